@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.25)
+project(wheelaudit VERSION 0.1.0 LANGUAGES CXX)
+
+option(WHEELAUDIT_TESTS "Build the unit tests and the fuzz drivers" OFF)
+option(WHEELAUDIT_BUNDLE "Install the shared libraries that the program needs beside it" OFF)
+option(WHEELAUDIT_LIBFUZZER "Link the fuzz targets with libFuzzer (needs clang)" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(LIEF 0.17 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+include(cmake/find_plain_library.cmake)
+find_plain_library(isal isa-l/igzip_lib.h)
+find_plain_library(zip zip.h)
+find_plain_library(z-ng zlib-ng.h)
+find_plain_library(zstd zstd.h)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+include(cmake/embed.cmake)
+file(GLOB embedded_files CONFIGURE_DEPENDS policies/*.tsv src/report/page/* )
+embed_files(${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
+add_library(wheelaudit_core STATIC ${sources} ${PROJECT_BINARY_DIR}/embedded.cpp)
+target_include_directories(wheelaudit_core PUBLIC include)
+target_compile_definitions(wheelaudit_core PUBLIC WHEELAUDIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(
+  wheelaudit_core
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE CLI11::CLI11 LIEF::LIEF nlohmann_json::nlohmann_json OpenSSL::Crypto
+          tomlplusplus::tomlplusplus plain::isal plain::zip plain::z-ng plain::zstd)
+
+# Most of the time to compile a file goes into the standard headers, so each folder is one unit.
+set_target_properties(wheelaudit_core PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE ".*/src/(.+)/[^/]+" "\\1" folder "${source}")
+  string(REPLACE "/" "_" folder "${folder}")
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
+add_executable(wheelaudit src/cli/main.cpp)
+target_link_libraries(wheelaudit PRIVATE wheelaudit_core)
+
+include(cmake/install.cmake)
+
+if(WHEELAUDIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,21 @@
+# The compiler and libraries that scripts/build installs into .deps/build.
+name: wheelaudit
+channels:
+  - conda-forge
+dependencies:
+  - catch2=3.16.0
+  - ccache=4.14
+  - cli11=2.7.2
+  - cmake=4.4.4
+  - fmt=12.2.0
+  - gxx_linux-64=14.4.0
+  - isa-l=2.32.1
+  - liblief=0.17.6
+  - libzip=1.12.1
+  - ninja=1.13.2
+  - nlohmann_json=3.12.0
+  - openssl=3.6.5
+  - sysroot_linux-64=2.17
+  - tomlplusplus=3.3.0
+  - zlib-ng=2.3.3
+  - zstd=1.5.7

@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# Sourced by the other scripts.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# ensure_environment FILE NAME: installs FILE's packages into .deps/NAME unless they are there.
+ensure_environment() {
+  cmp -s "$root/$1" "$root/.deps/$2/.installed" ||
+    python3 "$root/scripts/conda_env.py" "$root/$1" "$root/.deps/$2"
+}
+
+use_test_tools() {
+  ensure_environment tests/environment.yml test
+  export PATH="$root/.deps/test/bin:$PATH"
+}

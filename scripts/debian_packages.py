@@ -1,0 +1,58 @@
+"""Unpack Debian packages into a folder, without root, from the machine's own Debian mirror."""
+
+from __future__ import annotations
+
+import fcntl
+import re
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def mirror() -> str:
+    """Return the address of the Debian archive that this machine's apt uses."""
+    query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
+    for address in subprocess.check_output(query, text=True).split():
+        if re.search(r"/debian/?$", address):
+            return address
+    raise FileNotFoundError("apt on this machine has no Debian mirror")
+
+
+def apt_get(state: Path, suite: str, architecture: str) -> list[str]:
+    """Return an apt-get command line whose package lists, kept in `state`, are up to date."""
+    (state / "lists/partial").mkdir(parents=True, exist_ok=True)
+    (state / "status").touch()
+    (state / "sources.list").write_text(f"deb {mirror()} {suite} main\n")
+    options = {
+        "Dir::State": state,
+        "Dir::State::status": state / "status",
+        "Dir::Cache": state,
+        "Dir::Etc::sourcelist": state / "sources.list",
+        "Dir::Etc::sourceparts": "-",
+        "APT::Architecture": architecture,
+        "APT::Architectures": architecture,
+        "APT::Sandbox::User": "root",
+        "Acquire::Languages": "none",
+    }
+    command = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in options.items())]
+    subprocess.run([*command, "update"], check=True, stdout=2)
+    return command
+
+
+def ensure(
+    root: Path, packages: Sequence[str], suite: str = "bookworm", architecture: str = "amd64"
+) -> Path:
+    """Unpack the packages, without their dependencies, unless `root` already holds them."""
+    stamp, wanted = root / ".installed", " ".join([suite, architecture, *packages])
+    root.mkdir(parents=True, exist_ok=True)
+    with (root.parent / "apt.lock").open("w") as lock, tempfile.TemporaryDirectory() as downloads:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if stamp.exists() and stamp.read_text() == wanted:
+            return root
+        command = apt_get(root.parent / f"apt-{suite}-{architecture}", suite, architecture)
+        subprocess.run([*command, "download", *packages], check=True, cwd=downloads, stdout=2)
+        for package in sorted(Path(downloads).glob("*.deb")):
+            subprocess.run(["dpkg-deb", "--extract", package, root], check=True)
+        stamp.write_text(wanted)
+    return root

@@ -1,0 +1,171 @@
+#!/usr/bin/env python3
+"""Write the generated tables in policies/ from their sources.
+
+usage: make_policies.py TABLE...    (versions, banned-symbols, stable-abi, glibc-symbols, musl-symbols)
+
+Run it with .deps/test/bin/python, which has auditwheel and abi3info. The two libc tables need
+a Debian machine, for apt.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Any
+
+import debian_packages
+
+ROOT = Path(__file__).resolve().parent.parent
+DEBIAN = ROOT / ".deps/debian"
+FAMILIES = ["GLIBC", "GLIBCXX", "CXXABI", "GCC", "LIBATOMIC", "ZLIB"]
+DEBIAN_ARCHITECTURES = {
+    "x86_64": "amd64",
+    "i686": "i386",
+    "aarch64": "arm64",
+    "armv7l": "armhf",
+    "ppc64": "ppc64",
+    "ppc64le": "ppc64el",
+    "s390x": "s390x",
+    "riscv64": "riscv64",
+    "loongarch64": "loong64",
+}
+GLIBC_FILES = re.compile(r"(ld-linux.*|ld64|lib(c|m|mvec|dl|rt|pthread|util|anl|nsl|resolv))\.so\.\d")
+# From musl's WHATSNEW. Later additions show by comparing Debian's builds.
+MUSL_ADDITIONS = {
+    "1.2.2": ["_Fork", "gettid", "reallocarray", "tcgetwinsize", "tcsetwinsize"],
+    "1.2.3": ["pthread_getname_np", "qsort_r"],
+}
+NOT_IN_LINUX_RELEASES = {"MS_WINDOWS", "USE_STACKCHECK", "Py_REF_DEBUG", "Py_TRACE_REFS"}
+
+Row = Iterable[str]
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")))
+
+
+def is_numeric(version: str) -> bool:
+    return re.fullmatch(r"\d+(\.\d+)*", version) is not None
+
+
+def auditwheel_policies() -> Iterator[dict[str, Any]]:
+    """Yield auditwheel's policies, oldest first within each libc."""
+    for family in ["manylinux", "musllinux"]:
+        text = (resources.files("auditwheel.policy") / f"{family}-policy.json").read_text()
+        policies = sorted(json.loads(text), key=lambda policy: -policy["priority"])
+        yield from (policy for policy in policies if policy["name"] != "linux")
+
+
+def versions() -> Iterator[Row]:
+    yield ["# The highest version in each family that a policy allows, and the named versions."]
+    yield [f"# Source: auditwheel {metadata.version('auditwheel')}."]
+    yield ["policy", "alias", "architecture", *FAMILIES, "named"]
+    for policy in auditwheel_policies():
+        for architecture, allowed in policy["symbol_versions"].items():
+            highest = [
+                max(filter(is_numeric, allowed.get(family, [])), key=numbers, default="-")
+                for family in FAMILIES
+            ]
+            named = [f"{f}_{v}" for f in FAMILIES for v in allowed.get(f, []) if not is_numeric(v)]
+            alias = next(iter(policy["aliases"]), "-")
+            yield [policy["name"], alias, architecture, *highest, " ".join(sorted(named)) or "-"]
+
+
+def banned_symbols() -> Iterator[Row]:
+    yield ["# Symbols that some systems of a policy lack, with the newest policy that bans each."]
+    yield [f"# Source: auditwheel {metadata.version('auditwheel')}."]
+    yield ["until", "library", "symbols"]
+    until = {
+        (policy["name"].split("_")[0], library, symbol): policy["name"]
+        for policy in auditwheel_policies()
+        for library, symbols in policy["blacklist"].items()
+        for symbol in symbols
+    }
+    groups: dict[tuple[str, str], list[str]] = {}
+    for (_, library, symbol), policy in sorted(until.items()):
+        groups.setdefault((policy, library), []).append(symbol)
+    for (policy, library), symbols in sorted(groups.items()):
+        yield [policy, library, " ".join(symbols)]
+
+
+def stable_abi() -> Iterator[Row]:
+    import abi3info  # noqa: PLC0415  (only this table needs it)
+
+    yield ["# CPython's stable ABI in Linux release builds, and the version that added each symbol."]
+    yield [f"# Source: Misc/stable_abi.toml, through abi3info {metadata.version('abi3info')}."]
+    yield ["symbol", "added"]
+    items: list[Any] = [*abi3info.FUNCTIONS.values(), *abi3info.DATAS.values()]
+    for item in sorted(items, key=lambda item: item.symbol.name):
+        if not item.ifdef or item.ifdef.name not in NOT_IN_LINUX_RELEASES:
+            yield [item.symbol.name, f"{item.added.major}.{item.added.minor}"]
+
+
+def exports(library: Path) -> Iterator[tuple[str, str]]:
+    """Yield the name and version of each symbol that a library defines."""
+    listing = subprocess.check_output(["readelf", "--wide", "--dyn-syms", library], text=True)
+    for line in listing.splitlines():
+        fields = re.sub(r"\[<localentry>: \d+\]|\[VARIANT_\w+\]", "", line).split()
+        if len(fields) >= 8 and fields[4] != "LOCAL" and fields[6].isdigit():
+            name, _, version = fields[7].partition("@")
+            yield name, version.lstrip("@")
+
+
+def glibc_symbols() -> Iterator[Row]:
+    packages = [f"libc6-{name}-cross" for name in DEBIAN_ARCHITECTURES.values()]
+    first: dict[str, dict[str, str]] = {}
+    for architecture, package in zip(DEBIAN_ARCHITECTURES, packages, strict=True):
+        root = debian_packages.ensure(DEBIAN / package, [package], "sid")
+        for library in root.rglob("*.so.*"):
+            if GLIBC_FILES.fullmatch(library.name) and not library.is_symlink():
+                for name, tag in exports(library):
+                    if is_numeric(release := tag.removeprefix("GLIBC_")):
+                        known = first.setdefault(name, {}).get(architecture, release)
+                        first[name][architecture] = min(known, release, key=numbers)
+    newest = max((release for row in first.values() for release in row.values()), key=numbers)
+    yield ["# The first glibc release that defines each symbol, by architecture."]
+    yield [f"# Source: the version tags in Debian's libc6-*-cross packages of glibc {newest}."]
+    yield ["symbol", *DEBIAN_ARCHITECTURES]
+    for name, row in sorted(first.items()):
+        yield [name, *(row.get(architecture, "-") for architecture in DEBIAN_ARCHITECTURES)]
+
+
+def musl_symbols() -> Iterator[Row]:
+    first = {name: release for release, names in MUSL_ADDITIONS.items() for name in names}
+    builds = [("bookworm", "1.1"), ("trixie", "1.2.5"), ("sid", "1.2.6")]
+    for suite, release in builds:
+        for architecture in ["amd64", "i386", "arm64", "armhf", "ppc64el", "s390x"]:
+            root = DEBIAN / f"musl-{suite}-{architecture}"
+            debian_packages.ensure(root, ["musl"], suite, architecture)
+            for name, _ in exports(next(root.rglob("libc.so"))):
+                first.setdefault(name, "1.2.0" if "time64" in name else release)
+    yield ["# The first musl release that defines each symbol, on any architecture."]
+    yield ["# Source: Debian's builds of musl 1.2.3, 1.2.5 and 1.2.6, and musl's WHATSNEW."]
+    yield ["symbol", "added"]
+    yield from sorted(first.items())
+
+
+TABLES: dict[str, Callable[[], Iterator[Row]]] = {
+    "versions": versions,
+    "banned-symbols": banned_symbols,
+    "stable-abi": stable_abi,
+    "glibc-symbols": glibc_symbols,
+    "musl-symbols": musl_symbols,
+}
+
+
+def render(table: str) -> str:
+    head = "# Written by scripts/make_policies.py.\n"
+    return head + "".join("\t".join(row) + "\n" for row in TABLES[table]())
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[1:]) <= set(TABLES):
+        sys.exit(__doc__)
+    for argument in sys.argv[1:]:
+        content = render(argument)
+        (ROOT / f"policies/{argument}.tsv").write_text(content)

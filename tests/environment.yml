@@ -1,0 +1,26 @@
+# The tools that scripts/test and scripts/lint install into .deps/test.
+name: wheelaudit-test
+channels:
+  - conda-forge
+dependencies:
+  - actionlint
+  - clang-tools=22.1.0
+  - pip
+  - python=3.12
+  - shellcheck=0.11.0
+  - pip:
+      - abi3audit==0.0.26
+      - abi3info==2026.9.25
+      - auditwheel==6.8.2
+      - jsonschema==4.26.0
+      - junitparser==5.0.3
+      - markdown-it-py==4.4.0
+      - mypy==2.5.0
+      - patchelf==0.19.3.0
+      - pip==26.3.1
+      - py-rattler==0.30.0
+      - pytest==9.2.0
+      - pytest-xdist==3.9.0
+      - ruff==0.17.8
+      - uv==0.13.15
+      - wheel==0.48.0
