@@ -1,0 +1,14 @@
+#pragma once
+
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/model/tree.hpp"
+
+namespace wheelaudit {
+
+// Says what happened to a file that is no readable zip, and what to do. `reason` is the reader's complaint.
+Problem diagnose_damage(Source& file, std::string_view reason);
+
+// Describes the first long run of zeros in a range, or gives nothing. Compressed data has no such run.
+std::string describe_hole(Source& file, std::uint64_t offset, std::uint64_t end);
+
+}  // namespace wheelaudit

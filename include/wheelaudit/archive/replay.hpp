@@ -1,0 +1,29 @@
+#pragma once
+
+#include "wheelaudit/archive/member_stream.hpp"
+
+namespace wheelaudit {
+
+// Random access to a member that was inflated once and not kept. Its head stays in memory, and any other
+// range is inflated again from the nearest checkpoint.
+class Replay final : public Source {
+ public:
+  // `checkpoints` and `discard` are borrowed, so that one thread's members share the memory.
+  Replay(MemberStream& stream, Bytes head, std::vector<MemberStream::Checkpoint>& checkpoints, Buffer& discard)
+      : stream_(stream), head_(head), checkpoints_(checkpoints), discard_(discard) {}
+
+  // Call between the reads of the first pass.
+  void mark();
+
+  std::uint64_t size() const override { return stream_.size(); }
+  void copy(std::uint64_t offset, std::span<std::uint8_t> out) override;
+
+ private:
+  MemberStream& stream_;
+  Bytes head_;
+  std::vector<MemberStream::Checkpoint>& checkpoints_;
+  Buffer& discard_;
+  size_t marked_ = 0;
+};
+
+}  // namespace wheelaudit

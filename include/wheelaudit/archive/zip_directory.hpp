@@ -1,0 +1,51 @@
+// The central directory of a zip file (PKWARE's APPNOTE, section 4.3). libzip must accept the archive
+// and list the same members. It shows no offsets or flags, so those come from a walk over the records.
+#pragma once
+
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/model/tree.hpp"
+
+namespace wheelaudit {
+
+constexpr std::string_view download_again = "download or build the wheel again";
+
+struct ZipEntry {
+  static constexpr std::uint16_t stored = 0;
+  static constexpr std::uint16_t deflated = 8;
+  static constexpr std::uint32_t see_zip64 = 0xFFFFFFFF;
+
+  bool is_folder() const { return name.ends_with('/'); }
+  bool has_descriptor() const { return (flags & 8) != 0; }
+
+  std::string name;
+  std::uint64_t size = 0;
+  std::uint64_t packed_size = 0;
+  std::uint64_t offset = 0;  // of the local header
+  std::uint64_t end = 0;     // where the next member or the directory starts
+  std::uint32_t crc = 0;
+  std::uint32_t mode = 0;
+  std::uint16_t method = 0;
+  std::uint16_t flags = 0;
+  bool readable = true;  // if not, a problem says why
+};
+
+struct ZipDirectory {
+  std::vector<ZipEntry> entries;
+  std::vector<std::uint32_t> by_offset;  // indices of entries
+  std::uint64_t unpacked_size = 0;
+};
+
+// Throws Malformed if the file is no readable zip, and LimitExceeded. Lesser faults go to `problems`.
+ZipDirectory read_zip_directory(InputFile& file, std::vector<Problem>& problems);
+
+// Calls visit(id, data) for each extra field of a header. False if the last one overruns.
+template <class Visit>
+bool for_each_extra_field(ByteView fields, Visit visit) {
+  for (; fields.size() >= 4; fields = fields.from(4 + fields.u16(2))) {
+    if (fields.u16(2) > fields.size() - 4) return false;
+    visit(fields.u16(0), fields.slice(4, fields.u16(2)));
+  }
+  return true;
+}
+
+}  // namespace wheelaudit

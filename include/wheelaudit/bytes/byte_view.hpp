@@ -1,0 +1,72 @@
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+namespace wheelaudit {
+
+using Bytes = std::span<const std::uint8_t>;
+
+inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+inline Bytes as_bytes(std::string_view text) {
+  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
+
+// Throws Malformed unless `size` bytes at `at` lie within `available`.
+void require_range(std::uint64_t at, std::uint64_t size, std::uint64_t available, std::string_view what);
+
+// Checked reads from untrusted bytes. A read past the end throws Malformed and names the region.
+class ByteView {
+ public:
+  ByteView() = default;
+  ByteView(Bytes bytes, std::string_view what, bool little_endian = true)
+      : bytes_(bytes), what_(what), swapped_(little_endian != (std::endian::native == std::endian::little)) {}
+
+  size_t size() const { return bytes_.size(); }
+  Bytes bytes() const { return bytes_; }
+
+  ByteView slice(std::uint64_t at, std::uint64_t size) const {
+    if (at > bytes_.size() || size > bytes_.size() - at) require_range(at, size, bytes_.size(), what_);
+    ByteView part = *this;
+    part.bytes_ = bytes_.subspan(at, size);
+    return part;
+  }
+  ByteView from(std::uint64_t at) const { return slice(at, at < size() ? size() - at : 0); }
+  std::string_view text(std::uint64_t at, std::uint64_t size) const { return as_text(slice(at, size).bytes_); }
+  // The string at `at`, which must end with a NUL inside the view.
+  std::string_view c_string(std::uint64_t at) const;
+
+  std::uint8_t u8(std::uint64_t at) const { return slice(at, 1).bytes_[0]; }
+  std::uint16_t u16(std::uint64_t at) const {
+    const auto value = raw<std::uint16_t>(at);
+    return swapped_ ? __builtin_bswap16(value) : value;
+  }
+  std::uint32_t u32(std::uint64_t at) const {
+    const auto value = raw<std::uint32_t>(at);
+    return swapped_ ? __builtin_bswap32(value) : value;
+  }
+  std::uint64_t u64(std::uint64_t at) const {
+    const auto value = raw<std::uint64_t>(at);
+    return swapped_ ? __builtin_bswap64(value) : value;
+  }
+
+ private:
+  template <std::unsigned_integral Number>
+  Number raw(std::uint64_t at) const {
+    Number value = 0;
+    std::memcpy(&value, slice(at, sizeof value).bytes_.data(), sizeof value);
+    return value;
+  }
+
+  Bytes bytes_;
+  std::string_view what_;
+  bool swapped_ = false;
+};
+
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) { return (value + step - 1) / step * step; }
+
+}  // namespace wheelaudit

@@ -1,0 +1,38 @@
+// Small questions to the file system.
+#pragma once
+
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/text.hpp"
+
+namespace wheelaudit {
+
+enum class FileType : std::uint8_t { absent, regular, folder, link, other };
+
+// "WHAT: No such file or directory", from errno.
+Failure system_failure(std::string_view what);
+
+FileType type_of(const std::string& path);
+FileType type_without_following(const std::string& path);
+// With every symbolic link resolved. Empty if it does not exist.
+std::string real_path(const std::string& path);
+std::string absolute_path(const std::string& path);
+std::string link_target(const std::string& path);
+// The program that a shell would run. Empty if there is none.
+std::string find_program(const std::string& name);
+std::string environment_variable(const char* name);
+
+struct FolderEntry {
+  std::string name;
+  FileType type;
+};
+// In name order. Throws Failure.
+std::vector<FolderEntry> list_folder(const std::string& path);
+// Empty if it cannot be read.
+std::vector<FolderEntry> try_list_folder(const std::string& path);
+
+// Also reads pipes, and standard input for `-`. Throws Failure, also for more than `limit` bytes.
+std::string read_file(const std::string& path, std::uint64_t limit);
+// For optional files, such as those of /proc. Empty if it is not a readable regular file.
+std::string try_read_file(const std::string& path);
+
+}  // namespace wheelaudit

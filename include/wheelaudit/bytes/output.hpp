@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include "wheelaudit/bytes/temporary.hpp"
+
+namespace wheelaudit {
+
+// Standard output, or a file that appears whole or not at all. A failed write throws Failure.
+// A closed pipe only ends the output, so that `| head` cannot change the exit status.
+class Output {
+ public:
+  // An empty path, or `-`, means standard output.
+  explicit Output(std::string path = "");
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  bool is_terminal() const;
+  void write(std::string_view text);
+  void flush();
+  void commit();
+
+ private:
+  std::string path_;
+  std::optional<TemporaryFolder> temporary_;
+  int descriptor_ = 1;
+  std::string pending_;
+  bool pipe_closed_ = false;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include "wheelaudit/bytes/byte_view.hpp"
+
+namespace wheelaudit {
+
+// Memory that starts uninitialised, so that pages cost nothing until they are written.
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(size_t size);
+
+  std::span<std::uint8_t> span() { return {data_.get(), size_}; }
+  Bytes bytes() const { return {data_.get(), size_}; }
+
+ private:
+  struct Free {
+    void operator()(std::uint8_t* data) const;
+  };
+  std::unique_ptr<std::uint8_t, Free> data_;
+  size_t size_ = 0;
+};
+
+// Serves any range of a file, or of a member of an archive.
+class Source {
+ public:
+  virtual ~Source() = default;
+  virtual std::uint64_t size() const = 0;
+  // The range must lie inside the source.
+  virtual void copy(std::uint64_t offset, std::span<std::uint8_t> out) = 0;
+
+  // Checks the range before it allocates, and throws Malformed if it does not fit.
+  Buffer read(std::uint64_t offset, std::uint64_t count, std::string_view what);
+};
+
+class MemorySource final : public Source {
+ public:
+  explicit MemorySource(Bytes bytes) : bytes_(bytes) {}
+  std::uint64_t size() const override { return bytes_.size(); }
+  void copy(std::uint64_t offset, std::span<std::uint8_t> out) override;
+
+ private:
+  Bytes bytes_;
+};
+
+// A regular file, read without mapping so that one that shrinks gives Failure and not SIGBUS.
+// Threads may share it.
+class InputFile final : public Source {
+ public:
+  explicit InputFile(std::string path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile() override;
+
+  const std::string& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
+  std::uint64_t size() const override { return size_; }
+  void copy(std::uint64_t offset, std::span<std::uint8_t> out) override;
+
+ private:
+  std::string path_;
+  int descriptor_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,56 @@
+// An ELF file as the loader maps it. The layout is that of the System V gABI, chapters 4 and 5.
+#pragma once
+
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/model/elf_facts.hpp"
+
+namespace wheelaudit {
+
+struct ProgramHeader {
+  std::uint32_t type, flags;
+  std::uint64_t offset, address, file_size, memory_size, alignment;
+};
+
+class ElfImage {
+ public:
+  // Reads the ELF header.
+  explicit ElfImage(Source& source);
+
+  const ElfHeader& header() const { return header_; }
+  Source& source() { return source_; }
+  size_t word_size() const { return header_.is_64_bit ? 8 : 4; }
+  ByteView view(const Buffer& buffer, std::string_view what) const { return {buffer.bytes(), what, header_.little_endian}; }
+  std::uint64_t word(const ByteView& view, std::uint64_t at) const { return header_.is_64_bit ? view.u64(at) : view.u32(at); }
+  // The fields of the ELF header from e_entry on.
+  ByteView header_tail() const { return view(header_bytes_, "ELF header").from(24); }
+
+  const std::vector<ProgramHeader>& read_program_headers();
+  // How many bytes of the file are mapped from `address` on.
+  std::uint64_t available_at(std::uint64_t address) const;
+  Buffer read_at(std::uint64_t address, std::uint64_t size, std::string_view what);
+
+ private:
+  const ProgramHeader* segment_at(std::uint64_t address) const;
+
+  Source& source_;
+  Buffer header_bytes_;
+  ElfHeader header_;
+  std::vector<ProgramHeader> program_headers_;
+};
+
+class DynamicSection {
+ public:
+  struct Entry {
+    std::uint64_t tag, value;
+  };
+
+  DynamicSection(ElfImage& image, const ProgramHeader& segment);
+  const std::vector<Entry>& entries() const { return entries_; }
+  // As in the loader, the last entry with the tag wins.
+  std::optional<std::uint64_t> find(std::uint64_t tag) const;
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace wheelaudit

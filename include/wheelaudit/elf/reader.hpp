@@ -1,0 +1,30 @@
+#pragma once
+
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/model/elf_facts.hpp"
+
+namespace wheelaudit {
+
+constexpr std::string_view elf_magic = "\177ELF";
+
+enum class ElfDepth : std::uint8_t { without_symbols, full };
+
+// Reads what the loader reads: the program headers and the dynamic section, never the section table.
+// Throws Malformed or LimitExceeded, and then leaves in `facts` what it had read.
+void read_elf(Source& source, ElfFacts& facts, ElfDepth depth = ElfDepth::full);
+
+struct Section {
+  std::string name;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  bool has_content = true;
+  bool is_code = false;
+};
+
+// Empty if the table is absent or damaged, which the loader does not mind.
+std::vector<Section> read_sections(Source& source);
+
+// Where the flags of PT_GNU_STACK lie in the file, if it has that header.
+std::optional<std::uint64_t> stack_flags_offset(Source& source);
+
+}  // namespace wheelaudit

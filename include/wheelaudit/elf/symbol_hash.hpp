@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include "wheelaudit/elf/image.hpp"
+
+namespace wheelaudit {
+
+// DT_GNU_HASH, or failing that DT_HASH. A symbol that the table does not lead to cannot be found.
+class SymbolHash {
+ public:
+  SymbolHash(ElfImage& image, const DynamicSection& dynamic);
+
+  bool exists() const { return kind_ != Kind::none; }
+  // Symbols before first() are not in the table.
+  std::uint64_t first() const { return first_; }
+  std::uint64_t symbol_count() const { return symbol_count_; }
+  // Calls `visit` with each symbol that may have the name, until it returns true.
+  bool any_candidate(const SymbolRequest& request, const std::function<bool(std::uint64_t)>& visit) const;
+
+ private:
+  enum class Kind : std::uint8_t { none, gnu, system_v };
+
+  void read_gnu(ElfImage& image, std::uint64_t address);
+  void read_system_v(ElfImage& image, std::uint64_t address);
+  std::uint64_t entry(const ByteView& table, std::uint64_t index) const {
+    return entry_size_ == 8 ? table.u64(index * 8) : table.u32(index * 4);
+  }
+
+  Kind kind_ = Kind::none;
+  Buffer bucket_bytes_;
+  Buffer chain_bytes_;
+  ByteView buckets_;
+  ByteView chains_;
+  std::uint64_t entry_size_ = 4;
+  std::uint64_t first_ = 0;
+  std::uint64_t symbol_count_ = 0;
+};
+
+}  // namespace wheelaudit

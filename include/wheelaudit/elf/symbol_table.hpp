@@ -1,0 +1,12 @@
+#pragma once
+
+#include "wheelaudit/elf/image.hpp"
+#include "wheelaudit/elf/linkage.hpp"
+
+namespace wheelaudit {
+
+// Fills in the imports and exports of `facts`. Exports stay as the raw tables and are looked up by hash:
+// a large library has hundreds of thousands, and few are ever asked for.
+void read_symbols(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions, ElfFacts& facts);
+
+}  // namespace wheelaudit

@@ -1,0 +1,26 @@
+// Clang's offload bundles and AMD code objects (LLVM's ClangOffloadBundler and AMDGPUUsage).
+#pragma once
+
+#include <optional>
+#include "wheelaudit/bytes/byte_view.hpp"
+#include "wheelaudit/model/gpu_code.hpp"
+
+namespace wheelaudit {
+
+constexpr std::string_view bundle_magic = "__CLANG_OFFLOAD_BUNDLE__";
+constexpr std::string_view compressed_bundle_magic = "CCOB";
+
+struct Bundle {
+  GpuContainer container{.vendor = GpuContainer::Vendor::amd};
+  std::uint64_t size = 0;  // how far a scan may skip
+};
+
+// How many bytes read_bundle needs, or 0 if `head` starts no bundle.
+size_t bundle_lookahead(const ByteView& head);
+// Reads the table of a plain or compressed bundle. Empty if it only looked like one.
+std::optional<Bundle> read_bundle(const ByteView& bytes);
+
+// The target of a loose code object, given its ELF header. Empty if the processor is unknown.
+std::optional<GpuImage> read_code_object(const ByteView& head);
+
+}  // namespace wheelaudit

@@ -1,0 +1,21 @@
+// JSON that users stored, and JSON that holds names from an input.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include "wheelaudit/model/text.hpp"
+
+namespace wheelaudit {
+
+using Json = nlohmann::ordered_json;
+
+// Throws Failure with `what` in front. Refuses nesting that could exhaust the stack.
+nlohmann::json parse_json(std::string_view text, std::string_view what);
+
+// Invalid UTF-8 is written as `\xNN`, and control characters as JSON escapes.
+std::string dump_json(Json value, int indent = -1);
+
+inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+// Empty for a field that is absent or null.
+std::string optional_text(const nlohmann::json& object, const char* key);
+
+}  // namespace wheelaudit

@@ -1,0 +1,116 @@
+// What the dynamic loader reads from an ELF file.
+#pragma once
+
+#include <memory>
+#include "wheelaudit/model/architecture.hpp"
+#include "wheelaudit/model/tag.hpp"
+#include "wheelaudit/model/text.hpp"
+
+namespace wheelaudit {
+
+enum class Answer : std::uint8_t { no, yes, unknown };
+
+struct SymbolRequest {
+  SymbolRequest(std::string_view symbol, std::string_view wanted_version = {}, Libc loader = Libc::glibc);
+
+  std::string_view name;
+  std::string_view version;  // empty for an unversioned reference
+  Libc libc;
+  std::uint32_t gnu_hash = 5381;
+};
+
+// What a library defines: a real symbol table, a profile's list, or a policy's promise.
+class Exports {
+ public:
+  virtual ~Exports() = default;
+  virtual Answer defines(const SymbolRequest& request) const = 0;
+  virtual Answer defines_version(std::string_view version) const = 0;
+  // The newest version that it has in a family, such as GLIBCXX. Empty if none.
+  virtual Version highest(std::string_view family) const = 0;
+  // Each definition as NAME, NAME@@DEFAULT_VERSION or NAME@OTHER_VERSION, where they are known.
+  virtual Strings list() const { return {}; }
+};
+
+struct LoadSegment {
+  std::uint64_t offset, address, size, alignment;
+};
+
+struct VersionNeed {
+  std::string library;
+  std::string version;
+  bool weak = false;
+};
+
+struct Import {
+  std::string name;
+  int need = -1;  // index in version_needs
+  bool weak = false;
+  bool relocated = false;   // the loader looks up only the symbols that a relocation uses
+  bool immediate = false;   // used by more than a call, so never bound lazily
+  bool static_tls = false;  // reached with the initial-exec model
+};
+
+struct ElfHeader {
+  bool is_64_bit = true;
+  bool little_endian = true;
+  std::uint8_t os_abi = 0;
+  std::uint8_t abi_version = 0;
+  bool padding_is_zero = true;
+  bool version_is_current = true;
+  std::uint16_t type = 0;
+  std::uint16_t machine = 0;
+  std::uint32_t flags = 0;
+};
+
+struct ElfFacts {
+  enum class Stack : std::uint8_t { unmarked, not_executable, executable };
+
+  // A program or library, for a CPU that has a policy, and not a split debug file.
+  bool is_native() const;
+  bool is_program() const;
+  // Judged by the names of its interpreter, libraries and versions. `none` suits either libc.
+  Libc libc() const;
+  std::string architecture_name() const;
+  // The path list that the loader uses: DT_RUNPATH voids DT_RPATH.
+  const std::optional<std::string>& search_path() const { return runpath ? runpath : rpath; }
+
+  ElfHeader header;
+  const Architecture* architecture = nullptr;
+  std::vector<LoadSegment> segments;
+  std::string interpreter;
+  Stack stack = Stack::not_executable;
+  std::uint64_t tls_size = 0;
+  std::uint64_t tls_alignment = 0;
+  int isa_level = 0;  // x86-64-vN, if it declares that it needs one
+  Version kernel_needed;
+  bool is_debug_file = false;
+
+  bool has_dynamic_section = false;
+  std::string soname;
+  Strings needed;
+  Strings filters;
+  std::optional<std::string> rpath;
+  std::optional<std::string> runpath;
+  bool is_pie = false;
+  bool no_dlopen = false;
+  bool no_default_folders = false;
+  bool binds_now = false;
+  bool has_relr = false;
+  bool has_hash_table = true;
+  bool has_version_table = true;
+
+  std::vector<VersionNeed> version_needs;
+  Strings version_definitions;
+  std::vector<Import> imports;
+  bool uses_own_static_tls = false;
+  bool uses_ifunc = false;
+  std::optional<std::uint32_t> unknown_relocation;
+  Strings module_entry_points;  // the PyInit_* and PyModExport_* that it defines
+  std::shared_ptr<const Exports> exports;
+};
+
+// The newest of `versions` in a family.
+Version highest_in_family(const Strings& versions, std::string_view family);
+bool is_python_symbol(std::string_view name);
+
+}  // namespace wheelaudit

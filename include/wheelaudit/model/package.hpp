@@ -1,0 +1,77 @@
+// A distribution's name and metadata, as written. The rules judge them.
+#pragma once
+
+#include "wheelaudit/model/tag.hpp"
+#include "wheelaudit/model/text.hpp"
+
+namespace wheelaudit {
+
+// PEP 503's form, with `-` between words.
+std::string normal_project_name(std::string_view name);
+
+struct WheelName {
+  // Every combination of the three tag lists.
+  Strings tags() const;
+  std::vector<PlatformTag> platform_tags() const;
+  std::vector<PythonTag> python_tags() const;
+  std::string file_name() const;
+
+  std::string project;
+  std::string version;
+  std::string build;
+  Strings pythons;
+  Strings abis;
+  Strings platforms;
+  std::string fault;     // why installers cannot parse it
+  bool renamed = false;  // a download changed it, and file_name() gives the proper one
+};
+
+// METADATA or WHEEL: fields in the form of e-mail headers.
+struct Headers {
+  // Keys compare without case. Empty if absent.
+  std::string get(std::string_view key) const;
+  Strings all(std::string_view key) const;
+
+  std::vector<std::pair<std::string, std::string>> fields;
+  bool has_byte_order_mark = false;
+  bool is_valid_utf8 = true;
+  bool tags_follow_blank_line = false;
+};
+
+struct Requirement {
+  std::string project;  // in normal form
+  std::string specifier;
+  std::string text;
+  bool has_url = false;
+  bool has_marker = false;
+  bool is_extra = false;
+};
+
+struct RecordRow {
+  std::string member;
+  std::string hash;  // ALGORITHM=DIGEST
+  std::string size;
+};
+
+struct Record {
+  std::vector<RecordRow> rows;
+  Strings faults;
+  bool has_byte_order_mark = false;
+};
+
+// A wheel, or a distribution installed in an environment.
+struct Package {
+  WheelName name;
+  std::string file_name;
+  std::uint64_t archive_size = 0;
+  Strings dist_info_folders;
+  std::string dist_info;  // the one that was read
+  std::optional<Headers> metadata;
+  std::optional<Headers> wheel;
+  std::optional<Record> record;
+  std::optional<std::string> entry_points;
+  std::vector<Requirement> requirements;
+  std::string installer;
+};
+
+}  // namespace wheelaudit

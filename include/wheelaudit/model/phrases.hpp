@@ -1,0 +1,18 @@
+// Pieces of English for messages.
+#pragma once
+
+#include "wheelaudit/model/text.hpp"
+
+namespace wheelaudit {
+
+// "1 wheel", "2 wheels".
+std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural = {});
+// "a", "a and b", "a, b and c", or "a, b and 7 more" past `most`.
+std::string listed(const Strings& items, size_t most = 4, std::string_view conjunction = "and");
+std::string human_size(std::uint64_t bytes);
+// "; did you mean X?" with the choices nearest to `word`, or nothing if none is near.
+std::string did_you_mean(std::string_view word, const Strings& choices);
+// A C++ name as its author wrote it. Other names come back unchanged.
+std::string demangle(const std::string& symbol);
+
+}  // namespace wheelaudit

@@ -1,0 +1,144 @@
+// What an audit says of one input. Every report format, `report` and `diff` work from this alone.
+#pragma once
+
+#include <map>
+#include <variant>
+#include "wheelaudit/model/tree.hpp"
+
+namespace wheelaudit {
+
+enum class Severity : std::uint8_t { error, warning, note };
+enum class Verdict : std::uint8_t { pass, fail, error };
+
+std::string_view name_of(Severity severity);
+std::string_view name_of(Verdict verdict);
+
+using Detail = std::variant<std::string, std::int64_t, bool, Strings>;
+
+struct Finding {
+  // The text of a detail, or nothing.
+  std::string detail(const std::string& key) const;
+
+  Severity severity = Severity::error;
+  std::string member;
+  std::string message;
+  std::string help;
+  std::string headline;     // shared by findings with one cause; the message serves if it is empty
+  Strings evidence;         // lines shown under the member
+  std::string consequence;  // what a user will see, in the loader's words where it has some
+  std::map<std::string, Detail> details;
+  std::string rule;
+  Strings targets;
+  std::string distribution;  // in an environment
+};
+
+// Where one needed library comes from.
+struct LibraryReport {
+  std::string name;
+  std::string source;  // input, sibling, system, external, missing, unreachable or unknown
+  std::string path;
+  std::string via;
+  Strings lost;  // other copies, later in the search
+};
+
+struct VersionReport {
+  std::string library;
+  std::string version;
+  Strings symbols;
+};
+
+struct GpuTargetReport {
+  std::string target;
+  std::uint64_t containers = 0;
+};
+
+struct BinaryReport {
+  std::string member;
+  std::string architecture;
+  std::string role;
+  std::string distribution;
+  std::string soname;
+  std::string interpreter;
+  std::optional<std::string> rpath;
+  std::optional<std::string> runpath;
+  int isa_level = 0;
+  Strings needed;
+  std::vector<LibraryReport> libraries;
+  std::vector<LibraryReport> opens;     // inferred to be opened by name
+  std::vector<VersionReport> versions;  // the highest in each family that the system must supply
+  std::optional<bool> loads;            // for an entry point, where the files settle it
+  Strings load_order;
+  std::vector<GpuTargetReport> gpu;
+  std::uint64_t gpu_containers = 0;
+  std::uint64_t gpu_link_inputs = 0;
+  std::string gpu_unreadable;
+};
+
+struct DistributionReport {
+  std::string name;
+  std::string version;
+  Verdict verdict = Verdict::pass;
+};
+
+struct Result {
+  size_t count(Severity severity) const;
+
+  std::uint64_t index = 0;
+  std::string path;
+  InputKind kind = InputKind::wheel;
+  std::string name;
+  std::string version;
+  Strings tags;
+  Verdict verdict = Verdict::pass;
+  std::string error;  // why the path could not be read
+  std::string symbol_tag;
+  std::string lowest_tag;
+  std::map<std::string, std::string> needs;
+  Strings gpu;
+  std::vector<std::pair<std::string, Verdict>> targets;
+  std::vector<Finding> findings;
+  std::uint64_t ignored = 0;
+  Strings unaudited;  // what the audit did not cover
+  std::vector<BinaryReport> binaries;
+  std::vector<BinaryReport> outside_binaries;  // the libraries of siblings and of the target that get loaded
+  std::vector<DistributionReport> distributions;
+};
+
+struct Shard {
+  std::uint64_t index = 0;
+  std::uint64_t count = 1;
+  std::uint64_t inputs = 0;  // in the whole list
+  std::string digest;
+};
+
+// The settings of a run that its report shows.
+struct RunSettings {
+  bool operator==(const RunSettings&) const = default;
+
+  bool strict = false;
+  bool upload = false;
+  Strings plat;
+  Strings targets;
+  std::string config;
+  Strings gpu;
+  std::string driver;
+  std::string python_version;
+  Strings exclude;
+  Strings ignore;
+};
+
+struct Summary {
+  void add(const Result& result);
+  int exit_status() const { return unreadable > 0 ? 2 : failed > 0 ? 1 : 0; }
+
+  std::uint64_t inputs = 0;
+  std::uint64_t wheels = 0;
+  std::uint64_t failed = 0;
+  std::uint64_t unreadable = 0;
+  std::uint64_t errors = 0;
+  std::uint64_t warnings = 0;
+  std::uint64_t notes = 0;
+  std::uint64_t ignored = 0;
+};
+
+}  // namespace wheelaudit

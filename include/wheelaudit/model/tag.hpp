@@ -1,0 +1,43 @@
+#pragma once
+
+#include "wheelaudit/model/version.hpp"
+
+namespace wheelaudit {
+
+enum class Libc : std::uint8_t { none, glibc, musl };
+
+std::string_view name_of(Libc libc);
+
+// The platform part of a wheel tag (PEPs 425, 600 and 656).
+struct PlatformTag {
+  enum class System : std::uint8_t { other, any, linux_kernel, macos, windows };
+
+  // The architecture may be left out, as in `--plat manylinux_2_28`.
+  static PlatformTag parse(std::string_view text);
+  static PlatformTag of(Libc libc, const Version& version, std::string_view architecture);
+
+  bool is_linux() const { return system == System::linux_kernel; }
+  // As written, without the architecture: `manylinux2014`.
+  std::string policy_name() const;
+  // `manylinux2014_x86_64` for `manylinux_2_17_x86_64`; empty if there is none.
+  std::string legacy_alias() const;
+
+  std::string text;
+  System system = System::other;
+  Libc libc = Libc::none;  // none in a `linux_*` tag
+  Version libc_version;
+  std::string architecture;
+};
+
+// The interpreter that a Python tag and an ABI tag describe together.
+struct PythonTag {
+  PythonTag(std::string_view python, std::string_view abi_tag);
+
+  bool is_stable_abi() const { return abi == "abi3" || abi == "abi3t"; }
+
+  std::string implementation;  // cp, py, pp
+  std::string abi;
+  Version version;  // 3.12, or 3
+};
+
+}  // namespace wheelaudit

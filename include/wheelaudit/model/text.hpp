@@ -1,0 +1,58 @@
+// String helpers. None depends on the locale.
+#pragma once
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <span>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <utility>
+
+namespace wheelaudit {
+
+using Strings = std::vector<std::string>;
+
+// Keeps empty parts, so "a:" gives two.
+std::vector<std::string_view> split(std::string_view text, char separator);
+// Drops empty parts.
+Strings split_any(std::string_view text, std::string_view separators = " \t\r\n");
+std::string join(const Strings& parts, std::string_view separator);
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+// The text up to the first of `separators`, or all of it.
+std::string_view before(std::string_view text, std::string_view separators);
+std::optional<std::uint64_t> parse_number(std::string_view text, int base = 10);
+// Shell wildcards, where `*` also matches a slash.
+bool glob_match(const std::string& pattern, const std::string& text);
+bool glob_match_any(const Strings& patterns, const std::string& text);
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr bool is_alphanumeric(char c) { return is_digit(c) || is_letter(c); }
+
+inline bool mentions(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+template <class Range, class Value>
+bool contains(const Range& range, const Value& value) {
+  return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+template <class Item>
+void add_unique(std::vector<Item>& items, const std::type_identity_t<Item>& item) {
+  if (!contains(items, item)) items.push_back(item);
+}
+
+template <class Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
+}
+
+void sort_unique(Strings& items);
+
+}  // namespace wheelaudit

@@ -1,0 +1,91 @@
+// The files of one input at their installed paths: a wheel, an environment, a directory or one ELF file.
+#pragma once
+
+#include "wheelaudit/model/elf_facts.hpp"
+#include "wheelaudit/model/gpu_code.hpp"
+#include "wheelaudit/model/package.hpp"
+#include <unordered_map>
+#include <unordered_set>
+
+namespace wheelaudit {
+
+enum class InputKind : std::uint8_t { wheel, elf, environment, directory };
+
+std::string_view name_of(InputKind kind);
+
+// Something that a reader could not read, or that installers would read differently.
+struct Problem {
+  enum class Kind : std::uint8_t { corrupt, ambiguous, refused_by_pypi, limit, unreadable };
+
+  Kind kind;
+  std::string member;
+  std::string message;
+  std::string help;
+};
+
+// What one pass over a native file found.
+struct Binary {
+  enum class Format : std::uint8_t { elf, mach_o, pe, static_archive, gpu_code };
+
+  Format format = Format::elf;
+  ElfFacts elf;
+  std::string fault;  // why the ELF file could not be read past its header
+  Strings cpus;       // of a Mach-O or PE file, as its wheel tags spell them
+  GpuCode gpu;
+  Strings library_names;  // strings such as libcuda.so.1
+  Strings stubs;          // libraries behind generated dlopen stubs, such as cudart
+};
+
+struct File {
+  enum class Origin : std::uint8_t { input, sibling, machine, promise };
+
+  // Null unless it is an ELF file that was read to the end.
+  const ElfFacts* elf() const {
+    return binary && binary->format == Binary::Format::elf && binary->fault.empty() ? &binary->elf : nullptr;
+  }
+  bool is_native() const { return elf() != nullptr && elf()->is_native(); }
+  std::string_view name() const;
+
+  std::string member;  // what reports call it
+  std::string path;    // where it is installed
+  std::string digest;  // raw bytes, in the algorithm that RECORD names
+  std::uint64_t size = 0;
+  std::shared_ptr<const Binary> binary;
+  const Package* package = nullptr;
+  Origin origin = Origin::input;
+  bool damaged = false;  // its bytes could not be had, and a problem says why
+  bool is_folder = false;
+};
+
+// Python source that opens shared libraries itself.
+struct LoadingScript {
+  const File* file;
+  std::string text;
+};
+
+struct Tree {
+  // Wheels are installed under this imaginary folder.
+  static constexpr std::string_view wheel_prefix = "/<prefix>";
+
+  // Call once `files` is complete, and after any change to it.
+  void index();
+  const File* find(std::string_view path) const;
+  const Package* wheel() const { return kind == InputKind::wheel ? packages.front().get() : nullptr; }
+  bool is_on_disk() const { return kind != InputKind::wheel; }
+
+  InputKind kind = InputKind::wheel;
+  std::string root;
+  std::string site_packages;
+  Version python;       // of an environment
+  bool listed = false;  // false if not even the list of files could be read
+  std::vector<File> files;
+  std::vector<std::unique_ptr<Package>> packages;
+  std::vector<LoadingScript> loading_scripts;
+  std::vector<Problem> problems;
+
+  std::vector<const File*> binaries;  // in member order
+  std::unordered_map<std::string_view, const File*> by_path;
+  std::unordered_set<std::string_view> folders;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,58 @@
+// The one pass over a file's bytes, which feeds the CRC, RECORD's hash, the GPU scan and the ELF reader.
+#pragma once
+
+#include "wheelaudit/archive/member_stream.hpp"
+#include "wheelaudit/model/tree.hpp"
+#include "wheelaudit/scan/pool.hpp"
+
+namespace wheelaudit {
+
+struct ScanContext {
+  Pool& pool;
+  // Unpacked bytes of the inputs opened so far, and how many of them are done.
+  std::atomic<std::uint64_t> bytes_known = 0;
+  std::atomic<std::uint64_t> bytes_done = 0;
+  std::atomic<std::uint64_t> packed_bytes_known = 0;
+};
+
+// A thread's working memory, used again for each file. It bounds the memory of a scan.
+struct Scratch {
+  static constexpr size_t chunk_size = size_t{256} * 1024;
+  static Scratch& of_this_thread();
+
+  Buffer packed{BlockReader::block_size};
+  Buffer head{16 * chunk_size};
+  Buffer ring;
+  InflateState inflate_state;
+  std::vector<MemberStream::Checkpoint> checkpoints;
+};
+
+// The bytes of a member or of a file on disk.
+class Content {
+ public:
+  virtual ~Content() = default;
+  virtual void read_next(std::span<std::uint8_t> out) = 0;
+  // Says that `head` will hold the first bytes until the end, and that others will be asked for again.
+  virtual Source& prepare_rereading(Bytes head) = 0;
+  virtual void finish(std::uint32_t crc) = 0;
+};
+
+// What one task found, other than the facts that go into the File.
+struct ScanNotes {
+  std::vector<Problem> problems;
+  std::vector<LoadingScript> loading_scripts;
+};
+
+struct ScanRequest {
+  std::string_view algorithm;
+  bool dominant = false;  // so large a share of the work that other threads should help with it
+  bool whole = true;      // read on even if the file is no binary
+};
+
+// Throws Malformed if `content` does.
+void scan_content(Content& content, File& file, const ScanRequest& request, ScanContext& context, ScanNotes& notes);
+
+// Moves the notes of all tasks into the tree, in order, and indexes it.
+void finish_tree(Tree& tree, std::vector<ScanNotes>& notes);
+
+}  // namespace wheelaudit

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "wheelaudit/archive/zip_directory.hpp"
+#include "wheelaudit/scan/content.hpp"
+
+namespace wheelaudit {
+
+// Reads a wheel in memory. What is wrong with it goes into the tree's problems. Throws Failure.
+std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context, File::Origin origin = File::Origin::input);
+
+// What the directory and METADATA alone tell: enough to choose siblings.
+struct WheelListing {
+  std::string path;
+  WheelName name;
+  std::vector<Requirement> requirements;
+  Strings libraries;  // file names
+};
+
+// Lists nothing of a wheel that cannot be read; its own audit says why.
+WheelListing list_wheel(const std::string& path);
+
+}  // namespace wheelaudit

@@ -1,0 +1,27 @@
+// What a file's name tells CPython (Python/dynload_shlib.c and importdl.c).
+#pragma once
+
+#include "wheelaudit/model/tag.hpp"
+#include "wheelaudit/model/tree.hpp"
+
+namespace wheelaudit {
+
+struct ModuleName {
+  explicit ModuleName(std::string_view path);
+
+  // True if the suffix names an ABI, so that the file can only be meant as an extension.
+  bool is_tagged() const { return !abi.empty(); }
+  bool is_entry_point(std::string_view symbol) const;
+
+  bool has_module_suffix = false;  // .so or .pyd
+  std::string name;                // the package's, for `__init__.so`
+  std::string abi;                 // cpython-312-x86_64-linux-gnu, abi3, cp312-win_amd64
+};
+
+// A file that `import` would load.
+bool is_extension_module(const File& file);
+
+// The ABI parts of the suffixes that an interpreter searches, as patterns. Empty if they are not known.
+Strings importable_abis(const PythonTag& python, const PlatformTag& platform);
+
+}  // namespace wheelaudit

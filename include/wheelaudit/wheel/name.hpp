@@ -1,0 +1,17 @@
+#pragma once
+
+#include "wheelaudit/model/package.hpp"
+
+namespace wheelaudit {
+
+// Parses NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl, after undoing what a download does to a name.
+// If installers could not parse it either way, `fault` says why.
+WheelName parse_wheel_name(std::string_view file_name);
+
+// Fills in a name that could not be parsed from WHEEL and METADATA, so that the content is still audited.
+void recover_name(Package& package);
+
+// True if one interpreter on one machine could install both.
+bool can_share_environment(const WheelName& a, const WheelName& b);
+
+}  // namespace wheelaudit

@@ -1,0 +1,30 @@
+#include "wheelaudit/archive/replay.hpp"
+#include "wheelaudit/model/limits.hpp"
+
+namespace wheelaudit {
+
+void Replay::mark() {
+  constexpr std::uint64_t most_checkpoints = 96;
+  const std::uint64_t spacing = std::max(512 * limits::kib, size() / most_checkpoints);
+  if (stream_.position() < head_.size() + marked_ * spacing) return;
+  if (marked_ == checkpoints_.size()) checkpoints_.emplace_back();
+  stream_.save(checkpoints_[marked_++]);
+}
+
+void Replay::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
+  if (offset < head_.size()) {
+    const Bytes held = head_.subspan(offset, std::min<std::uint64_t>(out.size(), head_.size() - offset));
+    std::ranges::copy(held, out.begin());
+    offset += held.size();
+    out = out.subspan(held.size());
+  }
+  if (out.empty()) return;
+  const auto marked = std::span(checkpoints_).first(marked_);
+  auto& nearest = *std::prev(std::ranges::upper_bound(marked, offset, {}, &MemberStream::Checkpoint::position));
+  if (stream_.position() > offset || stream_.position() < nearest.position) stream_.restore(nearest);
+  while (stream_.position() < offset)
+    stream_.read(discard_.span().first(std::min<std::uint64_t>(BlockReader::block_size, offset - stream_.position())));
+  stream_.read(out);
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,202 @@
+#include "wheelaudit/archive/zip_directory.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include <zip.h>
+#include <numeric>
+
+namespace wheelaudit {
+
+namespace {
+
+using enum Problem::Kind;
+
+constexpr std::string_view rebuild_archive = "build the wheel again; a tool has changed or appended to it";
+
+struct EndRecord {
+  std::uint64_t count = 0;
+  std::uint64_t directory_size = 0;
+  std::uint64_t directory_offset = 0;
+  std::uint64_t offset = 0;  // of the first end record, which is the zip64 one if there is one
+};
+
+void read_zip64_end(InputFile& file, EndRecord& end, std::vector<Problem>& problems) {
+  constexpr std::uint64_t locator_size = 20;
+  constexpr std::uint64_t record_size = 56;
+  if (end.offset < locator_size + record_size) return;
+  const Buffer locator = file.read(end.offset - locator_size, locator_size, "zip64 locator");
+  if (!as_text(locator.bytes()).starts_with("PK\6\7")) return;
+  const std::uint64_t offset = ByteView(locator.bytes(), "zip64 locator").u64(8);
+  const Buffer bytes = file.read(offset, record_size, "zip64 end record");
+  const ByteView record(bytes.bytes(), "zip64 end record");
+  if (record.text(0, 4) != "PK\6\6") throw Malformed("the zip64 end record is not where its locator says");
+  if (offset + record_size + locator_size != end.offset || record.u64(4) != record_size - 12)
+    problems.push_back({ambiguous, "", "the zip64 end record carries extra data, which uv and PyPI refuse",
+                        std::string(rebuild_archive)});
+  const auto agrees = [](std::uint64_t narrow, std::uint64_t wide, std::uint64_t unset) {
+    return narrow == unset || narrow == wide;
+  };
+  if (!agrees(end.count, record.u64(32), 0xFFFF) || !agrees(end.directory_size, record.u64(40), ZipEntry::see_zip64) ||
+      !agrees(end.directory_offset, record.u64(48), ZipEntry::see_zip64))
+    throw Malformed("the two end records disagree");
+  end = {record.u64(32), record.u64(40), record.u64(48), offset};
+}
+
+EndRecord read_end_record(InputFile& file, std::vector<Problem>& problems) {
+  constexpr std::uint64_t record_size = 22;
+  const std::uint64_t tail_offset = file.size() - std::min(file.size(), record_size + 0xFFFF);
+  const Buffer tail = file.read(tail_offset, file.size() - tail_offset, "end record");
+  const std::string_view text = as_text(tail.bytes());
+  const size_t at = text.size() < record_size ? std::string_view::npos : text.rfind("PK\5\6", text.size() - record_size);
+  if (at == std::string_view::npos) throw Malformed("it has no end record");
+
+  const ByteView record = ByteView(tail.bytes(), "end record").from(at);
+  const std::string_view comment = record.text(record_size, record.u16(20));
+  const std::string_view after = text.substr(at + record_size + comment.size());
+  if (std::ranges::any_of(comment, [](char c) { return c >= 1 && c <= 8; }))
+    problems.push_back({ambiguous, "", "the archive's comment holds control bytes, which uv refuses",
+                        std::string(rebuild_archive)});
+  if (!after.empty())
+    problems.push_back({after.find_first_not_of('\0') == std::string_view::npos ? refused_by_pypi : ambiguous, "",
+                        fmt::format("{} follow the end of the archive", counted(after.size(), "stray byte")),
+                        std::string(download_again)});
+  EndRecord end{record.u16(10), record.u32(12), record.u32(16), tail_offset + at};
+  read_zip64_end(file, end, problems);
+  return end;
+}
+
+// Reads the record at the start of `rest`, and moves past it.
+ZipEntry take_central_record(ByteView& rest, std::vector<Problem>& problems) {
+  constexpr std::uint64_t fixed_size = 46;
+  if (rest.text(0, 4) != "PK\1\2") throw Malformed("its central directory is damaged");
+  ZipEntry entry{.name = std::string(rest.text(fixed_size, rest.u16(28))),
+                 .size = rest.u32(24),
+                 .packed_size = rest.u32(20),
+                 .offset = rest.u32(42),
+                 .crc = rest.u32(16),
+                 .mode = rest.u32(38) >> 16,
+                 .method = rest.u16(10),
+                 .flags = rest.u16(8)};
+  const ByteView extra = rest.slice(fixed_size + entry.name.size(), rest.u16(30));
+  for_each_extra_field(extra, [&](std::uint16_t id, ByteView data) {
+    if (id != 1) return;
+    for (std::uint64_t* field : {&entry.size, &entry.packed_size, &entry.offset}) {
+      if (*field != ZipEntry::see_zip64) continue;
+      *field = data.u64(0);
+      data = data.from(8);
+    }
+  });
+  if (rest.u16(32) > 0) problems.push_back({refused_by_pypi, entry.name, "the member has a zip comment"});
+  rest = rest.from(fixed_size + entry.name.size() + extra.size() + rest.u16(32));
+  return entry;
+}
+
+void check_readable(ZipEntry& entry, std::vector<Problem>& problems) {
+  const bool encrypted = (entry.flags & 0x61) != 0;
+  entry.readable = !encrypted && (entry.method == ZipEntry::stored || entry.method == ZipEntry::deflated);
+  if (entry.readable) return;
+  problems.push_back({encrypted ? corrupt : ambiguous, entry.name,
+                      encrypted ? "the member is encrypted, so no installer can read it"
+                                : fmt::format("the member uses compression method {}, which not every installer reads",
+                                              entry.method),
+                      "write the wheel with plain deflate"});
+}
+
+// Members must tile the file. Overlaps are found here, before anything is inflated.
+void lay_out(ZipDirectory& directory, std::uint64_t directory_offset, std::vector<Problem>& problems) {
+  std::vector<ZipEntry>& entries = directory.entries;
+  directory.by_offset.resize(entries.size());
+  std::iota(directory.by_offset.begin(), directory.by_offset.end(), 0);
+  std::ranges::stable_sort(directory.by_offset, {}, [&](std::uint32_t i) { return entries[i].offset; });
+  std::uint64_t next = directory_offset;
+  for (auto index = directory.by_offset.rbegin(); index != directory.by_offset.rend(); ++index) {
+    ZipEntry& entry = entries[*index];
+    entry.end = next;
+    if (entry.offset >= next || entry.packed_size > next - entry.offset) {
+      entry.readable = false;
+      problems.push_back({ambiguous, entry.name, "the member overlaps another, or lies outside the archive",
+                          std::string(download_again)});
+    }
+    next = std::min(next, entry.offset);
+  }
+  if (next > 0)
+    problems.push_back({ambiguous, "", fmt::format("{} come before the first member", counted(next, "stray byte")),
+                        std::string(download_again)});
+}
+
+void check_sizes(ZipDirectory& directory, std::uint64_t archive_size) {
+  for (const ZipEntry& entry : directory.entries) {
+    directory.unpacked_size += std::min(entry.size, limits::unpacked_size + 1);
+    if (directory.unpacked_size > limits::unpacked_size)
+      throw LimitExceeded(fmt::format("it unpacks to more than {}", human_size(limits::unpacked_size)));
+  }
+  if (directory.unpacked_size > limits::unpacked_size_at_any_ratio &&
+      directory.unpacked_size / limits::compression_ratio > archive_size)
+    throw LimitExceeded(fmt::format("it unpacks to {}, more than {} times its size", human_size(directory.unpacked_size),
+                                    limits::compression_ratio));
+}
+
+// A tar header carries the sum of its own bytes, with the sum's field counted as spaces.
+bool starts_as_tar(InputFile& file) {
+  if (file.size() < 512) return false;
+  std::string header(as_text(file.read(0, 512, "tar header").bytes()));
+  const auto stated = parse_number(trim(before(header.substr(148, 8), std::string_view("\0", 1))), 8);
+  header.replace(148, 8, 8, ' ');
+  const Bytes bytes = as_bytes(header);
+  return stated == std::accumulate(bytes.begin(), bytes.end(), std::uint64_t{0});
+}
+
+void compare_with_libzip(const InputFile& file, const ZipDirectory& directory, std::vector<Problem>& problems) {
+  int code = 0;
+  const std::unique_ptr<zip_t, void (*)(zip_t*)> zip(zip_open(file.path().c_str(), ZIP_RDONLY, &code), zip_discard);
+  if (!zip) {
+    zip_error_t error;
+    zip_error_init_with_code(&error, code);
+    const std::string reason = zip_error_strerror(&error);
+    zip_error_fini(&error);
+    if (code == ZIP_ER_OPEN || code == ZIP_ER_READ || code == ZIP_ER_MEMORY) throw Failure(file.path() + ": " + reason);
+    throw Malformed(lower(reason));
+  }
+  for (size_t i = 0; i < directory.entries.size(); ++i) {
+    const char* name = zip_get_name(zip.get(), i, ZIP_FL_ENC_RAW);
+    const std::string& listed_name = directory.entries[i].name;
+    if ((name == nullptr || listed_name != name) && listed_name.find('\0') == std::string::npos)
+      problems.push_back({ambiguous, listed_name,
+                          fmt::format("some zip readers name this member {}", name != nullptr ? name : "nothing"),
+                          std::string(rebuild_archive)});
+  }
+}
+
+}  // namespace
+
+ZipDirectory read_zip_directory(InputFile& file, std::vector<Problem>& problems) {
+  const EndRecord end = read_end_record(file, problems);
+  require_range(end.directory_offset, end.directory_size, end.offset, "central directory");
+  if (end.directory_offset + end.directory_size != end.offset)
+    throw Malformed("its central directory is not where the end record says");
+  if (end.count > limits::members)
+    throw LimitExceeded(fmt::format("it has {} members, and the limit is {}", end.count, limits::members));
+  if (end.directory_size > limits::central_directory)
+    throw LimitExceeded(fmt::format("its list of members is larger than {}", human_size(limits::central_directory)));
+
+  ZipDirectory directory;
+  {
+    const Buffer records = file.read(end.directory_offset, end.directory_size, "central directory");
+    ByteView rest(records.bytes(), "central directory");
+    directory.entries.reserve(std::min(end.count, end.directory_size / 46));
+    while (rest.size() > 0 && directory.entries.size() < end.count) {
+      directory.entries.push_back(take_central_record(rest, problems));
+      check_readable(directory.entries.back(), problems);
+    }
+    if (rest.size() > 0 || directory.entries.size() != end.count)
+      throw Malformed(fmt::format("its end record counts {}, but the directory holds another number",
+                                  counted(end.count, "member")));
+  }
+  lay_out(directory, end.directory_offset, problems);
+  check_sizes(directory, file.size());
+  compare_with_libzip(file, directory, problems);
+  if (starts_as_tar(file)) problems.push_back({refused_by_pypi, "", "the file can also be read as a tar archive"});
+  return directory;
+}
+
+}  // namespace wheelaudit

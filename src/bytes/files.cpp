@@ -1,0 +1,116 @@
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+namespace wheelaudit {
+
+namespace {
+
+FileType type_from_mode(mode_t mode) {
+  if (S_ISREG(mode)) return FileType::regular;
+  if (S_ISDIR(mode)) return FileType::folder;
+  return S_ISLNK(mode) ? FileType::link : FileType::other;
+}
+
+}  // namespace
+
+Failure system_failure(std::string_view what) {
+  const int code = errno;
+  return Failure{fmt::format("{}: {}", what, std::generic_category().message(code))};
+}
+
+FileType type_of(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? type_from_mode(status.st_mode) : FileType::absent;
+}
+
+FileType type_without_following(const std::string& path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0 ? type_from_mode(status.st_mode) : FileType::absent;
+}
+
+std::string real_path(const std::string& path) {
+  std::array<char, PATH_MAX> resolved{};
+  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
+}
+
+std::string absolute_path(const std::string& path) {
+  return normal_path(path.starts_with('/') ? path : join_path(real_path("."), path));
+}
+
+std::string link_target(const std::string& path) {
+  std::array<char, PATH_MAX> target{};
+  const ssize_t size = readlink(path.c_str(), target.data(), target.size());
+  return size > 0 ? std::string(target.data(), static_cast<size_t>(size)) : "";
+}
+
+std::string find_program(const std::string& name) {
+  const auto runs = [](const std::string& path) {
+    return type_of(path) == FileType::regular && access(path.c_str(), X_OK) == 0;
+  };
+  if (mentions(name, "/")) return runs(name) ? name : "";
+  for (const std::string& folder : split_any(environment_variable("PATH"), ":"))
+    if (std::string path = join_path(folder, name); runs(path)) return path;
+  return "";
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::vector<FolderEntry> list_folder(const std::string& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (!folder) throw system_failure(path);
+  std::vector<FolderEntry> entries;
+  while (const dirent* entry = readdir(folder.get())) {
+    const std::string name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    entries.push_back({name, entry->d_type == DT_UNKNOWN ? type_without_following(join_path(path, name))
+                                                         : type_from_mode(DTTOIF(entry->d_type))});
+  }
+  std::ranges::sort(entries, {}, &FolderEntry::name);
+  return entries;
+}
+
+std::vector<FolderEntry> try_list_folder(const std::string& path) {
+  try {
+    return list_folder(path);
+  } catch (const Failure&) {
+    return {};
+  }
+}
+
+std::string read_file(const std::string& path, std::uint64_t limit) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(
+      path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) throw system_failure(path);
+  std::string content;
+  std::array<char, 16384> block{};
+  while (const size_t got = std::fread(block.data(), 1, block.size(), file.get())) {
+    content.append(block.data(), got);
+    if (content.size() > limit) throw Failure(fmt::format("{}: larger than the limit of {}", path, human_size(limit)));
+  }
+  if (std::ferror(file.get()) != 0) throw system_failure(path);
+  return content;
+}
+
+std::string try_read_file(const std::string& path) {
+  try {
+    return type_of(path) == FileType::regular ? read_file(path, limits::record_file) : "";
+  } catch (const Failure&) {
+    return "";
+  }
+}
+
+}  // namespace wheelaudit

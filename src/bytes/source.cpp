@@ -1,0 +1,65 @@
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+
+namespace wheelaudit {
+
+Buffer::Buffer(size_t size) : size_(size) {
+  // Filling a large buffer costs a fault for every page, so ask for large pages.
+  constexpr size_t large_page = 2 * limits::mib;
+  void* memory = nullptr;
+  if (size < large_page)
+    memory = std::malloc(std::max<size_t>(size, 1));
+  else if (posix_memalign(&memory, large_page, size) == 0)
+    madvise(memory, size / large_page * large_page, MADV_HUGEPAGE);
+  if (memory == nullptr) throw std::bad_alloc();
+  data_.reset(static_cast<std::uint8_t*>(memory));
+}
+
+void Buffer::Free::operator()(std::uint8_t* data) const { std::free(data); }
+
+Buffer Source::read(std::uint64_t offset, std::uint64_t count, std::string_view what) {
+  require_range(offset, count, size(), what);
+  Buffer buffer(count);
+  copy(offset, buffer.span());
+  return buffer;
+}
+
+void MemorySource::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
+  std::ranges::copy(bytes_.subspan(offset, out.size()), out.begin());
+}
+
+// O_NONBLOCK keeps a FIFO from blocking the open.
+InputFile::InputFile(std::string path)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {
+  if (descriptor_ < 0) throw system_failure(path_);
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+    close(descriptor_);
+    throw Failure(path_ + ": not a regular file");
+  }
+  size_ = static_cast<std::uint64_t>(status.st_size);
+}
+
+InputFile::~InputFile() { close(descriptor_); }
+
+void InputFile::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
+  while (!out.empty()) {
+    const ssize_t got = pread(descriptor_, out.data(), out.size(), static_cast<off_t>(offset));
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) throw system_failure(path_);
+    if (got == 0) throw Failure(path_ + ": the file shrank while it was being read");
+    offset += static_cast<size_t>(got);
+    out = out.subspan(static_cast<size_t>(got));
+  }
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,125 @@
+#include "wheelaudit/elf/reader.hpp"
+#include "wheelaudit/elf/image.hpp"
+#include "wheelaudit/elf/linkage.hpp"
+#include "wheelaudit/elf/notes.hpp"
+#include "wheelaudit/elf/reduced_image.hpp"
+#include "wheelaudit/elf/symbol_table.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include <elf.h>
+#include <utility>
+
+namespace wheelaudit {
+
+namespace {
+
+// These are newer than the oldest <elf.h> that the project builds with.
+constexpr std::uint64_t relr_tag = 36;
+constexpr std::uint64_t pie_flag = 0x08000000;
+
+// A split debug file keeps the original's headers, and none of its code.
+bool is_split_debug_file(Source& source) {
+  return std::ranges::any_of(read_sections(source), [](const Section& section) {
+    return section.name == ".text" && section.is_code && !section.has_content;
+  });
+}
+
+void add_load_segment(const ProgramHeader& segment, std::uint64_t file_size, ElfFacts& facts) {
+  if (segment.file_size > 0 && (segment.offset > file_size || segment.file_size > file_size - segment.offset))
+    throw Malformed(fmt::format("it is cut short: it has {} bytes, but a loaded segment ends at {}", file_size,
+                                segment.offset + segment.file_size));
+  if (segment.file_size > segment.memory_size) throw Malformed("a loaded segment is larger in the file than in memory");
+  facts.segments.push_back({segment.offset, segment.address, segment.memory_size, segment.alignment});
+}
+
+void read_flags(const DynamicSection& dynamic, ElfFacts& facts) {
+  const std::uint64_t flags_1 = dynamic.find(DT_FLAGS_1).value_or(0);
+  facts.is_pie = (flags_1 & pie_flag) != 0;
+  facts.no_dlopen = (flags_1 & DF_1_NOOPEN) != 0;
+  facts.no_default_folders = (flags_1 & DF_1_NODEFLIB) != 0;
+  facts.binds_now = (flags_1 & DF_1_NOW) != 0 || (dynamic.find(DT_FLAGS).value_or(0) & DF_BIND_NOW) != 0 ||
+                    dynamic.find(DT_BIND_NOW).has_value();
+  facts.has_relr = dynamic.find(relr_tag).has_value();
+  facts.has_version_table = dynamic.find(DT_VERSYM).has_value();
+}
+
+Buffer read_strings(ElfImage& image, const DynamicSection& dynamic) {
+  const auto address = dynamic.find(DT_STRTAB);
+  if (!address) throw Malformed("its dynamic section names no string table");
+  Buffer strings = image.read_at(*address, dynamic.find(DT_STRSZ).value_or(0), "string table");
+  // A final NUL makes every offset inside the table a whole string.
+  if (strings.bytes().empty() || strings.bytes().back() != 0) throw Malformed("its string table has no end");
+  return strings;
+}
+
+void read_dynamic(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts, ElfDepth depth) {
+  const DynamicSection dynamic(image, segment);
+  facts.has_dynamic_section = true;
+  read_flags(dynamic, facts);
+  Buffer strings = read_strings(image, dynamic);
+  const ByteView names = image.view(strings, "string table");
+  VersionIndex versions = read_linkage(reduce_image(image, dynamic, names), facts);
+  // LIEF gives no names for filters.
+  for (const DynamicSection::Entry& entry : dynamic.entries())
+    if (entry.tag == DT_FILTER) facts.filters.emplace_back(names.c_string(entry.value).substr(0, 4096));
+  if (std::cmp_greater(std::ranges::count(facts.search_path().value_or(""), ':'), limits::elf_search_path_entries))
+    throw LimitExceeded(fmt::format("its search path has more than {} entries", limits::elf_search_path_entries));
+  if (depth == ElfDepth::full) read_symbols(image, dynamic, std::move(strings), std::move(versions), facts);
+}
+
+void read_segments(ElfImage& image, ElfFacts& facts, ElfDepth depth) {
+  const std::vector<ProgramHeader>& headers = image.read_program_headers();
+  for (const ProgramHeader& segment : headers)
+    if (segment.type == PT_LOAD) add_load_segment(segment, image.source().size(), facts);
+  if (facts.segments.empty()) throw Malformed("it has no loadable segment");
+
+  facts.stack = ElfFacts::Stack::unmarked;
+  const ProgramHeader* dynamic = nullptr;
+  int notes_left = 8;
+  for (const ProgramHeader& segment : headers) {
+    if (segment.type == PT_DYNAMIC) dynamic = &segment;
+    if (segment.type == PT_NOTE && notes_left-- > 0) read_notes(image, segment, facts);
+    if (segment.type == PT_GNU_STACK)
+      facts.stack = (segment.flags & PF_X) != 0 ? ElfFacts::Stack::executable : ElfFacts::Stack::not_executable;
+    if (segment.type == PT_TLS) {
+      facts.tls_size = segment.memory_size;
+      facts.tls_alignment = segment.alignment;
+    }
+  }
+  if (const auto found = std::ranges::find(headers, PT_INTERP, &ProgramHeader::type); found != headers.end()) {
+    const Buffer path = image.source().read(found->offset, std::min(found->file_size, 4 * limits::kib), "interpreter path");
+    facts.interpreter = before(as_text(path.bytes()), std::string_view("\0", 1));
+  }
+  if (dynamic != nullptr && dynamic->file_size > 0)
+    read_dynamic(image, *dynamic, facts, depth);
+  else
+    facts.is_debug_file = is_split_debug_file(image.source());
+}
+
+}  // namespace
+
+void read_elf(Source& source, ElfFacts& facts, ElfDepth depth) {
+  ElfImage image(source);
+  facts.header = image.header();
+  facts.architecture = find_architecture(facts.header.machine, facts.header.is_64_bit, facts.header.little_endian);
+  if (!facts.is_native()) return;
+  try {
+    read_segments(image, facts, depth);
+  } catch (const Malformed&) {
+    if (!is_split_debug_file(source)) throw;
+    facts = {.header = facts.header, .architecture = facts.architecture, .is_debug_file = true};
+  }
+}
+
+std::optional<std::uint64_t> stack_flags_offset(Source& source) {
+  ElfImage image(source);
+  const bool wide = image.header().is_64_bit;
+  std::uint64_t at = image.word(image.header_tail(), image.word_size());
+  for (const ProgramHeader& segment : image.read_program_headers()) {
+    if (segment.type == PT_GNU_STACK) return at + (wide ? offsetof(Elf64_Phdr, p_flags) : offsetof(Elf32_Phdr, p_flags));
+    at += wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+  }
+  return std::nullopt;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,74 @@
+#include "wheelaudit/elf/relocations.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include <elf.h>
+
+namespace wheelaudit {
+
+namespace {
+
+// The types that elf_machine_rela handles in glibc's sysdeps/x86_64/dl-machine.h, with TPOFF32.
+bool is_known_on_x86_64(std::uint32_t type) {
+  return contains(std::array<std::uint32_t, 17>{0, 1, 2, 5, 6, 7, 8, 10, 16, 17, 18, 23, 32, 33, 36, 37, 38}, type);
+}
+
+class RelocationReader {
+ public:
+  RelocationReader(ElfImage& image, const DynamicSection& dynamic, ElfFacts& facts)
+      : image_(image), dynamic_(dynamic), facts_(facts) {}
+
+  void read_table(std::uint64_t address_tag, std::uint64_t size_tag, bool has_addend, std::uint64_t relative_count) {
+    const auto address = dynamic_.find(address_tag);
+    if (!address) return;
+    const std::uint64_t entry_size = image_.word_size() * (has_addend ? 3 : 2);
+    const std::uint64_t count = dynamic_.find(size_tag).value_or(0) / entry_size;
+    if (count > image_.source().size() / entry_size) throw Malformed("its relocation table is larger than the file");
+    constexpr std::uint64_t entries_per_read = 4096;
+    // The leading relative relocations, most of the table, name no symbol.
+    for (std::uint64_t first = relative_count; first < count; first += entries_per_read) {
+      const Buffer bytes = image_.read_at(*address + first * entry_size,
+                                          std::min(entries_per_read, count - first) * entry_size, "relocation table");
+      const ByteView table = image_.view(bytes, "relocation table");
+      for (size_t at = 0; at < table.size(); at += entry_size) note(image_.word(table, at + image_.word_size()));
+    }
+  }
+
+  std::vector<SymbolUse> take() { return std::move(uses_); }
+
+ private:
+  void note(std::uint64_t info) {
+    const bool wide = image_.header().is_64_bit;
+    const std::uint64_t symbol = info >> (wide ? 32 : 8);
+    const auto type = static_cast<std::uint32_t>(info & (wide ? 0xFFFFFFFF : 0xFF));
+    if (type == 0) return;
+    if (symbol >= uses_.size()) {
+      if (symbol > std::min(image_.source().size(), limits::elf_table) / sizeof(Elf32_Sym))
+        throw Malformed(fmt::format("a relocation names symbol {}, which it does not have", symbol));
+      uses_.resize(symbol + 1);
+    }
+    const auto& known = facts_.architecture->relocation;
+    SymbolUse& use = uses_[symbol];
+    use.relocated = true;
+    if (type != known.jump_slot) use.immediate = true;
+    if (type == known.static_tls || (facts_.header.machine == EM_386 && type == R_386_TLS_TPOFF32)) use.static_tls = true;
+    if (type == known.indirect) facts_.uses_ifunc = true;
+    if (facts_.header.machine == EM_X86_64 && !is_known_on_x86_64(type)) facts_.unknown_relocation = type;
+  }
+
+  ElfImage& image_;
+  const DynamicSection& dynamic_;
+  ElfFacts& facts_;
+  std::vector<SymbolUse> uses_;
+};
+
+}  // namespace
+
+std::vector<SymbolUse> read_relocations(ElfImage& image, const DynamicSection& dynamic, ElfFacts& facts) {
+  RelocationReader reader(image, dynamic, facts);
+  reader.read_table(DT_RELA, DT_RELASZ, true, dynamic.find(DT_RELACOUNT).value_or(0));
+  reader.read_table(DT_REL, DT_RELSZ, false, dynamic.find(DT_RELCOUNT).value_or(0));
+  reader.read_table(DT_JMPREL, DT_PLTRELSZ, dynamic.find(DT_PLTREL) == DT_RELA, 0);
+  return reader.take();
+}
+
+}  // namespace wheelaudit

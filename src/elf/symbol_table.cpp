@@ -1,0 +1,150 @@
+// Which definition serves a reference follows check_match in glibc's elf/dl-lookup.c.
+#include "wheelaudit/elf/symbol_table.hpp"
+#include "wheelaudit/elf/relocations.hpp"
+#include "wheelaudit/elf/symbol_hash.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include <elf.h>
+
+namespace wheelaudit {
+
+namespace {
+
+struct Symbol {
+  bool is_defined() const { return section != SHN_UNDEF; }
+  bool is_exported() const {
+    return is_defined() && binding != STB_LOCAL && (visibility == STV_DEFAULT || visibility == STV_PROTECTED);
+  }
+
+  std::uint32_t name;
+  std::uint16_t section;
+  int binding;
+  int type;
+  int visibility;
+  std::uint16_t version;
+  bool hidden_version;
+};
+
+class SymbolTable final : public Exports {
+ public:
+  SymbolTable(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions, ElfFacts& facts)
+      : wide_(image.header().is_64_bit), hash_(image, dynamic), string_bytes_(std::move(strings)),
+        strings_(image.view(string_bytes_, "string table")), versions_(std::move(versions)),
+        version_names_(facts.version_definitions) {
+    std::vector<SymbolUse> uses = read_relocations(image, dynamic, facts);
+    // A hash table may leave out imports, which only the relocations then show.
+    count_ = std::max<std::uint64_t>(hash_.symbol_count(), uses.size());
+    if (count_ > 1) {
+      symbol_bytes_ = image.read_at(dynamic.find(DT_SYMTAB).value_or(UINT64_MAX), count_ * entry_size(), "symbol table");
+      if (const auto address = dynamic.find(DT_VERSYM))
+        version_bytes_ = image.read_at(*address, count_ * 2, "symbol version table");
+    }
+    symbols_ = image.view(symbol_bytes_, "symbol table");
+    symbol_versions_ = image.view(version_bytes_, "symbol version table");
+    facts.has_hash_table = hash_.exists();
+    uses.resize(count_ + 1);
+    facts.uses_own_static_tls = uses[0].static_tls;
+    for (std::uint64_t index = 1; index < count_; ++index) describe(at(index), uses[index], facts);
+  }
+
+  Answer defines(const SymbolRequest& request) const override {
+    const bool found = hash_.any_candidate(request, [&](std::uint64_t index) {
+      if (index == 0 || symbols_.size() == 0) return false;
+      const Symbol symbol = at(index);
+      return symbol.is_exported() && name_of(symbol) == request.name && serves(symbol, request);
+    });
+    return found ? Answer::yes : Answer::no;
+  }
+
+  Answer defines_version(std::string_view version) const override {
+    return contains(version_names_, version) ? Answer::yes : Answer::no;
+  }
+
+  Version highest(std::string_view family) const override { return highest_in_family(version_names_, family); }
+
+  Strings list() const override {
+    Strings names;
+    for (std::uint64_t index = std::max<std::uint64_t>(hash_.first(), 1); index < hash_.symbol_count(); ++index) {
+      const Symbol symbol = at(index);
+      if (!symbol.is_exported() || symbol.section == SHN_ABS) continue;
+      const std::string_view version = version_of(symbol);
+      names.push_back(fmt::format("{}{}{}", name_of(symbol), version.empty() ? "" : symbol.hidden_version ? "@" : "@@", version));
+    }
+    return names;
+  }
+
+ private:
+  size_t entry_size() const { return wide_ ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym); }
+
+  Symbol at(std::uint64_t index) const {
+    const ByteView entry = symbols_.slice(index * entry_size(), entry_size());
+    const size_t info = wide_ ? 4 : 12;
+    const std::uint16_t version = symbol_versions_.size() > 0 ? symbol_versions_.u16(index * 2) : 1;
+    return {entry.u32(0), entry.u16(info + 2), entry.u8(info) >> 4, entry.u8(info) & 15, entry.u8(info + 1) & 3,
+            static_cast<std::uint16_t>(version & 0x7FFF), (version & 0x8000) != 0};
+  }
+
+  std::string_view name_of(const Symbol& symbol) const { return strings_.c_string(symbol.name); }
+
+  std::string_view version_of(const Symbol& symbol) const {
+    const auto found = versions_.definitions.find(symbol.version);
+    return found == versions_.definitions.end() ? std::string_view() : found->second;
+  }
+
+  bool serves(const Symbol& symbol, const SymbolRequest& request) const {
+    constexpr std::uint16_t first_version = 2;
+    if (request.libc == Libc::musl) return !symbol.hidden_version;
+    if (request.version.empty()) return symbol.version <= first_version || !symbol.hidden_version;
+    const std::string_view version = version_of(symbol);
+    return version == request.version || (version.empty() && !symbol.hidden_version);
+  }
+
+  void describe(const Symbol& symbol, SymbolUse use, ElfFacts& facts) {
+    if (symbol.name >= strings_.size()) throw Malformed("a symbol's name lies outside its string table");
+    // A program defines its own copy of some imported data, which still needs the version.
+    const auto need = symbol.version > 1 ? versions_.needs.find(symbol.version) : versions_.needs.end();
+    if (symbol.is_defined() && need == versions_.needs.end()) {
+      if (use.static_tls) facts.uses_own_static_tls = true;
+      if (symbol.is_exported() && strings_.u8(symbol.name) == 'P') note_entry_point(name_of(symbol), facts);
+      return;
+    }
+    if (symbol.binding == STB_LOCAL) return;
+    facts.imports.push_back({std::string(name_of(symbol)), need == versions_.needs.end() ? -1 : need->second,
+                             symbol.binding == STB_WEAK, use.relocated, use.immediate, use.static_tls});
+    count_name(facts.imports.back().name);
+  }
+
+  void note_entry_point(std::string_view name, ElfFacts& facts) {
+    if (!name.starts_with("PyInit") && !name.starts_with("PyModExport")) return;
+    facts.module_entry_points.emplace_back(name);
+    count_name(name);
+  }
+
+  void count_name(std::string_view name) {
+    copied_bytes_ += name.size();
+    if (++copied_names_ > limits::elf_imports || copied_bytes_ > limits::elf_import_names)
+      throw LimitExceeded("it imports too many symbols, or their names are too long");
+  }
+
+  bool wide_;
+  SymbolHash hash_;
+  Buffer string_bytes_;
+  Buffer symbol_bytes_;
+  Buffer version_bytes_;
+  ByteView strings_;
+  ByteView symbols_;
+  ByteView symbol_versions_;
+  VersionIndex versions_;
+  Strings version_names_;
+  std::uint64_t count_ = 0;
+  std::uint64_t copied_names_ = 0;
+  std::uint64_t copied_bytes_ = 0;
+};
+
+}  // namespace
+
+void read_symbols(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions, ElfFacts& facts) {
+  facts.exports = std::make_shared<SymbolTable>(image, dynamic, std::move(strings), std::move(versions), facts);
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,51 @@
+#include "wheelaudit/model/elf_facts.hpp"
+#include "wheelaudit/model/path.hpp"
+#include <elf.h>
+
+namespace wheelaudit {
+
+SymbolRequest::SymbolRequest(std::string_view symbol, std::string_view wanted_version, Libc loader)
+    : name(symbol), version(wanted_version), libc(loader) {
+  for (const char c : name) gnu_hash = gnu_hash * 33 + static_cast<unsigned char>(c);
+}
+
+bool ElfFacts::is_native() const {
+  return architecture != nullptr && (header.type == ET_DYN || header.type == ET_EXEC) && !is_debug_file;
+}
+
+bool ElfFacts::is_program() const {
+  // Older linkers leave DF_1_PIE out. A library that can also be run, such as libc, has a SONAME.
+  return header.type == ET_EXEC || is_pie || (!interpreter.empty() && soname.empty() && module_entry_points.empty());
+}
+
+Libc ElfFacts::libc() const {
+  const auto named_by = [](std::string_view name) {
+    if (name.starts_with("libc.musl-") || name.starts_with("ld-musl-") || name == "libc.so") return Libc::musl;
+    if (name == "libc.so.6" || name.starts_with("ld-linux") || name.starts_with("ld64.so.")) return Libc::glibc;
+    return Libc::none;
+  };
+  for (const std::string& name : needed)
+    if (named_by(name) != Libc::none) return named_by(name);
+  for (const VersionNeed& need : version_needs)
+    if (need.version.starts_with("GLIBC_") && !need.library.starts_with("libgcc_s")) return Libc::glibc;
+  return named_by(base_name(interpreter));
+}
+
+std::string ElfFacts::architecture_name() const {
+  if (architecture != nullptr) return std::string(architecture->name);
+  return fmt::format("{}-bit ELF machine {}", header.is_64_bit ? 64 : 32, header.machine);
+}
+
+Version highest_in_family(const Strings& versions, std::string_view family) {
+  Version highest;
+  for (const std::string& name : versions)
+    if (const SymbolVersion version(name); version.family == family) highest = std::max(highest, version.number);
+  return highest;
+}
+
+bool is_python_symbol(std::string_view name) {
+  if (name.starts_with('_')) name.remove_prefix(1);
+  return name.starts_with("Py") || name.starts_with("PY_") || name.starts_with("HPy");
+}
+
+}  // namespace wheelaudit

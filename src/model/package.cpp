@@ -1,0 +1,47 @@
+#include "wheelaudit/model/package.hpp"
+
+namespace wheelaudit {
+
+std::string normal_project_name(std::string_view name) { return join(split_any(lower(name), "-_."), "-"); }
+
+Strings WheelName::tags() const {
+  Strings result;
+  for (const std::string& python : pythons)
+    for (const std::string& abi : abis)
+      for (const std::string& platform : platforms) result.push_back(fmt::format("{}-{}-{}", python, abi, platform));
+  return result;
+}
+
+std::vector<PlatformTag> WheelName::platform_tags() const {
+  std::vector<PlatformTag> result;
+  result.reserve(platforms.size());
+  for (const std::string& platform : platforms) result.push_back(PlatformTag::parse(platform));
+  return result;
+}
+
+std::vector<PythonTag> WheelName::python_tags() const {
+  std::vector<PythonTag> result;
+  for (const std::string& python : pythons)
+    for (const std::string& abi : abis) result.emplace_back(python, abi);
+  return result;
+}
+
+std::string WheelName::file_name() const {
+  return fmt::format("{}-{}-{}{}-{}-{}.whl", project, version, build.empty() ? "" : build + "-", join(pythons, "."),
+                     join(abis, "."), join(platforms, "."));
+}
+
+std::string Headers::get(std::string_view key) const {
+  const Strings values = all(key);
+  return values.empty() ? "" : values[0];
+}
+
+Strings Headers::all(std::string_view key) const {
+  const std::string wanted = lower(key);
+  Strings values;
+  for (const auto& [name, value] : fields)
+    if (name.size() == key.size() && lower(name) == wanted) values.push_back(value);
+  return values;
+}
+
+}  // namespace wheelaudit

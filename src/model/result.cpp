@@ -1,0 +1,36 @@
+#include "wheelaudit/model/result.hpp"
+
+namespace wheelaudit {
+
+std::string_view name_of(Severity severity) {
+  constexpr std::array<std::string_view, 3> names{"error", "warning", "note"};
+  return names.at(static_cast<size_t>(severity));
+}
+
+std::string_view name_of(Verdict verdict) {
+  constexpr std::array<std::string_view, 3> names{"pass", "fail", "error"};
+  return names.at(static_cast<size_t>(verdict));
+}
+
+std::string Finding::detail(const std::string& key) const {
+  const auto found = details.find(key);
+  const std::string* text = found == details.end() ? nullptr : std::get_if<std::string>(&found->second);
+  return text != nullptr ? *text : "";
+}
+
+size_t Result::count(Severity severity) const {
+  return static_cast<size_t>(std::ranges::count(findings, severity, &Finding::severity));
+}
+
+void Summary::add(const Result& result) {
+  ++inputs;
+  if (result.kind == InputKind::wheel) ++wheels;
+  if (result.verdict == Verdict::fail) ++failed;
+  if (result.verdict == Verdict::error) ++unreadable;
+  errors += result.count(Severity::error);
+  warnings += result.count(Severity::warning);
+  notes += result.count(Severity::note);
+  ignored += result.ignored;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,33 @@
+#include "wheelaudit/model/tree.hpp"
+#include "wheelaudit/model/path.hpp"
+
+namespace wheelaudit {
+
+std::string_view name_of(InputKind kind) {
+  constexpr std::array<std::string_view, 4> names{"wheel", "elf", "environment", "directory"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+std::string_view File::name() const { return base_name(path); }
+
+void Tree::index() {
+  binaries.clear();
+  by_path.clear();
+  folders.clear();
+  by_path.reserve(files.size());
+  for (const File& file : files) {
+    if (file.is_folder) continue;
+    by_path[file.path] = &file;
+    if (file.binary) binaries.push_back(&file);
+    std::string_view folder = parent_of(file.path);
+    while (folder.size() > 1 && folders.insert(folder).second) folder = parent_of(folder);
+  }
+  std::ranges::stable_sort(binaries, {}, &File::member);
+}
+
+const File* Tree::find(std::string_view path) const {
+  const auto found = by_path.find(path);
+  return found == by_path.end() ? nullptr : found->second;
+}
+
+}  // namespace wheelaudit

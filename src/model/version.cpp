@@ -1,0 +1,32 @@
+#include "wheelaudit/model/version.hpp"
+#include "wheelaudit/model/text.hpp"
+
+namespace wheelaudit {
+
+Version Version::parse(std::string_view text, char separator) {
+  Version version;
+  for (const std::string_view part : split(text, separator)) {
+    const auto number = parse_number(part);
+    if (!number || *number > UINT32_MAX || version.size_ == version.parts_.size()) return {};
+    version.parts_[version.size_++] = static_cast<std::uint32_t>(*number);
+  }
+  return version;
+}
+
+std::string Version::text(char separator) const {
+  std::string result;
+  for (size_t i = 0; i < size_; ++i) {
+    if (i > 0) result += separator;
+    result += std::to_string(parts_[i]);
+  }
+  return result;
+}
+
+SymbolVersion::SymbolVersion(std::string_view name) : family(name) {
+  const size_t underscore = name.rfind('_');
+  if (underscore == std::string_view::npos) return;
+  number = Version::parse(name.substr(underscore + 1));
+  if (!number.empty()) family.resize(underscore);
+}
+
+}  // namespace wheelaudit

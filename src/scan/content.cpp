@@ -1,0 +1,108 @@
+#include "wheelaudit/scan/content.hpp"
+#include "wheelaudit/archive/digest.hpp"
+#include "wheelaudit/elf/reader.hpp"
+#include "wheelaudit/gpu/amd.hpp"
+#include "wheelaudit/gpu/nvidia.hpp"
+#include "wheelaudit/gpu/scanner.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/scan/chunk_pipe.hpp"
+#include "wheelaudit/scan/foreign.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::optional<Binary> sniff(Bytes head, std::string_view name) {
+  const std::string_view text = as_text(head);
+  if (auto code = read_loose_gpu_object(head)) return Binary{.format = Binary::Format::gpu_code, .gpu = std::move(*code)};
+  const bool cut_in_magic = !text.empty() && elf_magic.starts_with(text) && is_shared_object_name(name);
+  if (text.starts_with(elf_magic) || cut_in_magic) return Binary{};
+  if (text.starts_with("!<arch>\n")) return Binary{.format = Binary::Format::static_archive};
+  if (text.starts_with(fatbin_magic) || bundle_lookahead({head, "bundle"}) > 0) return Binary{.format = Binary::Format::gpu_code};
+  return read_foreign_binary(head);
+}
+
+bool may_hold_gpu_containers(const Binary& binary) {
+  return binary.cpus.empty() && binary.gpu.groups.empty();
+}
+
+bool opens_libraries(std::string_view source) {
+  const auto has = [&](std::string_view word) { return memmem(source.data(), source.size(), word.data(), word.size()) != nullptr; };
+  return has("CDLL") || has("LoadLibrary") || has("dlopen") || has("load_library") || has("LD_LIBRARY_PATH");
+}
+
+void read_elf_member(Source& source, Binary& binary, const File& file, ScanNotes& notes) {
+  try {
+    read_elf(source, binary.elf);
+  } catch (const Malformed& error) {
+    binary.fault = error.what();
+  } catch (const LimitExceeded& error) {
+    binary.fault = error.what();
+    notes.problems.push_back({Problem::Kind::limit, file.member, error.what()});
+  }
+}
+
+}  // namespace
+
+Scratch& Scratch::of_this_thread() {
+  thread_local Scratch scratch;
+  return scratch;
+}
+
+void scan_content(Content& content, File& file, const ScanRequest& request, ScanContext& context, ScanNotes& notes) {
+  constexpr size_t chunk_size = Scratch::chunk_size;
+  Scratch& scratch = Scratch::of_this_thread();
+  const std::span<std::uint8_t> first = scratch.head.span().first(std::min<std::uint64_t>(file.size, request.whole ? chunk_size : 4096));
+  content.read_next(first);
+  std::optional<Binary> binary = sniff(first, file.name());
+  if (file.member.ends_with(".py") && opens_libraries(as_text(first)))
+    notes.loading_scripts.push_back({&file, std::string(as_text(first))});
+  if (!binary && !request.whole) return;
+
+  std::optional<GpuScanner> scanner;
+  if (binary && may_hold_gpu_containers(*binary)) scanner.emplace(file.size);
+  const std::span<std::uint8_t> head = scanner ? scratch.head.span().first(std::min<std::uint64_t>(file.size, scratch.head.span().size())) : first;
+  Source* source = scanner ? &content.prepare_rereading(head) : nullptr;
+
+  Digest digest(request.algorithm);
+  std::uint32_t crc = 0;
+  ChunkPipe pipe(request.dominant ? &context.pool : nullptr, [&](Bytes chunk) {
+    crc = update_crc(crc, chunk);
+    digest.update(chunk);
+    if (scanner) scanner->feed(chunk);
+    context.bytes_done.fetch_add(chunk.size(), std::memory_order_relaxed);
+  });
+  pipe.push(first);
+  if (file.size > head.size() && scratch.ring.bytes().empty()) scratch.ring = Buffer(ChunkPipe::depth * chunk_size);
+  for (std::uint64_t done = first.size(), turn = 0; done < file.size; ++turn) {
+    // One buffer, used again and again, stays in the cache.
+    const size_t slot = request.dominant ? turn % ChunkPipe::depth : 0;
+    std::span<std::uint8_t> chunk = done < head.size() ? head.subspan(done) : scratch.ring.span().subspan(slot * chunk_size);
+    chunk = chunk.first(std::min<std::uint64_t>({chunk.size(), chunk_size, file.size - done}));
+    content.read_next(chunk);
+    pipe.push(chunk);
+    done += chunk.size();
+    if (!request.dominant) context.pool.take_offers();
+  }
+  pipe.finish();
+  content.finish(crc);
+  file.digest = digest.finish();
+
+  if (!binary) return;
+  if (scanner) {
+    if (binary->format == Binary::Format::elf) read_elf_member(*source, *binary, file, notes);
+    scanner->finish(*source, *binary);
+  }
+  file.binary = std::make_shared<Binary>(std::move(*binary));
+}
+
+void finish_tree(Tree& tree, std::vector<ScanNotes>& notes) {
+  for (ScanNotes& task : notes) {
+    std::ranges::move(task.problems, std::back_inserter(tree.problems));
+    std::ranges::move(task.loading_scripts, std::back_inserter(tree.loading_scripts));
+  }
+  tree.index();
+}
+
+}  // namespace wheelaudit

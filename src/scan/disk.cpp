@@ -1,0 +1,162 @@
+#include "wheelaudit/scan/disk.hpp"
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/wheel/layout.hpp"
+#include "wheelaudit/wheel/metadata.hpp"
+#include "wheelaudit/wheel/module_name.hpp"
+#include "wheelaudit/wheel/name.hpp"
+#include <map>
+
+namespace wheelaudit {
+
+namespace {
+
+class DiskContent final : public Content {
+ public:
+  explicit DiskContent(const std::string& path) : file_(path) {}
+
+  std::uint64_t size() const { return file_.size(); }
+  void read_next(std::span<std::uint8_t> out) override { file_.copy(std::exchange(position_, position_ + out.size()), out); }
+  Source& prepare_rereading(Bytes /*head*/) override { return file_; }
+  void finish(std::uint32_t /*crc*/) override {}
+
+ private:
+  InputFile file_;
+  std::uint64_t position_ = 0;
+};
+
+struct Listing {
+  struct Entry {
+    const Package* package = nullptr;
+    std::string_view algorithm;
+  };
+
+  std::map<std::string, Entry> files;
+  Strings dist_info_folders;
+};
+
+// Links are not followed: the loader model resolves them when a search reaches one.
+void walk(const std::string& folder, Tree& tree, Listing& listing) {
+  std::vector<FolderEntry> entries;
+  try {
+    entries = list_folder(folder);
+  } catch (const Failure& error) {
+    tree.problems.push_back({Problem::Kind::unreadable, "", error.what()});
+  }
+  const bool environment = tree.kind == InputKind::environment;
+  for (const FolderEntry& entry : entries) {
+    const std::string path = join_path(folder, entry.name);
+    if (entry.type == FileType::regular && !entry.name.ends_with(".pyc")) listing.files[path];
+    // A base conda environment also holds the package cache and other environments.
+    if (entry.type != FileType::folder || (environment && folder == tree.root && (entry.name == "pkgs" || entry.name == "envs"))) continue;
+    const bool installed = folder == tree.root || folder.ends_with("/site-packages") || folder.ends_with("/dist-packages");
+    if (environment && installed && entry.name.ends_with(".dist-info")) listing.dist_info_folders.push_back(path);
+    walk(path, tree, listing);
+  }
+}
+
+std::optional<std::string> read_if_present(const std::string& path, std::uint64_t limit = limits::metadata_file) {
+  return type_of(path) == FileType::regular ? std::optional(read_file(path, limit)) : std::nullopt;
+}
+
+void read_distribution(const std::string& folder, Tree& tree, Listing& listing) {
+  Package& package = *tree.packages.emplace_back(std::make_unique<Package>());
+  package.dist_info = relative_path(folder, tree.root);
+  std::tie(package.name.project, package.name.version) = split_folder_name(base_name(folder));
+  if (const auto text = read_if_present(folder + "/METADATA")) {
+    package.metadata = parse_headers(*text);
+    package.requirements = parse_requirements(*package.metadata);
+  }
+  if (const auto text = read_if_present(folder + "/WHEEL")) package.wheel = parse_headers(*text);
+  recover_name(package);
+  package.installer = trim(read_if_present(folder + "/INSTALLER").value_or(""));
+  const auto text = read_if_present(folder + "/RECORD", limits::record_file);
+  if (!text) return;
+
+  std::vector<RecordRow>& rows = package.record.emplace(parse_record(*text)).rows;
+  for (RecordRow& row : rows)
+    row.member = relative_path(normal_path(row.member.starts_with('/') ? row.member : join_path(parent_of(folder), row.member)), tree.root);
+  std::erase_if(rows, [](const RecordRow& row) { return row.member.starts_with("../") || row.member.ends_with(".pyc"); });
+  for (const RecordRow& row : rows) {
+    const std::string path = join_path(tree.root, row.member);
+    // Some installers link files from a cache.
+    if (listing.files.contains(path) || type_of(path) == FileType::regular) listing.files[path] = {&package, before(row.hash, "=")};
+  }
+}
+
+void read_distributions(Tree& tree, Listing& listing) {
+  for (const std::string& folder : listing.dist_info_folders) {
+    if (tree.site_packages.empty()) tree.site_packages = parent_of(folder);
+    try {
+      read_distribution(folder, tree, listing);
+    } catch (const LimitExceeded& error) {
+      tree.problems.push_back({Problem::Kind::limit, relative_path(folder, tree.root), error.what()});
+    } catch (const Failure& error) {
+      tree.problems.push_back({Problem::Kind::unreadable, "", error.what()});
+    }
+  }
+  if (const std::string_view folder = base_name(parent_of(tree.site_packages)); folder.starts_with("python"))
+    tree.python = Version::parse(before(folder.substr(6), "t"));
+}
+
+void scan_files(Tree& tree, const Listing& listing, ScanContext& context) {
+  std::vector<std::string_view> algorithms;
+  for (const auto& [path, entry] : listing.files) {
+    tree.files.push_back({.member = relative_path(path, tree.root), .path = path, .package = entry.package});
+    algorithms.push_back(entry.algorithm);
+  }
+  constexpr size_t files_per_task = 8;
+  std::vector<ScanNotes> notes((tree.files.size() + files_per_task - 1) / files_per_task);
+  context.pool.for_each(notes.size(), [&](size_t task) {
+    for (size_t i = task * files_per_task; i < std::min((task + 1) * files_per_task, tree.files.size()); ++i) {
+      File& file = tree.files[i];
+      try {
+        DiskContent content(file.path);
+        file.size = content.size();
+        scan_content(content, file, {.algorithm = algorithms[i], .whole = !algorithms[i].empty()}, context, notes[task]);
+      } catch (const Failure& error) {
+        file.damaged = true;
+        notes[task].problems.push_back({Problem::Kind::unreadable, file.member, error.what()});
+      }
+    }
+  });
+  // The kernel resolves links before it tells a program its $ORIGIN.
+  if (tree.kind == InputKind::elf && tree.files[0].is_native() && tree.files[0].elf()->is_program())
+    tree.files[0].path = real_path(tree.files[0].path);
+  finish_tree(tree, notes);
+}
+
+}  // namespace
+
+std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanContext& context) {
+  auto tree = std::make_unique<Tree>();
+  tree->kind = kind;
+  tree->listed = true;
+  tree->root = real_path(kind == InputKind::elf ? std::string(parent_of(join_path(path.starts_with('/') ? "" : ".", path))) : path);
+  if (tree->root.empty()) throw system_failure(path);
+  Listing listing;
+  if (kind == InputKind::elf)
+    listing.files[join_path(tree->root, base_name(path))];
+  else
+    walk(tree->root, *tree, listing);
+  read_distributions(*tree, listing);
+  scan_files(*tree, listing, context);
+  return tree;
+}
+
+void scan_file(const std::string& path, File& file, ScanContext& context) {
+  DiskContent content(path);
+  file.size = content.size();
+  file.binary.reset();
+  ScanNotes notes;
+  scan_content(content, file, {.algorithm = "sha256"}, context, notes);
+}
+
+bool is_environment(const std::string& folder) {
+  return std::ranges::any_of(list_folder(folder), [](const FolderEntry& entry) {
+    return entry.name == "pyvenv.cfg" || entry.name == "conda-meta" || entry.name.ends_with(".dist-info");
+  });
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,181 @@
+#include "wheelaudit/scan/wheel.hpp"
+#include "wheelaudit/archive/damage.hpp"
+#include "wheelaudit/archive/replay.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/wheel/layout.hpp"
+#include "wheelaudit/wheel/metadata.hpp"
+#include "wheelaudit/wheel/name.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+class MemberContent final : public Content {
+ public:
+  MemberContent(BlockReader& reader, const ZipEntry& entry, std::vector<Problem>& problems)
+      : scratch_(Scratch::of_this_thread()), stream_(reader, scratch_.inflate_state, entry, problems) {}
+
+  void read_next(std::span<std::uint8_t> out) override {
+    if (replay_) replay_->mark();
+    stream_.read(out);
+  }
+  Source& prepare_rereading(Bytes head) override { return replay_.emplace(stream_, head, scratch_.checkpoints, scratch_.ring); }
+  void finish(std::uint32_t crc) override { stream_.finish(crc); }
+
+ private:
+  Scratch& scratch_;
+  MemberStream stream_;
+  std::optional<Replay> replay_;
+};
+
+// Members that lie together in the file, and are read by one task.
+struct Run {
+  std::span<const std::uint32_t> members;
+  std::uint64_t cost = 0;
+};
+
+std::vector<Run> runs_largest_first(const ZipDirectory& directory) {
+  constexpr std::uint64_t cost_of_a_member = 2 * limits::kib;
+  constexpr std::uint64_t cost_of_a_run = 512 * limits::kib;
+  std::vector<Run> runs;
+  for (const std::uint32_t& index : directory.by_offset) {
+    const std::uint64_t cost = directory.entries[index].size + cost_of_a_member;
+    if (runs.empty() || runs.back().cost + cost > cost_of_a_run) runs.push_back({{&index, 0}});
+    runs.back() = {{runs.back().members.data(), runs.back().members.size() + 1}, runs.back().cost + cost};
+  }
+  std::ranges::stable_sort(runs, std::greater{}, &Run::cost);
+  return runs;
+}
+
+void choose_dist_info(const ZipDirectory& directory, Package& package) {
+  std::string_view previous;
+  for (const ZipEntry& entry : directory.entries) {
+    const std::string_view folder = std::string_view(entry.name).substr(0, entry.name.find('/'));
+    if (folder.ends_with(".dist-info") && folder != entry.name && std::exchange(previous, folder) != folder)
+      package.dist_info_folders.emplace_back(folder);
+  }
+  sort_unique(package.dist_info_folders);
+  const auto fit = [&](const std::string& folder) {
+    const auto [project, version] = split_folder_name(folder);
+    return std::pair(normal_project_name(project) == normal_project_name(package.name.project), version == package.name.version);
+  };
+  if (!package.dist_info_folders.empty()) package.dist_info = std::ranges::max(package.dist_info_folders, {}, fit);
+}
+
+// Empty if the member is absent, or damaged, which the scan reports.
+std::optional<std::string> read_dist_info(InputFile& file, const ZipDirectory& directory, const Package& package,
+                                          std::string_view name, std::uint64_t limit = limits::metadata_file) {
+  const std::string member = join_path(package.dist_info, name);
+  const auto entry = std::ranges::find(directory.entries.rbegin(), directory.entries.rend(), member, &ZipEntry::name);
+  if (package.dist_info.empty() || entry == directory.entries.rend()) return std::nullopt;
+  try {
+    return read_member(file, *entry, limit);
+  } catch (const Malformed&) {
+    return std::nullopt;
+  }
+}
+
+void read_metadata(InputFile& file, const ZipDirectory& directory, Package& package) {
+  choose_dist_info(directory, package);
+  if (const auto text = read_dist_info(file, directory, package, "METADATA")) {
+    package.metadata = parse_headers(*text);
+    package.requirements = parse_requirements(*package.metadata);
+  }
+}
+
+void read_package(InputFile& file, const ZipDirectory& directory, Package& package) {
+  read_metadata(file, directory, package);
+  if (const auto text = read_dist_info(file, directory, package, "WHEEL")) package.wheel = parse_headers(*text);
+  if (const auto text = read_dist_info(file, directory, package, "RECORD", limits::record_file)) package.record = parse_record(*text);
+  package.entry_points = read_dist_info(file, directory, package, "entry_points.txt");
+  if (!package.name.fault.empty()) recover_name(package);
+}
+
+void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, File::Origin origin, ScanContext& context) {
+  const Package& package = *tree.wheel();
+  std::unordered_map<std::string_view, std::string_view> unusual_algorithms;
+  if (package.record) {
+    for (const RecordRow& row : package.record->rows)
+      if (!row.hash.empty() && !row.hash.starts_with("sha256=")) unusual_algorithms[row.member] = before(row.hash, "=");
+  }
+  const std::vector<Run> runs = runs_largest_first(directory);
+  std::vector<ScanNotes> notes(runs.size());
+  tree.files.resize(directory.entries.size());
+  context.bytes_known += directory.unpacked_size;
+  if (origin == File::Origin::input) context.packed_bytes_known += file.size();
+
+  const auto scan_member = [&](BlockReader& reader, const ZipEntry& entry, File& member, ScanNotes& found) {
+    member = {.member = entry.name, .path = installed_path(entry.name, tree.site_packages), .size = entry.size,
+              .package = &package, .origin = origin, .damaged = !entry.readable, .is_folder = entry.is_folder()};
+    if (member.damaged) return;
+    const auto unusual = unusual_algorithms.find(entry.name);
+    const unsigned threads = context.pool.threads();
+    const ScanRequest request{.algorithm = unusual == unusual_algorithms.end() ? "sha256" : unusual->second,
+                              .dominant = threads > 1 && entry.size > 2 * limits::mib &&
+                                          entry.size > directory.unpacked_size / threads * 3 / 4};
+    try {
+      MemberContent content(reader, entry, found.problems);
+      scan_content(content, member, request, context, found);
+    } catch (const Malformed& error) {
+      member.damaged = true;
+      found.problems.push_back({Problem::Kind::corrupt, entry.name, fmt::format("the member is damaged: {}", error.what()),
+                                std::string(download_again)});
+    }
+    context.pool.take_offers();
+  };
+  context.pool.for_each(runs.size(), [&](size_t run) {
+    const std::span<const std::uint32_t> members = runs[run].members;
+    BlockReader reader(file, Scratch::of_this_thread().packed.span(), directory.entries[members.back()].end);
+    for (const std::uint32_t index : members) scan_member(reader, directory.entries[index], tree.files[index], notes[run]);
+  });
+  finish_tree(tree, notes);
+}
+
+}  // namespace
+
+std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context, File::Origin origin) {
+  InputFile file(path);
+  auto tree = std::make_unique<Tree>();
+  Package& package = *tree->packages.emplace_back(std::make_unique<Package>());
+  package.file_name = base_name(path);
+  package.name = parse_wheel_name(package.file_name);
+  package.archive_size = file.size();
+
+  ZipDirectory directory;
+  try {
+    directory = read_zip_directory(file, tree->problems);
+    read_package(file, directory, package);
+  } catch (const Malformed& error) {
+    tree->problems = {diagnose_damage(file, error.what())};
+    return tree;
+  } catch (const LimitExceeded& error) {
+    tree->problems.push_back({Problem::Kind::limit, "", error.what()});
+    return tree;
+  }
+  tree->listed = true;
+  tree->root = Tree::wheel_prefix;
+  tree->site_packages = site_packages_of(package.name);
+  scan_members(file, directory, *tree, origin, context);
+  return tree;
+}
+
+WheelListing list_wheel(const std::string& path) {
+  WheelListing listing{.path = path, .name = parse_wheel_name(base_name(path))};
+  try {
+    InputFile file(path);
+    std::vector<Problem> problems;
+    const ZipDirectory directory = read_zip_directory(file, problems);
+    Package package{.name = listing.name};
+    read_metadata(file, directory, package);
+    listing.requirements = std::move(package.requirements);
+    for (const ZipEntry& entry : directory.entries)
+      if (is_shared_object_name(base_name(entry.name))) listing.libraries.emplace_back(base_name(entry.name));
+  } catch (const std::runtime_error&) {
+    listing.libraries.clear();
+  }
+  return listing;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,121 @@
+#include "wheelaudit/wheel/metadata.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/unicode.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// Takes one row from the start of `text`. A quoted field may hold commas and line breaks.
+Strings take_csv_row(std::string_view& text) {
+  Strings fields(1);
+  while (!text.empty()) {
+    if (text[0] == '"' && fields.back().empty()) {
+      for (bool doubled = true; doubled && !text.empty();) {
+        const size_t quote = std::min(text.find('"', 1), text.size());
+        fields.back() += text.substr(1, quote - 1);
+        text.remove_prefix(std::min(quote + 1, text.size()));
+        doubled = text.starts_with('"');
+        if (doubled) fields.back() += '"';
+      }
+    }
+    const auto* stop = std::ranges::find_if(text, [](char c) { return c == ',' || c == '\n' || c == '\r'; });
+    fields.back().append(text.begin(), stop);
+    text = {stop, text.end()};
+    const bool more = text.starts_with(',');
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+    if (!more) break;
+    if (fields.size() < 64) fields.emplace_back();
+  }
+  return fields;
+}
+
+std::string csv_field(const std::string& text) {
+  return text.find_first_of(",\"\r\n") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
+}
+
+}  // namespace
+
+Headers parse_headers(std::string_view text) {
+  Headers headers{.has_byte_order_mark = text.starts_with(byte_order_mark), .is_valid_utf8 = is_utf8(text)};
+  while (!text.empty()) {
+    const std::string_view line = before(text, "\n");
+    const size_t colon = line.find(':');
+    const bool continues = line.starts_with(' ') || line.starts_with('\t');
+    if (!continues && colon == std::string_view::npos) break;
+    if (!continues)
+      headers.fields.emplace_back(line.substr(0, colon), trim(line.substr(colon + 1)));
+    else if (!headers.fields.empty() && !trim(line).empty())
+      headers.fields.back().second.append(" ").append(trim(line));
+    if (headers.fields.size() > limits::metadata_fields)
+      throw LimitExceeded(fmt::format("a metadata file has more than {} fields", limits::metadata_fields));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+  }
+  headers.tags_follow_blank_line = mentions(text, "\nTag:");
+  return headers;
+}
+
+std::vector<Requirement> parse_requirements(const Headers& metadata) {
+  std::vector<Requirement> requirements;
+  for (const std::string& field : metadata.all("Requires-Dist")) {
+    const std::string_view text = trim(before(field, ";"));
+    const std::string_view marker = std::string_view(field).substr(before(field, ";").size());
+    const std::string_view name = before(text, " [(<>=!~@");
+    std::string_view rest = trim(text.substr(name.size()));
+    if (rest.starts_with('[')) rest = trim(rest.substr(rest.find(']') + 1));
+    const bool has_url = rest.starts_with('@');
+    requirements.push_back({.project = normal_project_name(name),
+                            .specifier = has_url ? "" : join(split_any(rest, "() "), ""),
+                            .text = std::string(text),
+                            .has_url = has_url,
+                            .has_marker = !marker.empty(),
+                            .is_extra = mentions(marker, "extra")});
+  }
+  return requirements;
+}
+
+std::vector<EntryPoint> parse_entry_points(std::string_view text) {
+  std::vector<EntryPoint> entries;
+  std::string group;
+  for (const std::string& raw : split_any(text, "\r\n")) {
+    const std::string_view line = trim(raw);
+    if (line.empty() || line[0] == '#' || line[0] == ';') continue;
+    if (line[0] == '[' && line.ends_with(']')) {
+      group = trim(line.substr(1, std::min<size_t>(line.size() - 2, 256)));
+      continue;
+    }
+    const std::string_view name = before(line, "=");
+    entries.push_back({group, std::string(trim(name))});
+    if (name != line) entries.back().target = trim(line.substr(name.size() + 1));
+    if (entries.size() > limits::metadata_fields) break;
+  }
+  return entries;
+}
+
+Record parse_record(std::string_view text) {
+  Record record{.has_byte_order_mark = text.starts_with(byte_order_mark)};
+  if (record.has_byte_order_mark) text.remove_prefix(byte_order_mark.size());
+  if (!is_utf8(text)) record.faults.emplace_back("RECORD is not UTF-8");
+  for (size_t number = 1; !text.empty(); ++number) {
+    if (number > 2 * limits::members) throw LimitExceeded(fmt::format("RECORD has more than {} rows", 2 * limits::members));
+    Strings fields = take_csv_row(text);
+    if (fields.size() == 3) {
+      std::ranges::replace(fields[0], '\\', '/');
+      record.rows.push_back({std::move(fields[0]), std::move(fields[1]), std::move(fields[2])});
+    } else if (record.faults.size() < 3) {
+      record.faults.push_back(fields.size() == 1 && fields[0].empty()
+                                  ? fmt::format("row {} of RECORD is blank, which crashes pip", number)
+                                  : fmt::format("row {} of RECORD has {} fields, not 3", number, fields.size()));
+    }
+  }
+  return record;
+}
+
+std::string format_record(const std::vector<RecordRow>& rows) {
+  std::string text;
+  for (const RecordRow& row : rows) text += fmt::format("{},{},{}\n", csv_field(row.member), row.hash, row.size);
+  return text;
+}
+
+}  // namespace wheelaudit

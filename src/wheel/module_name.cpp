@@ -1,0 +1,71 @@
+#include "wheelaudit/wheel/module_name.hpp"
+#include "wheelaudit/model/path.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+bool names_an_abi(std::string_view text) {
+  return text.starts_with("cpython-") || text.starts_with("abi3") || text.starts_with("pypy") || text.starts_with("graalpy") ||
+         (text.starts_with("cp3") && mentions(text, "-win"));
+}
+
+// A pattern, since before 3.11 CPython on musl wrote either `gnu` or `musl`.
+std::string triplet_pattern(const PythonTag& python, const PlatformTag& platform) {
+  if (platform.system == PlatformTag::System::macos) return "darwin";
+  const Architecture* architecture = find_architecture(platform.architecture);
+  if (!platform.is_linux() || architecture == nullptr) return "*";
+  if (platform.libc == Libc::glibc) return std::string(architecture->triplet);
+  const bool certain = platform.libc == Libc::musl && python.version >= Version{3, 11};
+  return replace_all(architecture->triplet, "gnu", certain ? "musl" : "*");
+}
+
+}  // namespace
+
+ModuleName::ModuleName(std::string_view path) {
+  const std::vector<std::string_view> parts = split(base_name(path), '.');
+  has_module_suffix = parts.size() > 1 && (parts.back() == "so" || parts.back() == "pyd");
+  name = parts[0] == "__init__" ? base_name(parent_of(path)) : parts[0];
+  if (has_module_suffix && parts.size() > 2 && names_an_abi(parts[parts.size() - 2])) abi = parts[parts.size() - 2];
+}
+
+bool ModuleName::is_entry_point(std::string_view symbol) const {
+  const bool ascii = std::ranges::all_of(name, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  if (!ascii) return symbol.starts_with("PyInitU_") || symbol.starts_with("PyModExportU_");
+  const std::string identifier = replace_all(name, "-", "_");
+  return symbol == "PyInit_" + identifier || symbol == "PyModExport_" + identifier;
+}
+
+bool is_extension_module(const File& file) {
+  const ModuleName module(file.path);
+  if (!module.has_module_suffix) return false;
+  const ElfFacts* elf = file.elf();
+  if (elf == nullptr || !elf->is_native()) return module.is_tagged() || file.path.ends_with(".pyd");
+  if (std::ranges::any_of(elf->module_entry_points, [&](const std::string& symbol) { return module.is_entry_point(symbol); }))
+    return true;
+  // A dependency may supply the entry point. Build tools also give tagged names to plain libraries.
+  return module.is_tagged() && !module.name.starts_with("lib");
+}
+
+Strings importable_abis(const PythonTag& python, const PlatformTag& platform) {
+  const bool windows = platform.system == PlatformTag::System::windows;
+  const std::string triplet = triplet_pattern(python, platform);
+  if (python.implementation == "pp") return {"pypy*"};
+  if (python.implementation != "cp" || python.version < Version{3, 5}) return {};
+  const bool has_tagged_abi3 = python.version >= Version{3, 15};
+  const bool free_threaded = python.abi.ends_with('t');
+  Strings abis{""};
+  if (!windows && !(free_threaded && has_tagged_abi3)) abis.emplace_back("abi3");
+  if (has_tagged_abi3 && !free_threaded) abis.push_back("abi3-" + triplet);
+  if (has_tagged_abi3) append(abis, {"abi3t", "abi3t-" + triplet});
+  if (python.is_stable_abi()) return abis;
+
+  const std::string number = python.abi.starts_with("cp") ? python.abi.substr(2) : fmt::format("3{}*", python.version[1]);
+  abis.push_back(windows ? fmt::format("cp{}-{}", replace_all(number, "m", ""), platform.text)
+                         : fmt::format("cpython-{}-{}", number, triplet));
+  // A debug build also loads release modules.
+  if (number.ends_with('d')) abis.push_back(fmt::format("cpython-{}-{}", number.substr(0, number.size() - 1), triplet));
+  return abis;
+}
+
+}  // namespace wheelaudit
