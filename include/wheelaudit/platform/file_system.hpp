@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include "wheelaudit/platform/platform.hpp"
+#include "wheelaudit/elf/reader.hpp"
+
+namespace wheelaudit {
+
+// Reads files on demand, under a root. Symbolic links stay inside the root, as they would after chroot.
+// Threads may share it.
+class FileSystem final : public FileSource {
+ public:
+  // Each of `mounts` is a folder of this machine that also shows inside the root, at the same path.
+  explicit FileSystem(const std::string& root = "/", Strings mounts = {}, ElfDepth depth = ElfDepth::full);
+
+  Found open(const std::string& path) const override;
+  // The path inside the root with every link resolved. Empty if it does not exist.
+  std::string resolve(const std::string& path) const;
+  // Where a resolved path lies on this machine.
+  std::string locate(const std::string& resolved) const;
+  // Empty if it cannot be read.
+  std::string read(const std::string& path) const;
+
+ private:
+  bool is_mounted(std::string_view path) const;
+  File load(const std::string& resolved) const;
+
+  std::string root_;  // empty for /
+  Strings mounts_;
+  ElfDepth depth_;
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<std::string, Found> answers_;
+  mutable std::map<std::string, File> files_;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "wheelaudit/platform/file_system.hpp"
+#include "wheelaudit/platform/ld_cache.hpp"
+
+namespace wheelaudit {
+
+// A platform with real files: this machine, a sysroot, or what a profile kept of either.
+class Machine final : public Platform {
+ public:
+  Machine() { kind = Kind::machine; }
+
+  Found open(const std::string& path) const override { return files->open(path); }
+  std::vector<Place> default_places(const std::string& library) const override;
+
+  std::shared_ptr<const FileSource> files;
+  LibraryCache cache;
+  Strings default_folders;
+};
+
+struct MachineRequest {
+  std::string root = "/";
+  std::optional<Strings> library_path;  // this process's LD_LIBRARY_PATH by default, for the root / only
+  std::string python;                   // an executable to ask; python3 on PATH by default
+  bool find_python = true;
+  ElfDepth depth = ElfDepth::full;
+};
+
+// Its `files` is a FileSystem. Throws Failure if the root has no loader.
+std::unique_ptr<Machine> inspect_machine(const MachineRequest& request);
+
+}  // namespace wheelaudit

@@ -1,0 +1,105 @@
+#include "wheelaudit/platform/platform.hpp"
+#include "wheelaudit/model/path.hpp"
+#include <map>
+
+namespace wheelaudit {
+
+namespace {
+
+constexpr std::string_view system_folder = "<system>";
+
+class PromisedExports final : public Exports {
+ public:
+  PromisedExports(const PromisedLibrary& library, const Platform& platform) : library_(library), platform_(platform) {}
+
+  Answer defines(const SymbolRequest& request) const override {
+    // The version need is checked by itself, and the linker found the symbol under that version.
+    if (!request.version.empty() && request.libc == Libc::glibc) return Answer::yes;
+    if (library_.is_libc) return libc_defines(request.name) ? Answer::yes : Answer::no;
+    if (library_.export_patterns.empty()) return Answer::unknown;
+    return glob_match_any(library_.export_patterns, std::string(request.name)) ? Answer::yes : Answer::no;
+  }
+
+  Answer defines_version(std::string_view version) const override {
+    return platform_.kind == Platform::Kind::any_linux ? Answer::yes : limits().allows(version);
+  }
+
+  Version highest(std::string_view family) const override { return limits().highest_in(family); }
+
+ private:
+  const VersionLimits& limits() const { return platform_.policy->limits; }
+
+  // A musllinux tag names no patch release, so any of its series counts here. A rule warns of the late ones.
+  bool libc_defines(std::string_view symbol) const {
+    const LoaderTraits& traits = platform_.traits;
+    const Version added = libc_release_with(symbol, traits.libc, *traits.architecture);
+    return !added.empty() && (Version{added[0], added[1]} <= traits.version || platform_.kind == Platform::Kind::any_linux);
+  }
+
+  const PromisedLibrary& library_;
+  const Platform& platform_;
+};
+
+// Makes its files as they are asked for, so each audit has its own.
+class TablePlatform final : public Platform {
+ public:
+  explicit TablePlatform(const FileSource* disk) : disk_(disk) {}
+
+  std::vector<Place> default_places(const std::string& library) const override {
+    return {{join_path(system_folder, library), Via::system}};
+  }
+
+  Found open(const std::string& path) const override {
+    const std::string_view folder = parent_of(path);
+    const std::string_view library = base_name(path);
+    if (folder == system_folder || path == traits.interpreter) {
+      const bool other_loader = traits.libc == Libc::glibc && is_loader_name(library, Libc::glibc) && library != base_name(traits.interpreter);
+      if (const PromisedLibrary* promised = policy->library(library); promised != nullptr && !other_loader)
+        return {Found::Status::file, &file_for(*promised, std::string(library))};
+    }
+    const auto is_on_path = [&](const std::string& given) { return folder == given || folder == twin_folder(given); };
+    if (disk_ != nullptr && std::ranges::any_of(library_path, is_on_path)) return disk_->open(path);
+    return {kind == Kind::tag ? Found::Status::absent : Found::Status::unknown};
+  }
+
+ private:
+  const File& file_for(const PromisedLibrary& promised, const std::string& library) const {
+    const auto [entry, added] = files_.try_emplace(library);
+    if (!added) return entry->second;
+    auto binary = std::make_shared<Binary>();
+    binary->elf = {.architecture = traits.architecture, .soname = library, .needed = promised.needs,
+                   .exports = std::make_shared<PromisedExports>(promised, *this)};
+    return entry->second = {.member = library, .path = library, .binary = binary, .origin = File::Origin::promise};
+  }
+
+  const FileSource* disk_;
+  mutable std::map<std::string, File> files_;
+};
+
+}  // namespace
+
+std::string_view name_of(Via via) {
+  constexpr std::array<std::string_view, 9> names{"entry point", "already loaded", "path in DT_NEEDED", "RPATH", "LD_LIBRARY_PATH",
+                                                  "RUNPATH", "ld.so.cache", "system folder", "only if loaded first"};
+  return names.at(static_cast<size_t>(via));
+}
+
+std::unique_ptr<Platform> make_table_platform(Platform::Kind kind, std::string name, const Policy& policy,
+                                              const FileSource* disk, const Strings& library_path) {
+  auto platform = std::make_unique<TablePlatform>(disk);
+  platform->kind = kind;
+  platform->name = std::move(name);
+  platform->policy = policy;
+  platform->library_path = library_path;
+  platform->traits = LoaderTraits::of_release(policy.tag.libc, policy.tag.libc_version, *find_architecture(policy.tag.architecture),
+                                              kind != Platform::Kind::distribution);
+  return platform;
+}
+
+std::unique_ptr<Platform> make_any_linux_platform(Libc libc, const Architecture& architecture) {
+  std::vector<Policy> tables = Policy::tables(libc, architecture.name);
+  if (tables.empty()) tables = Policy::tables(Libc::glibc, architecture.name);
+  return make_table_platform(Platform::Kind::any_linux, fmt::format("linux_{}", architecture.name), tables.back());
+}
+
+}  // namespace wheelaudit
