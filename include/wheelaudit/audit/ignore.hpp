@@ -1,0 +1,20 @@
+#pragma once
+
+#include "wheelaudit/model/result.hpp"
+
+namespace wheelaudit {
+
+// RULE[:MEMBER][@WHEEL], where MEMBER and WHEEL are globs.
+class Ignore {
+ public:
+  // Throws Failure for an unknown rule, and for one that may not be ignored.
+  explicit Ignore(std::string_view text);
+  bool matches(const Finding& finding, const std::string& path) const;
+
+ private:
+  std::string rule_;
+  std::string member_;
+  std::string wheel_;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include "wheelaudit/scan/wheel.hpp"
+
+namespace wheelaudit {
+
+struct Siblings {
+  std::vector<std::shared_ptr<const Tree>> trees;
+  std::map<std::string, std::string> unsuitable_versions;
+};
+
+// The wheels that may supply one another's libraries. Nothing is read until some wheel lacks a library.
+// Threads may share it.
+class SiblingIndex {
+ public:
+  SiblingIndex(Strings paths, ScanContext& context) : paths_(std::move(paths)), context_(context) {}
+
+  Siblings siblings_of(const Tree& tree);
+
+ private:
+  using Chosen = std::map<std::string, const WheelListing*>;
+
+  void list_all();
+  void choose_dependents(const WheelListing& wheel, Chosen& chosen, std::vector<const WheelListing*>& order) const;
+  void choose_requirements(Chosen& chosen, std::vector<const WheelListing*>& order, Siblings& siblings) const;
+  const WheelListing* supplier_of(const std::string& library, const Tree& tree, const Chosen& chosen, bool opened) const;
+  std::shared_ptr<const Tree> scan(const std::string& path);
+
+  Strings paths_;
+  ScanContext& context_;
+  std::mutex mutex_;
+  std::vector<WheelListing> listings_;
+  std::multimap<std::string, const WheelListing*> by_project_;
+  std::multimap<std::string, const WheelListing*> by_requirement_;
+  std::multimap<std::string, const WheelListing*> by_library_;
+  std::deque<std::pair<std::string, std::shared_ptr<const Tree>>> recently_scanned_;
+};
+
+}  // namespace wheelaudit

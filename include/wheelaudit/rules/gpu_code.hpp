@@ -1,0 +1,25 @@
+// What the two rules on cards and drivers share.
+#pragma once
+
+#include "wheelaudit/rules/rule.hpp"
+
+namespace wheelaudit {
+
+// The GPU code of one package that a card could run. Static archives and object files are left out.
+struct PackageGpuCode {
+  const Package* package;
+  std::vector<const File*> files;
+};
+
+struct GpuSetting {
+  std::vector<GpuCard> cards;
+  Version driver;
+};
+
+using GpuCheck = void (*)(const Tree&, const PackageGpuCode&, const GpuSetting&, Findings&);
+
+// Without targets, the options give the cards and driver. On a target they override the profile's.
+void check_gpu_options(const Subject& subject, GpuCheck check, Findings& out);
+void check_gpu_target(const Judgement& judgement, GpuCheck check, Findings& out);
+
+}  // namespace wheelaudit
