@@ -1,0 +1,47 @@
+// Results to output. Each format is one file, and escapes what came from an input in its own way.
+#pragma once
+
+#include "wheelaudit/bytes/output.hpp"
+#include "wheelaudit/model/result.hpp"
+
+namespace wheelaudit {
+
+struct ReportOptions {
+  RunSettings settings;
+  std::optional<Shard> shard;
+  int verbosity = 0;  // below 0 only failures show, and above it notes do
+  bool color = false;
+  bool facts = false;  // as `show` prints
+};
+
+class Report {
+ public:
+  Report(Output& output, const ReportOptions& options) : output_(output), options_(options) {}
+  virtual ~Report() = default;
+  virtual void add(const Result& result) = 0;
+  virtual void finish(const Summary& summary) = 0;
+
+ protected:
+  bool is_shown(const Finding& finding) const;
+  bool fails(Severity severity) const { return severity == Severity::error || (severity == Severity::warning && options_.settings.strict); }
+
+  Output& output_;
+  const ReportOptions& options_;
+};
+
+struct Format {
+  std::string_view name;
+  bool needs_binaries;
+  std::unique_ptr<Report> (*make)(Output&, const ReportOptions&);
+};
+
+template <class Kind>
+std::unique_ptr<Report> make_report(Output& output, const ReportOptions& options) {
+  return std::make_unique<Kind>(output, options);
+}
+
+Strings format_names();
+// Throws Failure, with a suggestion.
+const Format& find_format(std::string_view name);
+
+}  // namespace wheelaudit

@@ -1,0 +1,21 @@
+// The JSON form of results, which docs/result.schema.json describes. It loses nothing.
+#pragma once
+
+#include "wheelaudit/json/document.hpp"
+#include "wheelaudit/model/result.hpp"
+
+namespace wheelaudit {
+
+constexpr int result_schema = 1;
+
+Json result_to_json(const Result& result);
+// Everything but the results and the summary.
+Json run_to_json(const RunSettings& settings, const std::optional<Shard>& shard);
+Json summary_to_json(const Summary& summary);
+
+// These throw nlohmann's exceptions, or Malformed.
+Result result_from_json(const nlohmann::json& json, const Strings& target_order);
+RunSettings settings_from_json(const nlohmann::json& options);
+std::optional<Shard> shard_from_json(const nlohmann::json& shard);
+
+}  // namespace wheelaudit

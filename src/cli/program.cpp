@@ -1,0 +1,84 @@
+#include "wheelaudit/cli/commands.hpp"
+#include "wheelaudit/bytes/output.hpp"
+#include "wheelaudit/cli/console.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+namespace wheelaudit {
+
+namespace {
+
+constexpr auto program_examples = R"(Examples:
+  wheelaudit check dist/*.whl                 is it whole, and is its tag true?
+  wheelaudit check --upload dist/*            will PyPI take it, too?
+  wheelaudit check --target rhel-8 *.whl      will it load on that system?
+  wheelaudit host -o cluster.json             describe this machine, for --target
+  wheelaudit show torch-*.whl                 versions, libraries and GPU code
+
+Exit status: 0 no error; 1 at least one error; 2 the job could not be done.)";
+
+// A hint for the first word that is no command or option.
+std::string spelling_hint(const CLI::App& program) {
+  const std::vector<CLI::App*> chosen = program.get_subcommands();
+  const CLI::App& command = chosen.empty() ? program : *chosen[0];
+  Strings known;
+  for (const CLI::App* each : command.get_subcommands({})) known.push_back(each->get_name());
+  for (const CLI::Option* option : command.get_options())
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  const Strings unknown = program.remaining(true);
+  if (unknown.empty()) return "";
+  return fmt::format("unknown {} '{}'{}", unknown[0].starts_with('-') ? "option" : chosen.empty() ? "command" : "argument", unknown[0],
+                     did_you_mean(before(unknown[0], "="), known));
+}
+
+int parse_and_run(int argc, const char* const* argv) {
+  CLI::App program("Tells whether a wheel is whole, and whether it will load where its tag says or on a given machine.", "wheelaudit");
+  Session session;
+  program.set_version_flag("-V,--version", "wheelaudit " WHEELAUDIT_VERSION);
+  program.add_flag("-v,--verbose", session.verbosity, "Say more");
+  program.require_subcommand(1);
+  program.get_formatter()->enable_footer_formatting(false);
+  program.get_formatter()->column_width(34);
+  program.get_formatter()->right_column_width(66);
+  add_check_commands(program, session);
+  add_host_command(program);
+  add_diff_command(program, session);
+  add_rewrite_commands(program, session);
+  add_report_command(program, session);
+  add_reference_commands(program);
+  add_manual_commands(program);
+  program.footer(program_examples);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    program.exit(request, text, text);
+    print(text.str());
+  } catch (const CLI::ParseError& error) {
+    const std::string hint = spelling_hint(program);
+    const std::string command = program.get_subcommands().empty() ? "" : program.get_subcommands()[0]->get_name() + " ";
+    throw Failure(fmt::format("{} (see `wheelaudit {}--help`)", hint.empty() ? error.what() : hint, command));
+  }
+  return session.exit_status;
+}
+
+}  // namespace
+
+int run_program_with(int argc, const char* const* argv) {
+  // A closed pipe and a file size limit then show as failed writes.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  remove_temporaries_on_signal();
+  try {
+    return parse_and_run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    complain("out of memory");
+  } catch (const std::exception& error) {
+    complain(error.what());
+  }
+  return 2;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,44 @@
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/cli/console.hpp"
+#include "wheelaudit/cli/settings.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/report/saved.hpp"
+#include <CLI/CLI.hpp>
+
+namespace wheelaudit {
+
+namespace {
+
+int run_report(const Strings& files, const OutputArguments& arguments) {
+  const Format& format = find_format(arguments.format);
+  std::vector<SavedRun> runs;
+  for (const std::string& file : files) runs.push_back(parse_saved_run(read_file(file, limits::results_document), file));
+  const SavedRun run = merge_runs(std::move(runs));
+
+  Output output(arguments.output);
+  ReportOptions options = arguments.report_options(output);
+  options.settings = run.settings;
+  const std::unique_ptr<Report> report = format.make(output, options);
+  Summary summary;
+  for (const Result& result : run.results) {
+    if (!result.error.empty()) complain(result.error);
+    summary.add(result);
+    report->add(result);
+  }
+  report->finish(summary);
+  output.commit();
+  return summary.exit_status();
+}
+
+}  // namespace
+
+void add_report_command(CLI::App& program, Session& session) {
+  const auto arguments = std::make_shared<std::pair<Strings, OutputArguments>>();
+  CLI::App& command = *program.add_subcommand("report", "Merge json or jsonl results, and render them in any format");
+  command.add_option("files", arguments->first, "Results of `check`, such as all the shards of a run")->required()->option_text("FILE...");
+  add_settings(command, arguments->second.settings());
+  command.footer("Examples:\n  wheelaudit report shards/*.jsonl\n  wheelaudit report results.json --format html -o report.html");
+  command.callback([arguments, &session] { session.exit_status = run_report(arguments->first, arguments->second); });
+}
+
+}  // namespace wheelaudit
