@@ -1,4 +1,5 @@
 #include "wheelaudit/archive/damage.hpp"
+
 #include "wheelaudit/archive/zip_directory.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/phrases.hpp"
@@ -39,13 +40,15 @@ Problem diagnose_damage(Source& file, std::string_view reason) {
   };
   if (file.size() == 0) return corrupt_because("the file is empty");
   const std::string head = sample(file, 0, 64 * limits::kib);
-  const std::string tail = sample(file, file.size() - std::min(file.size(), 65 * limits::kib), 65 * limits::kib);
+  const std::string tail =
+      sample(file, file.size() - std::min(file.size(), 65 * limits::kib), 65 * limits::kib);
   const size_t first_member = head.find("PK\3\4");
   const size_t end_record = tail.rfind("PK\5\6");
   const bool has_end = end_record != std::string::npos && tail.size() - end_record >= 22;
 
   if (head.starts_with("version https://git-lfs"))
-    return corrupt_because("this is a Git LFS pointer, not the wheel", "run `git lfs pull` to fetch the real file");
+    return corrupt_because("this is a Git LFS pointer, not the wheel",
+                           "run `git lfs pull` to fetch the real file");
   if (const std::string format = other_format(head); !format.empty() && !has_end)
     return corrupt_because(fmt::format("this is {}, not a zip archive", format),
                            "check the address and any login or proxy, then download the wheel again");
@@ -54,8 +57,9 @@ Problem diagnose_damage(Source& file, std::string_view reason) {
   if (first_member == std::string::npos && !has_end && !std::string_view("PK\3\4").starts_with(head))
     return corrupt_because("this is not a zip archive");
   if (!has_end)
-    return corrupt_because(fmt::format("the archive is cut short: it stops after {} bytes, before its end record", file.size()),
-                           "download it again; if it is the same size, the upload was cut short");
+    return corrupt_because(
+        fmt::format("the archive is cut short: it stops after {} bytes, before its end record", file.size()),
+        "download it again; if it is the same size, the upload was cut short");
   if (has_only_crlf(head))
     return corrupt_because("a text-mode copy has turned every LF into CRLF",
                            "copy it again in binary mode; for git, put `*.whl binary` in .gitattributes");
@@ -67,14 +71,17 @@ Problem diagnose_damage(Source& file, std::string_view reason) {
   const std::uint64_t half = file.size() / 2;
   if (file.size() % 2 == 0 && head.starts_with(sample(file, half, std::min<std::uint64_t>(half, 4096))))
     return {Problem::Kind::ambiguous, "", "the file holds the archive twice", std::string(download_again)};
-  const std::string hole = describe_hole(file, file.size() - std::min(file.size(), 4 * limits::mib), file.size());
+  const std::string hole =
+      describe_hole(file, file.size() - std::min(file.size(), 4 * limits::mib), file.size());
   return corrupt_because(fmt::format("the archive is damaged: {}", hole.empty() ? reason : hole));
 }
 
 std::string describe_hole(Source& file, std::uint64_t offset, std::uint64_t end) {
   constexpr std::uint64_t shortest_hole = 256;
   std::uint64_t zeros = 0;
-  const auto description = [&] { return fmt::format("a zero-filled hole of {} bytes at offset {}", zeros, offset - zeros); };
+  const auto description = [&] {
+    return fmt::format("a zero-filled hole of {} bytes at offset {}", zeros, offset - zeros);
+  };
   while (offset < end) {
     for (const char byte : sample(file, offset, std::min(end - offset, limits::mib))) {
       if (byte != '\0' && zeros >= shortest_hole) return description();

@@ -1,10 +1,12 @@
 #include "wheelaudit/archive/digest.hpp"
+
 #include "wheelaudit/model/errors.hpp"
 
 // The EVP interface takes 2 ms to start, a fifth of a small wheel's audit, so SHA-256 goes around it.
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/evp.h>
 #include <openssl/sha.h>
+
 #include <array>
 
 namespace wheelaudit {
@@ -12,9 +14,14 @@ namespace wheelaudit {
 namespace {
 
 const char* openssl_name(std::string_view algorithm) {
-  static constexpr std::array<std::pair<std::string_view, const char*>, 8> names{{
-      {"sha256", "SHA256"}, {"sha384", "SHA384"}, {"sha512", "SHA512"}, {"sha3_256", "SHA3-256"},
-      {"sha3_384", "SHA3-384"}, {"sha3_512", "SHA3-512"}, {"blake2b", "BLAKE2b512"}, {"blake2s", "BLAKE2s256"}}};
+  static constexpr std::array<std::pair<std::string_view, const char*>, 8> names{{{"sha256", "SHA256"},
+                                                                                  {"sha384", "SHA384"},
+                                                                                  {"sha512", "SHA512"},
+                                                                                  {"sha3_256", "SHA3-256"},
+                                                                                  {"sha3_384", "SHA3-384"},
+                                                                                  {"sha3_512", "SHA3-512"},
+                                                                                  {"blake2b", "BLAKE2b512"},
+                                                                                  {"blake2s", "BLAKE2s256"}}};
   for (const auto& [python, openssl] : names)
     if (algorithm == python) return openssl;
   return nullptr;
@@ -79,7 +86,8 @@ std::string to_hex(std::string_view bytes) {
 
 std::string to_base64(std::string_view bytes) {
   std::string text(bytes.size() / 3 * 4 + 5, '\0');
-  EVP_EncodeBlock(reinterpret_cast<std::uint8_t*>(text.data()), as_bytes(bytes).data(), static_cast<int>(bytes.size()));
+  EVP_EncodeBlock(reinterpret_cast<std::uint8_t*>(text.data()), as_bytes(bytes).data(),
+                  static_cast<int>(bytes.size()));
   text.resize((bytes.size() * 4 + 2) / 3);
   for (char& c : text) c = c == '+' ? '-' : c == '/' ? '_' : c;
   return text;

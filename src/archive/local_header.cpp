@@ -1,4 +1,5 @@
 #include "wheelaudit/archive/local_header.hpp"
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/phrases.hpp"
 
@@ -31,7 +32,8 @@ bool read_local_extra(const ByteView& fields, Sums& sums) {
     ++zip64_fields;
     usual_size = contains(std::array<size_t, 5>{0, 8, 16, 24, 28}, data.size());
     if (sums.size == ZipEntry::see_zip64 && data.size() >= 8) sums.size = data.u64(0);
-    if (sums.packed_size == ZipEntry::see_zip64 && data.size() >= 8) sums.packed_size = data.u64(data.size() >= 16 ? 8 : 0);
+    if (sums.packed_size == ZipEntry::see_zip64 && data.size() >= 8)
+      sums.packed_size = data.u64(data.size() >= 16 ? 8 : 0);
   });
   return whole && usual_size && zip64_fields <= 1 && unicode_names <= 1;
 }
@@ -42,13 +44,15 @@ bool descriptor_agrees(ByteView descriptor, const Sums& central) {
     if (descriptor.text(0, 4) != "PK\7\x08") return false;
     descriptor = descriptor.from(4);
   }
-  if (descriptor.size() == 12) return central == Sums{descriptor.u32(0), descriptor.u32(4), descriptor.u32(8)};
+  if (descriptor.size() == 12)
+    return central == Sums{descriptor.u32(0), descriptor.u32(4), descriptor.u32(8)};
   return descriptor.size() == 20 && central == Sums{descriptor.u32(0), descriptor.u64(4), descriptor.u64(12)};
 }
 
 }  // namespace
 
-std::uint64_t check_local_records(BlockReader& reader, const ZipEntry& entry, std::vector<Problem>& problems) {
+std::uint64_t check_local_records(BlockReader& reader, const ZipEntry& entry,
+                                  std::vector<Problem>& problems) {
   const auto disagree = [&](std::string message) {
     problems.push_back({Problem::Kind::ambiguous, entry.name, std::move(message),
                         "build the wheel again; the tool that wrote or edited it is at fault"});
@@ -58,7 +62,8 @@ std::uint64_t check_local_records(BlockReader& reader, const ZipEntry& entry, st
   const size_t header_size = local_header_size + header.u16(26) + header.u16(28);
   header = ByteView(reader.at(entry.offset, header_size), "local header");
   const std::uint64_t data = entry.offset + header_size;
-  if (data > entry.end || entry.packed_size > entry.end - data) throw Malformed("its data runs into the next member");
+  if (data > entry.end || entry.packed_size > entry.end - data)
+    throw Malformed("its data runs into the next member");
 
   const std::string_view name = header.text(local_header_size, header.u16(26));
   if (name != entry.name) disagree(fmt::format("its local header names it {}", name));
@@ -67,21 +72,25 @@ std::uint64_t check_local_records(BlockReader& reader, const ZipEntry& entry, st
   const Sums central{entry.crc, entry.packed_size, entry.size};
   Sums local{header.u32(14), header.u32(18), header.u32(22)};
   if (!read_local_extra(header.slice(local_header_size + name.size(), header.u16(28)), local))
-    problems.push_back({Problem::Kind::refused_by_pypi, entry.name, "the member's local header has malformed extra fields"});
+    problems.push_back(
+        {Problem::Kind::refused_by_pypi, entry.name, "the member's local header has malformed extra fields"});
 
   const std::uint64_t data_end = data + entry.packed_size;
   const std::uint64_t gap = entry.end - data_end;
   if (entry.has_descriptor()) {
     problems.push_back({Problem::Kind::refused_by_pypi, entry.name, "the member has a data descriptor",
                         "write the wheel to a file, not to a pipe"});
-    if (gap > 24 || !descriptor_agrees({reader.file().read(data_end, gap, "descriptor").bytes(), "descriptor"}, central))
+    if (gap > 24 ||
+        !descriptor_agrees({reader.file().read(data_end, gap, "descriptor").bytes(), "descriptor"}, central))
       disagree("its data descriptor differs from the central directory");
     return data;
   }
   if (local != central)
-    disagree(fmt::format("its local header says {}, but the central directory says {}", describe(local), describe(central)));
+    disagree(fmt::format("its local header says {}, but the central directory says {}", describe(local),
+                         describe(central)));
   else if (gap > 0)
-    disagree(fmt::format("{} follow it, which the central directory does not list", counted(gap, "stray byte")));
+    disagree(
+        fmt::format("{} follow it, which the central directory does not list", counted(gap, "stray byte")));
   return data;
 }
 

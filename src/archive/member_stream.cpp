@@ -1,11 +1,13 @@
 #include "wheelaudit/archive/member_stream.hpp"
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+
 #include "wheelaudit/archive/damage.hpp"
 #include "wheelaudit/archive/local_header.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
 
 namespace wheelaudit {
 
@@ -13,13 +15,20 @@ InflateState::InflateState() : memory_(sizeof(inflate_state)) {}
 
 inflate_state& InflateState::get() { return *reinterpret_cast<inflate_state*>(memory_.span().data()); }
 
-MemberStream::MemberStream(BlockReader& reader, InflateState& state, const ZipEntry& entry, std::vector<Problem>& problems)
-    : reader_(reader), state_(state.get()), entry_(entry), problems_(problems),
+MemberStream::MemberStream(BlockReader& reader, InflateState& state, const ZipEntry& entry,
+                           std::vector<Problem>& problems)
+    : reader_(reader),
+      state_(state.get()),
+      entry_(entry),
+      problems_(problems),
       data_offset_(check_local_records(reader, entry, problems)) {
   constexpr std::uint64_t best_deflate_ratio = 1032;
-  const bool possible = entry.method == ZipEntry::stored ? entry.size == entry.packed_size
-                                                         : entry.size / best_deflate_ratio <= entry.packed_size;
-  if (!possible) throw Malformed(fmt::format("{} packed bytes cannot hold the {} that it claims", entry.packed_size, entry.size));
+  const bool possible = entry.method == ZipEntry::stored
+                            ? entry.size == entry.packed_size
+                            : entry.size / best_deflate_ratio <= entry.packed_size;
+  if (!possible)
+    throw Malformed(
+        fmt::format("{} packed bytes cannot hold the {} that it claims", entry.packed_size, entry.size));
   isal_inflate_init(&state_);
 }
 
@@ -28,7 +37,8 @@ void MemberStream::fail(const std::string& reason) {
   const std::uint64_t end = std::min(entry_.packed_size, packed_position_ + limits::mib);
   const std::uint64_t start = end - std::min(end, 64 * limits::mib);
   const bool compressed = entry_.method == ZipEntry::deflated && entry_.size / 50 < entry_.packed_size;
-  const std::string hole = compressed ? describe_hole(reader_.file(), data_offset_ + start, data_offset_ + end) : "";
+  const std::string hole =
+      compressed ? describe_hole(reader_.file(), data_offset_ + start, data_offset_ + end) : "";
   throw Malformed(hole.empty() ? reason : "it has " + hole);
 }
 
@@ -37,7 +47,8 @@ size_t MemberStream::inflate(std::span<std::uint8_t> out) {
   state_.avail_out = static_cast<std::uint32_t>(out.size());
   while (state_.avail_out > 0 && state_.block_state != ISAL_BLOCK_FINISH) {
     const std::span<std::uint8_t> input = reader_.at(data_offset_ + packed_position_, 1);
-    const auto offered = static_cast<std::uint32_t>(std::min<std::uint64_t>(input.size(), entry_.packed_size - packed_position_));
+    const auto offered = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(input.size(), entry_.packed_size - packed_position_));
     const std::uint32_t room = state_.avail_out;
     state_.next_in = input.data();
     state_.avail_in = offered;
@@ -60,7 +71,8 @@ void MemberStream::read(std::span<std::uint8_t> out) {
     } else {
       got = inflate(out.first(std::min<size_t>(out.size(), limits::gib)));
     }
-    if (got == 0) fail(fmt::format("it unpacks to {} bytes, not the {} that it claims", position_, entry_.size));
+    if (got == 0)
+      fail(fmt::format("it unpacks to {} bytes, not the {} that it claims", position_, entry_.size));
     position_ += got;
     out = out.subspan(got);
   }
@@ -69,14 +81,18 @@ void MemberStream::read(std::span<std::uint8_t> out) {
 void MemberStream::finish(std::uint32_t crc) {
   const bool deflated = entry_.method == ZipEntry::deflated && entry_.packed_size > 0;
   std::array<std::uint8_t, 1> surplus{};
-  if (deflated && inflate(surplus) > 0) fail(fmt::format("it unpacks to more than the {} bytes that it claims", entry_.size));
-  if (crc != entry_.crc) fail(fmt::format("its CRC-32 is {:08x}, but the archive says {:08x}", crc, entry_.crc));
+  if (deflated && inflate(surplus) > 0)
+    fail(fmt::format("it unpacks to more than the {} bytes that it claims", entry_.size));
+  if (crc != entry_.crc)
+    fail(fmt::format("its CRC-32 is {:08x}, but the archive says {:08x}", crc, entry_.crc));
   if (!deflated) return;
-  const std::uint64_t unused = entry_.packed_size - packed_position_ + static_cast<std::uint64_t>(state_.read_in_length) / 8;
+  const std::uint64_t unused =
+      entry_.packed_size - packed_position_ + static_cast<std::uint64_t>(state_.read_in_length) / 8;
   if (unused > 0)
-    problems_.push_back({Problem::Kind::ambiguous, entry_.name,
-                         fmt::format("{} follow its compressed data, which uv refuses", counted(unused, "stray byte")),
-                         std::string(download_again)});
+    problems_.push_back(
+        {Problem::Kind::ambiguous, entry_.name,
+         fmt::format("{} follow its compressed data, which uv refuses", counted(unused, "stray byte")),
+         std::string(download_again)});
 }
 
 void MemberStream::save(Checkpoint& checkpoint) {
@@ -91,12 +107,15 @@ void MemberStream::restore(Checkpoint& checkpoint) {
   packed_position_ = checkpoint.packed_position;
 }
 
-std::uint32_t update_crc(std::uint32_t crc, Bytes bytes) { return crc32_gzip_refl(crc, bytes.data(), bytes.size()); }
+std::uint32_t update_crc(std::uint32_t crc, Bytes bytes) {
+  return crc32_gzip_refl(crc, bytes.data(), bytes.size());
+}
 
 std::string read_member(Source& file, const ZipEntry& entry, std::uint64_t limit) {
   if (!entry.readable) throw Malformed("the member cannot be read");
   if (entry.size > limit)
-    throw LimitExceeded(fmt::format("{} is {}, and the limit is {}", entry.name, human_size(entry.size), human_size(limit)));
+    throw LimitExceeded(
+        fmt::format("{} is {}, and the limit is {}", entry.name, human_size(entry.size), human_size(limit)));
   Buffer block(std::min<std::uint64_t>(BlockReader::block_size, entry.end - entry.offset));
   BlockReader reader(file, block.span(), entry.end);
   InflateState state;

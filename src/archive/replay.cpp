@@ -1,4 +1,5 @@
 #include "wheelaudit/archive/replay.hpp"
+
 #include "wheelaudit/model/limits.hpp"
 
 namespace wheelaudit {
@@ -20,10 +21,12 @@ void Replay::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
   }
   if (out.empty()) return;
   const auto marked = std::span(checkpoints_).first(marked_);
-  auto& nearest = *std::prev(std::ranges::upper_bound(marked, offset, {}, &MemberStream::Checkpoint::position));
+  auto& nearest =
+      *std::prev(std::ranges::upper_bound(marked, offset, {}, &MemberStream::Checkpoint::position));
   if (stream_.position() > offset || stream_.position() < nearest.position) stream_.restore(nearest);
   while (stream_.position() < offset)
-    stream_.read(discard_.span().first(std::min<std::uint64_t>(BlockReader::block_size, offset - stream_.position())));
+    stream_.read(
+        discard_.span().first(std::min<std::uint64_t>(BlockReader::block_size, offset - stream_.position())));
   stream_.read(out);
 }
 

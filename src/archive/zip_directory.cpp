@@ -1,9 +1,12 @@
 #include "wheelaudit/archive/zip_directory.hpp"
+
+#include <zip.h>
+
+#include <numeric>
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include <zip.h>
-#include <numeric>
 
 namespace wheelaudit {
 
@@ -36,7 +39,8 @@ void read_zip64_end(InputFile& file, EndRecord& end, std::vector<Problem>& probl
   const auto agrees = [](std::uint64_t narrow, std::uint64_t wide, std::uint64_t unset) {
     return narrow == unset || narrow == wide;
   };
-  if (!agrees(end.count, record.u64(32), 0xFFFF) || !agrees(end.directory_size, record.u64(40), ZipEntry::see_zip64) ||
+  if (!agrees(end.count, record.u64(32), 0xFFFF) ||
+      !agrees(end.directory_size, record.u64(40), ZipEntry::see_zip64) ||
       !agrees(end.directory_offset, record.u64(48), ZipEntry::see_zip64))
     throw Malformed("the two end records disagree");
   end = {record.u64(32), record.u64(40), record.u64(48), offset};
@@ -47,7 +51,8 @@ EndRecord read_end_record(InputFile& file, std::vector<Problem>& problems) {
   const std::uint64_t tail_offset = file.size() - std::min(file.size(), record_size + 0xFFFF);
   const Buffer tail = file.read(tail_offset, file.size() - tail_offset, "end record");
   const std::string_view text = as_text(tail.bytes());
-  const size_t at = text.size() < record_size ? std::string_view::npos : text.rfind("PK\5\6", text.size() - record_size);
+  const size_t at =
+      text.size() < record_size ? std::string_view::npos : text.rfind("PK\5\6", text.size() - record_size);
   if (at == std::string_view::npos) throw Malformed("it has no end record");
 
   const ByteView record = ByteView(tail.bytes(), "end record").from(at);
@@ -57,7 +62,8 @@ EndRecord read_end_record(InputFile& file, std::vector<Problem>& problems) {
     problems.push_back({ambiguous, "", "the archive's comment holds control bytes, which uv refuses",
                         std::string(rebuild_archive)});
   if (!after.empty())
-    problems.push_back({after.find_first_not_of('\0') == std::string_view::npos ? refused_by_pypi : ambiguous, "",
+    problems.push_back({after.find_first_not_of('\0') == std::string_view::npos ? refused_by_pypi : ambiguous,
+                        "",
                         fmt::format("{} follow the end of the archive", counted(after.size(), "stray byte")),
                         std::string(download_again)});
   EndRecord end{record.u16(10), record.u32(12), record.u32(16), tail_offset + at};
@@ -95,11 +101,12 @@ void check_readable(ZipEntry& entry, std::vector<Problem>& problems) {
   const bool encrypted = (entry.flags & 0x61) != 0;
   entry.readable = !encrypted && (entry.method == ZipEntry::stored || entry.method == ZipEntry::deflated);
   if (entry.readable) return;
-  problems.push_back({encrypted ? corrupt : ambiguous, entry.name,
-                      encrypted ? "the member is encrypted, so no installer can read it"
-                                : fmt::format("the member uses compression method {}, which not every installer reads",
-                                              entry.method),
-                      "write the wheel with plain deflate"});
+  problems.push_back(
+      {encrypted ? corrupt : ambiguous, entry.name,
+       encrypted ? "the member is encrypted, so no installer can read it"
+                 : fmt::format("the member uses compression method {}, which not every installer reads",
+                               entry.method),
+       "write the wheel with plain deflate"});
 }
 
 // Members must tile the file. Overlaps are found here, before anything is inflated.
@@ -120,7 +127,8 @@ void lay_out(ZipDirectory& directory, std::uint64_t directory_offset, std::vecto
     next = std::min(next, entry.offset);
   }
   if (next > 0)
-    problems.push_back({ambiguous, "", fmt::format("{} come before the first member", counted(next, "stray byte")),
+    problems.push_back({ambiguous, "",
+                        fmt::format("{} come before the first member", counted(next, "stray byte")),
                         std::string(download_again)});
 }
 
@@ -132,8 +140,8 @@ void check_sizes(ZipDirectory& directory, std::uint64_t archive_size) {
   }
   if (directory.unpacked_size > limits::unpacked_size_at_any_ratio &&
       directory.unpacked_size / limits::compression_ratio > archive_size)
-    throw LimitExceeded(fmt::format("it unpacks to {}, more than {} times its size", human_size(directory.unpacked_size),
-                                    limits::compression_ratio));
+    throw LimitExceeded(fmt::format("it unpacks to {}, more than {} times its size",
+                                    human_size(directory.unpacked_size), limits::compression_ratio));
 }
 
 // A tar header carries the sum of its own bytes, with the sum's field counted as spaces.
@@ -146,24 +154,28 @@ bool starts_as_tar(InputFile& file) {
   return stated == std::accumulate(bytes.begin(), bytes.end(), std::uint64_t{0});
 }
 
-void compare_with_libzip(const InputFile& file, const ZipDirectory& directory, std::vector<Problem>& problems) {
+void compare_with_libzip(const InputFile& file, const ZipDirectory& directory,
+                         std::vector<Problem>& problems) {
   int code = 0;
-  const std::unique_ptr<zip_t, void (*)(zip_t*)> zip(zip_open(file.path().c_str(), ZIP_RDONLY, &code), zip_discard);
+  const std::unique_ptr<zip_t, void (*)(zip_t*)> zip(zip_open(file.path().c_str(), ZIP_RDONLY, &code),
+                                                     zip_discard);
   if (!zip) {
     zip_error_t error;
     zip_error_init_with_code(&error, code);
     const std::string reason = zip_error_strerror(&error);
     zip_error_fini(&error);
-    if (code == ZIP_ER_OPEN || code == ZIP_ER_READ || code == ZIP_ER_MEMORY) throw Failure(file.path() + ": " + reason);
+    if (code == ZIP_ER_OPEN || code == ZIP_ER_READ || code == ZIP_ER_MEMORY)
+      throw Failure(file.path() + ": " + reason);
     throw Malformed(lower(reason));
   }
   for (size_t i = 0; i < directory.entries.size(); ++i) {
     const char* name = zip_get_name(zip.get(), i, ZIP_FL_ENC_RAW);
     const std::string& listed_name = directory.entries[i].name;
     if ((name == nullptr || listed_name != name) && listed_name.find('\0') == std::string::npos)
-      problems.push_back({ambiguous, listed_name,
-                          fmt::format("some zip readers name this member {}", name != nullptr ? name : "nothing"),
-                          std::string(rebuild_archive)});
+      problems.push_back(
+          {ambiguous, listed_name,
+           fmt::format("some zip readers name this member {}", name != nullptr ? name : "nothing"),
+           std::string(rebuild_archive)});
   }
 }
 
@@ -177,7 +189,8 @@ ZipDirectory read_zip_directory(InputFile& file, std::vector<Problem>& problems)
   if (end.count > limits::members)
     throw LimitExceeded(fmt::format("it has {} members, and the limit is {}", end.count, limits::members));
   if (end.directory_size > limits::central_directory)
-    throw LimitExceeded(fmt::format("its list of members is larger than {}", human_size(limits::central_directory)));
+    throw LimitExceeded(
+        fmt::format("its list of members is larger than {}", human_size(limits::central_directory)));
 
   ZipDirectory directory;
   {
@@ -195,7 +208,8 @@ ZipDirectory read_zip_directory(InputFile& file, std::vector<Problem>& problems)
   lay_out(directory, end.directory_offset, problems);
   check_sizes(directory, file.size());
   compare_with_libzip(file, directory, problems);
-  if (starts_as_tar(file)) problems.push_back({refused_by_pypi, "", "the file can also be read as a tar archive"});
+  if (starts_as_tar(file))
+    problems.push_back({refused_by_pypi, "", "the file can also be read as a tar archive"});
   return directory;
 }
 

@@ -1,4 +1,5 @@
 #include "wheelaudit/audit/auditor.hpp"
+
 #include "wheelaudit/audit/describe.hpp"
 #include "wheelaudit/audit/ledger.hpp"
 #include "wheelaudit/bytes/files.hpp"
@@ -16,7 +17,9 @@ std::vector<PlatformTag> strictest_tags(const WheelName& name) {
   std::vector<PlatformTag> strictest;
   for (const PlatformTag& tag : name.platform_tags()) {
     if (!tag.is_linux() || find_architecture(tag.architecture) == nullptr) continue;
-    const auto same = std::ranges::find_if(strictest, [&](const PlatformTag& other) { return other.libc == tag.libc && other.architecture == tag.architecture; });
+    const auto same = std::ranges::find_if(strictest, [&](const PlatformTag& other) {
+      return other.libc == tag.libc && other.architecture == tag.architecture;
+    });
     if (same == strictest.end())
       strictest.push_back(tag);
     else if (tag.libc_version < same->libc_version)
@@ -26,7 +29,8 @@ std::vector<PlatformTag> strictest_tags(const WheelName& name) {
 }
 
 bool is_covered_by(const PlatformTag& plat, const PlatformTag& tag) {
-  return (plat.architecture.empty() || find_architecture(plat.architecture) == find_architecture(tag.architecture)) &&
+  return (plat.architecture.empty() ||
+          find_architecture(plat.architecture) == find_architecture(tag.architecture)) &&
          (plat.libc == tag.libc || plat.libc == Libc::none || tag.libc == Libc::none);
 }
 
@@ -34,8 +38,10 @@ bool is_covered_by(const PlatformTag& plat, const PlatformTag& tag) {
 std::vector<PlatformTag> systems_of(const Tree& tree, const Needs& needs) {
   std::vector<PlatformTag> systems;
   if (tree.wheel() != nullptr) systems = strictest_tags(tree.wheel()->name);
-  if (tree.wheel() == nullptr && needs.architecture != nullptr) systems.push_back(PlatformTag::of(Libc::none, {}, needs.architecture->name));
-  const bool names_libc = std::ranges::any_of(tree.binaries, [](const File* file) { return file->is_native() && file->elf()->libc() != Libc::none; });
+  if (tree.wheel() == nullptr && needs.architecture != nullptr)
+    systems.push_back(PlatformTag::of(Libc::none, {}, needs.architecture->name));
+  const bool names_libc = std::ranges::any_of(
+      tree.binaries, [](const File* file) { return file->is_native() && file->elf()->libc() != Libc::none; });
   for (PlatformTag& system : systems)
     if (system.libc == Libc::none && names_libc) system.libc = needs.libc;
   return systems;
@@ -47,9 +53,10 @@ Strings unaudited_parts(const Tree& tree) {
   for (const PlatformTag& tag : tree.wheel()->name.platform_tags()) {
     const bool known = tag.is_linux() && find_architecture(tag.architecture) != nullptr;
     if (known || tag.system == PlatformTag::System::any) continue;
-    add_unique(parts, tag.system == PlatformTag::System::macos     ? "its macOS libraries were not audited"
-                      : tag.system == PlatformTag::System::windows ? "its Windows libraries were not audited"
-                                                                   : fmt::format("its libraries for {} were not audited", tag.text));
+    add_unique(parts, tag.system == PlatformTag::System::macos ? "its macOS libraries were not audited"
+                      : tag.system == PlatformTag::System::windows
+                          ? "its Windows libraries were not audited"
+                          : fmt::format("its libraries for {} were not audited", tag.text));
   }
   return parts;
 }
@@ -65,14 +72,16 @@ Result start_result(const Tree& tree, const std::string& path) {
   Strings unreadable;
   for (const Problem& problem : tree.problems)
     if (problem.kind == Problem::Kind::unreadable) unreadable.push_back(problem.message);
-  if (tree.kind == InputKind::directory && tree.binaries.empty() && unreadable.empty()) unreadable.push_back(path + ": holds no wheel and no ELF file");
+  if (tree.kind == InputKind::directory && tree.binaries.empty() && unreadable.empty())
+    unreadable.push_back(path + ": holds no wheel and no ELF file");
   result.error = listed(unreadable, 2);
   if (!result.error.empty()) result.verdict = Verdict::error;
   return result;
 }
 
 Failure no_input_for(const PlatformTag& plat) {
-  return Failure{fmt::format("--plat {} applies to no input: none is for Linux with that libc and architecture", plat.text)};
+  return Failure{fmt::format(
+      "--plat {} applies to no input: none is for Linux with that libc and architecture", plat.text)};
 }
 
 }  // namespace
@@ -80,10 +89,13 @@ Failure no_input_for(const PlatformTag& plat) {
 Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& context)
     : options_(std::move(options)), inputs_(std::move(inputs)), context_(context) {
   const RunSettings& settings = options_.settings;
-  rule_settings_ = {.upload = settings.upload, .upload_size_limit = options_.upload_size_limit, .exclude = settings.exclude,
+  rule_settings_ = {.upload = settings.upload,
+                    .upload_size_limit = options_.upload_size_limit,
+                    .exclude = settings.exclude,
                     .gpu_driver = Version::parse(settings.driver)};
   if (!settings.driver.empty() && rule_settings_.gpu_driver[0] < 100)
-    throw Failure(fmt::format("--driver takes an NVIDIA driver's version, such as 535.104.05, not '{}'", settings.driver));
+    throw Failure(fmt::format("--driver takes an NVIDIA driver's version, such as 535.104.05, not '{}'",
+                              settings.driver));
   for (const std::string& card : settings.gpu) rule_settings_.gpus.push_back(parse_gpu_card(card));
   for (const std::string& text : settings.ignore) ignores_.emplace_back(text);
   for (const std::string& text : settings.plat) add_plat(text);
@@ -99,7 +111,8 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   for (const std::string& text : given) {
     Target target(text, target_options);
     if (contains(target_names(), target.name()))
-      throw Failure(fmt::format("two targets are named {}; give one another name with `wheelaudit host --name`", target.name()));
+      throw Failure(fmt::format(
+          "two targets are named {}; give one another name with `wheelaudit host --name`", target.name()));
     targets_.push_back(std::move(target));
   }
   if (targets_.empty() && plats_.empty() && wheels.size() < inputs_.size())
@@ -107,7 +120,9 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
 
   for (const Input& input : collect_inputs(options_.with, [](const std::string&) {})) {
     if (input.kind != InputKind::wheel || type_of(input.path) != FileType::regular)
-      throw Failure(fmt::format("--with {}: {}", input.path, type_of(input.path) == FileType::absent ? "no such file" : "not a wheel or a folder of wheels"));
+      throw Failure(fmt::format(
+          "--with {}: {}", input.path,
+          type_of(input.path) == FileType::absent ? "no such file" : "not a wheel or a folder of wheels"));
     wheels.push_back(input.path);
   }
   siblings_.emplace(std::move(wheels), context_);
@@ -115,16 +130,20 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
 
 void Auditor::add_plat(const std::string& text) {
   const PlatformTag tag = PlatformTag::parse(text);
-  if (!tag.is_linux() || (tag.architecture.empty() ? tag.libc == Libc::none : find_architecture(tag.architecture) == nullptr) ||
+  if (!tag.is_linux() ||
+      (tag.architecture.empty() ? tag.libc == Libc::none : find_architecture(tag.architecture) == nullptr) ||
       (tag.libc != Libc::none && tag.libc_version[0] != (tag.libc == Libc::glibc ? 2 : 1))) {
-    const Strings usual{"manylinux2014", "manylinux2014_x86_64", "manylinux_2_28", "manylinux_2_28_x86_64", "manylinux_2_28_aarch64", "musllinux_1_2_x86_64"};
+    const Strings usual{"manylinux2014",         "manylinux2014_x86_64",   "manylinux_2_28",
+                        "manylinux_2_28_x86_64", "manylinux_2_28_aarch64", "musllinux_1_2_x86_64"};
     const std::string hint = did_you_mean(text, usual);
-    throw Failure(fmt::format("unknown platform tag '{}'{}", text, hint.empty() ? "; see `wheelaudit list policies`" : hint));
+    throw Failure(fmt::format("unknown platform tag '{}'{}", text,
+                              hint.empty() ? "; see `wheelaudit list policies`" : hint));
   }
   const auto may_apply = [&](const Input& input) {
     const WheelName name = parse_wheel_name(base_name(input.path));
     return input.kind != InputKind::wheel || !name.fault.empty() ||
-           std::ranges::any_of(strictest_tags(name), [&](const PlatformTag& own) { return is_covered_by(tag, own); });
+           std::ranges::any_of(strictest_tags(name),
+                               [&](const PlatformTag& own) { return is_covered_by(tag, own); });
   };
   if (std::ranges::none_of(inputs_, may_apply)) throw no_input_for(tag);
   plats_.emplace_back(tag);
@@ -144,11 +163,15 @@ std::vector<const Target*> Auditor::targets_for(InputKind kind) const {
   return targets;
 }
 
-std::unique_ptr<Platform> Auditor::platform_for(const PlatformTag& tag, const Needs& needs, bool with_library_path) const {
+std::unique_ptr<Platform> Auditor::platform_for(const PlatformTag& tag, const Needs& needs,
+                                                bool with_library_path) const {
   const std::optional<Policy> policy = Policy::of(tag);
-  if (!policy) return make_any_linux_platform(needs.libc == Libc::none ? Libc::glibc : needs.libc, *find_architecture(tag.architecture));
-  auto platform = make_table_platform(Platform::Kind::tag, tag.policy_name(), *policy, &disk_,
-                                      with_library_path ? options_.library_path.value_or(Strings()) : Strings());
+  if (!policy)
+    return make_any_linux_platform(needs.libc == Libc::none ? Libc::glibc : needs.libc,
+                                   *find_architecture(tag.architecture));
+  auto platform =
+      make_table_platform(Platform::Kind::tag, tag.policy_name(), *policy, &disk_,
+                          with_library_path ? options_.library_path.value_or(Strings()) : Strings());
   set_python_version(*platform, options_.settings.python_version);
   return platform;
 }
@@ -158,7 +181,9 @@ void Auditor::judge(const Subject& subject, Ledger& ledger, Result& result) {
   bool described = !options_.describe;
   const auto judge_on = [&](const Platform& platform, Judgement::Against against) {
     const Resolution resolution = systems.empty() ? Resolution() : resolve(subject.scene, platform);
-    const auto openings = against == Judgement::Against::target ? resolve_openings(subject.scene, platform, resolution) : std::vector<Opening>();
+    const auto openings = against == Judgement::Against::target
+                              ? resolve_openings(subject.scene, platform, resolution)
+                              : std::vector<Opening>();
     if (!described && !resolution.loads.empty()) describe_binaries(subject, &platform, resolution, result);
     described = described || !resolution.loads.empty();
     return check_platform({subject, platform, resolution, openings, against});
@@ -166,16 +191,21 @@ void Auditor::judge(const Subject& subject, Ledger& ledger, Result& result) {
 
   const std::vector<const Target*> targets = targets_for(subject.tree.kind);
   const Architecture* architecture = systems.empty() ? nullptr : find_architecture(systems[0].architecture);
-  for (const Target* target : targets) ledger.add_for_target(judge_on(*target->platform(architecture, disk_), Judgement::Against::target), target->name());
+  for (const Target* target : targets)
+    ledger.add_for_target(judge_on(*target->platform(architecture, disk_), Judgement::Against::target),
+                          target->name());
   if (const Package* wheel = subject.tree.wheel())
     for (const PlatformTag& tag : strictest_tags(wheel->name))
-      ledger.add_for_tag(judge_on(*platform_for(tag, subject.needs, targets.empty()), Judgement::Against::own_tag));
+      ledger.add_for_tag(
+          judge_on(*platform_for(tag, subject.needs, targets.empty()), Judgement::Against::own_tag));
   for (Plat& plat : plats_) {
     for (const PlatformTag& system : systems) {
       if (!is_covered_by(plat.tag, system)) continue;
       plat.applied = true;
-      const PlatformTag tag = PlatformTag::parse(fmt::format("{}_{}", plat.tag.policy_name(), system.architecture));
-      ledger.add_for_tag(judge_on(*platform_for(tag, subject.needs, targets.empty()), Judgement::Against::plat));
+      const PlatformTag tag =
+          PlatformTag::parse(fmt::format("{}_{}", plat.tag.policy_name(), system.architecture));
+      ledger.add_for_tag(
+          judge_on(*platform_for(tag, subject.needs, targets.empty()), Judgement::Against::plat));
     }
   }
   if (!described) describe_binaries(subject, subject.needs.any_linux.get(), subject.needs.resolution, result);
@@ -212,7 +242,9 @@ Result Auditor::audit_input(size_t index) {
   Result result{.path = input.path, .kind = input.kind, .verdict = Verdict::error, .error = input.error};
   try {
     if (input.error.empty())
-      result = audit(*(input.kind == InputKind::wheel ? scan_wheel(input.path, context_) : scan_disk(input.path, input.kind, context_)), input.path);
+      result = audit(*(input.kind == InputKind::wheel ? scan_wheel(input.path, context_)
+                                                      : scan_disk(input.path, input.kind, context_)),
+                     input.path);
   } catch (const Failure& error) {
     result.error = error.what();
   } catch (const std::bad_alloc&) {
@@ -236,22 +268,26 @@ void Auditor::run(const std::function<void(Result)>& sink, size_t first, size_t 
   std::atomic<size_t> delivered = 0;
   std::atomic<bool> abandoned = false;
   bool any_unread = false;
-  pool.for_each(count, [&](size_t turn) {
-    pool.help_until([&] { return turn < delivered + window || abandoned; });
-    try {
-      if (abandoned) return;
-      Result result = audit_input(first + turn * step);
-      const std::scoped_lock lock(mutex);
-      any_unread = any_unread || result.verdict == Verdict::error;
-      waiting.emplace(turn, std::move(result));
-      for (; !abandoned && !waiting.empty() && waiting.begin()->first == delivered; ++delivered) sink(std::move(waiting.extract(waiting.begin()).mapped()));
-    } catch (...) {
-      abandoned = true;
-      pool.wake();
-      throw;
-    }
-    pool.wake();
-  }, Pool::Level::outer);
+  pool.for_each(
+      count,
+      [&](size_t turn) {
+        pool.help_until([&] { return turn < delivered + window || abandoned; });
+        try {
+          if (abandoned) return;
+          Result result = audit_input(first + turn * step);
+          const std::scoped_lock lock(mutex);
+          any_unread = any_unread || result.verdict == Verdict::error;
+          waiting.emplace(turn, std::move(result));
+          for (; !abandoned && !waiting.empty() && waiting.begin()->first == delivered; ++delivered)
+            sink(std::move(waiting.extract(waiting.begin()).mapped()));
+        } catch (...) {
+          abandoned = true;
+          pool.wake();
+          throw;
+        }
+        pool.wake();
+      },
+      Pool::Level::outer);
   for (const Plat& plat : plats_)
     if (!plat.applied && step == 1 && !any_unread) throw no_input_for(plat.tag);
 }

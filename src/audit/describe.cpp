@@ -1,4 +1,5 @@
 #include "wheelaudit/audit/describe.hpp"
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/rules/absence.hpp"
 #include "wheelaudit/rules/helpers.hpp"
@@ -8,7 +9,9 @@ namespace wheelaudit {
 namespace {
 
 std::string source_of(const File& file) {
-  return file.origin == File::Origin::input ? "input" : file.origin == File::Origin::sibling ? "sibling" : "system";
+  return file.origin == File::Origin::input     ? "input"
+         : file.origin == File::Origin::sibling ? "sibling"
+                                                : "system";
 }
 
 std::string path_of(const File& file) { return file.origin == File::Origin::promise ? "" : file.member; }
@@ -17,13 +20,21 @@ BinaryReport own_facts(const File& file) {
   const Binary& binary = *file.binary;
   const ElfFacts& elf = binary.elf;
   constexpr std::array roles{"data", "other system", "other system", "static archive", "gpu code"};
-  BinaryReport report{.member = file.member,
-                      .architecture = binary.format == Binary::Format::elf ? elf.architecture_name() : join(binary.cpus, "+"),
-                      .role = !binary.fault.empty() ? "damaged" : file.is_native() ? "dependency" : roles.at(static_cast<size_t>(binary.format)),
-                      .distribution = file.package != nullptr ? file.package->name.project : "",
-                      .soname = elf.soname, .interpreter = elf.interpreter, .rpath = elf.rpath, .runpath = elf.runpath,
-                      .isa_level = elf.isa_level, .needed = elf.needed,
-                      .gpu_link_inputs = binary.gpu.link_inputs, .gpu_unreadable = binary.gpu.unreadable};
+  BinaryReport report{
+      .member = file.member,
+      .architecture = binary.format == Binary::Format::elf ? elf.architecture_name() : join(binary.cpus, "+"),
+      .role = !binary.fault.empty() ? "damaged"
+              : file.is_native()    ? "dependency"
+                                    : roles.at(static_cast<size_t>(binary.format)),
+      .distribution = file.package != nullptr ? file.package->name.project : "",
+      .soname = elf.soname,
+      .interpreter = elf.interpreter,
+      .rpath = elf.rpath,
+      .runpath = elf.runpath,
+      .isa_level = elf.isa_level,
+      .needed = elf.needed,
+      .gpu_link_inputs = binary.gpu.link_inputs,
+      .gpu_unreadable = binary.gpu.unreadable};
   std::map<std::string, std::uint64_t> containers;
   Strings targets;
   for (const GpuCode::Group& group : binary.gpu.groups) {
@@ -41,16 +52,23 @@ BinaryReport own_facts(const File& file) {
 
 class Describer {
  public:
-  Describer(const Subject& subject, const Platform& platform, const Resolution& resolution, std::map<const File*, BinaryReport*> reports, Result& result)
-      : subject_(subject), platform_(platform), resolution_(resolution), reports_(std::move(reports)), result_(result) {}
+  Describer(const Subject& subject, const Platform& platform, const Resolution& resolution,
+            std::map<const File*, BinaryReport*> reports, Result& result)
+      : subject_(subject),
+        platform_(platform),
+        resolution_(resolution),
+        reports_(std::move(reports)),
+        result_(result) {}
 
   void run() {
     for (const File* file : resolution_.foreign) reports_.at(file)->role = "other system";
     for (const Load& load : resolution_.loads) describe(load);
     for (const Opening& opening : resolve_openings(subject_.scene, platform_, resolution_)) {
-      LibraryReport library{opening.library.names[0], platform_.kind == Platform::Kind::machine ? "missing" : "external"};
+      LibraryReport library{opening.library.names[0],
+                            platform_.kind == Platform::Kind::machine ? "missing" : "external"};
       if (const auto& found = opening.found)
-        library = {std::string(base_name(found->place.path)), source_of(*found->file), path_of(*found->file), std::string(name_of(found->place.via))};
+        library = {std::string(base_name(found->place.path)), source_of(*found->file), path_of(*found->file),
+                   std::string(name_of(found->place.via))};
       reports_.at(opening.file)->opens.push_back(std::move(library));
     }
   }
@@ -64,11 +82,16 @@ class Describer {
       if (object.file != &load.entry()) entry.load_order.push_back(object.file->member);
       // An entry point is told as it loads by itself, and any other file as its first load has it.
       const bool first_time = described_.insert(object.file).second;
-      if ((!first_time && object.file != &load.entry()) || object.file->origin == File::Origin::promise || !object.file->binary) continue;
+      if ((!first_time && object.file != &load.entry()) || object.file->origin == File::Origin::promise ||
+          !object.file->binary)
+        continue;
       const auto own = reports_.find(object.file);
-      BinaryReport& report = own != reports_.end() ? *own->second : result_.outside_binaries.emplace_back(own_facts(*object.file));
+      BinaryReport& report = own != reports_.end()
+                                 ? *own->second
+                                 : result_.outside_binaries.emplace_back(own_facts(*object.file));
       report.libraries.clear();
-      for (const Dependency& dependency : object.dependencies) report.libraries.push_back(describe(load, dependency));
+      for (const Dependency& dependency : object.dependencies)
+        report.libraries.push_back(describe(load, dependency));
     }
   }
 
@@ -76,9 +99,13 @@ class Describer {
     LibraryReport library{std::string(dependency.name), "missing"};
     if (dependency.object >= 0) {
       const File& file = *load.at(dependency.object).file;
-      library = {library.name, source_of(file), path_of(file), file.origin == File::Origin::promise ? "" : std::string(name_of(dependency.via))};
-      if (dependency.via == Via::stand_in && file.origin == File::Origin::input) library.source = "unreachable";
-    } else if (const auto missing = std::ranges::find(load.missing_libraries, dependency.name, &MissingLibrary::name); missing != load.missing_libraries.end()) {
+      library = {library.name, source_of(file), path_of(file),
+                 file.origin == File::Origin::promise ? "" : std::string(name_of(dependency.via))};
+      if (dependency.via == Via::stand_in && file.origin == File::Origin::input)
+        library.source = "unreachable";
+    } else if (const auto missing =
+                   std::ranges::find(load.missing_libraries, dependency.name, &MissingLibrary::name);
+               missing != load.missing_libraries.end()) {
       const Absence absence = classify_absence(subject_, platform_.kind, resolution_, load, *missing);
       if (absence.kind == Absence::Kind::external)
         library.source = "external";
@@ -86,7 +113,8 @@ class Describer {
         library.source = "unknown";
     }
     for (const Candidate& loser : dependency.lost)
-      library.lost.push_back(fmt::format("{} ({})", subject_.scene.display(loser.place.path), name_of(loser.place.via)));
+      library.lost.push_back(
+          fmt::format("{} ({})", subject_.scene.display(loser.place.path), name_of(loser.place.via)));
     return library;
   }
 
@@ -108,17 +136,20 @@ void describe_versions(const Needs& needs, const std::map<const File*, BinaryRep
   }
   for (const auto& [file, families] : highest)
     for (const auto& [family, best] : families)
-      for (const VersionNeed* need : best) reports.at(file)->versions.push_back({need->library, need->version, symbols_behind(*file, *need)});
+      for (const VersionNeed* need : best)
+        reports.at(file)->versions.push_back({need->library, need->version, symbols_behind(*file, *need)});
 }
 
 }  // namespace
 
-void describe_binaries(const Subject& subject, const Platform* platform, const Resolution& resolution, Result& result) {
+void describe_binaries(const Subject& subject, const Platform* platform, const Resolution& resolution,
+                       Result& result) {
   std::map<const File*, BinaryReport*> reports;
   result.binaries.reserve(subject.tree.binaries.size());
   for (const File* file : subject.tree.binaries) {
     const Binary& binary = *file->binary;
-    if (binary.format != Binary::Format::static_archive || !binary.gpu.groups.empty() || binary.gpu.link_inputs > 0)
+    if (binary.format != Binary::Format::static_archive || !binary.gpu.groups.empty() ||
+        binary.gpu.link_inputs > 0)
       reports[file] = &result.binaries.emplace_back(own_facts(*file));
   }
   describe_versions(subject.needs, reports);

@@ -1,4 +1,5 @@
 #include "wheelaudit/audit/ignore.hpp"
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/rules/rule.hpp"
@@ -14,11 +15,13 @@ Ignore::Ignore(std::string_view text) {
   if (rule_.size() < text.size()) member_ = text.substr(rule_.size() + 1);
   if (rule_ == "archive-corrupt" || rule_ == "limit-exceeded")
     throw Failure(rule_ + " cannot be ignored: what could not be read never passes");
-  if (rule_ == "elf-corrupt" && member_.empty()) throw Failure("elf-corrupt can be ignored only by member, as in elf-corrupt:demo/tests/*");
+  if (rule_ == "elf-corrupt" && member_.empty())
+    throw Failure("elf-corrupt can be ignored only by member, as in elf-corrupt:demo/tests/*");
 }
 
 bool Ignore::matches(const Finding& finding, const std::string& path) const {
-  return finding.rule == rule_ && (member_.empty() || member_ == finding.member || glob_match(member_, finding.member)) &&
+  return finding.rule == rule_ &&
+         (member_.empty() || member_ == finding.member || glob_match(member_, finding.member)) &&
          (wheel_.empty() || glob_match(wheel_, std::string(base_name(path))) || glob_match(wheel_, path) ||
           (!finding.distribution.empty() && glob_match(wheel_, finding.distribution)));
 }

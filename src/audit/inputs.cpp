@@ -1,10 +1,12 @@
 #include "wheelaudit/audit/inputs.hpp"
+
+#include <glob.h>
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/source.hpp"
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/scan/disk.hpp"
-#include <glob.h>
 
 namespace wheelaudit {
 
@@ -13,15 +15,17 @@ namespace {
 Strings expand_glob(const std::string& pattern) {
   glob_t matches{};
   Strings paths;
-  if (glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches) == 0) paths.assign(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  if (glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches) == 0)
+    paths.assign(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
   globfree(&matches);
   sort_unique(paths);
   return paths;
 }
 
 bool accompanies_wheels(std::string_view path) {
-  constexpr std::array endings{".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".zip", ".asc", ".sig", ".sigstore", ".sigstore.json",
-                               ".attestation", ".provenance", ".metadata", ".intoto.jsonl"};
+  constexpr std::array endings{".tar.gz",     ".tar.bz2",  ".tar.xz",      ".tgz",           ".zip",
+                               ".asc",        ".sig",      ".sigstore",    ".sigstore.json", ".attestation",
+                               ".provenance", ".metadata", ".intoto.jsonl"};
   return std::ranges::any_of(endings, [&](const char* ending) { return path.ends_with(ending); });
 }
 
@@ -29,7 +33,8 @@ bool starts_as_elf(const std::string& path) {
   InputFile file(path);
   const Buffer head = file.read(0, std::min<std::uint64_t>(file.size(), elf_magic.size()), "magic");
   const std::string_view text = as_text(head.bytes());
-  return text == elf_magic || (!text.empty() && elf_magic.starts_with(text) && is_shared_object_name(base_name(path)));
+  return text == elf_magic ||
+         (!text.empty() && elf_magic.starts_with(text) && is_shared_object_name(base_name(path)));
 }
 
 // Links to wheels count. Links to folders are not followed, so no loop can arise.
@@ -39,7 +44,8 @@ void find_wheels(const std::string& folder, std::vector<Input>& wheels, std::vec
       const std::string path = join_path(folder, entry.name);
       if (entry.type != FileType::folder) {
         if (entry.name.ends_with(".whl")) wheels.push_back({path});
-      } else if (!entry.name.starts_with(".wheelaudit-") && entry.name != "ensurepip") {  // every Python carries pip's wheel
+      } else if (!entry.name.starts_with(".wheelaudit-") &&
+                 entry.name != "ensurepip") {  // every Python carries pip's wheel
         find_wheels(path, wheels, unreadable);
       }
     }
@@ -62,7 +68,8 @@ void add_folder(const std::string& path, std::vector<Input>& inputs) {
     append(inputs, unreadable);
 }
 
-void add_path(const std::string& path, std::vector<Input>& inputs, const std::function<void(const std::string&)>& passed_over) {
+void add_path(const std::string& path, std::vector<Input>& inputs,
+              const std::function<void(const std::string&)>& passed_over) {
   const FileType type = type_of(path);
   try {
     if (type == FileType::folder)
@@ -82,10 +89,12 @@ void add_path(const std::string& path, std::vector<Input>& inputs, const std::fu
 
 }  // namespace
 
-std::vector<Input> collect_inputs(const Strings& arguments, const std::function<void(const std::string&)>& passed_over) {
+std::vector<Input> collect_inputs(const Strings& arguments,
+                                  const std::function<void(const std::string&)>& passed_over) {
   std::vector<Input> inputs;
   for (const std::string& argument : arguments) {
-    const bool is_pattern = argument.find_first_of("*?[") != std::string::npos && type_without_following(argument) == FileType::absent;
+    const bool is_pattern = argument.find_first_of("*?[") != std::string::npos &&
+                            type_without_following(argument) == FileType::absent;
     const Strings paths = is_pattern ? expand_glob(argument) : Strings{argument};
     if (paths.empty()) inputs.push_back({argument, InputKind::wheel, argument + ": no file matches"});
     for (const std::string& path : paths) add_path(path, inputs, passed_over);

@@ -1,11 +1,14 @@
 #include "wheelaudit/audit/ledger.hpp"
-#include "wheelaudit/model/path.hpp"
+
 #include <set>
+
+#include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
 
 void Ledger::add(Finding finding) {
-  const auto [known, added] = by_text_.try_emplace(join({finding.rule, finding.member, finding.message}, "\n"), findings_.size());
+  const auto [known, added] =
+      by_text_.try_emplace(join({finding.rule, finding.member, finding.message}, "\n"), findings_.size());
   if (added) {
     findings_.push_back(std::move(finding));
     return;
@@ -38,7 +41,8 @@ void Ledger::add_for_tag(Findings findings) {
   for (Finding& finding : findings) {
     const std::string library = finding.detail("library");
     const std::string cause = join({finding.rule, finding.member, std::string(name_of(finding.severity)),
-                                    library.empty() ? finding.message : library, finding.detail("needed")}, "\n");
+                                    library.empty() ? finding.message : library, finding.detail("needed")},
+                                   "\n");
     if (told_by_tags_.contains(cause)) continue;
     causes.push_back(cause);
     if (!targets_.empty() && finding.severity != Severity::error) continue;
@@ -54,11 +58,14 @@ void Ledger::add_for_tag(Findings findings) {
 void Ledger::settle(const Tree& tree, const std::vector<Ignore>& ignores, bool strict, Result& result) {
   const bool environment = tree.kind == InputKind::environment;
   for (Finding& finding : findings_) {
-    const File* file = environment && finding.distribution.empty() ? tree.find(join_path(tree.root, finding.member)) : nullptr;
+    const File* file = environment && finding.distribution.empty()
+                           ? tree.find(join_path(tree.root, finding.member))
+                           : nullptr;
     if (file != nullptr && file->package != nullptr) finding.distribution = file->package->name.project;
   }
   result.ignored = std::erase_if(findings_, [&](const Finding& finding) {
-    return std::ranges::any_of(ignores, [&](const Ignore& ignore) { return ignore.matches(finding, result.path); });
+    return std::ranges::any_of(ignores,
+                               [&](const Ignore& ignore) { return ignore.matches(finding, result.path); });
   });
   std::map<std::string_view, size_t> rank;
   for (const Rule* rule : all_rules()) rank.emplace(rule->id, rank.size());
@@ -76,11 +83,13 @@ void Ledger::settle(const Tree& tree, const std::vector<Ignore>& ignores, bool s
     failed_distributions.insert(finding.distribution);
   }
   const Verdict otherwise = result.verdict == Verdict::error ? Verdict::error : Verdict::pass;
-  for (const std::string& target : targets_) result.targets.emplace_back(target, failed_targets.contains(target) ? Verdict::fail : otherwise);
+  for (const std::string& target : targets_)
+    result.targets.emplace_back(target, failed_targets.contains(target) ? Verdict::fail : otherwise);
   if (!environment) return;
   for (const auto& package : tree.packages)
-    result.distributions.push_back({package->name.project, package->name.version,
-                                    failed_distributions.contains(package->name.project) ? Verdict::fail : Verdict::pass});
+    result.distributions.push_back(
+        {package->name.project, package->name.version,
+         failed_distributions.contains(package->name.project) ? Verdict::fail : Verdict::pass});
 }
 
 }  // namespace wheelaudit

@@ -1,11 +1,13 @@
 #include "wheelaudit/audit/siblings.hpp"
+
+#include <ranges>
+#include <set>
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/platform/opened_by_name.hpp"
 #include "wheelaudit/platform/policy.hpp"
 #include "wheelaudit/wheel/name.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
-#include <ranges>
-#include <set>
 
 namespace wheelaudit {
 
@@ -23,12 +25,14 @@ bool accepts(const WheelListing& dependent, const WheelListing& candidate) {
   const auto version = ProjectVersion::parse(candidate.name.version);
   const std::string project = project_name(candidate);
   return version && std::ranges::any_of(dependent.requirements, [&](const Requirement& requirement) {
-    return requirement.project == project && version->satisfies(requirement.specifier);
-  });
+           return requirement.project == project && version->satisfies(requirement.specifier);
+         });
 }
 
 void keep_newer(const WheelListing*& best, const WheelListing* candidate) {
-  if (best == nullptr || ProjectVersion::parse(candidate->name.version) > ProjectVersion::parse(best->name.version)) best = candidate;
+  if (best == nullptr ||
+      ProjectVersion::parse(candidate->name.version) > ProjectVersion::parse(best->name.version))
+    best = candidate;
 }
 
 // The libraries that a tree needs or opens and does not hold, each with whether it is opened by name.
@@ -52,45 +56,56 @@ void SiblingIndex::list_all() {
   context_.pool.for_each(paths_.size(), [&](size_t index) { listings_[index] = list_wheel(paths_[index]); });
   for (const WheelListing& wheel : listings_) {
     by_project_.emplace(project_name(wheel), &wheel);
-    for (const Requirement& requirement : wheel.requirements) by_requirement_.emplace(requirement.project, &wheel);
+    for (const Requirement& requirement : wheel.requirements)
+      by_requirement_.emplace(requirement.project, &wheel);
     for (const std::string& library : wheel.libraries) by_library_.emplace(library, &wheel);
   }
 }
 
 // A plug-in often declares the libraries of a package that it depends on.
-void SiblingIndex::choose_dependents(const WheelListing& wheel, Chosen& chosen, std::vector<const WheelListing*>& order) const {
+void SiblingIndex::choose_dependents(const WheelListing& wheel, Chosen& chosen,
+                                     std::vector<const WheelListing*>& order) const {
   for (size_t next = 0; next < order.size(); ++next) {
     Chosen found;
     for (const WheelListing* dependent : entries_for(by_requirement_, project_name(*order[next])))
-      if (!chosen.contains(project_name(*dependent)) && accepts(*dependent, *order[next]) && can_share_environment(wheel.name, dependent->name))
+      if (!chosen.contains(project_name(*dependent)) && accepts(*dependent, *order[next]) &&
+          can_share_environment(wheel.name, dependent->name))
         keep_newer(found[project_name(*dependent)], dependent);
     for (const auto& [project, dependent] : found) order.push_back(chosen[project] = dependent);
   }
 }
 
-void SiblingIndex::choose_requirements(Chosen& chosen, std::vector<const WheelListing*>& order, Siblings& siblings) const {
+void SiblingIndex::choose_requirements(Chosen& chosen, std::vector<const WheelListing*>& order,
+                                       Siblings& siblings) const {
   for (size_t next = 0; next < order.size(); ++next) {
     for (const Requirement& requirement : order[next]->requirements) {
       if (chosen.contains(requirement.project) && next > 0) continue;
       const WheelListing* best = nullptr;
       const WheelListing* unsuitable = nullptr;
       for (const WheelListing* candidate : entries_for(by_project_, requirement.project))
-        if (can_share_environment(order[0]->name, candidate->name)) keep_newer(accepts(*order[next], *candidate) ? best : unsuitable, candidate);
-      if (best == nullptr && unsuitable != nullptr) siblings.unsuitable_versions.emplace(requirement.project, unsuitable->name.version);
-      if (best != nullptr && !siblings.unsuitable_versions.contains(requirement.project) && chosen.emplace(requirement.project, best).second)
+        if (can_share_environment(order[0]->name, candidate->name))
+          keep_newer(accepts(*order[next], *candidate) ? best : unsuitable, candidate);
+      if (best == nullptr && unsuitable != nullptr)
+        siblings.unsuitable_versions.emplace(requirement.project, unsuitable->name.version);
+      if (best != nullptr && !siblings.unsuitable_versions.contains(requirement.project) &&
+          chosen.emplace(requirement.project, best).second)
         order.push_back(best);
     }
   }
 }
 
-const WheelListing* SiblingIndex::supplier_of(const std::string& library, const Tree& tree, const Chosen& chosen, bool opened) const {
+const WheelListing* SiblingIndex::supplier_of(const std::string& library, const Tree& tree,
+                                              const Chosen& chosen, bool opened) const {
   const WheelListing* unlinked = nullptr;
   for (const WheelListing* holder : entries_for(by_library_, library)) {
     const auto linked = chosen.find(project_name(*holder));
     if (linked != chosen.end() && linked->second == holder) return holder;
     // A toolkit that is opened by name is often not declared at all.
-    const bool required = std::ranges::count(tree.wheel()->requirements, project_name(*holder), &Requirement::project) > 0;
-    if (opened && linked == chosen.end() && !required && can_share_environment(tree.wheel()->name, holder->name)) keep_newer(unlinked, holder);
+    const bool required =
+        std::ranges::count(tree.wheel()->requirements, project_name(*holder), &Requirement::project) > 0;
+    if (opened && linked == chosen.end() && !required &&
+        can_share_environment(tree.wheel()->name, holder->name))
+      keep_newer(unlinked, holder);
   }
   return unlinked;
 }
@@ -114,7 +129,8 @@ Siblings SiblingIndex::siblings_of(const Tree& tree) {
   const WheelListing wheel{.name = tree.wheel()->name, .requirements = tree.wheel()->requirements};
   Chosen chosen{{project_name(wheel), &wheel}};
   std::vector<const WheelListing*> order{&wheel};
-  if (std::ranges::any_of(own_wants, [&](const auto& want) { return by_library_.contains(want.first); })) choose_dependents(wheel, chosen, order);
+  if (std::ranges::any_of(own_wants, [&](const auto& want) { return by_library_.contains(want.first); }))
+    choose_dependents(wheel, chosen, order);
   choose_requirements(chosen, order, siblings);
 
   std::vector<std::pair<std::string, bool>> wanted(own_wants.begin(), own_wants.end());

@@ -1,4 +1,5 @@
 #include "wheelaudit/audit/target.hpp"
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/phrases.hpp"
@@ -11,13 +12,19 @@ namespace {
 
 // A machine is not a policy: it must have the libc and every version that the policy allows.
 bool serves_policy(const Platform& platform, const Policy& policy) {
-  if (platform.traits.libc != policy.tag.libc || platform.traits.version < policy.tag.libc_version) return false;
-  const std::array<std::pair<std::string_view, const char*>, 5> holders{
-      {{"GLIBCXX", "libstdc++.so.6"}, {"CXXABI", "libstdc++.so.6"}, {"GCC", "libgcc_s.so.1"}, {"LIBATOMIC", "libatomic.so.1"}, {"ZLIB", "libz.so.1"}}};
+  if (platform.traits.libc != policy.tag.libc || platform.traits.version < policy.tag.libc_version)
+    return false;
+  const std::array<std::pair<std::string_view, const char*>, 5> holders{{{"GLIBCXX", "libstdc++.so.6"},
+                                                                         {"CXXABI", "libstdc++.so.6"},
+                                                                         {"GCC", "libgcc_s.so.1"},
+                                                                         {"LIBATOMIC", "libatomic.so.1"},
+                                                                         {"ZLIB", "libz.so.1"}}};
   for (const auto& [family, library] : holders) {
     for (const Place& place : platform.default_places(library)) {
       const File* file = platform.open(place.path).file;
-      if (file == nullptr || file->elf() == nullptr || file->elf()->architecture != platform.traits.architecture) continue;
+      if (file == nullptr || file->elf() == nullptr ||
+          file->elf()->architecture != platform.traits.architecture)
+        continue;
       const Version has = file->elf()->exports->highest(family);
       if (!has.empty() && has < policy.limits.highest_in(family)) return false;
       break;
@@ -29,7 +36,8 @@ bool serves_policy(const Platform& platform, const Policy& policy) {
 }  // namespace
 
 Target::Target(const std::string& text, TargetOptions options) : name_(text), options_(std::move(options)) {
-  const bool named = !canonical_distribution(before(text, "/")).empty() && type_of(text) != FileType::regular &&
+  const bool named = !canonical_distribution(before(text, "/")).empty() &&
+                     type_of(text) != FileType::regular &&
                      (!mentions(text, "/") || type_of(text) == FileType::absent);
   if (named || (text != "host" && type_of(text) == FileType::absent)) {
     find_distribution_named(text);
@@ -37,7 +45,9 @@ Target::Target(const std::string& text, TargetOptions options) : name_(text), op
   }
   std::unique_ptr<Machine> machine;
   if (text == "host" || type_of(text) == FileType::folder) {
-    machine = inspect_machine({.root = text == "host" ? "/" : text, .library_path = options_.library_path, .find_python = options_.find_python});
+    machine = inspect_machine({.root = text == "host" ? "/" : text,
+                               .library_path = options_.library_path,
+                               .find_python = options_.find_python});
     machine->name = text;
   } else {
     machine = parse_profile(read_file(text, limits::profile_file), text);
@@ -52,11 +62,13 @@ void Target::find_distribution_named(const std::string& text) {
   const std::string_view name = before(text, "/");
   distribution_ = canonical_distribution(name);
   if (distribution_.empty()) {
-    if (text.ends_with(".json") || text.starts_with('/') || text.starts_with('.')) throw Failure(text + ": no such profile");
+    if (text.ends_with(".json") || text.starts_with('/') || text.starts_with('.'))
+      throw Failure(text + ": no such profile");
     Strings names = distribution_names();
     names.emplace_back("host");
     const std::string hint = did_you_mean(name, names);
-    throw Failure(fmt::format("unknown target '{}'{}", text, hint.empty() ? "; see `wheelaudit list targets`" : hint));
+    throw Failure(
+        fmt::format("unknown target '{}'{}", text, hint.empty() ? "; see `wheelaudit list targets`" : hint));
   }
   if (name == text) return;
   architecture_ = find_architecture(text.substr(name.size() + 1));
@@ -67,13 +79,17 @@ void Target::find_distribution_named(const std::string& text) {
   throw Failure(fmt::format("unknown target '{}': {} is known for {}", text, name, listed(known, 9)));
 }
 
-std::shared_ptr<const Platform> Target::platform(const Architecture* architecture, const FileSource& disk) const {
+std::shared_ptr<const Platform> Target::platform(const Architecture* architecture,
+                                                 const FileSource& disk) const {
   if (machine_) return machine_;
-  const Distribution* distribution = find_distribution(distribution_, architecture_ != nullptr ? architecture_ : architecture);
+  const Distribution* distribution =
+      find_distribution(distribution_, architecture_ != nullptr ? architecture_ : architecture);
   // If it has no build for the wheel's CPU, any other shows that the wheel will not install.
   if (distribution == nullptr) distribution = find_distribution(distribution_, find_architecture("x86_64"));
-  if (distribution == nullptr) distribution = &*std::ranges::find(distributions(), distribution_, &Distribution::name);
-  auto platform = make_table_platform(Platform::Kind::distribution, name_, distribution->as_policy(), &disk, options_.library_path.value_or(Strings()));
+  if (distribution == nullptr)
+    distribution = &*std::ranges::find(distributions(), distribution_, &Distribution::name);
+  auto platform = make_table_platform(Platform::Kind::distribution, name_, distribution->as_policy(), &disk,
+                                      options_.library_path.value_or(Strings()));
   // Enterprise Linux 8 has backported these two changes of glibc 2.30.
   if (distribution->glibc() == Version{2, 28} && !distribution_.starts_with("debian")) {
     platform->traits.refuses_pie = true;
@@ -86,16 +102,20 @@ std::shared_ptr<const Platform> Target::platform(const Architecture* architectur
 void set_python_version(Platform& platform, const std::string& version) {
   if (version.empty()) return;
   const Version number = Version::parse(before(version, "t"));
-  if (number.empty() || !mentions(version, ".")) throw Failure(fmt::format("--python-version takes a version such as 3.12 or 3.14t, not '{}'", version));
+  if (number.empty() || !mentions(version, "."))
+    throw Failure(fmt::format("--python-version takes a version such as 3.12 or 3.14t, not '{}'", version));
   const PythonInstallation asked{.version = {number[0], number[1]}, .free_threaded = version.ends_with('t')};
-  if (platform.python.version != asked.version || platform.python.free_threaded != asked.free_threaded) platform.python = asked;
+  if (platform.python.version != asked.version || platform.python.free_threaded != asked.free_threaded)
+    platform.python = asked;
 }
 
 std::optional<Policy> newest_common_policy(const std::vector<std::shared_ptr<const Platform>>& platforms) {
   const LoaderTraits& first = platforms.front()->traits;
   std::optional<Policy> newest;
   for (const Policy& policy : Policy::tables(first.libc, first.architecture->name)) {
-    const auto accepts = [&](const auto& platform) { return platform->traits.architecture == first.architecture && serves_policy(*platform, policy); };
+    const auto accepts = [&](const auto& platform) {
+      return platform->traits.architecture == first.architecture && serves_policy(*platform, policy);
+    };
     if (std::ranges::all_of(platforms, accepts)) newest = policy;
   }
   return newest;

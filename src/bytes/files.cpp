@@ -1,16 +1,19 @@
 #include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+
 #include <dirent.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
 #include <memory>
 #include <system_error>
+
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
 
 namespace wheelaudit {
 
@@ -30,12 +33,12 @@ Failure system_failure(std::string_view what) {
 }
 
 FileType type_of(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   return stat(path.c_str(), &status) == 0 ? type_from_mode(status.st_mode) : FileType::absent;
 }
 
 FileType type_without_following(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   return lstat(path.c_str(), &status) == 0 ? type_from_mode(status.st_mode) : FileType::absent;
 }
 
@@ -99,7 +102,8 @@ std::string read_file(const std::string& path, std::uint64_t limit) {
   std::array<char, 16384> block{};
   while (const size_t got = std::fread(block.data(), 1, block.size(), file.get())) {
     content.append(block.data(), got);
-    if (content.size() > limit) throw Failure(fmt::format("{}: larger than the limit of {}", path, human_size(limit)));
+    if (content.size() > limit)
+      throw Failure(fmt::format("{}: larger than the limit of {}", path, human_size(limit)));
   }
   if (std::ferror(file.get()) != 0) throw system_failure(path);
   return content;

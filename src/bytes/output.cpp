@@ -1,9 +1,12 @@
 #include "wheelaudit/bytes/output.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/path.hpp"
+
 #include <fcntl.h>
 #include <unistd.h>
+
 #include <cerrno>
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
 
@@ -15,7 +18,8 @@ Output::Output(std::string path) : path_(std::move(path)) {
   // A device or pipe cannot be replaced by a rename.
   const FileType type = type_of(path_);
   if (type == FileType::regular) path_ = real_path(path_);
-  if (type == FileType::regular || type == FileType::absent) temporary_.emplace(std::string(parent_of(path_)));
+  if (type == FileType::regular || type == FileType::absent)
+    temporary_.emplace(std::string(parent_of(path_)));
   const std::string opened = temporary_ ? temporary_->file("output") : path_;
   descriptor_ = open(opened.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0) throw system_failure("cannot write " + path_);

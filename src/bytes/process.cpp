@@ -1,11 +1,14 @@
 #include "wheelaudit/bytes/process.hpp"
-#include "wheelaudit/bytes/files.hpp"
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <array>
 #include <cerrno>
+
+#include "wheelaudit/bytes/files.hpp"
 
 namespace wheelaudit {
 

@@ -1,14 +1,17 @@
 #include "wheelaudit/bytes/source.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/limits.hpp"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
 
 namespace wheelaudit {
 
@@ -41,7 +44,7 @@ void MemorySource::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
 InputFile::InputFile(std::string path)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {
   if (descriptor_ < 0) throw system_failure(path_);
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
     close(descriptor_);
     throw Failure(path_ + ": not a regular file");

@@ -1,16 +1,19 @@
 #include "wheelaudit/bytes/temporary.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/source.hpp"
-#include "wheelaudit/model/path.hpp"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
 
@@ -53,7 +56,8 @@ void remove_temporaries_on_signal() {
 }
 
 TemporaryFolder::TemporaryFolder(const std::string& parent) : path_(join_path(parent, ".wheelaudit-XXXXXX")) {
-  if (mkdtemp(path_.data()) == nullptr) throw system_failure("cannot write in " + (parent.empty() ? "." : parent));
+  if (mkdtemp(path_.data()) == nullptr)
+    throw system_failure("cannot write in " + (parent.empty() ? "." : parent));
   replace_live_folder(nullptr, path_.c_str());
 }
 

@@ -1,12 +1,13 @@
 // `check` and `show`.
+#include <CLI/CLI.hpp>
+#include <sys/stat.h>
+
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/audit/auditor.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/cli/configure.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/model/unicode.hpp"
-#include <CLI/CLI.hpp>
-#include <sys/stat.h>
 
 namespace wheelaudit {
 
@@ -42,14 +43,17 @@ struct CheckArguments {
 std::vector<Input> inputs_of(const CheckArguments& arguments) {
   Strings paths = arguments.paths;
   if (const std::string& list = arguments.audit.files_from; !list.empty()) {
-    for (const std::string& line : split_any(decode_text_file(read_file(list, limits::gib)), std::string_view("\r\n\0", 3))) {
+    for (const std::string& line :
+         split_any(decode_text_file(read_file(list, limits::gib)), std::string_view("\r\n\0", 3))) {
       // Editors and Windows leave spaces and quotes around a path.
       std::string_view path = type_without_following(line) == FileType::absent ? trim(line) : line;
-      if (path.size() > 2 && path.starts_with('"') && path.ends_with('"')) path = path.substr(1, path.size() - 2);
+      if (path.size() > 2 && path.starts_with('"') && path.ends_with('"'))
+        path = path.substr(1, path.size() - 2);
       if (!path.empty()) paths.emplace_back(path);
     }
   }
-  std::vector<Input> inputs = collect_inputs(paths, [](const std::string& path) { complain(path + ": not a wheel; passed over"); });
+  std::vector<Input> inputs =
+      collect_inputs(paths, [](const std::string& path) { complain(path + ": not a wheel; passed over"); });
   if (inputs.empty()) throw Failure("nothing to audit: give a wheel, an ELF file or a folder");
   return inputs;
 }
@@ -57,7 +61,8 @@ std::vector<Input> inputs_of(const CheckArguments& arguments) {
 std::optional<Shard> shard_of(const std::string& text, const std::vector<Input>& inputs) {
   if (text.empty()) return std::nullopt;
   const std::vector<std::string_view> parts = split(text, '/');
-  Shard shard{parse_number(parts.front()).value_or(UINT64_MAX), parse_number(parts.back()).value_or(0), inputs.size()};
+  Shard shard{parse_number(parts.front()).value_or(UINT64_MAX), parse_number(parts.back()).value_or(0),
+              inputs.size()};
   if (parts.size() != 2 || shard.index >= shard.count || shard.count > UINT32_MAX)
     throw Failure(fmt::format("--shard takes I/N with I from 0 to N-1, not '{}'", text));
   Digest digest("sha256");
@@ -69,7 +74,9 @@ std::optional<Shard> shard_of(const std::string& text, const std::vector<Input>&
 std::uint64_t size_of_wheels(const std::vector<Input>& inputs, const Shard& shard) {
   std::uint64_t total = 0;
   for (size_t i = shard.index; i < inputs.size(); i += shard.count)
-    if (struct stat status {}; inputs[i].kind == InputKind::wheel && stat(inputs[i].path.c_str(), &status) == 0) total += static_cast<std::uint64_t>(status.st_size);
+    if (struct stat status{};
+        inputs[i].kind == InputKind::wheel && stat(inputs[i].path.c_str(), &status) == 0)
+      total += static_cast<std::uint64_t>(status.st_size);
   return total;
 }
 
@@ -88,7 +95,9 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
   ScanContext context{pool};
   Auditor auditor(std::move(options), inputs_of(arguments), context);
   const std::string overwritten = arguments.output.output.empty() ? "" : real_path(arguments.output.output);
-  if (!overwritten.empty() && std::ranges::any_of(auditor.inputs(), [&](const Input& input) { return real_path(input.path) == overwritten; }))
+  if (!overwritten.empty() && std::ranges::any_of(auditor.inputs(), [&](const Input& input) {
+        return real_path(input.path) == overwritten;
+      }))
     throw Failure(arguments.output.output + " is an input, so the report cannot go there");
 
   Output output(arguments.output.output);
@@ -101,13 +110,16 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
   const Shard shard = report_options.shard.value_or(Shard());
   Summary summary;
   {
-    Progress progress(context, [&] { return size_of_wheels(auditor.inputs(), shard); }, !arguments.output.quiet);
-    auditor.run([&](const Result& result) {
-      const auto hidden = progress.hide();
-      if (!result.error.empty()) complain(result.error);
-      summary.add(result);
-      report->add(result);
-    }, shard.index, shard.count);
+    Progress progress(
+        context, [&] { return size_of_wheels(auditor.inputs(), shard); }, !arguments.output.quiet);
+    auditor.run(
+        [&](const Result& result) {
+          const auto hidden = progress.hide();
+          if (!result.error.empty()) complain(result.error);
+          summary.add(result);
+          report->add(result);
+        },
+        shard.index, shard.count);
   }
   report->finish(summary);
   output.commit();
@@ -115,13 +127,17 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
 }
 
 void add_audit_command(CLI::App& program, Session& session, bool show) {
-  CLI::App& command = *program.add_subcommand(show ? "show" : "check", show ? "Print the facts: tags, versions, libraries and GPU code"
-                                                                            : "Judge wheels, ELF files, folders and environments");
+  CLI::App& command = *program.add_subcommand(show ? "show" : "check",
+                                              show ? "Print the facts: tags, versions, libraries and GPU code"
+                                                   : "Judge wheels, ELF files, folders and environments");
   const auto arguments = std::make_shared<CheckArguments>();
-  command.add_option("paths", arguments->paths, "Wheels, ELF files, folders or globs")->option_text("PATH...");
+  command.add_option("paths", arguments->paths, "Wheels, ELF files, folders or globs")
+      ->option_text("PATH...");
   add_settings(command, arguments->settings());
-  add_settings(command, {{"shard", "", "I/N", "Audit part I of N, counted from 0; `report` merges the parts", &arguments->shard},
-                         {"config", "", "FILE", "Read this in place of wheelaudit.toml or pyproject.toml", &arguments->config},
+  add_settings(command, {{"shard", "", "I/N", "Audit part I of N, counted from 0; `report` merges the parts",
+                          &arguments->shard},
+                         {"config", "", "FILE", "Read this in place of wheelaudit.toml or pyproject.toml",
+                          &arguments->config},
                          {"no-config", "", "", "Read no configuration", &arguments->no_config}});
   command.footer(show ? show_examples : check_examples);
   command.callback([arguments, &command, &session, show] {

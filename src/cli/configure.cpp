@@ -1,34 +1,42 @@
 #include "wheelaudit/cli/configure.hpp"
+
+#include <CLI/CLI.hpp>
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include <CLI/CLI.hpp>
 
 namespace wheelaudit {
 
 namespace {
 
 std::string from_folder(const std::string& value, Setting::Paths paths, std::string_view folder) {
-  const auto relative = [&](const std::string& path) { return path.starts_with('/') || path == "-" ? path : join_path(folder, path); };
+  const auto relative = [&](const std::string& path) {
+    return path.starts_with('/') || path == "-" ? path : join_path(folder, path);
+  };
   if (paths == Setting::Paths::folder_list) {
     Strings folders = split_any(value, ":");
     std::ranges::transform(folders, folders.begin(), relative);
     return join(folders, ":");
   }
   const bool is_path = paths == Setting::Paths::file ||
-                       (paths == Setting::Paths::file_if_present && (value.ends_with(".json") || type_of(relative(value)) == FileType::regular));
+                       (paths == Setting::Paths::file_if_present &&
+                        (value.ends_with(".json") || type_of(relative(value)) == FileType::regular));
   return is_path ? relative(value) : value;
 }
 
 Strings checked_values(const ConfigurationEntry& entry, const Setting& setting, std::string_view folder) {
-  const bool is_flag = std::holds_alternative<bool*>(setting.value) || std::holds_alternative<int*>(setting.value);
+  const bool is_flag =
+      std::holds_alternative<bool*>(setting.value) || std::holds_alternative<int*>(setting.value);
   if (!std::holds_alternative<Strings*>(setting.value) && (entry.is_list || entry.values.size() != 1))
     throw Failure(fmt::format("{}: {} takes one value", entry.where, entry.key));
-  if (!entry.is_list && entry.values.empty()) throw Failure(fmt::format("{}: {} takes a list of strings", entry.where, entry.key));
+  if (!entry.is_list && entry.values.empty())
+    throw Failure(fmt::format("{}: {} takes a list of strings", entry.where, entry.key));
   Strings values;
   for (const ConfigurationValue& value : entry.values) {
     if (is_flag != (value.type == ConfigurationValue::Type::boolean))
-      throw Failure(fmt::format("{}: {} takes {}", value.where, entry.key, is_flag ? "true or false" : "a string"));
+      throw Failure(
+          fmt::format("{}: {} takes {}", value.where, entry.key, is_flag ? "true or false" : "a string"));
     try {
       if (setting.validate != nullptr) setting.validate(value.text);
     } catch (const Failure& error) {
@@ -41,18 +49,24 @@ Strings checked_values(const ConfigurationEntry& entry, const Setting& setting, 
 
 }  // namespace
 
-void apply_configuration(const Configuration& configuration, const std::vector<Setting>& settings, const CLI::App& command) {
+void apply_configuration(const Configuration& configuration, const std::vector<Setting>& settings,
+                         const CLI::App& command) {
   Strings keys;
   for (const Setting& setting : settings)
     if (setting.key != "output") keys.emplace_back(setting.key);
   for (const ConfigurationEntry& entry : configuration.entries) {
-    if (entry.key == "output" || entry.key == "shard") throw Failure(fmt::format("{}: {} can be given only on the command line", entry.where, entry.key));
-    if (!contains(keys, entry.key)) throw Failure(fmt::format("{}: unknown key '{}'{}", entry.where, entry.key, did_you_mean(entry.key, keys)));
+    if (entry.key == "output" || entry.key == "shard")
+      throw Failure(fmt::format("{}: {} can be given only on the command line", entry.where, entry.key));
+    if (!contains(keys, entry.key))
+      throw Failure(
+          fmt::format("{}: unknown key '{}'{}", entry.where, entry.key, did_you_mean(entry.key, keys)));
     const Setting& setting = *std::ranges::find(settings, entry.key, &Setting::key);
     const Strings values = checked_values(entry, setting, parent_of(configuration.file));
-    const bool given = command.count("--" + entry.key) > 0 || (entry.key == "quiet" && command.count("--verbose") > 0);
+    const bool given =
+        command.count("--" + entry.key) > 0 || (entry.key == "quiet" && command.count("--verbose") > 0);
     if (const auto* list = std::get_if<Strings*>(&setting.value))
-      (*list)->insert(setting.paths == Setting::Paths::folder_list ? (*list)->end() : (*list)->begin(), values.begin(), values.end());
+      (*list)->insert(setting.paths == Setting::Paths::folder_list ? (*list)->end() : (*list)->begin(),
+                      values.begin(), values.end());
     if (given) continue;
     if (const auto* text = std::get_if<std::string*>(&setting.value)) **text = values[0];
     if (const auto* flag = std::get_if<bool*>(&setting.value)) **flag = values[0] == "true";

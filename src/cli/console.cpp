@@ -1,14 +1,19 @@
 #include "wheelaudit/cli/console.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/output.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/report/prose.hpp"
-#include <unistd.h>
-#include <cstdio>
 
 namespace wheelaudit {
 
-void complain(std::string_view message) { std::fputs((log_safe(fmt::format("wheelaudit: {}", message)) + "\n").c_str(), stderr); }
+void complain(std::string_view message) {
+  std::fputs((log_safe(fmt::format("wheelaudit: {}", message)) + "\n").c_str(), stderr);
+}
 
 void print(std::string_view text) {
   Output output;
@@ -16,7 +21,8 @@ void print(std::string_view text) {
   output.commit();
 }
 
-Progress::Progress(const ScanContext& context, std::function<std::uint64_t()> total_bytes, bool wanted) : context_(context) {
+Progress::Progress(const ScanContext& context, std::function<std::uint64_t()> total_bytes, bool wanted)
+    : context_(context) {
   if (!wanted || isatty(STDERR_FILENO) == 0 || environment_variable("TERM") == "dumb") return;
   thread_ = std::thread([this, total_bytes = std::move(total_bytes)] {
     using namespace std::chrono;
@@ -49,12 +55,17 @@ std::unique_lock<std::mutex> Progress::hide() {
 void Progress::draw(std::uint64_t total_bytes, double seconds) {
   constexpr int width = 24;
   const std::uint64_t done = context_.bytes_done;
-  std::string text = fmt::format("{}  {}/s", human_size(done), human_size(static_cast<std::uint64_t>(static_cast<double>(done) / seconds)));
+  std::string text = fmt::format("{}  {}/s", human_size(done),
+                                 human_size(static_cast<std::uint64_t>(static_cast<double>(done) / seconds)));
   if (total_bytes > 0 && done > 0 && context_.packed_bytes_known > 0) {
     // Wheels that are not open yet are taken to unpack as the others did.
-    const double expected = static_cast<double>(context_.bytes_known) / static_cast<double>(context_.packed_bytes_known) * static_cast<double>(total_bytes);
+    const double expected = static_cast<double>(context_.bytes_known) /
+                            static_cast<double>(context_.packed_bytes_known) *
+                            static_cast<double>(total_bytes);
     const double share = std::min(1.0, static_cast<double>(done) / expected);
-    text = fmt::format("[{:<{}}] {:3.0f}%  {}  {:.0f} s left", std::string(static_cast<size_t>(share * width), '='), width, share * 100, text, seconds / share - seconds);
+    text = fmt::format("[{:<{}}] {:3.0f}%  {}  {:.0f} s left",
+                       std::string(static_cast<size_t>(share * width), '='), width, share * 100, text,
+                       seconds / share - seconds);
   }
   std::fputs(("\r" + text + "\x1b[K").c_str(), stderr);
   visible_ = true;

@@ -1,7 +1,8 @@
-#include "wheelaudit/cli/settings.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/platform/profile.hpp"
 #include <CLI/CLI.hpp>
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/cli/settings.hpp"
+#include "wheelaudit/platform/profile.hpp"
 
 namespace wheelaudit {
 
@@ -13,19 +14,25 @@ void add_host_command(CLI::App& program) {
     std::string output;
   };
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& command = *program.add_subcommand("host", "Write a profile of this machine, or of an unpacked image or prefix");
-  add_settings(command, {{"root", "", "DIR", "Profile this container, sysroot or prefix", &arguments->request.root},
-                         {"name", "", "NAME", "What reports call it (default: the host name, or the root's)", &arguments->name},
-                         {"library-path", "", "DIRS", "Folders to capture and search, before those of LD_LIBRARY_PATH", &arguments->library_path},
-                         {"python", "", "EXE", "The Python that wheels will run in (default: python3 on PATH)", &arguments->request.python},
-                         {"output", "-o", "FILE", "Write the profile there", &arguments->output}});
+  CLI::App& command =
+      *program.add_subcommand("host", "Write a profile of this machine, or of an unpacked image or prefix");
+  add_settings(
+      command,
+      {{"root", "", "DIR", "Profile this container, sysroot or prefix", &arguments->request.root},
+       {"name", "", "NAME", "What reports call it (default: the host name, or the root's)", &arguments->name},
+       {"library-path", "", "DIRS", "Folders to capture and search, before those of LD_LIBRARY_PATH",
+        &arguments->library_path},
+       {"python", "", "EXE", "The Python that wheels will run in (default: python3 on PATH)",
+        &arguments->request.python},
+       {"output", "-o", "FILE", "Write the profile there", &arguments->output}});
   command.footer(R"(Examples:
   module load cuda openmpi && wheelaudit host --name cluster -o cluster.json
   wheelaudit host --library-path /opt/rocm/lib -o amd.json
   wheelaudit host --root ./unpacked-image -o image.json)");
   command.callback([arguments] {
     Strings folders = arguments->library_path;
-    if (real_path(arguments->request.root) == "/") folders.push_back(replace_all(environment_variable("LD_LIBRARY_PATH"), ";", ":"));
+    if (real_path(arguments->request.root) == "/")
+      folders.push_back(replace_all(environment_variable("LD_LIBRARY_PATH"), ";", ":"));
     arguments->request.library_path = parse_folders(folders);
     const std::string profile = capture_profile(arguments->request, arguments->name);
     Output output(arguments->output);

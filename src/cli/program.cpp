@@ -1,10 +1,12 @@
-#include "wheelaudit/cli/commands.hpp"
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
 #include "wheelaudit/bytes/output.hpp"
+#include "wheelaudit/cli/commands.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include <CLI/CLI.hpp>
-#include <csignal>
 
 namespace wheelaudit {
 
@@ -29,12 +31,17 @@ std::string spelling_hint(const CLI::App& program) {
     for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
   const Strings unknown = program.remaining(true);
   if (unknown.empty()) return "";
-  return fmt::format("unknown {} '{}'{}", unknown[0].starts_with('-') ? "option" : chosen.empty() ? "command" : "argument", unknown[0],
-                     did_you_mean(before(unknown[0], "="), known));
+  return fmt::format("unknown {} '{}'{}",
+                     unknown[0].starts_with('-') ? "option"
+                     : chosen.empty()            ? "command"
+                                                 : "argument",
+                     unknown[0], did_you_mean(before(unknown[0], "="), known));
 }
 
 int parse_and_run(int argc, const char* const* argv) {
-  CLI::App program("Tells whether a wheel is whole, and whether it will load where its tag says or on a given machine.", "wheelaudit");
+  CLI::App program(
+      "Tells whether a wheel is whole, and whether it will load where its tag says or on a given machine.",
+      "wheelaudit");
   Session session;
   program.set_version_flag("-V,--version", "wheelaudit " WHEELAUDIT_VERSION);
   program.add_flag("-v,--verbose", session.verbosity, "Say more");
@@ -58,7 +65,8 @@ int parse_and_run(int argc, const char* const* argv) {
     print(text.str());
   } catch (const CLI::ParseError& error) {
     const std::string hint = spelling_hint(program);
-    const std::string command = program.get_subcommands().empty() ? "" : program.get_subcommands()[0]->get_name() + " ";
+    const std::string command =
+        program.get_subcommands().empty() ? "" : program.get_subcommands()[0]->get_name() + " ";
     throw Failure(fmt::format("{} (see `wheelaudit {}--help`)", hint.empty() ? error.what() : hint, command));
   }
   return session.exit_status;

@@ -1,11 +1,12 @@
 // `list` and `explain`.
+#include <CLI/CLI.hpp>
+
 #include "wheelaudit/audit/target.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/platform/distribution.hpp"
 #include "wheelaudit/report/prose.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include <CLI/CLI.hpp>
 
 namespace wheelaudit {
 
@@ -20,17 +21,21 @@ std::string limit_cells(const VersionLimits& limits) {
 }
 
 std::string list_policies(const Architecture& shown) {
-  Strings rows{fmt::format("policy\talias\t{}\tarchitectures", join({version_families.begin(), version_families.end()}, "\t"))};
+  Strings rows{fmt::format("policy\talias\t{}\tarchitectures",
+                           join({version_families.begin(), version_families.end()}, "\t"))};
   for (const Libc libc : {Libc::glibc, Libc::musl}) {
     std::map<std::string, Strings> known_on;
     for (const Architecture& architecture : architectures())
-      for (const Policy& policy : Policy::tables(libc, architecture.name)) known_on[policy.tag.policy_name()].emplace_back(architecture.name);
+      for (const Policy& policy : Policy::tables(libc, architecture.name))
+        known_on[policy.tag.policy_name()].emplace_back(architecture.name);
     for (const Policy& policy : Policy::tables(libc, shown.name)) {
       const std::string alias = PlatformTag::parse(policy.tag.legacy_alias()).policy_name();
-      rows.push_back(fmt::format("{}\t{}\t{}\t{}", policy.tag.policy_name(), alias.empty() ? "-" : alias, limit_cells(policy.limits), join(known_on[policy.tag.policy_name()], " ")));
+      rows.push_back(fmt::format("{}\t{}\t{}\t{}", policy.tag.policy_name(), alias.empty() ? "-" : alias,
+                                 limit_cells(policy.limits), join(known_on[policy.tag.policy_name()], " ")));
     }
   }
-  return as_table(rows) + fmt::format("\nThe versions are those for {}; --arch shows another's.\n", shown.name);
+  return as_table(rows) +
+         fmt::format("\nThe versions are those for {}; --arch shows another's.\n", shown.name);
 }
 
 std::string common_policy(const Strings& targets, const Architecture& architecture) {
@@ -38,8 +43,10 @@ std::string common_policy(const Strings& targets, const Architecture& architectu
   std::vector<std::shared_ptr<const Platform>> platforms;
   Strings rows;
   for (const std::string& text : targets) {
-    const auto& platform = platforms.emplace_back(Target(text, {.find_python = false}).platform(&architecture, disk));
-    rows.push_back(fmt::format("{}\t{} {} on {}", log_safe(platform->name), name_of(platform->traits.libc), platform->traits.version.text(), platform->traits.architecture->name));
+    const auto& platform =
+        platforms.emplace_back(Target(text, {.find_python = false}).platform(&architecture, disk));
+    rows.push_back(fmt::format("{}\t{} {} on {}", log_safe(platform->name), name_of(platform->traits.libc),
+                               platform->traits.version.text(), platform->traits.architecture->name));
   }
   const std::optional<Policy> common = newest_common_policy(platforms);
   if (!common) throw Failure("no tag suits all of these: " + replace_all(join(rows, "; "), "\t", " has "));
@@ -59,18 +66,29 @@ std::string list_targets() {
       if (shown == nullptr) shown = build;
     }
     Strings aliases = spellings_of(name);
-    std::erase_if(aliases, [&](const std::string& alias) { return alias == name || canonical_distribution(alias) != name; });
-    rows.push_back(fmt::format("{}\t{}\t{}\t{}\t{}", name, shown->glibc().text(), shown->limits.highest_in("GLIBCXX").text(), join(aliases, " "), join(known_on, " ")));
+    std::erase_if(aliases, [&](const std::string& alias) {
+      return alias == name || canonical_distribution(alias) != name;
+    });
+    rows.push_back(fmt::format("{}\t{}\t{}\t{}\t{}", name, shown->glibc().text(),
+                               shown->limits.highest_in("GLIBCXX").text(), join(aliases, " "),
+                               join(known_on, " ")));
   }
-  return as_table(rows) + "\nA target can also be host, a profile from `wheelaudit host`, or a sysroot folder. Add an architecture as in rhel-9/aarch64.\n";
+  return as_table(rows) +
+         "\nA target can also be host, a profile from `wheelaudit host`, or a sysroot folder. Add an "
+         "architecture as in rhel-9/aarch64.\n";
 }
 
 std::string list_rules(bool as_markdown) {
   Strings rows;
   for (const Rule* rule : all_rules())
-    rows.push_back(as_markdown ? fmt::format("## {}\n\nFires when {}. Severity: {}.\n\n{}\n", rule->id, rule->summary, rule->severity, rule->explanation)
-                               : fmt::format("{}\t{}\t{}", rule->id, before(rule->severity, " ;,"), rule->summary));
-  return as_markdown ? "# Rules\n\n`wheelaudit list rules --markdown` writes this page, and `wheelaudit explain RULE` prints one part.\n\n" + join(rows, "\n") : as_table(rows);
+    rows.push_back(as_markdown
+                       ? fmt::format("## {}\n\nFires when {}. Severity: {}.\n\n{}\n", rule->id, rule->summary,
+                                     rule->severity, rule->explanation)
+                       : fmt::format("{}\t{}\t{}", rule->id, before(rule->severity, " ;,"), rule->summary));
+  return as_markdown ? "# Rules\n\n`wheelaudit list rules --markdown` writes this page, and `wheelaudit "
+                       "explain RULE` prints one part.\n\n" +
+                           join(rows, "\n")
+                     : as_table(rows);
 }
 
 std::string wrapped(std::string_view text) {
@@ -94,17 +112,26 @@ void add_reference_commands(CLI::App& program) {
   };
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& list = *program.add_subcommand("list", "List the policies, the named targets or the rules");
-  list.add_option("what", arguments->subject, "What to list")->required()->option_text("policies|targets|rules");
-  add_settings(list, {{"target", "", "TARGET", "With policies: name the newest tag that all targets accept. Repeats", &arguments->targets},
-                      {"arch", "", "ARCH", "With policies: the architecture (default: x86_64)", &arguments->architecture},
-                      {"markdown", "", "", "With rules: print each explanation, as Markdown", &arguments->markdown}});
-  list.footer("Examples:\n  wheelaudit list targets\n  wheelaudit list policies --target rhel-8 --target cluster.json");
+  list.add_option("what", arguments->subject, "What to list")
+      ->required()
+      ->option_text("policies|targets|rules");
+  add_settings(
+      list,
+      {{"target", "", "TARGET", "With policies: name the newest tag that all targets accept. Repeats",
+        &arguments->targets},
+       {"arch", "", "ARCH", "With policies: the architecture (default: x86_64)", &arguments->architecture},
+       {"markdown", "", "", "With rules: print each explanation, as Markdown", &arguments->markdown}});
+  list.footer(
+      "Examples:\n  wheelaudit list targets\n  wheelaudit list policies --target rhel-8 --target "
+      "cluster.json");
   list.callback([arguments] {
     const Architecture* architecture = find_architecture(arguments->architecture);
-    if (architecture == nullptr) throw Failure(fmt::format("unknown architecture '{}'", arguments->architecture));
+    if (architecture == nullptr)
+      throw Failure(fmt::format("unknown architecture '{}'", arguments->architecture));
     const std::string& subject = arguments->subject;
     if (subject == "policies")
-      print(arguments->targets.empty() ? list_policies(*architecture) : common_policy(arguments->targets, *architecture));
+      print(arguments->targets.empty() ? list_policies(*architecture)
+                                       : common_policy(arguments->targets, *architecture));
     else if (subject == "targets" || subject == "rules")
       print(subject == "targets" ? list_targets() : list_rules(arguments->markdown));
     else
@@ -116,7 +143,8 @@ void add_reference_commands(CLI::App& program) {
   explain.footer("Examples:\n  wheelaudit explain symbol-version");
   explain.callback([arguments] {
     const Rule& rule = find_rule(arguments->subject);
-    print(fmt::format("{}: {}\n\nSeverity: {}\n\n{}\n", rule.id, rule.summary, rule.severity, wrapped(rule.explanation)));
+    print(fmt::format("{}: {}\n\nSeverity: {}\n\n{}\n", rule.id, rule.summary, rule.severity,
+                      wrapped(rule.explanation)));
   });
 }
 

@@ -1,9 +1,10 @@
+#include <CLI/CLI.hpp>
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/report/saved.hpp"
-#include <CLI/CLI.hpp>
 
 namespace wheelaudit {
 
@@ -12,7 +13,8 @@ namespace {
 int run_report(const Strings& files, const OutputArguments& arguments) {
   const Format& format = find_format(arguments.format);
   std::vector<SavedRun> runs;
-  for (const std::string& file : files) runs.push_back(parse_saved_run(read_file(file, limits::results_document), file));
+  for (const std::string& file : files)
+    runs.push_back(parse_saved_run(read_file(file, limits::results_document), file));
   const SavedRun run = merge_runs(std::move(runs));
 
   Output output(arguments.output);
@@ -34,11 +36,17 @@ int run_report(const Strings& files, const OutputArguments& arguments) {
 
 void add_report_command(CLI::App& program, Session& session) {
   const auto arguments = std::make_shared<std::pair<Strings, OutputArguments>>();
-  CLI::App& command = *program.add_subcommand("report", "Merge json or jsonl results, and render them in any format");
-  command.add_option("files", arguments->first, "Results of `check`, such as all the shards of a run")->required()->option_text("FILE...");
+  CLI::App& command =
+      *program.add_subcommand("report", "Merge json or jsonl results, and render them in any format");
+  command.add_option("files", arguments->first, "Results of `check`, such as all the shards of a run")
+      ->required()
+      ->option_text("FILE...");
   add_settings(command, arguments->second.settings());
-  command.footer("Examples:\n  wheelaudit report shards/*.jsonl\n  wheelaudit report results.json --format html -o report.html");
-  command.callback([arguments, &session] { session.exit_status = run_report(arguments->first, arguments->second); });
+  command.footer(
+      "Examples:\n  wheelaudit report shards/*.jsonl\n  wheelaudit report results.json --format html -o "
+      "report.html");
+  command.callback(
+      [arguments, &session] { session.exit_status = run_report(arguments->first, arguments->second); });
 }
 
 }  // namespace wheelaudit

@@ -1,11 +1,13 @@
 // `retag` and `repair`.
+#include "wheelaudit/repair/rewrite.hpp"
+
+#include <CLI/CLI.hpp>
+
 #include "wheelaudit/audit/inputs.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
-#include "wheelaudit/repair/rewrite.hpp"
 #include "wheelaudit/report/prose.hpp"
-#include <CLI/CLI.hpp>
 
 namespace wheelaudit {
 
@@ -24,7 +26,9 @@ struct RewriteArguments {
   int verbose = 0;  // taken for auditwheel's sake
 };
 
-std::string or_variable(const std::string& given, const char* variable) { return given.empty() ? environment_variable(variable) : given; }
+std::string or_variable(const std::string& given, const char* variable) {
+  return given.empty() ? environment_variable(variable) : given;
+}
 
 void apply_repair_arguments(RewriteArguments& arguments) {
   RewriteOptions& options = arguments.options;
@@ -32,16 +36,21 @@ void apply_repair_arguments(RewriteArguments& arguments) {
   options.plat = or_variable(options.plat, "AUDITWHEEL_PLAT");
   options.update_tags = !arguments.keep_tags;
   if (arguments.ignore_isa_level) options.ignore.emplace_back("isa-level");
-  if (const std::string level = or_variable(arguments.compression_level, "AUDITWHEEL_ZIP_COMPRESSION_LEVEL"); !level.empty()) {
-    if (level.size() != 1 || !is_digit(level[0])) throw Failure(fmt::format("the compression level goes from 0 to 9, not '{}'", level));
+  if (const std::string level = or_variable(arguments.compression_level, "AUDITWHEEL_ZIP_COMPRESSION_LEVEL");
+      !level.empty()) {
+    if (level.size() != 1 || !is_digit(level[0]))
+      throw Failure(fmt::format("the compression level goes from 0 to 9, not '{}'", level));
     options.compression_level = level[0] - '0';
   }
-  if (const std::string patcher = or_variable(arguments.patcher, "AUDITWHEEL_PATCHER"); !patcher.empty()) bundle.patcher = patcher;
-  if (!contains(std::array{"patchelf", "lief-patchelf", "none"}, bundle.patcher)) throw Failure("--patcher takes patchelf, lief-patchelf or none");
+  if (const std::string patcher = or_variable(arguments.patcher, "AUDITWHEEL_PATCHER"); !patcher.empty())
+    bundle.patcher = patcher;
+  if (!contains(std::array{"patchelf", "lief-patchelf", "none"}, bundle.patcher))
+    throw Failure("--patcher takes patchelf, lief-patchelf or none");
   bundle.exclude = options.exclude;
   bundle.search_folders = parse_folders(arguments.search_folders);
   bundle.extra_folders = parse_folders({environment_variable("AUDITWHEEL_LD_LIBRARY_PATH"),
-                                        bundle.search_folders ? "" : environment_variable("LD_LIBRARY_PATH")}).value_or(Strings());
+                                        bundle.search_folders ? "" : environment_variable("LD_LIBRARY_PATH")})
+                             .value_or(Strings());
 }
 
 void tell_refusal(const std::string& path, const Refused& refusal) {
@@ -59,12 +68,14 @@ int run_rewrite(RewriteArguments& arguments, bool repair) {
   if (arguments.options.plat == "auto") arguments.options.plat.clear();
   Pool pool(parse_jobs(arguments.jobs));
   ScanContext context{pool};
-  const std::vector<Input> inputs = collect_inputs(arguments.wheels, [](const std::string& path) { complain(path + ": not a wheel; passed over"); });
+  const std::vector<Input> inputs = collect_inputs(
+      arguments.wheels, [](const std::string& path) { complain(path + ": not a wheel; passed over"); });
   if (inputs.empty()) throw Failure("there is no wheel to rewrite");
   int status = 0;
   for (const Input& input : inputs) {
     try {
-      if (!input.error.empty() || input.kind != InputKind::wheel) throw Failure(input.error.empty() ? input.path + ": not a wheel" : input.error);
+      if (!input.error.empty() || input.kind != InputKind::wheel)
+        throw Failure(input.error.empty() ? input.path + ": not a wheel" : input.error);
       const std::string written = rewrite_wheel(input.path, arguments.options, context, complain);
       // auditwheel logs to stderr and prints nothing.
       if (repair)
@@ -83,32 +94,45 @@ int run_rewrite(RewriteArguments& arguments, bool repair) {
 }
 
 std::vector<Setting> repair_settings(RewriteArguments& arguments) {
-  return {{"lib-sdir", "-L", "SUFFIX", "Bundled libraries go in NAME plus this (default: .libs)", &arguments.bundle.folder_suffix},
-          {"zip-compression-level", "-z", "N", "For changed members, from 0 to 9 (default: 6)", &arguments.compression_level},
-          {"no-update-tags", "", "", "Keep the wheel's tags", &arguments.keep_tags},
-          {"only-plat", "", "", "Do not add the oldest tag that the wheel meets", &arguments.options.only_plat},
-          {"strip", "", "", "Strip symbols before patching", &arguments.bundle.strip},
-          {"clear-execstack", "", "", "Clear requests for an executable stack", &arguments.bundle.clear_executable_stack},
-          {"disable-isa-ext-check", "", "", "The same as --ignore isa-level", &arguments.ignore_isa_level},
-          {"allow-pure-python-wheel", "", "", "Copy a wheel that has no Linux binaries", &arguments.options.allow_pure},
-          {"ldpaths", "", "DIRS", "Search these folders in place of this machine's", &arguments.search_folders},
-          {"patcher", "", "NAME", "patchelf (default), lief-patchelf or none", &arguments.patcher},
-          {"verbose", "-v", "", "Accepted, as by auditwheel", &arguments.verbose}};
+  return {
+      {"lib-sdir", "-L", "SUFFIX", "Bundled libraries go in NAME plus this (default: .libs)",
+       &arguments.bundle.folder_suffix},
+      {"zip-compression-level", "-z", "N", "For changed members, from 0 to 9 (default: 6)",
+       &arguments.compression_level},
+      {"no-update-tags", "", "", "Keep the wheel's tags", &arguments.keep_tags},
+      {"only-plat", "", "", "Do not add the oldest tag that the wheel meets", &arguments.options.only_plat},
+      {"strip", "", "", "Strip symbols before patching", &arguments.bundle.strip},
+      {"clear-execstack", "", "", "Clear requests for an executable stack",
+       &arguments.bundle.clear_executable_stack},
+      {"disable-isa-ext-check", "", "", "The same as --ignore isa-level", &arguments.ignore_isa_level},
+      {"allow-pure-python-wheel", "", "", "Copy a wheel that has no Linux binaries",
+       &arguments.options.allow_pure},
+      {"ldpaths", "", "DIRS", "Search these folders in place of this machine's", &arguments.search_folders},
+      {"patcher", "", "NAME", "patchelf (default), lief-patchelf or none", &arguments.patcher},
+      {"verbose", "-v", "", "Accepted, as by auditwheel", &arguments.verbose}};
 }
 
 void add_rewrite_command(CLI::App& program, Session& session, bool repair) {
   const auto arguments = std::make_shared<RewriteArguments>();
   arguments->options.folder = "wheelhouse";
-  CLI::App& command = *program.add_subcommand(repair ? "repair" : "retag", repair ? "Bundle this machine's libraries and retag, as auditwheel does"
-                                                                                  : "Write a wheel again under a tag that it meets");
-  command.add_option("wheels", arguments->wheels, "The wheels, which are never changed")->required()->option_text("WHEEL...");
-  add_settings(command, {{"wheel-dir", "-w", "DIR", "Where the new wheels go (default: wheelhouse)", &arguments->options.folder},
-                         {"plat", "", "TAG", "The tag to give (default: the oldest that the wheel meets)", &arguments->options.plat},
-                         {"exclude", "", "GLOB", "A library that the site supplies. Repeats", &arguments->options.exclude},
-                         {"ignore", "", "RULE[:MEMBER]", "Write the wheel in spite of these findings. Repeats", &arguments->options.ignore},
+  CLI::App& command = *program.add_subcommand(
+      repair ? "repair" : "retag", repair ? "Bundle this machine's libraries and retag, as auditwheel does"
+                                          : "Write a wheel again under a tag that it meets");
+  command.add_option("wheels", arguments->wheels, "The wheels, which are never changed")
+      ->required()
+      ->option_text("WHEEL...");
+  add_settings(command, {{"wheel-dir", "-w", "DIR", "Where the new wheels go (default: wheelhouse)",
+                          &arguments->options.folder},
+                         {"plat", "", "TAG", "The tag to give (default: the oldest that the wheel meets)",
+                          &arguments->options.plat},
+                         {"exclude", "", "GLOB", "A library that the site supplies. Repeats",
+                          &arguments->options.exclude},
+                         {"ignore", "", "RULE[:MEMBER]",
+                          "Write the wheel in spite of these findings. Repeats", &arguments->options.ignore},
                          {"jobs", "-j", "N", "Threads", &arguments->jobs}});
   if (repair) add_settings(command, repair_settings(*arguments));
-  command.footer(repair ? "Examples:\n  wheelaudit repair dist/*.whl -w wheelhouse\n  wheelaudit repair --plat manylinux_2_28_x86_64 --exclude 'libmpi.so.*' dist/*.whl"
+  command.footer(repair ? "Examples:\n  wheelaudit repair dist/*.whl -w wheelhouse\n  wheelaudit repair "
+                          "--plat manylinux_2_28_x86_64 --exclude 'libmpi.so.*' dist/*.whl"
                         : "Examples:\n  wheelaudit retag demo-1.0-cp312-cp312-linux_x86_64.whl -w fixed");
   command.callback([arguments, &session, repair] { session.exit_status = run_rewrite(*arguments, repair); });
 }

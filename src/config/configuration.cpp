@@ -1,4 +1,5 @@
 #include "wheelaudit/config/configuration.hpp"
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
@@ -15,19 +16,28 @@ namespace {
 
 constexpr std::int64_t configuration_schema = 1;
 
-std::string place_of(const std::string& file, const toml::source_region& source) { return fmt::format("{}:{}", file, source.begin.line); }
+std::string place_of(const std::string& file, const toml::source_region& source) {
+  return fmt::format("{}:{}", file, source.begin.line);
+}
 
 // { rule = "...", member = "...", wheel = "...", reason = "..." } becomes RULE:MEMBER@WHEEL.
 std::string ignore_from_table(const toml::table& table, const std::string& file) {
   const Strings keys{"rule", "member", "wheel", "reason"};
   for (const auto& [key, value] : table) {
     if (!contains(keys, key.str()))
-      throw Failure(fmt::format("{}: unknown key '{}' in an ignore{}", place_of(file, key.source()), key.str(), did_you_mean(key.str(), keys)));
-    if (!value.is_string()) throw Failure(fmt::format("{}: {} takes a string", place_of(file, key.source()), key.str()));
+      throw Failure(fmt::format("{}: unknown key '{}' in an ignore{}", place_of(file, key.source()),
+                                key.str(), did_you_mean(key.str(), keys)));
+    if (!value.is_string())
+      throw Failure(fmt::format("{}: {} takes a string", place_of(file, key.source()), key.str()));
   }
-  const auto part = [&](const char* lead, const char* key) { return table.contains(key) ? lead + table[key].value_or(std::string()) : ""; };
+  const auto part = [&](const char* lead, const char* key) {
+    return table.contains(key) ? lead + table[key].value_or(std::string()) : "";
+  };
   if (!table.contains("rule")) throw Failure(place_of(file, table.source()) + ": an ignore needs a rule");
-  return part("", "rule") + part(":", "member") + (table.contains("wheel") ? part("@", "wheel") : mentions(part("", "member"), "@") ? "@*" : "");
+  return part("", "rule") + part(":", "member") +
+         (table.contains("wheel")             ? part("@", "wheel")
+          : mentions(part("", "member"), "@") ? "@*"
+                                              : "");
 }
 
 ConfigurationValue read_value(const std::string& key, const toml::node& node, const std::string& file) {
@@ -37,9 +47,11 @@ ConfigurationValue read_value(const std::string& key, const toml::node& node, co
   if (const auto* value = node.as_integer()) return {number, std::to_string(value->get()), where};
   if (const auto* value = node.as_boolean()) return {boolean, value->get() ? "true" : "false", where};
   if (const auto* table = node.as_table(); table != nullptr && key == "ignore")
-    return {text, ignore_from_table(*table, file), table->contains("rule") ? place_of(file, table->get("rule")->source()) : where};
+    return {text, ignore_from_table(*table, file),
+            table->contains("rule") ? place_of(file, table->get("rule")->source()) : where};
   // As a number, 3.10 would be 3.1.
-  throw Failure(fmt::format("{}: {} cannot take a value of this kind{}", where, key, node.is_floating_point() ? "; put it in quotes" : ""));
+  throw Failure(fmt::format("{}: {} cannot take a value of this kind{}", where, key,
+                            node.is_floating_point() ? "; put it in quotes" : ""));
 }
 
 // toml++ limits nested values, but not tables that are nested by dotted keys.
@@ -70,7 +82,8 @@ std::optional<Configuration> parse_configuration(std::string_view bytes, const s
     ConfigurationEntry entry{std::string(name.str()), place_of(file, name.source()), node.is_array()};
     if (entry.key == "schema") {
       if (node.value<std::int64_t>() == configuration_schema) continue;
-      throw Failure(fmt::format("{}: this wheelaudit reads configuration schema {} only", entry.where, configuration_schema));
+      throw Failure(fmt::format("{}: this wheelaudit reads configuration schema {} only", entry.where,
+                                configuration_schema));
     }
     if (const toml::array* items = node.as_array())
       for (const toml::node& item : *items) entry.values.push_back(read_value(entry.key, item, file));

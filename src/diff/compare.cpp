@@ -18,12 +18,14 @@ struct Demand {
 // The highest version in each family, with the first member that needs it.
 std::map<std::string, Demand> versions_demanded(const Result& wheel) {
   std::map<std::string, Demand> demands;
-  for (const auto& [family, number] : wheel.needs) demands[family].version = fmt::format("{}_{}", family, number);
+  for (const auto& [family, number] : wheel.needs)
+    demands[family].version = fmt::format("{}_{}", family, number);
   for (const BinaryReport& binary : wheel.binaries) {
     for (const VersionReport& need : binary.versions) {
       Demand& demand = demands[SymbolVersion(need.version).family];
       if (demand.version.empty()) demand.version = need.version;
-      if (demand.version != need.version || (!demand.member.empty() && demand.member != binary.member)) continue;
+      if (demand.version != need.version || (!demand.member.empty() && demand.member != binary.member))
+        continue;
       demand.member = binary.member;
       append(demand.symbols, need.symbols);
     }
@@ -38,8 +40,10 @@ std::map<std::string, std::string> outside_libraries(const Result& wheel) {
   for (const BinaryReport& binary : wheel.binaries) {
     for (const LibraryReport& library : binary.libraries) {
       const PromisedLibrary* promised = newest.library(library.name);
-      const bool of_libc = (promised != nullptr && promised->is_libc) || is_loader_name(library.name, Libc::musl);
-      if (library.source != "input" && library.source != "unreachable" && !of_libc) libraries.emplace(library.name, binary.member);
+      const bool of_libc =
+          (promised != nullptr && promised->is_libc) || is_loader_name(library.name, Libc::musl);
+      if (library.source != "input" && library.source != "unreachable" && !of_libc)
+        libraries.emplace(library.name, binary.member);
     }
   }
   return libraries;
@@ -52,29 +56,38 @@ void compare_versions(const Result& old_wheel, const Result& new_wheel, std::vec
     old_demands.erase(family);
     if (was == now.version) continue;
     const bool worse = was.empty() || SymbolVersion(now.version).number > SymbolVersion(was).number;
-    changes.push_back({worse, "version", fmt::format("needs {}{}", now.version, was.empty() ? ", a new family of versions" : ", where it needed " + was),
+    changes.push_back({worse, "version",
+                       fmt::format("needs {}{}", now.version,
+                                   was.empty() ? ", a new family of versions" : ", where it needed " + was),
                        was, now.version, worse ? now.member : "", worse ? now.symbols : Strings()});
   }
-  for (const auto& [family, was] : old_demands) changes.push_back({false, "version", "no longer needs " + was.version, was.version});
+  for (const auto& [family, was] : old_demands)
+    changes.push_back({false, "version", "no longer needs " + was.version, was.version});
 }
 
 void compare_libraries(const Result& old_wheel, const Result& new_wheel, std::vector<Change>& changes) {
   std::map<std::string, std::string> old_libraries = outside_libraries(old_wheel);
   for (const auto& [name, member] : outside_libraries(new_wheel))
-    if (old_libraries.erase(name) == 0) changes.push_back({true, "library", fmt::format("needs {} from outside the wheel", name), "", name, member});
-  for (const auto& [name, member] : old_libraries) changes.push_back({false, "library", "no longer needs " + name, name});
+    if (old_libraries.erase(name) == 0)
+      changes.push_back(
+          {true, "library", fmt::format("needs {} from outside the wheel", name), "", name, member});
+  for (const auto& [name, member] : old_libraries)
+    changes.push_back({false, "library", "no longer needs " + name, name});
 }
 
 void compare_cpu_levels(const Result& old_wheel, const Result& new_wheel, std::vector<Change>& changes) {
   const auto highest = [](const Result& wheel) {
     const auto top = std::ranges::max_element(wheel.binaries, {}, &BinaryReport::isa_level);
-    return top == wheel.binaries.end() ? std::pair(1, std::string()) : std::pair(std::max(top->isa_level, 1), top->member);
+    return top == wheel.binaries.end() ? std::pair(1, std::string())
+                                       : std::pair(std::max(top->isa_level, 1), top->member);
   };
   const int was = highest(old_wheel).first;
   const auto [now, member] = highest(new_wheel);
   const auto level = [](int number) { return fmt::format("x86-64-v{}", number); };
   if (now != was)
-    changes.push_back({now > was, "cpu", fmt::format("needs an {} CPU, where it needed {}", level(now), level(was)), level(was), level(now), now > was ? member : ""});
+    changes.push_back({now > was, "cpu",
+                       fmt::format("needs an {} CPU, where it needed {}", level(now), level(was)), level(was),
+                       level(now), now > was ? member : ""});
 }
 
 Strings without(Strings items, const Strings& others) {
@@ -85,7 +98,9 @@ Strings without(Strings items, const Strings& others) {
 void compare_gpu_targets(const Result& old_wheel, const Result& new_wheel, std::vector<Change>& changes) {
   const Strings cards_lost = without(cards_served(old_wheel.gpu), cards_served(new_wheel.gpu));
   if (const Strings dropped = without(old_wheel.gpu, new_wheel.gpu); !dropped.empty())
-    changes.push_back({true, "gpu", fmt::format("dropped the GPU code for {}{}", join(dropped, " "), cards_lost.empty() ? "" : ", and with it " + listed(cards_lost, 12)),
+    changes.push_back({true, "gpu",
+                       fmt::format("dropped the GPU code for {}{}", join(dropped, " "),
+                                   cards_lost.empty() ? "" : ", and with it " + listed(cards_lost, 12)),
                        join(dropped, " ")});
   if (const Strings added = without(new_wheel.gpu, old_wheel.gpu); !added.empty())
     changes.push_back({false, "gpu", "added GPU code for " + join(added, " "), "", join(added, " ")});
@@ -95,18 +110,26 @@ void compare_tags(const Reach& was, const Reach& now, std::vector<Change>& chang
   for (const auto& [system, old_tag] : was.systems) {
     const auto kept = now.systems.find(system);
     if (kept == now.systems.end()) {
-      if (!now.systems.contains("any")) changes.push_back({true, "platform", "dropped " + (system == "any" ? "every platform that it does not name" : system), old_tag.text});
+      if (!now.systems.contains("any"))
+        changes.push_back({true, "platform",
+                           "dropped " + (system == "any" ? "every platform that it does not name" : system),
+                           old_tag.text});
     } else if (const PlatformTag& new_tag = kept->second; floor_of(new_tag) != floor_of(old_tag)) {
       // A linux_* tag is the weakest promise, not the oldest.
-      const bool worse = floor_of(new_tag).empty() || (!floor_of(old_tag).empty() && floor_of(new_tag) > floor_of(old_tag));
-      changes.push_back({worse, "tag", fmt::format("tagged {}, where it was {}", new_tag.text, old_tag.text), old_tag.text, new_tag.text});
+      const bool worse =
+          floor_of(new_tag).empty() || (!floor_of(old_tag).empty() && floor_of(new_tag) > floor_of(old_tag));
+      changes.push_back({worse, "tag", fmt::format("tagged {}, where it was {}", new_tag.text, old_tag.text),
+                         old_tag.text, new_tag.text});
     }
   }
   for (const auto& [system, new_tag] : now.systems)
-    if (!was.systems.contains(system)) changes.push_back({false, "platform", "added " + system, "", new_tag.text});
+    if (!was.systems.contains(system))
+      changes.push_back({false, "platform", "added " + system, "", new_tag.text});
   for (const PythonTag& python : was.pythons)
     if (std::ranges::none_of(now.pythons, [&](const PythonTag& other) { return covers(other, python); }))
-      changes.push_back({true, "python", fmt::format("dropped Python {} ({})", python.version.text(), python.abi), python.version.text()});
+      changes.push_back({true, "python",
+                         fmt::format("dropped Python {} ({})", python.version.text(), python.abi),
+                         python.version.text()});
 }
 
 // Where pip installs the wheel and every version that it needs is there.
@@ -116,8 +139,13 @@ Strings distributions_served(const Result& wheel) {
   const std::map<std::string, Demand> demands = versions_demanded(wheel);
   Strings served;
   for (const Distribution& distribution : distributions()) {
-    const auto has = [&](const auto& demand) { return distribution.limits.allows(demand.second.version) != Answer::no; };
-    if (std::ranges::all_of(demands, has) && why_not_installable(name, *make_table_platform(Platform::Kind::distribution, "", distribution.as_policy())).empty())
+    const auto has = [&](const auto& demand) {
+      return distribution.limits.allows(demand.second.version) != Answer::no;
+    };
+    if (std::ranges::all_of(demands, has) &&
+        why_not_installable(name,
+                            *make_table_platform(Platform::Kind::distribution, "", distribution.as_policy()))
+            .empty())
       add_unique(served, distribution.name);
   }
   return served;

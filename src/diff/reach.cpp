@@ -7,12 +7,15 @@ Reach::Reach(const Result& wheel) {
     const Strings parts = split_any(text, "-");
     if (parts.size() != 3) continue;
     const PythonTag python(parts[0], parts[1]);
-    if (std::ranges::none_of(pythons, [&](const PythonTag& known) { return covers(known, python); })) pythons.push_back(python);
+    if (std::ranges::none_of(pythons, [&](const PythonTag& known) { return covers(known, python); }))
+      pythons.push_back(python);
     const PlatformTag tag = PlatformTag::parse(parts[2]);
     const bool macos = tag.system == PlatformTag::System::macos;
     const char* family = macos ? "macOS" : tag.libc == Libc::musl ? "musl Linux" : "glibc Linux";
-    for (const std::string& cpu : macos && tag.architecture == "universal2" ? Strings{"x86_64", "arm64"} : Strings{tag.architecture}) {
-      const auto [known, added] = systems.try_emplace(tag.is_linux() || macos ? fmt::format("{} on {}", family, cpu) : tag.text, tag);
+    for (const std::string& cpu :
+         macos&& tag.architecture == "universal2" ? Strings{"x86_64", "arm64"} : Strings{tag.architecture}) {
+      const auto [known, added] =
+          systems.try_emplace(tag.is_linux() || macos ? fmt::format("{} on {}", family, cpu) : tag.text, tag);
       if (floor_of(tag) < floor_of(known->second)) known->second = tag;
     }
   }

@@ -1,24 +1,30 @@
 #include "wheelaudit/elf/image.hpp"
+
+#include <elf.h>
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include <elf.h>
 
 namespace wheelaudit {
 
 ElfImage::ElfImage(Source& source) : source_(source) {
   header_bytes_ = source.read(0, std::min<std::uint64_t>(source.size(), sizeof(Elf64_Ehdr)), "ELF header");
   const ByteView identity(header_bytes_.bytes(), "ELF header");
-  if (identity.size() < sizeof(Elf32_Ehdr) || (identity.u8(EI_CLASS) == ELFCLASS64 && identity.size() < sizeof(Elf64_Ehdr)))
-    throw Malformed(fmt::format("it is cut short: {} cannot hold an ELF header", counted(source.size(), "byte")));
+  if (identity.size() < sizeof(Elf32_Ehdr) ||
+      (identity.u8(EI_CLASS) == ELFCLASS64 && identity.size() < sizeof(Elf64_Ehdr)))
+    throw Malformed(
+        fmt::format("it is cut short: {} cannot hold an ELF header", counted(source.size(), "byte")));
   const auto is_one_or_two = [&](int index) { return identity.u8(index) == 1 || identity.u8(index) == 2; };
-  if (!is_one_or_two(EI_CLASS) || !is_one_or_two(EI_DATA)) throw Malformed("its header names no valid class or byte order");
+  if (!is_one_or_two(EI_CLASS) || !is_one_or_two(EI_DATA))
+    throw Malformed("its header names no valid class or byte order");
   header_.is_64_bit = identity.u8(EI_CLASS) == ELFCLASS64;
   header_.little_endian = identity.u8(EI_DATA) == ELFDATA2LSB;
   const ByteView fields = view(header_bytes_, "ELF header");
   header_.os_abi = fields.u8(EI_OSABI);
   header_.abi_version = fields.u8(EI_ABIVERSION);
-  header_.padding_is_zero = fields.text(EI_PAD, EI_NIDENT - EI_PAD).find_first_not_of('\0') == std::string_view::npos;
+  header_.padding_is_zero =
+      fields.text(EI_PAD, EI_NIDENT - EI_PAD).find_first_not_of('\0') == std::string_view::npos;
   header_.version_is_current = fields.u8(EI_VERSION) == EV_CURRENT && fields.u32(20) == EV_CURRENT;
   header_.type = fields.u16(16);
   header_.machine = fields.u16(18);
@@ -34,7 +40,8 @@ const std::vector<ProgramHeader>& ElfImage::read_program_headers() {
   if (entry_size != (header_.is_64_bit ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr)))
     throw Malformed(fmt::format("its program headers claim {} bytes each", entry_size));
   if (offset > source_.size() || count * entry_size > source_.size() - offset)
-    throw Malformed(fmt::format("it is cut short: its program headers lie past its {} bytes", source_.size()));
+    throw Malformed(
+        fmt::format("it is cut short: its program headers lie past its {} bytes", source_.size()));
   const Buffer table = source_.read(offset, count * entry_size, "program headers");
   for (std::uint64_t i = 0; i < count; ++i) {
     const ByteView entry = view(table, "program headers").slice(i * entry_size, entry_size);
@@ -52,7 +59,8 @@ const std::vector<ProgramHeader>& ElfImage::read_program_headers() {
 // A later segment is mapped over an earlier one.
 const ProgramHeader* ElfImage::segment_at(std::uint64_t address) const {
   for (auto segment = program_headers_.rbegin(); segment != program_headers_.rend(); ++segment)
-    if (segment->type == PT_LOAD && address >= segment->address && address - segment->address < segment->file_size)
+    if (segment->type == PT_LOAD && address >= segment->address &&
+        address - segment->address < segment->file_size)
       return &*segment;
   return nullptr;
 }
@@ -69,20 +77,24 @@ Buffer ElfImage::read_at(std::uint64_t address, std::uint64_t size, std::string_
   const ProgramHeader* last = segment_at(address + size - 1);
   if (first == nullptr || last == nullptr || size > source_.size() ||
       first->address - first->offset != last->address - last->offset)
-    throw Malformed(fmt::format("its {} ({} bytes at address {:#x}) lies outside the loaded segments", what, size, address));
+    throw Malformed(fmt::format("its {} ({} bytes at address {:#x}) lies outside the loaded segments", what,
+                                size, address));
   if (size > limits::elf_table)
-    throw LimitExceeded(fmt::format("its {} is {}, and the limit is {}", what, human_size(size), human_size(limits::elf_table)));
+    throw LimitExceeded(fmt::format("its {} is {}, and the limit is {}", what, human_size(size),
+                                    human_size(limits::elf_table)));
   return source_.read(first->offset + (address - first->address), size, what);
 }
 
 DynamicSection::DynamicSection(ElfImage& image, const ProgramHeader& segment) {
   // The loader reads up to DT_NULL, whatever size the segment claims.
   const size_t entry_size = 2 * image.word_size();
-  const std::uint64_t most = std::min(image.available_at(segment.address) / entry_size, limits::elf_dynamic_entries);
+  const std::uint64_t most =
+      std::min(image.available_at(segment.address) / entry_size, limits::elf_dynamic_entries);
   constexpr std::uint64_t entries_per_read = 64;
   for (std::uint64_t first = 0; first < most; first += entries_per_read) {
     const std::uint64_t count = std::min(entries_per_read, most - first);
-    const Buffer bytes = image.read_at(segment.address + first * entry_size, count * entry_size, "dynamic section");
+    const Buffer bytes =
+        image.read_at(segment.address + first * entry_size, count * entry_size, "dynamic section");
     const ByteView table = image.view(bytes, "dynamic section");
     for (size_t at = 0; at < table.size(); at += entry_size) {
       if (image.word(table, at) == DT_NULL) return;
@@ -91,7 +103,8 @@ DynamicSection::DynamicSection(ElfImage& image, const ProgramHeader& segment) {
   }
   if (most == limits::elf_dynamic_entries)
     throw LimitExceeded(fmt::format("its dynamic section has more than {} entries", most));
-  throw Malformed(most == 0 ? "its dynamic section lies outside the loaded segments" : "its dynamic section has no end");
+  throw Malformed(most == 0 ? "its dynamic section lies outside the loaded segments"
+                            : "its dynamic section has no end");
 }
 
 std::optional<std::uint64_t> DynamicSection::find(std::uint64_t tag) const {

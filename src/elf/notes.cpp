@@ -1,7 +1,9 @@
 #include "wheelaudit/elf/notes.hpp"
+
+#include <elf.h>
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include <elf.h>
 
 namespace wheelaudit {
 
@@ -21,14 +23,18 @@ void read_notes(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts) 
   const bool x86 = facts.header.machine == EM_X86_64 || facts.header.machine == EM_386;
   const std::uint64_t alignment = segment.alignment == 8 ? 8 : 4;
   try {
-    const Buffer bytes = image.read_at(segment.address, std::min(segment.file_size, 4 * limits::kib), "notes");
+    const Buffer bytes =
+        image.read_at(segment.address, std::min(segment.file_size, 4 * limits::kib), "notes");
     for (ByteView note = image.view(bytes, "notes"); note.size() >= 16;) {
       const ByteView content = note.slice(round_up(std::uint64_t{12} + note.u32(0), alignment), note.u32(4));
       if (note.text(12, note.u32(0)) == std::string_view("GNU", 4)) {
-        if (note.u32(8) == NT_GNU_ABI_TAG) facts.kernel_needed = {content.u32(4), content.u32(8), content.u32(12)};
-        if (note.u32(8) == property_note && x86 && alignment == image.word_size()) read_properties(content, alignment, facts);
+        if (note.u32(8) == NT_GNU_ABI_TAG)
+          facts.kernel_needed = {content.u32(4), content.u32(8), content.u32(12)};
+        if (note.u32(8) == property_note && x86 && alignment == image.word_size())
+          read_properties(content, alignment, facts);
       }
-      note = note.from(round_up(std::uint64_t{12} + note.u32(0), alignment) + round_up(content.size(), alignment));
+      note = note.from(round_up(std::uint64_t{12} + note.u32(0), alignment) +
+                       round_up(content.size(), alignment));
     }
   } catch (const Malformed&) {
     return;

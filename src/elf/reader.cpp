@@ -1,4 +1,9 @@
 #include "wheelaudit/elf/reader.hpp"
+
+#include <elf.h>
+
+#include <utility>
+
 #include "wheelaudit/elf/image.hpp"
 #include "wheelaudit/elf/linkage.hpp"
 #include "wheelaudit/elf/notes.hpp"
@@ -6,8 +11,6 @@
 #include "wheelaudit/elf/symbol_table.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include <elf.h>
-#include <utility>
 
 namespace wheelaudit {
 
@@ -26,9 +29,10 @@ bool is_split_debug_file(Source& source) {
 
 void add_load_segment(const ProgramHeader& segment, std::uint64_t file_size, ElfFacts& facts) {
   if (segment.file_size > 0 && (segment.offset > file_size || segment.file_size > file_size - segment.offset))
-    throw Malformed(fmt::format("it is cut short: it has {} bytes, but a loaded segment ends at {}", file_size,
-                                segment.offset + segment.file_size));
-  if (segment.file_size > segment.memory_size) throw Malformed("a loaded segment is larger in the file than in memory");
+    throw Malformed(fmt::format("it is cut short: it has {} bytes, but a loaded segment ends at {}",
+                                file_size, segment.offset + segment.file_size));
+  if (segment.file_size > segment.memory_size)
+    throw Malformed("a loaded segment is larger in the file than in memory");
   facts.segments.push_back({segment.offset, segment.address, segment.memory_size, segment.alignment});
 }
 
@@ -62,8 +66,10 @@ void read_dynamic(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts
   // LIEF gives no names for filters.
   for (const DynamicSection::Entry& entry : dynamic.entries())
     if (entry.tag == DT_FILTER) facts.filters.emplace_back(names.c_string(entry.value).substr(0, 4096));
-  if (std::cmp_greater(std::ranges::count(facts.search_path().value_or(""), ':'), limits::elf_search_path_entries))
-    throw LimitExceeded(fmt::format("its search path has more than {} entries", limits::elf_search_path_entries));
+  if (std::cmp_greater(std::ranges::count(facts.search_path().value_or(""), ':'),
+                       limits::elf_search_path_entries))
+    throw LimitExceeded(
+        fmt::format("its search path has more than {} entries", limits::elf_search_path_entries));
   if (depth == ElfDepth::full) read_symbols(image, dynamic, std::move(strings), std::move(versions), facts);
 }
 
@@ -80,14 +86,17 @@ void read_segments(ElfImage& image, ElfFacts& facts, ElfDepth depth) {
     if (segment.type == PT_DYNAMIC) dynamic = &segment;
     if (segment.type == PT_NOTE && notes_left-- > 0) read_notes(image, segment, facts);
     if (segment.type == PT_GNU_STACK)
-      facts.stack = (segment.flags & PF_X) != 0 ? ElfFacts::Stack::executable : ElfFacts::Stack::not_executable;
+      facts.stack =
+          (segment.flags & PF_X) != 0 ? ElfFacts::Stack::executable : ElfFacts::Stack::not_executable;
     if (segment.type == PT_TLS) {
       facts.tls_size = segment.memory_size;
       facts.tls_alignment = segment.alignment;
     }
   }
-  if (const auto found = std::ranges::find(headers, PT_INTERP, &ProgramHeader::type); found != headers.end()) {
-    const Buffer path = image.source().read(found->offset, std::min(found->file_size, 4 * limits::kib), "interpreter path");
+  if (const auto found = std::ranges::find(headers, PT_INTERP, &ProgramHeader::type);
+      found != headers.end()) {
+    const Buffer path =
+        image.source().read(found->offset, std::min(found->file_size, 4 * limits::kib), "interpreter path");
     facts.interpreter = before(as_text(path.bytes()), std::string_view("\0", 1));
   }
   if (dynamic != nullptr && dynamic->file_size > 0)
@@ -101,7 +110,8 @@ void read_segments(ElfImage& image, ElfFacts& facts, ElfDepth depth) {
 void read_elf(Source& source, ElfFacts& facts, ElfDepth depth) {
   ElfImage image(source);
   facts.header = image.header();
-  facts.architecture = find_architecture(facts.header.machine, facts.header.is_64_bit, facts.header.little_endian);
+  facts.architecture =
+      find_architecture(facts.header.machine, facts.header.is_64_bit, facts.header.little_endian);
   if (!facts.is_native()) return;
   try {
     read_segments(image, facts, depth);
@@ -116,7 +126,8 @@ std::optional<std::uint64_t> stack_flags_offset(Source& source) {
   const bool wide = image.header().is_64_bit;
   std::uint64_t at = image.word(image.header_tail(), image.word_size());
   for (const ProgramHeader& segment : image.read_program_headers()) {
-    if (segment.type == PT_GNU_STACK) return at + (wide ? offsetof(Elf64_Phdr, p_flags) : offsetof(Elf32_Phdr, p_flags));
+    if (segment.type == PT_GNU_STACK)
+      return at + (wide ? offsetof(Elf64_Phdr, p_flags) : offsetof(Elf32_Phdr, p_flags));
     at += wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
   }
   return std::nullopt;

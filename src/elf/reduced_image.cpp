@@ -1,7 +1,9 @@
 #include "wheelaudit/elf/reduced_image.hpp"
+
+#include <elf.h>
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include <elf.h>
 
 namespace wheelaudit {
 
@@ -28,13 +30,15 @@ class Reducer {
       for (std::uint64_t aux = at + table.u32(at + 8), step = 1; step != 0; aux += step) {
         count_version();
         step = table.u32(aux + 12);
-        put(versions, Elf64_Vernaux{table.u32(aux), table.u16(aux + 4), table.u16(aux + 6), intern(table.u32(aux + 8)),
-                                    step != 0 ? Elf64_Word{sizeof(Elf64_Vernaux)} : 0});
+        put(versions,
+            Elf64_Vernaux{table.u32(aux), table.u16(aux + 4), table.u16(aux + 6), intern(table.u32(aux + 8)),
+                          step != 0 ? Elf64_Word{sizeof(Elf64_Vernaux)} : 0});
       }
       next = table.u32(at + 12);
-      put(needs_, Elf64_Verneed{VER_NEED_CURRENT, static_cast<Elf64_Half>(versions.size() / sizeof(Elf64_Vernaux)),
-                                intern(table.u32(at + 4)), sizeof(Elf64_Verneed),
-                                next != 0 ? static_cast<Elf64_Word>(sizeof(Elf64_Verneed) + versions.size()) : 0});
+      put(needs_,
+          Elf64_Verneed{VER_NEED_CURRENT, static_cast<Elf64_Half>(versions.size() / sizeof(Elf64_Vernaux)),
+                        intern(table.u32(at + 4)), sizeof(Elf64_Verneed),
+                        next != 0 ? static_cast<Elf64_Word>(sizeof(Elf64_Verneed) + versions.size()) : 0});
       needs_ += versions;
     }
   }
@@ -42,12 +46,14 @@ class Reducer {
   void copy_definitions(std::uint64_t address) {
     const ByteView table = window(address, "version definitions");
     for (std::uint64_t at = 0, next = 1; next != 0; at += next, ++definition_count_) {
-      if (table.u16(at) != VER_DEF_CURRENT) throw Malformed("its version definitions are in an unknown format");
+      if (table.u16(at) != VER_DEF_CURRENT)
+        throw Malformed("its version definitions are in an unknown format");
       count_version();
       next = table.u32(at + 16);
-      put(definitions_, Elf64_Verdef{VER_DEF_CURRENT, table.u16(at + 2), table.u16(at + 4), 1, table.u32(at + 8),
-                                     sizeof(Elf64_Verdef),
-                                     next != 0 ? Elf64_Word{sizeof(Elf64_Verdef) + sizeof(Elf64_Verdaux)} : 0});
+      put(definitions_,
+          Elf64_Verdef{VER_DEF_CURRENT, table.u16(at + 2), table.u16(at + 4), 1, table.u32(at + 8),
+                       sizeof(Elf64_Verdef),
+                       next != 0 ? Elf64_Word{sizeof(Elf64_Verdef) + sizeof(Elf64_Verdaux)} : 0});
       put(definitions_, Elf64_Verdaux{intern(table.u32(at + table.u32(at + 12))), 0});
     }
   }
@@ -55,7 +61,8 @@ class Reducer {
   std::vector<std::uint8_t> finish() {
     constexpr std::uint64_t body_offset = sizeof(Elf64_Ehdr) + 2 * sizeof(Elf64_Phdr);
     std::string body;
-    const auto place = [&](const std::string& table, std::uint64_t tag, std::uint64_t count_tag, std::uint64_t count) {
+    const auto place = [&](const std::string& table, std::uint64_t tag, std::uint64_t count_tag,
+                           std::uint64_t count) {
       if (table.empty()) return;
       add_entry(tag, body_offset + body.size());
       add_entry(count_tag, count);
@@ -72,11 +79,16 @@ class Reducer {
     constexpr unsigned char order = std::endian::native == std::endian::little ? ELFDATA2LSB : ELFDATA2MSB;
     std::string file;
     put(file, Elf64_Ehdr{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, order, EV_CURRENT},
-                         .e_type = ET_DYN, .e_machine = order == ELFDATA2LSB ? EM_X86_64 : EM_PPC64, .e_version = EV_CURRENT,
-                         .e_phoff = sizeof(Elf64_Ehdr), .e_ehsize = sizeof(Elf64_Ehdr),
-                         .e_phentsize = sizeof(Elf64_Phdr), .e_phnum = 2});
+                         .e_type = ET_DYN,
+                         .e_machine = order == ELFDATA2LSB ? EM_X86_64 : EM_PPC64,
+                         .e_version = EV_CURRENT,
+                         .e_phoff = sizeof(Elf64_Ehdr),
+                         .e_ehsize = sizeof(Elf64_Ehdr),
+                         .e_phentsize = sizeof(Elf64_Phdr),
+                         .e_phnum = 2});
     put(file, Elf64_Phdr{PT_LOAD, PF_R, 0, 0, 0, size, size, 8});
-    put(file, Elf64_Phdr{PT_DYNAMIC, PF_R, dynamic_offset, dynamic_offset, dynamic_offset, dynamic_.size(), dynamic_.size(), 8});
+    put(file, Elf64_Phdr{PT_DYNAMIC, PF_R, dynamic_offset, dynamic_offset, dynamic_offset, dynamic_.size(),
+                         dynamic_.size(), 8});
     file += body + dynamic_;
     return {file.begin(), file.end()};
   }
@@ -84,16 +96,20 @@ class Reducer {
  private:
   // The tables have no stated size.
   ByteView window(std::uint64_t address, std::string_view what) {
-    window_ = image_.read_at(address, std::clamp<std::uint64_t>(image_.available_at(address), 1, limits::elf_version_table), what);
+    window_ = image_.read_at(
+        address, std::clamp<std::uint64_t>(image_.available_at(address), 1, limits::elf_version_table), what);
     return image_.view(window_, what);
   }
 
-  void add_entry(std::uint64_t tag, std::uint64_t value) { put(dynamic_, Elf64_Dyn{static_cast<Elf64_Sxword>(tag), {value}}); }
+  void add_entry(std::uint64_t tag, std::uint64_t value) {
+    put(dynamic_, Elf64_Dyn{static_cast<Elf64_Sxword>(tag), {value}});
+  }
 
   Elf64_Word intern(std::uint64_t old_offset) {
     const auto offset = static_cast<Elf64_Word>(strings_.size());
     strings_.append(old_strings_.c_string(old_offset)).push_back('\0');
-    if (strings_.size() > limits::elf_dynamic_names) throw LimitExceeded("its library and version names are too long");
+    if (strings_.size() > limits::elf_dynamic_names)
+      throw LimitExceeded("its library and version names are too long");
     return offset;
   }
 
@@ -116,7 +132,8 @@ class Reducer {
 
 }  // namespace
 
-std::vector<std::uint8_t> reduce_image(ElfImage& image, const DynamicSection& dynamic, const ByteView& strings) {
+std::vector<std::uint8_t> reduce_image(ElfImage& image, const DynamicSection& dynamic,
+                                       const ByteView& strings) {
   Reducer reducer(image, strings);
   for (const DynamicSection::Entry& entry : dynamic.entries())
     if (entry.tag == DT_NEEDED || entry.tag == DT_SONAME || entry.tag == DT_RPATH || entry.tag == DT_RUNPATH)

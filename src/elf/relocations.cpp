@@ -1,7 +1,9 @@
 #include "wheelaudit/elf/relocations.hpp"
+
+#include <elf.h>
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include <elf.h>
 
 namespace wheelaudit {
 
@@ -9,7 +11,8 @@ namespace {
 
 // The types that elf_machine_rela handles in glibc's sysdeps/x86_64/dl-machine.h, with TPOFF32.
 bool is_known_on_x86_64(std::uint32_t type) {
-  return contains(std::array<std::uint32_t, 17>{0, 1, 2, 5, 6, 7, 8, 10, 16, 17, 18, 23, 32, 33, 36, 37, 38}, type);
+  return contains(std::array<std::uint32_t, 17>{0, 1, 2, 5, 6, 7, 8, 10, 16, 17, 18, 23, 32, 33, 36, 37, 38},
+                  type);
 }
 
 class RelocationReader {
@@ -17,19 +20,23 @@ class RelocationReader {
   RelocationReader(ElfImage& image, const DynamicSection& dynamic, ElfFacts& facts)
       : image_(image), dynamic_(dynamic), facts_(facts) {}
 
-  void read_table(std::uint64_t address_tag, std::uint64_t size_tag, bool has_addend, std::uint64_t relative_count) {
+  void read_table(std::uint64_t address_tag, std::uint64_t size_tag, bool has_addend,
+                  std::uint64_t relative_count) {
     const auto address = dynamic_.find(address_tag);
     if (!address) return;
     const std::uint64_t entry_size = image_.word_size() * (has_addend ? 3 : 2);
     const std::uint64_t count = dynamic_.find(size_tag).value_or(0) / entry_size;
-    if (count > image_.source().size() / entry_size) throw Malformed("its relocation table is larger than the file");
+    if (count > image_.source().size() / entry_size)
+      throw Malformed("its relocation table is larger than the file");
     constexpr std::uint64_t entries_per_read = 4096;
     // The leading relative relocations, most of the table, name no symbol.
     for (std::uint64_t first = relative_count; first < count; first += entries_per_read) {
-      const Buffer bytes = image_.read_at(*address + first * entry_size,
-                                          std::min(entries_per_read, count - first) * entry_size, "relocation table");
+      const Buffer bytes =
+          image_.read_at(*address + first * entry_size,
+                         std::min(entries_per_read, count - first) * entry_size, "relocation table");
       const ByteView table = image_.view(bytes, "relocation table");
-      for (size_t at = 0; at < table.size(); at += entry_size) note(image_.word(table, at + image_.word_size()));
+      for (size_t at = 0; at < table.size(); at += entry_size)
+        note(image_.word(table, at + image_.word_size()));
     }
   }
 
@@ -50,7 +57,8 @@ class RelocationReader {
     SymbolUse& use = uses_[symbol];
     use.relocated = true;
     if (type != known.jump_slot) use.immediate = true;
-    if (type == known.static_tls || (facts_.header.machine == EM_386 && type == R_386_TLS_TPOFF32)) use.static_tls = true;
+    if (type == known.static_tls || (facts_.header.machine == EM_386 && type == R_386_TLS_TPOFF32))
+      use.static_tls = true;
     if (type == known.indirect) facts_.uses_ifunc = true;
     if (facts_.header.machine == EM_X86_64 && !is_known_on_x86_64(type)) facts_.unknown_relocation = type;
   }

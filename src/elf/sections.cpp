@@ -1,8 +1,9 @@
-#include "wheelaudit/elf/reader.hpp"
+#include <elf.h>
+
 #include "wheelaudit/elf/image.hpp"
+#include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include <elf.h>
 
 namespace wheelaudit {
 
@@ -12,13 +13,15 @@ std::vector<Section> read_sections(Source& source) {
     const size_t w = image.word_size();
     const ByteView tail = image.header_tail();
     const std::uint64_t entry_size = image.header().is_64_bit ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
-    const Buffer table_bytes = source.read(image.word(tail, 2 * w), tail.u16(3 * w + 12) * entry_size, "section table");
+    const Buffer table_bytes =
+        source.read(image.word(tail, 2 * w), tail.u16(3 * w + 12) * entry_size, "section table");
     const ByteView table = image.view(table_bytes, "section table");
     const auto offset_of = [&](const ByteView& entry) { return image.word(entry, 8 + 2 * w); };
     const auto size_of = [&](const ByteView& entry) { return image.word(entry, 8 + 3 * w); };
 
     const ByteView names_entry = table.slice(tail.u16(3 * w + 14) * entry_size, entry_size);
-    const Buffer name_bytes = source.read(offset_of(names_entry), std::min(size_of(names_entry), 4 * limits::mib), "section names");
+    const Buffer name_bytes =
+        source.read(offset_of(names_entry), std::min(size_of(names_entry), 4 * limits::mib), "section names");
     const ByteView names = image.view(name_bytes, "section names");
     std::vector<Section> sections;
     for (size_t at = 0; at < table.size(); at += entry_size) {

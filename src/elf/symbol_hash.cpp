@@ -1,7 +1,9 @@
 #include "wheelaudit/elf/symbol_hash.hpp"
+
+#include <elf.h>
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include <elf.h>
 
 namespace wheelaudit {
 
@@ -64,16 +66,20 @@ void SymbolHash::read_system_v(ElfImage& image, std::uint64_t address) {
   const Buffer head_bytes = image.read_at(address, 2 * entry_size_, hash_table);
   const ByteView head = image.view(head_bytes, hash_table);
   symbol_count_ = entry(head, 1);
-  if (std::max(entry(head, 0), symbol_count_) > image.source().size()) throw Malformed("its symbol hash table is damaged");
+  if (std::max(entry(head, 0), symbol_count_) > image.source().size())
+    throw Malformed("its symbol hash table is damaged");
   bucket_bytes_ = image.read_at(address + head.size(), entry(head, 0) * entry_size_, hash_table);
-  chain_bytes_ = image.read_at(address + head.size() + bucket_bytes_.bytes().size(), symbol_count_ * entry_size_, hash_table);
+  chain_bytes_ = image.read_at(address + head.size() + bucket_bytes_.bytes().size(),
+                               symbol_count_ * entry_size_, hash_table);
 }
 
-bool SymbolHash::any_candidate(const SymbolRequest& request, const std::function<bool(std::uint64_t)>& visit) const {
+bool SymbolHash::any_candidate(const SymbolRequest& request,
+                               const std::function<bool(std::uint64_t)>& visit) const {
   const std::uint64_t bucket_count = buckets_.size() / entry_size_;
   if (bucket_count == 0) return false;
   if (kind_ == Kind::gnu) {
-    for (std::uint64_t index = entry(buckets_, request.gnu_hash % bucket_count); index != 0 && index < symbol_count_; ++index) {
+    for (std::uint64_t index = entry(buckets_, request.gnu_hash % bucket_count);
+         index != 0 && index < symbol_count_; ++index) {
       const std::uint64_t hash = entry(chains_, index - first_);
       if ((hash | 1) == (request.gnu_hash | 1) && visit(index)) return true;
       if ((hash & 1) != 0) break;

@@ -1,10 +1,12 @@
 // Which definition serves a reference follows check_match in glibc's elf/dl-lookup.c.
 #include "wheelaudit/elf/symbol_table.hpp"
+
+#include <elf.h>
+
 #include "wheelaudit/elf/relocations.hpp"
 #include "wheelaudit/elf/symbol_hash.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include <elf.h>
 
 namespace wheelaudit {
 
@@ -27,15 +29,20 @@ struct Symbol {
 
 class SymbolTable final : public Exports {
  public:
-  SymbolTable(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions, ElfFacts& facts)
-      : wide_(image.header().is_64_bit), hash_(image, dynamic), string_bytes_(std::move(strings)),
-        strings_(image.view(string_bytes_, "string table")), versions_(std::move(versions)),
+  SymbolTable(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions,
+              ElfFacts& facts)
+      : wide_(image.header().is_64_bit),
+        hash_(image, dynamic),
+        string_bytes_(std::move(strings)),
+        strings_(image.view(string_bytes_, "string table")),
+        versions_(std::move(versions)),
         version_names_(facts.version_definitions) {
     std::vector<SymbolUse> uses = read_relocations(image, dynamic, facts);
     // A hash table may leave out imports, which only the relocations then show.
     count_ = std::max<std::uint64_t>(hash_.symbol_count(), uses.size());
     if (count_ > 1) {
-      symbol_bytes_ = image.read_at(dynamic.find(DT_SYMTAB).value_or(UINT64_MAX), count_ * entry_size(), "symbol table");
+      symbol_bytes_ =
+          image.read_at(dynamic.find(DT_SYMTAB).value_or(UINT64_MAX), count_ * entry_size(), "symbol table");
       if (const auto address = dynamic.find(DT_VERSYM))
         version_bytes_ = image.read_at(*address, count_ * 2, "symbol version table");
     }
@@ -60,15 +67,22 @@ class SymbolTable final : public Exports {
     return contains(version_names_, version) ? Answer::yes : Answer::no;
   }
 
-  Version highest(std::string_view family) const override { return highest_in_family(version_names_, family); }
+  Version highest(std::string_view family) const override {
+    return highest_in_family(version_names_, family);
+  }
 
   Strings list() const override {
     Strings names;
-    for (std::uint64_t index = std::max<std::uint64_t>(hash_.first(), 1); index < hash_.symbol_count(); ++index) {
+    for (std::uint64_t index = std::max<std::uint64_t>(hash_.first(), 1); index < hash_.symbol_count();
+         ++index) {
       const Symbol symbol = at(index);
       if (!symbol.is_exported() || symbol.section == SHN_ABS) continue;
       const std::string_view version = version_of(symbol);
-      names.push_back(fmt::format("{}{}{}", name_of(symbol), version.empty() ? "" : symbol.hidden_version ? "@" : "@@", version));
+      names.push_back(fmt::format("{}{}{}", name_of(symbol),
+                                  version.empty()         ? ""
+                                  : symbol.hidden_version ? "@"
+                                                          : "@@",
+                                  version));
     }
     return names;
   }
@@ -80,8 +94,9 @@ class SymbolTable final : public Exports {
     const ByteView entry = symbols_.slice(index * entry_size(), entry_size());
     const size_t info = wide_ ? 4 : 12;
     const std::uint16_t version = symbol_versions_.size() > 0 ? symbol_versions_.u16(index * 2) : 1;
-    return {entry.u32(0), entry.u16(info + 2), entry.u8(info) >> 4, entry.u8(info) & 15, entry.u8(info + 1) & 3,
-            static_cast<std::uint16_t>(version & 0x7FFF), (version & 0x8000) != 0};
+    return {entry.u32(0),           entry.u16(info + 2),    entry.u8(info) >> 4,
+            entry.u8(info) & 15,    entry.u8(info + 1) & 3, static_cast<std::uint16_t>(version & 0x7FFF),
+            (version & 0x8000) != 0};
   }
 
   std::string_view name_of(const Symbol& symbol) const { return strings_.c_string(symbol.name); }
@@ -143,8 +158,10 @@ class SymbolTable final : public Exports {
 
 }  // namespace
 
-void read_symbols(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions, ElfFacts& facts) {
-  facts.exports = std::make_shared<SymbolTable>(image, dynamic, std::move(strings), std::move(versions), facts);
+void read_symbols(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions,
+                  ElfFacts& facts) {
+  facts.exports =
+      std::make_shared<SymbolTable>(image, dynamic, std::move(strings), std::move(versions), facts);
 }
 
 }  // namespace wheelaudit

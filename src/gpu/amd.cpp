@@ -1,9 +1,11 @@
 #include "wheelaudit/gpu/amd.hpp"
+
+#include <isa-l/igzip_lib.h>
+#include <zstd.h>
+
 #include "wheelaudit/archive/member_stream.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/table.hpp"
-#include <isa-l/igzip_lib.h>
-#include <zstd.h>
 
 namespace wheelaudit {
 
@@ -13,13 +15,15 @@ constexpr size_t table_lookahead = size_t{16} * 1024;
 constexpr size_t zstd_block = size_t{128} * 1024;
 
 std::optional<Bundle> read_plain_bundle(const ByteView& bytes) {
-  if (bytes.text(0, bundle_magic.size()) != bundle_magic || bytes.u64(24) == 0 || bytes.u64(24) > 256) return std::nullopt;
+  if (bytes.text(0, bundle_magic.size()) != bundle_magic || bytes.u64(24) == 0 || bytes.u64(24) > 256)
+    return std::nullopt;
   Bundle bundle;
   ByteView entry = bytes.from(32);
   for (std::uint64_t left = bytes.u64(24); left > 0; --left) {
     const std::string_view id = entry.text(24, entry.u64(16));
     const std::string_view kind = before(id, "-");
-    if (kind != "host" && kind != "hip" && kind != "hipv4" && kind != "openmp" && kind != "hcc") return std::nullopt;
+    if (kind != "host" && kind != "hip" && kind != "hipv4" && kind != "openmp" && kind != "hcc")
+      return std::nullopt;
     bundle.size = std::max(bundle.size, entry.u64(0) + entry.u64(8));
     entry = entry.from(24 + id.size());
     if (kind == "host") continue;
@@ -39,7 +43,9 @@ size_t unpack_zstd_head(const ByteView& frame, std::span<std::uint8_t> out) {
   const bool single_segment = (descriptor & 0x20) != 0;
   const std::array<size_t, 4> dictionary_bytes{0, 1, 2, 4};
   const std::array<size_t, 4> size_bytes{single_segment ? 1U : 0U, 2, 4, 8};
-  const Bytes blocks = frame.from((single_segment ? 5 : 6) + dictionary_bytes[descriptor & 3] + size_bytes[descriptor >> 6]).bytes();
+  const Bytes blocks =
+      frame.from((single_segment ? 5 : 6) + dictionary_bytes[descriptor & 3] + size_bytes[descriptor >> 6])
+          .bytes();
   constexpr std::array<std::uint8_t, 6> small_window_header{0x28, 0xB5, 0x2F, 0xFD, 0x00, 0x38};
 
   const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
@@ -80,14 +86,15 @@ std::optional<Bundle> read_compressed_bundle(const ByteView& bytes) {
 size_t bundle_lookahead(const ByteView& head) {
   const std::string_view text = as_text(head.bytes());
   if (text.starts_with(bundle_magic)) return table_lookahead;
-  const bool compressed = text.starts_with(compressed_bundle_magic) && text.size() >= 32 && head.u16(4) >= 1 &&
-                          head.u16(4) <= 3 && head.u16(6) <= 1;
+  const bool compressed = text.starts_with(compressed_bundle_magic) && text.size() >= 32 &&
+                          head.u16(4) >= 1 && head.u16(4) <= 3 && head.u16(6) <= 1;
   return compressed ? zstd_block + 1024 : 0;
 }
 
 std::optional<Bundle> read_bundle(const ByteView& bytes) {
   try {
-    return bytes.text(0, 4) == compressed_bundle_magic ? read_compressed_bundle(bytes) : read_plain_bundle(bytes);
+    return bytes.text(0, 4) == compressed_bundle_magic ? read_compressed_bundle(bytes)
+                                                       : read_plain_bundle(bytes);
   } catch (const Malformed&) {
     return std::nullopt;
   }
@@ -96,7 +103,8 @@ std::optional<Bundle> read_bundle(const ByteView& bytes) {
 std::optional<GpuImage> read_code_object(const ByteView& head) {
   static const std::vector<Row> processors = read_table("amd-processors.tsv");
   const std::uint32_t flags = head.u32(48);
-  const auto row = std::ranges::find(processors, flags & 0xFF, [](const Row& each) { return parse_number(each[1], 16).value_or(0); });
+  const auto row = std::ranges::find(processors, flags & 0xFF,
+                                     [](const Row& each) { return parse_number(each[1], 16).value_or(0); });
   if (row == processors.end()) return std::nullopt;
   const auto feature = [&](std::string_view name, int shift, std::uint32_t version_3_bit) -> std::string {
     if (head.u8(8) < 2) return (flags & version_3_bit) != 0 ? fmt::format(":{}+", name) : "";

@@ -1,4 +1,5 @@
 #include "wheelaudit/gpu/candidates.hpp"
+
 #include <array>
 
 namespace wheelaudit {

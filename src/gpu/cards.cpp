@@ -1,4 +1,5 @@
 #include "wheelaudit/gpu/cards.hpp"
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/table.hpp"
@@ -11,7 +12,8 @@ const std::vector<GpuCard>& known_cards() {
   static const std::vector<GpuCard> cards = [] {
     std::vector<GpuCard> all;
     for (const Row& row : read_table("gpu-cards.tsv"))
-      for (const std::string_view name : split(row[1], ',')) all.push_back({std::string(name), std::string(row[0])});
+      for (const std::string_view name : split(row[1], ','))
+        all.push_back({std::string(name), std::string(row[0])});
     return all;
   }();
   return cards;
@@ -46,7 +48,8 @@ Answer runs_on_amd(std::string_view target, std::string_view card) {
   if (processor != before(card, ":") && (row == nullptr || processor != (*row)[2])) return Answer::no;
   // Unless told otherwise, a card runs with xnack off. Its sramecc may be either way.
   const bool xnack = mentions(card, "xnack+");
-  const bool clash = mentions(target, xnack ? "xnack-" : "xnack+") || (mentions(target, "sramecc+") && mentions(card, "sramecc-")) ||
+  const bool clash = mentions(target, xnack ? "xnack-" : "xnack+") ||
+                     (mentions(target, "sramecc+") && mentions(card, "sramecc-")) ||
                      (mentions(target, "sramecc-") && mentions(card, "sramecc+"));
   if (!clash) return Answer::yes;
   return !mentions(card, "xnack") && !mentions(target, "sramecc") ? Answer::unknown : Answer::no;
@@ -54,9 +57,11 @@ Answer runs_on_amd(std::string_view target, std::string_view card) {
 
 bool is_amd_target(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, ':');
-  return find_processor(parts[0]) != nullptr && std::all_of(parts.begin() + 1, parts.end(), [](std::string_view feature) {
-    return feature == "xnack+" || feature == "xnack-" || feature == "sramecc+" || feature == "sramecc-";
-  });
+  return find_processor(parts[0]) != nullptr &&
+         std::all_of(parts.begin() + 1, parts.end(), [](std::string_view feature) {
+           return feature == "xnack+" || feature == "xnack-" || feature == "sramecc+" ||
+                  feature == "sramecc-";
+         });
 }
 
 }  // namespace
@@ -71,7 +76,9 @@ GpuCard parse_gpu_card(std::string_view text) {
   const std::string given = lower(trim(text));
   if (is_amd_target(given)) return {"", given};
   const Version capability = Version::parse(given);
-  const std::uint64_t sm = given.starts_with("sm_") ? sm_number(given) : mentions(given, ".") ? capability[0] * 10 + capability[1] : 0;
+  const std::uint64_t sm = given.starts_with("sm_") ? sm_number(given)
+                           : mentions(given, ".")   ? capability[0] * 10 + capability[1]
+                                                    : 0;
   if (sm >= 30 && sm < 300) return {"", fmt::format("sm_{}", sm)};
   Strings names;
   for (const GpuCard& card : known_cards()) {
@@ -80,15 +87,18 @@ GpuCard parse_gpu_card(std::string_view text) {
     add_unique(names, card.target);
   }
   if (const auto card = find_card_in_model(given)) return *card;
-  throw Failure(fmt::format("unknown GPU '{}' (give a card such as A100, or a target such as sm_80 or gfx90a){}", text,
-                            did_you_mean(before(given, ":"), names)));
+  throw Failure(
+      fmt::format("unknown GPU '{}' (give a card such as A100, or a target such as sm_80 or gfx90a){}", text,
+                  did_you_mean(before(given, ":"), names)));
 }
 
 std::optional<GpuCard> find_card_in_model(std::string_view model) {
   const std::string words = " " + join(words_of(model), " ") + " ";
   std::optional<GpuCard> longest;
   for (const GpuCard& card : known_cards())
-    if (mentions(words, " " + lower(card.name) + " ") && (!longest || card.name.size() > longest->name.size())) longest = card;
+    if (mentions(words, " " + lower(card.name) + " ") &&
+        (!longest || card.name.size() > longest->name.size()))
+      longest = card;
   return longest;
 }
 
@@ -98,7 +108,8 @@ Strings cards_served(const Strings& targets) {
   for (const GpuCard& card : known_cards()) {
     // The first card of each target stands for the others.
     if (std::exchange(previous, card.target) == card.target) continue;
-    if (std::ranges::any_of(targets, [&](const std::string& target) { return runs_on(target, card) == Answer::yes; }))
+    if (std::ranges::any_of(targets,
+                            [&](const std::string& target) { return runs_on(target, card) == Answer::yes; }))
       names.push_back(card.name);
   }
   return names;

@@ -18,16 +18,18 @@ void add_image(const ByteView& entry, GpuContainer& container) {
   }
   const std::uint64_t flags = entry.u64(40);
   const char* suffix = (flags & 0x100000) != 0 ? "a" : (flags & 0x200000) != 0 ? "f" : "";
-  add_unique(container.images, {.target = fmt::format("{}_{}{}", kind == ptx_entry ? "compute" : "sm", entry.u32(28), suffix),
-                                .ptx_isa = kind == ptx_entry ? Version{entry.u16(26), entry.u16(24)} : Version(),
-                                .zstd = (flags & 0x8000) != 0});
+  add_unique(container.images,
+             {.target = fmt::format("{}_{}{}", kind == ptx_entry ? "compute" : "sm", entry.u32(28), suffix),
+              .ptx_isa = kind == ptx_entry ? Version{entry.u16(26), entry.u16(24)} : Version(),
+              .zstd = (flags & 0x8000) != 0});
 }
 
 }  // namespace
 
 std::optional<std::uint64_t> fatbin_body_size(const ByteView& bytes) {
   if (bytes.size() < fatbin_header_size || bytes.text(0, 4) != fatbin_magic || bytes.u16(4) != 1 ||
-      bytes.u16(6) != fatbin_header_size || !measure_fatbin_entry(bytes.from(fatbin_header_size), bytes.u64(8)))
+      bytes.u16(6) != fatbin_header_size ||
+      !measure_fatbin_entry(bytes.from(fatbin_header_size), bytes.u64(8)))
     return std::nullopt;
   return bytes.u64(8);
 }
@@ -36,7 +38,8 @@ std::optional<FatbinEntry> measure_fatbin_entry(const ByteView& bytes, std::uint
   constexpr std::uint64_t largest_header = 1 << 20;
   if (bytes.size() < fatbin_entry_size || bytes.u16(2) != entry_version) return std::nullopt;
   const FatbinEntry entry{bytes.u32(4), bytes.u64(8)};
-  if (entry.header_size < 48 || entry.header_size > std::min(room, largest_header) || entry.payload_size > room - entry.header_size)
+  if (entry.header_size < 48 || entry.header_size > std::min(room, largest_header) ||
+      entry.payload_size > room - entry.header_size)
     return std::nullopt;
   return entry;
 }
@@ -49,7 +52,8 @@ void read_fatbin_entry(const ByteView& header, GpuContainer& container) {
   ByteView member = header.from(72);
   for (std::uint32_t left = std::min(header.u32(64), 1024U); left > 0; --left) {
     add_image(member, container);
-    member = member.from(member.u32(20) == 64 ? 72 + round_up(std::uint64_t{member.u32(68)} + 1, 8) : fatbin_entry_size);
+    member = member.from(member.u32(20) == 64 ? 72 + round_up(std::uint64_t{member.u32(68)} + 1, 8)
+                                              : fatbin_entry_size);
   }
 }
 

@@ -1,4 +1,5 @@
 #include "wheelaudit/gpu/scanner.hpp"
+
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/gpu/amd.hpp"
 #include "wheelaudit/gpu/candidates.hpp"
@@ -19,7 +20,8 @@ constexpr std::string_view stub_suffix = "_tramp_table";
 bool is_name_character(char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '.' || c == '+'; }
 
 bool registers_hip_code(const ElfFacts& elf) {
-  return std::ranges::any_of(elf.imports, [](const Import& import) { return import.name == "__hipRegisterFatBinary"; });
+  return std::ranges::any_of(elf.imports,
+                             [](const Import& import) { return import.name == "__hipRegisterFatBinary"; });
 }
 
 }  // namespace
@@ -39,7 +41,8 @@ void GpuScanner::feed(Bytes chunk) {
     carry_.erase(carry_.begin(), carry_.begin() + static_cast<std::ptrdiff_t>(done));
   }
   if (position_ < fed_) advance(chunk, start);
-  if (position_ < fed_) carry_.assign(chunk.begin() + static_cast<std::ptrdiff_t>(position_ - start), chunk.end());
+  if (position_ < fed_)
+    carry_.assign(chunk.begin() + static_cast<std::ptrdiff_t>(position_ - start), chunk.end());
 }
 
 void GpuScanner::advance(Bytes bytes, std::uint64_t offset) {
@@ -141,9 +144,11 @@ void GpuScanner::finish(Source& file, Binary& binary) {
   }
   for (const auto& [container, offsets] : offsets_) {
     const bool only_for_linking = container.images.empty() && !container.partly_unreadable;
-    const auto loadable = static_cast<std::uint64_t>(std::ranges::count_if(offsets, [&](std::uint64_t offset) {
-      return !only_for_linking && (offset < link_inputs.offset || offset - link_inputs.offset >= link_inputs.size);
-    }));
+    const auto loadable =
+        static_cast<std::uint64_t>(std::ranges::count_if(offsets, [&](std::uint64_t offset) {
+          return !only_for_linking &&
+                 (offset < link_inputs.offset || offset - link_inputs.offset >= link_inputs.size);
+        }));
     code.link_inputs += offsets.size() - loadable;
     if (loadable == 0) continue;
     code.groups.push_back({container, loadable});

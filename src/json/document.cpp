@@ -1,4 +1,5 @@
 #include "wheelaudit/json/document.hpp"
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -11,16 +12,21 @@ bool nests_too_deeply(std::string_view text) {
   int depth = 0;
   bool quoted = false;
   for (size_t i = 0; i < text.size() && depth <= limits::nesting_depth; ++i) {
-    if (text[i] == '\\') ++i;
-    else if (text[i] == '"') quoted = !quoted;
-    else if (!quoted && (text[i] == '[' || text[i] == '{')) ++depth;
-    else if (!quoted && (text[i] == ']' || text[i] == '}')) --depth;
+    if (text[i] == '\\')
+      ++i;
+    else if (text[i] == '"')
+      quoted = !quoted;
+    else if (!quoted && (text[i] == '[' || text[i] == '{'))
+      ++depth;
+    else if (!quoted && (text[i] == ']' || text[i] == '}'))
+      --depth;
   }
   return depth > limits::nesting_depth;
 }
 
 void repair_strings(Json& value) {
-  if (auto* text = value.get_ptr<std::string*>(); text != nullptr && !is_utf8(*text)) *text = valid_utf8(*text);
+  if (auto* text = value.get_ptr<std::string*>(); text != nullptr && !is_utf8(*text))
+    *text = valid_utf8(*text);
   if (value.is_structured())
     for (Json& child : value) repair_strings(child);
 }
@@ -28,12 +34,14 @@ void repair_strings(Json& value) {
 }  // namespace
 
 nlohmann::json parse_json(std::string_view text, std::string_view what) {
-  if (nests_too_deeply(text)) throw Failure(fmt::format("{}: nested more than {} levels deep", what, limits::nesting_depth));
+  if (nests_too_deeply(text))
+    throw Failure(fmt::format("{}: nested more than {} levels deep", what, limits::nesting_depth));
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view reason = error.what();
-    throw Failure(fmt::format("{}: not valid JSON, or cut short: {}", what, before(reason.substr(reason.find(' ') + 1), ";")));
+    throw Failure(fmt::format("{}: not valid JSON, or cut short: {}", what,
+                              before(reason.substr(reason.find(' ') + 1), ";")));
   }
 }
 

@@ -1,4 +1,5 @@
 #include "wheelaudit/loader/binding.hpp"
+
 #include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/loader/search.hpp"
 
@@ -15,19 +16,25 @@ Answer ask(const File& file, const SymbolRequest& request) {
 }
 
 const VersionNeed* need_of(const ElfFacts& elf, const Import& import, Libc libc) {
-  return import.need < 0 || libc == Libc::musl ? nullptr : &elf.version_needs[static_cast<size_t>(import.need)];
+  return import.need < 0 || libc == Libc::musl ? nullptr
+                                               : &elf.version_needs[static_cast<size_t>(import.need)];
 }
 
 // A weak need passes the version check, and its symbols are then looked up. A promise lists no symbols,
 // so for one, what that lookup would do is worked out here.
-bool weak_need_binds(const Object& object, const VersionNeed& need, const File& provider, const LoaderTraits& traits) {
+bool weak_need_binds(const Object& object, const VersionNeed& need, const File& provider,
+                     const LoaderTraits& traits) {
   const ElfFacts& elf = *object.file->elf();
-  return provider.origin == File::Origin::promise && std::ranges::any_of(elf.imports, [&](const Import& import) {
-    return need_of(elf, import, traits.libc) == &need && import.relocated && (!import.weak || traits.stops_at_version_file);
-  });
+  return provider.origin == File::Origin::promise &&
+         std::ranges::any_of(elf.imports, [&](const Import& import) {
+           return need_of(elf, import, traits.libc) == &need && import.relocated &&
+                  (!import.weak || traits.stops_at_version_file);
+         });
 }
 
-bool is_python_itself(const Load& load, int index) { return index == 0 || load.at(index).file->name().starts_with("libpython"); }
+bool is_python_itself(const Load& load, int index) {
+  return index == 0 || load.at(index).file->name().starts_with("libpython");
+}
 
 }  // namespace
 
@@ -40,12 +47,16 @@ std::vector<int> Binder::check_versions(Load& load, int requester, const LoadedN
     const ElfFacts* library = provider == no_provider ? nullptr : load.at(provider).file->elf();
     if (provider == no_provider) {
       const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);
-      if (dependency == object.dependencies.end() || dependency->object >= 0) load.missing_versions.push_back({requester, &need, no_provider});
-    } else if (library != nullptr && library->exports && (!need.weak || weak_need_binds(object, need, *load.at(provider).file, platform_.traits))) {
+      if (dependency == object.dependencies.end() || dependency->object >= 0)
+        load.missing_versions.push_back({requester, &need, no_provider});
+    } else if (library != nullptr && library->exports &&
+               (!need.weak || weak_need_binds(object, need, *load.at(provider).file, platform_.traits))) {
       // A library with no version definitions at all passes, with a warning.
-      const bool unversioned = load.at(provider).file->origin != File::Origin::promise && library->version_definitions.empty();
+      const bool unversioned =
+          load.at(provider).file->origin != File::Origin::promise && library->version_definitions.empty();
       if (!unversioned && library->exports->defines_version(need.version) == Answer::no) {
-        load.missing_versions.push_back({requester, &need, provider, find_copy_with_version(platform_, need.library, need.version)});
+        load.missing_versions.push_back(
+            {requester, &need, provider, find_copy_with_version(platform_, need.library, need.version)});
         provider = no_provider;
       }
     }
@@ -54,7 +65,8 @@ std::vector<int> Binder::check_versions(Load& load, int requester, const LoadedN
   return providers;
 }
 
-const Binder::Memo& Binder::memo_for(const Load& load, const Object& object, const std::vector<int>& providers) {
+const Binder::Memo& Binder::memo_for(const Load& load, const Object& object,
+                                     const std::vector<int>& providers) {
   std::vector<const File*> dependencies{load.objects[0].file};
   for (const Dependency& dependency : object.dependencies)
     if (dependency.object >= 0) dependencies.push_back(load.at(dependency.object).file);
@@ -67,29 +79,37 @@ const Binder::Memo& Binder::memo_for(const Load& load, const Object& object, con
   for (const Import& import : elf.imports) {
     const VersionNeed* need = need_of(elf, import, libc);
     const bool from_python = load.role != Role::program && is_python_symbol(import.name);
-    if (!import.relocated || (need == nullptr && (from_python || (import.weak && !import.static_tls)))) continue;
+    if (!import.relocated || (need == nullptr && (from_python || (import.weak && !import.static_tls))))
+      continue;
     const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "", libc);
-    const auto defines = [&](const File* file) { return ask(*file, request) == Answer::yes && file->elf()->has_version_table; };
+    const auto defines = [&](const File* file) {
+      return ask(*file, request) == Answer::yes && file->elf()->has_version_table;
+    };
     bool settled = false;
     if (need != nullptr) {
       const int provider = providers[static_cast<size_t>(import.need)];
       settled = provider == no_provider || (!import.static_tls && defines(load.at(provider).file));
     } else if (!import.static_tls) {
-      settled = std::ranges::any_of(memo.dependencies, [&](const File* file) { return ask(*file, request) == Answer::yes; });
+      settled = std::ranges::any_of(memo.dependencies,
+                                    [&](const File* file) { return ask(*file, request) == Answer::yes; });
     }
     if (!settled) memo.unsettled.push_back(&import);
   }
   return memo;
 }
 
-void Binder::look_up(Load& load, int requester, const Import& import, const std::vector<int>& providers) const {
+void Binder::look_up(Load& load, int requester, const Import& import,
+                     const std::vector<int>& providers) const {
   const LoaderTraits& traits = platform_.traits;
   const ElfFacts& elf = *load.at(requester).file->elf();
   const VersionNeed* need = need_of(elf, import, traits.libc);
   const int provider = need != nullptr ? providers[static_cast<size_t>(import.need)] : no_provider;
-  const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "", traits.libc);
-  MissingSymbol missing{.requester = requester, .import = &import,
-                        .lazy = load.role == Role::program && traits.libc == Libc::glibc && !import.immediate && !elf.binds_now};
+  const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "",
+                              traits.libc);
+  MissingSymbol missing{.requester = requester,
+                        .import = &import,
+                        .lazy = load.role == Role::program && traits.libc == Libc::glibc &&
+                                !import.immediate && !elf.binds_now};
   for (int index = 0; std::cmp_less(index, load.objects.size()); ++index) {
     const File& file = *load.at(index).file;
     // A promise vouches only for the versions that are asked of it.
@@ -100,7 +120,8 @@ void Binder::look_up(Load& load, int requester, const Import& import, const std:
     if (answer == Answer::unknown && index == provider) return;
     if (answer == Answer::unknown) missing.doubtful = missing.doubtful || !is_python_itself(load, index);
     if (answer == Answer::yes) {
-      if (import.static_tls && !preloaded && file.elf()->tls_size > 0) add_unique(load.static_tls_owners, index);
+      if (import.static_tls && !preloaded && file.elf()->tls_size > 0)
+        add_unique(load.static_tls_owners, index);
       if (index != provider || file.elf()->has_version_table || !traits.demands_version_table) return;
       missing.cause = MissingSymbol::Cause::no_version_table;
       break;
@@ -110,17 +131,22 @@ void Binder::look_up(Load& load, int requester, const Import& import, const std:
       break;
     }
   }
-  const bool library_absent = std::ranges::any_of(load.missing_libraries, [](const MissingLibrary& library) { return library.stand_in == nullptr; });
-  if (missing.cause != MissingSymbol::Cause::undefined || (!import.weak && !library_absent)) load.missing_symbols.push_back(missing);
+  const bool library_absent = std::ranges::any_of(
+      load.missing_libraries, [](const MissingLibrary& library) { return library.stand_in == nullptr; });
+  if (missing.cause != MissingSymbol::Cause::undefined || (!import.weak && !library_absent))
+    load.missing_symbols.push_back(missing);
 }
 
 void Binder::bind(Load& load, const LoadedNames& names) {
   for (auto index = static_cast<int>(load.first); std::cmp_less(index, load.objects.size()); ++index) {
     const Object& object = load.at(index);
     if (!object.file->is_native()) continue;
-    const std::vector<int> providers = platform_.traits.libc == Libc::glibc ? check_versions(load, index, names) : std::vector<int>();
-    if (object.file->elf()->uses_own_static_tls && object.file->elf()->tls_size > 0) add_unique(load.static_tls_owners, index);
-    for (const Import* import : memo_for(load, object, providers).unsettled) look_up(load, index, *import, providers);
+    const std::vector<int> providers =
+        platform_.traits.libc == Libc::glibc ? check_versions(load, index, names) : std::vector<int>();
+    if (object.file->elf()->uses_own_static_tls && object.file->elf()->tls_size > 0)
+      add_unique(load.static_tls_owners, index);
+    for (const Import* import : memo_for(load, object, providers).unsettled)
+      look_up(load, index, *import, providers);
   }
   if (load.role == Role::program) load.static_tls_owners.clear();
   refuse_static_tls(load, platform_.traits);

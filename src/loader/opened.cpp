@@ -1,13 +1,16 @@
 #include "wheelaudit/loader/opened.hpp"
+
 #include "wheelaudit/loader/search.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
-std::optional<Candidate> find_opened(const Scene& scene, const Platform& platform, const Load& load, int caller, const std::string& name) {
+std::optional<Candidate> find_opened(const Scene& scene, const Platform& platform, const Load& load,
+                                     int caller, const std::string& name) {
   for (const Object& object : load.objects)
-    if (object.file->is_native() && object.file->elf()->soname == name) return Candidate{object.file, {object.path, Via::loaded}};
+    if (object.file->is_native() && object.file->elf()->soname == name)
+      return Candidate{object.file, {object.path, Via::loaded}};
   const SearchResult found = search_library(scene, platform, load, caller, name, false);
   if (!found.candidates.empty()) return found.candidates.front();
   const File* meant = scene.meant_by(*load.at(caller).file, name);
@@ -16,7 +19,8 @@ std::optional<Candidate> find_opened(const Scene& scene, const Platform& platfor
 
 }  // namespace
 
-std::vector<Opening> resolve_openings(const Scene& scene, const Platform& platform, const Resolution& resolution) {
+std::vector<Opening> resolve_openings(const Scene& scene, const Platform& platform,
+                                      const Resolution& resolution) {
   std::vector<Opening> openings;
   std::unordered_set<const File*> seen;
   for (const Load& load : resolution.loads) {
@@ -25,7 +29,9 @@ std::vector<Opening> resolve_openings(const Scene& scene, const Platform& platfo
       for (OpenedLibrary& library : libraries_opened_by(*object.file, scene.tree())) {
         Opening& opening = openings.emplace_back(object.file, std::move(library));
         for (const std::string& name : opening.library.names)
-          if (!opening.found) opening.found = find_opened(scene, platform, load, static_cast<int>(&object - load.objects.data()), name);
+          if (!opening.found)
+            opening.found =
+                find_opened(scene, platform, load, static_cast<int>(&object - load.objects.data()), name);
       }
     }
   }

@@ -1,4 +1,5 @@
 #include "wheelaudit/loader/resolution.hpp"
+
 #include "wheelaudit/loader/binding.hpp"
 #include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/loader/search.hpp"
@@ -12,19 +13,24 @@ namespace {
 // A process, and the libraries that it has mapped so far.
 class Process {
  public:
-  Process(const Scene& scene, const Platform& platform) : scene_(scene), platform_(platform), musl_(platform.traits.libc == Libc::musl) {}
+  Process(const Scene& scene, const Platform& platform)
+      : scene_(scene), platform_(platform), musl_(platform.traits.libc == Libc::musl) {}
 
   void start(const File& executable, bool travels) {
     add({&executable, executable.path, -1, travels}, Use::run);
     const std::string& interpreter = executable.elf()->interpreter;
     if (interpreter.empty()) return;
     const bool own = travels && is_within(interpreter, scene_.tree().root) && scene_.tree().is_on_disk();
-    const Found found = own ? scene_.open(interpreter) : interpreter.starts_with('/') ? platform_.open(interpreter) : Found();
+    const Found found = own                            ? scene_.open(interpreter)
+                        : interpreter.starts_with('/') ? platform_.open(interpreter)
+                                                       : Found();
     const File* loader = found.file;
     // Only a machine can have a loader in an unusual place.
-    const bool may_exist = found.status == Found::Status::unknown && platform_.kind != Platform::Kind::distribution;
+    const bool may_exist =
+        found.status == Found::Status::unknown && platform_.kind != Platform::Kind::distribution;
     if (loader == nullptr) load.interpreter_found = may_exist ? Answer::unknown : Answer::no;
-    if (loader == nullptr || loader->elf() == nullptr) loader = platform_.open(platform_.traits.interpreter).file;
+    if (loader == nullptr || loader->elf() == nullptr)
+      loader = platform_.open(platform_.traits.interpreter).file;
     if (loader != nullptr) loader_ = add({loader, interpreter, 0}, Use::start_up);
     map_dependencies(0, Use::start_up);
   }
@@ -46,7 +52,8 @@ class Process {
     by_file_.emplace(object.file, index);
     if (!musl_) {
       names.emplace(object.path, index);
-      if (const ElfFacts* elf = object.file->elf(); elf != nullptr && !elf->soname.empty()) names.emplace(elf->soname, index);
+      if (const ElfFacts* elf = object.file->elf(); elf != nullptr && !elf->soname.empty())
+        names.emplace(elf->soname, index);
     }
     load.objects.push_back(std::move(object));
     return index;
@@ -71,16 +78,19 @@ class Process {
     const bool contested = !scene_.named(name).empty();
     if (const auto loaded = names.find(name); loaded != names.end()) {
       Dependency dependency{name, loaded->second, Via::loaded};
-      if (contested && !load.at(loaded->second).travels) add_rivals(dependency, search_library(scene_, platform_, load, requester, name, true));
+      if (contested && !load.at(loaded->second).travels)
+        add_rivals(dependency, search_library(scene_, platform_, load, requester, name, true));
       return dependency;
     }
     if (given_up_.contains(name)) return {name};
 
-    SearchResult found = search_library(scene_, platform_, load, requester, name, !platform_.library_path.empty());
+    SearchResult found =
+        search_library(scene_, platform_, load, requester, name, !platform_.library_path.empty());
     if (found.candidates.empty()) return give_up(std::move(found.missing), name, use);
     if (contested && !found.travels) found = search_library(scene_, platform_, load, requester, name, true);
     const Candidate& winner = found.candidates.front();
-    Dependency dependency{name, add_once({winner.file, winner.place.path, requester, found.travels}, use), winner.place.via};
+    Dependency dependency{name, add_once({winner.file, winner.place.path, requester, found.travels}, use),
+                          winner.place.via};
     if (!mentions(name, "$")) names.emplace(name, dependency.object);
     add_rivals(dependency, found);
     return dependency;
@@ -91,7 +101,8 @@ class Process {
     missing.stand_in = requester.travels ? scene_.meant_by(*requester.file, base_name(name)) : nullptr;
     Dependency dependency{name};
     if (missing.stand_in != nullptr) {
-      dependency = {name, add_once({missing.stand_in, missing.stand_in->path, missing.requester, true}, use), Via::stand_in};
+      dependency = {name, add_once({missing.stand_in, missing.stand_in->path, missing.requester, true}, use),
+                    Via::stand_in};
       names.emplace(name, dependency.object);
     }
     given_up_.insert(name);
@@ -106,7 +117,8 @@ class Process {
 
   void add_rivals(Dependency& dependency, const SearchResult& found) const {
     for (const Candidate& candidate : found.candidates)
-      if (candidate.file != load.at(dependency.object).file && candidate.file->is_native()) dependency.lost.push_back(candidate);
+      if (candidate.file != load.at(dependency.object).file && candidate.file->is_native())
+        dependency.lost.push_back(candidate);
   }
 
   const Scene& scene_;
@@ -139,14 +151,20 @@ const File& typical_python() {
 Process start_python(const Scene& scene, const Platform& platform) {
   const Tree& tree = scene.tree();
   const auto usable = [&](const File* file) {
-    return file != nullptr && file->is_native() && file->elf()->architecture == platform.traits.architecture &&
+    return file != nullptr && file->is_native() &&
+           file->elf()->architecture == platform.traits.architecture &&
            file->elf()->libc() == platform.traits.libc && !file->elf()->interpreter.empty();
   };
   Process process(scene, platform);
-  const File* own = tree.kind == InputKind::environment ? scene.open(tree.root + "/bin/python").file : nullptr;
+  const File* own =
+      tree.kind == InputKind::environment ? scene.open(tree.root + "/bin/python").file : nullptr;
   if (own != nullptr && own->origin != File::Origin::input) own = platform.open(own->path).file;
-  const File* platforms = tree.kind == InputKind::environment || platform.python.executable.empty() ? nullptr : platform.open(platform.python.executable).file;
-  const File& python = usable(own) ? *own : usable(platforms) && tree.kind == InputKind::wheel ? *platforms : typical_python();
+  const File* platforms = tree.kind == InputKind::environment || platform.python.executable.empty()
+                              ? nullptr
+                              : platform.open(platform.python.executable).file;
+  const File& python = usable(own)                                          ? *own
+                       : usable(platforms) && tree.kind == InputKind::wheel ? *platforms
+                                                                            : typical_python();
   process.start(python, python.origin == File::Origin::input);
   return process;
 }
@@ -165,23 +183,31 @@ class Resolver {
       for (const std::string& name : file->elf()->needed)
         if (name != file->elf()->soname && suits(*file->elf())) needed.insert(base_name(name));
     }
-    const auto is_needed = [&](const File* file) { return needed.contains(file->name()) || needed.contains(file->elf()->soname); };
+    const auto is_needed = [&](const File* file) {
+      return needed.contains(file->name()) || needed.contains(file->elf()->soname);
+    };
     for (const File* file : files) {
-      const bool imported = is_extension_module(*file) && (!is_needed(file) || !file->elf()->module_entry_points.empty());
-      if (imported || (file->elf()->is_program() && !is_needed(file))) load(*file, imported ? Role::extension : Role::program);
+      const bool imported =
+          is_extension_module(*file) && (!is_needed(file) || !file->elf()->module_entry_points.empty());
+      if (imported || (file->elf()->is_program() && !is_needed(file)))
+        load(*file, imported ? Role::extension : Role::program);
     }
     for (const File* file : files)
       if (!reached_.contains(file) && !is_needed(file)) load(*file, Role::library);
     // What is left is a second copy, or part of a cycle.
     for (const File* file : files)
-      if (!reached_.contains(file)) load(*file, reached_sonames_.contains(file->elf()->soname) || reached_sonames_.contains(file->name()) ? Role::copy : Role::library);
+      if (!reached_.contains(file))
+        load(*file, reached_sonames_.contains(file->elf()->soname) || reached_sonames_.contains(file->name())
+                        ? Role::copy
+                        : Role::library);
     return std::move(resolution_);
   }
 
  private:
   bool suits(const ElfFacts& elf) const {
     const bool any_libc = elf.libc() == Libc::none;
-    return suits_architecture(elf, *platform_.traits.architecture) && (any_libc || elf.libc() == platform_.traits.libc);
+    return suits_architecture(elf, *platform_.traits.architecture) &&
+           (any_libc || elf.libc() == platform_.traits.libc);
   }
 
   void load(const File& entry, Role role) {
@@ -212,6 +238,8 @@ class Resolver {
 
 }  // namespace
 
-Resolution resolve(const Scene& scene, const Platform& platform, Binding binding) { return Resolver(scene, platform, binding).run(); }
+Resolution resolve(const Scene& scene, const Platform& platform, Binding binding) {
+  return Resolver(scene, platform, binding).run();
+}
 
 }  // namespace wheelaudit

@@ -1,4 +1,5 @@
 #include "wheelaudit/loader/scene.hpp"
+
 #include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
@@ -9,12 +10,14 @@ namespace {
 std::string under_python_of(const Tree& tree, const std::string& path) {
   static const std::string start = fmt::format("{}/lib/python3.", Tree::wheel_prefix);
   if (!path.starts_with(start)) return path;
-  return std::string(parent_of(tree.site_packages)) + path.substr(std::min(path.size(), path.find('/', start.size())));
+  return std::string(parent_of(tree.site_packages)) +
+         path.substr(std::min(path.size(), path.find('/', start.size())));
 }
 
 Found look_in(const Tree& tree, const std::string& path) {
   if (const File* file = tree.find(path)) return {Found::Status::file, file};
-  return {tree.folders.contains(path) || is_within(tree.site_packages, path) ? Found::Status::folder : Found::Status::absent};
+  return {tree.folders.contains(path) || is_within(tree.site_packages, path) ? Found::Status::folder
+                                                                             : Found::Status::absent};
 }
 
 }  // namespace
@@ -33,7 +36,8 @@ Scene::Scene(const Tree& tree, std::vector<const Tree*> siblings, const FileSour
   for (const Tree* sibling : siblings_) add_names(*sibling);
   if (tree.kind != InputKind::environment) return;
   for (const auto& package : tree.packages)
-    for (const Requirement& requirement : package->requirements) links_.add(normal_project_name(package->name.project), requirement.project);
+    for (const Requirement& requirement : package->requirements)
+      links_.add(normal_project_name(package->name.project), requirement.project);
 }
 
 Found Scene::open_in_wheels(const std::string& path) const {
@@ -70,9 +74,11 @@ bool Scene::may_supply(const File& library, const File& requester) const {
   const Libc libc = requester.elf()->libc();
   if (&library == &requester || elf.architecture != requester.elf()->architecture) return false;
   if (elf.libc() != libc && elf.libc() != Libc::none && libc != Libc::none) return false;
-  if (library.package == requester.package || library.origin == File::Origin::sibling || !tree_.is_on_disk()) return true;
+  if (library.package == requester.package || library.origin == File::Origin::sibling || !tree_.is_on_disk())
+    return true;
   return library.package != nullptr && requester.package != nullptr &&
-         links_.linked_to(normal_project_name(requester.package->name.project)).contains(normal_project_name(library.package->name.project));
+         links_.linked_to(normal_project_name(requester.package->name.project))
+             .contains(normal_project_name(library.package->name.project));
 }
 
 const File* Scene::meant_by(const File& requester, std::string_view name) const {
@@ -82,7 +88,8 @@ const File* Scene::meant_by(const File& requester, std::string_view name) const 
   };
   const File* best = nullptr;
   for (const File* library : named(name))
-    if (may_supply(*library, requester) && (best == nullptr || closeness(library) > closeness(best))) best = library;
+    if (may_supply(*library, requester) && (best == nullptr || closeness(library) > closeness(best)))
+      best = library;
   return best;
 }
 

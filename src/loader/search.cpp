@@ -1,4 +1,5 @@
 #include "wheelaudit/loader/search.hpp"
+
 #include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/model/path.hpp"
 
@@ -16,12 +17,20 @@ size_t token_length(std::string_view text, std::string_view name, const LoaderTr
   return ends ? name.size() + 1 : 0;
 }
 
-bool starts_at_origin(std::string_view entry) { return entry.starts_with("$ORIGIN") || entry.starts_with("${ORIGIN}"); }
+bool starts_at_origin(std::string_view entry) {
+  return entry.starts_with("$ORIGIN") || entry.starts_with("${ORIGIN}");
+}
 
 class Search {
  public:
-  Search(const Scene& scene, const Platform& platform, const Load& load, int requester, const std::string& name, bool find_rivals)
-      : scene_(scene), platform_(platform), load_(load), requester_(load.at(requester)), name_(name), find_rivals_(find_rivals),
+  Search(const Scene& scene, const Platform& platform, const Load& load, int requester,
+         const std::string& name, bool find_rivals)
+      : scene_(scene),
+        platform_(platform),
+        load_(load),
+        requester_(load.at(requester)),
+        name_(name),
+        find_rivals_(find_rivals),
         result_{.missing = {.requester = requester, .name = name}} {}
 
   SearchResult run() {
@@ -81,7 +90,8 @@ class Search {
   }
 
   void try_path_list(const std::string& list, const Object& owner, Via via) {
-    if (list.empty() || !tried_lists_.insert(fmt::format("{}\n{}", parent_of(owner.path), list)).second) return;
+    if (list.empty() || !tried_lists_.insert(fmt::format("{}\n{}", parent_of(owner.path), list)).second)
+      return;
     for (const std::string_view entry : split(list, ':')) {
       if (done()) return;
       const auto folder = expand_tokens(entry, parent_of(owner.path), platform_.traits);
@@ -130,7 +140,8 @@ class Search {
   // An absolute path into a tree on disk leads to the tree, on any platform.
   bool is_in_scene(const std::string& path, bool travels) const {
     const Tree& tree = scene_.tree();
-    return travels || (tree.is_on_disk() && (tree.kind == InputKind::elf ? path == tree.files[0].path : is_within(path, tree.root)));
+    return travels || (tree.is_on_disk() && (tree.kind == InputKind::elf ? path == tree.files[0].path
+                                                                         : is_within(path, tree.root)));
   }
 
   const FileSource& source_for(const std::string& path, bool travels) const {
@@ -138,19 +149,23 @@ class Search {
   }
 
   void try_file(const Place& place, bool travels) {
-    static const File folder_in_the_way{.member = "a folder of that name", .size = UINT32_MAX, .origin = File::Origin::machine};
+    static const File folder_in_the_way{
+        .member = "a folder of that name", .size = UINT32_MAX, .origin = File::Origin::machine};
     const Found found = source_for(place.path, travels).open(place.path);
     const File* file = found.status == Found::Status::folder ? &folder_in_the_way : found.file;
     const std::string skipped = file != nullptr ? why_skipped(*file, platform_.traits) : "";
     if (file != nullptr && skipped.empty()) {
       if (result_.candidates.empty()) result_.travels = is_in_scene(place.path, travels);
-      if (std::ranges::count(result_.candidates, file, &Candidate::file) == 0) result_.candidates.push_back({file, place});
+      if (std::ranges::count(result_.candidates, file, &Candidate::file) == 0)
+        result_.candidates.push_back({file, place});
       return;
     }
     if (found.status == Found::Status::unknown) result_.missing.uncertain = true;
     if (skipped.ends_with("-bit")) result_.missing.wrong_class = true;
     note(place.via == Via::path ? place.path : std::string(parent_of(place.path)), place.via,
-         found.status == Found::Status::unknown ? "unknown" : skipped.empty() ? "" : "passed over: " + skipped);
+         found.status == Found::Status::unknown ? "unknown"
+         : skipped.empty()                      ? ""
+                                                : "passed over: " + skipped);
   }
 
   void note(std::string place, Via via, std::string outcome) {
@@ -174,7 +189,8 @@ SearchResult search_library(const Scene& scene, const Platform& platform, const 
   return Search(scene, platform, load, requester, name, find_rivals).run();
 }
 
-std::optional<std::string> expand_tokens(std::string_view text, std::string_view origin, const LoaderTraits& traits) {
+std::optional<std::string> expand_tokens(std::string_view text, std::string_view origin,
+                                         const LoaderTraits& traits) {
   std::string result;
   for (size_t dollar = text.find('$'); dollar != std::string_view::npos; dollar = text.find('$')) {
     result += text.substr(0, dollar);
@@ -198,7 +214,8 @@ std::optional<std::string> expand_tokens(std::string_view text, std::string_view
   return result.append(text);
 }
 
-std::string find_copy_with_version(const Platform& platform, const std::string& library, const std::string& version) {
+std::string find_copy_with_version(const Platform& platform, const std::string& library,
+                                   const std::string& version) {
   Strings paths;
   for (const Strings* folders : {&platform.library_path, &platform.other_folders}) {
     for (const std::string& folder : *folders) {

@@ -1,4 +1,5 @@
 #include "wheelaudit/model/architecture.hpp"
+
 #include <array>
 #include <utility>
 
@@ -22,9 +23,14 @@ std::span<const Architecture> architectures() {
 }
 
 const Architecture* find_architecture(std::string_view name) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> other_spellings{{
-      {"amd64", "x86_64"}, {"arm64", "aarch64"}, {"i386", "i686"}, {"armhf", "armv7l"},
-      {"armv6l", "armv7l"}, {"armv8l", "armv7l"}, {"ppc64el", "ppc64le"}}};
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> other_spellings{
+      {{"amd64", "x86_64"},
+       {"arm64", "aarch64"},
+       {"i386", "i686"},
+       {"armhf", "armv7l"},
+       {"armv6l", "armv7l"},
+       {"armv8l", "armv7l"},
+       {"ppc64el", "ppc64le"}}};
   for (const auto& [other, usual] : other_spellings)
     if (name == other) name = usual;
   for (const Architecture& architecture : architectures())

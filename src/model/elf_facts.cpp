@@ -1,6 +1,8 @@
 #include "wheelaudit/model/elf_facts.hpp"
-#include "wheelaudit/model/path.hpp"
+
 #include <elf.h>
+
+#include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
 
@@ -15,13 +17,16 @@ bool ElfFacts::is_native() const {
 
 bool ElfFacts::is_program() const {
   // Older linkers leave DF_1_PIE out. A library that can also be run, such as libc, has a SONAME.
-  return header.type == ET_EXEC || is_pie || (!interpreter.empty() && soname.empty() && module_entry_points.empty());
+  return header.type == ET_EXEC || is_pie ||
+         (!interpreter.empty() && soname.empty() && module_entry_points.empty());
 }
 
 Libc ElfFacts::libc() const {
   const auto named_by = [](std::string_view name) {
-    if (name.starts_with("libc.musl-") || name.starts_with("ld-musl-") || name == "libc.so") return Libc::musl;
-    if (name == "libc.so.6" || name.starts_with("ld-linux") || name.starts_with("ld64.so.")) return Libc::glibc;
+    if (name.starts_with("libc.musl-") || name.starts_with("ld-musl-") || name == "libc.so")
+      return Libc::musl;
+    if (name == "libc.so.6" || name.starts_with("ld-linux") || name.starts_with("ld64.so."))
+      return Libc::glibc;
     return Libc::none;
   };
   for (const std::string& name : needed)
@@ -39,7 +44,8 @@ std::string ElfFacts::architecture_name() const {
 Version highest_in_family(const Strings& versions, std::string_view family) {
   Version highest;
   for (const std::string& name : versions)
-    if (const SymbolVersion version(name); version.family == family) highest = std::max(highest, version.number);
+    if (const SymbolVersion version(name); version.family == family)
+      highest = std::max(highest, version.number);
   return highest;
 }
 

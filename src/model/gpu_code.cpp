@@ -1,4 +1,5 @@
 #include "wheelaudit/model/gpu_code.hpp"
+
 #include <tuple>
 
 namespace wheelaudit {

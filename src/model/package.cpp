@@ -8,7 +8,8 @@ Strings WheelName::tags() const {
   Strings result;
   for (const std::string& python : pythons)
     for (const std::string& abi : abis)
-      for (const std::string& platform : platforms) result.push_back(fmt::format("{}-{}-{}", python, abi, platform));
+      for (const std::string& platform : platforms)
+        result.push_back(fmt::format("{}-{}-{}", python, abi, platform));
   return result;
 }
 
@@ -27,8 +28,8 @@ std::vector<PythonTag> WheelName::python_tags() const {
 }
 
 std::string WheelName::file_name() const {
-  return fmt::format("{}-{}-{}{}-{}-{}.whl", project, version, build.empty() ? "" : build + "-", join(pythons, "."),
-                     join(abis, "."), join(platforms, "."));
+  return fmt::format("{}-{}-{}{}-{}-{}.whl", project, version, build.empty() ? "" : build + "-",
+                     join(pythons, "."), join(abis, "."), join(platforms, "."));
 }
 
 std::string Headers::get(std::string_view key) const {

@@ -1,4 +1,5 @@
 #include "wheelaudit/model/path.hpp"
+
 #include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {
@@ -18,7 +19,8 @@ std::string join_path(std::string_view folder, std::string_view name) {
 
 std::string normal_path(std::string_view path) {
   const bool absolute = path.starts_with('/');
-  const bool plain = !mentions(path, "./") && !mentions(path, "//") && !path.ends_with('.') && !path.ends_with('/');
+  const bool plain =
+      !mentions(path, "./") && !mentions(path, "//") && !path.ends_with('.') && !path.ends_with('/');
   if (plain) return std::string(path);
   Strings parts;
   for (const std::string_view part : split(path, '/')) {
@@ -52,7 +54,8 @@ std::string twin_folder(std::string_view folder) {
 
 bool is_shared_object_name(std::string_view name) {
   const size_t at = name.rfind(".so.");
-  return name.ends_with(".so") || (at != std::string_view::npos && at + 4 < name.size() && is_digit(name[at + 4]));
+  return name.ends_with(".so") ||
+         (at != std::string_view::npos && at + 4 < name.size() && is_digit(name[at + 4]));
 }
 
 }  // namespace wheelaudit

@@ -1,5 +1,7 @@
 #include "wheelaudit/model/phrases.hpp"
+
 #include <cxxabi.h>
+
 #include <array>
 #include <cstdlib>
 #include <memory>

@@ -1,4 +1,5 @@
 #include "wheelaudit/model/table.hpp"
+
 #include "wheelaudit/model/embedded.hpp"
 #include "wheelaudit/model/text.hpp"
 

@@ -1,4 +1,5 @@
 #include "wheelaudit/model/tag.hpp"
+
 #include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {
@@ -19,7 +20,9 @@ constexpr std::array<LegacyPolicy, 3> legacy_policies{{
 
 }  // namespace
 
-std::string_view name_of(Libc libc) { return libc == Libc::glibc ? "glibc" : libc == Libc::musl ? "musl" : "none"; }
+std::string_view name_of(Libc libc) {
+  return libc == Libc::glibc ? "glibc" : libc == Libc::musl ? "musl" : "none";
+}
 
 PlatformTag PlatformTag::parse(std::string_view text) {
   PlatformTag tag{.text = lower(text)};
@@ -27,7 +30,8 @@ PlatformTag PlatformTag::parse(std::string_view text) {
   if (parts.empty()) return tag;
   const auto set = [&](System system, size_t first_of_architecture) {
     tag.system = system;
-    tag.architecture = join(Strings(parts.begin() + static_cast<int>(first_of_architecture), parts.end()), "_");
+    tag.architecture =
+        join(Strings(parts.begin() + static_cast<int>(first_of_architecture), parts.end()), "_");
   };
   const Version version = parts.size() >= 3 ? Version::parse(parts[1] + "." + parts[2]) : Version();
   const auto* legacy = std::ranges::find(legacy_policies, parts[0], &LegacyPolicy::name);
@@ -53,8 +57,8 @@ PlatformTag PlatformTag::parse(std::string_view text) {
 
 PlatformTag PlatformTag::of(Libc libc, const Version& version, std::string_view architecture) {
   if (libc == Libc::none) return parse(fmt::format("linux_{}", architecture));
-  return parse(fmt::format("{}_{}_{}_{}", libc == Libc::musl ? "musllinux" : "manylinux", version[0], version[1],
-                           architecture));
+  return parse(fmt::format("{}_{}_{}_{}", libc == Libc::musl ? "musllinux" : "manylinux", version[0],
+                           version[1], architecture));
 }
 
 std::string PlatformTag::policy_name() const {
@@ -63,7 +67,8 @@ std::string PlatformTag::policy_name() const {
 
 std::string PlatformTag::legacy_alias() const {
   for (const LegacyPolicy& legacy : legacy_policies)
-    if (libc == Libc::glibc && legacy.glibc == libc_version && contains(split(legacy.architectures, ' '), architecture))
+    if (libc == Libc::glibc && legacy.glibc == libc_version &&
+        contains(split(legacy.architectures, ' '), architecture))
       return fmt::format("{}_{}", legacy.name, architecture);
   return "";
 }

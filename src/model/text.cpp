@@ -1,5 +1,7 @@
 #include "wheelaudit/model/text.hpp"
+
 #include <fnmatch.h>
+
 #include <charconv>
 
 namespace wheelaudit {

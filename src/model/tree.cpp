@@ -1,4 +1,5 @@
 #include "wheelaudit/model/tree.hpp"
+
 #include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {

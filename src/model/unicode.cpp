@@ -1,6 +1,8 @@
 #include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/model/text.hpp"
+
 #include <array>
+
+#include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {
 
@@ -72,10 +74,19 @@ bool is_utf8(std::string_view text) {
 
 bool is_invisible(int code_point) {
   if (code_point < 0x7F) return code_point < 0x20;
-  constexpr std::array<std::array<int, 2>, 13> ranges{{
-      {0x7F, 0x9F}, {0xAD, 0xAD}, {0x600, 0x605}, {0x61C, 0x61C}, {0x180E, 0x180E}, {0x200B, 0x200F},
-      {0x2028, 0x202E}, {0x2060, 0x206F}, {0xE000, 0xF8FF}, {0xFEFF, 0xFEFF}, {0xFFF9, 0xFFFB},
-      {0xFFFE, 0xFFFF}, {0xE0000, 0x10FFFF}}};
+  constexpr std::array<std::array<int, 2>, 13> ranges{{{0x7F, 0x9F},
+                                                       {0xAD, 0xAD},
+                                                       {0x600, 0x605},
+                                                       {0x61C, 0x61C},
+                                                       {0x180E, 0x180E},
+                                                       {0x200B, 0x200F},
+                                                       {0x2028, 0x202E},
+                                                       {0x2060, 0x206F},
+                                                       {0xE000, 0xF8FF},
+                                                       {0xFEFF, 0xFEFF},
+                                                       {0xFFF9, 0xFFFB},
+                                                       {0xFFFE, 0xFFFF},
+                                                       {0xE0000, 0x10FFFF}}};
   const bool variation_selector = code_point >= 0xE0100 && code_point <= 0xE01EF;
   return !variation_selector && std::ranges::any_of(ranges, [&](const auto& range) {
     return code_point >= range[0] && code_point <= range[1];

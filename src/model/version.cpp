@@ -1,4 +1,5 @@
 #include "wheelaudit/model/version.hpp"
+
 #include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {

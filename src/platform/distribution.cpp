@@ -10,13 +10,16 @@ const std::vector<Row>& naming_rows() {
 }
 
 const Row* naming_of(std::string_view name) {
-  const auto row = std::ranges::find_if(naming_rows(), [&](const Row& each) { return name.starts_with(each[0]); });
+  const auto row =
+      std::ranges::find_if(naming_rows(), [&](const Row& each) { return name.starts_with(each[0]); });
   return row == naming_rows().end() ? nullptr : &*row;
 }
 
 }  // namespace
 
-Policy Distribution::as_policy() const { return {PlatformTag::of(Libc::glibc, glibc(), architecture->name), limits, glibc()}; }
+Policy Distribution::as_policy() const {
+  return {PlatformTag::of(Libc::glibc, glibc(), architecture->name), limits, glibc()};
+}
 
 std::string Distribution::title() const {
   const Row* row = naming_of(name);
@@ -32,8 +35,10 @@ const std::vector<Distribution>& distributions() {
   static const std::vector<Distribution> all = [] {
     std::vector<Distribution> rows;
     for (const Row& row : read_table("distributions.tsv"))
-      rows.push_back({std::string(row[0]), find_architecture(row[1]), VersionLimits::from_cells(std::span(row).subspan(2))});
-    std::ranges::stable_sort(rows, {}, [](const Distribution& each) { return std::pair(before(each.name, "-"), each.glibc()); });
+      rows.push_back({std::string(row[0]), find_architecture(row[1]),
+                      VersionLimits::from_cells(std::span(row).subspan(2))});
+    std::ranges::stable_sort(
+        rows, {}, [](const Distribution& each) { return std::pair(before(each.name, "-"), each.glibc()); });
     return rows;
   }();
   return all;
@@ -43,7 +48,8 @@ Strings spellings_of(const std::string& name) {
   Strings spellings{name};
   for (const Row& row : naming_rows())
     if (name.starts_with(row[0]))
-      for (const std::string& alias : split_any(row[2])) spellings.push_back(alias + name.substr(row[0].size()));
+      for (const std::string& alias : split_any(row[2]))
+        spellings.push_back(alias + name.substr(row[0].size()));
   return spellings;
 }
 
@@ -56,7 +62,8 @@ std::string canonical_distribution(std::string_view name) {
 
 const Distribution* find_distribution(std::string_view canonical_name, const Architecture* architecture) {
   for (const Distribution& distribution : distributions())
-    if (distribution.name == canonical_name && distribution.architecture == architecture) return &distribution;
+    if (distribution.name == canonical_name && distribution.architecture == architecture)
+      return &distribution;
   return nullptr;
 }
 

@@ -1,4 +1,5 @@
 #include "wheelaudit/platform/file_system.hpp"
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 
@@ -42,7 +43,8 @@ std::string FileSystem::resolve(const std::string& path) const {
 std::string FileSystem::locate(const std::string& resolved) const {
   if (resolved.empty()) return "";
   // A link in a mounted folder can lead anywhere on this machine.
-  const bool outside = is_mounted(resolved) || (!mounts_.empty() && type_without_following(root_ + resolved) == FileType::absent);
+  const bool outside = is_mounted(resolved) ||
+                       (!mounts_.empty() && type_without_following(root_ + resolved) == FileType::absent);
   return outside ? resolved : root_ + resolved;
 }
 
@@ -51,7 +53,9 @@ std::string FileSystem::read(const std::string& path) const { return try_read_fi
 File FileSystem::load(const std::string& resolved) const {
   InputFile input(locate(resolved));
   File file{.member = resolved, .path = resolved, .size = input.size(), .origin = File::Origin::machine};
-  if (input.size() < elf_magic.size() || as_text(input.read(0, elf_magic.size(), "magic").bytes()) != elf_magic) return file;
+  if (input.size() < elf_magic.size() ||
+      as_text(input.read(0, elf_magic.size(), "magic").bytes()) != elf_magic)
+    return file;
   auto binary = std::make_shared<Binary>();
   try {
     read_elf(input, binary->elf, depth_);

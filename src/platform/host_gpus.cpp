@@ -1,7 +1,9 @@
 #include "wheelaudit/platform/host_gpus.hpp"
+
+#include <map>
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/process.hpp"
-#include <map>
 
 namespace wheelaudit {
 
@@ -21,7 +23,8 @@ std::vector<GpuCard> nvidia_cards(const std::string& root) {
   }
   // nvidia-smi knows every card, but can take seconds to wake them.
   if (unknown_model && root.empty()) {
-    for (const std::string& word : split_any(run_program({"nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"}).text))
+    for (const std::string& word :
+         split_any(run_program({"nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"}).text))
       if (const Version capability = Version::parse(word); capability[0] >= 3 && capability[0] < 30)
         cards.push_back({"", fmt::format("sm_{}{}", capability[0], capability[1])});
   }
@@ -35,15 +38,17 @@ std::vector<GpuCard> amd_cards(const std::string& root) {
   for (const FolderEntry& node : try_list_folder(folder)) {
     std::map<std::string, std::uint64_t> properties;
     const Strings words = split_any(try_read_file(folder + node.name + "/properties"));
-    for (size_t i = 0; i + 1 < words.size(); i += 2) properties[words[i]] = parse_number(words[i + 1]).value_or(0);
+    for (size_t i = 0; i + 1 < words.size(); i += 2)
+      properties[words[i]] = parse_number(words[i + 1]).value_or(0);
     const auto number = static_cast<std::uint32_t>(properties["gfx_target_version"]);
     if (number == 0) continue;  // a CPU
     Version processor = Version::parse(environment_variable("HSA_OVERRIDE_GFX_VERSION"));
     if (processor.empty()) processor = {number / 10000, number / 100 % 100, number % 100};
     std::string target = fmt::format("gfx{}{:x}{:x}", processor[0], processor[1], processor[2]);
     if (processor[0] == 9)
-      target += fmt::format(":sramecc{}:xnack{}", (properties["capability"] & sramecc_capability) != 0 ? '+' : '-',
-                            environment_variable("HSA_XNACK") == "1" ? '+' : '-');
+      target +=
+          fmt::format(":sramecc{}:xnack{}", (properties["capability"] & sramecc_capability) != 0 ? '+' : '-',
+                      environment_variable("HSA_XNACK") == "1" ? '+' : '-');
     cards.push_back({"", target});
   }
   return cards;

@@ -1,4 +1,5 @@
 #include "wheelaudit/platform/opened_by_name.hpp"
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/table.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
@@ -30,18 +31,23 @@ unsigned cuda_major_required(const Package& package, bool by_extras) {
   return major;
 }
 
-std::optional<OpenedLibrary> cuda_library(const Row& row, unsigned major, const File& file, std::string evidence) {
+std::optional<OpenedLibrary> cuda_library(const Row& row, unsigned major, const File& file,
+                                          std::string evidence) {
   if (major < first_tabled_cuda || major - first_tabled_cuda + 3 >= row.size()) return std::nullopt;
   const std::string_view suffix = row[major - first_tabled_cuda + 3];
   if (suffix.empty()) return std::nullopt;
   const auto named = [&](std::string_view version) { return fmt::format("lib{}.so.{}", row[0], version); };
   const bool keeps_major = major < 13 || row[0] == "cudnn" || row[0] == "nccl";
-  OpenedLibrary library{{named(suffix)}, std::move(evidence), fmt::format("nvidia-{}{}", row[2], keeps_major ? fmt::format("-cu{}", major) : "")};
+  OpenedLibrary library{{named(suffix)},
+                        std::move(evidence),
+                        fmt::format("nvidia-{}{}", row[2], keeps_major ? fmt::format("-cu{}", major) : "")};
   if (suffix != "*") return library;
-  library.names = major == first_tabled_cuda ? Strings{named("8"), named("9")} : Strings{named("9"), named("8")};
+  library.names =
+      major == first_tabled_cuda ? Strings{named("8"), named("9")} : Strings{named("9"), named("8")};
   if (const Requirement* requirement = requirement_for(library.names[0], file.package))
     for (const std::string& clause : split_any(requirement->specifier, ","))
-      if (clause.starts_with(">=") || clause.starts_with("==") || clause.starts_with("~=")) library.names = {named(before(clause.substr(2), "."))};
+      if (clause.starts_with(">=") || clause.starts_with("==") || clause.starts_with("~="))
+        library.names = {named(before(clause.substr(2), "."))};
   return library;
 }
 
@@ -50,52 +56,60 @@ void add_cuda_libraries(const File& file, const Tree& tree, std::vector<OpenedLi
   const Strings& stubs = file.binary->stubs;
   const std::string search_path = file.elf()->search_path().value_or("");
   // A file that links any of them has its search path for that reason.
-  const bool links_cuda = std::ranges::any_of(file.elf()->needed, [](const std::string& name) { return find_site_library(name) != nullptr; });
-  if (stubs.empty() && (links_cuda || !mentions(search_path, "/nvidia/") || file.binary->gpu.groups.empty())) return;
+  const bool links_cuda = std::ranges::any_of(
+      file.elf()->needed, [](const std::string& name) { return find_site_library(name) != nullptr; });
+  if (stubs.empty() && (links_cuda || !mentions(search_path, "/nvidia/") || file.binary->gpu.groups.empty()))
+    return;
   const unsigned major = cuda_major_of(tree, file.package);
   if (contains(stubs, "cuda")) opened.push_back({{"libcuda.so.1"}, "a generated stub"});
   for (const Row& row : table) {
     const bool has_stub = contains(stubs, row[0]);
-    if (!has_stub && (!stubs.empty() || !mentions(search_path, fmt::format("/nvidia/{}/lib", row[1])))) continue;
-    if (auto library = cuda_library(row, major, file, has_stub ? "a generated stub" : "its search path")) opened.push_back(std::move(*library));
+    if (!has_stub && (!stubs.empty() || !mentions(search_path, fmt::format("/nvidia/{}/lib", row[1]))))
+      continue;
+    if (auto library = cuda_library(row, major, file, has_stub ? "a generated stub" : "its search path"))
+      opened.push_back(std::move(*library));
   }
 }
 
 }  // namespace
 
 unsigned cuda_major_of(const Tree& tree, const Package* package) {
-  
   unsigned by_ptx = 0;
   for (const File* file : tree.binaries) {
     if (file->package != package) continue;
     Strings names = file->binary->elf.needed;
     names.push_back(file->binary->elf.soname);
     for (const std::string& name : names)
-      if (name.starts_with("libcudart") && mentions(name, ".so.")) return Version::parse(name.substr(name.find(".so.") + 4))[0];
+      if (name.starts_with("libcudart") && mentions(name, ".so."))
+        return Version::parse(name.substr(name.find(".so.") + 4))[0];
     for (const GpuCode::Group& group : file->binary->gpu.groups)
       for (const GpuImage& image : group.container.images)
         if (!image.ptx_isa.empty() && file->is_native()) by_ptx = std::max(by_ptx, image.ptx_isa[0] + 4);
   }
   if (package == nullptr) return by_ptx;
   const bool uses_cuda = by_ptx != 0 || std::ranges::any_of(tree.binaries, [&](const File* file) {
-    return file->package == package && (contains(file->binary->stubs, "cudart") || !file->binary->gpu.groups.empty());
-  });
+                           return file->package == package && (contains(file->binary->stubs, "cudart") ||
+                                                               !file->binary->gpu.groups.empty());
+                         });
   if (!uses_cuda) return 0;
-  for (const unsigned major : {cuda_major_required(*package, false), cuda_major_in_name(normal_project_name(package->name.project)),
-                               cuda_major_required(*package, true)})
+  for (const unsigned major :
+       {cuda_major_required(*package, false), cuda_major_in_name(normal_project_name(package->name.project)),
+        cuda_major_required(*package, true)})
     if (major != 0) return major;
   return by_ptx;
 }
 
 std::vector<OpenedLibrary> libraries_opened_by(const File& file, const Tree& tree) {
   std::vector<OpenedLibrary> opened;
-  if (!file.is_native() || std::ranges::count(file.elf()->imports, "dlopen", &Import::name) == 0) return opened;
+  if (!file.is_native() || std::ranges::count(file.elf()->imports, "dlopen", &Import::name) == 0)
+    return opened;
   add_cuda_libraries(file, tree, opened);
   const size_t from_table = opened.size();
   for (const std::string& name : file.binary->library_names) {
     const SiteLibrary* known = find_site_library(name);
     if (known == nullptr || known->kind == SiteLibrary::Kind::package || has_repair_hash(name)) continue;
-    const auto same = std::ranges::find(opened, library_stem(name), [](const OpenedLibrary& each) { return library_stem(each.names[0]); });
+    const auto same = std::ranges::find(
+        opened, library_stem(name), [](const OpenedLibrary& each) { return library_stem(each.names[0]); });
     if (same == opened.end())
       opened.push_back({{name}, "a string"});
     else if (std::cmp_greater_equal(same - opened.begin(), from_table))

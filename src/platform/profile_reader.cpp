@@ -1,11 +1,13 @@
-#include "wheelaudit/platform/profile.hpp"
+#include <elf.h>
+
+#include <set>
+
 #include "wheelaudit/json/document.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
-#include <elf.h>
-#include <set>
+#include "wheelaudit/platform/profile.hpp"
 
 namespace wheelaudit {
 
@@ -31,7 +33,8 @@ class ListedExports final : public Exports {
       : versions_(std::move(versions)), has_symbols_(library.contains("symbols")) {
     if (!has_symbols_) return;
     for (const auto& [version, names] : library["symbols"].items())
-      for (std::string& name : front_decode(names.get<std::string>(), budget)) symbols_.emplace(std::move(name), version.substr(0, 256));
+      for (std::string& name : front_decode(names.get<std::string>(), budget))
+        symbols_.emplace(std::move(name), version.substr(0, 256));
   }
 
   Answer defines(const SymbolRequest& request) const override {
@@ -39,13 +42,16 @@ class ListedExports final : public Exports {
     const auto [first, last] = symbols_.equal_range(std::string(request.name));
     const bool found = std::any_of(first, last, [&](const auto& symbol) {
       const std::string& version = symbol.second;
-      if (request.version.empty() || request.libc == Libc::musl) return version.empty() || version.starts_with("@@");
+      if (request.version.empty() || request.libc == Libc::musl)
+        return version.empty() || version.starts_with("@@");
       return version.empty() || version.substr(version.rfind('@') + 1) == request.version;
     });
     return found ? Answer::yes : Answer::no;
   }
 
-  Answer defines_version(std::string_view version) const override { return contains(versions_, version) ? Answer::yes : Answer::no; }
+  Answer defines_version(std::string_view version) const override {
+    return contains(versions_, version) ? Answer::yes : Answer::no;
+  }
   Version highest(std::string_view family) const override { return highest_in_family(versions_, family); }
 
  private:
@@ -61,10 +67,14 @@ File read_library(const nlohmann::json& library, const Architecture* usual, std:
   auto binary = std::make_shared<Binary>();
   binary->fault = optional_text(library, "fault");
   ElfFacts& elf = binary->elf;
-  elf.architecture = library.contains("architecture") ? find_architecture(optional_text(library, "architecture")) : usual;
+  elf.architecture =
+      library.contains("architecture") ? find_architecture(optional_text(library, "architecture")) : usual;
   if (elf.architecture != nullptr)
-    elf.header = {.is_64_bit = elf.architecture->is_64_bit, .little_endian = elf.architecture->little_endian, .type = ET_DYN,
-                  .machine = elf.architecture->machine, .flags = elf.architecture->name == "riscv64" ? 4U : 0U};
+    elf.header = {.is_64_bit = elf.architecture->is_64_bit,
+                  .little_endian = elf.architecture->little_endian,
+                  .type = ET_DYN,
+                  .machine = elf.architecture->machine,
+                  .flags = elf.architecture->name == "riscv64" ? 4U : 0U};
   elf.has_dynamic_section = true;
   elf.soname = optional_text(library, "soname");
   elf.needed = library["needed"].get<Strings>();
@@ -82,12 +92,15 @@ class CapturedFiles final : public FileSource {
  public:
   CapturedFiles(const nlohmann::json& profile, const LoaderTraits& traits)
       : complete_(profile.at("complete_folders").get<std::set<std::string>>()),
-        links_(profile.at("folder_links").get<std::map<std::string, std::string>>()), subfolders_(traits.subfolders) {
+        links_(profile.at("folder_links").get<std::map<std::string, std::string>>()),
+        subfolders_(traits.subfolders) {
     std::uint64_t budget = 4 * limits::profile_file;
-    for (const nlohmann::json& library : profile.at("libraries")) libraries_.push_back(read_library(library, traits.architecture, budget));
+    for (const nlohmann::json& library : profile.at("libraries"))
+      libraries_.push_back(read_library(library, traits.architecture, budget));
     for (const auto& [folder, names] : profile.at("files").items()) {
       for (const auto& [name, number] : names.items()) {
-        if (number.get<size_t>() >= libraries_.size()) throw Malformed("a file refers to a library that is not there");
+        if (number.get<size_t>() >= libraries_.size())
+          throw Malformed("a file refers to a library that is not there");
         by_path_[join_path(folder, name)] = &libraries_[number.get<size_t>()];
       }
     }
@@ -100,9 +113,11 @@ class CapturedFiles final : public FileSource {
     if (const auto found = by_path_.find(join_path(folder, base_name(path))); found != by_path_.end())
       return {Found::Status::file, found->second};
     // A subfolder that existed was captured with its parent.
-    const bool known = complete_.contains(folder) || std::ranges::any_of(subfolders_, [&](const std::string& subfolder) {
-      return folder.ends_with("/" + subfolder) && complete_.contains(resolve(folder.substr(0, folder.size() - subfolder.size() - 1)));
-    });
+    const bool known =
+        complete_.contains(folder) || std::ranges::any_of(subfolders_, [&](const std::string& subfolder) {
+          return folder.ends_with("/" + subfolder) &&
+                 complete_.contains(resolve(folder.substr(0, folder.size() - subfolder.size() - 1)));
+        });
     return {known && mentions(base_name(path), ".so") ? Found::Status::absent : Found::Status::unknown};
   }
 
@@ -133,7 +148,8 @@ LoaderTraits read_traits(const nlohmann::json& profile) {
                       .lib_token = optional_text(loader, "lib_token"),
                       .subfolders = loader.at("subfolders").get<Strings>()};
   if (traits.architecture == nullptr) throw Malformed("unknown architecture " + architecture);
-  if (family != name_of(traits.libc) || traits.version.empty()) throw Malformed("libc has no known family and version");
+  if (family != name_of(traits.libc) || traits.version.empty())
+    throw Malformed("libc has no known family and version");
   if (!std::has_single_bit(traits.page_size)) throw Malformed("page_size is not a power of two");
   const auto flags = loader.at("behaviours").get<Strings>();
   for (const Behaviour& behaviour : behaviours()) traits.*behaviour.flag = contains(flags, behaviour.name);
@@ -148,8 +164,10 @@ std::unique_ptr<Machine> read_machine(const nlohmann::json& profile) {
   machine->default_folders = profile.at("default_folders").get<Strings>();
   if (const nlohmann::json& python = profile.at("python"); !python.is_null())
     machine->python = {optional_text(python, "executable"), optional_text(python, "implementation"),
-                       Version::parse(optional_text(python, "version")), python.value("free_threaded", false)};
-  for (const nlohmann::json& card : profile.at("gpus")) machine->gpus.push_back({optional_text(card, "name"), card.at("target").get<std::string>()});
+                       Version::parse(optional_text(python, "version")),
+                       python.value("free_threaded", false)};
+  for (const nlohmann::json& card : profile.at("gpus"))
+    machine->gpus.push_back({optional_text(card, "name"), card.at("target").get<std::string>()});
   machine->gpu_driver = Version::parse(optional_text(profile, "driver"));
   for (const auto& [folder, names] : profile.at("cache").get<std::map<std::string, Strings>>())
     for (const std::string& name : names) machine->cache[name].push_back(join_path(folder, name));
@@ -166,8 +184,9 @@ std::unique_ptr<Machine> parse_profile(std::string_view text, const std::string&
   try {
     if (!profile.is_object() || !profile.contains("schema")) throw Malformed("it has no schema number");
     if (profile["schema"].is_number() && profile["schema"] > profile_schema)
-      throw Failure(fmt::format("{}: the profile has schema {}, and this wheelaudit reads up to {}; use a newer wheelaudit", what,
-                                profile["schema"].dump(), profile_schema));
+      throw Failure(fmt::format(
+          "{}: the profile has schema {}, and this wheelaudit reads up to {}; use a newer wheelaudit", what,
+          profile["schema"].dump(), profile_schema));
     if (profile["schema"] != profile_schema || optional_text(profile, "kind") != "host-profile")
       throw Malformed("its schema or kind is not that of a profile");
     return read_machine(profile);
@@ -175,7 +194,8 @@ std::unique_ptr<Machine> parse_profile(std::string_view text, const std::string&
     const std::string_view reason = error.what();
     throw Failure(fmt::format("{}: malformed host profile: {}", what, reason.substr(reason.find(' ') + 1)));
   } catch (const Malformed& error) {
-    throw Failure(fmt::format("{}: not a host profile as `wheelaudit host` writes it: {}", what, error.what()));
+    throw Failure(
+        fmt::format("{}: not a host profile as `wheelaudit host` writes it: {}", what, error.what()));
   }
 }
 

@@ -1,9 +1,11 @@
-#include "wheelaudit/platform/profile.hpp"
+#include <unistd.h>
+
+#include <set>
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/json/document.hpp"
 #include "wheelaudit/model/path.hpp"
-#include <set>
-#include <unistd.h>
+#include "wheelaudit/platform/profile.hpp"
 
 namespace wheelaudit {
 
@@ -11,12 +13,13 @@ namespace {
 
 bool wants_symbols(const File& file, const Machine& machine) {
   if (machine.open(machine.traits.interpreter).file == &file) return true;
-  constexpr std::array names{"libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1", "libutil.so.1",
-                             "libstdc++.so.6", "libgcc_s.so.1"};
+  constexpr std::array names{"libc.so.6",  "libm.so.6",    "libdl.so.2",     "libpthread.so.0",
+                             "librt.so.1", "libutil.so.1", "libstdc++.so.6", "libgcc_s.so.1"};
   return contains(names, file.elf()->soname);
 }
 
-// Each word is stored as the length that it shares with the one before, and the rest: C++ names shrink to a third.
+// Each word is stored as the length that it shares with the one before, and the rest: C++ names shrink to a
+// third.
 std::string front_code(Strings words) {
   sort_unique(words);
   std::string text;
@@ -46,7 +49,8 @@ Json highest_needs(const ElfFacts& elf) {
 
 class Capture {
  public:
-  explicit Capture(const Machine& machine) : machine_(machine), files_(static_cast<const FileSystem&>(*machine.files)) {}
+  explicit Capture(const Machine& machine)
+      : machine_(machine), files_(static_cast<const FileSystem&>(*machine.files)) {}
 
   void add_folder(const std::string& given) {
     const std::string folder = normal_path(given);
@@ -55,7 +59,8 @@ class Capture {
     if (!complete_.insert(resolved.empty() ? folder : resolved).second || resolved.empty()) return;
     try {
       for (const FolderEntry& entry : list_folder(files_.locate(resolved)))
-        if (entry.type != FileType::folder && mentions(entry.name, ".so")) add_file(join_path(folder, entry.name));
+        if (entry.type != FileType::folder && mentions(entry.name, ".so"))
+          add_file(join_path(folder, entry.name));
     } catch (const Failure&) {
       complete_.erase(resolved);
     }
@@ -66,7 +71,8 @@ class Capture {
   void add_file(const std::string& path) {
     const Found found = files_.open(path);
     if (found.file == nullptr) {
-      if (found.status == Found::Status::unknown) complete_.erase(files_.resolve(std::string(parent_of(path))));
+      if (found.status == Found::Status::unknown)
+        complete_.erase(files_.resolve(std::string(parent_of(path))));
       return;
     }
     const std::string folder = normal_path(parent_of(path));
@@ -105,7 +111,8 @@ class Capture {
     Strings folders;
     if (!file.is_native()) return folders;
     for (const std::string& entry : split_any(file.elf()->search_path().value_or(""), ":")) {
-      const std::string folder = replace_all(replace_all(entry, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", parent_of(file.path));
+      const std::string folder =
+          replace_all(replace_all(entry, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", parent_of(file.path));
       if (folder.starts_with('/')) folders.push_back(folder);
     }
     return folders;
@@ -122,7 +129,8 @@ class Capture {
     if (elf.search_path()) library[elf.runpath ? "runpath" : "rpath"] = *elf.search_path();
     if (!elf.version_needs.empty()) library["needs"] = highest_needs(elf);
     if (!elf.version_definitions.empty()) library["defines"] = front_code(elf.version_definitions);
-    if (file.is_native() && elf.architecture == machine_.traits.architecture && wants_symbols(file, machine_)) {
+    if (file.is_native() && elf.architecture == machine_.traits.architecture &&
+        wants_symbols(file, machine_)) {
       InputFile input(files_.locate(file.path));
       ElfFacts full;
       read_elf(input, full);
@@ -137,7 +145,8 @@ class Capture {
       const std::string_view name = before(symbol, "@");
       std::string version = symbol.substr(name.size());
       // The first version serves an unversioned reference even when it is not the default.
-      if (elf.version_definitions.size() > 1 && version == "@" + elf.version_definitions[1]) version.insert(0, "@");
+      if (elf.version_definitions.size() > 1 && version == "@" + elf.version_definitions[1])
+        version.insert(0, "@");
       groups[version].emplace_back(name);
     }
     Json symbols = Json::object();
@@ -160,7 +169,8 @@ Json describe_machine(const Machine& machine) {
   for (const Behaviour& behaviour : behaviours())
     if (traits.*behaviour.flag) flags.emplace_back(behaviour.name);
   Json gpus = Json::array();
-  for (const GpuCard& card : machine.gpus) gpus.push_back({{"name", text_or_null(card.name)}, {"target", card.target}});
+  for (const GpuCard& card : machine.gpus)
+    gpus.push_back({{"name", text_or_null(card.name)}, {"target", card.target}});
   const PythonInstallation& python = machine.python;
   return {{"schema", profile_schema},
           {"kind", "host-profile"},
@@ -168,12 +178,19 @@ Json describe_machine(const Machine& machine) {
           {"name", machine.name},
           {"architecture", traits.architecture->name},
           {"libc", {{"family", name_of(traits.libc)}, {"version", traits.version.text()}}},
-          {"loader", {{"path", traits.interpreter}, {"behaviours", flags}, {"lib_token", traits.lib_token},
-                      {"subfolders", traits.subfolders}, {"kernel", text_or_null(traits.kernel.text())}}},
+          {"loader",
+           {{"path", traits.interpreter},
+            {"behaviours", flags},
+            {"lib_token", traits.lib_token},
+            {"subfolders", traits.subfolders},
+            {"kernel", text_or_null(traits.kernel.text())}}},
           {"page_size", traits.page_size},
           {"cpu_level", traits.isa_level},
-          {"python", python.version.empty() ? Json() : Json{{"executable", python.executable}, {"implementation", python.implementation},
-                                                          {"version", python.version.text()}, {"free_threaded", python.free_threaded}}},
+          {"python", python.version.empty() ? Json()
+                                            : Json{{"executable", python.executable},
+                                                   {"implementation", python.implementation},
+                                                   {"version", python.version.text()},
+                                                   {"free_threaded", python.free_threaded}}},
           {"gpus", gpus},
           {"driver", text_or_null(machine.gpu_driver.text())},
           {"library_path", machine.library_path},
@@ -182,7 +199,9 @@ Json describe_machine(const Machine& machine) {
 
 std::string host_name() {
   std::array<char, 256> name{};
-  return gethostname(name.data(), name.size() - 1) == 0 && name[0] != '\0' ? std::string(before(name.data(), ".")) : "host";
+  return gethostname(name.data(), name.size() - 1) == 0 && name[0] != '\0'
+             ? std::string(before(name.data(), "."))
+             : "host";
 }
 
 }  // namespace
@@ -194,7 +213,8 @@ std::string capture_profile(MachineRequest request, const std::string& name) {
 
   Capture capture(*machine);
   capture.add_file(machine->traits.interpreter);
-  capture.add_file(LoaderTraits::of_release(machine->traits.libc, {}, *machine->traits.architecture, false).interpreter);
+  capture.add_file(
+      LoaderTraits::of_release(machine->traits.libc, {}, *machine->traits.architecture, false).interpreter);
   for (const std::string& folder : machine->library_path) {
     capture.add_folder(folder);
     if (const std::string twin = twin_folder(folder); !twin.empty()) capture.add_folder(twin);
@@ -207,7 +227,8 @@ std::string capture_profile(MachineRequest request, const std::string& name) {
   capture.write(profile);
   // One line a field keeps the head readable and the file small.
   Strings lines;
-  for (const auto& [key, value] : profile.items()) lines.push_back(fmt::format("  \"{}\": {}", key, dump_json(value)));
+  for (const auto& [key, value] : profile.items())
+    lines.push_back(fmt::format("  \"{}\": {}", key, dump_json(value)));
   return "{\n" + join(lines, ",\n") + "\n}\n";
 }
 

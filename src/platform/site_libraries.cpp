@@ -1,4 +1,5 @@
 #include "wheelaudit/platform/site_libraries.hpp"
+
 #include "wheelaudit/model/table.hpp"
 
 namespace wheelaudit {
@@ -11,7 +12,8 @@ bool is_named_for(std::string_view library, std::string_view project) {
     if (name.starts_with("lib")) name.remove_prefix(3);
     return lower(before(name, "-_."));
   };
-  return first_word(project).size() >= 3 && first_word(project) != "python" && first_word(library) == first_word(project);
+  return first_word(project).size() >= 3 && first_word(project) != "python" &&
+         first_word(library) == first_word(project);
 }
 
 size_t repair_hash_at(std::string_view name) {
@@ -25,7 +27,8 @@ size_t repair_hash_at(std::string_view name) {
 }  // namespace
 
 std::string_view SiteLibrary::supplier() const {
-  constexpr std::array<std::string_view, 5> suppliers{"the GPU driver", "the CUDA toolkit", "ROCm", "the site's MPI", "another package"};
+  constexpr std::array<std::string_view, 5> suppliers{"the GPU driver", "the CUDA toolkit", "ROCm",
+                                                      "the site's MPI", "another package"};
   return suppliers.at(static_cast<size_t>(kind));
 }
 
@@ -34,10 +37,13 @@ const SiteLibrary* find_site_library(const std::string& name) {
     constexpr std::array<std::string_view, 5> kinds{"driver", "cuda", "rocm", "mpi", "package"};
     std::vector<SiteLibrary> rows;
     for (const Row& row : read_table("site-libraries.tsv"))
-      rows.push_back({std::string(row[0]), static_cast<SiteLibrary::Kind>(std::ranges::find(kinds, row[1]) - kinds.begin()), split_any(row[2])});
+      rows.push_back({std::string(row[0]),
+                      static_cast<SiteLibrary::Kind>(std::ranges::find(kinds, row[1]) - kinds.begin()),
+                      split_any(row[2])});
     return rows;
   }();
-  const auto found = std::ranges::find_if(all, [&](const SiteLibrary& row) { return glob_match(row.pattern, name); });
+  const auto found =
+      std::ranges::find_if(all, [&](const SiteLibrary& row) { return glob_match(row.pattern, name); });
   return found == all.end() ? nullptr : &*found;
 }
 
@@ -49,11 +55,15 @@ const Requirement* requirement_for(const std::string& library, const Package* pa
       if (glob_match(pattern, requirement.project)) return &requirement;
   const std::string own_name = normal_project_name(package->name.project);
   for (const Requirement& requirement : package->requirements)
-    if (requirement.project != own_name && !has_repair_hash(library) && is_named_for(library, requirement.project)) return &requirement;
+    if (requirement.project != own_name && !has_repair_hash(library) &&
+        is_named_for(library, requirement.project))
+      return &requirement;
   return nullptr;
 }
 
-std::string_view library_stem(std::string_view name) { return name.substr(0, std::min(name.find(".so"), repair_hash_at(name))); }
+std::string_view library_stem(std::string_view name) {
+  return name.substr(0, std::min(name.find(".so"), repair_hash_at(name)));
+}
 
 bool has_repair_hash(std::string_view name) { return repair_hash_at(name) != std::string_view::npos; }
 

@@ -1,6 +1,7 @@
-#include "wheelaudit/platform/platform.hpp"
-#include "wheelaudit/model/path.hpp"
 #include <map>
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/platform/platform.hpp"
 
 namespace wheelaudit {
 
@@ -10,7 +11,8 @@ constexpr std::string_view system_folder = "<system>";
 
 class PromisedExports final : public Exports {
  public:
-  PromisedExports(const PromisedLibrary& library, const Platform& platform) : library_(library), platform_(platform) {}
+  PromisedExports(const PromisedLibrary& library, const Platform& platform)
+      : library_(library), platform_(platform) {}
 
   Answer defines(const SymbolRequest& request) const override {
     // The version need is checked by itself, and the linker found the symbol under that version.
@@ -33,7 +35,8 @@ class PromisedExports final : public Exports {
   bool libc_defines(std::string_view symbol) const {
     const LoaderTraits& traits = platform_.traits;
     const Version added = libc_release_with(symbol, traits.libc, *traits.architecture);
-    return !added.empty() && (Version{added[0], added[1]} <= traits.version || platform_.kind == Platform::Kind::any_linux);
+    return !added.empty() &&
+           (Version{added[0], added[1]} <= traits.version || platform_.kind == Platform::Kind::any_linux);
   }
 
   const PromisedLibrary& library_;
@@ -53,11 +56,14 @@ class TablePlatform final : public Platform {
     const std::string_view folder = parent_of(path);
     const std::string_view library = base_name(path);
     if (folder == system_folder || path == traits.interpreter) {
-      const bool other_loader = traits.libc == Libc::glibc && is_loader_name(library, Libc::glibc) && library != base_name(traits.interpreter);
+      const bool other_loader = traits.libc == Libc::glibc && is_loader_name(library, Libc::glibc) &&
+                                library != base_name(traits.interpreter);
       if (const PromisedLibrary* promised = policy->library(library); promised != nullptr && !other_loader)
         return {Found::Status::file, &file_for(*promised, std::string(library))};
     }
-    const auto is_on_path = [&](const std::string& given) { return folder == given || folder == twin_folder(given); };
+    const auto is_on_path = [&](const std::string& given) {
+      return folder == given || folder == twin_folder(given);
+    };
     if (disk_ != nullptr && std::ranges::any_of(library_path, is_on_path)) return disk_->open(path);
     return {kind == Kind::tag ? Found::Status::absent : Found::Status::unknown};
   }
@@ -67,9 +73,12 @@ class TablePlatform final : public Platform {
     const auto [entry, added] = files_.try_emplace(library);
     if (!added) return entry->second;
     auto binary = std::make_shared<Binary>();
-    binary->elf = {.architecture = traits.architecture, .soname = library, .needed = promised.needs,
+    binary->elf = {.architecture = traits.architecture,
+                   .soname = library,
+                   .needed = promised.needs,
                    .exports = std::make_shared<PromisedExports>(promised, *this)};
-    return entry->second = {.member = library, .path = library, .binary = binary, .origin = File::Origin::promise};
+    return entry->second = {
+               .member = library, .path = library, .binary = binary, .origin = File::Origin::promise};
   }
 
   const FileSource* disk_;
@@ -79,8 +88,9 @@ class TablePlatform final : public Platform {
 }  // namespace
 
 std::string_view name_of(Via via) {
-  constexpr std::array<std::string_view, 9> names{"entry point", "already loaded", "path in DT_NEEDED", "RPATH", "LD_LIBRARY_PATH",
-                                                  "RUNPATH", "ld.so.cache", "system folder", "only if loaded first"};
+  constexpr std::array<std::string_view, 9> names{"entry point", "already loaded",  "path in DT_NEEDED",
+                                                  "RPATH",       "LD_LIBRARY_PATH", "RUNPATH",
+                                                  "ld.so.cache", "system folder",   "only if loaded first"};
   return names.at(static_cast<size_t>(via));
 }
 
@@ -91,7 +101,8 @@ std::unique_ptr<Platform> make_table_platform(Platform::Kind kind, std::string n
   platform->name = std::move(name);
   platform->policy = policy;
   platform->library_path = library_path;
-  platform->traits = LoaderTraits::of_release(policy.tag.libc, policy.tag.libc_version, *find_architecture(policy.tag.architecture),
+  platform->traits = LoaderTraits::of_release(policy.tag.libc, policy.tag.libc_version,
+                                              *find_architecture(policy.tag.architecture),
                                               kind != Platform::Kind::distribution);
   return platform;
 }
@@ -99,7 +110,8 @@ std::unique_ptr<Platform> make_table_platform(Platform::Kind kind, std::string n
 std::unique_ptr<Platform> make_any_linux_platform(Libc libc, const Architecture& architecture) {
   std::vector<Policy> tables = Policy::tables(libc, architecture.name);
   if (tables.empty()) tables = Policy::tables(Libc::glibc, architecture.name);
-  return make_table_platform(Platform::Kind::any_linux, fmt::format("linux_{}", architecture.name), tables.back());
+  return make_table_platform(Platform::Kind::any_linux, fmt::format("linux_{}", architecture.name),
+                             tables.back());
 }
 
 }  // namespace wheelaudit

@@ -2,9 +2,13 @@
 
 namespace wheelaudit {
 
-LoaderTraits LoaderTraits::of_release(Libc libc, const Version& version, const Architecture& architecture, bool and_later) {
-  LoaderTraits traits{.libc = libc, .version = version, .architecture = &architecture,
-                      .interpreter = std::string(architecture.glibc_interpreter), .page_size = architecture.largest_page};
+LoaderTraits LoaderTraits::of_release(Libc libc, const Version& version, const Architecture& architecture,
+                                      bool and_later) {
+  LoaderTraits traits{.libc = libc,
+                      .version = version,
+                      .architecture = &architecture,
+                      .interpreter = std::string(architecture.glibc_interpreter),
+                      .page_size = architecture.largest_page};
   if (libc == Libc::musl) {
     traits.interpreter = fmt::format("/lib/ld-musl-{}.so.1", architecture.musl_name);
     traits.ignores_relr = version < Version{1, 2, 4};

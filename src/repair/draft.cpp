@@ -1,4 +1,5 @@
 #include "wheelaudit/repair/draft.hpp"
+
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/limits.hpp"
@@ -32,38 +33,54 @@ std::string with_tags(std::string_view wheel, const Strings& tags) {
 }  // namespace
 
 Draft::Draft(std::string path, const std::string& folder, ScanContext& context)
-    : path_(std::move(path)), context_(context), tree_(scan_wheel(path_, context)), workspace_(folder), input_(path_) {
+    : path_(std::move(path)),
+      context_(context),
+      tree_(scan_wheel(path_, context)),
+      workspace_(folder),
+      input_(path_) {
   std::vector<Problem> known_from_the_scan;
   if (tree_->listed) entries_ = read_zip_directory(input_, known_from_the_scan).entries;
 }
 
 std::string Draft::check_out(const std::string& member) {
   stale_.insert(member);
-  const auto [replacement, added] = replacements_.try_emplace(member, Replacement{workspace_.file(std::to_string(replacements_.size()))});
-  if (added) extract_member(input_, *std::ranges::find(entries_, member, &ZipEntry::name), replacement->second.file);
+  const auto [replacement, added] =
+      replacements_.try_emplace(member, Replacement{workspace_.file(std::to_string(replacements_.size()))});
+  if (added)
+    extract_member(input_, *std::ranges::find(entries_, member, &ZipEntry::name), replacement->second.file);
   return replacement->second.file;
 }
 
 std::string Draft::add(const std::string& member, std::uint32_t mode) {
   stale_.insert(member);
-  Replacement& replacement = replacements_.try_emplace(member, Replacement{workspace_.file(std::to_string(replacements_.size()))}).first->second;
+  Replacement& replacement =
+      replacements_.try_emplace(member, Replacement{workspace_.file(std::to_string(replacements_.size()))})
+          .first->second;
   replacement.mode = mode;
   return replacement.file;
 }
 
-void Draft::add_text(const std::string& member, std::string_view text, std::uint32_t mode) { NewFile(add(member, mode)).write(as_bytes(text)); }
+void Draft::add_text(const std::string& member, std::string_view text, std::uint32_t mode) {
+  NewFile(add(member, mode)).write(as_bytes(text));
+}
 
 void Draft::refresh() {
   std::vector<File>& files = tree_->files;
   std::vector<std::ptrdiff_t> script_places;
-  for (const LoadingScript& script : tree_->loading_scripts) script_places.push_back(script.file - files.data());
+  for (const LoadingScript& script : tree_->loading_scripts)
+    script_places.push_back(script.file - files.data());
   std::vector<size_t> changed;
   for (const std::string& member : std::exchange(stale_, {})) {
     changed.push_back(static_cast<size_t>(std::ranges::find(files, member, &File::member) - files.begin()));
-    if (changed.back() == files.size()) files.push_back({.member = member, .path = installed_path(member, tree_->site_packages), .package = &package()});
+    if (changed.back() == files.size())
+      files.push_back(
+          {.member = member, .path = installed_path(member, tree_->site_packages), .package = &package()});
   }
-  context_.pool.for_each(changed.size(), [&](size_t i) { scan_file(replacements_.at(files[changed[i]].member).file, files[changed[i]], context_); });
-  for (size_t i = 0; i < script_places.size(); ++i) tree_->loading_scripts[i].file = files.data() + script_places[i];
+  context_.pool.for_each(changed.size(), [&](size_t i) {
+    scan_file(replacements_.at(files[changed[i]].member).file, files[changed[i]], context_);
+  });
+  for (size_t i = 0; i < script_places.size(); ++i)
+    tree_->loading_scripts[i].file = files.data() + script_places[i];
   tree_->index();
 }
 
@@ -77,15 +94,19 @@ std::string Draft::write(int compression_level) {
   const std::string wheel_member = join_path(package().dist_info, "WHEEL");
   const std::string record_member = join_path(package().dist_info, "RECORD");
   const std::string wheel_file = check_out(wheel_member);
-  const std::string wheel_text = with_tags(read_file(wheel_file, limits::metadata_file), package().name.tags());
+  const std::string wheel_text =
+      with_tags(read_file(wheel_file, limits::metadata_file), package().name.tags());
   NewFile(wheel_file).write(as_bytes(wheel_text));
   refresh();
 
   // Installers read .dist-info first if it comes last. A signature of the old RECORD is void.
   std::vector<const File*> files;
   for (const File& file : tree_->files)
-    if (file.member != record_member && file.member != record_member + ".jws" && file.member != record_member + ".p7s") files.push_back(&file);
-  std::ranges::stable_partition(files, [&](const File* file) { return !is_within(file->member, package().dist_info); });
+    if (file.member != record_member && file.member != record_member + ".jws" &&
+        file.member != record_member + ".p7s")
+      files.push_back(&file);
+  std::ranges::stable_partition(
+      files, [&](const File* file) { return !is_within(file->member, package().dist_info); });
 
   std::unordered_map<std::string_view, std::string_view> old_hashes;
   for (const RecordRow& row : package().record->rows) old_hashes[row.member] = row.hash;
@@ -93,14 +114,18 @@ std::string Draft::write(int compression_level) {
   std::vector<NewMember> members;
   const auto add_member = [&](const File& file) {
     NewMember& member = members.emplace_back(file.member);
-    if (const auto index = static_cast<size_t>(&file - tree_->files.data()); index < entries_.size()) member.original = index;
+    if (const auto index = static_cast<size_t>(&file - tree_->files.data()); index < entries_.size())
+      member.original = index;
     if (const auto replacement = replacements_.find(file.member); replacement != replacements_.end())
       member = {file.member, member.original, replacement->second.file, replacement->second.mode};
   };
   for (const File* file : files) {
     add_member(*file);
     if (!file->is_folder)
-      rows.push_back({file->member, members.back().file.empty() ? std::string(old_hashes[file->member]) : "sha256=" + to_base64(file->digest), std::to_string(file->size)});
+      rows.push_back({file->member,
+                      members.back().file.empty() ? std::string(old_hashes[file->member])
+                                                  : "sha256=" + to_base64(file->digest),
+                      std::to_string(file->size)});
   }
   rows.push_back({record_member});
   NewFile(check_out(record_member)).write(as_bytes(format_record(rows)));

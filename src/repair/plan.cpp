@@ -1,4 +1,5 @@
 #include "wheelaudit/repair/plan.hpp"
+
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/loader/mapping.hpp"
@@ -21,21 +22,28 @@ std::string origin_entry(std::string_view from_file, std::string_view folder) {
 std::string hashed_name(const std::string& path) {
   InputFile file(path);
   Digest digest("sha256");
-  for (std::uint64_t at = 0; at < file.size(); at += limits::mib) digest.update(file.read(at, std::min(limits::mib, file.size() - at), "library").bytes());
+  for (std::uint64_t at = 0; at < file.size(); at += limits::mib)
+    digest.update(file.read(at, std::min(limits::mib, file.size() - at), "library").bytes());
   const std::string hash = "-" + to_hex(digest.finish()).substr(0, 8);
   const std::string_view name = base_name(path);
   const std::string_view stem = before(name, ".");
-  return stem.ends_with(hash) ? std::string(name) : fmt::format("{}{}{}", stem, hash, name.substr(stem.size()));
+  return stem.ends_with(hash) ? std::string(name)
+                              : fmt::format("{}{}{}", stem, hash, name.substr(stem.size()));
 }
 
 class Planner {
  public:
   Planner(const Tree& tree, const std::optional<Policy>& policy, const BundleOptions& options)
-      : tree_(tree), options_(options), scene_(tree, {}, disk_), needs_(find_needs(scene_)),
+      : tree_(tree),
+        options_(options),
+        scene_(tree, {}, disk_),
+        needs_(find_needs(scene_)),
         folder_(tree.wheel()->name.project + options.folder_suffix),
-        platform_(make_table_platform(Platform::Kind::tag, "", policy.value_or(needs_.any_linux->policy.value_or(Policy())))),
+        platform_(make_table_platform(Platform::Kind::tag, "",
+                                      policy.value_or(needs_.any_linux->policy.value_or(Policy())))),
         resolution_(resolve(scene_, *platform_, Binding::libraries_only)) {
-    if (!options.search_folders) machine_ = inspect_machine({.library_path = Strings(), .find_python = false});
+    if (!options.search_folders)
+      machine_ = inspect_machine({.library_path = Strings(), .find_python = false});
   }
 
   RepairPlan run() {
@@ -59,39 +67,49 @@ class Planner {
       else
         bundle_for(load, file, *missing);
     }
-    const bool clear_stack = options_.clear_executable_stack && load.role != Role::program && asks_for_stack(*file.elf());
+    const bool clear_stack =
+        options_.clear_executable_stack && load.role != Role::program && asks_for_stack(*file.elf());
     if (clear_stack) patch_of(file).clear_executable_stack = true;
     if (options_.strip) patch_of(file).strip = true;
   }
 
   void bundle_for(const Load& load, const File& file, const MissingLibrary& missing) {
     const RuleSettings settings;
-    const Absence absence = classify_absence({tree_, scene_, needs_, settings, {}}, Platform::Kind::tag, resolution_, load, missing);
+    const Absence absence = classify_absence({tree_, scene_, needs_, settings, {}}, Platform::Kind::tag,
+                                             resolution_, load, missing);
     const bool from_package = absence.kind == Absence::Kind::external && absence.severity == Severity::note;
-    const bool by_own_path = from_package && std::ranges::any_of(missing.trail, [&](const Attempt& attempt) {
-      const std::string folder = normal_path(attempt.place);
-      return is_within(folder, tree_.site_packages) && !tree_.folders.contains(folder);
-    });
+    const bool by_own_path =
+        from_package && std::ranges::any_of(missing.trail, [&](const Attempt& attempt) {
+          const std::string folder = normal_path(attempt.place);
+          return is_within(folder, tree_.site_packages) && !tree_.folders.contains(folder);
+        });
     // A path into a sibling wheel is kept, even if this machine has a copy too.
     const File* library = by_own_path ? nullptr : find(missing.name, *file.elf(), "");
     if (library == nullptr && from_package) return;
     if (library == nullptr) throw not_found(missing.name, file.member);
-    if (!contains(plan_.excluded, missing.name)) link(file, missing.name, bundle(*library), installed_path(folder_, tree_.site_packages), true);
+    if (!contains(plan_.excluded, missing.name))
+      link(file, missing.name, bundle(*library), installed_path(folder_, tree_.site_packages), true);
   }
 
-  void link(const File& file, const std::string& old_name, const std::string& new_name, const std::string& folder, bool bundled) {
+  void link(const File& file, const std::string& old_name, const std::string& new_name,
+            const std::string& folder, bool bundled) {
     // A script's way to site-packages differs between installations, so it moves there behind a shim.
-    if (data_scheme_of(file.member) == "scripts" && (bundled || is_within(folder, tree_.site_packages)) && !plan_.moved_scripts.contains(moved_name(file))) {
+    if (data_scheme_of(file.member) == "scripts" && (bundled || is_within(folder, tree_.site_packages)) &&
+        !plan_.moved_scripts.contains(moved_name(file))) {
       plan_.moved_scripts[moved_name(file)] = file.member;
-      if (auto earlier = plan_.patches.extract(file.member)) plan_.patches[moved_name(file)] = std::move(earlier.mapped());
+      if (auto earlier = plan_.patches.extract(file.member))
+        plan_.patches[moved_name(file)] = std::move(earlier.mapped());
     }
     Patch& patch = patch_of(file);
     if (old_name != new_name) patch.replaced[old_name] = new_name;
     if (!patch.search_path) {
       patch.search_path = split_any(file.elf()->search_path().value_or(""), ":");
-      std::erase_if(*patch.search_path, [](const std::string& entry) { return !entry.starts_with("$ORIGIN") && !entry.starts_with("${ORIGIN}"); });
+      std::erase_if(*patch.search_path, [](const std::string& entry) {
+        return !entry.starts_with("$ORIGIN") && !entry.starts_with("${ORIGIN}");
+      });
     }
-    add_unique(*patch.search_path, origin_entry(installed_path(member_of(file), tree_.site_packages), folder));
+    add_unique(*patch.search_path,
+               origin_entry(installed_path(member_of(file), tree_.site_packages), folder));
   }
 
   // Returns the library's new name.
@@ -99,11 +117,14 @@ class Planner {
     if (const auto known = new_names_.find(library.path); known != new_names_.end()) return known->second;
     const std::string name = new_names_[library.path] = hashed_name(library.path);
     const ElfFacts& elf = *library.elf();
-    Patch patch{.soname = name, .clear_executable_stack = options_.clear_executable_stack && asks_for_stack(elf), .strip = options_.strip};
+    Patch patch{.soname = name,
+                .clear_executable_stack = options_.clear_executable_stack && asks_for_stack(elf),
+                .strip = options_.strip};
     if (elf.search_path()) patch.search_path = Strings();
     for (const std::string& needed : elf.needed) {
       if (is_libpython(needed)) patch.removed.push_back(needed);
-      if (is_libpython(needed) || is_left_out(needed) || platform_->policy->library(needed) != nullptr) continue;
+      if (is_libpython(needed) || is_left_out(needed) || platform_->policy->library(needed) != nullptr)
+        continue;
       // The folder it lies in stands for the DT_RPATH that it would have inherited.
       const File* next = find(needed, elf, parent_of(library.path));
       if (next == nullptr) throw not_found(needed, library.path);
@@ -120,21 +141,23 @@ class Planner {
   const File* find(const std::string& name, const ElfFacts& requester, std::string_view origin) {
     Strings folders;
     for (const std::string& entry : split_any(requester.search_path().value_or(""), ":"))
-      if (!origin.empty() || !mentions(entry, "ORIGIN")) folders.push_back(expand_tokens(entry, origin, platform_->traits).value_or(""));
+      if (!origin.empty() || !mentions(entry, "ORIGIN"))
+        folders.push_back(expand_tokens(entry, origin, platform_->traits).value_or(""));
     append(folders, options_.extra_folders);
     append(folders, options_.search_folders.value_or(Strings()));
     Strings paths;
     if (name.starts_with('/')) paths.push_back(name);
     for (const std::string& folder : folders)
       if (!folder.empty()) paths.push_back(join_path(folder, name));
-    for (const Place& place : machine_ ? machine_->default_places(name) : std::vector<Place>()) paths.push_back(place.path);
+    for (const Place& place : machine_ ? machine_->default_places(name) : std::vector<Place>())
+      paths.push_back(place.path);
     if (!origin.empty()) paths.push_back(join_path(origin, name));
     for (const std::string& path : paths) {
       const File* file = disk_.open(path).file;
       if (file != nullptr && file->is_native() && suits_architecture(*file->elf(), *needs_.architecture) &&
-          (file->elf()->libc() == needs_.libc || file->elf()->libc() == Libc::none))
-        {
-        if (glob_match_any(options_.exclude, file->path) || glob_match_any(options_.exclude, path)) add_unique(plan_.excluded, name);
+          (file->elf()->libc() == needs_.libc || file->elf()->libc() == Libc::none)) {
+        if (glob_match_any(options_.exclude, file->path) || glob_match_any(options_.exclude, path))
+          add_unique(plan_.excluded, name);
         return file;
       }
     }
@@ -143,19 +166,25 @@ class Planner {
 
   bool is_left_out(const std::string& name) const {
     const SiteLibrary* site = find_site_library(name);
-    return glob_match_any(options_.exclude, name) || (site != nullptr && site->kind == SiteLibrary::Kind::driver);
+    return glob_match_any(options_.exclude, name) ||
+           (site != nullptr && site->kind == SiteLibrary::Kind::driver);
   }
 
   bool asks_for_stack(const ElfFacts& elf) const {
-    return elf.stack == ElfFacts::Stack::executable || (elf.stack == ElfFacts::Stack::unmarked && needs_.architecture->stack_executable_by_default);
+    return elf.stack == ElfFacts::Stack::executable ||
+           (elf.stack == ElfFacts::Stack::unmarked && needs_.architecture->stack_executable_by_default);
   }
 
   Failure not_found(const std::string& name, const std::string& requester) const {
-    return Failure{fmt::format("cannot repair: {} needs {}, and no {} copy was found; put its folder on LD_LIBRARY_PATH or --ldpaths, or pass --exclude {}",
-                               requester, name, needs_.architecture->name, name)};
+    return Failure{
+        fmt::format("cannot repair: {} needs {}, and no {} copy was found; put its folder on LD_LIBRARY_PATH "
+                    "or --ldpaths, or pass --exclude {}",
+                    requester, name, needs_.architecture->name, name)};
   }
 
-  std::string moved_name(const File& file) const { return fmt::format("{}.scripts/{}", tree_.wheel()->name.project, file.name()); }
+  std::string moved_name(const File& file) const {
+    return fmt::format("{}.scripts/{}", tree_.wheel()->name.project, file.name());
+  }
   std::string member_of(const File& file) const {
     const auto moved = plan_.moved_scripts.find(moved_name(file));
     return moved != plan_.moved_scripts.end() && moved->second == file.member ? moved->first : file.member;

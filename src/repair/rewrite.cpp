@@ -1,4 +1,7 @@
 #include "wheelaudit/repair/rewrite.hpp"
+
+#include <filesystem>
+
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/audit/auditor.hpp"
 #include "wheelaudit/bytes/files.hpp"
@@ -7,47 +10,60 @@
 #include "wheelaudit/repair/sbom.hpp"
 #include "wheelaudit/repair/zip_writer.hpp"
 #include "wheelaudit/scan/wheel.hpp"
-#include <filesystem>
 
 namespace wheelaudit {
 
 namespace {
 
-constexpr std::array damage_rules{"archive-corrupt", "archive-ambiguous", "archive-unsafe-path", "limit-exceeded",
-                                  "filename-invalid", "metadata-invalid", "record-mismatch", "elf-corrupt"};
-constexpr std::array tag_rules{"symbol-version", "symbol-forbidden", "symbol-undefined", "library-missing", "isa-level",
-                               "elf-unloadable", "page-alignment", "architecture-mismatch", "libc-mismatch"};
+constexpr std::array damage_rules{"archive-corrupt", "archive-ambiguous", "archive-unsafe-path",
+                                  "limit-exceeded",  "filename-invalid",  "metadata-invalid",
+                                  "record-mismatch", "elf-corrupt"};
+constexpr std::array tag_rules{
+    "symbol-version", "symbol-forbidden", "symbol-undefined",      "library-missing", "isa-level",
+    "elf-unloadable", "page-alignment",   "architecture-mismatch", "libc-mismatch"};
 
 Result only_errors_of(Result result, std::span<const char* const> rules) {
-  std::erase_if(result.findings, [&](const Finding& finding) { return finding.severity != Severity::error || !contains(rules, finding.rule); });
+  std::erase_if(result.findings, [&](const Finding& finding) {
+    return finding.severity != Severity::error || !contains(rules, finding.rule);
+  });
   return result;
 }
 
 void copy_file(const std::string& from, const std::string& to) {
   InputFile input(from);
   NewFile output(to);
-  for (std::uint64_t at = 0; at < input.size(); at += limits::mib) output.write(input.read(at, std::min(limits::mib, input.size() - at), "file").bytes());
+  for (std::uint64_t at = 0; at < input.size(); at += limits::mib)
+    output.write(input.read(at, std::min(limits::mib, input.size() - at), "file").bytes());
 }
 
 std::string shim_for(const std::string& member) {
   // The name is written as hex, so that no character in it can end the string.
-  return fmt::format("#!python\nimport os\nimport sys\nimport sysconfig\n\n"
-                     "program = os.path.join(sysconfig.get_path(\"platlib\"), bytes.fromhex(\"{}\").decode())\n"
-                     "os.execv(program, sys.argv)\n", to_hex(member));
+  return fmt::format(
+      "#!python\nimport os\nimport sys\nimport sysconfig\n\n"
+      "program = os.path.join(sysconfig.get_path(\"platlib\"), bytes.fromhex(\"{}\").decode())\n"
+      "os.execv(program, sys.argv)\n",
+      to_hex(member));
 }
 
 class Rewriter {
  public:
-  Rewriter(const std::string& path, const RewriteOptions& options, ScanContext& context, const std::function<void(const std::string&)>& log)
-      : options_(options), context_(context), log_(log), draft_(path, options.folder, context), exclude_(options.exclude),
+  Rewriter(const std::string& path, const RewriteOptions& options, ScanContext& context,
+           const std::function<void(const std::string&)>& log)
+      : options_(options),
+        context_(context),
+        log_(log),
+        draft_(path, options.folder, context),
+        exclude_(options.exclude),
         claimed_(draft_.package().name.platform_tags()) {}
 
   std::string run() {
     // A damaged wheel must never get a fresh RECORD, whatever is ignored.
     Strings damaged_test_data = options_.ignore;
-    std::erase_if(damaged_test_data, [](const std::string& ignore) { return !ignore.starts_with("elf-corrupt"); });
+    std::erase_if(damaged_test_data,
+                  [](const std::string& ignore) { return !ignore.starts_with("elf-corrupt"); });
     const Result input = audit(draft_.tree(), damaged_test_data);
-    if (Result damage = only_errors_of(input, damage_rules); !damage.findings.empty()) throw Refused(Refused::Stage::input, "it is damaged", std::move(damage));
+    if (Result damage = only_errors_of(input, damage_rules); !damage.findings.empty())
+      throw Refused(Refused::Stage::input, "it is damaged", std::move(damage));
     if (input.symbol_tag.empty()) return pass_on_pure_wheel();
 
     const std::optional<PlatformTag> asked = asked_tag(PlatformTag::parse(input.symbol_tag).architecture);
@@ -58,24 +74,30 @@ class Rewriter {
 
     const std::string name = draft_.write(options_.compression_level);
     const Result output = audit(*scan_wheel(draft_.workspace().file(name), context_), options_.ignore);
-    if (output.verdict != Verdict::pass) throw Refused(Refused::Stage::output, "the result would fail its audit; --ignore accepts a finding", output);
+    if (output.verdict != Verdict::pass)
+      throw Refused(Refused::Stage::output, "the result would fail its audit; --ignore accepts a finding",
+                    output);
     return publish(name);
   }
 
  private:
   Result audit(const Tree& tree, const Strings& ignore) const {
-    return Auditor({.settings = {.exclude = exclude_, .ignore = ignore}, .describe = false}, {}, context_).audit(tree, draft_.path());
+    return Auditor({.settings = {.exclude = exclude_, .ignore = ignore}, .describe = false}, {}, context_)
+        .audit(tree, draft_.path());
   }
 
   std::string publish(const std::string& name) const {
     const std::string destination = join_path(options_.folder, name);
-    if (real_path(destination) == real_path(draft_.path())) throw Failure(destination + " is the input, which is never changed; choose another folder with -w");
+    if (real_path(destination) == real_path(draft_.path()))
+      throw Failure(destination + " is the input, which is never changed; choose another folder with -w");
     draft_.workspace().publish(name, destination);
     return destination;
   }
 
   std::string pass_on_pure_wheel() const {
-    if (!options_.allow_pure) throw Refused(Refused::Stage::input, "it has no Linux binaries, so it is not a platform wheel for Linux", {});
+    if (!options_.allow_pure)
+      throw Refused(Refused::Stage::input,
+                    "it has no Linux binaries, so it is not a platform wheel for Linux", {});
     const std::string name = draft_.package().name.file_name();
     std::filesystem::copy_file(draft_.path(), draft_.workspace().file(name));
     return publish(name);
@@ -84,10 +106,13 @@ class Rewriter {
   std::optional<PlatformTag> asked_tag(const std::string& architecture) const {
     if (options_.plat.empty()) return std::nullopt;
     PlatformTag tag = PlatformTag::parse(options_.plat);
-    if (tag.is_linux() && tag.architecture.empty()) tag = PlatformTag::parse(fmt::format("{}_{}", tag.text, architecture));
-    if (!tag.is_linux() || find_architecture(tag.architecture) == nullptr) throw Failure(fmt::format("unknown platform tag '{}'; see `wheelaudit list policies`", options_.plat));
+    if (tag.is_linux() && tag.architecture.empty())
+      tag = PlatformTag::parse(fmt::format("{}_{}", tag.text, architecture));
+    if (!tag.is_linux() || find_architecture(tag.architecture) == nullptr)
+      throw Failure(fmt::format("unknown platform tag '{}'; see `wheelaudit list policies`", options_.plat));
     if (find_architecture(tag.architecture) != find_architecture(architecture))
-      throw Failure(fmt::format("{} is for {}, so it cannot be tagged {}", draft_.path(), architecture, tag.text));
+      throw Failure(
+          fmt::format("{} is for {}, so it cannot be tagged {}", draft_.path(), architecture, tag.text));
     return tag;
   }
 
@@ -105,7 +130,8 @@ class Rewriter {
       draft_.add_text(script, shim_for(member), 0755);
     }
     std::vector<std::tuple<const Patch*, std::string, std::string>> jobs;
-    for (const auto& [member, patch] : plan.patches) jobs.emplace_back(&patch, files.contains(member) ? files[member] : draft_.check_out(member), member);
+    for (const auto& [member, patch] : plan.patches)
+      jobs.emplace_back(&patch, files.contains(member) ? files[member] : draft_.check_out(member), member);
     context_.pool.for_each(jobs.size(), [&](size_t i) {
       const auto& [patch, file, member] = jobs[i];
       apply_patch(*patch, file, member, options.patcher);
@@ -119,19 +145,23 @@ class Rewriter {
   }
 
   void require(const PlatformTag& tag) {
-    if (Result faults = faults_under(tag); !faults.findings.empty()) throw Refused(Refused::Stage::tag, "it does not meet " + tag.text, std::move(faults));
+    if (Result faults = faults_under(tag); !faults.findings.empty())
+      throw Refused(Refused::Stage::tag, "it does not meet " + tag.text, std::move(faults));
   }
 
   // A claimed tag between two tables, such as 2_29, may be older than the first table that fits.
   PlatformTag oldest_tag_met() {
     const Result now = audit(draft_.tree(), options_.ignore);
     const PlatformTag by_versions = PlatformTag::parse(now.symbol_tag);
-    if (by_versions.libc == Libc::none) throw Refused(Refused::Stage::tag, "it needs versions that no policy allows", only_errors_of(now, tag_rules));
+    if (by_versions.libc == Libc::none)
+      throw Refused(Refused::Stage::tag, "it needs versions that no policy allows",
+                    only_errors_of(now, tag_rules));
     std::vector<PlatformTag> candidates{by_versions};
     for (const Policy& policy : Policy::tables(by_versions.libc, by_versions.architecture))
       if (policy.tag.libc_version > by_versions.libc_version) candidates.push_back(policy.tag);
     for (const PlatformTag& tag : claimed_)
-      if (tag.libc == by_versions.libc && tag.architecture == by_versions.architecture) candidates.push_back(tag);
+      if (tag.libc == by_versions.libc && tag.architecture == by_versions.architecture)
+        candidates.push_back(tag);
     std::ranges::stable_sort(candidates, {}, &PlatformTag::libc_version);
     for (const PlatformTag& tag : candidates)
       if (faults_under(tag).findings.empty()) return tag;
@@ -144,7 +174,8 @@ class Rewriter {
       require(*asked);
       tags.push_back(*asked);
     }
-    if (!asked || (options_.bundle && !options_.only_plat && asked->libc != Libc::none)) tags.push_back(oldest_tag_met());
+    if (!asked || (options_.bundle && !options_.only_plat && asked->libc != Libc::none))
+      tags.push_back(oldest_tag_met());
     // A true tag for the other libc stays. So does any true tag under repair, as with auditwheel.
     for (const PlatformTag& tag : claimed_) {
       const bool is_true = tag.libc != Libc::none && faults_under(tag).findings.empty();

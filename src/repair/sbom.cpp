@@ -1,4 +1,5 @@
 #include "wheelaudit/repair/sbom.hpp"
+
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/process.hpp"
@@ -25,9 +26,13 @@ std::optional<SystemPackage> owner_of(const std::string& path) {
   for (const std::string& known_as : {path, path.starts_with("/usr/lib") ? path.substr(4) : path}) {
     const std::string owner(before(answer_of({"dpkg-query", "--search", known_as}), " ,"));
     if (owner.ends_with(':'))
-      return SystemPackage{"deb", std::string(before(owner, ":")), answer_of({"dpkg-query", "--show", "--showformat=${Version}", owner.substr(0, owner.size() - 1)})};
+      return SystemPackage{
+          "deb", std::string(before(owner, ":")),
+          answer_of({"dpkg-query", "--show", "--showformat=${Version}", owner.substr(0, owner.size() - 1)})};
   }
-  if (const Strings words = split_any(answer_of({"rpm", "--query", "--file", "--queryformat=%{NAME} %{VERSION}-%{RELEASE}\n", path})); words.size() == 2)
+  if (const Strings words = split_any(
+          answer_of({"rpm", "--query", "--file", "--queryformat=%{NAME} %{VERSION}-%{RELEASE}\n", path}));
+      words.size() == 2)
     return SystemPackage{"rpm", words[0], words[1]};
   const Strings words = split_any(answer_of({"apk", "info", "--who-owns", path}));
   const size_t release = words.empty() ? std::string::npos : words.back().rfind("-r");
@@ -42,29 +47,48 @@ std::string system_name() {
   return "unknown";
 }
 
-std::string url_encoded(const std::string& text) { return replace_all(replace_all(text, "+", "%2B"), ":", "%3A"); }
+std::string url_encoded(const std::string& text) {
+  return replace_all(replace_all(text, "+", "%2B"), ":", "%3A");
+}
 
 }  // namespace
 
 std::string make_sbom(const WheelName& wheel, const Strings& bundled_files) {
   const std::string name = normal_project_name(wheel.project);
-  const std::string wheel_url = fmt::format("pkg:pypi/{}@{}?file_name={}", name, url_encoded(wheel.version), url_encoded(wheel.file_name()));
-  const Json itself{{"type", "library"}, {"bom-ref", wheel_url}, {"name", name}, {"version", wheel.version}, {"purl", wheel_url}};
+  const std::string wheel_url = fmt::format("pkg:pypi/{}@{}?file_name={}", name, url_encoded(wheel.version),
+                                            url_encoded(wheel.file_name()));
+  const Json itself{{"type", "library"},
+                    {"bom-ref", wheel_url},
+                    {"name", name},
+                    {"version", wheel.version},
+                    {"purl", wheel_url}};
   Json components = Json::array({itself});
   Strings references;
   for (const std::string& path : bundled_files) {
     const auto package = owner_of(path);
     if (!package) continue;
-    const std::string url = fmt::format("pkg:{}/{}/{}@{}", package->type, system_name(), url_encoded(package->name), url_encoded(package->version));
+    const std::string url = fmt::format("pkg:{}/{}/{}@{}", package->type, system_name(),
+                                        url_encoded(package->name), url_encoded(package->version));
     references.push_back(fmt::format("{}#{}", url, to_hex(sha256(path))));
-    components.push_back({{"type", "library"}, {"bom-ref", references.back()}, {"name", package->name}, {"version", package->version}, {"purl", url}});
+    components.push_back({{"type", "library"},
+                          {"bom-ref", references.back()},
+                          {"name", package->name},
+                          {"version", package->version},
+                          {"purl", url}});
   }
   if (references.empty()) return "";
   Json dependencies = Json::array({{{"ref", wheel_url}, {"dependsOn", references}}});
   for (const std::string& reference : references) dependencies.push_back({{"ref", reference}});
-  return dump_json({{"bomFormat", "CycloneDX"}, {"specVersion", "1.4"}, {"version", 1},
-                    {"metadata", {{"component", itself}, {"tools", Json::array({{{"name", "wheelaudit"}, {"version", WHEELAUDIT_VERSION}}})}}},
-                    {"components", components}, {"dependencies", dependencies}}, 2) + "\n";
+  return dump_json({{"bomFormat", "CycloneDX"},
+                    {"specVersion", "1.4"},
+                    {"version", 1},
+                    {"metadata",
+                     {{"component", itself},
+                      {"tools", Json::array({{{"name", "wheelaudit"}, {"version", WHEELAUDIT_VERSION}}})}}},
+                    {"components", components},
+                    {"dependencies", dependencies}},
+                   2) +
+         "\n";
 }
 
 }  // namespace wheelaudit

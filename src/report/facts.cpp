@@ -1,4 +1,5 @@
 #include "wheelaudit/report/facts.hpp"
+
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/report/prose.hpp"
@@ -15,34 +16,45 @@ void add_version_lines(const Result& result, Strings& lines) {
       const auto highest = result.needs.find(version.family);
       if (highest != result.needs.end() && Version::parse(highest->second) != version.number) continue;
       const size_t shown = !need.symbols.empty() && need.symbols[0].size() > 24 ? 1 : 3;
-      behind.emplace(need.version, need.symbols.empty() ? binary.member : fmt::format("{} in {}", listed(need.symbols, shown), binary.member));
+      behind.emplace(need.version, need.symbols.empty()
+                                       ? binary.member
+                                       : fmt::format("{} in {}", listed(need.symbols, shown), binary.member));
     }
   }
   Strings rows;
   for (const auto& [version, cause] : behind) rows.push_back(fmt::format("{}\t{}", version, cause));
   const char* label = "needs";
-  for (const std::string& row : align_columns(rows)) lines.push_back(fmt::format("{}\t{}", std::exchange(label, ""), row));
+  for (const std::string& row : align_columns(rows))
+    lines.push_back(fmt::format("{}\t{}", std::exchange(label, ""), row));
 }
 
 void add_gpu_lines(const Result& result, Strings& lines) {
   if (!result.gpu.empty()) lines.push_back("GPU code\t" + join(result.gpu, " "));
-  if (const Strings cards = cards_served(result.gpu); !cards.empty()) lines.push_back("serves\t" + join(cards, ", "));
+  if (const Strings cards = cards_served(result.gpu); !cards.empty())
+    lines.push_back("serves\t" + join(cards, ", "));
   size_t shown = 0;
   for (const BinaryReport& binary : result.binaries) {
     Strings partial;
     for (const GpuTargetReport& target : binary.gpu)
-      if (target.containers < binary.gpu_containers) partial.push_back(fmt::format("{} in {} of {}", target.target, target.containers, binary.gpu_containers));
+      if (target.containers < binary.gpu_containers)
+        partial.push_back(
+            fmt::format("{} in {} of {}", target.target, target.containers, binary.gpu_containers));
     if (binary.gpu_containers > 0 && ++shown <= 20)
       lines.push_back(fmt::format("\t{}: {}{}{}", binary.member, counted(binary.gpu_containers, "container"),
-                                  binary.role == "static archive" ? ", for linking only" : "", partial.empty() ? "" : "; " + listed(partial, 6)));
-    if (!binary.gpu_unreadable.empty()) lines.push_back(fmt::format("GPU code\t{}: targets unknown, because {}", binary.member, binary.gpu_unreadable));
+                                  binary.role == "static archive" ? ", for linking only" : "",
+                                  partial.empty() ? "" : "; " + listed(partial, 6)));
+    if (!binary.gpu_unreadable.empty())
+      lines.push_back(
+          fmt::format("GPU code\t{}: targets unknown, because {}", binary.member, binary.gpu_unreadable));
   }
   if (shown > 20) lines.push_back(fmt::format("\tand {} more files", shown - 20));
 }
 
 std::string describe_library(const LibraryReport& library) {
-  if (library.path.empty()) return fmt::format("{} ({})", library.name, library.source == "missing" ? "not found" : library.source);
-  return fmt::format("{} => {} ({}{})", library.name, library.path, library.source == "sibling" ? "sibling wheel, " : "", library.via);
+  if (library.path.empty())
+    return fmt::format("{} ({})", library.name, library.source == "missing" ? "not found" : library.source);
+  return fmt::format("{} => {} ({}{})", library.name, library.path,
+                     library.source == "sibling" ? "sibling wheel, " : "", library.via);
 }
 
 class TreePrinter {
@@ -53,8 +65,9 @@ class TreePrinter {
   }
 
   void add_root(const BinaryReport& binary) {
-    lines.push_back(fmt::format("{} ({}, {}{})", binary.member, binary.role, binary.architecture,
-                                binary.isa_level > 1 ? fmt::format(", needs x86-64-v{}", binary.isa_level) : ""));
+    lines.push_back(
+        fmt::format("{} ({}, {}{})", binary.member, binary.role, binary.architecture,
+                    binary.isa_level > 1 ? fmt::format(", needs x86-64-v{}", binary.isa_level) : ""));
     add_children(binary, "", 0);
   }
 
@@ -72,7 +85,8 @@ class TreePrinter {
       else
         children.emplace_back(describe_library(library), &library);
     }
-    for (const LibraryReport& library : binary.opens) children.emplace_back("opens, by inference: " + describe_library(library), nullptr);
+    for (const LibraryReport& library : binary.opens)
+      children.emplace_back("opens, by inference: " + describe_library(library), nullptr);
     if (!promised.empty()) children.emplace_back("system: " + join(promised, " "), nullptr);
     for (const auto& child : children) {
       const auto& [text, library] = child;
@@ -80,9 +94,11 @@ class TreePrinter {
       lines.push_back(fmt::format("{}{}{}", indent, last ? "└── " : "├── ", text));
       if (library == nullptr) continue;
       const std::string deeper = indent + (last ? "    " : "│   ");
-      for (const std::string& loser : library->lost) lines.push_back(fmt::format("{}wins over {}", deeper, loser));
+      for (const std::string& loser : library->lost)
+        lines.push_back(fmt::format("{}wins over {}", deeper, loser));
       const auto next = by_path_.find(library->path);
-      if (next != by_path_.end() && !expanded_.contains(next->second) && depth < deepest) add_children(*next->second, deeper, depth + 1);
+      if (next != by_path_.end() && !expanded_.contains(next->second) && depth < deepest)
+        add_children(*next->second, deeper, depth + 1);
     }
   }
 
@@ -96,17 +112,21 @@ Strings fact_lines(const Result& result) {
   Strings lines;
   if (!result.tags.empty()) lines.push_back("tags\t" + join(result.tags, " "));
   if (!result.lowest_tag.empty())
-    lines.push_back(fmt::format("meets\t{}{}", result.lowest_tag, result.symbol_tag != result.lowest_tag ? "; by its versions alone, " + result.symbol_tag : ""));
+    lines.push_back(fmt::format(
+        "meets\t{}{}", result.lowest_tag,
+        result.symbol_tag != result.lowest_tag ? "; by its versions alone, " + result.symbol_tag : ""));
   add_version_lines(result, lines);
   add_gpu_lines(result, lines);
-  if (!result.distributions.empty()) lines.push_back("holds\t" + counted(result.distributions.size(), "distribution"));
+  if (!result.distributions.empty())
+    lines.push_back("holds\t" + counted(result.distributions.size(), "distribution"));
   return align_columns(lines);
 }
 
 Strings library_tree_lines(const Result& result) {
   TreePrinter printer(result);
   for (const BinaryReport& binary : result.binaries)
-    if (!contains(std::array{"dependency", "gpu code", "static archive"}, binary.role)) printer.add_root(binary);
+    if (!contains(std::array{"dependency", "gpu code", "static archive"}, binary.role))
+      printer.add_root(binary);
   return std::move(printer.lines);
 }
 

@@ -1,4 +1,5 @@
 #include "wheelaudit/report/prose.hpp"
+
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -16,7 +17,9 @@ size_t width_of(std::string_view text) {
 
 void add_evidence(const Strings& evidence, bool whole, Strings& lines) {
   const size_t shown = whole || evidence.size() <= evidence_shown + 1 ? evidence.size() : evidence_shown;
-  for (const std::string& line : align_columns({evidence.begin(), evidence.begin() + static_cast<std::ptrdiff_t>(shown)})) lines.push_back("    " + line);
+  for (const std::string& line :
+       align_columns({evidence.begin(), evidence.begin() + static_cast<std::ptrdiff_t>(shown)}))
+    lines.push_back("    " + line);
   if (shown < evidence.size()) lines.push_back(fmt::format("    and {} more", evidence.size() - shown));
 }
 
@@ -26,13 +29,16 @@ std::vector<FindingGroup> group_findings(const Result& result) {
   std::vector<FindingGroup> groups;
   std::unordered_map<std::string, size_t> by_cause;
   for (const Finding& finding : result.findings) {
-    const std::string cause = join({finding.distribution, finding.rule, std::string(name_of(finding.severity)),
-                                    finding.headline.empty() ? finding.message : finding.headline}, "\n");
+    const std::string cause =
+        join({finding.distribution, finding.rule, std::string(name_of(finding.severity)),
+              finding.headline.empty() ? finding.message : finding.headline},
+             "\n");
     const auto [group, added] = by_cause.try_emplace(cause, groups.size());
     if (added) groups.emplace_back();
     groups[group->second].findings.push_back(&finding);
   }
-  std::ranges::stable_sort(groups, {}, [](const FindingGroup& group) -> const std::string& { return group.first().distribution; });
+  std::ranges::stable_sort(
+      groups, {}, [](const FindingGroup& group) -> const std::string& { return group.first().distribution; });
   return groups;
 }
 
@@ -40,7 +46,8 @@ Strings group_details(const FindingGroup& group, bool whole) {
   std::vector<std::pair<std::string, Strings>> members;
   Strings helps;
   for (const Finding* finding : group.findings) {
-    if (members.empty() || members.back().first != finding->member) members.emplace_back(finding->member, Strings());
+    if (members.empty() || members.back().first != finding->member)
+      members.emplace_back(finding->member, Strings());
     append(members.back().second, finding->evidence);
     if (!finding->help.empty() && helps.size() < 3) add_unique(helps, finding->help);
   }
@@ -49,20 +56,24 @@ Strings group_details(const FindingGroup& group, bool whole) {
   for (size_t i = 0; i < shown; ++i) {
     if (!members[i].first.empty()) lines.push_back("  " + members[i].first);
     // Members in a row that have the same evidence share it.
-    if (i + 1 == shown || members[i + 1].second != members[i].second) add_evidence(members[i].second, whole, lines);
+    if (i + 1 == shown || members[i + 1].second != members[i].second)
+      add_evidence(members[i].second, whole, lines);
   }
-  if (shown < members.size()) lines.push_back(fmt::format("  and {} more members (-v shows all)", members.size() - shown));
+  if (shown < members.size())
+    lines.push_back(fmt::format("  and {} more members (-v shows all)", members.size() - shown));
   if (!group.first().consequence.empty()) lines.push_back("  " + group.first().consequence);
   for (const std::string& help : helps) lines.push_back("  help: " + help);
   return lines;
 }
 
 std::string one_line(const Finding& finding) {
-  return fmt::format("{}{}{}", finding.member.empty() ? "" : finding.member + ": ", finding.message, finding.help.empty() ? "" : "; help: " + finding.help);
+  return fmt::format("{}{}{}", finding.member.empty() ? "" : finding.member + ": ", finding.message,
+                     finding.help.empty() ? "" : "; help: " + finding.help);
 }
 
 std::string fingerprint(const Result& result, const Finding& finding) {
-  return to_hex(sha256(valid_utf8(join({result.path, finding.rule, finding.member, finding.message}, "\n")))).substr(0, 32);
+  return to_hex(sha256(valid_utf8(join({result.path, finding.rule, finding.member, finding.message}, "\n"))))
+      .substr(0, 32);
 }
 
 std::string summary_line(const Summary& summary) {
@@ -74,8 +85,9 @@ std::string summary_line(const Summary& summary) {
   if (summary.errors > 0) counts.push_back(counted(summary.errors, "error"));
   if (summary.warnings > 0) counts.push_back(counted(summary.warnings, "warning"));
   if (summary.ignored > 0) counts.push_back(fmt::format("{} ignored", summary.ignored));
-  return fmt::format("{} checked: {}{}", counted(summary.inputs, summary.wheels == summary.inputs ? "wheel" : "input"), join(outcome, ", "),
-                     counts.empty() ? "" : " (" + join(counts, ", ") + ")");
+  return fmt::format("{} checked: {}{}",
+                     counted(summary.inputs, summary.wheels == summary.inputs ? "wheel" : "input"),
+                     join(outcome, ", "), counts.empty() ? "" : " (" + join(counts, ", ") + ")");
 }
 
 std::string target_cell(const Result& result, const std::string& target, Verdict verdict) {
@@ -84,7 +96,8 @@ std::string target_cell(const Result& result, const std::string& target, Verdict
   for (const Finding& finding : result.findings) {
     if (finding.severity == Severity::note || !contains(finding.targets, target)) continue;
     // A wheel that pip will not install fails for that before anything else.
-    if (worst == nullptr || (finding.rule == "not-installable" && finding.severity <= worst->severity)) worst = &finding;
+    if (worst == nullptr || (finding.rule == "not-installable" && finding.severity <= worst->severity))
+      worst = &finding;
   }
   if (worst == nullptr) return verdict == Verdict::pass ? "ok" : "FAIL";
   if (verdict == Verdict::pass) return "ok, with warnings";
@@ -105,7 +118,8 @@ Strings align_columns(const Strings& lines) {
   for (const std::string& line : lines) {
     const std::vector<std::string_view> cells = split(line, '\t');
     std::string& text = aligned.emplace_back();
-    for (size_t i = 0; i < cells.size(); ++i) text.append(cells[i]).append(i + 1 < cells.size() ? widths[i] - width_of(cells[i]) + 2 : 0, ' ');
+    for (size_t i = 0; i < cells.size(); ++i)
+      text.append(cells[i]).append(i + 1 < cells.size() ? widths[i] - width_of(cells[i]) + 2 : 0, ' ');
     text.resize(text.find_last_not_of(' ') + 1);
   }
   return aligned;
@@ -121,7 +135,9 @@ std::string log_safe(std::string_view line) {
 
 std::string markup_safe(std::string_view text) {
   std::string safe;
-  for (const char c : log_safe(text)) safe += mentions("&<>\"'", std::string_view(&c, 1)) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  for (const char c : log_safe(text))
+    safe += mentions("&<>\"'", std::string_view(&c, 1)) ? fmt::format("&#{};", static_cast<int>(c))
+                                                        : std::string(1, c);
   return safe;
 }
 
@@ -130,9 +146,11 @@ std::string markdown_safe(std::string_view text) {
   std::string safe;
   for (size_t i = 0; i < plain.size(); ++i) {
     const char c = plain[i];
-    const bool inside_word = i > 0 && i + 1 < plain.size() && is_alphanumeric(plain[i - 1]) && is_alphanumeric(plain[i + 1]);
+    const bool inside_word =
+        i > 0 && i + 1 < plain.size() && is_alphanumeric(plain[i - 1]) && is_alphanumeric(plain[i + 1]);
     // An empty comment keeps a web or mail address from becoming a link.
-    const bool would_link = c == '@' || (c == ':' && plain.compare(i, 3, "://") == 0) || (c == '.' && i >= 3 && lower(plain.substr(i - 3, 3)) == "www");
+    const bool would_link = c == '@' || (c == ':' && plain.compare(i, 3, "://") == 0) ||
+                            (c == '.' && i >= 3 && lower(plain.substr(i - 3, 3)) == "www");
     if (would_link) safe += "<!-- -->";
     if (c == '<' || c == '>' || c == '&')
       safe += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";

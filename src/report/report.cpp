@@ -1,14 +1,16 @@
 #include "wheelaudit/report/report.hpp"
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/phrases.hpp"
 
 namespace wheelaudit {
 
-extern const Format text_format, json_format, jsonl_format, sarif_format, junit_format, github_format, gitlab_format, markdown_format, html_format;
+extern const Format text_format, json_format, jsonl_format, sarif_format, junit_format, github_format,
+    gitlab_format, markdown_format, html_format;
 
 namespace {
 
-constexpr std::array formats{&text_format, &json_format, &jsonl_format, &sarif_format, &junit_format,
+constexpr std::array formats{&text_format,   &json_format,   &jsonl_format,    &sarif_format, &junit_format,
                              &github_format, &gitlab_format, &markdown_format, &html_format};
 
 }  // namespace
@@ -28,7 +30,9 @@ const Format& find_format(std::string_view name) {
   for (const Format* format : formats)
     if (format->name == name) return *format;
   const std::string hint = did_you_mean(name, format_names());
-  throw Failure(fmt::format("unknown format '{}'{}", name, hint.empty() ? "; choose " + listed(format_names(), formats.size(), "or") : hint));
+  throw Failure(
+      fmt::format("unknown format '{}'{}", name,
+                  hint.empty() ? "; choose " + listed(format_names(), formats.size(), "or") : hint));
 }
 
 }  // namespace wheelaudit

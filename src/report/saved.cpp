@@ -1,4 +1,5 @@
 #include "wheelaudit/report/saved.hpp"
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -16,9 +17,11 @@ bool is_one_document(std::string_view text) {
 
 void read_run(const nlohmann::json& head, SavedRun& run) {
   if (!head.is_object() || !head.contains("schema") || !head.contains("summary"))
-    throw Failure(run.file + ": it is cut short, or is not the JSON that `wheelaudit check` writes: it has no summary");
+    throw Failure(run.file +
+                  ": it is cut short, or is not the JSON that `wheelaudit check` writes: it has no summary");
   if (head["schema"] != result_schema)
-    throw Failure(fmt::format("{}: it has schema {}, and this wheelaudit reads schema {}", run.file, head["schema"].dump(), result_schema));
+    throw Failure(fmt::format("{}: it has schema {}, and this wheelaudit reads schema {}", run.file,
+                              head["schema"].dump(), result_schema));
   run.settings = settings_from_json(head.at("options"));
   run.shard = shard_from_json(head.at("shard"));
 }
@@ -28,11 +31,14 @@ void check_shards(const std::vector<SavedRun>& runs) {
   const Shard whole = first.shard.value_or(Shard());
   std::map<std::uint64_t, const SavedRun*> by_index;
   for (const SavedRun& run : runs) {
-    if (!run.shard || run.shard->digest != whole.digest || run.shard->count != whole.count || run.shard->inputs != whole.inputs || run.shard->index >= whole.count)
+    if (!run.shard || run.shard->digest != whole.digest || run.shard->count != whole.count ||
+        run.shard->inputs != whole.inputs || run.shard->index >= whole.count)
       throw Failure(fmt::format("{} and {} are not shards of one run", first.file, run.file));
-    if (run.settings != first.settings) throw Failure(fmt::format("{} and {} were made with different options", first.file, run.file));
+    if (run.settings != first.settings)
+      throw Failure(fmt::format("{} and {} were made with different options", first.file, run.file));
     if (const auto [other, added] = by_index.emplace(run.shard->index, &run); !added)
-      throw Failure(fmt::format("shard {}/{} is given twice: {} and {}", run.shard->index, whole.count, other->second->file, run.file));
+      throw Failure(fmt::format("shard {}/{} is given twice: {} and {}", run.shard->index, whole.count,
+                                other->second->file, run.file));
     std::uint64_t expected = run.shard->index;
     for (const Result& result : run.results)
       if (result.index != std::exchange(expected, expected + whole.count) || result.index >= whole.inputs)
@@ -57,12 +63,15 @@ SavedRun parse_saved_run(std::string_view text, const std::string& file) {
     const nlohmann::json head = parse_json(text.substr(last_line), file);
     read_run(head, run);
     for (const std::string_view line : split(text.substr(0, last_line), '\n'))
-      if (!trim(line).empty()) run.results.push_back(result_from_json(parse_json(line, file), run.settings.targets));
+      if (!trim(line).empty())
+        run.results.push_back(result_from_json(parse_json(line, file), run.settings.targets));
     if (head.contains("results"))
-      for (const nlohmann::json& result : head["results"]) run.results.push_back(result_from_json(result, run.settings.targets));
+      for (const nlohmann::json& result : head["results"])
+        run.results.push_back(result_from_json(result, run.settings.targets));
     if (head["summary"].at("inputs") != run.results.size())
-      throw Failure(fmt::format("{}: it is cut short or joined to another: it has {}, and its summary counts {}", file,
-                                counted(run.results.size(), "result"), head["summary"]["inputs"].dump()));
+      throw Failure(
+          fmt::format("{}: it is cut short or joined to another: it has {}, and its summary counts {}", file,
+                      counted(run.results.size(), "result"), head["summary"]["inputs"].dump()));
   } catch (const nlohmann::json::exception& error) {
     const std::string_view reason = error.what();
     throw Failure(fmt::format("{}: malformed results: {}", file, reason.substr(reason.find(' ') + 1)));
@@ -77,7 +86,8 @@ SavedRun merge_runs(std::vector<SavedRun> runs) {
   if (sharded) check_shards(runs);
   SavedRun merged{.settings = runs.front().settings};
   for (SavedRun& run : runs) {
-    if (run.settings.targets != merged.settings.targets) throw Failure(fmt::format("{} and {} have different targets", runs.front().file, run.file));
+    if (run.settings.targets != merged.settings.targets)
+      throw Failure(fmt::format("{} and {} have different targets", runs.front().file, run.file));
     for (Result& result : run.results) {
       if (!sharded) result.index = merged.results.size();
       merged.results.push_back(std::move(result));

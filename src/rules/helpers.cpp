@@ -1,15 +1,18 @@
 #include "wheelaudit/rules/helpers.hpp"
+
+#include <set>
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 #include "wheelaudit/wheel/module_name.hpp"
-#include <set>
 
 namespace wheelaudit {
 
 void report_problems(const Tree& tree, Problem::Kind kind, Findings& out) {
   for (const Problem& problem : tree.problems)
-    if (problem.kind == kind) out.push_back({.member = problem.member, .message = problem.message, .help = problem.help});
+    if (problem.kind == kind)
+      out.push_back({.member = problem.member, .message = problem.message, .help = problem.help});
 }
 
 void quote_loader(Finding& finding, const std::string& message) {
@@ -17,21 +20,26 @@ void quote_loader(Finding& finding, const std::string& message) {
   finding.consequence = "the loader says: " + message;
 }
 
-void for_each_loaded(const Resolution& resolution, const std::function<void(const Load&, const Object&)>& visit) {
+void for_each_loaded(const Resolution& resolution,
+                     const std::function<void(const Load&, const Object&)>& visit) {
   std::unordered_set<const File*> seen;
   for (const bool imports : {true, false}) {
     for (const Load& load : resolution.loads) {
       if ((load.role == Role::extension) != imports) continue;
       for (const Object& object : load.added())
-        if (object.file->origin == File::Origin::input && object.file->is_native() && seen.insert(object.file).second) visit(load, object);
+        if (object.file->origin == File::Origin::input && object.file->is_native() &&
+            seen.insert(object.file).second)
+          visit(load, object);
     }
   }
 }
 
-void report_refusals(const Judgement& judgement, Refusal::Cause cause, bool only_imports_fail, Findings& out) {
+void report_refusals(const Judgement& judgement, Refusal::Cause cause, bool only_imports_fail,
+                     Findings& out) {
   const Platform::Kind platform = judgement.platform.kind;
   // These depend on the machine, of which a linux_* tag promises nothing. A distribution names no CPU.
-  const bool unpromised = (platform == Platform::Kind::any_linux && cause >= Refusal::Cause::executable_stack && cause <= Refusal::Cause::isa_level) ||
+  const bool unpromised = (platform == Platform::Kind::any_linux &&
+                           cause >= Refusal::Cause::executable_stack && cause <= Refusal::Cause::isa_level) ||
                           (platform == Platform::Kind::distribution && cause == Refusal::Cause::isa_level);
   std::set<std::pair<const File*, Role>> seen;
   for (const Load& load : judgement.resolution.loads) {
@@ -41,12 +49,19 @@ void report_refusals(const Judgement& judgement, Refusal::Cause cause, bool only
       if (refusal == object.refusals.end() || !seen.emplace(&file, load.role).second) continue;
       const bool own = file.origin == File::Origin::input;
       // The archive's rules, and the input's own check of its ELF files, have told these.
-      if (own && cause == Refusal::Cause::corrupt && (file.damaged || (file.binary && !file.binary->fault.empty()))) continue;
+      if (own && cause == Refusal::Cause::corrupt &&
+          (file.damaged || (file.binary && !file.binary->fault.empty())))
+        continue;
       if (file.origin == File::Origin::sibling && cause != Refusal::Cause::corrupt) continue;
-      const bool fails = refusal->certain && !unpromised && (!only_imports_fail || load.role == Role::extension);
-      Finding finding{.severity = fails ? Severity::error : Severity::warning, .member = load.blame(object).member,
-                      .message = own ? refusal->reason : fmt::format("needs {}, but {}", where_is(file), refusal->reason), .help = refusal->help};
-      if (!refusal->loader_says.empty()) quote_loader(finding, fmt::format("{}: {}", base_name(object.path), refusal->loader_says));
+      const bool fails =
+          refusal->certain && !unpromised && (!only_imports_fail || load.role == Role::extension);
+      Finding finding{
+          .severity = fails ? Severity::error : Severity::warning,
+          .member = load.blame(object).member,
+          .message = own ? refusal->reason : fmt::format("needs {}, but {}", where_is(file), refusal->reason),
+          .help = refusal->help};
+      if (!refusal->loader_says.empty())
+        quote_loader(finding, fmt::format("{}: {}", base_name(object.path), refusal->loader_says));
       out.push_back(std::move(finding));
     }
   }
@@ -62,13 +77,17 @@ const LoadingScript* script_opening(const Tree& tree, const File& library) {
   const std::string_view stem = before(library_stem(library.name()), ".");
   const std::string_view bare = stem.starts_with("lib") ? stem.substr(3) : stem;
   // Code names a library in full, in quotes without its prefix and suffix, or by a pattern.
-  const bool named_as_project = library.package != nullptr && normal_project_name(bare) == normal_project_name(library.package->name.project);
+  const bool named_as_project =
+      library.package != nullptr &&
+      normal_project_name(bare) == normal_project_name(library.package->name.project);
   for (const LoadingScript& script : tree.loading_scripts) {
-    if (script.file->package != library.package || (!mentions(script.text, "CDLL") && !mentions(script.text, "LoadLibrary") &&
-                                                    !mentions(script.text, "load_library") && !mentions(script.text, "dlopen(")))
+    if (script.file->package != library.package ||
+        (!mentions(script.text, "CDLL") && !mentions(script.text, "LoadLibrary") &&
+         !mentions(script.text, "load_library") && !mentions(script.text, "dlopen(")))
       continue;
     const auto has = [&](std::string_view word) { return mentions(script.text, word); };
-    const bool quoted = !named_as_project && (has(fmt::format("\"{}\"", bare)) || has(fmt::format("'{}'", bare)));
+    const bool quoted =
+        !named_as_project && (has(fmt::format("\"{}\"", bare)) || has(fmt::format("'{}'", bare)));
     const bool listed_folder = (has("glob(") || has("listdir(") || has("iterdir(")) && has(".so");
     if (has(stem) || quoted || listed_folder) return &script;
   }
@@ -76,16 +95,20 @@ const LoadingScript* script_opening(const Tree& tree, const File& library) {
 }
 
 bool are_alternatives(const Load& a, const Load& b) {
-  return a.role == Role::extension && b.role == Role::extension && parent_of(a.entry().path) == parent_of(b.entry().path) &&
+  return a.role == Role::extension && b.role == Role::extension &&
+         parent_of(a.entry().path) == parent_of(b.entry().path) &&
          before(a.entry().name(), ".") == before(b.entry().name(), ".");
 }
 
 std::string project_of(const File& file) {
-  return file.package != nullptr ? fmt::format("{} {}", file.package->name.project, file.package->name.version) : file.member;
+  return file.package != nullptr
+             ? fmt::format("{} {}", file.package->name.project, file.package->name.version)
+             : file.member;
 }
 
 std::string where_is(const File& file) {
-  return file.origin == File::Origin::sibling ? fmt::format("{} of {}", file.member, project_of(file)) : file.member;
+  return file.origin == File::Origin::sibling ? fmt::format("{} of {}", file.member, project_of(file))
+                                              : file.member;
 }
 
 Finding describe_foreign(const Judgement& judgement, const File& file, std::string message) {
@@ -94,19 +117,30 @@ Finding describe_foreign(const Judgement& judgement, const File& file, std::stri
     return load.role == Role::extension && ModuleName(load.entry().path).name == ModuleName(file.path).name;
   });
   const bool wanted = std::ranges::any_of(loads, [&](const Load& load) {
-    return std::ranges::any_of(load.missing_libraries, [&](const MissingLibrary& library) { return library.name == file.name() && library.stand_in == nullptr; });
+    return std::ranges::any_of(load.missing_libraries, [&](const MissingLibrary& library) {
+      return library.name == file.name() && library.stand_in == nullptr;
+    });
   });
-  const bool spare = !loads.empty() && !wanted && data_scheme_of(file.member) != "scripts" && (has_twin || !is_extension_module(file));
-  if (spare) return {.severity = Severity::warning, .member = file.member, .message = message + "; nothing loads it", .help = "leave it out"};
-  return {.member = file.member, .message = std::move(message), .help = "build it for this platform, or correct the tag"};
+  const bool spare = !loads.empty() && !wanted && data_scheme_of(file.member) != "scripts" &&
+                     (has_twin || !is_extension_module(file));
+  if (spare)
+    return {.severity = Severity::warning,
+            .member = file.member,
+            .message = message + "; nothing loads it",
+            .help = "leave it out"};
+  return {.member = file.member,
+          .message = std::move(message),
+          .help = "build it for this platform, or correct the tag"};
 }
 
 bool is_meant_for(const Judgement& judgement) {
   const Package* wheel = judgement.tree.wheel();
   const LoaderTraits& traits = judgement.platform.traits;
-  return wheel == nullptr || wheel->name.platforms.empty() || std::ranges::any_of(wheel->name.platform_tags(), [&](const PlatformTag& tag) {
-    return tag.is_linux() && find_architecture(tag.architecture) == traits.architecture && (tag.libc == Libc::none || tag.libc == traits.libc);
-  });
+  return wheel == nullptr || wheel->name.platforms.empty() ||
+         std::ranges::any_of(wheel->name.platform_tags(), [&](const PlatformTag& tag) {
+           return tag.is_linux() && find_architecture(tag.architecture) == traits.architecture &&
+                  (tag.libc == Libc::none || tag.libc == traits.libc);
+         });
 }
 
 }  // namespace wheelaudit

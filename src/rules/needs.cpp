@@ -1,7 +1,9 @@
 #include "wheelaudit/rules/needs.hpp"
+
+#include <set>
+
 #include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/rules/absence.hpp"
-#include <set>
 
 namespace wheelaudit {
 
@@ -14,8 +16,11 @@ Key most_common(const std::map<Key, size_t>& counts) {
 
 // The tag's architecture and libc if any binary has them, and otherwise those of most binaries.
 void choose_system(const Tree& tree, Needs& needs) {
-  const std::vector<PlatformTag> tags = tree.wheel() != nullptr ? tree.wheel()->name.platform_tags() : std::vector<PlatformTag>();
-  const auto is_unix = [](const PlatformTag& tag) { return tag.is_linux() || tag.system == PlatformTag::System::any; };
+  const std::vector<PlatformTag> tags =
+      tree.wheel() != nullptr ? tree.wheel()->name.platform_tags() : std::vector<PlatformTag>();
+  const auto is_unix = [](const PlatformTag& tag) {
+    return tag.is_linux() || tag.system == PlatformTag::System::any;
+  };
   if (!tags.empty() && std::ranges::none_of(tags, is_unix)) return;
   constexpr size_t named_by_tag = 1U << 30;
   std::map<const Architecture*, size_t> by_architecture;
@@ -23,24 +28,30 @@ void choose_system(const Tree& tree, Needs& needs) {
     if (file->is_native()) ++by_architecture[file->elf()->architecture];
   if (by_architecture.empty()) return;
   for (const PlatformTag& tag : tags)
-    if (const auto found = by_architecture.find(find_architecture(tag.architecture)); found != by_architecture.end()) found->second |= named_by_tag;
+    if (const auto found = by_architecture.find(find_architecture(tag.architecture));
+        found != by_architecture.end())
+      found->second |= named_by_tag;
   needs.architecture = most_common(by_architecture);
 
   std::map<Libc, size_t> by_libc;
   for (const File* file : tree.binaries)
-    if (file->is_native() && file->elf()->architecture == needs.architecture && file->elf()->libc() != Libc::none) ++by_libc[file->elf()->libc()];
+    if (file->is_native() && file->elf()->architecture == needs.architecture &&
+        file->elf()->libc() != Libc::none)
+      ++by_libc[file->elf()->libc()];
   const bool neutral = by_libc.empty();
   for (const PlatformTag& tag : tags)
     if (tag.libc != Libc::none && (neutral || by_libc.contains(tag.libc))) by_libc[tag.libc] = named_by_tag;
   needs.libc = by_libc.empty() ? Libc::glibc : most_common(by_libc);
 }
 
-bool is_from_inputs(const File& file) { return file.origin == File::Origin::input || file.origin == File::Origin::sibling; }
+bool is_from_inputs(const File& file) {
+  return file.origin == File::Origin::input || file.origin == File::Origin::sibling;
+}
 
 void add_libc_symbols(const Load& load, const ElfFacts& elf, Needs& needs) {
   for (const Import& import : elf.imports) {
-    if ((import.need >= 0 && needs.libc == Libc::glibc) || import.weak || !import.relocated || import.name.starts_with("_Z") ||
-        is_python_symbol(import.name))
+    if ((import.need >= 0 && needs.libc == Libc::glibc) || import.weak || !import.relocated ||
+        import.name.starts_with("_Z") || is_python_symbol(import.name))
       continue;
     const Version release = libc_release_with(import.name, needs.libc, *needs.architecture);
     if (release <= needs.libc_release) continue;
@@ -62,7 +73,8 @@ void collect_system_needs(Needs& needs) {
       if (seen_files.insert(object.file).second) add_libc_symbols(load, *object.file->elf(), needs);
       for (const VersionNeed& need : object.file->elf()->version_needs) {
         const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);
-        const bool bundled = dependency != object.dependencies.end() && dependency->object >= 0 && load.at(dependency->object).travels;
+        const bool bundled = dependency != object.dependencies.end() && dependency->object >= 0 &&
+                             load.at(dependency->object).travels;
         if (bundled || !seen_needs.insert(&need).second) continue;
         needs.versions.push_back({object.file, &need});
         if (const SymbolVersion version(need.version); !version.number.empty())
@@ -73,20 +85,26 @@ void collect_system_needs(Needs& needs) {
 }
 
 bool meets_versions(const Needs& needs, const Policy& policy) {
-  if (needs.libc == Libc::musl) return Version{needs.libc_release[0], needs.libc_release[1]} <= policy.tag.libc_version;
+  if (needs.libc == Libc::musl)
+    return Version{needs.libc_release[0], needs.libc_release[1]} <= policy.tag.libc_version;
   return std::ranges::none_of(needs.versions, [&](const SystemNeed& each) {
-    return needs.any_linux->policy->library(each.need->library) != nullptr && policy.limits.allows(each.need->version) == Answer::no;
+    return needs.any_linux->policy->library(each.need->library) != nullptr &&
+           policy.limits.allows(each.need->version) == Answer::no;
   });
 }
 
 bool meets_everything(const Needs& needs, const Policy& policy) {
-  if (!meets_versions(needs, policy) || Version{needs.libc_release[0], needs.libc_release[1]} > policy.tag.libc_version) return false;
+  if (!meets_versions(needs, policy) ||
+      Version{needs.libc_release[0], needs.libc_release[1]} > policy.tag.libc_version)
+    return false;
   std::set<const File*> seen;
   for (const Load& load : needs.resolution.loads) {
     for (const Object& object : load.added()) {
       if (!seen.insert(object.file).second || !object.file->is_native()) continue;
-      if (object.file->origin == File::Origin::promise && policy.library(object.file->name()) == nullptr) return false;
-      if (object.file->origin == File::Origin::input && (object.file->elf()->isa_level > 1 || !banned_imports(load, object, policy).empty()))
+      if (object.file->origin == File::Origin::promise && policy.library(object.file->name()) == nullptr)
+        return false;
+      if (object.file->origin == File::Origin::input &&
+          (object.file->elf()->isa_level > 1 || !banned_imports(load, object, policy).empty()))
         return false;
     }
   }
@@ -96,11 +114,13 @@ bool meets_everything(const Needs& needs, const Policy& policy) {
 std::string oldest_tag(const Needs& needs, bool (*meets)(const Needs&, const Policy&)) {
   std::vector<Policy> policies = Policy::tables(needs.libc, needs.architecture->name);
   const auto glibc = needs.highest.find("GLIBC");
-  const Version needed = std::max(needs.libc_release, glibc != needs.highest.end() ? glibc->second : Version());
+  const Version needed =
+      std::max(needs.libc_release, glibc != needs.highest.end() ? glibc->second : Version());
   if (needs.libc == Libc::glibc) {
     // Past the newest table. GLIBC_ABI_* names are promised from 2.43.
     for (const Version& version : {needed, std::max(needed, Version{2, 43})})
-      if (auto beyond = Policy::of(PlatformTag::of(Libc::glibc, version, needs.architecture->name)); beyond && version > policies.back().tag.libc_version)
+      if (auto beyond = Policy::of(PlatformTag::of(Libc::glibc, version, needs.architecture->name));
+          beyond && version > policies.back().tag.libc_version)
         policies.push_back(std::move(*beyond));
   }
   for (const Policy& policy : policies)
@@ -126,7 +146,9 @@ std::string find_lowest_tag(const Subject& subject) {
   if (needs.architecture == nullptr) return "";
   for (const Load& load : needs.resolution.loads)
     for (const MissingLibrary& library : load.missing_libraries)
-      if (classify_absence(subject, Platform::Kind::tag, needs.resolution, load, library).kind == Absence::Kind::missing) return needs.any_linux->name;
+      if (classify_absence(subject, Platform::Kind::tag, needs.resolution, load, library).kind ==
+          Absence::Kind::missing)
+        return needs.any_linux->name;
   return oldest_tag(needs, meets_everything);
 }
 
@@ -139,7 +161,8 @@ Strings symbols_behind(const File& file, const VersionNeed& need) {
   return symbols;
 }
 
-std::vector<std::pair<std::string, std::string>> banned_imports(const Load& load, const Object& object, const Policy& policy) {
+std::vector<std::pair<std::string, std::string>> banned_imports(const Load& load, const Object& object,
+                                                                const Policy& policy) {
   std::vector<std::pair<std::string, std::string>> banned;
   const ElfFacts& elf = *object.file->elf();
   for (const Dependency& dependency : object.dependencies) {
@@ -147,8 +170,10 @@ std::vector<std::pair<std::string, std::string>> banned_imports(const Load& load
     const Row symbols = policy.banned_symbols(dependency.name);
     if (symbols.empty()) continue;
     for (const Import& import : elf.imports) {
-      const bool from_elsewhere = import.need >= 0 && elf.version_needs[static_cast<size_t>(import.need)].library != dependency.name;
-      if (!import.weak && !from_elsewhere && contains(symbols, import.name)) banned.emplace_back(import.name, dependency.name);
+      const bool from_elsewhere =
+          import.need >= 0 && elf.version_needs[static_cast<size_t>(import.need)].library != dependency.name;
+      if (!import.weak && !from_elsewhere && contains(symbols, import.name))
+        banned.emplace_back(import.name, dependency.name);
     }
   }
   return banned;

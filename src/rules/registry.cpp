@@ -1,9 +1,15 @@
-#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
 
-extern const Rule archive_corrupt, archive_ambiguous, archive_unsafe_path, limit_exceeded, filename_invalid, metadata_invalid, wheel_tag_mismatch, record_mismatch, upload_refused, elf_corrupt, elf_unloadable, symbol_version, symbol_forbidden, symbol_undefined, library_missing, library_unreachable, library_external, library_shadowed, runtime_duplicated, dlopen_missing, rpath_unsafe, interpreter_missing, architecture_mismatch, libc_mismatch, binary_in_pure_wheel, isa_level, executable_stack, page_alignment, static_tls, python_abi_mismatch, abi3_violation, libpython_linked, not_installable, tag_too_new, gpu_target_missing, gpu_driver_too_old;
+extern const Rule archive_corrupt, archive_ambiguous, archive_unsafe_path, limit_exceeded, filename_invalid,
+    metadata_invalid, wheel_tag_mismatch, record_mismatch, upload_refused, elf_corrupt, elf_unloadable,
+    symbol_version, symbol_forbidden, symbol_undefined, library_missing, library_unreachable,
+    library_external, library_shadowed, runtime_duplicated, dlopen_missing, rpath_unsafe, interpreter_missing,
+    architecture_mismatch, libc_mismatch, binary_in_pure_wheel, isa_level, executable_stack, page_alignment,
+    static_tls, python_abi_mismatch, abi3_violation, libpython_linked, not_installable, tag_too_new,
+    gpu_target_missing, gpu_driver_too_old;
 
 namespace {
 
@@ -22,7 +28,16 @@ Findings run_rules(const Facts& facts, void (*Rule::*check)(const Facts&, Findin
 }  // namespace
 
 std::span<const Rule* const> all_rules() {
-  static constexpr std::array rules{&archive_corrupt, &archive_ambiguous, &archive_unsafe_path, &limit_exceeded, &filename_invalid, &metadata_invalid, &wheel_tag_mismatch, &record_mismatch, &upload_refused, &elf_corrupt, &elf_unloadable, &symbol_version, &symbol_forbidden, &symbol_undefined, &library_missing, &library_unreachable, &library_external, &library_shadowed, &runtime_duplicated, &dlopen_missing, &rpath_unsafe, &interpreter_missing, &architecture_mismatch, &libc_mismatch, &binary_in_pure_wheel, &isa_level, &executable_stack, &page_alignment, &static_tls, &python_abi_mismatch, &abi3_violation, &libpython_linked, &not_installable, &tag_too_new, &gpu_target_missing, &gpu_driver_too_old};
+  static constexpr std::array rules{
+      &archive_corrupt,      &archive_ambiguous,   &archive_unsafe_path,   &limit_exceeded,
+      &filename_invalid,     &metadata_invalid,    &wheel_tag_mismatch,    &record_mismatch,
+      &upload_refused,       &elf_corrupt,         &elf_unloadable,        &symbol_version,
+      &symbol_forbidden,     &symbol_undefined,    &library_missing,       &library_unreachable,
+      &library_external,     &library_shadowed,    &runtime_duplicated,    &dlopen_missing,
+      &rpath_unsafe,         &interpreter_missing, &architecture_mismatch, &libc_mismatch,
+      &binary_in_pure_wheel, &isa_level,           &executable_stack,      &page_alignment,
+      &static_tls,           &python_abi_mismatch, &abi3_violation,        &libpython_linked,
+      &not_installable,      &tag_too_new,         &gpu_target_missing,    &gpu_driver_too_old};
   return rules;
 }
 
@@ -33,7 +48,8 @@ const Rule& find_rule(std::string_view id) {
     ids.emplace_back(rule->id);
   }
   const std::string hint = did_you_mean(id, ids);
-  throw Failure(fmt::format("unknown rule '{}'{}", id, hint.empty() ? "; see `wheelaudit list rules`" : hint));
+  throw Failure(
+      fmt::format("unknown rule '{}'{}", id, hint.empty() ? "; see `wheelaudit list rules`" : hint));
 }
 
 Findings check_input(const Subject& subject) { return run_rules(subject, &Rule::check_input); }

@@ -1,4 +1,5 @@
 #include "wheelaudit/scan/chunk_pipe.hpp"
+
 #include <array>
 
 namespace wheelaudit {
@@ -28,7 +29,8 @@ struct ChunkPipe::Shared {
   std::exception_ptr failure;
 };
 
-ChunkPipe::ChunkPipe(Pool* pool, std::function<void(Bytes)> consume) : pool_(pool), consume_(std::move(consume)) {
+ChunkPipe::ChunkPipe(Pool* pool, std::function<void(Bytes)> consume)
+    : pool_(pool), consume_(std::move(consume)) {
   if (pool == nullptr) return;
   shared_ = std::make_shared<Shared>();
   shared_->consume = &consume_;

@@ -1,4 +1,5 @@
 #include "wheelaudit/scan/content.hpp"
+
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/gpu/amd.hpp"
@@ -15,11 +16,13 @@ namespace {
 
 std::optional<Binary> sniff(Bytes head, std::string_view name) {
   const std::string_view text = as_text(head);
-  if (auto code = read_loose_gpu_object(head)) return Binary{.format = Binary::Format::gpu_code, .gpu = std::move(*code)};
+  if (auto code = read_loose_gpu_object(head))
+    return Binary{.format = Binary::Format::gpu_code, .gpu = std::move(*code)};
   const bool cut_in_magic = !text.empty() && elf_magic.starts_with(text) && is_shared_object_name(name);
   if (text.starts_with(elf_magic) || cut_in_magic) return Binary{};
   if (text.starts_with("!<arch>\n")) return Binary{.format = Binary::Format::static_archive};
-  if (text.starts_with(fatbin_magic) || bundle_lookahead({head, "bundle"}) > 0) return Binary{.format = Binary::Format::gpu_code};
+  if (text.starts_with(fatbin_magic) || bundle_lookahead({head, "bundle"}) > 0)
+    return Binary{.format = Binary::Format::gpu_code};
   return read_foreign_binary(head);
 }
 
@@ -28,7 +31,9 @@ bool may_hold_gpu_containers(const Binary& binary) {
 }
 
 bool opens_libraries(std::string_view source) {
-  const auto has = [&](std::string_view word) { return memmem(source.data(), source.size(), word.data(), word.size()) != nullptr; };
+  const auto has = [&](std::string_view word) {
+    return memmem(source.data(), source.size(), word.data(), word.size()) != nullptr;
+  };
   return has("CDLL") || has("LoadLibrary") || has("dlopen") || has("load_library") || has("LD_LIBRARY_PATH");
 }
 
@@ -50,10 +55,12 @@ Scratch& Scratch::of_this_thread() {
   return scratch;
 }
 
-void scan_content(Content& content, File& file, const ScanRequest& request, ScanContext& context, ScanNotes& notes) {
+void scan_content(Content& content, File& file, const ScanRequest& request, ScanContext& context,
+                  ScanNotes& notes) {
   constexpr size_t chunk_size = Scratch::chunk_size;
   Scratch& scratch = Scratch::of_this_thread();
-  const std::span<std::uint8_t> first = scratch.head.span().first(std::min<std::uint64_t>(file.size, request.whole ? chunk_size : 4096));
+  const std::span<std::uint8_t> first =
+      scratch.head.span().first(std::min<std::uint64_t>(file.size, request.whole ? chunk_size : 4096));
   content.read_next(first);
   std::optional<Binary> binary = sniff(first, file.name());
   if (file.member.ends_with(".py") && opens_libraries(as_text(first)))
@@ -62,7 +69,9 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scan
 
   std::optional<GpuScanner> scanner;
   if (binary && may_hold_gpu_containers(*binary)) scanner.emplace(file.size);
-  const std::span<std::uint8_t> head = scanner ? scratch.head.span().first(std::min<std::uint64_t>(file.size, scratch.head.span().size())) : first;
+  const std::span<std::uint8_t> head =
+      scanner ? scratch.head.span().first(std::min<std::uint64_t>(file.size, scratch.head.span().size()))
+              : first;
   Source* source = scanner ? &content.prepare_rereading(head) : nullptr;
 
   Digest digest(request.algorithm);
@@ -74,11 +83,13 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scan
     context.bytes_done.fetch_add(chunk.size(), std::memory_order_relaxed);
   });
   pipe.push(first);
-  if (file.size > head.size() && scratch.ring.bytes().empty()) scratch.ring = Buffer(ChunkPipe::depth * chunk_size);
+  if (file.size > head.size() && scratch.ring.bytes().empty())
+    scratch.ring = Buffer(ChunkPipe::depth * chunk_size);
   for (std::uint64_t done = first.size(), turn = 0; done < file.size; ++turn) {
     // One buffer, used again and again, stays in the cache.
     const size_t slot = request.dominant ? turn % ChunkPipe::depth : 0;
-    std::span<std::uint8_t> chunk = done < head.size() ? head.subspan(done) : scratch.ring.span().subspan(slot * chunk_size);
+    std::span<std::uint8_t> chunk =
+        done < head.size() ? head.subspan(done) : scratch.ring.span().subspan(slot * chunk_size);
     chunk = chunk.first(std::min<std::uint64_t>({chunk.size(), chunk_size, file.size - done}));
     content.read_next(chunk);
     pipe.push(chunk);

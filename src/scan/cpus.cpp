@@ -1,7 +1,8 @@
-#include "wheelaudit/scan/pool.hpp"
+#include <sched.h>
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
-#include <sched.h>
+#include "wheelaudit/scan/pool.hpp"
 
 namespace wheelaudit {
 
@@ -9,7 +10,8 @@ namespace {
 
 unsigned quota_in(const std::string& folder, bool version_2) {
   const Strings numbers = split_any(version_2 ? try_read_file(folder + "/cpu.max")
-                                              : try_read_file(folder + "/cpu.cfs_quota_us") + try_read_file(folder + "/cpu.cfs_period_us"));
+                                              : try_read_file(folder + "/cpu.cfs_quota_us") +
+                                                    try_read_file(folder + "/cpu.cfs_period_us"));
   if (numbers.size() != 2) return 0;
   const std::uint64_t quota = parse_number(numbers[0]).value_or(0);
   const std::uint64_t period = parse_number(numbers[1]).value_or(0);
@@ -25,7 +27,8 @@ unsigned cgroup_cpu_quota(const std::string& root) {
     if (fields.size() < 3 || (!fields[1].empty() && !contains(split(fields[1], ','), "cpu"))) continue;
     // A limit on any ancestor also holds.
     for (std::string_view group = fields[2];; group = parent_of(group)) {
-      const unsigned quota = quota_in(fmt::format("{}/sys/fs/cgroup/{}{}", root, fields[1], group), fields[1].empty());
+      const unsigned quota =
+          quota_in(fmt::format("{}/sys/fs/cgroup/{}{}", root, fields[1], group), fields[1].empty());
       if (quota > 0 && (lowest == 0 || quota < lowest)) lowest = quota;
       if (group.size() <= 1) break;
     }
@@ -35,8 +38,9 @@ unsigned cgroup_cpu_quota(const std::string& root) {
 
 unsigned usable_cpus() {
   cpu_set_t set;
-  const unsigned allowed = sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<unsigned>(CPU_COUNT(&set))
-                                                                       : std::thread::hardware_concurrency();
+  const unsigned allowed = sched_getaffinity(0, sizeof set, &set) == 0
+                               ? static_cast<unsigned>(CPU_COUNT(&set))
+                               : std::thread::hardware_concurrency();
   const unsigned quota = cgroup_cpu_quota("");
   return std::max(1U, quota > 0 ? std::min(allowed, quota) : allowed);
 }

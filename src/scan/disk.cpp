@@ -1,4 +1,7 @@
 #include "wheelaudit/scan/disk.hpp"
+
+#include <map>
+
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
@@ -6,7 +9,6 @@
 #include "wheelaudit/wheel/metadata.hpp"
 #include "wheelaudit/wheel/module_name.hpp"
 #include "wheelaudit/wheel/name.hpp"
-#include <map>
 
 namespace wheelaudit {
 
@@ -17,7 +19,9 @@ class DiskContent final : public Content {
   explicit DiskContent(const std::string& path) : file_(path) {}
 
   std::uint64_t size() const { return file_.size(); }
-  void read_next(std::span<std::uint8_t> out) override { file_.copy(std::exchange(position_, position_ + out.size()), out); }
+  void read_next(std::span<std::uint8_t> out) override {
+    file_.copy(std::exchange(position_, position_ + out.size()), out);
+  }
   Source& prepare_rereading(Bytes /*head*/) override { return file_; }
   void finish(std::uint32_t /*crc*/) override {}
 
@@ -49,14 +53,19 @@ void walk(const std::string& folder, Tree& tree, Listing& listing) {
     const std::string path = join_path(folder, entry.name);
     if (entry.type == FileType::regular && !entry.name.ends_with(".pyc")) listing.files[path];
     // A base conda environment also holds the package cache and other environments.
-    if (entry.type != FileType::folder || (environment && folder == tree.root && (entry.name == "pkgs" || entry.name == "envs"))) continue;
-    const bool installed = folder == tree.root || folder.ends_with("/site-packages") || folder.ends_with("/dist-packages");
-    if (environment && installed && entry.name.ends_with(".dist-info")) listing.dist_info_folders.push_back(path);
+    if (entry.type != FileType::folder ||
+        (environment && folder == tree.root && (entry.name == "pkgs" || entry.name == "envs")))
+      continue;
+    const bool installed =
+        folder == tree.root || folder.ends_with("/site-packages") || folder.ends_with("/dist-packages");
+    if (environment && installed && entry.name.ends_with(".dist-info"))
+      listing.dist_info_folders.push_back(path);
     walk(path, tree, listing);
   }
 }
 
-std::optional<std::string> read_if_present(const std::string& path, std::uint64_t limit = limits::metadata_file) {
+std::optional<std::string> read_if_present(const std::string& path,
+                                           std::uint64_t limit = limits::metadata_file) {
   return type_of(path) == FileType::regular ? std::optional(read_file(path, limit)) : std::nullopt;
 }
 
@@ -76,12 +85,17 @@ void read_distribution(const std::string& folder, Tree& tree, Listing& listing) 
 
   std::vector<RecordRow>& rows = package.record.emplace(parse_record(*text)).rows;
   for (RecordRow& row : rows)
-    row.member = relative_path(normal_path(row.member.starts_with('/') ? row.member : join_path(parent_of(folder), row.member)), tree.root);
-  std::erase_if(rows, [](const RecordRow& row) { return row.member.starts_with("../") || row.member.ends_with(".pyc"); });
+    row.member = relative_path(
+        normal_path(row.member.starts_with('/') ? row.member : join_path(parent_of(folder), row.member)),
+        tree.root);
+  std::erase_if(rows, [](const RecordRow& row) {
+    return row.member.starts_with("../") || row.member.ends_with(".pyc");
+  });
   for (const RecordRow& row : rows) {
     const std::string path = join_path(tree.root, row.member);
     // Some installers link files from a cache.
-    if (listing.files.contains(path) || type_of(path) == FileType::regular) listing.files[path] = {&package, before(row.hash, "=")};
+    if (listing.files.contains(path) || type_of(path) == FileType::regular)
+      listing.files[path] = {&package, before(row.hash, "=")};
   }
 }
 
@@ -109,12 +123,14 @@ void scan_files(Tree& tree, const Listing& listing, ScanContext& context) {
   constexpr size_t files_per_task = 8;
   std::vector<ScanNotes> notes((tree.files.size() + files_per_task - 1) / files_per_task);
   context.pool.for_each(notes.size(), [&](size_t task) {
-    for (size_t i = task * files_per_task; i < std::min((task + 1) * files_per_task, tree.files.size()); ++i) {
+    for (size_t i = task * files_per_task; i < std::min((task + 1) * files_per_task, tree.files.size());
+         ++i) {
       File& file = tree.files[i];
       try {
         DiskContent content(file.path);
         file.size = content.size();
-        scan_content(content, file, {.algorithm = algorithms[i], .whole = !algorithms[i].empty()}, context, notes[task]);
+        scan_content(content, file, {.algorithm = algorithms[i], .whole = !algorithms[i].empty()}, context,
+                     notes[task]);
       } catch (const Failure& error) {
         file.damaged = true;
         notes[task].problems.push_back({Problem::Kind::unreadable, file.member, error.what()});
@@ -133,7 +149,9 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
   auto tree = std::make_unique<Tree>();
   tree->kind = kind;
   tree->listed = true;
-  tree->root = real_path(kind == InputKind::elf ? std::string(parent_of(join_path(path.starts_with('/') ? "" : ".", path))) : path);
+  tree->root = real_path(kind == InputKind::elf
+                             ? std::string(parent_of(join_path(path.starts_with('/') ? "" : ".", path)))
+                             : path);
   if (tree->root.empty()) throw system_failure(path);
   Listing listing;
   if (kind == InputKind::elf)

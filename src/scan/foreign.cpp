@@ -1,4 +1,5 @@
 #include "wheelaudit/scan/foreign.hpp"
+
 #include "wheelaudit/model/errors.hpp"
 
 namespace wheelaudit {
@@ -7,22 +8,33 @@ namespace {
 
 std::string mach_o_cpu(std::uint32_t type) {
   switch (type) {
-    case 7: return "i386";
-    case 0x01000007: return "x86_64";
-    case 0x0100000C: return "arm64";
-    case 18: return "ppc";
-    case 0x01000012: return "ppc64";
-    default: return fmt::format("CPU type {:#x}", type);
+    case 7:
+      return "i386";
+    case 0x01000007:
+      return "x86_64";
+    case 0x0100000C:
+      return "arm64";
+    case 18:
+      return "ppc";
+    case 0x01000012:
+      return "ppc64";
+    default:
+      return fmt::format("CPU type {:#x}", type);
   }
 }
 
 std::string pe_cpu(std::uint16_t machine) {
   switch (machine) {
-    case 0x014C: return "win32";
-    case 0x8664: return "amd64";
-    case 0xAA64: return "arm64";
-    case 0x0200: return "ia64";
-    default: return fmt::format("machine {:#x}", machine);
+    case 0x014C:
+      return "win32";
+    case 0x8664:
+      return "amd64";
+    case 0xAA64:
+      return "arm64";
+    case 0x0200:
+      return "ia64";
+    default:
+      return fmt::format("machine {:#x}", machine);
   }
 }
 
@@ -44,7 +56,8 @@ std::optional<Binary> read_foreign_binary(Bytes head) {
   const ByteView big(head, "header", false);
   try {
     for (const ByteView& view : {little, big})
-      if ((view.u32(0) | 1) == 0xFEEDFACF) return Binary{.format = Binary::Format::mach_o, .cpus = {mach_o_cpu(view.u32(4))}};
+      if ((view.u32(0) | 1) == 0xFEEDFACF)
+        return Binary{.format = Binary::Format::mach_o, .cpus = {mach_o_cpu(view.u32(4))}};
     if ((big.u32(0) | 1) == 0xCAFEBABF && !universal_cpus(big).empty())
       return Binary{.format = Binary::Format::mach_o, .cpus = universal_cpus(big)};
     if (little.text(0, 2) == "MZ" && little.from(little.u32(0x3C)).u32(0) == 0x4550)

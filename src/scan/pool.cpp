@@ -1,4 +1,5 @@
 #include "wheelaudit/scan/pool.hpp"
+
 #include <algorithm>
 #include <system_error>
 
@@ -40,7 +41,9 @@ void Pool::for_each(size_t count, const std::function<void(size_t)>& task, Level
   Batch batch{task, level, count};
   {
     const std::scoped_lock lock(mutex_);
-    batches_.insert(level == Level::outer ? batches_.end() : std::ranges::find(batches_, Level::outer, &Batch::level), &batch);
+    batches_.insert(
+        level == Level::outer ? batches_.end() : std::ranges::find(batches_, Level::outer, &Batch::level),
+        &batch);
     start_workers(count - 1);
   }
   changed_.notify_all();

@@ -1,4 +1,5 @@
 #include "wheelaudit/scan/wheel.hpp"
+
 #include "wheelaudit/archive/damage.hpp"
 #include "wheelaudit/archive/replay.hpp"
 #include "wheelaudit/model/errors.hpp"
@@ -21,7 +22,9 @@ class MemberContent final : public Content {
     if (replay_) replay_->mark();
     stream_.read(out);
   }
-  Source& prepare_rereading(Bytes head) override { return replay_.emplace(stream_, head, scratch_.checkpoints, scratch_.ring); }
+  Source& prepare_rereading(Bytes head) override {
+    return replay_.emplace(stream_, head, scratch_.checkpoints, scratch_.ring);
+  }
   void finish(std::uint32_t crc) override { stream_.finish(crc); }
 
  private:
@@ -59,16 +62,20 @@ void choose_dist_info(const ZipDirectory& directory, Package& package) {
   sort_unique(package.dist_info_folders);
   const auto fit = [&](const std::string& folder) {
     const auto [project, version] = split_folder_name(folder);
-    return std::pair(normal_project_name(project) == normal_project_name(package.name.project), version == package.name.version);
+    return std::pair(normal_project_name(project) == normal_project_name(package.name.project),
+                     version == package.name.version);
   };
-  if (!package.dist_info_folders.empty()) package.dist_info = std::ranges::max(package.dist_info_folders, {}, fit);
+  if (!package.dist_info_folders.empty())
+    package.dist_info = std::ranges::max(package.dist_info_folders, {}, fit);
 }
 
 // Empty if the member is absent, or damaged, which the scan reports.
-std::optional<std::string> read_dist_info(InputFile& file, const ZipDirectory& directory, const Package& package,
-                                          std::string_view name, std::uint64_t limit = limits::metadata_file) {
+std::optional<std::string> read_dist_info(InputFile& file, const ZipDirectory& directory,
+                                          const Package& package, std::string_view name,
+                                          std::uint64_t limit = limits::metadata_file) {
   const std::string member = join_path(package.dist_info, name);
-  const auto entry = std::ranges::find(directory.entries.rbegin(), directory.entries.rend(), member, &ZipEntry::name);
+  const auto entry =
+      std::ranges::find(directory.entries.rbegin(), directory.entries.rend(), member, &ZipEntry::name);
   if (package.dist_info.empty() || entry == directory.entries.rend()) return std::nullopt;
   try {
     return read_member(file, *entry, limit);
@@ -87,18 +94,22 @@ void read_metadata(InputFile& file, const ZipDirectory& directory, Package& pack
 
 void read_package(InputFile& file, const ZipDirectory& directory, Package& package) {
   read_metadata(file, directory, package);
-  if (const auto text = read_dist_info(file, directory, package, "WHEEL")) package.wheel = parse_headers(*text);
-  if (const auto text = read_dist_info(file, directory, package, "RECORD", limits::record_file)) package.record = parse_record(*text);
+  if (const auto text = read_dist_info(file, directory, package, "WHEEL"))
+    package.wheel = parse_headers(*text);
+  if (const auto text = read_dist_info(file, directory, package, "RECORD", limits::record_file))
+    package.record = parse_record(*text);
   package.entry_points = read_dist_info(file, directory, package, "entry_points.txt");
   if (!package.name.fault.empty()) recover_name(package);
 }
 
-void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, File::Origin origin, ScanContext& context) {
+void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, File::Origin origin,
+                  ScanContext& context) {
   const Package& package = *tree.wheel();
   std::unordered_map<std::string_view, std::string_view> unusual_algorithms;
   if (package.record) {
     for (const RecordRow& row : package.record->rows)
-      if (!row.hash.empty() && !row.hash.starts_with("sha256=")) unusual_algorithms[row.member] = before(row.hash, "=");
+      if (!row.hash.empty() && !row.hash.starts_with("sha256="))
+        unusual_algorithms[row.member] = before(row.hash, "=");
   }
   const std::vector<Run> runs = runs_largest_first(directory);
   std::vector<ScanNotes> notes(runs.size());
@@ -107,8 +118,13 @@ void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, Fi
   if (origin == File::Origin::input) context.packed_bytes_known += file.size();
 
   const auto scan_member = [&](BlockReader& reader, const ZipEntry& entry, File& member, ScanNotes& found) {
-    member = {.member = entry.name, .path = installed_path(entry.name, tree.site_packages), .size = entry.size,
-              .package = &package, .origin = origin, .damaged = !entry.readable, .is_folder = entry.is_folder()};
+    member = {.member = entry.name,
+              .path = installed_path(entry.name, tree.site_packages),
+              .size = entry.size,
+              .package = &package,
+              .origin = origin,
+              .damaged = !entry.readable,
+              .is_folder = entry.is_folder()};
     if (member.damaged) return;
     const auto unusual = unusual_algorithms.find(entry.name);
     const unsigned threads = context.pool.threads();
@@ -120,7 +136,8 @@ void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, Fi
       scan_content(content, member, request, context, found);
     } catch (const Malformed& error) {
       member.damaged = true;
-      found.problems.push_back({Problem::Kind::corrupt, entry.name, fmt::format("the member is damaged: {}", error.what()),
+      found.problems.push_back({Problem::Kind::corrupt, entry.name,
+                                fmt::format("the member is damaged: {}", error.what()),
                                 std::string(download_again)});
     }
     context.pool.take_offers();
@@ -128,7 +145,8 @@ void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, Fi
   context.pool.for_each(runs.size(), [&](size_t run) {
     const std::span<const std::uint32_t> members = runs[run].members;
     BlockReader reader(file, Scratch::of_this_thread().packed.span(), directory.entries[members.back()].end);
-    for (const std::uint32_t index : members) scan_member(reader, directory.entries[index], tree.files[index], notes[run]);
+    for (const std::uint32_t index : members)
+      scan_member(reader, directory.entries[index], tree.files[index], notes[run]);
   });
   finish_tree(tree, notes);
 }

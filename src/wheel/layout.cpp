@@ -1,4 +1,5 @@
 #include "wheelaudit/wheel/layout.hpp"
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/tree.hpp"
 
@@ -7,7 +8,8 @@ namespace wheelaudit {
 std::string site_packages_of(const WheelName& name) {
   const std::vector<PythonTag> tags = name.python_tags();
   const bool exact = tags.size() == 1 && tags[0].implementation == "cp" && !tags[0].is_stable_abi();
-  return fmt::format("{}/lib/python{}/site-packages", Tree::wheel_prefix, exact ? tags[0].version.text() : "3.X");
+  return fmt::format("{}/lib/python{}/site-packages", Tree::wheel_prefix,
+                     exact ? tags[0].version.text() : "3.X");
 }
 
 std::string_view data_scheme_of(std::string_view member) {
@@ -17,7 +19,8 @@ std::string_view data_scheme_of(std::string_view member) {
 }
 
 bool is_known_data_scheme(std::string_view scheme) {
-  return scheme == "purelib" || scheme == "platlib" || scheme == "scripts" || scheme == "data" || scheme == "headers";
+  return scheme == "purelib" || scheme == "platlib" || scheme == "scripts" || scheme == "data" ||
+         scheme == "headers";
 }
 
 std::string installed_path(std::string_view member, const std::string& site_packages) {

@@ -1,4 +1,5 @@
 #include "wheelaudit/wheel/metadata.hpp"
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -32,7 +33,8 @@ Strings take_csv_row(std::string_view& text) {
 }
 
 std::string csv_field(const std::string& text) {
-  return text.find_first_of(",\"\r\n") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
+  return text.find_first_of(",\"\r\n") == std::string::npos ? text
+                                                            : '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
 }  // namespace
@@ -98,15 +100,17 @@ Record parse_record(std::string_view text) {
   if (record.has_byte_order_mark) text.remove_prefix(byte_order_mark.size());
   if (!is_utf8(text)) record.faults.emplace_back("RECORD is not UTF-8");
   for (size_t number = 1; !text.empty(); ++number) {
-    if (number > 2 * limits::members) throw LimitExceeded(fmt::format("RECORD has more than {} rows", 2 * limits::members));
+    if (number > 2 * limits::members)
+      throw LimitExceeded(fmt::format("RECORD has more than {} rows", 2 * limits::members));
     Strings fields = take_csv_row(text);
     if (fields.size() == 3) {
       std::ranges::replace(fields[0], '\\', '/');
       record.rows.push_back({std::move(fields[0]), std::move(fields[1]), std::move(fields[2])});
     } else if (record.faults.size() < 3) {
-      record.faults.push_back(fields.size() == 1 && fields[0].empty()
-                                  ? fmt::format("row {} of RECORD is blank, which crashes pip", number)
-                                  : fmt::format("row {} of RECORD has {} fields, not 3", number, fields.size()));
+      record.faults.push_back(
+          fields.size() == 1 && fields[0].empty()
+              ? fmt::format("row {} of RECORD is blank, which crashes pip", number)
+              : fmt::format("row {} of RECORD has {} fields, not 3", number, fields.size()));
     }
   }
   return record;
@@ -114,7 +118,8 @@ Record parse_record(std::string_view text) {
 
 std::string format_record(const std::vector<RecordRow>& rows) {
   std::string text;
-  for (const RecordRow& row : rows) text += fmt::format("{},{},{}\n", csv_field(row.member), row.hash, row.size);
+  for (const RecordRow& row : rows)
+    text += fmt::format("{},{},{}\n", csv_field(row.member), row.hash, row.size);
   return text;
 }
 

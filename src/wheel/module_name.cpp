@@ -1,4 +1,5 @@
 #include "wheelaudit/wheel/module_name.hpp"
+
 #include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
@@ -6,8 +7,8 @@ namespace wheelaudit {
 namespace {
 
 bool names_an_abi(std::string_view text) {
-  return text.starts_with("cpython-") || text.starts_with("abi3") || text.starts_with("pypy") || text.starts_with("graalpy") ||
-         (text.starts_with("cp3") && mentions(text, "-win"));
+  return text.starts_with("cpython-") || text.starts_with("abi3") || text.starts_with("pypy") ||
+         text.starts_with("graalpy") || (text.starts_with("cp3") && mentions(text, "-win"));
 }
 
 // A pattern, since before 3.11 CPython on musl wrote either `gnu` or `musl`.
@@ -26,7 +27,8 @@ ModuleName::ModuleName(std::string_view path) {
   const std::vector<std::string_view> parts = split(base_name(path), '.');
   has_module_suffix = parts.size() > 1 && (parts.back() == "so" || parts.back() == "pyd");
   name = parts[0] == "__init__" ? base_name(parent_of(path)) : parts[0];
-  if (has_module_suffix && parts.size() > 2 && names_an_abi(parts[parts.size() - 2])) abi = parts[parts.size() - 2];
+  if (has_module_suffix && parts.size() > 2 && names_an_abi(parts[parts.size() - 2]))
+    abi = parts[parts.size() - 2];
 }
 
 bool ModuleName::is_entry_point(std::string_view symbol) const {
@@ -41,7 +43,8 @@ bool is_extension_module(const File& file) {
   if (!module.has_module_suffix) return false;
   const ElfFacts* elf = file.elf();
   if (elf == nullptr || !elf->is_native()) return module.is_tagged() || file.path.ends_with(".pyd");
-  if (std::ranges::any_of(elf->module_entry_points, [&](const std::string& symbol) { return module.is_entry_point(symbol); }))
+  if (std::ranges::any_of(elf->module_entry_points,
+                          [&](const std::string& symbol) { return module.is_entry_point(symbol); }))
     return true;
   // A dependency may supply the entry point. Build tools also give tagged names to plain libraries.
   return module.is_tagged() && !module.name.starts_with("lib");
@@ -60,11 +63,13 @@ Strings importable_abis(const PythonTag& python, const PlatformTag& platform) {
   if (has_tagged_abi3) append(abis, {"abi3t", "abi3t-" + triplet});
   if (python.is_stable_abi()) return abis;
 
-  const std::string number = python.abi.starts_with("cp") ? python.abi.substr(2) : fmt::format("3{}*", python.version[1]);
+  const std::string number =
+      python.abi.starts_with("cp") ? python.abi.substr(2) : fmt::format("3{}*", python.version[1]);
   abis.push_back(windows ? fmt::format("cp{}-{}", replace_all(number, "m", ""), platform.text)
                          : fmt::format("cpython-{}-{}", number, triplet));
   // A debug build also loads release modules.
-  if (number.ends_with('d')) abis.push_back(fmt::format("cpython-{}-{}", number.substr(0, number.size() - 1), triplet));
+  if (number.ends_with('d'))
+    abis.push_back(fmt::format("cpython-{}-{}", number.substr(0, number.size() - 1), triplet));
   return abis;
 }
 

@@ -1,4 +1,5 @@
 #include "wheelaudit/wheel/name.hpp"
+
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 
@@ -11,7 +12,8 @@ std::string undo_renaming(std::string_view stem) {
   for (const std::string_view mark : {" - Copy", " copy"})
     if (stem.ends_with(mark)) stem.remove_suffix(mark.size());
   const size_t bracket = stem.rfind('(');
-  if (stem.ends_with(')') && bracket != std::string_view::npos && parse_number(stem.substr(bracket + 1, stem.size() - bracket - 2)))
+  if (stem.ends_with(')') && bracket != std::string_view::npos &&
+      parse_number(stem.substr(bracket + 1, stem.size() - bracket - 2)))
     stem = trim(stem.substr(0, bracket));
   Strings parts;
   for (const std::string_view part : split(stem, '-')) parts.emplace_back(part);
@@ -23,20 +25,25 @@ std::string undo_renaming(std::string_view stem) {
 }
 
 bool is_made_of_words(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, [](char c) { return is_alphanumeric(c) || c == '_' || c == '.'; });
+  return !text.empty() &&
+         std::ranges::all_of(text, [](char c) { return is_alphanumeric(c) || c == '_' || c == '.'; });
 }
 
 std::string find_name_fault(const std::vector<std::string_view>& parts) {
   if (parts.size() != 5 && parts.size() != 6)
-    return fmt::format("it has {} parts between hyphens, where NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM has 5 or 6", parts.size());
-  if (!is_made_of_words(parts[0]) || mentions(parts[0], "__") || !is_alphanumeric(parts[0].front()) || !is_alphanumeric(parts[0].back()))
+    return fmt::format(
+        "it has {} parts between hyphens, where NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM has 5 or 6",
+        parts.size());
+  if (!is_made_of_words(parts[0]) || mentions(parts[0], "__") || !is_alphanumeric(parts[0].front()) ||
+      !is_alphanumeric(parts[0].back()))
     return fmt::format("'{}' is not a valid project name", parts[0]);
   if (!ProjectVersion::parse(parts[1])) return fmt::format("'{}' is not a valid version", parts[1]);
   if (parts.size() == 6 && (parts[2].empty() || !is_digit(parts[2][0])))
     return fmt::format("the build tag '{}' does not start with a digit", parts[2]);
   std::uint64_t combinations = 1;
   for (const std::string_view tags : std::span(parts).last(3)) {
-    if (!is_made_of_words(tags) || contains(split(tags, '.'), "")) return fmt::format("'{}' is not a valid tag", tags);
+    if (!is_made_of_words(tags) || contains(split(tags, '.'), ""))
+      return fmt::format("'{}' is not a valid tag", tags);
     combinations *= split(tags, '.').size();
   }
   return combinations > limits::tags ? "it has too many tags" : "";
@@ -51,11 +58,13 @@ bool can_share_python(const PythonTag& a, const PythonTag& b) {
 
 bool can_share_machine(const PlatformTag& a, const PlatformTag& b) {
   if (a.system == PlatformTag::System::any || b.system == PlatformTag::System::any) return true;
-  return a.system == b.system && a.architecture == b.architecture && (a.libc == b.libc || a.libc == Libc::none || b.libc == Libc::none);
+  return a.system == b.system && a.architecture == b.architecture &&
+         (a.libc == b.libc || a.libc == Libc::none || b.libc == Libc::none);
 }
 
 template <class Tag>
-bool any_pair(const std::vector<Tag>& left, const std::vector<Tag>& right, bool (*fits)(const Tag&, const Tag&)) {
+bool any_pair(const std::vector<Tag>& left, const std::vector<Tag>& right,
+              bool (*fits)(const Tag&, const Tag&)) {
   for (const Tag& a : left)
     for (const Tag& b : right)
       if (fits(a, b)) return true;
@@ -70,9 +79,13 @@ WheelName parse_wheel_name(std::string_view file_name) {
   const std::vector<std::string_view> parts = split(stem, '-');
   if (std::string fault = find_name_fault(parts); !fault.empty()) return {.fault = std::move(fault)};
   const auto tags = [&](size_t from_end) { return split_any(lower(parts[parts.size() - from_end]), "."); };
-  return {.project = std::string(parts[0]), .version = std::string(parts[1]),
+  return {.project = std::string(parts[0]),
+          .version = std::string(parts[1]),
           .build = std::string(parts.size() == 6 ? parts[2] : ""),
-          .pythons = tags(3), .abis = tags(2), .platforms = tags(1), .renamed = stem != file_name};
+          .pythons = tags(3),
+          .abis = tags(2),
+          .platforms = tags(1),
+          .renamed = stem != file_name};
 }
 
 void recover_name(Package& package) {
@@ -84,7 +97,8 @@ void recover_name(Package& package) {
   if (!package.wheel) return;
   for (const std::string& tag : package.wheel->all("Tag")) {
     const Strings parts = split_any(lower(tag), "-");
-    if (parts.size() != 3 || name.pythons.size() * name.abis.size() * name.platforms.size() > limits::tags) continue;
+    if (parts.size() != 3 || name.pythons.size() * name.abis.size() * name.platforms.size() > limits::tags)
+      continue;
     add_unique(name.pythons, parts[0]);
     add_unique(name.abis, parts[1]);
     add_unique(name.platforms, parts[2]);
@@ -92,7 +106,8 @@ void recover_name(Package& package) {
 }
 
 bool can_share_environment(const WheelName& a, const WheelName& b) {
-  return any_pair(a.python_tags(), b.python_tags(), can_share_python) && any_pair(a.platform_tags(), b.platform_tags(), can_share_machine);
+  return any_pair(a.python_tags(), b.python_tags(), can_share_python) &&
+         any_pair(a.platform_tags(), b.platform_tags(), can_share_machine);
 }
 
 }  // namespace wheelaudit

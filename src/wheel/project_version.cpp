@@ -1,4 +1,5 @@
 #include "wheelaudit/wheel/project_version.hpp"
+
 #include <array>
 #include <tuple>
 
@@ -20,7 +21,8 @@ class VersionCursor {
 
   // A number, after exactly `lead`.
   std::optional<std::uint64_t> number(std::string_view lead = "") {
-    if (!rest_.starts_with(lead) || rest_.size() == lead.size() || !is_digit(rest_[lead.size()])) return std::nullopt;
+    if (!rest_.starts_with(lead) || rest_.size() == lead.size() || !is_digit(rest_[lead.size()]))
+      return std::nullopt;
     rest_.remove_prefix(lead.size());
     const std::string_view digits = rest_.substr(0, rest_.find_first_not_of("0123456789"));
     rest_.remove_prefix(digits.size());
@@ -86,8 +88,10 @@ std::strong_ordering ProjectVersion::operator<=>(const ProjectVersion& other) co
     std::vector<std::uint64_t> release = version.release_;
     while (!release.empty() && release.back() == 0) release.pop_back();
     // A bare dev release sorts before every pre-release, and a final release after them.
-    const auto pre = version.pre_.value_or(std::pair<int, std::uint64_t>(version.dev_ && !version.post_ ? -1 : 3, 0));
-    return std::tuple(version.epoch_, release, pre, version.post_, version.dev_.value_or(UINT64_MAX), version.local_);
+    const auto pre =
+        version.pre_.value_or(std::pair<int, std::uint64_t>(version.dev_ && !version.post_ ? -1 : 3, 0));
+    return std::tuple(version.epoch_, release, pre, version.post_, version.dev_.value_or(UINT64_MAX),
+                      version.local_);
   };
   return key(*this) <=> key(other);
 }
@@ -118,7 +122,8 @@ bool ProjectVersion::satisfies_clause(std::string_view clause) const {
 }
 
 bool ProjectVersion::satisfies(std::string_view specifier) const {
-  return std::ranges::all_of(split(specifier, ','), [&](std::string_view clause) { return satisfies_clause(trim(clause)); });
+  return std::ranges::all_of(split(specifier, ','),
+                             [&](std::string_view clause) { return satisfies_clause(trim(clause)); });
 }
 
 bool is_valid_specifier(std::string_view specifier) {

@@ -10,7 +10,8 @@ class BlockReader {
   // Holds the longest local header: 30 bytes, a name and extra fields.
   static constexpr size_t block_size = size_t{256} * 1024;
 
-  BlockReader(Source& file, std::span<std::uint8_t> block, std::uint64_t end) : file_(file), block_(block), end_(end) {}
+  BlockReader(Source& file, std::span<std::uint8_t> block, std::uint64_t end)
+      : file_(file), block_(block), end_(end) {}
 
   Source& file() { return file_; }
 

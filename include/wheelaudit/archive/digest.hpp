@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+
 #include "wheelaudit/bytes/byte_view.hpp"
 
 namespace wheelaudit {

@@ -28,7 +28,8 @@ class MemberStream {
   };
 
   // Checks the member's local records, and adds what is wrong with them to `problems`.
-  MemberStream(BlockReader& reader, InflateState& state, const ZipEntry& entry, std::vector<Problem>& problems);
+  MemberStream(BlockReader& reader, InflateState& state, const ZipEntry& entry,
+               std::vector<Problem>& problems);
 
   std::uint64_t size() const { return entry_.size; }
   std::uint64_t position() const { return position_; }

@@ -9,7 +9,8 @@ namespace wheelaudit {
 class Replay final : public Source {
  public:
   // `checkpoints` and `discard` are borrowed, so that one thread's members share the memory.
-  Replay(MemberStream& stream, Bytes head, std::vector<MemberStream::Checkpoint>& checkpoints, Buffer& discard)
+  Replay(MemberStream& stream, Bytes head, std::vector<MemberStream::Checkpoint>& checkpoints,
+         Buffer& discard)
       : stream_(stream), head_(head), checkpoints_(checkpoints), discard_(discard) {}
 
   // Call between the reads of the first pass.

@@ -41,7 +41,8 @@ class Auditor {
   Result audit_input(size_t index);
   void add_plat(const std::string& text);
   std::vector<const Target*> targets_for(InputKind kind) const;
-  std::unique_ptr<Platform> platform_for(const PlatformTag& tag, const Needs& needs, bool with_library_path) const;
+  std::unique_ptr<Platform> platform_for(const PlatformTag& tag, const Needs& needs,
+                                         bool with_library_path) const;
   void judge(const Subject& subject, Ledger& ledger, Result& result);
 
   AuditOptions options_;

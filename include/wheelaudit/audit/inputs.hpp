@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "wheelaudit/model/tree.hpp"
 
 namespace wheelaudit {
@@ -13,6 +14,7 @@ struct Input {
 
 // Turns arguments into inputs, in order: globs and folders of wheels become their matches. `passed_over`
 // hears of each sdist or signature.
-std::vector<Input> collect_inputs(const Strings& arguments, const std::function<void(const std::string&)>& passed_over);
+std::vector<Input> collect_inputs(const Strings& arguments,
+                                  const std::function<void(const std::string&)>& passed_over);
 
 }  // namespace wheelaudit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+
 #include "wheelaudit/scan/wheel.hpp"
 
 namespace wheelaudit {
@@ -22,9 +23,11 @@ class SiblingIndex {
   using Chosen = std::map<std::string, const WheelListing*>;
 
   void list_all();
-  void choose_dependents(const WheelListing& wheel, Chosen& chosen, std::vector<const WheelListing*>& order) const;
+  void choose_dependents(const WheelListing& wheel, Chosen& chosen,
+                         std::vector<const WheelListing*>& order) const;
   void choose_requirements(Chosen& chosen, std::vector<const WheelListing*>& order, Siblings& siblings) const;
-  const WheelListing* supplier_of(const std::string& library, const Tree& tree, const Chosen& chosen, bool opened) const;
+  const WheelListing* supplier_of(const std::string& library, const Tree& tree, const Chosen& chosen,
+                                  bool opened) const;
   std::shared_ptr<const Tree> scan(const std::string& path);
 
   Strings paths_;

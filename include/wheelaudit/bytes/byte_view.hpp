@@ -11,7 +11,9 @@ namespace wheelaudit {
 
 using Bytes = std::span<const std::uint8_t>;
 
-inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+inline std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 inline Bytes as_bytes(std::string_view text) {
   return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
@@ -36,7 +38,9 @@ class ByteView {
     return part;
   }
   ByteView from(std::uint64_t at) const { return slice(at, at < size() ? size() - at : 0); }
-  std::string_view text(std::uint64_t at, std::uint64_t size) const { return as_text(slice(at, size).bytes_); }
+  std::string_view text(std::uint64_t at, std::uint64_t size) const {
+    return as_text(slice(at, size).bytes_);
+  }
   // The string at `at`, which must end with a NUL inside the view.
   std::string_view c_string(std::uint64_t at) const;
 
@@ -67,6 +71,8 @@ class ByteView {
   bool swapped_ = false;
 };
 
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) { return (value + step - 1) / step * step; }
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
+  return (value + step - 1) / step * step;
+}
 
 }  // namespace wheelaudit

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "wheelaudit/bytes/temporary.hpp"
 
 namespace wheelaudit {

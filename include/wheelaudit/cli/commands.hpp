@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+
 #include "wheelaudit/model/text.hpp"
 
 namespace CLI {

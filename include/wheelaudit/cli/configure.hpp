@@ -6,6 +6,7 @@
 namespace wheelaudit {
 
 // Lists add up, and any other option on the command line wins. Throws Failure, naming the file and line.
-void apply_configuration(const Configuration& configuration, const std::vector<Setting>& settings, const CLI::App& command);
+void apply_configuration(const Configuration& configuration, const std::vector<Setting>& settings,
+                         const CLI::App& command);
 
 }  // namespace wheelaudit

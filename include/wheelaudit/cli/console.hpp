@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+
 #include "wheelaudit/scan/content.hpp"
 
 namespace wheelaudit {

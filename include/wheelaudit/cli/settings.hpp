@@ -2,6 +2,7 @@
 #pragma once
 
 #include <variant>
+
 #include "wheelaudit/cli/commands.hpp"
 #include "wheelaudit/report/report.hpp"
 

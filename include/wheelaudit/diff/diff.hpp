@@ -28,7 +28,8 @@ struct Comparison {
 
 Comparison compare_wheels(const Result& old_wheel, const Result& new_wheel);
 // Pairs wheels by project, Python and architecture. Of several versions, the highest counts.
-std::vector<Comparison> compare_releases(const std::vector<Result>& old_wheels, const std::vector<Result>& new_wheels);
+std::vector<Comparison> compare_releases(const std::vector<Result>& old_wheels,
+                                         const std::vector<Result>& new_wheels);
 
 // `format` is text, markdown or json.
 std::string render_comparisons(const std::vector<Comparison>& comparisons, std::string_view format);

@@ -19,8 +19,12 @@ class ElfImage {
   const ElfHeader& header() const { return header_; }
   Source& source() { return source_; }
   size_t word_size() const { return header_.is_64_bit ? 8 : 4; }
-  ByteView view(const Buffer& buffer, std::string_view what) const { return {buffer.bytes(), what, header_.little_endian}; }
-  std::uint64_t word(const ByteView& view, std::uint64_t at) const { return header_.is_64_bit ? view.u64(at) : view.u32(at); }
+  ByteView view(const Buffer& buffer, std::string_view what) const {
+    return {buffer.bytes(), what, header_.little_endian};
+  }
+  std::uint64_t word(const ByteView& view, std::uint64_t at) const {
+    return header_.is_64_bit ? view.u64(at) : view.u32(at);
+  }
   // The fields of the ELF header from e_entry on.
   ByteView header_tail() const { return view(header_bytes_, "ELF header").from(24); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+
 #include "wheelaudit/model/elf_facts.hpp"
 
 namespace wheelaudit {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "wheelaudit/elf/image.hpp"
 
 namespace wheelaudit {

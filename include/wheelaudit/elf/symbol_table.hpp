@@ -7,6 +7,7 @@ namespace wheelaudit {
 
 // Fills in the imports and exports of `facts`. Exports stay as the raw tables and are looked up by hash:
 // a large library has hundreds of thousands, and few are ever asked for.
-void read_symbols(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions, ElfFacts& facts);
+void read_symbols(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions,
+                  ElfFacts& facts);
 
 }  // namespace wheelaudit

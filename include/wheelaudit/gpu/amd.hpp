@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+
 #include "wheelaudit/bytes/byte_view.hpp"
 #include "wheelaudit/model/gpu_code.hpp"
 

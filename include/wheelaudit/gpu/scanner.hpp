@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+
 #include "wheelaudit/bytes/source.hpp"
 #include "wheelaudit/model/tree.hpp"
 

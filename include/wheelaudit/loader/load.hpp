@@ -16,7 +16,14 @@ std::string_view name_of(Role role);
 
 // Why the loader will not map a file that it found.
 struct Refusal {
-  enum class Cause : std::uint8_t { corrupt, unloadable, executable_stack, page_alignment, isa_level, static_tls };
+  enum class Cause : std::uint8_t {
+    corrupt,
+    unloadable,
+    executable_stack,
+    page_alignment,
+    isa_level,
+    static_tls
+  };
 
   Cause cause;
   std::string reason;
@@ -40,8 +47,8 @@ struct Dependency {
 
 struct Object {
   const File* file;
-  std::string path;  // as it was opened, which gives its $ORIGIN
-  int parent = -1;   // the object that first needed it
+  std::string path;      // as it was opened, which gives its $ORIGIN
+  int parent = -1;       // the object that first needed it
   bool travels = false;  // opened in the scene, not on the platform
   std::vector<Dependency> dependencies;
   std::vector<Refusal> refusals;

@@ -12,6 +12,7 @@ struct Opening {
   std::optional<Candidate> found;
 };
 
-std::vector<Opening> resolve_openings(const Scene& scene, const Platform& platform, const Resolution& resolution);
+std::vector<Opening> resolve_openings(const Scene& scene, const Platform& platform,
+                                      const Resolution& resolution);
 
 }  // namespace wheelaudit

@@ -5,7 +5,8 @@
 
 namespace wheelaudit {
 
-// The files that travel with an input: its tree, its sibling wheels, and for a tree on disk, what lies around it.
+// The files that travel with an input: its tree, its sibling wheels, and for a tree on disk, what lies around
+// it.
 class Scene final : public FileSource {
  public:
   Scene(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk);

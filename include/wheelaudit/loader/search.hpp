@@ -17,9 +17,11 @@ SearchResult search_library(const Scene& scene, const Platform& platform, const 
                             const std::string& name, bool find_rivals);
 
 // Replaces $ORIGIN, $LIB and $PLATFORM. Empty if the result depends on the machine and that is unknown.
-std::optional<std::string> expand_tokens(std::string_view text, std::string_view origin, const LoaderTraits& traits);
+std::optional<std::string> expand_tokens(std::string_view text, std::string_view origin,
+                                         const LoaderTraits& traits);
 
 // A copy of a library on the platform that defines `version`. Empty if there is none.
-std::string find_copy_with_version(const Platform& platform, const std::string& library, const std::string& version);
+std::string find_copy_with_version(const Platform& platform, const std::string& library,
+                                   const std::string& version);
 
 }  // namespace wheelaudit

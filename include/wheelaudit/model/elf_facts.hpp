@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+
 #include "wheelaudit/model/architecture.hpp"
 #include "wheelaudit/model/tag.hpp"
 #include "wheelaudit/model/text.hpp"

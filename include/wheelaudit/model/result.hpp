@@ -3,6 +3,7 @@
 
 #include <map>
 #include <variant>
+
 #include "wheelaudit/model/tree.hpp"
 
 namespace wheelaudit {

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <fmt/format.h>
+
 #include <algorithm>
-#include <span>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 #include <utility>
+#include <vector>
 
 namespace wheelaudit {
 

@@ -1,11 +1,12 @@
 // The files of one input at their installed paths: a wheel, an environment, a directory or one ELF file.
 #pragma once
 
+#include <unordered_map>
+#include <unordered_set>
+
 #include "wheelaudit/model/elf_facts.hpp"
 #include "wheelaudit/model/gpu_code.hpp"
 #include "wheelaudit/model/package.hpp"
-#include <unordered_map>
-#include <unordered_set>
 
 namespace wheelaudit {
 

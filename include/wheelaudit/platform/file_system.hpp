@@ -2,8 +2,9 @@
 
 #include <map>
 #include <mutex>
-#include "wheelaudit/platform/platform.hpp"
+
 #include "wheelaudit/elf/reader.hpp"
+#include "wheelaudit/platform/platform.hpp"
 
 namespace wheelaudit {
 

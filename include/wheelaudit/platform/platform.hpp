@@ -64,7 +64,8 @@ class Platform : public FileSource {
 
 // A tag or a distribution. Folders on the library path are read from `disk`.
 std::unique_ptr<Platform> make_table_platform(Platform::Kind kind, std::string name, const Policy& policy,
-                                              const FileSource* disk = nullptr, const Strings& library_path = {});
+                                              const FileSource* disk = nullptr,
+                                              const Strings& library_path = {});
 // What a `linux_*` tag stands for: the newest policy's libraries, in any version.
 std::unique_ptr<Platform> make_any_linux_platform(Libc libc, const Architecture& architecture);
 

@@ -6,7 +6,8 @@
 
 namespace wheelaudit {
 
-constexpr std::array<std::string_view, 6> version_families{"GLIBC", "GLIBCXX", "CXXABI", "GCC", "LIBATOMIC", "ZLIB"};
+constexpr std::array<std::string_view, 6> version_families{"GLIBC", "GLIBCXX",   "CXXABI",
+                                                           "GCC",   "LIBATOMIC", "ZLIB"};
 
 // The symbol versions that a policy allows or a distribution supplies.
 struct VersionLimits {

@@ -9,7 +9,8 @@ namespace wheelaudit {
 // How a loader behaves, or a range of loaders. For a range, each flag is set if any of them has it.
 struct LoaderTraits {
   // The behaviour of upstream's release, and with `and_later`, of every later one too.
-  static LoaderTraits of_release(Libc libc, const Version& version, const Architecture& architecture, bool and_later);
+  static LoaderTraits of_release(Libc libc, const Version& version, const Architecture& architecture,
+                                 bool and_later);
   // Distributions backport changes, so a real loader's own messages settle what its version cannot.
   void adjust_to_binary(std::string_view loader);
 
@@ -37,7 +38,7 @@ struct LoaderTraits {
 
 struct Behaviour {
   std::string_view name;
-  bool LoaderTraits::*flag;
+  bool LoaderTraits::* flag;
 };
 // The flags, under the names that profiles use.
 std::span<const Behaviour> behaviours();

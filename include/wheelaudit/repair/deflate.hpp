@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "wheelaudit/scan/pool.hpp"
 
 namespace wheelaudit {

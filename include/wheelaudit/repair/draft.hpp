@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+
 #include "wheelaudit/bytes/temporary.hpp"
 #include "wheelaudit/scan/content.hpp"
 

@@ -24,7 +24,8 @@ struct RewriteOptions {
 struct Refused : std::runtime_error {
   enum class Stage : std::uint8_t { input, tag, output };
 
-  Refused(Stage when, const std::string& message, Result audit) : std::runtime_error(message), stage(when), result(std::move(audit)) {}
+  Refused(Stage when, const std::string& message, Result audit)
+      : std::runtime_error(message), stage(when), result(std::move(audit)) {}
 
   Stage stage;
   Result result;

@@ -31,7 +31,7 @@ struct NewMember {
 };
 
 // With SOURCE_DATE_EPOCH, every member gets that time, and the bytes are reproducible.
-void write_zip(const std::string& old_archive, const std::vector<NewMember>& members, const TemporaryFolder& folder,
-               const std::string& name, int compression_level, Pool& pool);
+void write_zip(const std::string& old_archive, const std::vector<NewMember>& members,
+               const TemporaryFolder& folder, const std::string& name, int compression_level, Pool& pool);
 
 }  // namespace wheelaudit

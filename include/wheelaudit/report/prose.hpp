@@ -8,7 +8,9 @@ namespace wheelaudit {
 // Findings with one cause, to be told once.
 struct FindingGroup {
   const Finding& first() const { return *findings.front(); }
-  const std::string& headline() const { return first().headline.empty() ? first().message : first().headline; }
+  const std::string& headline() const {
+    return first().headline.empty() ? first().message : first().headline;
+  }
 
   std::vector<const Finding*> findings;
 };

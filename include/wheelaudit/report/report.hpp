@@ -23,7 +23,9 @@ class Report {
 
  protected:
   bool is_shown(const Finding& finding) const;
-  bool fails(Severity severity) const { return severity == Severity::error || (severity == Severity::warning && options_.settings.strict); }
+  bool fails(Severity severity) const {
+    return severity == Severity::error || (severity == Severity::warning && options_.settings.strict);
+  }
 
   Output& output_;
   const ReportOptions& options_;

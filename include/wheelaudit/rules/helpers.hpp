@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
@@ -14,7 +15,8 @@ void quote_loader(Finding& finding, const std::string& message);
 
 // Calls `visit` once for each object that the input is to answer for, with the first load that has it.
 // Imports come before the other loads.
-void for_each_loaded(const Resolution& resolution, const std::function<void(const Load&, const Object&)>& visit);
+void for_each_loaded(const Resolution& resolution,
+                     const std::function<void(const Load&, const Object&)>& visit);
 
 // A finding for each file that the loader refuses for one cause. With `only_imports_fail`, a file that
 // no import loads gets a warning.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+
 #include "wheelaudit/loader/resolution.hpp"
 
 namespace wheelaudit {
@@ -32,6 +33,7 @@ std::string find_lowest_tag(const Subject& subject);
 // The names of the imports that need a version, demangled and sorted.
 Strings symbols_behind(const File& file, const VersionNeed& need);
 // The imports of `object` that the policy bans, each with its library.
-std::vector<std::pair<std::string, std::string>> banned_imports(const Load& load, const Object& object, const Policy& policy);
+std::vector<std::pair<std::string, std::string>> banned_imports(const Load& load, const Object& object,
+                                                                const Policy& policy);
 
 }  // namespace wheelaudit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "wheelaudit/bytes/byte_view.hpp"
 #include "wheelaudit/scan/pool.hpp"
 

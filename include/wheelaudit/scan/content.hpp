@@ -50,7 +50,8 @@ struct ScanRequest {
 };
 
 // Throws Malformed if `content` does.
-void scan_content(Content& content, File& file, const ScanRequest& request, ScanContext& context, ScanNotes& notes);
+void scan_content(Content& content, File& file, const ScanRequest& request, ScanContext& context,
+                  ScanNotes& notes);
 
 // Moves the notes of all tasks into the tree, in order, and indexes it.
 void finish_tree(Tree& tree, std::vector<ScanNotes>& notes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "wheelaudit/bytes/byte_view.hpp"
 #include "wheelaudit/model/tree.hpp"
 

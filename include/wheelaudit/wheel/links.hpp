@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+
 #include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {

@@ -1,5 +1,5 @@
 #include "wheelaudit/elf/linkage.hpp"
-#include "wheelaudit/model/errors.hpp"
+
 #include <LIEF/ELF/Binary.hpp>
 #include <LIEF/ELF/DynamicEntryLibrary.hpp>
 #include <LIEF/ELF/DynamicEntryRpath.hpp>
@@ -10,7 +10,10 @@
 #include <LIEF/ELF/SymbolVersionDefinition.hpp>
 #include <LIEF/ELF/SymbolVersionRequirement.hpp>
 #include <LIEF/logging.hpp>
+
 #include <mutex>
+
+#include "wheelaudit/model/errors.hpp"
 
 namespace wheelaudit {
 
@@ -38,7 +41,8 @@ std::unique_ptr<lief::Binary> parse(const std::vector<std::uint8_t>& image) {
 VersionIndex read_linkage(const std::vector<std::uint8_t>& reduced_image, ElfFacts& facts) {
   const std::unique_ptr<const lief::Binary> binary = parse(reduced_image);
   for (const lief::DynamicEntry& entry : binary->dynamic_entries()) {
-    if (const auto* library = entry.cast<lief::DynamicEntryLibrary>()) facts.needed.push_back(library->name());
+    if (const auto* library = entry.cast<lief::DynamicEntryLibrary>())
+      facts.needed.push_back(library->name());
     if (const auto* soname = entry.cast<lief::DynamicSharedObject>()) facts.soname = soname->name();
     if (const auto* rpath = entry.cast<lief::DynamicEntryRpath>()) facts.rpath = rpath->rpath();
     if (const auto* runpath = entry.cast<lief::DynamicEntryRunPath>()) facts.runpath = runpath->runpath();
@@ -53,7 +57,8 @@ VersionIndex read_linkage(const std::vector<std::uint8_t>& reduced_image, ElfFac
   for (const lief::SymbolVersionDefinition& definition : binary->symbols_version_definition()) {
     for (const lief::SymbolVersionAux& name : definition.symbols_aux()) {
       facts.version_definitions.push_back(name.name());
-      if ((definition.flags() & base_version_flag) == 0) index.definitions[definition.ndx() & version_index_mask] = name.name();
+      if ((definition.flags() & base_version_flag) == 0)
+        index.definitions[definition.ndx() & version_index_mask] = name.name();
     }
   }
   return index;

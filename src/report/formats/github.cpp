@@ -1,6 +1,6 @@
 // GitHub Actions' workflow commands. A step shows about ten, so each cause gets one.
-#include "wheelaudit/report/report.hpp"
 #include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {
 
@@ -8,7 +8,9 @@ namespace {
 
 std::string command_data(std::string_view text) { return replace_all(log_safe(text), "%", "%25"); }
 
-std::string command_property(std::string_view text) { return replace_all(replace_all(command_data(text), ":", "%3A"), ",", "%2C"); }
+std::string command_property(std::string_view text) {
+  return replace_all(replace_all(command_data(text), ":", "%3A"), ",", "%2C");
+}
 
 class GitHubReport final : public Report {
  public:
@@ -21,18 +23,24 @@ class GitHubReport final : public Report {
       if (!is_shown(first)) continue;
       std::string message = command_data(fmt::format("{}: {}", result.path, group.headline()));
       for (const std::string& line : group_details(group, false)) message += "%0A" + command_data(line);
-      annotate(fails(first.severity) ? "error" : first.severity == Severity::warning ? "warning" : "notice", result, first.rule, message);
+      annotate(fails(first.severity)                 ? "error"
+               : first.severity == Severity::warning ? "warning"
+                                                     : "notice",
+               result, first.rule, message);
     }
   }
 
   void finish(const Summary& summary) override {
-    if (!options_.settings.config.empty()) output_.write(log_safe("configuration: " + options_.settings.config) + "\n");
+    if (!options_.settings.config.empty())
+      output_.write(log_safe("configuration: " + options_.settings.config) + "\n");
     output_.write(summary_line(summary) + "\n");
   }
 
  private:
-  void annotate(std::string_view level, const Result& result, std::string_view title, const std::string& message) {
-    output_.write(fmt::format("::{} file={},title={}::{}\n", level, command_property(result.path), command_property(title), message));
+  void annotate(std::string_view level, const Result& result, std::string_view title,
+                const std::string& message) {
+    output_.write(fmt::format("::{} file={},title={}::{}\n", level, command_property(result.path),
+                              command_property(title), message));
   }
 };
 

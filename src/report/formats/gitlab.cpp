@@ -1,8 +1,8 @@
 // GitLab's Code Quality report.
-#include "wheelaudit/report/report.hpp"
 #include "wheelaudit/json/document.hpp"
 #include "wheelaudit/model/unicode.hpp"
 #include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {
 
@@ -15,16 +15,24 @@ class GitLabReport final : public Report {
   void add(const Result& result) override {
     if (!result.error.empty()) add_issue(result, {.message = result.error, .rule = "unreadable"}, "blocker");
     for (const Finding& finding : result.findings)
-      if (is_shown(finding)) add_issue(result, finding, fails(finding.severity) ? "critical" : finding.severity == Severity::warning ? "minor" : "info");
+      if (is_shown(finding))
+        add_issue(result, finding,
+                  fails(finding.severity)                 ? "critical"
+                  : finding.severity == Severity::warning ? "minor"
+                                                          : "info");
   }
 
   void finish(const Summary& /*summary*/) override { output_.write(dump_json(std::move(issues_), 2) + "\n"); }
 
  private:
   void add_issue(const Result& result, const Finding& finding, const char* severity) {
-    issues_.push_back({{"description", printable(one_line(finding))}, {"check_name", finding.rule}, {"fingerprint", fingerprint(result, finding)},
+    issues_.push_back({{"description", printable(one_line(finding))},
+                       {"check_name", finding.rule},
+                       {"fingerprint", fingerprint(result, finding)},
                        {"severity", severity},
-                       {"location", {{"path", result.path.starts_with("./") ? result.path.substr(2) : result.path}, {"lines", {{"begin", 1}}}}}});
+                       {"location",
+                        {{"path", result.path.starts_with("./") ? result.path.substr(2) : result.path},
+                         {"lines", {{"begin", 1}}}}}});
   }
 
   Json issues_ = Json::array();

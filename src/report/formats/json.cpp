@@ -15,7 +15,8 @@ class JsonReport final : public Report {
   }
 
   void finish(const Summary& summary) override {
-    output_.write(fmt::format("{}\n  ],\n  \"summary\": {}\n}}\n", started_ ? "" : head(), dump_json(summary_to_json(summary))));
+    output_.write(fmt::format("{}\n  ],\n  \"summary\": {}\n}}\n", started_ ? "" : head(),
+                              dump_json(summary_to_json(summary))));
   }
 
  private:
@@ -23,7 +24,8 @@ class JsonReport final : public Report {
   std::string head() const {
     const Json run = run_to_json(options_.settings, options_.shard);
     std::string text = "{\n";
-    for (const auto& [key, value] : run.items()) text += fmt::format("  \"{}\": {},\n", key, dump_json(value));
+    for (const auto& [key, value] : run.items())
+      text += fmt::format("  \"{}\": {},\n", key, dump_json(value));
     return text + "  \"results\": [";
   }
 

@@ -1,6 +1,6 @@
 // JUnit XML, with a test case for each input.
-#include "wheelaudit/report/report.hpp"
 #include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {
 
@@ -15,14 +15,19 @@ class JUnitReport final : public Report {
     std::string text;
     for (const FindingGroup& group : groups) {
       if (!is_shown(group.first())) continue;
-      text += markup_safe(fmt::format("{}[{}]: {}", name_of(group.first().severity), group.first().rule, group.headline())) + "\n";
-      for (const std::string& line : group_details(group, options_.verbosity > 0)) text += markup_safe(line) + "\n";
+      text += markup_safe(fmt::format("{}[{}]: {}", name_of(group.first().severity), group.first().rule,
+                                      group.headline())) +
+              "\n";
+      for (const std::string& line : group_details(group, options_.verbosity > 0))
+        text += markup_safe(line) + "\n";
     }
-    cases_ += fmt::format(R"(    <testcase classname="wheelaudit.{}" name="{}">)", name_of(result.kind), markup_safe(result.path));
+    cases_ += fmt::format(R"(    <testcase classname="wheelaudit.{}" name="{}">)", name_of(result.kind),
+                          markup_safe(result.path));
     if (result.verdict == Verdict::error)
       cases_ += fmt::format(R"(<error message="{}">{}</error>)", markup_safe(result.error), text);
     else if (result.verdict == Verdict::fail)
-      cases_ += fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", markup_safe(result.findings.empty() ? "" : result.findings[0].rule),
+      cases_ += fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
+                            markup_safe(result.findings.empty() ? "" : result.findings[0].rule),
                             markup_safe(result.findings.empty() ? "" : result.findings[0].message), text);
     else if (!text.empty())
       cases_ += fmt::format("<system-out>{}</system-out>", text);
@@ -30,11 +35,18 @@ class JUnitReport final : public Report {
   }
 
   void finish(const Summary& summary) override {
-    const std::string counts = fmt::format(R"(name="wheelaudit" tests="{}" failures="{}" errors="{}")", summary.inputs, summary.failed, summary.unreadable);
+    const std::string counts = fmt::format(R"(name="wheelaudit" tests="{}" failures="{}" errors="{}")",
+                                           summary.inputs, summary.failed, summary.unreadable);
     const std::string& config = options_.settings.config;
-    const std::string properties = config.empty() ? "" : fmt::format("    <properties><property name=\"config\" value=\"{}\"/></properties>\n", markup_safe(config));
-    output_.write(fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"0\">\n{1}{2}  </testsuite>\n</testsuites>\n",
-                              counts, properties, cases_));
+    const std::string properties =
+        config.empty()
+            ? ""
+            : fmt::format("    <properties><property name=\"config\" value=\"{}\"/></properties>\n",
+                          markup_safe(config));
+    output_.write(
+        fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} "
+                    "skipped=\"0\">\n{1}{2}  </testsuite>\n</testsuites>\n",
+                    counts, properties, cases_));
   }
 
  private:

@@ -1,6 +1,6 @@
 // Markdown for a step summary: a table of the inputs, then the findings.
-#include "wheelaudit/report/report.hpp"
 #include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {
 
@@ -12,16 +12,20 @@ class MarkdownReport final : public Report {
 
   void add(const Result& result) override {
     if (options_.verbosity < 0 && result.verdict == Verdict::pass) return;
-    Strings cells{markdown_safe(result.path), result.verdict == Verdict::pass ? "pass" : fmt::format("**{}**", name_of(result.verdict)),
+    Strings cells{markdown_safe(result.path),
+                  result.verdict == Verdict::pass ? "pass" : fmt::format("**{}**", name_of(result.verdict)),
                   markdown_safe(result.lowest_tag)};
     if (!options_.settings.targets.empty())
-      for (const auto& [target, verdict] : result.targets) cells.push_back(markdown_safe(target_cell(result, target, verdict)));
+      for (const auto& [target, verdict] : result.targets)
+        cells.push_back(markdown_safe(target_cell(result, target, verdict)));
     rows_ += row(cells);
 
-    std::string items = result.error.empty() ? "" : fmt::format("- **unreadable**: {}\n", markdown_safe(result.error));
+    std::string items =
+        result.error.empty() ? "" : fmt::format("- **unreadable**: {}\n", markdown_safe(result.error));
     for (const FindingGroup& group : group_findings(result)) {
       if (!is_shown(group.first())) continue;
-      items += fmt::format("- **{}** {}: {}", name_of(group.first().severity), markdown_safe(group.first().rule), markdown_safe(group.headline()));
+      items += fmt::format("- **{}** {}: {}", name_of(group.first().severity),
+                           markdown_safe(group.first().rule), markdown_safe(group.headline()));
       for (const std::string& line : group_details(group, options_.verbosity > 0))
         items += fmt::format("<br>{}{}", line.starts_with("    ") ? "&emsp;" : "", markdown_safe(trim(line)));
       items += "\n";
@@ -33,7 +37,8 @@ class MarkdownReport final : public Report {
     Strings columns{"input", "verdict", "meets"};
     for (const std::string& target : options_.settings.targets) columns.push_back(markdown_safe(target));
     output_.write(fmt::format("## wheelaudit\n\n{}\n", summary_line(summary)));
-    if (!options_.settings.config.empty()) output_.write(fmt::format("\nConfiguration: {}\n", markdown_safe(options_.settings.config)));
+    if (!options_.settings.config.empty())
+      output_.write(fmt::format("\nConfiguration: {}\n", markdown_safe(options_.settings.config)));
     if (!rows_.empty()) output_.write("\n" + row(columns) + row(Strings(columns.size(), "---")) + rows_);
     output_.write(sections_);
   }

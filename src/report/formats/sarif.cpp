@@ -1,9 +1,8 @@
 // SARIF 2.1.0, for code scanning.
-#include "wheelaudit/report/report.hpp"
-
 #include "wheelaudit/json/document.hpp"
 #include "wheelaudit/model/unicode.hpp"
 #include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/report.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
@@ -13,20 +12,26 @@ namespace {
 std::string as_uri(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const char c : valid_utf8(path))
-    uri += is_alphanumeric(c) || mentions("/-._~", std::string_view(&c, 1)) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    uri += is_alphanumeric(c) || mentions("/-._~", std::string_view(&c, 1))
+               ? std::string(1, c)
+               : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   return uri;
 }
 
 // Brackets make links in a message, and braces make placeholders.
 Json sarif_message(std::string_view text) {
   std::string safe = printable(text);
-  for (const auto& [from, to] : {std::pair("\\", "\\\\"), {"[", "\\["}, {"]", "\\]"}, {"{", "{{"}, {"}", "}}"}}) safe = replace_all(safe, from, to);
+  for (const auto& [from, to] :
+       {std::pair("\\", "\\\\"), {"[", "\\["}, {"]", "\\]"}, {"{", "{{"}, {"}", "}}"}})
+    safe = replace_all(safe, from, to);
   return {{"text", safe}};
 }
 
 Json sarif_location(const Result& result, const std::string& member) {
-  Json location{{"physicalLocation", {{"artifactLocation", {{"uri", as_uri(result.path)}}}, {"region", {{"startLine", 1}}}}}};
-  if (!member.empty()) location["logicalLocations"] = Json::array({{{"name", printable(member)}, {"kind", "module"}}});
+  Json location{{"physicalLocation",
+                 {{"artifactLocation", {{"uri", as_uri(result.path)}}}, {"region", {{"startLine", 1}}}}}};
+  if (!member.empty())
+    location["logicalLocations"] = Json::array({{{"name", printable(member)}, {"kind", "module"}}});
   return Json::array({location});
 }
 
@@ -35,7 +40,8 @@ class SarifReport final : public Report {
   using Report::Report;
 
   void add(const Result& result) override {
-    if (!result.error.empty()) notifications_.push_back({{"level", "error"}, {"message", sarif_message(result.error)}});
+    if (!result.error.empty())
+      notifications_.push_back({{"level", "error"}, {"message", sarif_message(result.error)}});
     for (const Finding& finding : result.findings)
       results_.push_back({{"ruleId", finding.rule},
                           {"level", fails(finding.severity) ? "error" : name_of(finding.severity)},
@@ -47,13 +53,21 @@ class SarifReport final : public Report {
   void finish(const Summary& summary) override {
     Json rules = Json::array();
     for (const Rule* rule : all_rules())
-      rules.push_back({{"id", rule->id}, {"shortDescription", {{"text", rule->summary}}}, {"fullDescription", {{"text", rule->explanation}}},
+      rules.push_back({{"id", rule->id},
+                       {"shortDescription", {{"text", rule->summary}}},
+                       {"fullDescription", {{"text", rule->explanation}}},
                        {"help", {{"text", rule->explanation}}}});
-    Json run{{"tool", {{"driver", {{"name", "wheelaudit"}, {"version", WHEELAUDIT_VERSION}, {"rules", rules}}}}},
-             {"invocations", Json::array({{{"executionSuccessful", summary.unreadable == 0}, {"toolExecutionNotifications", notifications_}}})},
-             {"results", std::move(results_)}};
+    Json run{
+        {"tool", {{"driver", {{"name", "wheelaudit"}, {"version", WHEELAUDIT_VERSION}, {"rules", rules}}}}},
+        {"invocations", Json::array({{{"executionSuccessful", summary.unreadable == 0},
+                                      {"toolExecutionNotifications", notifications_}}})},
+        {"results", std::move(results_)}};
     if (!options_.settings.config.empty()) run["properties"] = {{"config", options_.settings.config}};
-    output_.write(dump_json({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}, {"runs", Json::array({std::move(run)})}}, 2) + "\n");
+    output_.write(dump_json({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                             {"version", "2.1.0"},
+                             {"runs", Json::array({std::move(run)})}},
+                            2) +
+                  "\n");
   }
 
  private:

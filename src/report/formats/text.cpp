@@ -1,10 +1,10 @@
-#include "wheelaudit/report/report.hpp"
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
 #include "wheelaudit/report/facts.hpp"
 #include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {
 
@@ -43,8 +43,10 @@ class TextReport final : public Report {
       needs_gap_ = true;
     }
     // A clean wheel is one line.
-    const bool said_enough = summary.inputs == 1 && !needs_gap_ && summary.ignored == 0 && summary.unreadable == 0;
-    const bool with_summary = !options_.facts && !said_enough && (options_.verbosity >= 0 || summary.exit_status() != 0);
+    const bool said_enough =
+        summary.inputs == 1 && !needs_gap_ && summary.ignored == 0 && summary.unreadable == 0;
+    const bool with_summary =
+        !options_.facts && !said_enough && (options_.verbosity >= 0 || summary.exit_status() != 0);
     const bool with_configuration = !options_.settings.config.empty() && options_.verbosity >= 0;
     if (wrote_ && (with_summary || (with_configuration && needs_gap_))) line("");
     if (with_configuration) line("configuration: " + options_.settings.config);
@@ -57,9 +59,11 @@ class TextReport final : public Report {
   static constexpr std::string_view green = "32";
   static constexpr std::array<std::string_view, 3> severity_styles{red, "1;33", "1;36"};
 
-  void line(std::string_view start, std::string_view styled = "", std::string_view style = "", std::string_view rest = "") {
+  void line(std::string_view start, std::string_view styled = "", std::string_view style = "",
+            std::string_view rest = "") {
     const bool paint = options_.color && !styled.empty();
-    output_.write(fmt::format("{}{}{}{}{}\n", log_safe(start), paint ? fmt::format("\x1b[{}m", style) : "", log_safe(styled), paint ? "\x1b[0m" : "", log_safe(rest)));
+    output_.write(fmt::format("{}{}{}{}{}\n", log_safe(start), paint ? fmt::format("\x1b[{}m", style) : "",
+                              log_safe(styled), paint ? "\x1b[0m" : "", log_safe(rest)));
     wrote_ = true;
   }
 
@@ -71,13 +75,15 @@ class TextReport final : public Report {
   static std::string remarks(const Result& result) {
     Strings parts = result.unaudited;
     if (!result.distributions.empty()) parts.push_back(counted(result.distributions.size(), "distribution"));
-    if (const Strings cards = cards_served(result.gpu); !cards.empty()) parts.push_back("GPU code for " + join(cards, ", "));
+    if (const Strings cards = cards_served(result.gpu); !cards.empty())
+      parts.push_back("GPU code for " + join(cards, ", "));
     return parts.empty() ? "" : " (" + join(parts, "; ") + ")";
   }
 
   void add_table_row(const Result& result) {
     Strings cells{std::string(result.kind == InputKind::wheel ? base_name(result.path) : result.path)};
-    for (const auto& [target, verdict] : result.targets) cells.push_back(target_cell(result, target, verdict));
+    for (const auto& [target, verdict] : result.targets)
+      cells.push_back(target_cell(result, target, verdict));
     table_.push_back(printable_cells(std::move(cells)));
   }
 
@@ -96,13 +102,19 @@ class TextReport final : public Report {
       line("");
       if (std::exchange(distribution, first.distribution) != first.distribution) {
         const auto found = std::ranges::find(result.distributions, distribution, &DistributionReport::name);
-        line("", fmt::format("in {} {}:", distribution, found != result.distributions.end() ? found->version : ""), bold);
+        line(
+            "",
+            fmt::format("in {} {}:", distribution, found != result.distributions.end() ? found->version : ""),
+            bold);
       }
-      line("", fmt::format("{}[{}]", name_of(first.severity), first.rule), severity_styles.at(static_cast<size_t>(first.severity)), ": " + group.headline());
+      line("", fmt::format("{}[{}]", name_of(first.severity), first.rule),
+           severity_styles.at(static_cast<size_t>(first.severity)), ": " + group.headline());
       for (const std::string& detail : group_details(group, options_.verbosity > 0)) line(detail);
       const bool some_targets = !first.targets.empty() && first.targets.size() < result.targets.size();
-      if (some_targets && !mentions(group.headline(), first.targets[0])) line("  on " + listed(first.targets, 8));
-      if (first.targets.empty() && !result.targets.empty() && first.severity != Severity::note) line("  this breaks the tag; no target is known to be hurt");
+      if (some_targets && !mentions(group.headline(), first.targets[0]))
+        line("  on " + listed(first.targets, 8));
+      if (first.targets.empty() && !result.targets.empty() && first.severity != Severity::note)
+        line("  this breaks the tag; no target is known to be hurt");
     }
   }
 

@@ -1,5 +1,5 @@
-#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 
 namespace wheelaudit {
@@ -17,8 +17,10 @@ std::string name_fault(std::string_view name) {
 
 std::string placement_fault(const Tree& tree, const File& file) {
   if (const File* last = tree.find(file.path); last != &file) {
-    if (last->member == file.member) return "the archive holds this name twice, and installers differ on which copy counts";
-    if (last->digest != file.digest) return fmt::format("it installs to the same place as {}, which differs", last->member);
+    if (last->member == file.member)
+      return "the archive holds this name twice, and installers differ on which copy counts";
+    if (last->digest != file.digest)
+      return fmt::format("it installs to the same place as {}, which differs", last->member);
   }
   if (tree.folders.contains(file.path)) return "the name is both a file and a folder";
   const std::string_view scheme = data_scheme_of(file.member);
@@ -27,7 +29,8 @@ std::string placement_fault(const Tree& tree, const File& file) {
   const std::string_view folder = before(file.member, "/");
   if (!dist_info.empty() && folder.substr(0, folder.rfind('.')) != dist_info.substr(0, dist_info.rfind('.')))
     return fmt::format("{} is not named as {} is, so pip spreads it out and uv does not", folder, dist_info);
-  if (scheme == "scripts" && std::ranges::count(file.member, '/') > 2) return "it is in a subfolder of scripts, which uv refuses";
+  if (scheme == "scripts" && std::ranges::count(file.member, '/') > 2)
+    return "it is in a subfolder of scripts, which uv refuses";
   return "";
 }
 
@@ -37,7 +40,9 @@ void check_ambiguity(const Subject& subject, Findings& out) {
   for (const File& file : subject.tree.files) {
     std::string fault = name_fault(file.member);
     if (fault.empty() && !file.is_folder) fault = placement_fault(subject.tree, file);
-    if (!fault.empty()) out.push_back({.member = file.member, .message = fault, .help = "correct the build, and write the wheel again"});
+    if (!fault.empty())
+      out.push_back(
+          {.member = file.member, .message = fault, .help = "correct the build, and write the wheel again"});
   }
 }
 
@@ -47,9 +52,10 @@ extern const Rule archive_ambiguous{
     .id = "archive-ambiguous",
     .summary = "installers would disagree on the content",
     .severity = "error",
-    .explanation = "pip reads a zip's central directory, while uv streams its local records. Duplicate names, records "
-                   "that differ, stray bytes and unusual compression let them install different files, or make one "
-                   "of them refuse the wheel.",
+    .explanation =
+        "pip reads a zip's central directory, while uv streams its local records. Duplicate names, records "
+        "that differ, stray bytes and unusual compression let them install different files, or make one "
+        "of them refuse the wheel.",
     .check_input = check_ambiguity};
 
 }  // namespace wheelaudit

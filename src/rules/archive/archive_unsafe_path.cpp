@@ -8,16 +8,21 @@ namespace {
 std::string path_fault(const File& file) {
   const std::string& name = file.member;
   if (name.empty()) return "a member has no name";
-  if (name[0] == '/' || (name.size() > 2 && is_letter(name[0]) && name[1] == ':' && (name[2] == '/' || name[2] == '\\')))
+  if (name[0] == '/' ||
+      (name.size() > 2 && is_letter(name[0]) && name[1] == ':' && (name[2] == '/' || name[2] == '\\')))
     return "the name is an absolute path, which pip refuses and uv drops";
-  if (mentions(name, "\\")) return "the name has backslashes, so on Linux it installs as one flat file that cannot be imported";
+  if (mentions(name, "\\"))
+    return "the name has backslashes, so on Linux it installs as one flat file that cannot be imported";
   const std::string_view scheme = data_scheme_of(name);
-  if (!scheme.empty() && !file.is_folder && (!is_known_data_scheme(scheme) || std::ranges::count(name, '/') < 2))
-    return fmt::format("'{}' is no install location; .data may hold purelib, platlib, scripts, data and headers", scheme);
+  if (!scheme.empty() && !file.is_folder &&
+      (!is_known_data_scheme(scheme) || std::ranges::count(name, '/') < 2))
+    return fmt::format(
+        "'{}' is no install location; .data may hold purelib, platlib, scripts, data and headers", scheme);
   if (!mentions(name, "..")) return "";
   int depth = scheme.empty() ? 0 : -2;
   for (const std::string& part : split_any(name, "/")) {
-    if (part == ".." && --depth < 0) return "the name climbs out of the install folder, which pip refuses and uv drops";
+    if (part == ".." && --depth < 0)
+      return "the name climbs out of the install folder, which pip refuses and uv drops";
     if (part != ".." && part != ".") ++depth;
   }
   return "";
@@ -27,7 +32,9 @@ void check_paths(const Subject& subject, Findings& out) {
   if (subject.tree.kind != InputKind::wheel) return;
   for (const File& file : subject.tree.files)
     if (std::string fault = path_fault(file); !fault.empty())
-      out.push_back({.member = file.member, .message = std::move(fault), .help = "use relative names with forward slashes"});
+      out.push_back({.member = file.member,
+                     .message = std::move(fault),
+                     .help = "use relative names with forward slashes"});
 }
 
 }  // namespace
@@ -36,8 +43,9 @@ extern const Rule archive_unsafe_path{
     .id = "archive-unsafe-path",
     .summary = "a member would land outside the install folder, or under a wrong name",
     .severity = "error",
-    .explanation = "A member's name must be relative, use forward slashes and stay inside the folder that it installs "
-                   "to. Under `.data` it must be in purelib, platlib, scripts, data or headers.",
+    .explanation =
+        "A member's name must be relative, use forward slashes and stay inside the folder that it installs "
+        "to. Under `.data` it must be in purelib, platlib, scripts, data or headers.",
     .check_input = check_paths};
 
 }  // namespace wheelaudit

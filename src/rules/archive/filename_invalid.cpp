@@ -24,12 +24,14 @@ void check_file_name(const Subject& subject, Findings& out) {
 
 }  // namespace
 
-extern const Rule filename_invalid{
-    .id = "filename-invalid",
-    .summary = "an installer cannot parse the file name",
-    .severity = "error; warning for a renamed download, without --upload",
-    .explanation = "A wheel is named NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl, and installers choose it by that name "
-                   "alone. A download may have turned `+` into `%2B` or added ` (1)`. The content is audited either way.",
-    .check_input = check_file_name};
+extern const Rule filename_invalid{.id = "filename-invalid",
+                                   .summary = "an installer cannot parse the file name",
+                                   .severity = "error; warning for a renamed download, without --upload",
+                                   .explanation =
+                                       "A wheel is named NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl, and "
+                                       "installers choose it by that name "
+                                       "alone. A download may have turned `+` into `%2B` or added ` (1)`. "
+                                       "The content is audited either way.",
+                                   .check_input = check_file_name};
 
 }  // namespace wheelaudit

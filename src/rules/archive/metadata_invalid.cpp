@@ -1,5 +1,5 @@
-#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 #include "wheelaudit/wheel/metadata.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
@@ -14,12 +14,14 @@ class MetadataCheck {
 
   void run() {
     if (wheel_.dist_info.empty()) {
-      out_.push_back({.message = "there is no .dist-info folder", .help = "this is a zip, but not a wheel; build it with a wheel builder"});
+      out_.push_back({.message = "there is no .dist-info folder",
+                      .help = "this is a zip, but not a wheel; build it with a wheel builder"});
       return;
     }
     if (wheel_.dist_info_folders.size() > 1)
-      out_.push_back({.message = "there is more than one .dist-info folder: " + listed(wheel_.dist_info_folders),
-                      .help = "remove the build folder, and build again"});
+      out_.push_back(
+          {.message = "there is more than one .dist-info folder: " + listed(wheel_.dist_info_folders),
+           .help = "remove the build folder, and build again"});
     const auto [project, version] = split_folder_name(wheel_.dist_info);
     compare_with_name("", "the .dist-info folder", project, version);
     if (is_readable("METADATA", wheel_.metadata)) check_metadata(*wheel_.metadata);
@@ -29,27 +31,35 @@ class MetadataCheck {
 
  private:
   void add(std::string_view file, std::string message) {
-    out_.push_back({.member = file.empty() ? wheel_.dist_info : join_path(wheel_.dist_info, file), .message = std::move(message),
-                    .help = "correct the project's metadata and build again; do not rename or edit a wheel by hand"});
+    out_.push_back(
+        {.member = file.empty() ? wheel_.dist_info : join_path(wheel_.dist_info, file),
+         .message = std::move(message),
+         .help = "correct the project's metadata and build again; do not rename or edit a wheel by hand"});
   }
 
   bool is_readable(std::string_view name, const std::optional<Headers>& headers) {
     const File* file = tree_.find(installed_path(join_path(wheel_.dist_info, name), tree_.site_packages));
     if (file == nullptr) add(name, fmt::format("{} is missing", name));
     if (!headers) return false;
-    if (headers->has_byte_order_mark) add(name, fmt::format("{} starts with a byte order mark, which hides its first field from pip and uv", name));
+    if (headers->has_byte_order_mark)
+      add(name,
+          fmt::format("{} starts with a byte order mark, which hides its first field from pip and uv", name));
     if (!headers->is_valid_utf8) add(name, fmt::format("{} is not UTF-8", name));
     return !headers->has_byte_order_mark;
   }
 
-  void compare_with_name(std::string_view file, std::string_view what, std::string_view project, std::string_view version) {
+  void compare_with_name(std::string_view file, std::string_view what, std::string_view project,
+                         std::string_view version) {
     const WheelName& name = wheel_.name;
     if (!name.fault.empty()) return;
     if (normal_project_name(project) != normal_project_name(name.project))
-      add(file, fmt::format("{} is for the project '{}', but the file name says {}", what, project, name.project));
+      add(file,
+          fmt::format("{} is for the project '{}', but the file name says {}", what, project, name.project));
     // Old builders wrote `_` for `+` in the folder's name.
-    else if (!same_version(version, name.version) && (!file.empty() || version != replace_all(name.version, "+", "_")))
-      add(file, fmt::format("{} is for version '{}', but the file name says {}", what, version, name.version));
+    else if (!same_version(version, name.version) &&
+             (!file.empty() || version != replace_all(name.version, "+", "_")))
+      add(file,
+          fmt::format("{} is for version '{}', but the file name says {}", what, version, name.version));
   }
 
   void check_metadata(const Headers& metadata) {
@@ -61,7 +71,8 @@ class MetadataCheck {
     if (complete) compare_with_name("METADATA", "METADATA", metadata.get("Name"), metadata.get("Version"));
     for (const Requirement& requirement : wheel_.requirements)
       if (requirement.project.empty() || !is_valid_specifier(requirement.specifier))
-        add("METADATA", fmt::format("the requirement '{}' is not valid, and pip refuses it", requirement.text));
+        add("METADATA",
+            fmt::format("the requirement '{}' is not valid, and pip refuses it", requirement.text));
   }
 
   void check_wheel(const Headers& wheel) {
@@ -70,14 +81,17 @@ class MetadataCheck {
       add("WHEEL", "WHEEL has no Wheel-Version");
     else if (Version::parse(version)[0] != 1)
       add("WHEEL", fmt::format("Wheel-Version is '{}', and installers know only 1.x", version));
-    else if (std::ranges::none_of(wheel.fields, [](const auto& field) { return field.first == "Wheel-Version"; }))
+    else if (std::ranges::none_of(wheel.fields,
+                                  [](const auto& field) { return field.first == "Wheel-Version"; }))
       add("WHEEL", "uv reads Wheel-Version only with those capitals");
   }
 
   void check_scripts() {
     for (const EntryPoint& entry : parse_entry_points(wheel_.entry_points.value_or("")))
-      if ((entry.group == "console_scripts" || entry.group == "gui_scripts") && !mentions(entry.target.value_or(""), ":"))
-        add("entry_points.txt", fmt::format("the script '{}' names no function, so pip and uv refuse the wheel", entry.name));
+      if ((entry.group == "console_scripts" || entry.group == "gui_scripts") &&
+          !mentions(entry.target.value_or(""), ":"))
+        add("entry_points.txt",
+            fmt::format("the script '{}' names no function, so pip and uv refuse the wheel", entry.name));
   }
 
   const Tree& tree_;
@@ -91,11 +105,13 @@ extern const Rule metadata_invalid{
     .id = "metadata-invalid",
     .summary = ".dist-info, WHEEL or METADATA is missing, unreadable or at odds with the file name",
     .severity = "error",
-    .explanation = "A wheel has one `.dist-info` folder, named for its project and version, with METADATA and WHEEL in "
-                   "UTF-8 and without a byte order mark. pip or uv refuses a wheel in which these disagree, or whose "
-                   "requirements or scripts it cannot parse.",
+    .explanation =
+        "A wheel has one `.dist-info` folder, named for its project and version, with METADATA and WHEEL in "
+        "UTF-8 and without a byte order mark. pip or uv refuses a wheel in which these disagree, or whose "
+        "requirements or scripts it cannot parse.",
     .check_input = [](const Subject& subject, Findings& out) {
-      if (subject.tree.kind == InputKind::wheel && subject.tree.listed) MetadataCheck(subject.tree, out).run();
+      if (subject.tree.kind == InputKind::wheel && subject.tree.listed)
+        MetadataCheck(subject.tree, out).run();
     }};
 
 }  // namespace wheelaudit

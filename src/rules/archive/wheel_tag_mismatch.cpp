@@ -1,5 +1,5 @@
-#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
 
@@ -13,7 +13,10 @@ Strings expand_tags(const Strings& lines) {
     if (parts.size() != 3 || std::ranges::count(line, '.') > 32 || tags.size() > limits::tags)
       tags.push_back(line);
     else
-      append(tags, WheelName{.pythons = split_any(parts[0], "."), .abis = split_any(parts[1], "."), .platforms = split_any(parts[2], ".")}.tags());
+      append(tags, WheelName{.pythons = split_any(parts[0], "."),
+                             .abis = split_any(parts[1], "."),
+                             .platforms = split_any(parts[2], ".")}
+                       .tags());
   }
   sort_unique(tags);
   return tags;
@@ -22,7 +25,10 @@ Strings expand_tags(const Strings& lines) {
 std::string without_alias(const std::string& tag) {
   const size_t start = tag.rfind('-') + 1;
   const PlatformTag platform = PlatformTag::parse(tag.substr(start));
-  return platform.libc == Libc::none ? tag : tag.substr(0, start) + PlatformTag::of(platform.libc, platform.libc_version, platform.architecture).text;
+  return platform.libc == Libc::none
+             ? tag
+             : tag.substr(0, start) +
+                   PlatformTag::of(platform.libc, platform.libc_version, platform.architecture).text;
 }
 
 void check_wheel_tags(const Subject& subject, Findings& out) {
@@ -34,12 +40,15 @@ void check_wheel_tags(const Subject& subject, Findings& out) {
   if (stated == named) return;
   std::unordered_set<std::string> named_plainly;
   for (const std::string& tag : named) named_plainly.insert(without_alias(tag));
-  const bool shared = std::ranges::any_of(stated, [&](const std::string& tag) { return named_plainly.contains(without_alias(tag)); });
-  const char* cause = wheel->wheel->tags_follow_blank_line ? ": a blank line ends its fields before them" : "";
+  const bool shared = std::ranges::any_of(
+      stated, [&](const std::string& tag) { return named_plainly.contains(without_alias(tag)); });
+  const char* cause =
+      wheel->wheel->tags_follow_blank_line ? ": a blank line ends its fields before them" : "";
   out.push_back({.severity = shared ? Severity::warning : Severity::error,
                  .member = join_path(wheel->dist_info, "WHEEL"),
                  .message = stated.empty() ? fmt::format("WHEEL has no tags{}", cause)
-                                           : fmt::format("WHEEL says {}, but the file name says {}", listed(stated), listed(named)),
+                                           : fmt::format("WHEEL says {}, but the file name says {}",
+                                                         listed(stated), listed(named)),
                  .help = "change tags with `wheelaudit retag`, not by renaming the file",
                  .details = {{"wheel_tags", stated}, {"name_tags", named}}});
 }
@@ -50,8 +59,9 @@ extern const Rule wheel_tag_mismatch{
     .id = "wheel-tag-mismatch",
     .summary = "WHEEL's tags differ from the file name's",
     .severity = "error if they share none or WHEEL has none, else warning",
-    .explanation = "Installers choose a wheel by its file name, and later tools, such as `pip check`, read WHEEL. A "
-                   "difference usually means that the file was renamed to claim a platform it was not built for.",
+    .explanation =
+        "Installers choose a wheel by its file name, and later tools, such as `pip check`, read WHEEL. A "
+        "difference usually means that the file was renamed to claim a platform it was not built for.",
     .check_input = check_wheel_tags};
 
 }  // namespace wheelaudit

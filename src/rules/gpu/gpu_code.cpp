@@ -18,21 +18,25 @@ void check_packages(const Tree& tree, const GpuSetting& setting, GpuCheck check,
     const size_t first = out.size();
     check(tree, package, setting, out);
     if (tree.kind == InputKind::environment && package.package != nullptr)
-      for (Finding& finding : std::span(out).subspan(first)) finding.distribution = package.package->name.project;
+      for (Finding& finding : std::span(out).subspan(first))
+        finding.distribution = package.package->name.project;
   }
 }
 
 }  // namespace
 
 void check_gpu_options(const Subject& subject, GpuCheck check, Findings& out) {
-  if (!subject.settings.has_targets) check_packages(subject.tree, {subject.settings.gpus, subject.settings.gpu_driver}, check, out);
+  if (!subject.settings.has_targets)
+    check_packages(subject.tree, {subject.settings.gpus, subject.settings.gpu_driver}, check, out);
 }
 
 void check_gpu_target(const Judgement& judgement, GpuCheck check, Findings& out) {
   if (judgement.against != Judgement::Against::target) return;
   const RuleSettings& options = judgement.settings;
-  check_packages(judgement.tree, {options.gpus.empty() ? judgement.platform.gpus : options.gpus,
-                                  options.gpu_driver.empty() ? judgement.platform.gpu_driver : options.gpu_driver}, check, out);
+  check_packages(judgement.tree,
+                 {options.gpus.empty() ? judgement.platform.gpus : options.gpus,
+                  options.gpu_driver.empty() ? judgement.platform.gpu_driver : options.gpu_driver},
+                 check, out);
 }
 
 }  // namespace wheelaudit

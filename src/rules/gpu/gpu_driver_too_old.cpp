@@ -8,11 +8,14 @@ namespace {
 const GpuImage* least_demanding(const GpuContainer& container, const GpuCard& card) {
   const GpuImage* best = nullptr;
   for (const GpuImage& image : container.images)
-    if (runs_on(image.target, card) != Answer::no && (best == nullptr || driver_for(image) < driver_for(*best))) best = &image;
+    if (runs_on(image.target, card) != Answer::no &&
+        (best == nullptr || driver_for(image) < driver_for(*best)))
+      best = &image;
   return best;
 }
 
-void check_code_for_driver(const PackageGpuCode& code, const GpuCard& card, const Version& driver, Findings& out) {
+void check_code_for_driver(const PackageGpuCode& code, const GpuCard& card, const Version& driver,
+                           Findings& out) {
   std::uint64_t serving = 0;
   std::uint64_t too_new = 0;
   const GpuImage* example = nullptr;
@@ -28,22 +31,28 @@ void check_code_for_driver(const PackageGpuCode& code, const GpuCard& card, cons
   if (example == nullptr) return;
   const bool ptx = is_ptx(example->target);
   const std::string needed = driver_for(*example).text();
-  out.push_back({.severity = too_new == serving ? Severity::error : Severity::warning,
-                 .message = fmt::format("in {} of {}, the code for {} is {}, which needs driver {}, not {}", too_new, counted(serving, "container"), card.label(),
-                                        ptx ? "PTX " + example->ptx_isa.text() : "compressed with zstd", needed, driver.text()),
-                 .help = fmt::format("update the driver, or use a build that has {}", card.target),
-                 .consequence = ptx ? "the runtime says: the provided PTX was compiled with an unsupported toolchain." : "the runtime says: device kernel image is invalid",
-                 .details = {{"gpu", card.target}, {"needed", needed}}});
+  out.push_back(
+      {.severity = too_new == serving ? Severity::error : Severity::warning,
+       .message = fmt::format("in {} of {}, the code for {} is {}, which needs driver {}, not {}", too_new,
+                              counted(serving, "container"), card.label(),
+                              ptx ? "PTX " + example->ptx_isa.text() : "compressed with zstd", needed,
+                              driver.text()),
+       .help = fmt::format("update the driver, or use a build that has {}", card.target),
+       .consequence = ptx ? "the runtime says: the provided PTX was compiled with an unsupported toolchain."
+                          : "the runtime says: device kernel image is invalid",
+       .details = {{"gpu", card.target}, {"needed", needed}}});
 }
 
 void check_driver(const Tree& tree, const PackageGpuCode& code, const GpuSetting& setting, Findings& out) {
   if (setting.driver.empty()) return;
   const unsigned major = cuda_major_of(tree, code.package);
   if (const Version needed = driver_for("cuda", {major}); needed > setting.driver) {
-    out.push_back({.message = fmt::format("it is built for CUDA {}, which needs driver {}, not {}", major, needed.text(), setting.driver.text()),
-                   .help = "update the driver or install cuda-compat, or use a build for an older CUDA",
-                   .consequence = "the runtime says: CUDA driver version is insufficient for CUDA runtime version",
-                   .details = {{"needed", needed.text()}, {"cuda", std::int64_t{major}}}});
+    out.push_back(
+        {.message = fmt::format("it is built for CUDA {}, which needs driver {}, not {}", major,
+                                needed.text(), setting.driver.text()),
+         .help = "update the driver or install cuda-compat, or use a build for an older CUDA",
+         .consequence = "the runtime says: CUDA driver version is insufficient for CUDA runtime version",
+         .details = {{"needed", needed.text()}, {"cuda", std::int64_t{major}}}});
     return;
   }
   for (const GpuCard& card : setting.cards) check_code_for_driver(code, card, setting.driver, out);
@@ -55,9 +64,14 @@ extern const Rule gpu_driver_too_old{
     .id = "gpu-driver-too-old",
     .summary = "the code or the CUDA runtime is too new for the driver",
     .severity = "error; warning if only some containers are too new",
-    .explanation = "Each CUDA major needs a driver of its own series. Within a major, cubins run on any such driver, but "
-                   "PTX needs one that knows its ISA version. With cuda-compat, pass that package's version as --driver.",
-    .check_input = [](const Subject& subject, Findings& out) { check_gpu_options(subject, check_driver, out); },
-    .check_platform = [](const Judgement& judgement, Findings& out) { check_gpu_target(judgement, check_driver, out); }};
+    .explanation =
+        "Each CUDA major needs a driver of its own series. Within a major, cubins run on any such driver, "
+        "but "
+        "PTX needs one that knows its ISA version. With cuda-compat, pass that package's version as "
+        "--driver.",
+    .check_input = [](const Subject& subject,
+                      Findings& out) { check_gpu_options(subject, check_driver, out); },
+    .check_platform = [](const Judgement& judgement,
+                         Findings& out) { check_gpu_target(judgement, check_driver, out); }};
 
 }  // namespace wheelaudit

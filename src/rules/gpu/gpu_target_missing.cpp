@@ -32,11 +32,15 @@ struct Coverage {
 Finding no_code_for(const GpuCard& card, Coverage coverage, Severity severity, const std::string& member) {
   sort_gpu_targets(coverage.targets);
   const bool amd = card.vendor() == GpuContainer::Vendor::amd;
-  return {.severity = severity, .member = member,
-          .message = fmt::format("{} no GPU code for {}", severity == Severity::error ? "there is" : "unlike other members, it has", card.label()),
+  return {.severity = severity,
+          .member = member,
+          .message = fmt::format("{} no GPU code for {}",
+                                 severity == Severity::error ? "there is" : "unlike other members, it has",
+                                 card.label()),
           .help = fmt::format("use a build that has {}", before(card.target, ":")),
           .evidence = {"it has " + join(coverage.targets, " ")},
-          .consequence = amd ? "the runtime says: hipErrorNoBinaryForGpu: Unable to find code object for all current devices!"
+          .consequence = amd ? "the runtime says: hipErrorNoBinaryForGpu: Unable to find code object for all "
+                               "current devices!"
                              : "the runtime says: no kernel image is available for execution on the device",
           .details = {{"gpu", card.target}, {"has", coverage.targets}}};
 }
@@ -44,15 +48,23 @@ Finding no_code_for(const GpuCard& card, Coverage coverage, Severity severity, c
 void check_card(const PackageGpuCode& code, const GpuCard& card, Findings& out) {
   Coverage all;
   for (const File* file : code.files) all.add(file->binary->gpu, card);
-  const auto note = [&](std::string message) { out.push_back({.severity = Severity::note, .message = std::move(message), .details = {{"gpu", card.target}}}); };
+  const auto note = [&](std::string message) {
+    out.push_back(
+        {.severity = Severity::note, .message = std::move(message), .details = {{"gpu", card.target}}});
+  };
   if (all.serving == 0) {
-    const auto unreadable = std::ranges::find_if(code.files, [](const File* file) { return !file->binary->gpu.unreadable.empty(); });
+    const auto unreadable = std::ranges::find_if(
+        code.files, [](const File* file) { return !file->binary->gpu.unreadable.empty(); });
     if (!all.unknown)
-      out.push_back(no_code_for(card, all, Severity::error, code.files.size() == 1 ? code.files[0]->member : ""));
+      out.push_back(
+          no_code_for(card, all, Severity::error, code.files.size() == 1 ? code.files[0]->member : ""));
     else
-      out.push_back({.severity = Severity::warning, .member = unreadable != code.files.end() ? (*unreadable)->member : "",
+      out.push_back({.severity = Severity::warning,
+                     .member = unreadable != code.files.end() ? (*unreadable)->member : "",
                      .message = fmt::format("whether there is code for {} is unknown: {}", card.label(),
-                                            unreadable != code.files.end() ? (*unreadable)->binary->gpu.unreadable : "it depends on the card's mode or the linker"),
+                                            unreadable != code.files.end()
+                                                ? (*unreadable)->binary->gpu.unreadable
+                                                : "it depends on the card's mode or the linker"),
                      .details = {{"gpu", card.target}}});
     return;
   }
@@ -60,11 +72,15 @@ void check_card(const PackageGpuCode& code, const GpuCard& card, Findings& out) 
     Coverage own;
     own.add(file->binary->gpu, card);
     // Loose objects come one for each target.
-    if (file->is_native() && own.serving == 0 && !own.unknown) out.push_back(no_code_for(card, own, Severity::warning, file->member));
+    if (file->is_native() && own.serving == 0 && !own.unknown)
+      out.push_back(no_code_for(card, own, Severity::warning, file->member));
   }
-  if (all.serving < all.total) note(fmt::format("{} of {} containers have code for {}", all.serving, all.total, card.label()));
+  if (all.serving < all.total)
+    note(fmt::format("{} of {} containers have code for {}", all.serving, all.total, card.label()));
   if (all.only_ptx > 0)
-    note(fmt::format("only PTX serves {} in {} of {}, so the first start is slow while the driver compiles it", card.label(), all.only_ptx, counted(all.total, "container")));
+    note(
+        fmt::format("only PTX serves {} in {} of {}, so the first start is slow while the driver compiles it",
+                    card.label(), all.only_ptx, counted(all.total, "container")));
 }
 
 void check_cards(const Tree& /*tree*/, const PackageGpuCode& code, const GpuSetting& setting, Findings& out) {
@@ -78,10 +94,13 @@ extern const Rule gpu_target_missing{
     .id = "gpu-target-missing",
     .summary = "there is no GPU code that the card can run",
     .severity = "error; warning if only some members lack it, or the targets cannot be read",
-    .explanation = "A cubin runs on later cards of its own major, and PTX on any later card. AMD code runs on its own "
-                   "processor alone, with matching xnack and sramecc, or under a generic target. Libraries specialise "
-                   "many containers for one card, so only a wheel with no code at all for the card fails.",
-    .check_input = [](const Subject& subject, Findings& out) { check_gpu_options(subject, check_cards, out); },
-    .check_platform = [](const Judgement& judgement, Findings& out) { check_gpu_target(judgement, check_cards, out); }};
+    .explanation =
+        "A cubin runs on later cards of its own major, and PTX on any later card. AMD code runs on its own "
+        "processor alone, with matching xnack and sramecc, or under a generic target. Libraries specialise "
+        "many containers for one card, so only a wheel with no code at all for the card fails.",
+    .check_input = [](const Subject& subject,
+                      Findings& out) { check_gpu_options(subject, check_cards, out); },
+    .check_platform = [](const Judgement& judgement,
+                         Findings& out) { check_gpu_target(judgement, check_cards, out); }};
 
 }  // namespace wheelaudit

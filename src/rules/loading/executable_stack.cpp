@@ -6,8 +6,11 @@ extern const Rule executable_stack{
     .id = "executable-stack",
     .summary = "a library asks for an executable stack",
     .severity = "error for what an import loads, else warning",
-    .explanation = "From glibc 2.41, dlopen refuses such a library, and every manylinux tag promises those systems too. "
-                   "The usual cause is an assembly file without a `.note.GNU-stack` section.",
-    .check_platform = [](const Judgement& judgement, Findings& out) { report_refusals(judgement, Refusal::Cause::executable_stack, true, out); }};
+    .explanation =
+        "From glibc 2.41, dlopen refuses such a library, and every manylinux tag promises those systems too. "
+        "The usual cause is an assembly file without a `.note.GNU-stack` section.",
+    .check_platform = [](const Judgement& judgement, Findings& out) {
+      report_refusals(judgement, Refusal::Cause::executable_stack, true, out);
+    }};
 
 }  // namespace wheelaudit

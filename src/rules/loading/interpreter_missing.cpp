@@ -11,8 +11,10 @@ void check_interpreters(const Judgement& judgement, Findings& out) {
     if (load.interpreter_found == Answer::yes) continue;
     const std::string& interpreter = load.entry().elf()->interpreter;
     const bool certain = load.interpreter_found == Answer::no;
-    out.push_back({.severity = certain ? Severity::error : Severity::warning, .member = load.entry().member,
-                   .message = fmt::format("its interpreter is {}, which {} {}", interpreter, certain ? "is not on" : "was not captured for", platform.name),
+    out.push_back({.severity = certain ? Severity::error : Severity::warning,
+                   .member = load.entry().member,
+                   .message = fmt::format("its interpreter is {}, which {} {}", interpreter,
+                                          certain ? "is not on" : "was not captured for", platform.name),
                    .help = "link with -Wl,--dynamic-linker=" + platform.traits.interpreter,
                    .consequence = "running it fails with: No such file or directory",
                    .details = {{"interpreter", interpreter}}});
@@ -25,8 +27,10 @@ extern const Rule interpreter_missing{
     .id = "interpreter-missing",
     .summary = "a program's interpreter is not on the platform",
     .severity = "error; warning if a profile did not capture its folder",
-    .explanation = "The kernel opens the path in PT_INTERP as it stands. A program built in a prefix with its own glibc, "
-                   "such as Nix or a CVMFS stack, does not start where that prefix is absent.",
+    .explanation =
+        "The kernel opens the path in PT_INTERP as it stands. A program built in a prefix with its own "
+        "glibc, "
+        "such as Nix or a CVMFS stack, does not start where that prefix is absent.",
     .check_platform = check_interpreters};
 
 }  // namespace wheelaudit

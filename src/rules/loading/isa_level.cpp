@@ -6,9 +6,12 @@ extern const Rule isa_level{
     .id = "isa-level",
     .summary = "a binary declares an x86-64 level above the platform's",
     .severity = "error; warning on a named distribution, whose CPU is unknown",
-    .explanation = "A wheel tag promises the x86-64 baseline. A binary whose `ISA needed` note names a higher level is "
-                   "refused on older CPUs by glibc 2.33 and later, and crashes there under older ones. Code that uses "
-                   "newer instructions without that note is not detected.",
-    .check_platform = [](const Judgement& judgement, Findings& out) { report_refusals(judgement, Refusal::Cause::isa_level, false, out); }};
+    .explanation =
+        "A wheel tag promises the x86-64 baseline. A binary whose `ISA needed` note names a higher level is "
+        "refused on older CPUs by glibc 2.33 and later, and crashes there under older ones. Code that uses "
+        "newer instructions without that note is not detected.",
+    .check_platform = [](const Judgement& judgement, Findings& out) {
+      report_refusals(judgement, Refusal::Cause::isa_level, false, out);
+    }};
 
 }  // namespace wheelaudit

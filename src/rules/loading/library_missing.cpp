@@ -6,9 +6,12 @@ extern const Rule library_missing{
     .id = "library-missing",
     .summary = "a needed library is nowhere to be found",
     .severity = "error; warning where the target's libraries are not all known",
-    .explanation = "The library is not in the inputs, the platform does not promise it, and nothing shows that another "
-                   "package or the site supplies it. The finding lists who needs it and each place that the loader "
-                   "would try.",
-    .check_platform = [](const Judgement& judgement, Findings& out) { report_absences(judgement, Absence::Kind::missing, out); }};
+    .explanation =
+        "The library is not in the inputs, the platform does not promise it, and nothing shows that another "
+        "package or the site supplies it. The finding lists who needs it and each place that the loader "
+        "would try.",
+    .check_platform = [](const Judgement& judgement, Findings& out) {
+      report_absences(judgement, Absence::Kind::missing, out);
+    }};
 
 }  // namespace wheelaudit

@@ -1,7 +1,8 @@
-#include "wheelaudit/rules/helpers.hpp"
+#include <set>
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
-#include <set>
+#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
@@ -13,46 +14,65 @@ std::string lacking_in(const Load& load, int winner, const File& loser) {
   const Exports* exports = loser.elf()->exports.get();
   if (exports == nullptr) return "";
   for (const MissingVersion& version : load.missing_versions)
-    if (version.provider == winner && exports->defines_version(version.need->version) == Answer::yes) return version.need->version;
+    if (version.provider == winner && exports->defines_version(version.need->version) == Answer::yes)
+      return version.need->version;
   for (const MissingSymbol& symbol : load.missing_symbols)
-    if (exports->defines(SymbolRequest(symbol.import->name)) == Answer::yes) return demangle(symbol.import->name);
+    if (exports->defines(SymbolRequest(symbol.import->name)) == Answer::yes)
+      return demangle(symbol.import->name);
   return "";
 }
 
-void check_rivals(const Judgement& judgement, const Load& load, const Object& object, const Dependency& dependency, Findings& out) {
+void check_rivals(const Judgement& judgement, const Load& load, const Object& object,
+                  const Dependency& dependency, Findings& out) {
   const Object& winner = load.at(dependency.object);
-  const auto travels = [](const File& file) { return file.origin == File::Origin::input || file.origin == File::Origin::sibling; };
+  const auto travels = [](const File& file) {
+    return file.origin == File::Origin::input || file.origin == File::Origin::sibling;
+  };
   for (const Candidate& loser : dependency.lost) {
     const bool same_file = winner.file->path == loser.file->path;
     if (same_file || travels(*winner.file) == travels(*loser.file)) continue;
     const std::string lacking = lacking_in(load, dependency.object, *loser.file);
-    const std::string used = winner.file->origin == File::Origin::promise ? "the system's copy" : judgement.scene.display(winner.path);
+    const std::string used = winner.file->origin == File::Origin::promise
+                                 ? "the system's copy"
+                                 : judgement.scene.display(winner.path);
     const std::string unused = judgement.scene.display(loser.place.path);
-    out.push_back({.severity = lacking.empty() ? Severity::warning : Severity::error, .member = load.blame(object).member,
-                   .message = fmt::format("{} ({}) wins over {} ({}){}", used, name_of(dependency.via), unused, name_of(loser.place.via),
-                                          lacking.empty() ? "" : ", and lacks " + lacking),
-                   .help = dependency.via == Via::loaded ? "give the bundled copy a name of its own, as `wheelaudit repair` does"
-                           : travels(*winner.file)      ? "DT_RPATH comes before the library path; use LD_PRELOAD if the site's copy must win"
-                                                        : "take that folder off the library path, or link with DT_RPATH in place of DT_RUNPATH",
-                   .details = {{"library", std::string(dependency.name)}, {"used", used}, {"unused", unused}}});
+    out.push_back(
+        {.severity = lacking.empty() ? Severity::warning : Severity::error,
+         .member = load.blame(object).member,
+         .message = fmt::format("{} ({}) wins over {} ({}){}", used, name_of(dependency.via), unused,
+                                name_of(loser.place.via), lacking.empty() ? "" : ", and lacks " + lacking),
+         .help = dependency.via == Via::loaded
+                     ? "give the bundled copy a name of its own, as `wheelaudit repair` does"
+                 : travels(*winner.file)
+                     ? "DT_RPATH comes before the library path; use LD_PRELOAD if the site's copy must win"
+                     : "take that folder off the library path, or link with DT_RPATH in place of DT_RUNPATH",
+         .details = {{"library", std::string(dependency.name)}, {"used", used}, {"unused", unused}}});
   }
 }
 
 // A site's file name carries its full version: libcudnn.so.8.6.0.
 void check_site_version(const File& requester, const std::string& name, const File& library, Findings& out) {
   const SiteLibrary* site = library.origin == File::Origin::machine ? find_site_library(name) : nullptr;
-  const Requirement* requirement = site != nullptr && site->kind == SiteLibrary::Kind::cuda ? requirement_for(name, requester.package) : nullptr;
+  const Requirement* requirement = site != nullptr && site->kind == SiteLibrary::Kind::cuda
+                                       ? requirement_for(name, requester.package)
+                                       : nullptr;
   const size_t suffix = library.name().find(".so.");
-  if (requirement == nullptr || !glob_match(site->projects[0], requirement->project) || suffix == std::string_view::npos) return;
+  if (requirement == nullptr || !glob_match(site->projects[0], requirement->project) ||
+      suffix == std::string_view::npos)
+    return;
   const std::string_view version = library.name().substr(suffix + 4);
   const size_t parts = split(version, '.').size();
   for (const std::string& clause : split_any(requirement->specifier, ",")) {
-    if (parts < 2 || (!clause.starts_with(">=") && !clause.starts_with("==") && !clause.starts_with("~="))) continue;
+    if (parts < 2 || (!clause.starts_with(">=") && !clause.starts_with("==") && !clause.starts_with("~=")))
+      continue;
     Strings wanted = split_any(clause.substr(2), ".*");
     wanted.resize(std::min(wanted.size(), parts));
-    if (Version::parse(version).empty() || Version::parse(version) >= Version::parse(join(wanted, "."))) continue;
-    out.push_back({.severity = Severity::warning, .member = requester.member,
-                   .message = fmt::format("the site's {} is version {}, older than the requirement {}", library.path, version, requirement->text),
+    if (Version::parse(version).empty() || Version::parse(version) >= Version::parse(join(wanted, ".")))
+      continue;
+    out.push_back({.severity = Severity::warning,
+                   .member = requester.member,
+                   .message = fmt::format("the site's {} is version {}, older than the requirement {}",
+                                          library.path, version, requirement->text),
                    .help = fmt::format("install {}, or load a newer module", requirement->project),
                    .details = {{"library", name}, {"used", library.path}}});
   }
@@ -64,12 +84,17 @@ void check_import_order(const Judgement& judgement, Findings& out) {
   for_each_loaded(judgement.resolution, [&](const Load& load, const Object& object) {
     const File& file = *object.file;
     const std::string& soname = file.elf()->soname;
-    if (load.role != Role::extension || &file == &load.entry() || soname.empty() || has_repair_hash(soname)) return;
+    if (load.role != Role::extension || &file == &load.entry() || soname.empty() || has_repair_hash(soname))
+      return;
     const File& other = *first_seen.try_emplace(soname, &file).first->second;
     if (other.package == file.package || other.digest == file.digest) return;
-    out.push_back({.severity = Severity::warning, .member = file.member,
-                   .message = fmt::format("{} and {} each bundle a {}, so the order of imports decides which one both use", project_of(other), project_of(file), soname),
-                   .evidence = {"the other is " + other.member}, .details = {{"library", soname}}});
+    out.push_back({.severity = Severity::warning,
+                   .member = file.member,
+                   .message = fmt::format(
+                       "{} and {} each bundle a {}, so the order of imports decides which one both use",
+                       project_of(other), project_of(file), soname),
+                   .evidence = {"the other is " + other.member},
+                   .details = {{"library", soname}}});
   });
 }
 
@@ -87,7 +112,9 @@ void check_shadowing(const Judgement& judgement, Findings& out) {
     }
   }
   for (const Opening& opening : judgement.openings)
-    if (opening.found) check_site_version(*opening.file, std::string(base_name(opening.found->place.path)), *opening.found->file, out);
+    if (opening.found)
+      check_site_version(*opening.file, std::string(base_name(opening.found->place.path)),
+                         *opening.found->file, out);
   if (judgement.tree.kind == InputKind::environment) check_import_order(judgement, out);
 }
 
@@ -97,9 +124,10 @@ extern const Rule library_shadowed{
     .id = "library-shadowed",
     .summary = "another copy of a library wins over the one that was meant",
     .severity = "warning; error if that copy lacks something needed",
-    .explanation = "LD_LIBRARY_PATH comes after DT_RPATH and before DT_RUNPATH, and a library that is already loaded "
-                   "beats them all. So a site's copy can displace a wheel's, or the reverse, and in an environment the "
-                   "order of imports can decide. A site's CUDA library that is older than the requirement is told too.",
+    .explanation =
+        "LD_LIBRARY_PATH comes after DT_RPATH and before DT_RUNPATH, and a library that is already loaded "
+        "beats them all. So a site's copy can displace a wheel's, or the reverse, and in an environment the "
+        "order of imports can decide. A site's CUDA library that is older than the requirement is told too.",
     .check_platform = check_shadowing};
 
 }  // namespace wheelaudit

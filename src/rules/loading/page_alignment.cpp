@@ -6,8 +6,11 @@ extern const Rule page_alignment{
     .id = "page-alignment",
     .summary = "segments cannot be mapped at a page size that the platform uses",
     .severity = "error",
-    .explanation = "Many aarch64 and ppc64le kernels use 64K pages. A file that was linked or patched for 4K pages "
-                   "loads on the build machine and fails there. Old releases of patchelf are the usual cause.",
-    .check_platform = [](const Judgement& judgement, Findings& out) { report_refusals(judgement, Refusal::Cause::page_alignment, false, out); }};
+    .explanation =
+        "Many aarch64 and ppc64le kernels use 64K pages. A file that was linked or patched for 4K pages "
+        "loads on the build machine and fails there. Old releases of patchelf are the usual cause.",
+    .check_platform = [](const Judgement& judgement, Findings& out) {
+      report_refusals(judgement, Refusal::Cause::page_alignment, false, out);
+    }};
 
 }  // namespace wheelaudit

@@ -14,9 +14,12 @@ void report_copies(std::string_view runtime, const RuntimeCopies& copies, Findin
     if (own == nullptr && file->origin == File::Origin::input) own = file;
   }
   if (copies.size() < 2) return;
-  out.push_back({.severity = Severity::warning, .member = own != nullptr ? own->member : "",
-                 .message = fmt::format("{} {} runtimes would share one process: {}", copies.size(), runtime, listed(names)),
-                 .help = "link everything against one of them", .details = {{"runtime", std::string(runtime)}, {"copies", names}}});
+  out.push_back({.severity = Severity::warning,
+                 .member = own != nullptr ? own->member : "",
+                 .message = fmt::format("{} {} runtimes would share one process: {}", copies.size(), runtime,
+                                        listed(names)),
+                 .help = "link everything against one of them",
+                 .details = {{"runtime", std::string(runtime)}, {"copies", names}}});
 }
 
 void check_runtimes(const Judgement& judgement, Findings& out) {
@@ -35,7 +38,8 @@ void check_runtimes(const Judgement& judgement, Findings& out) {
         const auto [known, added] = is_runtime.try_emplace(&file);
         if (added) known->second = file.is_native() && glob_match_any(patterns, std::string(file.name()));
         if (known->second)
-          (load.role == Role::extension ? in_python : alone).emplace(file.elf()->soname.empty() ? file.name() : file.elf()->soname, &file);
+          (load.role == Role::extension ? in_python : alone)
+              .emplace(file.elf()->soname.empty() ? file.name() : file.elf()->soname, &file);
       }
       report_copies(runtime[0], alone, out);
     }
@@ -49,8 +53,9 @@ extern const Rule runtime_duplicated{
     .id = "runtime-duplicated",
     .summary = "two OpenMP, MPI, C++ or CUDA runtimes would share one process",
     .severity = "warning",
-    .explanation = "Each copy keeps its own threads, locks and state. Two OpenMP runtimes oversubscribe the CPUs or "
-                   "abort, and objects that pass between two C++ runtimes can crash.",
+    .explanation =
+        "Each copy keeps its own threads, locks and state. Two OpenMP runtimes oversubscribe the CPUs or "
+        "abort, and objects that pass between two C++ runtimes can crash.",
     .check_platform = check_runtimes};
 
 }  // namespace wheelaudit

@@ -10,11 +10,17 @@ void check_static_tls(const Judgement& judgement, Findings& out) {
     for (const int owner : load.static_tls_owners) {
       const Object& object = load.at(owner);
       const std::uint64_t size = object.file->elf()->tls_size;
-      if (object.file->origin != File::Origin::input || size < static_tls_reserve / 2 || !object.refusals.empty()) continue;
-      out.push_back({.severity = Severity::warning, .member = object.file->member,
-                     .message = fmt::format("it takes {} of the {} bytes of static TLS that a process shares", size, static_tls_reserve),
-                     .help = "compile without -ftls-model=initial-exec",
-                     .consequence = "after other imports, the loader may say: cannot allocate memory in static TLS block"});
+      if (object.file->origin != File::Origin::input || size < static_tls_reserve / 2 ||
+          !object.refusals.empty())
+        continue;
+      out.push_back(
+          {.severity = Severity::warning,
+           .member = object.file->member,
+           .message = fmt::format("it takes {} of the {} bytes of static TLS that a process shares", size,
+                                  static_tls_reserve),
+           .help = "compile without -ftls-model=initial-exec",
+           .consequence =
+               "after other imports, the loader may say: cannot allocate memory in static TLS block"});
     }
   }
 }
@@ -25,9 +31,11 @@ extern const Rule static_tls{
     .id = "static-tls",
     .summary = "a library draws on the loader's static TLS reserve",
     .severity = "error if what an import loads cannot fit, else warning",
-    .explanation = "Thread-local data in the initial-exec model must fit a reserve of about 1664 bytes, which everything "
-                   "that a glibc process opens has to share. musl has no reserve. A library that nothing imports may be "
-                   "meant for LD_PRELOAD, where there is no limit.",
+    .explanation =
+        "Thread-local data in the initial-exec model must fit a reserve of about 1664 bytes, which "
+        "everything "
+        "that a glibc process opens has to share. musl has no reserve. A library that nothing imports may be "
+        "meant for LD_PRELOAD, where there is no limit.",
     .check_platform = check_static_tls};
 
 }  // namespace wheelaudit

@@ -1,5 +1,6 @@
-#include "wheelaudit/rules/helpers.hpp"
 #include <set>
+
+#include "wheelaudit/rules/helpers.hpp"
 
 namespace wheelaudit {
 
@@ -15,12 +16,14 @@ struct Explanation {
 
 class UndefinedSymbols {
  public:
-  explicit UndefinedSymbols(const Judgement& judgement) : judgement_(judgement), traits_(judgement.platform.traits) {
+  explicit UndefinedSymbols(const Judgement& judgement)
+      : judgement_(judgement), traits_(judgement.platform.traits) {
     for (const Load& load : judgement.resolution.loads) {
       for (const MissingLibrary& library : load.missing_libraries)
         if (library.stand_in == nullptr) unknown_library_.emplace(load.entry().package, library.name);
       for (const Object& object : load.added())
-        if (object.file->is_native() && object.file->elf()->exports && object.file->elf()->exports->defines(SymbolRequest("")) == Answer::unknown)
+        if (object.file->is_native() && object.file->elf()->exports &&
+            object.file->elf()->exports->defines(SymbolRequest("")) == Answer::unknown)
           unknown_library_.emplace(load.entry().package, object.file->name());
     }
   }
@@ -35,7 +38,9 @@ class UndefinedSymbols {
     for (const Load& load : judgement_.resolution.loads) {
       for (const MissingSymbol& missing : load.missing_symbols) {
         const Object& object = load.at(missing.requester);
-        if (load.role == Role::copy || object.file->origin == File::Origin::sibling || !seen.insert(missing.import).second) continue;
+        if (load.role == Role::copy || object.file->origin == File::Origin::sibling ||
+            !seen.insert(missing.import).second)
+          continue;
         Group& group = groups[{load.blame(object).member, explain(load, missing)}];
         if (group.symbols.empty()) group.loader_says = loader_message(*object.file, missing);
         group.symbols.insert(demangle(missing.import->name));
@@ -44,8 +49,13 @@ class UndefinedSymbols {
     for (const auto& [key, group] : groups) {
       const auto& [member, why] = key;
       const Strings symbols(group.symbols.begin(), group.symbols.end());
-      Finding finding{.severity = why.severity, .member = member, .message = fmt::format("{}: {}", why.headline, listed(symbols, 3)),
-                      .help = why.help, .headline = why.headline, .evidence = {listed(symbols, 3)}, .details = {{"symbols", symbols}}};
+      Finding finding{.severity = why.severity,
+                      .member = member,
+                      .message = fmt::format("{}: {}", why.headline, listed(symbols, 3)),
+                      .help = why.help,
+                      .headline = why.headline,
+                      .evidence = {listed(symbols, 3)},
+                      .details = {{"symbols", symbols}}};
       quote_loader(finding, group.loader_says);
       out.push_back(std::move(finding));
     }
@@ -56,31 +66,44 @@ class UndefinedSymbols {
     const File& file = *load.at(missing.requester).file;
     const std::string& name = missing.import->name;
     if (missing.cause == MissingSymbol::Cause::no_version_table)
-      return {Severity::error, "needs versioned symbols from a library that has no versions, which aborts glibc before 2.41", "ship the library that it was linked against"};
+      return {Severity::error,
+              "needs versioned symbols from a library that has no versions, which aborts glibc before 2.41",
+              "ship the library that it was linked against"};
     const Severity certain = missing.lazy ? Severity::warning : Severity::error;
     const Version release = libc_release_with(name, traits_.libc, *traits_.architecture);
     if (missing.import->need < 0 && release > traits_.version)
-      return {certain, fmt::format("uses symbols from {} {}, but {} has {}", name_of(traits_.libc), release.text(), judgement_.platform.name, traits_.version.text()),
+      return {certain,
+              fmt::format("uses symbols from {} {}, but {} has {}", name_of(traits_.libc), release.text(),
+                          judgement_.platform.name, traits_.version.text()),
               "build on the oldest system that it should run on, and link with -Wl,--no-undefined"};
     if (missing.cause == MissingSymbol::Cause::not_in_named_library)
-      return {certain, "needs symbols that the library named for them lacks, which glibc before 2.30 refuses", "ship the library that it was linked against"};
-    if (missing.lazy) return {Severity::warning, "calls functions that nothing defines, and will stop if it reaches one", "link the library that defines them"};
+      return {certain, "needs symbols that the library named for them lacks, which glibc before 2.30 refuses",
+              "ship the library that it was linked against"};
+    if (missing.lazy)
+      return {Severity::warning, "calls functions that nothing defines, and will stop if it reaches one",
+              "link the library that defines them"};
     if (const File* definer = member_defining(name, file))
-      return {Severity::warning, fmt::format("uses symbols of {}, and loads only if that is in the global scope first", definer->member),
+      return {Severity::warning,
+              fmt::format("uses symbols of {}, and loads only if that is in the global scope first",
+                          definer->member),
               fmt::format("link against {}, unless it is the host of this plug-in", definer->name())};
     if (const std::string doubt = other_source(load, missing); !doubt.empty())
-      return {Severity::warning, "uses symbols that nothing it links defines; " + doubt, "link the library that defines them"};
-    return {Severity::error, "uses symbols that nothing defines", "link the library that defines them; -Wl,--no-undefined finds this at build time"};
+      return {Severity::warning, "uses symbols that nothing it links defines; " + doubt,
+              "link the library that defines them"};
+    return {Severity::error, "uses symbols that nothing defines",
+            "link the library that defines them; -Wl,--no-undefined finds this at build time"};
   }
 
   std::string other_source(const Load& load, const MissingSymbol& missing) const {
     const Package* package = load.entry().package;
-    if (const auto unknown = unknown_library_.find(package); unknown != unknown_library_.end() && judgement_.tree.kind != InputKind::elf)
+    if (const auto unknown = unknown_library_.find(package);
+        unknown != unknown_library_.end() && judgement_.tree.kind != InputKind::elf)
       return fmt::format("they may come from {}, whose exports are unknown", unknown->second);
     if (missing.doubtful) return "they may come from a library of the interpreter";
     if (load.role == Role::program) return "";
     const LoadingScript* script = script_mentioning(judgement_.tree, "RTLD_GLOBAL", package);
-    return script != nullptr ? fmt::format("{} may load them into the global scope", script->file->member) : "";
+    return script != nullptr ? fmt::format("{} may load them into the global scope", script->file->member)
+                             : "";
   }
 
   const File* member_defining(const std::string& name, const File& user) const {
@@ -89,20 +112,25 @@ class UndefinedSymbols {
     const SymbolRequest request(name);
     for (const Tree* tree : trees)
       for (const File* file : tree->binaries)
-        if (file != &user && file->is_native() && file->elf()->architecture == traits_.architecture && file->elf()->exports &&
-            !contains(user.elf()->needed, file->name()) && file->elf()->exports->defines(request) == Answer::yes)
+        if (file != &user && file->is_native() && file->elf()->architecture == traits_.architecture &&
+            file->elf()->exports && !contains(user.elf()->needed, file->name()) &&
+            file->elf()->exports->defines(request) == Answer::yes)
           return file;
     return nullptr;
   }
 
   std::string loader_message(const File& file, const MissingSymbol& missing) const {
     const std::string& name = missing.import->name;
-    if (traits_.libc == Libc::musl) return fmt::format("Error relocating {}: {}: symbol not found", file.member, name);
+    if (traits_.libc == Libc::musl)
+      return fmt::format("Error relocating {}: {}: symbol not found", file.member, name);
     if (missing.import->need < 0) return fmt::format("{}: undefined symbol: {}", file.member, name);
     const VersionNeed& need = file.elf()->version_needs[static_cast<size_t>(missing.import->need)];
-    if (missing.cause == MissingSymbol::Cause::no_version_table) return "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed";
-    if (missing.cause == MissingSymbol::Cause::undefined) return fmt::format("{}: undefined symbol: {}, version {}", file.member, name, need.version);
-    return fmt::format("{}: symbol {}, version {} not defined in file {} with link time reference", file.member, name, need.version, need.library);
+    if (missing.cause == MissingSymbol::Cause::no_version_table)
+      return "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed";
+    if (missing.cause == MissingSymbol::Cause::undefined)
+      return fmt::format("{}: undefined symbol: {}, version {}", file.member, name, need.version);
+    return fmt::format("{}: symbol {}, version {} not defined in file {} with link time reference",
+                       file.member, name, need.version, need.library);
   }
 
   const Judgement& judgement_;
@@ -114,22 +142,29 @@ class UndefinedSymbols {
 void check_late_musl_symbols(const Judgement& judgement, Findings& out) {
   const LoaderTraits& traits = judgement.platform.traits;
   const Version& release = judgement.needs.libc_release;
-  if (judgement.platform.kind != Platform::Kind::tag || traits.libc != Libc::musl || judgement.needs.libc != Libc::musl ||
-      release <= traits.version || release[1] != traits.version[1])
+  if (judgement.platform.kind != Platform::Kind::tag || traits.libc != Libc::musl ||
+      judgement.needs.libc != Libc::musl || release <= traits.version || release[1] != traits.version[1])
     return;
   for_each_loaded(judgement.resolution, [&](const Load&, const Object& object) {
     Strings symbols;
     for (const Import& import : object.file->elf()->imports)
-      if (!import.weak && libc_release_with(import.name, Libc::musl, *traits.architecture) == release) symbols.push_back(import.name);
+      if (!import.weak && libc_release_with(import.name, Libc::musl, *traits.architecture) == release)
+        symbols.push_back(import.name);
     if (symbols.empty()) return;
-    const std::string headline = fmt::format("uses symbols from musl {}, which earlier {} releases lack", release.text(), traits.version.text());
-    out.push_back({.severity = Severity::warning, .member = object.file->member, .message = fmt::format("{}: {}", headline, listed(symbols)),
-                   .headline = headline, .evidence = {listed(symbols)}, .details = {{"symbols", symbols}}});
+    const std::string headline = fmt::format("uses symbols from musl {}, which earlier {} releases lack",
+                                             release.text(), traits.version.text());
+    out.push_back({.severity = Severity::warning,
+                   .member = object.file->member,
+                   .message = fmt::format("{}: {}", headline, listed(symbols)),
+                   .headline = headline,
+                   .evidence = {listed(symbols)},
+                   .details = {{"symbols", symbols}}});
   });
 }
 
 void check_undefined_symbols(const Judgement& judgement, Findings& out) {
-  if (std::ranges::any_of(judgement.resolution.loads, [](const Load& load) { return !load.missing_symbols.empty(); }))
+  if (std::ranges::any_of(judgement.resolution.loads,
+                          [](const Load& load) { return !load.missing_symbols.empty(); }))
     UndefinedSymbols(judgement).report(out);
   check_late_musl_symbols(judgement, out);
 }
@@ -140,9 +175,10 @@ extern const Rule symbol_undefined{
     .id = "symbol-undefined",
     .summary = "nothing that will be loaded defines a needed symbol",
     .severity = "error; warning if another member, or a library whose exports are unknown, may supply it",
-    .explanation = "Python imports with RTLD_NOW, so every symbol that a relocation uses must be defined by the "
-                   "interpreter or by a library in the same load. An unversioned reference to a new libc function "
-                   "fails on old systems, though no version need shows it.",
+    .explanation =
+        "Python imports with RTLD_NOW, so every symbol that a relocation uses must be defined by the "
+        "interpreter or by a library in the same load. An unversioned reference to a new libc function "
+        "fails on old systems, though no version need shows it.",
     .check_platform = check_undefined_symbols};
 
 }  // namespace wheelaudit

@@ -1,7 +1,8 @@
-#include "wheelaudit/rules/helpers.hpp"
+#include <set>
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/distribution.hpp"
-#include <set>
+#include "wheelaudit/rules/helpers.hpp"
 
 namespace wheelaudit {
 
@@ -24,13 +25,16 @@ std::vector<Gap> gaps_of(const Judgement& judgement) {
     for (const MissingVersion& missing : load.missing_versions) {
       // A sibling is not judged by this wheel's tag, but on a machine its needs are real.
       const bool of_sibling = load.at(missing.requester).file->origin == File::Origin::sibling;
-      if ((!of_sibling || judgement.against == Judgement::Against::target) && seen.insert(missing.need).second) gaps.push_back({&load, &missing});
+      if ((!of_sibling || judgement.against == Judgement::Against::target) &&
+          seen.insert(missing.need).second)
+        gaps.push_back({&load, &missing});
     }
   }
   std::ranges::stable_sort(gaps, [](const Gap& a, const Gap& b) {
     const SymbolVersion left(a.version());
     const SymbolVersion right(b.version());
-    return std::tuple(!left.family.starts_with("GLIBC"), left.family, right.number) < std::tuple(!right.family.starts_with("GLIBC"), right.family, left.number);
+    return std::tuple(!left.family.starts_with("GLIBC"), left.family, right.number) <
+           std::tuple(!right.family.starts_with("GLIBC"), right.family, left.number);
   });
   return gaps;
 }
@@ -39,8 +43,12 @@ std::vector<Gap> gaps_of(const Judgement& judgement) {
 Strings distributions_hurt(const Platform& platform, const std::vector<Gap>& gaps) {
   Strings titles;
   for (const Distribution& distribution : distributions()) {
-    if (distribution.architecture != platform.traits.architecture || !distribution.is_well_known() || distribution.glibc() < platform.traits.version) continue;
-    if (std::ranges::any_of(gaps, [&](const Gap& gap) { return gap.is_on_system() && distribution.limits.allows(gap.version()) == Answer::no; }))
+    if (distribution.architecture != platform.traits.architecture || !distribution.is_well_known() ||
+        distribution.glibc() < platform.traits.version)
+      continue;
+    if (std::ranges::any_of(gaps, [&](const Gap& gap) {
+          return gap.is_on_system() && distribution.limits.allows(gap.version()) == Answer::no;
+        }))
       titles.push_back(distribution.title());
   }
   std::ranges::stable_partition(titles, [](const std::string& title) { return title.starts_with("RHEL"); });
@@ -48,13 +56,16 @@ Strings distributions_hurt(const Platform& platform, const std::vector<Gap>& gap
 }
 
 // The feature that the source code itself asks for. Empty if only the build machine chose the version.
-std::string feature_asked_for(const Platform& platform, const SymbolVersion& version, const Strings& symbols) {
+std::string feature_asked_for(const Platform& platform, const SymbolVersion& version,
+                              const Strings& symbols) {
   for (const std::string& symbol : symbols) {
     for (const char* feature : {"std::filesystem", "std::pmr", "std::to_chars", "std::from_chars"})
       if (mentions(symbol, feature)) return feature;
     // Headers redirect old calls to these names.
-    const bool redirected = symbol.starts_with('_') || symbol.ends_with("64") || symbol.ends_with("stat") || symbol == "fstatat" || symbol.starts_with("mknod");
-    if (version.family == "GLIBC" && !redirected && libc_release_with(symbol, Libc::glibc, *platform.traits.architecture) > platform.traits.version)
+    const bool redirected = symbol.starts_with('_') || symbol.ends_with("64") || symbol.ends_with("stat") ||
+                            symbol == "fstatat" || symbol.starts_with("mknod");
+    if (version.family == "GLIBC" && !redirected &&
+        libc_release_with(symbol, Libc::glibc, *platform.traits.architecture) > platform.traits.version)
       return symbol;
   }
   return "";
@@ -63,31 +74,42 @@ std::string feature_asked_for(const Platform& platform, const SymbolVersion& ver
 std::string image_for(const Platform& platform) {
   const Version& glibc = platform.traits.version;
   if (glibc < Version{2, 17}) return fmt::format("a system with glibc {}", glibc.text());
-  return fmt::format("the {} image", glibc < Version{2, 28} ? "manylinux2014" : glibc < Version{2, 34} ? "manylinux_2_28" : "manylinux_2_34");
+  return fmt::format("the {} image", glibc < Version{2, 28}   ? "manylinux2014"
+                                     : glibc < Version{2, 34} ? "manylinux_2_28"
+                                                              : "manylinux_2_34");
 }
 
 std::string system_help(const Judgement& judgement, const Gap& gap, const Strings& symbols) {
   const Platform& platform = judgement.platform;
   const SymbolVersion version(gap.version());
   if (!gap.missing->better_copy.empty() && version.family != "GLIBC")
-    return fmt::format("{} has {}; put {} first on the library path", gap.missing->better_copy, gap.version(), parent_of(gap.missing->better_copy));
+    return fmt::format("{} has {}; put {} first on the library path", gap.missing->better_copy, gap.version(),
+                       parent_of(gap.missing->better_copy));
   const std::string met = PlatformTag::parse(judgement.needs.symbol_tag).policy_name();
-  const std::string retag = judgement.against == Judgement::Against::own_tag && met != "linux" ? ", or retag as " + met : "";
+  const std::string retag =
+      judgement.against == Judgement::Against::own_tag && met != "linux" ? ", or retag as " + met : "";
   const std::string feature = feature_asked_for(platform, version, symbols);
   if (feature.starts_with("std::"))
-    return fmt::format("the code itself uses {}: build in {}, whose compiler links it statically, or do without it{}", feature, image_for(platform), retag);
-  if (!feature.empty()) return fmt::format("the code itself calls {}, which older systems lack: do without it{}", feature, retag);
+    return fmt::format(
+        "the code itself uses {}: build in {}, whose compiler links it statically, or do without it{}",
+        feature, image_for(platform), retag);
+  if (!feature.empty())
+    return fmt::format("the code itself calls {}, which older systems lack: do without it{}", feature, retag);
   if (judgement.against == Judgement::Against::target && version.family != "GLIBC")
-    return fmt::format("put a newer {} on the library path, such as a compiler module's, or build in {}", gap.missing->need->library, image_for(platform));
-  return fmt::format("the build machine's {} set this version: build in {}{}", version.family == "GLIBC" ? "libc" : "libraries", image_for(platform), retag);
+    return fmt::format("put a newer {} on the library path, such as a compiler module's, or build in {}",
+                       gap.missing->need->library, image_for(platform));
+  return fmt::format("the build machine's {} set this version: build in {}{}",
+                     version.family == "GLIBC" ? "libc" : "libraries", image_for(platform), retag);
 }
 
 std::string system_headline(const Judgement& judgement) {
   const std::string& platform = judgement.platform.name;
   const std::string met = PlatformTag::parse(judgement.needs.symbol_tag).policy_name();
-  if (judgement.against == Judgement::Against::target) return "needs newer libraries than those of " + platform;
+  if (judgement.against == Judgement::Against::target)
+    return "needs newer libraries than those of " + platform;
   const std::string claim = judgement.against == Judgement::Against::own_tag ? "tagged" : "judged as";
-  return fmt::format("{} {}, but needs {}", claim, platform, met == "linux" ? "versions that no policy allows" : met);
+  return fmt::format("{} {}, but needs {}", claim, platform,
+                     met == "linux" ? "versions that no policy allows" : met);
 }
 
 Finding describe_gap(const Judgement& judgement, const Gap& gap) {
@@ -97,26 +119,39 @@ Finding describe_gap(const Judgement& judgement, const Gap& gap) {
                   .details = {{"library", need.library}, {"needed", need.version}, {"symbols", symbols}}};
   const File* provider = gap.provider();
   if (provider == nullptr) {
-    finding.message = fmt::format("needs {} from {}, but no library is loaded under that name", need.version, need.library);
-    finding.help = "rename a library in its version needs as well as in DT_NEEDED, and do not put $ORIGIN in either";
-    quote_loader(finding, "Inconsistency detected by ld.so: dl-version.c: Assertion `needed != NULL' failed!");
+    finding.message =
+        fmt::format("needs {} from {}, but no library is loaded under that name", need.version, need.library);
+    finding.help =
+        "rename a library in its version needs as well as in DT_NEEDED, and do not put $ORIGIN in either";
+    quote_loader(finding,
+                 "Inconsistency detected by ld.so: dl-version.c: Assertion `needed != NULL' failed!");
     return finding;
   }
-  const bool by_tag = gap.is_on_system() && provider->origin == File::Origin::promise && judgement.platform.kind == Platform::Kind::tag;
+  const bool by_tag = gap.is_on_system() && provider->origin == File::Origin::promise &&
+                      judgement.platform.kind == Platform::Kind::tag;
   const SymbolVersion version(need.version);
-  const std::string highest = version.number.empty() ? "" : provider->elf()->exports->highest(version.family).text();
+  const std::string highest =
+      version.number.empty() ? "" : provider->elf()->exports->highest(version.family).text();
   const std::string limit = highest.empty() ? "no such version" : highest;
   const std::string holder = gap.is_on_system() ? judgement.platform.name : where_is(*provider);
-  const std::string through = gap.requester().origin == File::Origin::input ? "" : fmt::format(" (through {})", where_is(gap.requester()));
-  finding.message = fmt::format("needs {} from {}{}, but {} {} {}", need.version, need.library, through, holder, by_tag ? "allows" : "has", limit);
+  const std::string through = gap.requester().origin == File::Origin::input
+                                  ? ""
+                                  : fmt::format(" (through {})", where_is(gap.requester()));
+  finding.message = fmt::format("needs {} from {}{}, but {} {} {}", need.version, need.library, through,
+                                holder, by_tag ? "allows" : "has", limit);
   const size_t shown = !symbols.empty() && symbols[0].size() > 24 ? 1 : 3;
-  finding.evidence = {fmt::format("{}\t{} {}\t{}{}", need.version, by_tag ? "allowed" : "has", highest.empty() ? "none" : highest,
-                                  symbols.size() <= shown ? join(symbols, ", ") : listed(symbols, shown), through)};
+  finding.evidence = {fmt::format(
+      "{}\t{} {}\t{}{}", need.version, by_tag ? "allowed" : "has", highest.empty() ? "none" : highest,
+      symbols.size() <= shown ? join(symbols, ", ") : listed(symbols, shown), through)};
   finding.details["allowed"] = highest;
-  quote_loader(finding, fmt::format("{}: version `{}' not found (required by {})", provider->origin == File::Origin::promise ? need.library : provider->member,
-                                    need.version, gap.requester().member));
-  finding.headline = gap.is_on_system() ? system_headline(judgement) : "needs a version that is not in " + holder;
-  finding.help = gap.is_on_system() ? system_help(judgement, gap, symbols) : fmt::format("ship the {} that it was linked against", need.library);
+  quote_loader(finding,
+               fmt::format("{}: version `{}' not found (required by {})",
+                           provider->origin == File::Origin::promise ? need.library : provider->member,
+                           need.version, gap.requester().member));
+  finding.headline =
+      gap.is_on_system() ? system_headline(judgement) : "needs a version that is not in " + holder;
+  finding.help = gap.is_on_system() ? system_help(judgement, gap, symbols)
+                                    : fmt::format("ship the {} that it was linked against", need.library);
   if (gap.is_on_system()) finding.details["meets"] = judgement.needs.symbol_tag;
   return finding;
 }
@@ -131,9 +166,12 @@ void check_symbol_versions(const Judgement& judgement, Findings& out) {
     Finding& finding = out.emplace_back(describe_gap(judgement, gap));
     if (!by_tag || !gap.is_on_system()) continue;
     finding.details["distributions"] = hurt;
-    const char* failure = worst->load->role == Role::extension ? "the import fails" : worst->load->role == Role::program ? "it fails to start" : "loading fails";
+    const char* failure = worst->load->role == Role::extension ? "the import fails"
+                          : worst->load->role == Role::program ? "it fails to start"
+                                                               : "loading fails";
     finding.consequence = fmt::format("pip will install it on {}, where {} with: version `{}' not found",
-                                      hurt.empty() ? "older systems that the tag covers" : listed(hurt, 6), failure, worst->version());
+                                      hurt.empty() ? "older systems that the tag covers" : listed(hurt, 6),
+                                      failure, worst->version());
   }
 }
 
@@ -143,9 +181,11 @@ extern const Rule symbol_version{
     .id = "symbol-version",
     .summary = "a binary needs a version that the tag, the target or a bundled library lacks",
     .severity = "error",
-    .explanation = "The linker records the newest version of each symbol that the build machine offers, such as "
-                   "GLIBC_2.29 for `exp`, and the loader refuses a library that lacks it. Building in an older image "
-                   "cures that. It does not cure a call to something new, such as `getrandom`; the help says which it is.",
+    .explanation =
+        "The linker records the newest version of each symbol that the build machine offers, such as "
+        "GLIBC_2.29 for `exp`, and the loader refuses a library that lacks it. Building in an older image "
+        "cures that. It does not cure a call to something new, such as `getrandom`; the help says which it "
+        "is.",
     .check_platform = check_symbol_versions};
 
 }  // namespace wheelaudit

@@ -9,12 +9,14 @@ namespace {
 Version stable_abi_baseline(const Package& wheel) {
   Version oldest;
   for (const PythonTag& tag : wheel.name.python_tags())
-    if (tag.is_stable_abi() && (oldest.empty() || tag.version < oldest)) oldest = std::max(tag.version, Version{3, 2});
+    if (tag.is_stable_abi() && (oldest.empty() || tag.version < oldest))
+      oldest = std::max(tag.version, Version{3, 2});
   return oldest;
 }
 
 void check_stable_abi(const Subject& subject, Findings& out) {
-  const Version baseline = subject.tree.wheel() != nullptr ? stable_abi_baseline(*subject.tree.wheel()) : Version();
+  const Version baseline =
+      subject.tree.wheel() != nullptr ? stable_abi_baseline(*subject.tree.wheel()) : Version();
   if (baseline.empty()) return;
   const SortedTable stable_abi("stable-abi.tsv");
   for_each_loaded(subject.needs.resolution, [&](const Load& load, const Object& object) {
@@ -28,22 +30,29 @@ void check_stable_abi(const Subject& subject, Findings& out) {
       const Row row = stable_abi.find(import.name);
       const Version added = row.empty() ? Version() : Version::parse(row[1]);
       const auto defines = [&](const Object& other) {
-        return other.travels && other.file->is_native() && other.file->elf()->exports && other.file->elf()->exports->defines(SymbolRequest(import.name)) == Answer::yes;
+        return other.travels && other.file->is_native() && other.file->elf()->exports &&
+               other.file->elf()->exports->defines(SymbolRequest(import.name)) == Answer::yes;
       };
       if ((!added.empty() && added <= baseline) || std::ranges::any_of(load.added(), defines)) continue;
       symbols.push_back(import.name);
-      lines.push_back(fmt::format("{} ({})", import.name, added.empty() ? "not in the stable ABI" : "added in " + added.text()));
+      lines.push_back(fmt::format("{} ({})", import.name,
+                                  added.empty() ? "not in the stable ABI" : "added in " + added.text()));
       needed = std::max(needed, added);
     }
     if (symbols.empty()) return;
     sort_unique(symbols);
     sort_unique(lines);
-    const std::string headline = fmt::format("tagged for the stable ABI of Python {}, but imports more", baseline.text());
-    out.push_back({.severity = load.role == Role::extension ? Severity::error : Severity::warning, .member = object.file->member,
-                   .message = fmt::format("{}: {}", headline, listed(lines)),
-                   .help = fmt::format("compile with -DPy_LIMITED_API=0x03{:02X}0000{}", baseline[1],
-                                       needed.empty() ? "" : fmt::format(", or raise the tag to cp3{}", needed[1])),
-                   .headline = headline, .evidence = lines, .details = {{"symbols", symbols}, {"baseline", baseline.text()}}});
+    const std::string headline =
+        fmt::format("tagged for the stable ABI of Python {}, but imports more", baseline.text());
+    out.push_back(
+        {.severity = load.role == Role::extension ? Severity::error : Severity::warning,
+         .member = object.file->member,
+         .message = fmt::format("{}: {}", headline, listed(lines)),
+         .help = fmt::format("compile with -DPy_LIMITED_API=0x03{:02X}0000{}", baseline[1],
+                             needed.empty() ? "" : fmt::format(", or raise the tag to cp3{}", needed[1])),
+         .headline = headline,
+         .evidence = lines,
+         .details = {{"symbols", symbols}, {"baseline", baseline.text()}}});
   });
 }
 
@@ -53,8 +62,10 @@ extern const Rule abi3_violation{
     .id = "abi3-violation",
     .summary = "an abi3 wheel imports a symbol outside its Python's stable ABI",
     .severity = "error; warning in a library that no import loads",
-    .explanation = "A `cp39-abi3` wheel installs on Python 3.9 and every later one, so it may import only what the stable "
-                   "ABI had in 3.9. Only imports count, and only those of ELF files are read.",
+    .explanation =
+        "A `cp39-abi3` wheel installs on Python 3.9 and every later one, so it may import only what the "
+        "stable "
+        "ABI had in 3.9. Only imports count, and only those of ELF files are read.",
     .check_input = check_stable_abi};
 
 }  // namespace wheelaudit

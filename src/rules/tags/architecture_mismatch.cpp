@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/wheel/module_name.hpp"
 
 namespace wheelaudit {
@@ -9,48 +9,69 @@ namespace {
 
 std::string describe_format(const Binary& binary) {
   if (binary.format == Binary::Format::elf) return "an ELF file for " + binary.elf.architecture_name();
-  return fmt::format("a {} file for {}", binary.format == Binary::Format::pe ? "Windows" : "macOS", listed(binary.cpus));
+  return fmt::format("a {} file for {}", binary.format == Binary::Format::pe ? "Windows" : "macOS",
+                     listed(binary.cpus));
 }
 
-bool is_host_code(const Binary& binary) { return !binary.cpus.empty() || (binary.format == Binary::Format::elf && binary.fault.empty()); }
+bool is_host_code(const Binary& binary) {
+  return !binary.cpus.empty() || (binary.format == Binary::Format::elf && binary.fault.empty());
+}
 
 void check_linux_architecture(const Judgement& judgement, Findings& out) {
   if (!is_meant_for(judgement)) return;
   const Architecture& wanted = *judgement.platform.traits.architecture;
   for (const File* file : judgement.tree.binaries) {
     const Binary& binary = *file->binary;
-    if (!is_host_code(binary) || (binary.format == Binary::Format::elf && suits_architecture(binary.elf, wanted))) continue;
+    if (!is_host_code(binary) ||
+        (binary.format == Binary::Format::elf && suits_architecture(binary.elf, wanted)))
+      continue;
     // Firmware and other systems' launchers are plain data.
-    const bool stands_alone = judgement.resolution.loads.empty() && binary.cpus.empty() && (is_shared_object_name(file->name()) || judgement.tree.kind == InputKind::elf);
+    const bool stands_alone = judgement.resolution.loads.empty() && binary.cpus.empty() &&
+                              (is_shared_object_name(file->name()) || judgement.tree.kind == InputKind::elf);
     if (!file->is_native() && !is_extension_module(*file) && !stands_alone) continue;
     const char* abi = binary.elf.architecture == &wanted ? " with another ABI" : "";
-    Finding finding = describe_foreign(judgement, *file, fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi, judgement.platform.name, wanted.name));
-    finding.details = {{"architecture", binary.cpus.empty() ? binary.elf.architecture_name() : binary.cpus[0]}, {"expected", std::string(wanted.name)}};
+    Finding finding = describe_foreign(judgement, *file,
+                                       fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
+                                                   judgement.platform.name, wanted.name));
+    finding.details = {
+        {"architecture", binary.cpus.empty() ? binary.elf.architecture_name() : binary.cpus[0]},
+        {"expected", std::string(wanted.name)}};
     out.push_back(std::move(finding));
   }
 }
 
 Strings cpus_promised(const PlatformTag& tag) {
-  static const std::map<std::string, std::string> bundles{
-      {"universal2", "x86_64 arm64"}, {"intel", "x86_64"}, {"fat", "i386"}, {"fat3", "x86_64"}, {"fat64", "x86_64"}, {"universal", "x86_64"}};
+  static const std::map<std::string, std::string> bundles{{"universal2", "x86_64 arm64"},
+                                                          {"intel", "x86_64"},
+                                                          {"fat", "i386"},
+                                                          {"fat3", "x86_64"},
+                                                          {"fat64", "x86_64"},
+                                                          {"universal", "x86_64"}};
   const auto bundle = bundles.find(tag.architecture);
   return split_any(bundle != bundles.end() ? bundle->second : tag.architecture);
 }
 
 void check_foreign_system(const Tree& tree, const PlatformTag& tag, Findings& out) {
-  const Binary::Format format = tag.system == PlatformTag::System::macos ? Binary::Format::mach_o : Binary::Format::pe;
+  const Binary::Format format =
+      tag.system == PlatformTag::System::macos ? Binary::Format::mach_o : Binary::Format::pe;
   std::map<std::string, std::vector<const File*>> modules;
   for (const File* file : tree.binaries) {
-    const bool bare_macos_module = format == Binary::Format::mach_o && file->binary->format == format && file->path.ends_with(".so");
-    if (is_host_code(*file->binary) && (is_extension_module(*file) || bare_macos_module)) modules[ModuleName(file->path).name].push_back(file);
+    const bool bare_macos_module =
+        format == Binary::Format::mach_o && file->binary->format == format && file->path.ends_with(".so");
+    if (is_host_code(*file->binary) && (is_extension_module(*file) || bare_macos_module))
+      modules[ModuleName(file->path).name].push_back(file);
   }
   for (const auto& [name, builds] : modules) {
     for (const std::string& cpu : cpus_promised(tag)) {
-      const auto serves = [&](const File* file) { return file->binary->format == format && contains(file->binary->cpus, cpu); };
+      const auto serves = [&](const File* file) {
+        return file->binary->format == format && contains(file->binary->cpus, cpu);
+      };
       if (std::ranges::any_of(builds, serves)) continue;
       out.push_back({.member = builds[0]->member,
-                     .message = fmt::format("it is {}, but {} promises {}", describe_format(*builds[0]->binary), tag.text, cpu),
-                     .help = "build it for this platform, or correct the tag", .details = {{"expected", cpu}}});
+                     .message = fmt::format("it is {}, but {} promises {}",
+                                            describe_format(*builds[0]->binary), tag.text, cpu),
+                     .help = "build it for this platform, or correct the tag",
+                     .details = {{"expected", cpu}}});
     }
   }
 }
@@ -58,7 +79,8 @@ void check_foreign_system(const Tree& tree, const PlatformTag& tag, Findings& ou
 void check_other_systems(const Subject& subject, Findings& out) {
   if (subject.tree.wheel() == nullptr) return;
   for (const PlatformTag& tag : subject.tree.wheel()->name.platform_tags())
-    if (tag.system == PlatformTag::System::macos || tag.system == PlatformTag::System::windows) check_foreign_system(subject.tree, tag, out);
+    if (tag.system == PlatformTag::System::macos || tag.system == PlatformTag::System::windows)
+      check_foreign_system(subject.tree, tag, out);
 }
 
 }  // namespace
@@ -67,9 +89,11 @@ extern const Rule architecture_mismatch{
     .id = "architecture-mismatch",
     .summary = "a binary is for another CPU than the tag's",
     .severity = "error; warning for a spare that nothing loads",
-    .explanation = "A cross build has packed the build machine's binaries, or the tag is wrong. glibc passes over such a "
-                   "file in silence and then says that it does not exist. In a macOS or Windows wheel, the CPU of each "
-                   "extension module is checked.",
+    .explanation =
+        "A cross build has packed the build machine's binaries, or the tag is wrong. glibc passes over such "
+        "a "
+        "file in silence and then says that it does not exist. In a macOS or Windows wheel, the CPU of each "
+        "extension module is checked.",
     .check_input = check_other_systems,
     .check_platform = check_linux_architecture};
 

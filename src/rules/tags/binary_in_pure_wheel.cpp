@@ -11,10 +11,13 @@ void check_purity(const Subject& subject, Findings& out) {
   for (const File* file : subject.tree.binaries) {
     if (!file->is_native() && file->binary->cpus.empty()) continue;
     if (is_extension_module(*file))
-      out.push_back({.member = file->member, .message = "the wheel is tagged any, but holds an extension module",
+      out.push_back({.member = file->member,
+                     .message = "the wheel is tagged any, but holds an extension module",
                      .help = "give it a platform tag; with setuptools, declare the module in ext_modules"});
     else
-      out.push_back({.severity = Severity::note, .member = file->member, .message = "the wheel is tagged any, and holds native code that was not audited"});
+      out.push_back({.severity = Severity::note,
+                     .member = file->member,
+                     .message = "the wheel is tagged any, and holds native code that was not audited"});
   }
 }
 
@@ -24,8 +27,9 @@ extern const Rule binary_in_pure_wheel{
     .id = "binary-in-pure-wheel",
     .summary = "a wheel tagged `any` holds native code",
     .severity = "error for an extension module, else note",
-    .explanation = "pip installs such a wheel everywhere, and its extension modules import on one platform. Other "
-                   "binaries, such as Windows launchers, are often plain data.",
+    .explanation =
+        "pip installs such a wheel everywhere, and its extension modules import on one platform. Other "
+        "binaries, such as Windows launchers, are often plain data.",
     .check_input = check_purity};
 
 }  // namespace wheelaudit

@@ -1,6 +1,6 @@
+#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/rules/absence.hpp"
 #include "wheelaudit/rules/helpers.hpp"
-#include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
 
@@ -12,13 +12,19 @@ void check_libpython(const Subject& subject, Findings& out) {
     for (const Dependency& dependency : object.dependencies) {
       const std::string name(base_name(dependency.name));
       const bool bundled = dependency.object >= 0;
-      if (!is_libpython(name) || (bundled && load.role != Role::extension) || glob_match_any(subject.settings.exclude, name)) continue;
-      Finding finding{.severity = bundled ? Severity::warning : Severity::error, .member = object.file->member,
-                      .message = bundled ? fmt::format("it links a bundled {}, a second copy of the interpreter", name)
-                                         : fmt::format("it links {}, which many installations of Python do not have", name),
-                      .help = "do not link libpython; with CMake, use Python::Module in place of Python::Python",
-                      .details = {{"library", name}}};
-      if (!bundled) quote_loader(finding, name + ": cannot open shared object file: No such file or directory");
+      if (!is_libpython(name) || (bundled && load.role != Role::extension) ||
+          glob_match_any(subject.settings.exclude, name))
+        continue;
+      Finding finding{
+          .severity = bundled ? Severity::warning : Severity::error,
+          .member = object.file->member,
+          .message = bundled
+                         ? fmt::format("it links a bundled {}, a second copy of the interpreter", name)
+                         : fmt::format("it links {}, which many installations of Python do not have", name),
+          .help = "do not link libpython; with CMake, use Python::Module in place of Python::Python",
+          .details = {{"library", name}}};
+      if (!bundled)
+        quote_loader(finding, name + ": cannot open shared object file: No such file or directory");
       out.push_back(std::move(finding));
     }
   });
@@ -30,8 +36,9 @@ extern const Rule libpython_linked{
     .id = "libpython-linked",
     .summary = "a binary links libpython",
     .severity = "error; warning if the wheel bundles it",
-    .explanation = "An extension gets Python's symbols from the process that imports it. Many interpreters are linked "
-                   "statically and have no libpython, so PEP 513 forbids needing one.",
+    .explanation =
+        "An extension gets Python's symbols from the process that imports it. Many interpreters are linked "
+        "statically and have no libpython, so PEP 513 forbids needing one.",
     .check_input = check_libpython};
 
 }  // namespace wheelaudit

@@ -1,5 +1,5 @@
-#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/wheel/module_name.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 
@@ -10,40 +10,57 @@ namespace {
 using Builds = std::vector<const File*>;
 
 bool any_importable(const Builds& builds, const Strings& abis) {
-  return abis.empty() || std::ranges::any_of(builds, [&](const File* file) { return glob_match_any(abis, ModuleName(file->path).abi); });
+  return abis.empty() || std::ranges::any_of(builds, [&](const File* file) {
+           return glob_match_any(abis, ModuleName(file->path).abi);
+         });
 }
 
-// The interpreters that a tag lets pip install the wheel for. `py3` means each CPython that Requires-Python allows.
+// The interpreters that a tag lets pip install the wheel for. `py3` means each CPython that Requires-Python
+// allows.
 std::vector<PythonTag> interpreters_of(const PythonTag& tag, const Package& wheel) {
   if (tag.implementation != "py") return {tag};
   constexpr unsigned oldest_minor = 9;
   constexpr unsigned newest_minor = 15;
-  const std::string allowed = wheel.metadata ? replace_all(wheel.metadata->get("Requires-Python"), " ", "") : "";
+  const std::string allowed =
+      wheel.metadata ? replace_all(wheel.metadata->get("Requires-Python"), " ", "") : "";
   std::vector<PythonTag> interpreters;
-  for (unsigned minor = std::max(oldest_minor, tag.version[1]); minor <= newest_minor && tag.version[0] == 3; ++minor)
-    if (const auto version = ProjectVersion::parse(fmt::format("3.{}.99", minor)); version && version->satisfies(allowed))
+  for (unsigned minor = std::max(oldest_minor, tag.version[1]); minor <= newest_minor && tag.version[0] == 3;
+       ++minor)
+    if (const auto version = ProjectVersion::parse(fmt::format("3.{}.99", minor));
+        version && version->satisfies(allowed))
       interpreters.emplace_back(fmt::format("cp3{}", minor), fmt::format("cp3{}", minor));
   return interpreters;
 }
 
 void check_suffixes(const Package& wheel, const Builds& builds, Findings& out) {
   for (const PlatformTag& platform : wheel.name.platform_tags()) {
-    if (platform.system == PlatformTag::System::any || platform.system == PlatformTag::System::other) continue;
+    if (platform.system == PlatformTag::System::any || platform.system == PlatformTag::System::other)
+      continue;
     for (const PythonTag& tag : wheel.name.python_tags()) {
       // In a compressed tag set, an interpreter pairs only with its own ABI.
-      if (tag.abi.starts_with("cp") && !tag.abi.starts_with("cp" + replace_all(tag.version.text(), ".", ""))) continue;
+      if (tag.abi.starts_with("cp") && !tag.abi.starts_with("cp" + replace_all(tag.version.text(), ".", "")))
+        continue;
       const std::vector<PythonTag> interpreters = interpreters_of(tag, wheel);
-      const auto served = std::ranges::count_if(interpreters, [&](const PythonTag& python) { return any_importable(builds, importable_abis(python, platform)); });
+      const auto served = std::ranges::count_if(interpreters, [&](const PythonTag& python) {
+        return any_importable(builds, importable_abis(python, platform));
+      });
       if (std::cmp_equal(served, interpreters.size())) continue;
       const ModuleName module(builds[0]->path);
-      const std::string claim = fmt::format("{}{}-{}", tag.implementation, replace_all(tag.version.text(), ".", ""), tag.abi);
+      const std::string claim =
+          fmt::format("{}{}-{}", tag.implementation, replace_all(tag.version.text(), ".", ""), tag.abi);
       // One build for each of several versions is deliberate.
-      out.push_back({.severity = served > 1 ? Severity::warning : Severity::error, .member = builds[0]->member,
-                     .message = fmt::format("the suffix .{}{} is not imported by every Python that {} on {} covers", module.abi.empty() ? "" : module.abi + ".",
-                                            builds[0]->path.ends_with(".pyd") ? "pyd" : "so", claim, platform.architecture),
-                     .help = tag.is_stable_abi() ? "build the module for the limited API (py_limited_api=True), or tag the wheel for one Python"
-                                                 : "build with the Python that the tag names, in a clean build folder",
-                     .consequence = "the import fails with: ModuleNotFoundError", .details = {{"suffix", module.abi}}});
+      out.push_back(
+          {.severity = served > 1 ? Severity::warning : Severity::error,
+           .member = builds[0]->member,
+           .message =
+               fmt::format("the suffix .{}{} is not imported by every Python that {} on {} covers",
+                           module.abi.empty() ? "" : module.abi + ".",
+                           builds[0]->path.ends_with(".pyd") ? "pyd" : "so", claim, platform.architecture),
+           .help = tag.is_stable_abi() ? "build the module for the limited API (py_limited_api=True), or tag "
+                                         "the wheel for one Python"
+                                       : "build with the Python that the tag names, in a clean build folder",
+           .consequence = "the import fails with: ModuleNotFoundError",
+           .details = {{"suffix", module.abi}}});
       return;
     }
   }
@@ -53,19 +70,29 @@ void check_entry_points(const Subject& subject, Findings& out) {
   for (const Load& load : subject.needs.resolution.loads) {
     const File& file = load.entry();
     const ModuleName module(file.path);
-    if (!module.has_module_suffix || load.role == Role::copy || module.name.starts_with("lib") || !load.missing_libraries.empty()) continue;
+    if (!module.has_module_suffix || load.role == Role::copy || module.name.starts_with("lib") ||
+        !load.missing_libraries.empty())
+      continue;
     // The lookup is dlsym, so a dependency may supply it.
     const bool defined = std::ranges::any_of(load.added(), [&](const Object& object) {
-      return object.file->is_native() && std::ranges::any_of(object.file->elf()->module_entry_points, [&](const std::string& symbol) { return module.is_entry_point(symbol); });
+      return object.file->is_native() &&
+             std::ranges::any_of(object.file->elf()->module_entry_points,
+                                 [&](const std::string& symbol) { return module.is_entry_point(symbol); });
     });
     const Strings& others = file.elf()->module_entry_points;
     // Without any entry point it is a plain library, if there is code to open it.
-    if (defined || (others.empty() && (!module.is_tagged() || !subject.tree.loading_scripts.empty()))) continue;
+    if (defined || (others.empty() && (!module.is_tagged() || !subject.tree.loading_scripts.empty())))
+      continue;
     const bool certain = !others.empty() && script_opening(subject.tree, file) == nullptr;
-    out.push_back({.severity = certain ? Severity::error : Severity::warning, .member = file.member,
-                   .message = fmt::format("it defines {}, but importing it calls PyInit_{}", others.empty() ? "no entry point" : listed(others), module.name),
-                   .help = "give the file and the module the same name, and export the function",
-                   .consequence = fmt::format("the import fails with: dynamic module does not define module export function (PyInit_{})", module.name)});
+    out.push_back(
+        {.severity = certain ? Severity::error : Severity::warning,
+         .member = file.member,
+         .message = fmt::format("it defines {}, but importing it calls PyInit_{}",
+                                others.empty() ? "no entry point" : listed(others), module.name),
+         .help = "give the file and the module the same name, and export the function",
+         .consequence = fmt::format(
+             "the import fails with: dynamic module does not define module export function (PyInit_{})",
+             module.name)});
   }
 }
 
@@ -74,9 +101,12 @@ void check_python_abi(const Subject& subject, Findings& out) {
   if (wheel == nullptr) return;
   std::map<std::string, Builds> modules;
   for (const File* file : subject.tree.binaries)
-    if (is_extension_module(*file)) modules[join_path(parent_of(file->path), before(file->name(), "."))].push_back(file);
+    if (is_extension_module(*file))
+      modules[join_path(parent_of(file->path), before(file->name(), "."))].push_back(file);
   for (const auto& [name, builds] : modules) check_suffixes(*wheel, builds, out);
-  const bool python_2 = std::ranges::any_of(wheel->name.python_tags(), [](const PythonTag& tag) { return tag.version[0] == 2 && tag.implementation != "py"; });
+  const bool python_2 = std::ranges::any_of(wheel->name.python_tags(), [](const PythonTag& tag) {
+    return tag.version[0] == 2 && tag.implementation != "py";
+  });
   if (!python_2) check_entry_points(subject, out);
 }
 
@@ -86,9 +116,10 @@ extern const Rule python_abi_mismatch{
     .id = "python-abi-mismatch",
     .summary = "an extension's suffix or entry point contradicts the Python tag",
     .severity = "error; warning where other code may open the file, or several Pythons are served",
-    .explanation = "Python imports only files with its own suffixes, such as `.cpython-312-x86_64-linux-gnu.so` or "
-                   "`.abi3.so`, and then calls PyInit_NAME. The version, the free-threaded mark, the triplet and the "
-                   "name must all fit every interpreter that the wheel's tags cover.",
+    .explanation =
+        "Python imports only files with its own suffixes, such as `.cpython-312-x86_64-linux-gnu.so` or "
+        "`.abi3.so`, and then calls PyInit_NAME. The version, the free-threaded mark, the triplet and the "
+        "name must all fit every interpreter that the wheel's tags cover.",
     .check_input = check_python_abi};
 
 }  // namespace wheelaudit

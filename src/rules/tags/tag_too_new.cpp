@@ -10,10 +10,15 @@ void check_tag_age(const Subject& subject, Findings& out) {
   if (wheel == nullptr || lowest.libc == Libc::none) return;
   std::optional<PlatformTag> claimed;
   for (const PlatformTag& tag : wheel->name.platform_tags())
-    if (tag.libc == lowest.libc && tag.architecture == lowest.architecture && (!claimed || tag.libc_version < claimed->libc_version)) claimed = tag;
+    if (tag.libc == lowest.libc && tag.architecture == lowest.architecture &&
+        (!claimed || tag.libc_version < claimed->libc_version))
+      claimed = tag;
   if (!claimed || claimed->libc_version <= lowest.libc_version) return;
-  out.push_back({.severity = Severity::note, .message = fmt::format("tagged {}, but it meets {}", claimed->policy_name(), lowest.policy_name()),
-                 .help = "`wheelaudit retag` would let older systems install it", .details = {{"meets", lowest.text}}});
+  out.push_back(
+      {.severity = Severity::note,
+       .message = fmt::format("tagged {}, but it meets {}", claimed->policy_name(), lowest.policy_name()),
+       .help = "`wheelaudit retag` would let older systems install it",
+       .details = {{"meets", lowest.text}}});
 }
 
 }  // namespace
@@ -22,7 +27,8 @@ extern const Rule tag_too_new{
     .id = "tag-too-new",
     .summary = "the wheel meets an older tag than it claims",
     .severity = "note",
-    .explanation = "Nothing is broken, but pip will not install the wheel on older systems where it would load.",
+    .explanation =
+        "Nothing is broken, but pip will not install the wheel on older systems where it would load.",
     .check_input = check_tag_age};
 
 }  // namespace wheelaudit
