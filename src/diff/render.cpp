@@ -21,7 +21,7 @@ std::vector<std::pair<std::string, std::string>> items_of(const Comparison& comp
     items.emplace_back(change.worse ? "worse" : "better", change.message);
     if (!change.member.empty())
       items.emplace_back("",
-                         change.member + (change.symbols.empty() ? "" : ": " + listed(change.symbols, 3)));
+                         change.member + (change.symbols.empty() ? "" : ": " + some_symbols(change.symbols)));
   }
   if (!comparison.distributions_lost.empty())
     items.emplace_back("lost", join(comparison.distributions_lost, ", "));

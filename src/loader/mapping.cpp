@@ -143,7 +143,8 @@ bool suits_architecture(const ElfFacts& elf, const Architecture& architecture) {
 }
 
 std::string why_skipped(const File& file, const LoaderTraits& traits) {
-  if (traits.libc == Libc::musl || !file.binary || file.binary->format != Binary::Format::elf) return "";
+  if (traits.libc == Libc::musl || file.origin == File::Origin::promise) return "";
+  if (!file.binary || file.binary->format != Binary::Format::elf) return "";
   const ElfFacts& elf = file.binary->elf;
   const Architecture& wanted = *traits.architecture;
   if (elf.header.machine == 0 && !file.binary->fault.empty()) return "";

@@ -48,6 +48,19 @@ std::string listed(const Strings& items, size_t most, std::string_view conjuncti
   return fmt::format("{} {} {}", join(first, ", "), conjunction, last);
 }
 
+std::string some_symbols(const Strings& symbols) {
+  constexpr size_t room = 60;
+  std::string text;
+  size_t shown = 0;
+  for (const std::string& symbol : symbols) {
+    const bool too_long = symbol.size() > room && mentions(symbol, "(");
+    const std::string name = too_long ? fmt::format("{}(...)", before(symbol, "(")) : symbol;
+    if (shown > 0 && text.size() + name.size() > room) break;
+    text += (shown++ > 0 ? ", " : "") + name;
+  }
+  return shown == symbols.size() ? text : fmt::format("{} and {} more", text, symbols.size() - shown);
+}
+
 std::string human_size(std::uint64_t bytes) {
   if (bytes < 1024) return counted(bytes, "byte");
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB"};
@@ -77,9 +90,12 @@ std::string demangle(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> text(
       abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!text) return symbol;
-  const std::string name = replace_all(replace_all(text.get(), "__cxx11::", ""), "[abi:cxx11]", "");
-  return replace_all(name, "std::basic_string<char, std::char_traits<char>, std::allocator<char> >",
-                     "std::string");
+  std::string name = replace_all(replace_all(text.get(), "__cxx11::", ""), "[abi:cxx11]", "");
+  for (const std::string kind : {"string", "stringstream", "istringstream", "ostringstream"})
+ name = replace_all(name, "basic_" + kind + "<char, std::char_traits<char>, std::allocator<char> >", kind);
+for (const std::string kind : {"istream", "ostream"})
+ name = replace_all(name, "basic_" + kind + "<char, std::char_traits<char> >", kind);
+return name;
 }
 
 }  // namespace wheelaudit

@@ -15,10 +15,10 @@ void add_version_lines(const Result& result, Strings& lines) {
       const SymbolVersion version(need.version);
       const auto highest = result.needs.find(version.family);
       if (highest != result.needs.end() && Version::parse(highest->second) != version.number) continue;
-      const size_t shown = !need.symbols.empty() && need.symbols[0].size() > 24 ? 1 : 3;
+      
       behind.emplace(need.version, need.symbols.empty()
                                        ? binary.member
-                                       : fmt::format("{} in {}", listed(need.symbols, shown), binary.member));
+                                       : fmt::format("{} in {}", some_symbols(need.symbols), binary.member));
     }
   }
   Strings rows;

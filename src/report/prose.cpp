@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t members_shown = 5;
 constexpr size_t evidence_shown = 8;
+constexpr size_t helps_shown = 8;
 
 size_t width_of(std::string_view text) {
   return static_cast<size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
@@ -48,8 +49,9 @@ Strings group_details(const FindingGroup& group, bool whole) {
   for (const Finding* finding : group.findings) {
     if (members.empty() || members.back().first != finding->member)
       members.emplace_back(finding->member, Strings());
-    append(members.back().second, finding->evidence);
-    if (!finding->help.empty() && helps.size() < 3) add_unique(helps, finding->help);
+    if (!whole && finding->details.contains("implied")) continue;
+append(members.back().second, finding->evidence);
+if (!finding->help.empty() && helps.size() < helps_shown) add_unique(helps, finding->help);
   }
   Strings lines;
   const size_t shown = whole || members.size() <= members_shown + 1 ? members.size() : members_shown;

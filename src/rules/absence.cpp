@@ -1,4 +1,5 @@
 #include "wheelaudit/rules/absence.hpp"
+#include <map>
 
 #include <set>
 
@@ -35,8 +36,11 @@ class AbsenceJudge {
     if (glob_match_any(subject_.settings.exclude, name_) ||
         glob_match_any(subject_.settings.exclude, library_.name))
       return external(Severity::note, "which --exclude leaves to the site");
-    if (const File* copy = library_.stand_in)
-      return copy->package == requester_.package
+    // A copy under another file name was bundled for other members, and the requirement serves this one.
+const File* copy = library_.stand_in;
+const bool left_to_requirement = in_wheel && copy != nullptr && copy->name() != name_ && requirement_for(name_, requester_.package) != nullptr;
+if (copy != nullptr && !left_to_requirement)
+return copy->package == requester_.package
                  ? unreachable(*copy)
                  : external(Severity::note,
                             fmt::format("which {} supplies if it is loaded first", project_of(*copy)));
@@ -154,7 +158,7 @@ class AbsenceJudge {
     const std::string entry = way == "." ? "$ORIGIN" : "$ORIGIN/" + way;
     Absence absence{AbsenceKind::unreachable, Severity::error,
                     fmt::format("but no search path leads to {}", copy.member),
-                    fmt::format("add {} to the RPATH of {}", entry, requester_.name())};
+                    fmt::format("add {} to the RPATH", entry)};
     if (copy.name() != name_)
       absence.help = fmt::format("name the file {}, and put {} on the RPATH", name_, entry);
     if (mentions(library_.name, "/"))
@@ -271,14 +275,19 @@ Absence classify_absence(const Subject& subject, Platform::Kind platform, const 
 
 void report_absences(const Judgement& judgement, Absence::Kind kind, Findings& out) {
   std::set<std::tuple<const File*, std::string, Role>> seen;
+std::map<std::string, std::vector<size_t>> by_reason;
   for (const Load& load : judgement.resolution.loads) {
     for (const MissingLibrary& library : load.missing_libraries) {
       if (!seen.emplace(load.at(library.requester).file, library.name, load.role).second) continue;
       Absence absence =
           classify_absence(judgement, judgement.platform.kind, judgement.resolution, load, library);
-      if (absence.kind == kind) out.push_back(describe_absence(judgement, load, library, std::move(absence)));
-    }
-  }
+      if (absence.kind != kind) continue;
+if (kind == Absence::Kind::external) by_reason[absence.reason].push_back(out.size());
+out.push_back(describe_absence(judgement, load, library, std::move(absence)));}}
+for (const auto& [reason, findings] : by_reason) {
+  const std::string headline = fmt::format("needs {}, {}", libraries_of(out, findings), reason);
+  for (const size_t index : findings) out[index].headline = headline;
+}
 }
 
 }  // namespace wheelaudit

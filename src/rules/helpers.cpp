@@ -1,4 +1,5 @@
 #include "wheelaudit/rules/helpers.hpp"
+#include "wheelaudit/model/phrases.hpp"
 
 #include <set>
 
@@ -13,6 +14,14 @@ void report_problems(const Tree& tree, Problem::Kind kind, Findings& out) {
   for (const Problem& problem : tree.problems)
     if (problem.kind == kind)
       out.push_back({.member = problem.member, .message = problem.message, .help = problem.help});
+}
+
+std::string libraries_of(const Findings& findings, const std::vector<size_t>& chosen) {
+  Strings names;
+  names.reserve(chosen.size());
+  for (const size_t index : chosen) names.push_back(findings[index].detail("library"));
+  sort_unique(names);
+  return listed(names, 16);
 }
 
 void quote_loader(Finding& finding, const std::string& message) {

@@ -9,6 +9,8 @@ namespace wheelaudit {
 std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural = {});
 // "a", "a and b", "a, b and c", or "a, b and 7 more" past `most`.
 std::string listed(const Strings& items, size_t most = 4, std::string_view conjunction = "and");
+// As many symbols as fit on a line, without long parameter lists, and a count of the rest.
+std::string some_symbols(const Strings& symbols);
 std::string human_size(std::uint64_t bytes);
 // "; did you mean X?" with the choices nearest to `word`, or nothing if none is near.
 std::string did_you_mean(std::string_view word, const Strings& choices);

@@ -54,7 +54,7 @@ class UndefinedSymbols {
                       .message = fmt::format("{}: {}", why.headline, listed(symbols, 3)),
                       .help = why.help,
                       .headline = why.headline,
-                      .evidence = {listed(symbols, 3)},
+                      .evidence = {some_symbols(symbols)},
                       .details = {{"symbols", symbols}}};
       quote_loader(finding, group.loader_says);
       out.push_back(std::move(finding));

@@ -1,4 +1,5 @@
 #include <set>
+#include <map>
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/distribution.hpp"
@@ -98,8 +99,7 @@ std::string system_help(const Judgement& judgement, const Gap& gap, const String
   if (judgement.against == Judgement::Against::target && version.family != "GLIBC")
     return fmt::format("put a newer {} on the library path, such as a compiler module's, or build in {}",
                        gap.missing->need->library, image_for(platform));
-  return fmt::format("the build machine's {} set this version: build in {}{}",
-                     version.family == "GLIBC" ? "libc" : "libraries", image_for(platform), retag);
+  return fmt::format("the build machine's libc or compiler chose the version: build in {}{}", image_for(platform), retag);
 }
 
 std::string system_headline(const Judgement& judgement) {
@@ -139,10 +139,10 @@ Finding describe_gap(const Judgement& judgement, const Gap& gap) {
                                   : fmt::format(" (through {})", where_is(gap.requester()));
   finding.message = fmt::format("needs {} from {}{}, but {} {} {}", need.version, need.library, through,
                                 holder, by_tag ? "allows" : "has", limit);
-  const size_t shown = !symbols.empty() && symbols[0].size() > 24 ? 1 : 3;
+  
   finding.evidence = {fmt::format(
       "{}\t{} {}\t{}{}", need.version, by_tag ? "allowed" : "has", highest.empty() ? "none" : highest,
-      symbols.size() <= shown ? join(symbols, ", ") : listed(symbols, shown), through)};
+      some_symbols(symbols), through)};
   finding.details["allowed"] = highest;
   quote_loader(finding,
                fmt::format("{}: version `{}' not found (required by {})",
@@ -161,9 +161,13 @@ void check_symbol_versions(const Judgement& judgement, Findings& out) {
   if (gaps.empty()) return;
   const bool by_tag = judgement.platform.kind == Platform::Kind::tag;
   const Strings hurt = by_tag ? distributions_hurt(judgement.platform, gaps) : Strings();
-  const auto worst = std::ranges::find_if(gaps, &Gap::is_on_system);
+  std::map<std::pair<std::string, std::string>, std::string> highest_told;
+const auto worst = std::ranges::find_if(gaps, &Gap::is_on_system);
   for (const Gap& gap : gaps) {
     Finding& finding = out.emplace_back(describe_gap(judgement, gap));
+// Gaps come highest first, and text tells only the highest of a family, unless the code asks for a lower one.
+const std::string& highest = highest_told.try_emplace({finding.member, SymbolVersion(gap.version()).family}, gap.version()).first->second;
+if (gap.is_on_system() && highest != gap.version() && !mentions(finding.help, "std::")) finding.details["implied"] = true;
     if (!by_tag || !gap.is_on_system()) continue;
     finding.details["distributions"] = hurt;
     const char* failure = worst->load->role == Role::extension ? "the import fails"
