@@ -1,4 +1,5 @@
 #include "wheelaudit/elf/image.hpp"
+#include <ranges>
 
 #include <elf.h>
 
@@ -56,25 +57,36 @@ const std::vector<ProgramHeader>& ElfImage::read_program_headers() {
   return program_headers_;
 }
 
+// Whole pages are mapped, and patchelf can leave a table in the rest of a segment's last one.
+std::uint64_t ElfImage::mapped_size(const ProgramHeader& segment) const {
+  constexpr std::uint64_t smallest_page = 4096;
+  if (segment.memory_size != segment.file_size || segment.file_size == 0 || segment.offset > source_.size()) return segment.file_size;
+  const std::uint64_t end = std::min(round_up(segment.offset + segment.file_size, smallest_page), source_.size());
+return std::max(end, segment.offset + segment.file_size) - segment.offset;
+}
+
 // A later segment is mapped over an earlier one.
 const ProgramHeader* ElfImage::segment_at(std::uint64_t address) const {
-  for (auto segment = program_headers_.rbegin(); segment != program_headers_.rend(); ++segment)
-    if (segment->type == PT_LOAD && address >= segment->address &&
-        address - segment->address < segment->file_size)
-      return &*segment;
-  return nullptr;
+  const ProgramHeader* in_last_page = nullptr;
+  for (const ProgramHeader& segment : std::views::reverse(program_headers_)) {
+    if (segment.type != PT_LOAD || address < segment.address) continue;
+    if (address - segment.address < segment.file_size) return &segment;
+    if (in_last_page == nullptr && address - segment.address < mapped_size(segment)) in_last_page = &segment;
+  }
+  return in_last_page;
 }
 
 std::uint64_t ElfImage::available_at(std::uint64_t address) const {
   const ProgramHeader* segment = segment_at(address);
-  return segment != nullptr ? segment->file_size - (address - segment->address) : 0;
+  if (segment == nullptr) return 0;
+  return mapped_size(*segment) - (address - segment->address);
 }
 
 Buffer ElfImage::read_at(std::uint64_t address, std::uint64_t size, std::string_view what) {
   if (size == 0) return {};
   // patchelf can leave a table running on into the next segment, so only its ends are looked up.
   const ProgramHeader* first = segment_at(address);
-  const ProgramHeader* last = segment_at(address + size - 1);
+  const ProgramHeader* last = size <= available_at(address) ? first : segment_at(address + size - 1);
   if (first == nullptr || last == nullptr || size > source_.size() ||
       first->address - first->offset != last->address - last->offset)
     throw Malformed(fmt::format("its {} ({} bytes at address {:#x}) lies outside the loaded segments", what,

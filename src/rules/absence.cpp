@@ -1,4 +1,6 @@
 #include "wheelaudit/rules/absence.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/model/table.hpp"
 #include <map>
 
 #include <set>
@@ -48,6 +50,7 @@ return copy->package == requester_.package
       if (auto absence = left_to_a_package()) return *absence;
     if (site_ != nullptr) return left_to_the_site();
     if (platform_ == Platform::Kind::any_linux) return {};
+if (auto absence = comes_with_a_promised_library()) return *absence;
     if (platform_ != Platform::Kind::tag && library_.uncertain && !has_repair_hash(name_) &&
         !mentions(library_.name, "/"))
       return unknown();
@@ -77,7 +80,15 @@ return copy->package == requester_.package
                 : "to be sure, capture the unknown folders with `wheelaudit host --library-path`"};
   }
 
-  std::optional<Absence> left_to_a_package() const {
+  std::optional<Absence> comes_with_a_promised_library() const {
+  static const std::vector<Row> implied = read_table("implied-libraries.tsv");
+  const auto row = std::ranges::find(implied, library_.name, [](const Row& each) { return each[0]; });
+  if (row == implied.end() || platform_ != Platform::Kind::tag || subject_.needs.libc != Libc::glibc) return std::nullopt;
+  return Absence{AbsenceKind::missing, Severity::warning, fmt::format("which the policy does not list, though it comes with {}", (*row)[1]),
+    "bundle it with `wheelaudit repair`, for systems without " + std::string((*row)[1])};
+}
+
+std::optional<Absence> left_to_a_package() const {
     const Requirement* requirement = requirement_for(name_, requester_.package);
     if (subject_.tree.kind == InputKind::environment) {
       if (requirement == nullptr || (site_ != nullptr && library_.uncertain)) return std::nullopt;
@@ -244,7 +255,6 @@ Finding describe_absence(const Judgement& judgement, const Load& load, const Mis
                          Absence absence) {
   const Object& requester = load.at(library.requester);
   const File& blamed = load.blame(requester);
-  if (absence.reason.empty()) absence.reason = missing_reason(judgement, absence.severity);
   Strings needed_by;
   for (const Object* object = &requester;; object = &load.at(object->parent)) {
     needed_by.push_back(object->file->member);
@@ -266,6 +276,21 @@ Finding describe_absence(const Judgement& judgement, const Load& load, const Mis
   return finding;
 }
 
+// Each missing library has its own search to show, but dozens of them, as in a Qt wheel, are one paragraph.
+void tell_together(Absence::Kind kind, const std::string& reason, const std::vector<size_t>& findings, Findings& out) {
+  constexpr size_t most_apart = 4;
+  const Strings libraries = libraries_of(out, findings);
+  if (kind != AbsenceKind::external && libraries.size() <= most_apart) return;
+  const std::string headline = fmt::format("needs {}, {}{}", listed(libraries, 16), kind != AbsenceKind::external && reason.starts_with("which") ? "each of " : "", reason);
+  for (const size_t index : findings) {
+    Finding& finding = out[index];
+    finding.headline = headline;
+    if (kind == AbsenceKind::external) continue;
+    finding.evidence = {finding.detail("library")};
+    finding.help = replace_all(finding.help, "--exclude " + finding.detail("library"), "--exclude with its name");
+  }
+}
+
 }  // namespace
 
 Absence classify_absence(const Subject& subject, Platform::Kind platform, const Resolution& resolution,
@@ -282,12 +307,10 @@ std::map<std::string, std::vector<size_t>> by_reason;
       Absence absence =
           classify_absence(judgement, judgement.platform.kind, judgement.resolution, load, library);
       if (absence.kind != kind) continue;
-if (kind == Absence::Kind::external) by_reason[absence.reason].push_back(out.size());
+if (absence.reason.empty()) absence.reason = missing_reason(judgement, absence.severity);
+by_reason[absence.reason].push_back(out.size());
 out.push_back(describe_absence(judgement, load, library, std::move(absence)));}}
-for (const auto& [reason, findings] : by_reason) {
-  const std::string headline = fmt::format("needs {}, {}", libraries_of(out, findings), reason);
-  for (const size_t index : findings) out[index].headline = headline;
-}
+for (const auto& [reason, findings] : by_reason) tell_together(kind, reason, findings, out);
 }
 
 }  // namespace wheelaudit

@@ -16,12 +16,12 @@ void report_problems(const Tree& tree, Problem::Kind kind, Findings& out) {
       out.push_back({.member = problem.member, .message = problem.message, .help = problem.help});
 }
 
-std::string libraries_of(const Findings& findings, const std::vector<size_t>& chosen) {
+Strings libraries_of(const Findings& findings, const std::vector<size_t>& chosen) {
   Strings names;
   names.reserve(chosen.size());
   for (const size_t index : chosen) names.push_back(findings[index].detail("library"));
   sort_unique(names);
-  return listed(names, 16);
+  return names;
 }
 
 void quote_loader(Finding& finding, const std::string& message) {
@@ -90,7 +90,7 @@ const LoadingScript* script_opening(const Tree& tree, const File& library) {
       library.package != nullptr &&
       normal_project_name(bare) == normal_project_name(library.package->name.project);
   for (const LoadingScript& script : tree.loading_scripts) {
-    if (script.file->package != library.package ||
+    if (script.file->package != library.package || !script.file->member.ends_with(".py") ||
         (!mentions(script.text, "CDLL") && !mentions(script.text, "LoadLibrary") &&
          !mentions(script.text, "load_library") && !mentions(script.text, "dlopen(")))
       continue;

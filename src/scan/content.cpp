@@ -63,7 +63,7 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scan
       scratch.head.span().first(std::min<std::uint64_t>(file.size, request.whole ? chunk_size : 4096));
   content.read_next(first);
   std::optional<Binary> binary = sniff(first, file.name());
-  if (file.member.ends_with(".py") && opens_libraries(as_text(first)))
+  if ((file.member.ends_with(".py") || as_text(first).starts_with("#!")) && opens_libraries(as_text(first)))
     notes.loading_scripts.push_back({&file, std::string(as_text(first))});
   if (!binary && !request.whole) return;
 

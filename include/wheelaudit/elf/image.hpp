@@ -34,7 +34,8 @@ class ElfImage {
   Buffer read_at(std::uint64_t address, std::uint64_t size, std::string_view what);
 
  private:
-  const ProgramHeader* segment_at(std::uint64_t address) const;
+  std::uint64_t mapped_size(const ProgramHeader& segment) const;
+const ProgramHeader* segment_at(std::uint64_t address) const;
 
   Source& source_;
   Buffer header_bytes_;

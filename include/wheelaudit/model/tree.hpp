@@ -58,7 +58,7 @@ struct File {
   bool is_folder = false;
 };
 
-// Python source that opens shared libraries itself.
+// Python source that opens shared libraries itself, or a wrapper that sets their search path.
 struct LoadingScript {
   const File* file;
   std::string text;

@@ -10,8 +10,8 @@ namespace wheelaudit {
 // Turns the readers' problems of one kind into errors.
 void report_problems(const Tree& tree, Problem::Kind kind, Findings& out);
 
-// The libraries that some of the findings are about, as a list for a headline that they share.
-std::string libraries_of(const Findings& findings, const std::vector<size_t>& chosen);
+// The libraries that some of the findings are about, for a headline that they share.
+Strings libraries_of(const Findings& findings, const std::vector<size_t>& chosen);
 
 // Records the loader's own message, which is the text that users search for.
 void quote_loader(Finding& finding, const std::string& message);

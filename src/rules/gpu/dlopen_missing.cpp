@@ -1,4 +1,5 @@
 #include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/helpers.hpp"
 
 namespace wheelaudit {
@@ -37,7 +38,7 @@ out.push_back({.severity = will_come ? Severity::note : Severity::warning,
                                             judgement.platform.name),
          .help = will_come ? "" : help,
          .details = {{"library", name}, {"inferred", true}, {"inferred_from", opening.library.evidence}}});}
-const std::string headline = fmt::format("it may open {} (inferred), which will not be found on {}", libraries_of(out, warnings), judgement.platform.name);
+const std::string headline = fmt::format("it may open {} (inferred), which will not be found on {}", listed(libraries_of(out, warnings), 16), judgement.platform.name);
 for (const size_t index : warnings) out[index].headline = headline;
 }
 

@@ -1,4 +1,6 @@
 #include "wheelaudit/rules/helpers.hpp"
+#include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/rules/absence.hpp"
 #include "wheelaudit/wheel/module_name.hpp"
 
 namespace wheelaudit {
@@ -42,10 +44,13 @@ void check_stable_abi(const Subject& subject, Findings& out) {
     if (symbols.empty()) return;
     sort_unique(symbols);
     sort_unique(lines);
-    const std::string headline =
-        fmt::format("tagged for the stable ABI of Python {}, but imports more", baseline.text());
-    out.push_back(
-        {.severity = load.role == Role::extension ? Severity::error : Severity::warning,
+    // A binding's own runtime may define Py* names that the stable ABI lacks.
+const auto unseen = std::ranges::find_if(load.missing_libraries, [](const MissingLibrary& library) {
+  return library.stand_in == nullptr && !is_libpython(library.name) && find_site_library(library.name) == nullptr;});
+const bool doubtful = needed.empty() && unseen != load.missing_libraries.end();
+const std::string headline = fmt::format("tagged for the stable ABI of Python {}, but imports more{}", baseline.text(),
+   doubtful ? fmt::format(", unless {} defines them", unseen->name) : "");
+out.push_back({.severity = load.role == Role::extension && !doubtful ? Severity::error : Severity::warning,
          .member = object.file->member,
          .message = fmt::format("{}: {}", headline, listed(lines)),
          .help = fmt::format("compile with -DPy_LIMITED_API=0x03{:02X}0000{}", baseline[1],
@@ -61,7 +66,7 @@ void check_stable_abi(const Subject& subject, Findings& out) {
 extern const Rule abi3_violation{
     .id = "abi3-violation",
     .summary = "an abi3 wheel imports a symbol outside its Python's stable ABI",
-    .severity = "error; warning in a library that no import loads",
+    .severity = "error; warning if no import loads the file, or an absent library may define the symbol",
     .explanation =
         "A `cp39-abi3` wheel installs on Python 3.9 and every later one, so it may import only what the "
         "stable "

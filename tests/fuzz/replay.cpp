@@ -1,0 +1,18 @@
+// Runs a fuzz target on the files that are named, where libFuzzer is not linked.
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include "wheelaudit/bytes/byte_view.hpp"
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/limits.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size);
+
+int main(int argc, char** argv) {
+  using namespace wheelaudit;
+  for (const char* path : std::span(argv + 1, argv + argc)) {
+    const std::string content = read_file(path, limits::gib);
+    LLVMFuzzerTestOneInput(as_bytes(content).data(), content.size());
+  }
+}

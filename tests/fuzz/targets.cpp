@@ -1,0 +1,131 @@
+// One fuzz target for each parser, and two for the whole audit. FUZZ_TARGET names the one to run.
+// A target may throw the errors that its caller handles, and nothing else.
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include "wheelaudit/audit/auditor.hpp"
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/bytes/temporary.hpp"
+#include "wheelaudit/config/configuration.hpp"
+#include "wheelaudit/diff/diff.hpp"
+#include "wheelaudit/elf/reader.hpp"
+#include "wheelaudit/gpu/scanner.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/platform/ld_cache.hpp"
+#include "wheelaudit/platform/profile.hpp"
+#include "wheelaudit/report/report.hpp"
+#include "wheelaudit/report/saved.hpp"
+#include "wheelaudit/scan/disk.hpp"
+#include "wheelaudit/scan/foreign.hpp"
+#include "wheelaudit/scan/wheel.hpp"
+#include "wheelaudit/wheel/metadata.hpp"
+#include "wheelaudit/wheel/name.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
+
+namespace wheelaudit {
+namespace {
+
+void render_in_every_format(const Result& result) {
+  const ReportOptions options{.verbosity = 1, .facts = true};
+  Summary summary;
+  summary.add(result);
+  for (const std::string& name : format_names()) {
+    Output output("/dev/null");
+    const std::unique_ptr<Report> report = find_format(name).make(output, options);
+    report->add(result);
+    report->finish(summary);
+  }
+}
+
+void audit_file(Bytes bytes, InputKind kind, const char* name, const RunSettings& settings) {
+  static const TemporaryFolder folder(type_of("/dev/shm") == FileType::folder ? "/dev/shm" : ".");
+  const std::string path = folder.file(name);
+  std::ofstream(path, std::ios::binary) << as_text(bytes);
+  Pool pool(1);
+  ScanContext context{pool};
+  const auto tree = kind == InputKind::wheel ? scan_wheel(path, context) : scan_disk(path, kind, context);
+  render_in_every_format(Auditor({.settings = settings}, {}, context).audit(*tree, path));
+}
+
+void fuzz_wheel(Bytes bytes) {
+  audit_file(bytes, InputKind::wheel, "demo-1.0-cp312-abi3-manylinux2014_x86_64.whl", {.upload = true});
+}
+
+// A CRC keeps mutations from reaching an ELF file inside a wheel, so this audits a loose one.
+void fuzz_audit(Bytes bytes) {
+  audit_file(bytes, InputKind::elf, "_ext.so", {.targets = {"centos-7", "debian-13"}, .gpu = {"A100", "MI250X"}, .driver = "535"});
+}
+
+void fuzz_elf(Bytes bytes) {
+  MemorySource source(bytes);
+  read_sections(source);
+  read_foreign_binary(bytes);
+  ElfFacts facts;
+  read_elf(source, facts);
+  if (!facts.exports) return;
+  facts.exports->defines(SymbolRequest("leaf", "LEAF_1"));
+  facts.exports->list();
+}
+
+void fuzz_gpu(Bytes bytes) {
+  read_loose_gpu_object(bytes);
+  GpuScanner scanner(bytes.size());
+  const size_t step = 1 + (bytes.size() % 997);
+  for (size_t at = 0; at < bytes.size(); at += step) scanner.feed(bytes.subspan(at, std::min(step, bytes.size() - at)));
+  MemorySource source(bytes);
+  Binary binary;
+  scanner.finish(source, binary);
+}
+
+void fuzz_metadata(Bytes bytes) {
+  const std::string_view text = as_text(bytes);
+  parse_wheel_name(text).platform_tags();
+  parse_entry_points(text);
+  format_record(parse_record(text).rows);
+  const Headers headers = parse_headers(text);
+  const auto version = ProjectVersion::parse(headers.get("Version"));
+  for (const Requirement& requirement : parse_requirements(headers))
+    if (is_valid_specifier(requirement.specifier) && version) version->satisfies(requirement.specifier);
+}
+
+void fuzz_cache(Bytes bytes) { parse_ld_cache(bytes, *find_architecture("x86_64"), {"tls"}); }
+
+void fuzz_profile(Bytes bytes) {
+  const std::unique_ptr<Machine> machine = parse_profile(as_text(bytes), "profile");
+  for (const Place& place : machine->default_places("libc.so.6")) machine->open(place.path);
+}
+
+void fuzz_results(Bytes bytes) {
+  const SavedRun run = merge_runs({parse_saved_run(as_text(bytes), "results")});
+  render_in_every_format(run.results.front());
+  render_comparisons(compare_releases(run.results, {run.results.back()}), "json");
+}
+
+void fuzz_configuration(Bytes bytes) { parse_configuration(as_text(bytes), "wheelaudit.toml"); }
+
+using FuzzTarget = void (*)(Bytes);
+
+FuzzTarget chosen_target() {
+  const std::map<std::string, FuzzTarget> targets{
+      {"wheel", fuzz_wheel}, {"audit", fuzz_audit}, {"elf", fuzz_elf}, {"gpu", fuzz_gpu}, {"metadata", fuzz_metadata},
+      {"cache", fuzz_cache}, {"profile", fuzz_profile}, {"results", fuzz_results}, {"configuration", fuzz_configuration}};
+  return targets.at(environment_variable("FUZZ_TARGET"));
+}
+
+}  // namespace
+}  // namespace wheelaudit
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
+  using namespace wheelaudit;
+  static const FuzzTarget target = chosen_target();
+  try {
+    target({data, size});
+  } catch (const Malformed&) {
+    return 0;
+  } catch (const LimitExceeded&) {
+    return 0;
+  } catch (const Failure&) {
+    return 0;
+  }
+  return 0;
+}

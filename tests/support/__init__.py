@@ -1,0 +1,1 @@
+"""What the tests share: the program, real compilers and loaders, and wheels."""

@@ -1,0 +1,56 @@
+#include <catch2/catch_test_macros.hpp>
+#include "wheelaudit/bytes/byte_view.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/model/tag.hpp"
+#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/model/version.hpp"
+
+namespace wheelaudit {
+
+TEST_CASE("versions compare as numbers") {
+  CHECK(Version::parse("2.9") < Version::parse("2.17"));
+  CHECK(Version::parse("3.4") == Version::parse("3.4.0"));
+  CHECK(Version::parse("2.x").empty());
+  CHECK(SymbolVersion("GLIBCXX_LDBL_3.4.21").family == "GLIBCXX_LDBL");
+  CHECK(SymbolVersion("GLIBC_ABI_DT_RELR").number.empty());
+}
+
+TEST_CASE("old aliases name the same policy") {
+  const PlatformTag tag = PlatformTag::parse("manylinux2014_ppc64le");
+  CHECK(tag.libc_version == Version{2, 17});
+  CHECK(tag.architecture == "ppc64le");
+  CHECK(PlatformTag::parse("manylinux_2_5_i686").legacy_alias() == "manylinux1_i686");
+  CHECK(PlatformTag::parse("manylinux_2_17_riscv64").legacy_alias().empty());
+}
+
+TEST_CASE("paths are handled as text") {
+  CHECK(normal_path("/a/./b//../c/") == "/a/c");
+  CHECK(normal_path("/../a") == "/a");
+  CHECK(relative_path("/site/demo.libs", "/site/demo/sub") == "../../demo.libs");
+  CHECK_FALSE(is_within("/usr/lib64", "/usr/lib"));
+}
+
+TEST_CASE("text from an input stays text") {
+  CHECK(printable("a\x1b[31m\n") == "a\\x1b[31m\\x0a");
+  CHECK(printable("caf\xC3\xA9 \xFF") == "caf\xC3\xA9 \\xff");
+  CHECK(decode_text_file(std::string_view("\xFF\xFEo\0k\0", 6)) == "ok");
+}
+
+TEST_CASE("lists and hints read as English") {
+  CHECK(listed({"a", "b", "c"}, 2) == "a, b and 1 more");
+  CHECK(did_you_mean("rhl-8", {"rhel-8", "debian-12"}) == "; did you mean rhel-8?");
+  CHECK(did_you_mean("windows", {"rhel-8"}).empty());
+  CHECK(demangle("_ZNSt6thread4joinEv") == "std::thread::join()");
+}
+
+TEST_CASE("a view refuses reads past its end") {
+  const ByteView view(as_bytes("\1\2\3\4"), "sample", false);
+  CHECK(view.u32(0) == 0x01020304);
+  CHECK_THROWS_AS(view.u32(1), Malformed);
+  CHECK_THROWS_AS(view.slice(2, UINT64_MAX), Malformed);
+  CHECK_THROWS_AS(view.c_string(0), Malformed);
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,48 @@
+#include <atomic>
+#include <catch2/catch_test_macros.hpp>
+#include <filesystem>
+#include <fstream>
+#include "wheelaudit/bytes/temporary.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/scan/pool.hpp"
+
+namespace wheelaudit {
+namespace {
+
+unsigned quota_with(const std::vector<std::pair<std::string, std::string>>& files) {
+  const TemporaryFolder folder(std::filesystem::temp_directory_path());
+  const std::filesystem::path root = folder.file("root");
+  for (const auto& [path, text] : files) {
+    std::filesystem::create_directories((root / path).parent_path());
+    std::ofstream(root / path) << text;
+  }
+  const unsigned quota = cgroup_cpu_quota(root);
+  std::filesystem::remove_all(root);
+  return quota;
+}
+
+}  // namespace
+
+TEST_CASE("a cgroup's quota caps the threads") {
+  CHECK(quota_with({{"proc/self/cgroup", "0::/user/job\n"},
+                    {"sys/fs/cgroup/user/job/cpu.max", "max 100000\n"},
+                    {"sys/fs/cgroup/user/cpu.max", "250000 100000\n"}}) == 3);
+  CHECK(quota_with({{"proc/self/cgroup", "4:cpu,cpuacct:/\n"},
+                    {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "200000\n"},
+                    {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}}) == 2);
+  CHECK(quota_with({{"proc/self/cgroup", "0::/\n"}}) == 0);
+}
+
+TEST_CASE("nested batches all run, and the earliest failure is the one thrown") {
+  Pool pool(4);
+  std::atomic<size_t> sum = 0;
+  pool.for_each(20, [&](size_t) { pool.for_each(50, [&](size_t inner) { sum += inner; }); }, Pool::Level::outer);
+  CHECK(sum == size_t{20} * 1225);
+  const auto fail_from_three = [](size_t index) {
+    if (index == 3) throw Failure("first");
+    if (index > 3) throw Malformed("later");
+  };
+  CHECK_THROWS_AS(pool.for_each(50, fail_from_three), Failure);
+}
+
+}  // namespace wheelaudit
