@@ -1,0 +1,193 @@
+"""`retag` and `repair`, with their results installed and loaded for real."""
+
+import json
+import resource
+import shutil
+import struct
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from support.compilers import PYTHON_HEADERS, cross_root, extension, leaf, library, program, rpath, runpath
+from support.loaders import dlopen
+from support.program import PROGRAM, check, run
+from support.tools import conda, debian, output, published, succeeds
+from support.wheels import pack, pure_wheel, unpack
+
+LINUX = "cp312-cp312-linux_x86_64"
+MODULE = """#include <Python.h>
+#include <string>
+extern "C" int mid();
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, "_ext"};
+PyMODINIT_FUNC PyInit__ext() {
+  PyObject *made = PyModule_Create(&module);
+  PyModule_AddStringConstant(made, "answer", std::to_string(mid()).c_str());
+  return made;
+}"""
+
+
+def rewrite(command, wheel, *options, **run_options):
+    folder = Path(run_options.pop("into", wheel.parent.with_name("wheelhouse")))
+    done = run(command, wheel, "-w", folder, *options, **run_options)
+    assert done.returncode == 0, done.stderr
+    [written] = folder.iterdir()
+    return written
+
+
+def refusal(command, wheel, folder, *options, **run_options):
+    done = run(command, wheel, "-w", folder, *options, **run_options)
+    assert list(folder.iterdir()) == []
+    return done.returncode, done.stderr
+
+
+def two_libraries(folder, **options):
+    bottom = leaf(folder / "libleaf.so.1", version="LEAF_1", **options)
+    return library(folder / "libmid.so.2", "int leaf(void); int mid(void) { return 41 + leaf(); }", bottom, **options)
+
+
+@pytest.fixture
+def unrepaired(site, tmp_path):
+    extension(site, two_libraries(tmp_path / "system"), runpath(tmp_path / "system"), calls="mid")
+    return pack(site, LINUX)
+
+
+def test_retag_gives_the_oldest_tag_and_copies_members(tmp_path, false_wheel):
+    before = false_wheel.read_bytes()
+    written = rewrite("retag", false_wheel, into=tmp_path / "out")
+    assert written.name == "false_tag-1.0-cp312-cp312-manylinux_2_31_x86_64.whl"
+    assert (check(written, "--upload").clean, false_wheel.read_bytes()) == (True, before)
+    old, new = (zipfile.ZipFile(wheel).getinfo("demo/_ext.so") for wheel in [false_wheel, written])
+    assert (old.compress_size, old.CRC, old.external_attr) == (new.compress_size, new.CRC, new.external_attr)
+    status, message = refusal("retag", false_wheel, tmp_path / "none", "--plat=manylinux_2_28_x86_64")
+    assert (status, "does not meet manylinux_2_28" in message) == (1, True)
+
+
+@pytest.mark.slow
+def test_pounce_is_retagged(tmp_path):
+    written = rewrite("retag", published("pounce_solver"), into=tmp_path / "out")
+    assert (written.name.endswith("-manylinux_2_39_x86_64.whl"), check(written).status) == (True, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+def test_a_repaired_extension_imports_without_the_originals(site, tmp_path, installer):
+    system = tmp_path / "system"
+    library(site / "demo/_ext.so", MODULE, PYTHON_HEADERS, two_libraries(system), language="c++")
+    written = rewrite("repair", pack(site, LINUX), env={"LD_LIBRARY_PATH": system, "AUDITWHEEL_PLAT": "manylinux_2_28_x86_64"})
+    shutil.rmtree(system)
+    assert "manylinux_2_28_x86_64" in written.name
+    assert json.loads(output("auditwheel", "show", "--json", written))["overall_tag"] in written.name
+    pip = {"pip": ["pip", "install"], "uv": ["uv", "pip", "install", "--no-cache", "--python", sys.executable]}[installer]
+    output(*pip, "--no-index", "--target", tmp_path / "installed", written)
+    assert output(sys.executable, "-c", "import demo._ext; print(demo._ext.answer)", cwd=tmp_path / "installed") == "42\n"
+
+
+@pytest.mark.slow
+def test_the_layout_equals_auditwheels(unrepaired, tmp_path):
+    output("auditwheel", "repair", "-w", tmp_path / "theirs", unrepaired)
+    [theirs], ours = (tmp_path / "theirs").iterdir(), rewrite("repair", unrepaired)
+    files = [{name for name in zipfile.ZipFile(wheel).namelist() if not name.endswith("/")} for wheel in [theirs, ours]]
+    assert (theirs.name, files[0]) == (ours.name, files[1])
+
+
+@pytest.mark.slow
+def test_patched_files_load_on_the_oldest_glibc_and_survive_binutils(site, tmp_path):
+    mid = two_libraries(tmp_path / "system", system="2.12")
+    output("patchelf", "--set-rpath", "/a/long/path" * 20, mid)
+    extension(site, mid, calls="mid", system="2.12")
+    installed = unpack(rewrite("repair", pack(site, LINUX), "--ldpaths", mid.parent), tmp_path / "installed")
+    assert dlopen(installed / "demo/_ext.so", "2.12").loads
+    [twice_patched] = installed.glob("demo.libs/libmid-*")
+    assert "arning" not in output("sh", "-c", 'readelf --all --wide "$0" 2>&1', twice_patched)
+    output("strip", twice_patched)
+    assert dlopen(installed / "demo/_ext.so", "2.12").loads
+    user = program(tmp_path / "user", "int mid(void); int main(void) { return mid() != 42; }", twice_patched, rpath(twice_patched.parent))
+    assert succeeds(user)
+
+
+def load_segments(path):
+    data = path.read_bytes()
+    start, count = struct.unpack_from("<Q", data, 32)[0], struct.unpack_from("<H", data, 56)[0]
+    headers = [struct.unpack_from("<IIQQQQQQ", data, start + 56 * index) for index in range(count)]
+    return [(header[3], header[6]) for header in headers if header[0] == 1]
+
+
+@pytest.mark.slow
+def test_a_repaired_aarch64_wheel_runs_with_64k_pages(site, tmp_path):
+    mid = two_libraries(tmp_path / "system", system="aarch64")
+    extension(site, mid, calls="mid", system="aarch64")
+    installed = unpack(rewrite("repair", pack(site, "cp312-cp312-linux_aarch64"), "--ldpaths", mid.parent), tmp_path / "installed")
+    for path in installed.rglob("*.so*"):
+        pages = [page for start, size in load_segments(path) for page in range(start >> 16, ((start + size - 1) >> 16) + 1)]
+        assert len(pages) == len(set(pages)), path
+    source = '#include <dlfcn.h>\nint main(int c, char **v) { int (*init)() = dlsym(dlopen(v[1], 2), "PyInit__ext"); return init() != 42; }'
+    probe = program(tmp_path / "probe", source, "-ldl", system="aarch64")
+    qemu = debian("qemu", "qemu-user-static") / "usr/bin/qemu-aarch64-static"
+    assert succeeds(qemu, "-p", "65536", "-L", cross_root("aarch64"), probe, installed / "demo/_ext.so")
+
+
+@pytest.mark.slow
+@pytest.mark.release_only
+def test_networkit_is_reconnected_and_imports(tmp_path):
+    written = rewrite("repair", published("networkit-11.1"), into=tmp_path / "out")
+    python = conda("python-3.11", "python=3.11") / "bin/python"
+    output("uv", "pip", "install", "--python", python, "--target", tmp_path / "installed", written)
+    script = "import networkit; print(networkit.Graph(3).numberOfNodes())"
+    assert output(python, "-c", script, cwd=tmp_path / "installed") == "3\n"
+
+
+def test_siblings_exclusions_and_the_stack(site, tmp_path):
+    sibling, mpi = leaf(tmp_path / "system/libother.so.1"), leaf(tmp_path / "system/libsite.so.1")
+    bundled = leaf(tmp_path / "system/libleaf.so.1")
+    extension(site, sibling, mpi, bundled, runpath("$ORIGIN/../other/lib"), "-Wl,-z,execstack")
+    (site / "other").mkdir()
+    wheel = pack(site, LINUX, metadata="Requires-Dist: other\n")
+    options = ["--ldpaths", tmp_path / "system", "--exclude=libsite.*"]
+    assert "executable-stack" in refusal("repair", wheel, tmp_path / "none", *options)[1]
+    audit = check(rewrite("repair", wheel, *options, "--clear-execstack"), "--exclude=libsite.*")
+    module = audit.binary("_ext.so")
+    assert (audit.clean, module["rpath"]) == (True, "$ORIGIN/../other/lib:$ORIGIN/../demo.libs")
+    assert [each["source"] for each in module["libraries"][:3]] == ["external", "external", "input"]
+
+
+def test_a_script_moves_behind_a_shim(site, tmp_path, venv):
+    mid = two_libraries(tmp_path / "system")
+    program(site / "demo-1.0.data/scripts/tool", "int mid(void); int main(void) { return mid() != 42; }", mid, f"-Wl,-rpath-link,{mid.parent}")
+    output("uv", "pip", "install", "--no-cache", "--python", venv, rewrite("repair", pack(site, LINUX), "--ldpaths", mid.parent))
+    assert succeeds(venv / "bin/tool")
+
+
+def test_the_sbom_names_the_owning_package(site):
+    owned = next(Path("/usr/lib").glob("x86_64-linux-gnu/libbz2.so.1.0"), None) or pytest.skip("needs Debian's libbz2")
+    extension(site, owned)
+    sbom = json.loads(zipfile.ZipFile(rewrite("repair", pack(site, LINUX))).read("demo-1.0.dist-info/sboms/auditwheel.cdx.json"))
+    assert sbom["components"][1]["name"] == "libbz2-1.0"
+
+
+def test_the_bytes_are_reproducible(unrepaired, tmp_path):
+    first = rewrite("repair", unrepaired, "-j1", into=tmp_path / "a", env={"SOURCE_DATE_EPOCH": 1700000000, "TZ": "UTC"})
+    second = rewrite("repair", unrepaired, "-j4", into=tmp_path / "b", env={"SOURCE_DATE_EPOCH": 1700000000, "TZ": "JST-9"})
+    assert first.read_bytes() == second.read_bytes()
+    assert {entry.date_time[:3] for entry in zipfile.ZipFile(first).infolist()} == {(2023, 11, 14)}
+
+
+def test_no_failure_leaves_a_wheel(unrepaired, tmp_path):
+    out = tmp_path / "out"
+    assert not (PROGRAM.parent / "patchelf").exists()
+    assert "pip install patchelf" in refusal("repair", unrepaired, out, env={"PATH": "/nonexistent"})[1]
+    assert refusal("repair", pure_wheel(tmp_path / "pure"), out)[0] == 1
+    status, message = refusal("repair", unrepaired, out, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
+    assert (status, "cannot write" in message) == (2, True)
+    (tmp_path / "system/libleaf.so.1").unlink()
+    status, message = refusal("repair", unrepaired, out)
+    assert (status, "cannot repair" in message) == (2, True)
+
+
+@pytest.mark.parametrize("command", ["retag", "repair"])
+def test_a_corrupt_input_gets_no_fresh_record(unrepaired, tmp_path, command):
+    with zipfile.ZipFile(unrepaired, "a") as archive:
+        archive.writestr("demo/unlisted.py", "")
+    status, message = refusal(command, unrepaired, tmp_path / "out", "--ignore=record-mismatch")
+    assert (status, "it is damaged" in message) == (1, True)
