@@ -1,9 +1,13 @@
-cmake_minimum_required(VERSION 3.25)
-project(wheelaudit VERSION 0.1.0 LANGUAGES CXX)
+cmake_minimum_required(VERSION 3.25...4.1)
 
 option(WHEELAUDIT_TESTS "Build the unit tests and the fuzz drivers" OFF)
-option(WHEELAUDIT_BUNDLE "Install the shared libraries that the program needs beside it" OFF)
 option(WHEELAUDIT_LIBFUZZER "Link the fuzz targets with libFuzzer (needs clang)" OFF)
+option(WHEELAUDIT_BUNDLE "Build with the pinned packages, and install their libraries beside the program" OFF)
+if(WHEELAUDIT_BUNDLE)
+  include(cmake/pinned_toolchain.cmake)
+endif()
+
+project(wheelaudit VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import asyncio
 import fcntl
+import json
 import os
 import re
 import shutil
@@ -20,6 +21,7 @@ from pathlib import Path
 
 RATTLER = "py-rattler==0.30.0"
 STAMP = ".installed"
+LICENCES = "share/package-licences"
 
 
 def run(*command: str | Path) -> None:
@@ -70,6 +72,15 @@ def create(prefix: Path, specs: Sequence[str]) -> None:
         run(client, "create", "--quiet", "--yes", "--prefix", prefix, *channel, *specs)
 
 
+def keep_licences(prefix: Path) -> None:
+    """Licences stay behind in the package cache, which may be cleaned before they are needed."""
+    for path in prefix.glob("conda-meta/*.json"):
+        record = json.loads(path.read_text())
+        licences = Path(record.get("extracted_package_dir") or prefix) / "info/licenses"
+        if licences.is_dir():
+            shutil.copytree(licences, prefix / LICENCES / record["name"], dirs_exist_ok=True)
+
+
 def ensure(prefix: Path, specs: Sequence[str], pip: Sequence[str] = (), stamp: str = "") -> Path:
     """Install the packages unless `prefix` already holds them. Safe to call in parallel."""
     stamp = stamp or "\n".join([*specs, *pip])
@@ -85,6 +96,7 @@ def ensure(prefix: Path, specs: Sequence[str], pip: Sequence[str] = (), stamp: s
         (prefix / "conda-meta").mkdir(parents=True)
         (prefix / "conda-meta/history").touch()
         create(prefix, specs)
+        keep_licences(prefix)
         if pip:
             run(prefix / "bin/python", "-m", "pip", "install", "-q", "--root-user-action=ignore", *pip)
         (prefix / STAMP).write_text(stamp)

@@ -17,3 +17,6 @@ endif()
 
 add_executable(floor benchmark/floor.cpp)
 target_link_libraries(floor PRIVATE OpenSSL::Crypto plain::isal plain::zip)
+add_executable(gpu_cost benchmark/gpu_cost.cpp)
+target_link_libraries(gpu_cost PRIVATE wheelaudit_core)
+add_executable(measure benchmark/measure.cpp)

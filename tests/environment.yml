@@ -22,5 +22,7 @@ dependencies:
       - pytest==9.2.0
       - pytest-xdist==3.9.0
       - ruff==0.17.8
+      - sarif-pydantic==0.6.2
+      - sarif-tools==3.0.5
       - uv==0.13.15
       - wheel==0.48.0

@@ -8,11 +8,13 @@ import jsonschema
 import junitparser
 import markdown_it
 import pytest
+import sarif.loader
+import sarif_pydantic
 
 from support.browser import Browser
 from support.compilers import extension, leaf, runpath
 from support.program import check, run, usage_error
-from support.tools import ROOT, published
+from support.tools import ROOT
 from support.wheels import pack
 
 FORMATS = ["text", "json", "jsonl", "sarif", "junit", "github", "gitlab", "markdown", "html"]
@@ -22,7 +24,6 @@ SAMPLES = ROOT / "tests/samples"
 
 @pytest.fixture
 def hostile_wheel(site, tmp_path):
-    (tmp_path / "soname").write_text('"' + HOSTILE.replace("/", "") + '"')
     extension(site, leaf(tmp_path / "libx.so", f"-Wl,-soname,{HOSTILE.replace('/', '')}"), runpath(HOSTILE))
     (site / HOSTILE.replace("/", "")).write_text("")
     return pack(site)
@@ -47,16 +48,12 @@ def test_json_follows_its_schema(inputs):
     validator.validate(check(*inputs, "--shard=0/2").document)
 
 
-@pytest.mark.slow
-def test_sarif_follows_the_standards_schema(inputs, tmp_path):
-    import zipfile  # noqa: PLC0415
-
-    with zipfile.ZipFile(published("sarif")) as archive:
-        [name] = [name for name in archive.namelist() if "sarif-schema-2.1.0" in name]
-        schema = json.loads(archive.read(name))
-    document = json.loads(render("sarif", *inputs))
-    jsonschema.validate(document, schema)
-    assert "symbol-version" in {each["ruleId"] for each in document["runs"][0]["results"]}
+def test_sarif(inputs, tmp_path):
+    render("sarif", *inputs, "-o", tmp_path / "audit.sarif")
+    log = sarif_pydantic.Sarif.model_validate_json((tmp_path / "audit.sarif").read_text())
+    assert (log.version, log.runs[0].tool.driver.name) == ("2.1.0", "wheelaudit")
+    records = sarif.loader.load_sarif_file(tmp_path / "audit.sarif").get_records()
+    assert ("symbol-version", "error") in {(each["Code"], each["Severity"]) for each in records}
 
 
 def test_junit(inputs):

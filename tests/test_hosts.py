@@ -16,7 +16,6 @@ from support.tools import DEPS, old_libstdcxx, output, published, succeeds, sysr
 from support.wheels import pack, pure_wheel, unpack
 
 NEW_CXX = DEPS / "build/lib"
-PYTHON_TAG = "cp312-cp312-manylinux2014_x86_64"
 
 
 def profile(path, *options, **run_options):

@@ -1,0 +1,35 @@
+name: wheelaudit
+description: Check that wheels are whole, and that they will load where their tags say
+inputs:
+  paths:
+    description: Wheels, folders or globs, one a line
+    default: dist
+  options:
+    description: Options of `wheelaudit check`, separated by spaces
+    default: --upload
+  package:
+    description: A wheel of wheelaudit to install. By default it is built from the action's source, which takes minutes
+    default: ""
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      env:
+        PACKAGE: ${{ inputs.package || github.action_path }}
+      run: |
+        python3 -m venv "$RUNNER_TEMP/wheelaudit"
+        "$RUNNER_TEMP/wheelaudit/bin/pip" install --quiet "$PACKAGE"
+    - shell: bash
+      env:
+        PATHS: ${{ inputs.paths }}
+        OPTIONS: ${{ inputs.options }}
+      run: |
+        wheelaudit=$RUNNER_TEMP/wheelaudit/bin/wheelaudit
+        results=$RUNNER_TEMP/wheelaudit/results.jsonl
+        mapfile -t paths < <(grep . <<<"$PATHS")
+        read -r -d '' -a options <<<"$OPTIONS" || true
+        rm -f "$results"
+        # The last report gives the verdict.
+        "$wheelaudit" check "${options[@]}" --format jsonl -o "$results" -- "${paths[@]}" || test -e "$results"
+        "$wheelaudit" report "$results" --format markdown >>"$GITHUB_STEP_SUMMARY" || true
+        "$wheelaudit" report "$results" --format github

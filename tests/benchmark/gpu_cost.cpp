@@ -1,0 +1,35 @@
+// Prints the seconds that the search for GPU code takes on a wheel's ELF files, fed as the audit feeds it.
+#include <chrono>
+#include <cstdio>
+
+#include "wheelaudit/archive/member_stream.hpp"
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/elf/reader.hpp"
+#include "wheelaudit/gpu/scanner.hpp"
+#include "wheelaudit/scan/content.hpp"
+
+using namespace wheelaudit;
+
+int main(int /*argc*/, char** argv) try {
+  InputFile file(argv[1]);
+  std::vector<Problem> problems;
+  Scratch& scratch = Scratch::of_this_thread();
+  std::chrono::duration<double> spent{};
+  for (const ZipEntry& entry : read_zip_directory(file, problems).entries) {
+    BlockReader reader(file, scratch.packed.span(), entry.end);
+    MemberStream stream(reader, scratch.inflate_state, entry, problems);
+    GpuScanner scanner(entry.size);
+    for (std::uint64_t done = 0; done < entry.size; done += Scratch::chunk_size) {
+      const auto chunk = scratch.head.span().first(std::min(entry.size - done, Scratch::chunk_size));
+      stream.read(chunk);
+      if (done == 0 && !as_text(chunk).starts_with(elf_magic)) break;
+      const auto start = std::chrono::steady_clock::now();
+      scanner.feed(chunk);
+      spent += std::chrono::steady_clock::now() - start;
+    }
+  }
+  std::printf("%.4f\n", spent.count());
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

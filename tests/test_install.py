@@ -1,0 +1,61 @@
+"""The built wheel and tarball, used as their users do, far from the checkout."""
+
+import shutil
+import sys
+import tarfile
+import zipfile
+
+import pytest
+
+from support.compilers import leaf
+from support.loaders import loader
+from support.program import check
+from support.tools import DEPS, ROOT, old_libstdcxx, output, published
+
+pytestmark = [pytest.mark.slow, pytest.mark.release_only]
+
+FIPS = """config_diagnostics = 1
+openssl_conf = start
+[start]
+providers = providers
+[providers]
+fips = fips
+[fips]
+activate = 1
+"""
+
+
+def test_the_wheel_and_the_tarball(tmp_path):
+    """One test, because packaging is done once."""
+    output(ROOT / "scripts/package", tmp_path)
+    [wheel], [tarball] = tmp_path.glob("*.whl"), tmp_path.glob("*.tar.gz")
+    assert wheel.name.endswith("-py3-none-manylinux2014_x86_64.manylinux_2_17_x86_64.whl")
+    assert check(wheel, "--upload", "--strict").status == 0
+    licensed = {name.split("/")[-2] for name in zipfile.ZipFile(wheel).namelist() if "/licenses/" in name}
+    assert licensed >= {"wheelaudit", "liblief", "libzip", "isa-l", "openssl", "mbedtls", "libstdcxx", "cli11"}
+
+    output(sys.executable, "-m", "venv", tmp_path / "venv")
+    output(tmp_path / "venv/bin/pip", "install", "--no-index", wheel)
+    output("pip", "install", "--no-index", "--target", tmp_path / "pip", wheel)
+    output("uv", "pip", "install", "--no-cache", "--python", sys.executable, "--target", tmp_path / "uv", wheel)
+    with tarfile.open(tarball) as archive:
+        archive.extractall(tmp_path / "tar", filter="tar")
+    programs = list(tmp_path.glob("*/bin/wheelaudit")) + list(tmp_path.glob("tar/*/bin/wheelaudit"))
+    assert len(programs) == 4
+
+    audited = shutil.copy(published("numpy-2.5.5-cp312-cp312-manylinux_2_27_x86_64"), tmp_path)
+    (tmp_path / "fips.cnf").write_text(FIPS)
+    foreign = [old_libstdcxx("7.3"), leaf(tmp_path / "foreign/libz.so.1").parent]
+    hostile = {"LD_LIBRARY_PATH": ":".join(map(str, foreign)), "OPENSSL_CONF": tmp_path / "fips.cnf"}
+    for program in programs:
+        assert program.read_bytes().startswith(b"\x7fELF")
+        assert str(DEPS) not in output(*loader("2.17"), "--list", program)
+        assert output(program, "check", audited, cwd="/", env=hostile).endswith(": ok\n")
+        output(*loader("2.17"), program, "check", audited, cwd="/", env={})
+
+
+def test_cmake_install_for_packagers(tmp_path):
+    output(DEPS / "build/bin/cmake", "--install", ROOT / "build/release", "--prefix", "/usr", env={"DESTDIR": tmp_path})
+    assert output(tmp_path / "usr/bin/wheelaudit", "--version").startswith("wheelaudit ")
+    assert (tmp_path / "usr/share/man/man1/wheelaudit.1").read_text().startswith(".TH ")
+    assert (tmp_path / "usr/share/zsh/site-functions/_wheelaudit").read_text().startswith("#compdef")

@@ -1,0 +1,168 @@
+"""The figures of docs/performance.md. Run it through scripts/benchmark, on an idle machine."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from support.compilers import extension, leaf, library, rpath
+from support.program import PROGRAM
+from support.tools import output, published, table
+from support.wheels import files_in, pack, pure_wheel, unpack, write_wheel
+
+HELPERS = PROGRAM.parent / "tests"
+CORES = len(os.sched_getaffinity(0))
+WITH_PEERS = "--no-peers" not in sys.argv
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def once(*command, statuses=(0,)):
+    seconds, cpu_seconds, peak, status = output(HELPERS / "measure", *command).split()
+    assert int(status) in statuses, f"{command} exited with {status}"
+    return Run(float(seconds), float(cpu_seconds), int(peak) * 1024 / 1e6)
+
+
+def typical(runs):
+    """The median times, and the highest peak."""
+    seconds, cpu_seconds, megabytes = zip(*runs, strict=True)
+    return Run(statistics.median(seconds), statistics.median(cpu_seconds), max(megabytes))
+
+
+def check(*arguments):
+    return once(PROGRAM, "check", "--no-config", *arguments, statuses=(0, 1))
+
+
+def peer(*command, repeats=1):
+    return typical(once(*command) for _ in range(repeats)).seconds if WITH_PEERS else float("nan")
+
+
+def floor(wheel):
+    """One copy runs on each core, since cores slow each other down."""
+    with ThreadPoolExecutor(CORES) as pool:
+        lines = pool.map(lambda _: output(HELPERS / "floor", wheel).split(), range(CORES))
+        return statistics.mean(max(float(work) / CORES, float(longest)) for work, longest in lines)
+
+
+def row(*cells):
+    print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def bench_check(_):
+    heading("wheel", "`check`, s", "floor, s", "× floor", "`auditwheel show`, s", "× as fast", "peak RSS, MB")
+    speedups = []
+    for wheel in (published(each["file"]) for each in table("benchmark")):
+        check(wheel)
+        rounds = [(check(wheel), floor(wheel)) for _ in range(5 if wheel.stat().st_size > 1e8 else 15)]
+        ours, least = typical(run for run, _ in rounds), statistics.median(each for _, each in rounds)
+        theirs = peer("auditwheel", "show", wheel)
+        speedups.append(theirs / ours.seconds)
+        name = " ".join(wheel.name.split("-")[:2])
+        row(name, ours.seconds, least, ours.seconds / least, theirs, speedups[-1], ours.megabytes)
+    row("geometric mean", "", "", "", "", statistics.geometric_mean(speedups) if WITH_PEERS else "", "")
+
+
+def bench_small(_):
+    wheel = published(SMALL)
+    ours, theirs = typical(check(wheel) for _ in range(101)), peer("auditwheel", "show", wheel, repeats=11)
+    heading("start to exit", "`check`, ms", "`auditwheel show`, ms", "× as fast")
+    row("markupsafe", ours.seconds * 1000, theirs * 1000, theirs / ours.seconds)
+
+
+def bench_gpu(_):
+    wheel = published("torch-2.5.1")
+    whole = typical(check(wheel) for _ in range(3)).cpu_seconds
+    search = statistics.median(float(output(HELPERS / "gpu_cost", wheel)) for _ in range(3))
+    heading("GPU code", "all of `check`, CPU s", "the search, CPU s", "extra, %")
+    row("torch", whole, search, 100 * search / (whole - search))
+
+
+def many_wheels(folder, count):
+    folder.mkdir()
+    for number in range(count):
+        (folder / str(number)).mkdir()
+        shutil.copy(published(SMALL), folder / str(number))
+    return folder
+
+
+def many_members(folder, count):
+    return pure_wheel(folder, {f"demo/{number // 100}/{number}.py": b"value = %d\n" % number for number in range(count)})
+
+
+def many_libraries(folder, count):
+    """Each library needs the next three, in a ring. One is linked, and copied under new names."""
+    site, names = folder / "site", [b"lib%05d.so" % number for number in range(count)]
+    markers = [f"lib@@@@{step}.so" for step in range(4)]
+    needed = [leaf(folder / marker) for marker in markers[1:]]
+    source = "int leaf(void); int step(void) { return leaf(); }"
+    pattern = leaf(folder / markers[0], *needed, rpath("$ORIGIN")).read_bytes()
+    library(site / "demo/libstep.so", source, leaf(folder / names[0].decode()), rpath("$ORIGIN"))
+    extension(site, site / "demo/libstep.so", rpath("$ORIGIN"), calls="step")
+    files = files_in(site)
+    for number, name in enumerate(names):
+        content = pattern
+        for step, marker in enumerate(markers):
+            content = content.replace(marker.encode(), names[(number + step) % count])
+        files[f"demo/{name.decode()}"] = content
+    return write_wheel(folder, files)
+
+
+def bench_scaling(folder):
+    heading("work", "a tenth, s", "all, s", "× the time", "a tenth, MB", "all, MB")
+    kinds = [("wheels", many_wheels, 10_000), ("members", many_members, 200_000), ("libraries", many_libraries, 2000)]
+    for name, make, count in kinds:
+        inputs = [make(folder / f"{name}-{size}", size) for size in [count // 10, count]]
+        rounds = [[once(PROGRAM, "check", "--format=jsonl", each) for each in inputs] for _ in range(5)]
+        tenth, whole = map(typical, zip(*rounds, strict=True))
+        row(f"{count:,} {name}", tenth.seconds, whole.seconds, whole.seconds / tenth.seconds, tenth.megabytes, whole.megabytes)
+
+
+def compare_rewrite(title, wheel, folder, ours, theirs):
+    seconds = typical(once(PROGRAM, *ours, "-w", folder / "ours", wheel) for _ in range(3)).seconds
+    peer_seconds = peer(*theirs)
+    sizes = [sum(path.stat().st_size for path in (folder / side).glob("*.whl") if path != wheel) for side in ["ours", "theirs"]]
+    row(title, seconds, peer_seconds, peer_seconds / seconds, 100 * (sizes[0] / (sizes[1] or float("nan")) - 1))
+
+
+def bench_rewrite(folder):
+    heading("work", "wheelaudit, s", "peer, s", "× as fast", "output larger by, %")
+    jaxlib, tag = published("jaxlib-0.4.28"), "manylinux_2_28_x86_64"
+    (folder / "retag/theirs").mkdir(parents=True)
+    copy = Path(shutil.copy(jaxlib, folder / "retag/theirs"))
+    theirs = ["wheel", "tags", "--platform-tag", tag, copy]
+    compare_rewrite("`retag` of jaxlib, and `wheel tags`", copy, folder / "retag", ["retag", "--plat", tag], theirs)
+
+    for title, patched in [("a small module", "jaxlib/utils.so"), ("its largest module", "jaxlib/xla_extension.so")]:
+        work = folder / title
+        site, outside = unpack(jaxlib, work / "site"), leaf(work / "system/libleaf.so.1")
+        shutil.rmtree(next(site.glob("*.dist-info")))
+        subprocess.run(["patchelf", "--add-needed", outside.name, site / patched], check=True)
+        wheel = pack(site, "cp312-cp312-linux_x86_64", name="jaxlib")
+        options = ["repair", "--plat", "manylinux_2_34_x86_64"]
+        os.environ["AUDITWHEEL_LD_LIBRARY_PATH"] = str(outside.parent)
+        theirs = ["auditwheel", *options, "-w", work / "theirs", wheel]
+        compare_rewrite(f"`repair` of jaxlib where {title} needs a library, and `auditwheel repair`", wheel, work, options, theirs)
+
+
+SMALL = "markupsafe-3.0.4-cp312-cp312-manylinux2014_x86_64"
+PARTS = {"check": bench_check, "small": bench_small, "gpu": bench_gpu, "scaling": bench_scaling, "rewrite": bench_rewrite}
+
+if __name__ == "__main__":
+    for part in [each for each in sys.argv[1:] if not each.startswith("-")] or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[part](Path(scratch))
