@@ -40,9 +40,7 @@ def apt_get(state: Path, suite: str, architecture: str) -> list[str]:
     return command
 
 
-def ensure(
-    root: Path, packages: Sequence[str], suite: str = "bookworm", architecture: str = "amd64"
-) -> Path:
+def ensure(root: Path, packages: Sequence[str], suite: str = "bookworm", architecture: str = "amd64") -> Path:
     """Unpack the packages, without their dependencies, unless `root` already holds them."""
     stamp, wanted = root / ".installed", " ".join([suite, architecture, *packages])
     root.mkdir(parents=True, exist_ok=True)

@@ -32,5 +32,7 @@ def false_wheel():
 
 @pytest.fixture
 def venv(tmp_path):
-    output("uv", "venv", "--quiet", "--no-project", "--python", ROOT / ".deps/test/bin/python", tmp_path / "venv")
+    output(
+        "uv", "venv", "--quiet", "--no-project", "--python", ROOT / ".deps/test/bin/python", tmp_path / "venv"
+    )
     return tmp_path / "venv"

@@ -21,7 +21,9 @@ def cases(tmp_path_factory):
         rows = list(csv.DictReader(stream, delimiter="\t"))
     results = check(*(folder / row["path"] for row in rows)).results
     assert len(results) == 49
-    return {row["case"]: (row, folder / row["path"], result) for row, result in zip(rows, results, strict=True)}
+    return {
+        row["case"]: (row, folder / row["path"], result) for row, result in zip(rows, results, strict=True)
+    }
 
 
 def test_each_case_gets_its_verdict_and_rule(cases):
@@ -50,10 +52,15 @@ def test_the_cause_is_named(cases, case, cause):
 @pytest.mark.release_only
 @pytest.mark.parametrize("installer", ["pip", "uv"])
 def test_installers_agree(cases, tmp_path, installer):
-    pip = {"pip": ["pip", "install"], "uv": ["uv", "pip", "install", "--no-cache", "--python", sys.executable]}[installer]
+    pip = {
+        "pip": ["pip", "install"],
+        "uv": ["uv", "pip", "install", "--no-cache", "--python", sys.executable],
+    }[installer]
     refused = 0
     for name, (_, original, result) in cases.items():
-        proper = [each["details"]["proper_name"] for each in result["findings"] if "proper_name" in each["details"]]
+        proper = [
+            each["details"]["proper_name"] for each in result["findings"] if "proper_name" in each["details"]
+        ]
         wheel = shutil.copy(original, tmp_path / proper[0]) if proper else original
         if not succeeds(*pip, "--no-index", "--no-deps", "--target", tmp_path / name / "site", wheel):
             assert result["verdict"] == "fail", name
@@ -68,7 +75,10 @@ def test_no_cut_and_no_changed_byte_passes(tmp_path, method):
     whole = wheel.read_bytes()
     with zipfile.ZipFile(wheel) as archive:
         content = {entry.filename: archive.read(entry) for entry in archive.infolist()}
-        starts = [(entry.header_offset + 30 + len(entry.filename), entry.compress_size) for entry in archive.infolist()]
+        starts = [
+            (entry.header_offset + 30 + len(entry.filename), entry.compress_size)
+            for entry in archive.infolist()
+        ]
     variants = [whole[:length] for length in range(len(whole))]
     for at in (start + offset for start, size in starts for offset in range(size)):
         variants.append(whole[:at] + bytes([whole[at] ^ chance.randrange(1, 256)]) + whole[at + 1 :])
@@ -83,10 +93,26 @@ def test_no_cut_and_no_changed_byte_passes(tmp_path, method):
                 assert {name: archive.read(name) for name in archive.namelist()} == content
 
 
-@pytest.mark.parametrize("algorithm", ["sha384", "sha512", "sha3_256", "sha3_384", "sha3_512", "blake2b", "blake2s", "md5", "sha1"])
+@pytest.mark.parametrize(
+    "algorithm", ["sha384", "sha512", "sha3_256", "sha3_384", "sha3_512", "blake2b", "blake2s", "md5", "sha1"]
+)
 def test_record_algorithms(tmp_path, algorithm):
     weak = algorithm in {"md5", "sha1"}
     assert check(pure_wheel(tmp_path, algorithm=algorithm)).errors == ({"record-mismatch"} if weak else set())
+
+
+@pytest.mark.parametrize(
+    ("member", "errors"), [("demo/empty.py", {"archive-ambiguous"}), ("demo/empty/", set())]
+)
+def test_an_empty_member_marked_as_deflated(tmp_path, member, errors):
+    wheel = pure_wheel(tmp_path, {member: b""}, method=zipfile.ZIP_STORED)
+    content = bytearray(wheel.read_bytes())
+    content[8] = content[content.index(b"PK\1\2") + 10] = zipfile.ZIP_DEFLATED
+    wheel.write_bytes(content)
+    assert check(wheel).errors == errors
+    assert succeeds("uv", "pip", "install", "--no-cache", "--target", tmp_path / "installed", wheel) == (
+        not errors
+    )
 
 
 def test_an_unparsable_name_is_still_audited(tmp_path, false_wheel):
@@ -113,7 +139,9 @@ def test_what_only_pypi_refuses(tmp_path, options, cause):
 
 def test_upload_size_ratio_and_descriptors(tmp_path, cases, sound_wheel):
     assert check(sound_wheel, "--upload").clean
-    assert "size limit" in check(sound_wheel, "--upload", "--max-size=1KiB").finding("upload-refused")["message"]
+    assert (
+        "size limit" in check(sound_wheel, "--upload", "--max-size=1KiB").finding("upload-refused")["message"]
+    )
     zeros = pure_wheel(tmp_path, {"demo/zeros": bytes(65 << 20)})
     assert "ratio" in check(zeros, "--upload").finding("upload-refused")["message"]
     [streamed] = [path for name, (_, path, _) in cases.items() if "descriptor" in name]

@@ -32,7 +32,9 @@ def central_record(content, member):
 
 def test_too_many_members(tmp_path):
     end = struct.pack("<4sQHHIIQQQQ", b"PK\6\6", 44, 45, 45, 0, 0, 600_000, 600_000, 0, 0)
-    end += struct.pack("<4sIQI", b"PK\6\7", 0, 0, 1) + struct.pack("<4sHHHHIIH", b"PK\5\6", 0, 0, 0xFFFF, 0xFFFF, 0, 0, 0)
+    end += struct.pack("<4sIQI", b"PK\6\7", 0, 0, 1) + struct.pack(
+        "<4sHHHHIIH", b"PK\5\6", 0, 0, 0xFFFF, 0xFFFF, 0, 0, 0
+    )
     (tmp_path / NAME).write_bytes(end)
     assert capped(tmp_path / NAME).errors == {"limit-exceeded"}
 
@@ -45,7 +47,11 @@ def test_sizes_that_lie(tmp_path):
     wheel = pure_wheel(tmp_path, {f"demo/{number}": bytes(1 << 20) for number in range(20)})
     content = bytearray(wheel.read_bytes())
     first = content.index(b"PK\1\2")
-    for claimed, members, rule in [(10, 1, "archive-corrupt"), (1 << 31, 1, "archive-corrupt"), (0xFFFFFFF0, 20, "limit-exceeded")]:
+    for claimed, members, rule in [
+        (10, 1, "archive-corrupt"),
+        (1 << 31, 1, "archive-corrupt"),
+        (0xFFFFFFF0, 20, "limit-exceeded"),
+    ]:
         at = first
         for _ in range(members):
             struct.pack_into("<I", content, at + 24, claimed)
@@ -72,12 +78,18 @@ def test_an_oversized_elf_table(site, tmp_path):
 @pytest.mark.release_only
 def test_a_member_over_4_gib_passes(tmp_path):
     small, block, digest = pure_wheel(tmp_path / "small"), bytes(64 << 20), hashlib.sha256()
-    with zipfile.ZipFile(small) as source, zipfile.ZipFile(tmp_path / NAME, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with (
+        zipfile.ZipFile(small) as source,
+        zipfile.ZipFile(tmp_path / NAME, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         with archive.open("demo/weights", "w", force_zip64=True) as member:
             for _ in range(65):
                 member.write(block)
                 digest.update(block)
-        row = b"demo/weights,sha256=%s,%d\n" % (base64.urlsafe_b64encode(digest.digest()).rstrip(b"="), 65 * len(block))
+        row = b"demo/weights,sha256=%s,%d\n" % (
+            base64.urlsafe_b64encode(digest.digest()).rstrip(b"="),
+            65 * len(block),
+        )
         for name in source.namelist():
             archive.writestr(name, source.read(name) + row * name.endswith("RECORD"))
     assert check(tmp_path / NAME).clean
@@ -114,13 +126,20 @@ def test_an_unreadable_file(tmp_path):
     wheel.chmod(0)
     # Root reads anything, unless it gives up the right to.
     without_rights = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
-    done = subprocess.run([*without_rights, PROGRAM, "check", wheel], capture_output=True, text=True, env=environment())
+    done = subprocess.run(
+        [*without_rights, PROGRAM, "check", wheel], capture_output=True, text=True, env=environment()
+    )
     assert (done.returncode, "Permission denied" in done.stderr) == (2, True)
 
 
 def test_a_file_that_shrinks_while_it_is_read(tmp_path):
     wheel = pure_wheel(tmp_path, {"demo/data": bytes(32 << 20)}, method=zipfile.ZIP_STORED)
-    process = subprocess.Popen([PROGRAM, "check", "-j1", "--format=jsonl", *[wheel] * 500], stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment())
+    process = subprocess.Popen(
+        [PROGRAM, "check", "-j1", "--format=jsonl", *[wheel] * 500],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment(),
+    )
     while process.poll() is None and int(open(f"/proc/{process.pid}/io").readline().split()[1]) < 48 << 20:  # noqa: SIM115
         pass
     os.truncate(wheel, 100)
@@ -133,7 +152,10 @@ def test_names_that_are_not_utf_8(tmp_path):
     wheel = pure_wheel(tmp_path / os.fsdecode(b"caf\xe9"), {"demo/name": b""}, method=zipfile.ZIP_STORED)
     wheel.write_bytes(wheel.read_bytes().replace(b"demo/name", b"demo/n\xffme"))
     audit = capped(tmp_path)
-    assert ("caf\\xe9" in audit["path"], audit.finding("archive-ambiguous")["member"]) == (True, "demo/n\\xffme")
+    assert ("caf\\xe9" in audit["path"], audit.finding("archive-ambiguous")["member"]) == (
+        True,
+        "demo/n\\xffme",
+    )
 
 
 def test_a_closed_pipe_keeps_the_verdict(false_wheel):
@@ -148,7 +170,9 @@ def test_a_full_disk(tmp_path, sound_wheel):
     assert "No space left" in usage_error("check", sound_wheel, "-o", "/dev/full")
     (tmp_path / "report").write_text("earlier")
     small_files = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))}
-    assert "cannot write" in usage_error("check", sound_wheel, "--format=json", "-o", tmp_path / "report", **small_files)
+    assert "cannot write" in usage_error(
+        "check", sound_wheel, "--format=json", "-o", tmp_path / "report", **small_files
+    )
     assert files_in(tmp_path) == {"report": b"earlier"}
 
 
@@ -166,26 +190,49 @@ def mutate(original, chance):
 def test_mutated_elf_members(site, tmp_path, count):
     compact = ["-s", "-Wl,-z,noseparate-code,-z,norelro,--hash-style=both"]
     bundled = leaf(site / "demo/libleaf.so.1", *compact, version="LEAF_1")
-    extension(site, bundled, *compact, rpath("$ORIGIN"), calls="leaf", source="__thread int state; int use(void) { return state; }")
+    extension(
+        site,
+        bundled,
+        *compact,
+        rpath("$ORIGIN"),
+        calls="leaf",
+        source="__thread int state; int use(void) { return state; }",
+    )
     chance, files = random.Random(count), files_in(site)
     for number in range(count):
         member = chance.choice(list(files))
-        write_wheel(tmp_path / "mutants", files | {member: mutate(files[member], chance)}, version=str(number), method=zipfile.ZIP_STORED)
+        write_wheel(
+            tmp_path / "mutants",
+            files | {member: mutate(files[member], chance)},
+            version=str(number),
+            method=zipfile.ZIP_STORED,
+        )
     verdicts = [each["verdict"] for each in check(tmp_path / "mutants").results]
     assert (len(verdicts), set(verdicts)) == (count, {"pass", "fail"})
 
 
 def test_no_elf_file_cut_inside_a_segment_passes(site, tmp_path):
     whole = extension(site, "-Wl,-z,noseparate-code,-z,norelro").read_bytes()
-    loads = [line.split() for line in output("readelf", "-lW", site / "demo/_ext.so").splitlines() if "LOAD" in line]
+    loads = [
+        line.split()
+        for line in output("readelf", "-lW", site / "demo/_ext.so").splitlines()
+        if "LOAD" in line
+    ]
     end = max(int(fields[1], 16) + int(fields[4], 16) for fields in loads)
     for length in [*range(1, end, 5), end - 1, end]:
         write_wheel(tmp_path / "cuts", {"demo/_ext.so": whole[:length]}, version=str(length))
-    assert [each["version"] for each in check(tmp_path / "cuts").results if each["verdict"] != "fail"] == [str(end)]
+    assert [each["version"] for each in check(tmp_path / "cuts").results if each["verdict"] != "fail"] == [
+        str(end)
+    ]
 
 
 def test_fuzz_seeds_and_past_cases_replay(tmp_path):
     for target, seeds in write_seeds(tmp_path).items():
         cases = [*seeds.iterdir(), *ROOT.glob(f"tests/fuzz/cases/{target}/*")]
-        done = subprocess.run([PROGRAM.parent / "tests/fuzz", *cases], capture_output=True, env=environment(FUZZ_TARGET=target), timeout=60)
+        done = subprocess.run(
+            [PROGRAM.parent / "tests/fuzz", *cases],
+            capture_output=True,
+            env=environment(FUZZ_TARGET=target),
+            timeout=60,
+        )
         assert done.returncode == 0, done.stderr

@@ -35,13 +35,20 @@ def test_the_readme_shows_real_output(false_wheel):
 
 def test_folders_and_globs_keep_their_order(sound_wheel, false_wheel):
     expected = [str(path) for path in [sound_wheel, false_wheel, sound_wheel, false_wheel]]
-    assert [each["path"] for each in check(sound_wheel, ROOT / "testdata", ROOT / "testdata/f*.whl").results] == expected
+    assert [
+        each["path"] for each in check(sound_wheel, ROOT / "testdata", ROOT / "testdata/f*.whl").results
+    ] == expected
 
 
 def test_one_bad_input_stops_no_other(tmp_path, sound_wheel):
     (tmp_path / "page-1.0-py3-none-any.whl").write_text("<html>Sign in</html>")
-    audit = check(tmp_path / "absent.whl", tmp_path / "page-1.0-py3-none-any.whl", ROOT / "LICENSE", sound_wheel)
-    assert (audit.status, [each["verdict"] for each in audit.results]) == (2, ["error", "fail", "error", "pass"])
+    audit = check(
+        tmp_path / "absent.whl", tmp_path / "page-1.0-py3-none-any.whl", ROOT / "LICENSE", sound_wheel
+    )
+    assert (audit.status, [each["verdict"] for each in audit.results]) == (
+        2,
+        ["error", "fail", "error", "pass"],
+    )
     assert "absent.whl: No such file" in audit.stderr
 
 
@@ -61,7 +68,9 @@ def test_show_prints_facts_and_does_not_fail(sound_wheel, false_wheel):
 def test_strict_and_ignore(site, false_wheel):
     extension(site, runpath("/home/ci"))
     wheel = pack(site)
-    assert [run("check", wheel, *flags).returncode for flags in [[], ["--strict"], ["--strict", "--no-strict"]]] == [0, 1, 0]
+    assert [
+        run("check", wheel, *flags).returncode for flags in [[], ["--strict"], ["--strict", "--no-strict"]]
+    ] == [0, 1, 0]
     ignored = check(false_wheel, "--ignore=symbol-version:demo/*@false_*")
     assert (ignored.status, ignored.document["summary"]["ignored"]) == (0, 2)
     assert check(false_wheel, "--ignore=symbol-version@other*").status == 1
@@ -95,19 +104,35 @@ def test_completions_and_man_page(tmp_path):
     assert "\ntargets\n" in output(system_program("zsh", "zsh"), "-fc", offer)
     offer = f"source {tmp_path}/fish; complete -C 'wheelaudit check --format sa'"
     assert output(system_program("fish", "fish"), "-Nc", offer).startswith("sarif")
-    page = subprocess.run([system_program("groff", "groff-base"), "-man", "-Tascii", "-ww"], input=run("manual").stdout, capture_output=True, text=True)
+    page = subprocess.run(
+        [system_program("groff", "groff-base"), "-man", "-Tascii", "-ww"],
+        input=run("manual").stdout,
+        capture_output=True,
+        text=True,
+    )
     assert ("symbol" in page.stdout, page.stderr) == (True, "")
 
 
-@pytest.mark.parametrize("dress", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "windows"])
-@pytest.mark.parametrize(("name", "head"), [("wheelaudit.toml", ""), ("pyproject.toml", "[tool.wheelaudit]\n")])
+@pytest.mark.parametrize(
+    "dress", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "windows"]
+)
+@pytest.mark.parametrize(
+    ("name", "head"), [("wheelaudit.toml", ""), ("pyproject.toml", "[tool.wheelaudit]\n")]
+)
 def test_configuration(project, false_wheel, dress, name, head):
-    settings = 'strict = true\nfiles-from = "list.txt"\nignore = [{ rule = "symbol-version", wheel = "false_*" }]\n'
+    settings = (
+        'strict = true\nfiles-from = "list.txt"\nignore = [{ rule = "symbol-version", wheel = "false_*" }]\n'
+    )
     (project / name).write_text(dress(head + settings))
     (project / "list.txt").write_text(dress(f"{false_wheel}\n\n"))
     audit = check("--no-strict", cwd=project / "dist")
     options = audit.document["options"]
-    assert (audit.status, audit["path"], options["strict"], options["config"]) == (0, str(false_wheel), False, f"../{name}")
+    assert (audit.status, audit["path"], options["strict"], options["config"]) == (
+        0,
+        str(false_wheel),
+        False,
+        f"../{name}",
+    )
     assert check(false_wheel, "--no-config", cwd=project).status == 1
 
 
@@ -115,7 +140,10 @@ def test_configuration(project, false_wheel, dress, name, head):
     ("line", "message"),
     [
         ("strcit = true", "wheelaudit.toml:2: unknown key 'strcit'; did you mean strict?"),
-        ('ignore = ["rpath-unsave"]', "wheelaudit.toml:2: unknown rule 'rpath-unsave'; did you mean rpath-unsafe?"),
+        (
+            'ignore = ["rpath-unsave"]',
+            "wheelaudit.toml:2: unknown rule 'rpath-unsave'; did you mean rpath-unsafe?",
+        ),
         ('strict = "yes"', "wheelaudit.toml:2: strict takes true or false"),
         ("python-version = 3.10", "put it in quotes"),
         ("schema = 2", "schema 1 only"),
@@ -132,7 +160,9 @@ def test_bad_configuration(project, line, message):
 
 def on_terminal(*arguments, **variables):
     controller, terminal = pty.openpty()
-    process = subprocess.Popen([PROGRAM, *arguments], stdout=terminal, stderr=terminal, env=environment(TERM="xterm", **variables))
+    process = subprocess.Popen(
+        [PROGRAM, *arguments], stdout=terminal, stderr=terminal, env=environment(TERM="xterm", **variables)
+    )
     os.close(terminal)
     return process, open(controller, "rb", buffering=0)
 
@@ -148,7 +178,9 @@ def test_colour_only_on_a_terminal(false_wheel, no_color, coloured):
 
 @pytest.mark.slow
 def test_progress_shows_and_ctrl_c_leaves_nothing(tmp_path):
-    process, screen = on_terminal("check", "-o", tmp_path / "report.txt", *[published("jaxlib-0.4.28")] * 2000)
+    process, screen = on_terminal(
+        "check", "-o", tmp_path / "report.txt", *[published("jaxlib-0.4.28")] * 2000
+    )
     with screen:
         assert re.search(rb"% .*iB/s +\d+ s left", screen.read(4096))
         process.send_signal(signal.SIGINT)

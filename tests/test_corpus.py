@@ -25,4 +25,6 @@ def test_the_manylinux1_tag_of_torch_is_false():
 
 
 def test_the_report_says_what_was_not_audited():
-    assert check(published("markupsafe-3.0.4-cp312-cp312-win"))["unaudited"] == ["its Windows libraries were not audited"]
+    assert check(published("markupsafe-3.0.4-cp312-cp312-win"))["unaudited"] == [
+        "its Windows libraries were not audited"
+    ]

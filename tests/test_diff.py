@@ -19,7 +19,9 @@ def diff(old, new):
 
 @pytest.fixture
 def old(site):
-    extension(site, leaf(site / "demo.libs/libleaf-11111111.so.1"), rpath("$ORIGIN/../demo.libs"), calls="leaf")
+    extension(
+        site, leaf(site / "demo.libs/libleaf-11111111.so.1"), rpath("$ORIGIN/../demo.libs"), calls="leaf"
+    )
     return pack(site)
 
 
@@ -54,12 +56,19 @@ def test_folders_and_saved_results_are_paired(old, site, tmp_path):
     assert diff(tmp_path / "old.json", old.parent) == (0, set())
     (tmp_path / "new").mkdir()
     shutil.copy(old, tmp_path / "new")
-    assert diff(old.parent, tmp_path / "new") == diff(tmp_path / "old.json", tmp_path / "new") == (1, {"platform"})
+    assert (
+        diff(old.parent, tmp_path / "new")
+        == diff(tmp_path / "old.json", tmp_path / "new")
+        == (1, {"platform"})
+    )
 
 
 @pytest.mark.slow
 def test_a_dropped_gpu_target():
-    assert "sm_50 sm_60 sm_70" in run("diff", published("jax_cuda12_plugin"), published("jax_cuda13_plugin")).stdout
+    assert (
+        "sm_50 sm_60 sm_70"
+        in run("diff", published("jax_cuda12_plugin"), published("jax_cuda13_plugin")).stdout
+    )
 
 
 def test_a_corrupt_wheel_cannot_be_compared(old, sound_wheel):

@@ -31,7 +31,15 @@ def hostile_wheel(site, tmp_path):
 
 @pytest.fixture
 def inputs(hostile_wheel, sound_wheel, false_wheel):
-    return [hostile_wheel, sound_wheel, false_wheel, "/absent.whl", "/bin/sh", "--target=rhel-8", "--target=debian-12"]
+    return [
+        hostile_wheel,
+        sound_wheel,
+        false_wheel,
+        "/absent.whl",
+        "/bin/sh",
+        "--target=rhel-8",
+        "--target=debian-12",
+    ]
 
 
 def render(form, *arguments):
@@ -78,7 +86,9 @@ def test_names_from_a_wheel_stay_text(hostile_wheel, form):
     if form == "junit":
         assert not ElementTree.fromstring(text).findall(".//script")
     if form == "github":
-        assert all(re.match(r"::(error|warning|notice) file=[^:]+::", line) for line in text.splitlines()[:-1])
+        assert all(
+            re.match(r"::(error|warning|notice) file=[^:]+::", line) for line in text.splitlines()[:-1]
+        )
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -86,7 +96,10 @@ def test_merged_shards_equal_one_run(inputs, tmp_path, form):
     shards = [tmp_path / f"{index}.jsonl" for index in range(3)]
     for index, shard in enumerate(shards):
         render("jsonl", *inputs, f"--shard={index}/3", "-o", shard)
-    merged, whole = run("report", *reversed(shards), f"--format={form}"), run("check", *inputs, f"--format={form}", "-j1")
+    merged, whole = (
+        run("report", *reversed(shards), f"--format={form}"),
+        run("check", *inputs, f"--format={form}", "-j1"),
+    )
     assert (merged.returncode, merged.stdout) == (whole.returncode, whole.stdout)
     assert whole.stdout == render(form, *inputs, "-j7")
 
@@ -110,7 +123,15 @@ def test_a_missing_doubled_or_cut_shard_is_no_pass(tmp_path, sound_wheel):
 @pytest.mark.release_only
 def test_the_html_report_in_chromium(tmp_path, hostile_wheel, sound_wheel, false_wheel):
     (tmp_path / "list").write_text("\n".join(map(str, [hostile_wheel, false_wheel, *[sound_wheel] * 4998])))
-    render("html", "--files-from", tmp_path / "list", "--target=rhel-8", "--target=debian-12", "-o", tmp_path / "report.html")
+    render(
+        "html",
+        "--files-from",
+        tmp_path / "list",
+        "--target=rhel-8",
+        "--target=debian-12",
+        "-o",
+        tmp_path / "report.html",
+    )
     with Browser(tmp_path / "report.html") as page:
         assert page.text("#count") == "5000 of 5000 match; 200 shown"
         assert page.text("#columns").endswith("rhel-8debian-12")

@@ -8,7 +8,7 @@ import pytest
 
 from support.compilers import extension, leaf, llvm, runpath
 from support.program import check, run, usage_error
-from support.tools import conda, output, published, system_program, sysroot
+from support.tools import conda, output, published, sysroot, system_program
 from support.wheels import pack
 
 pytestmark = pytest.mark.slow
@@ -33,8 +33,14 @@ TARGETS = {
     "jax_cuda13_plugin": ("sm_75 sm_80 sm_90 sm_100 sm_110 sm_120 compute_120", 6),
     "nvidia_cuda_runtime_cu11": ("", 0),
     "nvidia_nvjitlink_cu12": ("", 0),
-    "nvidia_cusparse_cu12": ("sm_50 sm_52 sm_60 sm_61 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 compute_80 compute_90", 133),
-    "cupy_cuda12x": ("sm_50 sm_52 sm_60 sm_61 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_100f sm_120f compute_100", 3),
+    "nvidia_cusparse_cu12": (
+        "sm_50 sm_52 sm_60 sm_61 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 compute_80 compute_90",
+        133,
+    ),
+    "cupy_cuda12x": (
+        "sm_50 sm_52 sm_60 sm_61 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_100f sm_120f compute_100",
+        3,
+    ),
     "jax_rocm60_plugin": (gfx("900 906 908 90a 940 941 942 1030 1100 1200 1201"), 4),
     "jax_rocm7_plugin": (gfx(R27), 6),
     "cupy_rocm_7_0": (gfx("908 90a 942 950 1030 1100 1101 1200 1201"), 3),
@@ -62,7 +68,7 @@ def nvcc(path, *flags):
 
 
 def cuda_library(site, *flags):
-    return nvcc(site / "demo/libk.so", "-shared", "-Xcompiler=-fPIC", "--cudart=none", *flags)
+    return nvcc(site / "demo/libk.so", "-shared", "-Xcompiler=-fPIC", "--cudart=shared", *flags)
 
 
 @pytest.mark.release_only
@@ -73,7 +79,9 @@ def test_nvcc_fixtures_agree_with_cuobjdump(site, variant):
     listing = output(conda("cuobjdump", "cuda-cuobjdump") / "bin/cuobjdump", built)
     entries = re.findall(r"Fatbin (elf|ptx) code:\n=+\narch = sm_(\w+)", listing)
     assert entries
-    assert set(check(pack(site))["gpu"]) == {f"{'sm' if kind == 'elf' else 'compute'}_{arch}" for kind, arch in entries}
+    assert set(check(pack(site))["gpu"]) == {
+        f"{'sm' if kind == 'elf' else 'compute'}_{arch}" for kind, arch in entries
+    }
 
 
 @pytest.mark.release_only
@@ -92,7 +100,20 @@ def hip(path, *flags):
     path.parent.mkdir(parents=True, exist_ok=True)
     source = path.parents[1].with_name("k.hip")
     source.write_text(HIP_KERNEL)
-    output(llvm() / "clang-22", "-x", "hip", "-nogpuinc", "-nogpulib", "-O2", "-fPIC", "-c", source, "-o", path, *flags)
+    output(
+        llvm() / "clang-22",
+        "-x",
+        "hip",
+        "-nogpuinc",
+        "-nogpulib",
+        "-O2",
+        "-fPIC",
+        "-c",
+        source,
+        "-o",
+        path,
+        *flags,
+    )
     return path
 
 
@@ -143,7 +164,10 @@ def test_cusparse_finds_nvjitlink_in_its_sibling():
 
 def test_a_runtime_that_is_opened_by_name():
     def missing(*wheels):
-        return {each["details"]["library"] for each in check(*wheels, "--target=rhel-8").findings("dlopen-missing")}
+        return {
+            each["details"]["library"]
+            for each in check(*wheels, "--target=rhel-8").findings("dlopen-missing")
+        }
 
     plugin = published("jax_cuda11_plugin")
     assert missing(plugin) - missing(plugin, published("nvidia_cuda_runtime_cu11")) == {"libcudart.so.11.0"}
@@ -159,7 +183,10 @@ def test_a_wheelhouse_is_not_mixed_up(site, tmp_path):
     wheel = pack(site, metadata="Requires-Dist: core<3\n")
     assert check(wheel, f"--with={foreign}", *(f"--with={path}" for _, path in suppliers.values())).clean
     assert check(wheel, "--with", suppliers["1.0"][1]).errors == {"symbol-version"}
-    assert "core 3.0 breaks the requirement core<3" in check(wheel, "--with", suppliers["3.0"][1]).finding("library-external")["message"]
+    assert (
+        "core 3.0 breaks the requirement core<3"
+        in check(wheel, "--with", suppliers["3.0"][1]).finding("library-external")["message"]
+    )
 
 
 def test_a_sites_cudnn_that_is_too_old(site, tmp_path):
@@ -172,7 +199,12 @@ def test_a_sites_cudnn_that_is_too_old(site, tmp_path):
 
 
 def test_cards_and_driver_from_proc_and_sys(tmp_path):
-    shutil.copytree(sysroot("2.17") / "lib64", tmp_path / "node/lib64", symlinks=True, ignore=shutil.ignore_patterns("*.a", "gconv"))
+    shutil.copytree(
+        sysroot("2.17") / "lib64",
+        tmp_path / "node/lib64",
+        symlinks=True,
+        ignore=shutil.ignore_patterns("*.a", "gconv"),
+    )
     samples = {
         "proc/driver/nvidia/version": "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  535.104.05  Release Build\n",
         "proc/driver/nvidia/gpus/0000:01:00.0/information": "Model: \t\t NVIDIA A100-SXM4-80GB\nIRQ: 1\n",
@@ -186,4 +218,7 @@ def test_cards_and_driver_from_proc_and_sys(tmp_path):
     profile = json.loads((tmp_path / "node.json").read_text())
     assert [card["target"] for card in profile["gpus"]] == ["sm_80", "gfx90a:sramecc+:xnack-"]
     assert profile["driver"] == "535.104.05"
-    assert "gpu-driver-too-old" in check(published("jax_cuda13_plugin"), "--target", tmp_path / "node.json").errors
+    assert (
+        "gpu-driver-too-old"
+        in check(published("jax_cuda13_plugin"), "--target", tmp_path / "node.json").errors
+    )

@@ -48,7 +48,14 @@ def test_a_wheel_for_newer_systems(site, tmp_path):
 
 
 def test_many_wheels_and_targets_make_a_table(sound_wheel, false_wheel):
-    text = run("check", sound_wheel, false_wheel, "--target=centos-7", "--target=debian-12", "--target=rhel-9/aarch64").stdout
+    text = run(
+        "check",
+        sound_wheel,
+        false_wheel,
+        "--target=centos-7",
+        "--target=debian-12",
+        "--target=rhel-9/aarch64",
+    ).stdout
     assert re.search(r"centos-7 +debian-12 +rhel-9/aarch64\n", text)
     assert re.search(r"false_tag\S+ +FAIL GLIBC_2.29 +ok +FAIL not-installable\n", text)
 
@@ -56,7 +63,9 @@ def test_many_wheels_and_targets_make_a_table(sound_wheel, false_wheel):
 def test_names_of_targets(sound_wheel):
     assert "did you mean rhel-8" in usage_error("check", sound_wheel, "--target=rhel8")
     assert re.search(r"\nrhel-8 +2.28 +3.4.25", run("list", "targets").stdout)
-    assert run("list", "policies", "--target=rocky-8", "--target=ubuntu-22.04").stdout.endswith("manylinux_2_28_x86_64\n")
+    assert run("list", "policies", "--target=rocky-8", "--target=ubuntu-22.04").stdout.endswith(
+        "manylinux_2_28_x86_64\n"
+    )
     assert check(sound_wheel, "--target=rhel-8", "--python-version=3.11").errors == {"not-installable"}
 
 
@@ -86,16 +95,24 @@ def test_a_loose_library_and_a_newer_runtime(tmp_path):
 
 
 def test_an_interpreter_under_a_missing_prefix(tmp_path):
-    tool = program(tmp_path / "tool", "int main(void) { return 0; }", "-Wl,--dynamic-linker=/cvmfs/stack/lib64/ld-linux-x86-64.so.2")
+    tool = program(
+        tmp_path / "tool",
+        "int main(void) { return 0; }",
+        "-Wl,--dynamic-linker=/cvmfs/stack/lib64/ld-linux-x86-64.so.2",
+    )
     assert check(tool).errors == check(tool, "--target=rhel-8").errors == {"interpreter-missing"}
     with pytest.raises(FileNotFoundError):
         subprocess.run([tool], check=False)
 
 
-@pytest.mark.parametrize(("search_path", "winner"), [(runpath, "nccl/libnccl.so.2"), (rpath, "demo.libs/libnccl.so.2")])
+@pytest.mark.parametrize(
+    ("search_path", "winner"), [(runpath, "nccl/libnccl.so.2"), (rpath, "demo.libs/libnccl.so.2")]
+)
 def test_which_copy_wins(site, tmp_path, search_path, winner):
     theirs = leaf(tmp_path / "nccl/libnccl.so.2").parent
-    module = extension(site, leaf(site / "demo.libs/libnccl.so.2"), search_path("$ORIGIN/../demo.libs"), calls="leaf")
+    module = extension(
+        site, leaf(site / "demo.libs/libnccl.so.2"), search_path("$ORIGIN/../demo.libs"), calls="leaf"
+    )
     options = [pack(site), "--target=host", "--python-version=3.12", "--library-path", theirs]
     assert check(*options).finding("library-shadowed")["details"]["used"].endswith(winner)
     assert re.search(f"libnccl.so.2 => \\S*{winner} .*\n.*wins over ", run("show", *options).stdout)
@@ -104,14 +121,21 @@ def test_which_copy_wins(site, tmp_path, search_path, winner):
 
 def test_lib64_beside_lib(tmp_path):
     loose = library(tmp_path / "user/libuser.so", "", leaf(tmp_path / "stack/lib64/libleaf.so.1"))
-    assert f"add {tmp_path}/stack/lib64" in check(loose, "--library-path", tmp_path / "stack/lib").finding("library-missing")["help"]
+    assert (
+        f"add {tmp_path}/stack/lib64"
+        in check(loose, "--library-path", tmp_path / "stack/lib").finding("library-missing")["help"]
+    )
     assert not dlopen(loose, "2.17", [tmp_path / "stack/lib"]).loads
 
 
 def test_an_install_prefix_is_one_tree(tmp_path):
     needed = leaf(tmp_path / "lib/libleaf.so.1")
     tool = program(tmp_path / "bin/tool", "int main(void) { return 0; }", needed, runpath("$ORIGIN/../lib"))
-    assert (check(tmp_path)["kind"], check(tmp_path).clean, succeeds(*loader("2.17"), tool)) == ("directory", True, True)
+    assert (check(tmp_path)["kind"], check(tmp_path).clean, succeeds(*loader("2.17"), tool)) == (
+        "directory",
+        True,
+        True,
+    )
     needed.unlink()
     assert (check(tmp_path).errors, succeeds(*loader("2.17"), tool)) == ({"library-missing"}, False)
 
@@ -127,7 +151,10 @@ def test_a_real_environment(venv):
     bundled.write_bytes(bundled.read_bytes()[:100_000])
     audit = check(venv)
     assert (audit.errors, succeeds(*imports)) == ({"elf-corrupt", "record-mismatch"}, False)
-    assert {each["name"]: each["verdict"] for each in audit["distributions"]} == {"numpy": "pass", "scipy": "fail"}
+    assert {each["name"]: each["verdict"] for each in audit["distributions"]} == {
+        "numpy": "pass",
+        "scipy": "fail",
+    }
     bundled.unlink()
     assert (check(venv).errors, succeeds(*imports)) == ({"library-missing", "record-mismatch"}, False)
 
@@ -152,7 +179,10 @@ def test_mpi4py_needs_only_one_mpi(tmp_path, mpi):
     script = "import mpi4py; mpi4py.rc.initialize = False; import mpi4py.MPI"
     real = {"PYTHONPATH": unpack(wheel, tmp_path / "site"), "LD_LIBRARY_PATH": folder, "MPI4PY_MPIABI": mpi}
     output(sys.executable, "-c", script, env=real)
-    assert "library-missing" in check(wheel, "--target", profile(tmp_path / "bare.json", "--root", sysroot("2.28"))).errors
+    assert (
+        "library-missing"
+        in check(wheel, "--target", profile(tmp_path / "bare.json", "--root", sysroot("2.28"))).errors
+    )
 
 
 def is_elf(path):
@@ -172,7 +202,9 @@ def test_every_program_resolves_as_the_real_loader_does(tmp_path):
         assert result["verdict"] == from_profile["verdict"], path
         if not binary["interpreter"]:
             continue
-        listing = subprocess.run([binary["interpreter"], "--list", path.resolve()], capture_output=True, text=True, env={})
+        listing = subprocess.run(
+            [binary["interpreter"], "--list", path.resolve()], capture_output=True, text=True, env={}
+        )
         assert (listing.returncode == 0) == (result["verdict"] == "pass"), path
         real = {str(Path(found).resolve()) for found in re.findall(r"(/\S+) \(0x", listing.stdout)}
         assert listing.returncode or set(binary["load_order"]) == real, path
@@ -185,7 +217,9 @@ def test_a_profile_is_small_and_holds_no_other_variables(tmp_path):
 
 
 def test_a_folder_that_was_not_captured_is_unknown(tmp_path):
-    loose = library(tmp_path / "user/libuser.so", "", leaf(tmp_path / "opt/libleaf.so.1"), runpath(tmp_path / "opt"))
+    loose = library(
+        tmp_path / "user/libuser.so", "", leaf(tmp_path / "opt/libleaf.so.1"), runpath(tmp_path / "opt")
+    )
     audit = check(loose, "--target", profile(tmp_path / "p.json"))
     assert (audit.status, audit.warnings) == (0, {"library-missing"})
 

@@ -32,12 +32,23 @@ def test_the_wheel_and_the_tarball(tmp_path):
     assert wheel.name.endswith("-py3-none-manylinux2014_x86_64.manylinux_2_17_x86_64.whl")
     assert check(wheel, "--upload", "--strict").status == 0
     licensed = {name.split("/")[-2] for name in zipfile.ZipFile(wheel).namelist() if "/licenses/" in name}
-    assert licensed >= {"wheelaudit", "liblief", "libzip", "isa-l", "openssl", "mbedtls", "libstdcxx", "cli11"}
+    assert licensed >= {
+        "wheelaudit",
+        "liblief",
+        "libzip",
+        "isa-l",
+        "openssl",
+        "mbedtls",
+        "libstdcxx",
+        "cli11",
+    }
 
     output(sys.executable, "-m", "venv", tmp_path / "venv")
     output(tmp_path / "venv/bin/pip", "install", "--no-index", wheel)
     output("pip", "install", "--no-index", "--target", tmp_path / "pip", wheel)
-    output("uv", "pip", "install", "--no-cache", "--python", sys.executable, "--target", tmp_path / "uv", wheel)
+    output(
+        "uv", "pip", "install", "--no-cache", "--python", sys.executable, "--target", tmp_path / "uv", wheel
+    )
     with tarfile.open(tarball) as archive:
         archive.extractall(tmp_path / "tar", filter="tar")
     programs = list(tmp_path.glob("*/bin/wheelaudit")) + list(tmp_path.glob("tar/*/bin/wheelaudit"))
@@ -55,7 +66,14 @@ def test_the_wheel_and_the_tarball(tmp_path):
 
 
 def test_cmake_install_for_packagers(tmp_path):
-    output(DEPS / "build/bin/cmake", "--install", ROOT / "build/release", "--prefix", "/usr", env={"DESTDIR": tmp_path})
+    output(
+        DEPS / "build/bin/cmake",
+        "--install",
+        ROOT / "build/release",
+        "--prefix",
+        "/usr",
+        env={"DESTDIR": tmp_path},
+    )
     assert output(tmp_path / "usr/bin/wheelaudit", "--version").startswith("wheelaudit ")
     assert (tmp_path / "usr/share/man/man1/wheelaudit.1").read_text().startswith(".TH ")
     assert (tmp_path / "usr/share/zsh/site-functions/_wheelaudit").read_text().startswith("#compdef")

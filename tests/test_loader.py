@@ -51,7 +51,11 @@ def test_a_missing_library_shows_who_needs_it_and_each_place_tried(site):
     module = extension(site, mid, rpath(f"{LIBS}:/opt/x"))
     finding = check(pack(site)).finding("library-unreachable")
     assert finding["details"]["needed_by"] == ["demo.libs/libmid.so", "demo/_ext.so"]
-    assert finding["details"]["tried"] == ["demo.libs (RPATH)", "/opt/x (RPATH)", "the libraries of manylinux2014"]
+    assert finding["details"]["tried"] == [
+        "demo.libs (RPATH)",
+        "/opt/x (RPATH)",
+        "the libraries of manylinux2014",
+    ]
     assert "$ORIGIN/../demo/deep" in finding["help"]
     assert finding["details"]["loader_says"] == dlopen(module).message.strip()
 
@@ -115,7 +119,10 @@ def test_exclude_leaves_a_library_to_the_site(site, tmp_path):
     wheel = pack(site)
     assert (check(wheel).errors, check(wheel)["lowest_tag"]) == ({"library-missing"}, "linux_x86_64")
     excluded = check(wheel, "--exclude=libleaf.*")
-    assert (excluded.rules("note") >= {"library-external"}, excluded["lowest_tag"]) == (True, "manylinux_2_5_x86_64")
+    assert (excluded.rules("note") >= {"library-external"}, excluded["lowest_tag"]) == (
+        True,
+        "manylinux_2_5_x86_64",
+    )
 
 
 def test_many_missing_libraries_are_one_paragraph(site, tmp_path):
@@ -138,14 +145,24 @@ def test_a_rule_of_newer_loaders_applies_to_an_old_tag(site):
     stub = library(site.with_name("libtool.so"), "")
     module = extension(site, stub, rpath(LIBS))
     finding = check(pack(site)).finding("elf-unloadable")
-    assert (finding["member"], "glibc 2.30 and later" in finding["message"]) == (f"demo.libs/{as_library.name}", True)
+    assert (finding["member"], "glibc 2.30 and later" in finding["message"]) == (
+        f"demo.libs/{as_library.name}",
+        True,
+    )
     assert dlopen(module, "2.17").loads
     assert finding["details"]["loader_says"] in dlopen(module, "2.39").message
 
 
-@pytest.mark.parametrize(("size", "errors", "warnings"), [(64, set(), set()), (1200, set(), {"static-tls"}), (4096, {"static-tls"}, set())])
+@pytest.mark.parametrize(
+    ("size", "errors", "warnings"),
+    [(64, set(), set()), (1200, set(), {"static-tls"}), (4096, {"static-tls"}, set())],
+)
 def test_static_tls(site, size, errors, warnings):
-    module = extension(site, "-ftls-model=initial-exec", source=f"__thread char block[{size}]; int use(void) {{ return block[0]; }}")
+    module = extension(
+        site,
+        "-ftls-model=initial-exec",
+        source=f"__thread char block[{size}]; int use(void) {{ return block[0]; }}",
+    )
     audit = check(pack(site))
     assert (audit.errors, audit.warnings, dlopen(module).loads) == (errors, warnings, not errors)
 
@@ -156,21 +173,28 @@ def test_a_declared_cpu_level(site):
     assert (audit.errors, audit["lowest_tag"]) == ({"isa-level"}, "linux_x86_64")
 
 
-@pytest.mark.parametrize(("entry", "severity"), [("lib", "warning"), ("$ORIGIN:", "warning"), ("/home/ci", "warning"), ("/opt/rocm/lib", "note")])
+@pytest.mark.parametrize(
+    ("entry", "severity"),
+    [("lib", "warning"), ("$ORIGIN:", "warning"), ("/home/ci", "warning"), ("/opt/rocm/lib", "note")],
+)
 def test_unsafe_search_paths(site, entry, severity):
     extension(site, runpath(entry))
     assert check(pack(site)).finding("rpath-unsafe")["severity"] == severity
 
 
 def test_two_openmp_runtimes(site):
-    extension(site, leaf(site / "demo.libs/libgomp-0123abcd.so.1"), leaf(site / "demo.libs/libomp.so"), rpath(LIBS))
+    extension(
+        site, leaf(site / "demo.libs/libgomp-0123abcd.so.1"), leaf(site / "demo.libs/libomp.so"), rpath(LIBS)
+    )
     assert check(pack(site)).warnings == {"runtime-duplicated"}
 
 
 @pytest.mark.slow
 def test_musl_inherits_runpath_and_has_its_own_messages(site):
     bottom = leaf(site / "demo.libs/libleaf.so.1", system="musl")
-    module = extension(site, library(site / "demo.libs/libmid.so", "", bottom, system="musl"), runpath(LIBS), system="musl")
+    module = extension(
+        site, library(site / "demo.libs/libmid.so", "", bottom, system="musl"), runpath(LIBS), system="musl"
+    )
     tag = "cp312-cp312-musllinux_1_2_x86_64"
     assert dlopen(module, "musl").loads
     assert check(pack(site, tag)).clean
@@ -180,6 +204,8 @@ def test_musl_inherits_runpath_and_has_its_own_messages(site):
 
 
 def test_a_program_starts_as_the_model_says(site):
-    tool = program(site / "demo/tool", MAIN, leaf(site / "demo.libs/libleaf.so.1"), runpath(LIBS), "-Wl,-z,execstack")
+    tool = program(
+        site / "demo/tool", MAIN, leaf(site / "demo.libs/libleaf.so.1"), runpath(LIBS), "-Wl,-z,execstack"
+    )
     assert succeeds(*loader("2.17"), tool)
     assert check(pack(site)).clean

@@ -66,10 +66,18 @@ def test_libpython(site, tmp_path):
     [
         ("markupsafe-3.0.4-cp312-cp312-win", "cp312-cp312-win_arm64", "architecture-mismatch"),
         ("markupsafe-3.0.4-cp312-cp312-win", "cp313-cp313-win_amd64", "python-abi-mismatch"),
-        ("pydantic_core-2.50.5-cp312-cp312-macosx", "cp312-cp312-macosx_11_0_universal2", "architecture-mismatch"),
+        (
+            "pydantic_core-2.50.5-cp312-cp312-macosx",
+            "cp312-cp312-macosx_11_0_universal2",
+            "architecture-mismatch",
+        ),
         ("pydantic_core-2.50.5-cp312-cp312-macosx", "cp313-cp313-macosx_11_0_arm64", "python-abi-mismatch"),
     ],
 )
 def test_modules_of_other_systems(site, tmp_path, wheel, tag, rule):
-    files = {name: data for name, data in files_in(unpack(published(wheel), site)).items() if ".dist-info" not in name}
+    files = {
+        name: data
+        for name, data in files_in(unpack(published(wheel), site)).items()
+        if ".dist-info" not in name
+    }
     assert rule in check(write_wheel(tmp_path, files, tag)).errors

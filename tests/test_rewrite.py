@@ -44,7 +44,9 @@ def refusal(command, wheel, folder, *options, **run_options):
 
 def two_libraries(folder, **options):
     bottom = leaf(folder / "libleaf.so.1", version="LEAF_1", **options)
-    return library(folder / "libmid.so.2", "int leaf(void); int mid(void) { return 41 + leaf(); }", bottom, **options)
+    return library(
+        folder / "libmid.so.2", "int leaf(void); int mid(void) { return 41 + leaf(); }", bottom, **options
+    )
 
 
 @pytest.fixture
@@ -75,20 +77,33 @@ def test_pounce_is_retagged(tmp_path):
 def test_a_repaired_extension_imports_without_the_originals(site, tmp_path, installer):
     system = tmp_path / "system"
     library(site / "demo/_ext.so", MODULE, PYTHON_HEADERS, two_libraries(system), language="c++")
-    written = rewrite("repair", pack(site, LINUX), env={"LD_LIBRARY_PATH": system, "AUDITWHEEL_PLAT": "manylinux_2_28_x86_64"})
+    written = rewrite(
+        "repair",
+        pack(site, LINUX),
+        env={"LD_LIBRARY_PATH": system, "AUDITWHEEL_PLAT": "manylinux_2_28_x86_64"},
+    )
     shutil.rmtree(system)
     assert "manylinux_2_28_x86_64" in written.name
     assert json.loads(output("auditwheel", "show", "--json", written))["overall_tag"] in written.name
-    pip = {"pip": ["pip", "install"], "uv": ["uv", "pip", "install", "--no-cache", "--python", sys.executable]}[installer]
+    pip = {
+        "pip": ["pip", "install"],
+        "uv": ["uv", "pip", "install", "--no-cache", "--python", sys.executable],
+    }[installer]
     output(*pip, "--no-index", "--target", tmp_path / "installed", written)
-    assert output(sys.executable, "-c", "import demo._ext; print(demo._ext.answer)", cwd=tmp_path / "installed") == "42\n"
+    assert (
+        output(sys.executable, "-c", "import demo._ext; print(demo._ext.answer)", cwd=tmp_path / "installed")
+        == "42\n"
+    )
 
 
 @pytest.mark.slow
 def test_the_layout_equals_auditwheels(unrepaired, tmp_path):
     output("auditwheel", "repair", "-w", tmp_path / "theirs", unrepaired)
     [theirs], ours = (tmp_path / "theirs").iterdir(), rewrite("repair", unrepaired)
-    files = [{name for name in zipfile.ZipFile(wheel).namelist() if not name.endswith("/")} for wheel in [theirs, ours]]
+    files = [
+        {name for name in zipfile.ZipFile(wheel).namelist() if not name.endswith("/")}
+        for wheel in [theirs, ours]
+    ]
     assert (theirs.name, files[0]) == (ours.name, files[1])
 
 
@@ -103,7 +118,12 @@ def test_patched_files_load_on_the_oldest_glibc_and_survive_binutils(site, tmp_p
     assert "arning" not in output("sh", "-c", 'readelf --all --wide "$0" 2>&1', twice_patched)
     output("strip", twice_patched)
     assert dlopen(installed / "demo/_ext.so", "2.12").loads
-    user = program(tmp_path / "user", "int mid(void); int main(void) { return mid() != 42; }", twice_patched, rpath(twice_patched.parent))
+    user = program(
+        tmp_path / "user",
+        "int mid(void); int main(void) { return mid() != 42; }",
+        twice_patched,
+        rpath(twice_patched.parent),
+    )
     assert succeeds(user)
 
 
@@ -118,9 +138,16 @@ def load_segments(path):
 def test_a_repaired_aarch64_wheel_runs_with_64k_pages(site, tmp_path):
     mid = two_libraries(tmp_path / "system", system="aarch64")
     extension(site, mid, calls="mid", system="aarch64")
-    installed = unpack(rewrite("repair", pack(site, "cp312-cp312-linux_aarch64"), "--ldpaths", mid.parent), tmp_path / "installed")
+    installed = unpack(
+        rewrite("repair", pack(site, "cp312-cp312-linux_aarch64"), "--ldpaths", mid.parent),
+        tmp_path / "installed",
+    )
     for path in installed.rglob("*.so*"):
-        pages = [page for start, size in load_segments(path) for page in range(start >> 16, ((start + size - 1) >> 16) + 1)]
+        pages = [
+            page
+            for start, size in load_segments(path)
+            for page in range(start >> 16, ((start + size - 1) >> 16) + 1)
+        ]
         assert len(pages) == len(set(pages)), path
     source = '#include <dlfcn.h>\nint main(int c, char **v) { int (*init)() = dlsym(dlopen(v[1], 2), "PyInit__ext"); return init() != 42; }'
     probe = program(tmp_path / "probe", source, "-ldl", system="aarch64")
@@ -142,7 +169,7 @@ def test_siblings_exclusions_and_the_stack(site, tmp_path):
     sibling, mpi = leaf(tmp_path / "system/libother.so.1"), leaf(tmp_path / "system/libsite.so.1")
     bundled = leaf(tmp_path / "system/libleaf.so.1")
     extension(site, sibling, mpi, bundled, runpath("$ORIGIN/../other/lib"), "-Wl,-z,execstack")
-    (site / "other").mkdir()
+    (site / "demo/__init__.py").touch()
     wheel = pack(site, LINUX, metadata="Requires-Dist: other\n")
     options = ["--ldpaths", tmp_path / "system", "--exclude=libsite.*"]
     assert "executable-stack" in refusal("repair", wheel, tmp_path / "none", *options)[1]
@@ -154,21 +181,44 @@ def test_siblings_exclusions_and_the_stack(site, tmp_path):
 
 def test_a_script_moves_behind_a_shim(site, tmp_path, venv):
     mid = two_libraries(tmp_path / "system")
-    program(site / "demo-1.0.data/scripts/tool", "int mid(void); int main(void) { return mid() != 42; }", mid, f"-Wl,-rpath-link,{mid.parent}")
-    output("uv", "pip", "install", "--no-cache", "--python", venv, rewrite("repair", pack(site, LINUX), "--ldpaths", mid.parent))
+    program(
+        site / "demo-1.0.data/scripts/tool",
+        "int mid(void); int main(void) { return mid() != 42; }",
+        mid,
+        f"-Wl,-rpath-link,{mid.parent}",
+    )
+    output(
+        "uv",
+        "pip",
+        "install",
+        "--no-cache",
+        "--python",
+        venv,
+        rewrite("repair", pack(site, LINUX), "--ldpaths", mid.parent),
+    )
     assert succeeds(venv / "bin/tool")
 
 
 def test_the_sbom_names_the_owning_package(site):
-    owned = next(Path("/usr/lib").glob("x86_64-linux-gnu/libbz2.so.1.0"), None) or pytest.skip("needs Debian's libbz2")
+    owned = next(Path("/usr/lib").glob("x86_64-linux-gnu/libbz2.so.1.0"), None) or pytest.skip(
+        "needs Debian's libbz2"
+    )
     extension(site, owned)
-    sbom = json.loads(zipfile.ZipFile(rewrite("repair", pack(site, LINUX))).read("demo-1.0.dist-info/sboms/auditwheel.cdx.json"))
+    sbom = json.loads(
+        zipfile.ZipFile(rewrite("repair", pack(site, LINUX))).read(
+            "demo-1.0.dist-info/sboms/auditwheel.cdx.json"
+        )
+    )
     assert sbom["components"][1]["name"] == "libbz2-1.0"
 
 
 def test_the_bytes_are_reproducible(unrepaired, tmp_path):
-    first = rewrite("repair", unrepaired, "-j1", into=tmp_path / "a", env={"SOURCE_DATE_EPOCH": 1700000000, "TZ": "UTC"})
-    second = rewrite("repair", unrepaired, "-j4", into=tmp_path / "b", env={"SOURCE_DATE_EPOCH": 1700000000, "TZ": "JST-9"})
+    first = rewrite(
+        "repair", unrepaired, "-j1", into=tmp_path / "a", env={"SOURCE_DATE_EPOCH": 1700000000, "TZ": "UTC"}
+    )
+    second = rewrite(
+        "repair", unrepaired, "-j4", into=tmp_path / "b", env={"SOURCE_DATE_EPOCH": 1700000000, "TZ": "JST-9"}
+    )
     assert first.read_bytes() == second.read_bytes()
     assert {entry.date_time[:3] for entry in zipfile.ZipFile(first).infolist()} == {(2023, 11, 14)}
 
@@ -178,7 +228,9 @@ def test_no_failure_leaves_a_wheel(unrepaired, tmp_path):
     assert not (PROGRAM.parent / "patchelf").exists()
     assert "pip install patchelf" in refusal("repair", unrepaired, out, env={"PATH": "/nonexistent"})[1]
     assert refusal("repair", pure_wheel(tmp_path / "pure"), out)[0] == 1
-    status, message = refusal("repair", unrepaired, out, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
+    status, message = refusal(
+        "repair", unrepaired, out, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+    )
     assert (status, "cannot write" in message) == (2, True)
     (tmp_path / "system/libleaf.so.1").unlink()
     status, message = refusal("repair", unrepaired, out)

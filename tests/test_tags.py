@@ -115,7 +115,9 @@ def test_a_static_program_suits_either_libc(site):
 @pytest.mark.slow
 @pytest.mark.parametrize("architecture", ["aarch64", "s390x"])
 def test_other_architectures(site, architecture):
-    bundled = leaf(site / "demo.libs/libleaf.so.1", "-Wl,-z,max-page-size=65536", version="LEAF_1", system=architecture)
+    bundled = leaf(
+        site / "demo.libs/libleaf.so.1", "-Wl,-z,max-page-size=65536", version="LEAF_1", system=architecture
+    )
     extension(site, bundled, rpath("$ORIGIN/../demo.libs"), calls="leaf", system=architecture)
     tag = f"cp312-cp312-manylinux2014_{architecture}"
     assert check(pack(site, tag)).clean

@@ -85,6 +85,10 @@ void MemberStream::finish(std::uint32_t crc) {
     fail(fmt::format("it unpacks to more than the {} bytes that it claims", entry_.size));
   if (crc != entry_.crc)
     fail(fmt::format("its CRC-32 is {:08x}, but the archive says {:08x}", crc, entry_.crc));
+  if (entry_.method == ZipEntry::deflated && !deflated && !entry_.is_folder())
+    problems_.push_back({Problem::Kind::ambiguous, entry_.name,
+                         "it is marked as deflated but has no data, which uv refuses",
+                         "write the wheel again with another zip library"});
   if (!deflated) return;
   const std::uint64_t unused =
       entry_.packed_size - packed_position_ + static_cast<std::uint64_t>(state_.read_in_length) / 8;

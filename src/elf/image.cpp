@@ -1,7 +1,8 @@
 #include "wheelaudit/elf/image.hpp"
-#include <ranges>
 
 #include <elf.h>
+
+#include <ranges>
 
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
@@ -60,9 +61,11 @@ const std::vector<ProgramHeader>& ElfImage::read_program_headers() {
 // Whole pages are mapped, and patchelf can leave a table in the rest of a segment's last one.
 std::uint64_t ElfImage::mapped_size(const ProgramHeader& segment) const {
   constexpr std::uint64_t smallest_page = 4096;
-  if (segment.memory_size != segment.file_size || segment.file_size == 0 || segment.offset > source_.size()) return segment.file_size;
-  const std::uint64_t end = std::min(round_up(segment.offset + segment.file_size, smallest_page), source_.size());
-return std::max(end, segment.offset + segment.file_size) - segment.offset;
+  if (segment.memory_size != segment.file_size || segment.file_size == 0 || segment.offset > source_.size())
+    return segment.file_size;
+  const std::uint64_t end =
+      std::min(round_up(segment.offset + segment.file_size, smallest_page), source_.size());
+  return std::max(end, segment.offset + segment.file_size) - segment.offset;
 }
 
 // A later segment is mapped over an earlier one.

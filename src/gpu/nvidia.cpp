@@ -13,7 +13,7 @@ constexpr std::uint16_t group_entry = 0x100;
 void add_image(const ByteView& entry, GpuContainer& container) {
   const std::uint16_t kind = entry.u16(0);
   if (kind != ptx_entry && kind != cubin_entry) {
-    if (kind != lto_entry) container.partly_unreadable = true;
+    (kind == lto_entry ? container.has_lto : container.partly_unreadable) = true;
     return;
   }
   const std::uint64_t flags = entry.u64(40);

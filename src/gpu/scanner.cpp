@@ -19,6 +19,10 @@ constexpr std::string_view stub_suffix = "_tramp_table";
 
 bool is_name_character(char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '.' || c == '+'; }
 
+bool holds(const Section& section, std::uint64_t offset) {
+  return offset >= section.offset && offset - section.offset < section.size;
+}
+
 bool registers_hip_code(const ElfFacts& elf) {
   return std::ranges::any_of(elf.imports,
                              [](const Import& import) { return import.name == "__hipRegisterFatBinary"; });
@@ -136,9 +140,11 @@ void GpuScanner::finish(Source& file, Binary& binary) {
   GpuCode& code = binary.gpu;
   const bool is_elf = binary.format == Binary::Format::elf;
   Section link_inputs;
+  std::optional<Section> main_code;
   if (is_elf && (!offsets_.empty() || registers_hip_code(binary.elf))) {
     for (const Section& section : read_sections(file)) {
       if (section.name == "__nv_relfatbin" && binary.elf.is_native()) link_inputs = section;
+      if (section.name == ".nv_fatbin") main_code = section;
       if (section.name == ".rocm_kpack_ref") code.unreadable = "its code is in ROCm kernel packs";
     }
   }
@@ -146,8 +152,9 @@ void GpuScanner::finish(Source& file, Binary& binary) {
     const bool only_for_linking = container.images.empty() && !container.partly_unreadable;
     const auto loadable =
         static_cast<std::uint64_t>(std::ranges::count_if(offsets, [&](std::uint64_t offset) {
-          return !only_for_linking &&
-                 (offset < link_inputs.offset || offset - link_inputs.offset >= link_inputs.size);
+          // LTO code that the runtime does not register is linked at run time, by nvJitLink.
+          const bool for_jit_link = container.has_lto && main_code && !holds(*main_code, offset);
+          return !only_for_linking && !for_jit_link && !holds(link_inputs, offset);
         }));
     code.link_inputs += offsets.size() - loadable;
     if (loadable == 0) continue;

@@ -4,6 +4,13 @@
 
 namespace wheelaudit {
 
+std::string driver_text(const Version& driver) {
+  Strings parts = split_any(driver.text(), ".");
+  for (std::string& part : parts)
+    if (part.size() == 1) part.insert(0, "0");
+  return join(parts, ".");
+}
+
 void sort_gpu_targets(Strings& targets) {
   const auto key = [](std::string_view target) {
     const int kind = target.starts_with("sm_") ? 0 : target.starts_with("compute_") ? 1 : 2;

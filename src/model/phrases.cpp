@@ -92,10 +92,10 @@ std::string demangle(const std::string& symbol) {
   if (!text) return symbol;
   std::string name = replace_all(replace_all(text.get(), "__cxx11::", ""), "[abi:cxx11]", "");
   for (const std::string kind : {"string", "stringstream", "istringstream", "ostringstream"})
- name = replace_all(name, "basic_" + kind + "<char, std::char_traits<char>, std::allocator<char> >", kind);
-for (const std::string kind : {"istream", "ostream"})
- name = replace_all(name, "basic_" + kind + "<char, std::char_traits<char> >", kind);
-return name;
+    name = replace_all(name, "basic_" + kind + "<char, std::char_traits<char>, std::allocator<char> >", kind);
+  for (const std::string kind : {"istream", "ostream"})
+    name = replace_all(name, "basic_" + kind + "<char, std::char_traits<char> >", kind);
+  return name;
 }
 
 }  // namespace wheelaudit

@@ -192,7 +192,7 @@ Json describe_machine(const Machine& machine) {
                                                    {"version", python.version.text()},
                                                    {"free_threaded", python.free_threaded}}},
           {"gpus", gpus},
-          {"driver", text_or_null(machine.gpu_driver.text())},
+          {"driver", text_or_null(driver_text(machine.gpu_driver))},
           {"library_path", machine.library_path},
           {"default_folders", machine.default_folders}};
 }

@@ -83,12 +83,19 @@ class Planner {
           const std::string folder = normal_path(attempt.place);
           return is_within(folder, tree_.site_packages) && !tree_.folders.contains(folder);
         });
-    // A path into a sibling wheel is kept, even if this machine has a copy too.
-    const File* library = by_own_path ? nullptr : find(missing.name, *file.elf(), "");
-    if (library == nullptr && from_package) return;
+    const File* library = find(missing.name, *file.elf(), "");
+    if (library == nullptr ? from_package : by_own_path && belongs_to_a_sibling(*library, missing.name))
+      return;
     if (library == nullptr) throw not_found(missing.name, file.member);
     if (!contains(plan_.excluded, missing.name))
       link(file, missing.name, bundle(*library), installed_path(folder_, tree_.site_packages), true);
+  }
+
+  // A path into a sibling wheel serves that wheel's libraries, even if this machine has a copy too. It says
+  // nothing of the other libraries that the same file needs.
+  bool belongs_to_a_sibling(const File& library, const std::string& name) const {
+    return find_site_library(name) != nullptr || requirement_for(name, tree_.wheel()) != nullptr ||
+           mentions(library.path, "/site-packages/") || mentions(library.path, "/dist-packages/");
   }
 
   void link(const File& file, const std::string& old_name, const std::string& new_name,

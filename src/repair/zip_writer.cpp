@@ -143,8 +143,9 @@ void write_zip(const std::string& old_archive, const std::vector<NewMember>& mem
     }
     const auto index = static_cast<zip_uint64_t>(added);
     zip_stat_t old_member;
+    // libzip would copy an empty deflated member without its two bytes of data, which uv refuses.
     if (member.file.empty() && zip_stat_index(old.get(), member.original.value_or(0), 0, &old_member) == 0 &&
-        old_member.comp_method == ZIP_CM_STORE)
+        (old_member.comp_method == ZIP_CM_STORE || old_member.size == 0))
       zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0);
     set_mode(old.get(), archive.get(), index, member);
     if (fixed_time || !member.file.empty())

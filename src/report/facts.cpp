@@ -15,7 +15,7 @@ void add_version_lines(const Result& result, Strings& lines) {
       const SymbolVersion version(need.version);
       const auto highest = result.needs.find(version.family);
       if (highest != result.needs.end() && Version::parse(highest->second) != version.number) continue;
-      
+
       behind.emplace(need.version, need.symbols.empty()
                                        ? binary.member
                                        : fmt::format("{} in {}", some_symbols(need.symbols), binary.member));

@@ -50,8 +50,8 @@ Strings group_details(const FindingGroup& group, bool whole) {
     if (members.empty() || members.back().first != finding->member)
       members.emplace_back(finding->member, Strings());
     if (!whole && finding->details.contains("implied")) continue;
-append(members.back().second, finding->evidence);
-if (!finding->help.empty() && helps.size() < helps_shown) add_unique(helps, finding->help);
+    append(members.back().second, finding->evidence);
+    if (!finding->help.empty() && helps.size() < helps_shown) add_unique(helps, finding->help);
   }
   Strings lines;
   const size_t shown = whole || members.size() <= members_shown + 1 ? members.size() : members_shown;

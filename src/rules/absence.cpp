@@ -1,11 +1,11 @@
 #include "wheelaudit/rules/absence.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/table.hpp"
-#include <map>
 
+#include <map>
 #include <set>
 
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/model/table.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/rules/helpers.hpp"
 
@@ -39,10 +39,11 @@ class AbsenceJudge {
         glob_match_any(subject_.settings.exclude, library_.name))
       return external(Severity::note, "which --exclude leaves to the site");
     // A copy under another file name was bundled for other members, and the requirement serves this one.
-const File* copy = library_.stand_in;
-const bool left_to_requirement = in_wheel && copy != nullptr && copy->name() != name_ && requirement_for(name_, requester_.package) != nullptr;
-if (copy != nullptr && !left_to_requirement)
-return copy->package == requester_.package
+    const File* copy = library_.stand_in;
+    const bool left_to_requirement = in_wheel && copy != nullptr && copy->name() != name_ &&
+                                     requirement_for(name_, requester_.package) != nullptr;
+    if (copy != nullptr && !left_to_requirement)
+      return copy->package == requester_.package
                  ? unreachable(*copy)
                  : external(Severity::note,
                             fmt::format("which {} supplies if it is loaded first", project_of(*copy)));
@@ -50,7 +51,7 @@ return copy->package == requester_.package
       if (auto absence = left_to_a_package()) return *absence;
     if (site_ != nullptr) return left_to_the_site();
     if (platform_ == Platform::Kind::any_linux) return {};
-if (auto absence = comes_with_a_promised_library()) return *absence;
+    if (auto absence = comes_with_a_promised_library()) return *absence;
     if (platform_ != Platform::Kind::tag && library_.uncertain && !has_repair_hash(name_) &&
         !mentions(library_.name, "/"))
       return unknown();
@@ -81,14 +82,16 @@ if (auto absence = comes_with_a_promised_library()) return *absence;
   }
 
   std::optional<Absence> comes_with_a_promised_library() const {
-  static const std::vector<Row> implied = read_table("implied-libraries.tsv");
-  const auto row = std::ranges::find(implied, library_.name, [](const Row& each) { return each[0]; });
-  if (row == implied.end() || platform_ != Platform::Kind::tag || subject_.needs.libc != Libc::glibc) return std::nullopt;
-  return Absence{AbsenceKind::missing, Severity::warning, fmt::format("which the policy does not list, though it comes with {}", (*row)[1]),
-    "bundle it with `wheelaudit repair`, for systems without " + std::string((*row)[1])};
-}
+    static const std::vector<Row> implied = read_table("implied-libraries.tsv");
+    const auto row = std::ranges::find(implied, library_.name, [](const Row& each) { return each[0]; });
+    if (row == implied.end() || platform_ != Platform::Kind::tag || subject_.needs.libc != Libc::glibc)
+      return std::nullopt;
+    return Absence{AbsenceKind::missing, Severity::warning,
+                   fmt::format("which the policy does not list, though it comes with {}", (*row)[1]),
+                   "bundle it with `wheelaudit repair`, for systems without " + std::string((*row)[1])};
+  }
 
-std::optional<Absence> left_to_a_package() const {
+  std::optional<Absence> left_to_a_package() const {
     const Requirement* requirement = requirement_for(name_, requester_.package);
     if (subject_.tree.kind == InputKind::environment) {
       if (requirement == nullptr || (site_ != nullptr && library_.uncertain)) return std::nullopt;
@@ -277,17 +280,21 @@ Finding describe_absence(const Judgement& judgement, const Load& load, const Mis
 }
 
 // Each missing library has its own search to show, but dozens of them, as in a Qt wheel, are one paragraph.
-void tell_together(Absence::Kind kind, const std::string& reason, const std::vector<size_t>& findings, Findings& out) {
+void tell_together(Absence::Kind kind, const std::string& reason, const std::vector<size_t>& findings,
+                   Findings& out) {
   constexpr size_t most_apart = 4;
   const Strings libraries = libraries_of(out, findings);
   if (kind != AbsenceKind::external && libraries.size() <= most_apart) return;
-  const std::string headline = fmt::format("needs {}, {}{}", listed(libraries, 16), kind != AbsenceKind::external && reason.starts_with("which") ? "each of " : "", reason);
+  const std::string headline =
+      fmt::format("needs {}, {}{}", listed(libraries, 16),
+                  kind != AbsenceKind::external && reason.starts_with("which") ? "each of " : "", reason);
   for (const size_t index : findings) {
     Finding& finding = out[index];
     finding.headline = headline;
     if (kind == AbsenceKind::external) continue;
     finding.evidence = {finding.detail("library")};
-    finding.help = replace_all(finding.help, "--exclude " + finding.detail("library"), "--exclude with its name");
+    finding.help =
+        replace_all(finding.help, "--exclude " + finding.detail("library"), "--exclude with its name");
   }
 }
 
@@ -300,17 +307,19 @@ Absence classify_absence(const Subject& subject, Platform::Kind platform, const 
 
 void report_absences(const Judgement& judgement, Absence::Kind kind, Findings& out) {
   std::set<std::tuple<const File*, std::string, Role>> seen;
-std::map<std::string, std::vector<size_t>> by_reason;
+  std::map<std::string, std::vector<size_t>> by_reason;
   for (const Load& load : judgement.resolution.loads) {
     for (const MissingLibrary& library : load.missing_libraries) {
       if (!seen.emplace(load.at(library.requester).file, library.name, load.role).second) continue;
       Absence absence =
           classify_absence(judgement, judgement.platform.kind, judgement.resolution, load, library);
       if (absence.kind != kind) continue;
-if (absence.reason.empty()) absence.reason = missing_reason(judgement, absence.severity);
-by_reason[absence.reason].push_back(out.size());
-out.push_back(describe_absence(judgement, load, library, std::move(absence)));}}
-for (const auto& [reason, findings] : by_reason) tell_together(kind, reason, findings, out);
+      if (absence.reason.empty()) absence.reason = missing_reason(judgement, absence.severity);
+      by_reason[absence.reason].push_back(out.size());
+      out.push_back(describe_absence(judgement, load, library, std::move(absence)));
+    }
+  }
+  for (const auto& [reason, findings] : by_reason) tell_together(kind, reason, findings, out);
 }
 
 }  // namespace wheelaudit

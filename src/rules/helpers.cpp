@@ -1,9 +1,9 @@
 #include "wheelaudit/rules/helpers.hpp"
-#include "wheelaudit/model/phrases.hpp"
 
 #include <set>
 
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 #include "wheelaudit/wheel/module_name.hpp"

@@ -146,8 +146,10 @@ std::string find_lowest_tag(const Subject& subject) {
   if (needs.architecture == nullptr) return "";
   for (const Load& load : needs.resolution.loads)
     for (const MissingLibrary& library : load.missing_libraries)
-      if (const Absence absence = classify_absence(subject, Platform::Kind::tag, needs.resolution, load, library);
-  absence.kind == Absence::Kind::missing && absence.severity == Severity::error) return needs.any_linux->name;
+      if (const Absence absence =
+              classify_absence(subject, Platform::Kind::tag, needs.resolution, load, library);
+          absence.kind == Absence::Kind::missing && absence.severity == Severity::error)
+        return needs.any_linux->name;
   return oldest_tag(needs, meets_everything);
 }
 

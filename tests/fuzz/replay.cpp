@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+
 #include "wheelaudit/bytes/byte_view.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/limits.hpp"

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+
 #include "wheelaudit/audit/auditor.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/temporary.hpp"
@@ -53,7 +54,8 @@ void fuzz_wheel(Bytes bytes) {
 
 // A CRC keeps mutations from reaching an ELF file inside a wheel, so this audits a loose one.
 void fuzz_audit(Bytes bytes) {
-  audit_file(bytes, InputKind::elf, "_ext.so", {.targets = {"centos-7", "debian-13"}, .gpu = {"A100", "MI250X"}, .driver = "535"});
+  audit_file(bytes, InputKind::elf, "_ext.so",
+             {.targets = {"centos-7", "debian-13"}, .gpu = {"A100", "MI250X"}, .driver = "535"});
 }
 
 void fuzz_elf(Bytes bytes) {
@@ -71,7 +73,8 @@ void fuzz_gpu(Bytes bytes) {
   read_loose_gpu_object(bytes);
   GpuScanner scanner(bytes.size());
   const size_t step = 1 + (bytes.size() % 997);
-  for (size_t at = 0; at < bytes.size(); at += step) scanner.feed(bytes.subspan(at, std::min(step, bytes.size() - at)));
+  for (size_t at = 0; at < bytes.size(); at += step)
+    scanner.feed(bytes.subspan(at, std::min(step, bytes.size() - at)));
   MemorySource source(bytes);
   Binary binary;
   scanner.finish(source, binary);
@@ -107,8 +110,9 @@ using FuzzTarget = void (*)(Bytes);
 
 FuzzTarget chosen_target() {
   const std::map<std::string, FuzzTarget> targets{
-      {"wheel", fuzz_wheel}, {"audit", fuzz_audit}, {"elf", fuzz_elf}, {"gpu", fuzz_gpu}, {"metadata", fuzz_metadata},
-      {"cache", fuzz_cache}, {"profile", fuzz_profile}, {"results", fuzz_results}, {"configuration", fuzz_configuration}};
+      {"wheel", fuzz_wheel},     {"audit", fuzz_audit},       {"elf", fuzz_elf},
+      {"gpu", fuzz_gpu},         {"metadata", fuzz_metadata}, {"cache", fuzz_cache},
+      {"profile", fuzz_profile}, {"results", fuzz_results},   {"configuration", fuzz_configuration}};
   return targets.at(environment_variable("FUZZ_TARGET"));
 }
 

@@ -10,11 +10,23 @@ KEY_CODES = {"Tab": 9, "Enter": 13, "ArrowDown": 40, "/": 191}
 
 class Browser:
     def __init__(self, page):
-        options = ["--headless", "--no-sandbox", "--remote-debugging-pipe", "--disable-background-networking", "--window-size=1300,900"]
-        command = [system_program("chromium", "chromium"), *options, f"--user-data-dir={page.parent}/chromium"]
+        options = [
+            "--headless",
+            "--no-sandbox",
+            "--remote-debugging-pipe",
+            "--disable-background-networking",
+            "--window-size=1300,900",
+        ]
+        command = [
+            system_program("chromium", "chromium"),
+            *options,
+            f"--user-data-dir={page.parent}/chromium",
+        ]
         # Chromium reads the protocol from descriptor 3 and answers on 4.
         through_pipes = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh"]
-        self.process = subprocess.Popen([*through_pipes, *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(
+            [*through_pipes, *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
         self.unread, self.count, self.session = b"", 0, {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
@@ -32,7 +44,10 @@ class Browser:
 
     def call(self, method, **parameters):
         self.count += 1
-        self.process.stdin.write(json.dumps({"id": self.count, "method": method, "params": parameters} | self.session).encode() + b"\0")
+        self.process.stdin.write(
+            json.dumps({"id": self.count, "method": method, "params": parameters} | self.session).encode()
+            + b"\0"
+        )
         self.process.stdin.flush()
         while True:
             while b"\0" not in self.unread:
@@ -44,14 +59,20 @@ class Browser:
                 return answer.get("result", {})
 
     def evaluate(self, script):
-        return self.call("Runtime.evaluate", expression=script, awaitPromise=True).get("result", {}).get("value")
+        return (
+            self.call("Runtime.evaluate", expression=script, awaitPromise=True).get("result", {}).get("value")
+        )
 
     def text(self, selector):
         return self.evaluate(f"document.querySelector('{selector}').textContent")
 
     def press(self, *keys):
         for key in keys:
-            event = {"key": key, "windowsVirtualKeyCode": KEY_CODES[key], "text": "\r" if key == "Enter" else ""}
+            event = {
+                "key": key,
+                "windowsVirtualKeyCode": KEY_CODES[key],
+                "text": "\r" if key == "Enter" else "",
+            }
             self.call("Input.dispatchKeyEvent", type="keyDown", **event)
             self.call("Input.dispatchKeyEvent", type="keyUp", **event)
 

@@ -47,7 +47,13 @@ def compiler(system):
         libc = cross_root(system) / "lib/libc.so.6"
         return [llvm() / "clang-22", "--target=s390x-linux-gnu", "-fuse-ld=lld", "-nostdlib", libc]
     if system == "musl":
-        return [*plain(NATIVE), "-nostdlib", "-Wl,--no-as-needed", f"-L{musl_root()}/lib/x86_64-linux-musl", "-l:libc.so"]
+        return [
+            *plain(NATIVE),
+            "-nostdlib",
+            "-Wl,--no-as-needed",
+            f"-L{musl_root()}/lib/x86_64-linux-musl",
+            "-l:libc.so",
+        ]
     if system == "2.17":
         return plain(NATIVE)
     root = sysroot(system)

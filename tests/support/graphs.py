@@ -26,7 +26,11 @@ def link(path, soname, defines, version, uses=(), flags=()):
     source = "".join(f"int {symbol}(void) {{ return 0; }}\n" for symbol in defines)
     for symbol, weak, as_data in uses:
         source += f"int {symbol}() {'__attribute__((weak))' if weak else ''};\n"
-        use = f"void *volatile p_{symbol} = {symbol};" if as_data else f"int call_{symbol}(void) {{ return {symbol}(); }}"
+        use = (
+            f"void *volatile p_{symbol} = {symbol};"
+            if as_data
+            else f"int call_{symbol}(void) {{ return {symbol}(); }}"
+        )
         source += f"__attribute__((used)) static {use}\n"
     script = path.with_name(f"{path.name}.map")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -46,8 +50,20 @@ def stub(folder, name, version):
 def search_path(chance, folder):
     up = "/".join([".."] * (folder.count("/") + 1))
     good = [f"$ORIGIN/{up}/{each}" for each in FOLDERS]
-    odd = ["$ORIGIN", "${ORIGIN}/sub", "$ORIGIN/..", "$ORIGIN/absent/..", "$ORIGIN.libs", "/absent", "", "relative", "$ORIGIN/$LIB"]
-    entries = [each for each in good if chance.random() < 0.85] + chance.sample(odd, chance.choice([0, 0, 1, 2]))
+    odd = [
+        "$ORIGIN",
+        "${ORIGIN}/sub",
+        "$ORIGIN/..",
+        "$ORIGIN/absent/..",
+        "$ORIGIN.libs",
+        "/absent",
+        "",
+        "relative",
+        "$ORIGIN/$LIB",
+    ]
+    entries = [each for each in good if chance.random() < 0.85] + chance.sample(
+        odd, chance.choice([0, 0, 1, 2])
+    )
     chance.shuffle(entries)
     return [chance.choices([rpath, runpath], [3, 2])[0](":".join(entries))] if any(entries) else []
 
@@ -62,7 +78,11 @@ def build(seed, site, stubs):
         needs = [other for other in others if chance.random() < (0.6 if other in later else 0.1)] or later[:1]
         chance.shuffle(needs)
         symbols = [*needs, *(other for other in others if other not in needs and chance.random() < 0.08)]
-        symbols += [symbol for symbol in ["nowhere", "getrandom", "strlen", "stat", "gettid"] if chance.random() < 0.03]
+        symbols += [
+            symbol
+            for symbol in ["nowhere", "getrandom", "strlen", "stat", "gettid"]
+            if chance.random() < 0.03
+        ]
         uses = [(symbol, chance.random() < 0.25, chance.random() < 0.3) for symbol in symbols]
         flags = [stub(stubs, other, versions[other]) for other in needs]
         flags += search_path(chance, folder) if not name or chance.random() < 0.7 else []
@@ -95,5 +115,7 @@ def compare(seeds, folder):
             tally.loads += 1
             tally.failed += not real.loads
             if (model["loads"], ours) != (real.loads, theirs):
-                tally.disagreements.append(f"seed {seed} on {system}: model {model['loads']} {model['load_order']}; real {real.message}")
+                tally.disagreements.append(
+                    f"seed {seed} on {system}: model {model['loads']} {model['load_order']}; real {real.message}"
+                )
     return tally

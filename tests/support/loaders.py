@@ -38,7 +38,9 @@ def probe(system):
     if system == "musl":
         program(built, PROBE, musl_root() / "usr/lib/x86_64-linux-musl/Scrt1.o", "-pie", system="musl")
     else:
-        program(built, PROBE, "-lpthread", "-ldl", "-lutil", "-lm", system="2.12" if system == "2.12" else "2.17")
+        program(
+            built, PROBE, "-lpthread", "-ldl", "-lutil", "-lm", system="2.12" if system == "2.12" else "2.17"
+        )
     return built.replace(built.with_name(f"probe-{system}"))
 
 
@@ -48,10 +50,21 @@ def loader(system, library_path=()):
     if system == "musl":
         return [root / "lib/x86_64-linux-musl/libc.so", "--library-path", ":".join(folders)]
     uncached = [] if system == "2.12" else ["--inhibit-cache"]
-    return [root / "lib64/ld-linux-x86-64.so.2", *uncached, "--library-path", ":".join([*folders, f"{root}/lib64"])]
+    return [
+        root / "lib64/ld-linux-x86-64.so.2",
+        *uncached,
+        "--library-path",
+        ":".join([*folders, f"{root}/lib64"]),
+    ]
 
 
 def dlopen(path, system="2.17", library_path=()):
-    done = subprocess.run([*loader(system, library_path), probe(system), path], capture_output=True, text=True, cwd="/", env={})
-    files = [Path(line).resolve() for line in done.stdout.splitlines() if line.startswith("/") and done.returncode == 0]
+    done = subprocess.run(
+        [*loader(system, library_path), probe(system), path], capture_output=True, text=True, cwd="/", env={}
+    )
+    files = [
+        Path(line).resolve()
+        for line in done.stdout.splitlines()
+        if line.startswith("/") and done.returncode == 0
+    ]
     return Outcome(done.returncode == 0, done.stdout + done.stderr, files)

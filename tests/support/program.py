@@ -13,7 +13,9 @@ SANITIZED = PROGRAM.parent.name in {"sanitize", "tsan"}
 
 def environment(**changes):
     """A sanitizer's report must not look like a finding, and the caller's settings must not leak in."""
-    kept = {key: value for key, value in os.environ.items() if not key.startswith(("LD_", "AUDITWHEEL_", "HSA_"))}
+    kept = {
+        key: value for key, value in os.environ.items() if not key.startswith(("LD_", "AUDITWHEEL_", "HSA_"))
+    }
     sanitizers = dict.fromkeys(["ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"], "exitcode=99")
     return kept | sanitizers | {key: str(value) for key, value in changes.items()}
 
@@ -44,7 +46,10 @@ class Audit:
         return self.results[0][key]
 
     def __repr__(self):
-        return "\n".join(f"{each['severity']}[{each['rule']}] {each['member']}: {each['message']}" for each in self["findings"])
+        return "\n".join(
+            f"{each['severity']}[{each['rule']}] {each['member']}: {each['message']}"
+            for each in self["findings"]
+        )
 
     def rules(self, *severities):
         return {each["rule"] for each in self["findings"] if not severities or each["severity"] in severities}

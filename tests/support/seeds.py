@@ -31,11 +31,17 @@ def write_seeds(folder):
     libraries = list(members(".so", ".so.1"))
     cache = b"glibc-ld.so.cache1.1" + struct.pack("<I24xIIIIQ", 1, 0x303, 77, 72, 0, 0) + b"/lib/libc.so.6\0"
     seeds = {
-        "wheel": [path.read_bytes() for path in [*folder.glob("archives/*/*.whl"), *ROOT.glob("testdata/*.whl")]],
+        "wheel": [
+            path.read_bytes() for path in [*folder.glob("archives/*/*.whl"), *ROOT.glob("testdata/*.whl")]
+        ],
         "audit": [*libraries, libraries[0] + b"".join(gpu_containers())],
         "elf": libraries,
         "gpu": list(gpu_containers()),
-        "metadata": [*members("METADATA", "WHEEL", "RECORD"), b"Version: 1!2.0rc1+a\nRequires-Dist: a[b]~=1.0,!=2.*; extra\n", b"a-1-py3-none-any.whl"],
+        "metadata": [
+            *members("METADATA", "WHEEL", "RECORD"),
+            b"Version: 1!2.0rc1+a\nRequires-Dist: a[b]~=1.0,!=2.*; extra\n",
+            b"a-1-py3-none-any.whl",
+        ],
         "cache": [cache],
         "profile": [(SAMPLES / "profile-1.json").read_bytes()],
         "results": [path.read_bytes() for path in SAMPLES.glob("results-*")],

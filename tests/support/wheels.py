@@ -11,17 +11,35 @@ PURE = "py3-none-any"
 
 
 def record_hash(data, algorithm="sha256"):
-    return f"{algorithm}={base64.urlsafe_b64encode(hashlib.new(algorithm, data).digest()).decode().rstrip('=')}"
+    return (
+        f"{algorithm}={base64.urlsafe_b64encode(hashlib.new(algorithm, data).digest()).decode().rstrip('=')}"
+    )
 
 
 def files_in(site):
-    return {str(path.relative_to(site)): path.read_bytes() for path in sorted(site.rglob("*")) if path.is_file()}
+    return {
+        str(path.relative_to(site)): path.read_bytes() for path in sorted(site.rglob("*")) if path.is_file()
+    }
 
 
-def write_wheel(folder, files, tag=TAG, *, name="demo", version="1.0", metadata="", algorithm="sha256", method=zipfile.ZIP_DEFLATED):
+def write_wheel(
+    folder,
+    files,
+    tag=TAG,
+    *,
+    name="demo",
+    version="1.0",
+    metadata="",
+    algorithm="sha256",
+    method=zipfile.ZIP_DEFLATED,
+):
     info = f"{name}-{version}.dist-info"
     pythons, abi, platforms = tag.split("-")
-    tags = "".join(f"Tag: {python}-{abi}-{platform}\n" for python in pythons.split(".") for platform in platforms.split("."))
+    tags = "".join(
+        f"Tag: {python}-{abi}-{platform}\n"
+        for python in pythons.split(".")
+        for platform in platforms.split(".")
+    )
     files = files | {
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{metadata}".encode(),
         f"{info}/WHEEL": f"Wheel-Version: 1.0\nGenerator: tests\nRoot-Is-Purelib: false\n{tags}".encode(),

@@ -54,7 +54,12 @@ def floor(wheel):
 
 
 def row(*cells):
-    print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+    print(
+        "|",
+        " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
 
 
 def heading(*cells):
@@ -64,7 +69,7 @@ def heading(*cells):
 
 
 def bench_check(_):
-    heading("wheel", "`check`, s", "floor, s", "× floor", "`auditwheel show`, s", "× as fast", "peak RSS, MB")
+    heading("wheel", "`check`, s", "floor, s", "over the floor", "`auditwheel show`, s", "times as fast", "peak RSS, MB")
     speedups = []
     for wheel in (published(each["file"]) for each in table("benchmark")):
         check(wheel)
@@ -80,7 +85,7 @@ def bench_check(_):
 def bench_small(_):
     wheel = published(SMALL)
     ours, theirs = typical(check(wheel) for _ in range(101)), peer("auditwheel", "show", wheel, repeats=11)
-    heading("start to exit", "`check`, ms", "`auditwheel show`, ms", "× as fast")
+    heading("start to exit", "`check`, ms", "`auditwheel show`, ms", "times as fast")
     row("markupsafe", ours.seconds * 1000, theirs * 1000, theirs / ours.seconds)
 
 
@@ -101,7 +106,9 @@ def many_wheels(folder, count):
 
 
 def many_members(folder, count):
-    return pure_wheel(folder, {f"demo/{number // 100}/{number}.py": b"value = %d\n" % number for number in range(count)})
+    return pure_wheel(
+        folder, {f"demo/{number // 100}/{number}.py": b"value = %d\n" % number for number in range(count)}
+    )
 
 
 def many_libraries(folder, count):
@@ -123,31 +130,56 @@ def many_libraries(folder, count):
 
 
 def bench_scaling(folder):
-    heading("work", "a tenth, s", "all, s", "× the time", "a tenth, MB", "all, MB")
-    kinds = [("wheels", many_wheels, 10_000), ("members", many_members, 200_000), ("libraries", many_libraries, 2000)]
+    heading("work", "a tenth, s", "all, s", "ratio", "a tenth, MB", "all, MB")
+    kinds = [
+        ("wheels", many_wheels, 10_000),
+        ("members", many_members, 200_000),
+        ("libraries", many_libraries, 2000),
+    ]
     for name, make, count in kinds:
         inputs = [make(folder / f"{name}-{size}", size) for size in [count // 10, count]]
         rounds = [[once(PROGRAM, "check", "--format=jsonl", each) for each in inputs] for _ in range(5)]
         tenth, whole = map(typical, zip(*rounds, strict=True))
-        row(f"{count:,} {name}", tenth.seconds, whole.seconds, whole.seconds / tenth.seconds, tenth.megabytes, whole.megabytes)
+        row(
+            f"{count:,} {name}",
+            tenth.seconds,
+            whole.seconds,
+            whole.seconds / tenth.seconds,
+            tenth.megabytes,
+            whole.megabytes,
+        )
 
 
 def compare_rewrite(title, wheel, folder, ours, theirs):
     seconds = typical(once(PROGRAM, *ours, "-w", folder / "ours", wheel) for _ in range(3)).seconds
     peer_seconds = peer(*theirs)
-    sizes = [sum(path.stat().st_size for path in (folder / side).glob("*.whl") if path != wheel) for side in ["ours", "theirs"]]
-    row(title, seconds, peer_seconds, peer_seconds / seconds, 100 * (sizes[0] / (sizes[1] or float("nan")) - 1))
+    sizes = [
+        sum(path.stat().st_size for path in (folder / side).glob("*.whl") if path != wheel)
+        for side in ["ours", "theirs"]
+    ]
+    row(
+        title,
+        seconds,
+        peer_seconds,
+        peer_seconds / seconds,
+        100 * (sizes[0] / (sizes[1] or float("nan")) - 1),
+    )
 
 
 def bench_rewrite(folder):
-    heading("work", "wheelaudit, s", "peer, s", "× as fast", "output larger by, %")
+    heading("work", "wheelaudit, s", "peer, s", "times as fast", "output larger by, %")
     jaxlib, tag = published("jaxlib-0.4.28"), "manylinux_2_28_x86_64"
     (folder / "retag/theirs").mkdir(parents=True)
     copy = Path(shutil.copy(jaxlib, folder / "retag/theirs"))
     theirs = ["wheel", "tags", "--platform-tag", tag, copy]
-    compare_rewrite("`retag` of jaxlib, and `wheel tags`", copy, folder / "retag", ["retag", "--plat", tag], theirs)
+    compare_rewrite(
+        "`retag` of jaxlib, and `wheel tags`", copy, folder / "retag", ["retag", "--plat", tag], theirs
+    )
 
-    for title, patched in [("a small module", "jaxlib/utils.so"), ("its largest module", "jaxlib/xla_extension.so")]:
+    for title, patched in [
+        ("a small module", "jaxlib/utils.so"),
+        ("its largest module", "jaxlib/xla_extension.so"),
+    ]:
         work = folder / title
         site, outside = unpack(jaxlib, work / "site"), leaf(work / "system/libleaf.so.1")
         shutil.rmtree(next(site.glob("*.dist-info")))
@@ -156,11 +188,23 @@ def bench_rewrite(folder):
         options = ["repair", "--plat", "manylinux_2_34_x86_64"]
         os.environ["AUDITWHEEL_LD_LIBRARY_PATH"] = str(outside.parent)
         theirs = ["auditwheel", *options, "-w", work / "theirs", wheel]
-        compare_rewrite(f"`repair` of jaxlib where {title} needs a library, and `auditwheel repair`", wheel, work, options, theirs)
+        compare_rewrite(
+            f"`repair` of jaxlib where {title} needs a library, and `auditwheel repair`",
+            wheel,
+            work,
+            options,
+            theirs,
+        )
 
 
 SMALL = "markupsafe-3.0.4-cp312-cp312-manylinux2014_x86_64"
-PARTS = {"check": bench_check, "small": bench_small, "gpu": bench_gpu, "scaling": bench_scaling, "rewrite": bench_rewrite}
+PARTS = {
+    "check": bench_check,
+    "small": bench_small,
+    "gpu": bench_gpu,
+    "scaling": bench_scaling,
+    "rewrite": bench_rewrite,
+}
 
 if __name__ == "__main__":
     for part in [each for each in sys.argv[1:] if not each.startswith("-")] or PARTS:

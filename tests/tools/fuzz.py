@@ -11,14 +11,23 @@ import conda_env
 from support.seeds import write_seeds
 from support.tools import DEPS, ROOT
 
-conda_env.ensure(DEPS / "fuzz", ["clangxx=22.1.0", "compiler-rt=22.1.0", "gxx_impl_linux-64=14.4.0", "sysroot_linux-64=2.17"])
+conda_env.ensure(
+    DEPS / "fuzz",
+    ["clangxx=22.1.0", "compiler-rt=22.1.0", "gxx_impl_linux-64=14.4.0", "sysroot_linux-64=2.17"],
+)
 subprocess.run([ROOT / "scripts/build", "fuzz", "fuzz"], check=True)
 corpora = write_seeds(ROOT / "build/fuzz/corpus")
 failed = []
 for target in sys.argv[2:] or corpora:
     cases = ROOT / "tests/fuzz/cases" / target
     cases.mkdir(parents=True, exist_ok=True)
-    limits = [f"-max_total_time={sys.argv[1]}", "-timeout=10", "-malloc_limit_mb=1024", "-verbosity=0", "-print_final_stats=1"]
+    limits = [
+        f"-max_total_time={sys.argv[1]}",
+        "-timeout=10",
+        "-malloc_limit_mb=1024",
+        "-verbosity=0",
+        "-print_final_stats=1",
+    ]
     command = [ROOT / "build/fuzz/tests/fuzz", *limits, f"-artifact_prefix={cases}/", corpora[target]]
     print(f"fuzzing {target}", flush=True)
     if subprocess.run(command, env=os.environ | {"FUZZ_TARGET": target}).returncode != 0:

@@ -1,7 +1,9 @@
-// The reader gives LIEF a reduced image and reads symbols itself. Its facts must equal LIEF's on the whole file.
-#include <link.h>
+// The reader gives LIEF a reduced image and reads symbols itself. Its facts must equal LIEF's on the whole
+// file.
 #include <LIEF/ELF.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <link.h>
+
 #include "wheelaudit/elf/reader.hpp"
 
 namespace wheelaudit {
@@ -9,10 +11,12 @@ namespace {
 
 Strings libraries_of_this_process() {
   Strings paths;
-  dl_iterate_phdr([](dl_phdr_info* object, size_t, void* list) {
-    if (object->dlpi_name[0] == '/') static_cast<Strings*>(list)->emplace_back(object->dlpi_name);
-    return 0;
-  }, &paths);
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t, void* list) {
+        if (object->dlpi_name[0] == '/') static_cast<Strings*>(list)->emplace_back(object->dlpi_name);
+        return 0;
+      },
+      &paths);
   return paths;
 }
 
@@ -38,7 +42,8 @@ TEST_CASE("the facts equal LIEF's on the whole file") {
     Strings expected;
     Strings not_found;
     for (const Import& import : facts.imports)
-      imports.push_back(import.name + "@" + (import.need < 0 ? "" : facts.version_needs.at(import.need).version));
+      imports.push_back(import.name + "@" +
+                        (import.need < 0 ? "" : facts.version_needs.at(import.need).version));
     for (const LIEF::ELF::Symbol& symbol : whole->dynamic_symbols()) {
       if (symbol.name().empty() || symbol.is_local()) continue;
       if (symbol.shndx() == 0)

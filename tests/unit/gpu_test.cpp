@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/gpu/scanner.hpp"
 
@@ -24,12 +25,14 @@ Answer runs(std::string_view target, std::string_view card) { return runs_on(tar
 }  // namespace
 
 TEST_CASE("the scan finds the same at every chunk size") {
-  const std::string file = std::string(77, 'x') + fatbin_for(80) + std::string("libcuda.so.1\0", 13) + fatbin_for(90) + fatbin_for(80);
+  const std::string file = std::string(77, 'x') + fatbin_for(80) + std::string("libcuda.so.1\0", 13) +
+                           fatbin_for(90) + fatbin_for(80);
   const Bytes bytes = as_bytes(file);
   for (size_t step = 1; step <= file.size(); step += 1 + (step / 16)) {
     CAPTURE(step);
     GpuScanner scanner(file.size());
-    for (size_t at = 0; at < file.size(); at += step) scanner.feed(bytes.subspan(at, std::min(step, file.size() - at)));
+    for (size_t at = 0; at < file.size(); at += step)
+      scanner.feed(bytes.subspan(at, std::min(step, file.size() - at)));
     MemorySource source(bytes);
     Binary binary{.format = Binary::Format::gpu_code};
     scanner.finish(source, binary);

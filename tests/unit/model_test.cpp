@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+
 #include "wheelaudit/bytes/byte_view.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"

@@ -1,10 +1,13 @@
-#include <atomic>
+#include "wheelaudit/scan/pool.hpp"
+
 #include <catch2/catch_test_macros.hpp>
+
+#include <atomic>
 #include <filesystem>
 #include <fstream>
+
 #include "wheelaudit/bytes/temporary.hpp"
 #include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/scan/pool.hpp"
 
 namespace wheelaudit {
 namespace {
@@ -36,7 +39,8 @@ TEST_CASE("a cgroup's quota caps the threads") {
 TEST_CASE("nested batches all run, and the earliest failure is the one thrown") {
   Pool pool(4);
   std::atomic<size_t> sum = 0;
-  pool.for_each(20, [&](size_t) { pool.for_each(50, [&](size_t inner) { sum += inner; }); }, Pool::Level::outer);
+  pool.for_each(
+      20, [&](size_t) { pool.for_each(50, [&](size_t inner) { sum += inner; }); }, Pool::Level::outer);
   CHECK(sum == size_t{20} * 1225);
   const auto fail_from_three = [](size_t index) {
     if (index == 3) throw Failure("first");

@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+
 #include "wheelaudit/wheel/layout.hpp"
 #include "wheelaudit/wheel/metadata.hpp"
 #include "wheelaudit/wheel/name.hpp"
@@ -10,13 +11,15 @@ TEST_CASE("a file name gives every combination of its tags") {
   const WheelName name = parse_wheel_name("demo-1.0-2b-py2.py3-none-any.whl");
   CHECK(name.build == "2b");
   CHECK(name.tags() == Strings{"py2-none-any", "py3-none-any"});
-  CHECK(parse_wheel_name("demo-1.0%2Bcpu-py3-none-any (2).whl").file_name() == "demo-1.0+cpu-py3-none-any.whl");
+  CHECK(parse_wheel_name("demo-1.0%2Bcpu-py3-none-any (2).whl").file_name() ==
+        "demo-1.0+cpu-py3-none-any.whl");
   CHECK_FALSE(parse_wheel_name("demo-one-py3-none-any.whl").fault.empty());
 }
 
 TEST_CASE("project versions follow PEP 440") {
   const Strings rising{"1.0.dev1", "1.0a1", "1.0rc1", "1.0", "1.0+cpu", "1.0.post1", "1.10", "1!0.1"};
-  for (size_t i = 1; i < rising.size(); ++i) CHECK(ProjectVersion::parse(rising[i - 1]) < ProjectVersion::parse(rising[i]));
+  for (size_t i = 1; i < rising.size(); ++i)
+    CHECK(ProjectVersion::parse(rising[i - 1]) < ProjectVersion::parse(rising[i]));
   CHECK(same_version("v01.0.0-C1", "1.0rc1"));
   const ProjectVersion version = ProjectVersion::parse("12.4.127").value_or(ProjectVersion());
   CHECK(version.satisfies(">=12.1,==12.*,~=12.4"));
@@ -32,7 +35,8 @@ TEST_CASE("RECORD is CSV") {
 }
 
 TEST_CASE("requirements keep their specifier and say if an extra guards them") {
-  const auto requirements = parse_requirements(parse_headers("Requires-Dist: My_Lib[x] (>=1.0, <2) ; extra == 'gpu'\r\n\r\nName: body"));
+  const auto requirements = parse_requirements(
+      parse_headers("Requires-Dist: My_Lib[x] (>=1.0, <2) ; extra == 'gpu'\r\n\r\nName: body"));
   REQUIRE(requirements.size() == 1);
   CHECK(requirements[0].project == "my-lib");
   CHECK(requirements[0].specifier == ">=1.0,<2");

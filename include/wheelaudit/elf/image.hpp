@@ -35,7 +35,7 @@ class ElfImage {
 
  private:
   std::uint64_t mapped_size(const ProgramHeader& segment) const;
-const ProgramHeader* segment_at(std::uint64_t address) const;
+  const ProgramHeader* segment_at(std::uint64_t address) const;
 
   Source& source_;
   Buffer header_bytes_;

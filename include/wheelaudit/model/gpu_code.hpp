@@ -21,6 +21,7 @@ struct GpuContainer {
   Vendor vendor = Vendor::nvidia;
   std::vector<GpuImage> images;
   bool partly_unreadable = false;
+  bool has_lto = false;  // input for the device linker
 
   auto operator<=>(const GpuContainer&) const = default;
 };
@@ -36,6 +37,9 @@ struct GpuCode {
   std::uint64_t link_inputs = 0;  // containers that only a linker reads
   std::string unreadable;         // why some targets are unknown
 };
+
+// As NVIDIA spells it: 535.104.05.
+std::string driver_text(const Version& driver);
 
 // Sorts as people read: sm_75 before sm_100, then PTX, then AMD.
 void sort_gpu_targets(Strings& targets);

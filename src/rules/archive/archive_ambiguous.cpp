@@ -54,8 +54,8 @@ extern const Rule archive_ambiguous{
     .severity = "error",
     .explanation =
         "pip reads a zip's central directory, while uv streams its local records. Duplicate names, records "
-        "that differ, stray bytes and unusual compression let them install different files, or make one "
-        "of them refuse the wheel.",
+        "that differ, stray bytes and unusual compression let them install different files, or make one of "
+        "them refuse the wheel.",
     .check_input = check_ambiguity};
 
 }  // namespace wheelaudit

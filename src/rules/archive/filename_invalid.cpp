@@ -29,9 +29,8 @@ extern const Rule filename_invalid{.id = "filename-invalid",
                                    .severity = "error; warning for a renamed download, without --upload",
                                    .explanation =
                                        "A wheel is named NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl, and "
-                                       "installers choose it by that name "
-                                       "alone. A download may have turned `+` into `%2B` or added ` (1)`. "
-                                       "The content is audited either way.",
+                                       "installers choose it by that name alone. A download may have turned "
+                                       "`+` into `%2B` or added ` (1)`. The content is audited either way.",
                                    .check_input = check_file_name};
 
 }  // namespace wheelaudit

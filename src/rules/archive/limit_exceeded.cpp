@@ -8,8 +8,8 @@ extern const Rule limit_exceeded{
     .severity = "error",
     .explanation =
         "wheelaudit bounds the work that one input can cause: the number of members, the unpacked size, and "
-        "the size of metadata and of ELF tables. The limits lie well above real use. What was not read "
-        "never passes, so this rule cannot be ignored.",
+        "the size of metadata and of ELF tables. The limits lie well above real use. What was not read never "
+        "passes, so this rule cannot be ignored.",
     .check_input = [](const Subject& subject, Findings& out) {
       report_problems(subject.tree, Problem::Kind::limit, out);
     }};

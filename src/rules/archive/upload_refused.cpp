@@ -126,8 +126,8 @@ extern const Rule upload_refused{
     .severity = "error",
     .explanation =
         "PyPI refuses some wheels that install well: a `linux_*` tag, a local version, a name that is not "
-        "normalised, a file over 100 MiB (see --max-size), a compression ratio over 50, data descriptors, "
-        "a dependency on a URL, and a missing licence file.",
+        "normalised, a file over 100 MiB (see --max-size), a compression ratio over 50, data descriptors, a "
+        "dependency on a URL, and a missing licence file.",
     .check_input = check_upload};
 
 }  // namespace wheelaudit

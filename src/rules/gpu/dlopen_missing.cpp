@@ -1,5 +1,5 @@
-#include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/rules/helpers.hpp"
 
 namespace wheelaudit {
@@ -8,7 +8,7 @@ namespace {
 
 void check_openings(const Judgement& judgement, Findings& out) {
   if (!is_meant_for(judgement)) return;
-std::vector<size_t> warnings;
+  std::vector<size_t> warnings;
   for (const Opening& opening : judgement.openings) {
     const std::string& name = opening.library.names[0];
     const SiteLibrary* site = find_site_library(name);
@@ -30,16 +30,19 @@ std::vector<size_t> warnings;
       help = fmt::format("{} {} breaks the requirement {}", requirement->project, unsuitable->second,
                          requirement->text);
     if (!will_come) warnings.push_back(out.size());
-out.push_back({.severity = will_come ? Severity::note : Severity::warning,
+    out.push_back(
+        {.severity = will_come ? Severity::note : Severity::warning,
          .member = opening.file->member,
          .message = will_come ? fmt::format("it may open {} (inferred), which is left to the requirement {}",
                                             name, project)
                               : fmt::format("it may open {} (inferred), which will not be found on {}", name,
                                             judgement.platform.name),
          .help = will_come ? "" : help,
-         .details = {{"library", name}, {"inferred", true}, {"inferred_from", opening.library.evidence}}});}
-const std::string headline = fmt::format("it may open {} (inferred), which will not be found on {}", listed(libraries_of(out, warnings), 16), judgement.platform.name);
-for (const size_t index : warnings) out[index].headline = headline;
+         .details = {{"library", name}, {"inferred", true}, {"inferred_from", opening.library.evidence}}});
+  }
+  const std::string headline = fmt::format("it may open {} (inferred), which will not be found on {}",
+                                           listed(libraries_of(out, warnings), 16), judgement.platform.name);
+  for (const size_t index : warnings) out[index].headline = headline;
 }
 
 }  // namespace

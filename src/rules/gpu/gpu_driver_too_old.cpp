@@ -30,13 +30,13 @@ void check_code_for_driver(const PackageGpuCode& code, const GpuCard& card, cons
   }
   if (example == nullptr) return;
   const bool ptx = is_ptx(example->target);
-  const std::string needed = driver_for(*example).text();
+  const std::string needed = driver_text(driver_for(*example));
   out.push_back(
       {.severity = too_new == serving ? Severity::error : Severity::warning,
        .message = fmt::format("in {} of {}, the code for {} is {}, which needs driver {}, not {}", too_new,
                               counted(serving, "container"), card.label(),
                               ptx ? "PTX " + example->ptx_isa.text() : "compressed with zstd", needed,
-                              driver.text()),
+                              driver_text(driver)),
        .help = fmt::format("update the driver, or use a build that has {}", card.target),
        .consequence = ptx ? "the runtime says: the provided PTX was compiled with an unsupported toolchain."
                           : "the runtime says: device kernel image is invalid",
@@ -49,10 +49,10 @@ void check_driver(const Tree& tree, const PackageGpuCode& code, const GpuSetting
   if (const Version needed = driver_for("cuda", {major}); needed > setting.driver) {
     out.push_back(
         {.message = fmt::format("it is built for CUDA {}, which needs driver {}, not {}", major,
-                                needed.text(), setting.driver.text()),
+                                driver_text(needed), driver_text(setting.driver)),
          .help = "update the driver or install cuda-compat, or use a build for an older CUDA",
          .consequence = "the runtime says: CUDA driver version is insufficient for CUDA runtime version",
-         .details = {{"needed", needed.text()}, {"cuda", std::int64_t{major}}}});
+         .details = {{"needed", driver_text(needed)}, {"cuda", std::int64_t{major}}}});
     return;
   }
   for (const GpuCard& card : setting.cards) check_code_for_driver(code, card, setting.driver, out);
@@ -66,8 +66,7 @@ extern const Rule gpu_driver_too_old{
     .severity = "error; warning if only some containers are too new",
     .explanation =
         "Each CUDA major needs a driver of its own series. Within a major, cubins run on any such driver, "
-        "but "
-        "PTX needs one that knows its ISA version. With cuda-compat, pass that package's version as "
+        "but PTX needs one that knows its ISA version. With cuda-compat, pass that package's version as "
         "--driver.",
     .check_input = [](const Subject& subject,
                       Findings& out) { check_gpu_options(subject, check_driver, out); },

@@ -43,8 +43,8 @@ extern const Rule elf_corrupt{
     .severity = "error; warning for an empty `.so` that nothing needs",
     .explanation =
         "A segment or a table that the loader reads lies outside the file, or what the search finds is not "
-        "an ELF file. Installers turn a symbolic link into a small text file, which ends the search too. "
-        "For damaged test data, ignore this rule by member.",
+        "an ELF file. Installers turn a symbolic link into a small text file, which ends the search too. For "
+        "damaged test data, ignore this rule by member.",
     .check_input = check_elf_files,
     .check_platform = [](const Judgement& judgement, Findings& out) {
       report_refusals(judgement, Refusal::Cause::corrupt, false, out);

@@ -29,8 +29,7 @@ extern const Rule interpreter_missing{
     .severity = "error; warning if a profile did not capture its folder",
     .explanation =
         "The kernel opens the path in PT_INTERP as it stands. A program built in a prefix with its own "
-        "glibc, "
-        "such as Nix or a CVMFS stack, does not start where that prefix is absent.",
+        "glibc, such as Nix or a CVMFS stack, does not start where that prefix is absent.",
     .check_platform = check_interpreters};
 
 }  // namespace wheelaudit

@@ -33,9 +33,8 @@ extern const Rule static_tls{
     .severity = "error if what an import loads cannot fit, else warning",
     .explanation =
         "Thread-local data in the initial-exec model must fit a reserve of about 1664 bytes, which "
-        "everything "
-        "that a glibc process opens has to share. musl has no reserve. A library that nothing imports may be "
-        "meant for LD_PRELOAD, where there is no limit.",
+        "everything that a glibc process opens has to share. musl has no reserve. A library that nothing "
+        "imports may be meant for LD_PRELOAD, where there is no limit.",
     .check_platform = check_static_tls};
 
 }  // namespace wheelaudit

@@ -177,8 +177,8 @@ extern const Rule symbol_undefined{
     .severity = "error; warning if another member, or a library whose exports are unknown, may supply it",
     .explanation =
         "Python imports with RTLD_NOW, so every symbol that a relocation uses must be defined by the "
-        "interpreter or by a library in the same load. An unversioned reference to a new libc function "
-        "fails on old systems, though no version need shows it.",
+        "interpreter or by a library in the same load. An unversioned reference to a new libc function fails "
+        "on old systems, though no version need shows it.",
     .check_platform = check_undefined_symbols};
 
 }  // namespace wheelaudit

@@ -1,5 +1,5 @@
-#include <set>
 #include <map>
+#include <set>
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/distribution.hpp"
@@ -99,7 +99,8 @@ std::string system_help(const Judgement& judgement, const Gap& gap, const String
   if (judgement.against == Judgement::Against::target && version.family != "GLIBC")
     return fmt::format("put a newer {} on the library path, such as a compiler module's, or build in {}",
                        gap.missing->need->library, image_for(platform));
-  return fmt::format("the build machine's libc or compiler chose the version: build in {}{}", image_for(platform), retag);
+  return fmt::format("the build machine's libc or compiler chose the version: build in {}{}",
+                     image_for(platform), retag);
 }
 
 std::string system_headline(const Judgement& judgement) {
@@ -139,10 +140,9 @@ Finding describe_gap(const Judgement& judgement, const Gap& gap) {
                                   : fmt::format(" (through {})", where_is(gap.requester()));
   finding.message = fmt::format("needs {} from {}{}, but {} {} {}", need.version, need.library, through,
                                 holder, by_tag ? "allows" : "has", limit);
-  
-  finding.evidence = {fmt::format(
-      "{}\t{} {}\t{}{}", need.version, by_tag ? "allowed" : "has", highest.empty() ? "none" : highest,
-      some_symbols(symbols), through)};
+
+  finding.evidence = {fmt::format("{}\t{} {}\t{}{}", need.version, by_tag ? "allowed" : "has",
+                                  highest.empty() ? "none" : highest, some_symbols(symbols), through)};
   finding.details["allowed"] = highest;
   quote_loader(finding,
                fmt::format("{}: version `{}' not found (required by {})",
@@ -162,12 +162,16 @@ void check_symbol_versions(const Judgement& judgement, Findings& out) {
   const bool by_tag = judgement.platform.kind == Platform::Kind::tag;
   const Strings hurt = by_tag ? distributions_hurt(judgement.platform, gaps) : Strings();
   std::map<std::pair<std::string, std::string>, std::string> highest_told;
-const auto worst = std::ranges::find_if(gaps, &Gap::is_on_system);
+  const auto worst = std::ranges::find_if(gaps, &Gap::is_on_system);
   for (const Gap& gap : gaps) {
     Finding& finding = out.emplace_back(describe_gap(judgement, gap));
-// Gaps come highest first, and text tells only the highest of a family, unless the code asks for a lower one.
-const std::string& highest = highest_told.try_emplace({finding.member, SymbolVersion(gap.version()).family}, gap.version()).first->second;
-if (gap.is_on_system() && highest != gap.version() && !mentions(finding.help, "std::")) finding.details["implied"] = true;
+    // Gaps come highest first, and text tells only the highest of a family, unless the code asks for a lower
+    // one.
+    const std::string& highest =
+        highest_told.try_emplace({finding.member, SymbolVersion(gap.version()).family}, gap.version())
+            .first->second;
+    if (gap.is_on_system() && highest != gap.version() && !mentions(finding.help, "std::"))
+      finding.details["implied"] = true;
     if (!by_tag || !gap.is_on_system()) continue;
     finding.details["distributions"] = hurt;
     const char* failure = worst->load->role == Role::extension ? "the import fails"

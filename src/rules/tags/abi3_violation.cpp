@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/rules/absence.hpp"
+#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/wheel/module_name.hpp"
 
 namespace wheelaudit {
@@ -45,12 +45,16 @@ void check_stable_abi(const Subject& subject, Findings& out) {
     sort_unique(symbols);
     sort_unique(lines);
     // A binding's own runtime may define Py* names that the stable ABI lacks.
-const auto unseen = std::ranges::find_if(load.missing_libraries, [](const MissingLibrary& library) {
-  return library.stand_in == nullptr && !is_libpython(library.name) && find_site_library(library.name) == nullptr;});
-const bool doubtful = needed.empty() && unseen != load.missing_libraries.end();
-const std::string headline = fmt::format("tagged for the stable ABI of Python {}, but imports more{}", baseline.text(),
-   doubtful ? fmt::format(", unless {} defines them", unseen->name) : "");
-out.push_back({.severity = load.role == Role::extension && !doubtful ? Severity::error : Severity::warning,
+    const auto unseen = std::ranges::find_if(load.missing_libraries, [](const MissingLibrary& library) {
+      return library.stand_in == nullptr && !is_libpython(library.name) &&
+             find_site_library(library.name) == nullptr;
+    });
+    const bool doubtful = needed.empty() && unseen != load.missing_libraries.end();
+    const std::string headline =
+        fmt::format("tagged for the stable ABI of Python {}, but imports more{}", baseline.text(),
+                    doubtful ? fmt::format(", unless {} defines them", unseen->name) : "");
+    out.push_back(
+        {.severity = load.role == Role::extension && !doubtful ? Severity::error : Severity::warning,
          .member = object.file->member,
          .message = fmt::format("{}: {}", headline, listed(lines)),
          .help = fmt::format("compile with -DPy_LIMITED_API=0x03{:02X}0000{}", baseline[1],
@@ -69,8 +73,7 @@ extern const Rule abi3_violation{
     .severity = "error; warning if no import loads the file, or an absent library may define the symbol",
     .explanation =
         "A `cp39-abi3` wheel installs on Python 3.9 and every later one, so it may import only what the "
-        "stable "
-        "ABI had in 3.9. Only imports count, and only those of ELF files are read.",
+        "stable ABI had in 3.9. Only imports count, and only those of ELF files are read.",
     .check_input = check_stable_abi};
 
 }  // namespace wheelaudit

@@ -91,9 +91,8 @@ extern const Rule architecture_mismatch{
     .severity = "error; warning for a spare that nothing loads",
     .explanation =
         "A cross build has packed the build machine's binaries, or the tag is wrong. glibc passes over such "
-        "a "
-        "file in silence and then says that it does not exist. In a macOS or Windows wheel, the CPU of each "
-        "extension module is checked.",
+        "a file in silence and then says that it does not exist. In a macOS or Windows wheel, the CPU of "
+        "each extension module is checked.",
     .check_input = check_other_systems,
     .check_platform = check_linux_architecture};
 

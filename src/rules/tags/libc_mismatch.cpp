@@ -27,8 +27,7 @@ extern const Rule libc_mismatch{
     .severity = "error; warning for a spare that nothing loads",
     .explanation =
         "manylinux promises glibc and musllinux promises musl. A binary shows its libc by its interpreter "
-        "and "
-        "its libraries. Only a static program, or a library that links neither, suits both.",
+        "and its libraries. Only a static program, or a library that links neither, suits both.",
     .check_platform = check_libc};
 
 }  // namespace wheelaudit

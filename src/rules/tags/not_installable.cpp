@@ -32,8 +32,7 @@ extern const Rule not_installable{
     .severity = "error",
     .explanation =
         "pip compares the wheel's tags with the machine's architecture, libc and Python, and looks no "
-        "further. "
-        "A named target has no Python, so give --python-version to have that part judged.",
+        "further. A named target has no Python, so give --python-version to have that part judged.",
     .check_platform = check_installable};
 
 }  // namespace wheelaudit
