@@ -26,6 +26,7 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 include(cmake/find_plain_library.cmake)
+find_plain_library(deflate libdeflate.h)
 find_plain_library(isal isa-l/igzip_lib.h)
 find_plain_library(zip zip.h)
 find_plain_library(z-ng zlib-ng.h)
@@ -46,7 +47,7 @@ target_link_libraries(
   wheelaudit_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE CLI11::CLI11 LIEF::LIEF nlohmann_json::nlohmann_json OpenSSL::Crypto
-          tomlplusplus::tomlplusplus plain::isal plain::zip plain::z-ng plain::zstd)
+          tomlplusplus::tomlplusplus plain::deflate plain::isal plain::zip plain::z-ng plain::zstd)
 
 # Most of the time to compile a file goes into the standard headers, so each folder is one unit.
 set_target_properties(wheelaudit_core PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -10,6 +10,7 @@ dependencies:
   - fmt=12.2.0
   - gxx_linux-64=14.4.0
   - isa-l=2.32.1
+  - libdeflate=1.26
   - liblief=0.17.6
   - libzip=1.12.1
   - ninja=1.13.2

@@ -98,9 +98,10 @@ def test_the_rules_page_is_current():
 def test_completions_and_man_page(tmp_path):
     for name in ["bash", "zsh", "fish"]:
         (tmp_path / name).write_text(run("completion", name).stdout)
-    offer = f"source {tmp_path}/bash; COMP_WORDS=(wheelaudit check --up); COMP_CWORD=2; _wheelaudit; echo $COMPREPLY"
-    assert output("bash", "-c", offer) == "--upload\n"
-    offer = f"compdef() {{ }}; compadd() {{ print -l $@; }}; source {tmp_path}/zsh; words=(wheelaudit list ''); CURRENT=3; _wheelaudit"
+    offer = "source ./bash; COMP_WORDS=(wheelaudit check --up); COMP_CWORD=2; _wheelaudit; echo $COMPREPLY"
+    assert output("bash", "-c", offer, cwd=tmp_path) == "--upload\n"
+    offer = f"compdef() {{ }}; compadd() {{ print -l $@; }}; source {tmp_path}/zsh\n"
+    offer += "words=(wheelaudit list ''); CURRENT=3; _wheelaudit"
     assert "\ntargets\n" in output(system_program("zsh", "zsh"), "-fc", offer)
     offer = f"source {tmp_path}/fish; complete -C 'wheelaudit check --format sa'"
     assert output(system_program("fish", "fish"), "-Nc", offer).startswith("sarif")

@@ -18,7 +18,8 @@ HIP_KERNEL = """struct dim3 { unsigned x, y, z; };
 extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
 __attribute__((global)) void k(float *p) { *p *= 2; }"""
 JAX_CUDA = "sm_50 sm_60 sm_70 sm_80 sm_90 compute_90"
-R27 = "900 906 908 90a 942 950 1010 1011 1012 1030 1031 1032 1033 1034 1035 1036 1100 1101 1102 1103 1150 1151 1152 1153 1200 1201 1250"
+R27 = "900 906 908 90a 942 950 1010 1011 1012 1030 1031 1032 1033 1034 1035 1036"
+R27 += " 1100 1101 1102 1103 1150 1151 1152 1153 1200 1201 1250"
 
 
 def gfx(numbers):
@@ -206,7 +207,8 @@ def test_cards_and_driver_from_proc_and_sys(tmp_path):
         ignore=shutil.ignore_patterns("*.a", "gconv"),
     )
     samples = {
-        "proc/driver/nvidia/version": "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  535.104.05  Release Build\n",
+        "proc/driver/nvidia/version": "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64"
+        "  535.104.05  Release Build\n",
         "proc/driver/nvidia/gpus/0000:01:00.0/information": "Model: \t\t NVIDIA A100-SXM4-80GB\nIRQ: 1\n",
         "sys/class/kfd/kfd/topology/nodes/0/properties": "cpu_cores_count 64\ngfx_target_version 0\n",
         "sys/class/kfd/kfd/topology/nodes/1/properties": "gfx_target_version 90010\ncapability 67108864\n",

@@ -149,7 +149,8 @@ def test_a_repaired_aarch64_wheel_runs_with_64k_pages(site, tmp_path):
             for page in range(start >> 16, ((start + size - 1) >> 16) + 1)
         ]
         assert len(pages) == len(set(pages)), path
-    source = '#include <dlfcn.h>\nint main(int c, char **v) { int (*init)() = dlsym(dlopen(v[1], 2), "PyInit__ext"); return init() != 42; }'
+    source = """#include <dlfcn.h>
+int main(int c, char **v) { int (*init)() = dlsym(dlopen(v[1], 2), "PyInit__ext"); return init() != 42; }"""
     probe = program(tmp_path / "probe", source, "-ldl", system="aarch64")
     qemu = debian("qemu", "qemu-user-static") / "usr/bin/qemu-aarch64-static"
     assert succeeds(qemu, "-p", "65536", "-L", cross_root("aarch64"), probe, installed / "demo/_ext.so")

@@ -2,6 +2,7 @@
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 
 #include "wheelaudit/archive/damage.hpp"
 #include "wheelaudit/archive/local_header.hpp"
@@ -42,6 +43,21 @@ void MemberStream::fail(const std::string& reason) {
   throw Malformed(hole.empty() ? reason : "it has " + hole);
 }
 
+// libdeflate is a fifth faster than ISA-L, but cannot stream. Anything irregular is left for ISA-L to
+// diagnose.
+bool MemberStream::inflate_at_once(std::span<std::uint8_t> out) {
+  thread_local const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>
+      decompressor(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!decompressor || entry_.method != ZipEntry::deflated || entry_.packed_size > reader_.capacity())
+    return false;
+  const Bytes packed = reader_.at(data_offset_, entry_.packed_size);
+  size_t used = 0;
+  return packed.size() >= entry_.packed_size &&
+         libdeflate_deflate_decompress_ex(decompressor.get(), packed.data(), entry_.packed_size, out.data(),
+                                          out.size(), &used, nullptr) == LIBDEFLATE_SUCCESS &&
+         used == entry_.packed_size;
+}
+
 size_t MemberStream::inflate(std::span<std::uint8_t> out) {
   state_.next_out = out.data();
   state_.avail_out = static_cast<std::uint32_t>(out.size());
@@ -62,6 +78,11 @@ size_t MemberStream::inflate(std::span<std::uint8_t> out) {
 }
 
 void MemberStream::read(std::span<std::uint8_t> out) {
+  if (!out.empty() && out.size() == entry_.size && inflate_at_once(out)) {
+    inflated_at_once_ = true;
+    position_ = entry_.size;
+    return;
+  }
   while (!out.empty()) {
     size_t got = 0;
     if (entry_.method == ZipEntry::stored) {
@@ -79,17 +100,18 @@ void MemberStream::read(std::span<std::uint8_t> out) {
 }
 
 void MemberStream::finish(std::uint32_t crc) {
-  const bool deflated = entry_.method == ZipEntry::deflated && entry_.packed_size > 0;
+  const bool deflated = entry_.method == ZipEntry::deflated;
+  const bool streamed = deflated && entry_.packed_size > 0 && !inflated_at_once_;
   std::array<std::uint8_t, 1> surplus{};
-  if (deflated && inflate(surplus) > 0)
+  if (streamed && inflate(surplus) > 0)
     fail(fmt::format("it unpacks to more than the {} bytes that it claims", entry_.size));
   if (crc != entry_.crc)
     fail(fmt::format("its CRC-32 is {:08x}, but the archive says {:08x}", crc, entry_.crc));
-  if (entry_.method == ZipEntry::deflated && !deflated && !entry_.is_folder())
+  if (deflated && entry_.packed_size == 0 && !entry_.is_folder())
     problems_.push_back({Problem::Kind::ambiguous, entry_.name,
                          "it is marked as deflated but has no data, which uv refuses",
                          "write the wheel again with another zip library"});
-  if (!deflated) return;
+  if (!streamed) return;
   const std::uint64_t unused =
       entry_.packed_size - packed_position_ + static_cast<std::uint64_t>(state_.read_in_length) / 8;
   if (unused > 0)

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "wheelaudit/archive/libzip.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/phrases.hpp"
@@ -114,7 +115,8 @@ void lay_out(ZipDirectory& directory, std::uint64_t directory_offset, std::vecto
   std::vector<ZipEntry>& entries = directory.entries;
   directory.by_offset.resize(entries.size());
   std::iota(directory.by_offset.begin(), directory.by_offset.end(), 0);
-  std::ranges::stable_sort(directory.by_offset, {}, [&](std::uint32_t i) { return entries[i].offset; });
+  if (!std::ranges::is_sorted(entries, {}, &ZipEntry::offset))
+    std::ranges::stable_sort(directory.by_offset, {}, [&](std::uint32_t i) { return entries[i].offset; });
   std::uint64_t next = directory_offset;
   for (auto index = directory.by_offset.rbegin(); index != directory.by_offset.rend(); ++index) {
     ZipEntry& entry = entries[*index];
@@ -157,8 +159,7 @@ bool starts_as_tar(InputFile& file) {
 void compare_with_libzip(const InputFile& file, const ZipDirectory& directory,
                          std::vector<Problem>& problems) {
   int code = 0;
-  const std::unique_ptr<zip_t, void (*)(zip_t*)> zip(zip_open(file.path().c_str(), ZIP_RDONLY, &code),
-                                                     zip_discard);
+  const ZipHandle zip = open_zip(file.path(), ZIP_RDONLY, &code);
   if (!zip) {
     zip_error_t error;
     zip_error_init_with_code(&error, code);

@@ -1,3 +1,12 @@
+#include <cstdlib>
+
 #include "wheelaudit/cli/commands.hpp"
 
-int main(int argc, char** argv) { return wheelaudit::run_program_with(argc, argv); }
+int main(int argc, char** argv) {
+  const int status = wheelaudit::run_program_with(argc, argv);
+#ifndef __SANITIZE_ADDRESS__
+  // All output is written, and the libraries' destructors would add a millisecond.
+  std::_Exit(status);
+#endif
+  return status;
+}

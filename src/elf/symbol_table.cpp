@@ -49,6 +49,9 @@ class SymbolTable final : public Exports {
     symbols_ = image.view(symbol_bytes_, "symbol table");
     symbol_versions_ = image.view(version_bytes_, "symbol version table");
     facts.has_hash_table = hash_.exists();
+    // One pass over the strings saves a cache miss for each export.
+    const std::string_view text = as_text(strings_.bytes());
+    names_entry_points_ = long_text_mentions(text, "PyInit") || long_text_mentions(text, "PyModExport");
     uses.resize(count_ + 1);
     facts.uses_own_static_tls = uses[0].static_tls;
     for (std::uint64_t index = 1; index < count_; ++index) describe(at(index), uses[index], facts);
@@ -120,7 +123,8 @@ class SymbolTable final : public Exports {
     const auto need = symbol.version > 1 ? versions_.needs.find(symbol.version) : versions_.needs.end();
     if (symbol.is_defined() && need == versions_.needs.end()) {
       if (use.static_tls) facts.uses_own_static_tls = true;
-      if (symbol.is_exported() && strings_.u8(symbol.name) == 'P') note_entry_point(name_of(symbol), facts);
+      if (names_entry_points_ && symbol.is_exported() && strings_.u8(symbol.name) == 'P')
+        note_entry_point(name_of(symbol), facts);
       return;
     }
     if (symbol.binding == STB_LOCAL) return;
@@ -151,6 +155,7 @@ class SymbolTable final : public Exports {
   ByteView symbol_versions_;
   VersionIndex versions_;
   Strings version_names_;
+  bool names_entry_points_ = false;
   std::uint64_t count_ = 0;
   std::uint64_t copied_names_ = 0;
   std::uint64_t copied_bytes_ = 0;

@@ -1,5 +1,7 @@
 #include "wheelaudit/model/table.hpp"
 
+#include <cstring>
+
 #include "wheelaudit/model/embedded.hpp"
 #include "wheelaudit/model/text.hpp"
 
@@ -39,7 +41,8 @@ SortedTable::SortedTable(std::string_view name) : body_(embedded(name)) { column
 Row SortedTable::find(std::string_view key) const {
   std::string_view range = body_;
   while (!range.empty()) {
-    const size_t start = range.substr(0, range.size() / 2).rfind('\n') + 1;
+    const auto* newline = static_cast<const char*>(memrchr(range.data(), '\n', range.size() / 2));
+    const size_t start = newline == nullptr ? 0 : static_cast<size_t>(newline + 1 - range.data());
     std::string_view rest = range.substr(start);
     const std::string_view line = take_line(rest);
     const std::string_view first = line.substr(0, line.find('\t'));

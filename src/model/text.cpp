@@ -59,7 +59,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 }
 
 std::string_view before(std::string_view text, std::string_view separators) {
-  return text.substr(0, text.find_first_of(separators));
+  return text.substr(0, separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators));
 }
 
 std::optional<std::uint64_t> parse_number(std::string_view text, int base) {
@@ -68,6 +68,21 @@ std::optional<std::uint64_t> parse_number(std::string_view text, int base) {
   const auto [stop, error] = std::from_chars(text.data(), end, number, base);
   if (error != std::errc() || stop != end) return std::nullopt;
   return number;
+}
+
+bool long_text_mentions(std::string_view text, std::string_view part) {
+  // Tests the first and last letter at many offsets at once. Without an early exit, the loop is vectorised.
+  constexpr size_t stride = 128;
+  for (; text.size() >= stride + part.size(); text.remove_prefix(stride)) {
+    const char* firsts = text.data();
+    const char* lasts = firsts + part.size() - 1;
+    std::uint8_t hits = 0;
+    for (size_t i = 0; i < stride; ++i)
+      hits |= static_cast<std::uint8_t>(firsts[i] == part.front()) &
+              static_cast<std::uint8_t>(lasts[i] == part.back());
+    if (hits != 0 && mentions(text.substr(0, stride + part.size()), part)) return true;
+  }
+  return mentions(text, part);
 }
 
 bool glob_match(const std::string& pattern, const std::string& text) {

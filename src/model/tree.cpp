@@ -15,10 +15,11 @@ void Tree::index() {
   binaries.clear();
   by_path.clear();
   folders.clear();
+  has_doubled_paths = false;
   by_path.reserve(files.size());
   for (const File& file : files) {
     if (file.is_folder) continue;
-    by_path[file.path] = &file;
+    if (!by_path.insert_or_assign(file.path, &file).second) has_doubled_paths = true;
     if (file.binary) binaries.push_back(&file);
     std::string_view folder = parent_of(file.path);
     while (folder.size() > 1 && folders.insert(folder).second) folder = parent_of(folder);

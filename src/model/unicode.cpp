@@ -1,6 +1,7 @@
 #include "wheelaudit/model/unicode.hpp"
 
 #include <array>
+#include <cstring>
 
 #include "wheelaudit/model/text.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 
 template <class Predicate>
 std::string escape_where(std::string_view text, Predicate needs_escape) {
+  if (is_printable_ascii(text)) return std::string(text);
   std::string result;
   while (!text.empty()) {
     const std::string_view start = text;
@@ -66,7 +68,16 @@ int take_code_point(std::string_view& text) {
   return code;
 }
 
+bool is_printable_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 bool is_utf8(std::string_view text) {
+  // ASCII is passed over eight bytes at a time.
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    if ((word & 0x8080808080808080) != 0) break;
+  }
   while (!text.empty())
     if (take_code_point(text) < 0) return false;
   return true;

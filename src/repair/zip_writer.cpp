@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <ctime>
 
+#include "wheelaudit/archive/libzip.hpp"
 #include "wheelaudit/archive/member_stream.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/repair/deflate.hpp"
@@ -47,10 +48,8 @@ struct PackedSource {
   int descriptor = -1;
 };
 
-using Archive = std::unique_ptr<zip_t, void (*)(zip_t*)>;
-
-Archive open_archive(const std::string& path, int flags) {
-  Archive archive(zip_open(path.c_str(), flags, nullptr), zip_discard);
+ZipHandle open_archive(const std::string& path, int flags) {
+  ZipHandle archive = open_zip(path, flags);
   if (!archive) throw Failure("cannot open " + path);
   return archive;
 }
@@ -123,8 +122,8 @@ void write_zip(const std::string& old_archive, const std::vector<NewMember>& mem
                const TemporaryFolder& folder, const std::string& name, int compression_level, Pool& pool) {
   const std::optional<std::time_t> fixed_time = source_date_epoch();
   std::deque<PackedSource> packed;
-  const Archive old = open_archive(old_archive, ZIP_RDONLY);
-  Archive archive = open_archive(folder.file(name), ZIP_CREATE | ZIP_TRUNCATE);
+  const ZipHandle old = open_archive(old_archive, ZIP_RDONLY);
+  ZipHandle archive = open_archive(folder.file(name), ZIP_CREATE | ZIP_TRUNCATE);
   const auto failure = [&] {
     return Failure{fmt::format("cannot write {}: {}", name, zip_strerror(archive.get()))};
   };

@@ -1,58 +1,83 @@
 #include "wheelaudit/scan/chunk_pipe.hpp"
 
-#include <array>
-
 namespace wheelaudit {
 
 // An offer can outlive the pipe, and then finds nothing to do.
 struct ChunkPipe::Shared {
-  // Consumes chunks until no more than `keep` are waiting.
+  struct Stage {
+    const std::function<void(Bytes)>* consume = nullptr;
+    std::atomic<size_t> consumed = 0;
+    std::mutex busy;
+    std::exception_ptr failure;
+  };
+
+  size_t waiting_for(const Stage& stage) const {
+    const size_t consumed = stage.consumed;
+    return pushed - consumed;
+  }
+
+  // Consumes the stage's next chunk, if it has one. The caller holds its lock.
+  bool step(Stage& stage) {
+    if (waiting_for(stage) == 0) return false;
+    try {
+      if (!stage.failure) (*stage.consume)(chunks[stage.consumed % depth]);
+    } catch (...) {
+      stage.failure = std::current_exception();
+    }
+    ++stage.consumed;
+    return true;
+  }
+
+  // One chunk for each stage that no other thread is in. False if there was nothing to do.
+  bool step_free_stages() {
+    bool stepped = false;
+    for (Stage& stage : stages)
+      if (const std::unique_lock lock(stage.busy, std::try_to_lock); lock && step(stage)) stepped = true;
+    return stepped;
+  }
+
+  // Returns when no more than `keep` chunks are waiting.
   void drain(size_t keep) {
-    while (pushed - consumed > keep) {
-      const std::scoped_lock lock(consuming);
-      if (pushed - consumed <= keep) return;
-      try {
-        if (!failure) (*consume)(chunks[consumed % depth]);
-      } catch (...) {
-        failure = std::current_exception();
+    for (Stage& stage : stages) {
+      while (waiting_for(stage) > keep) {
+        if (step_free_stages()) continue;
+        const std::scoped_lock lock(stage.busy);
+        if (waiting_for(stage) > keep) step(stage);
       }
-      ++consumed;
     }
   }
 
-  const std::function<void(Bytes)>* consume = nullptr;
+  std::array<Stage, std::tuple_size_v<Consumers>> stages;
   std::array<Bytes, depth> chunks;
   std::atomic<size_t> pushed = 0;
-  std::atomic<size_t> consumed = 0;
   std::atomic<bool> offered = false;
-  std::mutex consuming;
-  std::exception_ptr failure;
 };
 
-ChunkPipe::ChunkPipe(Pool* pool, std::function<void(Bytes)> consume)
-    : pool_(pool), consume_(std::move(consume)) {
+ChunkPipe::ChunkPipe(Pool* pool, Consumers consumers) : pool_(pool), consumers_(std::move(consumers)) {
   if (pool == nullptr) return;
   shared_ = std::make_shared<Shared>();
-  shared_->consume = &consume_;
+  for (size_t i = 0; i < consumers_.size(); ++i) shared_->stages[i].consume = &consumers_[i];
 }
 
 ChunkPipe::~ChunkPipe() {
   if (!shared_) return;
-  const std::scoped_lock lock(shared_->consuming);
-  shared_->consumed = shared_->pushed.load();
+  for (Shared::Stage& stage : shared_->stages) {
+    const std::scoped_lock lock(stage.busy);
+    stage.consumed = shared_->pushed.load();
+  }
 }
 
 void ChunkPipe::push(Bytes chunk) {
   if (!shared_) {
-    consume_(chunk);
+    for (const auto& consume : consumers_) consume(chunk);
     return;
   }
   Shared& shared = *shared_;
   shared.chunks[shared.pushed % depth] = chunk;
   ++shared.pushed;
-  if (shared.pushed - shared.consumed >= 2 && !shared.offered.exchange(true)) {
+  if (shared.waiting_for(shared.stages[0]) >= 2 && !shared.offered.exchange(true)) {
     pool_->offer([kept = shared_] {
-      kept->drain(0);
+      while (kept->step_free_stages()) continue;
       kept->offered = false;
     });
   }
@@ -62,8 +87,10 @@ void ChunkPipe::push(Bytes chunk) {
 void ChunkPipe::finish() {
   if (!shared_) return;
   shared_->drain(0);
-  const std::scoped_lock lock(shared_->consuming);
-  if (shared_->failure) std::rethrow_exception(shared_->failure);
+  for (Shared::Stage& stage : shared_->stages) {
+    const std::scoped_lock lock(stage.busy);
+    if (stage.failure) std::rethrow_exception(stage.failure);
+  }
 }
 
 }  // namespace wheelaudit

@@ -31,10 +31,9 @@ bool may_hold_gpu_containers(const Binary& binary) {
 }
 
 bool opens_libraries(std::string_view source) {
-  const auto has = [&](std::string_view word) {
-    return memmem(source.data(), source.size(), word.data(), word.size()) != nullptr;
-  };
-  return has("CDLL") || has("LoadLibrary") || has("dlopen") || has("load_library") || has("LD_LIBRARY_PATH");
+  constexpr std::array<std::string_view, 5> words{"CDLL", "LoadLibrary", "dlopen", "load_library",
+                                                  "LD_LIBRARY_PATH"};
+  return std::ranges::any_of(words, [&](std::string_view word) { return long_text_mentions(source, word); });
 }
 
 void read_elf_member(Source& source, Binary& binary, const File& file, ScanNotes& notes) {
@@ -59,12 +58,16 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scan
                   ScanNotes& notes) {
   constexpr size_t chunk_size = Scratch::chunk_size;
   Scratch& scratch = Scratch::of_this_thread();
+  const size_t at_once = !request.whole                                                 ? 4096
+                         : file.size <= scratch.head.span().size() && !request.dominant ? file.size
+                                                                                        : chunk_size;
   const std::span<std::uint8_t> first =
-      scratch.head.span().first(std::min<std::uint64_t>(file.size, request.whole ? chunk_size : 4096));
+      scratch.head.span().first(std::min<std::uint64_t>(file.size, at_once));
   content.read_next(first);
-  std::optional<Binary> binary = sniff(first, file.name());
-  if ((file.member.ends_with(".py") || as_text(first).starts_with("#!")) && opens_libraries(as_text(first)))
-    notes.loading_scripts.push_back({&file, std::string(as_text(first))});
+  std::optional<Binary> binary = sniff(first.first(std::min(first.size(), chunk_size)), file.name());
+  const std::string_view text = as_text(first).substr(0, chunk_size);
+  if ((file.member.ends_with(".py") || text.starts_with("#!")) && opens_libraries(text))
+    notes.loading_scripts.push_back({&file, std::string(text)});
   if (!binary && !request.whole) return;
 
   std::optional<GpuScanner> scanner;
@@ -76,12 +79,13 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scan
 
   Digest digest(request.algorithm);
   std::uint32_t crc = 0;
-  ChunkPipe pipe(request.dominant ? &context.pool : nullptr, [&](Bytes chunk) {
+  const auto hash = [&](Bytes chunk) { digest.update(chunk); };
+  const auto inspect = [&](Bytes chunk) {
     crc = update_crc(crc, chunk);
-    digest.update(chunk);
     if (scanner) scanner->feed(chunk);
     context.bytes_done.fetch_add(chunk.size(), std::memory_order_relaxed);
-  });
+  };
+  ChunkPipe pipe(request.dominant ? &context.pool : nullptr, {std::cref(hash), std::cref(inspect)});
   pipe.push(first);
   if (file.size > head.size() && scratch.ring.bytes().empty())
     scratch.ring = Buffer(ChunkPipe::depth * chunk_size);

@@ -10,7 +10,9 @@ namespace {
 
 // Takes one row from the start of `text`. A quoted field may hold commas and line breaks.
 Strings take_csv_row(std::string_view& text) {
-  Strings fields(1);
+  Strings fields;
+  fields.reserve(3);
+  fields.emplace_back();
   while (!text.empty()) {
     if (text[0] == '"' && fields.back().empty()) {
       for (bool doubled = true; doubled && !text.empty();) {

@@ -116,6 +116,6 @@ def compare(seeds, folder):
             tally.failed += not real.loads
             if (model["loads"], ours) != (real.loads, theirs):
                 tally.disagreements.append(
-                    f"seed {seed} on {system}: model {model['loads']} {model['load_order']}; real {real.message}"
+                    f"seed {seed} on {system}: model {model['loads']} {ours}; real {real.message}"
                 )
     return tally

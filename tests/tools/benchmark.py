@@ -69,7 +69,15 @@ def heading(*cells):
 
 
 def bench_check(_):
-    heading("wheel", "`check`, s", "floor, s", "over the floor", "`auditwheel show`, s", "times as fast", "peak RSS, MB")
+    heading(
+        "wheel",
+        "`check`, s",
+        "floor, s",
+        "over the floor",
+        "`auditwheel show`, s",
+        "times as fast",
+        "peak RSS, MB",
+    )
     speedups = []
     for wheel in (published(each["file"]) for each in table("benchmark")):
         check(wheel)

@@ -11,6 +11,7 @@ with tempfile.TemporaryDirectory() as folder:
     tally = graphs.compare(range(first, first + count), Path(folder).resolve())
 print(*tally.disagreements, sep="\n")
 print(
-    f"{count} graphs, {tally.loads} loads, {tally.failed} of them failed, {len(tally.disagreements)} disagreements"
+    f"{count} graphs, {tally.loads} loads, {tally.failed} of them failed,",
+    f"{len(tally.disagreements)} disagreements",
 )
 sys.exit(bool(tally.disagreements))

@@ -54,4 +54,12 @@ TEST_CASE("a view refuses reads past its end") {
   CHECK_THROWS_AS(view.c_string(0), Malformed);
 }
 
+TEST_CASE("a word is found at every offset of a long text") {
+  for (size_t at = 0; at < 400; ++at) {
+    std::string text(406, 'd');
+    CHECK(long_text_mentions(text.replace(at, 6, "dlopen"), "dlopen"));
+    CHECK_FALSE(long_text_mentions(text.replace(at, 6, "dlxpen"), "dlopen"));
+  }
+}
+
 }  // namespace wheelaudit

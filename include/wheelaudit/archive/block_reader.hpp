@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "wheelaudit/bytes/source.hpp"
 
 namespace wheelaudit {
@@ -14,13 +16,14 @@ class BlockReader {
       : file_(file), block_(block), end_(end) {}
 
   Source& file() { return file_; }
+  size_t capacity() const { return block_.size(); }
 
   // The bytes from `offset` on: at least `least` of them, unless the range ends first.
   std::span<std::uint8_t> at(std::uint64_t offset, size_t least) {
     if (offset >= end_) return {};
     if (offset < start_ || std::min(offset + least, end_) > start_ + held_) {
       start_ = offset;
-      held_ = std::min<std::uint64_t>(block_.size(), end_ - offset);
+      held_ = std::min<std::uint64_t>({block_.size(), std::max(least, block_size), end_ - offset});
       file_.copy(start_, block_.first(held_));
     }
     return block_.subspan(offset - start_, held_ - (offset - start_));

@@ -42,6 +42,7 @@ class MemberStream {
   void restore(Checkpoint& checkpoint);
 
  private:
+  bool inflate_at_once(std::span<std::uint8_t> out);
   size_t inflate(std::span<std::uint8_t> out);
   [[noreturn]] void fail(const std::string& reason);
 
@@ -52,6 +53,7 @@ class MemberStream {
   std::uint64_t data_offset_;
   std::uint64_t position_ = 0;
   std::uint64_t packed_position_ = 0;
+  bool inflated_at_once_ = false;
 };
 
 std::uint32_t update_crc(std::uint32_t crc, Bytes bytes);

@@ -39,6 +39,9 @@ inline bool mentions(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+// The same, many times as fast on a text of kilobytes. `part` is not empty.
+bool long_text_mentions(std::string_view text, std::string_view part);
+
 template <class Range, class Value>
 bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();

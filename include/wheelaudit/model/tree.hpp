@@ -87,6 +87,7 @@ struct Tree {
   std::vector<const File*> binaries;  // in member order
   std::unordered_map<std::string_view, const File*> by_path;
   std::unordered_set<std::string_view> folders;
+  bool has_doubled_paths = false;
 };
 
 }  // namespace wheelaudit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "wheelaudit/bytes/byte_view.hpp"
@@ -7,28 +8,30 @@
 
 namespace wheelaudit {
 
-// Passes chunks, in order, from the thread that inflates a member to whichever thread is free to hash
-// them. If none is, the inflating thread hashes them itself.
+// Passes chunks, in order, from the thread that inflates a member to each of its consumers. A free thread
+// runs the consumers. If none is free, or it falls behind, the inflating thread runs them too.
 class ChunkPipe {
  public:
   // No more than this many chunks wait, so the producer can cycle through as many buffers.
   static constexpr size_t depth = 8;
+  // They share no state, so two threads can run one each.
+  using Consumers = std::array<std::function<void(Bytes)>, 2>;
 
   // Without a pool, each chunk is consumed at once.
-  ChunkPipe(Pool* pool, std::function<void(Bytes)> consume);
+  ChunkPipe(Pool* pool, Consumers consumers);
   ChunkPipe(const ChunkPipe&) = delete;
   ChunkPipe& operator=(const ChunkPipe&) = delete;
   ~ChunkPipe();
 
   void push(Bytes chunk);
-  // Consumes what is left, and rethrows anything that the consumer threw.
+  // Consumes what is left, and rethrows anything that a consumer threw.
   void finish();
 
  private:
   struct Shared;
 
   Pool* pool_;
-  std::function<void(Bytes)> consume_;
+  Consumers consumers_;
   std::shared_ptr<Shared> shared_;
 };
 

@@ -20,7 +20,7 @@ struct Scratch {
   static constexpr size_t chunk_size = size_t{256} * 1024;
   static Scratch& of_this_thread();
 
-  Buffer packed{BlockReader::block_size};
+  Buffer packed{6 * chunk_size};
   Buffer head{16 * chunk_size};
   Buffer ring;
   InflateState inflate_state;

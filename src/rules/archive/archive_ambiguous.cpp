@@ -7,6 +7,7 @@ namespace wheelaudit {
 namespace {
 
 std::string name_fault(std::string_view name) {
+  if (is_printable_ascii(name)) return "";
   while (!name.empty()) {
     const int code = take_code_point(name);
     if (code < 0) return "the name is not UTF-8, which uv and PyPI refuse";
@@ -16,7 +17,7 @@ std::string name_fault(std::string_view name) {
 }
 
 std::string placement_fault(const Tree& tree, const File& file) {
-  if (const File* last = tree.find(file.path); last != &file) {
+  if (const File* last = tree.has_doubled_paths ? tree.find(file.path) : &file; last != &file) {
     if (last->member == file.member)
       return "the archive holds this name twice, and installers differ on which copy counts";
     if (last->digest != file.digest)

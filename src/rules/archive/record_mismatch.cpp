@@ -8,34 +8,69 @@ namespace wheelaudit {
 
 namespace {
 
+// Finds members by the names that RECORD gives them. RECORD mostly follows the archive's order, and then no
+// index is built.
+class MemberFinder {
+ public:
+  explicit MemberFinder(const Tree& tree) : files_(tree.files), in_order_(!tree.has_doubled_paths) {}
+
+  const File* find(std::string_view name) {
+    while (next_ < files_.size() && files_[next_].is_folder) ++next_;
+    if (in_order_ && next_ < files_.size() && files_[next_].member == name) return &files_[next_++];
+    if (by_name_.empty()) {
+      by_name_.reserve(files_.size());
+      for (const File& file : files_) by_name_[name_of(file)] = &file;
+    }
+    const auto found = by_name_.find(name);
+    if (found == by_name_.end()) return nullptr;
+    next_ = place_of(*found->second) + 1;
+    return found->second;
+  }
+
+  size_t place_of(const File& file) const { return static_cast<size_t>(&file - files_.data()); }
+
+  std::string_view name_of(const File& file) {
+    return mentions(file.member, "\\") ? slashed_.emplace_back(replace_all(file.member, "\\", "/"))
+                                       : file.member;
+  }
+
+ private:
+  std::span<const File> files_;
+  bool in_order_;
+  size_t next_ = 0;
+  std::unordered_map<std::string_view, const File*> by_name_;
+  std::deque<std::string> slashed_;
+};
+
 class RecordCheck {
  public:
-  RecordCheck(const Tree& tree, Findings& out) : installed_(tree.kind == InputKind::environment), out_(out) {
-    for (const File& file : tree.files)
-      by_member_[mentions(file.member, "\\") ? slashed_.emplace_back(replace_all(file.member, "\\", "/"))
-                                             : file.member] = &file;
-  }
+  RecordCheck(const Tree& tree, Findings& out)
+      : files_(tree.files), members_(tree), installed_(tree.kind == InputKind::environment), out_(out) {}
 
   void run(const Package& package) {
     const std::string own = join_path(package.dist_info, "RECORD");
     if (!package.record) {
-      if (!installed_ && !package.dist_info.empty() && !by_member_.contains(own))
+      if (!installed_ && !package.dist_info.empty() && members_.find(own) == nullptr)
         add(package, own, "RECORD is missing");
       return;
     }
     for (const std::string& fault : package.record->faults) add(package, own, fault);
-    std::unordered_set<std::string_view> listed_names;
+    std::vector<bool> is_listed(installed_ ? 0 : files_.size());
     for (const RecordRow& row : package.record->rows) {
-      listed_names.insert(row.member);
+      const File* file = members_.find(row.member);
+      if (file != nullptr && !installed_) is_listed[members_.place_of(*file)] = true;
       if (row.member != own)
-        check_row(package, row);
+        check_row(package, row, file);
       else if (!row.hash.empty() && !installed_)
         add(package, own, "RECORD gives a hash for itself, which cannot be right");
     }
     if (installed_) return;
-    for (const auto& [name, file] : by_member_)
-      if (!file->is_folder && !listed_names.contains(name) && name != own + ".jws" && name != own + ".p7s")
-        add(package, file->member, "the file is not listed in RECORD");
+    for (const File& file : files_) {
+      if (is_listed[members_.place_of(file)] || file.is_folder) continue;
+      const std::string_view name = members_.name_of(file);
+      if (members_.find(name) == &file && name != own + ".jws" && name != own + ".p7s")
+        add(package, file.member, "the file is not listed in RECORD");
+    }
   }
 
  private:
@@ -50,18 +85,17 @@ class RecordCheck {
         .distribution = installed_ ? package.name.project : ""});
   }
 
-  void check_row(const Package& package, const RecordRow& row) {
-    const auto found = by_member_.find(row.member);
+  void check_row(const Package& package, const RecordRow& row, const File* file) {
     // conda rewrites paths inside the files that it installs, and keeps its own list.
     if (installed_ && (row.hash.empty() || package.installer == "conda")) return;
     if (row.member.ends_with('/'))
       add(package, row.member, "RECORD lists a folder", Severity::warning);
-    else if (found == by_member_.end())
+    else if (file == nullptr)
       add(package, row.member,
           installed_ ? "RECORD lists the file, but it is gone"
                      : "RECORD lists the file, but the archive lacks it");
-    else if (!found->second->damaged)
-      check_content(package, row, *found->second);
+    else if (!file->damaged)
+      check_content(package, row, *file);
   }
 
   void check_content(const Package& package, const RecordRow& row, const File& file) {
@@ -75,7 +109,7 @@ class RecordCheck {
     } else if (!Digest::is_allowed(algorithm)) {
       add(package, file.member,
           fmt::format("RECORD uses '{}', but the hash must be sha256 or stronger", algorithm));
-    } else if (lower(stated) == to_hex(file.digest)) {
+    } else if (stated != actual && lower(stated) == to_hex(file.digest)) {
       if (!installed_)
         add(package, file.member,
             "the hash in RECORD is right, but is encoded as hex, not as URL-safe base64");
@@ -100,10 +134,10 @@ class RecordCheck {
     }
   }
 
+  std::span<const File> files_;
+  MemberFinder members_;
   bool installed_;
   Findings& out_;
-  std::unordered_map<std::string_view, const File*> by_member_;
-  std::deque<std::string> slashed_;
 };
 
 void check_records(const Subject& subject, Findings& out) {
