@@ -4,7 +4,9 @@ channels:
   - conda-forge
 dependencies:
   - actionlint
+  - clang-22=22.1.0
   - clang-tools=22.1.0
+  - lld=22.1.0
   - pip
   - python=3.12
   - shellcheck=0.11.0

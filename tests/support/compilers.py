@@ -20,7 +20,7 @@ def runpath(entries):
 
 
 def llvm():
-    return conda("llvm", "clang=22.1.0", "clang-tools=22.1.0", "lld=22.1.0") / "bin"
+    return DEPS / "test/bin"
 
 
 def cross_root(architecture):

@@ -4,8 +4,10 @@ What fails is written to tests/fuzz/cases/TARGET, where the tests replay it.
 """
 
 import os
+import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import conda_env
 from support.seeds import write_seeds
@@ -17,8 +19,9 @@ conda_env.ensure(
 )
 subprocess.run([ROOT / "scripts/build", "fuzz", "fuzz"], check=True)
 corpora = write_seeds(ROOT / "build/fuzz/corpus")
-failed = []
-for target in sys.argv[2:] or corpora:
+
+
+def fuzz(target):
     cases = ROOT / "tests/fuzz/cases" / target
     cases.mkdir(parents=True, exist_ok=True)
     limits = [
@@ -29,7 +32,13 @@ for target in sys.argv[2:] or corpora:
         "-print_final_stats=1",
     ]
     command = [ROOT / "build/fuzz/tests/fuzz", *limits, f"-artifact_prefix={cases}/", corpora[target]]
-    print(f"fuzzing {target}", flush=True)
-    if subprocess.run(command, env=os.environ | {"FUZZ_TARGET": target}).returncode != 0:
-        failed.append(target)
-sys.exit(f"failed: {' '.join(failed)}" if failed else 0)
+    done = subprocess.run(
+        command, env=os.environ | {"FUZZ_TARGET": target}, capture_output=True, text=True, errors="replace"
+    )
+    runs = re.findall(r"number_of_executed_units: (\d+)", done.stderr)
+    print(f"{target}: {' '.join(runs)} runs", done.stderr[-8000:] if done.returncode else "", flush=True)
+    return done.returncode == 0
+
+
+with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    sys.exit(not all(list(pool.map(fuzz, sys.argv[2:] or corpora))))
