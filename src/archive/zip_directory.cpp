@@ -3,6 +3,7 @@
 #include <zip.h>
 
 #include <numeric>
+#include <ranges>
 
 #include "wheelaudit/archive/libzip.hpp"
 #include "wheelaudit/model/errors.hpp"
@@ -118,8 +119,8 @@ void lay_out(ZipDirectory& directory, std::uint64_t directory_offset, std::vecto
   if (!std::ranges::is_sorted(entries, {}, &ZipEntry::offset))
     std::ranges::stable_sort(directory.by_offset, {}, [&](std::uint32_t i) { return entries[i].offset; });
   std::uint64_t next = directory_offset;
-  for (auto index = directory.by_offset.rbegin(); index != directory.by_offset.rend(); ++index) {
-    ZipEntry& entry = entries[*index];
+  for (const std::uint32_t index : directory.by_offset | std::views::reverse) {
+    ZipEntry& entry = entries[index];
     entry.end = next;
     if (entry.offset >= next || entry.packed_size > next - entry.offset) {
       entry.readable = false;

@@ -103,7 +103,8 @@ std::uint64_t parse_size(const std::string& text) {
   double number = 0;
   const bool whole = std::from_chars(digits.data(), digits.data() + digits.size(), number).ptr ==
                      digits.data() + digits.size();
-  if (!whole || !(number > 0 && number < 1e9) || !units.contains(unit))
+  const bool in_range = number > 0 && number < 1e9;
+  if (!whole || !in_range || !units.contains(unit))
     throw Failure(fmt::format("max-size takes a size such as 400MiB, not '{}'", text));
   return static_cast<std::uint64_t>(number * static_cast<double>(units.at(unit)));
 }

@@ -59,7 +59,7 @@ void check_key_depth(std::string_view text, const std::string& file) {
   size_t number = 0;
   for (const std::string_view line : split(text, '\n')) {
     ++number;
-    if (!trim(line).starts_with('#') && std::ranges::count(line, '.') > limits::nesting_depth * 8)
+    if (!trim(line).starts_with('#') && std::ranges::count(line, '.') / 8 > limits::nesting_depth)
       throw Failure(fmt::format("{}:{}: nested too deeply", file, number));
   }
 }

@@ -123,8 +123,8 @@ DynamicSection::DynamicSection(ElfImage& image, const ProgramHeader& segment) {
 }
 
 std::optional<std::uint64_t> DynamicSection::find(std::uint64_t tag) const {
-  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry)
-    if (entry->tag == tag) return entry->value;
+  for (const Entry& entry : entries_ | std::views::reverse)
+    if (entry.tag == tag) return entry.value;
   return std::nullopt;
 }
 

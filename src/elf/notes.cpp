@@ -27,7 +27,7 @@ void read_notes(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts) 
         image.read_at(segment.address, std::min(segment.file_size, 4 * limits::kib), "notes");
     for (ByteView note = image.view(bytes, "notes"); note.size() >= 16;) {
       const ByteView content = note.slice(round_up(std::uint64_t{12} + note.u32(0), alignment), note.u32(4));
-      if (note.text(12, note.u32(0)) == std::string_view("GNU", 4)) {
+      if (note.text(12, note.u32(0)) == std::string_view("GNU\0", 4)) {
         if (note.u32(8) == NT_GNU_ABI_TAG)
           facts.kernel_needed = {content.u32(4), content.u32(8), content.u32(12)};
         if (note.u32(8) == property_note && x86 && alignment == image.word_size())

@@ -92,9 +92,10 @@ std::string demangle(const std::string& symbol) {
   if (!text) return symbol;
   std::string name = replace_all(replace_all(text.get(), "__cxx11::", ""), "[abi:cxx11]", "");
   for (const std::string kind : {"string", "stringstream", "istringstream", "ostringstream"})
-    name = replace_all(name, "basic_" + kind + "<char, std::char_traits<char>, std::allocator<char> >", kind);
+    name = replace_all(
+        name, fmt::format("basic_{}<char, std::char_traits<char>, std::allocator<char> >", kind), kind);
   for (const std::string kind : {"istream", "ostream"})
-    name = replace_all(name, "basic_" + kind + "<char, std::char_traits<char> >", kind);
+    name = replace_all(name, fmt::format("basic_{}<char, std::char_traits<char> >", kind), kind);
   return name;
 }
 

@@ -65,7 +65,8 @@ std::string_view before(std::string_view text, std::string_view separators) {
 std::optional<std::uint64_t> parse_number(std::string_view text, int base) {
   std::uint64_t number = 0;
   const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, base);
+  const auto [stop, error] =
+      std::from_chars(text.data(), end, number, base);  // NOLINT(*-stringview-data-usage)
   if (error != std::errc() || stop != end) return std::nullopt;
   return number;
 }

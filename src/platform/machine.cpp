@@ -121,10 +121,10 @@ void describe_loader(const FileSystem& files, const std::string& root, Machine& 
 }
 
 PythonInstallation ask_python(const std::string& executable) {
-  const ProcessOutput output =
-      run_program({executable, "-I", "-S", "-c",
-                   "import sys; print('', sys.implementation.name, '%d.%d' % sys.version_info[:2], "
-                   "sys.abiflags, sys.executable, sep='\\n')"});
+  constexpr auto script =
+      "import sys; print('', sys.implementation.name, '%d.%d' % sys.version_info[:2], "
+      "sys.abiflags, sys.executable, sep='\\n')";
+  const ProcessOutput output = run_program({executable, "-I", "-S", "-c", script});
   const std::vector<std::string_view> lines = split(output.text, '\n');
   if (!output.succeeded || lines.size() < 5) return {};
   const auto answers = std::span(lines).last(5);

@@ -130,6 +130,7 @@ class Rewriter {
       draft_.add_text(script, shim_for(member), 0755);
     }
     std::vector<std::tuple<const Patch*, std::string, std::string>> jobs;
+    jobs.reserve(plan.patches.size());
     for (const auto& [member, patch] : plan.patches)
       jobs.emplace_back(&patch, files.contains(member) ? files[member] : draft_.check_out(member), member);
     context_.pool.for_each(jobs.size(), [&](size_t i) {

@@ -4,11 +4,10 @@
 #include <span>
 #include <string>
 
+#include "targets.hpp"
 #include "wheelaudit/bytes/byte_view.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/limits.hpp"
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size);
 
 int main(int argc, char** argv) {
   using namespace wheelaudit;

@@ -1,5 +1,7 @@
 // One fuzz target for each parser, and two for the whole audit. FUZZ_TARGET names the one to run.
 // A target may throw the errors that its caller handles, and nothing else.
+#include "targets.hpp"
+
 #include <cstdlib>
 #include <fstream>
 #include <map>

@@ -52,7 +52,8 @@ TEST_CASE("the facts equal LIEF's on the whole file") {
         not_found.push_back(symbol.name());
     }
     CHECK(imports == expected);
-    CHECK(not_found == Strings());
+    CAPTURE(not_found);
+    CHECK(not_found.empty());
     CHECK(facts.exports->defines(SymbolRequest("no_library_has_this")) == Answer::no);
   }
 }
