@@ -1,14 +1,11 @@
 #include "wheelaudit/config/configuration.hpp"
 
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/config/toml.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
-
-#define TOML_ENABLE_FORMATTERS 0
-#define TOML_MAX_NESTED_VALUES 64
-#include <toml++/toml.h>
 
 namespace wheelaudit {
 
@@ -74,6 +71,8 @@ std::optional<Configuration> parse_configuration(std::string_view bytes, const s
     document = toml::parse(text);
   } catch (const toml::parse_error& error) {
     throw Failure(fmt::format("{}: {}", place_of(file, error.source()), error.description()));
+  } catch (const Malformed& error) {
+    throw Failure(fmt::format("{}: {}", file, error.what()));
   }
   const toml::table* table = document["tool"]["wheelaudit"].as_table();
   if (table == nullptr && base_name(file) == "pyproject.toml") return std::nullopt;

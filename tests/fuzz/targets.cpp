@@ -28,16 +28,16 @@
 namespace wheelaudit {
 namespace {
 
-void render_in_every_format(const Result& result) {
+// One format for each input, because rendering costs more than the audit.
+void render(const Result& result, size_t choice) {
   const ReportOptions options{.verbosity = 1, .facts = true};
   Summary summary;
   summary.add(result);
-  for (const std::string& name : format_names()) {
-    Output output("/dev/null");
-    const std::unique_ptr<Report> report = find_format(name).make(output, options);
-    report->add(result);
-    report->finish(summary);
-  }
+  static const Strings names = format_names();
+  Output output("/dev/null");
+  const std::unique_ptr<Report> report = find_format(names[choice % names.size()]).make(output, options);
+  report->add(result);
+  report->finish(summary);
 }
 
 void audit_file(Bytes bytes, InputKind kind, const char* name, const RunSettings& settings) {
@@ -47,7 +47,7 @@ void audit_file(Bytes bytes, InputKind kind, const char* name, const RunSettings
   Pool pool(1);
   ScanContext context{pool};
   const auto tree = kind == InputKind::wheel ? scan_wheel(path, context) : scan_disk(path, kind, context);
-  render_in_every_format(Auditor({.settings = settings}, {}, context).audit(*tree, path));
+  render(Auditor({.settings = settings}, {}, context).audit(*tree, path), bytes.size());
 }
 
 void fuzz_wheel(Bytes bytes) {
@@ -102,7 +102,7 @@ void fuzz_profile(Bytes bytes) {
 
 void fuzz_results(Bytes bytes) {
   const SavedRun run = merge_runs({parse_saved_run(as_text(bytes), "results")});
-  render_in_every_format(run.results.front());
+  render(run.results.front(), bytes.size());
   render_comparisons(compare_releases(run.results, {run.results.back()}), "json");
 }
 

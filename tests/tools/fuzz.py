@@ -29,11 +29,16 @@ def fuzz(target):
         "-timeout=10",
         "-malloc_limit_mb=1024",
         "-verbosity=0",
+        "-print_funcs=0",
         "-print_final_stats=1",
     ]
     command = [ROOT / "build/fuzz/tests/fuzz", *limits, f"-artifact_prefix={cases}/", corpora[target]]
     done = subprocess.run(
-        command, env=os.environ | {"FUZZ_TARGET": target}, capture_output=True, text=True, errors="replace"
+        command,
+        env=os.environ | {"FUZZ_TARGET": target, "ASAN_OPTIONS": "malloc_context_size=2"},
+        capture_output=True,
+        text=True,
+        errors="replace",
     )
     runs = re.findall(r"number_of_executed_units: (\d+)", done.stderr)
     print(f"{target}: {' '.join(runs)} runs", done.stderr[-8000:] if done.returncode else "", flush=True)
