@@ -58,6 +58,10 @@ def test_nothing_to_audit_is_no_pass(tmp_path):
     assert "no file matches" in usage_error("check", tmp_path / "*.whl")
 
 
+def test_an_empty_value_does_not_take_the_next_argument(sound_wheel, false_wheel):
+    assert check("--library-path=", false_wheel, sound_wheel).status == 1
+
+
 def test_show_prints_facts_and_does_not_fail(sound_wheel, false_wheel):
     done = run("show", sound_wheel, false_wheel)
     assert done.returncode == 0

@@ -174,6 +174,14 @@ def test_a_runtime_that_is_opened_by_name():
     assert missing(plugin) - missing(plugin, published("nvidia_cuda_runtime_cu11")) == {"libcudart.so.11.0"}
 
 
+@pytest.mark.parametrize(
+    ("text", "opened"), [("libcudart.so.12", ["libcudart.so.12"]), ("libcudart.so.12NextString", [])]
+)
+def test_only_a_whole_name_counts_as_opened(site, text, opened):
+    extension(site, "-ldl", source=f'void *dlopen(); void *open(void) {{ return dlopen("{text}", 2); }}')
+    assert [each["name"] for each in check(pack(site)).binary("_ext.so")["opens"]] == opened
+
+
 def test_a_wheelhouse_is_not_mixed_up(site, tmp_path):
     suppliers = {}
     for version, symbols in [("1.0", "LEAF_1"), ("2.0", "LEAF_2"), ("3.0", "LEAF_3")]:

@@ -140,32 +140,33 @@ def test_an_install_prefix_is_one_tree(tmp_path):
     assert (check(tmp_path).errors, succeeds(*loader("2.17"), tool)) == ({"library-missing"}, False)
 
 
-@pytest.mark.slow
-def test_a_real_environment(venv):
-    wheels = [published("numpy-2.5.5-cp312-cp312-manylinux_2_27_x86_64"), published("scipy-1.18.1")]
-    output("uv", "pip", "install", "--no-cache", "--no-index", "--python", venv, *wheels)
-    imports = [venv / "bin/python", "-c", "import scipy.linalg"]
-    audit = check(venv)
-    assert (audit.status, audit["kind"], succeeds(*imports)) == (0, "environment", True), audit
-    bundled = next(venv.rglob("scipy.libs/libscipy_openblas*"))
-    bundled.write_bytes(bundled.read_bytes()[:100_000])
-    audit = check(venv)
-    assert (audit.errors, succeeds(*imports)) == ({"elf-corrupt", "record-mismatch"}, False)
-    assert {each["name"]: each["verdict"] for each in audit["distributions"]} == {
-        "numpy": "pass",
-        "scipy": "fail",
-    }
-    bundled.unlink()
-    assert (check(venv).errors, succeeds(*imports)) == ({"library-missing", "record-mismatch"}, False)
+def test_a_function_that_a_program_will_not_find(tmp_path):
+    needed = leaf(tmp_path / "libleaf.so.1")
+    tool = program(
+        tmp_path / "tool", "int leaf(void); int main(void) { return !leaf(); }", needed, runpath("$ORIGIN")
+    )
+    assert (check(tool).clean, succeeds(tool)) == (True, True)
+    leaf(needed, name="other")
+    assert (check(tool).errors, succeeds(tool)) == ({"symbol-undefined"}, False)
 
 
-def test_import_order_decides_between_two_packages(tmp_path, venv):
-    for name in ["one", "two"]:
-        site = tmp_path / name
-        bundled = leaf(site / name / "libshared.so.1", name=name)
-        library(site / name / "_ext.so", "int PyInit__ext(void) { return 0; }", bundled, rpath("$ORIGIN"))
-        unpack(pack(site, name=name), venv / "lib/python3.12/site-packages")
-    assert "order of imports" in check(venv).finding("library-shadowed")["message"]
+def test_a_plug_ins_host_may_define_a_newer_libc_function(tmp_path):
+    library(tmp_path / "plugin.so", "int strlcpy(); int run(void) { return strlcpy(); }")
+    assert check(tmp_path, "--target=rhel-8").errors == {"symbol-undefined"}
+    source = (
+        "void *dlopen(); int strlcpy() { return 0; } int main(int c, char **v) { return !dlopen(v[1], 2); }"
+    )
+    host = program(tmp_path / "host", source, "-rdynamic", "-ldl")
+    assert (
+        check(tmp_path, "--target=rhel-8").errors,
+        succeeds(*loader("2.28"), host, tmp_path / "plugin.so"),
+    ) == (set(), True)
+
+
+def test_binaries_beside_wheels_are_not_passed_over_in_silence(tmp_path):
+    leaf(tmp_path / "lib/libleaf.so.1")
+    pure_wheel(tmp_path / "share")
+    assert "libleaf.so.1, are passed over" in check(tmp_path).stderr
 
 
 @pytest.mark.slow

@@ -200,6 +200,14 @@ def test_a_script_moves_behind_a_shim(site, tmp_path, venv):
     assert succeeds(venv / "bin/tool")
 
 
+def test_a_data_file_cannot_reach_into_every_pythons_site_packages(site, tmp_path):
+    library(site / "demo-1.0.data/data/lib/libuser.so", "", leaf(tmp_path / "system/libleaf.so.1"))
+    options = ["--ldpaths", tmp_path / "system"]
+    status, message = refusal("repair", pack(site, "py3-none-linux_x86_64"), tmp_path / "none", *options)
+    assert (status, "differs between Pythons" in message) == (2, True)
+    assert check(rewrite("repair", pack(site, LINUX), *options)).binary("libuser.so")["loads"]
+
+
 def test_the_sbom_names_the_owning_package(site):
     owned = next(Path("/usr/lib").glob("x86_64-linux-gnu/libbz2.so.1.0"), None) or pytest.skip(
         "needs Debian's libbz2"

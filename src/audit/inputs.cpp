@@ -38,15 +38,17 @@ bool starts_as_elf(const std::string& path) {
 }
 
 // Links to wheels count. Links to folders are not followed, so no loop can arise.
-void find_wheels(const std::string& folder, std::vector<Input>& wheels, std::vector<Input>& unreadable) {
+void find_wheels(const std::string& folder, std::vector<Input>& wheels, std::vector<Input>& unreadable,
+                 std::string& binary) {
   try {
     for (const FolderEntry& entry : list_folder(folder)) {
       const std::string path = join_path(folder, entry.name);
       if (entry.type != FileType::folder) {
         if (entry.name.ends_with(".whl")) wheels.push_back({path});
+        if (binary.empty() && (is_shared_object_name(entry.name) || folder.ends_with("/bin"))) binary = path;
       } else if (!entry.name.starts_with(".wheelaudit-") &&
                  entry.name != "ensurepip") {  // every Python carries pip's wheel
-        find_wheels(path, wheels, unreadable);
+        find_wheels(path, wheels, unreadable, binary);
       }
     }
   } catch (const Failure& error) {
@@ -54,18 +56,24 @@ void find_wheels(const std::string& folder, std::vector<Input>& wheels, std::vec
   }
 }
 
-void add_folder(const std::string& path, std::vector<Input>& inputs) {
+void add_folder(const std::string& path, std::vector<Input>& inputs,
+                const std::function<void(const std::string&)>& passed_over) {
   if (is_environment(path)) {
     inputs.push_back({path, InputKind::environment});
     return;
   }
   const size_t before_search = inputs.size();
   std::vector<Input> unreadable;
-  find_wheels(path, inputs, unreadable);
-  if (inputs.size() == before_search)
+  std::string binary;
+  find_wheels(path, inputs, unreadable, binary);
+  if (inputs.size() == before_search) {
     inputs.push_back({path, InputKind::directory});
-  else
-    append(inputs, unreadable);
+    return;
+  }
+  append(inputs, unreadable);
+  if (!binary.empty())
+    passed_over(
+        fmt::format("{} holds wheels, so its other files, such as {}, are passed over", path, binary));
 }
 
 void add_path(const std::string& path, std::vector<Input>& inputs,
@@ -73,11 +81,11 @@ void add_path(const std::string& path, std::vector<Input>& inputs,
   const FileType type = type_of(path);
   try {
     if (type == FileType::folder)
-      add_folder(path, inputs);
+      add_folder(path, inputs, passed_over);
     else if (path.ends_with(".whl"))
       inputs.push_back({path});
     else if (type == FileType::regular && accompanies_wheels(path))
-      passed_over(path);
+      passed_over(path + ": not a wheel; passed over");
     else if (starts_as_elf(path))
       inputs.push_back({path, InputKind::elf});
     else

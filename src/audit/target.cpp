@@ -62,7 +62,7 @@ void Target::find_distribution_named(const std::string& text) {
   const std::string_view name = before(text, "/");
   distribution_ = canonical_distribution(name);
   if (distribution_.empty()) {
-    if (text.ends_with(".json") || text.starts_with('/') || text.starts_with('.'))
+    if (mentions(text, ".js") || text.starts_with('/') || text.starts_with('.'))
       throw Failure(text + ": no such profile");
     Strings names = distribution_names();
     names.emplace_back("host");

@@ -52,8 +52,7 @@ std::vector<Input> inputs_of(const CheckArguments& arguments) {
       if (!path.empty()) paths.emplace_back(path);
     }
   }
-  std::vector<Input> inputs =
-      collect_inputs(paths, [](const std::string& path) { complain(path + ": not a wheel; passed over"); });
+  std::vector<Input> inputs = collect_inputs(paths, complain);
   if (inputs.empty()) throw Failure("nothing to audit: give a wheel, an ELF file or a folder");
   return inputs;
 }

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/platform/profile.hpp"
 
@@ -34,6 +35,10 @@ void add_host_command(CLI::App& program) {
     if (real_path(arguments->request.root) == "/")
       folders.push_back(replace_all(environment_variable("LD_LIBRARY_PATH"), ";", ":"));
     arguments->request.library_path = parse_folders(folders);
+    for (const std::string& folder : parse_folders(arguments->library_path).value_or(Strings()))
+      if (type_of(folder) != FileType::folder &&
+          type_of(arguments->request.root + folder) != FileType::folder)
+        complain(fmt::format("--library-path {}: no such folder", folder));
     const std::string profile = capture_profile(arguments->request, arguments->name);
     Output output(arguments->output);
     output.write(profile);

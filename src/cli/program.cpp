@@ -38,13 +38,27 @@ std::string spelling_hint(const CLI::App& program) {
                      unknown[0], did_you_mean(before(unknown[0], "="), known));
 }
 
+// CLI11 wants them last first. It would give `--option=`, as from an empty variable, the next one as its
+// value.
+Strings arguments_for_parser(int argc, const char* const* argv) {
+  Strings arguments;
+  for (const std::string_view argument : std::span(argv, argv + argc).subspan(std::min(argc, 1))) {
+    if (argument.starts_with("--") && argument.find('=') == argument.size() - 1)
+      append(arguments, {std::string(before(argument, "=")), ""});
+    else
+      arguments.emplace_back(argument);
+  }
+  std::ranges::reverse(arguments);
+  return arguments;
+}
+
 int parse_and_run(int argc, const char* const* argv) {
   CLI::App program(
       "Tells whether a wheel is whole, and whether it will load where its tag says or on a given machine.",
       "wheelaudit");
   Session session;
   program.set_version_flag("-V,--version", "wheelaudit " WHEELAUDIT_VERSION);
-  program.add_flag("-v,--verbose", session.verbosity, "Say more");
+  program.add_flag("-v,--verbose", session.verbosity, "Say more")->option_text(" ");
   program.require_subcommand(1);
   program.get_formatter()->enable_footer_formatting(false);
   program.get_formatter()->column_width(34);
@@ -58,7 +72,7 @@ int parse_and_run(int argc, const char* const* argv) {
   add_manual_commands(program);
   program.footer(program_examples);
   try {
-    program.parse(argc, argv);
+    program.parse(arguments_for_parser(argc, argv));
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     program.exit(request, text, text);

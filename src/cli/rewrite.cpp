@@ -68,8 +68,7 @@ int run_rewrite(RewriteArguments& arguments, bool repair) {
   if (arguments.options.plat == "auto") arguments.options.plat.clear();
   Pool pool(parse_jobs(arguments.jobs));
   ScanContext context{pool};
-  const std::vector<Input> inputs = collect_inputs(
-      arguments.wheels, [](const std::string& path) { complain(path + ": not a wheel; passed over"); });
+  const std::vector<Input> inputs = collect_inputs(arguments.wheels, complain);
   if (inputs.empty()) throw Failure("there is no wheel to rewrite");
   int status = 0;
   for (const Input& input : inputs) {
@@ -86,7 +85,8 @@ int run_rewrite(RewriteArguments& arguments, bool repair) {
       tell_refusal(input.path, refusal);
       status = std::max(status, repair && refusal.stage != Refused::Stage::input ? 2 : 1);
     } catch (const Failure& error) {
-      complain(error.what());
+      complain(mentions(error.what(), input.path) ? error.what()
+                                                  : fmt::format("{}: {}", input.path, error.what()));
       status = 2;
     }
   }

@@ -29,8 +29,11 @@ void add_settings(CLI::App& command, const std::vector<Setting>& settings) {
     const std::string help(setting.help);
     const std::string value_name(setting.value_name);
     if (const auto* flag = std::get_if<bool*>(&setting.value))
-      command.add_flag(names, **flag, help)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-    if (const auto* count = std::get_if<int*>(&setting.value)) command.add_flag(names, **count, help);
+      command.add_flag(names, **flag, help)
+          ->option_text(" ")
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    if (const auto* count = std::get_if<int*>(&setting.value))
+      command.add_flag(names, **count, help)->option_text(" ");
     if (const auto* text = std::get_if<std::string*>(&setting.value))
       command.add_option(names, **text, help)
           ->option_text(value_name)

@@ -113,7 +113,9 @@ bool GpuScanner::step_at_candidate(const ByteView& rest) {
 void GpuScanner::note_names(std::string_view text) {
   if (text.starts_with("lib") && library_names_.size() < most_names) {
     const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_name_character));
-    if (is_shared_object_name(name)) library_names_.emplace(name);
+    // Rust and Go strings have no end mark, and run into each other.
+    const std::string_view version = name.substr(std::min(name.size(), name.find(".so") + 3));
+    if (is_shared_object_name(name) && std::ranges::none_of(version, is_letter)) library_names_.emplace(name);
   }
   if (text.substr(stub_offset).starts_with(stub_suffix) && stubs_.size() < most_names) {
     const std::string_view head = text.substr(0, stub_offset);

@@ -137,7 +137,7 @@ void Binder::look_up(Load& load, int requester, const Import& import,
     load.missing_symbols.push_back(missing);
 }
 
-void Binder::bind(Load& load, const LoadedNames& names) {
+void Binder::bind(Load& load, const LoadedNames& names, bool python_is_exact) {
   for (auto index = static_cast<int>(load.first); std::cmp_less(index, load.objects.size()); ++index) {
     const Object& object = load.at(index);
     if (!object.file->is_native()) continue;
@@ -147,6 +147,10 @@ void Binder::bind(Load& load, const LoadedNames& names) {
       add_unique(load.static_tls_owners, index);
     for (const Import* import : memo_for(load, object, providers).unsettled)
       look_up(load, index, *import, providers);
+    if (!python_is_exact || std::cmp_not_equal(index, load.first)) continue;
+    for (const Import& import : object.file->elf()->imports)
+      if (import.need < 0 && import.relocated && is_python_symbol(import.name))
+        look_up(load, index, import, providers);
   }
   if (load.role == Role::program) load.static_tls_owners.clear();
   refuse_static_tls(load, platform_.traits);

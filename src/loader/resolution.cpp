@@ -210,6 +210,17 @@ class Resolver {
            (any_libc || elf.libc() == platform_.traits.libc);
   }
 
+  // Only in an environment is it certain which interpreter imports a module.
+  bool is_for_this_python(const File& module) const {
+    const Tree& tree = scene_.tree();
+    return is_within(module.path, tree.site_packages) && environment_imports(tree, module) == Answer::yes &&
+           std::ranges::any_of(python_->load.objects, [](const Object& object) {
+             const ElfFacts* elf = object.file->elf();
+             return elf != nullptr && elf->exports &&
+                    elf->exports->defines(SymbolRequest("Py_Initialize")) == Answer::yes;
+           });
+  }
+
   void load(const File& entry, Role role) {
     if (role != Role::program && !python_) python_.emplace(start_python(scene_, platform_));
     Process process = role == Role::program ? Process(scene_, platform_) : *python_;
@@ -218,7 +229,8 @@ class Resolver {
       process.start(entry, true);
     else
       process.dlopen(entry);
-    if (binding_ == Binding::symbols) binder_.bind(process.load, process.names);
+    if (binding_ == Binding::symbols)
+      binder_.bind(process.load, process.names, role == Role::extension && is_for_this_python(entry));
     for (const Object& object : process.load.added()) {
       reached_.insert(object.file);
       for (const Dependency& dependency : object.dependencies) reached_sonames_.insert(dependency.name);

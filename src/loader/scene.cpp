@@ -41,7 +41,7 @@ Scene::Scene(const Tree& tree, std::vector<const Tree*> siblings, const FileSour
 }
 
 Found Scene::open_in_wheels(const std::string& path) const {
-  const bool any_python = mentions(tree_.site_packages, "python3.X");
+  const bool any_python = mentions(tree_.site_packages, Tree::any_python);
   Found found = look_in(tree_, any_python ? under_python_of(tree_, path) : path);
   for (const Tree* sibling : siblings_)
     if (found.status == Found::Status::absent) found = look_in(*sibling, under_python_of(*sibling, path));

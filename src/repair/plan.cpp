@@ -115,8 +115,13 @@ class Planner {
         return !entry.starts_with("$ORIGIN") && !entry.starts_with("${ORIGIN}");
       });
     }
-    add_unique(*patch.search_path,
-               origin_entry(installed_path(member_of(file), tree_.site_packages), folder));
+    const std::string entry = origin_entry(installed_path(member_of(file), tree_.site_packages), folder);
+    if (mentions(entry, Tree::any_python))
+      throw Failure(
+          fmt::format("cannot repair: {} installs outside site-packages and needs {} inside it, but the way "
+                      "there differs between Pythons; tag the wheel for one Python, or pass --exclude {}",
+                      file.member, old_name, old_name));
+    add_unique(*patch.search_path, entry);
   }
 
   // Returns the library's new name.

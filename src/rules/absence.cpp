@@ -47,6 +47,9 @@ class AbsenceJudge {
                  ? unreachable(*copy)
                  : external(Severity::note,
                             fmt::format("which {} supplies if it is loaded first", project_of(*copy)));
+    if (const File* installed = preloadable_copy(load_, library_))
+      return external(Severity::warning,
+                      fmt::format("which Python code may load first, from {}", installed->member));
     if (requester_.origin == File::Origin::input && !mentions(library_.name, "/"))
       if (auto absence = left_to_a_package()) return *absence;
     if (site_ != nullptr) return left_to_the_site();
@@ -159,10 +162,24 @@ class AbsenceJudge {
     return library_.uncertain && library_.nearby.empty() ? unknown() : missing(help);
   }
 
+  // In an environment, a package that opens libraries itself may take one that it does not declare.
+  const File* preloadable_copy(const Load& load, const MissingLibrary& library) const {
+    const Package* package = load.entry().package;
+    if (subject_.tree.kind != InputKind::environment || load.role == Role::program || package == nullptr)
+      return nullptr;
+    for (const File* copy : subject_.scene.named(library.name))
+      if (parent_of(copy->member) == "lib" && script_mentioning(subject_.tree, "CDLL", package) != nullptr)
+        return copy;
+    return nullptr;
+  }
+
   // A package may ship one build of a module for each MPI, and pick one as it is imported.
   const File* working_alternative() const {
     for (const Load& other : resolution_.loads)
-      if (&other != &load_ && are_alternatives(load_, other) && other.missing_libraries.empty())
+      if (&other != &load_ && are_alternatives(load_, other) &&
+          std::ranges::all_of(other.missing_libraries, [&](const MissingLibrary& library) {
+            return preloadable_copy(other, library) != nullptr;
+          }))
         return &other.entry();
     return nullptr;
   }
@@ -307,7 +324,7 @@ Absence classify_absence(const Subject& subject, Platform::Kind platform, const 
 
 void report_absences(const Judgement& judgement, Absence::Kind kind, Findings& out) {
   std::set<std::tuple<const File*, std::string, Role>> seen;
-  std::map<std::string, std::vector<size_t>> by_reason;
+  std::map<std::pair<const Package*, std::string>, std::vector<size_t>> by_reason;
   for (const Load& load : judgement.resolution.loads) {
     for (const MissingLibrary& library : load.missing_libraries) {
       if (!seen.emplace(load.at(library.requester).file, library.name, load.role).second) continue;
@@ -315,11 +332,11 @@ void report_absences(const Judgement& judgement, Absence::Kind kind, Findings& o
           classify_absence(judgement, judgement.platform.kind, judgement.resolution, load, library);
       if (absence.kind != kind) continue;
       if (absence.reason.empty()) absence.reason = missing_reason(judgement, absence.severity);
-      by_reason[absence.reason].push_back(out.size());
+      by_reason[{load.blame(load.at(library.requester)).package, absence.reason}].push_back(out.size());
       out.push_back(describe_absence(judgement, load, library, std::move(absence)));
     }
   }
-  for (const auto& [reason, findings] : by_reason) tell_together(kind, reason, findings, out);
+  for (const auto& [key, findings] : by_reason) tell_together(kind, key.second, findings, out);
 }
 
 }  // namespace wheelaudit

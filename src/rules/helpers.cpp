@@ -139,7 +139,8 @@ Finding describe_foreign(const Judgement& judgement, const File& file, std::stri
             .help = "leave it out"};
   return {.member = file.member,
           .message = std::move(message),
-          .help = "build it for this platform, or correct the tag"};
+          .help = judgement.tree.is_on_disk() ? "use a build for this machine"
+                                              : "build it for this platform, or correct the tag"};
 }
 
 bool is_meant_for(const Judgement& judgement) {

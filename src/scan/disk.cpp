@@ -1,5 +1,6 @@
 #include "wheelaudit/scan/disk.hpp"
 
+#include <filesystem>
 #include <map>
 
 #include "wheelaudit/bytes/files.hpp"
@@ -79,7 +80,11 @@ void read_distribution(const std::string& folder, Tree& tree, Listing& listing) 
   }
   if (const auto text = read_if_present(folder + "/WHEEL")) package.wheel = parse_headers(*text);
   recover_name(package);
-  package.installer = trim(read_if_present(folder + "/INSTALLER").value_or(""));
+  const std::string installer(trim(read_if_present(folder + "/INSTALLER").value_or("")));
+  const bool in_managed_place =
+      is_within(folder, "/usr/lib") || type_of(tree.root + "/conda-meta") == FileType::folder;
+  package.is_managed = installer.empty() ? in_managed_place
+                                         : contains(std::array{"conda", "debian", "dpkg", "rpm"}, installer);
   const auto text = read_if_present(folder + "/RECORD", limits::record_file);
   if (!text) return;
 
@@ -112,6 +117,16 @@ void read_distributions(Tree& tree, Listing& listing) {
   }
   if (const std::string_view folder = base_name(parent_of(tree.site_packages)); folder.starts_with("python"))
     tree.python = Version::parse(before(folder.substr(6), "t"));
+}
+
+// Empty if `path` is no symbolic link.
+std::string end_of_links(const std::string& path) {
+  constexpr int most_links = 40;
+  std::filesystem::path end = path;
+  std::error_code error;
+  for (int step = 0; step < most_links && is_symlink(end, error); ++step)
+    end = end.parent_path() / read_symlink(end, error);
+  return end == path ? "" : end.string();
 }
 
 void scan_files(Tree& tree, const Listing& listing, ScanContext& context) {
@@ -158,6 +173,9 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
     listing.files[join_path(tree->root, base_name(path))];
   else
     walk(tree->root, *tree, listing);
+  if (const std::string python = tree->root + "/bin/python";
+      kind == InputKind::environment && type_of(python) == FileType::absent)
+    tree->lost_python = end_of_links(python);
   read_distributions(*tree, listing);
   scan_files(*tree, listing, context);
   return tree;

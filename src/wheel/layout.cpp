@@ -8,8 +8,8 @@ namespace wheelaudit {
 std::string site_packages_of(const WheelName& name) {
   const std::vector<PythonTag> tags = name.python_tags();
   const bool exact = tags.size() == 1 && tags[0].implementation == "cp" && !tags[0].is_stable_abi();
-  return fmt::format("{}/lib/python{}/site-packages", Tree::wheel_prefix,
-                     exact ? tags[0].version.text() : "3.X");
+  return fmt::format("{}/lib/{}/site-packages", Tree::wheel_prefix,
+                     exact ? "python" + tags[0].version.text() : std::string(Tree::any_python));
 }
 
 std::string_view data_scheme_of(std::string_view member) {

@@ -50,6 +50,19 @@ bool is_extension_module(const File& file) {
   return module.is_tagged() && !module.name.starts_with("lib");
 }
 
+Answer environment_imports(const Tree& tree, const File& module) {
+  const std::string abi = ModuleName(module.path).abi;
+  if (tree.kind != InputKind::environment || tree.python.empty()) return Answer::unknown;
+  if (abi == "abi3") return Answer::yes;
+  if (!abi.starts_with("cpython-")) return Answer::unknown;
+  const std::string_view build = before(std::string_view(abi).substr(8), "-");
+  const bool free_threaded = parent_of(tree.site_packages).ends_with('t');
+  return before(build, "tdmu") == replace_all(tree.python.text(), ".", "") &&
+                 mentions(build, "t") == free_threaded
+             ? Answer::yes
+             : Answer::no;
+}
+
 Strings importable_abis(const PythonTag& python, const PlatformTag& platform) {
   const bool windows = platform.system == PlatformTag::System::windows;
   const std::string triplet = triplet_pattern(python, platform);

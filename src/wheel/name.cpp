@@ -32,7 +32,7 @@ bool is_made_of_words(std::string_view text) {
 std::string find_name_fault(const std::vector<std::string_view>& parts) {
   if (parts.size() != 5 && parts.size() != 6)
     return fmt::format(
-        "it has {} parts between hyphens, where NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM has 5 or 6",
+        "NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM has 5 or 6 parts between hyphens, and it has {}",
         parts.size());
   if (!is_made_of_words(parts[0]) || mentions(parts[0], "__") || !is_alphanumeric(parts[0].front()) ||
       !is_alphanumeric(parts[0].back()))

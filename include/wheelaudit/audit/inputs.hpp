@@ -13,7 +13,7 @@ struct Input {
 };
 
 // Turns arguments into inputs, in order: globs and folders of wheels become their matches. `passed_over`
-// hears of each sdist or signature.
+// gets a message for each sdist, signature or other file that is left out.
 std::vector<Input> collect_inputs(const Strings& arguments,
                                   const std::function<void(const std::string&)>& passed_over);
 

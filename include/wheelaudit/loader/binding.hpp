@@ -12,7 +12,8 @@ class Binder {
   explicit Binder(const Platform& platform) : platform_(platform) {}
 
   // Fills in the missing versions and symbols of a load whose libraries have been searched for.
-  void bind(Load& load, const LoadedNames& names);
+  // Python's own symbols are taken on trust, unless `python_is_exact`.
+  void bind(Load& load, const LoadedNames& names, bool python_is_exact);
 
  private:
   // Most imports are defined by a direct dependency, and a file has the same ones in most loads.

@@ -71,7 +71,8 @@ struct Package {
   std::optional<Record> record;
   std::optional<std::string> entry_points;
   std::vector<Requirement> requirements;
-  std::string installer;
+  bool is_managed =
+      false;  // conda or the system changes files after RECORD is written, and keeps its own list
 };
 
 }  // namespace wheelaudit

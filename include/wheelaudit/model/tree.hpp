@@ -67,6 +67,8 @@ struct LoadingScript {
 struct Tree {
   // Wheels are installed under this imaginary folder.
   static constexpr std::string_view wheel_prefix = "/<prefix>";
+  // Its folder under lib, for a wheel that serves more than one Python.
+  static constexpr std::string_view any_python = "python3.X";
 
   // Call once `files` is complete, and after any change to it.
   void index();
@@ -77,8 +79,9 @@ struct Tree {
   InputKind kind = InputKind::wheel;
   std::string root;
   std::string site_packages;
-  Version python;       // of an environment
-  bool listed = false;  // false if not even the list of files could be read
+  Version python;           // of an environment
+  std::string lost_python;  // where its bin/python points, if nothing is there
+  bool listed = false;      // false if not even the list of files could be read
   std::vector<File> files;
   std::vector<std::unique_ptr<Package>> packages;
   std::vector<LoadingScript> loading_scripts;

@@ -21,6 +21,9 @@ struct ModuleName {
 // A file that `import` would load.
 bool is_extension_module(const File& file);
 
+// Whether an environment's own CPython takes the module's suffix.
+Answer environment_imports(const Tree& tree, const File& module);
+
 // The ABI parts of the suffixes that an interpreter searches, as patterns. Empty if they are not known.
 Strings importable_abis(const PythonTag& python, const PlatformTag& platform);
 

@@ -86,8 +86,7 @@ class RecordCheck {
   }
 
   void check_row(const Package& package, const RecordRow& row, const File* file) {
-    // conda rewrites paths inside the files that it installs, and keeps its own list.
-    if (installed_ && (row.hash.empty() || package.installer == "conda")) return;
+    if (installed_ && (row.hash.empty() || package.is_managed)) return;
     if (row.member.ends_with('/'))
       add(package, row.member, "RECORD lists a folder", Severity::warning);
     else if (file == nullptr)

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/rules/helpers.hpp"
@@ -8,7 +10,7 @@ namespace {
 
 void check_openings(const Judgement& judgement, Findings& out) {
   if (!is_meant_for(judgement)) return;
-  std::vector<size_t> warnings;
+  std::map<const Package*, std::vector<size_t>> warnings;
   for (const Opening& opening : judgement.openings) {
     const std::string& name = opening.library.names[0];
     const SiteLibrary* site = find_site_library(name);
@@ -29,7 +31,7 @@ void check_openings(const Judgement& judgement, Findings& out) {
     if (broken)
       help = fmt::format("{} {} breaks the requirement {}", requirement->project, unsuitable->second,
                          requirement->text);
-    if (!will_come) warnings.push_back(out.size());
+    if (!will_come) warnings[opening.file->package].push_back(out.size());
     out.push_back(
         {.severity = will_come ? Severity::note : Severity::warning,
          .member = opening.file->member,
@@ -40,9 +42,11 @@ void check_openings(const Judgement& judgement, Findings& out) {
          .help = will_come ? "" : help,
          .details = {{"library", name}, {"inferred", true}, {"inferred_from", opening.library.evidence}}});
   }
-  const std::string headline = fmt::format("it may open {} (inferred), which will not be found on {}",
-                                           listed(libraries_of(out, warnings), 16), judgement.platform.name);
-  for (const size_t index : warnings) out[index].headline = headline;
+  for (const auto& [package, indices] : warnings) {
+    const std::string headline = fmt::format("it may open {} (inferred), which will not be found on {}",
+                                             listed(libraries_of(out, indices), 16), judgement.platform.name);
+    for (const size_t index : indices) out[index].headline = headline;
+  }
 }
 
 }  // namespace

@@ -7,6 +7,17 @@ namespace {
 void check_interpreters(const Judgement& judgement, Findings& out) {
   const Platform& platform = judgement.platform;
   if (platform.kind == Platform::Kind::any_linux) return;
+  if (const std::string& python = judgement.tree.lost_python; !python.empty()) {
+    // The environment may be meant for another machine, which a profile shows only in part.
+    const Found found = platform.open(python);
+    if (found.file == nullptr)
+      out.push_back(
+          {.severity = found.status == Found::Status::unknown ? Severity::warning : Severity::error,
+           .member = "bin/python",
+           .message = fmt::format("it links to {}, which was not found on {}", python, platform.name),
+           .help = "make the environment again, with a Python that is installed",
+           .details = {{"interpreter", python}}});
+  }
   for (const Load& load : judgement.resolution.loads) {
     if (load.interpreter_found == Answer::yes) continue;
     const std::string& interpreter = load.entry().elf()->interpreter;
@@ -29,7 +40,8 @@ extern const Rule interpreter_missing{
     .severity = "error; warning if a profile did not capture its folder",
     .explanation =
         "The kernel opens the path in PT_INTERP as it stands. A program built in a prefix with its own "
-        "glibc, such as Nix or a CVMFS stack, does not start where that prefix is absent.",
+        "glibc, such as Nix or a CVMFS stack, does not start where that prefix is absent. Nor does an "
+        "environment whose Python is gone.",
     .check_platform = check_interpreters};
 
 }  // namespace wheelaudit

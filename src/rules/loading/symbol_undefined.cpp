@@ -69,20 +69,18 @@ class UndefinedSymbols {
       return {Severity::error,
               "needs versioned symbols from a library that has no versions, which aborts glibc before 2.41",
               "ship the library that it was linked against"};
-    const Severity certain = missing.lazy ? Severity::warning : Severity::error;
+    if (missing.cause == MissingSymbol::Cause::not_in_named_library)
+      return {Severity::error,
+              "needs symbols that the library named for them lacks, which glibc before 2.30 refuses",
+              "ship the library that it was linked against"};
+    const File* definer = member_defining(name, file);
     const Version release = libc_release_with(name, traits_.libc, *traits_.architecture);
-    if (missing.import->need < 0 && release > traits_.version)
-      return {certain,
+    if (missing.import->need < 0 && release > traits_.version && definer == nullptr)
+      return {Severity::error,
               fmt::format("uses symbols from {} {}, but {} has {}", name_of(traits_.libc), release.text(),
                           judgement_.platform.name, traits_.version.text()),
               "build on the oldest system that it should run on, and link with -Wl,--no-undefined"};
-    if (missing.cause == MissingSymbol::Cause::not_in_named_library)
-      return {certain, "needs symbols that the library named for them lacks, which glibc before 2.30 refuses",
-              "ship the library that it was linked against"};
-    if (missing.lazy)
-      return {Severity::warning, "calls functions that nothing defines, and will stop if it reaches one",
-              "link the library that defines them"};
-    if (const File* definer = member_defining(name, file))
+    if (definer != nullptr)
       return {Severity::warning,
               fmt::format("uses symbols of {}, and loads only if that is in the global scope first",
                           definer->member),
@@ -90,7 +88,9 @@ class UndefinedSymbols {
     if (const std::string doubt = other_source(load, missing); !doubt.empty())
       return {Severity::warning, "uses symbols that nothing it links defines; " + doubt,
               "link the library that defines them"};
-    return {Severity::error, "uses symbols that nothing defines",
+    return {Severity::error,
+            missing.lazy ? "calls functions that nothing defines, and stops when it reaches one"
+                         : "uses symbols that nothing defines",
             "link the library that defines them; -Wl,--no-undefined finds this at build time"};
   }
 
@@ -178,7 +178,8 @@ extern const Rule symbol_undefined{
     .explanation =
         "Python imports with RTLD_NOW, so every symbol that a relocation uses must be defined by the "
         "interpreter or by a library in the same load. An unversioned reference to a new libc function fails "
-        "on old systems, though no version need shows it.",
+        "on old systems, though no version need shows it. Python's own symbols are looked up only in an "
+        "environment, whose interpreter can be read.",
     .check_platform = check_undefined_symbols};
 
 }  // namespace wheelaudit

@@ -177,9 +177,11 @@ void check_symbol_versions(const Judgement& judgement, Findings& out) {
     const char* failure = worst->load->role == Role::extension ? "the import fails"
                           : worst->load->role == Role::program ? "it fails to start"
                                                                : "loading fails";
-    finding.consequence = fmt::format("pip will install it on {}, where {} with: version `{}' not found",
-                                      hurt.empty() ? "older systems that the tag covers" : listed(hurt, 6),
-                                      failure, worst->version());
+    finding.consequence = fmt::format(
+        "{} it on {}, where {} with: version `{}' not found",
+        judgement.against == Judgement::Against::own_tag ? "pip will install"
+                                                         : "under that tag, pip would install",
+        hurt.empty() ? "older systems that the tag covers" : listed(hurt, 6), failure, worst->version());
   }
 }
 

@@ -17,6 +17,13 @@ bool is_host_code(const Binary& binary) {
   return !binary.cpus.empty() || (binary.format == Binary::Format::elf && binary.fault.empty());
 }
 
+bool runs_as_32_bit(const Judgement& judgement, const File& file) {
+  return judgement.tree.is_on_disk() && file.is_native() && file.elf()->is_program() &&
+         file.elf()->architecture->name == "i686" &&
+         judgement.platform.traits.architecture->name == "x86_64" &&
+         judgement.platform.open("/lib/ld-linux.so.2").file != nullptr;
+}
+
 void check_linux_architecture(const Judgement& judgement, Findings& out) {
   if (!is_meant_for(judgement)) return;
   const Architecture& wanted = *judgement.platform.traits.architecture;
@@ -33,6 +40,10 @@ void check_linux_architecture(const Judgement& judgement, Findings& out) {
     Finding finding = describe_foreign(judgement, *file,
                                        fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
                                                    judgement.platform.name, wanted.name));
+    if (runs_as_32_bit(judgement, *file)) {
+      finding.severity = Severity::warning;
+      finding.help = "the machine can run 32-bit programs, but their libraries were not audited";
+    }
     finding.details = {
         {"architecture", binary.cpus.empty() ? binary.elf.architecture_name() : binary.cpus[0]},
         {"expected", std::string(wanted.name)}};

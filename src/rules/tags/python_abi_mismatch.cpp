@@ -66,12 +66,32 @@ void check_suffixes(const Package& wheel, const Builds& builds, Findings& out) {
   }
 }
 
+void check_installed_suffixes(const Tree& tree, const Builds& builds, Findings& out) {
+  const auto is_refused = [&](const File* file) { return environment_imports(tree, *file) == Answer::no; };
+  if (!is_within(builds[0]->path, tree.site_packages) || !std::ranges::all_of(builds, is_refused)) return;
+  const std::string abi = ModuleName(builds[0]->path).abi;
+  // Deep in a package, a build for another Python may be a helper for that Python.
+  const Package* package = builds[0]->package;
+  const bool has_own_build = std::ranges::any_of(tree.binaries, [&](const File* file) {
+    return file->package == package && environment_imports(tree, *file) == Answer::yes;
+  });
+  const bool says_native =
+      package != nullptr && package->wheel && !mentions(package->wheel->get("Tag"), "-none-");
+  out.push_back({.severity = says_native && !has_own_build ? Severity::error : Severity::warning,
+                 .member = builds[0]->member,
+                 .message = fmt::format("the suffix .{}.so is not imported by the environment's Python, {}",
+                                        abi, tree.python.text()),
+                 .help = "install the package again, with this Python",
+                 .consequence = "the import fails with: ModuleNotFoundError",
+                 .details = {{"suffix", abi}}});
+}
+
 void check_entry_points(const Subject& subject, Findings& out) {
   for (const Load& load : subject.needs.resolution.loads) {
     const File& file = load.entry();
     const ModuleName module(file.path);
     if (!module.has_module_suffix || load.role == Role::copy || module.name.starts_with("lib") ||
-        !load.missing_libraries.empty())
+        !load.missing_libraries.empty() || (subject.tree.is_on_disk() && file.package == nullptr))
       continue;
     // The lookup is dlsym, so a dependency may supply it.
     const bool defined = std::ranges::any_of(load.added(), [&](const Object& object) {
@@ -98,15 +118,22 @@ void check_entry_points(const Subject& subject, Findings& out) {
 
 void check_python_abi(const Subject& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
-  if (wheel == nullptr) return;
+  if (wheel == nullptr && subject.tree.kind != InputKind::environment) return;
   std::map<std::string, Builds> modules;
   for (const File* file : subject.tree.binaries)
     if (is_extension_module(*file))
       modules[join_path(parent_of(file->path), before(file->name(), "."))].push_back(file);
-  for (const auto& [name, builds] : modules) check_suffixes(*wheel, builds, out);
-  const bool python_2 = std::ranges::any_of(wheel->name.python_tags(), [](const PythonTag& tag) {
-    return tag.version[0] == 2 && tag.implementation != "py";
-  });
+  for (const auto& [name, builds] : modules) {
+    if (wheel != nullptr)
+      check_suffixes(*wheel, builds, out);
+    else
+      check_installed_suffixes(subject.tree, builds, out);
+  }
+  const bool python_2 = wheel == nullptr
+                            ? subject.tree.python[0] == 2
+                            : std::ranges::any_of(wheel->name.python_tags(), [](const PythonTag& tag) {
+                                return tag.version[0] == 2 && tag.implementation != "py";
+                              });
   if (!python_2) check_entry_points(subject, out);
 }
 
@@ -119,7 +146,7 @@ extern const Rule python_abi_mismatch{
     .explanation =
         "Python imports only files with its own suffixes, such as `.cpython-312-x86_64-linux-gnu.so` or "
         "`.abi3.so`, and then calls PyInit_NAME. The version, the free-threaded mark, the triplet and the "
-        "name must all fit every interpreter that the wheel's tags cover.",
+        "name must all fit every interpreter that the wheel's tags cover, or an environment's own.",
     .check_input = check_python_abi};
 
 }  // namespace wheelaudit

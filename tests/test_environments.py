@@ -1,0 +1,101 @@
+"""Installed environments, each confirmed by an import."""
+
+import shutil
+
+import pytest
+
+from support.compilers import PYTHON_HEADERS, leaf, library, rpath
+from support.program import check
+from support.tools import output, published, succeeds
+from support.wheels import pack, pure_wheel, unpack
+
+MODULE = """#include <Python.h>
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, "_ext"};
+PyMODINIT_FUNC PyInit__ext(void) { return PyModule_Create(&module); }
+"""
+OWN = "_ext.cpython-312-x86_64-linux-gnu.so"
+
+
+def install(wheel, venv):
+    return unpack(wheel, venv / "lib/python3.12/site-packages")
+
+
+def imports(venv, module):
+    return succeeds(venv / "bin/python", "-c", f"import {module}")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "errors"),
+    [
+        (OWN, MODULE, set()),
+        (OWN.replace("312", "311"), MODULE, {"python-abi-mismatch"}),
+        (OWN, MODULE.replace("PyInit__ext", "PyInit_other"), {"python-abi-mismatch"}),
+        (
+            OWN,
+            MODULE + "int PyDict_GetItemRef(); int get(void) { return PyDict_GetItemRef(); }",
+            {"symbol-undefined"},
+        ),
+    ],
+    ids=["sound", "suffix", "entry point", "newer API"],
+)
+def test_a_module_must_fit_the_environments_python(site, venv, name, source, errors):
+    library(site / "demo" / name, source, PYTHON_HEADERS)
+    install(pack(site), venv)
+    assert (check(venv).errors, imports(venv, "demo._ext")) == (errors, not errors)
+
+
+def test_a_python_that_is_gone(venv):
+    (venv / "bin/python").unlink()
+    (venv / "bin/python").symlink_to("/apps/removed/bin/python")
+    assert "/apps/removed/bin/python" in check(venv).finding("interpreter-missing")["message"]
+
+
+def test_record_is_left_to_a_package_manager(tmp_path, venv):
+    installed = install(pure_wheel(tmp_path), venv)
+    (installed / "demo/__init__.py").write_text("# patched")
+    assert check(venv).errors == {"record-mismatch"}
+    (venv / "conda-meta").mkdir()
+    assert check(venv).clean
+    (installed / "demo-1.0.dist-info/INSTALLER").write_text("pip\n")
+    assert check(venv).errors == {"record-mismatch"}
+
+
+def test_a_library_that_python_code_takes_from_the_prefix(site, tmp_path, venv):
+    for mpi in ["libmpi.so.12", "libmpi.so.40"]:
+        library(site / f"demo/_ext.mpi{mpi[-2:]}.so", MODULE, PYTHON_HEADERS, leaf(tmp_path / mpi))
+    (site / "demo/__init__.py").write_text(
+        "import ctypes, sys; ctypes.CDLL(sys.prefix + '/lib/libmpi.so.12')"
+    )
+    installed = install(pack(site), venv)
+    opens = f"demo, ctypes; ctypes.CDLL('{installed}/demo/_ext.mpi12.so')"
+    assert (check(venv).errors, imports(venv, opens)) == ({"library-missing"}, False)
+    shutil.copy(tmp_path / "libmpi.so.12", venv / "lib")
+    assert (check(venv).errors, imports(venv, opens)) == (set(), True)
+
+
+@pytest.mark.slow
+def test_a_real_environment(venv):
+    wheels = [published("numpy-2.5.5-cp312-cp312-manylinux_2_27_x86_64"), published("scipy-1.18.1")]
+    output("uv", "pip", "install", "--no-cache", "--no-index", "--python", venv, *wheels)
+    imports = [venv / "bin/python", "-c", "import scipy.linalg"]
+    audit = check(venv)
+    assert (audit.status, audit["kind"], succeeds(*imports)) == (0, "environment", True), audit
+    bundled = next(venv.rglob("scipy.libs/libscipy_openblas*"))
+    bundled.write_bytes(bundled.read_bytes()[:100_000])
+    audit = check(venv)
+    assert (audit.errors, succeeds(*imports)) == ({"elf-corrupt", "record-mismatch"}, False)
+    assert {each["name"]: each["verdict"] for each in audit["distributions"]} == {
+        "numpy": "pass",
+        "scipy": "fail",
+    }
+    bundled.unlink()
+    assert (check(venv).errors, succeeds(*imports)) == ({"library-missing", "record-mismatch"}, False)
+
+
+def test_import_order_decides_between_two_packages(tmp_path, venv):
+    for name in ["one", "two"]:
+        site = tmp_path / name
+        bundled = leaf(site / name / "libshared.so.1", name=name)
+        library(site / name / "_ext.so", "int PyInit__ext(void) { return 0; }", bundled, rpath("$ORIGIN"))
+        unpack(pack(site, name=name), venv / "lib/python3.12/site-packages")
+    assert "order of imports" in check(venv).finding("library-shadowed")["message"]
