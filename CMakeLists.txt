@@ -7,7 +7,9 @@ if(WHEELAUDIT_BUNDLE)
   include(cmake/pinned_toolchain.cmake)
 endif()
 
-project(wheelaudit VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(wheelaudit VERSION ${version} LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

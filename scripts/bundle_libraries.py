@@ -26,9 +26,22 @@ def libraries_of(program: Path, environment: Path) -> dict[str, Path]:
     return {name: path for name, path in found.items() if path.is_relative_to(environment)}
 
 
-def packages_owning(files: set[Path], environment: Path) -> set[str]:
-    records = (json.loads(path.read_text()) for path in environment.glob("conda-meta/*.json"))
-    return {each["name"] for each in records if files & {environment / file for file in each["files"]}}
+def copy_licences(files: set[Path], environment: Path, destination: Path) -> None:
+    for path in environment.glob("conda-meta/*.json"):
+        package = json.loads(path.read_text())
+        name, owned = package["name"], package["files"]
+        if name not in COMPILED_IN and files.isdisjoint(environment / file for file in owned):
+            continue
+        texts = [*(environment / LICENCES / name).glob("*")]
+        texts += [environment / file for file in owned if file.startswith("share/licenses/")]
+        if not texts:
+            sys.exit(f"no licence was found for {name}; remove {environment} and build again")
+        # GCC's runtime comes with its exception to the GPL, but not with the GPL.
+        if package["license"].startswith("GPL-3.0"):
+            texts.append(environment / LICENCES / "binutils_impl_linux-64/COPYING3")
+        (destination / name).mkdir(parents=True, exist_ok=True)
+        for text in texts:
+            (shutil.copytree if text.is_dir() else shutil.copyfile)(text, destination / name / text.name)
 
 
 def main(program: Path, environment: Path, strip: Path, root: Path) -> None:
@@ -37,9 +50,7 @@ def main(program: Path, environment: Path, strip: Path, root: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, path in libraries.items():
         subprocess.run([strip, "--strip-unneeded", "-o", folder / name, path], check=True)
-    for package in packages_owning(set(libraries.values()), environment) | COMPILED_IN:
-        licences = root / "share/licenses/wheelaudit" / package
-        shutil.copytree(environment / LICENCES / package, licences, dirs_exist_ok=True)
+    copy_licences(set(libraries.values()), environment, root / "share/licenses/wheelaudit")
 
 
 if __name__ == "__main__":

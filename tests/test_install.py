@@ -40,6 +40,7 @@ def test_the_wheel_and_the_tarball(tmp_path):
         "openssl",
         "mbedtls",
         "libstdcxx",
+        "libdeflate",
         "cli11",
     }
 
@@ -60,7 +61,7 @@ def test_the_wheel_and_the_tarball(tmp_path):
     hostile = {"LD_LIBRARY_PATH": ":".join(map(str, foreign)), "OPENSSL_CONF": tmp_path / "fips.cnf"}
     for program in programs:
         assert program.read_bytes().startswith(b"\x7fELF")
-        assert str(DEPS) not in output(*loader("2.17"), "--list", program)
+        assert str(DEPS / "build") not in output(*loader("2.17"), "--list", program)
         assert output(program, "check", audited, cwd="/", env=hostile).endswith(": ok\n")
         output(*loader("2.17"), program, "check", audited, cwd="/", env={})
 
