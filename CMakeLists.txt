@@ -51,6 +51,10 @@ target_link_libraries(
   PRIVATE CLI11::CLI11 LIEF::LIEF nlohmann_json::nlohmann_json OpenSSL::Crypto
           tomlplusplus::tomlplusplus plain::deflate plain::isal plain::zip plain::z-ng plain::zstd)
 
+# glibc 2.17 fills copy relocations with zeros when its loader is asked to start the program. PIC has none.
+set_target_properties(wheelaudit_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                                 VISIBILITY_INLINES_HIDDEN ON)
+
 # Most of the time to compile a file goes into the standard headers, so each folder is one unit.
 set_target_properties(wheelaudit_core PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)

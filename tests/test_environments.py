@@ -44,6 +44,11 @@ def test_a_module_must_fit_the_environments_python(site, venv, name, source, err
     assert (check(venv).errors, imports(venv, "demo._ext")) == (errors, not errors)
 
 
+def test_a_folder_shared_by_all_pythons_names_none(site, tmp_path):
+    library(site / "demo" / OWN, MODULE, PYTHON_HEADERS)
+    assert check(unpack(pack(site), tmp_path / "python3/dist-packages")).clean
+
+
 def test_a_python_that_is_gone(venv):
     (venv / "bin/python").unlink()
     (venv / "bin/python").symlink_to("/apps/removed/bin/python")

@@ -115,7 +115,8 @@ void read_distributions(Tree& tree, Listing& listing) {
       tree.problems.push_back({Problem::Kind::unreadable, "", error.what()});
     }
   }
-  if (const std::string_view folder = base_name(parent_of(tree.site_packages)); folder.starts_with("python"))
+  if (const std::string_view folder = base_name(parent_of(tree.site_packages));
+      folder.starts_with("python") && mentions(folder, "."))
     tree.python = Version::parse(before(folder.substr(6), "t"));
 }
 
