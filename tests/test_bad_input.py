@@ -186,7 +186,9 @@ def mutate(original, chance):
     return bytes(data)
 
 
-@pytest.mark.parametrize("count", [300, pytest.param(10_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "count", [300, pytest.param(10_000, marks=[pytest.mark.slow, pytest.mark.release_only])]
+)
 def test_mutated_elf_members(site, tmp_path, count):
     compact = ["-s", "-Wl,-z,noseparate-code,-z,norelro,--hash-style=both"]
     bundled = leaf(site / "demo/libleaf.so.1", *compact, version="LEAF_1")
