@@ -23,6 +23,7 @@ dependencies:
       - py-rattler==0.30.0
       - pytest==9.2.0
       - pytest-xdist==3.9.0
+      - pyyaml==6.0.3
       - ruff==0.17.8
       - sarif-pydantic==0.6.2
       - sarif-tools==3.0.5

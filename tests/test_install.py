@@ -6,11 +6,12 @@ import tarfile
 import zipfile
 
 import pytest
+import yaml
 
 from support.compilers import leaf
 from support.loaders import loader
-from support.program import check
-from support.tools import DEPS, ROOT, old_libstdcxx, output, published
+from support.program import check, environment
+from support.tools import DEPS, ROOT, old_libstdcxx, output, published, succeeds
 
 pytestmark = [pytest.mark.slow, pytest.mark.release_only]
 
@@ -25,10 +26,17 @@ activate = 1
 """
 
 
-def test_the_wheel_and_the_tarball(tmp_path):
-    """One test, because packaging is done once."""
-    output(ROOT / "scripts/package", tmp_path)
-    [wheel], [tarball] = tmp_path.glob("*.whl"), tmp_path.glob("*.tar.gz")
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    # Each worker may ask for them, and all share one build folder.
+    output("flock", ROOT / "build/package.lock", ROOT / "scripts/package", folder)
+    [wheel], [tarball] = folder.glob("*.whl"), folder.glob("*.tar.gz")
+    return wheel, tarball
+
+
+def test_the_wheel_and_the_tarball(tmp_path, packages):
+    wheel, tarball = packages
     assert wheel.name.endswith("-py3-none-manylinux2014_x86_64.manylinux_2_17_x86_64.whl")
     assert check(wheel, "--upload", "--strict").status == 0
     licensed = {name.split("/")[-2] for name in zipfile.ZipFile(wheel).namelist() if "/licenses/" in name}
@@ -78,3 +86,23 @@ def test_cmake_install_for_packagers(tmp_path):
     assert output(tmp_path / "usr/bin/wheelaudit", "--version").startswith("wheelaudit ")
     assert (tmp_path / "usr/share/man/man1/wheelaudit.1").read_text().startswith(".TH ")
     assert (tmp_path / "usr/share/zsh/site-functions/_wheelaudit").read_text().startswith("#compdef")
+
+
+def test_the_actions_steps(tmp_path, packages, sound_wheel, false_wheel):
+    install, audit = (
+        step["run"] for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    )
+    runner = environment(
+        RUNNER_TEMP=tmp_path,
+        GITHUB_STEP_SUMMARY=tmp_path / "summary",
+        PACKAGE=packages[0],
+        OPTIONS="--upload --strict",
+    )
+    bash = ["bash", "-eo", "pipefail", "-c"]
+    output(*bash, install, env=runner)
+    verdicts = [
+        succeeds(*bash, audit, env=runner | {"PATHS": paths})
+        for paths in [f"{sound_wheel}\n", f"{sound_wheel}\n{false_wheel}", "absent"]
+    ]
+    assert verdicts == [True, False, False]
+    assert "symbol-version" in (tmp_path / "summary").read_text()
