@@ -157,30 +157,6 @@ bool starts_as_tar(InputFile& file) {
   return stated == std::accumulate(bytes.begin(), bytes.end(), std::uint64_t{0});
 }
 
-void compare_with_libzip(const InputFile& file, const ZipDirectory& directory,
-                         std::vector<Problem>& problems) {
-  int code = 0;
-  const ZipHandle zip = open_zip(file.path(), ZIP_RDONLY, &code);
-  if (!zip) {
-    zip_error_t error;
-    zip_error_init_with_code(&error, code);
-    const std::string reason = zip_error_strerror(&error);
-    zip_error_fini(&error);
-    if (code == ZIP_ER_OPEN || code == ZIP_ER_READ || code == ZIP_ER_MEMORY)
-      throw Failure(file.path() + ": " + reason);
-    throw Malformed(lower(reason));
-  }
-  for (size_t i = 0; i < directory.entries.size(); ++i) {
-    const char* name = zip_get_name(zip.get(), i, ZIP_FL_ENC_RAW);
-    const std::string& listed_name = directory.entries[i].name;
-    if ((name == nullptr || listed_name != name) && listed_name.find('\0') == std::string::npos)
-      problems.push_back(
-          {ambiguous, listed_name,
-           fmt::format("some zip readers name this member {}", name != nullptr ? name : "nothing"),
-           std::string(rebuild_archive)});
-  }
-}
-
 }  // namespace
 
 ZipDirectory read_zip_directory(InputFile& file, std::vector<Problem>& problems) {
@@ -209,10 +185,33 @@ ZipDirectory read_zip_directory(InputFile& file, std::vector<Problem>& problems)
   }
   lay_out(directory, end.directory_offset, problems);
   check_sizes(directory, file.size());
-  compare_with_libzip(file, directory, problems);
   if (starts_as_tar(file))
     problems.push_back({refused_by_pypi, "", "the file can also be read as a tar archive"});
   return directory;
+}
+
+void compare_with_libzip(const InputFile& file, const ZipDirectory& directory,
+                         std::vector<Problem>& problems) {
+  int code = 0;
+  const ZipHandle zip = open_zip(file.path(), ZIP_RDONLY, &code);
+  if (!zip) {
+    zip_error_t error;
+    zip_error_init_with_code(&error, code);
+    const std::string reason = zip_error_strerror(&error);
+    zip_error_fini(&error);
+    if (code == ZIP_ER_OPEN || code == ZIP_ER_READ || code == ZIP_ER_MEMORY)
+      throw Failure(file.path() + ": " + reason);
+    throw Malformed(lower(reason));
+  }
+  for (size_t i = 0; i < directory.entries.size(); ++i) {
+    const char* name = zip_get_name(zip.get(), i, ZIP_FL_ENC_RAW);
+    const std::string& listed_name = directory.entries[i].name;
+    if ((name == nullptr || listed_name != name) && listed_name.find('\0') == std::string::npos)
+      problems.push_back(
+          {ambiguous, listed_name,
+           fmt::format("some zip readers name this member {}", name != nullptr ? name : "nothing"),
+           std::string(rebuild_archive)});
+  }
 }
 
 }  // namespace wheelaudit

@@ -97,7 +97,7 @@ std::vector<Setting> repair_settings(RewriteArguments& arguments) {
   return {
       {"lib-sdir", "-L", "SUFFIX", "Bundled libraries go in NAME plus this (default: .libs)",
        &arguments.bundle.folder_suffix},
-      {"zip-compression-level", "-z", "N", "For changed members, from 0 to 9 (default: 6)",
+      {"zip-compression-level", "-z", "N", "For changed members, from 0 to 9 (default: 5)",
        &arguments.compression_level},
       {"no-update-tags", "", "", "Keep the wheel's tags", &arguments.keep_tags},
       {"only-plat", "", "", "Do not add the oldest tag that the wheel meets", &arguments.options.only_plat},

@@ -72,15 +72,16 @@ std::optional<std::uint64_t> parse_number(std::string_view text, int base) {
 }
 
 bool long_text_mentions(std::string_view text, std::string_view part) {
-  // Tests the first and last letter at many offsets at once. Without an early exit, the loop is vectorised.
+  // Tests three letters at many offsets at once. Without an early exit, the loop is vectorised.
   constexpr size_t stride = 128;
+  const size_t middle = part.size() / 2;
+  const size_t last = part.size() - 1;
+  const auto same = [](char a, char b) { return static_cast<std::uint8_t>(a == b); };
   for (; text.size() >= stride + part.size(); text.remove_prefix(stride)) {
-    const char* firsts = text.data();
-    const char* lasts = firsts + part.size() - 1;
     std::uint8_t hits = 0;
     for (size_t i = 0; i < stride; ++i)
-      hits |= static_cast<std::uint8_t>(firsts[i] == part.front()) &
-              static_cast<std::uint8_t>(lasts[i] == part.back());
+      hits |=
+          same(text[i], part[0]) & same(text[i + middle], part[middle]) & same(text[i + last], part[last]);
     if (hits != 0 && mentions(text.substr(0, stride + part.size()), part)) return true;
   }
   return mentions(text, part);

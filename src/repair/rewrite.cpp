@@ -123,7 +123,7 @@ class Rewriter {
     for (const auto& [member, source] : plan.bundled) {
       log_(fmt::format("bundling {} as {}", source, member));
       copy_file(source, files[member] = draft_.add(member, 0755));
-      bundled_files_.push_back(source);
+      bundled_files_.push_back({source});
     }
     for (const auto& [member, script] : plan.moved_scripts) {
       copy_file(draft_.check_out(script), files[member] = draft_.add(member, 0755));
@@ -133,7 +133,13 @@ class Rewriter {
     jobs.reserve(plan.patches.size());
     for (const auto& [member, patch] : plan.patches)
       jobs.emplace_back(&patch, files.contains(member) ? files[member] : draft_.check_out(member), member);
-    context_.pool.for_each(jobs.size(), [&](size_t i) {
+    // A package manager takes as long to answer as patchelf takes on a large file.
+    context_.pool.for_each(jobs.size() + bundled_files_.size(), [&](size_t i) {
+      if (i >= jobs.size()) {
+        BundledFile& bundled = bundled_files_[i - jobs.size()];
+        bundled.owner = owner_of(bundled.path);
+        return;
+      }
       const auto& [patch, file, member] = jobs[i];
       apply_patch(*patch, file, member, options.patcher);
     });
@@ -198,7 +204,7 @@ class Rewriter {
   Draft draft_;
   Strings exclude_;
   std::vector<PlatformTag> claimed_;
-  Strings bundled_files_;
+  std::vector<BundledFile> bundled_files_;
 };
 
 }  // namespace

@@ -9,17 +9,23 @@ namespace wheelaudit {
 
 namespace {
 
-struct SystemPackage {
-  std::string type;
-  std::string name;
-  std::string version;
-};
-
 std::string answer_of(const Strings& command) {
   if (find_program(command[0]).empty()) return "";
   const ProcessOutput output = run_program(command);
   return output.succeeded ? std::string(trim(before(output.text, "\n"))) : "";
 }
+
+std::string system_name() {
+  for (const std::string& line : split_any(try_read_file("/etc/os-release"), "\n"))
+    if (line.starts_with("ID=")) return replace_all(line.substr(3), "\"", "");
+  return "unknown";
+}
+
+std::string url_encoded(const std::string& text) {
+  return replace_all(replace_all(text, "+", "%2B"), ":", "%3A");
+}
+
+}  // namespace
 
 std::optional<SystemPackage> owner_of(const std::string& path) {
   // dpkg knows a file by the name it had before /lib was merged into /usr.
@@ -41,19 +47,7 @@ std::optional<SystemPackage> owner_of(const std::string& path) {
   return SystemPackage{"apk", words.back().substr(0, version), words.back().substr(version + 1)};
 }
 
-std::string system_name() {
-  for (const std::string& line : split_any(try_read_file("/etc/os-release"), "\n"))
-    if (line.starts_with("ID=")) return replace_all(line.substr(3), "\"", "");
-  return "unknown";
-}
-
-std::string url_encoded(const std::string& text) {
-  return replace_all(replace_all(text, "+", "%2B"), ":", "%3A");
-}
-
-}  // namespace
-
-std::string make_sbom(const WheelName& wheel, const Strings& bundled_files) {
+std::string make_sbom(const WheelName& wheel, const std::vector<BundledFile>& bundled_files) {
   const std::string name = normal_project_name(wheel.project);
   const std::string wheel_url = fmt::format("pkg:pypi/{}@{}?file_name={}", name, url_encoded(wheel.version),
                                             url_encoded(wheel.file_name()));
@@ -64,8 +58,7 @@ std::string make_sbom(const WheelName& wheel, const Strings& bundled_files) {
                     {"purl", wheel_url}};
   Json components = Json::array({itself});
   Strings references;
-  for (const std::string& path : bundled_files) {
-    const auto package = owner_of(path);
+  for (const auto& [path, package] : bundled_files) {
     if (!package) continue;
     const std::string url = fmt::format("pkg:{}/{}/{}@{}", package->type, system_name(),
                                         url_encoded(package->name), url_encoded(package->version));

@@ -187,7 +187,10 @@ void scan_file(const std::string& path, File& file, ScanContext& context) {
   file.size = content.size();
   file.binary.reset();
   ScanNotes notes;
-  scan_content(content, file, {.algorithm = "sha256"}, context, notes);
+  scan_content(
+      content, file,
+      {.algorithm = "sha256", .dominant = context.pool.threads() > 1 && file.size > 16 * limits::mib},
+      context, notes);
 }
 
 bool is_environment(const std::string& folder) {

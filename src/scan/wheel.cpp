@@ -112,7 +112,7 @@ void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, Fi
         unusual_algorithms[row.member] = before(row.hash, "=");
   }
   const std::vector<Run> runs = runs_largest_first(directory);
-  std::vector<ScanNotes> notes(runs.size());
+  std::vector<ScanNotes> notes(runs.size() + 1);
   tree.files.resize(directory.entries.size());
   context.bytes_known += directory.unpacked_size;
   if (origin == File::Origin::input) context.packed_bytes_known += file.size();
@@ -142,12 +142,20 @@ void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, Fi
     }
     context.pool.take_offers();
   };
-  context.pool.for_each(runs.size(), [&](size_t run) {
+  const auto scan_run = [&](size_t run) {
     const std::span<const std::uint32_t> members = runs[run].members;
     BlockReader reader(file, Scratch::of_this_thread().packed.span(), directory.entries[members.back()].end);
     for (const std::uint32_t index : members)
       scan_member(reader, directory.entries[index], tree.files[index], notes[run]);
-  });
+  };
+  const auto ask_libzip = [&] { compare_with_libzip(file, directory, notes.back().problems); };
+  if (runs.size() <= 1) {  // not worth a thread
+    ask_libzip();
+    if (!runs.empty()) scan_run(0);
+  } else {
+    context.pool.for_each(
+        runs.size() + 1, [&](size_t task) { task == 1 ? ask_libzip() : scan_run(task == 0 ? 0 : task - 1); });
+  }
   finish_tree(tree, notes);
 }
 
@@ -161,21 +169,20 @@ std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context, 
   package.name = parse_wheel_name(package.file_name);
   package.archive_size = file.size();
 
-  ZipDirectory directory;
   try {
-    directory = read_zip_directory(file, tree->problems);
+    const ZipDirectory directory = read_zip_directory(file, tree->problems);
     read_package(file, directory, package);
+    tree->root = Tree::wheel_prefix;
+    tree->site_packages = site_packages_of(package.name);
+    scan_members(file, directory, *tree, origin, context);
+    tree->listed = true;
   } catch (const Malformed& error) {
+    tree->files.clear();
     tree->problems = {diagnose_damage(file, error.what())};
-    return tree;
   } catch (const LimitExceeded& error) {
+    tree->files.clear();
     tree->problems.push_back({Problem::Kind::limit, "", error.what()});
-    return tree;
   }
-  tree->listed = true;
-  tree->root = Tree::wheel_prefix;
-  tree->site_packages = site_packages_of(package.name);
-  scan_members(file, directory, *tree, origin, context);
   return tree;
 }
 

@@ -48,4 +48,8 @@ bool for_each_extra_field(ByteView fields, Visit visit) {
   return true;
 }
 
+// A second opinion. Throws Malformed if libzip refuses the archive.
+void compare_with_libzip(const InputFile& file, const ZipDirectory& directory,
+                         std::vector<Problem>& problems);
+
 }  // namespace wheelaudit
