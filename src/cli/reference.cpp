@@ -4,6 +4,7 @@
 #include "wheelaudit/audit/target.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
+#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/platform/distribution.hpp"
 #include "wheelaudit/report/prose.hpp"
 #include "wheelaudit/rules/rule.hpp"
