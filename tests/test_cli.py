@@ -106,11 +106,11 @@ def test_completions_and_man_page(tmp_path):
     assert output("bash", "-c", offer, cwd=tmp_path) == "--upload\n"
     offer = f"compdef() {{ }}; compadd() {{ print -l $@; }}; source {tmp_path}/zsh\n"
     offer += "words=(wheelaudit list ''); CURRENT=3; _wheelaudit"
-    assert "\ntargets\n" in output(system_program("zsh", "zsh"), "-fc", offer)
+    assert "\ntargets\n" in output(system_program("zsh"), "-fc", offer)
     offer = f"source {tmp_path}/fish; complete -C 'wheelaudit check --format sa'"
-    assert output(system_program("fish", "fish"), "-Nc", offer).startswith("sarif")
+    assert output(system_program("fish"), "-Nc", offer).startswith("sarif")
     page = subprocess.run(
-        [system_program("groff", "groff-base"), "-man", "-Tascii", "-ww"],
+        [system_program("groff"), "-man", "-Tascii", "-ww"],
         input=run("manual").stdout,
         capture_output=True,
         text=True,

@@ -8,7 +8,7 @@ import pytest
 
 from support.compilers import extension, leaf, llvm, runpath
 from support.program import check, run, usage_error
-from support.tools import conda, output, published, sysroot, system_program
+from support.tools import conda, output, published, sysroot
 from support.wheels import pack
 
 pytestmark = pytest.mark.slow
@@ -64,7 +64,7 @@ def nvcc(path, *flags):
     path.parent.mkdir(parents=True, exist_ok=True)
     source = path.parents[1].with_name("k.cu")
     source.write_text(KERNEL)
-    output(system_program("nvcc"), source, "-o", path, *flags)
+    output(shutil.which("nvcc") or conda("nvcc", "cuda-nvcc=13.0") / "bin/nvcc", source, "-o", path, *flags)
     return path
 
 

@@ -18,7 +18,7 @@ class Browser:
             "--window-size=1300,900",
         ]
         command = [
-            system_program("chromium", "chromium"),
+            system_program("chromium"),
             *options,
             f"--user-data-dir={page.parent}/chromium",
         ]

@@ -52,12 +52,7 @@ def debian(name, *packages, suite="bookworm"):
         pytest.skip(f"cannot unpack Debian's {' '.join(packages)}: {error}")
 
 
-def system_program(name, package=None):
-    """Find a program on PATH. As root, install the Debian package that has it."""
-    if not shutil.which(name) and package and os.geteuid() == 0 and shutil.which("apt-get"):
-        apt_get = ["flock", DEPS / "apt-get.lock", "apt-get", "-qq"]
-        succeeds(*apt_get, "update")
-        succeeds(*apt_get, "install", "--yes", "--no-install-recommends", package)
+def system_program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
