@@ -1,0 +1,145 @@
+"""Every finding on the published wheels and the built cases, so that an extra one is noticed too."""
+
+import csv
+import re
+import sys
+
+import pytest
+
+from support.compilers import abi_note, extension, jaxlib_fault, leaf, library, program, rpath, runpath
+from support.program import run
+from support.snapshots import FOLDER, assert_unchanged, describe
+from support.tools import ROOT, output, published, table
+from support.wheels import PURE, TAG, pack, write_wheel
+
+pytestmark = pytest.mark.slow
+
+TARGETS = ["--target=centos-7", "--target=debian-13", "--python-version=3.12"]
+CARDS = ["--gpu=V100", "--gpu=H100", "--gpu=MI250X", "--driver=470"]
+
+
+def cases_in(folder):
+    with (folder / "cases.tsv").open() as stream:
+        return [(row["case"], folder / row["path"]) for row in csv.DictReader(stream, delimiter="\t")]
+
+
+@pytest.mark.release_only
+def test_corpus_snapshot():
+    assert_unchanged("corpus", (describe(published(row["file"])) for row in table("corpus")))
+
+
+@pytest.mark.release_only
+def test_gpu_snapshot():
+    wheels = [published(row["file"]) for row in table("gpu")]
+    assert_unchanged("gpu", (describe(wheel, "--target=rhel-9", *CARDS) for wheel in wheels))
+
+
+def test_archive_snapshot(tmp_path):
+    output(sys.executable, ROOT / "tests/tools/make_archive_cases.py", tmp_path)
+    assert_unchanged(
+        "archives", (f"# {case}\n{describe(wheel, '--upload')}" for case, wheel in cases_in(tmp_path))
+    )
+
+
+def test_loader_snapshot(tmp_path):
+    def without_sizes(text):
+        """The machine's own compiler builds these."""
+        return re.sub(r"it has \d+ bytes, but a loaded segment ends at \d+", "it has N bytes", text)
+
+    output("bash", ROOT / "tests/tools/make_loader_cases.sh", tmp_path)
+    assert_unchanged(
+        "loader",
+        (
+            f"# {case}\n{describe(wheel, with_facts=False, mask=without_sizes)}"
+            for case, wheel in cases_in(tmp_path)
+        ),
+    )
+
+
+def needing(site, *names, flags=()):
+    """An extension that links libraries which the wheel lacks."""
+    return extension(site, *(leaf(site.with_name("outside") / name) for name in names), *flags)
+
+
+def preloaded(site):
+    extension(site, leaf(site / "demo.libs/libleaf.so.1"), calls="leaf")
+    (site / "demo/__init__.py").write_text("import ctypes\nctypes.CDLL('libleaf.so.1')\n")
+
+
+def two_runtimes(site):
+    copies = [leaf(site / f"demo/{name}") for name in ["libgomp-12345678.so.1", "libiomp5.so"]]
+    extension(site, *copies, rpath("$ORIGIN"))
+
+
+def shadowed(site):
+    extension(site, leaf(site / "demo/libm.so.6"), rpath("$ORIGIN"), calls="leaf")
+
+
+def hwcaps(site):
+    extension(site, leaf(site / "demo/libleaf.so.1"), runpath("$ORIGIN"), calls="leaf")
+    leaf(site / "demo/glibc-hwcaps/x86-64-v3/libleaf.so.1", name="other")
+
+
+def folder_in_the_way(site):
+    needing(site, "libleaf.so.1", flags=[rpath("$ORIGIN")])
+    leaf(site / "demo/libleaf.so.1/libother.so")
+
+
+def other_cpu_in_the_way(site):
+    needing(site, "libleaf.so.1", flags=[runpath("$ORIGIN:lib:$ORIGIN/$LIB")])
+    leaf(site / "demo/libleaf.so.1", system="aarch64")
+
+
+def foreign_interpreter(site):
+    program(site / "demo/tool", "int main(void) { return 0; }", "-Wl,--dynamic-linker=/nix/ld.so")
+
+
+MUSL = "cp312-cp312-musllinux_1_2_x86_64"
+ARM = "cp312-cp312-manylinux2014_aarch64"
+TLS = '__thread char room[4000] __attribute__((tls_model("initial-exec"))); char f(void) { return *room; }'
+BUILT = {
+    "false tag": (jaxlib_fault, TAG),
+    "many absent": (lambda site: needing(site, *(f"lib{name}.so.1" for name in "uvwxy")), TAG),
+    "left to others": (
+        lambda site: needing(site, "libcuda.so.1", "libmpi.so.40", "libtorch_cpu.so", "libpython3.12.so.1.0"),
+        TAG,
+    ),
+    "preloaded": (preloaded, TAG),
+    "two runtimes": (two_runtimes, TAG),
+    "shadowed": (shadowed, TAG),
+    "hwcaps": (hwcaps, TAG),
+    "folder in the way": (folder_in_the_way, TAG),
+    "other CPU in the way": (other_cpu_in_the_way, TAG),
+    "foreign interpreter": (foreign_interpreter, TAG),
+    "new kernel": (lambda site: extension(site, source=abi_note(0, 5, 4, 0)), TAG),
+    "CPU level": (lambda site: extension(site, "-Wl,-z,x86-64-v3"), TAG),
+    "banned symbol": (lambda site: extension(site, calls="PyFPE_dummy"), TAG),
+    "small pages": (lambda site: extension(site, "-Wl,-z,max-page-size=4096", system="aarch64"), ARM),
+    "other CPU": (extension, ARM),
+    "other libc": (lambda site: extension(site, calls="getpid"), MUSL),
+    "static TLS on musl": (lambda site: extension(site, source=TLS, system="musl"), MUSL),
+    "not pure": (extension, PURE),
+    "not for macOS": (lambda site: library(site / "demo/x.abi3.so", ""), "cp39-abi3-macosx_11_0_arm64"),
+    "not stable": (lambda site: extension(site, calls="PyCode_New"), "cp39-abi3-manylinux_2_28_x86_64"),
+    "other Python": (lambda site: library(site / "demo/x.cpython-311-x86_64-linux-gnu.so", ""), TAG),
+}
+
+
+def test_built_snapshot(tmp_path):
+    def descriptions():
+        for number, (case, (build, tag)) in enumerate(BUILT.items()):
+            site = tmp_path / str(number) / "site"
+            build(site)
+            wheel = pack(site, tag, metadata="Requires-Dist: torch\n")
+            yield f"# {case}\n{describe(wheel)}\n{describe(wheel, *TARGETS)}"
+        entry_points = {"demo-1.0.dist-info/entry_points.txt": b"\n" * 200_000}
+        yield f"# past a limit\n{describe(write_wheel(tmp_path, entry_points, PURE))}"
+
+    assert_unchanged("built", descriptions())
+
+
+def test_each_rule_is_in_a_snapshot():
+    rules = {line.split()[0] for line in run("list", "rules").stdout.splitlines() if line}
+    pinned = "".join(path.read_text() for path in FOLDER.iterdir())
+    assert len(rules) > 30
+    assert {rule for rule in rules if f'"rule": "{rule}"' not in pinned} == set()
