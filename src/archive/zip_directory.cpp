@@ -1,7 +1,5 @@
 #include "wheelaudit/archive/zip_directory.hpp"
 
-#include <zip.h>
-
 #include <numeric>
 #include <ranges>
 
@@ -26,7 +24,7 @@ struct EndRecord {
   std::uint64_t offset = 0;  // of the first end record, which is the zip64 one if there is one
 };
 
-void read_zip64_end(InputFile& file, EndRecord& end, std::vector<Problem>& problems) {
+void read_zip64_end(Source& file, EndRecord& end, std::vector<Problem>& problems) {
   constexpr std::uint64_t locator_size = 20;
   constexpr std::uint64_t record_size = 56;
   if (end.offset < locator_size + record_size) return;
@@ -49,7 +47,7 @@ void read_zip64_end(InputFile& file, EndRecord& end, std::vector<Problem>& probl
   end = {record.u64(32), record.u64(40), record.u64(48), offset};
 }
 
-EndRecord read_end_record(InputFile& file, std::vector<Problem>& problems) {
+EndRecord read_end_record(Source& file, std::vector<Problem>& problems) {
   constexpr std::uint64_t record_size = 22;
   const std::uint64_t tail_offset = file.size() - std::min(file.size(), record_size + 0xFFFF);
   const Buffer tail = file.read(tail_offset, file.size() - tail_offset, "end record");
@@ -164,7 +162,7 @@ void check_sizes(ZipDirectory& directory, std::uint64_t archive_size) {
 }
 
 // A tar header carries the sum of its own bytes, with the sum's field counted as spaces.
-bool starts_as_tar(InputFile& file) {
+bool starts_as_tar(Source& file) {
   if (file.size() < 512) return false;
   std::string header(as_text(file.read(0, 512, "tar header").bytes()));
   const auto stated = parse_number(trim(before(header.substr(148, 8), std::string_view("\0", 1))), 8);
@@ -175,7 +173,7 @@ bool starts_as_tar(InputFile& file) {
 
 }  // namespace
 
-ZipDirectory read_zip_directory(InputFile& file, std::vector<Problem>& problems) {
+ZipDirectory read_zip_directory(Source& file, std::vector<Problem>& problems) {
   const EndRecord end = read_end_record(file, problems);
   require_range(end.directory_offset, end.directory_size, end.offset, "central directory");
   if (end.directory_offset + end.directory_size != end.offset)
@@ -206,21 +204,10 @@ ZipDirectory read_zip_directory(InputFile& file, std::vector<Problem>& problems)
   return directory;
 }
 
-void compare_with_libzip(const InputFile& file, const ZipDirectory& directory,
-                         std::vector<Problem>& problems) {
-  int code = 0;
-  const ZipHandle zip = open_zip(file.path(), ZIP_RDONLY, &code);
-  if (!zip) {
-    zip_error_t error;
-    zip_error_init_with_code(&error, code);
-    const std::string reason = zip_error_strerror(&error);
-    zip_error_fini(&error);
-    if (code == ZIP_ER_OPEN || code == ZIP_ER_READ || code == ZIP_ER_MEMORY)
-      throw Failure(file.path() + ": " + reason);
-    throw Malformed(lower(reason));
-  }
+void compare_with_libzip(Source& file, const ZipDirectory& directory, std::vector<Problem>& problems) {
+  const Strings names = list_with_libzip(file);
   for (size_t i = 0; i < directory.entries.size(); ++i) {
-    const char* name = zip_get_name(zip.get(), i, ZIP_FL_ENC_RAW);
+    const char* name = i < names.size() ? names[i].c_str() : nullptr;
     const std::string& listed_name = directory.entries[i].name;
     if ((name == nullptr || listed_name != name) && listed_name.find('\0') == std::string::npos)
       problems.push_back(

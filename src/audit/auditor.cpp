@@ -1,13 +1,14 @@
 #include "wheelaudit/audit/auditor.hpp"
 
 #include <set>
+#include <tuple>
 
 #include "wheelaudit/audit/describe.hpp"
 #include "wheelaudit/audit/ledger.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/hwcaps.hpp"
-#include "wheelaudit/rules/helpers.hpp"
+#include "wheelaudit/scan/arguments.hpp"
 #include "wheelaudit/scan/disk.hpp"
 #include "wheelaudit/wheel/name.hpp"
 
@@ -43,8 +44,9 @@ std::vector<PlatformTag> systems_of(const Tree& tree, const Needs& needs) {
   if (tree.wheel() != nullptr) systems = strictest_tags(tree.wheel()->name);
   if (tree.wheel() == nullptr && needs.architecture != nullptr)
     systems.push_back(PlatformTag::of(Libc::none, {}, needs.architecture->name));
-  const bool names_libc = std::ranges::any_of(
-      tree.binaries, [](const File* file) { return file->is_native() && file->elf()->libc() != Libc::none; });
+  const bool names_libc = std::ranges::any_of(tree.binaries, [](const File* file) {
+    return file->is_native() && elf_of(*file)->libc() != Libc::none;
+  });
   for (PlatformTag& system : systems)
     if (system.libc == Libc::none && names_libc) system.libc = needs.libc;
   return systems;
@@ -75,8 +77,7 @@ Result start_result(const Tree& tree, const std::string& path) {
   Strings unreadable;
   for (const Problem& problem : tree.problems)
     if (problem.kind == Problem::Kind::unreadable) unreadable.push_back(problem.message);
-  if (tree.kind == InputKind::directory && tree.binaries.empty() && unreadable.empty())
-    unreadable.push_back(path + ": holds no wheel and no ELF file");
+
   result.error = listed(unreadable, 2);
   if (!result.error.empty()) result.verdict = Verdict::error;
   return result;
@@ -95,14 +96,14 @@ void add_new_findings(Findings& findings, Findings more, const std::string& cond
   }
 }
 
-Strings unjudged_wheels(const Strings& with) {
-  Strings wheels;
+std::vector<Input> unjudged_wheels(const Strings& with) {
+  std::vector<Input> wheels;
   for (const Input& input : collect_inputs(with, [](const std::string&) {})) {
     if (is_absent(input.path)) throw Failure(fmt::format("--with {}: no such file", input.path));
     if (!input.error.empty()) throw Failure("--with " + input.error);
     if (input.kind != InputKind::wheel || type_of(input.path) != FileType::regular)
       throw Failure(fmt::format("--with {}: not a wheel or a folder of wheels", input.path));
-    wheels.push_back(input.path);
+    wheels.push_back(input);
   }
   return wheels;
 }
@@ -130,9 +131,9 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   Machine unused;
   set_python_version(unused, settings.python_version);
 
-  Strings wheels;
+  std::vector<Input> wheels;
   for (const Input& input : inputs_)
-    if (input.kind == InputKind::wheel) wheels.push_back(input.path);
+    if (input.kind == InputKind::wheel) wheels.push_back(input);
   const TargetOptions target_options{options_.library_path, settings.python_version, !wheels.empty()};
   Strings given;
   for (const std::string& text : settings.targets) add_unique(given, text);
@@ -269,7 +270,7 @@ Result Auditor::audit_input(size_t index) {
   Result result{.path = input.path, .kind = input.kind, .verdict = Verdict::error, .error = input.error};
   try {
     if (input.error.empty())
-      result = audit(*(input.kind == InputKind::wheel ? scan_wheel(input.path, context_)
+      result = audit(*(input.kind == InputKind::wheel ? scan_wheel(input, context_)
                                                       : scan_disk(input.path, input.kind, context_)),
                      input.path);
   } catch (const Failure& error) {

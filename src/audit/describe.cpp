@@ -1,8 +1,8 @@
+
 #include "wheelaudit/audit/describe.hpp"
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/rules/absence.hpp"
-#include "wheelaudit/rules/helpers.hpp"
 
 namespace wheelaudit {
 
@@ -18,24 +18,24 @@ std::string path_of(const File& file) { return file.origin == File::Origin::prom
 
 BinaryReport own_facts(const File& file) {
   const Binary& binary = *file.binary;
-  const ElfFacts& elf = binary.elf;
+
   constexpr std::array roles{"data",           "other system", "other system",
                              "static archive", "gpu code",     "other system"};
-  BinaryReport report{
-      .member = file.member,
-      .architecture = binary.format == Binary::Format::elf ? elf.architecture_name() : join(binary.cpus, "+"),
-      .role = !binary.fault.empty() ? "damaged"
-              : file.is_native()    ? "dependency"
-                                    : roles.at(static_cast<size_t>(binary.format)),
-      .distribution = file.package != nullptr ? file.package->name.project : "",
-      .soname = elf.soname,
-      .interpreter = elf.interpreter,
-      .rpath = elf.rpath,
-      .runpath = elf.runpath,
-      .isa_level = elf.isa_level,
-      .needed = elf.needed,
-      .gpu_link_inputs = binary.gpu.link_inputs,
-      .gpu_unreadable = binary.gpu.unreadable};
+  BinaryReport report{.member = file.member,
+                      .architecture = join(binary.cpus(), "+"),
+                      .role = !binary.fault.empty() ? "damaged"
+                              : file.is_native()    ? "dependency"
+                                                    : roles.at(static_cast<size_t>(binary.format)),
+                      .distribution = file.package != nullptr ? file.package->name.project : "",
+
+                      .gpu_link_inputs = binary.gpu.link_inputs,
+                      .gpu_unreadable = binary.gpu.unreadable};
+  if (!binary.slices.empty()) {
+    const Slice& code = *binary.slices[0];
+    report.soname = code.soname;
+    report.needed = code.needed;
+    code.describe(report);
+  }
   std::map<std::string, std::uint64_t> containers;
   Strings targets;
   for (const GpuCode::Group& group : binary.gpu.groups) {

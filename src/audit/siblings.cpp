@@ -43,8 +43,9 @@ std::map<std::string, bool> libraries_wanted(const Tree& tree) {
   static const Policy newest = Policy::tables(Libc::glibc, "x86_64").back();
   std::map<std::string, bool> wanted;
   for (const File* file : tree.binaries) {
-    for (const std::string& name : file->binary->elf.needed)
-      if (newest.library(name) == nullptr && !is_loader_name(name, Libc::musl)) wanted.emplace(name, false);
+    for (const auto& slice : file->binary->slices)
+      for (const std::string& name : slice->needed)
+        if (newest.library(name) == nullptr && !is_loader_name(name, Libc::musl)) wanted.emplace(name, false);
     for (const OpenedLibrary& library : libraries_opened_by(*file, tree))
       for (const std::string& name : library.names) wanted.emplace(name, true);
   }
@@ -69,18 +70,19 @@ void require_readable(const Tree& sibling, const std::string& path) {
 
 }  // namespace
 
-SiblingIndex::SiblingIndex(Strings inputs, const Strings& unjudged, ScanContext& context)
-    : paths_(std::move(inputs)), first_unjudged_(paths_.size()), context_(context) {
-  append(paths_, unjudged);
-  if (!unjudged.empty()) list_range(first_unjudged_, paths_.size());
+SiblingIndex::SiblingIndex(std::vector<Input> inputs, const std::vector<Input>& unjudged,
+                           ScanContext& context)
+    : wheels_(std::move(inputs)), first_unjudged_(wheels_.size()), context_(context) {
+  append(wheels_, unjudged);
+  if (!unjudged.empty()) list_range(first_unjudged_, wheels_.size());
   for (const WheelListing& wheel : listings_)
-    if (!wheel.fault.empty()) throw unreadable_sibling(wheel.path, "", wheel.fault);
+    if (!wheel.fault.empty()) throw unreadable_sibling(wheel.input.path, "", wheel.fault);
 }
 
 void SiblingIndex::list_range(size_t first, size_t end) {
-  listings_.resize(paths_.size());
+  listings_.resize(wheels_.size());
   context_.pool.for_each(end - first,
-                         [&](size_t i) { listings_[first + i] = list_wheel(paths_[first + i]); });
+                         [&](size_t i) { listings_[first + i] = list_wheel(wheels_[first + i]); });
 }
 
 void SiblingIndex::index_listings() {
@@ -141,17 +143,18 @@ const WheelListing* SiblingIndex::supplier_of(const std::string& library, const 
   return unlinked;
 }
 
-std::shared_ptr<const Tree> SiblingIndex::scan(const std::string& path) {
+std::shared_ptr<const Tree> SiblingIndex::scan(const Input& wheel) {
   constexpr size_t most_kept = 32;
   for (const auto& [scanned, tree] : recently_scanned_)
-    if (scanned == path) return tree;
+    if (scanned == wheel.path) return tree;
   if (recently_scanned_.size() == most_kept) recently_scanned_.pop_front();
-  return recently_scanned_.emplace_back(path, scan_wheel(path, context_, File::Origin::sibling)).second;
+  return recently_scanned_.emplace_back(wheel.path, scan_wheel(wheel, context_, File::Origin::sibling))
+      .second;
 }
 
 Siblings SiblingIndex::siblings_of(const Tree& tree) {
   Siblings siblings;
-  if (tree.wheel() == nullptr || paths_.size() < 2) return siblings;
+  if (tree.wheel() == nullptr || wheels_.size() < 2) return siblings;
   const std::map<std::string, bool> own_wants = libraries_wanted(tree);
   if (own_wants.empty()) return siblings;
 
@@ -169,9 +172,9 @@ Siblings SiblingIndex::siblings_of(const Tree& tree) {
   for (size_t next = 0; next < wanted.size(); ++next) {
     const WheelListing* supplier = supplier_of(wanted[next].first, tree, chosen, wanted[next].second);
     if (supplier == nullptr || !taken.insert(project_name(*supplier)).second) continue;
-    siblings.trees.push_back(scan(supplier->path));
+    siblings.trees.push_back(scan(supplier->input));
     if (supplier >= listings_.data() + first_unjudged_)
-      require_readable(*siblings.trees.back(), supplier->path);
+      require_readable(*siblings.trees.back(), supplier->input.path);
     for (const auto& [name, opened] : libraries_wanted(*siblings.trees.back()))
       if (!opened) wanted.emplace_back(name, false);
   }

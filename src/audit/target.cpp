@@ -24,10 +24,10 @@ bool serves_policy(const Platform& platform, const Policy& policy) {
   for (const auto& [family, library] : holders) {
     for (const Place& place : platform.default_places(library)) {
       const File* file = platform.open(place.path).file;
-      if (file == nullptr || file->elf() == nullptr ||
-          file->elf()->architecture != platform.traits.architecture)
+      if (file == nullptr || elf_of(*file) == nullptr ||
+          elf_of(*file)->architecture != platform.traits.architecture)
         continue;
-      const Version has = file->elf()->exports->highest(family);
+      const Version has = elf_of(*file)->exports->highest(family);
       if (!has.empty() && has < policy.limits.highest_in(family)) return false;
       break;
     }

@@ -8,6 +8,7 @@
 #include "wheelaudit/cli/configure.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/scan/arguments.hpp"
 
 namespace wheelaudit {
 

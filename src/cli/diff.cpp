@@ -7,6 +7,7 @@
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/report/saved.hpp"
+#include "wheelaudit/scan/arguments.hpp"
 
 namespace wheelaudit {
 

@@ -5,11 +5,11 @@
 
 #include <set>
 
-#include "wheelaudit/audit/inputs.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/scan/arguments.hpp"
 
 namespace wheelaudit {
 

@@ -99,32 +99,4 @@ Buffer ElfImage::read_at(std::uint64_t address, std::uint64_t size, std::string_
   return source_.read(first->offset + (address - first->address), size, what);
 }
 
-DynamicSection::DynamicSection(ElfImage& image, const ProgramHeader& segment) {
-  // The loader reads up to DT_NULL, whatever size the segment claims.
-  const size_t entry_size = 2 * image.word_size();
-  const std::uint64_t most =
-      std::min(image.available_at(segment.address) / entry_size, limits::elf_dynamic_entries);
-  constexpr std::uint64_t entries_per_read = 64;
-  for (std::uint64_t first = 0; first < most; first += entries_per_read) {
-    const std::uint64_t count = std::min(entries_per_read, most - first);
-    const Buffer bytes =
-        image.read_at(segment.address + first * entry_size, count * entry_size, "dynamic section");
-    const ByteView table = image.view(bytes, "dynamic section");
-    for (size_t at = 0; at < table.size(); at += entry_size) {
-      if (image.word(table, at) == DT_NULL) return;
-      entries_.push_back({image.word(table, at), image.word(table, at + image.word_size())});
-    }
-  }
-  if (most == limits::elf_dynamic_entries)
-    throw LimitExceeded(fmt::format("its dynamic section has more than {} entries", most));
-  throw Malformed(most == 0 ? "its dynamic section lies outside the loaded segments"
-                            : "its dynamic section has no end");
-}
-
-std::optional<std::uint64_t> DynamicSection::find(std::uint64_t tag) const {
-  for (const Entry& entry : entries_ | std::views::reverse)
-    if (entry.tag == tag) return entry.value;
-  return std::nullopt;
-}
-
 }  // namespace wheelaudit

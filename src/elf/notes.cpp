@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fmt/format.h>
 
+#include "wheelaudit/elf/decoder.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/phrases.hpp"
@@ -11,31 +12,27 @@ namespace wheelaudit {
 
 namespace {
 
-constexpr std::uint32_t property_note = 5;
-constexpr std::uint32_t x86_isa_needed = 0xC0008002;
-
-void read_properties(ByteView properties, size_t alignment, ElfFacts& facts) {
-  for (; properties.size() >= 12; properties = properties.from(8 + round_up(properties.u32(4), alignment)))
-    if (properties.u32(0) == x86_isa_needed) facts.isa_level = std::bit_width(properties.u32(8) & 0xFU);
+void use_note(const GnuNote& note, bool is_word_aligned, ElfFacts& facts) {
+  if (facts.kernel_needed.empty() && !note.kernel.empty()) {  // the first one counts
+    facts.kernel_needed = note.kernel;
+    facts.is_for_other_kernel = !note.is_for_linux;
+  }
+  const bool x86 = facts.header.machine == EM_X86_64 || facts.header.machine == EM_386;
+  if (note.isa_level > 0 && x86 && is_word_aligned) facts.isa_level = note.isa_level;
 }
 
 void read_note_segment(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts) {
-  const bool x86 = facts.header.machine == EM_X86_64 || facts.header.machine == EM_386;
+  constexpr std::uint64_t header_size = sizeof(Elf64_Nhdr);
   const std::uint64_t alignment = segment.alignment == 8 ? 8 : 4;
   try {
     const Buffer bytes = image.read_at(segment.address, segment.file_size, "notes");
-    for (ByteView note = image.view(bytes, "notes"); note.size() >= 16;) {
-      const ByteView content = note.slice(round_up(std::uint64_t{12} + note.u32(0), alignment), note.u32(4));
-      if (note.text(12, note.u32(0)) == std::string_view("GNU\0", 4)) {
-        if (note.u32(8) == NT_GNU_ABI_TAG && facts.kernel_needed.empty()) {  // the first one counts
-          facts.kernel_needed = {content.u32(4) & 0xFF, content.u32(8) & 0xFF, content.u32(12) & 0xFF};
-          facts.is_for_other_kernel = content.u32(0) != ELF_NOTE_OS_LINUX;
-        }
-        if (note.u32(8) == property_note && x86 && alignment == image.word_size())
-          read_properties(content, alignment, facts);
-      }
-      note = note.from(round_up(std::uint64_t{12} + note.u32(0), alignment) +
-                       round_up(content.size(), alignment));
+    for (ByteView rest = image.view(bytes, "notes"); rest.size() >= header_size + 4;) {
+      const std::uint64_t name_size = rest.u32(offsetof(Elf64_Nhdr, n_namesz));
+      const ByteView note = rest.slice(
+          0, round_up(header_size + name_size, alignment) + rest.u32(offsetof(Elf64_Nhdr, n_descsz)));
+      if (note.text(header_size, name_size) == std::string_view("GNU\0", 4))
+        use_note(decode_gnu_note(facts.header, note), alignment == image.word_size(), facts);
+      rest = rest.from(round_up(note.size(), alignment));
     }
   } catch (const Malformed&) {
     return;

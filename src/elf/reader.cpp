@@ -5,11 +5,10 @@
 #include <utility>
 
 #include "wheelaudit/elf/image.hpp"
-#include "wheelaudit/elf/linkage.hpp"
 #include "wheelaudit/elf/notes.hpp"
-#include "wheelaudit/elf/reduced_image.hpp"
 #include "wheelaudit/elf/start_code.hpp"
 #include "wheelaudit/elf/symbol_table.hpp"
+#include "wheelaudit/elf/versions.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 
@@ -18,8 +17,8 @@ namespace wheelaudit {
 namespace {
 
 // These are newer than the oldest <elf.h> that the project builds with.
-constexpr std::uint64_t relr_tag = 36;
-constexpr std::uint64_t pie_flag = 0x08000000;
+constexpr std::uint64_t relr_tag = 36;          // DT_RELR
+constexpr std::uint64_t pie_flag = 0x08000000;  // DF_1_PIE
 
 // A split debug file keeps the original's headers, and none of its code.
 bool is_split_debug_file(Source& source) {
@@ -29,7 +28,9 @@ bool is_split_debug_file(Source& source) {
 }
 
 void add_load_segment(const ProgramHeader& segment, std::uint64_t file_size, ElfFacts& facts) {
-  if (segment.file_size > 0 && (segment.offset > file_size || segment.file_size > file_size - segment.offset))
+  facts.is_cut_in_segment =
+      segment.file_size > 0 && (segment.offset > file_size || segment.file_size > file_size - segment.offset);
+  if (facts.is_cut_in_segment)
     throw Malformed(fmt::format("it is cut short: it has {} bytes, but a loaded segment ends at {}",
                                 file_size, segment.offset + segment.file_size));
   if (segment.file_size > segment.memory_size)
@@ -58,23 +59,30 @@ Buffer read_strings(ElfImage& image, const DynamicSection& dynamic) {
   return strings;
 }
 
-// LIEF gives no names for filters.
-void read_filters(const DynamicSection& dynamic, const ByteView& names, ElfFacts& facts) {
-  std::uint64_t copied = 0;
-  for (const DynamicSection::Entry& entry : dynamic.entries()) {
-    if (entry.tag != DT_FILTER && entry.tag != DT_AUXILIARY) continue;
-    Strings& filters = entry.tag == DT_FILTER ? facts.filters : facts.auxiliary_filters;
-    copied += filters.emplace_back(names.c_string(entry.value)).size();
-    if (copied > limits::elf_dynamic_names) throw LimitExceeded("the names of its filters are too long");
+// No name is stored until all are known to be sound, so that a damaged file does not show half of its needs.
+VersionIndex read_names(ElfImage& image, const DynamicSection& dynamic, DynamicNames names, ElfFacts& facts) {
+  constexpr std::array<std::uint64_t, 6> tags{DT_NEEDED,  DT_SONAME, DT_RPATH,
+                                              DT_RUNPATH, DT_FILTER, DT_AUXILIARY};
+  std::vector<std::pair<std::uint64_t, std::string_view>> named;
+  for (const DynamicEntry& entry : dynamic.entries())
+    if (contains(tags, entry.tag)) named.emplace_back(entry.tag, names.take(entry.value));
+  const VersionTables versions = copy_version_tables(image, dynamic, names);
+  for (const auto& [tag, name] : named) {
+    if (tag == DT_NEEDED) facts.needed.emplace_back(name);
+    if (tag == DT_SONAME) facts.soname = name;
+    if (tag == DT_RPATH) facts.rpath = name;
+    if (tag == DT_RUNPATH) facts.runpath = name;
+    if (tag == DT_FILTER) facts.filters.emplace_back(name);
+    if (tag == DT_AUXILIARY) facts.auxiliary_filters.emplace_back(name);
   }
+  return decode_versions(versions, facts);
 }
 
 void note_dynamic_place(const ElfImage& image, const ProgramHeader& segment, const DynamicSection& dynamic,
                         ElfFacts& facts) {
   facts.dynamic_section = {segment.address, (segment.flags & PF_W) != 0};
   const auto& entries = dynamic.entries();
-  if (const auto debug = std::ranges::find(entries, DT_DEBUG, &DynamicSection::Entry::tag);
-      debug != entries.end())
+  if (const auto debug = std::ranges::find(entries, DT_DEBUG, &DynamicEntry::tag); debug != entries.end())
     facts.dynamic_section.debug_entry =
         segment.address + (2 * (debug - entries.begin()) + 1) * image.word_size();
 }
@@ -85,9 +93,8 @@ void read_dynamic(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts
   read_flags(dynamic, facts);
   note_dynamic_place(image, segment, dynamic, facts);
   Buffer strings = read_strings(image, dynamic);
-  const ByteView names = image.view(strings, "string table");
-  VersionIndex versions = read_linkage(reduce_image(image, dynamic, names), facts);
-  read_filters(dynamic, names, facts);
+  VersionIndex versions =
+      read_names(image, dynamic, DynamicNames(image.view(strings, "string table")), facts);
   if (std::cmp_greater(std::ranges::count(facts.search_path().value_or(""), ':') + 1,
                        limits::elf_search_path_entries))
     throw LimitExceeded(
@@ -142,7 +149,11 @@ void read_elf(Source& source, ElfFacts& facts, ElfDepth depth) {
     read_segments(image, facts, depth);
   } catch (const Malformed&) {
     if (!is_split_debug_file(source)) throw;
-    facts = {.header = facts.header, .architecture = facts.architecture, .is_debug_file = true};
+    ElfFacts bare;
+    bare.header = facts.header;
+    bare.architecture = facts.architecture;
+    bare.is_debug_file = true;
+    facts = bare;
   }
 }
 

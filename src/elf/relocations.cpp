@@ -4,6 +4,7 @@
 
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/table.hpp"
 
 namespace wheelaudit {
 
@@ -45,8 +46,8 @@ class RelocationReader {
  private:
   void note(std::uint64_t info) {
     const bool wide = image_.header().is_64_bit;
-    const std::uint64_t symbol = info >> (wide ? 32 : 8);
-    const auto type = static_cast<std::uint32_t>(info & (wide ? 0xFFFFFFFF : 0xFF));
+    const std::uint64_t symbol = wide ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
+    const auto type = static_cast<std::uint32_t>(wide ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info));
     if (type == 0) return;
     if (symbol >= uses_.size()) {
       if (symbol > std::min(image_.source().size(), limits::elf_table) / sizeof(Elf32_Sym))

@@ -124,7 +124,7 @@ class StrayCallFinder {
 std::vector<StrayCall> find_stray_calls(ElfImage& image, const DynamicSection& dynamic) {
   // In the first ABI of 64-bit PowerPC, a function's address is that of a descriptor among the data.
   const ElfHeader& header = image.header();
-  if (header.machine == EM_PPC64 && !header.little_endian && (header.flags & 3) != 2) return {};
+  if (header.machine == EM_PPC64 && !header.little_endian && (header.flags & ppc64_abi_mask) != 2) return {};
   return StrayCallFinder(image, dynamic).run();
 }
 

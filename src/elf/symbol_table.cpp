@@ -101,11 +101,11 @@ class SymbolTable final : public Exports {
     const std::uint16_t version = symbol_versions_.size() > 0 ? symbol_versions_.u16(index * 2) : 1;
     return {entry.u32(0),
             entry.u16(info + 2),
-            entry.u8(info) >> 4,
-            entry.u8(info) & 15,
-            entry.u8(info + 1) & 3,
-            static_cast<std::uint16_t>(version & 0x7FFF),
-            (version & 0x8000) != 0,
+            ELF64_ST_BIND(entry.u8(info)),
+            ELF64_ST_TYPE(entry.u8(info)),
+            ELF64_ST_VISIBILITY(entry.u8(info + 1)),
+            static_cast<std::uint16_t>(version & version_number_mask),
+            (version & hidden_version_bit) != 0,
             (wide_ ? entry.u64(8) : entry.u32(4)) != 0};
   }
 

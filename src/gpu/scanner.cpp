@@ -141,12 +141,12 @@ void GpuScanner::finish(Source& file, Binary& binary) {
   binary.stubs.assign(stubs_.begin(), stubs_.end());
 
   GpuCode& code = binary.gpu;
-  const bool is_elf = binary.format == Binary::Format::elf;
+  const ElfFacts* elf = partial_elf_of(binary);
   Section link_inputs;
   std::optional<Section> main_code;
-  if (is_elf && (!offsets_.empty() || registers_hip_code(binary.elf))) {
+  if (elf != nullptr && (!offsets_.empty() || registers_hip_code(*elf))) {
     for (const Section& section : read_sections(file)) {
-      if (section.name == "__nv_relfatbin" && binary.elf.is_native()) link_inputs = section;
+      if (section.name == "__nv_relfatbin" && elf->is_native()) link_inputs = section;
       if (section.name == ".nv_fatbin") main_code = section;
       if (section.name == ".rocm_kpack_ref") code.unreadable = "its code is in ROCm kernel packs";
     }

@@ -1,8 +1,10 @@
+
 #include "wheelaudit/loader/binding.hpp"
 
 #include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/loader/search.hpp"
 #include "wheelaudit/platform/glibc_symbols.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
 
 namespace wheelaudit {
 
@@ -12,7 +14,7 @@ namespace {
 constexpr int no_provider = -1;
 
 Answer ask(const File& file, const SymbolRequest& request) {
-  const ElfFacts* elf = file.elf();
+  const ElfFacts* elf = elf_of(file);
   return elf != nullptr && elf->exports ? elf->exports->defines(request) : Answer::unknown;
 }
 
@@ -24,7 +26,7 @@ const VersionNeed* need_of(const ElfFacts& elf, const Import& import, Libc libc)
 // so for one, what that lookup would do is worked out here.
 bool weak_need_binds(const Object& object, const VersionNeed& need, const File& provider,
                      const LoaderTraits& traits) {
-  const ElfFacts& elf = *object.file->elf();
+  const ElfFacts& elf = *elf_of(*object.file);
   return provider.origin == File::Origin::promise &&
          std::ranges::any_of(elf.imports, [&](const Import& import) {
            return need_of(elf, import, traits.libc) == &need && import.relocated &&
@@ -45,10 +47,10 @@ bool is_python_itself(const Load& load, int index) {
 std::vector<int> Binder::check_versions(Load& load, int requester, const LoadedNames& names) const {
   const Object& object = load.at(requester);
   std::vector<int> providers;
-  for (const VersionNeed& need : object.file->elf()->version_needs) {
+  for (const VersionNeed& need : elf_of(*object.file)->version_needs) {
     const auto named = names.find(need.library);
     int provider = named == names.end() ? no_provider : named->second;
-    const ElfFacts* library = provider == no_provider ? nullptr : load.at(provider).file->elf();
+    const ElfFacts* library = provider == no_provider ? nullptr : elf_of(*load.at(provider).file);
     if (provider == no_provider) {
       const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);
       if (dependency == object.dependencies.end() || dependency->object >= 0)
@@ -77,7 +79,7 @@ const Binder::Memo& Binder::memo_for(const Load& load, const Object& object,
   Memo& memo = memos_[object.file];
   if (memo.dependencies == dependencies && memo.with_python_symbols == with_python_symbols) return memo;
   memo = {std::move(dependencies), with_python_symbols, {}};
-  const ElfFacts& elf = *object.file->elf();
+  const ElfFacts& elf = *elf_of(*object.file);
   const Libc libc = platform_.traits.libc;
   for (const Import& import : elf.imports) {
     const VersionNeed* need = need_of(elf, import, libc);
@@ -86,7 +88,7 @@ const Binder::Memo& Binder::memo_for(const Load& load, const Object& object,
       continue;
     const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "", libc);
     const auto defines = [&](const File* file) {
-      return ask(*file, request) == Answer::yes && file->elf()->has_version_table;
+      return ask(*file, request) == Answer::yes && elf_of(*file)->has_version_table;
     };
     bool settled = false;
     if (need != nullptr) {
@@ -104,7 +106,7 @@ const Binder::Memo& Binder::memo_for(const Load& load, const Object& object,
 void Binder::look_up(Load& load, int requester, const Import& import,
                      const std::vector<int>& providers) const {
   const LoaderTraits& traits = platform_.traits;
-  const ElfFacts& elf = *load.at(requester).file->elf();
+  const ElfFacts& elf = *elf_of(*load.at(requester).file);
   const VersionNeed* need = need_of(elf, import, traits.libc);
   const int provider = need != nullptr ? providers[static_cast<size_t>(import.need)] : no_provider;
   const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "",
@@ -126,9 +128,9 @@ void Binder::look_up(Load& load, int requester, const Import& import,
     if (answer == Answer::unknown && index == provider) return;
     if (answer == Answer::unknown) missing.doubtful = missing.doubtful || !is_python_itself(load, index);
     if (answer == Answer::yes) {
-      if (import.static_tls && !preloaded && file.elf()->tls_size > 0)
+      if (import.static_tls && !preloaded && elf_of(file)->tls_size > 0)
         add_unique(load.static_tls_owners, index);
-      if (index != provider || file.elf()->has_version_table || !traits.demands_version_table) return;
+      if (index != provider || elf_of(file)->has_version_table || !traits.demands_version_table) return;
       missing.cause = MissingSymbol::Cause::no_version_table;
       break;
     }
@@ -149,7 +151,7 @@ void Binder::bind(Load& load, const LoadedNames& names, bool python_is_exact) {
     if (!object.file->is_native()) continue;
     const std::vector<int> providers =
         platform_.traits.libc == Libc::glibc ? check_versions(load, index, names) : std::vector<int>();
-    if (object.file->elf()->uses_own_static_tls && object.file->elf()->tls_size > 0)
+    if (elf_of(*object.file)->uses_own_static_tls && elf_of(*object.file)->tls_size > 0)
       add_unique(load.static_tls_owners, index);
     const bool with_python_symbols =
         load.role == Role::program || (python_is_exact && std::cmp_equal(index, load.first));

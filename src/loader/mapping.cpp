@@ -12,9 +12,9 @@ namespace {
 using Cause = Refusal::Cause;
 
 Refusal refuse_non_library(const File& file, const LoaderTraits& traits) {
-  const char* says = traits.libc == Libc::musl ? "Exec format error"
-                     : file.size < 64          ? "file too short"
-                                               : "invalid ELF header";
+  const char* says = traits.libc == Libc::musl         ? "Exec format error"
+                     : file.has_size && file.size < 64 ? "file too short"
+                                                       : "invalid ELF header";
   if (file.binary && !file.binary->fault.empty()) return {Cause::corrupt, file.binary->fault};
   if (file.damaged) return {Cause::corrupt, "it is damaged in the archive"};
   if (file.binary || file.size == 0 || file.size > 4096)
@@ -161,15 +161,16 @@ std::optional<Refusal> refuse_abi_note(const ElfFacts& elf, const Platform& plat
 bool suits_architecture(const ElfFacts& elf, const Architecture& architecture) {
   const std::uint32_t flags = elf.header.flags;
   if (elf.architecture != &architecture) return false;
-  if (architecture.name == "armv7l") return flags >> 24 != 5 || (flags & 0x200) == 0;
-  if (architecture.name == "ppc64le") return (flags & 3) == 0 || (flags & 3) == 2;
-  return architecture.name != "riscv64" || (flags & 6) == 4;
+  if (architecture.name == "armv7l")
+    return (flags & arm_eabi_mask) != arm_eabi_5 || (flags & arm_soft_float) == 0;
+  if (architecture.name == "ppc64le") return (flags & ppc64_abi_mask) == 0 || (flags & ppc64_abi_mask) == 2;
+  return architecture.name != "riscv64" || (flags & riscv_float_abi_mask) == riscv_double_float_abi;
 }
 
 std::string why_skipped(const File& file, const LoaderTraits& traits) {
   if (traits.libc == Libc::musl || file.origin == File::Origin::promise) return "";
   if (!file.binary || file.binary->format != Binary::Format::elf) return "";
-  const ElfFacts& elf = file.binary->elf;
+  const ElfFacts& elf = *partial_elf_of(*file.binary);
   const Architecture& wanted = *traits.architecture;
   if (elf.header.machine == 0 && !file.binary->fault.empty()) return "";
   if (elf.header.is_64_bit != wanted.is_64_bit)
@@ -185,13 +186,13 @@ std::string why_skipped(const File& file, const LoaderTraits& traits) {
 
 bool can_be_mapped(const File& file, const LoaderTraits& traits, Use use) {
   return file.origin == File::Origin::promise ||
-         (file.elf() != nullptr && !refuse_header(*file.elf(), traits, use));
+         (elf_of(file) != nullptr && !refuse_header(*elf_of(file), traits, use));
 }
 
 std::vector<Refusal> refusals_for(const File& file, const Platform& platform, Use use) {
   const LoaderTraits& traits = platform.traits;
   if (file.origin == File::Origin::promise) return {};
-  const ElfFacts* elf = file.elf();
+  const ElfFacts* elf = elf_of(file);
   if (elf == nullptr) return {refuse_non_library(file, traits)};
   if (use != Use::run)
     if (auto refusal = refuse_header(*elf, traits, use)) return {std::move(*refusal)};
@@ -213,7 +214,7 @@ void refuse_static_tls(Load& load, const LoaderTraits& traits) {
   std::uint64_t used = 0;
   for (const int index : load.static_tls_owners) {
     Object& object = load.objects[static_cast<size_t>(index)];
-    const ElfFacts& elf = *object.file->elf();
+    const ElfFacts& elf = *elf_of(*object.file);
     used += std::min<std::uint64_t>(elf.tls_size, UINT32_MAX);
     if (traits.libc == Libc::musl) {
       object.refusals.push_back({Cause::static_tls,

@@ -9,7 +9,7 @@ namespace {
 std::optional<Candidate> find_opened(const Scene& scene, const Platform& platform, const Load& load,
                                      int caller, const std::string& name) {
   for (const Object& object : load.objects)
-    if (object.file->is_native() && object.file->elf()->soname == name)
+    if (object.file->is_native() && elf_of(*object.file)->soname == name)
       return Candidate{object.file, {object.path, Via::loaded}};
   const SearchResult found = search_library(scene, platform, load, caller, name, false);
   if (!found.candidates.empty()) return found.candidates.front();

@@ -9,16 +9,16 @@ namespace {
 // musl takes any such library for a second copy of itself.
 bool is_a_libc(const File& file) {
   const auto defines = [&](const char* symbol) {
-    return file.elf()->exports->defines(SymbolRequest(symbol, "", Libc::musl)) == Answer::yes;
+    return elf_of(file)->exports->defines(SymbolRequest(symbol, "", Libc::musl)) == Answer::yes;
   };
-  return file.is_native() && file.elf()->exports && defines("__libc_start_main") && defines("stdin");
+  return file.is_native() && elf_of(file)->exports && defines("__libc_start_main") && defines("stdin");
 }
 
 }  // namespace
 
 void Process::start(const File& executable, bool travels) {
   add({&executable, executable.path, -1, travels}, Use::run);
-  const std::string& interpreter = executable.elf()->interpreter;
+  const std::string& interpreter = elf_of(executable)->interpreter;
   if (interpreter.empty()) return;
   const bool own = travels && is_within(interpreter, scene_.tree().root) && scene_.tree().is_on_disk();
   const Found found = own                            ? scene_.open(interpreter)
@@ -29,7 +29,7 @@ void Process::start(const File& executable, bool travels) {
   const bool may_exist =
       found.status == Found::Status::unknown && platform_.kind != Platform::Kind::distribution;
   if (loader == nullptr) load.interpreter_found = may_exist ? Answer::unknown : Answer::no;
-  if (loader == nullptr || loader->elf() == nullptr)
+  if (loader == nullptr || elf_of(*loader) == nullptr)
     loader = platform_.open(platform_.traits.interpreter).file;
   if (loader != nullptr) loader_ = add({loader, interpreter, 0}, Use::start_up);
   for (const std::string& preload : platform_.preloads)
@@ -51,7 +51,7 @@ int Process::add(Object object, Use use) {
   by_file_.emplace(object.file, index);
   if (!musl_) {
     names.emplace(object.path, index);
-    if (const ElfFacts* elf = object.file->elf(); elf != nullptr && !elf->soname.empty())
+    if (const ElfFacts* elf = elf_of(*object.file); elf != nullptr && !elf->soname.empty())
       names.emplace(elf->soname, index);
   }
   load.objects.push_back(std::move(object));
@@ -69,7 +69,7 @@ int Process::add_once(Object object, Use use) {
 void Process::map_dependencies(size_t position, Use use) {
   while (position < load.scope.size()) {
     const int index = load.scope[position];
-    const ElfFacts* elf = load.at(index).file->elf();
+    const ElfFacts* elf = elf_of(*load.at(index).file);
     if (elf == nullptr || has_dependencies_mapped_[static_cast<size_t>(index)]) {
       ++position;
       continue;
@@ -84,7 +84,7 @@ void Process::map_dependencies(size_t position, Use use) {
 }
 
 void Process::map_filters(int filter, std::vector<Dependency>& dependencies, Use use) {
-  const ElfFacts& elf = *load.at(filter).file->elf();
+  const ElfFacts& elf = *elf_of(*load.at(filter).file);
   for (const Need need : {Need::required, Need::optional}) {
     for (const std::string& name : need == Need::required ? elf.filters : elf.auxiliary_filters) {
       const Dependency library = map_library(filter, name, use, need);

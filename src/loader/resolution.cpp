@@ -1,29 +1,25 @@
+
 #include "wheelaudit/loader/resolution.hpp"
 
 #include "wheelaudit/loader/binding.hpp"
 #include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/loader/process.hpp"
-#include "wheelaudit/loader/search.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/hwcaps.hpp"
-#include "wheelaudit/wheel/module_name.hpp"
+#include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
-class NoExports final : public Exports {
- public:
-  Answer defines(const SymbolRequest& /*request*/) const override { return Answer::no; }
-  Answer defines_version(std::string_view /*version*/) const override { return Answer::no; }
-  Version highest(std::string_view /*family*/) const override { return {}; }
-};
-
 File python_linking(Strings libraries) {
-  auto binary = std::make_shared<Binary>();
-  binary->elf = {
-      .interpreter = "ld.so", .needed = std::move(libraries), .exports = std::make_shared<NoExports>()};
-  return {.member = "python", .path = "python", .binary = binary, .origin = File::Origin::promise};
+  ElfFacts elf;
+  elf.interpreter = "ld.so";
+  elf.needed = std::move(libraries);
+  return {.member = "python",
+          .path = "python",
+          .binary = make_elf_binary(std::move(elf)),
+          .origin = File::Origin::promise};
 }
 
 // What every CPython links, for a platform whose own Python is not known.
@@ -39,8 +35,8 @@ Process start_python(const Scene& scene, const Platform& platform) {
   const Tree& tree = scene.tree();
   const auto usable = [&](const File* file) {
     return file != nullptr && file->is_native() &&
-           file->elf()->architecture == platform.traits.architecture &&
-           file->elf()->libc() == platform.traits.libc && !file->elf()->interpreter.empty();
+           elf_of(*file)->architecture == platform.traits.architecture &&
+           elf_of(*file)->libc() == platform.traits.libc && !elf_of(*file)->interpreter.empty();
   };
   Process process(scene, platform);
   const File* own =
@@ -61,7 +57,7 @@ void allow_level_of_folder(Load& load) {
   const int level = level_of_folder(load.entry().path);
   for (Object& object : load.objects)
     std::erase_if(object.refusals, [&](const Refusal& refusal) {
-      return refusal.cause == Refusal::Cause::isa_level && object.file->elf()->isa_level <= level;
+      return refusal.cause == Refusal::Cause::isa_level && elf_of(*object.file)->isa_level <= level;
     });
 }
 
@@ -75,17 +71,17 @@ class Resolver {
     std::unordered_set<std::string_view> needed;
     for (const File* file : scene_.tree().binaries) {
       if (!file->is_native()) continue;
-      (suits(*file->elf()) ? files : resolution_.foreign).push_back(file);
-      for (const std::string& name : file->elf()->needed)
-        if (name != file->elf()->soname && suits(*file->elf())) needed.insert(base_name(name));
+      (suits(*elf_of(*file)) ? files : resolution_.foreign).push_back(file);
+      for (const std::string& name : elf_of(*file)->needed)
+        if (name != elf_of(*file)->soname && suits(*elf_of(*file))) needed.insert(base_name(name));
     }
     const auto is_needed = [&](const File* file) {
-      return needed.contains(file->name()) || needed.contains(file->elf()->soname);
+      return needed.contains(file->name()) || needed.contains(elf_of(*file)->soname);
     };
     for (const File* file : files) {
       const bool imported =
-          is_extension_module(*file) && (!is_needed(file) || !file->elf()->module_entry_points.empty());
-      if (imported || (file->elf()->is_program() && !is_needed(file)))
+          is_extension_module(*file) && (!is_needed(file) || !elf_of(*file)->module_entry_points.empty());
+      if (imported || (elf_of(*file)->is_program() && !is_needed(file)))
         load(*file, imported ? Role::extension : Role::program);
     }
     for (const File* file : files)
@@ -93,9 +89,10 @@ class Resolver {
     // What is left is a second copy, or part of a cycle.
     for (const File* file : files)
       if (!reached_.contains(file))
-        load(*file, reached_sonames_.contains(file->elf()->soname) || reached_sonames_.contains(file->name())
-                        ? Role::copy
-                        : Role::library);
+        load(*file,
+             reached_sonames_.contains(elf_of(*file)->soname) || reached_sonames_.contains(file->name())
+                 ? Role::copy
+                 : Role::library);
     return std::move(resolution_);
   }
 
@@ -111,7 +108,7 @@ class Resolver {
     const Tree& tree = scene_.tree();
     return is_within(module.path, tree.site_packages) && environment_imports(tree, module) == Answer::yes &&
            std::ranges::any_of(python_->load.objects, [](const Object& object) {
-             const ElfFacts* elf = object.file->elf();
+             const ElfFacts* elf = elf_of(*object.file);
              return elf != nullptr && elf->exports &&
                     elf->exports->defines(SymbolRequest("Py_Initialize")) == Answer::yes;
            });

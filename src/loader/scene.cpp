@@ -1,4 +1,7 @@
+
 #include "wheelaudit/loader/scene.hpp"
+
+#include <tuple>
 
 #include "wheelaudit/model/path.hpp"
 
@@ -26,9 +29,9 @@ Scene::Scene(const Tree& tree, std::vector<const Tree*> siblings, const FileSour
     : tree_(tree), siblings_(std::move(siblings)), disk_(disk) {
   const auto add_names = [&](const Tree& from) {
     for (const File* file : from.binaries) {
-      if (!file->is_native() || !file->elf()->has_dynamic_section) continue;
+      if (!file->is_native() || !file->native()->is_linkable()) continue;
       by_name_[file->name()].push_back(file);
-      const std::string& soname = file->elf()->soname;
+      const std::string& soname = file->native()->soname;
       if (!soname.empty() && soname != file->name()) by_name_[soname].push_back(file);
     }
   };
@@ -70,10 +73,7 @@ std::span<const File* const> Scene::named(std::string_view name) const {
 }
 
 bool Scene::may_supply(const File& library, const File& requester) const {
-  const ElfFacts& elf = *library.elf();
-  const Libc libc = requester.elf()->libc();
-  if (&library == &requester || elf.architecture != requester.elf()->architecture) return false;
-  if (elf.libc() != libc && elf.libc() != Libc::none && libc != Libc::none) return false;
+  if (&library == &requester || !library.native()->can_share_process(*requester.native())) return false;
   if (library.package == requester.package || library.origin == File::Origin::sibling || !tree_.is_on_disk())
     return true;
   return library.package != nullptr && requester.package != nullptr &&

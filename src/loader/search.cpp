@@ -40,7 +40,7 @@ class Search {
   bool done() const { return !result_.candidates.empty() && !find_rivals_; }
 
   void search_as_glibc() {
-    const ElfFacts& elf = *requester_.file->elf();
+    const ElfFacts& elf = *elf_of(*requester_.file);
     if (!elf.runpath) {
       for_each_ancestor([&](const Object& object, const ElfFacts& facts) {
         if (facts.rpath && !facts.runpath) try_path_list(*facts.rpath, object, Via::rpath);
@@ -54,7 +54,7 @@ class Search {
 
   void search_as_musl() {
     if (platform_.bundling_from)
-      try_path_list(requester_.file->elf()->search_path().value_or(""), requester_, Via::runpath);
+      try_path_list(elf_of(*requester_.file)->search_path().value_or(""), requester_, Via::runpath);
     try_library_path();
     for_each_ancestor([&](const Object& object, const ElfFacts& facts) {
       const std::string list = facts.search_path().value_or("");
@@ -80,7 +80,7 @@ class Search {
   template <class Visit>
   void for_each_ancestor(Visit visit) {
     for (const Object* object = &requester_; !done(); object = &load_.at(object->parent)) {
-      visit(*object, *object->file->elf());
+      visit(*object, *elf_of(*object->file));
       if (object->parent < 0) return;
     }
   }
@@ -223,7 +223,7 @@ std::string find_copy_with_version(const Platform& platform, const std::string& 
   for (const std::string& path : paths) {
     const File* file = platform.open(path).file;
     if (file != nullptr && file->is_native() && why_skipped(*file, platform.traits).empty() &&
-        contains(file->elf()->version_definitions, version))
+        contains(elf_of(*file)->version_definitions, version))
       return path;
   }
   return "";

@@ -9,6 +9,13 @@ std::string_view name_of(InputKind kind) {
   return names.at(static_cast<size_t>(kind));
 }
 
+const Slice* File::native() const {
+  if (!binary || !binary->fault.empty()) return nullptr;
+  for (const auto& slice : binary->slices)
+    if (slice->is_native()) return slice.get();
+  return nullptr;
+}
+
 std::string_view File::name() const { return base_name(path); }
 
 void Tree::index() {

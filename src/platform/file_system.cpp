@@ -1,6 +1,8 @@
+
 #include "wheelaudit/platform/file_system.hpp"
 
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/loader/resolution.hpp"
 #include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
@@ -56,13 +58,14 @@ File FileSystem::load(const std::string& resolved) const {
   if (input.size() < elf_magic.size() ||
       as_text(input.read(0, elf_magic.size(), "magic").bytes()) != elf_magic)
     return file;
-  auto binary = std::make_shared<Binary>();
+  ElfFacts facts;
+  std::string fault;
   try {
-    read_elf(input, binary->elf, depth_);
+    read_elf(input, facts, depth_);
   } catch (const std::runtime_error& error) {
-    binary->fault = error.what();
+    fault = error.what();
   }
-  file.binary = std::move(binary);
+  file.binary = make_elf_binary(std::move(facts), std::move(fault));
   return file;
 }
 

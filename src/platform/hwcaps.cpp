@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
@@ -27,10 +28,10 @@ bool has_library_under(const Tree& tree, const std::string& subfolder) {
 
 bool uses_platform_token(const Tree& tree) {
   return std::ranges::any_of(tree.binaries, [](const File* file) {
-    const ElfFacts& elf = file->binary->elf;
-    return (elf.search_path() && mentions(*elf.search_path(), "PLATFORM")) ||
-           std::ranges::any_of(elf.needed,
-                               [](const std::string& name) { return mentions(name, "PLATFORM"); });
+    const ElfFacts* elf = partial_elf_of(*file->binary);
+    const auto has_token = [](const std::string& text) { return mentions(text, "PLATFORM"); };
+    return elf != nullptr &&
+           (has_token(elf->search_path().value_or("")) || std::ranges::any_of(elf->needed, has_token));
   });
 }
 

@@ -18,7 +18,7 @@ const File* find_loader(const FileSystem& files, std::string& path) {
   Strings paths;
   for (const char* program : {"/usr/bin/env", "/bin/sh"})
     if (const File* file = files.open(program).file; file != nullptr && file->is_native())
-      paths.push_back(file->elf()->interpreter);
+      paths.push_back(elf_of(*file)->interpreter);
   for (const Libc libc : {Libc::glibc, Libc::musl}) {
     for (const Architecture& architecture : architectures()) {
       const std::string usual = LoaderTraits::of_release(libc, {}, architecture, false).interpreter;
@@ -69,13 +69,13 @@ Version glibc_version(const FileSystem& files, const Strings& folders, const Arc
   constexpr std::string_view banner = "release version ";
   for (const std::string& folder : folders) {
     const File* libc = files.open(folder + "/libc.so.6").file;
-    if (libc == nullptr || !libc->is_native() || libc->elf()->architecture != architecture) continue;
+    if (libc == nullptr || !libc->is_native() || elf_of(*libc)->architecture != architecture) continue;
     const std::string content = files.read(libc->path);
     const size_t at = content.find(banner);
     const Strings parts =
         at == std::string::npos ? Strings() : split_any(content.substr(at + banner.size(), 8), ".,\n ");
     const Version stated = parts.size() >= 2 ? Version::parse(parts[0] + "." + parts[1]) : Version();
-    return stated.empty() ? highest_in_family(libc->elf()->version_definitions, "GLIBC") : stated;
+    return stated.empty() ? highest_in_family(elf_of(*libc)->version_definitions, "GLIBC") : stated;
   }
   return {};
 }
@@ -98,7 +98,7 @@ void describe_loader(const FileSystem& files, const std::string& root, Machine& 
   std::string path;
   const File* loader = find_loader(files, path);
   if (loader == nullptr) throw Failure(root + ": found no glibc or musl loader there");
-  const Architecture& architecture = *loader->elf()->architecture;
+  const Architecture& architecture = *elf_of(*loader)->architecture;
   const std::string content = files.read(path);
   const Libc libc = base_name(path).starts_with("ld-musl") ? Libc::musl : Libc::glibc;
 

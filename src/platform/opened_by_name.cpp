@@ -1,6 +1,8 @@
+
 #include "wheelaudit/platform/opened_by_name.hpp"
 
-#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/elf/facts.hpp"
+#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/table.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 
@@ -54,10 +56,10 @@ std::optional<OpenedLibrary> cuda_library(const Row& row, unsigned major, const 
 void add_cuda_libraries(const File& file, const Tree& tree, std::vector<OpenedLibrary>& opened) {
   static const std::vector<Row> table = read_table("cuda-libraries.tsv");
   const Strings& stubs = file.binary->stubs;
-  const std::string search_path = file.elf()->search_path().value_or("");
+  const std::string search_path = elf_of(file)->search_path().value_or("");
   // A file that links any of them has its search path for that reason.
   const bool links_cuda = std::ranges::any_of(
-      file.elf()->needed, [](const std::string& name) { return find_site_library(name) != nullptr; });
+      elf_of(file)->needed, [](const std::string& name) { return find_site_library(name) != nullptr; });
   if (stubs.empty() && (links_cuda || !mentions(search_path, "/nvidia/") || file.binary->gpu.groups.empty()))
     return;
   const unsigned major = cuda_major_of(tree, file.package);
@@ -77,8 +79,11 @@ unsigned cuda_major_of(const Tree& tree, const Package* package) {
   unsigned by_ptx = 0;
   for (const File* file : tree.binaries) {
     if (file->package != package) continue;
-    Strings names = file->binary->elf.needed;
-    names.push_back(file->binary->elf.soname);
+    Strings names;
+    for (const auto& slice : file->binary->slices) {
+      append(names, slice->needed);
+      names.push_back(slice->soname);
+    }
     for (const std::string& name : names)
       if (name.starts_with("libcudart") && mentions(name, ".so."))
         return Version::parse(name.substr(name.find(".so.") + 4))[0];
@@ -101,7 +106,7 @@ unsigned cuda_major_of(const Tree& tree, const Package* package) {
 
 std::vector<OpenedLibrary> libraries_opened_by(const File& file, const Tree& tree) {
   std::vector<OpenedLibrary> opened;
-  if (!file.is_native() || std::ranges::count(file.elf()->imports, "dlopen", &Import::name) == 0)
+  if (!file.is_native() || std::ranges::count(elf_of(file)->imports, "dlopen", &Import::name) == 0)
     return opened;
   add_cuda_libraries(file, tree, opened);
   const size_t from_table = opened.size();
@@ -115,8 +120,8 @@ std::vector<OpenedLibrary> libraries_opened_by(const File& file, const Tree& tre
     else if (std::cmp_greater_equal(same - opened.begin(), from_table))
       same->names.insert(same->names.begin(), name);
   }
-  Strings linked = file.elf()->needed;
-  append(linked, {file.elf()->soname, std::string(file.name())});
+  Strings linked = elf_of(file)->needed;
+  append(linked, {elf_of(file)->soname, std::string(file.name())});
   std::erase_if(opened, [&](const OpenedLibrary& library) {
     return std::ranges::count(linked, library_stem(library.names[0]), library_stem) > 0;
   });

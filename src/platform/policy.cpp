@@ -1,5 +1,7 @@
+
 #include "wheelaudit/platform/policy.hpp"
 
+#include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/platform/glibc_symbols.hpp"
 
 namespace wheelaudit {

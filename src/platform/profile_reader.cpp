@@ -62,11 +62,9 @@ class ListedExports final : public Exports {
 
 File read_library(const nlohmann::json& library, const Architecture* usual, std::uint64_t& budget) {
   const auto path = library.at("path").get<std::string>();
-  File file{.member = path, .path = path, .size = limits::mib, .origin = File::Origin::machine};
+  File file{.member = path, .path = path, .origin = File::Origin::machine, .has_size = false};
   if (!library.contains("needed")) return file;
-  auto binary = std::make_shared<Binary>();
-  binary->fault = optional_text(library, "fault");
-  ElfFacts& elf = binary->elf;
+  ElfFacts elf;
   elf.architecture =
       library.contains("architecture") ? find_architecture(optional_text(library, "architecture")) : usual;
   if (elf.architecture != nullptr)
@@ -74,7 +72,7 @@ File read_library(const nlohmann::json& library, const Architecture* usual, std:
                   .little_endian = elf.architecture->little_endian,
                   .type = ET_DYN,
                   .machine = elf.architecture->machine,
-                  .flags = elf.architecture->name == "riscv64" ? 4U : 0U};
+                  .flags = elf.architecture->name == "riscv64" ? riscv_double_float_abi : 0U};
   elf.has_dynamic_section = true;
   elf.soname = optional_text(library, "soname");
   elf.needed = library["needed"].get<Strings>();
@@ -87,7 +85,7 @@ File read_library(const nlohmann::json& library, const Architecture* usual, std:
     for (const std::string& version : versions) elf.version_needs.push_back({name, version});
   elf.version_definitions = front_decode(optional_text(library, "defines"), budget);
   elf.exports = std::make_shared<ListedExports>(elf.version_definitions, library, budget);
-  file.binary = std::move(binary);
+  file.binary = make_elf_binary(std::move(elf), optional_text(library, "fault"));
   return file;
 }
 

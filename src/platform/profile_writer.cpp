@@ -14,7 +14,7 @@ namespace wheelaudit {
 namespace {
 
 bool is_runtime_library(const File& file, const Machine& machine) {
-  const std::string& name = file.elf()->soname;
+  const std::string& name = elf_of(file)->soname;
   return machine.open(machine.traits.interpreter).file == &file || is_glibc_library(name) ||
          name == "libstdc++.so.6" || name == "libgcc_s.so.1";
 }
@@ -84,7 +84,7 @@ class Capture {
     if (!added) return;
     libraries_.push_back(found.file);
     for (const std::string& private_folder : search_folders(*found.file))
-      for (const std::string& needed : found.file->elf()->linked_names())
+      for (const std::string& needed : elf_of(*found.file)->linked_names())
         add_file(join_path(private_folder, needed));
   }
 
@@ -133,7 +133,7 @@ class Capture {
   Strings search_folders(const File& file) const {
     Strings folders;
     if (!file.is_native()) return folders;
-    for (const std::string& entry : split_any(file.elf()->search_path().value_or(""), ":")) {
+    for (const std::string& entry : split_any(elf_of(file)->search_path().value_or(""), ":")) {
       const std::string folder = expand_tokens(entry, parent_of(file.path), machine_.traits).value_or("");
       if (folder.starts_with('/')) folders.push_back(folder);
     }
@@ -143,7 +143,7 @@ class Capture {
   Json describe(const File& file) const {
     Json library{{"path", file.path}};
     if (!file.binary) return library;
-    const ElfFacts& elf = file.binary->elf;
+    const ElfFacts& elf = *partial_elf_of(*file.binary);
     if (elf.architecture != machine_.traits.architecture) library["architecture"] = elf.architecture_name();
     if (!file.binary->fault.empty()) library["fault"] = file.binary->fault;
     library["needed"] = elf.needed;

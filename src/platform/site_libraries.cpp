@@ -1,5 +1,7 @@
+
 #include "wheelaudit/platform/site_libraries.hpp"
 
+#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/table.hpp"
 
 namespace wheelaudit {
@@ -14,14 +16,6 @@ bool is_named_for(std::string_view library, std::string_view project) {
   };
   return first_word(project).size() >= 3 && first_word(project) != "python" &&
          first_word(library) == first_word(project);
-}
-
-size_t repair_hash_at(std::string_view name) {
-  for (size_t dash = name.find('-'); dash != std::string_view::npos; dash = name.find('-', dash + 1)) {
-    const std::string_view word = before(name.substr(dash + 1), "-.");
-    if (word.size() == 8 && parse_number(word, 16)) return dash;
-  }
-  return std::string_view::npos;
 }
 
 }  // namespace
@@ -60,11 +54,5 @@ const Requirement* requirement_for(const std::string& library, const Package* pa
       return &requirement;
   return nullptr;
 }
-
-std::string_view library_stem(std::string_view name) {
-  return name.substr(0, std::min(name.find(".so"), repair_hash_at(name)));
-}
-
-bool has_repair_hash(std::string_view name) { return repair_hash_at(name) != std::string_view::npos; }
 
 }  // namespace wheelaudit

@@ -1,8 +1,8 @@
 #include <map>
 
+#include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/glibc_symbols.hpp"
-#include "wheelaudit/platform/hwcaps.hpp"
 #include "wheelaudit/platform/platform.hpp"
 #include "wheelaudit/platform/tokens.hpp"
 
@@ -98,13 +98,15 @@ class TablePlatform final : public Platform {
   const File& file_for(const PromisedLibrary& promised, const std::string& library) const {
     const auto [entry, added] = files_.try_emplace(library);
     if (!added) return entry->second;
-    auto binary = std::make_shared<Binary>();
-    binary->elf = {.architecture = traits.architecture,
-                   .soname = library,
-                   .needed = promised.needs,
-                   .exports = std::make_shared<PromisedExports>(promised, library, *this)};
-    return entry->second = {
-               .member = library, .path = library, .binary = binary, .origin = File::Origin::promise};
+    ElfFacts elf;
+    elf.architecture = traits.architecture;
+    elf.soname = library;
+    elf.needed = promised.needs;
+    elf.exports = std::make_shared<PromisedExports>(promised, library, *this);
+    return entry->second = {.member = library,
+                            .path = library,
+                            .binary = make_elf_binary(std::move(elf)),
+                            .origin = File::Origin::promise};
   }
 
   const FileSource* disk_;

@@ -4,14 +4,14 @@
 #include <set>
 
 #include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/loader/mapping.hpp"
-#include "wheelaudit/loader/search.hpp"
+#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/python/guesses.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/repair/sources.hpp"
 #include "wheelaudit/rules/absence.hpp"
-#include "wheelaudit/rules/helpers.hpp"
 #include "wheelaudit/rules/search_path.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 
@@ -76,7 +76,7 @@ class Planner {
       }
     }
     const bool clear_stack =
-        options_.clear_executable_stack && load.role != Role::program && asks_for_stack(*file.elf());
+        options_.clear_executable_stack && load.role != Role::program && asks_for_stack(*elf_of(file));
     if (clear_stack) patch_of(file).clear_executable_stack = true;
     if (options_.strip) patch_of(file).strip = true;
   }
@@ -93,7 +93,7 @@ class Planner {
   bool bundle_in_place_of(const File& own, const File& requester, const std::string& name) {
     if (own.origin != File::Origin::input) return false;
     const bool python_loads_it =
-        own.is_native() && own.elf()->soname == name && script_opening(tree_, own) != nullptr;
+        own.is_native() && elf_of(own)->soname == name && script_opening(tree_, own) != nullptr;
     if (python_loads_it) return false;
     const File* library = to_bundle(requester, name);
     if (library == nullptr) return false;
@@ -113,7 +113,7 @@ class Planner {
 
   // A bundled library gets a new name, and patchelf cannot write that into DT_FILTER or DT_AUXILIARY.
   void refuse_filter_on_this_machine(const File& file) {
-    for (const Strings* names : {&file.elf()->filters, &file.elf()->auxiliary_filters})
+    for (const Strings* names : {&elf_of(file)->filters, &elf_of(file)->auxiliary_filters})
       for (const std::string& name : *names)
         if (const File* library = to_bundle(file, name))
           throw Failure(
@@ -132,19 +132,19 @@ class Planner {
   // A file that is patched for another reason has lost them already.
   void drop_unsafe_search_paths() {
     for (const File* file : tree_.binaries) {
-      if (!file->is_native() || !file->elf()->search_path() || needs_its_search_path_.contains(file))
+      if (!file->is_native() || !elf_of(*file)->search_path() || needs_its_search_path_.contains(file))
         continue;
       const auto patched = plan_.patches.find(member_of(*file));
       if (patched != plan_.patches.end() && patched->second.search_path) continue;
       Strings safe;
-      const std::vector<std::string_view> entries = split(*file->elf()->search_path(), ':');
+      const std::vector<std::string_view> entries = split(*elf_of(*file)->search_path(), ':');
       for (const std::string_view entry : entries)
         if (const SearchEntry kind = kind_of_search_entry(entry);
             kind == SearchEntry::from_origin || kind == SearchEntry::customary)
           safe.emplace_back(entry);
-      if (safe.size() < entries.size() && !file->elf()->search_path()->empty())
+      if (safe.size() < entries.size() && !elf_of(*file)->search_path()->empty())
         plan_.tidied[member_of(*file)] = {.search_path = safe,
-                                          .as_runpath = file->elf()->runpath.has_value()};
+                                          .as_runpath = elf_of(*file)->runpath.has_value()};
     }
   }
 
@@ -201,7 +201,7 @@ class Planner {
     Patch& patch = patch_of(file);
     if (old_name != new_name) patch.replaced[old_name] = new_name;
     if (!patch.search_path) {
-      patch.search_path = split_any(file.elf()->search_path().value_or(""), ":");
+      patch.search_path = split_any(elf_of(file)->search_path().value_or(""), ":");
       std::erase_if(*patch.search_path, std::not_fn(starts_at_origin));
     }
     const std::string entry = origin_entry(installed_path(member_of(file), tree_.site_packages), folder);
@@ -219,7 +219,7 @@ class Planner {
     require_usable(library);
     refuse_filter_on_this_machine(library);
     const std::string name = new_names_[library.path] = hashed_name(library.path);
-    const ElfFacts& elf = *library.elf();
+    const ElfFacts& elf = *elf_of(library);
     Patch patch{.soname = name,
                 .clear_executable_stack = options_.clear_executable_stack && asks_for_stack(elf),
                 .strip = options_.strip};
@@ -246,10 +246,10 @@ class Planner {
   // The loader stops at the first file of the name, whatever it is.
   void require_usable(const File& library) const {
     const LoaderTraits& traits = platform_->traits;
-    if (!library.is_native() || !suits_architecture(*library.elf(), *traits.architecture))
+    if (!library.is_native() || !suits_architecture(*elf_of(library), *traits.architecture))
       throw Failure(fmt::format("cannot repair: the search finds {}, which is no sound {} library",
                                 library.member, traits.architecture->name));
-    if (const Libc libc = library.elf()->libc(); libc != Libc::none && libc != traits.libc)
+    if (const Libc libc = elf_of(library)->libc(); libc != Libc::none && libc != traits.libc)
       throw Failure(fmt::format("cannot repair: the search finds {}, which is built for {}, not {}",
                                 library.member, name_of(libc), name_of(traits.libc)));
   }

@@ -2,11 +2,15 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
+#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/table.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/python/guesses.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/rules/helpers.hpp"
 
 namespace wheelaudit {
@@ -168,7 +172,7 @@ class AbsenceJudge {
     if (subject_.tree.kind != InputKind::environment || load.role == Role::program || package == nullptr)
       return nullptr;
     for (const File* copy : subject_.scene.named(library.name))
-      if (parent_of(copy->member) == "lib" && script_mentioning(subject_.tree, "CDLL", package) != nullptr)
+      if (parent_of(copy->member) == "lib" && script_using_ctypes(subject_.tree, package) != nullptr)
         return copy;
     return nullptr;
   }
@@ -206,12 +210,12 @@ class AbsenceJudge {
   // How the library might be in the process anyway. The files cannot show the order of imports.
   std::string preloaded_by(const File& copy) const {
     if (load_.role == Role::program) {
-      const LoadingScript* script = script_mentioning(subject_.tree, "LD_LIBRARY_PATH", requester_.package);
-      return script != nullptr ? fmt::format("{} may set LD_LIBRARY_PATH for it", script->file->member) : "";
+      const File* script = script_setting_library_path(subject_.tree, requester_.package);
+      return script != nullptr ? fmt::format("{} may set LD_LIBRARY_PATH for it", script->member) : "";
     }
-    const bool by_soname = copy.elf()->soname == library_.name && subject_.needs.libc == Libc::glibc;
-    if (const LoadingScript* script = by_soname ? script_opening(subject_.tree, copy) : nullptr)
-      return fmt::format("{} seems to load it first", script->file->member);
+    const bool by_soname = elf_of(copy)->soname == library_.name && subject_.needs.libc == Libc::glibc;
+    if (const File* script = by_soname ? script_opening(subject_.tree, copy) : nullptr)
+      return fmt::format("{} seems to load it first", script->member);
     for (const Load& other : resolution_.loads) {
       if (&other == &load_ || other.role == Role::program || !reaches(other, copy, by_soname)) continue;
       if (other.role == Role::extension || script_opening(subject_.tree, other.entry()) != nullptr)

@@ -3,10 +3,9 @@
 #include <set>
 
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/python/guesses.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/wheel/layout.hpp"
-#include "wheelaudit/wheel/module_name.hpp"
 
 namespace wheelaudit {
 
@@ -80,37 +79,9 @@ void report_refusals(const Judgement& judgement, Refusal::Cause cause, bool only
   }
 }
 
-const LoadingScript* script_mentioning(const Tree& tree, std::string_view word, const Package* package) {
-  for (const LoadingScript& script : tree.loading_scripts)
-    if (script.file->package == package && mentions(script.text, word)) return &script;
-  return nullptr;
-}
-
-const LoadingScript* script_opening(const Tree& tree, const File& library) {
-  const std::string_view stem = before(library_stem(library.name()), ".");
-  const std::string_view bare = stem.starts_with("lib") ? stem.substr(3) : stem;
-  // Code names a library in full, in quotes without its prefix and suffix, or by a pattern.
-  const bool named_as_project =
-      library.package != nullptr &&
-      normal_project_name(bare) == normal_project_name(library.package->name.project);
-  for (const LoadingScript& script : tree.loading_scripts) {
-    if (script.file->package != library.package || !script.file->member.ends_with(".py") ||
-        (!mentions(script.text, "CDLL") && !mentions(script.text, "LoadLibrary") &&
-         !mentions(script.text, "load_library") && !mentions(script.text, "dlopen(")))
-      continue;
-    const auto has = [&](std::string_view word) { return mentions(script.text, word); };
-    const bool quoted =
-        !named_as_project && (has(fmt::format("\"{}\"", bare)) || has(fmt::format("'{}'", bare)));
-    const bool listed_folder = (has("glob(") || has("listdir(") || has("iterdir(")) && has(".so");
-    if (has(stem) || quoted || listed_folder) return &script;
-  }
-  return nullptr;
-}
-
 bool are_alternatives(const Load& a, const Load& b) {
   return a.role == Role::extension && b.role == Role::extension &&
-         parent_of(a.entry().path) == parent_of(b.entry().path) &&
-         before(a.entry().name(), ".") == before(b.entry().name(), ".");
+         are_builds_of_one_module(a.entry(), b.entry());
 }
 
 std::string project_of(const File& file) {

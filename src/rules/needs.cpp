@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/platform/glibc_symbols.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/absence.hpp"
-#include "wheelaudit/wheel/module_name.hpp"
 
 namespace wheelaudit {
 
@@ -27,7 +27,7 @@ void choose_system(const Tree& tree, Needs& needs) {
   constexpr size_t named_by_tag = 1U << 30;
   std::map<const Architecture*, size_t> by_architecture;
   for (const File* file : tree.binaries)
-    if (file->is_native()) ++by_architecture[file->elf()->architecture];
+    if (file->is_native()) ++by_architecture[elf_of(*file)->architecture];
   if (by_architecture.empty()) return;
   for (const PlatformTag& tag : tags)
     if (const auto found = by_architecture.find(find_architecture(tag.architecture));
@@ -37,9 +37,9 @@ void choose_system(const Tree& tree, Needs& needs) {
 
   std::map<Libc, size_t> by_libc;
   for (const File* file : tree.binaries)
-    if (file->is_native() && file->elf()->architecture == needs.architecture &&
-        file->elf()->libc() != Libc::none)
-      ++by_libc[file->elf()->libc()];
+    if (file->is_native() && elf_of(*file)->architecture == needs.architecture &&
+        elf_of(*file)->libc() != Libc::none)
+      ++by_libc[elf_of(*file)->libc()];
   const bool neutral = by_libc.empty();
   for (const PlatformTag& tag : tags)
     if (tag.libc != Libc::none && (neutral || by_libc.contains(tag.libc))) by_libc[tag.libc] = named_by_tag;
@@ -91,8 +91,8 @@ void add_libc_symbols(const Load& load, const ElfFacts& elf, Needs& needs) {
     if (release <= needs.libc_release) continue;
     const SymbolRequest request(import.name);
     const bool bundled = std::ranges::any_of(load.added(), [&](const Object& object) {
-      return is_from_inputs(*object.file) && object.file->is_native() && object.file->elf()->exports &&
-             object.file->elf()->exports->defines(request) == Answer::yes;
+      return is_from_inputs(*object.file) && object.file->is_native() && elf_of(*object.file)->exports &&
+             elf_of(*object.file)->exports->defines(request) == Answer::yes;
     });
     if (!bundled) needs.libc_release = release;
   }
@@ -104,8 +104,8 @@ void collect_system_needs(Needs& needs) {
   for (const Load& load : needs.resolution.loads) {
     for (const Object& object : load.added()) {
       if (object.file->origin != File::Origin::input || !object.file->is_native()) continue;
-      if (seen_files.insert(object.file).second) add_libc_symbols(load, *object.file->elf(), needs);
-      for (const VersionNeed& need : object.file->elf()->version_needs) {
+      if (seen_files.insert(object.file).second) add_libc_symbols(load, *elf_of(*object.file), needs);
+      for (const VersionNeed& need : elf_of(*object.file)->version_needs) {
         const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);
         const bool bundled = dependency != object.dependencies.end() && dependency->object >= 0 &&
                              load.at(dependency->object).travels;
@@ -143,7 +143,7 @@ bool meets_everything(const Needs& needs, const Policy& policy) {
       if (object.file->origin != File::Origin::input) continue;
       if (std::ranges::count(object.refusals, Refusal::Cause::isa_level, &Refusal::cause) > 0 ||
           !banned_imports(load, object, policy).empty() ||
-          !floating_point_imports(*object.file->elf()).empty())
+          !floating_point_imports(*elf_of(*object.file)).empty())
         return false;
     }
   }
@@ -193,7 +193,7 @@ std::string find_lowest_tag(const Subject& subject) {
 }
 
 Strings symbols_behind(const File& file, const VersionNeed& need) {
-  const ElfFacts& elf = *file.elf();
+  const ElfFacts& elf = *elf_of(file);
   Strings symbols;
   for (const Import& import : elf.imports)
     if (import.need == &need - elf.version_needs.data()) symbols.push_back(demangle(import.name));
@@ -211,7 +211,7 @@ Strings floating_point_imports(const ElfFacts& elf) {
 std::vector<std::pair<std::string, std::string>> banned_imports(const Load& load, const Object& object,
                                                                 const Policy& policy) {
   std::vector<std::pair<std::string, std::string>> banned;
-  const ElfFacts& elf = *object.file->elf();
+  const ElfFacts& elf = *elf_of(*object.file);
   for (const Dependency& dependency : object.dependencies) {
     if (dependency.object < 0 || load.at(dependency.object).travels) continue;
     const Row symbols = policy.banned_symbols(dependency.name);

@@ -47,7 +47,7 @@ struct ChunkPipe::Shared {
     }
   }
 
-  std::array<Stage, std::tuple_size_v<Consumers>> stages;
+  std::deque<Stage> stages;
   std::array<Bytes, depth> chunks;
   std::atomic<size_t> pushed = 0;
   std::atomic<bool> offered = false;
@@ -56,7 +56,7 @@ struct ChunkPipe::Shared {
 ChunkPipe::ChunkPipe(Pool* pool, Consumers consumers) : pool_(pool), consumers_(std::move(consumers)) {
   if (pool == nullptr) return;
   shared_ = std::make_shared<Shared>();
-  for (size_t i = 0; i < consumers_.size(); ++i) shared_->stages[i].consume = &consumers_[i];
+  for (const auto& consume : consumers_) shared_->stages.emplace_back().consume = &consume;
 }
 
 ChunkPipe::~ChunkPipe() {

@@ -8,7 +8,6 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 #include "wheelaudit/wheel/metadata.hpp"
-#include "wheelaudit/wheel/module_name.hpp"
 #include "wheelaudit/wheel/name.hpp"
 
 namespace wheelaudit {
@@ -150,7 +149,7 @@ void scan_files(Tree& tree, const Listing& listing, ScanContext& context) {
     }
   });
   // The kernel resolves links before it tells a program its $ORIGIN.
-  if (tree.kind == InputKind::elf && tree.files[0].is_native() && tree.files[0].elf()->is_program())
+  if (tree.kind == InputKind::elf && tree.files[0].is_native() && tree.files[0].native()->is_program())
     tree.files[0].path = real_path(tree.files[0].path);
   finish_tree(tree, notes);
 }
@@ -176,6 +175,10 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
     tree->lost_python = chain_of_links(python).back();
   read_distributions(*tree, listing);
   scan_files(*tree, listing, context);
+  const bool all_was_read =
+      std::ranges::count(tree->problems, Problem::Kind::unreadable, &Problem::kind) == 0;
+  if (kind == InputKind::directory && tree->binaries.empty() && all_was_read)
+    tree->problems.push_back({Problem::Kind::unreadable, "", path + ": holds no wheel and no ELF file"});
   return tree;
 }
 

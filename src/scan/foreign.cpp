@@ -6,6 +6,26 @@ namespace wheelaudit {
 
 namespace {
 
+struct ForeignSlice final : Slice {
+  explicit ForeignSlice(std::string name) : cpu(std::move(name)) {}
+  std::string architecture_name() const override { return cpu; }
+
+  std::string cpu;
+};
+
+Binary foreign_binary(Binary::Format format, const Strings& cpus) {
+  Binary binary{.format = format};
+  for (const std::string& cpu : cpus) binary.slices.push_back(std::make_shared<ForeignSlice>(cpu));
+  return binary;
+}
+
+// A magic number has a twin for 64 bits, which is higher by one.
+constexpr std::uint32_t mach_o_magic_64 = 0xFEEDFACF;
+constexpr std::uint32_t universal_magic_64 = 0xCAFEBABF;
+constexpr std::uint64_t pe_offset_field = 0x3C;
+constexpr std::uint32_t pe_magic = 0x4550;  // "PE" and two zeros
+
+// Bit 24 marks a 64-bit CPU.
 std::string mach_o_cpu(std::uint32_t type) {
   switch (type) {
     case 7:
@@ -41,7 +61,7 @@ std::string pe_cpu(std::uint16_t machine) {
 Strings universal_cpus(const ByteView& header) {
   // A Java class has the same magic, followed by a version of 45 or more.
   constexpr std::uint32_t most_slices = 20;
-  const std::uint64_t entry_size = header.u32(0) == 0xCAFEBABF ? 32 : 20;
+  const std::uint64_t entry_size = header.u32(0) == universal_magic_64 ? 32 : 20;
   Strings cpus;
   for (std::uint32_t i = 0; i < header.u32(4) && header.u32(4) <= most_slices; ++i)
     cpus.push_back(mach_o_cpu(header.u32(8 + i * entry_size)));
@@ -56,16 +76,23 @@ std::optional<Binary> read_foreign_binary(Bytes head) {
   const ByteView big(head, "header", false);
   try {
     for (const ByteView& view : {little, big})
-      if ((view.u32(0) | 1) == 0xFEEDFACF)
-        return Binary{.format = Binary::Format::mach_o, .cpus = {mach_o_cpu(view.u32(4))}};
-    if ((big.u32(0) | 1) == 0xCAFEBABF && !universal_cpus(big).empty())
-      return Binary{.format = Binary::Format::mach_o, .cpus = universal_cpus(big)};
-    if (little.text(0, 2) == "MZ" && little.from(little.u32(0x3C)).u32(0) == 0x4550)
-      return Binary{.format = Binary::Format::pe, .cpus = {pe_cpu(little.from(little.u32(0x3C)).u16(4))}};
+      if ((view.u32(0) | 1) == mach_o_magic_64)
+        return foreign_binary(Binary::Format::mach_o, {mach_o_cpu(view.u32(4))});
+    if ((big.u32(0) | 1) == universal_magic_64 && !universal_cpus(big).empty())
+      return foreign_binary(Binary::Format::mach_o, universal_cpus(big));
+    if (little.text(0, 2) != "MZ") return std::nullopt;
+    const ByteView pe = little.from(little.u32(pe_offset_field));
+    if (pe.u32(0) == pe_magic) return foreign_binary(Binary::Format::pe, {pe_cpu(pe.u16(4))});
   } catch (const Malformed&) {
     return std::nullopt;
   }
   return std::nullopt;
+}
+
+std::optional<Binary> read_web_assembly(Bytes head) {
+  constexpr std::string_view magic_and_version("\0asm\1\0\0\0", 8);
+  if (!as_text(head).starts_with(magic_and_version)) return std::nullopt;
+  return foreign_binary(Binary::Format::web_assembly, {"wasm32"});
 }
 
 }  // namespace wheelaudit

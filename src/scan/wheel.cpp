@@ -70,8 +70,8 @@ void choose_dist_info(const ZipDirectory& directory, Package& package) {
 }
 
 // Empty if the member is absent, or damaged, which the scan reports.
-std::optional<std::string> read_dist_info(InputFile& file, const ZipDirectory& directory,
-                                          const Package& package, std::string_view name,
+std::optional<std::string> read_dist_info(Source& file, const ZipDirectory& directory, const Package& package,
+                                          std::string_view name,
                                           std::uint64_t limit = limits::metadata_file) {
   const std::string member = join_path(package.dist_info, name);
   const auto entry =
@@ -84,7 +84,7 @@ std::optional<std::string> read_dist_info(InputFile& file, const ZipDirectory& d
   }
 }
 
-void read_metadata(InputFile& file, const ZipDirectory& directory, Package& package) {
+void read_metadata(Source& file, const ZipDirectory& directory, Package& package) {
   choose_dist_info(directory, package);
   if (const auto text = read_dist_info(file, directory, package, "METADATA")) {
     package.metadata = parse_headers(*text);
@@ -92,7 +92,7 @@ void read_metadata(InputFile& file, const ZipDirectory& directory, Package& pack
   }
 }
 
-void read_package(InputFile& file, const ZipDirectory& directory, Package& package) {
+void read_package(Source& file, const ZipDirectory& directory, Package& package) {
   read_metadata(file, directory, package);
   if (const auto text = read_dist_info(file, directory, package, "WHEEL"))
     package.wheel = parse_headers(*text);
@@ -105,7 +105,7 @@ void read_package(InputFile& file, const ZipDirectory& directory, Package& packa
   if (!package.name.fault.empty()) recover_name(package);
 }
 
-void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, File::Origin origin,
+void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File::Origin origin,
                   ScanContext& context) {
   const Package& package = *tree.wheel();
   std::unordered_map<std::string_view, std::string_view> unusual_algorithms;
@@ -164,11 +164,12 @@ void scan_members(InputFile& file, const ZipDirectory& directory, Tree& tree, Fi
 
 }  // namespace
 
-std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context, File::Origin origin) {
-  InputFile file(path);
+std::unique_ptr<Tree> scan_wheel(const Input& wheel, ScanContext& context, File::Origin origin) {
+  const std::unique_ptr<Source> source = wheel.open();
+  Source& file = *source;
   auto tree = std::make_unique<Tree>();
   Package& package = *tree->packages.emplace_back(std::make_unique<Package>());
-  package.file_name = base_name(path);
+  package.file_name = base_name(wheel.path);
   package.name = parse_wheel_name(package.file_name);
   package.archive_size = file.size();
 
@@ -190,10 +191,15 @@ std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context, 
   return tree;
 }
 
-WheelListing list_wheel(const std::string& path) {
-  WheelListing listing{.path = path, .name = parse_wheel_name(base_name(path))};
+std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context, File::Origin origin) {
+  return scan_wheel(Input{path}, context, origin);
+}
+
+WheelListing list_wheel(const Input& wheel) {
+  WheelListing listing{.input = wheel, .name = parse_wheel_name(base_name(wheel.path))};
   try {
-    InputFile file(path);
+    const std::unique_ptr<Source> source = wheel.open();
+    Source& file = *source;
     std::vector<Problem> problems;
     ZipDirectory directory;
     try {

@@ -3,13 +3,19 @@
 #include <memory>
 #include <string>
 
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/model/text.hpp"
+
 struct zip;
 
 namespace wheelaudit {
 
 using ZipHandle = std::unique_ptr<zip, void (*)(zip*)>;
 
-// zip_open. Null on failure, with libzip's code in `error` unless that is null.
-ZipHandle open_zip(const std::string& path, int flags, int* error = nullptr);
+// zip_open. Null on failure.
+ZipHandle open_zip(const std::string& path, int flags);
+
+// The members' names as libzip reads them, undecoded. Throws Malformed if it refuses the archive.
+Strings list_with_libzip(Source& archive);
 
 }  // namespace wheelaudit

@@ -38,7 +38,7 @@ struct ZipDirectory {
 };
 
 // Throws Malformed if the file is no readable zip, and LimitExceeded. Lesser faults go to `problems`.
-ZipDirectory read_zip_directory(InputFile& file, std::vector<Problem>& problems);
+ZipDirectory read_zip_directory(Source& file, std::vector<Problem>& problems);
 
 // Calls visit(id, data) for each extra field of a header. False if the last one overruns.
 template <class Visit>
@@ -51,7 +51,6 @@ bool for_each_extra_field(ByteView fields, Visit visit) {
 }
 
 // A second opinion. Throws Malformed if libzip refuses the archive.
-void compare_with_libzip(const InputFile& file, const ZipDirectory& directory,
-                         std::vector<Problem>& problems);
+void compare_with_libzip(Source& file, const ZipDirectory& directory, std::vector<Problem>& problems);
 
 }  // namespace wheelaudit

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "wheelaudit/audit/ignore.hpp"
-#include "wheelaudit/audit/inputs.hpp"
 #include "wheelaudit/audit/siblings.hpp"
 #include "wheelaudit/audit/target.hpp"
 #include "wheelaudit/rules/rule.hpp"

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "wheelaudit/scan/input.hpp"
 #include "wheelaudit/scan/wheel.hpp"
 
 namespace wheelaudit {
@@ -17,7 +18,7 @@ class SiblingIndex {
  public:
   // The `unjudged` wheels get no audit of their own, so nothing else would tell of their damage. It throws
   // Failure: here if they cannot be listed, and in siblings_of if one is needed and cannot be read.
-  SiblingIndex(Strings inputs, const Strings& unjudged, ScanContext& context);
+  SiblingIndex(std::vector<Input> inputs, const std::vector<Input>& unjudged, ScanContext& context);
 
   Siblings siblings_of(const Tree& tree);
 
@@ -31,9 +32,9 @@ class SiblingIndex {
   void choose_requirements(Chosen& chosen, std::vector<const WheelListing*>& order, Siblings& siblings) const;
   const WheelListing* supplier_of(const std::string& library, const Tree& tree, const Chosen& chosen,
                                   bool opened) const;
-  std::shared_ptr<const Tree> scan(const std::string& path);
+  std::shared_ptr<const Tree> scan(const Input& wheel);
 
-  Strings paths_;
+  std::vector<Input> wheels_;
   size_t first_unjudged_;
   ScanContext& context_;
   std::mutex mutex_;

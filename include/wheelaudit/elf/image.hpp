@@ -2,7 +2,7 @@
 #pragma once
 
 #include "wheelaudit/bytes/source.hpp"
-#include "wheelaudit/model/elf_facts.hpp"
+#include "wheelaudit/elf/facts.hpp"
 
 namespace wheelaudit {
 
@@ -42,21 +42,6 @@ class ElfImage {
   Buffer header_bytes_;
   ElfHeader header_;
   std::vector<ProgramHeader> program_headers_;
-};
-
-class DynamicSection {
- public:
-  struct Entry {
-    std::uint64_t tag, value;
-  };
-
-  DynamicSection(ElfImage& image, const ProgramHeader& segment);
-  const std::vector<Entry>& entries() const { return entries_; }
-  // As in the loader, the last entry with the tag wins.
-  std::optional<std::uint64_t> find(std::uint64_t tag) const;
-
- private:
-  std::vector<Entry> entries_;
 };
 
 }  // namespace wheelaudit

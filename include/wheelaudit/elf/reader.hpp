@@ -1,7 +1,7 @@
 #pragma once
 
 #include "wheelaudit/bytes/source.hpp"
-#include "wheelaudit/model/elf_facts.hpp"
+#include "wheelaudit/elf/facts.hpp"
 
 namespace wheelaudit {
 

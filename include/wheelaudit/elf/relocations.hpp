@@ -1,5 +1,6 @@
 #pragma once
 
+#include "wheelaudit/elf/dynamic.hpp"
 #include "wheelaudit/elf/image.hpp"
 
 namespace wheelaudit {

@@ -2,6 +2,7 @@
 // exit. A tool that moves code and leaves these addresses behind makes a file that links, loads, and crashes.
 #pragma once
 
+#include "wheelaudit/elf/dynamic.hpp"
 #include "wheelaudit/elf/image.hpp"
 
 namespace wheelaudit {

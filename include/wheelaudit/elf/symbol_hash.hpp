@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "wheelaudit/elf/dynamic.hpp"
 #include "wheelaudit/elf/image.hpp"
 
 namespace wheelaudit {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "wheelaudit/elf/dynamic.hpp"
 #include "wheelaudit/elf/image.hpp"
-#include "wheelaudit/elf/linkage.hpp"
 
 namespace wheelaudit {
 

@@ -1,7 +1,7 @@
 // Which code runs on which card, under which driver. docs/gpu.md states the rules and their sources.
 #pragma once
 
-#include "wheelaudit/model/elf_facts.hpp"
+#include "wheelaudit/model/answer.hpp"
 #include "wheelaudit/model/gpu_code.hpp"
 
 namespace wheelaudit {

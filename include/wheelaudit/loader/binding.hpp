@@ -1,6 +1,7 @@
 // Version checks and symbol lookup (glibc's elf/dl-version.c and elf/dl-lookup.c).
 #pragma once
 
+#include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/loader/load.hpp"
 
 namespace wheelaudit {

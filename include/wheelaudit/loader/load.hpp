@@ -1,6 +1,7 @@
 // What the loader does with one entry point.
 #pragma once
 
+#include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/platform/platform.hpp"
 
 namespace wheelaudit {

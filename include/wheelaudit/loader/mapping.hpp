@@ -1,6 +1,7 @@
 // The checks that a loader makes on a file's headers (glibc's elf/dl-load.c; musl's ldso/dynlink.c).
 #pragma once
 
+#include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/loader/load.hpp"
 
 namespace wheelaudit {

@@ -4,8 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "wheelaudit/model/elf_facts.hpp"
-#include "wheelaudit/model/gpu_code.hpp"
+#include "wheelaudit/model/binary.hpp"
 #include "wheelaudit/model/package.hpp"
 
 namespace wheelaudit {
@@ -25,27 +24,17 @@ struct Problem {
   bool stops_reading = false;  // something was left unread, so it cannot be ignored
 };
 
-// What one pass over a native file found.
-struct Binary {
-  enum class Format : std::uint8_t { elf, mach_o, pe, static_archive, gpu_code, web_assembly };
-
-  Format format = Format::elf;
-  ElfFacts elf;
-  std::string fault;  // why the ELF file could not be read past its header
-  Strings cpus;       // of a file for another system, as its wheel tags spell them
-  GpuCode gpu;
-  Strings library_names;  // strings such as libcuda.so.1
-  Strings stubs;          // libraries behind generated dlopen stubs, such as cudart
-};
-
 struct File {
-  enum class Origin : std::uint8_t { input, sibling, machine, promise };
+  enum class Origin : std::uint8_t {
+    input,
+    sibling,  // of another wheel that will be installed beside the input
+    machine,
+    promise,  // it has no bytes: a tag or a distribution says that it will be there
+  };
 
-  // Null unless it is an ELF file that was read to the end.
-  const ElfFacts* elf() const {
-    return binary && binary->format == Binary::Format::elf && binary->fault.empty() ? &binary->elf : nullptr;
-  }
-  bool is_native() const { return elf() != nullptr && elf()->is_native(); }
+  // The first slice that a loader model can load. Null if there is none, or the file was not read to the end.
+  const Slice* native() const;
+  bool is_native() const { return native() != nullptr; }
   std::string_view name() const;
 
   std::string member;  // what reports call it
@@ -56,6 +45,7 @@ struct File {
   const Package* package = nullptr;
   Origin origin = Origin::input;
   bool damaged = false;  // its bytes could not be had, and a problem says why
+  bool has_size = true;  // a profile keeps none
   bool is_folder = false;
   bool is_executable = false;
 };

@@ -1,8 +1,11 @@
 // The manylinux and musllinux policies, from policies/.
 #pragma once
 
-#include "wheelaudit/model/elf_facts.hpp"
+#include "wheelaudit/model/answer.hpp"
+#include "wheelaudit/model/architecture.hpp"
 #include "wheelaudit/model/table.hpp"
+#include "wheelaudit/model/tag.hpp"
+#include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {
 

@@ -22,9 +22,4 @@ const SiteLibrary* find_site_library(const std::string& name);
 // The requirement that supplies a library, going by the table or by the library's name. Null if none does.
 const Requirement* requirement_for(const std::string& library, const Package* package);
 
-// `libfoo` for `libfoo-1a2b3c4d.so.1` and for `libfoo.so.1`.
-std::string_view library_stem(std::string_view name);
-// True for a name that a repair tool made unique to one wheel.
-bool has_repair_hash(std::string_view name);
-
 }  // namespace wheelaudit

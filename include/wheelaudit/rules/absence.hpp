@@ -20,8 +20,4 @@ Absence classify_absence(const Subject& subject, Platform::Kind platform, const 
 // Adds a finding for each absence of one kind, with who needs the library and each place tried.
 void report_absences(const Judgement& judgement, Absence::Kind kind, Findings& out);
 
-inline bool is_libpython(std::string_view name) {
-  return name.starts_with("libpython2") || name.starts_with("libpython3");
-}
-
 }  // namespace wheelaudit

@@ -25,10 +25,6 @@ void for_each_loaded(const Resolution& resolution,
 // no import loads gets a warning.
 void report_refusals(const Judgement& judgement, Refusal::Cause cause, bool only_imports_fail, Findings& out);
 
-// The Python source that opens libraries and has `word` in it. Null if there is none.
-const LoadingScript* script_mentioning(const Tree& tree, std::string_view word, const Package* package);
-const LoadingScript* script_opening(const Tree& tree, const File& library);
-
 // True for two builds of one module, such as MPI.mpich.so and MPI.openmpi.so.
 bool are_alternatives(const Load& a, const Load& b);
 

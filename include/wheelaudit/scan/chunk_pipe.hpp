@@ -14,8 +14,8 @@ class ChunkPipe {
  public:
   // No more than this many chunks wait, so the producer can cycle through as many buffers.
   static constexpr size_t depth = 8;
-  // They share no state, so two threads can run one each.
-  using Consumers = std::array<std::function<void(Bytes)>, 2>;
+  // They share no state, so each may run on another thread.
+  using Consumers = std::vector<std::function<void(Bytes)>>;
 
   // Without a pool, each chunk is consumed at once.
   ChunkPipe(Pool* pool, Consumers consumers);

@@ -1,8 +1,9 @@
-// The one pass over a file's bytes, which feeds the CRC, RECORD's hash, the GPU scan and the ELF reader.
+// The one pass over a file's bytes, which feeds the CRC, RECORD's hash and the inspectors of its format.
 #pragma once
 
 #include "wheelaudit/archive/member_stream.hpp"
 #include "wheelaudit/model/tree.hpp"
+#include "wheelaudit/scan/inspector.hpp"
 #include "wheelaudit/scan/pool.hpp"
 
 namespace wheelaudit {
@@ -35,12 +36,6 @@ class Content {
   // Says that `head` will hold the first bytes until the end, and that others will be asked for again.
   virtual Source& prepare_rereading(Bytes head) = 0;
   virtual void finish(std::uint32_t crc) = 0;
-};
-
-// What one task found, other than the facts that go into the File.
-struct ScanNotes {
-  std::vector<Problem> problems;
-  std::vector<LoadingScript> loading_scripts;
 };
 
 struct ScanRequest {

@@ -1,23 +1,25 @@
 #pragma once
 
-#include "wheelaudit/archive/zip_directory.hpp"
 #include "wheelaudit/scan/content.hpp"
+#include "wheelaudit/scan/input.hpp"
 
 namespace wheelaudit {
 
 // Reads a wheel in memory. What is wrong with it goes into the tree's problems. Throws Failure.
+std::unique_ptr<Tree> scan_wheel(const Input& wheel, ScanContext& context,
+                                 File::Origin origin = File::Origin::input);
 std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context,
                                  File::Origin origin = File::Origin::input);
 
 // What the directory and METADATA alone tell: enough to choose siblings.
 struct WheelListing {
-  std::string path;
+  Input input;
   WheelName name;
   std::vector<Requirement> requirements;
   Strings libraries;  // file names
   std::string fault;  // why the listing is not whole
 };
 
-WheelListing list_wheel(const std::string& path);
+WheelListing list_wheel(const Input& wheel);
 
 }  // namespace wheelaudit

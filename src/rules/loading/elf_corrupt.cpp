@@ -4,8 +4,9 @@
 #include <set>
 
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/guesses.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/helpers.hpp"
-#include "wheelaudit/wheel/module_name.hpp"
 
 namespace wheelaudit {
 
@@ -14,21 +15,21 @@ namespace {
 std::set<std::string> linked_file_names(const Tree& tree) {
   std::set<std::string> names;
   for (const File* file : tree.binaries)
-    for (const std::string& name : file->binary->elf.linked_names()) names.emplace(base_name(name));
+    if (const ElfFacts* elf = partial_elf_of(*file->binary))
+      for (const std::string& name : elf->linked_names()) names.emplace(base_name(name));
   return names;
 }
 
 // Tests keep the head of an ELF file as a sample. A program shows two of three signs.
 bool is_plain_data(const Tree& tree, const File& file, const std::set<std::string>& linked) {
-  const ElfFacts& elf = file.binary->elf;
+  const ElfFacts& elf = *partial_elf_of(*file.binary);
   const std::array signs{elf.header.type == ET_EXEC || elf.names_interpreter, file.is_executable,
                          file_extension(file.path).empty()};
   const bool is_program =
       std::ranges::count(signs, true) >= 2 || parent_of(file.path) == join_path(tree.root, "bin");
   const bool is_library = file_extension(file.path) == "so" || mentions(file.name(), ".so.");
   return tree.kind != InputKind::elf && !is_program && !is_library &&
-         !linked.contains(std::string(file.name())) &&
-         script_mentioning(tree, file.name(), file.package) == nullptr;
+         !linked.contains(std::string(file.name())) && script_naming(tree, file) == nullptr;
 }
 
 void check_damaged_files(const Tree& tree, Findings& out) {
@@ -40,7 +41,8 @@ void check_damaged_files(const Tree& tree, Findings& out) {
     const auto past_limit = [&](const Problem& problem) {
       return problem.kind == Problem::Kind::limit && problem.member == file->member;
     };
-    if (fault.empty() || std::ranges::any_of(tree.problems, past_limit)) continue;
+    const ElfFacts* elf = partial_elf_of(*file->binary);
+    if (elf == nullptr || fault.empty() || std::ranges::any_of(tree.problems, past_limit)) continue;
     if (is_plain_data(tree, *file, linked))
       out.push_back(
           {.severity = Severity::warning,
@@ -48,13 +50,12 @@ void check_damaged_files(const Tree& tree, Findings& out) {
            .message = "it starts as an ELF file and is damaged, but nothing seems to load it: " + fault,
            .help = "if it is test data, ignore this rule for that member"});
     else
-      out.push_back(
-          {.member = file->member,
-           .message = "the ELF file is damaged: " + fault,
-           .help = tree.is_on_disk() ? "install or copy it again"
-                                     : "build the wheel again; the file was damaged before it was packed",
-           .consequence =
-               mentions(fault, "loaded segment ends") ? "loading it ends the process with SIGBUS" : ""});
+      out.push_back({.member = file->member,
+                     .message = "the ELF file is damaged: " + fault,
+                     .help = tree.is_on_disk()
+                                 ? "install or copy it again"
+                                 : "build the wheel again; the file was damaged before it was packed",
+                     .consequence = elf->is_cut_in_segment ? "loading it ends the process with SIGBUS" : ""});
   }
 }
 
@@ -62,7 +63,7 @@ void check_damaged_files(const Tree& tree, Findings& out) {
 std::string kind_of_unmappable(const File& file) {
   if (!file.binary) return file.size == 0 ? "is empty" : "is not a binary";
   if (file.binary->format == Binary::Format::static_archive) return "is a static archive";
-  const ElfFacts* elf = file.elf();
+  const ElfFacts* elf = elf_of(file);
   if (elf == nullptr || elf->architecture == nullptr || elf->is_native()) return "";
   // No import reaches a folder such as `.debug`.
   if (elf->is_debug_file) return mentions(parent_of(file.member), ".") ? "" : "holds only debug information";
@@ -79,7 +80,7 @@ void check_false_modules(const Tree& tree, Findings& out) {
         .severity = module ? Severity::error : Severity::warning,
         .member = file.member,
         .message = file.size == 0 ? "the file is empty" : "it is named as an extension module, but " + kind};
-    if (file.elf() == nullptr)
+    if (elf_of(file) == nullptr)
       quote_loader(finding, fmt::format("{}: {}", file.name(),
                                         file.size < 64 ? "file too short" : "invalid ELF header"));
     out.push_back(std::move(finding));

@@ -20,7 +20,7 @@ void check_interpreters(const Judgement& judgement, Findings& out) {
   }
   for (const Load& load : judgement.resolution.loads) {
     if (load.interpreter_found == Answer::yes) continue;
-    const std::string& interpreter = load.entry().elf()->interpreter;
+    const std::string& interpreter = elf_of(load.entry())->interpreter;
     const bool certain = load.interpreter_found == Answer::no;
     out.push_back({.severity = certain ? Severity::error : Severity::warning,
                    .member = load.entry().member,

@@ -1,9 +1,9 @@
 #include <set>
 
+#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/rules/helpers.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
 
@@ -11,7 +11,7 @@ namespace {
 
 // What the winning copy lacks and the losing one has.
 std::string lacking_in(const Load& load, int winner, const File& loser) {
-  const Exports* exports = loser.elf()->exports.get();
+  const Exports* exports = elf_of(loser)->exports.get();
   if (exports == nullptr) return "";
   for (const MissingVersion& version : load.missing_versions)
     if (version.provider == winner && exports->defines_version(version.need->version) == Answer::yes)
@@ -83,7 +83,7 @@ void check_import_order(const Judgement& judgement, Findings& out) {
   std::map<std::string_view, const File*> first_seen;
   for_each_loaded(judgement.resolution, [&](const Load& load, const Object& object) {
     const File& file = *object.file;
-    const std::string& soname = file.elf()->soname;
+    const std::string& soname = elf_of(file)->soname;
     if (load.role != Role::extension || &file == &load.entry() || soname.empty() || has_repair_hash(soname))
       return;
     const File& other = *first_seen.try_emplace(soname, &file).first->second;

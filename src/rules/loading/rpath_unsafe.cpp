@@ -1,4 +1,4 @@
-#include "wheelaudit/model/path.hpp"
+
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/rules/search_path.hpp"
 
@@ -8,7 +8,7 @@ namespace {
 
 void check_search_paths(const Subject& subject, Findings& out) {
   for (const File* file : subject.tree.binaries) {
-    const std::string list = file->is_native() ? file->elf()->search_path().value_or("") : "";
+    const std::string list = file->is_native() ? elf_of(*file)->search_path().value_or("") : "";
     if (list.empty()) continue;
     Strings relative;
     Strings absolute;

@@ -39,7 +39,7 @@ void check_runtimes(const Judgement& judgement, Findings& out) {
         if (added) known->second = file.is_native() && glob_match_any(patterns, std::string(file.name()));
         if (known->second)
           (load.role == Role::extension ? in_python : alone)
-              .emplace(file.elf()->soname.empty() ? file.name() : file.elf()->soname, &file);
+              .emplace(elf_of(file)->soname.empty() ? file.name() : elf_of(file)->soname, &file);
       }
       report_copies(runtime[0], alone, out);
     }

@@ -9,7 +9,7 @@ void check_static_tls(const Judgement& judgement, Findings& out) {
   for (const Load& load : judgement.resolution.loads) {
     for (const int owner : load.static_tls_owners) {
       const Object& object = load.at(owner);
-      const std::uint64_t size = object.file->elf()->tls_size;
+      const std::uint64_t size = elf_of(*object.file)->tls_size;
       if (object.file->origin != File::Origin::input || size < static_tls_reserve / 2 ||
           !object.refusals.empty())
         continue;

@@ -10,7 +10,7 @@ void check_forbidden_symbols(const Judgement& judgement, Findings& out) {
       judgement.platform.kind != Platform::Kind::distribution)
     return;
   for_each_loaded(judgement.resolution, [&](const Load& load, const Object& object) {
-    const ElfFacts& elf = *object.file->elf();
+    const ElfFacts& elf = *elf_of(*object.file);
     const auto add = [&](const Strings& symbols, const std::string& what, std::string help) {
       out.push_back({.member = object.file->member,
                      .message = fmt::format("uses {}: {}", what, listed(symbols)),

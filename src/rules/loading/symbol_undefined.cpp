@@ -2,6 +2,7 @@
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/glibc_symbols.hpp"
+#include "wheelaudit/python/guesses.hpp"
 #include "wheelaudit/rules/helpers.hpp"
 
 namespace wheelaudit {
@@ -24,8 +25,8 @@ class UndefinedSymbols {
       for (const MissingLibrary& library : load.missing_libraries)
         if (library.stand_in == nullptr) unknown_library_.emplace(load.entry().package, library.name);
       for (const Object& object : load.added())
-        if (object.file->is_native() && object.file->elf()->exports &&
-            object.file->elf()->exports->defines(SymbolRequest("")) == Answer::unknown)
+        if (object.file->is_native() && elf_of(*object.file)->exports &&
+            elf_of(*object.file)->exports->defines(SymbolRequest("")) == Answer::unknown)
           unknown_library_.emplace(load.entry().package, object.file->name());
     }
   }
@@ -105,7 +106,7 @@ class UndefinedSymbols {
 
   std::optional<Explanation> explain_wrong_glibc_library(const File& file, const Import& import) const {
     if (import.need < 0 || traits_.libc != Libc::glibc) return std::nullopt;
-    const VersionNeed& need = *file.elf()->need_of(import);
+    const VersionNeed& need = *elf_of(file)->need_of(import);
     const std::string home =
         GlibcSymbol(import.name, need.version, *traits_.architecture).library_in(traits_.version);
     if (!is_glibc_library(need.library) || home.empty() || home == need.library) return std::nullopt;
@@ -137,8 +138,8 @@ class UndefinedSymbols {
 
   static std::optional<Explanation> explain_by_musl_rules(const Load& load, const std::string& name) {
     for (const Object& object : load.added())
-      if (object.travels && object.file->is_native() && object.file->elf()->exports &&
-          object.file->elf()->exports->defines(SymbolRequest(name)) == Answer::yes)
+      if (object.travels && object.file->is_native() && elf_of(*object.file)->exports &&
+          elf_of(*object.file)->exports->defines(SymbolRequest(name)) == Answer::yes)
         return Explanation{Severity::error,
                            fmt::format("uses symbols that {} defines only as IFUNC or under a hidden "
                                        "version, which musl does not bind",
@@ -154,9 +155,8 @@ class UndefinedSymbols {
       return fmt::format("they may come from {}, whose exports are unknown", unknown->second);
     if (missing.doubtful) return "they may come from a library of the interpreter";
     if (load.role == Role::program) return "";
-    const LoadingScript* script = script_mentioning(judgement_.tree, "RTLD_GLOBAL", package);
-    return script != nullptr ? fmt::format("{} may load them into the global scope", script->file->member)
-                             : "";
+    const File* script = script_loading_globally(judgement_.tree, package);
+    return script != nullptr ? fmt::format("{} may load them into the global scope", script->member) : "";
   }
 
   const File* member_defining(const std::string& name, const File& user) const {
@@ -165,9 +165,9 @@ class UndefinedSymbols {
     const SymbolRequest request(name, "", traits_.libc);
     for (const Tree* tree : trees)
       for (const File* file : tree->binaries)
-        if (file != &user && file->is_native() && file->elf()->architecture == traits_.architecture &&
-            file->elf()->exports && !contains(user.elf()->needed, file->name()) &&
-            file->elf()->exports->defines(request) == Answer::yes)
+        if (file != &user && file->is_native() && elf_of(*file)->architecture == traits_.architecture &&
+            elf_of(*file)->exports && !contains(elf_of(user)->needed, file->name()) &&
+            elf_of(*file)->exports->defines(request) == Answer::yes)
           return file;
     return nullptr;
   }
@@ -177,7 +177,7 @@ class UndefinedSymbols {
     if (traits_.libc == Libc::musl)
       return fmt::format("Error relocating {}: {}: symbol not found", file.member, name);
     if (missing.import->need < 0) return fmt::format("{}: undefined symbol: {}", file.member, name);
-    const VersionNeed& need = *file.elf()->need_of(*missing.import);
+    const VersionNeed& need = *elf_of(file)->need_of(*missing.import);
     if (missing.cause == MissingSymbol::Cause::no_version_table)
       return "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed";
     if (missing.cause == MissingSymbol::Cause::undefined)
@@ -200,7 +200,7 @@ void check_late_musl_symbols(const Judgement& judgement, Findings& out) {
     return;
   for_each_loaded(judgement.resolution, [&](const Load&, const Object& object) {
     Strings symbols;
-    for (const Import& import : object.file->elf()->imports)
+    for (const Import& import : elf_of(*object.file)->imports)
       if (!import.weak && libc_release_with(import.name, Libc::musl, *traits.architecture) == release)
         symbols.push_back(import.name);
     if (symbols.empty()) return;

@@ -1,5 +1,6 @@
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/distribution.hpp"
@@ -69,7 +70,7 @@ std::string feature_asked_for(const Platform& platform, const Gap& gap, const St
     // it.
     const auto is_weak = [&](const Import& import) { return import.weak && import.name == symbol; };
     if (version.family == "GLIBC" && !redirected &&
-        std::ranges::none_of(gap.requester().elf()->imports, is_weak) &&
+        std::ranges::none_of(elf_of(gap.requester())->imports, is_weak) &&
         libc_release_with(symbol, Libc::glibc, *platform.traits.architecture) > platform.traits.version)
       return symbol;
   }
@@ -136,7 +137,7 @@ Finding describe_gap(const Judgement& judgement, const Gap& gap) {
                       judgement.platform.kind == Platform::Kind::tag;
   const SymbolVersion version(need.version);
   const std::string highest =
-      version.number.empty() ? "" : provider->elf()->exports->highest(version.family).text();
+      version.number.empty() ? "" : elf_of(*provider)->exports->highest(version.family).text();
   const std::string limit = highest.empty() ? "no such version" : highest;
   const std::string holder = gap.is_on_system() ? judgement.platform.name : where_is(*provider);
   const std::string through = gap.requester().origin == File::Origin::input

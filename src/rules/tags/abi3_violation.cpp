@@ -1,7 +1,8 @@
+
 #include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/rules/absence.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/helpers.hpp"
-#include "wheelaudit/wheel/module_name.hpp"
 
 namespace wheelaudit {
 
@@ -27,13 +28,13 @@ void check_stable_abi(const Subject& subject, Findings& out) {
     Strings symbols;
     Strings lines;
     Version needed;
-    for (const Import& import : object.file->elf()->imports) {
+    for (const Import& import : elf_of(*object.file)->imports) {
       if (import.weak || !is_python_symbol(import.name)) continue;
       const Row row = stable_abi.find(import.name);
       const Version added = row.empty() ? Version() : Version::parse(row[1]);
       const auto defines = [&](const Object& other) {
-        return other.travels && other.file->is_native() && other.file->elf()->exports &&
-               other.file->elf()->exports->defines(SymbolRequest(import.name)) == Answer::yes;
+        return other.travels && other.file->is_native() && elf_of(*other.file)->exports &&
+               elf_of(*other.file)->exports->defines(SymbolRequest(import.name)) == Answer::yes;
       };
       if ((!added.empty() && added <= baseline) || std::ranges::any_of(load.added(), defines)) continue;
       symbols.push_back(import.name);

@@ -1,26 +1,26 @@
 #include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/helpers.hpp"
-#include "wheelaudit/wheel/module_name.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
 std::string describe_format(const Binary& binary) {
-  if (binary.format == Binary::Format::elf) return "an ELF file for " + binary.elf.architecture_name();
+  if (binary.format == Binary::Format::elf) return "an ELF file for " + binary.cpus()[0];
   if (binary.format == Binary::Format::web_assembly) return "a WebAssembly module";
   return fmt::format("a {} file for {}", binary.format == Binary::Format::pe ? "Windows" : "macOS",
-                     listed(binary.cpus));
+                     listed(binary.cpus()));
 }
 
 bool is_host_code(const Binary& binary) {
-  return !binary.cpus.empty() || (binary.format == Binary::Format::elf && binary.fault.empty());
+  return binary.is_foreign() || (binary.format == Binary::Format::elf && binary.fault.empty());
 }
 
 bool runs_as_32_bit(const Judgement& judgement, const File& file) {
-  return judgement.tree.is_on_disk() && file.is_native() && file.elf()->is_program() &&
-         file.elf()->architecture->name == "i686" &&
+  return judgement.tree.is_on_disk() && file.is_native() && elf_of(file)->is_program() &&
+         elf_of(file)->architecture->name == "i686" &&
          judgement.platform.traits.architecture->name == "x86_64" &&
          judgement.platform.open("/lib/ld-linux.so.2").file != nullptr;
 }
@@ -30,14 +30,13 @@ void check_linux_architecture(const Judgement& judgement, Findings& out) {
   const Architecture& wanted = *judgement.platform.traits.architecture;
   for (const File* file : judgement.tree.binaries) {
     const Binary& binary = *file->binary;
-    if (!is_host_code(binary) ||
-        (binary.format == Binary::Format::elf && suits_architecture(binary.elf, wanted)))
-      continue;
+    const ElfFacts* elf = elf_of(*file);
+    if (!is_host_code(binary) || (elf != nullptr && suits_architecture(*elf, wanted))) continue;
     // Firmware and other systems' launchers are plain data.
-    const bool stands_alone = judgement.resolution.loads.empty() && binary.cpus.empty() &&
+    const bool stands_alone = judgement.resolution.loads.empty() && elf != nullptr &&
                               (is_shared_object_name(file->name()) || judgement.tree.kind == InputKind::elf);
     if (!file->is_native() && !is_extension_module(*file) && !stands_alone) continue;
-    const char* abi = binary.elf.architecture == &wanted ? " with another ABI" : "";
+    const char* abi = elf != nullptr && elf->architecture == &wanted ? " with another ABI" : "";
     Finding finding = describe_foreign(judgement, *file,
                                        fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
                                                    judgement.platform.name, wanted.name));
@@ -45,9 +44,7 @@ void check_linux_architecture(const Judgement& judgement, Findings& out) {
       finding.severity = Severity::warning;
       finding.help = "the machine can run 32-bit programs, but their libraries were not audited";
     }
-    finding.details = {
-        {"architecture", binary.cpus.empty() ? binary.elf.architecture_name() : binary.cpus[0]},
-        {"expected", std::string(wanted.name)}};
+    finding.details = {{"architecture", binary.cpus()[0]}, {"expected", std::string(wanted.name)}};
     out.push_back(std::move(finding));
   }
 }
@@ -78,7 +75,7 @@ void check_foreign_system(const Tree& tree, const PlatformTag& tag, Findings& ou
   for (const auto& [name, builds] : modules) {
     for (const std::string& cpu : cpus_promised(tag)) {
       const auto serves = [&](const File* file) {
-        return file->binary->format == format && contains(file->binary->cpus, cpu);
+        return file->binary->format == format && contains(file->binary->cpus(), cpu);
       };
       if (std::ranges::any_of(builds, serves)) continue;
       out.push_back({.member = builds[0]->member,

@@ -1,5 +1,5 @@
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/wheel/module_name.hpp"
 
 namespace wheelaudit {
 
@@ -9,7 +9,7 @@ void check_purity(const Subject& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr || !contains(wheel->name.platforms, "any")) return;
   for (const File* file : subject.tree.binaries) {
-    if (!file->is_native() && file->binary->cpus.empty()) continue;
+    if (!file->is_native() && !file->binary->is_foreign()) continue;
     if (is_extension_module(*file))
       out.push_back({.member = file->member,
                      .message = "the wheel is tagged any, but holds an extension module",

@@ -9,8 +9,8 @@ void check_libc(const Judgement& judgement, Findings& out) {
   if (!is_meant_for(judgement)) return;
   const LoaderTraits& traits = judgement.platform.traits;
   for (const File* file : judgement.resolution.foreign) {
-    if (!suits_architecture(*file->elf(), *traits.architecture)) continue;
-    const std::string libc(name_of(file->elf()->libc()));
+    if (!suits_architecture(*elf_of(*file), *traits.architecture)) continue;
+    const std::string libc(name_of(elf_of(*file)->libc()));
     Finding finding = describe_foreign(judgement, *file,
                                        fmt::format("it is built for {}, but {} has {}", libc,
                                                    judgement.platform.name, name_of(traits.libc)));

@@ -1,5 +1,5 @@
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/rules/absence.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/rules/helpers.hpp"
 
 namespace wheelaudit {

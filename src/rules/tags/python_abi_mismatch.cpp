@@ -1,6 +1,8 @@
+
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/rules/helpers.hpp"
-#include "wheelaudit/wheel/module_name.hpp"
+#include "wheelaudit/python/guesses.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/wheel/requires_python.hpp"
 
 namespace wheelaudit {
@@ -94,13 +96,12 @@ void check_entry_points(const Subject& subject, Findings& out) {
     // The lookup is dlsym, so a dependency may supply it.
     const bool defined = std::ranges::any_of(load.added(), [&](const Object& object) {
       return object.file->is_native() &&
-             std::ranges::any_of(object.file->elf()->module_entry_points,
+             std::ranges::any_of(elf_of(*object.file)->module_entry_points,
                                  [&](const std::string& symbol) { return module.is_entry_point(symbol); });
     });
-    const Strings& others = file.elf()->module_entry_points;
+    const Strings& others = elf_of(file)->module_entry_points;
     // Without any entry point it is a plain library, if there is code to open it.
-    if (defined || (others.empty() && (!module.is_tagged() || !subject.tree.loading_scripts.empty())))
-      continue;
+    if (defined || (others.empty() && (!module.is_tagged() || has_loading_scripts(subject.tree)))) continue;
     const bool certain = !others.empty() && script_opening(subject.tree, file) == nullptr;
     out.push_back(
         {.severity = certain ? Severity::error : Severity::warning,

@@ -1,8 +1,9 @@
-#include "wheelaudit/model/elf_facts.hpp"
+#include "wheelaudit/elf/facts.hpp"
 
 #include <elf.h>
 
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/result.hpp"
 
 namespace wheelaudit {
 
@@ -19,6 +20,19 @@ bool ElfFacts::is_program() const {
   // Older linkers leave DF_1_PIE out. A library that can also be run, such as libc, has a SONAME.
   return header.type == ET_EXEC || is_pie ||
          (!interpreter.empty() && soname.empty() && module_entry_points.empty());
+}
+
+bool ElfFacts::can_share_process(const Slice& other) const {
+  const auto* elf = dynamic_cast<const ElfFacts*>(&other);
+  return elf != nullptr && elf->architecture == architecture &&
+         (elf->libc() == libc() || elf->libc() == Libc::none || libc() == Libc::none);
+}
+
+void ElfFacts::describe(BinaryReport& report) const {
+  report.interpreter = interpreter;
+  report.rpath = rpath;
+  report.runpath = runpath;
+  report.isa_level = isa_level;
 }
 
 Libc ElfFacts::libc() const {
@@ -56,9 +70,9 @@ Version highest_in_family(const Strings& versions, std::string_view family) {
   return highest;
 }
 
-bool is_python_symbol(std::string_view name) {
-  if (name.starts_with('_')) name.remove_prefix(1);
-  return name.starts_with("Py") || name.starts_with("PY_") || name.starts_with("HPy");
+std::shared_ptr<const Binary> make_elf_binary(ElfFacts facts, std::string fault) {
+  return std::make_shared<Binary>(
+      Binary{.slices = {std::make_shared<ElfFacts>(std::move(facts))}, .fault = std::move(fault)});
 }
 
 }  // namespace wheelaudit

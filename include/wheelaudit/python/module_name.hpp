@@ -1,6 +1,7 @@
 // What a file's name tells CPython (Python/dynload_shlib.c and importdl.c).
 #pragma once
 
+#include "wheelaudit/model/answer.hpp"
 #include "wheelaudit/model/tag.hpp"
 #include "wheelaudit/model/tree.hpp"
 

@@ -1,4 +1,4 @@
-#include "wheelaudit/audit/inputs.hpp"
+#include "wheelaudit/scan/arguments.hpp"
 
 #include <fnmatch.h>
 
@@ -8,6 +8,7 @@
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/scan/disk.hpp"
+#include "wheelaudit/scan/formats.hpp"
 
 namespace wheelaudit {
 
@@ -50,12 +51,10 @@ bool accompanies_wheels(std::string_view path) {
   return std::ranges::any_of(endings, [&](const char* ending) { return path.ends_with(ending); });
 }
 
-bool starts_as_elf(const std::string& path) {
+bool is_elf_file(const std::string& path) {
   InputFile file(path);
   const Buffer head = file.read(0, std::min<std::uint64_t>(file.size(), elf_magic.size()), "magic");
-  const std::string_view text = as_text(head.bytes());
-  return text == elf_magic ||
-         (!text.empty() && elf_magic.starts_with(text) && is_shared_object_name(base_name(path)));
+  return starts_as_elf(head.bytes(), base_name(path));
 }
 
 // What a search of a folder for wheels came upon.
@@ -119,7 +118,7 @@ void add_path(const std::string& path, std::vector<Input>& inputs, const PassedO
       inputs.push_back({path});
     else if (type == FileType::regular && accompanies_wheels(path))
       passed_over(path + ": not a wheel; passed over");
-    else if (starts_as_elf(path))
+    else if (is_elf_file(path))
       inputs.push_back({path, InputKind::elf});
     else
       throw Failure(path + ": not a wheel, an ELF file or a folder");

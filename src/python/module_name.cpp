@@ -1,5 +1,7 @@
-#include "wheelaudit/wheel/module_name.hpp"
 
+#include "wheelaudit/python/module_name.hpp"
+
+#include "wheelaudit/model/architecture.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
 
@@ -53,9 +55,9 @@ bool ModuleName::is_entry_point(std::string_view symbol) const {
 bool is_extension_module(const File& file) {
   const ModuleName module(file.path);
   if (!module.has_module_suffix) return false;
-  const ElfFacts* elf = file.elf();
-  if (elf == nullptr || !elf->is_native()) return module.is_tagged() || file.path.ends_with(".pyd");
-  if (std::ranges::any_of(elf->module_entry_points,
+  const Slice* code = file.native();
+  if (code == nullptr) return module.is_tagged() || file.path.ends_with(".pyd");
+  if (std::ranges::any_of(code->module_entry_points,
                           [&](const std::string& symbol) { return module.is_entry_point(symbol); }))
     return true;
   // A dependency may supply the entry point. Build tools also give tagged names to plain libraries.

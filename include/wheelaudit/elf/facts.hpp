@@ -5,6 +5,7 @@
 
 #include "wheelaudit/model/answer.hpp"
 #include "wheelaudit/model/architecture.hpp"
+#include "wheelaudit/model/result.hpp"
 #include "wheelaudit/model/tag.hpp"
 #include "wheelaudit/model/text.hpp"
 
@@ -16,7 +17,7 @@ struct SymbolRequest {
   std::string_view name;
   std::string_view version;  // empty for an unversioned reference
   Libc libc;
-  std::uint32_t gnu_hash = 5381;
+  std::uint32_t gnu_hash = 5381;  // DT_GNU_HASH uses Bernstein's hash: this, times 33 plus each byte
 };
 
 // What a library defines: a real symbol table, a profile's list, or a policy's promise.
@@ -65,6 +66,14 @@ struct Import {
   bool static_tls = false;  // reached with the initial-exec model
 };
 
+// e_flags, whose meaning each CPU's supplement to the ABI gives.
+constexpr std::uint32_t arm_eabi_mask = 0xFF000000;  // the version of the ABI
+constexpr std::uint32_t arm_eabi_5 = 0x05000000;
+constexpr std::uint32_t arm_soft_float = 0x200;    // floats are passed in integer registers
+constexpr std::uint32_t ppc64_abi_mask = 3;        // 1 has function descriptors, 2 has none, and 0 suits both
+constexpr std::uint32_t riscv_float_abi_mask = 6;  // the widest float that is passed in a float register
+constexpr std::uint32_t riscv_double_float_abi = 4;
+
 struct ElfHeader {
   bool is_64_bit = true;
   bool little_endian = true;
@@ -77,15 +86,18 @@ struct ElfHeader {
   std::uint32_t flags = 0;
 };
 
-struct ElfFacts {
+struct ElfFacts final : Slice {
   enum class Stack : std::uint8_t { unmarked, not_executable, executable };
 
   // A program or library, for a CPU that has a policy, and not a split debug file.
-  bool is_native() const;
-  bool is_program() const;
+  bool is_native() const override;
+  bool is_program() const override;
+  bool is_linkable() const override { return is_native() && has_dynamic_section; }
+  bool can_share_process(const Slice& other) const override;
+  void describe(BinaryReport& report) const override;
+  std::string architecture_name() const override;
   // Judged by the names of its interpreter, libraries and versions. `none` suits either libc.
   Libc libc() const;
-  std::string architecture_name() const;
   // Null for an import without a version.
   const VersionNeed* need_of(const Import& import) const {
     return import.need < 0 ? nullptr : &version_needs[static_cast<size_t>(import.need)];
@@ -106,22 +118,22 @@ struct ElfFacts {
   Version kernel_needed;
   bool is_for_other_kernel = false;  // by its ABI note
   bool names_interpreter = false;    // known even if the file is cut short before the name
+  bool is_cut_in_segment = false;    // the file ends before a segment that would be mapped
   bool is_debug_file = false;
 
   bool has_dynamic_section = false;
-  std::string soname;
-  Strings needed;
+
   Strings filters;            // DT_FILTER: libraries that are asked for its symbols first
   Strings auxiliary_filters;  // DT_AUXILIARY: the same, but they may be absent
   std::optional<std::string> rpath;
   std::optional<std::string> runpath;
-  bool is_pie = false;
-  bool no_dlopen = false;
-  bool no_default_folders = false;
-  bool binds_now = false;
-  bool has_relr = false;
+  bool is_pie = false;              // DF_1_PIE: a position-independent program
+  bool no_dlopen = false;           // DF_1_NOOPEN: it may be linked, but not opened later
+  bool no_default_folders = false;  // DF_1_NODEFLIB: its libraries are not sought in the system's folders
+  bool binds_now = false;           // DF_1_NOW: its functions are bound at once, and not at their first call
+  bool has_relr = false;            // DT_RELR: packed relative relocations, which old loaders do not apply
   bool has_hash_table = true;
-  bool has_version_table = true;
+  bool has_version_table = true;  // DT_VERSYM
   struct {
     std::uint64_t address = 0;
     bool marked_writable = true;
@@ -135,12 +147,24 @@ struct ElfFacts {
   bool uses_own_static_tls = false;
   bool uses_ifunc = false;
   std::optional<std::uint32_t> unknown_relocation;
-  Strings module_entry_points;  // the PyInit_* and PyModExport_* that it defines
+
   std::shared_ptr<const Exports> exports;
 };
 
 // The newest of `versions` in a family.
 Version highest_in_family(const Strings& versions, std::string_view family);
-bool is_python_symbol(std::string_view name);
+
+// As far as the file could be read. Null for another format.
+inline const ElfFacts* partial_elf_of(const Binary& binary) {
+  const bool is_elf = binary.format == Binary::Format::elf && !binary.slices.empty();
+  return is_elf ? static_cast<const ElfFacts*>(binary.slices[0].get()) : nullptr;
+}
+
+// Null unless it is an ELF file that was read to the end.
+inline const ElfFacts* elf_of(const File& file) {
+  return file.binary && file.binary->fault.empty() ? partial_elf_of(*file.binary) : nullptr;
+}
+
+std::shared_ptr<const Binary> make_elf_binary(ElfFacts facts, std::string fault = "");
 
 }  // namespace wheelaudit

@@ -1,16 +1,12 @@
+// From the paths that a user types to inputs.
 #pragma once
 
 #include <functional>
 
-#include "wheelaudit/model/tree.hpp"
+#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/scan/input.hpp"
 
 namespace wheelaudit {
-
-struct Input {
-  std::string path;
-  InputKind kind = InputKind::wheel;
-  std::string error;  // why it cannot be audited
-};
 
 // Gets a message for each sdist, signature or other file that is left out.
 using PassedOver = std::function<void(const std::string&)>;

@@ -1,0 +1,51 @@
+// What one pass over a native file found, in terms that every format shares.
+#pragma once
+
+#include <memory>
+
+#include "wheelaudit/model/gpu_code.hpp"
+#include "wheelaudit/model/limits.hpp"
+
+namespace wheelaudit {
+
+struct BinaryReport;
+
+// The code for one CPU. An ELF file is one slice, and a universal Mach-O file holds several. The reader of a
+// format derives its own facts from this, and only the systems that load the format look at those.
+struct Slice {
+  virtual ~Slice() = default;
+
+  // As wheel tags spell it.
+  virtual std::string architecture_name() const = 0;
+  // A program or library that a loader model can load.
+  virtual bool is_native() const { return false; }
+  virtual bool is_program() const { return false; }
+  // Whether another binary could name it as a library.
+  virtual bool is_linkable() const { return false; }
+  virtual bool can_share_process(const Slice& /*other*/) const { return false; }
+  // Adds what `show` tells of this format alone.
+  virtual void describe(BinaryReport& /*report*/) const {}
+
+  std::string soname;  // what it calls itself
+  Strings needed;
+  Strings module_entry_points;  // the PyInit_* and PyModExport_* that it defines
+};
+
+struct Binary {
+  enum class Format : std::uint8_t { elf, mach_o, pe, static_archive, gpu_code, web_assembly };
+
+  // Of a format that is known only by its CPUs, since no system models its loader.
+  bool is_foreign() const {
+    return format == Format::mach_o || format == Format::pe || format == Format::web_assembly;
+  }
+  Strings cpus() const;
+
+  Format format = Format::elf;
+  std::vector<std::shared_ptr<const Slice>> slices;
+  std::string fault;  // why it could not be read to the end; its slices then hold what came before
+  GpuCode gpu;
+  Strings library_names;  // strings such as libcuda.so.1
+  Strings stubs;          // libraries behind generated dlopen stubs, such as cudart
+};
+
+}  // namespace wheelaudit

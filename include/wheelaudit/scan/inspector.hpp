@@ -1,0 +1,33 @@
+// An inspector is one analysis of one file. It sees each chunk as the file is inflated, and may then ask for
+// any range again.
+#pragma once
+
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/model/tree.hpp"
+
+namespace wheelaudit {
+
+// What one task found, other than the facts that go into the File.
+struct ScanNotes {
+  std::vector<Problem> problems;
+  std::vector<LoadingScript> loading_scripts;
+};
+
+class Inspector {
+ public:
+  virtual ~Inspector() = default;
+
+  // The chunks come in order. Another thread may feed another inspector meanwhile, so this changes only its
+  // own state.
+  virtual void feed(Bytes /*chunk*/) {}
+  // Stores what was found. Inspectors finish in turn, so each sees the facts of those before it.
+  // A range past the first 4 MiB of a member is inflated again, which makes it dear.
+  virtual void finish(Source& bytes) = 0;
+};
+
+// These are in scan/inspectors.
+std::unique_ptr<Inspector> inspect_elf(const File& file, Binary& binary, ScanNotes& notes);
+std::unique_ptr<Inspector> inspect_gpu_code(const File& file, Binary& binary, ScanNotes& notes);
+std::unique_ptr<Inspector> inspect_script(const File& file, ScanNotes& notes);
+
+}  // namespace wheelaudit

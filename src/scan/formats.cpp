@@ -1,0 +1,88 @@
+
+#include "wheelaudit/scan/formats.hpp"
+
+#include "wheelaudit/elf/reader.hpp"
+#include "wheelaudit/gpu/amd.hpp"
+#include "wheelaudit/gpu/nvidia.hpp"
+#include "wheelaudit/gpu/scanner.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/scan/foreign.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+struct BinaryFormat {
+  std::optional<Binary> (*recognise)(Bytes head, std::string_view name);
+  std::vector<std::unique_ptr<Inspector> (*)(const File&, Binary&, ScanNotes&)> inspectors;
+};
+
+std::optional<Binary> binary_if(bool matches, Binary::Format format) {
+  return matches ? std::optional(Binary{.format = format}) : std::nullopt;
+}
+
+std::optional<Binary> as_gpu_object(Bytes head, std::string_view /*name*/) {
+  auto code = read_loose_gpu_object(head);
+  return code ? std::optional(Binary{.format = Binary::Format::gpu_code, .gpu = std::move(*code)})
+              : std::nullopt;
+}
+
+std::optional<Binary> as_elf(Bytes head, std::string_view name) {
+  return binary_if(starts_as_elf(head, name), Binary::Format::elf);
+}
+
+std::optional<Binary> as_static_archive(Bytes head, std::string_view /*name*/) {
+  return binary_if(as_text(head).starts_with("!<arch>\n"), Binary::Format::static_archive);
+}
+
+std::optional<Binary> as_gpu_container(Bytes head, std::string_view /*name*/) {
+  return binary_if(as_text(head).starts_with(fatbin_magic) || bundle_lookahead({head, "bundle"}) > 0,
+                   Binary::Format::gpu_code);
+}
+
+// Under any other name, WebAssembly is data for a browser or a runtime.
+std::optional<Binary> as_web_assembly(Bytes head, std::string_view name) {
+  return is_shared_object_name(name) ? read_web_assembly(head) : std::nullopt;
+}
+
+std::optional<Binary> as_foreign_binary(Bytes head, std::string_view /*name*/) {
+  return read_foreign_binary(head);
+}
+
+// The first that recognises a file takes it. A GPU object is an ELF file too, so it comes before those.
+const std::vector<BinaryFormat>& binary_formats() {
+  static const std::vector<BinaryFormat> all{
+      {as_gpu_object, {}},
+      {as_elf, {inspect_elf, inspect_gpu_code}},
+      {as_static_archive, {inspect_gpu_code}},
+      {as_gpu_container, {inspect_gpu_code}},
+      {as_web_assembly, {}},
+      {as_foreign_binary, {}},
+  };
+  return all;
+}
+
+}  // namespace
+
+Inspection start_inspection(Bytes head, const File& file, ScanNotes& notes) {
+  Inspection inspection;
+  if (file.member.ends_with(".py") || as_text(head).starts_with("#!"))
+    inspection.inspectors.push_back(inspect_script(file, notes));
+  for (const BinaryFormat& format : binary_formats()) {
+    std::optional<Binary> binary = format.recognise(head, file.name());
+    if (!binary) continue;
+    inspection.binary = std::make_shared<Binary>(std::move(*binary));
+    for (const auto inspect : format.inspectors)
+      inspection.inspectors.push_back(inspect(file, *inspection.binary, notes));
+    break;
+  }
+  return inspection;
+}
+
+bool starts_as_elf(Bytes head, std::string_view name) {
+  const std::string_view text = as_text(head);
+  return text.starts_with(elf_magic) ||
+         (!text.empty() && elf_magic.starts_with(text) && is_shared_object_name(name));
+}
+
+}  // namespace wheelaudit

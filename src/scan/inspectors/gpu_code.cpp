@@ -1,0 +1,38 @@
+// Finds GPU containers, and the names of libraries among a file's strings.
+
+#include "wheelaudit/gpu/scanner.hpp"
+#include "wheelaudit/scan/inspector.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+class GpuInspector final : public Inspector {
+ public:
+  GpuInspector(const File& file, Binary& binary, ScanNotes& notes)
+      : file_(file), binary_(binary), notes_(notes), scanner_(file.size) {}
+
+  void feed(Bytes chunk) override { scanner_.feed(chunk); }
+
+  void finish(Source& bytes) override {
+    scanner_.finish(bytes, binary_);
+    if (std::max(binary_.library_names.size(), binary_.stubs.size()) > limits::library_names)
+      notes_.problems.push_back(
+          {Problem::Kind::limit, file_.member,
+           fmt::format("its strings name more than {} libraries", limits::library_names)});
+  }
+
+ private:
+  const File& file_;
+  Binary& binary_;
+  ScanNotes& notes_;
+  GpuScanner scanner_;
+};
+
+}  // namespace
+
+std::unique_ptr<Inspector> inspect_gpu_code(const File& file, Binary& binary, ScanNotes& notes) {
+  return std::make_unique<GpuInspector>(file, binary, notes);
+}
+
+}  // namespace wheelaudit
