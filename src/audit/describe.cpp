@@ -1,8 +1,6 @@
-
 #include "wheelaudit/audit/describe.hpp"
 
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/rules/absence.hpp"
 
 namespace wheelaudit {
 
@@ -51,22 +49,30 @@ BinaryReport own_facts(const File& file) {
   return report;
 }
 
+// A static archive matters only for its GPU code.
+bool is_described(const File& file) {
+  const Binary& binary = *file.binary;
+  return binary.format != Binary::Format::static_archive || !binary.gpu.groups.empty() ||
+         binary.gpu.link_inputs > 0;
+}
+
 class Describer {
  public:
-  Describer(const Subject& subject, const Platform& platform, const Resolution& resolution,
-            std::map<const File*, BinaryReport*> reports, Result& result)
-      : subject_(subject),
-        platform_(platform),
-        resolution_(resolution),
-        reports_(std::move(reports)),
-        result_(result) {}
+  Describer(const LoadsToDescribe& loads, Result& result) : loads_(loads), result_(result) {
+    auto report = result.binaries.begin();
+    for (const File* file : loads.surroundings.tree().binaries)
+      if (is_described(*file)) reports_[file] = &*report++;
+  }
 
   void run() {
-    for (const File* file : resolution_.foreign) reports_.at(file)->role = "other system";
-    for (const Load& load : resolution_.loads) describe(load);
-    for (const Opening& opening : resolve_openings(subject_.scene, platform_, resolution_)) {
+    for (auto& [file, versions] : loads_.needs.describe_versions())
+      reports_.at(file)->versions = std::move(versions);
+    for (const auto& [file, report] : reports_)
+      if (file->is_native() && loads_.platform.slice_of(*file) == nullptr) report->role = "other system";
+    for (const Load& load : loads_.graph.loads) describe(load);
+    for (const Opening& opening : loads_.openings) {
       LibraryReport library{opening.library.names[0],
-                            platform_.kind == Platform::Kind::machine ? "missing" : "external"};
+                            loads_.platform.kind == Platform::Kind::machine ? "missing" : "external"};
       if (const auto& found = opening.found)
         library = {std::string(base_name(found->place.path)), source_of(*found->file), path_of(*found->file),
                    std::string(name_of(found->place.via))};
@@ -78,9 +84,9 @@ class Describer {
   void describe(const Load& load) {
     BinaryReport& entry = *reports_.at(&load.entry());
     entry.role = name_of(load.role);
-    entry.loads = load.succeeds();
+    entry.loads = load.succeeds;
     for (const int index : std::span(load.scope).subspan(load.first)) {
-      const Object& object = load.at(index);
+      const LoadedObject& object = load.at(index);
       if (object.file != &load.entry()) entry.load_order.push_back(object.file->member);
       // An entry point is told as it loads by itself, and any other file as its first load has it.
       const bool first_time = described_.insert(object.file).second;
@@ -108,55 +114,33 @@ class Describer {
     } else if (const auto missing =
                    std::ranges::find(load.missing_libraries, dependency.name, &MissingLibrary::name);
                missing != load.missing_libraries.end()) {
-      const Absence absence = classify_absence(subject_, platform_.kind, resolution_, load, *missing);
-      if (absence.kind == Absence::Kind::external)
+      if (loads_.supplies.of(load, *missing).kind() == Supply::Kind::external)
         library.source = "external";
       else if (missing->uncertain)
         library.source = "unknown";
     }
     for (const Candidate& loser : dependency.lost)
       library.lost.push_back(
-          fmt::format("{} ({})", subject_.scene.display(loser.place.path), name_of(loser.place.via)));
+          fmt::format("{} ({})", loads_.surroundings.display(loser.place.path), name_of(loser.place.via)));
     return library;
   }
 
-  const Subject& subject_;
-  const Platform& platform_;
-  const Resolution& resolution_;
+  const LoadsToDescribe& loads_;
   std::map<const File*, BinaryReport*> reports_;
   Result& result_;
   std::unordered_set<const File*> described_;
 };
 
-void describe_versions(const Needs& needs, const std::map<const File*, BinaryReport*>& reports) {
-  std::map<const File*, std::map<std::string, std::vector<const VersionNeed*>>> highest;
-  for (const auto& [file, need] : needs.versions) {
-    const SymbolVersion version(need->version);
-    std::vector<const VersionNeed*>& best = highest[file][version.family];
-    if (!best.empty() && SymbolVersion(best[0]->version).number < version.number) best.clear();
-    if (best.empty() || best[0]->version == need->version) best.push_back(need);
-  }
-  for (const auto& [file, families] : highest)
-    for (const auto& [family, best] : families)
-      for (const VersionNeed* need : best)
-        reports.at(file)->versions.push_back({need->library, need->version, symbols_behind(*file, *need)});
-}
-
 }  // namespace
 
-void describe_binaries(const Subject& subject, const Platform* platform, const Resolution& resolution,
-                       Result& result) {
-  std::map<const File*, BinaryReport*> reports;
-  result.binaries.reserve(subject.tree.binaries.size());
-  for (const File* file : subject.tree.binaries) {
-    const Binary& binary = *file->binary;
-    if (binary.format != Binary::Format::static_archive || !binary.gpu.groups.empty() ||
-        binary.gpu.link_inputs > 0)
-      reports[file] = &result.binaries.emplace_back(own_facts(*file));
-  }
-  describe_versions(subject.needs, reports);
-  if (platform != nullptr) Describer(subject, *platform, resolution, std::move(reports), result).run();
+std::vector<BinaryReport> describe_binaries(const Tree& tree) {
+  std::vector<BinaryReport> reports;
+  for (const File* file : tree.binaries)
+    if (is_described(*file)) reports.push_back(own_facts(*file));
+  return reports;
 }
+
+void describe_loads(const LoadsToDescribe& loads, Result& result) { Describer(loads, result).run(); }
 
 Strings gpu_targets_of(const Tree& tree) {
   Strings targets;

@@ -3,6 +3,7 @@
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 
@@ -11,16 +12,17 @@ Ignore::Ignore(std::string_view text) {
     wheel_ = text.substr(at + 1);
     text = text.substr(0, at);
   }
-  rule_ = find_rule(before(text, ":")).id;
+  const Rule& rule = find_rule(before(text, ":"));
+  rule_ = rule.id;
   if (rule_.size() < text.size()) member_ = text.substr(rule_.size() + 1);
-  if (rule_ == "archive-corrupt" || rule_ == "limit-exceeded")
+  if (rule.ignoring == Rule::Ignoring::never)
     throw Failure(rule_ + " cannot be ignored: what could not be read never passes");
-  if (rule_ == "elf-corrupt" && member_.empty())
-    throw Failure("elf-corrupt can be ignored only by member, as in elf-corrupt:demo/tests/*");
+  if (rule.ignoring == Rule::Ignoring::by_member && member_.empty())
+    throw Failure(fmt::format("{0} can be ignored only by member, as in {0}:demo/tests/*", rule_));
 }
 
 bool Ignore::matches(const Finding& finding, const std::string& path) const {
-  return finding.rule == rule_ && !finding.details.contains("unread") &&
+  return finding.rule == rule_ && !finding.leaves_unread() &&
          (member_.empty() || member_ == finding.member || glob_match(member_, finding.member)) &&
          (wheel_.empty() || glob_match(wheel_, std::string(base_name(path))) || glob_match(wheel_, path) ||
           (!finding.distribution.empty() && glob_match(wheel_, finding.distribution)));

@@ -7,8 +7,7 @@
 
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/platform/opened_by_name.hpp"
-#include "wheelaudit/platform/policy.hpp"
+#include "wheelaudit/systems/registry.hpp"
 #include "wheelaudit/wheel/name.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 
@@ -40,14 +39,15 @@ void keep_newer(const WheelListing*& best, const WheelListing* candidate) {
 
 // The libraries that a tree needs or opens and does not hold, each with whether it is opened by name.
 std::map<std::string, bool> libraries_wanted(const Tree& tree) {
-  static const Policy newest = Policy::tables(Libc::glibc, "x86_64").back();
   std::map<std::string, bool> wanted;
   for (const File* file : tree.binaries) {
     for (const auto& slice : file->binary->slices)
       for (const std::string& name : slice->needed)
-        if (newest.library(name) == nullptr && !is_loader_name(name, Libc::musl)) wanted.emplace(name, false);
-    for (const OpenedLibrary& library : libraries_opened_by(*file, tree))
-      for (const std::string& name : library.names) wanted.emplace(name, true);
+        if (std::ranges::none_of(all_systems(), [&](const System* system) { return system->promises(name); }))
+          wanted.emplace(name, false);
+    for (const System* system : all_systems())
+      for (const OpenedLibrary& library : system->opened_by(*file, tree))
+        for (const std::string& name : library.names) wanted.emplace(name, true);
   }
   for (const File* file : tree.binaries) wanted.erase(std::string(file->name()));
   return wanted;

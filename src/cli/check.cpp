@@ -120,7 +120,7 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
   return show && summary.exit_status() == 1 ? 0 : summary.exit_status();
 }
 
-void add_audit_command(CLI::App& program, Session& session, bool show) {
+void add_audit_command(CLI::App& program, Invocation& invocation, bool show) {
   CLI::App& command = *program.add_subcommand(show ? "show" : "check",
                                               show ? "Print the facts: tags, versions, libraries and GPU code"
                                                    : "Judge wheels, ELF files, folders and environments");
@@ -134,17 +134,17 @@ void add_audit_command(CLI::App& program, Session& session, bool show) {
                           &arguments->config},
                          {"no-config", "", "", "Read no configuration", &arguments->no_config}});
   command.footer(show ? show_examples : check_examples);
-  command.callback([arguments, &command, &session, show] {
-    arguments->output.verbose += session.verbosity;
-    session.exit_status = run_check(*arguments, command, show);
+  command.callback([arguments, &command, &invocation, show] {
+    arguments->output.verbose += invocation.verbosity;
+    invocation.exit_status = run_check(*arguments, command, show);
   });
 }
 
 }  // namespace
 
-void add_check_commands(CLI::App& program, Session& session) {
-  add_audit_command(program, session, false);
-  add_audit_command(program, session, true);
+void add_check_commands(CLI::App& program, Invocation& invocation) {
+  add_audit_command(program, invocation, false);
+  add_audit_command(program, invocation, true);
 }
 
 }  // namespace wheelaudit

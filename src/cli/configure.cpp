@@ -5,7 +5,7 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/tokens.hpp"
+#include "wheelaudit/systems/linux/platform/tokens.hpp"
 
 namespace wheelaudit {
 

@@ -7,7 +7,7 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/output.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/escape.hpp"
 
 namespace wheelaudit {
 

@@ -8,6 +8,7 @@
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/report/saved.hpp"
 #include "wheelaudit/scan/arguments.hpp"
+#include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 
@@ -20,6 +21,12 @@ struct DiffArguments {
   std::string output;
   std::string jobs;
 };
+
+bool hides_content(const Finding& finding) {
+  const Rule* rule = rule_of(finding);
+  return finding.severity == Severity::error &&
+         (finding.leaves_unread() || (rule != nullptr && rule->ignoring != Rule::Ignoring::freely));
+}
 
 std::vector<Result> read_release(const std::string& path, ScanContext& context) {
   std::vector<Result> results;
@@ -36,9 +43,7 @@ std::vector<Result> read_release(const std::string& path, ScanContext& context) 
     if (result.kind != InputKind::wheel) throw Failure(result.path + ": diff compares wheels only");
     // What could not be read would look like a need that has gone.
     for (const Finding& finding : result.findings)
-      if (finding.severity == Severity::error &&
-          (contains(std::array{"archive-corrupt", "limit-exceeded", "elf-corrupt"}, finding.rule) ||
-           finding.details.contains("unread")))
+      if (hides_content(finding))
         throw Failure(fmt::format("cannot compare {}: {}", result.path, finding.message));
   }
   return results;
@@ -64,7 +69,7 @@ int run_diff(const DiffArguments& arguments) {
 
 }  // namespace
 
-void add_diff_command(CLI::App& program, Session& session) {
+void add_diff_command(CLI::App& program, Invocation& invocation) {
   const auto arguments = std::make_shared<DiffArguments>();
   CLI::App& command =
       *program.add_subcommand("diff", "Say what a release asks of a host that the one before did not");
@@ -80,7 +85,7 @@ void add_diff_command(CLI::App& program, Session& session) {
   command.footer(
       "Examples:\n  wheelaudit diff demo-1.0-*.whl demo-1.1-*.whl\n  wheelaudit diff last-release.json dist/ "
       "--format markdown");
-  command.callback([arguments, &session] { session.exit_status = run_diff(*arguments); });
+  command.callback([arguments, &invocation] { invocation.exit_status = run_diff(*arguments); });
 }
 
 }  // namespace wheelaudit

@@ -4,7 +4,7 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
-#include "wheelaudit/platform/profile.hpp"
+#include "wheelaudit/systems/linux/platform/profile.hpp"
 
 namespace wheelaudit {
 

@@ -2,10 +2,11 @@
 #include <CLI/CLI.hpp>
 
 #include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/platform/distribution.hpp"
+#include "wheelaudit/report/report.hpp"
 #include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/linux/platform/distribution.hpp"
+#include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 

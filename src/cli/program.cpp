@@ -57,18 +57,18 @@ int parse_and_run(int argc, const char* const* argv) {
   CLI::App program(
       "Tells whether a wheel is whole, and whether it will load where its tag says or on a given machine.",
       "wheelaudit");
-  Session session;
+  Invocation invocation;
   program.set_version_flag("-V,--version", "wheelaudit " WHEELAUDIT_VERSION);
-  program.add_flag("-v,--verbose", session.verbosity, "Say more")->option_text(" ");
+  program.add_flag("-v,--verbose", invocation.verbosity, "Say more")->option_text(" ");
   program.require_subcommand(1);
   program.get_formatter()->enable_footer_formatting(false);
   program.get_formatter()->column_width(34);
   program.get_formatter()->right_column_width(66);
-  add_check_commands(program, session);
+  add_check_commands(program, invocation);
   add_host_command(program);
-  add_diff_command(program, session);
-  add_rewrite_commands(program, session);
-  add_report_command(program, session);
+  add_diff_command(program, invocation);
+  add_rewrite_commands(program, invocation);
+  add_report_command(program, invocation);
   add_reference_commands(program);
   add_manual_commands(program);
   program.footer(program_examples);
@@ -84,7 +84,7 @@ int parse_and_run(int argc, const char* const* argv) {
         program.get_subcommands().empty() ? "" : program.get_subcommands()[0]->get_name() + " ";
     throw Failure(fmt::format("{} (see `wheelaudit {}--help`)", hint.empty() ? error.what() : hint, command));
   }
-  return session.exit_status;
+  return invocation.exit_status;
 }
 
 }  // namespace

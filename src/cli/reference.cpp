@@ -1,13 +1,16 @@
 // `list` and `explain`.
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/audit/target.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/platform/distribution.hpp"
-#include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/platform/file_system.hpp"
+#include "wheelaudit/report/columns.hpp"
+#include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/linux/platform/distribution.hpp"
+#include "wheelaudit/systems/linux/target.hpp"
+#include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 
@@ -41,13 +44,12 @@ std::string list_policies(const Architecture& shown) {
 
 std::string common_policy(const Strings& targets, const Architecture& architecture) {
   const FileSystem disk;
-  std::vector<std::shared_ptr<const Platform>> platforms;
+  std::vector<std::shared_ptr<const LinuxPlatform>> platforms;
   Strings rows;
   for (const std::string& text : targets) {
     const auto& platform =
-        platforms.emplace_back(Target(text, {.find_python = false}).platform(&architecture, disk));
-    rows.push_back(fmt::format("{}\t{} {} on {}", log_safe(platform->name), name_of(platform->traits.libc),
-                               platform->traits.version.text(), platform->traits.architecture->name));
+        platforms.emplace_back(LinuxTarget(text, {.find_python = false}).platform(&architecture, disk));
+    rows.push_back(fmt::format("{}\t{}", log_safe(platform->name), platform->summary()));
   }
   const std::optional<Policy> common = newest_common_policy(platforms);
   if (!common) throw Failure("no tag suits all of these: " + replace_all(join(rows, "; "), "\t", " has "));

@@ -34,7 +34,7 @@ int run_report(const Strings& files, const OutputArguments& arguments) {
 
 }  // namespace
 
-void add_report_command(CLI::App& program, Session& session) {
+void add_report_command(CLI::App& program, Invocation& invocation) {
   const auto arguments = std::make_shared<std::pair<Strings, OutputArguments>>();
   CLI::App& command =
       *program.add_subcommand("report", "Merge json or jsonl results, and render them in any format");
@@ -46,7 +46,7 @@ void add_report_command(CLI::App& program, Session& session) {
       "Examples:\n  wheelaudit report shards/*.jsonl\n  wheelaudit report results.json --format html -o "
       "report.html");
   command.callback(
-      [arguments, &session] { session.exit_status = run_report(arguments->first, arguments->second); });
+      [arguments, &invocation] { invocation.exit_status = run_report(arguments->first, arguments->second); });
 }
 
 }  // namespace wheelaudit

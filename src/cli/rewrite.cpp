@@ -1,4 +1,5 @@
 // `retag` and `repair`.
+
 #include "wheelaudit/repair/rewrite.hpp"
 
 #include <CLI/CLI.hpp>
@@ -8,7 +9,8 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
-#include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/escape.hpp"
+#include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/scan/arguments.hpp"
 
 namespace wheelaudit {
@@ -114,7 +116,7 @@ std::vector<Setting> repair_settings(RewriteArguments& arguments) {
       {"verbose", "-v", "", "Accepted, as by auditwheel", &arguments.verbose}};
 }
 
-void add_rewrite_command(CLI::App& program, Session& session, bool repair) {
+void add_rewrite_command(CLI::App& program, Invocation& invocation, bool repair) {
   const auto arguments = std::make_shared<RewriteArguments>();
   arguments->options.folder = "wheelhouse";
   CLI::App& command = *program.add_subcommand(
@@ -136,14 +138,15 @@ void add_rewrite_command(CLI::App& program, Session& session, bool repair) {
   command.footer(repair ? "Examples:\n  wheelaudit repair dist/*.whl -w wheelhouse\n  wheelaudit repair "
                           "--plat manylinux_2_28_x86_64 --exclude 'libmpi.so.*' dist/*.whl"
                         : "Examples:\n  wheelaudit retag demo-1.0-cp312-cp312-linux_x86_64.whl -w fixed");
-  command.callback([arguments, &session, repair] { session.exit_status = run_rewrite(*arguments, repair); });
+  command.callback(
+      [arguments, &invocation, repair] { invocation.exit_status = run_rewrite(*arguments, repair); });
 }
 
 }  // namespace
 
-void add_rewrite_commands(CLI::App& program, Session& session) {
-  add_rewrite_command(program, session, false);
-  add_rewrite_command(program, session, true);
+void add_rewrite_commands(CLI::App& program, Invocation& invocation) {
+  add_rewrite_command(program, invocation, false);
+  add_rewrite_command(program, invocation, true);
 }
 
 }  // namespace wheelaudit

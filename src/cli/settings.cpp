@@ -8,8 +8,8 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/platform/machine.hpp"
 #include "wheelaudit/scan/pool.hpp"
+#include "wheelaudit/systems/linux/platform/machine.hpp"
 
 namespace wheelaudit {
 

@@ -1,11 +1,8 @@
+#include "wheelaudit/diff/audience.hpp"
 #include "wheelaudit/diff/diff.hpp"
-#include "wheelaudit/diff/reach.hpp"
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/distribution.hpp"
-#include "wheelaudit/platform/hwcaps.hpp"
-#include "wheelaudit/platform/installable.hpp"
-#include "wheelaudit/platform/platform.hpp"
+#include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 
@@ -35,16 +32,14 @@ std::map<std::string, Demand> versions_demanded(const Result& wheel) {
   return demands;
 }
 
-// By name, each with a member that needs it. The parts of libc come with any system.
+// By name, each with a member that needs it. Those that every machine has are left out.
 std::map<std::string, std::string> outside_libraries(const Result& wheel) {
-  static const Policy newest = Policy::tables(Libc::glibc, "x86_64").back();
   std::map<std::string, std::string> libraries;
   for (const BinaryReport& binary : wheel.binaries) {
     for (const LibraryReport& library : binary.libraries) {
-      const PromisedLibrary* promised = newest.library(library.name);
-      const bool of_libc =
-          (promised != nullptr && promised->is_libc) || is_loader_name(library.name, Libc::musl);
-      if (library.source != "input" && library.source != "unreachable" && !of_libc)
+      const bool is_everywhere = std::ranges::any_of(
+          all_systems(), [&](const System* system) { return system->is_on_every_machine(library.name); });
+      if (library.source != "input" && library.source != "unreachable" && !is_everywhere)
         libraries.emplace(library.name, binary.member);
     }
   }
@@ -80,9 +75,13 @@ void compare_libraries(const Result& old_wheel, const Result& new_wheel, std::ve
 void compare_cpu_levels(const Result& old_wheel, const Result& new_wheel, std::vector<Change>& changes) {
   const auto highest = [](const Result& wheel) {
     std::pair top(1, std::string());
-    for (const BinaryReport& binary : wheel.binaries)
-      if (binary.isa_level > std::max(top.first, level_of_folder(binary.member)))
+    for (const BinaryReport& binary : wheel.binaries) {
+      const auto implies_it = [&](const System* system) {
+        return system->cpu_level_implied_by(binary.member) >= binary.isa_level;
+      };
+      if (binary.isa_level > top.first && std::ranges::none_of(all_systems(), implies_it))
         top = {binary.isa_level, binary.member};
+    }
     return top;
   };
   const int was = highest(old_wheel).first;
@@ -110,7 +109,7 @@ void compare_gpu_targets(const Result& old_wheel, const Result& new_wheel, std::
     changes.push_back({false, "gpu", "added GPU code for " + join(added, " "), "", join(added, " ")});
 }
 
-void compare_tags(const Reach& was, const Reach& now, std::vector<Change>& changes) {
+void compare_tags(const Audience& was, const Audience& now, std::vector<Change>& changes) {
   for (const auto& [system, old_tag] : was.systems) {
     const auto kept = now.systems.find(system);
     if (kept == now.systems.end()) {
@@ -118,10 +117,10 @@ void compare_tags(const Reach& was, const Reach& now, std::vector<Change>& chang
         changes.push_back({true, "platform",
                            "dropped " + (system == "any" ? "every platform that it does not name" : system),
                            old_tag.text});
-    } else if (const PlatformTag& new_tag = kept->second; floor_of(new_tag) != floor_of(old_tag)) {
+    } else if (const PlatformTag& new_tag = kept->second; new_tag.floor() != old_tag.floor()) {
       // A linux_* tag is the weakest promise, not the oldest.
       const bool worse =
-          floor_of(new_tag).empty() || (!floor_of(old_tag).empty() && floor_of(new_tag) > floor_of(old_tag));
+          new_tag.floor().empty() || (!old_tag.floor().empty() && new_tag.floor() > old_tag.floor());
       changes.push_back({worse, "tag", fmt::format("tagged {}, where it was {}", new_tag.text, old_tag.text),
                          old_tag.text, new_tag.text});
     }
@@ -138,20 +137,13 @@ void compare_tags(const Reach& was, const Reach& now, std::vector<Change>& chang
 
 // Where pip installs the wheel and every version that it needs is there.
 Strings distributions_served(const Result& wheel) {
-  WheelName name{.pythons = {"py3"}, .abis = {"none"}};  // only the platform matters here
-  for (const std::string& tag : wheel.tags) add_unique(name.platforms, tag.substr(tag.rfind('-') + 1));
-  const std::map<std::string, Demand> demands = versions_demanded(wheel);
+  Strings platform_tags;
+  for (const std::string& tag : wheel.tags) add_unique(platform_tags, tag.substr(tag.rfind('-') + 1));
+  Strings versions;
+  for (const auto& [family, demand] : versions_demanded(wheel)) versions.push_back(demand.version);
   Strings served;
-  for (const Distribution& distribution : distributions()) {
-    const auto has = [&](const auto& demand) {
-      return distribution.limits.allows(demand.second.version) != Answer::no;
-    };
-    if (std::ranges::all_of(demands, has) &&
-        why_not_installable(name,
-                            *make_table_platform(Platform::Kind::distribution, "", distribution.as_policy()))
-            .empty())
-      add_unique(served, distribution.name);
-  }
+  for (const System* system : all_systems())
+    append(served, system->distributions_served(platform_tags, versions));
   return served;
 }
 
@@ -159,7 +151,7 @@ Strings distributions_served(const Result& wheel) {
 
 Comparison compare_wheels(const Result& old_wheel, const Result& new_wheel) {
   Comparison comparison{old_wheel.path, new_wheel.path};
-  compare_tags(Reach(old_wheel), Reach(new_wheel), comparison.changes);
+  compare_tags(Audience(old_wheel), Audience(new_wheel), comparison.changes);
   compare_versions(old_wheel, new_wheel, comparison.changes);
   compare_libraries(old_wheel, new_wheel, comparison.changes);
   compare_cpu_levels(old_wheel, new_wheel, comparison.changes);

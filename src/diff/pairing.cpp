@@ -1,5 +1,7 @@
+#include <tuple>
+
+#include "wheelaudit/diff/audience.hpp"
 #include "wheelaudit/diff/diff.hpp"
-#include "wheelaudit/diff/reach.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
@@ -20,7 +22,7 @@ std::vector<const Result*> newest_versions(const std::vector<Result>& wheels) {
 }
 
 // Higher is better, and 0 means that the new wheel is not the old one's successor.
-int fit_as_successor(const Reach& was, const Reach& now) {
+int fit_as_successor(const Audience& was, const Audience& now) {
   const bool same_system = std::ranges::any_of(
       was.systems, [&](const auto& system) { return now.systems.contains(system.first); });
   if (!same_system && !now.systems.contains("any")) return 0;
@@ -37,23 +39,23 @@ int fit_as_successor(const Reach& was, const Reach& now) {
 }
 
 // A release may hold two builds for one system. The older floor decides who is served.
-Version lowest_floor(const Reach& reach) {
-  return reach.systems.empty() ? Version() : floor_of(reach.systems.begin()->second);
+Version lowest_floor(const Audience& audience) {
+  return audience.systems.empty() ? Version() : audience.systems.begin()->second.floor();
 }
 
 }  // namespace
 
 std::vector<Comparison> compare_releases(const std::vector<Result>& old_wheels,
                                          const std::vector<Result>& new_wheels) {
-  std::multimap<std::string, std::pair<const Result*, Reach>> candidates;
+  std::multimap<std::string, std::pair<const Result*, Audience>> candidates;
   const std::vector<const Result*> newer = newest_versions(new_wheels);
   for (const Result* wheel : newer)
-    candidates.emplace(normal_project_name(wheel->name), std::pair(wheel, Reach(*wheel)));
+    candidates.emplace(normal_project_name(wheel->name), std::pair(wheel, Audience(*wheel)));
 
   std::vector<Comparison> comparisons;
   std::unordered_set<const Result*> paired;
   for (const Result* old_wheel : newest_versions(old_wheels)) {
-    const Reach was(*old_wheel);
+    const Audience was(*old_wheel);
     const Result* successor = nullptr;
     std::tuple best(0, false, false);
     for (auto [candidate, last] = candidates.equal_range(normal_project_name(old_wheel->name));

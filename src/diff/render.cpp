@@ -1,8 +1,7 @@
 #include "wheelaudit/diff/diff.hpp"
 #include "wheelaudit/json/document.hpp"
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/escape.hpp"
 
 namespace wheelaudit {
 

@@ -75,4 +75,9 @@ std::shared_ptr<const Binary> make_elf_binary(ElfFacts facts, std::string fault)
       Binary{.slices = {std::make_shared<ElfFacts>(std::move(facts))}, .fault = std::move(fault)});
 }
 
+bool exports_symbol(const File& file, const SymbolRequest& request) {
+  const ElfFacts* elf = elf_of(file);
+  return elf != nullptr && elf->is_native() && elf->exports && elf->exports->defines(request) == Answer::yes;
+}
+
 }  // namespace wheelaudit

@@ -2,6 +2,7 @@
 
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/text.hpp"
 #include "wheelaudit/model/unicode.hpp"
 
 namespace wheelaudit {
@@ -33,15 +34,18 @@ void repair_strings(Json& value) {
 
 }  // namespace
 
+std::string_view reason_of(const nlohmann::json::exception& error) {
+  const std::string_view text = error.what();
+  return text.substr(text.find(' ') + 1);
+}
+
 nlohmann::json parse_json(std::string_view text, std::string_view what) {
   if (nests_too_deeply(text))
     throw Failure(fmt::format("{}: nested more than {} levels deep", what, limits::nesting_depth));
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {
-    const std::string_view reason = error.what();
-    throw Failure(fmt::format("{}: not valid JSON, or cut short: {}", what,
-                              before(reason.substr(reason.find(' ') + 1), ";")));
+    throw Failure(fmt::format("{}: not valid JSON, or cut short: {}", what, before(reason_of(error), ";")));
   }
 }
 

@@ -25,6 +25,8 @@ std::string Finding::cause() const {
               "\n");
 }
 
+std::string Finding::identity() const { return join({rule, member, message}, "\n"); }
+
 size_t Result::count(Severity severity) const {
   return static_cast<size_t>(std::ranges::count(findings, severity, &Finding::severity));
 }

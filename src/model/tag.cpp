@@ -73,6 +73,17 @@ std::string PlatformTag::legacy_alias() const {
   return "";
 }
 
+std::string_view PlatformTag::family() const {
+  if (is_linux()) return libc == Libc::musl ? "musl Linux" : "glibc Linux";
+  return system == System::macos ? "macOS" : "";
+}
+
+Version PlatformTag::floor() const {
+  if (system != System::macos) return libc_version;
+  const Strings parts = split_any(text, "_");
+  return Version::parse(parts[1] + "." + parts[2]);
+}
+
 std::string_view legacy_policy_name(const Version& glibc) {
   const auto* legacy = std::ranges::find(legacy_policies, glibc, &LegacyPolicy::glibc);
   return legacy != legacy_policies.end() ? legacy->name : "";
@@ -83,6 +94,10 @@ PythonTag::PythonTag(std::string_view python, std::string_view abi_tag)
   const std::string_view digits = python.substr(implementation.size());
   if (digits.size() == 1) version = Version::parse(digits);
   if (digits.size() > 1) version = Version::parse(fmt::format("{}.{}", digits[0], digits.substr(1)));
+}
+
+std::uint32_t oldest_manylinux(std::string_view architecture) {
+  return architecture == "x86_64" || architecture == "i686" ? 5 : 17;
 }
 
 }  // namespace wheelaudit

@@ -39,4 +39,15 @@ const File* Tree::find(std::string_view path) const {
   return found == by_path.end() ? nullptr : found->second;
 }
 
+std::string project_of(const File& file) {
+  return file.package != nullptr
+             ? fmt::format("{} {}", file.package->name.project, file.package->name.version)
+             : file.member;
+}
+
+std::string where_is(const File& file) {
+  return file.origin == File::Origin::sibling ? fmt::format("{} of {}", file.member, project_of(file))
+                                              : file.member;
+}
+
 }  // namespace wheelaudit

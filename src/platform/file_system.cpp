@@ -2,7 +2,6 @@
 #include "wheelaudit/platform/file_system.hpp"
 
 #include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/loader/resolution.hpp"
 #include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {

@@ -2,15 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "wheelaudit/model/phrases.hpp"
-
 namespace wheelaudit {
 
 namespace {
-
-std::uint32_t oldest_manylinux(std::string_view architecture) {
-  return architecture == "x86_64" || architecture == "i686" ? 5 : 17;
-}
 
 // A Python that would take the two tags if any does.
 PythonInstallation python_for(const std::string& interpreter, const std::string& abi) {
@@ -41,11 +35,6 @@ bool accepts_some_pair(const WheelName& wheel, const PythonInstallation& python,
   return false;
 }
 
-std::string python_part(const WheelName& wheel) {
-  return fmt::format("{}-{}{}", join(wheel.pythons, "."), join(wheel.abis, "."),
-                     wheel.platforms == Strings{"any"} ? "-any" : "");
-}
-
 }  // namespace
 
 bool accepts_python_tags(const PythonInstallation& python, const std::string& interpreter,
@@ -65,61 +54,28 @@ bool accepts_python_tags(const PythonInstallation& python, const std::string& in
   return is_ours && contains(python.abi_tags(), abi);
 }
 
-Strings supported_platforms(const Platform& platform) {
-  const LoaderTraits& traits = platform.traits;
-  const std::string_view architecture = traits.architecture->name;
-  const bool glibc = traits.libc == Libc::glibc;
-  constexpr std::uint32_t newest_minor = 999;  // a tag or a profile may claim any number
-  Strings tags{fmt::format("linux_{}", architecture)};
-  for (std::uint32_t minor = std::min(traits.version[1], newest_minor) + 1;
-       minor-- > (glibc ? oldest_manylinux(architecture) : 0);) {
-    const Version version{traits.version[0], minor};
-    if (glibc && contains(platform.python.refused_glibcs, version)) continue;
-    tags.push_back(
-        fmt::format("{}_{}_{}_{}", glibc ? "manylinux" : "musllinux", version[0], minor, architecture));
-    if (const std::string_view alias = legacy_policy_name(version); glibc && !alias.empty())
-      tags.push_back(fmt::format("{}_{}", alias, architecture));
-  }
-  return tags;
-}
-
-std::string why_never_installable(const WheelName& wheel) {
-  const std::vector<PlatformTag> tags = wheel.platform_tags();
-  const bool too_old = std::ranges::all_of(tags, [](const PlatformTag& tag) {
+PipRefusal pip_refusal_anywhere(const WheelName& wheel) {
+  const bool too_old = std::ranges::all_of(wheel.platform_tags(), [](const PlatformTag& tag) {
     return tag.libc == Libc::glibc && tag.libc_version < Version{2, oldest_manylinux(tag.architecture)};
   });
-  if (too_old)
-    return fmt::format("tagged {}, but pip knows no manylinux before 2_{} on {}", listed(wheel.platforms),
-                       oldest_manylinux(tags[0].architecture), tags[0].architecture);
+  if (too_old) return PipRefusal::tag_too_old;
   // `packaging` lists pp3-none-any for PyPy, though pip does not.
-  return contains(wheel.tags(), "pp3-none-any") ||
-                 accepts_some_pair(wheel, {}, wheel.platforms == Strings{"any"})
-             ? ""
-             : fmt::format("tagged {}, which no Python accepts", python_part(wheel));
+  const bool accepted = contains(wheel.tags(), "pp3-none-any") ||
+                        accepts_some_pair(wheel, {}, wheel.platforms == Strings{"any"});
+  return accepted ? PipRefusal::none : PipRefusal::no_such_python;
 }
 
-std::string why_not_installable(const WheelName& wheel, const Platform& platform) {
-  const LoaderTraits& traits = platform.traits;
-  const PythonInstallation& python = platform.python;
-  const Strings supported = supported_platforms(platform);
+PipRefusal pip_refusal_on(const WheelName& wheel, const Platform& platform) {
+  const Strings supported = platform.supported_tags();
   const bool for_this_machine =
       std::ranges::any_of(wheel.platforms, [&](const std::string& tag) { return contains(supported, tag); });
   if (!for_this_machine && !contains(wheel.platforms, "any")) {
-    const bool turned_off = std::ranges::any_of(wheel.platform_tags(), [&](const PlatformTag& tag) {
-      return tag.libc == Libc::glibc && tag.architecture == traits.architecture->name &&
-             tag.libc_version <= traits.version && contains(python.refused_glibcs, tag.libc_version);
-    });
-    if (turned_off)
-      return fmt::format("tagged {}, which the _manylinux module of the Python on {} turns off",
-                         listed(wheel.platforms), platform.name);
-    return fmt::format("tagged {}, but {} has {} {} on {}", listed(wheel.platforms), platform.name,
-                       name_of(traits.libc), traits.version.text(), traits.architecture->name);
+    const auto is_turned_off = [&](const PlatformTag& tag) { return platform.turns_off(tag); };
+    return std::ranges::any_of(wheel.platform_tags(), is_turned_off) ? PipRefusal::turned_off
+                                                                     : PipRefusal::other_machine;
   }
-  if (accepts_some_pair(wheel, python, !for_this_machine)) return "";
-  if (python.version.empty()) return fmt::format("tagged {}, which no Python accepts", python_part(wheel));
-  return fmt::format("tagged {}, but {} has Python {}{}{}", python_part(wheel), platform.name,
-                     python.version.text(), python.free_threaded ? "t" : "",
-                     python.implementation == "cp" ? "" : fmt::format(" ({})", python.abi_tags()[0]));
+  if (accepts_some_pair(wheel, platform.python, !for_this_machine)) return PipRefusal::none;
+  return platform.python.version.empty() ? PipRefusal::no_such_python : PipRefusal::other_python;
 }
 
 }  // namespace wheelaudit

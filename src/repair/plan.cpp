@@ -4,25 +4,22 @@
 #include <set>
 
 #include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/loader/mapping.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/python/guesses.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/reach/entry_points.hpp"
 #include "wheelaudit/repair/sources.hpp"
-#include "wheelaudit/rules/absence.hpp"
-#include "wheelaudit/rules/search_path.hpp"
+#include "wheelaudit/systems/linux/loader/resolve.hpp"
+#include "wheelaudit/systems/linux/needs.hpp"
+#include "wheelaudit/systems/linux/platform/search_path.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 
 namespace wheelaudit {
 
 namespace {
-
-std::string origin_entry(std::string_view from_file, std::string_view folder) {
-  const std::string way = relative_path(folder, parent_of(from_file));
-  return way == "." ? "$ORIGIN" : "$ORIGIN/" + way;
-}
 
 std::string hashed_name(const std::string& path) {
   const std::string hash = "-" + to_hex(sha256_of_file(path)).substr(0, 8);
@@ -37,24 +34,26 @@ class Planner {
   Planner(const Tree& tree, const std::optional<Policy>& policy, const BundleOptions& options)
       : tree_(tree),
         options_(options),
-        scene_(tree, {}, disk_),
-        needs_(find_needs(scene_)),
+        surroundings_(tree, {}, disk_),
+        needs_(find_linux_needs(surroundings_, {})),
         folder_(tree.wheel()->name.project + options.folder_suffix),
         platform_(make_table_platform(Platform::Kind::tag, "",
-                                      policy.value_or(needs_.any_linux->policy.value_or(Policy())))),
-        resolution_(resolve(scene_, *platform_, Binding::libraries_only)),
-        sources_(scene_, platform_->traits, options) {}
+                                      policy.value_or(needs_->any_linux().policy.value_or(Policy())))),
+        graph_(
+            resolve(surroundings_, *platform_, find_entry_points(tree, *platform_), Binding::libraries_only)),
+        supplies_(surroundings_, *graph_, {Platform::Kind::tag, needs_->habits}),
+        sources_(surroundings_, platform_->traits, options) {}
 
   RepairPlan run() {
-    for (const Load& load : resolution_.loads)
-      for (const Object& object : load.added())
+    for (const LinuxLoad& load : graph_->linux_loads)
+      for (const LoadedObject& object : load.added())
         if (object.file->origin == File::Origin::input && object.file->is_native()) connect(load, object);
     drop_unsafe_search_paths();
     return std::move(plan_);
   }
 
  private:
-  void connect(const Load& load, const Object& object) {
+  void connect(const LinuxLoad& load, const LoadedObject& object) {
     const File& file = *object.file;
     refuse_filter_on_this_machine(file);
     for (const Dependency& dependency : object.dependencies) {
@@ -65,7 +64,7 @@ class Planner {
       } else if (is_left_out(name)) {
         leave_to_the_site(load, object);
       } else if (const File* copy = missing->stand_in) {
-        const bool may_be_loaded_first = absence_of(load, *missing).severity != Severity::error;
+        const bool may_be_loaded_first = supplies_.of(load, *missing).severity() != Severity::error;
         if ((may_be_loaded_first && sources_.is_found_by_default(file, name)) ||
             !bundle_in_place_of(*copy, file, name))
           reconnect(file, name, *copy);
@@ -75,8 +74,8 @@ class Planner {
         bundle_for(load, object, *missing);
       }
     }
-    const bool clear_stack =
-        options_.clear_executable_stack && load.role != Role::program && asks_for_stack(*elf_of(file));
+    const bool clear_stack = options_.clear_executable_stack && load.role != Role::program &&
+                             elf_of(file)->gets_executable_stack();
     if (clear_stack) patch_of(file).clear_executable_stack = true;
     if (options_.strip) patch_of(file).strip = true;
   }
@@ -84,7 +83,7 @@ class Planner {
   // What the loader takes from this machine, unless the tag or the user leaves it to the system.
   const File* to_bundle(const File& requester, const std::string& name) {
     if (is_never_bundled(name)) return nullptr;
-    const Object* library = sources_.find(requester, name);
+    const LoadedObject* library = sources_.find(requester, name);
     if (library == nullptr || library->file->origin == File::Origin::input) return nullptr;
     return is_excluded_by_path(*library, name) ? nullptr : library->file;
   }
@@ -104,7 +103,7 @@ class Planner {
   }
 
   void reconnect(const File& requester, const std::string& name, const File& own) {
-    const Object* loaded = sources_.find(requester, name);
+    const LoadedObject* loaded = sources_.find(requester, name);
     const File& library =
         loaded != nullptr && loaded->file->origin == File::Origin::input ? *loaded->file : own;
     add_unique(plan_.remarks, fmt::format("connecting the wheel's own {}", library.member));
@@ -123,8 +122,8 @@ class Planner {
   }
 
   // The search paths that lead to it may be how the site's library is found.
-  void leave_to_the_site(const Load& load, const Object& requester) {
-    for (const Object* object = &requester; object->parent >= 0; object = &load.at(object->parent))
+  void leave_to_the_site(const LinuxLoad& load, const LoadedObject& requester) {
+    for (const LoadedObject* object = &requester; object->parent >= 0; object = &load.at(object->parent))
       needs_its_search_path_.insert(object->file);
     needs_its_search_path_.insert(&load.entry());
   }
@@ -148,22 +147,16 @@ class Planner {
     }
   }
 
-  Absence absence_of(const Load& load, const MissingLibrary& missing) const {
-    const RuleSettings settings;
-    return classify_absence({tree_, scene_, needs_, settings, {}}, Platform::Kind::tag, resolution_, load,
-                            missing);
-  }
-
-  void bundle_for(const Load& load, const Object& object, const MissingLibrary& missing) {
+  void bundle_for(const LinuxLoad& load, const LoadedObject& object, const MissingLibrary& missing) {
     const File& file = *object.file;
-    const Absence absence = absence_of(load, missing);
-    const bool from_package = absence.kind == Absence::Kind::external && absence.severity == Severity::note;
+    const Supply& supply = supplies_.of(load, missing);
+    const bool from_package = supply.kind() == Supply::Kind::external && supply.severity() == Severity::note;
     const bool by_own_path =
         from_package && std::ranges::any_of(missing.trail, [&](const Attempt& attempt) {
           const std::string folder = normal_path(attempt.place);
           return is_within(folder, tree_.site_packages) && !tree_.folders.contains(folder);
         });
-    const Object* library = sources_.find(file, missing.name);
+    const LoadedObject* library = sources_.find(file, missing.name);
     const bool left_to_sibling =
         library == nullptr ? from_package : by_own_path && belongs_to_a_sibling(*library->file, missing.name);
     if (left_to_sibling || (library != nullptr && is_excluded_by_path(*library, missing.name))) {
@@ -221,16 +214,16 @@ class Planner {
     const std::string name = new_names_[library.path] = hashed_name(library.path);
     const ElfFacts& elf = *elf_of(library);
     Patch patch{.soname = name,
-                .clear_executable_stack = options_.clear_executable_stack && asks_for_stack(elf),
+                .clear_executable_stack = options_.clear_executable_stack && elf.gets_executable_stack(),
                 .strip = options_.strip};
     if (elf.search_path()) patch.search_path = Strings();
     for (const std::string& needed : elf.needed) {
       if (is_libpython(needed)) patch.removed.push_back(needed);
       if (is_never_bundled(needed)) continue;
-      const Object* next = sources_.find(library, needed);
+      const LoadedObject* next = sources_.find(library, needed);
       if (next != nullptr && is_excluded_by_path(*next, needed)) continue;
       // What the wheel holds itself is connected, and not bundled a second time.
-      const File* file = next != nullptr ? next->file : scene_.meant_by(library, needed);
+      const File* file = next != nullptr ? next->file : surroundings_.meant_by(library, needed);
       if (file == nullptr) throw not_found(needed, library.path);
       const bool own = file->origin == File::Origin::input;
       patch.replaced[needed] = own ? std::string(file->name()) : bundle(*file);
@@ -254,7 +247,7 @@ class Planner {
                                 library.member, name_of(libc), name_of(traits.libc)));
   }
 
-  bool is_excluded_by_path(const Object& library, const std::string& name) {
+  bool is_excluded_by_path(const LoadedObject& library, const std::string& name) {
     const bool excluded = glob_match_any(options_.exclude, library.file->path) ||
                           glob_match_any(options_.exclude, library.path);
     if (excluded) add_unique(plan_.excluded, name);
@@ -271,16 +264,11 @@ class Planner {
     return is_libpython(name) || is_left_out(name) || platform_->policy->library(name) != nullptr;
   }
 
-  bool asks_for_stack(const ElfFacts& elf) const {
-    return elf.stack == ElfFacts::Stack::executable ||
-           (elf.stack == ElfFacts::Stack::unmarked && needs_.architecture->stack_executable_by_default);
-  }
-
   Failure not_found(const std::string& name, const std::string& requester) const {
     return Failure{
         fmt::format("cannot repair: {} needs {}, and no {} copy was found; put its folder on LD_LIBRARY_PATH "
                     "or --ldpaths, or pass --exclude {}",
-                    requester, name, needs_.architecture->name, name)};
+                    requester, name, needs_->architecture->name, name)};
   }
 
   std::string moved_name(const File& file) const {
@@ -295,11 +283,12 @@ class Planner {
   const Tree& tree_;
   const BundleOptions& options_;
   FileSystem disk_;
-  Scene scene_;
-  Needs needs_;
+  Surroundings surroundings_;
+  std::unique_ptr<const LinuxNeeds> needs_;
   std::string folder_;
-  std::unique_ptr<Platform> platform_;
-  Resolution resolution_;
+  std::unique_ptr<LinuxPlatform> platform_;
+  std::unique_ptr<const LinuxLoadGraph> graph_;
+  Supplies supplies_;
   LibrarySources sources_;
   std::set<const File*> needs_its_search_path_;
   std::map<std::string, std::string> new_names_;

@@ -5,6 +5,8 @@
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/file_system.hpp"
+#include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/systems/linux/loader/resolve.hpp"
 
 namespace wheelaudit {
 
@@ -13,12 +15,12 @@ namespace {
 // This machine's files, except that one which the wheel holds too, byte for byte, is the wheel's.
 class FilesBesideWheel final : public FileSource {
  public:
-  explicit FilesBesideWheel(const Scene& scene) : scene_(scene) {}
+  explicit FilesBesideWheel(const Surroundings& surroundings) : surroundings_(surroundings) {}
 
   Found open(const std::string& path) const override {
     const Found found = disk.open(path);
     if (found.file == nullptr) return found;
-    for (const File* own : scene_.named(base_name(path)))
+    for (const File* own : surroundings_.named(base_name(path)))
       if (own->size == found.file->size && own->digest == digest_of(*found.file)) return {found.status, own};
     return found;
   }
@@ -33,7 +35,7 @@ class FilesBesideWheel final : public FileSource {
     return digest;
   }
 
-  const Scene& scene_;
+  const Surroundings& surroundings_;
   mutable std::map<const File*, std::string> digests_;
 };
 
@@ -47,8 +49,9 @@ std::string sha256_of_file(const std::string& path) {
   return digest.finish();
 }
 
-LibrarySources::LibrarySources(const Scene& scene, const LoaderTraits& traits, const BundleOptions& options) {
-  const auto files = std::make_shared<FilesBesideWheel>(scene);
+LibrarySources::LibrarySources(const Surroundings& surroundings, const LoaderTraits& traits,
+                               const BundleOptions& options) {
+  const auto files = std::make_shared<FilesBesideWheel>(surroundings);
   machine_.files = files;
   machine_.traits = traits;
   machine_.bundling_from = real_path(".");
@@ -67,15 +70,16 @@ LibrarySources::LibrarySources(const Scene& scene, const LoaderTraits& traits, c
           parse_ld_cache(as_bytes(files->disk.read("/etc/ld.so.cache")), *traits.architecture, {});
   }
 
-  resolution_ = resolve(scene, machine_, Binding::libraries_only);
-  for (const Load& load : resolution_.loads)
-    for (const Object& object : load.objects)
+  graph_ = resolve(surroundings, machine_, find_entry_points(surroundings.tree(), machine_),
+                   Binding::libraries_only);
+  for (const LinuxLoad& load : graph_->linux_loads)
+    for (const LoadedObject& object : load.objects)
       for (const Dependency& dependency : object.dependencies)
         if (dependency.object >= 0)
           found_.try_emplace({object.file, dependency.name}, &load.at(dependency.object), dependency.via);
 }
 
-const Object* LibrarySources::find(const File& requester, const std::string& name) const {
+const LoadedObject* LibrarySources::find(const File& requester, const std::string& name) const {
   const auto found = found_.find({&requester, name});
   return found == found_.end() ? nullptr : found->second.first;
 }

@@ -2,7 +2,7 @@
 
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/columns.hpp"
 
 namespace wheelaudit {
 

@@ -75,8 +75,7 @@ SavedRun parse_saved_run(std::string_view text, const std::string& file) {
           fmt::format("{}: it is cut short or joined to another: it has {}, and its summary counts {}", file,
                       counted(run.results.size(), "result"), head["summary"]["inputs"].dump()));
   } catch (const nlohmann::json::exception& error) {
-    const std::string_view reason = error.what();
-    throw Failure(fmt::format("{}: malformed results: {}", file, reason.substr(reason.find(' ') + 1)));
+    throw Failure(fmt::format("{}: malformed results: {}", file, reason_of(error)));
   } catch (const Malformed& error) {
     throw Failure(fmt::format("{}: malformed results: {}", file, error.what()));
   }

@@ -6,7 +6,7 @@
 
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/platform/installable.hpp"
-#include "wheelaudit/platform/machine.hpp"
+#include "wheelaudit/systems/linux/platform/machine.hpp"
 #include "wheelaudit/wheel/marker.hpp"
 #include "wheelaudit/wheel/name.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
@@ -67,7 +67,8 @@ std::string installability(Arguments arguments) {
                     .free_threaded = arguments[1] == "cp" && mentions(arguments[3], "t"),
                     .abi = std::string(arguments[3])};
   const WheelName wheel = parse_wheel_name(fmt::format("demo-1-{}.whl", arguments[0]));
-  return yes_or_no(why_never_installable(wheel).empty() && why_not_installable(wheel, machine).empty());
+  return yes_or_no(pip_refusal_anywhere(wheel) == PipRefusal::none &&
+                   pip_refusal_on(wheel, machine) == PipRefusal::none);
 }
 
 std::string answer(std::string_view question, Arguments arguments) {

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "wheelaudit/audit/ignore.hpp"
+#include "wheelaudit/audit/judge.hpp"
 #include "wheelaudit/audit/siblings.hpp"
-#include "wheelaudit/audit/target.hpp"
+#include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
@@ -15,8 +16,6 @@ struct AuditOptions {
   std::uint64_t upload_size_limit = RuleSettings().upload_size_limit;
   bool describe = true;  // fill in each result's binaries
 };
-
-class Ledger;
 
 class Auditor {
  public:
@@ -32,26 +31,23 @@ class Auditor {
   Strings target_names() const;
 
  private:
-  struct Plat {
-    PlatformTag tag;
+  struct GivenPlat {
+    std::unique_ptr<const Plat> plat;
     std::atomic<bool> applied = false;
   };
 
   Result audit_input(size_t index);
-  void add_plat(const std::string& text);
-  std::vector<const Target*> targets_for(InputKind kind) const;
-  std::unique_ptr<Platform> platform_for(const PlatformTag& tag, const Needs& needs,
-                                         bool with_library_path) const;
-  void judge(const Subject& subject, Ledger& ledger, Result& result);
+  Criteria criteria_for(InputKind kind) const;
 
   AuditOptions options_;
   std::vector<Input> inputs_;
   ScanContext& context_;
   RuleSettings rule_settings_;
   std::vector<Ignore> ignores_;
-  std::deque<Plat> plats_;
-  std::vector<Target> targets_;
-  std::optional<Target> default_host_;
+  PythonInstallation python_;
+  std::deque<GivenPlat> plats_;
+  std::vector<std::unique_ptr<const Target>> targets_;
+  std::unique_ptr<const Target> default_host_;  // for all but wheels, if there is no target and no --plat
   std::optional<SiblingIndex> siblings_;
   FileSystem disk_;
 };

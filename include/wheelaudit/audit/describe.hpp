@@ -1,14 +1,26 @@
+// The facts that `show`, `diff` and the fuller formats need.
 #pragma once
 
-#include "wheelaudit/model/result.hpp"
-#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/loader/opening.hpp"
+#include "wheelaudit/reach/supply.hpp"
+#include "wheelaudit/rules/needs.hpp"
 
 namespace wheelaudit {
 
-// Fills in the facts that `show`, `diff` and the fuller formats need, as they are on one platform.
-// Without a platform, only each file's own facts.
-void describe_binaries(const Subject& subject, const Platform* platform, const Resolution& resolution,
-                       Result& result);
+// Each file's own facts.
+std::vector<BinaryReport> describe_binaries(const Tree& tree);
+
+struct LoadsToDescribe {
+  const Surroundings& surroundings;
+  const Needs& needs;
+  const Platform& platform;
+  const LoadGraph& graph;
+  const Supplies& supplies;
+  std::vector<Opening> openings;
+};
+
+// Adds to the result's binaries how they load on one platform.
+void describe_loads(const LoadsToDescribe& loads, Result& result);
 
 // The GPU targets of a whole tree. Static archives count, since they are listed and not judged.
 Strings gpu_targets_of(const Tree& tree);

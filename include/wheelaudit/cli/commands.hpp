@@ -1,9 +1,7 @@
-// Each command adds itself to the program, and leaves its exit status in the session when it runs.
+// Each command adds itself to the program, and leaves its exit status in the invocation when it runs.
 #pragma once
 
 #include <functional>
-
-#include "wheelaudit/model/text.hpp"
 
 namespace CLI {
 class App;
@@ -11,16 +9,16 @@ class App;
 
 namespace wheelaudit {
 
-struct Session {
+struct Invocation {
   int verbosity = 0;  // from before the command, where auditwheel takes -v
   int exit_status = 0;
 };
 
-void add_check_commands(CLI::App& program, Session& session);
+void add_check_commands(CLI::App& program, Invocation& invocation);
 void add_host_command(CLI::App& program);
-void add_diff_command(CLI::App& program, Session& session);
-void add_rewrite_commands(CLI::App& program, Session& session);
-void add_report_command(CLI::App& program, Session& session);
+void add_diff_command(CLI::App& program, Invocation& invocation);
+void add_rewrite_commands(CLI::App& program, Invocation& invocation);
+void add_report_command(CLI::App& program, Invocation& invocation);
 void add_reference_commands(CLI::App& program);
 void add_manual_commands(CLI::App& program);
 

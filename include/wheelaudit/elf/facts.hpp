@@ -102,6 +102,11 @@ struct ElfFacts final : Slice {
   const VersionNeed* need_of(const Import& import) const {
     return import.need < 0 ? nullptr : &version_needs[static_cast<size_t>(import.need)];
   }
+  // By its own request, or on some CPUs for want of PT_GNU_STACK.
+  bool gets_executable_stack() const {
+    return stack == Stack::executable ||
+           (stack == Stack::unmarked && architecture->stack_executable_by_default);
+  }
   // The libraries that it needs, and its filters of both kinds.
   Strings linked_names() const;
   // The path list that the loader uses: DT_RUNPATH voids DT_RPATH.
@@ -166,5 +171,8 @@ inline const ElfFacts* elf_of(const File& file) {
 }
 
 std::shared_ptr<const Binary> make_elf_binary(ElfFacts facts, std::string fault = "");
+
+// True only if the file is native and is known to define it.
+bool exports_symbol(const File& file, const SymbolRequest& request);
 
 }  // namespace wheelaudit

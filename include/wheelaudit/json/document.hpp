@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "wheelaudit/model/text.hpp"
+#include <string>
 
 namespace wheelaudit {
 
@@ -11,6 +11,9 @@ using Json = nlohmann::ordered_json;
 
 // Throws Failure with `what` in front. Refuses nesting that could exhaust the stack.
 nlohmann::json parse_json(std::string_view text, std::string_view what);
+
+// Why nlohmann refused something, without the id that it puts in front.
+std::string_view reason_of(const nlohmann::json::exception& error);
 
 // Invalid UTF-8 is written as `\xNN`, and control characters as JSON escapes.
 std::string dump_json(Json value, int indent = -1);

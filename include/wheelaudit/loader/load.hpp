@@ -1,7 +1,8 @@
-// What the loader does with one entry point.
+// What a loader does with each entry point, as far as all loaders are alike: which files it maps, and which
+// it cannot find. A system derives from these to add the faults that only its loader knows. They hold causes,
+// and the rules find the words.
 #pragma once
 
-#include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/platform/platform.hpp"
 
 namespace wheelaudit {
@@ -15,30 +16,12 @@ enum class Role : std::uint8_t {
 
 std::string_view name_of(Role role);
 
-// Why the loader will not map a file that it found.
-struct Refusal {
-  enum class Cause : std::uint8_t {
-    corrupt,
-    unloadable,
-    executable_stack,
-    page_alignment,
-    isa_level,
-    static_tls
-  };
-
-  Cause cause;
-  std::string reason;
-  std::string loader_says;
-  std::string help;
-  bool certain = true;
-};
-
 struct Candidate {
   const File* file;
   Place place;
 };
 
-// One DT_NEEDED entry of a loaded object.
+// One library that a loaded object needs.
 struct Dependency {
   std::string_view name;
   int object = -1;  // none if it was not found
@@ -46,19 +29,30 @@ struct Dependency {
   std::vector<Candidate> lost;  // other copies, later in the search
 };
 
-struct Object {
+struct LoadedObject {
   const File* file;
-  std::string path;      // as it was opened, which gives its $ORIGIN
-  int parent = -1;       // the object that first needed it
-  bool travels = false;  // opened in the scene, not on the platform
+  std::string path;               // as it was opened, which gives its $ORIGIN
+  int parent = -1;                // the object that first needed it
+  bool comes_with_input = false;  // opened in the surroundings, and not on the platform
   std::vector<Dependency> dependencies;
-  std::vector<Refusal> refusals;
 };
 
+// One step of a search that failed.
 struct Attempt {
+  enum class Outcome : std::uint8_t {
+    absent,
+    unknown,      // the platform cannot tell what is there
+    passed_over,  // a file is there, which the loader does not take
+    needs_working_directory,
+    varies_by_machine,
+    unknown_folder,  // an entry of the library path whose tokens cannot be filled in
+    list_dropped,    // the loader ignores a whole search path, for a token that it does not know
+  };
+
   std::string place;  // a folder, or a search path entry that names none
   Via via;
-  std::string outcome;  // empty if the file is simply not there
+  Outcome outcome = Outcome::absent;
+  const File* passed_over = nullptr;
 };
 
 struct MissingLibrary {
@@ -66,52 +60,37 @@ struct MissingLibrary {
   std::string name;
   std::vector<Attempt> trail;
   bool uncertain = false;  // a place that was tried is unknown
-  bool wrong_class = false;
+
   // The model goes on with the copy that was meant, as if Python code had loaded it first.
   const File* stand_in = nullptr;
   std::string nearby;  // a copy in `lib64` where the path names `lib`, or the reverse
 };
 
-struct MissingVersion {
-  int requester;
-  const VersionNeed* need;
-  int provider;             // none if nothing loaded goes by the library's name
-  std::string better_copy;  // one on the platform that has the version
-};
-
-struct MissingSymbol {
-  enum class Cause : std::uint8_t { undefined, not_in_named_library, no_version_table };
-
-  int requester;
-  const Import* import;
-  Cause cause = Cause::undefined;
-  bool lazy = false;      // fails only when it is called
-  bool doubtful = false;  // a library of the interpreter might define it
-};
-
 struct Load {
   const File& entry() const { return *objects[first].file; }
-  const Object& at(int index) const { return objects[static_cast<size_t>(index)]; }
+  const LoadedObject& at(int index) const { return objects[static_cast<size_t>(index)]; }
   // What this load adds to the process.
-  std::span<const Object> added() const { return std::span(objects).subspan(first); }
+  std::span<const LoadedObject> added() const { return std::span(objects).subspan(first); }
   // The object itself if it is part of the input, or else the nearest one that led to it.
-  const File& blame(const Object& object) const;
-  // Empty where the files cannot settle it.
-  std::optional<bool> succeeds() const;
+  const File& blame(const LoadedObject& object) const;
 
   Role role = Role::library;
-  std::vector<Object> objects;  // as they were mapped; those before `first` were in the process already
-  std::vector<int> scope;       // their indices, in the order in which symbols are looked up
+  std::vector<LoadedObject> objects;  // as they were mapped; those before `first` were in the process already
+  std::vector<int> scope;             // their indices, in the order in which symbols are looked up
   size_t first = 0;
-  Answer interpreter_found = Answer::yes;
+
   std::vector<MissingLibrary> missing_libraries;
-  std::vector<MissingVersion> missing_versions;
-  std::vector<MissingSymbol> missing_symbols;
-  std::vector<int> static_tls_owners;
+  std::optional<bool> succeeds;  // empty where the files cannot settle it
 };
 
-// The static TLS that glibc keeps for dlopen, and the most that was seen to fit.
-constexpr std::uint64_t static_tls_reserve = 1664;
-constexpr std::uint64_t static_tls_most = 1712;
+// One load for each entry point of a tree, on one platform.
+struct LoadGraph {
+  LoadGraph() = default;
+  LoadGraph(const LoadGraph&) = delete;
+  LoadGraph& operator=(const LoadGraph&) = delete;
+  virtual ~LoadGraph() = default;
+
+  std::vector<std::reference_wrapper<const Load>> loads;  // the derived class owns them
+};
 
 }  // namespace wheelaudit

@@ -19,8 +19,17 @@ using Detail = std::variant<std::string, std::int64_t, bool, Strings>;
 struct Finding {
   // The text of a detail, or nothing.
   std::string detail(const std::string& key) const;
-  // Equal for findings that a report tells as one.
+  // Equal for findings that a report tells in one paragraph.
   std::string cause() const;
+  // Equal for findings that nobody could tell apart. Results keep no other key, and fingerprints rest on it.
+  std::string identity() const;
+  // Part of the input was not read because of it.
+  bool leaves_unread() const { return details.contains(unread); }
+  // Another finding says as much and more, so text leaves it out.
+  bool is_implied() const { return details.contains(implied); }
+
+  static constexpr auto unread = "unread";
+  static constexpr auto implied = "implied";
 
   Severity severity = Severity::error;
   std::string member;
@@ -30,6 +39,9 @@ struct Finding {
   Strings evidence;         // lines shown under the member
   std::string consequence;  // what a user will see, in the loader's words where it has some
   std::map<std::string, Detail> details;
+  // What the fault is about, such as a library, if two tags may word it differently. It is not saved.
+  std::string cause_key;
+
   std::string rule;
   Strings targets;
   std::string distribution;  // in an environment

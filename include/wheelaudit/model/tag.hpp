@@ -22,6 +22,10 @@ struct PlatformTag {
   std::string policy_name() const;
   // `manylinux2014_x86_64` for `manylinux_2_17_x86_64`; empty if there is none.
   std::string legacy_alias() const;
+  // The systems whose releases it counts, such as "musl Linux". Empty if it counts none.
+  std::string_view family() const;
+  // The oldest release that it asks for. Empty if it names none.
+  Version floor() const;
 
   std::string text;
   System system = System::other;
@@ -32,6 +36,9 @@ struct PlatformTag {
 
 // `manylinux2014` for glibc 2.17. Empty if the release has no such name.
 std::string_view legacy_policy_name(const Version& glibc);
+
+// The minor release of the oldest glibc that pip knows a manylinux tag for.
+std::uint32_t oldest_manylinux(std::string_view architecture);
 
 // The interpreter that a Python tag and an ABI tag describe together.
 struct PythonTag {

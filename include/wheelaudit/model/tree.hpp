@@ -35,6 +35,7 @@ struct File {
   // The first slice that a loader model can load. Null if there is none, or the file was not read to the end.
   const Slice* native() const;
   bool is_native() const { return native() != nullptr; }
+  bool is_from_inputs() const { return origin == Origin::input || origin == Origin::sibling; }
   std::string_view name() const;
 
   std::string member;  // what reports call it
@@ -84,5 +85,10 @@ struct Tree {
   std::unordered_set<std::string_view> folders;
   bool has_doubled_paths = false;
 };
+
+// "torch 2.5.1", or the file's name if it belongs to no package.
+std::string project_of(const File& file);
+// Its member, and for a sibling's file the project too.
+std::string where_is(const File& file);
 
 }  // namespace wheelaudit

@@ -10,12 +10,19 @@ namespace wheelaudit {
 // Whether pip takes the Python and ABI tags, with a platform tag that it supports or with `any`.
 bool accepts_python_tags(const PythonInstallation& python, const std::string& interpreter,
                          const std::string& abi, bool with_any);
-// The platform tags that pip supports there, best first, without `any`.
-Strings supported_platforms(const Platform& platform);
 
-// Why pip would refuse the wheel's tags on every machine and Python. Empty if some pip takes them.
-std::string why_never_installable(const WheelName& wheel);
-// Why pip would refuse them there. Empty if it would not. An unknown Python stands for any.
-std::string why_not_installable(const WheelName& wheel, const Platform& platform);
+enum class PipRefusal : std::uint8_t {
+  none,
+  tag_too_old,  // pip's lists do not go back that far
+  no_such_python,
+  other_machine,
+  turned_off,  // by the Python's _manylinux module
+  other_python,
+};
+
+// Why pip would refuse the wheel's tags on every machine and Python.
+PipRefusal pip_refusal_anywhere(const WheelName& wheel);
+// Why pip would refuse them there. An unknown Python stands for any.
+PipRefusal pip_refusal_on(const WheelName& wheel, const Platform& platform);
 
 }  // namespace wheelaudit

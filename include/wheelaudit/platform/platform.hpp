@@ -1,11 +1,10 @@
-// What a tree is judged against: the traits of a loader, and a source of libraries.
+// What a tree is judged against: a tag, a distribution or a machine. To the loader, it is a source of files.
+// Each system derives its own, with the traits of its loader.
 #pragma once
 
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/tree.hpp"
-#include "wheelaudit/platform/policy.hpp"
-#include "wheelaudit/platform/python.hpp"
-#include "wheelaudit/platform/traits.hpp"
+#include "wheelaudit/python/installation.hpp"
 
 namespace wheelaudit {
 
@@ -24,9 +23,22 @@ class FileSource {
 };
 
 // How the loader came to a library.
-enum class Via : std::uint8_t { entry, loaded, path, rpath, library_path, runpath, cache, system, stand_in };
+enum class Via : std::uint8_t {
+  entry,
+  loaded,  // it was in the process already
+  path,    // the name that is needed has a slash
+  rpath,
+  library_path,
+  runpath,
+  cache,
+  system,
+  stand_in,  // the search fails, and the model goes on with the copy that was meant
+};
 
 std::string_view name_of(Via via);
+
+// Where a platform without real files keeps the libraries that it promises.
+constexpr std::string_view promised_folder = "<system>";
 
 struct Place {
   std::string path;
@@ -37,34 +49,34 @@ class Platform : public FileSource {
  public:
   enum class Kind : std::uint8_t {
     tag,           // promises what its policy lists, and nothing else
-    any_linux,     // a linux_* tag, which promises only the architecture
+    bare_tag,      // promises only the architecture, as linux_x86_64 does
     distribution,  // supplies the policy's list, and any other library is unknown
     machine,       // this machine, a sysroot or a profile
   };
 
   // Where the loader looks once the search paths have failed.
   virtual std::vector<Place> default_places(const std::string& library) const = 0;
+  // The part of a file that is for this platform. Null if the file is for another.
+  virtual const Slice* slice_of(const File& file) const = 0;
+  // The other ways in which its machines would search this tree. Most trees have none.
+  virtual std::vector<std::unique_ptr<Platform>> variants(const Tree& tree) const = 0;
+
+  // The platform tags that pip supports there, best first, without `any`.
+  virtual Strings supported_tags() const = 0;
+  // True for a tag that would be among those, if the platform's Python did not refuse it.
+  virtual bool turns_off(const PlatformTag& tag) const = 0;
+  // What those tags rest on: "glibc 2.28 on x86_64".
+  virtual std::string summary() const = 0;
+
+  // Applies --python-version. What is known of the platform's own Python stays if it is that one.
+  void assume_python(const PythonInstallation& asked);
 
   Kind kind = Kind::tag;
   std::string name;
-  LoaderTraits traits;
-  std::optional<Policy> policy;  // for all but a machine
-  Strings library_path;          // absolute folders, or entries with tokens
-  Strings preloads;              // loaded into every process, before its own libraries
-  Strings other_folders;         // known to hold libraries, but not searched
+  std::string condition;  // of a variant: "on an x86-64-v3 CPU"
   PythonInstallation python;
   std::vector<GpuCard> gpus;
   Version gpu_driver;
-  std::string distribution;  // its name in the tables, if it is one
-  // Set for the machine that `repair` takes libraries from. See loader/search.cpp for what it changes.
-  std::optional<std::string> bundling_from;  // the working directory
 };
-
-// A tag or a distribution. Folders on the library path are read from `disk`.
-std::unique_ptr<Platform> make_table_platform(Platform::Kind kind, std::string name, const Policy& policy,
-                                              const FileSource* disk = nullptr,
-                                              const Strings& library_path = {});
-// What a `linux_*` tag stands for: the newest policy's libraries, in any version.
-std::unique_ptr<Platform> make_any_linux_platform(Libc libc, const Architecture& architecture);
 
 }  // namespace wheelaudit

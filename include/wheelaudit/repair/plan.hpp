@@ -2,8 +2,8 @@
 #pragma once
 
 #include "wheelaudit/model/tree.hpp"
-#include "wheelaudit/platform/policy.hpp"
 #include "wheelaudit/repair/patch.hpp"
+#include "wheelaudit/systems/linux/platform/policy.hpp"
 
 namespace wheelaudit {
 

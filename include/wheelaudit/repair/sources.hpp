@@ -4,9 +4,10 @@
 
 #include <map>
 
-#include "wheelaudit/loader/resolution.hpp"
-#include "wheelaudit/platform/machine.hpp"
+#include "wheelaudit/loader/surroundings.hpp"
 #include "wheelaudit/repair/plan.hpp"
+#include "wheelaudit/systems/linux/loader/load.hpp"
+#include "wheelaudit/systems/linux/platform/machine.hpp"
 
 namespace wheelaudit {
 
@@ -15,18 +16,18 @@ std::string sha256_of_file(const std::string& path);  // raw bytes
 class LibrarySources {
  public:
   // `traits` are those of the loader that the wheel is for.
-  LibrarySources(const Scene& scene, const LoaderTraits& traits, const BundleOptions& options);
+  LibrarySources(const Surroundings& surroundings, const LoaderTraits& traits, const BundleOptions& options);
 
   // What the loader takes for `name` when `requester` needs it. Null if it finds nothing.
-  const Object* find(const File& requester, const std::string& name) const;
+  const LoadedObject* find(const File& requester, const std::string& name) const;
 
   // True if no search path names its folder, and it comes from the cache or a system folder.
   bool is_found_by_default(const File& requester, const std::string& name) const;
 
  private:
   Machine machine_;
-  Resolution resolution_;
-  std::map<std::pair<const File*, std::string_view>, std::pair<const Object*, Via>> found_;
+  std::unique_ptr<const LinuxLoadGraph> graph_;
+  std::map<std::pair<const File*, std::string_view>, std::pair<const LoadedObject*, Via>> found_;
 };
 
 }  // namespace wheelaudit

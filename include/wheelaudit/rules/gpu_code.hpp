@@ -1,6 +1,8 @@
 // What the two rules on cards and drivers share.
 #pragma once
 
+#include "wheelaudit/gpu/cards.hpp"
+#include "wheelaudit/model/tree.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
@@ -20,6 +22,6 @@ using GpuCheck = void (*)(const Tree&, const PackageGpuCode&, const GpuSetting&,
 
 // Without targets, the options give the cards and driver. On a target they override the profile's.
 void check_gpu_options(const Subject& subject, GpuCheck check, Findings& out);
-void check_gpu_target(const Judgement& judgement, GpuCheck check, Findings& out);
+void check_gpu_target(const Trial& trial, GpuCheck check, Findings& out);
 
 }  // namespace wheelaudit

@@ -1,10 +1,8 @@
-// A rule is a pure function from facts to findings, with the text that explains it.
+// A rule is a pure function from facts to findings, with the text that explains it. Only rules write
+// sentences.
 #pragma once
 
-#include "wheelaudit/loader/opened.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/result.hpp"
+#include "wheelaudit/loader/opening.hpp"
 #include "wheelaudit/rules/needs.hpp"
 
 namespace wheelaudit {
@@ -21,39 +19,67 @@ struct RuleSettings {
 // One input, whatever it is judged against.
 struct Subject {
   const Tree& tree;
-  const Scene& scene;
-  const Needs& needs;
+  const Surroundings& surroundings;
   const RuleSettings& settings;
-  // Required projects that were among the inputs only in a version that breaks the requirement.
-  const std::map<std::string, std::string>& unsuitable_versions;
 };
 
-// One input on one platform.
-struct Judgement : Subject {
+class SystemRules;
+
+// One input, loaded on one platform.
+struct Trial : Subject {
   enum class Against : std::uint8_t { own_tag, plat, target };
 
+  const Needs& needs;
   const Platform& platform;
-  const Resolution& resolution;
+  const LoadGraph& graph;
+  const Supplies& supplies;
   const std::vector<Opening>& openings;  // only on a target
+  const SystemRules& system;
   Against against;
 };
 
 using Findings = std::vector<Finding>;
 
+// The parts of the shared rules that each system has to write for itself.
+class SystemRules {
+ public:
+  virtual ~SystemRules() = default;
+
+  // What the loader prints.
+  virtual std::string not_found_message(const Platform& platform, const MissingLibrary& library,
+                                        const File& requester) const = 0;
+  // Empty if the file is simply not there.
+  virtual std::string describe_outcome(const Platform& platform, const Attempt& attempt) const = 0;
+  virtual std::string how_to_bundle() const = 0;
+  // How to make the search lead to the library's stand-in.
+  virtual std::string how_to_reach(const MissingLibrary& library, const File& requester) const = 0;
+  virtual void check_architecture(const Trial& trial, Findings& out) const = 0;
+};
+
 struct Rule {
+  // Anything but `freely` marks a rule whose errors mean that a file could not be read.
+  enum class Ignoring : std::uint8_t { freely, by_member, never };
+
   std::string_view id;
   std::string_view summary;
   std::string_view severity;
   std::string_view explanation;
+  Ignoring ignoring = Ignoring::freely;
+  // In a table of targets, its error is the one to name, since nothing else would get the chance to fail.
+  bool fails_first = false;
+  // A few words for a cell of that table, from a finding's details. Without it, the id serves.
+  std::string (*label)(const Finding&) = nullptr;
+
+  // A rule has any of these. They run once, once for each system, and once for each platform.
   void (*check_input)(const Subject&, Findings&) = nullptr;
-  void (*check_platform)(const Judgement&, Findings&) = nullptr;
+  void (*check_needs)(const Subject&, const Needs&, Findings&) = nullptr;
+  void (*check_platform)(const Trial&, Findings&) = nullptr;
 };
 
-std::span<const Rule* const> all_rules();
-// Throws Failure, with a suggestion.
-const Rule& find_rule(std::string_view id);
-
-Findings check_input(const Subject& subject);
-Findings check_platform(const Judgement& judgement);
+// Records the loader's own message, which is the text that users search for.
+inline void quote_loader(Finding& finding, const std::string& message) {
+  finding.details["loader_says"] = message;
+  finding.consequence = "the loader says: " + message;
+}
 
 }  // namespace wheelaudit

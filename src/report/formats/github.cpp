@@ -1,5 +1,8 @@
 // GitHub Actions' workflow commands. A step shows about ten, so each cause gets one.
-#include "wheelaudit/report/prose.hpp"
+
+#include "wheelaudit/report/escape.hpp"
+#include "wheelaudit/report/findings.hpp"
+#include "wheelaudit/report/outcome.hpp"
 #include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {

@@ -1,7 +1,7 @@
 // GitLab's Code Quality report.
 #include "wheelaudit/json/document.hpp"
 #include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {

@@ -1,9 +1,12 @@
 // One offline page. The results go in as JSON, and its script only ever sets them as text.
+
 #include "wheelaudit/json/document.hpp"
 #include "wheelaudit/model/embedded.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/facts.hpp"
-#include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/findings.hpp"
+#include "wheelaudit/report/outcome.hpp"
 #include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {

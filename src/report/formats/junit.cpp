@@ -1,5 +1,7 @@
 // JUnit XML, with a test case for each input.
-#include "wheelaudit/report/prose.hpp"
+
+#include "wheelaudit/report/escape.hpp"
+#include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {

@@ -1,5 +1,8 @@
 // Markdown for a step summary: a table of the inputs, then the findings.
-#include "wheelaudit/report/prose.hpp"
+
+#include "wheelaudit/report/escape.hpp"
+#include "wheelaudit/report/findings.hpp"
+#include "wheelaudit/report/outcome.hpp"
 #include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {

@@ -1,9 +1,11 @@
 // SARIF 2.1.0, for code scanning.
+
 #include "wheelaudit/json/document.hpp"
 #include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
 #include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 

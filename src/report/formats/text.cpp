@@ -2,8 +2,11 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/report/columns.hpp"
+#include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/facts.hpp"
-#include "wheelaudit/report/prose.hpp"
+#include "wheelaudit/report/findings.hpp"
+#include "wheelaudit/report/outcome.hpp"
 #include "wheelaudit/report/report.hpp"
 
 namespace wheelaudit {
@@ -111,6 +114,7 @@ class TextReport final : public Report {
            severity_styles.at(static_cast<size_t>(first.severity)), ": " + group.headline());
       for (const std::string& detail : group_details(group, options_.verbosity > 0)) line(detail);
       const bool some_targets = !first.targets.empty() && first.targets.size() < result.targets.size();
+      // Saved results do not say whether a headline names its target, so only its words can.
       if (some_targets && !mentions(group.headline(), first.targets[0]))
         line("  on " + listed(first.targets, 8));
       if (first.targets.empty() && !result.targets.empty() && first.severity != Severity::note)

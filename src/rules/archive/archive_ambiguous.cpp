@@ -1,5 +1,5 @@
 #include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/rules/helpers.hpp"
+#include "wheelaudit/rules/problems.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 
 namespace wheelaudit {

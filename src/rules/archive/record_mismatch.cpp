@@ -2,6 +2,7 @@
 
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {

@@ -1,9 +1,10 @@
 // What PyPI alone refuses, from warehouse's forklift/legacy.py and forklift/metadata.py.
+
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/rules/helpers.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/wheel/entry_points.hpp"
 #include "wheelaudit/wheel/layout.hpp"
-#include "wheelaudit/wheel/metadata.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
@@ -97,8 +98,11 @@ void check_upload_entry_points(const Package& wheel, const std::string& text, Fi
 void check_upload(const Subject& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (!subject.settings.upload || wheel == nullptr) return;
-  report_problems(subject.tree, Problem::Kind::refused_by_pypi, out);
-  for (Finding& finding : out) finding.message += ", which PyPI refuses";
+  for (const Problem& problem : subject.tree.problems)
+    if (problem.kind == Problem::Kind::refused_by_pypi)
+      out.push_back({.member = problem.member,
+                     .message = fmt::format("{}, which PyPI refuses", problem.message),
+                     .help = problem.help});
   check_upload_name(*wheel, out);
   check_upload_size(subject, *wheel, out);
   if (wheel->metadata) check_upload_metadata(subject.tree, *wheel, *wheel->metadata, out);

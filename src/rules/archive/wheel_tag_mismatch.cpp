@@ -1,4 +1,5 @@
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {

@@ -30,12 +30,12 @@ void check_gpu_options(const Subject& subject, GpuCheck check, Findings& out) {
     check_packages(subject.tree, {subject.settings.gpus, subject.settings.gpu_driver}, check, out);
 }
 
-void check_gpu_target(const Judgement& judgement, GpuCheck check, Findings& out) {
-  if (judgement.against != Judgement::Against::target) return;
-  const RuleSettings& options = judgement.settings;
-  check_packages(judgement.tree,
-                 {options.gpus.empty() ? judgement.platform.gpus : options.gpus,
-                  options.gpu_driver.empty() ? judgement.platform.gpu_driver : options.gpu_driver},
+void check_gpu_target(const Trial& trial, GpuCheck check, Findings& out) {
+  if (trial.against != Trial::Against::target) return;
+  const RuleSettings& options = trial.settings;
+  check_packages(trial.tree,
+                 {options.gpus.empty() ? trial.platform.gpus : options.gpus,
+                  options.gpu_driver.empty() ? trial.platform.gpu_driver : options.gpu_driver},
                  check, out);
 }
 

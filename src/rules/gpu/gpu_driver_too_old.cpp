@@ -1,3 +1,5 @@
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/platform/cuda_release.hpp"
 #include "wheelaudit/rules/gpu_code.hpp"
 
 namespace wheelaudit {
@@ -68,9 +70,9 @@ extern const Rule gpu_driver_too_old{
         "Each CUDA major needs a driver of its own series. Within a major, cubins run on any such driver, "
         "but PTX needs one that knows its ISA version. With cuda-compat, pass that package's version as "
         "--driver.",
+    .label = [](const Finding& finding) { return "driver " + finding.detail("needed"); },
     .check_input = [](const Subject& subject,
                       Findings& out) { check_gpu_options(subject, check_driver, out); },
-    .check_platform = [](const Judgement& judgement,
-                         Findings& out) { check_gpu_target(judgement, check_driver, out); }};
+    .check_platform = [](const Trial& trial, Findings& out) { check_gpu_target(trial, check_driver, out); }};
 
 }  // namespace wheelaudit

@@ -1,3 +1,4 @@
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/gpu_code.hpp"
 
 namespace wheelaudit {
@@ -98,9 +99,9 @@ extern const Rule gpu_target_missing{
         "A cubin runs on later cards of its own major, and PTX on any later card. AMD code runs on its own "
         "processor alone, with matching xnack and sramecc, or under a generic target. Libraries specialise "
         "many containers for one card, so only a wheel with no code at all for the card fails.",
+    .label = [](const Finding& finding) { return "no " + finding.detail("gpu"); },
     .check_input = [](const Subject& subject,
                       Findings& out) { check_gpu_options(subject, check_cards, out); },
-    .check_platform = [](const Judgement& judgement,
-                         Findings& out) { check_gpu_target(judgement, check_cards, out); }};
+    .check_platform = [](const Trial& trial, Findings& out) { check_gpu_target(trial, check_cards, out); }};
 
 }  // namespace wheelaudit

@@ -10,8 +10,8 @@ extern const Rule library_external{
         "--exclude names the library, a search path leads into another package, a declared requirement "
         "supplies it, or it belongs to a GPU driver, a GPU toolkit or MPI. Pass the other wheel with --with, "
         "or a machine with --target, to have it checked.",
-    .check_platform = [](const Judgement& judgement, Findings& out) {
-      report_absences(judgement, Absence::Kind::external, out);
+    .check_platform = [](const Trial& trial, Findings& out) {
+      report_absences(trial, Supply::Kind::external, out);
     }};
 
 }  // namespace wheelaudit

@@ -11,8 +11,8 @@ extern const Rule library_missing{
         "The library is not in the inputs, the platform does not promise it, and nothing shows that another "
         "package or the site supplies it. The finding lists who needs it and each place that the loader "
         "would try.",
-    .check_platform = [](const Judgement& judgement, Findings& out) {
-      report_absences(judgement, Absence::Kind::missing, out);
-    }};
+    .label = [](const Finding& finding) { return "no " + finding.detail("library"); },
+    .check_platform = [](const Trial& trial,
+                         Findings& out) { report_absences(trial, Supply::Kind::missing, out); }};
 
 }  // namespace wheelaudit

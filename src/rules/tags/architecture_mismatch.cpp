@@ -1,53 +1,10 @@
-#include "wheelaudit/loader/mapping.hpp"
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/rules/helpers.hpp"
+#include "wheelaudit/rules/binary_kind.hpp"
+#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
 
 namespace {
-
-std::string describe_format(const Binary& binary) {
-  if (binary.format == Binary::Format::elf) return "an ELF file for " + binary.cpus()[0];
-  if (binary.format == Binary::Format::web_assembly) return "a WebAssembly module";
-  return fmt::format("a {} file for {}", binary.format == Binary::Format::pe ? "Windows" : "macOS",
-                     listed(binary.cpus()));
-}
-
-bool is_host_code(const Binary& binary) {
-  return binary.is_foreign() || (binary.format == Binary::Format::elf && binary.fault.empty());
-}
-
-bool runs_as_32_bit(const Judgement& judgement, const File& file) {
-  return judgement.tree.is_on_disk() && file.is_native() && elf_of(file)->is_program() &&
-         elf_of(file)->architecture->name == "i686" &&
-         judgement.platform.traits.architecture->name == "x86_64" &&
-         judgement.platform.open("/lib/ld-linux.so.2").file != nullptr;
-}
-
-void check_linux_architecture(const Judgement& judgement, Findings& out) {
-  if (!is_meant_for(judgement)) return;
-  const Architecture& wanted = *judgement.platform.traits.architecture;
-  for (const File* file : judgement.tree.binaries) {
-    const Binary& binary = *file->binary;
-    const ElfFacts* elf = elf_of(*file);
-    if (!is_host_code(binary) || (elf != nullptr && suits_architecture(*elf, wanted))) continue;
-    // Firmware and other systems' launchers are plain data.
-    const bool stands_alone = judgement.resolution.loads.empty() && elf != nullptr &&
-                              (is_shared_object_name(file->name()) || judgement.tree.kind == InputKind::elf);
-    if (!file->is_native() && !is_extension_module(*file) && !stands_alone) continue;
-    const char* abi = elf != nullptr && elf->architecture == &wanted ? " with another ABI" : "";
-    Finding finding = describe_foreign(judgement, *file,
-                                       fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
-                                                   judgement.platform.name, wanted.name));
-    if (runs_as_32_bit(judgement, *file)) {
-      finding.severity = Severity::warning;
-      finding.help = "the machine can run 32-bit programs, but their libraries were not audited";
-    }
-    finding.details = {{"architecture", binary.cpus()[0]}, {"expected", std::string(wanted.name)}};
-    out.push_back(std::move(finding));
-  }
-}
 
 Strings cpus_promised(const PlatformTag& tag) {
   static const std::map<std::string, std::string> bundles{{"universal2", "x86_64 arm64"},
@@ -106,6 +63,6 @@ extern const Rule architecture_mismatch{
         "a file in silence and then says that it does not exist. In a macOS, Windows or Pyodide wheel, the "
         "CPU of each extension module is checked.",
     .check_input = check_other_systems,
-    .check_platform = check_linux_architecture};
+    .check_platform = [](const Trial& trial, Findings& out) { trial.system.check_architecture(trial, out); }};
 
 }  // namespace wheelaudit

@@ -1,3 +1,4 @@
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/platform/installable.hpp"
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/wheel/requires_python.hpp"
@@ -6,17 +7,48 @@ namespace wheelaudit {
 
 namespace {
 
-std::string pip_refusal(const WheelName& name) {
+std::string python_part(const WheelName& wheel) {
+  return fmt::format("{}-{}{}", join(wheel.pythons, "."), join(wheel.abis, "."),
+                     wheel.platforms == Strings{"any"} ? "-any" : "");
+}
+
+std::string describe_impossible_tags(const WheelName& wheel, PipRefusal refusal) {
+  if (refusal != PipRefusal::tag_too_old)
+    return fmt::format("tagged {}, which no Python accepts", python_part(wheel));
+  const std::string architecture = wheel.platform_tags()[0].architecture;
+  return fmt::format("tagged {}, but pip knows no manylinux before 2_{} on {}", listed(wheel.platforms),
+                     oldest_manylinux(architecture), architecture);
+}
+
+std::string describe_refused_tags(const WheelName& wheel, PipRefusal refusal, const Platform& platform) {
+  const PythonInstallation& python = platform.python;
+  switch (refusal) {
+    case PipRefusal::turned_off:
+      return fmt::format("tagged {}, which the _manylinux module of the Python on {} turns off",
+                         listed(wheel.platforms), platform.name);
+    case PipRefusal::other_machine:
+      return fmt::format("tagged {}, but {} has {}", listed(wheel.platforms), platform.name,
+                         platform.summary());
+    case PipRefusal::other_python:
+      return fmt::format("tagged {}, but {} has Python {}{}{}", python_part(wheel), platform.name,
+                         python.version.text(), python.free_threaded ? "t" : "",
+                         python.implementation == "cp" ? "" : fmt::format(" ({})", python.abi_tags()[0]));
+    default:
+      return describe_impossible_tags(wheel, refusal);
+  }
+}
+
+std::string what_pip_says(const WheelName& name) {
   return fmt::format("pip says: {} is not a supported wheel on this platform", name.file_name());
 }
 
 void check_possible_tags(const Subject& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr || wheel->name.platforms.empty()) return;
-  if (std::string reason = why_never_installable(wheel->name); !reason.empty())
-    out.push_back({.message = std::move(reason),
+  if (const PipRefusal refusal = pip_refusal_anywhere(wheel->name); refusal != PipRefusal::none)
+    out.push_back({.message = describe_impossible_tags(wheel->name, refusal),
                    .help = "let the build backend choose the tags",
-                   .consequence = pip_refusal(wheel->name)});
+                   .consequence = what_pip_says(wheel->name)});
 }
 
 void check_requires_python(const Package& wheel, const Platform& platform, Findings& out) {
@@ -31,28 +63,28 @@ void check_requires_python(const Package& wheel, const Platform& platform, Findi
        .details = {{"requires_python", specifier}}});
 }
 
-void check_installable(const Judgement& judgement, Findings& out) {
-  const Package* wheel = judgement.tree.wheel();
-  if (wheel == nullptr || wheel->name.platforms.empty() || judgement.against == Judgement::Against::own_tag)
+void check_installable(const Trial& trial, Findings& out) {
+  const Package* wheel = trial.tree.wheel();
+  if (wheel == nullptr || wheel->name.platforms.empty() || trial.against == Trial::Against::own_tag) return;
+  if (trial.platform.kind == Platform::Kind::bare_tag ||
+      pip_refusal_anywhere(wheel->name) != PipRefusal::none)
     return;
-  if (judgement.platform.kind == Platform::Kind::any_linux || !why_never_installable(wheel->name).empty())
-    return;
-  const std::string reason = why_not_installable(wheel->name, judgement.platform);
-  if (reason.empty()) {
-    check_requires_python(*wheel, judgement.platform, out);
+  const PipRefusal refusal = pip_refusal_on(wheel->name, trial.platform);
+  if (refusal == PipRefusal::none) {
+    check_requires_python(*wheel, trial.platform, out);
     return;
   }
 
   WheelName retagged = wheel->name;
-  retagged.platforms = {judgement.needs.lowest_tag};
-  const bool curable = PlatformTag::parse(judgement.needs.lowest_tag).libc != Libc::none &&
-                       why_not_installable(retagged, judgement.platform).empty();
+  retagged.platforms = {trial.needs.lowest_tag};
+  const bool curable = !PlatformTag::parse(trial.needs.lowest_tag).floor().empty() &&
+                       pip_refusal_on(retagged, trial.platform) == PipRefusal::none;
   out.push_back(
-      {.message = reason,
+      {.message = describe_refused_tags(wheel->name, refusal, trial.platform),
        .help = curable ? fmt::format("its binaries meet {}, so `wheelaudit retag` would make it installable",
-                                     judgement.needs.lowest_tag)
+                                     trial.needs.lowest_tag)
                        : "use a wheel that was built for this system",
-       .consequence = pip_refusal(wheel->name)});
+       .consequence = what_pip_says(wheel->name)});
 }
 
 }  // namespace
@@ -66,6 +98,7 @@ extern const Rule not_installable{
         "with the Python's version. A Python's `_manylinux` module can turn manylinux tags off. Some tags, "
         "such as `cp39-abi3-any`, fit no Python at all. A named target has no Python, so give "
         "--python-version to have that part judged.",
+    .fails_first = true,
     .check_input = check_possible_tags,
     .check_platform = check_installable};
 

@@ -1,5 +1,5 @@
-
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/python/guesses.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/rule.hpp"
@@ -86,20 +86,28 @@ void check_installed_suffixes(const Tree& tree, const Builds& builds, Findings& 
                  .details = {{"suffix", abi}}});
 }
 
-void check_entry_points(const Subject& subject, Findings& out) {
-  for (const Load& load : subject.needs.resolution.loads) {
+bool is_for_python_3(const Tree& tree) {
+  if (tree.wheel() == nullptr) return tree.kind == InputKind::environment && tree.python[0] != 2;
+  return std::ranges::none_of(tree.wheel()->name.python_tags(), [](const PythonTag& tag) {
+    return tag.version[0] == 2 && tag.implementation != "py";
+  });
+}
+
+void check_entry_points(const Subject& subject, const Needs& needs, Findings& out) {
+  if (!is_for_python_3(subject.tree)) return;
+  for (const Load& load : needs.graph->loads) {
     const File& file = load.entry();
     const ModuleName module(file.path);
     if (!module.has_module_suffix || load.role == Role::copy || module.name.starts_with("lib") ||
         !load.missing_libraries.empty() || (subject.tree.is_on_disk() && file.package == nullptr))
       continue;
     // The lookup is dlsym, so a dependency may supply it.
-    const bool defined = std::ranges::any_of(load.added(), [&](const Object& object) {
+    const bool defined = std::ranges::any_of(load.added(), [&](const LoadedObject& object) {
       return object.file->is_native() &&
-             std::ranges::any_of(elf_of(*object.file)->module_entry_points,
+             std::ranges::any_of(object.file->native()->module_entry_points,
                                  [&](const std::string& symbol) { return module.is_entry_point(symbol); });
     });
-    const Strings& others = elf_of(file)->module_entry_points;
+    const Strings& others = file.native()->module_entry_points;
     // Without any entry point it is a plain library, if there is code to open it.
     if (defined || (others.empty() && (!module.is_tagged() || has_loading_scripts(subject.tree)))) continue;
     const bool certain = !others.empty() && script_opening(subject.tree, file) == nullptr;
@@ -128,12 +136,6 @@ void check_python_abi(const Subject& subject, Findings& out) {
     else
       check_installed_suffixes(subject.tree, builds, out);
   }
-  const bool python_2 = wheel == nullptr
-                            ? subject.tree.python[0] == 2
-                            : std::ranges::any_of(wheel->name.python_tags(), [](const PythonTag& tag) {
-                                return tag.version[0] == 2 && tag.implementation != "py";
-                              });
-  if (!python_2) check_entry_points(subject, out);
 }
 
 }  // namespace
@@ -146,6 +148,7 @@ extern const Rule python_abi_mismatch{
         "Python imports only files with its own suffixes, such as `.cpython-312-x86_64-linux-gnu.so` or "
         "`.abi3.so`, and then calls PyInit_NAME. The version, the free-threaded mark, the triplet and the "
         "name must all fit every interpreter that the wheel's tags cover, or an environment's own.",
-    .check_input = check_python_abi};
+    .check_input = check_python_abi,
+    .check_needs = check_entry_points};
 
 }  // namespace wheelaudit

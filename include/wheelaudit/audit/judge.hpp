@@ -1,0 +1,27 @@
+// Judging gives the findings and facts of one input. They depend on its content, its siblings and the
+// criteria, and not on what the user ignores or lets fail. That is verdict.hpp's part.
+#pragma once
+
+#include "wheelaudit/loader/surroundings.hpp"
+#include "wheelaudit/model/result.hpp"
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/system.hpp"
+
+namespace wheelaudit {
+
+struct Criteria {
+  RuleSettings rules;
+  std::vector<const Target*> targets;
+  std::vector<const Plat*> plats;
+  PlatformOptions tag_options;  // for the platforms of tags
+  bool describe = true;         // fill in the result's binaries
+};
+
+struct Judged {
+  Result result;  // all its verdicts are still `pass`
+  std::vector<const Plat*> plats_applied;
+};
+
+Judged judge(const Surroundings& surroundings, const Criteria& criteria);
+
+}  // namespace wheelaudit

@@ -1,0 +1,42 @@
+// The files that come with an input: its own tree, its sibling wheels, and for a tree on disk, what lies
+// around it.
+#pragma once
+
+#include "wheelaudit/platform/platform.hpp"
+#include "wheelaudit/wheel/links.hpp"
+
+namespace wheelaudit {
+
+// The files that travel with an input: its tree, its sibling wheels, and for a tree on disk, what lies around
+// it.
+class Surroundings final : public FileSource {
+ public:
+  Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
+               std::map<std::string, std::string> unsuitable_versions = {});
+
+  const Tree& tree() const { return tree_; }
+  const std::vector<const Tree*>& siblings() const { return siblings_; }
+  // The version of a required project that was among the inputs, if none met the requirement. Otherwise null.
+  const std::string* unsuitable_version(const std::string& project) const;
+  Found open(const std::string& path) const override;
+
+  // The libraries whose file name or SONAME is `name`.
+  std::span<const File* const> named(std::string_view name) const;
+  // The copy of a library that `requester` most likely means, in its own package or a linked one.
+  const File* meant_by(const File& requester, std::string_view name) const;
+  // A path as reports show it: from site-packages in a wheel, and from the root on disk.
+  std::string display(const std::string& path) const;
+
+ private:
+  Found open_in_wheels(const std::string& path) const;
+  bool may_supply(const File& library, const File& requester) const;
+
+  const Tree& tree_;
+  std::vector<const Tree*> siblings_;
+  const FileSource& disk_;
+  std::map<std::string, std::string> unsuitable_versions_;
+  std::unordered_map<std::string_view, std::vector<const File*>> by_name_;
+  ProjectLinks links_;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,81 @@
+// The loader has not found a library. That is no fault if someone else will supply it: a requirement, the
+// site, or Python code that loads it first. This works out who, once, and keeps the evidence.
+#pragma once
+
+#include "wheelaudit/loader/load.hpp"
+#include "wheelaudit/loader/surroundings.hpp"
+#include "wheelaudit/model/result.hpp"
+#include "wheelaudit/model/table.hpp"
+
+namespace wheelaudit {
+
+struct Supply {
+  enum class Kind : std::uint8_t { told_elsewhere, missing, unreachable, external };
+  // The comments say what `source` holds.
+  enum class Evidence : std::uint8_t {
+    told_elsewhere,  // another rule, or another wheel's audit, speaks of it
+
+    not_bundled,
+    not_installed,
+    requirement_not_installed,  // the requirement
+    extra_not_installed,        // the requirement
+    site_lacks_it,              // the toolkit
+    platform_unknown,
+    comes_with_promised_library,  // that library
+
+    no_search_path,
+    only_for_a_plug_in,
+    script_sets_library_path,  // the script
+    script_loads_it_first,     // the script
+    import_loads_it_first,     // the module
+
+    excluded,
+    in_other_package,             // the project
+    script_may_load_it,           // the installed copy
+    required,                     // the requirement
+    required_version_unsuitable,  // the requirement
+    path_into_other_package,      // its top folder
+    path_into_shared_folder,
+    comes_with_driver,
+    left_to_site,        // the toolkit
+    other_build_serves,  // that module
+  };
+
+  Kind kind() const;
+  Severity severity() const;
+
+  Evidence evidence = Evidence::told_elsewhere;
+  std::string source;
+  const Requirement* requirement = nullptr;
+};
+
+// What a system's loader and libraries have to do with it.
+struct LoaderHabits {
+  // A library that was opened by its path serves whoever needs it under its own name.
+  bool reuses_by_soname = false;
+  // Rows of a library that no policy lists, and the promised one that brings it.
+  std::span<const Row> implied_libraries;
+};
+
+struct SupplyTerms {
+  Platform::Kind platform;
+  LoaderHabits habits;
+  Strings exclude;
+};
+
+// The supplies for one load graph. Each is worked out when it is first asked for.
+class Supplies {
+ public:
+  Supplies(const Surroundings& surroundings, const LoadGraph& graph, SupplyTerms terms)
+      : surroundings_(surroundings), graph_(graph), terms_(std::move(terms)) {}
+
+  const Supply& of(const Load& load, const MissingLibrary& library) const;
+
+ private:
+  const Surroundings& surroundings_;
+  const LoadGraph& graph_;
+  SupplyTerms terms_;
+  mutable std::unordered_map<const MissingLibrary*, Supply> known_;
+};
+
+}  // namespace wheelaudit

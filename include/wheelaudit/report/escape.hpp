@@ -1,0 +1,16 @@
+// Text from an input stays text in every output.
+#pragma once
+
+#include <string>
+
+namespace wheelaudit {
+
+// For a terminal or a CI log: no control character and no workflow command survives.
+std::string log_safe(std::string_view line);
+
+// For XML and HTML, in text and in attributes.
+std::string markup_safe(std::string_view text);
+
+std::string markdown_safe(std::string_view text);
+
+}  // namespace wheelaudit

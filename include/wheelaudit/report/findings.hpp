@@ -1,0 +1,29 @@
+// How the formats tell findings. Nothing here is escaped.
+#pragma once
+
+#include "wheelaudit/model/result.hpp"
+
+namespace wheelaudit {
+
+// Findings with one cause, to be told once.
+struct FindingGroup {
+  const Finding& first() const { return *findings.front(); }
+  const std::string& headline() const {
+    return first().headline.empty() ? first().message : first().headline;
+  }
+
+  std::vector<const Finding*> findings;
+};
+
+std::vector<FindingGroup> group_findings(const Result& result);
+
+// The lines under a group's headline, indented: members with their evidence, the consequence, and help.
+// Unless `whole`, long lists are cut.
+Strings group_details(const FindingGroup& group, bool whole);
+// A finding in one sentence, with its member and help.
+std::string one_line(const Finding& finding);
+
+// Stays the same from run to run, for tools that track findings.
+std::string fingerprint(const Result& result, const Finding& finding);
+
+}  // namespace wheelaudit

@@ -1,0 +1,137 @@
+// The one description of the fields of results. result_json.cpp runs it with a writer or with a reader, so a
+// field is added in one line.
+#pragma once
+
+#include "wheelaudit/model/result.hpp"
+
+namespace wheelaudit {
+
+// How a field is stored.
+enum class Stored : std::uint8_t {
+  required,
+  optional,  // a reader takes the default if it is absent or null
+  nullable,  // the same, and empty text is written as null
+};
+
+// `Value` is `Type`, with or without const.
+template <class Value, class Type>
+concept Of = std::same_as<std::remove_const_t<Value>, Type>;
+
+void list_fields(auto& field, Of<Finding> auto& finding) {
+  field("rule", finding.rule, Stored::required);
+  field("severity", finding.severity, Stored::required);
+  field("member", finding.member, Stored::nullable);
+  field("targets", finding.targets);
+  field("message", finding.message, Stored::required);
+  field("help", finding.help);
+  field("details", finding.details, Stored::required);
+  field("headline", finding.headline, Stored::nullable);
+  field("evidence", finding.evidence);
+  field("consequence", finding.consequence, Stored::nullable);
+  field("distribution", finding.distribution, Stored::nullable);
+}
+
+void list_fields(auto& field, Of<LibraryReport> auto& library) {
+  field("name", library.name);
+  field("source", library.source);
+  field("path", library.path, Stored::nullable);
+  field("via", library.via, Stored::nullable);
+  field("lost", library.lost);
+}
+
+void list_fields(auto& field, Of<VersionReport> auto& need) {
+  field("library", need.library);
+  field("version", need.version);
+  field("symbols", need.symbols);
+}
+
+void list_fields(auto& field, Of<GpuTargetReport> auto& target) {
+  field("target", target.target);
+  field("containers", target.containers, Stored::required);
+}
+
+void list_fields(auto& field, Of<BinaryReport> auto& binary) {
+  field("member", binary.member, Stored::required);
+  field("architecture", binary.architecture, Stored::nullable);
+  field("needed", binary.needed);
+  field("role", binary.role);
+  field("distribution", binary.distribution, Stored::nullable);
+  field("soname", binary.soname, Stored::nullable);
+  field("interpreter", binary.interpreter, Stored::nullable);
+  field("rpath", binary.rpath);
+  field("runpath", binary.runpath);
+  field("isa_level", binary.isa_level);
+  field("libraries", binary.libraries);
+  field("opens", binary.opens);
+  field("versions", binary.versions);
+  field("loads", binary.loads);
+  field("load_order", binary.load_order);
+  const bool has_gpu_code =
+      binary.gpu_containers + binary.gpu_link_inputs > 0 || !binary.gpu_unreadable.empty();
+  field.group("gpu", has_gpu_code, [&](auto& inner) {
+    inner("containers", binary.gpu_containers, Stored::required);
+    inner("link_inputs", binary.gpu_link_inputs, Stored::required);
+    inner("unreadable", binary.gpu_unreadable, Stored::nullable);
+    inner("targets", binary.gpu);
+  });
+}
+
+void list_fields(auto& field, Of<DistributionReport> auto& distribution) {
+  field("name", distribution.name);
+  field("version", distribution.version);
+  field("verdict", distribution.verdict, Stored::required);
+}
+
+void list_fields(auto& field, Of<Result> auto& result) {
+  field("index", result.index, Stored::required);
+  field("path", result.path, Stored::required);
+  field("kind", result.kind, Stored::required);
+  field("name", result.name, Stored::nullable);
+  field("version", result.version, Stored::nullable);
+  field("tags", result.tags);
+  field("verdict", result.verdict, Stored::required);
+  field("error", result.error, Stored::nullable);
+  field("symbol_tag", result.symbol_tag, Stored::nullable);
+  field("lowest_tag", result.lowest_tag, Stored::nullable);
+  field("needs", result.needs, Stored::required);
+  field("gpu", result.gpu);
+  field("targets", result.targets, Stored::required);
+  field("findings", result.findings);
+  field("ignored", result.ignored);
+  field("unaudited", result.unaudited);
+  field("binaries", result.binaries);
+  field("outside_binaries", result.outside_binaries);
+  field("distributions", result.distributions);
+}
+
+void list_fields(auto& field, Of<RunSettings> auto& settings) {
+  field("strict", settings.strict, Stored::required);
+  field("upload", settings.upload, Stored::required);
+  field("plat", settings.plat);
+  field("targets", settings.targets);
+  field("config", settings.config, Stored::nullable);
+  field("gpu", settings.gpu);
+  field("driver", settings.driver, Stored::nullable);
+  field("python_version", settings.python_version, Stored::nullable);
+  field("exclude", settings.exclude);
+  field("ignore", settings.ignore);
+}
+
+void list_fields(auto& field, Of<Shard> auto& shard) {
+  field("index", shard.index, Stored::required);
+  field("count", shard.count, Stored::required);
+  field("digest", shard.digest, Stored::required);
+  field("inputs", shard.inputs, Stored::required);
+}
+
+void list_fields(auto& field, Of<Summary> auto& summary) {
+  field("inputs", summary.inputs);
+  field("failed", summary.failed);
+  field("errors", summary.errors);
+  field("warnings", summary.warnings);
+  field("notes", summary.notes);
+  field("ignored", summary.ignored);
+  field("unreadable", summary.unreadable);
+}
+
+}  // namespace wheelaudit

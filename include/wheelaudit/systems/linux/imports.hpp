@@ -1,0 +1,21 @@
+// The imports of an ELF file that a policy has something to say about.
+#pragma once
+
+#include "wheelaudit/loader/load.hpp"
+#include "wheelaudit/systems/linux/loader/load.hpp"
+#include "wheelaudit/systems/linux/platform/policy.hpp"
+
+namespace wheelaudit {
+
+// The names of the imports that need a version, demangled and sorted.
+Strings symbols_behind(const File& file, const VersionNeed& need);
+
+// Its imports of PyFPE_jbuf and the like, which every policy bans.
+Strings floating_point_imports(const ElfFacts& elf);
+
+// The imports of `object` that the policy bans, each with its library.
+std::vector<std::pair<std::string, std::string>> banned_imports(const LinuxLoad& load,
+                                                                const LoadedObject& object,
+                                                                const Policy& policy);
+
+}  // namespace wheelaudit

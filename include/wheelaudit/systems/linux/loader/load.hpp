@@ -1,0 +1,51 @@
+// What glibc's or musl's loader does with an entry point, beyond finding its libraries.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "wheelaudit/loader/load.hpp"
+#include "wheelaudit/systems/linux/loader/refusal.hpp"
+
+namespace wheelaudit {
+
+struct MissingVersion {
+  int requester;
+  const VersionNeed* need;
+  int provider;             // none if nothing loaded goes by the library's name
+  std::string better_copy;  // one on the platform that has the version
+};
+
+struct MissingSymbol {
+  enum class Cause : std::uint8_t { undefined, not_in_named_library, no_version_table };
+
+  int requester;
+  const Import* import;
+  Cause cause = Cause::undefined;
+  bool lazy = false;      // fails only when it is called
+  bool doubtful = false;  // a library of the interpreter might define it
+};
+
+struct LinuxLoad : Load {
+  const std::vector<Refusal>& refusals_of(const LoadedObject& object) const {
+    return refusals[static_cast<size_t>(&object - objects.data())];
+  }
+  std::optional<bool> work_out_success() const;
+
+  std::vector<std::vector<Refusal>> refusals;  // for each object
+  Answer interpreter_found = Answer::yes;
+  std::vector<MissingVersion> missing_versions;
+  std::vector<MissingSymbol> missing_symbols;
+  std::vector<int> static_tls_owners;
+};
+
+struct LinuxLoadGraph final : LoadGraph {
+  std::deque<LinuxLoad> linux_loads;  // those that `loads` lists
+};
+
+// Calls `visit` once for each object that the input is to answer for, with the first load that has it.
+// Imports come before the other loads.
+void for_each_loaded(const LinuxLoadGraph& graph,
+                     const std::function<void(const LinuxLoad&, const LoadedObject&)>& visit);
+
+}  // namespace wheelaudit

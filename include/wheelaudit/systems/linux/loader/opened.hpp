@@ -1,0 +1,13 @@
+#pragma once
+
+#include "wheelaudit/loader/opening.hpp"
+#include "wheelaudit/loader/surroundings.hpp"
+#include "wheelaudit/systems/linux/loader/load.hpp"
+#include "wheelaudit/systems/linux/platform/platform.hpp"
+
+namespace wheelaudit {
+
+std::vector<Opening> resolve_openings(const Surroundings& surroundings, const LinuxPlatform& platform,
+                                      const LinuxLoadGraph& graph);
+
+}  // namespace wheelaudit

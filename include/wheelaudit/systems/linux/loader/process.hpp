@@ -1,0 +1,47 @@
+// A process, and the libraries that it has mapped so far. The loader takes an object's libraries breadth
+// first, and uses again whatever already goes by the name (glibc's elf/dl-deps.c; musl's ldso/dynlink.c).
+#pragma once
+
+#include <unordered_set>
+
+#include "wheelaudit/systems/linux/loader/binding.hpp"
+#include "wheelaudit/systems/linux/loader/load.hpp"
+#include "wheelaudit/systems/linux/loader/mapping.hpp"
+#include "wheelaudit/systems/linux/loader/search.hpp"
+#include "wheelaudit/systems/linux/platform/platform.hpp"
+
+namespace wheelaudit {
+
+class Process {
+ public:
+  Process(const Surroundings& surroundings, const LinuxPlatform& platform)
+      : surroundings_(surroundings), platform_(platform), musl_(platform.traits.libc == Libc::musl) {}
+
+  void start(const File& executable, bool comes_with_input);
+  void dlopen(const File& library);
+
+  LinuxLoad load;
+  LoadedNames names;
+
+ private:
+  // The loader does without a preload or an auxiliary filter that it cannot map.
+  enum class Need : std::uint8_t { required, optional };
+
+  int add(LoadedObject object, Use use);
+  int add_once(LoadedObject object, Use use);
+  void map_dependencies(size_t position, Use use);
+  void map_filters(int filter, std::vector<Dependency>& dependencies, Use use);
+  Dependency map_library(int requester, const std::string& name, Use use, Need need = Need::required);
+  Dependency give_up(MissingLibrary missing, const std::string& name, Use use);
+  void add_rivals(Dependency& dependency, const SearchResult& found) const;
+
+  const Surroundings& surroundings_;
+  const LinuxPlatform& platform_;
+  bool musl_;
+  int loader_ = -1;
+  std::vector<bool> has_dependencies_mapped_;
+  std::unordered_map<const File*, int> by_file_;
+  std::unordered_set<std::string_view> given_up_;
+};
+
+}  // namespace wheelaudit

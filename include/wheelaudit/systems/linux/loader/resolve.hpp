@@ -1,0 +1,22 @@
+// A model of the dynamic loaders of glibc and musl. A program starts a process of its own, and any other
+// entry point is opened into a fresh Python. Each load takes the steps of the real one (ld.so(8); glibc's
+// elf/dl-open.c; musl's ldso/dynlink.c):
+//
+// process.hpp maps a file and its libraries, search.hpp finds each library, mapping.hpp and crashes.hpp check
+// it, and binding.hpp looks up versions and symbols.
+#pragma once
+
+#include "wheelaudit/loader/entry_point.hpp"
+#include "wheelaudit/loader/surroundings.hpp"
+#include "wheelaudit/systems/linux/loader/load.hpp"
+#include "wheelaudit/systems/linux/platform/platform.hpp"
+
+namespace wheelaudit {
+
+enum class Binding : std::uint8_t { libraries_only, symbols };
+
+std::unique_ptr<LinuxLoadGraph> resolve(const Surroundings& surroundings, const LinuxPlatform& platform,
+                                        const NativeEntryPoints& entry_points,
+                                        Binding binding = Binding::symbols);
+
+}  // namespace wheelaudit

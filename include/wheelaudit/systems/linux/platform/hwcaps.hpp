@@ -1,0 +1,40 @@
+// In each folder of a search, glibc first tries subfolders with builds for the CPU that it runs on:
+// glibc-hwcaps/x86-64-v3 and the like from 2.33 on, and `tls` and the CPU's own name up to 2.36
+// (elf/dl-hwcaps.c). A tag or a distribution names no CPU, so it has to be judged for each.
+#pragma once
+
+#include "wheelaudit/model/tree.hpp"
+#include "wheelaudit/platform/platform.hpp"
+#include "wheelaudit/systems/linux/platform/platform.hpp"
+#include "wheelaudit/systems/linux/platform/traits.hpp"
+
+namespace wheelaudit {
+
+// What glibc 2.26 and later call an Intel CPU of level v3, in place of x86_64.
+constexpr std::string_view intel_platform = "haswell";
+
+// Empty for a loader that has dropped them.
+Strings legacy_subfolders(const LoaderTraits& traits);
+// The x86-64 level that a CPU must have for the loader to pick this file. 1 outside glibc-hwcaps.
+int level_of_folder(std::string_view path);
+
+// A platform as it is on some of its machines.
+class PlatformVariant final : public LinuxPlatform {
+ public:
+  PlatformVariant(const LinuxPlatform& usual, std::string when) : LinuxPlatform(usual), usual_(&usual) {
+    condition = std::move(when);
+  }
+
+  Found open(const std::string& path) const override { return usual_->open(path); }
+  std::vector<Place> default_places(const std::string& library) const override {
+    return usual_->default_places(library);
+  }
+
+ private:
+  const LinuxPlatform* usual_;
+};
+
+// The other ways in which the platform's machines would search this tree. Most trees have none.
+std::vector<PlatformVariant> search_variants(const LinuxPlatform& platform, const Tree& tree);
+
+}  // namespace wheelaudit

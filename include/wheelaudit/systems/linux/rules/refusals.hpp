@@ -1,0 +1,39 @@
+// The words for what the loader refuses. Six rules share them.
+#pragma once
+
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/linux/loader/refusal.hpp"
+#include "wheelaudit/systems/linux/platform/platform.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+enum class RefusalRule : std::uint8_t {
+  corrupt,
+  unloadable,
+  executable_stack,
+  page_alignment,
+  isa_level,
+  static_tls
+};
+
+struct RefusalText {
+  RefusalRule rule;
+  std::string reason;
+  std::string loader_says;  // empty if it crashes, or says nothing
+  std::string help;
+};
+
+// `is_program` if the file is the one that the kernel runs.
+RefusalText explain_refusal(const Refusal& refusal, const File& file, const LinuxPlatform& platform,
+                            bool is_program);
+
+// A finding for each file that the loader refuses under one rule.
+void report_refusals(const LinuxTrial& trial, RefusalRule rule, Findings& out);
+
+template <RefusalRule rule>
+void check_refusals(const LinuxTrial& trial, Findings& out) {
+  report_refusals(trial, rule, out);
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "wheelaudit/rules/rule.hpp"
+
+namespace wheelaudit {
+
+const SystemRules& linux_rules();
+
+}  // namespace wheelaudit

@@ -1,0 +1,31 @@
+// What a rule of Linux's own sees. `on_linux` fits such a check into a Rule, and passes over other systems.
+#pragma once
+
+#include "wheelaudit/loader/opening.hpp"
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/linux/needs.hpp"
+
+namespace wheelaudit {
+
+struct LinuxTrial : Subject {
+  const LinuxNeeds& needs;
+  const LinuxPlatform& platform;
+  const LinuxLoadGraph& graph;
+  const std::vector<Opening>& openings;
+  Trial::Against against;
+};
+
+template <void (*check)(const LinuxTrial&, Findings&)>
+void on_linux(const Trial& trial, Findings& out) {
+  if (const auto* needs = dynamic_cast<const LinuxNeeds*>(&trial.needs))
+    check({trial, *needs, dynamic_cast<const LinuxPlatform&>(trial.platform),
+           dynamic_cast<const LinuxLoadGraph&>(trial.graph), trial.openings, trial.against},
+          out);
+}
+
+template <void (*check)(const Subject&, const LinuxNeeds&, Findings&)>
+void on_linux(const Subject& subject, const Needs& needs, Findings& out) {
+  if (const auto* own = dynamic_cast<const LinuxNeeds*>(&needs)) check(subject, *own, out);
+}
+
+}  // namespace wheelaudit

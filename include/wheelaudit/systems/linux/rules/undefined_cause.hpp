@@ -1,0 +1,54 @@
+// Why the loader did not find a symbol, and who might define it after all.
+#pragma once
+
+#include "wheelaudit/elf/facts.hpp"
+#include "wheelaudit/systems/linux/loader/load.hpp"
+#include "wheelaudit/systems/linux/platform/traits.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+struct UndefinedCause {
+  // The comments say what `name` and `release` hold.
+  enum class Kind : std::uint8_t {
+    unexplained,
+    unexplained_until_called,
+    no_version_table,
+    not_in_named_library,
+    in_other_glibc_library,     // the one that is asked, and `home` the one that has it
+    in_unlinked_glibc_library,  // `home` has it
+    from_newer_libc,            // the first release that has it
+    hidden_by_glibc,            // the first release that hides it
+    in_unlinked_member,         // the member
+    unbindable_on_musl,         // the member
+  };
+  enum class Doubt : std::uint8_t { none, unknown_exports, interpreter_library, global_scope };
+
+  auto operator<=>(const UndefinedCause&) const = default;
+
+  Kind kind = Kind::unexplained;
+  std::string name;
+  std::string home;
+  Version release;
+  Doubt doubt = Doubt::none;
+  std::string doubt_source;  // the library or the script
+};
+
+class UndefinedCauses {
+ public:
+  explicit UndefinedCauses(const LinuxTrial& trial);
+
+  UndefinedCause of(const LinuxLoad& load, const MissingSymbol& missing) const;
+
+ private:
+  std::optional<UndefinedCause> wrong_glibc_library(const File& file, const Import& import) const;
+  UndefinedCause by_glibc_history(const LinuxLoad& load, const Import& import) const;
+  void add_doubt(const LinuxLoad& load, const MissingSymbol& missing, UndefinedCause& cause) const;
+  const File* member_defining(const std::string& name, const File& user) const;
+
+  const LinuxTrial& trial_;
+  const LoaderTraits& traits_;
+  std::map<const Package*, std::string> unknown_library_;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,10 @@
+// Linux with glibc or musl: the manylinux, musllinux and linux tags.
+#pragma once
+
+#include "wheelaudit/systems/system.hpp"
+
+namespace wheelaudit {
+
+const System& linux_system();
+
+}  // namespace wheelaudit

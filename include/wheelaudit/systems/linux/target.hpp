@@ -1,0 +1,37 @@
+#pragma once
+
+#include "wheelaudit/systems/linux/platform/platform.hpp"
+#include "wheelaudit/systems/linux/platform/policy.hpp"
+#include "wheelaudit/systems/linux/system.hpp"
+#include "wheelaudit/systems/system.hpp"
+
+namespace wheelaudit {
+
+// What `--target` names: `host`, a profile, a sysroot folder or a distribution.
+class LinuxTarget final : public Target {
+ public:
+  // Throws Failure, with a suggestion for a near miss.
+  LinuxTarget(const std::string& text, TargetOptions options);
+
+  const System& system() const override { return linux_system(); }
+  const std::string& name() const override { return name_; }
+  std::shared_ptr<const Platform> platform_for(const Needs& needs, const FileSource& disk) const override;
+  // A distribution takes the given architecture, unless it was named with one.
+  std::shared_ptr<const LinuxPlatform> platform(const Architecture* architecture,
+                                                const FileSource& disk) const;
+
+ private:
+  void find_distribution_named(const std::string& text);
+
+  std::string name_;
+  TargetOptions options_;
+  std::shared_ptr<const LinuxPlatform> machine_;
+  std::string distribution_;
+  const Architecture* architecture_ = nullptr;
+};
+
+// The newest manylinux or musllinux policy whose wheels load on all the platforms.
+std::optional<Policy> newest_common_policy(
+    const std::vector<std::shared_ptr<const LinuxPlatform>>& platforms);
+
+}  // namespace wheelaudit

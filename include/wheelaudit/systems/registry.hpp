@@ -1,0 +1,23 @@
+// The lists of all systems and all rules. Above this, no code names one of them.
+#pragma once
+
+#include "wheelaudit/model/result.hpp"
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/system.hpp"
+
+namespace wheelaudit {
+
+std::span<const System* const> all_systems();
+
+// These throw Failure, with a suggestion for a near miss.
+std::unique_ptr<const Target> open_target(const std::string& text, const TargetOptions& options);
+std::unique_ptr<const Plat> parse_plat(const std::string& text);
+
+// In the order in which reports list them.
+std::span<const Rule* const> all_rules();
+// Throws Failure, with a suggestion.
+const Rule& find_rule(std::string_view id);
+// Null for a rule of a later release, which saved results may name.
+const Rule* rule_of(const Finding& finding);
+
+}  // namespace wheelaudit

@@ -1,0 +1,83 @@
+// All that the audit and `diff` ask of an operating system. Each folder beside this file implements it, and
+// registry.cpp lists them.
+#pragma once
+
+#include "wheelaudit/loader/entry_point.hpp"
+#include "wheelaudit/loader/load.hpp"
+#include "wheelaudit/loader/opening.hpp"
+#include "wheelaudit/loader/surroundings.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/rules/needs.hpp"
+#include "wheelaudit/rules/rule.hpp"
+
+namespace wheelaudit {
+
+struct PlatformOptions {
+  const FileSource& disk;
+  Strings library_path;
+  PythonInstallation python;  // from --python-version
+};
+
+class System {
+ public:
+  virtual ~System() = default;
+
+  // Whether it can judge a wheel against the tag.
+  virtual bool audits(const PlatformTag& tag) const = 0;
+  // Those of a wheel's tags that it must be tried on. A tag that an older one covers is left out.
+  virtual std::vector<PlatformTag> tags_to_judge(const WheelName& wheel) const = 0;
+  virtual std::unique_ptr<Platform> platform_of(const PlatformTag& tag, const Needs& needs,
+                                                const PlatformOptions& options) const = 0;
+
+  // It is asked of every input, and finds nothing in one for another system.
+  virtual std::unique_ptr<const Needs> find_needs(const Surroundings& surroundings,
+                                                  const Strings& exclude) const = 0;
+  // The platform is one of its own.
+  virtual std::unique_ptr<const LoadGraph> load(const Surroundings& surroundings, const Platform& platform,
+                                                const NativeEntryPoints& entry_points) const = 0;
+  virtual std::vector<Opening> find_openings(const Surroundings& surroundings, const Platform& platform,
+                                             const LoadGraph& graph) const = 0;
+  virtual const SystemRules& rules() const = 0;
+
+  // For choosing siblings: what a file may open by name, and what no sibling has to supply.
+  virtual std::vector<OpenedLibrary> opened_by(const File& file, const Tree& tree) const = 0;
+  virtual bool promises(std::string_view library) const = 0;
+
+  // For `diff`, which has only results. First, whether every machine has a library.
+  virtual bool is_on_every_machine(std::string_view library) const = 0;
+  // The x86-64 level that a CPU has if the loader picks this member at all.
+  virtual int cpu_level_implied_by(std::string_view member) const = 0;
+  // The named distributions where pip installs one of the tags, and which have all the versions.
+  virtual Strings distributions_served(const Strings& platform_tags, const Strings& versions) const = 0;
+};
+
+struct TargetOptions {
+  std::optional<Strings> library_path;
+  PythonInstallation python;  // from --python-version
+  bool find_python = true;    // worth the time only if there are wheels to judge
+};
+
+// What `--target` names.
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  virtual const System& system() const = 0;
+  virtual const std::string& name() const = 0;
+  // A target that names no CPU takes the input's.
+  virtual std::shared_ptr<const Platform> platform_for(const Needs& needs, const FileSource& disk) const = 0;
+};
+
+// What `--plat` names: a tag, perhaps without its CPU.
+class Plat {
+ public:
+  virtual ~Plat() = default;
+
+  virtual const System& system() const = 0;
+  // The whole tag to judge against in place of one of an input's own. Empty if it does not apply to that.
+  virtual std::optional<PlatformTag> in_place_of(const PlatformTag& own) const = 0;
+  // What to throw if it applies to no input.
+  virtual Failure unused() const = 0;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,31 @@
+#include "wheelaudit/audit/verdict.hpp"
+
+#include <set>
+
+namespace wheelaudit {
+
+void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict) {
+  result.ignored = std::erase_if(result.findings, [&](const Finding& finding) {
+    return std::ranges::any_of(ignores,
+                               [&](const Ignore& ignore) { return ignore.matches(finding, result.path); });
+  });
+
+  bool failed = false;
+  std::set<std::string> failed_targets;
+  std::set<std::string> failed_distributions;
+  for (const Finding& finding : result.findings) {
+    if (finding.severity == Severity::note || (finding.severity == Severity::warning && !strict)) continue;
+    failed = true;
+    failed_targets.insert(finding.targets.begin(), finding.targets.end());
+    failed_distributions.insert(finding.distribution);
+  }
+
+  const Verdict at_best = result.error.empty() ? Verdict::pass : Verdict::error;
+  result.verdict = failed && result.error.empty() ? Verdict::fail : at_best;
+  for (auto& [target, verdict] : result.targets)
+    verdict = failed_targets.contains(target) ? Verdict::fail : at_best;
+  for (DistributionReport& distribution : result.distributions)
+    distribution.verdict = failed_distributions.contains(distribution.name) ? Verdict::fail : Verdict::pass;
+}
+
+}  // namespace wheelaudit

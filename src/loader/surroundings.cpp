@@ -1,0 +1,113 @@
+
+#include "wheelaudit/loader/surroundings.hpp"
+
+#include <tuple>
+
+#include "wheelaudit/model/path.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// Wheels for different ranges of Python share one site-packages, whatever its folder is called.
+std::string under_python_of(const Tree& tree, const std::string& path) {
+  static const std::string start = fmt::format("{}/lib/python3.", Tree::wheel_prefix);
+  if (!path.starts_with(start)) return path;
+  return std::string(parent_of(tree.site_packages)) +
+         path.substr(std::min(path.size(), path.find('/', start.size())));
+}
+
+Found look_in(const Tree& tree, const std::string& path) {
+  if (const File* file = tree.find(path)) return {Found::Status::file, file};
+  return {tree.folders.contains(path) || is_within(tree.site_packages, path) ? Found::Status::folder
+                                                                             : Found::Status::absent};
+}
+
+}  // namespace
+
+Surroundings::Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
+                           std::map<std::string, std::string> unsuitable_versions)
+    : tree_(tree),
+      siblings_(std::move(siblings)),
+      disk_(disk),
+      unsuitable_versions_(std::move(unsuitable_versions)) {
+  const auto add_names = [&](const Tree& from) {
+    for (const File* file : from.binaries) {
+      if (!file->is_native() || !file->native()->is_linkable()) continue;
+      by_name_[file->name()].push_back(file);
+      const std::string& soname = file->native()->soname;
+      if (!soname.empty() && soname != file->name()) by_name_[soname].push_back(file);
+    }
+  };
+  add_names(tree);
+  for (const Tree* sibling : siblings_) add_names(*sibling);
+  if (tree.kind != InputKind::environment) return;
+  for (const auto& package : tree.packages)
+    for (const Requirement& requirement : package->requirements)
+      links_.add(normal_project_name(package->name.project), requirement.project);
+}
+
+const std::string* Surroundings::unsuitable_version(const std::string& project) const {
+  const auto found = unsuitable_versions_.find(project);
+  return found == unsuitable_versions_.end() ? nullptr : &found->second;
+}
+
+Found Surroundings::open_in_wheels(const std::string& path) const {
+  const bool any_python = mentions(tree_.site_packages, Tree::any_python);
+  Found found = look_in(tree_, any_python ? under_python_of(tree_, path) : path);
+  for (const Tree* sibling : siblings_)
+    if (found.status == Found::Status::absent) found = look_in(*sibling, under_python_of(*sibling, path));
+  return found;
+}
+
+Found Surroundings::open(const std::string& path) const {
+  if (tree_.is_on_disk()) {
+    const Found found = disk_.open(path);
+    if (found.file == nullptr) return found;
+    const File* own = tree_.find(found.file->path);
+    if (own == nullptr) own = tree_.find(normal_path(path));
+    return own != nullptr ? Found{Found::Status::file, own} : found;
+  }
+  const Found found = open_in_wheels(normal_path(path));
+  if (found.status == Found::Status::absent) return found;
+  // The kernel walks `missing/../x` step by step, so it fails.
+  for (size_t up = path.find("/../"); up != std::string::npos; up = path.find("/../", up + 1))
+    if (open_in_wheels(normal_path(path.substr(0, up))).status != Found::Status::folder) return {};
+  return found;
+}
+
+std::span<const File* const> Surroundings::named(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? std::span<const File* const>() : found->second;
+}
+
+bool Surroundings::may_supply(const File& library, const File& requester) const {
+  if (&library == &requester || !library.native()->can_share_process(*requester.native())) return false;
+  if (library.package == requester.package || library.origin == File::Origin::sibling || !tree_.is_on_disk())
+    return true;
+  return library.package != nullptr && requester.package != nullptr &&
+         links_.linked_to(normal_project_name(requester.package->name.project))
+             .contains(normal_project_name(library.package->name.project));
+}
+
+const File* Surroundings::meant_by(const File& requester, std::string_view name) const {
+  const auto closeness = [&](const File* library) {
+    return std::tuple(library->package == requester.package, library->name() == name,
+                      std::ranges::mismatch(library->path, requester.path).in1 - library->path.begin());
+  };
+  const File* best = nullptr;
+  for (const File* library : named(name))
+    if (may_supply(*library, requester) && (best == nullptr || closeness(library) > closeness(best)))
+      best = library;
+  return best;
+}
+
+std::string Surroundings::display(const std::string& path) const {
+  const std::string normal = normal_path(path);
+  const std::string& base = tree_.is_on_disk() ? tree_.root : tree_.site_packages;
+  return tree_.kind != InputKind::elf && is_within(normal, base) ? relative_path(normal, base)
+         : normal.starts_with("/<")                              ? normal.substr(1)
+                                                                 : normal;
+}
+
+}  // namespace wheelaudit

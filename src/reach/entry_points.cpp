@@ -1,0 +1,42 @@
+#include "wheelaudit/reach/entry_points.hpp"
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/guesses.hpp"
+#include "wheelaudit/python/module_name.hpp"
+
+namespace wheelaudit {
+
+NativeEntryPoints find_entry_points(const Tree& tree, const Platform& platform) {
+  std::vector<std::pair<const File*, const Slice*>> files;
+  std::unordered_set<std::string_view> needed;
+  for (const File* file : tree.binaries) {
+    const Slice* code = platform.slice_of(*file);
+    if (code == nullptr) continue;
+    files.emplace_back(file, code);
+    for (const std::string& name : code->needed)
+      if (name != code->soname) needed.insert(base_name(name));
+  }
+  const auto is_needed = [&](const File* file, const Slice* code) {
+    return needed.contains(file->name()) || needed.contains(code->soname);
+  };
+
+  NativeEntryPoints entry_points;
+  for (const auto& [file, code] : files) {
+    if (is_extension_module(*file) && (!is_needed(file, code) || !code->module_entry_points.empty()))
+      entry_points.push_back({file, Role::extension});
+    else if (code->is_program() && !is_needed(file, code))
+      entry_points.push_back({file, Role::program});
+  }
+  for (const auto& [file, code] : files)
+    if (!is_needed(file, code)) entry_points.push_back({file, Role::library, true});
+  // What is left is a second copy, or part of a cycle.
+  for (const auto& [file, code] : files) entry_points.push_back({file, Role::copy, true});
+  return entry_points;
+}
+
+bool are_alternatives(const Load& a, const Load& b) {
+  return a.role == Role::extension && b.role == Role::extension &&
+         are_builds_of_one_module(a.entry(), b.entry());
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,78 @@
+#include "wheelaudit/report/findings.hpp"
+
+#include <unordered_set>
+
+#include "wheelaudit/archive/digest.hpp"
+#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/report/columns.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+constexpr size_t members_shown = 5;
+constexpr size_t evidence_shown = 8;
+constexpr size_t helps_shown = 8;
+
+void add_evidence(const Strings& evidence, bool whole, Strings& lines) {
+  const size_t shown = whole || evidence.size() <= evidence_shown + 1 ? evidence.size() : evidence_shown;
+  for (const std::string& line :
+       align_columns({evidence.begin(), evidence.begin() + static_cast<std::ptrdiff_t>(shown)}))
+    lines.push_back("    " + line);
+  if (shown < evidence.size()) lines.push_back(fmt::format("    and {} more", evidence.size() - shown));
+}
+
+}  // namespace
+
+std::vector<FindingGroup> group_findings(const Result& result) {
+  std::vector<FindingGroup> groups;
+  std::unordered_map<std::string, size_t> by_cause;
+  for (const Finding& finding : result.findings) {
+    const auto [group, added] = by_cause.try_emplace(finding.cause(), groups.size());
+    if (added) groups.emplace_back();
+    groups[group->second].findings.push_back(&finding);
+  }
+  std::ranges::stable_sort(
+      groups, {}, [](const FindingGroup& group) -> const std::string& { return group.first().distribution; });
+  return groups;
+}
+
+Strings group_details(const FindingGroup& group, bool whole) {
+  std::vector<std::pair<std::string, Strings>> members;
+  Strings helps;
+  std::unordered_set<std::string_view> seen_helps;
+  for (const Finding* finding : group.findings) {
+    if (members.empty() || members.back().first != finding->member)
+      members.emplace_back(finding->member, Strings());
+    if (!whole && finding->is_implied()) continue;
+    append(members.back().second, finding->evidence);
+    if (!finding->help.empty() && seen_helps.insert(finding->help).second) helps.push_back(finding->help);
+  }
+  Strings lines;
+  const size_t shown = whole || members.size() <= members_shown + 1 ? members.size() : members_shown;
+  for (size_t i = 0; i < shown; ++i) {
+    if (!members[i].first.empty()) lines.push_back("  " + members[i].first);
+    // Members in a row that have the same evidence share it.
+    if (i + 1 == shown || members[i + 1].second != members[i].second)
+      add_evidence(members[i].second, whole, lines);
+  }
+  if (shown < members.size())
+    lines.push_back(fmt::format("  and {} more members (-v shows all)", members.size() - shown));
+  if (!group.first().consequence.empty()) lines.push_back("  " + group.first().consequence);
+  const size_t helps_told = whole ? helps.size() : std::min(helps.size(), helps_shown);
+  for (size_t i = 0; i < helps_told; ++i) lines.push_back("  help: " + helps[i]);
+  if (helps_told < helps.size())
+    lines.push_back(fmt::format("  and {} more (-v shows all)", helps.size() - helps_told));
+  return lines;
+}
+
+std::string one_line(const Finding& finding) {
+  return fmt::format("{}{}{}", finding.member.empty() ? "" : finding.member + ": ", finding.message,
+                     finding.help.empty() ? "" : "; help: " + finding.help);
+}
+
+std::string fingerprint(const Result& result, const Finding& finding) {
+  return to_hex(sha256(valid_utf8(result.path + "\n" + finding.identity()))).substr(0, 32);
+}
+
+}  // namespace wheelaudit

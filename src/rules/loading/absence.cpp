@@ -1,0 +1,212 @@
+#include "wheelaudit/rules/absence.hpp"
+
+#include <tuple>
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+using Evidence = Supply::Evidence;
+
+struct Absence {
+  const LoadedObject& requester() const { return load.at(library.requester); }
+
+  // Equal for the absences of one package that have one reason.
+  auto cause() const {
+    const bool plainly_missing =
+        supply.kind() == Supply::Kind::missing && supply.evidence != Evidence::comes_with_promised_library;
+    return std::tuple(load.blame(requester()).package, supply.severity(),
+                      plainly_missing ? Evidence::not_installed : supply.evidence,
+                      plainly_missing ? "" : supply.source,
+                      supply.kind() == Supply::Kind::unreachable ? library.stand_in->member : "");
+  }
+
+  const Load& load;
+  const MissingLibrary& library;
+  const Supply& supply;
+};
+
+// Ends the sentence "needs libfoo.so.1, ...", or with `several`, "needs libfoo.so.1 and libbar.so.2, ...".
+std::string reason_for(const Trial& trial, const Absence& absence, bool several) {
+  using enum Supply::Evidence;
+  const std::string& source = absence.supply.source;
+  const std::string& platform = trial.platform.name;
+  const std::string_view which = several ? "each of which" : "which";
+  const auto no_path = [&](const std::string& excuse) {
+    return fmt::format("but no search path leads to {}{}", absence.library.stand_in->member, excuse);
+  };
+  switch (absence.supply.evidence) {
+    case told_elsewhere:
+      break;
+    case not_bundled:
+    case not_installed:
+    case requirement_not_installed:
+    case site_lacks_it:
+      if (trial.platform.kind != Platform::Kind::tag)
+        return fmt::format("{} will not be found on {}", which, platform);
+      return fmt::format("{} is not bundled and which {} does not promise", which, platform);
+    case extra_not_installed:
+    case platform_unknown:
+      return fmt::format("and whether {} has it is unknown", platform);
+    case comes_with_promised_library:
+      return fmt::format("{} the policy does not list, though it comes with {}", which, source);
+    case no_search_path:
+      return no_path("");
+    case only_for_a_plug_in:
+      return no_path("; it loads only if that is loaded first");
+    case script_sets_library_path:
+      return no_path(fmt::format("; {} may set LD_LIBRARY_PATH for it", source));
+    case script_loads_it_first:
+      return no_path(fmt::format("; {} seems to load it first", source));
+    case import_loads_it_first:
+      return no_path("; it loads only after " + source);
+    case excluded:
+      return "which --exclude leaves to the site";
+    case in_other_package:
+      return fmt::format("which {} supplies if it is loaded first", source);
+    case script_may_load_it:
+      return "which Python code may load first, from " + source;
+    case required:
+      return "which is left to the requirement " + source;
+    case required_version_unsuitable: {
+      const std::string& project = absence.supply.requirement->project;
+      return fmt::format("but {} {} breaks the requirement {}", project,
+                         *trial.surroundings.unsuitable_version(project), source);
+    }
+    case path_into_other_package:
+      return "which its search path seeks in another package, " + source;
+    case path_into_shared_folder:
+      return "which it seeks in the environment's lib folder, where a requirement may put it";
+    case comes_with_driver:
+      return "which comes with the GPU driver";
+    case left_to_site:
+      return fmt::format("which it leaves to {} without declaring it", source);
+    case other_build_serves:
+      return fmt::format("which is absent, but {} serves in its place", source);
+  }
+  return "";
+}
+
+std::string help_for(const Trial& trial, const Absence& absence, bool several) {
+  using enum Supply::Evidence;
+  const auto& [load, library, supply] = absence;
+  if (supply.kind() == Supply::Kind::unreachable)
+    return trial.system.how_to_reach(library, *absence.requester().file);
+  if (supply.kind() == Supply::Kind::missing && supply.evidence != comes_with_promised_library &&
+      !library.nearby.empty())
+    return fmt::format("it is in {0}, but the path names {1}; add {0}",
+                       trial.surroundings.display(library.nearby),
+                       trial.surroundings.display(twin_folder(library.nearby)));
+  switch (supply.evidence) {
+    case not_bundled:
+      return fmt::format("{}; if users must supply it, pass --exclude {}", trial.system.how_to_bundle(),
+                         several && !mentions(library.name, "/") ? "with its name" : base_name(library.name));
+    case not_installed:
+      return "install it, or put its folder on the library path";
+    case requirement_not_installed:
+    case extra_not_installed:
+      return "install " + supply.source;
+    case site_lacks_it:
+      return fmt::format("load the module that provides {}, or put its folder on the library path",
+                         supply.source);
+    case platform_unknown:
+      return trial.platform.kind == Platform::Kind::distribution
+                 ? "to be sure, run `wheelaudit host` on the machine and pass that profile as --target"
+                 : "to be sure, capture the unknown folders with `wheelaudit host --library-path`";
+    case comes_with_promised_library:
+      return fmt::format("{}, for systems without {}", trial.system.how_to_bundle(), supply.source);
+    case required:
+      return fmt::format("to check it too, pass the {} wheel with --with", supply.requirement->project);
+    case required_version_unsuitable:
+      return "supply a version that meets the requirement";
+    case left_to_site:
+      return "declare the wheel that supplies it, or accept this with --exclude; --target checks a real "
+             "machine";
+    default:
+      return "";
+  }
+}
+
+Strings describe_trail(const Trial& trial, const MissingLibrary& library) {
+  Strings lines;
+  for (const Attempt& attempt : library.trail) {
+    const std::string place =
+        attempt.place == promised_folder
+            ? "the libraries of " + trial.platform.name
+            : fmt::format(
+                  "{} ({})",
+                  attempt.place.starts_with('/') ? trial.surroundings.display(attempt.place) : attempt.place,
+                  name_of(attempt.via));
+    const std::string outcome = trial.system.describe_outcome(trial.platform, attempt);
+    add_unique(lines, outcome.empty() ? place : fmt::format("{}: {}", place, outcome));
+  }
+  return lines;
+}
+
+Strings chain_to(const Absence& absence) {
+  constexpr size_t longest = 32;
+  const Load& load = absence.load;
+  Strings chain;
+  for (const LoadedObject* object = &absence.requester();; object = &load.at(object->parent)) {
+    chain.push_back(object->file->member);
+    if (object->file == &load.entry() || object->parent < 0) return chain;
+    if (chain.size() == longest) break;
+  }
+  append(chain, {"...", load.entry().member});
+  return chain;
+}
+
+// `alike` are the libraries that are absent for the same reason. Each missing one has its own search to show,
+// but dozens of them, as in a Qt wheel, are one paragraph.
+Finding describe_absence(const Trial& trial, const Absence& absence, const Strings& alike) {
+  constexpr size_t most_apart = 4;
+  const auto& [load, library, supply] = absence;
+  const bool external = supply.kind() == Supply::Kind::external;
+  const bool several = !external && alike.size() > most_apart;
+  const Strings needed_by = chain_to(absence);
+  Finding finding{.severity = supply.severity(),
+                  .member = load.blame(absence.requester()).member,
+                  .message = fmt::format("needs {}, {}", library.name, reason_for(trial, absence, false)),
+                  .help = help_for(trial, absence, several),
+                  .headline = external || several ? fmt::format("needs {}, {}", listed(alike, 16),
+                                                                reason_for(trial, absence, several))
+                                                  : "",
+                  .details = {{"library", library.name}, {"needed_by", needed_by}},
+                  .cause_key = library.name};
+  if (several)
+    finding.evidence = {library.name};
+  else if (needed_by.size() > 1)
+    finding.evidence = {"needed by " + join(needed_by, " <- ")};
+  if (external) return finding;
+
+  const Strings tried = describe_trail(trial, library);
+  if (!several)
+    for (const std::string& line : tried) finding.evidence.push_back("tried " + line);
+  finding.details["tried"] = tried;
+  if (library.stand_in != nullptr) finding.details["found"] = library.stand_in->member;
+  quote_loader(finding, trial.system.not_found_message(trial.platform, library, *absence.requester().file));
+  return finding;
+}
+
+}  // namespace
+
+void report_absences(const Trial& trial, Supply::Kind kind, Findings& out) {
+  std::vector<Absence> absences;
+  std::set<std::tuple<const File*, std::string_view, Role>> seen;
+  for (const Load& load : trial.graph.loads)
+    for (const MissingLibrary& library : load.missing_libraries)
+      if (seen.emplace(load.at(library.requester).file, library.name, load.role).second &&
+          trial.supplies.of(load, library).kind() == kind)
+        absences.push_back({load, library, trial.supplies.of(load, library)});
+
+  std::map<decltype(absences[0].cause()), Strings> by_cause;
+  for (const Absence& absence : absences) by_cause[absence.cause()].push_back(absence.library.name);
+  for (auto& [cause, libraries] : by_cause) sort_unique(libraries);
+  for (const Absence& absence : absences)
+    out.push_back(describe_absence(trial, absence, by_cause[absence.cause()]));
+}
+
+}  // namespace wheelaudit

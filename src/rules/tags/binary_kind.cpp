@@ -1,0 +1,18 @@
+#include "wheelaudit/rules/binary_kind.hpp"
+
+#include "wheelaudit/model/phrases.hpp"
+
+namespace wheelaudit {
+
+bool is_host_code(const Binary& binary) {
+  return binary.is_foreign() || (binary.format == Binary::Format::elf && binary.fault.empty());
+}
+
+std::string describe_format(const Binary& binary) {
+  if (binary.format == Binary::Format::elf) return "an ELF file for " + binary.cpus()[0];
+  if (binary.format == Binary::Format::web_assembly) return "a WebAssembly module";
+  return fmt::format("a {} file for {}", binary.format == Binary::Format::pe ? "Windows" : "macOS",
+                     listed(binary.cpus()));
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,165 @@
+
+#include "wheelaudit/systems/linux/loader/binding.hpp"
+
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/systems/linux/loader/mapping.hpp"
+#include "wheelaudit/systems/linux/loader/search.hpp"
+#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// Marks a version need whose fault is already recorded, so that its symbols add nothing.
+constexpr int no_provider = -1;
+
+Answer ask(const File& file, const SymbolRequest& request) {
+  const ElfFacts* elf = elf_of(file);
+  return elf != nullptr && elf->exports ? elf->exports->defines(request) : Answer::unknown;
+}
+
+const VersionNeed* need_of(const ElfFacts& elf, const Import& import, Libc libc) {
+  return libc == Libc::musl ? nullptr : elf.need_of(import);
+}
+
+// A weak need passes the version check, and its symbols are then looked up. A promise lists no symbols,
+// so for one, what that lookup would do is worked out here.
+bool weak_need_binds(const LoadedObject& object, const VersionNeed& need, const File& provider,
+                     const LoaderTraits& traits) {
+  const ElfFacts& elf = *elf_of(*object.file);
+  return provider.origin == File::Origin::promise &&
+         std::ranges::any_of(elf.imports, [&](const Import& import) {
+           return need_of(elf, import, traits.libc) == &need && import.relocated &&
+                  (!import.weak || traits.stops_at_version_file);
+         });
+}
+
+bool is_promised_glibc(const File& file) {
+  return file.origin == File::Origin::promise && is_glibc_library(file.name());
+}
+
+bool is_python_itself(const LinuxLoad& load, int index) {
+  return index == 0 || load.at(index).file->name().starts_with("libpython");
+}
+
+}  // namespace
+
+std::vector<int> Binder::check_versions(LinuxLoad& load, int requester, const LoadedNames& names) const {
+  const LoadedObject& object = load.at(requester);
+  std::vector<int> providers;
+  for (const VersionNeed& need : elf_of(*object.file)->version_needs) {
+    const auto named = names.find(need.library);
+    int provider = named == names.end() ? no_provider : named->second;
+    const ElfFacts* library = provider == no_provider ? nullptr : elf_of(*load.at(provider).file);
+    if (provider == no_provider) {
+      const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);
+      if (dependency == object.dependencies.end() || dependency->object >= 0)
+        load.missing_versions.push_back({requester, &need, no_provider});
+    } else if (library != nullptr && library->exports &&
+               (!need.weak || weak_need_binds(object, need, *load.at(provider).file, platform_.traits))) {
+      // A library with no version definitions at all passes, with a warning.
+      const bool unversioned =
+          load.at(provider).file->origin != File::Origin::promise && library->version_definitions.empty();
+      if (!unversioned && library->exports->defines_version(need.version) == Answer::no) {
+        load.missing_versions.push_back(
+            {requester, &need, provider, find_copy_with_version(platform_, need.library, need.version)});
+        provider = no_provider;
+      }
+    }
+    providers.push_back(provider);
+  }
+  return providers;
+}
+
+const Binder::Memo& Binder::memo_for(const LinuxLoad& load, const LoadedObject& object,
+                                     const std::vector<int>& providers, bool with_python_symbols) {
+  std::vector<const File*> dependencies{load.objects[0].file};
+  for (const Dependency& dependency : object.dependencies)
+    if (dependency.object >= 0) dependencies.push_back(load.at(dependency.object).file);
+  Memo& memo = memos_[object.file];
+  if (memo.dependencies == dependencies && memo.with_python_symbols == with_python_symbols) return memo;
+  memo = {std::move(dependencies), with_python_symbols, {}};
+  const ElfFacts& elf = *elf_of(*object.file);
+  const Libc libc = platform_.traits.libc;
+  for (const Import& import : elf.imports) {
+    const VersionNeed* need = need_of(elf, import, libc);
+    const bool from_python = !with_python_symbols && is_python_symbol(import.name);
+    if (!import.relocated || (need == nullptr && (from_python || (import.weak && !import.static_tls))))
+      continue;
+    const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "", libc);
+    const auto defines = [&](const File* file) {
+      return ask(*file, request) == Answer::yes && elf_of(*file)->has_version_table;
+    };
+    bool settled = false;
+    if (need != nullptr) {
+      const int provider = providers[static_cast<size_t>(import.need)];
+      settled = provider == no_provider || (!import.static_tls && defines(load.at(provider).file));
+    } else if (!import.static_tls) {
+      settled = std::ranges::any_of(memo.dependencies,
+                                    [&](const File* file) { return ask(*file, request) == Answer::yes; });
+    }
+    if (!settled) memo.unsettled.push_back(&import);
+  }
+  return memo;
+}
+
+void Binder::look_up(LinuxLoad& load, int requester, const Import& import,
+                     const std::vector<int>& providers) const {
+  const LoaderTraits& traits = platform_.traits;
+  const ElfFacts& elf = *elf_of(*load.at(requester).file);
+  const VersionNeed* need = need_of(elf, import, traits.libc);
+  const int provider = need != nullptr ? providers[static_cast<size_t>(import.need)] : no_provider;
+  const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "",
+                              traits.libc);
+  MissingSymbol missing{.requester = requester,
+                        .import = &import,
+                        .lazy = load.role == Role::program && traits.libc == Libc::glibc &&
+                                !import.immediate && !elf.binds_now};
+  const bool asks_glibc = provider != no_provider && is_promised_glibc(*load.at(provider).file);
+  for (const int index : load.scope) {
+    const File& file = *load.at(index).file;
+    // Outside glibc, a promise vouches only for the versions that are asked of it.
+    if (need != nullptr && file.origin == File::Origin::promise && index != provider &&
+        !(asks_glibc && is_promised_glibc(file)))
+      continue;
+    const Answer answer = ask(file, request);
+    const bool preloaded = std::cmp_less(index, load.first);
+    if (answer == Answer::unknown && !preloaded) return;
+    if (answer == Answer::unknown && index == provider) return;
+    if (answer == Answer::unknown) missing.doubtful = missing.doubtful || !is_python_itself(load, index);
+    if (answer == Answer::yes) {
+      if (import.static_tls && !preloaded && elf_of(file)->tls_size > 0)
+        add_unique(load.static_tls_owners, index);
+      if (index != provider || elf_of(file)->has_version_table || !traits.demands_version_table) return;
+      missing.cause = MissingSymbol::Cause::no_version_table;
+      break;
+    }
+    if (answer == Answer::no && index == provider && traits.stops_at_version_file) {
+      missing.cause = MissingSymbol::Cause::not_in_named_library;
+      break;
+    }
+  }
+  const bool library_absent = std::ranges::any_of(
+      load.missing_libraries, [](const MissingLibrary& library) { return library.stand_in == nullptr; });
+  if (missing.cause != MissingSymbol::Cause::undefined || (!import.weak && !library_absent))
+    load.missing_symbols.push_back(missing);
+}
+
+void Binder::bind(LinuxLoad& load, const LoadedNames& names, bool python_is_exact) {
+  for (auto index = static_cast<int>(load.first); std::cmp_less(index, load.objects.size()); ++index) {
+    const LoadedObject& object = load.at(index);
+    if (!object.file->is_native()) continue;
+    const std::vector<int> providers =
+        platform_.traits.libc == Libc::glibc ? check_versions(load, index, names) : std::vector<int>();
+    if (elf_of(*object.file)->uses_own_static_tls && elf_of(*object.file)->tls_size > 0)
+      add_unique(load.static_tls_owners, index);
+    const bool with_python_symbols =
+        load.role == Role::program || (python_is_exact && std::cmp_equal(index, load.first));
+    for (const Import* import : memo_for(load, object, providers, with_python_symbols).unsettled)
+      look_up(load, index, *import, providers);
+  }
+  if (load.role == Role::program) load.static_tls_owners.clear();
+  refuse_static_tls(load, platform_.traits);
+}
+
+}  // namespace wheelaudit

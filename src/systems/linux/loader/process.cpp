@@ -1,0 +1,150 @@
+#include "wheelaudit/systems/linux/loader/process.hpp"
+
+#include "wheelaudit/model/path.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// musl takes any such library for a second copy of itself.
+bool is_a_libc(const File& file) {
+  return exports_symbol(file, SymbolRequest("__libc_start_main", "", Libc::musl)) &&
+         exports_symbol(file, SymbolRequest("stdin", "", Libc::musl));
+}
+
+}  // namespace
+
+void Process::start(const File& executable, bool comes_with_input) {
+  add({&executable, executable.path, -1, comes_with_input}, Use::run);
+  const bool promised = executable.origin == File::Origin::promise;
+  const std::string& interpreter = promised ? platform_.traits.interpreter : elf_of(executable)->interpreter;
+  if (interpreter.empty()) return;
+  const bool own = comes_with_input && is_within(interpreter, surroundings_.tree().root) &&
+                   surroundings_.tree().is_on_disk();
+  const Found found = own                            ? surroundings_.open(interpreter)
+                      : interpreter.starts_with('/') ? platform_.open(interpreter)
+                                                     : Found();
+  const File* loader = found.file;
+  // Only a machine can have a loader in an unusual place.
+  const bool may_exist =
+      found.status == Found::Status::unknown && platform_.kind != Platform::Kind::distribution;
+  if (loader == nullptr) load.interpreter_found = may_exist ? Answer::unknown : Answer::no;
+  if (loader == nullptr || elf_of(*loader) == nullptr)
+    loader = platform_.open(platform_.traits.interpreter).file;
+  if (loader != nullptr) loader_ = add({loader, interpreter, 0}, Use::start_up);
+  for (const std::string& preload : platform_.preloads)
+    map_library(0, preload, Use::start_up, Need::optional);
+  map_dependencies(0, Use::start_up);
+}
+
+void Process::dlopen(const File& library) {
+  load.first = load.objects.size();
+  load.missing_libraries.clear();
+  load.interpreter_found = Answer::yes;
+  add({&library, library.path, 0, true}, Use::dlopen);
+  map_dependencies(load.first, Use::dlopen);
+}
+
+int Process::add(LoadedObject object, Use use) {
+  const auto index = static_cast<int>(load.objects.size());
+  load.refusals.push_back(refusals_for(*object.file, platform_, use));
+  by_file_.emplace(object.file, index);
+  if (!musl_) {
+    names.emplace(object.path, index);
+    if (const ElfFacts* elf = elf_of(*object.file); elf != nullptr && !elf->soname.empty())
+      names.emplace(elf->soname, index);
+  }
+  load.objects.push_back(std::move(object));
+  load.scope.push_back(index);
+  has_dependencies_mapped_.push_back(false);
+  return index;
+}
+
+int Process::add_once(LoadedObject object, Use use) {
+  const auto known = by_file_.find(object.file);
+  return known != by_file_.end() ? known->second : add(std::move(object), use);
+}
+
+// The scope grows while it is walked, and a filter's libraries come in at the place that is being looked at.
+void Process::map_dependencies(size_t position, Use use) {
+  while (position < load.scope.size()) {
+    const int index = load.scope[position];
+    const ElfFacts* elf = elf_of(*load.at(index).file);
+    if (elf == nullptr || has_dependencies_mapped_[static_cast<size_t>(index)]) {
+      ++position;
+      continue;
+    }
+    has_dependencies_mapped_[static_cast<size_t>(index)] = true;
+    std::vector<Dependency> dependencies;
+    dependencies.reserve(elf->needed.size());
+    for (const std::string& name : elf->needed) dependencies.push_back(map_library(index, name, use));
+    if (!musl_) map_filters(index, dependencies, use);
+    load.objects[static_cast<size_t>(index)].dependencies = std::move(dependencies);
+  }
+}
+
+void Process::map_filters(int filter, std::vector<Dependency>& dependencies, Use use) {
+  const ElfFacts& elf = *elf_of(*load.at(filter).file);
+  for (const Need need : {Need::required, Need::optional}) {
+    for (const std::string& name : need == Need::required ? elf.filters : elf.auxiliary_filters) {
+      const Dependency library = map_library(filter, name, use, need);
+      if (library.object >= 0 || need == Need::required) dependencies.push_back(library);
+      const auto place = std::ranges::find(load.scope, filter);
+      if (const auto later = std::find(place, load.scope.end(), library.object); later != load.scope.end())
+        std::rotate(place, later, later + 1);
+    }
+  }
+}
+
+Dependency Process::map_library(int requester, const std::string& name, Use use, Need need) {
+  if (musl_ && loader_ >= 0 && is_loader_name(name, Libc::musl)) return {name, loader_, Via::loaded};
+  // Rivals matter only where a copy that comes with the input and one that does not could both be reached.
+  const bool contested = !surroundings_.named(name).empty();
+  if (const auto loaded = names.find(name); loaded != names.end()) {
+    Dependency dependency{name, loaded->second, Via::loaded};
+    if (contested && !load.at(loaded->second).comes_with_input)
+      add_rivals(dependency, search_library(surroundings_, platform_, load, requester, name, true));
+    return dependency;
+  }
+  if (given_up_.contains(name)) return {name};
+
+  SearchResult found =
+      search_library(surroundings_, platform_, load, requester, name, !platform_.library_path.empty());
+  if (need == Need::optional &&
+      (found.candidates.empty() || !can_be_mapped(*found.candidates[0].file, platform_.traits, use)))
+    return {name};
+  if (found.candidates.empty()) return give_up(std::move(found.missing), name, use);
+  if (contested && !found.comes_with_input)
+    found = search_library(surroundings_, platform_, load, requester, name, true);
+  const Candidate& winner = found.candidates.front();
+  if (musl_ && loader_ >= 0 && is_a_libc(*winner.file)) return {name, loader_, Via::loaded};
+  Dependency dependency{name,
+                        add_once({winner.file, winner.place.path, requester, found.comes_with_input}, use),
+                        winner.place.via};
+  if (!mentions(name, "$")) names.emplace(name, dependency.object);
+  add_rivals(dependency, found);
+  return dependency;
+}
+
+Dependency Process::give_up(MissingLibrary missing, const std::string& name, Use use) {
+  const LoadedObject& requester = load.at(missing.requester);
+  missing.stand_in =
+      requester.comes_with_input ? surroundings_.meant_by(*requester.file, base_name(name)) : nullptr;
+  Dependency dependency{name};
+  if (missing.stand_in != nullptr) {
+    dependency = {name, add_once({missing.stand_in, missing.stand_in->path, missing.requester, true}, use),
+                  Via::stand_in};
+    names.emplace(name, dependency.object);
+  }
+  given_up_.insert(name);
+  load.missing_libraries.push_back(std::move(missing));
+  return dependency;
+}
+
+void Process::add_rivals(Dependency& dependency, const SearchResult& found) const {
+  for (const Candidate& candidate : found.candidates)
+    if (candidate.file != load.at(dependency.object).file && candidate.file->is_native())
+      dependency.lost.push_back(candidate);
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,234 @@
+#include "wheelaudit/systems/linux/needs.hpp"
+
+#include <set>
+
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/systems/linux/imports.hpp"
+#include "wheelaudit/systems/linux/loader/resolve.hpp"
+#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
+#include "wheelaudit/systems/linux/tags.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+template <class Key>
+Key most_common(const std::map<Key, size_t>& counts) {
+  return std::ranges::max_element(counts, {}, &std::pair<const Key, size_t>::second)->first;
+}
+
+// The tag's architecture and libc if any binary has them, and otherwise those of most binaries.
+void choose_cpu_and_libc(const Tree& tree, LinuxNeeds& needs) {
+  const std::vector<PlatformTag> tags =
+      tree.wheel() != nullptr ? tree.wheel()->name.platform_tags() : std::vector<PlatformTag>();
+  const auto is_unix = [](const PlatformTag& tag) {
+    return tag.is_linux() || tag.system == PlatformTag::System::any;
+  };
+  if (!tags.empty() && std::ranges::none_of(tags, is_unix)) return;
+  constexpr size_t named_by_tag = 1U << 30;
+  std::map<const Architecture*, size_t> by_architecture;
+  for (const File* file : tree.binaries)
+    if (file->is_native()) ++by_architecture[elf_of(*file)->architecture];
+  if (by_architecture.empty()) return;
+  for (const PlatformTag& tag : tags)
+    if (const auto found = by_architecture.find(find_architecture(tag.architecture));
+        found != by_architecture.end())
+      found->second |= named_by_tag;
+  needs.architecture = most_common(by_architecture);
+
+  std::map<Libc, size_t> by_libc;
+  for (const File* file : tree.binaries)
+    if (file->is_native() && elf_of(*file)->architecture == needs.architecture &&
+        elf_of(*file)->libc() != Libc::none)
+      ++by_libc[elf_of(*file)->libc()];
+  const bool neutral = by_libc.empty();
+  for (const PlatformTag& tag : tags)
+    if (tag.libc != Libc::none && (neutral || by_libc.contains(tag.libc))) by_libc[tag.libc] = named_by_tag;
+  // A module that links no libc still says in its suffix which Python built it.
+  const bool for_musl_python = std::ranges::any_of(
+      tree.binaries, [](const File* file) { return mentions(ModuleName(file->path).abi, "-linux-musl"); });
+  needs.libc = !by_libc.empty() ? most_common(by_libc) : for_musl_python ? Libc::musl : Libc::glibc;
+}
+
+// An input's content stands in for a tag that it lacks, or that names no libc.
+std::vector<PlatformTag> tags_standing_for(const Tree& tree, const LinuxNeeds& needs) {
+  std::vector<PlatformTag> tags;
+  if (tree.wheel() != nullptr) tags = strictest_tags(tree.wheel()->name);
+  if (tree.wheel() == nullptr && needs.architecture != nullptr)
+    tags.push_back(PlatformTag::of(Libc::none, {}, needs.architecture->name));
+  const bool names_libc = std::ranges::any_of(tree.binaries, [](const File* file) {
+    return file->is_native() && elf_of(*file)->libc() != Libc::none;
+  });
+  for (PlatformTag& tag : tags)
+    if (tag.libc == Libc::none && names_libc) tag.libc = needs.libc;
+  return tags;
+}
+
+// The oldest glibc from which on one of the load's libraries serves the import. Empty if there is none.
+Version oldest_glibc_for(const LinuxLoad& load, const Import& import, const VersionNeed* need,
+                         const Architecture& architecture) {
+  constexpr Version looks_past_the_named_library{2, 30};
+  const GlibcSymbol symbol(import.name, need != nullptr ? need->version : "", architecture);
+  const Version first = symbol.first_release();
+  if (first.empty() || symbol.always_found_from(need != nullptr ? need->library : "libc.so.6") == first)
+    return first;
+
+  Version oldest;
+  const auto consider = [&](const Version& release, const Version& not_before) {
+    if (!release.empty() && (oldest.empty() || std::max(release, not_before) < oldest))
+      oldest = std::max(release, not_before);
+  };
+  Version not_before;
+  for (const int index : load.scope) {
+    const std::string_view library = load.at(index).file->name();
+    if (is_glibc_library(library)) consider(symbol.always_found_from(library), not_before);
+    if (need != nullptr && library == need->library) not_before = looks_past_the_named_library;
+  }
+  if (load.role != Role::program && !oldest.empty() && oldest <= python_links_librt_until)
+    consider(symbol.always_found_from("librt.so.1"), {});
+  return oldest;
+}
+
+void add_libc_symbols(const LinuxLoad& load, const ElfFacts& elf, LinuxNeeds& needs) {
+  for (const Import& import : elf.imports) {
+    if (import.weak || !import.relocated || is_python_symbol(import.name)) continue;
+    const VersionNeed* need = elf.need_of(import);
+    if (need != nullptr && needs.libc == Libc::glibc && !is_glibc_library(need->library)) continue;
+    if (import.name.starts_with("_Z") && !import.name.starts_with("_ZGV"))
+      continue;  // C++, but for libmvec's
+    const Version release = needs.libc == Libc::glibc
+                                ? oldest_glibc_for(load, import, need, *needs.architecture)
+                                : libc_release_with(import.name, needs.libc, *needs.architecture);
+    if (release <= needs.libc_release) continue;
+    const SymbolRequest request(import.name);
+    const bool bundled = std::ranges::any_of(load.added(), [&](const LoadedObject& object) {
+      return object.file->is_from_inputs() && exports_symbol(*object.file, request);
+    });
+    if (!bundled) needs.libc_release = release;
+  }
+}
+
+void collect_system_needs(LinuxNeeds& needs) {
+  std::set<const VersionNeed*> seen_needs;
+  std::set<const File*> seen_files;
+  for (const LinuxLoad& load : needs.linux_graph().linux_loads) {
+    for (const LoadedObject& object : load.added()) {
+      if (object.file->origin != File::Origin::input || !object.file->is_native()) continue;
+      if (seen_files.insert(object.file).second) add_libc_symbols(load, *elf_of(*object.file), needs);
+      for (const VersionNeed& need : elf_of(*object.file)->version_needs) {
+        const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);
+        const bool bundled = dependency != object.dependencies.end() && dependency->object >= 0 &&
+                             load.at(dependency->object).comes_with_input;
+        if (bundled || !seen_needs.insert(&need).second) continue;
+        needs.versions.push_back({object.file, &need});
+        if (const SymbolVersion version(need.version); !version.number.empty())
+          needs.highest[version.family] = std::max(needs.highest[version.family], version.number);
+      }
+    }
+  }
+}
+
+bool meets_versions(const LinuxNeeds& needs, const Policy& policy) {
+  if (needs.libc == Libc::musl)
+    return Version{needs.libc_release[0], needs.libc_release[1]} <= policy.tag.libc_version;
+  return std::ranges::none_of(needs.versions, [&](const SystemNeed& each) {
+    return needs.any_linux().policy->library(each.need->library) != nullptr &&
+           policy.limits.allows(each.need->version) == Answer::no;
+  });
+}
+
+bool meets_everything(const LinuxNeeds& needs, const Policy& policy) {
+  if (!meets_versions(needs, policy) ||
+      Version{needs.libc_release[0], needs.libc_release[1]} > policy.tag.libc_version)
+    return false;
+  if (std::ranges::any_of(needs.versions,
+                          [](const SystemNeed& each) { return each.need->version == "GLIBC_PRIVATE"; }))
+    return false;
+  std::set<const File*> seen;
+  for (const LinuxLoad& load : needs.linux_graph().linux_loads) {
+    for (const LoadedObject& object : load.added()) {
+      if (!seen.insert(object.file).second || !object.file->is_native()) continue;
+      if (object.file->origin == File::Origin::promise && policy.library(object.file->name()) == nullptr)
+        return false;
+      if (object.file->origin != File::Origin::input) continue;
+      if (std::ranges::count(load.refusals_of(object), Refusal::Cause::isa_level, &Refusal::cause) > 0 ||
+          !banned_imports(load, object, policy).empty() ||
+          !floating_point_imports(*elf_of(*object.file)).empty())
+        return false;
+    }
+  }
+  return true;
+}
+
+// Under a tag, only what is left to others may be absent.
+bool lacks_a_library(const Surroundings& surroundings, const LinuxNeeds& needs, const Strings& exclude) {
+  const Supplies supplies(surroundings, *needs.graph, {Platform::Kind::tag, needs.habits, exclude});
+  for (const Load& load : needs.graph->loads)
+    for (const MissingLibrary& library : load.missing_libraries)
+      if (const Supply& supply = supplies.of(load, library);
+          supply.kind() == Supply::Kind::missing && supply.severity() == Severity::error)
+        return true;
+  return false;
+}
+
+std::string oldest_tag(const LinuxNeeds& needs, bool (*meets)(const LinuxNeeds&, const Policy&)) {
+  std::vector<Policy> policies = Policy::tables(needs.libc, needs.architecture->name);
+  const auto glibc = needs.highest.find("GLIBC");
+  const Version needed =
+      std::max(needs.libc_release, glibc != needs.highest.end() ? glibc->second : Version());
+  if (needs.libc == Libc::glibc) {
+    // Past the newest table. GLIBC_ABI_* names are promised from 2.43.
+    for (const Version& version : {needed, std::max(needed, Version{2, 43})})
+      if (auto beyond = Policy::of(PlatformTag::of(Libc::glibc, version, needs.architecture->name));
+          beyond && version > policies.back().tag.libc_version)
+        policies.push_back(std::move(*beyond));
+  }
+  for (const Policy& policy : policies)
+    if (meets(needs, policy)) return policy.tag.text;
+  return needs.any_linux().name;
+}
+
+}  // namespace
+
+std::map<const File*, std::vector<VersionReport>> LinuxNeeds::describe_versions() const {
+  std::map<const File*, std::map<std::string, std::vector<const VersionNeed*>>> by_family;
+  for (const auto& [file, need] : versions) {
+    const SymbolVersion version(need->version);
+    std::vector<const VersionNeed*>& best = by_family[file][version.family];
+    if (!best.empty() && SymbolVersion(best[0]->version).number < version.number) best.clear();
+    if (best.empty() || best[0]->version == need->version) best.push_back(need);
+  }
+  std::map<const File*, std::vector<VersionReport>> reports;
+  for (const auto& [file, families] : by_family)
+    for (const auto& [family, best] : families)
+      for (const VersionNeed* need : best)
+        reports[file].push_back({need->library, need->version, symbols_behind(*file, *need)});
+  return reports;
+}
+
+std::unique_ptr<const LinuxNeeds> find_linux_needs(const Surroundings& surroundings, const Strings& exclude) {
+  const Tree& tree = surroundings.tree();
+  auto needs = std::make_unique<LinuxNeeds>();
+  choose_cpu_and_libc(tree, *needs);
+  needs->tags = tags_standing_for(tree, *needs);
+  if (needs->architecture == nullptr) {
+    needs->graph = std::make_unique<LinuxLoadGraph>();
+    return needs;
+  }
+  if (needs->libc == Libc::glibc) {
+    static const std::vector<Row> implied = read_table("implied-libraries.tsv");
+    needs->habits = {.reuses_by_soname = true, .implied_libraries = implied};
+  }
+  needs->platform = make_any_linux_platform(needs->libc, *needs->architecture);
+  needs->graph = resolve(surroundings, needs->any_linux(), find_entry_points(tree, *needs->platform),
+                         Binding::libraries_only);
+  collect_system_needs(*needs);
+  needs->symbol_tag = oldest_tag(*needs, meets_versions);
+  needs->lowest_tag = lacks_a_library(surroundings, *needs, exclude) ? needs->platform->name
+                                                                     : oldest_tag(*needs, meets_everything);
+  return needs;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,94 @@
+#include "wheelaudit/systems/linux/platform/distribution.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+const std::vector<Row>& naming_rows() {
+  static const std::vector<Row> rows = read_table("distribution-names.tsv");
+  return rows;
+}
+
+const Row* naming_of(std::string_view name) {
+  const auto row =
+      std::ranges::find_if(naming_rows(), [&](const Row& each) { return name.starts_with(each[0]); });
+  return row == naming_rows().end() ? nullptr : &*row;
+}
+
+}  // namespace
+
+Policy Distribution::as_policy() const {
+  return {PlatformTag::of(Libc::glibc, glibc(), architecture->name), limits, glibc()};
+}
+
+std::string Distribution::title() const {
+  const Row* row = naming_of(name);
+  return row != nullptr ? fmt::format("{} {}", (*row)[1], name.substr(row->front().size())) : name;
+}
+
+bool Distribution::is_well_known() const {
+  const Row* row = naming_of(name);
+  return row != nullptr && contains(split((*row)[3], ' '), name.substr(row->front().size()));
+}
+
+const std::vector<Distribution>& distributions() {
+  static const std::vector<Distribution> all = [] {
+    std::vector<Distribution> rows;
+    for (const Row& row : read_table("distributions.tsv"))
+      rows.push_back({std::string(row[0]), find_architecture(row[1]),
+                      VersionLimits::from_cells(std::span(row).subspan(2))});
+    std::ranges::stable_sort(
+        rows, {}, [](const Distribution& each) { return std::pair(before(each.name, "-"), each.glibc()); });
+    return rows;
+  }();
+  return all;
+}
+
+Strings spellings_of(const std::string& name) {
+  Strings spellings{name};
+  for (const Row& row : naming_rows())
+    if (name.starts_with(row[0]))
+      for (const std::string& alias : split_any(row[2]))
+        spellings.push_back(alias + name.substr(row[0].size()));
+  return spellings;
+}
+
+std::string canonical_distribution(std::string_view name) {
+  const std::string wanted = replace_all(lower(name), ":", "-");
+  for (const Distribution& distribution : distributions())
+    if (contains(spellings_of(distribution.name), wanted)) return distribution.name;
+  return "";
+}
+
+const Distribution* find_distribution(std::string_view canonical_name, const Architecture* architecture) {
+  for (const Distribution& distribution : distributions())
+    if (distribution.name == canonical_name && distribution.architecture == architecture)
+      return &distribution;
+  return nullptr;
+}
+
+std::optional<ShippedKernel> oldest_kernel(const LinuxPlatform& platform) {
+  if (platform.kind == Platform::Kind::machine)
+    return ShippedKernel{platform.name, platform.traits.kernel, true};
+  static const std::vector<Row> rows = read_table("kernels.tsv");
+  std::optional<ShippedKernel> oldest;
+  for (const Row& row : rows) {
+    const Distribution* system = find_distribution(row[0], platform.traits.architecture);
+    if (system == nullptr) continue;
+    const bool named = system->name == platform.distribution;
+    const bool covered = platform.kind == Platform::Kind::tag && system->is_well_known() &&
+                         system->glibc() >= platform.traits.version;
+    if ((named || covered) && (!oldest || Version::parse(row[1]) < oldest->version))
+      oldest = {system->title(), Version::parse(row[1]), named && row[2] == "only"};
+  }
+  return oldest;
+}
+
+Strings distribution_names() {
+  Strings names;
+  for (const Distribution& distribution : distributions()) append(names, spellings_of(distribution.name));
+  sort_unique(names);
+  return names;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,105 @@
+#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+
+#include <fmt/format.h>
+
+#include "wheelaudit/elf/facts.hpp"
+#include "wheelaudit/model/path.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// Best first, from each architecture's dl-hwcaps-subdirs.c.
+Strings hwcaps_names(const Architecture& architecture) {
+  if (architecture.name == "x86_64") return {"x86-64-v4", "x86-64-v3", "x86-64-v2"};
+  if (architecture.name == "ppc64le") return {"power10", "power9"};
+  return architecture.name == "s390x" ? Strings{"z16", "z15", "z14", "z13"} : Strings();
+}
+
+// The loader stops at a file of the right name, even if it is no library.
+bool has_library_under(const Tree& tree, const std::string& subfolder) {
+  const std::string ending = "/" + subfolder;
+  if (std::ranges::none_of(tree.folders, [&](std::string_view folder) { return folder.ends_with(ending); }))
+    return false;
+  return std::ranges::any_of(tree.files, [&](const File& file) {
+    return parent_of(file.path).ends_with(ending) && (file.binary || mentions(file.name(), ".so"));
+  });
+}
+
+bool uses_platform_token(const Tree& tree) {
+  return std::ranges::any_of(tree.binaries, [](const File* file) {
+    const ElfFacts* elf = partial_elf_of(*file->binary);
+    const auto has_token = [](const std::string& text) { return mentions(text, "PLATFORM"); };
+    return elf != nullptr &&
+           (has_token(elf->search_path().value_or("")) || std::ranges::any_of(elf->needed, has_token));
+  });
+}
+
+void add_hwcaps_variants(const LinuxPlatform& platform, const Tree& tree,
+                         std::vector<PlatformVariant>& variants) {
+  Strings subfolders = platform.traits.subfolders;
+  Strings names = hwcaps_names(*platform.traits.architecture);
+  std::ranges::reverse(names);
+  for (const std::string& name : names) {
+    subfolders.insert(subfolders.begin(), "glibc-hwcaps/" + name);
+    if (!has_library_under(tree, subfolders[0])) continue;
+    LoaderTraits& traits =
+        variants
+            .emplace_back(platform, fmt::format("on a CPU for which the loader prefers {}", subfolders[0]))
+            .traits;
+    traits.subfolders = subfolders;
+    traits.isa_level = level_of_folder(subfolders[0] + "/");
+  }
+}
+
+}  // namespace
+
+Strings legacy_subfolders(const LoaderTraits& traits) {
+  if (traits.libc != Libc::glibc || traits.version >= Version{2, 37}) return {};
+  Strings names;
+  if (!traits.platform_token.empty()) names.push_back(traits.platform_token);
+  if (traits.platform_token == intel_platform) names.emplace_back(traits.architecture->name);
+  Strings subfolders;
+  for (const std::string& name : names) subfolders.push_back("tls/" + name);
+  subfolders.emplace_back("tls");
+  append(subfolders, names);
+  return subfolders;
+}
+
+int level_of_folder(std::string_view path) {
+  for (int level = 2; level <= 4; ++level)
+    if (parent_of(path).ends_with(fmt::format("glibc-hwcaps/x86-64-v{}", level))) return level;
+  return 1;
+}
+
+std::vector<PlatformVariant> search_variants(const LinuxPlatform& platform, const Tree& tree) {
+  std::vector<PlatformVariant> variants;
+  const LoaderTraits& traits = platform.traits;
+  if (platform.kind == Platform::Kind::machine || traits.libc != Libc::glibc) return variants;
+  const bool any_release = platform.kind != Platform::Kind::distribution;
+  // The two came together, upstream and in Enterprise Linux 8.
+  if (traits.checks_isa_level) add_hwcaps_variants(platform, tree, variants);
+
+  const Strings legacy = legacy_subfolders(traits);
+  const auto used =
+      std::ranges::find_if(legacy, [&](const std::string& each) { return has_library_under(tree, each); });
+  if (any_release && used != legacy.end())
+    variants
+        .emplace_back(platform, fmt::format("under glibc before 2.37, which prefers the subfolder {}", *used))
+        .traits.subfolders = legacy;
+
+  if (traits.architecture->name == "x86_64" && (any_release || traits.version >= Version{2, 26}) &&
+      (uses_platform_token(tree) || has_library_under(tree, std::string(intel_platform)))) {
+    LoaderTraits& intel =
+        variants
+            .emplace_back(platform,
+                          fmt::format("on a recent Intel CPU, whose platform glibc calls {}", intel_platform))
+            .traits;
+    intel.platform_token = intel_platform;
+    intel.isa_level = 3;
+    intel.subfolders = legacy_subfolders(intel);
+  }
+  return variants;
+}
+
+}  // namespace wheelaudit

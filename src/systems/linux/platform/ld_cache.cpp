@@ -1,0 +1,57 @@
+#include "wheelaudit/systems/linux/platform/ld_cache.hpp"
+
+#include <climits>
+
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+Strings::const_iterator subfolder_of(std::string_view path, const Strings& subfolders) {
+  return std::ranges::find_if(subfolders,
+                              [&](const std::string& each) { return parent_of(path).ends_with("/" + each); });
+}
+
+// An entry for some CPUs only has capability bits. Under glibc-hwcaps, ten of them hold the x86-64 level
+// that the library's own note asks for, counted from 0.
+bool suits_cpu(std::uint64_t capabilities, std::string_view path, const Strings& subfolders) {
+  constexpr std::uint64_t under_hwcaps = std::uint64_t{1} << 62;
+  if (capabilities == 0) return true;
+  if (subfolder_of(path, subfolders) == subfolders.end()) return false;
+  return (capabilities & under_hwcaps) == 0 ||
+         std::cmp_less(capabilities >> 32 & 0x3FF, level_of_folder(subfolders[0] + "/"));
+}
+
+}  // namespace
+
+LibraryCache parse_ld_cache(Bytes bytes, const Architecture& architecture, const Strings& subfolders) {
+  LibraryCache cache;
+  try {
+    ByteView view(bytes, "ld.so.cache", architecture.little_endian);
+    // Before glibc 2.32, a table in the old format comes first.
+    if (view.text(0, 11) == "ld.so-1.7.0")
+      view = view.from(round_up(16 + std::uint64_t{view.u32(12)} * 12, architecture.is_64_bit ? 8 : 4));
+    if (view.text(0, 20) != "glibc-ld.so.cache1.1") return {};
+    const ByteView entries = view.slice(48, std::uint64_t{view.u32(20)} * 24);
+    for (size_t at = 0; at < entries.size(); at += 24) {
+      const std::string_view name = view.c_string(entries.u32(at + 4));
+      const std::string_view path = view.c_string(entries.u32(at + 8));
+      if (entries.u32(at) == architecture.cache_flags && name.size() + path.size() < PATH_MAX &&
+          suits_cpu(entries.u64(at + 16), path, subfolders))
+        cache[std::string(name)].emplace_back(path);
+    }
+  } catch (const Malformed&) {
+    return {};
+  }
+  // Of several builds under glibc-hwcaps, the loader takes the best for the CPU, wherever it is listed.
+  const auto rank = [&](const std::string& path) {
+    return mentions(path, "/glibc-hwcaps/") ? subfolder_of(path, subfolders) : subfolders.end();
+  };
+  for (auto& [name, paths] : cache) std::ranges::stable_sort(paths, {}, rank);
+  return cache;
+}
+
+}  // namespace wheelaudit

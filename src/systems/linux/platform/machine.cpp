@@ -1,0 +1,226 @@
+#include "wheelaudit/systems/linux/platform/machine.hpp"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/platform/file_system.hpp"
+#include "wheelaudit/platform/host_gpus.hpp"
+#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+#include "wheelaudit/systems/linux/platform/tokens.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+const File* find_loader(const FileSystem& files, std::string& path) {
+  // Several may be installed. The one that the system's own programs name is the system's.
+  Strings paths;
+  for (const char* program : {"/usr/bin/env", "/bin/sh"})
+    if (const File* file = files.open(program).file; file != nullptr && file->is_native())
+      paths.push_back(elf_of(*file)->interpreter);
+  for (const Libc libc : {Libc::glibc, Libc::musl}) {
+    for (const Architecture& architecture : architectures()) {
+      const std::string usual = LoaderTraits::of_release(libc, {}, architecture, false).interpreter;
+      paths.push_back(usual);
+      for (const char* folder : {"/lib64", "/lib", "/usr/lib64", "/usr/lib"})
+        paths.push_back(join_path(folder, base_name(usual)));
+    }
+  }
+  for (const std::string& each : paths) {
+    if (const File* file = files.open(each).file; file != nullptr && file->is_native()) {
+      path = each;
+      return file;
+    }
+  }
+  return nullptr;
+}
+
+// glibc's loader holds its built-in folders as strings that end in a slash.
+Strings built_in_folders(std::string_view loader) {
+  Strings folders;
+  for (const std::string_view text : split(loader, '\0')) {
+    const size_t start = text.find('/');
+    if (start != 0 || !text.ends_with('/') || !mentions(text, "/lib") || mentions(text, " ") ||
+        mentions(text, "hwcaps"))
+      continue;
+    add_unique(folders, normal_path(text));
+  }
+  return folders;
+}
+
+// The list lies beside the loader's folder. If it exists, it replaces the usual folders, even when empty.
+Strings musl_folders(const FileSystem& files, const std::string& loader) {
+  const std::string_view name = base_name(loader);
+  const std::string list =
+      join_path(parent_of(parent_of(loader)), fmt::format("etc/{}.path", name.substr(0, name.find(".so"))));
+  return files.resolve(list).empty() ? Strings{"/lib", "/usr/local/lib", "/usr/lib"}
+                                     : split_any(files.read(list), ":\n");
+}
+
+Version musl_version(std::string_view loader) {
+  for (const std::string_view text : split(loader, '\0'))
+    if (text.starts_with("1.") && split(text, '.').size() == 3 && !Version::parse(text).empty())
+      return Version::parse(text);
+  return {};
+}
+
+Version glibc_version(const FileSystem& files, const Strings& folders, const Architecture* architecture) {
+  constexpr std::string_view banner = "release version ";
+  for (const std::string& folder : folders) {
+    const File* libc = files.open(folder + "/libc.so.6").file;
+    if (libc == nullptr || !libc->is_native() || elf_of(*libc)->architecture != architecture) continue;
+    const std::string content = files.read(libc->path);
+    const size_t at = content.find(banner);
+    const Strings parts =
+        at == std::string::npos ? Strings() : split_any(content.substr(at + banner.size(), 8), ".,\n ");
+    const Version stated = parts.size() >= 2 ? Version::parse(parts[0] + "." + parts[1]) : Version();
+    return stated.empty() ? highest_in_family(elf_of(*libc)->version_definitions, "GLIBC") : stated;
+  }
+  return {};
+}
+
+void describe_hardware(LoaderTraits& traits) {
+  utsname system{};
+  if (uname(&system) != 0 || find_architecture(system.machine) != traits.architecture) return;
+  traits.page_size = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  if (reads_abi_notes(traits)) traits.kernel = Version::parse(before(system.release, "-+_"));
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("x86-64-v2")) traits.isa_level = 2;
+  if (__builtin_cpu_supports("x86-64-v3")) traits.isa_level = 3;
+  if (__builtin_cpu_supports("x86-64-v4")) traits.isa_level = 4;
+  if (traits.isa_level >= 3 && __builtin_cpu_is("intel") && traits.libc == Libc::glibc)
+    traits.platform_token = intel_platform;
+#endif
+}
+
+void describe_loader(const FileSystem& files, const std::string& root, Machine& machine) {
+  std::string path;
+  const File* loader = find_loader(files, path);
+  if (loader == nullptr) throw Failure(root + ": found no glibc or musl loader there");
+  const Architecture& architecture = *elf_of(*loader)->architecture;
+  const std::string content = files.read(path);
+  const Libc libc = base_name(path).starts_with("ld-musl") ? Libc::musl : Libc::glibc;
+
+  Strings& folders = machine.default_folders;
+  folders = libc == Libc::musl ? musl_folders(files, path) : built_in_folders(content);
+  // A prefix that was copied elsewhere no longer has the folders that its loader names.
+  if (libc == Libc::glibc && glibc_version(files, folders, &architecture).empty()) {
+    const std::string own(parent_of(loader->path));
+    folders = {own, "/usr" + own};
+  }
+  const Version version =
+      libc == Libc::musl ? musl_version(content) : glibc_version(files, folders, &architecture);
+  if (version.empty())
+    throw Failure(fmt::format("{}: cannot tell which {} release it has", root, name_of(libc)));
+
+  machine.traits = LoaderTraits::of_release(libc, version, architecture, false);
+  machine.traits.interpreter = path;
+  describe_hardware(machine.traits);
+  machine.traits.adjust_to_binary(content);
+  if (libc == Libc::musl) return;
+  machine.traits.lib_token = folders[0].substr(folders[0].rfind("/lib") + 1);
+  machine.cache =
+      parse_ld_cache(as_bytes(files.read("/etc/ld.so.cache")), architecture, machine.traits.subfolders);
+}
+
+// LD_PRELOAD comes first. musl reads no file.
+Strings find_preloads(const FileSystem& files, Libc libc, bool live) {
+  Strings names =
+      split_any(live ? environment_variable("LD_PRELOAD") : "", libc == Libc::musl ? " \t\n:" : " :");
+  for (std::string& name : names)
+    if (mentions(name, "/")) name = library_path_entry(name);
+  if (libc == Libc::glibc)
+    for (const std::string& line : split_any(files.read("/etc/ld.so.preload"), "\n"))
+      append(names, split_any(before(line, "#"), " \t:"));
+  return names;
+}
+
+// The folders of the library path that lie on this machine, and not in the root.
+Strings folders_to_mount(const std::string& root, const Strings& library_path) {
+  Strings mounts;
+  const FileSystem bare(root);
+  for (const std::string& entry : library_path) {
+    const std::string folder = library_path_entry(entry);
+    const std::string fixed(mentions(folder, "$") ? parent_of(before(folder, "$")) : folder);
+    if (bare.resolve(fixed).empty() && type_of(fixed) == FileType::folder)
+      append(mounts, {fixed, twin_folder(fixed)});
+  }
+  return mounts;
+}
+
+// What is in another root may be for another CPU, so it is judged by its name and not run.
+PythonInstallation python_by_name(const FileSystem& files, const std::string& given) {
+  for (const std::string& path : given.empty()
+                                     ? Strings{"/usr/local/bin/python3", "/usr/bin/python3", "/bin/python3"}
+                                     : Strings{given}) {
+    const std::string resolved = files.resolve(path);
+    const std::string_view name = base_name(resolved);
+    if (name.starts_with("python3."))
+      return {resolved, "cp", Version::parse(before(name.substr(6), "tmd")), name.ends_with('t')};
+  }
+  return {};
+}
+
+PythonInstallation find_python(const FileSystem& files, const MachineRequest& request, bool live,
+                               std::string_view architecture) {
+  if (request.python.empty())
+    return live ? ask_python(find_program("python3").empty() ? "python" : "python3", architecture)
+                : python_by_name(files, "");
+  PythonInstallation python = live ? PythonInstallation() : python_by_name(files, request.python);
+  if (python.version.empty()) python = ask_python(request.python, architecture);
+  if (python.version.empty()) throw Failure(request.python + ": not a Python 3 that runs here");
+  return python;
+}
+
+}  // namespace
+
+std::vector<Place> Machine::default_places(const std::string& library) const {
+  std::vector<Place> places;
+  // If the cache's best entry is stale, the loader tries no other.
+  if (const auto cached = cache.find(library); cached != cache.end())
+    places.push_back({cached->second[0], Via::cache});
+  for (const std::string& folder : default_folders)
+    places.push_back({join_path(folder, library), Via::system});
+  return places;
+}
+
+// glibc takes an empty entry for the working directory, and musl passes over it.
+Strings library_path_of_process(Libc libc) {
+  const std::string variable = environment_variable("LD_LIBRARY_PATH");
+  if (libc == Libc::musl || variable.empty()) return split_any(variable, ":\n");
+  const std::string list = replace_all(variable, ";", ":");
+  const std::vector<std::string_view> entries = split(list, ':');
+  return {entries.begin(), entries.end()};
+}
+
+std::string library_path_entry(const std::string& given) {
+  if (starts_at_origin(given)) return given;
+  return mentions(given, "$") && given.starts_with('/') ? given : absolute_path(given);
+}
+
+std::unique_ptr<Machine> inspect_machine(const MachineRequest& request) {
+  const std::string root = real_path(request.root);
+  if (type_of(root) != FileType::folder) throw Failure(request.root + ": not a folder");
+  const bool live = root == "/";
+  auto machine = std::make_unique<Machine>();
+  machine->name = live ? "host" : base_name(root);
+
+  const Strings given = request.library_path.value_or(Strings());
+  const auto files =
+      std::make_shared<FileSystem>(root, live ? Strings() : folders_to_mount(root, given), request.depth);
+  machine->files = files;
+  describe_loader(*files, request.root, *machine);
+  const LoaderTraits& traits = machine->traits;
+  for (const std::string& entry :
+       live && !request.library_path ? library_path_of_process(traits.libc) : given)
+    add_unique(machine->library_path, library_path_entry(entry));
+  machine->preloads = find_preloads(*files, traits.libc, live);
+  if (request.find_python) machine->python = find_python(*files, request, live, traits.architecture->name);
+  machine->gpus = find_gpus(live ? "" : root);
+  machine->gpu_driver = find_gpu_driver(live ? "" : root);
+  return machine;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,57 @@
+#include "wheelaudit/systems/linux/platform/platform.hpp"
+
+#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+
+namespace wheelaudit {
+
+bool suits_architecture(const ElfFacts& elf, const Architecture& architecture) {
+  const std::uint32_t flags = elf.header.flags;
+  if (elf.architecture != &architecture) return false;
+  if (architecture.name == "armv7l")
+    return (flags & arm_eabi_mask) != arm_eabi_5 || (flags & arm_soft_float) == 0;
+  if (architecture.name == "ppc64le") return (flags & ppc64_abi_mask) == 0 || (flags & ppc64_abi_mask) == 2;
+  return architecture.name != "riscv64" || (flags & riscv_float_abi_mask) == riscv_double_float_abi;
+}
+
+const Slice* LinuxPlatform::slice_of(const File& file) const {
+  if (!file.is_native()) return nullptr;
+  const ElfFacts* elf = elf_of(file);
+  const bool suits = elf != nullptr && suits_architecture(*elf, *traits.architecture) &&
+                     (elf->libc() == Libc::none || elf->libc() == traits.libc);
+  return suits ? elf : nullptr;
+}
+
+std::vector<std::unique_ptr<Platform>> LinuxPlatform::variants(const Tree& tree) const {
+  std::vector<std::unique_ptr<Platform>> all;
+  for (PlatformVariant& variant : search_variants(*this, tree))
+    all.push_back(std::make_unique<PlatformVariant>(std::move(variant)));
+  return all;
+}
+
+Strings LinuxPlatform::supported_tags() const {
+  const std::string_view architecture = traits.architecture->name;
+  const bool glibc = traits.libc == Libc::glibc;
+  constexpr std::uint32_t newest_minor = 999;  // a tag or a profile may claim any number
+  Strings tags{fmt::format("linux_{}", architecture)};
+  for (std::uint32_t minor = std::min(traits.version[1], newest_minor) + 1;
+       minor-- > (glibc ? oldest_manylinux(architecture) : 0);) {
+    const Version version{traits.version[0], minor};
+    if (glibc && contains(python.refused_glibcs, version)) continue;
+    tags.push_back(
+        fmt::format("{}_{}_{}_{}", glibc ? "manylinux" : "musllinux", version[0], minor, architecture));
+    if (const std::string_view alias = legacy_policy_name(version); glibc && !alias.empty())
+      tags.push_back(fmt::format("{}_{}", alias, architecture));
+  }
+  return tags;
+}
+
+bool LinuxPlatform::turns_off(const PlatformTag& tag) const {
+  return tag.libc == Libc::glibc && tag.architecture == traits.architecture->name &&
+         tag.libc_version <= traits.version && contains(python.refused_glibcs, tag.libc_version);
+}
+
+std::string LinuxPlatform::summary() const {
+  return fmt::format("{} {} on {}", name_of(traits.libc), traits.version.text(), traits.architecture->name);
+}
+
+}  // namespace wheelaudit

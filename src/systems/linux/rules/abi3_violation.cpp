@@ -1,0 +1,79 @@
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// The oldest Python that the tags promise the stable ABI for.
+Version stable_abi_baseline(const Package& wheel) {
+  Version oldest;
+  for (const PythonTag& tag : wheel.name.python_tags())
+    if (tag.is_stable_abi() && (oldest.empty() || tag.version < oldest))
+      oldest = std::max(tag.version, Version{3, 2});
+  return oldest;
+}
+
+void check_stable_abi(const Subject& subject, const LinuxNeeds& needs, Findings& out) {
+  const Version baseline =
+      subject.tree.wheel() != nullptr ? stable_abi_baseline(*subject.tree.wheel()) : Version();
+  if (baseline.empty()) return;
+  const SortedTable stable_abi("stable-abi.tsv");
+  for_each_loaded(needs.linux_graph(), [&](const LinuxLoad& load, const LoadedObject& object) {
+    const ModuleName module(load.entry().path);
+    if (load.role == Role::program || (module.is_tagged() && !module.abi.starts_with("abi3"))) return;
+    Strings symbols;
+    Strings lines;
+    Version needed;
+    for (const Import& import : elf_of(*object.file)->imports) {
+      if (import.weak || !is_python_symbol(import.name)) continue;
+      const Row row = stable_abi.find(import.name);
+      const Version added = row.empty() ? Version() : Version::parse(row[1]);
+      const auto defines = [&](const LoadedObject& other) {
+        return other.comes_with_input && exports_symbol(*other.file, SymbolRequest(import.name));
+      };
+      if ((!added.empty() && added <= baseline) || std::ranges::any_of(load.added(), defines)) continue;
+      symbols.push_back(import.name);
+      lines.push_back(fmt::format("{} ({})", import.name,
+                                  added.empty() ? "not in the stable ABI" : "added in " + added.text()));
+      needed = std::max(needed, added);
+    }
+    if (symbols.empty()) return;
+    sort_unique(symbols);
+    sort_unique(lines);
+    // A binding's own runtime may define Py* names that the stable ABI lacks.
+    const auto unseen = std::ranges::find_if(load.missing_libraries, [](const MissingLibrary& library) {
+      return library.stand_in == nullptr && !is_libpython(library.name) &&
+             find_site_library(library.name) == nullptr;
+    });
+    const bool doubtful = needed.empty() && unseen != load.missing_libraries.end();
+    const std::string headline =
+        fmt::format("tagged for the stable ABI of Python {}, but imports more{}", baseline.text(),
+                    doubtful ? fmt::format(", unless {} defines them", unseen->name) : "");
+    out.push_back(
+        {.severity = load.role == Role::extension && !doubtful ? Severity::error : Severity::warning,
+         .member = object.file->member,
+         .message = fmt::format("{}: {}", headline, listed(lines)),
+         .help = fmt::format("compile with -DPy_LIMITED_API=0x03{:02X}0000{}", baseline[1],
+                             needed.empty() ? "" : fmt::format(", or raise the tag to cp3{}", needed[1])),
+         .headline = headline,
+         .evidence = lines,
+         .details = {{"symbols", symbols}, {"baseline", baseline.text()}}});
+  });
+}
+
+}  // namespace
+
+extern const Rule abi3_violation{
+    .id = "abi3-violation",
+    .summary = "an abi3 wheel imports a symbol outside its Python's stable ABI",
+    .severity = "error; warning if no import loads the file, or an absent library may define the symbol",
+    .explanation =
+        "A `cp39-abi3` wheel installs on Python 3.9 and every later one, so it may import only what the "
+        "stable ABI had in 3.9. Only imports count, and only those of ELF files are read.",
+    .check_needs = on_linux<check_stable_abi>};
+
+}  // namespace wheelaudit

@@ -1,0 +1,68 @@
+#include <map>
+
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/systems/linux/rules/foreign.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void check_openings(const LinuxTrial& trial, Findings& out) {
+  if (!is_meant_for(trial)) return;
+  std::map<const Package*, std::vector<size_t>> warnings;
+  std::map<const Package*, Strings> absent;
+  for (const Opening& opening : trial.openings) {
+    const std::string& name = opening.library.names[0];
+    const SiteLibrary* site = find_site_library(name);
+    if (opening.found || site == nullptr || glob_match_any(trial.settings.exclude, name)) continue;
+    // A distribution says nothing of drivers, and pip brings in what a wheel requires.
+    if (site->kind == SiteLibrary::Kind::driver && trial.platform.kind != Platform::Kind::machine) continue;
+    const Requirement* requirement = requirement_for(name, opening.file->package);
+    const std::string* unsuitable =
+        requirement != nullptr ? trial.surroundings.unsuitable_version(requirement->project) : nullptr;
+    const bool broken = unsuitable != nullptr;
+    const bool will_come =
+        requirement != nullptr && !requirement->is_extra && !broken && trial.tree.kind == InputKind::wheel;
+    const std::string project = requirement != nullptr ? requirement->text : opening.library.project;
+    std::string help =
+        project.empty() ? fmt::format("put {} on the library path", site->supplier())
+                        : fmt::format("install {}, or put {} on the library path", project, site->supplier());
+    if (broken)
+      help = fmt::format("{} {} breaks the requirement {}", requirement->project, *unsuitable,
+                         requirement->text);
+    if (!will_come) {
+      warnings[opening.file->package].push_back(out.size());
+      absent[opening.file->package].push_back(name);
+    }
+    out.push_back(
+        {.severity = will_come ? Severity::note : Severity::warning,
+         .member = opening.file->member,
+         .message = will_come ? fmt::format("it may open {} (inferred), which is left to the requirement {}",
+                                            name, project)
+                              : fmt::format("it may open {} (inferred), which will not be found on {}", name,
+                                            trial.platform.name),
+         .help = will_come ? "" : help,
+         .details = {{"library", name}, {"inferred", true}, {"inferred_from", opening.library.evidence}}});
+  }
+  for (const auto& [package, indices] : warnings) {
+    sort_unique(absent[package]);
+    const std::string headline = fmt::format("it may open {} (inferred), which will not be found on {}",
+                                             listed(absent[package], 16), trial.platform.name);
+    for (const size_t index : indices) out[index].headline = headline;
+  }
+}
+
+}  // namespace
+
+extern const Rule dlopen_missing{
+    .id = "dlopen-missing",
+    .summary = "a GPU or MPI library that is opened by name will not be found on the target",
+    .severity = "warning; note if a declared requirement will supply it",
+    .explanation =
+        "Some binaries, JAX's among them, name no GPU library in DT_NEEDED and open them at first use. The "
+        "names are inferred from stubs, strings, search paths and metadata, so the code may never ask for "
+        "one, or may manage without it.",
+    .check_platform = on_linux<check_openings>};
+
+}  // namespace wheelaudit

@@ -1,0 +1,110 @@
+#include <elf.h>
+
+#include <array>
+#include <set>
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/guesses.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/systems/linux/rules/refusals.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::set<std::string> linked_file_names(const Tree& tree) {
+  std::set<std::string> names;
+  for (const File* file : tree.binaries)
+    if (const ElfFacts* elf = partial_elf_of(*file->binary))
+      for (const std::string& name : elf->linked_names()) names.emplace(base_name(name));
+  return names;
+}
+
+// Tests keep the head of an ELF file as a sample. A program shows two of three signs.
+bool is_plain_data(const Tree& tree, const File& file, const std::set<std::string>& linked) {
+  const ElfFacts& elf = *partial_elf_of(*file.binary);
+  const std::array signs{elf.header.type == ET_EXEC || elf.names_interpreter, file.is_executable,
+                         file_extension(file.path).empty()};
+  const bool is_program =
+      std::ranges::count(signs, true) >= 2 || parent_of(file.path) == join_path(tree.root, "bin");
+  const bool is_library = file_extension(file.path) == "so" || mentions(file.name(), ".so.");
+  return tree.kind != InputKind::elf && !is_program && !is_library &&
+         !linked.contains(std::string(file.name())) && script_naming(tree, file) == nullptr;
+}
+
+void check_damaged_files(const Tree& tree, Findings& out) {
+  if (std::ranges::all_of(tree.binaries, [](const File* file) { return file->binary->fault.empty(); }))
+    return;
+  const std::set<std::string> linked = linked_file_names(tree);
+  for (const File* file : tree.binaries) {
+    const std::string& fault = file->binary->fault;
+    const auto past_limit = [&](const Problem& problem) {
+      return problem.kind == Problem::Kind::limit && problem.member == file->member;
+    };
+    const ElfFacts* elf = partial_elf_of(*file->binary);
+    if (elf == nullptr || fault.empty() || std::ranges::any_of(tree.problems, past_limit)) continue;
+    if (is_plain_data(tree, *file, linked))
+      out.push_back(
+          {.severity = Severity::warning,
+           .member = file->member,
+           .message = "it starts as an ELF file and is damaged, but nothing seems to load it: " + fault,
+           .help = "if it is test data, ignore this rule for that member"});
+    else
+      out.push_back({.member = file->member,
+                     .message = "the ELF file is damaged: " + fault,
+                     .help = tree.is_on_disk()
+                                 ? "install or copy it again"
+                                 : "build the wheel again; the file was damaged before it was packed",
+                     .consequence = elf->is_cut_in_segment ? "loading it ends the process with SIGBUS" : ""});
+  }
+}
+
+// What a file that no loader would even try to map is instead. Empty for one that the loader model judges.
+std::string kind_of_unmappable(const File& file) {
+  if (!file.binary) return file.size == 0 ? "is empty" : "is not a binary";
+  if (file.binary->format == Binary::Format::static_archive) return "is a static archive";
+  const ElfFacts* elf = elf_of(file);
+  if (elf == nullptr || elf->architecture == nullptr || elf->is_native()) return "";
+  // No import reaches a folder such as `.debug`.
+  if (elf->is_debug_file) return mentions(parent_of(file.member), ".") ? "" : "holds only debug information";
+  return "is an object file";
+}
+
+void check_false_modules(const Tree& tree, Findings& out) {
+  for (const File& file : tree.files) {
+    if (file.damaged || !file.path.ends_with(".so")) continue;
+    const bool module = ModuleName(file.path).is_tagged();
+    const std::string kind = module || file.size == 0 ? kind_of_unmappable(file) : "";
+    if (kind.empty()) continue;
+    Finding finding{
+        .severity = module ? Severity::error : Severity::warning,
+        .member = file.member,
+        .message = file.size == 0 ? "the file is empty" : "it is named as an extension module, but " + kind};
+    if (elf_of(file) == nullptr)
+      quote_loader(finding, fmt::format("{}: {}", file.name(),
+                                        file.size < 64 ? "file too short" : "invalid ELF header"));
+    out.push_back(std::move(finding));
+  }
+}
+
+void check_elf_files(const Subject& subject, Findings& out) {
+  check_damaged_files(subject.tree, out);
+  check_false_modules(subject.tree, out);
+}
+
+}  // namespace
+
+extern const Rule elf_corrupt{
+    .id = "elf-corrupt",
+    .summary = "a file that would be loaded is cut short or malformed",
+    .severity = "error; warning for data, or an empty `.so`, that nothing loads",
+    .explanation =
+        "A segment or a table that the loader reads lies outside the file, or what the search finds is not "
+        "an ELF file. Installers turn a symbolic link into a small text file, which ends the search too. Old "
+        "releases of patchelf leave an initialiser pointing outside the code, or the dynamic section on a "
+        "read-only page, and loading then crashes. For damaged test data, ignore this rule by member.",
+    .ignoring = Rule::Ignoring::by_member,
+    .check_input = check_elf_files,
+    .check_platform = on_linux<check_refusals<RefusalRule::corrupt>>};
+
+}  // namespace wheelaudit

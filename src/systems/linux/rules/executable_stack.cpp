@@ -1,0 +1,14 @@
+#include "wheelaudit/systems/linux/rules/refusals.hpp"
+
+namespace wheelaudit {
+
+extern const Rule executable_stack{
+    .id = "executable-stack",
+    .summary = "a library asks for an executable stack",
+    .severity = "error for what an import loads, else warning",
+    .explanation =
+        "From glibc 2.41, dlopen refuses such a library, and every manylinux tag promises those systems too. "
+        "The usual cause is an assembly file without a `.note.GNU-stack` section.",
+    .check_platform = on_linux<check_refusals<RefusalRule::executable_stack>>};
+
+}  // namespace wheelaudit

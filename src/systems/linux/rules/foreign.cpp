@@ -1,0 +1,77 @@
+#include "wheelaudit/systems/linux/rules/foreign.hpp"
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/rules/binary_kind.hpp"
+#include "wheelaudit/wheel/layout.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+bool runs_as_32_bit(const LinuxTrial& trial, const File& file) {
+  return trial.tree.is_on_disk() && file.is_native() && elf_of(file)->is_program() &&
+         elf_of(file)->architecture->name == "i686" && trial.platform.traits.architecture->name == "x86_64" &&
+         trial.platform.open("/lib/ld-linux.so.2").file != nullptr;
+}
+
+}  // namespace
+
+bool is_meant_for(const LinuxTrial& trial) {
+  const Package* wheel = trial.tree.wheel();
+  const LoaderTraits& traits = trial.platform.traits;
+  return wheel == nullptr || wheel->name.platforms.empty() ||
+         std::ranges::any_of(wheel->name.platform_tags(), [&](const PlatformTag& tag) {
+           return tag.is_linux() && find_architecture(tag.architecture) == traits.architecture &&
+                  (tag.libc == Libc::none || tag.libc == traits.libc);
+         });
+}
+
+Finding describe_foreign(const LinuxTrial& trial, const File& file, std::string message) {
+  const auto& loads = trial.graph.loads;
+  const bool has_twin = std::ranges::any_of(loads, [&](const Load& load) {
+    return load.role == Role::extension && ModuleName(load.entry().path).name == ModuleName(file.path).name;
+  });
+  const bool wanted = std::ranges::any_of(loads, [&](const Load& load) {
+    return std::ranges::any_of(load.missing_libraries, [&](const MissingLibrary& library) {
+      return library.name == file.name() && library.stand_in == nullptr;
+    });
+  });
+  const bool spare = !loads.empty() && !wanted && data_scheme_of(file.member) != "scripts" &&
+                     (has_twin || !is_extension_module(file));
+  if (spare)
+    return {.severity = Severity::warning,
+            .member = file.member,
+            .message = message + "; nothing loads it",
+            .help = "leave it out"};
+  return {.member = file.member,
+          .message = std::move(message),
+          .help = trial.tree.is_on_disk() ? "use a build for this machine"
+                                          : "build it for this platform, or correct the tag"};
+}
+
+void check_linux_architecture(const LinuxTrial& trial, Findings& out) {
+  if (!is_meant_for(trial)) return;
+  const Architecture& wanted = *trial.platform.traits.architecture;
+  for (const File* file : trial.tree.binaries) {
+    const Binary& binary = *file->binary;
+    const ElfFacts* elf = elf_of(*file);
+    if (!is_host_code(binary) || (elf != nullptr && suits_architecture(*elf, wanted))) continue;
+    // Firmware and other systems' launchers are plain data.
+    const bool stands_alone = trial.graph.linux_loads.empty() && elf != nullptr &&
+                              (is_shared_object_name(file->name()) || trial.tree.kind == InputKind::elf);
+    if (!file->is_native() && !is_extension_module(*file) && !stands_alone) continue;
+    const char* abi = elf != nullptr && elf->architecture == &wanted ? " with another ABI" : "";
+    Finding finding = describe_foreign(trial, *file,
+                                       fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
+                                                   trial.platform.name, wanted.name));
+    if (runs_as_32_bit(trial, *file)) {
+      finding.severity = Severity::warning;
+      finding.help = "the machine can run 32-bit programs, but their libraries were not audited";
+    }
+    finding.details = {{"architecture", binary.cpus()[0]}, {"expected", std::string(wanted.name)}};
+    out.push_back(std::move(finding));
+  }
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,48 @@
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void check_interpreters(const LinuxTrial& trial, Findings& out) {
+  const LinuxPlatform& platform = trial.platform;
+  if (platform.kind == Platform::Kind::bare_tag) return;
+  if (const std::string& python = trial.tree.lost_python; !python.empty()) {
+    // The environment may be meant for another machine, which a profile shows only in part.
+    const Found found = platform.open(python);
+    if (found.file == nullptr)
+      out.push_back(
+          {.severity = found.status == Found::Status::unknown ? Severity::warning : Severity::error,
+           .member = "bin/python",
+           .message = fmt::format("it links to {}, which was not found on {}", python, platform.name),
+           .help = "make the environment again, with a Python that is installed",
+           .details = {{"interpreter", python}}});
+  }
+  for (const LinuxLoad& load : trial.graph.linux_loads) {
+    if (load.interpreter_found == Answer::yes) continue;
+    const std::string& interpreter = elf_of(load.entry())->interpreter;
+    const bool certain = load.interpreter_found == Answer::no;
+    out.push_back({.severity = certain ? Severity::error : Severity::warning,
+                   .member = load.entry().member,
+                   .message = fmt::format("its interpreter is {}, which {} {}", interpreter,
+                                          certain ? "is not on" : "was not captured for", platform.name),
+                   .help = "link with -Wl,--dynamic-linker=" + platform.traits.interpreter,
+                   .consequence = "running it fails with: No such file or directory",
+                   .details = {{"interpreter", interpreter}}});
+  }
+}
+
+}  // namespace
+
+extern const Rule interpreter_missing{
+    .id = "interpreter-missing",
+    .summary = "a program's interpreter is not on the platform",
+    .severity = "error; warning if a profile did not capture its folder",
+    .explanation =
+        "The kernel opens the path in PT_INTERP as it stands. A program built in a prefix with its own "
+        "glibc, such as Nix or a CVMFS stack, does not start where that prefix is absent. Nor does an "
+        "environment whose Python is gone.",
+    .check_platform = on_linux<check_interpreters>};
+
+}  // namespace wheelaudit

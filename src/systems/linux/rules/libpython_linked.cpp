@@ -1,0 +1,44 @@
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void check_libpython(const Subject& subject, const LinuxNeeds& needs, Findings& out) {
+  if (subject.tree.kind != InputKind::wheel) return;
+  for_each_loaded(needs.linux_graph(), [&](const LinuxLoad& load, const LoadedObject& object) {
+    for (const Dependency& dependency : object.dependencies) {
+      const std::string name(base_name(dependency.name));
+      const bool bundled = dependency.object >= 0;
+      if (!is_libpython(name) || (bundled && load.role != Role::extension) ||
+          glob_match_any(subject.settings.exclude, name))
+        continue;
+      Finding finding{
+          .severity = bundled ? Severity::warning : Severity::error,
+          .member = object.file->member,
+          .message = bundled
+                         ? fmt::format("it links a bundled {}, a second copy of the interpreter", name)
+                         : fmt::format("it links {}, which many installations of Python do not have", name),
+          .help = "do not link libpython; with CMake, use Python::Module in place of Python::Python",
+          .details = {{"library", name}}};
+      if (!bundled)
+        quote_loader(finding, name + ": cannot open shared object file: No such file or directory");
+      out.push_back(std::move(finding));
+    }
+  });
+}
+
+}  // namespace
+
+extern const Rule libpython_linked{
+    .id = "libpython-linked",
+    .summary = "a binary links libpython",
+    .severity = "error; warning if the wheel bundles it",
+    .explanation =
+        "An extension gets Python's symbols from the process that imports it. Many interpreters are linked "
+        "statically and have no libpython, so PEP 513 forbids needing one.",
+    .check_needs = on_linux<check_libpython>};
+
+}  // namespace wheelaudit

@@ -1,0 +1,135 @@
+#include <set>
+
+#include "wheelaudit/model/library_name.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// What the winning copy lacks and the losing one has.
+std::string lacking_in(const LinuxLoad& load, int winner, const File& loser) {
+  const Exports* exports = elf_of(loser)->exports.get();
+  if (exports == nullptr) return "";
+  for (const MissingVersion& version : load.missing_versions)
+    if (version.provider == winner && exports->defines_version(version.need->version) == Answer::yes)
+      return version.need->version;
+  for (const MissingSymbol& symbol : load.missing_symbols)
+    if (exports->defines(SymbolRequest(symbol.import->name)) == Answer::yes)
+      return demangle(symbol.import->name);
+  return "";
+}
+
+void check_rivals(const LinuxTrial& trial, const LinuxLoad& load, const LoadedObject& object,
+                  const Dependency& dependency, Findings& out) {
+  const LoadedObject& winner = load.at(dependency.object);
+
+  for (const Candidate& loser : dependency.lost) {
+    const bool same_file = winner.file->path == loser.file->path;
+    if (same_file || winner.file->is_from_inputs() == loser.file->is_from_inputs()) continue;
+    const std::string lacking = lacking_in(load, dependency.object, *loser.file);
+    const std::string used = winner.file->origin == File::Origin::promise
+                                 ? "the system's copy"
+                                 : trial.surroundings.display(winner.path);
+    const std::string unused = trial.surroundings.display(loser.place.path);
+    out.push_back(
+        {.severity = lacking.empty() ? Severity::warning : Severity::error,
+         .member = load.blame(object).member,
+         .message = fmt::format("{} ({}) wins over {} ({}){}", used, name_of(dependency.via), unused,
+                                name_of(loser.place.via), lacking.empty() ? "" : ", and lacks " + lacking),
+         .help = dependency.via == Via::loaded
+                     ? "give the bundled copy a name of its own, as `wheelaudit repair` does"
+                 : winner.file->is_from_inputs()
+                     ? "DT_RPATH comes before the library path; use LD_PRELOAD if the site's copy must win"
+                     : "take that folder off the library path, or link with DT_RPATH in place of DT_RUNPATH",
+         .details = {{"library", std::string(dependency.name)}, {"used", used}, {"unused", unused}},
+         .cause_key = std::string(dependency.name)});
+  }
+}
+
+// A site's file name carries its full version: libcudnn.so.8.6.0.
+void check_site_version(const File& requester, const std::string& name, const File& library, Findings& out) {
+  const SiteLibrary* site = library.origin == File::Origin::machine ? find_site_library(name) : nullptr;
+  const Requirement* requirement = site != nullptr && site->kind == SiteLibrary::Kind::cuda
+                                       ? requirement_for(name, requester.package)
+                                       : nullptr;
+  const size_t suffix = library.name().find(".so.");
+  if (requirement == nullptr || !glob_match(site->projects[0], requirement->project) ||
+      suffix == std::string_view::npos)
+    return;
+  const std::string_view version = library.name().substr(suffix + 4);
+  const size_t parts = split(version, '.').size();
+  for (const std::string& clause : split_any(requirement->specifier, ",")) {
+    if (parts < 2 || (!clause.starts_with(">=") && !clause.starts_with("==") && !clause.starts_with("~=")))
+      continue;
+    Strings wanted = split_any(clause.substr(2), ".*");
+    wanted.resize(std::min(wanted.size(), parts));
+    if (Version::parse(version).empty() || Version::parse(version) >= Version::parse(join(wanted, ".")))
+      continue;
+    out.push_back({.severity = Severity::warning,
+                   .member = requester.member,
+                   .message = fmt::format("the site's {} is version {}, older than the requirement {}",
+                                          library.path, version, requirement->text),
+                   .help = fmt::format("install {}, or load a newer module", requirement->project),
+                   .details = {{"library", name}, {"used", library.path}},
+                   .cause_key = name});
+  }
+}
+
+// Two packages that bundle different files under one SONAME get whichever is imported first.
+void check_import_order(const LinuxTrial& trial, Findings& out) {
+  std::map<std::string_view, const File*> first_seen;
+  for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
+    const File& file = *object.file;
+    const std::string& soname = elf_of(file)->soname;
+    if (load.role != Role::extension || &file == &load.entry() || soname.empty() || has_repair_hash(soname))
+      return;
+    const File& other = *first_seen.try_emplace(soname, &file).first->second;
+    if (other.package == file.package || other.digest == file.digest) return;
+    out.push_back({.severity = Severity::warning,
+                   .member = file.member,
+                   .message = fmt::format(
+                       "{} and {} each bundle a {}, so the order of imports decides which one both use",
+                       project_of(other), project_of(file), soname),
+                   .evidence = {"the other is " + other.member},
+                   .details = {{"library", soname}},
+                   .cause_key = soname});
+  });
+}
+
+void check_shadowing(const LinuxTrial& trial, Findings& out) {
+  std::set<std::pair<const File*, const File*>> seen;
+  for (const LinuxLoad& load : trial.graph.linux_loads) {
+    for (const LoadedObject& object : load.added()) {
+      for (const Dependency& dependency : object.dependencies) {
+        if (dependency.object < 0) continue;
+        const File& library = *load.at(dependency.object).file;
+        if (!dependency.lost.empty()) check_rivals(trial, load, object, dependency, out);
+        if (library.origin == File::Origin::machine && seen.emplace(object.file, &library).second)
+          check_site_version(*object.file, std::string(dependency.name), library, out);
+      }
+    }
+  }
+  for (const Opening& opening : trial.openings)
+    if (opening.found)
+      check_site_version(*opening.file, std::string(base_name(opening.found->place.path)),
+                         *opening.found->file, out);
+  if (trial.tree.kind == InputKind::environment) check_import_order(trial, out);
+}
+
+}  // namespace
+
+extern const Rule library_shadowed{
+    .id = "library-shadowed",
+    .summary = "another copy of a library wins over the one that was meant",
+    .severity = "warning; error if that copy lacks something needed",
+    .explanation =
+        "LD_LIBRARY_PATH comes after DT_RPATH and before DT_RUNPATH, and a library that is already loaded "
+        "beats them all. So a site's copy can displace a wheel's, or the reverse, and in an environment the "
+        "order of imports can decide. A site's CUDA library that is older than the requirement is told too.",
+    .check_platform = on_linux<check_shadowing>};
+
+}  // namespace wheelaudit

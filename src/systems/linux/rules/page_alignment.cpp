@@ -1,0 +1,14 @@
+#include "wheelaudit/systems/linux/rules/refusals.hpp"
+
+namespace wheelaudit {
+
+extern const Rule page_alignment{
+    .id = "page-alignment",
+    .summary = "segments cannot be mapped at a page size that the platform uses",
+    .severity = "error",
+    .explanation =
+        "Many aarch64 and ppc64le kernels use 64K pages. A file that was linked or patched for 4K pages "
+        "loads on the build machine and fails there. Old releases of patchelf are the usual cause.",
+    .check_platform = on_linux<check_refusals<RefusalRule::page_alignment>>};
+
+}  // namespace wheelaudit

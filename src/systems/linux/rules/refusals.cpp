@@ -1,0 +1,55 @@
+#include "wheelaudit/systems/linux/rules/refusals.hpp"
+
+#include "wheelaudit/model/path.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+bool is_error(const LinuxTrial& trial, const LinuxLoad& load, const Refusal& refusal, RefusalRule rule) {
+  using enum RefusalRule;
+  // These depend on the machine, of which a linux_* tag promises nothing. A distribution names no CPU.
+  const Platform::Kind platform = trial.platform.kind;
+  const bool unpromised = (platform == Platform::Kind::bare_tag &&
+                           contains(std::array{executable_stack, page_alignment, isa_level}, rule)) ||
+                          (platform == Platform::Kind::distribution && rule == isa_level);
+  // These hurt only under dlopen, and a library that nothing imports may be linked or preloaded.
+  const bool needs_import = rule == executable_stack || rule == static_tls;
+  return refusal.certain && !unpromised && (!needs_import || load.role == Role::extension);
+}
+
+bool is_told_elsewhere(const File& file, const Refusal& refusal, RefusalRule rule) {
+  if (file.origin == File::Origin::sibling) return rule != RefusalRule::corrupt;
+  // By the archive's rules, or the input's own check of its ELF files.
+  return file.origin == File::Origin::input &&
+         (refusal.cause == Refusal::Cause::damaged || refusal.cause == Refusal::Cause::damaged_in_archive);
+}
+
+}  // namespace
+
+void report_refusals(const LinuxTrial& trial, RefusalRule rule, Findings& out) {
+  std::set<std::pair<const File*, Role>> seen;
+  for (const LinuxLoad& load : trial.graph.linux_loads) {
+    for (const LoadedObject& object : load.added()) {
+      const File& file = *object.file;
+      for (const Refusal& refusal : load.refusals_of(object)) {
+        const RefusalText text = explain_refusal(refusal, file, trial.platform, object.parent < 0);
+        if (text.rule != rule || !seen.emplace(&file, load.role).second ||
+            is_told_elsewhere(file, refusal, rule))
+          continue;
+        Finding finding{
+            .severity = is_error(trial, load, refusal, rule) ? Severity::error : Severity::warning,
+            .member = load.blame(object).member,
+            .message = file.origin == File::Origin::input
+                           ? text.reason
+                           : fmt::format("needs {}, but {}", where_is(file), text.reason),
+            .help = text.help};
+        if (!text.loader_says.empty())
+          quote_loader(finding, fmt::format("{}: {}", base_name(object.path), text.loader_says));
+        out.push_back(std::move(finding));
+      }
+    }
+  }
+}
+
+}  // namespace wheelaudit

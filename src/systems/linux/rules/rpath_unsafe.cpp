@@ -1,0 +1,54 @@
+#include "wheelaudit/elf/facts.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/linux/platform/search_path.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void check_search_paths(const Subject& subject, Findings& out) {
+  for (const File* file : subject.tree.binaries) {
+    const std::string list = file->is_native() ? elf_of(*file)->search_path().value_or("") : "";
+    if (list.empty()) continue;
+    Strings relative;
+    Strings absolute;
+    Strings customary;
+    for (const std::string_view entry : split(list, ':')) {
+      const SearchEntry kind = kind_of_search_entry(entry);
+      if (kind == SearchEntry::from_origin) continue;
+      if (kind == SearchEntry::relative)
+        add_unique(relative, entry.empty() ? "an empty entry" : std::string(entry));
+      else if (!subject.tree.is_on_disk())  // what is installed may well name its own place
+        add_unique(kind == SearchEntry::customary ? customary : absolute, std::string(entry));
+    }
+    const auto add = [&](Severity severity, const Strings& entries, const std::string& headline) {
+      if (entries.empty()) return;
+      out.push_back({.severity = severity,
+                     .member = file->member,
+                     .message = fmt::format("{}: {}", headline, listed(entries)),
+                     .help = "keep only entries that start with $ORIGIN",
+                     .headline = headline,
+                     .evidence = {listed(entries, 3)},
+                     .details = {{"entries", entries}}});
+    };
+    add(Severity::warning, relative,
+        "the search path depends on the working directory, where anyone could plant a library");
+    add(Severity::warning, absolute, "the search path names a folder of the build machine");
+    add(Severity::note, customary, "the search path names a folder under /opt or /usr");
+  }
+}
+
+}  // namespace
+
+extern const Rule rpath_unsafe{
+    .id = "rpath-unsafe",
+    .summary = "a search path is empty, relative to the working directory, or absolute",
+    .severity = "warning; note under /opt or /usr",
+    .explanation =
+        "The loader tries such a folder on every user's machine, and loads whatever it finds there under the "
+        "needed name. It also hides a missing library on the build machine. Absolute entries are accepted in "
+        "files that are already installed.",
+    .check_input = check_search_paths};
+
+}  // namespace wheelaudit

@@ -1,0 +1,63 @@
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+using RuntimeCopies = std::map<std::string, const File*>;  // by SONAME, since one name loads once
+
+void report_copies(std::string_view runtime, const RuntimeCopies& copies, Findings& out) {
+  Strings names;
+  const File* own = nullptr;
+  for (const auto& [soname, file] : copies) {
+    names.push_back(file->origin == File::Origin::promise ? "the system's " + soname : where_is(*file));
+    if (own == nullptr && file->origin == File::Origin::input) own = file;
+  }
+  if (copies.size() < 2) return;
+  out.push_back({.severity = Severity::warning,
+                 .member = own != nullptr ? own->member : "",
+                 .message = fmt::format("{} {} runtimes would share one process: {}", copies.size(), runtime,
+                                        listed(names)),
+                 .help = "link everything against one of them",
+                 .details = {{"runtime", std::string(runtime)}, {"copies", names}}});
+}
+
+void check_runtimes(const LinuxTrial& trial, Findings& out) {
+  static const std::vector<Row> runtimes = read_table("runtimes.tsv");
+  for (const Row& runtime : runtimes) {
+    const Strings patterns = split_any(runtime[1]);
+    std::unordered_map<const File*, bool> is_runtime;
+    RuntimeCopies in_python;
+    const LinuxLoad* previous = nullptr;
+    for (const LinuxLoad& load : trial.graph.linux_loads) {
+      if (load.role == Role::copy || (previous != nullptr && are_alternatives(*previous, load))) continue;
+      previous = &load;
+      RuntimeCopies alone;
+      for (const LoadedObject& object : load.objects) {
+        const File& file = *object.file;
+        const auto [known, added] = is_runtime.try_emplace(&file);
+        if (added) known->second = file.is_native() && glob_match_any(patterns, std::string(file.name()));
+        if (known->second)
+          (load.role == Role::extension ? in_python : alone)
+              .emplace(elf_of(file)->soname.empty() ? file.name() : elf_of(file)->soname, &file);
+      }
+      report_copies(runtime[0], alone, out);
+    }
+    report_copies(runtime[0], in_python, out);
+  }
+}
+
+}  // namespace
+
+extern const Rule runtime_duplicated{
+    .id = "runtime-duplicated",
+    .summary = "two OpenMP, MPI, C++ or CUDA runtimes would share one process",
+    .severity = "warning",
+    .explanation =
+        "Each copy keeps its own threads, locks and state. Two OpenMP runtimes oversubscribe the CPUs or "
+        "abort, and objects that pass between two C++ runtimes can crash.",
+    .check_platform = on_linux<check_runtimes>};
+
+}  // namespace wheelaudit

@@ -1,0 +1,177 @@
+#include <set>
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/systems/linux/rules/undefined_cause.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+struct Explanation {
+  std::string headline;
+  std::string help;
+};
+
+std::string describe_doubt(const UndefinedCause& cause) {
+  using enum UndefinedCause::Doubt;
+  switch (cause.doubt) {
+    case none:
+      break;
+    case unknown_exports:
+      return fmt::format("; they may come from {}, whose exports are unknown", cause.doubt_source);
+    case interpreter_library:
+      return "; they may come from a library of the interpreter";
+    case global_scope:
+      return fmt::format("; {} may load them into the global scope", cause.doubt_source);
+  }
+  return "";
+}
+
+Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) {
+  using enum UndefinedCause::Kind;
+  constexpr auto link_it = "link the library that defines them; -Wl,--no-undefined finds this at build time";
+  constexpr auto ship_it = "ship the library that it was linked against";
+  const std::string release = platform.traits.version.text();
+  const std::string doubt = describe_doubt(cause);
+  switch (cause.kind) {
+    case unexplained:
+      break;
+    case unexplained_until_called:
+      return {"calls functions that nothing defines, and stops when it reaches one", link_it};
+    case no_version_table:
+      return {"needs versioned symbols from a library that has no versions, which aborts glibc before 2.41",
+              ship_it};
+    case not_in_named_library:
+      return {"needs symbols that the library named for them lacks, which glibc before 2.30 refuses",
+              ship_it};
+    case in_other_glibc_library:
+      return {fmt::format("asks {} for symbols that glibc {} has in {}", cause.name, release, cause.home),
+              "build on the oldest system that it should run on: an old version that is pinned on a newer "
+              "glibc names the library that has the symbol there"};
+    case in_unlinked_glibc_library:
+      return {fmt::format("uses symbols that glibc {} has in {}, which it does not link{}", release,
+                          cause.home, doubt),
+              fmt::format("link with -l{}; -Wl,--no-undefined finds this at build time",
+                          before(std::string_view(cause.home).substr(3), "."))};
+    case from_newer_libc:
+      return {fmt::format("uses symbols from {} {}, but {} has {}", name_of(platform.traits.libc),
+                          cause.release.text(), platform.name, release),
+              "build on the oldest system that it should run on, and link with -Wl,--no-undefined"};
+    case hidden_by_glibc:
+      return {fmt::format("uses symbols without a version, which glibc {} and later hide{}",
+                          cause.release.text(), doubt),
+              "link the library that defines them, such as libm, so that the linker records their version"};
+    case in_unlinked_member:
+      return {
+          fmt::format("uses symbols of {}, and loads only if that is in the global scope first", cause.name),
+          fmt::format("link against {}, unless it is the host of this plug-in", base_name(cause.name))};
+    case unbindable_on_musl:
+      return {fmt::format("uses symbols that {} defines only as IFUNC or under a hidden version, which musl "
+                          "does not bind{}",
+                          cause.name, doubt),
+              "build that library against musl"};
+  }
+  if (cause.doubt == UndefinedCause::Doubt::none) return {"uses symbols that nothing defines", link_it};
+  return {"uses symbols that nothing it links defines" + doubt, "link the library that defines them"};
+}
+
+std::string loader_message(const File& file, const MissingSymbol& missing, Libc libc) {
+  const std::string& name = missing.import->name;
+  if (libc == Libc::musl) return fmt::format("Error relocating {}: {}: symbol not found", file.member, name);
+  if (missing.import->need < 0) return fmt::format("{}: undefined symbol: {}", file.member, name);
+  const VersionNeed& need = *elf_of(file)->need_of(*missing.import);
+  if (missing.cause == MissingSymbol::Cause::no_version_table)
+    return "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed";
+  if (missing.cause == MissingSymbol::Cause::undefined)
+    return fmt::format("{}: undefined symbol: {}, version {}", file.member, name, need.version);
+  return fmt::format("{}: symbol {}, version {} not defined in file {} with link time reference", file.member,
+                     name, need.version, need.library);
+}
+
+void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
+  struct Group {
+    std::set<std::string> symbols;
+    std::string loader_says;
+  };
+  const UndefinedCauses causes(trial);
+  std::map<std::pair<std::string, UndefinedCause>, Group> groups;
+  std::set<const Import*> seen;
+  for (const LinuxLoad& load : trial.graph.linux_loads) {
+    for (const MissingSymbol& missing : load.missing_symbols) {
+      const LoadedObject& object = load.at(missing.requester);
+      if (load.role == Role::copy || object.file->origin == File::Origin::sibling ||
+          !seen.insert(missing.import).second)
+        continue;
+      Group& group = groups[{load.blame(object).member, causes.of(load, missing)}];
+      if (group.symbols.empty())
+        group.loader_says = loader_message(*object.file, missing, trial.platform.traits.libc);
+      group.symbols.insert(demangle(missing.import->name));
+    }
+  }
+  for (const auto& [key, group] : groups) {
+    const auto& [member, cause] = key;
+    const bool is_certain =
+        cause.doubt == UndefinedCause::Doubt::none && cause.kind != UndefinedCause::Kind::in_unlinked_member;
+    const auto [headline, help] = explain(cause, trial.platform);
+    const Strings symbols(group.symbols.begin(), group.symbols.end());
+    Finding finding{.severity = is_certain ? Severity::error : Severity::warning,
+                    .member = member,
+                    .message = fmt::format("{}: {}", headline, listed(symbols, 3)),
+                    .help = help,
+                    .headline = headline,
+                    .evidence = {some_symbols(symbols)},
+                    .details = {{"symbols", symbols}}};
+    quote_loader(finding, group.loader_says);
+    out.push_back(std::move(finding));
+  }
+  // A member's findings are listed alphabetically.
+  std::ranges::stable_sort(out, {}, &Finding::headline);
+}
+
+// A musllinux tag covers a whole series, and some symbols came in its course.
+void check_late_musl_symbols(const LinuxTrial& trial, Findings& out) {
+  const LoaderTraits& traits = trial.platform.traits;
+  const Version& release = trial.needs.libc_release;
+  if (trial.platform.kind != Platform::Kind::tag || traits.libc != Libc::musl ||
+      trial.needs.libc != Libc::musl || release <= traits.version || release[1] != traits.version[1])
+    return;
+  for_each_loaded(trial.graph, [&](const LinuxLoad&, const LoadedObject& object) {
+    Strings symbols;
+    for (const Import& import : elf_of(*object.file)->imports)
+      if (!import.weak && libc_release_with(import.name, Libc::musl, *traits.architecture) == release)
+        symbols.push_back(import.name);
+    if (symbols.empty()) return;
+    const std::string headline = fmt::format("uses symbols from musl {}, which earlier {} releases lack",
+                                             release.text(), traits.version.text());
+    out.push_back({.severity = Severity::warning,
+                   .member = object.file->member,
+                   .message = fmt::format("{}: {}", headline, listed(symbols)),
+                   .headline = headline,
+                   .evidence = {listed(symbols)},
+                   .details = {{"symbols", symbols}}});
+  });
+}
+
+void check_undefined_symbols(const LinuxTrial& trial, Findings& out) {
+  if (std::ranges::any_of(trial.graph.linux_loads,
+                          [](const LinuxLoad& load) { return !load.missing_symbols.empty(); }))
+    report_undefined_symbols(trial, out);
+  check_late_musl_symbols(trial, out);
+}
+
+}  // namespace
+
+extern const Rule symbol_undefined{
+    .id = "symbol-undefined",
+    .summary = "nothing that will be loaded defines a needed symbol",
+    .severity = "error; warning if another member, or a library whose exports are unknown, may supply it",
+    .explanation =
+        "Python imports with RTLD_NOW, so every symbol that a relocation uses must be defined by the "
+        "interpreter or by a library in the same load. An unversioned reference to a new libc function fails "
+        "on old systems, though no version need shows it. glibc is several libraries, and a symbol counts "
+        "only in the one that has it in that release: `shm_open` needs librt before 2.34. Python's own "
+        "symbols are looked up only in an environment, whose interpreter can be read.",
+    .check_platform = on_linux<check_undefined_symbols>};
+
+}  // namespace wheelaudit

@@ -1,0 +1,220 @@
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/systems/linux/imports.hpp"
+#include "wheelaudit/systems/linux/platform/distribution.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+struct Gap {
+  const LinuxLoad* load;
+  const MissingVersion* missing;
+
+  const File& requester() const { return *load->at(missing->requester).file; }
+  const File* provider() const { return missing->provider < 0 ? nullptr : load->at(missing->provider).file; }
+  const File& blamed() const { return load->blame(load->at(missing->requester)); }
+  const std::string& version() const { return missing->need->version; }
+  bool is_on_system() const { return provider() != nullptr && !load->at(missing->provider).comes_with_input; }
+};
+
+std::vector<Gap> gaps_of(const LinuxTrial& trial) {
+  std::vector<Gap> gaps;
+  std::set<const VersionNeed*> seen;
+  for (const LinuxLoad& load : trial.graph.linux_loads) {
+    for (const MissingVersion& missing : load.missing_versions) {
+      // A sibling is not judged by this wheel's tag, but on a machine its needs are real.
+      const bool of_sibling = load.at(missing.requester).file->origin == File::Origin::sibling;
+      if ((!of_sibling || trial.against == Trial::Against::target) && seen.insert(missing.need).second)
+        gaps.push_back({&load, &missing});
+    }
+  }
+  std::ranges::stable_sort(gaps, [](const Gap& a, const Gap& b) {
+    const SymbolVersion left(a.version());
+    const SymbolVersion right(b.version());
+    return std::tuple(!left.family.starts_with("GLIBC"), left.family, right.number) <
+           std::tuple(!right.family.starts_with("GLIBC"), right.family, left.number);
+  });
+  return gaps;
+}
+
+// Where pip accepts the tag and a version is lacking.
+Strings distributions_hurt(const LinuxPlatform& platform, const std::vector<Gap>& gaps) {
+  Strings titles;
+  for (const Distribution& distribution : distributions()) {
+    if (distribution.architecture != platform.traits.architecture || !distribution.is_well_known() ||
+        distribution.glibc() < platform.traits.version)
+      continue;
+    if (std::ranges::any_of(gaps, [&](const Gap& gap) {
+          return gap.is_on_system() && distribution.limits.allows(gap.version()) == Answer::no;
+        }))
+      titles.push_back(distribution.title());
+  }
+  std::ranges::stable_partition(titles, [](const std::string& title) { return title.starts_with("RHEL"); });
+  return titles;
+}
+
+// Why a version that the system lacks is needed, which decides what cures it.
+struct VersionOrigin {
+  enum class Kind : std::uint8_t { copy_in_wrong_place, cxx_feature, new_call, build_machine };
+
+  Kind kind = Kind::build_machine;
+  std::string feature;  // that the source code itself asks for
+};
+
+VersionOrigin origin_of(const LinuxPlatform& platform, const Gap& gap, const Strings& symbols) {
+  const SymbolVersion version(gap.version());
+  if (!gap.missing->better_copy.empty() && version.family != "GLIBC")
+    return {VersionOrigin::Kind::copy_in_wrong_place};
+  for (const std::string& symbol : symbols) {
+    for (const char* feature : {"std::filesystem", "std::pmr", "std::to_chars", "std::from_chars"})
+      if (mentions(symbol, feature)) return {VersionOrigin::Kind::cxx_feature, feature};
+    // Headers redirect old calls to these names.
+    const bool redirected = symbol.starts_with('_') || symbol.ends_with("64") || symbol.ends_with("stat") ||
+                            symbol == "fstatat" || symbol.starts_with("mknod");
+    // A weak reference, such as Rust's standard library makes, does without the symbol if the linker lacks
+    // it.
+    const auto is_weak = [&](const Import& import) { return import.weak && import.name == symbol; };
+    if (version.family == "GLIBC" && !redirected &&
+        std::ranges::none_of(elf_of(gap.requester())->imports, is_weak) &&
+        libc_release_with(symbol, Libc::glibc, *platform.traits.architecture) > platform.traits.version)
+      return {VersionOrigin::Kind::new_call, symbol};
+  }
+  return {};
+}
+
+std::string image_for(const LinuxPlatform& platform) {
+  const Version& glibc = platform.traits.version;
+  if (glibc < Version{2, 17}) return fmt::format("a system with glibc {}", glibc.text());
+  return fmt::format("the {} image", glibc < Version{2, 28}   ? "manylinux2014"
+                                     : glibc < Version{2, 34} ? "manylinux_2_28"
+                                                              : "manylinux_2_34");
+}
+
+std::string system_help(const LinuxTrial& trial, const Gap& gap, const VersionOrigin& origin) {
+  const LinuxPlatform& platform = trial.platform;
+  if (origin.kind == VersionOrigin::Kind::copy_in_wrong_place)
+    return fmt::format("{} has {}; put {} first on the library path", gap.missing->better_copy, gap.version(),
+                       parent_of(gap.missing->better_copy));
+  const std::string met = PlatformTag::parse(trial.needs.symbol_tag).policy_name();
+  const std::string retag =
+      trial.against == Trial::Against::own_tag && met != "linux" ? ", or retag as " + met : "";
+  if (origin.kind == VersionOrigin::Kind::cxx_feature)
+    return fmt::format(
+        "the code itself uses {}: build in {}, whose compiler links it statically, or do without it{}",
+        origin.feature, image_for(platform), retag);
+  if (origin.kind == VersionOrigin::Kind::new_call)
+    return fmt::format("the code itself calls {}, which older systems lack: do without it{}", origin.feature,
+                       retag);
+  if (trial.against == Trial::Against::target && SymbolVersion(gap.version()).family != "GLIBC")
+    return fmt::format("put a newer {} on the library path, such as a compiler module's, or build in {}",
+                       gap.missing->need->library, image_for(platform));
+  return fmt::format("the build machine's libc or compiler chose the version: build in {}{}",
+                     image_for(platform), retag);
+}
+
+std::string system_headline(const LinuxTrial& trial) {
+  const std::string& platform = trial.platform.name;
+  const std::string met = PlatformTag::parse(trial.needs.symbol_tag).policy_name();
+  if (trial.against == Trial::Against::target) return "needs newer libraries than those of " + platform;
+  const std::string claim = trial.against == Trial::Against::own_tag ? "tagged" : "judged as";
+  return fmt::format("{} {}, but needs {}", claim, platform,
+                     met == "linux" ? "versions that no policy allows" : met);
+}
+
+Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest) {
+  const VersionNeed& need = *gap.missing->need;
+  const Strings symbols = symbols_behind(gap.requester(), need);
+  Finding finding{.member = gap.blamed().member,
+                  .details = {{"library", need.library}, {"needed", need.version}, {"symbols", symbols}},
+                  .cause_key = need.library + " " + need.version};
+  const File* provider = gap.provider();
+  if (provider == nullptr) {
+    finding.message =
+        fmt::format("needs {} from {}, but no library is loaded under that name", need.version, need.library);
+    finding.help =
+        "rename a library in its version needs as well as in DT_NEEDED, and do not put $ORIGIN in either";
+    quote_loader(finding,
+                 "Inconsistency detected by ld.so: dl-version.c: Assertion `needed != NULL' failed!");
+    return finding;
+  }
+  const bool by_tag = gap.is_on_system() && provider->origin == File::Origin::promise &&
+                      trial.platform.kind == Platform::Kind::tag;
+  const SymbolVersion version(need.version);
+  const std::string highest =
+      version.number.empty() ? "" : elf_of(*provider)->exports->highest(version.family).text();
+  const std::string limit = highest.empty() ? "no such version" : highest;
+  const std::string holder = gap.is_on_system() ? trial.platform.name : where_is(*provider);
+  const std::string through = gap.requester().origin == File::Origin::input
+                                  ? ""
+                                  : fmt::format(" (through {})", where_is(gap.requester()));
+  finding.message = fmt::format("needs {} from {}{}, but {} {} {}", need.version, need.library, through,
+                                holder, by_tag ? "allows" : "has", limit);
+
+  finding.evidence = {fmt::format("{}\t{} {}\t{}{}", need.version, by_tag ? "allowed" : "has",
+                                  highest.empty() ? "none" : highest, some_symbols(symbols), through)};
+  finding.details["allowed"] = highest;
+  quote_loader(finding,
+               fmt::format("{}: version `{}' not found (required by {})",
+                           provider->origin == File::Origin::promise ? need.library : provider->member,
+                           need.version, gap.requester().member));
+  if (!gap.is_on_system()) {
+    finding.headline = "needs a version that is not in " + holder;
+    finding.help = fmt::format("ship the {} that it was linked against", need.library);
+    return finding;
+  }
+  const VersionOrigin origin = origin_of(trial.platform, gap, symbols);
+  finding.headline = system_headline(trial);
+  finding.help = system_help(trial, gap, origin);
+  finding.details["meets"] = trial.needs.symbol_tag;
+  // Text tells only the highest of a family, unless the code asks for a lower one.
+  if (!is_highest && origin.kind != VersionOrigin::Kind::cxx_feature)
+    finding.details[Finding::implied] = true;
+  return finding;
+}
+
+void check_symbol_versions(const LinuxTrial& trial, Findings& out) {
+  const std::vector<Gap> gaps = gaps_of(trial);
+  if (gaps.empty()) return;
+  const bool by_tag = trial.platform.kind == Platform::Kind::tag;
+  const Strings hurt = by_tag ? distributions_hurt(trial.platform, gaps) : Strings();
+  std::map<std::pair<std::string, std::string>, std::string> highest_told;
+  const auto worst = std::ranges::find_if(gaps, &Gap::is_on_system);
+  for (const Gap& gap : gaps) {
+    // Gaps come highest first.
+    const auto highest =
+        highest_told.try_emplace({gap.blamed().member, SymbolVersion(gap.version()).family}, gap.version())
+            .first;
+    Finding& finding = out.emplace_back(describe_gap(trial, gap, highest->second == gap.version()));
+    if (!by_tag || !gap.is_on_system()) continue;
+    finding.details["distributions"] = hurt;
+    const char* failure = worst->load->role == Role::extension ? "the import fails"
+                          : worst->load->role == Role::program ? "it fails to start"
+                                                               : "loading fails";
+    finding.consequence = fmt::format(
+        "{} it on {}, where {} with: version `{}' not found",
+        trial.against == Trial::Against::own_tag ? "pip will install" : "under that tag, pip would install",
+        hurt.empty() ? "older systems that the tag covers" : listed(hurt, 6), failure, worst->version());
+  }
+}
+
+}  // namespace
+
+extern const Rule symbol_version{
+    .id = "symbol-version",
+    .summary = "a binary needs a version that the tag, the target or a bundled library lacks",
+    .severity = "error",
+    .explanation =
+        "The linker records the newest version of each symbol that the build machine offers, such as "
+        "GLIBC_2.29 for `exp`, and the loader refuses a library that lacks it. Building in an older image "
+        "cures that. It does not cure a call to something new, such as `getrandom`; the help says which it "
+        "is.",
+    .label = [](const Finding& finding) { return finding.detail("needed"); },
+    .check_platform = on_linux<check_symbol_versions>};
+
+}  // namespace wheelaudit

@@ -1,0 +1,35 @@
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void check_tag_age(const Subject& subject, const LinuxNeeds& needs, Findings& out) {
+  const Package* wheel = subject.tree.wheel();
+  const PlatformTag lowest = PlatformTag::parse(needs.lowest_tag);
+  if (wheel == nullptr || lowest.libc == Libc::none) return;
+  std::optional<PlatformTag> claimed;
+  for (const PlatformTag& tag : wheel->name.platform_tags())
+    if (tag.libc == lowest.libc && tag.architecture == lowest.architecture &&
+        (!claimed || tag.libc_version < claimed->libc_version))
+      claimed = tag;
+  if (!claimed || claimed->libc_version <= lowest.libc_version) return;
+  out.push_back(
+      {.severity = Severity::note,
+       .message = fmt::format("tagged {}, but it meets {}", claimed->policy_name(), lowest.policy_name()),
+       .help = "`wheelaudit retag` would let older systems install it",
+       .details = {{"meets", lowest.text}}});
+}
+
+}  // namespace
+
+extern const Rule tag_too_new{
+    .id = "tag-too-new",
+    .summary = "the wheel meets an older tag than it claims",
+    .severity = "note",
+    .explanation =
+        "Nothing is broken, but pip will not install the wheel on older systems where it would load.",
+    .check_needs = on_linux<check_tag_age>};
+
+}  // namespace wheelaudit

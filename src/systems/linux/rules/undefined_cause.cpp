@@ -1,0 +1,101 @@
+#include "wheelaudit/systems/linux/rules/undefined_cause.hpp"
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/guesses.hpp"
+#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+UndefinedCause by_musl_rules(const LinuxLoad& load, const std::string& name) {
+  for (const LoadedObject& object : load.added())
+    if (object.comes_with_input && exports_symbol(*object.file, SymbolRequest(name)))
+      return {UndefinedCause::Kind::unbindable_on_musl, object.file->member};
+  return {};
+}
+
+}  // namespace
+
+UndefinedCauses::UndefinedCauses(const LinuxTrial& trial) : trial_(trial), traits_(trial.platform.traits) {
+  for (const LinuxLoad& load : trial.graph.linux_loads) {
+    for (const MissingLibrary& library : load.missing_libraries)
+      if (library.stand_in == nullptr) unknown_library_.emplace(load.entry().package, library.name);
+    for (const LoadedObject& object : load.added())
+      if (object.file->is_native() && elf_of(*object.file)->exports &&
+          elf_of(*object.file)->exports->defines(SymbolRequest("")) == Answer::unknown)
+        unknown_library_.emplace(load.entry().package, object.file->name());
+  }
+}
+
+UndefinedCause UndefinedCauses::of(const LinuxLoad& load, const MissingSymbol& missing) const {
+  using enum UndefinedCause::Kind;
+  const File& file = *load.at(missing.requester).file;
+  const Import& import = *missing.import;
+  if (missing.cause == MissingSymbol::Cause::no_version_table) return {no_version_table};
+  if (auto cause = wrong_glibc_library(file, import)) return *cause;
+  if (missing.cause == MissingSymbol::Cause::not_in_named_library) return {not_in_named_library};
+  if (const File* definer = member_defining(import.name, file)) return {in_unlinked_member, definer->member};
+  if (const Version release = libc_release_with(import.name, traits_.libc, *traits_.architecture);
+      import.need < 0 && release > traits_.version)
+    return {.kind = from_newer_libc, .release = release};
+  UndefinedCause cause =
+      traits_.libc == Libc::glibc ? by_glibc_history(load, import) : by_musl_rules(load, import.name);
+  add_doubt(load, missing, cause);
+  if (cause.kind == unexplained && cause.doubt == UndefinedCause::Doubt::none && missing.lazy)
+    return {unexplained_until_called};
+  return cause;
+}
+
+std::optional<UndefinedCause> UndefinedCauses::wrong_glibc_library(const File& file,
+                                                                   const Import& import) const {
+  if (import.need < 0 || traits_.libc != Libc::glibc) return std::nullopt;
+  const VersionNeed& need = *elf_of(file)->need_of(import);
+  const std::string home =
+      GlibcSymbol(import.name, need.version, *traits_.architecture).library_in(traits_.version);
+  if (!is_glibc_library(need.library) || home.empty() || home == need.library) return std::nullopt;
+  return UndefinedCause{UndefinedCause::Kind::in_other_glibc_library, need.library, home};
+}
+
+UndefinedCause UndefinedCauses::by_glibc_history(const LinuxLoad& load, const Import& import) const {
+  if (import.need >= 0) return {};
+  const GlibcSymbol symbol(import.name, "", *traits_.architecture);
+  if (const Version hidden = symbol.withdrawn_in();
+      !hidden.empty() && (hidden <= traits_.version || trial_.platform.kind == Platform::Kind::tag))
+    return {.kind = UndefinedCause::Kind::hidden_by_glibc, .release = hidden};
+  const std::string home = symbol.library_in(traits_.version);
+  const auto is_home = [&](const LoadedObject& object) { return base_name(object.path) == home; };
+  if (home.empty() || std::ranges::any_of(load.objects, is_home)) return {};
+  return {.kind = UndefinedCause::Kind::in_unlinked_glibc_library, .home = home};
+}
+
+void UndefinedCauses::add_doubt(const LinuxLoad& load, const MissingSymbol& missing,
+                                UndefinedCause& cause) const {
+  using enum UndefinedCause::Doubt;
+  const Package* package = load.entry().package;
+  if (const auto unknown = unknown_library_.find(package);
+      unknown != unknown_library_.end() && trial_.tree.kind != InputKind::elf) {
+    cause.doubt = unknown_exports;
+    cause.doubt_source = unknown->second;
+  } else if (missing.doubtful) {
+    cause.doubt = interpreter_library;
+  } else if (const File* script = script_loading_globally(trial_.tree, package);
+             script != nullptr && load.role != Role::program) {
+    cause.doubt = global_scope;
+    cause.doubt_source = script->member;
+  }
+}
+
+const File* UndefinedCauses::member_defining(const std::string& name, const File& user) const {
+  std::vector<const Tree*> trees = trial_.surroundings.siblings();
+  trees.insert(trees.begin(), &trial_.tree);
+  const SymbolRequest request(name, "", traits_.libc);
+  for (const Tree* tree : trees)
+    for (const File* file : tree->binaries)
+      if (file != &user && file->is_native() && elf_of(*file)->architecture == traits_.architecture &&
+          !contains(elf_of(user)->needed, file->name()) && exports_symbol(*file, request))
+        return file;
+  return nullptr;
+}
+
+}  // namespace wheelaudit

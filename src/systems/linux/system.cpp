@@ -1,0 +1,99 @@
+#include "wheelaudit/systems/linux/system.hpp"
+
+#include "wheelaudit/systems/linux/loader/opened.hpp"
+#include "wheelaudit/systems/linux/loader/resolve.hpp"
+#include "wheelaudit/systems/linux/needs.hpp"
+#include "wheelaudit/systems/linux/platform/distribution.hpp"
+#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+#include "wheelaudit/systems/linux/platform/opened_by_name.hpp"
+#include "wheelaudit/systems/linux/rules/shared_rules.hpp"
+#include "wheelaudit/systems/linux/tags.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+const Policy& newest_policy() {
+  static const Policy newest = Policy::tables(Libc::glibc, "x86_64").back();
+  return newest;
+}
+
+class Linux final : public System {
+ public:
+  bool audits(const PlatformTag& tag) const override { return has_linux_policy(tag); }
+
+  std::vector<PlatformTag> tags_to_judge(const WheelName& wheel) const override {
+    return strictest_tags(wheel);
+  }
+
+  std::unique_ptr<Platform> platform_of(const PlatformTag& tag, const Needs& needs,
+                                        const PlatformOptions& options) const override {
+    const std::optional<Policy> policy = Policy::of(tag);
+    const Libc libc = dynamic_cast<const LinuxNeeds&>(needs).libc;
+    if (!policy)
+      return make_any_linux_platform(libc == Libc::none ? Libc::glibc : libc,
+                                     *find_architecture(tag.architecture));
+    auto platform = make_table_platform(Platform::Kind::tag, tag.policy_name(), *policy, &options.disk,
+                                        options.library_path);
+    platform->assume_python(options.python);
+    return platform;
+  }
+
+  std::unique_ptr<const Needs> find_needs(const Surroundings& surroundings,
+                                          const Strings& exclude) const override {
+    return find_linux_needs(surroundings, exclude);
+  }
+
+  std::unique_ptr<const LoadGraph> load(const Surroundings& surroundings, const Platform& platform,
+                                        const NativeEntryPoints& entry_points) const override {
+    return resolve(surroundings, dynamic_cast<const LinuxPlatform&>(platform), entry_points);
+  }
+
+  std::vector<Opening> find_openings(const Surroundings& surroundings, const Platform& platform,
+                                     const LoadGraph& graph) const override {
+    return resolve_openings(surroundings, dynamic_cast<const LinuxPlatform&>(platform),
+                            dynamic_cast<const LinuxLoadGraph&>(graph));
+  }
+
+  const SystemRules& rules() const override { return linux_rules(); }
+
+  std::vector<OpenedLibrary> opened_by(const File& file, const Tree& tree) const override {
+    return libraries_opened_by(file, tree);
+  }
+
+  bool promises(std::string_view library) const override {
+    return newest_policy().library(library) != nullptr || is_loader_name(library, Libc::musl);
+  }
+
+  bool is_on_every_machine(std::string_view library) const override {
+    const PromisedLibrary* promised = newest_policy().library(library);
+    return (promised != nullptr && promised->is_libc) || is_loader_name(library, Libc::musl);
+  }
+
+  int cpu_level_implied_by(std::string_view member) const override { return level_of_folder(member); }
+
+  Strings distributions_served(const Strings& platform_tags, const Strings& versions) const override {
+    Strings served;
+    for (const Distribution& distribution : distributions()) {
+      const auto lacks = [&](const std::string& version) {
+        return distribution.limits.allows(version) == Answer::no;
+      };
+      if (std::ranges::any_of(versions, lacks)) continue;
+      const Strings supported =
+          make_table_platform(Platform::Kind::distribution, distribution.name, distribution.as_policy())
+              ->supported_tags();
+      const auto installs = [&](const std::string& tag) { return tag == "any" || contains(supported, tag); };
+      if (std::ranges::any_of(platform_tags, installs)) add_unique(served, distribution.name);
+    }
+    return served;
+  }
+};
+
+}  // namespace
+
+const System& linux_system() {
+  static const Linux system;
+  return system;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,133 @@
+#include "wheelaudit/systems/linux/target.hpp"
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/systems/linux/platform/distribution.hpp"
+#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+#include "wheelaudit/systems/linux/platform/profile.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// A machine is not a policy: it must have the libc and every version that the policy allows.
+bool serves_policy(const LinuxPlatform& platform, const Policy& policy) {
+  if (platform.traits.libc != policy.tag.libc || platform.traits.version < policy.tag.libc_version)
+    return false;
+  const std::array<std::pair<std::string_view, const char*>, 5> holders{{{"GLIBCXX", "libstdc++.so.6"},
+                                                                         {"CXXABI", "libstdc++.so.6"},
+                                                                         {"GCC", "libgcc_s.so.1"},
+                                                                         {"LIBATOMIC", "libatomic.so.1"},
+                                                                         {"ZLIB", "libz.so.1"}}};
+  for (const auto& [family, library] : holders) {
+    for (const Place& place : platform.default_places(library)) {
+      const File* file = platform.open(place.path).file;
+      if (file == nullptr || elf_of(*file) == nullptr ||
+          elf_of(*file)->architecture != platform.traits.architecture)
+        continue;
+      const Version has = elf_of(*file)->exports->highest(family);
+      if (!has.empty() && has < policy.limits.highest_in(family)) return false;
+      break;
+    }
+  }
+  return true;
+}
+
+void adjust_to_distribution(LoaderTraits& traits, std::string_view name) {
+  const bool like_debian = name.starts_with("debian") || name.starts_with("ubuntu");
+  // Enterprise Linux 8 has backported these changes of glibc 2.30 and 2.33.
+  if (traits.version == Version{2, 28} && !like_debian) {
+    traits.refuses_pie = traits.checks_isa_level = true;
+    traits.stops_at_version_file = false;
+  }
+  if (like_debian)
+    traits.lib_token = fmt::format("lib/{}", traits.architecture->triplet);
+  else if (!name.starts_with("photon") && traits.architecture->name != "riscv64")
+    traits.lib_token = traits.architecture->is_64_bit ? "lib64" : "lib";
+  traits.subfolders = legacy_subfolders(traits);
+}
+
+}  // namespace
+
+LinuxTarget::LinuxTarget(const std::string& text, TargetOptions options)
+    : name_(text), options_(std::move(options)) {
+  const bool named = !canonical_distribution(before(text, "/")).empty() &&
+                     type_of(text) != FileType::regular &&
+                     (!mentions(text, "/") || type_of(text) == FileType::absent);
+  if (named || (text != "host" && type_of(text) == FileType::absent)) {
+    find_distribution_named(text);
+    return;
+  }
+  std::unique_ptr<Machine> machine;
+  if (text == "host" || type_of(text) == FileType::folder) {
+    machine = inspect_machine({.root = text == "host" ? "/" : text,
+                               .library_path = options_.library_path,
+                               .find_python = options_.find_python});
+    machine->name = text;
+  } else {
+    machine = parse_profile(read_file(text, limits::profile_file), text);
+    if (options_.library_path) machine->library_path = *options_.library_path;
+  }
+  machine->assume_python(options_.python);
+  name_ = machine->name;
+  machine_ = std::move(machine);
+}
+
+void LinuxTarget::find_distribution_named(const std::string& text) {
+  const std::string_view name = before(text, "/");
+  distribution_ = canonical_distribution(name);
+  if (distribution_.empty()) {
+    if (!file_extension(text).empty() || text.starts_with('/') || text.starts_with('.'))
+      throw Failure(text + ": no such profile");
+    Strings names = distribution_names();
+    names.emplace_back("host");
+    const std::string hint = did_you_mean(name, names);
+    throw Failure(
+        fmt::format("unknown target '{}'{}", text, hint.empty() ? "; see `wheelaudit list targets`" : hint));
+  }
+  if (name == text) return;
+  architecture_ = find_architecture(text.substr(name.size() + 1));
+  if (find_distribution(distribution_, architecture_) != nullptr) return;
+  Strings known;
+  for (const Distribution& distribution : distributions())
+    if (distribution.name == distribution_) known.emplace_back(distribution.architecture->name);
+  throw Failure(fmt::format("unknown target '{}': {} is known for {}", text, name, listed(known, 9)));
+}
+
+std::shared_ptr<const LinuxPlatform> LinuxTarget::platform(const Architecture* architecture,
+                                                           const FileSource& disk) const {
+  if (machine_) return machine_;
+  const Distribution* distribution =
+      find_distribution(distribution_, architecture_ != nullptr ? architecture_ : architecture);
+  // If it has no build for the wheel's CPU, any other shows that the wheel will not install.
+  if (distribution == nullptr) distribution = find_distribution(distribution_, find_architecture("x86_64"));
+  if (distribution == nullptr)
+    distribution = &*std::ranges::find(distributions(), distribution_, &Distribution::name);
+  auto platform = make_table_platform(Platform::Kind::distribution, name_, distribution->as_policy(), &disk,
+                                      options_.library_path.value_or(Strings()));
+  platform->distribution = distribution_;
+  adjust_to_distribution(platform->traits, distribution_);
+  platform->assume_python(options_.python);
+  return platform;
+}
+
+std::shared_ptr<const Platform> LinuxTarget::platform_for(const Needs& needs, const FileSource& disk) const {
+  return platform(needs.tags.empty() ? nullptr : find_architecture(needs.tags[0].architecture), disk);
+}
+
+std::optional<Policy> newest_common_policy(
+    const std::vector<std::shared_ptr<const LinuxPlatform>>& platforms) {
+  const LoaderTraits& first = platforms.front()->traits;
+  std::optional<Policy> newest;
+  for (const Policy& policy : Policy::tables(first.libc, first.architecture->name)) {
+    const auto accepts = [&](const auto& platform) {
+      return platform->traits.architecture == first.architecture && serves_policy(*platform, policy);
+    };
+    if (std::ranges::all_of(platforms, accepts)) newest = policy;
+  }
+  return newest;
+}
+
+}  // namespace wheelaudit
