@@ -222,6 +222,16 @@ def test_filters(site, option, present, calls, errors):
     assert (check(pack(site)).errors, dlopen(module).loads) == (errors, not errors)
 
 
+def test_a_dynamic_section_that_is_decoded_in_several_runs(site):
+    filler = program(site / "demo/libfiller.so", "", "-shared")
+    copies = [shutil.copy(filler, site / f"demo/libfiller{number}.so") for number in range(140)]
+    names = [f"-l:{copy.name}" for copy in copies]
+    module = extension(site, f"-L{site}/demo", *names, rpath("$ORIGIN"))
+    assert (check(pack(site)).errors, dlopen(module).loads) == (set(), True)
+    copies[-1].unlink()
+    assert (check(pack(site)).errors, dlopen(module).loads) == ({"library-missing"}, False)
+
+
 def test_an_abi_note_is_compared_with_a_systems_kernel(site):
     module = extension(site, library(site / "demo/libcore.so", abi_note(0, 3, 17, 0)), rpath("$ORIGIN"))
     loads = [dlopen(module, env={"LD_ASSUME_KERNEL": kernel}).loads for kernel in ["3.10.0", "4.18.0"]]

@@ -76,8 +76,8 @@ std::shared_ptr<const Binary> make_elf_binary(ElfFacts facts, std::string fault)
 }
 
 bool exports_symbol(const File& file, const SymbolRequest& request) {
-  const ElfFacts* elf = elf_of(file);
-  return elf != nullptr && elf->is_native() && elf->exports && elf->exports->defines(request) == Answer::yes;
+  return is_native_elf(file) && elf_of(file)->exports &&
+         elf_of(file)->exports->defines(request) == Answer::yes;
 }
 
 }  // namespace wheelaudit

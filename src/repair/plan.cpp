@@ -47,7 +47,7 @@ class Planner {
   RepairPlan run() {
     for (const LinuxLoad& load : graph_->linux_loads)
       for (const LoadedObject& object : load.added())
-        if (object.file->origin == File::Origin::input && object.file->is_native()) connect(load, object);
+        if (object.file->origin == File::Origin::input && is_native_elf(*object.file)) connect(load, object);
     drop_unsafe_search_paths();
     return std::move(plan_);
   }
@@ -92,7 +92,7 @@ class Planner {
   bool bundle_in_place_of(const File& own, const File& requester, const std::string& name) {
     if (own.origin != File::Origin::input) return false;
     const bool python_loads_it =
-        own.is_native() && elf_of(own)->soname == name && script_opening(tree_, own) != nullptr;
+        is_native_elf(own) && elf_of(own)->soname == name && script_opening(tree_, own) != nullptr;
     if (python_loads_it) return false;
     const File* library = to_bundle(requester, name);
     if (library == nullptr) return false;
@@ -131,7 +131,7 @@ class Planner {
   // A file that is patched for another reason has lost them already.
   void drop_unsafe_search_paths() {
     for (const File* file : tree_.binaries) {
-      if (!file->is_native() || !elf_of(*file)->search_path() || needs_its_search_path_.contains(file))
+      if (!is_native_elf(*file) || !elf_of(*file)->search_path() || needs_its_search_path_.contains(file))
         continue;
       const auto patched = plan_.patches.find(member_of(*file));
       if (patched != plan_.patches.end() && patched->second.search_path) continue;
@@ -239,7 +239,7 @@ class Planner {
   // The loader stops at the first file of the name, whatever it is.
   void require_usable(const File& library) const {
     const LoaderTraits& traits = platform_->traits;
-    if (!library.is_native() || !suits_architecture(*elf_of(library), *traits.architecture))
+    if (!is_native_elf(library) || !suits_architecture(*elf_of(library), *traits.architecture))
       throw Failure(fmt::format("cannot repair: the search finds {}, which is no sound {} library",
                                 library.member, traits.architecture->name));
     if (const Libc libc = elf_of(library)->libc(); libc != Libc::none && libc != traits.libc)

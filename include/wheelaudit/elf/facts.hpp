@@ -170,6 +170,10 @@ inline const ElfFacts* elf_of(const File& file) {
   return file.binary && file.binary->fault.empty() ? partial_elf_of(*file.binary) : nullptr;
 }
 
+inline bool is_native_elf(const File& file) {
+  const ElfFacts* elf = elf_of(file);
+  return elf != nullptr && elf->is_native();
+}
 std::shared_ptr<const Binary> make_elf_binary(ElfFacts facts, std::string fault = "");
 
 // True only if the file is native and is known to define it.

@@ -27,10 +27,10 @@ void choose_cpu_and_libc(const Tree& tree, LinuxNeeds& needs) {
     return tag.is_linux() || tag.system == PlatformTag::System::any;
   };
   if (!tags.empty() && std::ranges::none_of(tags, is_unix)) return;
-  constexpr size_t named_by_tag = 1U << 30;
+  constexpr size_t named_by_tag = 1U << 30;  // outweighs any count of files
   std::map<const Architecture*, size_t> by_architecture;
   for (const File* file : tree.binaries)
-    if (file->is_native()) ++by_architecture[elf_of(*file)->architecture];
+    if (is_native_elf(*file)) ++by_architecture[elf_of(*file)->architecture];
   if (by_architecture.empty()) return;
   for (const PlatformTag& tag : tags)
     if (const auto found = by_architecture.find(find_architecture(tag.architecture));
@@ -40,7 +40,7 @@ void choose_cpu_and_libc(const Tree& tree, LinuxNeeds& needs) {
 
   std::map<Libc, size_t> by_libc;
   for (const File* file : tree.binaries)
-    if (file->is_native() && elf_of(*file)->architecture == needs.architecture &&
+    if (is_native_elf(*file) && elf_of(*file)->architecture == needs.architecture &&
         elf_of(*file)->libc() != Libc::none)
       ++by_libc[elf_of(*file)->libc()];
   const bool neutral = by_libc.empty();
@@ -59,7 +59,7 @@ std::vector<PlatformTag> tags_standing_for(const Tree& tree, const LinuxNeeds& n
   if (tree.wheel() == nullptr && needs.architecture != nullptr)
     tags.push_back(PlatformTag::of(Libc::none, {}, needs.architecture->name));
   const bool names_libc = std::ranges::any_of(tree.binaries, [](const File* file) {
-    return file->is_native() && elf_of(*file)->libc() != Libc::none;
+    return is_native_elf(*file) && elf_of(*file)->libc() != Libc::none;
   });
   for (PlatformTag& tag : tags)
     if (tag.libc == Libc::none && names_libc) tag.libc = needs.libc;
@@ -115,7 +115,7 @@ void collect_system_needs(LinuxNeeds& needs) {
   std::set<const File*> seen_files;
   for (const LinuxLoad& load : needs.linux_graph().linux_loads) {
     for (const LoadedObject& object : load.added()) {
-      if (object.file->origin != File::Origin::input || !object.file->is_native()) continue;
+      if (object.file->origin != File::Origin::input || !is_native_elf(*object.file)) continue;
       if (seen_files.insert(object.file).second) add_libc_symbols(load, *elf_of(*object.file), needs);
       for (const VersionNeed& need : elf_of(*object.file)->version_needs) {
         const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);
@@ -149,7 +149,7 @@ bool meets_everything(const LinuxNeeds& needs, const Policy& policy) {
   std::set<const File*> seen;
   for (const LinuxLoad& load : needs.linux_graph().linux_loads) {
     for (const LoadedObject& object : load.added()) {
-      if (!seen.insert(object.file).second || !object.file->is_native()) continue;
+      if (!seen.insert(object.file).second || !is_native_elf(*object.file)) continue;
       if (object.file->origin == File::Origin::promise && policy.library(object.file->name()) == nullptr)
         return false;
       if (object.file->origin != File::Origin::input) continue;

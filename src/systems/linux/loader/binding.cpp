@@ -148,7 +148,7 @@ void Binder::look_up(LinuxLoad& load, int requester, const Import& import,
 void Binder::bind(LinuxLoad& load, const LoadedNames& names, bool python_is_exact) {
   for (auto index = static_cast<int>(load.first); std::cmp_less(index, load.objects.size()); ++index) {
     const LoadedObject& object = load.at(index);
-    if (!object.file->is_native()) continue;
+    if (!is_native_elf(*object.file)) continue;
     const std::vector<int> providers =
         platform_.traits.libc == Libc::glibc ? check_versions(load, index, names) : std::vector<int>();
     if (elf_of(*object.file)->uses_own_static_tls && elf_of(*object.file)->tls_size > 0)

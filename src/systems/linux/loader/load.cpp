@@ -29,7 +29,7 @@ void for_each_loaded(const LinuxLoadGraph& graph,
     for (const LinuxLoad& load : graph.linux_loads) {
       if ((load.role == Role::extension) != imports) continue;
       for (const LoadedObject& object : load.added())
-        if (object.file->origin == File::Origin::input && object.file->is_native() &&
+        if (object.file->origin == File::Origin::input && is_native_elf(*object.file) &&
             seen.insert(object.file).second)
           visit(load, object);
     }

@@ -10,7 +10,7 @@ namespace {
 std::optional<Candidate> find_opened(const Surroundings& surroundings, const LinuxPlatform& platform,
                                      const LinuxLoad& load, int caller, const std::string& name) {
   for (const LoadedObject& object : load.objects)
-    if (object.file->is_native() && elf_of(*object.file)->soname == name)
+    if (is_native_elf(*object.file) && elf_of(*object.file)->soname == name)
       return Candidate{object.file, {object.path, Via::loaded}};
   const SearchResult found = search_library(surroundings, platform, load, caller, name, false);
   if (!found.candidates.empty()) return found.candidates.front();

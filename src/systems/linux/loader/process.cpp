@@ -143,7 +143,7 @@ Dependency Process::give_up(MissingLibrary missing, const std::string& name, Use
 
 void Process::add_rivals(Dependency& dependency, const SearchResult& found) const {
   for (const Candidate& candidate : found.candidates)
-    if (candidate.file != load.at(dependency.object).file && candidate.file->is_native())
+    if (candidate.file != load.at(dependency.object).file && is_native_elf(*candidate.file))
       dependency.lost.push_back(candidate);
 }
 

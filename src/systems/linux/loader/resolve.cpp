@@ -13,7 +13,7 @@ namespace {
 Process start_python(const Surroundings& surroundings, const LinuxPlatform& platform) {
   const Tree& tree = surroundings.tree();
   const auto usable = [&](const File* file) {
-    return file != nullptr && file->is_native() &&
+    return file != nullptr && is_native_elf(*file) &&
            elf_of(*file)->architecture == platform.traits.architecture &&
            elf_of(*file)->libc() == platform.traits.libc && !elf_of(*file)->interpreter.empty();
   };

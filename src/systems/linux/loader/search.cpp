@@ -235,7 +235,7 @@ std::string find_copy_with_version(const LinuxPlatform& platform, const std::str
   for (const Place& place : platform.default_places(library)) paths.push_back(place.path);
   for (const std::string& path : paths) {
     const File* file = platform.open(path).file;
-    if (file != nullptr && file->is_native() && mismatch_of(*file, platform.traits) == Mismatch::none &&
+    if (file != nullptr && is_native_elf(*file) && mismatch_of(*file, platform.traits) == Mismatch::none &&
         contains(elf_of(*file)->version_definitions, version))
       return path;
   }

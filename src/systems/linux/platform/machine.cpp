@@ -18,7 +18,7 @@ const File* find_loader(const FileSystem& files, std::string& path) {
   // Several may be installed. The one that the system's own programs name is the system's.
   Strings paths;
   for (const char* program : {"/usr/bin/env", "/bin/sh"})
-    if (const File* file = files.open(program).file; file != nullptr && file->is_native())
+    if (const File* file = files.open(program).file; file != nullptr && is_native_elf(*file))
       paths.push_back(elf_of(*file)->interpreter);
   for (const Libc libc : {Libc::glibc, Libc::musl}) {
     for (const Architecture& architecture : architectures()) {
@@ -29,7 +29,7 @@ const File* find_loader(const FileSystem& files, std::string& path) {
     }
   }
   for (const std::string& each : paths) {
-    if (const File* file = files.open(each).file; file != nullptr && file->is_native()) {
+    if (const File* file = files.open(each).file; file != nullptr && is_native_elf(*file)) {
       path = each;
       return file;
     }
@@ -70,7 +70,7 @@ Version glibc_version(const FileSystem& files, const Strings& folders, const Arc
   constexpr std::string_view banner = "release version ";
   for (const std::string& folder : folders) {
     const File* libc = files.open(folder + "/libc.so.6").file;
-    if (libc == nullptr || !libc->is_native() || elf_of(*libc)->architecture != architecture) continue;
+    if (libc == nullptr || !is_native_elf(*libc) || elf_of(*libc)->architecture != architecture) continue;
     const std::string content = files.read(libc->path);
     const size_t at = content.find(banner);
     const Strings parts =

@@ -56,7 +56,7 @@ void add_cuda_libraries(const File& file, const Tree& tree, std::vector<OpenedLi
 
 std::vector<OpenedLibrary> libraries_opened_by(const File& file, const Tree& tree) {
   std::vector<OpenedLibrary> opened;
-  if (!file.is_native() || std::ranges::count(elf_of(file)->imports, "dlopen", &Import::name) == 0)
+  if (!is_native_elf(file) || std::ranges::count(elf_of(file)->imports, "dlopen", &Import::name) == 0)
     return opened;
   add_cuda_libraries(file, tree, opened);
   const size_t from_table = opened.size();

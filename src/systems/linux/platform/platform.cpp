@@ -14,7 +14,7 @@ bool suits_architecture(const ElfFacts& elf, const Architecture& architecture) {
 }
 
 const Slice* LinuxPlatform::slice_of(const File& file) const {
-  if (!file.is_native()) return nullptr;
+  if (!is_native_elf(file)) return nullptr;
   const ElfFacts* elf = elf_of(file);
   const bool suits = elf != nullptr && suits_architecture(*elf, *traits.architecture) &&
                      (elf->libc() == Libc::none || elf->libc() == traits.libc);

@@ -133,7 +133,7 @@ class Capture {
  private:
   Strings search_folders(const File& file) const {
     Strings folders;
-    if (!file.is_native()) return folders;
+    if (!is_native_elf(file)) return folders;
     for (const std::string& entry : split_any(elf_of(file)->search_path().value_or(""), ":")) {
       const std::string folder = expand_tokens(entry, parent_of(file.path), machine_.traits).value_or("");
       if (folder.starts_with('/')) folders.push_back(folder);
@@ -156,7 +156,7 @@ class Capture {
     if (elf.search_path()) library[elf.runpath ? "runpath" : "rpath"] = *elf.search_path();
     if (!elf.version_needs.empty()) library["needs"] = highest_needs(elf);
     if (!elf.version_definitions.empty()) library["defines"] = front_code(elf.version_definitions);
-    if (file.is_native() && elf.architecture == machine_.traits.architecture &&
+    if (is_native_elf(file) && elf.architecture == machine_.traits.architecture &&
         (is_runtime_library(file, machine_) || preloaded_.contains(&file))) {
       InputFile input(files_.locate(file.path));
       ElfFacts full;

@@ -10,7 +10,7 @@ namespace wheelaudit {
 namespace {
 
 bool runs_as_32_bit(const LinuxTrial& trial, const File& file) {
-  return trial.tree.is_on_disk() && file.is_native() && elf_of(file)->is_program() &&
+  return trial.tree.is_on_disk() && is_native_elf(file) && elf_of(file)->is_program() &&
          elf_of(file)->architecture->name == "i686" && trial.platform.traits.architecture->name == "x86_64" &&
          trial.platform.open("/lib/ld-linux.so.2").file != nullptr;
 }
@@ -60,7 +60,7 @@ void check_linux_architecture(const LinuxTrial& trial, Findings& out) {
     // Firmware and other systems' launchers are plain data.
     const bool stands_alone = trial.graph.linux_loads.empty() && elf != nullptr &&
                               (is_shared_object_name(file->name()) || trial.tree.kind == InputKind::elf);
-    if (!file->is_native() && !is_extension_module(*file) && !stands_alone) continue;
+    if (!is_native_elf(*file) && !is_extension_module(*file) && !stands_alone) continue;
     const char* abi = elf != nullptr && elf->architecture == &wanted ? " with another ABI" : "";
     Finding finding = describe_foreign(trial, *file,
                                        fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,

@@ -8,7 +8,7 @@ void check_libc(const LinuxTrial& trial, Findings& out) {
   if (!is_meant_for(trial) || trial.needs.tags.empty()) return;
   const LoaderTraits& traits = trial.platform.traits;
   for (const File* file : trial.tree.binaries) {
-    if (!file->is_native() || trial.platform.slice_of(*file) != nullptr) continue;
+    if (!is_native_elf(*file) || trial.platform.slice_of(*file) != nullptr) continue;
     if (!suits_architecture(*elf_of(*file), *traits.architecture)) continue;
     const std::string libc(name_of(elf_of(*file)->libc()));
     Finding finding = describe_foreign(

@@ -9,7 +9,7 @@ namespace {
 
 void check_search_paths(const Subject& subject, Findings& out) {
   for (const File* file : subject.tree.binaries) {
-    const std::string list = file->is_native() ? elf_of(*file)->search_path().value_or("") : "";
+    const std::string list = is_native_elf(*file) ? elf_of(*file)->search_path().value_or("") : "";
     if (list.empty()) continue;
     Strings relative;
     Strings absolute;

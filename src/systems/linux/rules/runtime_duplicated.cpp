@@ -38,7 +38,7 @@ void check_runtimes(const LinuxTrial& trial, Findings& out) {
       for (const LoadedObject& object : load.objects) {
         const File& file = *object.file;
         const auto [known, added] = is_runtime.try_emplace(&file);
-        if (added) known->second = file.is_native() && glob_match_any(patterns, std::string(file.name()));
+        if (added) known->second = is_native_elf(file) && glob_match_any(patterns, std::string(file.name()));
         if (known->second)
           (load.role == Role::extension ? in_python : alone)
               .emplace(elf_of(file)->soname.empty() ? file.name() : elf_of(file)->soname, &file);

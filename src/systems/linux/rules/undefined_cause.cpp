@@ -22,7 +22,7 @@ UndefinedCauses::UndefinedCauses(const LinuxTrial& trial) : trial_(trial), trait
     for (const MissingLibrary& library : load.missing_libraries)
       if (library.stand_in == nullptr) unknown_library_.emplace(load.entry().package, library.name);
     for (const LoadedObject& object : load.added())
-      if (object.file->is_native() && elf_of(*object.file)->exports &&
+      if (is_native_elf(*object.file) && elf_of(*object.file)->exports &&
           elf_of(*object.file)->exports->defines(SymbolRequest("")) == Answer::unknown)
         unknown_library_.emplace(load.entry().package, object.file->name());
   }
@@ -92,7 +92,7 @@ const File* UndefinedCauses::member_defining(const std::string& name, const File
   const SymbolRequest request(name, "", traits_.libc);
   for (const Tree* tree : trees)
     for (const File* file : tree->binaries)
-      if (file != &user && file->is_native() && elf_of(*file)->architecture == traits_.architecture &&
+      if (file != &user && is_native_elf(*file) && elf_of(*file)->architecture == traits_.architecture &&
           !contains(elf_of(user)->needed, file->name()) && exports_symbol(*file, request))
         return file;
   return nullptr;

@@ -1,0 +1,92 @@
+// A wheel and a Linux machine, both in memory.
+#pragma once
+
+#include <elf.h>
+
+#include "memory_files.hpp"
+#include "wheelaudit/loader/surroundings.hpp"
+#include "wheelaudit/systems/linux/platform/machine.hpp"
+
+namespace wheelaudit {
+
+class NamedExports final : public Exports {
+ public:
+  NamedExports(Strings symbols, Strings versions)
+      : symbols_(std::move(symbols)), versions_(std::move(versions)) {}
+
+  Answer defines(const SymbolRequest& request) const override {
+    return contains(symbols_, request.name) ? Answer::yes : Answer::no;
+  }
+  Answer defines_version(std::string_view version) const override {
+    return contains(versions_, version) ? Answer::yes : Answer::no;
+  }
+  Version highest(std::string_view family) const override { return highest_in_family(versions_, family); }
+
+ private:
+  Strings symbols_;
+  Strings versions_;
+};
+
+// What a linker would be told.
+struct Linked {
+  std::string soname;
+  Strings needed;
+  std::optional<std::string> rpath;
+  std::optional<std::string> runpath;
+  Strings calls;
+  Strings defines;
+  std::vector<VersionNeed> version_needs;
+  Strings versions;
+  void (*change)(ElfFacts&) = nullptr;
+};
+
+inline std::shared_ptr<const Binary> elf(const Linked& linked = {}) {
+  ElfFacts facts;
+  facts.header = {.type = ET_DYN, .machine = EM_X86_64};
+  facts.architecture = find_architecture("x86_64");
+  facts.has_dynamic_section = true;
+  facts.soname = linked.soname;
+  facts.needed = linked.needed;
+  facts.rpath = linked.rpath;
+  facts.runpath = linked.runpath;
+  facts.version_needs = linked.version_needs;
+  facts.version_definitions = linked.versions;
+  for (const std::string& name : linked.calls) facts.imports.push_back({.name = name, .relocated = true});
+  for (const std::string& name : linked.defines)
+    if (name.starts_with("PyInit_")) facts.module_entry_points.push_back(name);
+  facts.exports = std::make_shared<NamedExports>(linked.defines, linked.versions);
+  if (linked.change != nullptr) linked.change(facts);
+  return make_elf_binary(std::move(facts));
+}
+
+struct LinuxSetup {
+  static constexpr auto module = "demo/ext.so";
+
+  explicit LinuxSetup(Libc libc = Libc::glibc, const Version& release = {2, 28})
+      : wheel(fmt::format("demo-1.0-cp312-cp312-{}_x86_64.whl",
+                          libc == Libc::glibc ? "manylinux_2_28" : "musllinux_1_2")) {
+    machine.name = "machine";
+    machine.traits = LoaderTraits::of_release(libc, release, *find_architecture("x86_64"), false);
+    machine.files = disk;
+    machine.default_folders = {"/usr/lib"};
+    machine.python.executable = "/usr/bin/python3";
+    disk->add(machine.traits.interpreter, elf());
+    ElfFacts python = *partial_elf_of(*elf());
+    python.interpreter = machine.traits.interpreter;
+    disk->add(machine.python.executable, make_elf_binary(std::move(python)));
+  }
+
+  void add_module(Linked linked) {
+    linked.defines.emplace_back("PyInit_ext");
+    wheel.add(module, elf(linked));
+  }
+
+  Surroundings surroundings() const { return {wheel.tree(), siblings, *disk}; }
+
+  MemoryWheel wheel;
+  std::vector<const Tree*> siblings;
+  std::shared_ptr<MemoryFiles> disk = std::make_shared<MemoryFiles>();
+  Machine machine;
+};
+
+}  // namespace wheelaudit

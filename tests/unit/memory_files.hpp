@@ -1,0 +1,56 @@
+// Files that are only facts in memory, for testing a loader model of any system without its compiler.
+#pragma once
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/platform/platform.hpp"
+#include "wheelaudit/wheel/layout.hpp"
+#include "wheelaudit/wheel/name.hpp"
+
+namespace wheelaudit {
+
+// A machine's disk.
+class MemoryFiles final : public FileSource {
+ public:
+  void add(const std::string& path, std::shared_ptr<const Binary> binary) {
+    files_[path] = {
+        .member = path, .path = path, .binary = std::move(binary), .origin = File::Origin::machine};
+  }
+
+  Found open(const std::string& path) const override {
+    const std::string normal = normal_path(path);
+    if (const auto found = files_.find(normal); found != files_.end())
+      return {Found::Status::file, &found->second};
+    const auto lies_in_it = [&](const auto& entry) { return is_within(entry.first, normal); };
+    return {std::ranges::any_of(files_, lies_in_it) ? Found::Status::folder : Found::Status::absent};
+  }
+
+ private:
+  std::map<std::string, File> files_;
+};
+
+// A wheel as the scan leaves it.
+class MemoryWheel {
+ public:
+  explicit MemoryWheel(const std::string& file_name) {
+    tree_.packages.push_back(
+        std::make_unique<Package>(Package{.name = parse_wheel_name(file_name), .file_name = file_name}));
+    tree_.site_packages = site_packages_of(package().name);
+    tree_.listed = true;
+  }
+
+  void add(const std::string& member, std::shared_ptr<const Binary> binary) {
+    tree_.files.push_back({.member = member,
+                           .path = installed_path(member, tree_.site_packages),
+                           .binary = std::move(binary),
+                           .package = &package()});
+    tree_.index();
+  }
+
+  Package& package() { return *tree_.packages.front(); }
+  const Tree& tree() const { return tree_; }
+
+ private:
+  Tree tree_;
+};
+
+}  // namespace wheelaudit
