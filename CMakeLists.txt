@@ -66,7 +66,17 @@ foreach(source IN LISTS sources)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp)
+add_custom_command(
+  OUTPUT layers.checked
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch layers.checked
+  DEPENDS cmake/layers.cmake src/cli/main.cpp ${sources} ${headers}
+  COMMENT "Checking the order of the layers")
+add_custom_target(layers DEPENDS layers.checked)
+
 add_executable(wheelaudit src/cli/main.cpp)
+add_dependencies(wheelaudit layers)
 target_link_libraries(wheelaudit PRIVATE wheelaudit_core)
 
 include(cmake/install.cmake)
