@@ -28,8 +28,8 @@ bool read_local_extra(const ByteView& fields, Sums& sums) {
   int unicode_names = 0;
   bool usual_size = true;
   const bool whole = for_each_extra_field(fields, [&](std::uint16_t id, const ByteView& data) {
-    if (id == 0x7075) ++unicode_names;
-    if (id != 1) return;
+    if (id == ZipEntry::unicode_name_field) ++unicode_names;
+    if (id != ZipEntry::zip64_field) return;
     ++zip64_fields;
     usual_size = contains(std::array<size_t, 5>{0, 8, 16, 24, 28}, data.size());
     if (sums.size == ZipEntry::see_zip64 && data.size() >= 8) sums.size = data.u64(0);
@@ -70,7 +70,8 @@ std::uint64_t check_local_records(BlockReader& reader, const ZipEntry& entry,
   if (name != entry.name) disagree(fmt::format("its local header names it {}", name));
   if (((header.u16(6) ^ entry.flags) & ZipEntry::utf8_name) != 0 && !is_ascii(name))
     disagree("its local header and the central directory differ on how its name is encoded");
-  if (header.u16(8) != entry.method || ((header.u16(6) ^ entry.flags) & 0x09) != 0)
+  if (header.u16(8) != entry.method ||
+      ((header.u16(6) ^ entry.flags) & (ZipEntry::encrypted | ZipEntry::descriptor_follows)) != 0)
     disagree("its local header and the central directory differ on how it is stored");
   const Sums central{entry.crc, entry.packed_size, entry.size};
   Sums local{header.u32(14), header.u32(18), header.u32(22)};

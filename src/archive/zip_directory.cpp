@@ -49,7 +49,8 @@ void read_zip64_end(Source& file, EndRecord& end, std::vector<Problem>& problems
 
 EndRecord read_end_record(Source& file, std::vector<Problem>& problems) {
   constexpr std::uint64_t record_size = 22;
-  const std::uint64_t tail_offset = file.size() - std::min(file.size(), record_size + 0xFFFF);
+  constexpr std::uint64_t longest_comment = 0xFFFF;
+  const std::uint64_t tail_offset = file.size() - std::min(file.size(), record_size + longest_comment);
   const Buffer tail = file.read(tail_offset, file.size() - tail_offset, "end record");
   const std::string_view text = as_text(tail.bytes());
   const size_t at =
@@ -81,12 +82,12 @@ ZipEntry take_central_record(ByteView& rest, std::vector<Problem>& problems) {
                  .packed_size = rest.u32(20),
                  .offset = rest.u32(42),
                  .crc = rest.u32(16),
-                 .mode = rest.u32(38) >> 16,
+                 .mode = rest.u32(38) >> 16,  // Unix has the high half of the attributes
                  .method = rest.u16(10),
                  .flags = rest.u16(8)};
   const ByteView extra = rest.slice(fixed_size + entry.name.size(), rest.u16(30));
   const bool extra_is_whole = for_each_extra_field(extra, [&](std::uint16_t id, ByteView data) {
-    if (id != 1) return;
+    if (id != ZipEntry::zip64_field) return;
     for (std::uint64_t* field : {&entry.size, &entry.packed_size, &entry.offset}) {
       if (*field != ZipEntry::see_zip64) continue;
       *field = data.u64(0);
@@ -114,7 +115,8 @@ ZipEntry take_central_record(ByteView& rest, std::vector<Problem>& problems) {
 }
 
 void check_readable(ZipEntry& entry, std::vector<Problem>& problems) {
-  const bool encrypted = (entry.flags & 0x61) != 0;
+  const bool encrypted =
+      (entry.flags & (ZipEntry::encrypted | ZipEntry::strongly_encrypted | ZipEntry::patch)) != 0;
   entry.readable = !encrypted && (entry.method == ZipEntry::stored || entry.method == ZipEntry::deflated);
   if (entry.readable) return;
   problems.push_back(

@@ -12,8 +12,12 @@ namespace {
 
 // The types that elf_machine_rela handles in glibc's sysdeps/x86_64/dl-machine.h, with TPOFF32.
 bool is_known_on_x86_64(std::uint32_t type) {
-  return contains(std::array<std::uint32_t, 17>{0, 1, 2, 5, 6, 7, 8, 10, 16, 17, 18, 23, 32, 33, 36, 37, 38},
-                  type);
+  constexpr std::array<std::uint32_t, 17> known{
+      R_X86_64_NONE,      R_X86_64_64,        R_X86_64_PC32,   R_X86_64_COPY,     R_X86_64_GLOB_DAT,
+      R_X86_64_JUMP_SLOT, R_X86_64_RELATIVE,  R_X86_64_32,     R_X86_64_DTPMOD64, R_X86_64_DTPOFF64,
+      R_X86_64_TPOFF64,   R_X86_64_TPOFF32,   R_X86_64_SIZE32, R_X86_64_SIZE64,   R_X86_64_TLSDESC,
+      R_X86_64_IRELATIVE, R_X86_64_RELATIVE64};
+  return contains(known, type);
 }
 
 class RelocationReader {

@@ -11,10 +11,13 @@ namespace {
 
 constexpr std::string_view hash_table = "symbol hash table";
 
+constexpr std::uint32_t ends_chain = 1;
+
 std::uint32_t system_v_hash(std::string_view name) {
   std::uint32_t hash = 0;
   for (const std::uint8_t byte : as_bytes(name)) {
     hash = (hash << 4) + byte;
+    // The top four bits are folded back in, and then cleared.
     hash = (hash ^ ((hash & 0xF0000000) >> 24)) & 0x0FFFFFFF;
   }
   return hash;
@@ -46,7 +49,7 @@ void SymbolHash::read_gnu(ElfImage& image, std::uint64_t address) {
     last = std::max<std::uint64_t>(last, buckets.u32(at));
   }
   if (last == 0) return;
-  // The table does not state its length: the last chain ends at an odd value.
+  // The table does not state its length, so the last chain is followed to its end.
   const std::uint64_t chains_at = buckets_at + buckets.size();
   for (std::uint64_t slack = 4096;; slack *= 16) {
     const std::uint64_t wanted = (last - first_) * 4 + slack;
@@ -54,7 +57,7 @@ void SymbolHash::read_gnu(ElfImage& image, std::uint64_t address) {
     const ByteView chains = image.view(chain_bytes_, hash_table);
     for (std::uint64_t at = (last - first_) * 4; at + 4 <= chains.size(); at += 4) {
       symbol_count_ = first_ + at / 4 + 1;
-      if ((chains.u32(at) & 1) != 0) return;
+      if ((chains.u32(at) & ends_chain) != 0) return;
     }
     if (chains.size() < wanted) throw Malformed("its symbol hash table has no end");
   }
@@ -81,8 +84,8 @@ bool SymbolHash::any_candidate(const SymbolRequest& request,
     for (std::uint64_t index = entry(buckets_, request.gnu_hash % bucket_count);
          index != 0 && index < symbol_count_; ++index) {
       const std::uint64_t hash = entry(chains_, index - first_);
-      if ((hash | 1) == (request.gnu_hash | 1) && visit(index)) return true;
-      if ((hash & 1) != 0) break;
+      if ((hash | ends_chain) == (request.gnu_hash | ends_chain) && visit(index)) return true;
+      if ((hash & ends_chain) != 0) break;
     }
     return false;
   }

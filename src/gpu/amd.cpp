@@ -39,6 +39,8 @@ std::optional<Bundle> read_plain_bundle(const ByteView& bytes) {
 // The frame's window is the whole bundle, up to hundreds of megabytes. The table lies in the first
 // block, which refers to nothing before it, so that block is decoded under a header with a small window.
 size_t unpack_zstd_head(const ByteView& frame, std::span<std::uint8_t> out) {
+  // The descriptor gives the header's length (RFC 8878, section 3.1.1.1). Bit 5 leaves out the window's size,
+  // the low two bits size the dictionary's id, and the high two the content's size.
   const std::uint8_t descriptor = frame.u8(4);
   const bool single_segment = (descriptor & 0x20) != 0;
   const std::array<size_t, 4> dictionary_bytes{0, 1, 2, 4};
@@ -46,6 +48,7 @@ size_t unpack_zstd_head(const ByteView& frame, std::span<std::uint8_t> out) {
   const Bytes blocks =
       frame.from((single_segment ? 5 : 6) + dictionary_bytes[descriptor & 3] + size_bytes[descriptor >> 6])
           .bytes();
+  // The magic number, a descriptor with no options, and a window of 128 KiB.
   constexpr std::array<std::uint8_t, 6> small_window_header{0x28, 0xB5, 0x2F, 0xFD, 0x00, 0x38};
 
   const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
@@ -102,6 +105,8 @@ std::optional<Bundle> read_bundle(const ByteView& bytes) {
 
 std::optional<GpuImage> read_code_object(const ByteView& head) {
   static const std::vector<Row> processors = read_table("amd-processors.tsv");
+  // The lowest byte is the processor. In version 3 a feature has one bit, and from version 4 it has two:
+  // 0 for unsupported, 1 for either way, 2 for off and 3 for on. Byte 8 is the version less two.
   const std::uint32_t flags = head.u32(48);
   const auto row = std::ranges::find(processors, flags & 0xFF,
                                      [](const Row& each) { return parse_number(each[1], 16).value_or(0); });

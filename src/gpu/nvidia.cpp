@@ -4,11 +4,16 @@ namespace wheelaudit {
 
 namespace {
 
+// An entry's header has its kind at 0, its version at 2, its own size at 4, the payload's at 8, the minor and
+// major of PTX at 24, the architecture at 28, and flags at 40.
 constexpr std::uint16_t entry_version = 0x0101;
 constexpr std::uint16_t ptx_entry = 1;
 constexpr std::uint16_t cubin_entry = 2;
 constexpr std::uint16_t lto_entry = 8;
 constexpr std::uint16_t group_entry = 0x100;
+constexpr std::uint64_t packed_with_zstd = 0x8000;
+constexpr std::uint64_t for_one_card = 0x100000;    // sm_90a
+constexpr std::uint64_t for_one_family = 0x200000;  // sm_100f
 
 void add_image(const ByteView& entry, GpuContainer& container) {
   const std::uint16_t kind = entry.u16(0);
@@ -17,11 +22,11 @@ void add_image(const ByteView& entry, GpuContainer& container) {
     return;
   }
   const std::uint64_t flags = entry.u64(40);
-  const char* suffix = (flags & 0x100000) != 0 ? "a" : (flags & 0x200000) != 0 ? "f" : "";
+  const char* suffix = (flags & for_one_card) != 0 ? "a" : (flags & for_one_family) != 0 ? "f" : "";
   add_unique(container.images,
              {.target = fmt::format("{}_{}{}", kind == ptx_entry ? "compute" : "sm", entry.u32(28), suffix),
               .ptx_isa = kind == ptx_entry ? Version{entry.u16(26), entry.u16(24)} : Version(),
-              .zstd = (flags & 0x8000) != 0});
+              .zstd = (flags & packed_with_zstd) != 0});
 }
 
 }  // namespace
@@ -49,6 +54,7 @@ void read_fatbin_entry(const ByteView& header, GpuContainer& container) {
     add_image(header, container);
     return;
   }
+  // A group has its count at 64. A member whose field at 20 is 64 has more after it, with the size at 68.
   ByteView member = header.from(72);
   for (std::uint32_t left = std::min(header.u32(64), 1024U); left > 0; --left) {
     add_image(member, container);
@@ -59,8 +65,9 @@ void read_fatbin_entry(const ByteView& header, GpuContainer& container) {
 
 GpuImage read_cubin(const ByteView& head) {
   const std::uint32_t flags = head.u32(48);
+  // Up to ABI 7, the lowest byte is the architecture, and bit 11 is the suffix `a`.
   if (head.u8(8) <= 7) return {fmt::format("sm_{}{}", flags & 0xFF, (flags & 0x800) != 0 ? "a" : "")};
-  // From ABI 8 the suffix shows only in the command line that the toolkit's note records.
+  // From ABI 8 it is the second byte, and the suffix shows only in the command line that a note records.
   const std::string plain = fmt::format("sm_{}", flags >> 8 & 0xFF);
   for (const char* suffix : {"a", "f"})
     if (mentions(as_text(head.bytes()), "-arch " + plain + suffix)) return {plain + suffix};

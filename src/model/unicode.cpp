@@ -26,6 +26,8 @@ std::string escape_where(std::string_view text, Predicate needs_escape) {
   return result;
 }
 
+// The first byte has a 1 bit for each byte of the character. The others start with 10, and carry six bits
+// each (RFC 3629).
 void append_utf8(std::string& text, unsigned code) {
   const unsigned tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
   constexpr std::array<unsigned, 4> lead{0, 0xC0, 0xE0, 0xF0};
@@ -41,6 +43,7 @@ std::string from_utf16(std::string_view bytes, bool little_endian) {
   std::string text;
   for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
     unsigned code = unit(at);
+    // A unit from D800 to DBFF and the one after it carry ten bits each (RFC 2781).
     if ((code & 0xFC00) == 0xD800 && at + 3 < bytes.size())
       code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at += 2) & 0x3FF));
     append_utf8(text, code);

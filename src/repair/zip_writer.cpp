@@ -64,7 +64,8 @@ std::optional<std::time_t> source_date_epoch() {
   return static_cast<std::time_t>(std::clamp(*seconds, year_1980, year_2107));
 }
 
-// In UTC, so that the bytes do not depend on the time zone.
+// MS-DOS packs a time and a date into 16 bits each, in steps of two seconds and from 1980 (APPNOTE 4.4.6).
+// They are in UTC, so that the bytes do not depend on the time zone.
 void set_time(zip_t* archive, zip_uint64_t index, std::time_t time) {
   std::tm utc{};
   gmtime_r(&time, &utc);
@@ -75,7 +76,7 @@ void set_time(zip_t* archive, zip_uint64_t index, std::time_t time) {
 
 void set_mode(zip_t* old_archive, zip_t* archive, zip_uint64_t index, const NewMember& member) {
   zip_uint8_t system = ZIP_OPSYS_UNIX;
-  zip_uint32_t attributes = (S_IFREG | member.mode.value_or(0644)) << 16;
+  zip_uint32_t attributes = (S_IFREG | member.mode.value_or(0644)) << 16;  // Unix has the high half
   if (member.original && !member.mode)
     zip_file_get_external_attributes(old_archive, *member.original, 0, &system, &attributes);
   zip_file_set_external_attributes(archive, index, 0, system, attributes);

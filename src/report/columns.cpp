@@ -5,6 +5,7 @@ namespace wheelaudit {
 namespace {
 
 size_t width_of(std::string_view text) {
+  // In UTF-8, the bytes that go on with a character start with the bits 10.
   return static_cast<size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
 }
 

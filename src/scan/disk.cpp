@@ -19,7 +19,7 @@ class DiskContent final : public Content {
   explicit DiskContent(const std::string& path) : file_(path, InputFile::Purpose::glance) {}
 
   std::uint64_t size() const { return file_.size(); }
-  bool is_executable() const { return (file_.mode() & 0111) != 0; }
+  bool is_executable() const { return (file_.mode() & File::executable_bits) != 0; }
   void read_next(std::span<std::uint8_t> out) override {
     file_.copy(std::exchange(position_, position_ + out.size()), out);
   }

@@ -128,7 +128,7 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
               .origin = origin,
               .damaged = !entry.readable,
               .is_folder = entry.is_folder(),
-              .is_executable = (entry.mode & 0111) != 0};
+              .is_executable = (entry.mode & File::executable_bits) != 0};
     if (member.damaged) return;
     const auto unusual = unusual_algorithms.find(entry.name);
 

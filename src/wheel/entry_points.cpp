@@ -17,7 +17,7 @@ namespace wheelaudit {
 namespace {
 
 // Python's \w, with every non-ASCII character counted in.
-bool is_word_byte(char c) { return is_alphanumeric(c) || c == '_' || (c & 0x80) != 0; }
+bool is_word_byte(char c) { return is_alphanumeric(c) || c == '_' || !is_ascii({&c, 1}); }
 bool is_dotted_byte(char c) { return is_word_byte(c) || c == '.'; }
 bool is_name_byte(char c) { return is_dotted_byte(c) || c == '-'; }
 

@@ -1,3 +1,6 @@
+// Each member's data follows a local header, which repeats its record in the central directory. A writer that
+// cannot seek puts the sizes and the CRC-32 in a descriptor after the data (PKWARE's APPNOTE, sections 4.3.7
+// and 4.3.9).
 #pragma once
 
 #include "wheelaudit/archive/block_reader.hpp"

@@ -1,3 +1,5 @@
+// A member is stored as it is, or as a raw deflate stream (RFC 1951). Deflate refers back to the last 32 KiB,
+// so it can only be read forwards, from its start or from a saved state.
 #pragma once
 
 #include "wheelaudit/archive/block_reader.hpp"

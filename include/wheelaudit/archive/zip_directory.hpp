@@ -1,5 +1,9 @@
-// The central directory of a zip file (PKWARE's APPNOTE, section 4.3). libzip must accept the archive
-// and list the same members. It shows no offsets or flags, so those come from a walk over the records.
+// A zip file is read from its end. The end record points to the central directory, which has a record for
+// each member: its name, sizes, CRC-32, and the offset of its local header. A number too large for its field
+// stands in a zip64 record or extra field instead (PKWARE's APPNOTE, sections 4.3 to 4.5).
+//
+// libzip must accept the archive and list the same members. It shows no offsets or flags, so those come from
+// a walk over the records.
 #pragma once
 
 #include "wheelaudit/bytes/source.hpp"
@@ -12,11 +16,20 @@ constexpr std::string_view download_again = "download or build the wheel again";
 struct ZipEntry {
   static constexpr std::uint16_t stored = 0;
   static constexpr std::uint16_t deflated = 8;
-  static constexpr std::uint16_t utf8_name = 0x800;  // a flag; without it, a name is in code page 437
+  // The flags (APPNOTE 4.4.4).
+  static constexpr std::uint16_t encrypted = 0x1;
+  static constexpr std::uint16_t descriptor_follows = 0x8;  // the sizes and the CRC-32 come after the data
+  static constexpr std::uint16_t patch = 0x20;              // the data is a change to some other file
+  static constexpr std::uint16_t strongly_encrypted = 0x40;
+  static constexpr std::uint16_t utf8_name = 0x800;  // without it, a name is in code page 437
+  // The ids of extra fields (APPNOTE 4.5.2 and 4.6.9).
+  static constexpr std::uint16_t zip64_field = 1;
+  static constexpr std::uint16_t unicode_name_field = 0x7075;
+  // In place of a size or an offset that the zip64 field holds.
   static constexpr std::uint32_t see_zip64 = 0xFFFFFFFF;
 
   bool is_folder() const { return name.ends_with('/'); }
-  bool has_descriptor() const { return (flags & 8) != 0; }
+  bool has_descriptor() const { return (flags & descriptor_follows) != 0; }
   bool has_utf8_name() const { return (flags & utf8_name) != 0; }
 
   std::string name;

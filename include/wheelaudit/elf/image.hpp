@@ -1,4 +1,6 @@
-// An ELF file as the loader maps it. The layout is that of the System V gABI, chapters 4 and 5.
+// An ELF file as the loader maps it. The ELF header gives the word size, the byte order, the CPU and the
+// place of the program headers. Each PT_LOAD among those puts a range of the file at an address, and the
+// loader's tables name one another by such addresses, not by offsets (System V gABI, chapters 4 and 5).
 #pragma once
 
 #include "wheelaudit/bytes/source.hpp"

@@ -1,3 +1,6 @@
+// An ELF file has two tables of contents. Program headers are for the loader, and lead to the segments, the
+// notes and the dynamic section. Section headers are for linkers and debuggers, and a file loads without them
+// (System V gABI, chapter 4, "File Format").
 #pragma once
 
 #include "wheelaudit/bytes/source.hpp"

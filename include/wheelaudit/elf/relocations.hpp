@@ -1,3 +1,6 @@
+// A relocation is a place that the loader fills in: its address, and one word for its type and its symbol.
+// The loader looks up only the symbols that relocations name. Those of calls can wait for the first call, and
+// all others are bound at once (System V gABI, chapter 4, "Relocation"; each CPU's supplement has the types).
 #pragma once
 
 #include "wheelaudit/elf/dynamic.hpp"

@@ -1,3 +1,12 @@
+// The loader finds a symbol through a hash table: the name's hash picks a bucket, and the bucket starts a
+// chain.
+//
+// DT_HASH has the counts of buckets and of symbols, the buckets, and for each symbol the next of its chain
+// (System V gABI, chapter 5, "Hash Table").
+//
+// DT_GNU_HASH has the count of buckets, the first symbol that it covers, a Bloom filter, the buckets, and
+// each symbol's hash. A chain is a run of symbols, and the lowest bit of a hash marks the last (glibc's
+// elf/dl-lookup.c).
 #pragma once
 
 #include <functional>

@@ -1,3 +1,5 @@
+// Each dynamic symbol has a name, a binding such as global or weak, a type, and the section that defines it.
+// One that has no section is an import (System V gABI, chapter 4, "Symbol Table").
 #pragma once
 
 #include "wheelaudit/elf/dynamic.hpp"

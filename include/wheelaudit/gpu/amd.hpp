@@ -1,4 +1,7 @@
-// Clang's offload bundles and AMD code objects (LLVM's ClangOffloadBundler and AMDGPUUsage).
+// An offload bundle is a magic string, a count, and for each entry its offset, its size and an id such as
+// `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-`. A compressed bundle is a short header, and then a plain one in
+// zlib or zstd (LLVM's "Clang Offload Bundler"). A loose code object is an ELF file with its target in
+// e_flags (LLVM's "User Guide for AMDGPU Backend").
 #pragma once
 
 #include <optional>

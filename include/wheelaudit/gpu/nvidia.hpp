@@ -1,4 +1,9 @@
-// NVIDIA's fat binaries and cubins. NVIDIA does not document them; docs/gpu.md gives the layout used here.
+// A fat binary is a short header and a run of entries, each a header and a payload. A payload is a cubin,
+// which is machine code for one kind of card, or PTX, which the driver compiles. A group is an entry that
+// holds the headers of several. A loose cubin is an ELF file with its target in e_flags.
+//
+// NVIDIA does not document the layout. It was read off the output of CUDA 11.8 to 13.5, and the tests compare
+// the result with cuobjdump's.
 #pragma once
 
 #include <optional>

@@ -7,8 +7,6 @@
 
 namespace wheelaudit {
 
-// The files that travel with an input: its tree, its sibling wheels, and for a tree on disk, what lies around
-// it.
 class Surroundings final : public FileSource {
  public:
   Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,

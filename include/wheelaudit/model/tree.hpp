@@ -32,6 +32,8 @@ struct File {
     promise,  // it has no bytes: a tag or a distribution says that it will be there
   };
 
+  static constexpr std::uint32_t executable_bits = 0111;  // of a mode: for the owner, the group or others
+
   // The first slice that a loader model can load. Null if there is none, or the file was not read to the end.
   const Slice* native() const;
   bool is_native() const { return native() != nullptr; }

@@ -1,4 +1,6 @@
-// Where an installer puts each member, under Tree::wheel_prefix.
+// An installer unpacks a wheel into site-packages, except for NAME-VERSION.data/SCHEME/, whose files go to
+// that scheme's folder, such as bin for `scripts` (the "Binary distribution format" specification). Here the
+// folders lie under Tree::wheel_prefix.
 #pragma once
 
 #include "wheelaudit/model/package.hpp"

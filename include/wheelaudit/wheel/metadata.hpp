@@ -1,4 +1,6 @@
-// The text files of a .dist-info folder, read as installers read them.
+// The text files of a .dist-info folder, read as installers read them. METADATA and WHEEL are `Key: value`
+// lines, as in an e-mail. RECORD is CSV, with each member's path, hash and size (the "Core metadata", "Binary
+// distribution format" and "Recording installed projects" specifications).
 #pragma once
 
 #include "wheelaudit/model/package.hpp"

@@ -1,10 +1,13 @@
+// A wheel's file name is NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl. Each of the last three is a list with
+// dots, and the wheel has every combination as a tag (the "Binary distribution format" and "Platform
+// compatibility tags" specifications).
 #pragma once
 
 #include "wheelaudit/model/package.hpp"
 
 namespace wheelaudit {
 
-// Parses NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl, after undoing what a download does to a name.
+// It first undoes what a download does to a name.
 // If installers could not parse it either way, `fault` says why.
 WheelName parse_wheel_name(std::string_view file_name);
 

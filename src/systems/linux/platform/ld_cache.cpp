@@ -19,10 +19,10 @@ Strings::const_iterator subfolder_of(std::string_view path, const Strings& subfo
 // that the library's own note asks for, counted from 0.
 bool suits_cpu(std::uint64_t capabilities, std::string_view path, const Strings& subfolders) {
   constexpr std::uint64_t under_hwcaps = std::uint64_t{1} << 62;
+  const std::uint64_t level = capabilities >> 32 & 0x3FF;
   if (capabilities == 0) return true;
   if (subfolder_of(path, subfolders) == subfolders.end()) return false;
-  return (capabilities & under_hwcaps) == 0 ||
-         std::cmp_less(capabilities >> 32 & 0x3FF, level_of_folder(subfolders[0] + "/"));
+  return (capabilities & under_hwcaps) == 0 || std::cmp_less(level, level_of_folder(subfolders[0] + "/"));
 }
 
 }  // namespace

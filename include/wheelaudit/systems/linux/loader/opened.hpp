@@ -1,3 +1,4 @@
+// A library that code opens with dlopen is sought as one that the calling file needs (dlopen(3)).
 #pragma once
 
 #include "wheelaudit/loader/opening.hpp"

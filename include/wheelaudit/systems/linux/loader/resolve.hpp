@@ -1,9 +1,8 @@
-// A model of the dynamic loaders of glibc and musl. A program starts a process of its own, and any other
-// entry point is opened into a fresh Python. Each load takes the steps of the real one (ld.so(8); glibc's
-// elf/dl-open.c; musl's ldso/dynlink.c):
+// A model of the dynamic loaders of glibc and musl (ld.so(8); glibc's elf/dl-open.c; musl's ldso/dynlink.c).
+// A program starts a process of its own, and any other entry point is opened into a fresh Python.
 //
-// process.hpp maps a file and its libraries, search.hpp finds each library, mapping.hpp and crashes.hpp check
-// it, and binding.hpp looks up versions and symbols.
+// Each load takes the steps of a real one: process.hpp maps a file and its libraries, search.hpp finds each
+// library, mapping.hpp and crashes.hpp check it, and binding.hpp looks up versions and symbols.
 #pragma once
 
 #include "wheelaudit/loader/entry_point.hpp"

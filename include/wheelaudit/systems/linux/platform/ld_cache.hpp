@@ -1,3 +1,6 @@
+// ldconfig lists the libraries of the system's folders in /etc/ld.so.cache. After a header of 48 bytes, each
+// entry has 24: flags for its ABI, the offsets of its name and its path, a spare word, and the capabilities
+// that it asks of the CPU (glibc's sysdeps/generic/dl-cache.h).
 #pragma once
 
 #include <map>
@@ -10,9 +13,8 @@ namespace wheelaudit {
 
 using LibraryCache = std::map<std::string, Strings>;
 
-// The paths that /etc/ld.so.cache gives for each name, best first (glibc's sysdeps/generic/dl-cache.h).
-// A damaged cache is empty, as it is to the loader. Entries under glibc-hwcaps count if `subfolders` has
-// theirs.
+// The paths for each name, best first. A damaged cache is empty, as it is to the loader. Entries under
+// glibc-hwcaps count if `subfolders` has theirs.
 LibraryCache parse_ld_cache(Bytes bytes, const Architecture& architecture, const Strings& subfolders);
 
 }  // namespace wheelaudit

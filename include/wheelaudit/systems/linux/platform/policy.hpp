@@ -1,4 +1,6 @@
-// The manylinux and musllinux policies, from policies/.
+// A manylinux or musllinux tag is a promise: the wheel loads on any system with that release of the libc or a
+// later one (PEPs 600 and 656). Its policy lists the other libraries that all such systems have, and the
+// newest symbol versions of each. The tables are in policies/.
 #pragma once
 
 #include "wheelaudit/model/answer.hpp"

@@ -1,3 +1,4 @@
+// Loaders differ by libc and release. The model is one piece of code, and asks these traits wherever they do.
 #pragma once
 
 #include "wheelaudit/model/architecture.hpp"
