@@ -171,6 +171,29 @@ def test_a_declared_cpu_level(site):
     assert (audit.errors, audit["lowest_tag"]) == ({"isa-level"}, "linux_x86_64")
 
 
+NEEDS_V4 = (5, [0xC0008002, 4, 0b1000, 0])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("notes", "loads"),
+    [
+        ([NEEDS_V4], False),
+        ([(1, [0, 3]), NEEDS_V4], False),  # an ABI note that is cut short hides nothing
+        ([NEEDS_V4, (5, [0xC0000002, 4, 3, 0])], True),  # property notes that the linker did not merge
+        ([(5, [0xC0008002, 2, 0b1000, 0])], True),  # a property of the wrong size
+    ],
+)
+def test_odd_notes_beside_a_cpu_level(notes, loads, site):
+    words = [word for kind, content in notes for word in (4, 4 * len(content), kind, 0x554E47, *content)]
+    source = f"""__attribute__((section(".note.odd"), aligned(8), used))
+      static const unsigned notes[] = {{{", ".join(map(str, words))}}};"""
+    module = extension(site, "-nostartfiles", "-Wa,-mx86-used-note=no", source=source)
+    old_cpu = [debian("qemu", "qemu-user-static") / "usr/bin/qemu-x86_64-static", "-cpu", "Haswell"]
+    assert dlopen(module, "2.39", through=old_cpu).loads == loads
+    assert check(pack(site)).errors == (set() if loads else {"isa-level"})
+
+
 @pytest.mark.parametrize(
     ("entry", "severity"),
     [("lib", "warning"), ("$ORIGIN:", "warning"), ("/home/ci", "warning"), ("/opt/rocm/lib", "note")],

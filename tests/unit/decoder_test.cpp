@@ -4,8 +4,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "wheelaudit/model/errors.hpp"
-
 namespace wheelaudit {
 namespace {
 
@@ -57,7 +55,7 @@ TEST_CASE("an ABI note gives the kernel and the system") {
   CHECK(for_linux.is_for_linux);
   CHECK_FALSE(gnu_note(header, 1, {3, 3, 2, 0}).is_for_linux);
   CHECK_FALSE(gnu_note(header, 1, {99, 3, 2, 0}).is_for_linux);
-  CHECK_THROWS_AS(gnu_note(header, 1, {0, 3}), Malformed);
+  CHECK(gnu_note(header, 1, {0, 3}).kernel.empty());
 }
 
 TEST_CASE("a property note gives the level that is needed, and not the one that is used") {

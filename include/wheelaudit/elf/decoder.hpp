@@ -46,9 +46,9 @@ struct VersionIndex {
 VersionIndex decode_versions(const VersionTables& tables, ElfFacts& facts);
 
 struct GnuNote {
-  Version kernel;  // empty unless it is an ABI note
+  Version kernel;  // empty unless it is a whole ABI note
   bool is_for_linux = true;
-  int isa_level = 0;  // the x86-64 level that a property note says is needed
+  std::optional<int> isa_level;  // of a property note: the x86-64 level that is needed, or 0
 };
 
 // One whole note whose owner is GNU. Throws Malformed.

@@ -171,7 +171,7 @@ GnuNote decode_gnu_note(const ElfHeader& header, const ByteView& note) {
   const auto* abi = decoded->cast<lief::NoteAbi>();
   if (abi == nullptr) return {};
   const auto version = abi->version();
-  if (!version) throw Malformed("its ABI note is cut short");
+  if (!version) return {};
   // glibc keeps one byte of each number.
   const auto part = [&](size_t index) { return version->at(index) & 0xFF; };
   return {.kernel = {part(0), part(1), part(2)}, .is_for_linux = abi->abi() == lief::NoteAbi::ABI::LINUX};
