@@ -14,16 +14,22 @@ std::string source_of(const File& file) {
 
 std::string path_of(const File& file) { return file.origin == File::Origin::promise ? "" : file.member; }
 
+// A load gives its entry point a better one.
+const char* role_without_load(const File& file) {
+  const Binary& binary = *file.binary;
+  if (!binary.fault.empty()) return "damaged";
+  if (file.is_native()) return "dependency";
+  if (binary.is_foreign()) return "other system";
+  if (binary.format == Binary::Format::static_archive) return "static archive";
+  return binary.format == Binary::Format::gpu_code ? "gpu code" : "data";
+}
+
 BinaryReport own_facts(const File& file) {
   const Binary& binary = *file.binary;
 
-  constexpr std::array roles{"data",           "other system", "other system",
-                             "static archive", "gpu code",     "other system"};
   BinaryReport report{.member = file.member,
                       .architecture = join(binary.cpus(), "+"),
-                      .role = !binary.fault.empty() ? "damaged"
-                              : file.is_native()    ? "dependency"
-                                                    : roles.at(static_cast<size_t>(binary.format)),
+                      .role = role_without_load(file),
                       .distribution = file.package != nullptr ? file.package->name.project : "",
 
                       .gpu_link_inputs = binary.gpu.link_inputs,

@@ -34,7 +34,7 @@ struct Slice {
 struct Binary {
   enum class Format : std::uint8_t { elf, mach_o, pe, static_archive, gpu_code, web_assembly };
 
-  // Of a format that is known only by its CPUs, since no system models its loader.
+  // Code for a system other than Linux.
   bool is_foreign() const {
     return format == Format::mach_o || format == Format::pe || format == Format::web_assembly;
   }

@@ -1,5 +1,5 @@
-// A rule is a pure function from facts to findings, with the text that explains it. Only rules write
-// sentences.
+// A rule is a pure function from facts to findings, with the text that explains it. Loaders give it causes,
+// and it finds the words.
 #pragma once
 
 #include "wheelaudit/loader/opening.hpp"
@@ -34,7 +34,7 @@ struct Trial : Subject {
   const LoadGraph& graph;
   const Supplies& supplies;
   const std::vector<Opening>& openings;  // only on a target
-  const SystemRules& system;
+  const SystemRules& system_rules;
   Against against;
 };
 

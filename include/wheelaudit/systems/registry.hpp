@@ -1,4 +1,4 @@
-// The lists of all systems and all rules. Above this, no code names one of them.
+// The lists of all systems and all rules. The audit, the reports and `diff` reach them only through here.
 #pragma once
 
 #include "wheelaudit/model/result.hpp"

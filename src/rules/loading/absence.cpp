@@ -94,7 +94,7 @@ std::string help_for(const Trial& trial, const Absence& absence, bool several) {
   using enum Supply::Evidence;
   const auto& [load, library, supply] = absence;
   if (supply.kind() == Supply::Kind::unreachable)
-    return trial.system.how_to_reach(library, *absence.requester().file);
+    return trial.system_rules.how_to_reach(library, *absence.requester().file);
   if (supply.kind() == Supply::Kind::missing && supply.evidence != comes_with_promised_library &&
       !library.nearby.empty())
     return fmt::format("it is in {0}, but the path names {1}; add {0}",
@@ -102,7 +102,7 @@ std::string help_for(const Trial& trial, const Absence& absence, bool several) {
                        trial.surroundings.display(twin_folder(library.nearby)));
   switch (supply.evidence) {
     case not_bundled:
-      return fmt::format("{}; if users must supply it, pass --exclude {}", trial.system.how_to_bundle(),
+      return fmt::format("{}; if users must supply it, pass --exclude {}", trial.system_rules.how_to_bundle(),
                          several && !mentions(library.name, "/") ? "with its name" : base_name(library.name));
     case not_installed:
       return "install it, or put its folder on the library path";
@@ -117,7 +117,7 @@ std::string help_for(const Trial& trial, const Absence& absence, bool several) {
                  ? "to be sure, run `wheelaudit host` on the machine and pass that profile as --target"
                  : "to be sure, capture the unknown folders with `wheelaudit host --library-path`";
     case comes_with_promised_library:
-      return fmt::format("{}, for systems without {}", trial.system.how_to_bundle(), supply.source);
+      return fmt::format("{}, for systems without {}", trial.system_rules.how_to_bundle(), supply.source);
     case required:
       return fmt::format("to check it too, pass the {} wheel with --with", supply.requirement->project);
     case required_version_unsuitable:
@@ -140,7 +140,7 @@ Strings describe_trail(const Trial& trial, const MissingLibrary& library) {
                   "{} ({})",
                   attempt.place.starts_with('/') ? trial.surroundings.display(attempt.place) : attempt.place,
                   name_of(attempt.via));
-    const std::string outcome = trial.system.describe_outcome(trial.platform, attempt);
+    const std::string outcome = trial.system_rules.describe_outcome(trial.platform, attempt);
     add_unique(lines, outcome.empty() ? place : fmt::format("{}: {}", place, outcome));
   }
   return lines;
@@ -187,7 +187,8 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
     for (const std::string& line : tried) finding.evidence.push_back("tried " + line);
   finding.details["tried"] = tried;
   if (library.stand_in != nullptr) finding.details["found"] = library.stand_in->member;
-  quote_loader(finding, trial.system.not_found_message(trial.platform, library, *absence.requester().file));
+  quote_loader(finding,
+               trial.system_rules.not_found_message(trial.platform, library, *absence.requester().file));
   return finding;
 }
 

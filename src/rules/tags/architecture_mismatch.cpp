@@ -63,6 +63,8 @@ extern const Rule architecture_mismatch{
         "a file in silence and then says that it does not exist. In a macOS, Windows or Pyodide wheel, the "
         "CPU of each extension module is checked.",
     .check_input = check_other_systems,
-    .check_platform = [](const Trial& trial, Findings& out) { trial.system.check_architecture(trial, out); }};
+    .check_platform = [](const Trial& trial, Findings& out) {
+      trial.system_rules.check_architecture(trial, out);
+    }};
 
 }  // namespace wheelaudit

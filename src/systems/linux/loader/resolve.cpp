@@ -21,12 +21,12 @@ Process start_python(const Surroundings& surroundings, const LinuxPlatform& plat
   const File* own =
       tree.kind == InputKind::environment ? surroundings.open(tree.root + "/bin/python").file : nullptr;
   if (own != nullptr && own->origin != File::Origin::input) own = platform.open(own->path).file;
-  const File* platforms = tree.kind == InputKind::environment || platform.python.executable.empty()
+  const File* installed = tree.kind == InputKind::environment || platform.python.executable.empty()
                               ? nullptr
                               : platform.open(platform.python.executable).file;
   const File& python = usable(own) ? *own
-                       : usable(platforms) && tree.kind == InputKind::wheel
-                           ? *platforms
+                       : usable(installed) && tree.kind == InputKind::wheel
+                           ? *installed
                            : promised_python(platform.traits);
   process.start(python, python.origin == File::Origin::input);
   return process;

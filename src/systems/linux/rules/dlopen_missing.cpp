@@ -2,7 +2,7 @@
 
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/systems/linux/rules/foreign.hpp"
+#include "wheelaudit/systems/linux/rules/misfit.hpp"
 
 namespace wheelaudit {
 

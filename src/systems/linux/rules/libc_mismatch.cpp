@@ -1,4 +1,4 @@
-#include "wheelaudit/systems/linux/rules/foreign.hpp"
+#include "wheelaudit/systems/linux/rules/misfit.hpp"
 
 namespace wheelaudit {
 
@@ -11,7 +11,7 @@ void check_libc(const LinuxTrial& trial, Findings& out) {
     if (!is_native_elf(*file) || trial.platform.slice_of(*file) != nullptr) continue;
     if (!suits_architecture(*elf_of(*file), *traits.architecture)) continue;
     const std::string libc(name_of(elf_of(*file)->libc()));
-    Finding finding = describe_foreign(
+    Finding finding = describe_misfit(
         trial, *file,
         fmt::format("it is built for {}, but {} has {}", libc, trial.platform.name, name_of(traits.libc)));
     finding.details = {{"libc", libc}};

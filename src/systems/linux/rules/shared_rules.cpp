@@ -5,7 +5,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/systems/linux/loader/mapping.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
-#include "wheelaudit/systems/linux/rules/foreign.hpp"
+#include "wheelaudit/systems/linux/rules/misfit.hpp"
 
 namespace wheelaudit {
 

@@ -11,7 +11,7 @@ namespace wheelaudit {
 bool is_meant_for(const LinuxTrial& trial);
 
 // A binary for another CPU or libc is an error, unless it is a spare that nothing loads.
-Finding describe_foreign(const LinuxTrial& trial, const File& file, std::string message);
+Finding describe_misfit(const LinuxTrial& trial, const File& file, std::string message);
 
 // Linux's part of architecture-mismatch.
 void check_linux_architecture(const LinuxTrial& trial, Findings& out);

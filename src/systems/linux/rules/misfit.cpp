@@ -1,4 +1,4 @@
-#include "wheelaudit/systems/linux/rules/foreign.hpp"
+#include "wheelaudit/systems/linux/rules/misfit.hpp"
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/module_name.hpp"
@@ -27,7 +27,7 @@ bool is_meant_for(const LinuxTrial& trial) {
          });
 }
 
-Finding describe_foreign(const LinuxTrial& trial, const File& file, std::string message) {
+Finding describe_misfit(const LinuxTrial& trial, const File& file, std::string message) {
   const auto& loads = trial.graph.loads;
   const bool has_twin = std::ranges::any_of(loads, [&](const Load& load) {
     return load.role == Role::extension && ModuleName(load.entry().path).name == ModuleName(file.path).name;
@@ -62,9 +62,9 @@ void check_linux_architecture(const LinuxTrial& trial, Findings& out) {
                               (is_shared_object_name(file->name()) || trial.tree.kind == InputKind::elf);
     if (!is_native_elf(*file) && !is_extension_module(*file) && !stands_alone) continue;
     const char* abi = elf != nullptr && elf->architecture == &wanted ? " with another ABI" : "";
-    Finding finding = describe_foreign(trial, *file,
-                                       fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
-                                                   trial.platform.name, wanted.name));
+    Finding finding = describe_misfit(trial, *file,
+                                      fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
+                                                  trial.platform.name, wanted.name));
     if (runs_as_32_bit(trial, *file)) {
       finding.severity = Severity::warning;
       finding.help = "the machine can run 32-bit programs, but their libraries were not audited";
