@@ -28,7 +28,7 @@ std::vector<std::uint64_t> tags_and_values(const ElfHeader& header,
 
 GnuNote gnu_note(const ElfHeader& header, std::uint32_t type, const std::vector<std::uint64_t>& content) {
   ByteWriter note = numbers(header, 4, {4, 4 * content.size(), type});
-  note.append(as_bytes({"GNU", 4}));
+  note.append(as_bytes({"GNU\0", 4}));
   note.append(numbers(header, 4, content).bytes());
   return decode_gnu_note(header, {note.bytes(), "note", header.little_endian});
 }
