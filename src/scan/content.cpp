@@ -50,7 +50,10 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scan
     crc = update_crc(crc, chunk);
     context.bytes_done.fetch_add(chunk.size(), std::memory_order_relaxed);
   };
-  ChunkPipe::Consumers consumers{std::cref(hash), std::cref(check)};
+  ChunkPipe::Consumers consumers;
+  consumers.reserve(2 + inspectors.size());
+  consumers.emplace_back(std::cref(hash));
+  consumers.emplace_back(std::cref(check));
   for (const auto& inspector : inspectors)
     consumers.emplace_back([&inspector](Bytes chunk) { inspector->feed(chunk); });
   ChunkPipe pipe(request.dominant ? &context.pool : nullptr, std::move(consumers));

@@ -42,7 +42,8 @@ std::optional<Binary> as_gpu_container(Bytes head, std::string_view /*name*/) {
 
 // Under any other name, WebAssembly is data for a browser or a runtime.
 std::optional<Binary> as_web_assembly(Bytes head, std::string_view name) {
-  return is_shared_object_name(name) ? read_web_assembly(head) : std::nullopt;
+  std::optional<Binary> module = read_web_assembly(head);
+  return module && is_shared_object_name(name) ? module : std::nullopt;
 }
 
 std::optional<Binary> as_foreign_binary(Bytes head, std::string_view /*name*/) {
@@ -68,8 +69,9 @@ Inspection start_inspection(Bytes head, const File& file, ScanNotes& notes) {
   Inspection inspection;
   if (file.member.ends_with(".py") || as_text(head).starts_with("#!"))
     inspection.inspectors.push_back(inspect_script(file, notes));
+  const std::string_view name = file.name();
   for (const BinaryFormat& format : binary_formats()) {
-    std::optional<Binary> binary = format.recognise(head, file.name());
+    std::optional<Binary> binary = format.recognise(head, name);
     if (!binary) continue;
     inspection.binary = std::make_shared<Binary>(std::move(*binary));
     for (const auto inspect : format.inspectors)
