@@ -1,6 +1,8 @@
 // Files that are only facts in memory, for testing a loader model of any system without its compiler.
 #pragma once
 
+#include <map>
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/platform.hpp"
 #include "wheelaudit/wheel/layout.hpp"

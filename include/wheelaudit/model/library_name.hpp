@@ -1,6 +1,8 @@
 // What the file name of a library tells.
 #pragma once
 
+#include <string_view>
+
 namespace wheelaudit {
 
 // `libfoo` for `libfoo-1a2b3c4d.so.1` and for `libfoo.so.1`.
