@@ -10,7 +10,7 @@ from support import elf
 from support.compilers import INIT, NATIVE, cross_root, extension, library, llvm, program, rpath
 from support.loaders import dlopen
 from support.program import check
-from support.tools import debian, old_patchelf, output, succeeds
+from support.tools import old_patchelf, output, qemu, succeeds
 from support.wheels import files_in, pack, write_wheel
 
 MAIN = "int main(void) { return 0; }"
@@ -95,9 +95,8 @@ def test_a_segment_that_covers_it_only_with_large_pages(site, tmp_path):
     assert check(pack(site, "cp312-cp312-manylinux2014_aarch64")).errors == {"page-alignment"}
     source = "void *dlopen(); int main(int c, char **v) { return !dlopen(v[1], 2); }"
     probe = program(tmp_path / "probe", source, "-ldl", system="aarch64")
-    qemu = debian("qemu", "qemu-user-static") / "usr/bin/qemu-aarch64-static"
     loads = [
-        succeeds(qemu, "-p", page, "-L", cross_root("aarch64"), probe, module, cwd=tmp_path)
+        succeeds(qemu("aarch64"), "-p", page, "-L", cross_root("aarch64"), probe, module, cwd=tmp_path)
         for page in [4096, 65536]
     ]
     assert loads == [True, False]

@@ -10,7 +10,7 @@ from support.compilers import extension, leaf, library, program, rpath, runpath
 from support.elf import patch
 from support.loaders import dlopen, loader
 from support.program import check, run
-from support.tools import ROOT, debian, output, succeeds, sysroot
+from support.tools import ROOT, debian, output, qemu, succeeds, sysroot
 from support.wheels import pack
 
 LIBS = "$ORIGIN/../demo.libs"
@@ -171,7 +171,10 @@ def test_a_declared_cpu_level(site):
     assert (audit.errors, audit["lowest_tag"]) == ({"isa-level"}, "linux_x86_64")
 
 
-NEEDS_V4 = (5, [0xC0008002, 4, 0b1000, 0])
+# A note is its type and its words. A property is its type, size, value and padding.
+ABI_NOTE, PROPERTY_NOTE = 1, 5
+X86_FEATURES, X86_LEVEL_NEEDED = 0xC0000002, 0xC0008002
+NEEDS_V4 = (PROPERTY_NOTE, [X86_LEVEL_NEEDED, 4, 0b1000, 0])
 
 
 @pytest.mark.slow
@@ -179,17 +182,18 @@ NEEDS_V4 = (5, [0xC0008002, 4, 0b1000, 0])
     ("notes", "loads"),
     [
         ([NEEDS_V4], False),
-        ([(1, [0, 3]), NEEDS_V4], False),  # an ABI note that is cut short hides nothing
-        ([NEEDS_V4, (5, [0xC0000002, 4, 3, 0])], True),  # property notes that the linker did not merge
-        ([(5, [0xC0008002, 2, 0b1000, 0])], True),  # a property of the wrong size
+        ([(ABI_NOTE, [0, 3]), NEEDS_V4], False),  # an ABI note that is cut short hides nothing
+        ([NEEDS_V4, (PROPERTY_NOTE, [X86_FEATURES, 4, 3, 0])], True),  # the linker did not merge them
+        ([(PROPERTY_NOTE, [X86_LEVEL_NEEDED, 2, 0b1000, 0])], True),  # a property of the wrong size
     ],
 )
 def test_odd_notes_beside_a_cpu_level(notes, loads, site):
-    words = [word for kind, content in notes for word in (4, 4 * len(content), kind, 0x554E47, *content)]
+    owner = int.from_bytes(b"GNU\0", "little")
+    words = [word for kind, content in notes for word in (4, 4 * len(content), kind, owner, *content)]
     source = f"""__attribute__((section(".note.odd"), aligned(8), used))
       static const unsigned notes[] = {{{", ".join(map(str, words))}}};"""
     module = extension(site, "-nostartfiles", "-Wa,-mx86-used-note=no", source=source)
-    old_cpu = [debian("qemu", "qemu-user-static") / "usr/bin/qemu-x86_64-static", "-cpu", "Haswell"]
+    old_cpu = [qemu("x86_64"), "-cpu", "Haswell"]
     assert dlopen(module, "2.39", through=old_cpu).loads == loads
     assert check(pack(site)).errors == (set() if loads else {"isa-level"})
 

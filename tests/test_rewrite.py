@@ -14,7 +14,7 @@ from support.compilers import PYTHON_HEADERS, cross_root, extension, leaf, libra
 from support.loaders import dlopen
 from support.program import PROGRAM, check, run
 from support.rewriting import LINUX, refusal, rewrite, two_libraries
-from support.tools import conda, debian, old_patchelf, output, published, succeeds
+from support.tools import conda, debian, old_patchelf, output, published, qemu, succeeds
 from support.wheels import files_in, pack, pure_wheel, unpack
 
 MODULE = """#include <Python.h>
@@ -130,8 +130,9 @@ def test_a_repaired_aarch64_wheel_runs_with_64k_pages(site, tmp_path):
     source = """#include <dlfcn.h>
 int main(int c, char **v) { int (*init)() = dlsym(dlopen(v[1], 2), "PyInit__ext"); return init() != 42; }"""
     probe = program(tmp_path / "probe", source, "-ldl", system="aarch64")
-    qemu = debian("qemu", "qemu-user-static") / "usr/bin/qemu-aarch64-static"
-    assert succeeds(qemu, "-p", "65536", "-L", cross_root("aarch64"), probe, installed / "demo/_ext.so")
+    assert succeeds(
+        qemu("aarch64"), "-p", "65536", "-L", cross_root("aarch64"), probe, installed / "demo/_ext.so"
+    )
 
 
 @pytest.mark.slow

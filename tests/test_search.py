@@ -10,7 +10,7 @@ import pytest
 from support.compilers import abi_note, extension, leaf, library, program, rpath
 from support.loaders import dlopen
 from support.program import check, run
-from support.tools import debian, musl_root, sysroot
+from support.tools import musl_root, qemu, sysroot
 from support.wheels import pack
 
 MAIN = "int leaf(void); int main(void) { return !leaf(); }"
@@ -71,11 +71,15 @@ def test_the_platform_token_differs_on_intel(site):
         site, leaf(site / "demo/x86_64/libleaf.so.1"), rpath("$ORIGIN/$PLATFORM"), calls="leaf"
     )
     assert "Intel" in check(pack(site)).finding("library-unreachable")["evidence"][-1]
-    qemu = debian("qemu", "qemu-user-static") / "usr/bin/qemu-x86_64-static"
-    loads = [dlopen(module, "2.39", through=[qemu, "-cpu", cpu]).loads for cpu in ["EPYC", "Haswell"]]
+    loads = [
+        dlopen(module, "2.39", through=[qemu("x86_64"), "-cpu", cpu]).loads for cpu in ["EPYC", "Haswell"]
+    ]
     assert loads == [True, False]
     leaf(site / "demo/haswell/libleaf.so.1")
-    assert (check(pack(site)).clean, dlopen(module, "2.39", through=[qemu, "-cpu", "Haswell"]).loads) == (
+    assert (
+        check(pack(site)).clean,
+        dlopen(module, "2.39", through=[qemu("x86_64"), "-cpu", "Haswell"]).loads,
+    ) == (
         True,
         True,
     )

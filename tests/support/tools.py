@@ -52,6 +52,10 @@ def debian(name, *packages, suite="bookworm"):
         pytest.skip(f"cannot unpack Debian's {' '.join(packages)}: {error}")
 
 
+def qemu(architecture):
+    return debian("qemu", "qemu-user-static") / f"usr/bin/qemu-{architecture}-static"
+
+
 def system_program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
