@@ -137,19 +137,32 @@ std::uint32_t update_crc(std::uint32_t crc, Bytes bytes) {
   return crc32_gzip_refl(crc, bytes.data(), bytes.size());
 }
 
-std::string read_member(Source& file, const ZipEntry& entry, std::uint64_t limit) {
+void for_each_chunk(Source& file, const ZipEntry& entry, const std::function<void(Bytes)>& visit) {
   if (!entry.readable) throw Malformed("the member cannot be read");
-  if (entry.size > limit)
-    throw LimitExceeded(
-        fmt::format("{} is {}, and the limit is {}", entry.name, human_size(entry.size), human_size(limit)));
   Buffer block(std::min<std::uint64_t>(BlockReader::block_size, entry.end - entry.offset));
   BlockReader reader(file, block.span(), entry.end);
   InflateState state;
   std::vector<Problem> found_again_by_the_scan;
   MemberStream stream(reader, state, entry, found_again_by_the_scan);
-  std::string content(entry.size, '\0');
-  stream.read({reinterpret_cast<std::uint8_t*>(content.data()), content.size()});
-  stream.finish(update_crc(0, as_bytes(content)));
+  Buffer buffer(std::min(entry.size, limits::mib));
+  std::uint32_t crc = 0;
+  do {
+    const std::span<std::uint8_t> chunk =
+        buffer.span().first(std::min<std::uint64_t>(buffer.span().size(), entry.size - stream.position()));
+    stream.read(chunk);
+    crc = update_crc(crc, chunk);
+    visit(chunk);
+  } while (stream.position() < entry.size);
+  stream.finish(crc);
+}
+
+std::string read_member(Source& file, const ZipEntry& entry, std::uint64_t limit) {
+  if (entry.readable && entry.size > limit)
+    throw LimitExceeded(
+        fmt::format("{} is {}, and the limit is {}", entry.name, human_size(entry.size), human_size(limit)));
+  std::string content;
+  if (entry.readable) content.reserve(entry.size);
+  for_each_chunk(file, entry, [&](Bytes chunk) { content += as_text(chunk); });
   return content;
 }
 

@@ -54,6 +54,7 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
     if (std::ranges::none_of(inputs_, [&](const Input& input) { return may_apply(plat, input); }))
       throw plat.unused();
   }
+  if (!settings.fail_on.empty()) parse_fail_on(settings.fail_on);
   python_ = parse_python_version(settings.python_version);
 
   std::vector<Input> wheels;
@@ -82,9 +83,19 @@ Strings Auditor::target_names() const {
   return names;
 }
 
+// A maintainer asks whether the tag is true, and an administrator whether it works here.
+FailOn Auditor::fail_on(InputKind kind) const {
+  const RunSettings& settings = options_.settings;
+  if (!settings.fail_on.empty()) return parse_fail_on(settings.fail_on);
+  const bool is_about_tag =
+      settings.upload || !plats_.empty() || (targets_.empty() && kind == InputKind::wheel);
+  return is_about_tag ? FailOn::promise : FailOn::breakage;
+}
+
 Criteria Auditor::criteria_for(InputKind kind) const {
   Criteria criteria{.rules = rule_settings_,
                     .tag_options = {.disk = disk_, .python = python_},
+                    .tag_binds = fail_on(kind) == FailOn::promise,
                     .describe = options_.describe};
   if (default_host_ && kind != InputKind::wheel) criteria.targets = {default_host_.get()};
   for (const auto& target : targets_) criteria.targets.push_back(target.get());
@@ -106,7 +117,7 @@ Result Auditor::audit(const Tree& tree, const std::string& path) {
   for (GivenPlat& given : plats_)
     if (contains(judged.plats_applied, given.plat.get())) given.applied = true;
   judged.result.path = path;
-  settle_verdict(judged.result, ignores_, options_.settings.strict);
+  settle_verdict(judged.result, ignores_, options_.settings.strict, fail_on(tree.kind));
   return std::move(judged.result);
 }
 

@@ -75,7 +75,10 @@ class Describer {
       reports_.at(file)->versions = std::move(versions);
     for (const auto& [file, report] : reports_)
       if (file->is_native() && loads_.platform.slice_of(*file) == nullptr) report->role = "other system";
-    for (const Load& load : loads_.graph.loads) describe(load);
+    for (const Load& load : loads_.reach.graph().loads) describe(load);
+    for (const File* file : loads_.surroundings.tree().binaries)
+      if (loads_.platform.slice_of(*file) != nullptr)
+        reports_.at(file)->reach = loads_.reach.stake_of(*file).reach;
     for (const Opening& opening : loads_.openings) {
       LibraryReport library{opening.library.names[0],
                             loads_.platform.kind == Platform::Kind::machine ? "missing" : "external"};
@@ -89,9 +92,12 @@ class Describer {
  private:
   void describe(const Load& load) {
     BinaryReport& entry = *reports_.at(&load.entry());
+    // Of an entry point's loads, one that fails tells the most.
+    if (!entries_.insert(&entry).second && load.succeeds != false) return;
+    entry.load_order.clear();
     entry.role = name_of(load.role);
     entry.loads = load.succeeds;
-    for (const int index : std::span(load.scope).subspan(load.first)) {
+    for (const int index : std::span(load.scope).subspan(load.first_in_scope)) {
       const LoadedObject& object = load.at(index);
       if (object.file != &load.entry()) entry.load_order.push_back(object.file->member);
       // An entry point is told as it loads by itself, and any other file as its first load has it.
@@ -120,7 +126,7 @@ class Describer {
     } else if (const auto missing =
                    std::ranges::find(load.missing_libraries, dependency.name, &MissingLibrary::name);
                missing != load.missing_libraries.end()) {
-      if (loads_.supplies.of(load, *missing).kind() == Supply::Kind::external)
+      if (loads_.reach.supplies().of(load, *missing).kind() == Supply::Kind::external)
         library.source = "external";
       else if (missing->uncertain)
         library.source = "unknown";
@@ -135,6 +141,7 @@ class Describer {
   std::map<const File*, BinaryReport*> reports_;
   Result& result_;
   std::unordered_set<const File*> described_;
+  std::unordered_set<const BinaryReport*> entries_;
 };
 
 }  // namespace

@@ -4,7 +4,9 @@
 #include "wheelaudit/audit/merger.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/rules/weigh.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
@@ -55,6 +57,42 @@ Findings run_rules(Check Rule::* check, const Facts&... facts) {
   return all;
 }
 
+Findings weighed(Findings findings, const Trial* trial) {
+  for (Finding& finding : findings) weigh(*rule_of(finding), trial, finding);
+  return findings;
+}
+
+// Findings about an input alone. What some of them break depends on the platform, so they wait for a trial.
+class InputFindings {
+ public:
+  explicit InputFindings(FindingMerger& merger) : merger_(merger) {}
+
+  void add(Findings findings) {
+    Findings settled;
+    for (Finding& finding : findings)
+      (depends_on_member(*rule_of(finding), finding) ? waiting_ : settled).push_back(std::move(finding));
+    merger_.add_for_input(weighed(std::move(settled), nullptr));
+  }
+
+  // Each target weighs them for itself. Without any, the first trial does.
+  void weigh_on(const Trial& trial) {
+    if (trial.against == Trial::Against::target)
+      merger_.add_for_target(weighed(waiting_, &trial), trial.platform.name);
+    else if (!is_weighed_)
+      merger_.add_for_input(weighed(waiting_, &trial));
+    is_weighed_ = true;
+  }
+
+  void finish() {
+    if (!is_weighed_) merger_.add_for_input(weighed(std::move(waiting_), nullptr));
+  }
+
+ private:
+  FindingMerger& merger_;
+  Findings waiting_;
+  bool is_weighed_ = false;
+};
+
 // In an environment, a finding belongs to the distribution that installed its member.
 void name_distributions(const Tree& tree, Findings& findings) {
   for (Finding& finding : findings) {
@@ -68,18 +106,19 @@ void name_distributions(const Tree& tree, Findings& findings) {
 class SystemJudge {
  public:
   SystemJudge(const System& system, const Subject& subject, const Criteria& criteria, FindingMerger& merger,
-              Judged& judged)
+              InputFindings& input_findings, Judged& judged)
       : system_(system),
         subject_(subject),
         criteria_(criteria),
         merger_(merger),
+        input_findings_(input_findings),
         judged_(judged),
         needs_(system.find_needs(subject.surroundings, subject.settings.exclude)),
         described_(!criteria.describe) {}
 
   void run() {
     record_needs();
-    merger_.add_for_input(run_rules(&Rule::check_needs, subject_, *needs_));
+    input_findings_.add(run_rules(&Rule::check_needs, subject_, *needs_));
     for (const Target* target : criteria_.targets)
       if (&target->system() == &system_)
         merger_.add_for_target(try_all_variants(*target->platform_for(*needs_, criteria_.tag_options.disk),
@@ -89,8 +128,7 @@ class SystemJudge {
       for (const PlatformTag& tag : system_.tags_to_judge(wheel->name)) try_tag(tag, Trial::Against::own_tag);
     for (const Plat* plat : criteria_.plats)
       if (&plat->system() == &system_) try_plat(*plat);
-    if (!described_ && needs_->platform)
-      describe(*needs_->platform, *needs_->graph, supplies_on(*needs_->platform, *needs_->graph));
+    if (!described_ && needs_->platform) describe(*needs_->platform, load_on(*needs_->platform, true));
   }
 
  private:
@@ -122,28 +160,48 @@ class SystemJudge {
     return findings;
   }
 
-  Findings try_on(const Platform& platform, Trial::Against against) {
-    const NativeEntryPoints entry_points =
-        needs_->tags.empty() ? NativeEntryPoints() : find_entry_points(subject_.tree, platform);
-    const std::unique_ptr<const LoadGraph> graph =
-        system_.load(subject_.surroundings, platform, entry_points);
-    const Supplies supplies = supplies_on(platform, *graph);
-    const auto openings = against == Trial::Against::target
-                              ? system_.find_openings(subject_.surroundings, platform, *graph)
-                              : std::vector<Opening>();
-    if (!described_ && !graph->loads.empty()) describe(platform, *graph, supplies);
-    return run_rules(&Rule::check_platform, Trial{subject_, *needs_, platform, *graph, supplies, openings,
-                                                  system_.rules(), against});
+  // The loader, and what Python makes of its answers.
+  struct Loaded {
+    std::unique_ptr<Loader> loader;
+    std::unique_ptr<const Reachability> reach;
+  };
+
+  Loaded load_on(const Platform& platform, bool has_entry_points) const {
+    Loaded loaded{system_.loader(subject_.surroundings, platform)};
+    loaded.reach = std::make_unique<Reachability>(
+        subject_.surroundings, platform, *loaded.loader,
+        has_entry_points ? find_entry_points(subject_.tree, platform) : NativeEntryPoints(),
+        SupplyTerms{platform.kind, needs_->habits, subject_.settings.exclude,
+                    markers_for(subject_.tree, &platform)});
+    return loaded;
   }
 
-  Supplies supplies_on(const Platform& platform, const LoadGraph& graph) const {
-    return {subject_.surroundings, graph, {platform.kind, needs_->habits, subject_.settings.exclude}};
+  // A wheel that is tagged `any` may hold an extension module all the same, which a target then imports.
+  bool has_entry_points(const Platform& platform, Trial::Against against) const {
+    const auto is_imported = [&](const File* file) {
+      return platform.slice_of(*file) != nullptr && is_extension_module(*file);
+    };
+    return !needs_->tags.empty() || (against == Trial::Against::target && needs_->platform &&
+                                     std::ranges::any_of(subject_.tree.binaries, is_imported));
+  }
+
+  Findings try_on(const Platform& platform, Trial::Against against) {
+    const Loaded loaded = load_on(platform, has_entry_points(platform, against));
+    const LoadGraph& graph = loaded.reach->graph();
+    const auto openings = against == Trial::Against::target
+                              ? system_.find_openings(subject_.surroundings, platform, graph)
+                              : std::vector<Opening>();
+    const Trial trial{subject_, *needs_, platform, graph, *loaded.reach, openings, system_.rules(), against};
+    if (platform.condition.empty()) input_findings_.weigh_on(trial);
+    Findings findings = weighed(run_rules(&Rule::check_platform, trial), &trial);
+    if (!described_ && !graph.loads.empty()) describe(platform, loaded);
+    return findings;
   }
 
   // A result shows the binaries as they are on the first platform where any of them loads.
-  void describe(const Platform& platform, const LoadGraph& graph, const Supplies& supplies) {
-    describe_loads({subject_.surroundings, *needs_, platform, graph, supplies,
-                    system_.find_openings(subject_.surroundings, platform, graph)},
+  void describe(const Platform& platform, const Loaded& loaded) {
+    describe_loads({subject_.surroundings, *needs_, platform, *loaded.reach,
+                    system_.find_openings(subject_.surroundings, platform, loaded.reach->graph())},
                    judged_.result);
     described_ = true;
   }
@@ -152,6 +210,7 @@ class SystemJudge {
   const Subject& subject_;
   const Criteria& criteria_;
   FindingMerger& merger_;
+  InputFindings& input_findings_;
   Judged& judged_;
   std::unique_ptr<const Needs> needs_;
   bool described_;
@@ -167,9 +226,12 @@ Judged judge(const Surroundings& surroundings, const Criteria& criteria) {
 
   Strings targets;
   for (const Target* target : criteria.targets) targets.push_back(target->name());
-  FindingMerger merger(std::move(targets), criteria.rules.upload || !criteria.plats.empty());
-  merger.add_for_input(run_rules(&Rule::check_input, subject));
-  for (const System* system : all_systems()) SystemJudge(*system, subject, criteria, merger, judged).run();
+  FindingMerger merger(std::move(targets), criteria.tag_binds);
+  InputFindings input_findings(merger);
+  input_findings.add(run_rules(&Rule::check_input, subject));
+  for (const System* system : all_systems())
+    SystemJudge(*system, subject, criteria, merger, input_findings, judged).run();
+  input_findings.finish();
   judged.result.findings = merger.take_sorted();
   if (tree.kind == InputKind::environment) name_distributions(tree, judged.result.findings);
   return judged;

@@ -7,16 +7,22 @@
 namespace wheelaudit {
 
 void FindingMerger::add(Finding finding) {
+  if (finding.impact == Impact::promise) finding.targets.clear();
   const auto [known, added] = by_identity_.try_emplace(finding.identity(), findings_.size());
   if (added) {
     findings_.push_back(std::move(finding));
     return;
   }
   Finding& first = findings_[known->second];
-  Strings targets = first.targets;
-  for (const std::string& target : finding.targets) add_unique(targets, target);
-  if (finding.severity < first.severity) first = std::move(finding);
-  first.targets = std::move(targets);
+  const auto weight = [](const Finding& each) { return std::pair(each.severity, each.impact); };
+  if (weight(finding) < weight(first)) std::swap(first, finding);
+  // A target that loses only an optional part must not fail for what breaks on another.
+  if (is_breakage(*first.impact) && !is_breakage(*finding.impact) && !first.targets.empty()) return;
+  for (const std::string& target : finding.targets) add_unique(first.targets, target);
+  std::ranges::sort(first.targets, {},
+                    [&](const std::string& target) { return std::ranges::find(targets_, target); });
+  for (const std::string& name : finding.breaks)
+    if (first.breaks.size() < limits::broken_names) add_unique(first.breaks, name);
 }
 
 void FindingMerger::add_for_input(Findings findings) {
@@ -46,7 +52,8 @@ void FindingMerger::add_for_tag(Findings findings) {
     if (!targets_.empty() && finding.severity != Severity::error) continue;
     if (!targets_.empty() && !tag_binds_) {
       if (told_by_targets_.contains(finding.rule + "\n" + finding.member)) continue;
-      finding.severity = Severity::warning;
+      finding.impact = Impact::promise;
+      finding.breaks = finding.chain = {};
     }
     add(std::move(finding));
   }

@@ -110,9 +110,10 @@ void SiblingIndex::choose_dependents(const WheelListing& wheel, Chosen& chosen,
 
 void SiblingIndex::choose_requirements(Chosen& chosen, std::vector<const WheelListing*>& order,
                                        Siblings& siblings) const {
+  const MarkerValues markers = markers_of(order[0]->name);
   for (size_t next = 0; next < order.size(); ++next) {
     for (const Requirement& requirement : order[next]->requirements) {
-      if (chosen.contains(requirement.project) && next > 0) continue;
+      if ((chosen.contains(requirement.project) && next > 0) || !may_apply(requirement, markers)) continue;
       const WheelListing* best = nullptr;
       const WheelListing* unsuitable = nullptr;
       for (const WheelListing* candidate : entries_for(by_project_, requirement.project))

@@ -2,13 +2,27 @@
 
 #include <set>
 
+#include "wheelaudit/model/errors.hpp"
+
 namespace wheelaudit {
 
-void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict) {
+FailOn parse_fail_on(const std::string& text) {
+  if (text != "promise" && text != "breakage")
+    throw Failure(fmt::format("fail-on takes promise or breakage, not '{}'", text));
+  return text == "promise" ? FailOn::promise : FailOn::breakage;
+}
+
+void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict, FailOn fail_on) {
   result.ignored = std::erase_if(result.findings, [&](const Finding& finding) {
     return std::ranges::any_of(ignores,
                                [&](const Ignore& ignore) { return ignore.matches(finding, result.path); });
   });
+
+  for (Finding& finding : result.findings)
+    if (finding.severity == Severity::error && fail_on == FailOn::breakage && finding.impact &&
+        (!is_breakage(*finding.impact) || finding.is_inferred()))
+      finding.severity = Severity::warning;
+  std::ranges::stable_sort(result.findings, {}, &Finding::severity);
 
   bool failed = false;
   std::set<std::string> failed_targets;

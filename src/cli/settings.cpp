@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "wheelaudit/audit/ignore.hpp"
+#include "wheelaudit/audit/verdict.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/limits.hpp"
@@ -83,6 +83,9 @@ std::vector<Setting> AuditArguments::settings() {
       {"exclude", "", "GLOB", "A library that the site supplies. Repeats", &run.exclude},
       {"ignore", "", "RULE[:MEMBER][@WHEEL]", "Drop these findings. Repeats", &run.ignore, none,
        [](const std::string& text) { std::ignore = Ignore(text); }},
+      {"fail-on", "", "WHAT",
+       "promise: a false tag fails too; breakage (default with --target): only what will not work",
+       &run.fail_on, none, [](const std::string& text) { parse_fail_on(text); }},
       {"strict", "", "", "Warnings fail too", &run.strict},
       {"upload", "", "", "Add what PyPI alone refuses", &run.upload},
       {"max-size", "", "SIZE", "The project's file size limit on PyPI, such as 400MiB (default: 100MiB)",

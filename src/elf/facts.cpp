@@ -28,6 +28,13 @@ bool ElfFacts::can_share_process(const Slice& other) const {
          (elf->libc() == libc() || elf->libc() == Libc::none || libc() == Libc::none);
 }
 
+bool ElfFacts::opens_libraries() const { return std::ranges::count(imports, "dlopen", &Import::name) > 0; }
+
+bool ElfFacts::imports_modules() const {
+  return std::ranges::any_of(imports,
+                             [](const Import& import) { return import.name.starts_with("PyImport_Import"); });
+}
+
 void ElfFacts::describe(BinaryReport& report) const {
   report.interpreter = interpreter;
   report.rpath = rpath;

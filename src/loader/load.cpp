@@ -7,6 +7,18 @@ std::string_view name_of(Role role) {
   return names.at(static_cast<size_t>(role));
 }
 
+Strings Load::way_to(const LoadedObject& object) const {
+  constexpr size_t longest = 32;
+  Strings way;
+  for (const LoadedObject* each = &object; each->file != &entry() && each->parent >= 0;
+       each = &at(each->parent)) {
+    way.push_back(way.size() < longest ? each->file->member : "...");
+    if (way.size() > longest || std::cmp_less(each->parent, first_opened)) break;
+  }
+  std::ranges::reverse(way);
+  return way;
+}
+
 const File& Load::blame(const LoadedObject& object) const {
   const LoadedObject* blamed = &object;
   while (blamed->file->origin != File::Origin::input && blamed->parent >= 0) blamed = &at(blamed->parent);

@@ -4,6 +4,17 @@
 
 namespace wheelaudit {
 
+std::string_view name_of(Impact impact) {
+  constexpr std::array<std::string_view, 7> names{"install",  "import",  "program", "use",
+                                                  "optional", "promise", "none"};
+  return names.at(static_cast<size_t>(impact));
+}
+
+std::string_view name_of(Reach reach) {
+  constexpr std::array<std::string_view, 5> names{"import", "module", "program", "guarded", "plugin"};
+  return names.at(static_cast<size_t>(reach));
+}
+
 std::string_view name_of(Severity severity) {
   constexpr std::array<std::string_view, 3> names{"error", "warning", "note"};
   return names.at(static_cast<size_t>(severity));

@@ -2,7 +2,10 @@
 
 #include <fnmatch.h>
 
+#include <array>
+#include <bit>
 #include <charconv>
+#include <cstring>
 
 namespace wheelaudit {
 
@@ -71,20 +74,26 @@ std::optional<std::uint64_t> parse_number(std::string_view text, int base) {
   return number;
 }
 
-bool long_text_mentions(std::string_view text, std::string_view part) {
-  // Tests three letters at many offsets at once. Without an early exit, the loop is vectorised.
-  constexpr size_t stride = 128;
+size_t find_in_long_text(std::string_view text, std::string_view part, size_t from) {
+  // Tests three letters at many offsets at once, with the compiler's portable vectors.
+  using Vector = char __attribute__((vector_size(16)));
+  constexpr size_t width = sizeof(Vector);
   const size_t middle = part.size() / 2;
   const size_t last = part.size() - 1;
-  const auto same = [](char a, char b) { return static_cast<std::uint8_t>(a == b); };
-  for (; text.size() >= stride + part.size(); text.remove_prefix(stride)) {
-    std::uint8_t hits = 0;
-    for (size_t i = 0; i < stride; ++i)
-      hits |=
-          same(text[i], part[0]) & same(text[i + middle], part[middle]) & same(text[i + last], part[last]);
-    if (hits != 0 && mentions(text.substr(0, stride + part.size()), part)) return true;
+  const auto matches = [&](size_t at, size_t letter) {
+    Vector bytes;
+    std::memcpy(&bytes, text.data() + at + letter, width);
+    return bytes == part[letter];
+  };
+  const auto hits_at = [&](size_t at) { return matches(at, 0) & matches(at, middle) & matches(at, last); };
+  for (; from + (2 * width) + last <= text.size(); from += 2 * width) {
+    const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(hits_at(from) | hits_at(from + width));
+    if ((words[0] | words[1]) == 0) [[likely]]
+      continue;
+    if (const size_t at = text.substr(from, (2 * width) + last).find(part); at != std::string_view::npos)
+      return from + at;
   }
-  return mentions(text, part);
+  return text.find(part, from);
 }
 
 bool glob_match(const std::string& pattern, const std::string& text) {

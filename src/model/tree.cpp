@@ -39,6 +39,18 @@ const File* Tree::find(std::string_view path) const {
   return found == by_path.end() ? nullptr : found->second;
 }
 
+bool Tree::read(const File& file, const FileReader::Visit& visit) const {
+  return reader && !file.damaged && reader->read(static_cast<size_t>(&file - files.data()), file, visit);
+}
+
+std::optional<std::string> Tree::read_source(const File& file) const {
+  if (file.size > limits::python_source) return std::nullopt;
+  std::string source;
+  source.reserve(file.size);
+  if (!read(file, [&](std::string_view chunk) { source += chunk; })) return std::nullopt;
+  return source;
+}
+
 std::string project_of(const File& file) {
   return file.package != nullptr
              ? fmt::format("{} {}", file.package->name.project, file.package->name.version)

@@ -15,4 +15,13 @@ void Platform::assume_python(const PythonInstallation& asked) {
   if (!asked.release.empty()) python.release = asked.release;
 }
 
+MarkerValues markers_for(const Tree& tree, const Platform* platform) {
+  MarkerValues values = platform != nullptr ? platform->markers() : MarkerValues();
+  if (tree.wheel() != nullptr) values.merge(markers_of(tree.wheel()->name));
+  const bool is_platforms = tree.wheel() != nullptr && platform != nullptr;
+  if (const Version& python = is_platforms ? platform->python.version : tree.python; !python.empty())
+    values.emplace("python_version", python.text());
+  return values;
+}
+
 }  // namespace wheelaudit

@@ -6,19 +6,12 @@
 
 namespace wheelaudit {
 
-namespace {
-
-// libtorch_cpu belongs to torch, and libcudf to libcudf-cu12.
-bool is_named_for(std::string_view library, std::string_view project) {
-  const auto first_word = [](std::string_view name) {
-    if (name.starts_with("lib")) name.remove_prefix(3);
-    return lower(before(name, "-_."));
-  };
-  return first_word(project).size() >= 3 && first_word(project) != "python" &&
-         first_word(library) == first_word(project);
+std::string first_word_of(std::string_view name) {
+  while (name.starts_with('_')) name.remove_prefix(1);
+  if (name.starts_with("lib")) name.remove_prefix(3);
+  const std::string word = lower(before(name, "-_."));
+  return word.size() >= 3 && word != "python" ? word : "";
 }
-
-}  // namespace
 
 std::string_view SiteLibrary::supplier() const {
   constexpr std::array<std::string_view, 5> suppliers{"the GPU driver", "the CUDA toolkit", "ROCm",
@@ -41,18 +34,32 @@ const SiteLibrary* find_site_library(const std::string& name) {
   return found == all.end() ? nullptr : &*found;
 }
 
-const Requirement* requirement_for(const std::string& library, const Package* package) {
-  if (package == nullptr) return nullptr;
-  const SiteLibrary* known = find_site_library(library);
+const Requirement* tabled_requirement_for(const std::string& library, const Package* package,
+                                          const MarkerValues& markers) {
+  const SiteLibrary* known = package != nullptr ? find_site_library(library) : nullptr;
   for (const std::string& pattern : known != nullptr ? known->projects : Strings())
     for (const Requirement& requirement : package->requirements)
-      if (glob_match(pattern, requirement.project)) return &requirement;
+      if (glob_match(pattern, requirement.project) && may_apply(requirement, markers)) return &requirement;
+  return nullptr;
+}
+
+const Requirement* requirement_named_for(const std::string& library, const Package* package,
+                                         const MarkerValues& markers) {
+  const std::string word = first_word_of(library);
+  if (package == nullptr || word.empty() || has_repair_hash(library)) return nullptr;
   const std::string own_name = normal_project_name(package->name.project);
   for (const Requirement& requirement : package->requirements)
-    if (requirement.project != own_name && !has_repair_hash(library) &&
-        is_named_for(library, requirement.project))
+    if (requirement.project != own_name && first_word_of(requirement.project) == word &&
+        may_apply(requirement, markers))
       return &requirement;
   return nullptr;
+}
+
+const Requirement* requirement_for(const std::string& library, const Package* package) {
+  if (package == nullptr || package->requirements.empty()) return nullptr;
+  const MarkerValues markers = markers_of(package->name);
+  const Requirement* tabled = tabled_requirement_for(library, package, markers);
+  return tabled != nullptr ? tabled : requirement_named_for(library, package, markers);
 }
 
 }  // namespace wheelaudit

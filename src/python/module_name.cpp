@@ -64,17 +64,27 @@ bool is_extension_module(const File& file) {
   return module.is_tagged() && !module.name.starts_with("lib");
 }
 
-Answer environment_imports(const Tree& tree, const File& module) {
+Answer imports_suffix(const PythonInstallation& python, const File& module) {
   const std::string abi = ModuleName(module.path).abi;
-  if (tree.kind != InputKind::environment || tree.python.empty()) return Answer::unknown;
+  if (python.version.empty() || python.implementation != "cp") return Answer::unknown;
   if (abi == "abi3") return Answer::yes;
   if (!abi.starts_with("cpython-")) return Answer::unknown;
   const std::string_view build = before(std::string_view(abi).substr(8), "-");
-  const bool free_threaded = parent_of(tree.site_packages).ends_with('t');
-  return before(build, "tdmu") == replace_all(tree.python.text(), ".", "") &&
-                 mentions(build, "t") == free_threaded
+  return before(build, "tdmu") == replace_all(python.version.text(), ".", "") &&
+                 mentions(build, "t") == python.free_threaded
              ? Answer::yes
              : Answer::no;
+}
+
+Answer environment_imports(const Tree& tree, const File& module) {
+  if (tree.kind != InputKind::environment) return Answer::unknown;
+  return imports_suffix(
+      {.version = tree.python, .free_threaded = parent_of(tree.site_packages).ends_with('t')}, module);
+}
+
+std::string_view build_name_of(const File& module) {
+  const std::string_view stem = module.name().substr(0, module.name().rfind('.'));
+  return ModuleName(module.path).is_tagged() ? stem.substr(0, stem.rfind('.')) : stem;
 }
 
 Strings importable_abis(const PythonTag& python, const PlatformTag& platform) {

@@ -1,7 +1,6 @@
 #include "wheelaudit/reach/entry_points.hpp"
 
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/python/guesses.hpp"
 #include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit {
@@ -36,7 +35,8 @@ NativeEntryPoints find_entry_points(const Tree& tree, const Platform& platform) 
 
 bool are_alternatives(const Load& a, const Load& b) {
   return a.role == Role::extension && b.role == Role::extension &&
-         are_builds_of_one_module(a.entry(), b.entry());
+         parent_of(a.entry().path) == parent_of(b.entry().path) &&
+         before(a.entry().name(), ".") == before(b.entry().name(), ".");
 }
 
 }  // namespace wheelaudit

@@ -3,9 +3,9 @@
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/python/guesses.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/reach/requirement_evidence.hpp"
 
 namespace wheelaudit {
 
@@ -30,18 +30,20 @@ std::pair<Supply::Kind, Severity> weigh(Supply::Evidence evidence) {
       return {Kind::unreachable, Severity::error};
     case only_for_a_plug_in:
     case script_sets_library_path:
-    case script_loads_it_first:
-    case import_loads_it_first:
+    case launcher_may_set_library_path:
+    case may_be_loaded_first:
       return {Kind::unreachable, Severity::warning};
     case script_may_load_it:
     case required_version_unsuitable:
+    case named_like_requirement:
+    case path_into_other_package:
     case path_into_shared_folder:
     case left_to_site:
       return {Kind::external, Severity::warning};
     case excluded:
     case in_other_package:
     case required:
-    case path_into_other_package:
+    case path_into_requirement:
     case comes_with_driver:
     case other_build_serves:
       return {Kind::external, Severity::note};
@@ -51,12 +53,14 @@ std::pair<Supply::Kind, Severity> weigh(Supply::Evidence evidence) {
 
 class SupplyFinder {
  public:
-  SupplyFinder(const Surroundings& surroundings, const LoadGraph& graph, const SupplyTerms& terms,
-               const Load& load, const MissingLibrary& library)
+  SupplyFinder(const Surroundings& surroundings, python::Evidence& code, const Supplies& supplies,
+               const LoadGraph* graph, const Load& load, const MissingLibrary& library)
       : surroundings_(surroundings),
         tree_(surroundings.tree()),
+        code_(code),
         graph_(graph),
-        terms_(terms),
+        terms_(supplies.terms()),
+        context_(supplies.context_of(load)),
         load_(load),
         library_(library),
         requester_(*load.at(library.requester).file),
@@ -77,8 +81,10 @@ class SupplyFinder {
     const bool left_to_requirement = in_wheel && copy != nullptr && copy->name() != name_ &&
                                      requirement_for(name_, requester_.package) != nullptr;
     if (copy != nullptr && !left_to_requirement)
-      return copy->package == requester_.package ? unreachable(*copy)
+      return copy->package == requester_.package ? unreachable()
                                                  : Supply{in_other_package, project_of(*copy)};
+    if (context_.may_be_loaded_by.contains(library_.name))
+      return {script_may_load_it, context_.may_be_loaded_by.at(library_.name)};
     if (const File* installed = preloadable_copy(load_, library_))
       return {script_may_load_it, installed->member};
     if (requester_.origin == File::Origin::input && !mentions(library_.name, "/"))
@@ -101,46 +107,20 @@ class SupplyFinder {
   bool is_unknown() const { return library_.uncertain && library_.nearby.empty(); }
 
   std::optional<Supply> left_to_a_package() const {
-    const Requirement* requirement = requirement_for(name_, requester_.package);
-    const auto by_requirement = [&](Supply::Evidence evidence) {
-      return Supply{evidence, requirement->text, requirement};
-    };
     if (tree_.kind == InputKind::environment) {
-      if (requirement == nullptr || (site_ != nullptr && library_.uncertain)) return std::nullopt;
-      return by_requirement(requirement->is_extra && site_ == nullptr ? extra_not_installed
-                                                                      : requirement_not_installed);
+      const Requirement* requirement = requirement_for(name_, requester_.package);
+      if (requirement == nullptr || !may_apply(*requirement, terms_.markers) ||
+          (site_ != nullptr && library_.uncertain))
+        return std::nullopt;
+      return Supply{
+          requirement->is_extra && site_ == nullptr ? extra_not_installed : requirement_not_installed,
+          requirement->text, requirement};
     }
     if (tree_.kind != InputKind::wheel) return std::nullopt;
+    std::optional<Supply> supply = supply_by_requirement(surroundings_, code_, terms_.markers, library_);
     const bool site_must_supply = site_ != nullptr && terms_.platform == Platform::Kind::machine;
-    if (requirement != nullptr && !(requirement->is_extra && site_must_supply))
-      return by_requirement(surroundings_.unsuitable_version(requirement->project) != nullptr
-                                ? required_version_unsuitable
-                                : required);
-    return site_must_supply ? std::nullopt : leads_into_another_package();
-  }
-
-  std::optional<Supply> leads_into_another_package() const {
-    const std::vector<Requirement>& requirements = tree_.wheel()->requirements;
-    for (const Attempt& attempt : library_.trail) {
-      const std::string folder = normal_path(attempt.place);
-      if (!is_within(folder, tree_.site_packages) || folder == tree_.site_packages) continue;
-      const std::string top(before(relative_path(folder, tree_.site_packages), "/"));
-      // These are left over from a build tree, or are the wheel's own folder of bundled libraries.
-      const bool leftover = top.starts_with("_solib") || top.ends_with(".runfiles") ||
-                            contains(std::array{"lib", "lib64", "libs", "bin", "build", "src"}, top);
-      const bool own_bundle =
-          top.ends_with(".libs") &&
-          std::ranges::count(requirements, normal_project_name(before(top, ".")), &Requirement::project) == 0;
-      if (!leftover && !own_bundle && !tree_.folders.contains(join_path(tree_.site_packages, top)) &&
-          (top.ends_with(".libs") || !has_repair_hash(name_)))
-        return Supply{path_into_other_package, top};
-    }
-    const bool has_requirements = std::ranges::count(requirements, false, &Requirement::is_extra) > 0;
-    const bool seeks_shared_folder = std::ranges::any_of(library_.trail, [&](const Attempt& attempt) {
-      return normal_path(attempt.place) == join_path(Tree::wheel_prefix, "lib");
-    });
-    if (!has_requirements || !seeks_shared_folder || has_repair_hash(name_)) return std::nullopt;
-    return Supply{path_into_shared_folder};
+    const bool will_be_installed = supply && supply->requirement != nullptr && !supply->requirement->is_extra;
+    return site_must_supply && !will_be_installed ? std::nullopt : supply;
   }
 
   Supply from_the_site() const {
@@ -157,14 +137,15 @@ class SupplyFinder {
     if (tree_.kind != InputKind::environment || load.role == Role::program || package == nullptr)
       return nullptr;
     for (const File* copy : surroundings_.named(library.name))
-      if (parent_of(copy->member) == "lib" && script_using_ctypes(tree_, package) != nullptr) return copy;
+      if (parent_of(copy->member) == "lib" && code_.unknown_opening(package)) return copy;
     return nullptr;
   }
 
   // A package may ship one build of a module for each MPI, and pick one as it is imported.
   const File* working_alternative() const {
-    for (const Load& other : graph_.loads)
-      if (&other != &load_ && are_alternatives(load_, other) &&
+    if (graph_ == nullptr) return nullptr;
+    for (const Load& other : graph_->loads)
+      if (&other.entry() != &load_.entry() && are_alternatives(load_, other) &&
           std::ranges::all_of(other.missing_libraries, [&](const MissingLibrary& library) {
             return preloadable_copy(other, library) != nullptr;
           }))
@@ -172,37 +153,28 @@ class SupplyFinder {
     return nullptr;
   }
 
-  // The library might be in the process anyway. The files cannot show the order of imports.
-  Supply unreachable(const File& copy) const {
+  // What is sure to be in the process was found. This is about what may be.
+  Supply unreachable() const {
     if (load_.role == Role::copy) return {};
-    if (load_.role == Role::library) return {only_for_a_plug_in};
     if (load_.role == Role::program) {
-      const File* script = script_setting_library_path(tree_, requester_.package);
-      return script != nullptr ? Supply{script_sets_library_path, script->member} : Supply{no_search_path};
+      if (const auto line = code_.library_path_setting(requester_.package))
+        return {script_sets_library_path, line->text()};
+      const std::string launcher = outside_launcher_of(tree_, terms_.markers, load_.entry());
+      return launcher.empty() ? Supply{no_search_path} : Supply{launcher_may_set_library_path, launcher};
     }
-    const bool by_soname = copy.native()->soname == library_.name && terms_.habits.reuses_by_soname;
-    if (const File* script = by_soname ? script_opening(tree_, copy) : nullptr)
-      return {script_loads_it_first, script->member};
-    for (const Load& other : graph_.loads) {
-      if (&other == &load_ || other.role == Role::program || !reaches(other, copy, by_soname)) continue;
-      if (other.role == Role::extension || script_opening(tree_, other.entry()) != nullptr)
-        return {import_loads_it_first, other.entry().member};
-    }
-    return {no_search_path};
-  }
-
-  bool reaches(const Load& load, const File& copy, bool by_soname) const {
-    if (std::ranges::count(load.missing_libraries, &copy, &MissingLibrary::stand_in) > 0) return false;
-    return std::ranges::any_of(load.added(), [&](const LoadedObject& object) {
-      return object.file == &copy &&
-             (by_soname || (object.parent > 0 && base_name(object.path) == library_.name));
-    });
+    if (const auto source = context_.may_be_loaded_by.find(library_.name);
+        source != context_.may_be_loaded_by.end())
+      return {may_be_loaded_first, source->second};
+    return {load_.role == Role::library && !context_.is_opened_by_python ? only_for_a_plug_in
+                                                                         : no_search_path};
   }
 
   const Surroundings& surroundings_;
   const Tree& tree_;
-  const LoadGraph& graph_;
+  python::Evidence& code_;
+  const LoadGraph* graph_;
   const SupplyTerms& terms_;
+  const LoadContext& context_;
   const Load& load_;
   const MissingLibrary& library_;
   const File& requester_;
@@ -216,9 +188,15 @@ Supply::Kind Supply::kind() const { return weigh(evidence).first; }
 
 Severity Supply::severity() const { return weigh(evidence).second; }
 
+bool Supplies::is_lacking(const Load& load, const MissingLibrary& library) const {
+  const Supply supply = SupplyFinder(surroundings_, code_, *this, nullptr, load, library).find();
+  return supply.kind() != Supply::Kind::told_elsewhere &&
+         (supply.severity() == Severity::error || supply.evidence == Supply::Evidence::only_for_a_plug_in);
+}
+
 const Supply& Supplies::of(const Load& load, const MissingLibrary& library) const {
   const auto [supply, added] = known_.try_emplace(&library);
-  if (added) supply->second = SupplyFinder(surroundings_, graph_, terms_, load, library).find();
+  if (added) supply->second = SupplyFinder(surroundings_, code_, *this, graph_, load, library).find();
   return supply->second;
 }
 

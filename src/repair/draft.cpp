@@ -66,9 +66,6 @@ void Draft::add_text(const std::string& member, std::string_view text, std::uint
 
 void Draft::refresh() {
   std::vector<File>& files = tree_->files;
-  std::vector<std::ptrdiff_t> script_places;
-  for (const LoadingScript& script : tree_->loading_scripts)
-    script_places.push_back(script.file - files.data());
   std::vector<size_t> changed;
   for (const std::string& member : std::exchange(stale_, {})) {
     changed.push_back(static_cast<size_t>(std::ranges::find(files, member, &File::member) - files.begin()));
@@ -79,8 +76,6 @@ void Draft::refresh() {
   context_.pool.for_each(changed.size(), [&](size_t i) {
     scan_file(replacements_.at(files[changed[i]].member).file, files[changed[i]], context_);
   });
-  for (size_t i = 0; i < script_places.size(); ++i)
-    tree_->loading_scripts[i].file = files.data() + script_places[i];
   tree_->index();
 }
 

@@ -8,7 +8,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/python/guesses.hpp"
+#include "wheelaudit/python/evidence.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
 #include "wheelaudit/repair/sources.hpp"
@@ -41,7 +41,10 @@ class Planner {
                                       policy.value_or(needs_->any_linux().policy.value_or(Policy())))),
         graph_(
             resolve(surroundings_, *platform_, find_entry_points(tree, *platform_), Binding::libraries_only)),
-        supplies_(surroundings_, *graph_, {Platform::Kind::tag, needs_->habits}),
+        code_(tree, markers_for(tree, platform_.get())),
+        evidence_(code_),
+        supplies_(surroundings_, evidence_,
+                  {Platform::Kind::tag, needs_->habits, {}, markers_for(tree, platform_.get())}),
         sources_(surroundings_, platform_->traits, options) {}
 
   RepairPlan run() {
@@ -64,8 +67,7 @@ class Planner {
       } else if (is_left_out(name)) {
         leave_to_the_site(load, object);
       } else if (const File* copy = missing->stand_in) {
-        const bool may_be_loaded_first = supplies_.of(load, *missing).severity() != Severity::error;
-        if ((may_be_loaded_first && sources_.is_found_by_default(file, name)) ||
+        if ((sources_.is_found_by_default(file, name) && may_be_loaded_first(load, *copy)) ||
             !bundle_in_place_of(*copy, file, name))
           reconnect(file, name, *copy);
       } else if (is_libpython(base_name(name))) {
@@ -80,6 +82,19 @@ class Planner {
     if (options_.strip) patch_of(file).strip = true;
   }
 
+  // Another module or Python code may bring in the wheel's own copy, which then wins over this machine's.
+  bool may_be_loaded_first(const LinuxLoad& load, const File& copy) {
+    const auto finds_it = [&](const Load& other) {
+      return other.role != Role::program &&
+             std::ranges::count(other.added(), &copy, &LoadedObject::file) > 0 &&
+             std::ranges::count(other.missing_libraries, &copy, &MissingLibrary::stand_in) == 0 &&
+             (other.role == Role::extension || evidence_.opening_of(other.entry()));
+    };
+    if (load.role == Role::program) return evidence_.library_path_setting(copy.package).has_value();
+    return load.role == Role::library || evidence_.opening_of(copy) ||
+           evidence_.unknown_opening(copy.package) || std::ranges::any_of(graph_->loads, finds_it);
+  }
+
   // What the loader takes from this machine, unless the tag or the user leaves it to the system.
   const File* to_bundle(const File& requester, const std::string& name) {
     if (is_never_bundled(name)) return nullptr;
@@ -92,7 +107,7 @@ class Planner {
   bool bundle_in_place_of(const File& own, const File& requester, const std::string& name) {
     if (own.origin != File::Origin::input) return false;
     const bool python_loads_it =
-        is_native_elf(own) && elf_of(own)->soname == name && script_opening(tree_, own) != nullptr;
+        is_native_elf(own) && elf_of(own)->soname == name && evidence_.opening_of(own);
     if (python_loads_it) return false;
     const File* library = to_bundle(requester, name);
     if (library == nullptr) return false;
@@ -288,6 +303,8 @@ class Planner {
   std::string folder_;
   std::unique_ptr<LinuxPlatform> platform_;
   std::unique_ptr<const LinuxLoadGraph> graph_;
+  python::Code code_;
+  python::Evidence evidence_;
   Supplies supplies_;
   LibrarySources sources_;
   std::set<const File*> needs_its_search_path_;

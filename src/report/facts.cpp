@@ -50,11 +50,16 @@ void add_gpu_lines(const Result& result, Strings& lines) {
   if (shown > 20) lines.push_back(fmt::format("\tand {} more files", shown - 20));
 }
 
-std::string describe_library(const LibraryReport& library) {
+std::string reach_of(const BinaryReport* binary) {
+  return binary != nullptr && binary->reach ? fmt::format("; reach: {}", name_of(*binary->reach)) : "";
+}
+
+// `own` is the input's file that serves for it, if there is one.
+std::string describe_library(const LibraryReport& library, const BinaryReport* own = nullptr) {
   if (library.path.empty())
     return fmt::format("{} ({})", library.name, library.source == "missing" ? "not found" : library.source);
-  return fmt::format("{} => {} ({}{})", library.name, library.path,
-                     library.source == "sibling" ? "sibling wheel, " : "", library.via);
+  return fmt::format("{} => {} ({}{}{})", library.name, library.path,
+                     library.source == "sibling" ? "sibling wheel, " : "", library.via, reach_of(own));
 }
 
 class TreePrinter {
@@ -65,15 +70,20 @@ class TreePrinter {
   }
 
   void add_root(const BinaryReport& binary) {
-    lines.push_back(
-        fmt::format("{} ({}, {}{})", binary.member, binary.role, binary.architecture,
-                    binary.isa_level > 1 ? fmt::format(", needs x86-64-v{}", binary.isa_level) : ""));
+    lines.push_back(fmt::format(
+        "{} ({}, {}{}{})", binary.member, binary.role, binary.architecture,
+        binary.isa_level > 1 ? fmt::format(", needs x86-64-v{}", binary.isa_level) : "", reach_of(&binary)));
     add_children(binary, "", 0);
   }
 
   Strings lines;
 
  private:
+  const BinaryReport* find(std::string_view path) const {
+    const auto found = by_path_.find(path);
+    return found == by_path_.end() ? nullptr : found->second;
+  }
+
   void add_children(const BinaryReport& binary, const std::string& indent, int depth) {
     constexpr int deepest = 24;
     expanded_.insert(&binary);
@@ -83,7 +93,7 @@ class TreePrinter {
       if (library.source == "system" && library.path.empty() && library.lost.empty())
         promised.push_back(library.name);
       else
-        children.emplace_back(describe_library(library), &library);
+        children.emplace_back(describe_library(library, find(library.path)), &library);
     }
     for (const LibraryReport& library : binary.opens)
       children.emplace_back("opens, by inference: " + describe_library(library), nullptr);
@@ -96,10 +106,10 @@ class TreePrinter {
       const std::string deeper = indent + (last ? "    " : "│   ");
       for (const std::string& loser : library->lost)
         lines.push_back(fmt::format("{}wins over {}", deeper, loser));
-      const auto next = by_path_.find(library->path);
-      if (next == by_path_.end() || expanded_.contains(next->second)) continue;
+      const BinaryReport* next = find(library->path);
+      if (next == nullptr || expanded_.contains(next)) continue;
       if (depth < deepest)
-        add_children(*next->second, deeper, depth + 1);
+        add_children(*next, deeper, depth + 1);
       else
         lines.push_back(deeper + "(the tree goes deeper; --format json has all of it)");
     }

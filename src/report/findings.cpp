@@ -3,7 +3,9 @@
 #include <unordered_set>
 
 #include "wheelaudit/archive/digest.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/report/breakage.hpp"
 #include "wheelaudit/report/columns.hpp"
 
 namespace wheelaudit {
@@ -24,6 +26,22 @@ void add_evidence(const Strings& evidence, bool whole, Strings& lines) {
 
 }  // namespace
 
+const Finding& FindingGroup::worst() const {
+  return **std::ranges::min_element(findings, {}, [](const Finding* finding) {
+    return std::tuple(finding->impact, finding->chain.empty(), -std::ssize(finding->breaks),
+                      finding->chain.size());
+  });
+}
+
+Strings FindingGroup::broken() const {
+  const Impact impact = worst().impact.value_or(Impact::none);
+  Strings names;
+  for (const Finding* finding : findings)
+    if (finding->impact == impact) append(names, finding->breaks);
+  sort_unique(names);
+  return names;
+}
+
 std::vector<FindingGroup> group_findings(const Result& result) {
   std::vector<FindingGroup> groups;
   std::unordered_map<std::string, size_t> by_cause;
@@ -32,12 +50,26 @@ std::vector<FindingGroup> group_findings(const Result& result) {
     if (added) groups.emplace_back();
     groups[group->second].findings.push_back(&finding);
   }
-  std::ranges::stable_sort(
-      groups, {}, [](const FindingGroup& group) -> const std::string& { return group.first().distribution; });
-  return groups;
+  std::vector<std::tuple<std::string_view, Severity, std::optional<Impact>, std::ptrdiff_t, size_t>> order;
+  order.reserve(groups.size());
+  for (const FindingGroup& group : groups)
+    order.emplace_back(group.first().distribution, group.first().severity, group.worst().impact,
+                       -std::ssize(group.broken()), order.size());
+  std::ranges::sort(order);
+  std::vector<FindingGroup> sorted;
+  sorted.reserve(groups.size());
+  for (const auto& key : order) sorted.push_back(std::move(groups[std::get<size_t>(key)]));
+  return sorted;
 }
 
 Strings group_details(const FindingGroup& group, bool whole) {
+  Strings lines;
+  for (const std::string& line : breakage_lines(group, whole)) lines.push_back("  " + line);
+  append(lines, cause_details(group, whole));
+  return lines;
+}
+
+Strings cause_details(const FindingGroup& group, bool whole) {
   std::vector<std::pair<std::string, Strings>> members;
   Strings helps;
   std::unordered_set<std::string_view> seen_helps;
@@ -58,7 +90,7 @@ Strings group_details(const FindingGroup& group, bool whole) {
   }
   if (shown < members.size())
     lines.push_back(fmt::format("  and {} more members (-v shows all)", members.size() - shown));
-  if (!group.first().consequence.empty()) lines.push_back("  " + group.first().consequence);
+  if (!group.worst().consequence.empty()) lines.push_back("  " + group.worst().consequence);
   const size_t helps_told = whole ? helps.size() : std::min(helps.size(), helps_shown);
   for (size_t i = 0; i < helps_told; ++i) lines.push_back("  help: " + helps[i]);
   if (helps_told < helps.size())
@@ -67,7 +99,8 @@ Strings group_details(const FindingGroup& group, bool whole) {
 }
 
 std::string one_line(const Finding& finding) {
-  return fmt::format("{}{}{}", finding.member.empty() ? "" : finding.member + ": ", finding.message,
+  return fmt::format("{}{}{}{}", finding.member.empty() ? "" : finding.member + ": ", finding.message,
+                     finding.breaks.empty() ? "" : "; at stake: " + listed(finding.breaks),
                      finding.help.empty() ? "" : "; help: " + finding.help);
 }
 

@@ -4,6 +4,7 @@
 
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/python/import_lines.hpp"
 #include "wheelaudit/scan/chunk_pipe.hpp"
 #include "wheelaudit/scan/formats.hpp"
 
@@ -22,26 +23,23 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scan
                   ScanNotes& notes) {
   constexpr size_t chunk_size = Scratch::chunk_size;
   Scratch& scratch = Scratch::of_this_thread();
-  const size_t at_once = !request.whole                                                 ? 4096
+  const bool is_source = file.member.ends_with(".py");
+  const size_t at_once = is_source        ? scratch.head.span().size()
+                         : !request.whole ? 4096
                          : file.size <= scratch.head.span().size() && !request.dominant ? file.size
                                                                                         : chunk_size;
   const std::span<std::uint8_t> first =
       scratch.head.span().first(std::min<std::uint64_t>(file.size, at_once));
   content.read_next(first);
   Inspection inspection = start_inspection(first.first(std::min(first.size(), chunk_size)), file, notes);
+  if (!inspection.binary) python::skim_script(as_text(first), file, request.keeps_import_lines);
   const auto& inspectors = inspection.inspectors;
   const std::span<std::uint8_t> head =
       inspectors.empty()
           ? first
           : scratch.head.span().first(std::min<std::uint64_t>(file.size, scratch.head.span().size()));
   Source* source = inspectors.empty() ? nullptr : &content.prepare_rereading(head);
-  if (!inspection.binary && !request.whole) {
-    for (const auto& inspector : inspectors) {
-      inspector->feed(first);
-      inspector->finish(*source);
-    }
-    return;
-  }
+  if (!inspection.binary && !request.whole) return;
 
   Digest digest(request.algorithm);
   std::uint32_t crc = 0;
@@ -80,10 +78,7 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scan
 }
 
 void finish_tree(Tree& tree, std::vector<ScanNotes>& notes) {
-  for (ScanNotes& task : notes) {
-    std::ranges::move(task.problems, std::back_inserter(tree.problems));
-    std::ranges::move(task.loading_scripts, std::back_inserter(tree.loading_scripts));
-  }
+  for (ScanNotes& task : notes) std::ranges::move(task.problems, std::back_inserter(tree.problems));
   tree.index();
 }
 

@@ -31,6 +31,21 @@ class DiskContent final : public Content {
   std::uint64_t position_ = 0;
 };
 
+class DiskReader final : public FileReader {
+ public:
+  bool read(size_t /*index*/, const File& file, const Visit& visit) override {
+    try {
+      InputFile input(file.path);
+      const std::uint64_t size = std::min(input.size(), file.size);
+      for (std::uint64_t at = 0; at < size; at += limits::mib)
+        visit(as_text(input.read(at, std::min(limits::mib, size - at), "a file").bytes()));
+    } catch (const Failure&) {
+      return false;
+    }
+    return true;
+  }
+};
+
 struct Listing {
   struct Entry {
     const Package* package = nullptr;
@@ -160,6 +175,7 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
   auto tree = std::make_unique<Tree>();
   tree->kind = kind;
   tree->listed = true;
+  tree->reader = std::make_shared<DiskReader>();
   tree->root = real_path(kind == InputKind::elf
                              ? std::string(parent_of(join_path(path.starts_with('/') ? "" : ".", path)))
                              : path);

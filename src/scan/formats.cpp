@@ -67,8 +67,6 @@ const std::vector<BinaryFormat>& binary_formats() {
 
 Inspection start_inspection(Bytes head, const File& file, ScanNotes& notes) {
   Inspection inspection;
-  if (file.member.ends_with(".py") || as_text(head).starts_with("#!"))
-    inspection.inspectors.push_back(inspect_script(file, notes));
   const std::string_view name = file.name();
   for (const BinaryFormat& format : binary_formats()) {
     std::optional<Binary> binary = format.recognise(head, name);

@@ -33,6 +33,27 @@ class MemberContent final : public Content {
   std::optional<Replay> replay_;
 };
 
+class MemberReader final : public FileReader {
+ public:
+  MemberReader(std::shared_ptr<Source> wheel, std::vector<ZipEntry> entries)
+      : wheel_(std::move(wheel)), entries_(std::move(entries)) {}
+
+  bool read(size_t index, const File& file, const Visit& visit) override {
+    // `repair` adds members, and replaces some.
+    if (index >= entries_.size() || entries_[index].size != file.size) return false;
+    try {
+      for_each_chunk(*wheel_, entries_[index], [&](Bytes chunk) { visit(as_text(chunk)); });
+    } catch (const Malformed&) {
+      return false;
+    }
+    return true;
+  }
+
+ private:
+  std::shared_ptr<Source> wheel_;
+  std::vector<ZipEntry> entries_;
+};
+
 // Members that lie together in the file, and are read by one task.
 struct Run {
   std::span<const std::uint32_t> members;
@@ -133,7 +154,8 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
     const auto unusual = unusual_algorithms.find(entry.name);
 
     const ScanRequest request{.algorithm = unusual == unusual_algorithms.end() ? "sha256" : unusual->second,
-                              .dominant = is_dominant(entry.size, directory.unpacked_size, context.pool)};
+                              .dominant = is_dominant(entry.size, directory.unpacked_size, context.pool),
+                              .keeps_import_lines = origin == File::Origin::input};
     try {
       MemberContent content(reader, entry, found.problems);
       scan_content(content, member, request, context, found);
@@ -165,7 +187,7 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
 }  // namespace
 
 std::unique_ptr<Tree> scan_wheel(const Input& wheel, ScanContext& context, File::Origin origin) {
-  const std::unique_ptr<Source> source = wheel.open();
+  const std::shared_ptr<Source> source = wheel.open();
   Source& file = *source;
   auto tree = std::make_unique<Tree>();
   Package& package = *tree->packages.emplace_back(std::make_unique<Package>());
@@ -174,12 +196,14 @@ std::unique_ptr<Tree> scan_wheel(const Input& wheel, ScanContext& context, File:
   package.archive_size = file.size();
 
   try {
-    const ZipDirectory directory = read_zip_directory(file, tree->problems);
+    ZipDirectory directory = read_zip_directory(file, tree->problems);
     read_package(file, directory, package);
     tree->root = Tree::wheel_prefix;
     tree->site_packages = site_packages_of(package.name);
     scan_members(file, directory, *tree, origin, context);
     tree->listed = true;
+    if (origin == File::Origin::input)
+      tree->reader = std::make_shared<MemberReader>(source, std::move(directory.entries));
   } catch (const Malformed& error) {
     tree->files.clear();
     tree->problems = {diagnose_damage(file, error.what())};

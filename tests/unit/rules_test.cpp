@@ -27,14 +27,15 @@ Strings findings_of(const LinuxSetup& setup, On on, const RuleSettings& settings
   const auto needs = system.find_needs(surroundings, settings.exclude);
   const auto tag = system.platform_of(system.tags_to_judge(tree.wheel()->name).at(0), *needs, {*setup.disk});
   const Platform& platform = on == On::machine ? static_cast<const Platform&>(setup.machine) : *tag;
-  const auto graph = system.load(surroundings, platform, find_entry_points(tree, platform));
-  const Supplies supplies(surroundings, *graph, {platform.kind, needs->habits, settings.exclude});
+  const auto loader = system.loader(surroundings, platform);
+  const Reachability reach(surroundings, platform, *loader, find_entry_points(tree, platform),
+                           {platform.kind, needs->habits, settings.exclude});
   const std::vector<Opening> openings;
   const Trial trial{{tree, surroundings, settings},
                     *needs,
                     platform,
-                    *graph,
-                    supplies,
+                    reach.graph(),
+                    reach,
                     openings,
                     system.rules(),
                     on == On::machine ? Trial::Against::target : Trial::Against::own_tag};
@@ -70,7 +71,7 @@ TEST_CASE("only the library that is excluded or required is left to someone else
   setup.wheel.package().requirements = {parse_requirement("other")};
   CHECK(findings_of(setup, On::own_tag) == missing);
   setup.wheel.package().requirements = {parse_requirement("solver")};
-  CHECK(findings_of(setup, On::own_tag) == external);
+  CHECK(findings_of(setup, On::own_tag) == Strings{"warning library-external demo/ext.so"});
 }
 
 TEST_CASE("a bundled library that no search path leads to is unreachable") {

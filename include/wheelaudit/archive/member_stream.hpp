@@ -60,6 +60,9 @@ class MemberStream {
 
 std::uint32_t update_crc(std::uint32_t crc, Bytes bytes);
 
+// Inflates a member from its start to its end. Throws Malformed.
+void for_each_chunk(Source& file, const ZipEntry& entry, const std::function<void(Bytes)>& visit);
+
 // A whole member, for the few that are parsed as text. Throws Malformed, or LimitExceeded past `limit`.
 std::string read_member(Source& file, const ZipEntry& entry, std::uint64_t limit);
 

@@ -37,6 +37,7 @@ class Auditor {
   };
 
   Result audit_input(size_t index);
+  FailOn fail_on(InputKind kind) const;
   Criteria criteria_for(InputKind kind) const;
 
   AuditOptions options_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "wheelaudit/loader/opening.hpp"
-#include "wheelaudit/reach/supply.hpp"
+#include "wheelaudit/reach/reachability.hpp"
 #include "wheelaudit/rules/needs.hpp"
 
 namespace wheelaudit {
@@ -14,8 +14,7 @@ struct LoadsToDescribe {
   const Surroundings& surroundings;
   const Needs& needs;
   const Platform& platform;
-  const LoadGraph& graph;
-  const Supplies& supplies;
+  const Reachability& reach;
   std::vector<Opening> openings;
 };
 

@@ -14,6 +14,7 @@ struct Criteria {
   std::vector<const Target*> targets;
   std::vector<const Plat*> plats;
   PlatformOptions tag_options;  // for the platforms of tags
+  bool tag_binds = true;        // if not, a fault that only the tag shows breaks no more than a promise
   bool describe = true;         // fill in the result's binaries
 };
 

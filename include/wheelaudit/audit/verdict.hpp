@@ -5,7 +5,12 @@
 
 namespace wheelaudit {
 
-// Drops what is ignored, and gives the input, each target and each distribution its verdict.
-void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict);
+// Throws Failure.
+FailOn parse_fail_on(const std::string& text);
+
+// Drops what is ignored, makes a warning of each error that `fail_on` lets pass, and gives the input, each
+// target and each distribution its verdict.
+void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict,
+                    FailOn fail_on = FailOn::promise);
 
 }  // namespace wheelaudit

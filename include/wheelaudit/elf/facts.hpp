@@ -94,6 +94,8 @@ struct ElfFacts final : Slice {
   bool is_program() const override;
   bool is_linkable() const override { return is_native() && has_dynamic_section; }
   bool can_share_process(const Slice& other) const override;
+  bool opens_libraries() const override;
+  bool imports_modules() const override;
   void describe(BinaryReport& report) const override;
   std::string architecture_name() const override;
   // Judged by the names of its interpreter, libraries and versions. `none` suits either libc.

@@ -1,9 +1,7 @@
 // What a loader is asked to load. `reach` makes the list, and no loader adds to it.
 #pragma once
 
-#include <functional>
-
-#include "wheelaudit/loader/load.hpp"
+#include "wheelaudit/loader/loader.hpp"
 
 namespace wheelaudit {
 
@@ -15,8 +13,7 @@ struct NativeEntryPoint {
 
 using NativeEntryPoints = std::vector<NativeEntryPoint>;
 
-// Calls `load` for each entry point that is due, in order, and lists what it returns in `graph`.
-void load_each(const NativeEntryPoints& entry_points, LoadGraph& graph,
-               const std::function<const Load&(const File&, Role)>& load);
+// Loads each entry point that is due by itself, in order.
+Loads load_each(const NativeEntryPoints& entry_points, Loader& loader);
 
 }  // namespace wheelaudit

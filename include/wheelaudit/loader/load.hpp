@@ -71,6 +71,10 @@ struct Load {
   const LoadedObject& at(int index) const { return objects[static_cast<size_t>(index)]; }
   // What this load adds to the process.
   std::span<const LoadedObject> added() const { return std::span(objects).subspan(first); }
+  // The same, after what was opened before it.
+  std::span<const LoadedObject> opened() const { return std::span(objects).subspan(first_opened); }
+  // The members that lead from the entry point to an object, without the former.
+  Strings way_to(const LoadedObject& object) const;
   // The object itself if it is part of the input, or else the nearest one that led to it.
   const File& blame(const LoadedObject& object) const;
 
@@ -78,19 +82,23 @@ struct Load {
   std::vector<LoadedObject> objects;  // as they were mapped; those before `first` were in the process already
   std::vector<int> scope;             // their indices, in the order in which symbols are looked up
   size_t first = 0;
+  size_t first_opened = 0;    // those before it came with the interpreter
+  size_t first_in_scope = 0;  // where the entry point and its libraries start in `scope`
 
   std::vector<MissingLibrary> missing_libraries;
+  bool lacks_symbols = false;
+  bool is_refused = false;       // for any other reason that is certain
   std::optional<bool> succeeds;  // empty where the files cannot settle it
 };
 
-// One load for each entry point of a tree, on one platform.
+// The loads of a tree on one platform. An entry point has one for each setting that makes a difference to it.
 struct LoadGraph {
   LoadGraph() = default;
   LoadGraph(const LoadGraph&) = delete;
   LoadGraph& operator=(const LoadGraph&) = delete;
   virtual ~LoadGraph() = default;
 
-  std::vector<std::reference_wrapper<const Load>> loads;  // the derived class owns them
+  std::vector<std::reference_wrapper<const Load>> loads;  // the derived class keeps them alive
 };
 
 }  // namespace wheelaudit

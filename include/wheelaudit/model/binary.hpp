@@ -23,6 +23,9 @@ struct Slice {
   // Whether another binary could name it as a library.
   virtual bool is_linkable() const { return false; }
   virtual bool can_share_process(const Slice& /*other*/) const { return false; }
+  // Whether its code can open a library by name, or import a Python module.
+  virtual bool opens_libraries() const { return false; }
+  virtual bool imports_modules() const { return false; }
   // Adds what `show` tells of this format alone.
   virtual void describe(BinaryReport& /*report*/) const {}
 

@@ -32,6 +32,12 @@ constexpr std::uint64_t elf_note_segments = 256;
 constexpr std::uint64_t elf_notes = 16 * mib;
 constexpr std::uint64_t library_names = 100'000;  // among the strings of one file
 
+// Python code past these is unknown, and proves nothing.
+constexpr std::uint64_t python_source = 8 * mib;
+constexpr std::uint64_t python_steps = 500'000;     // imports and loads in one input
+constexpr std::uint64_t replay_steps = 50'000'000;  // taken for one input on one platform
+constexpr std::uint64_t broken_names = 100;         // that one finding lists
+
 constexpr std::uint64_t profile_file = 32 * mib;
 constexpr std::uint64_t configuration_file = mib;
 constexpr std::uint64_t results_document = 2 * gib;

@@ -11,6 +11,17 @@ namespace wheelaudit {
 enum class Severity : std::uint8_t { error, warning, note };
 enum class Verdict : std::uint8_t { pass, fail, error };
 
+// What a finding breaks, worst first.
+enum class Impact : std::uint8_t { install, import, program, use, optional, promise, none };
+// How a binary comes to be loaded, surest first.
+enum class Reach : std::uint8_t { import, module, program, guarded, plugin };
+// What an error needs.
+enum class FailOn : std::uint8_t { promise, breakage };
+
+constexpr bool is_breakage(Impact impact) { return impact < Impact::optional; }
+
+std::string_view name_of(Impact impact);
+std::string_view name_of(Reach reach);
 std::string_view name_of(Severity severity);
 std::string_view name_of(Verdict verdict);
 
@@ -27,7 +38,10 @@ struct Finding {
   bool leaves_unread() const { return details.contains(unread); }
   // Another finding says as much and more, so text leaves it out.
   bool is_implied() const { return details.contains(implied); }
+  // What it breaks was not seen, but is likely.
+  bool is_inferred() const { return details.contains(inferred); }
 
+  static constexpr auto inferred = "inferred";
   static constexpr auto unread = "unread";
   static constexpr auto implied = "implied";
 
@@ -41,6 +55,10 @@ struct Finding {
   std::map<std::string, Detail> details;
   // What the fault is about, such as a library, if two tags may word it differently. It is not saved.
   std::string cause_key;
+  std::optional<Impact> impact;  // a rule may leave it to be weighed; results of the first release have none
+  Strings breaks;                // the modules and commands that it stops
+  Strings chain;                 // how the first of those leads to the fault
+  bool is_quote_certain = true;  // the loader's words are the ones that it will say. It is not saved
 
   std::string rule;
   Strings targets;
@@ -71,6 +89,7 @@ struct BinaryReport {
   std::string member;
   std::string architecture;
   std::string role;
+  std::optional<Reach> reach;  // none for a file that no loader would map
   std::string distribution;
   std::string soname;
   std::string interpreter;
@@ -140,6 +159,7 @@ struct RunSettings {
   std::string python_version;
   Strings exclude;
   Strings ignore;
+  std::string fail_on;  // empty for the default
 };
 
 struct Summary {

@@ -39,8 +39,12 @@ inline bool mentions(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-// The same, many times as fast on a text of kilobytes. `part` is not empty.
-bool long_text_mentions(std::string_view text, std::string_view part);
+// Like `find`, and many times as fast on a text of kilobytes. `part` is not empty.
+size_t find_in_long_text(std::string_view text, std::string_view part, size_t from = 0);
+
+inline bool long_text_mentions(std::string_view text, std::string_view part) {
+  return find_in_long_text(text, part) != std::string_view::npos;
+}
 
 template <class Range, class Value>
 bool contains(const Range& range, const Value& value) {

@@ -1,6 +1,7 @@
 // The files of one input at their installed paths: a wheel, an environment, a directory or one ELF file.
 #pragma once
 
+#include <functional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -40,9 +41,10 @@ struct File {
   bool is_from_inputs() const { return origin == Origin::input || origin == Origin::sibling; }
   std::string_view name() const;
 
-  std::string member;  // what reports call it
-  std::string path;    // where it is installed
-  std::string digest;  // raw bytes, in the algorithm that RECORD names
+  std::string member;        // what reports call it
+  std::string path;          // where it is installed
+  std::string digest;        // raw bytes, in the algorithm that RECORD names
+  std::string import_lines;  // of Python source; see python/import_lines.hpp
   std::uint64_t size = 0;
   std::shared_ptr<const Binary> binary;
   const Package* package = nullptr;
@@ -51,12 +53,20 @@ struct File {
   bool has_size = true;  // a profile keeps none
   bool is_folder = false;
   bool is_executable = false;
+  bool has_shebang = false;
+  bool may_open_libraries =
+      false;                     // Python source that names ctypes or cffi, and a call that opens a library
+  bool is_skimmed_whole = true;  // if not, `import_lines` lacks some
 };
 
-// Python source that opens shared libraries itself, or a wrapper that sets their search path.
-struct LoadingScript {
-  const File* file;
-  std::string text;
+// Reads a tree's files again, for the few questions that the scan leaves open. One thread uses it.
+class FileReader {
+ public:
+  using Visit = std::function<void(std::string_view)>;
+
+  virtual ~FileReader() = default;
+  // Gives the bytes of the file at that index in order, in chunks. False if they cannot be had.
+  virtual bool read(size_t index, const File& file, const Visit& visit) = 0;
 };
 
 struct Tree {
@@ -68,6 +78,9 @@ struct Tree {
   // Call once `files` is complete, and after any change to it.
   void index();
   const File* find(std::string_view path) const;
+  bool read(const File& file, const FileReader::Visit& visit) const;
+  // The whole of a script. Empty if it cannot be read, or is past the limit.
+  std::optional<std::string> read_source(const File& file) const;
   const Package* wheel() const { return kind == InputKind::wheel ? packages.front().get() : nullptr; }
   bool is_on_disk() const { return kind != InputKind::wheel; }
 
@@ -79,7 +92,7 @@ struct Tree {
   bool listed = false;      // false if not even the list of files could be read
   std::vector<File> files;
   std::vector<std::unique_ptr<Package>> packages;
-  std::vector<LoadingScript> loading_scripts;
+  std::shared_ptr<FileReader> reader;  // none for a sibling
   std::vector<Problem> problems;
 
   std::vector<const File*> binaries;  // in member order

@@ -5,6 +5,7 @@
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/tree.hpp"
 #include "wheelaudit/python/installation.hpp"
+#include "wheelaudit/wheel/marker.hpp"
 
 namespace wheelaudit {
 
@@ -68,6 +69,9 @@ class Platform : public FileSource {
   // What those tags rest on: "glibc 2.28 on x86_64".
   virtual std::string summary() const = 0;
 
+  // What environment markers say of its system and CPU.
+  virtual MarkerValues markers() const = 0;
+
   // Applies --python-version. What is known of the platform's own Python stays if it is that one.
   void assume_python(const PythonInstallation& asked);
 
@@ -78,5 +82,9 @@ class Platform : public FileSource {
   std::vector<GpuCard> gpus;
   Version gpu_driver;
 };
+
+// What is known of the markers where a tree runs: from the platform if there is one, and from the tree's own
+// tags.
+MarkerValues markers_for(const Tree& tree, const Platform* platform);
 
 }  // namespace wheelaudit

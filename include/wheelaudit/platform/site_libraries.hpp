@@ -1,7 +1,7 @@
 // Libraries that a site or another package supplies by custom.
 #pragma once
 
-#include "wheelaudit/model/package.hpp"
+#include "wheelaudit/wheel/marker.hpp"
 
 namespace wheelaudit {
 
@@ -19,7 +19,16 @@ struct SiteLibrary {
 // Null if the table does not have it.
 const SiteLibrary* find_site_library(const std::string& name);
 
-// The requirement that supplies a library, going by the table or by the library's name. Null if none does.
+// Each gives the first requirement that applies and would supply a library, or null. One goes by the table,
+// and one only by the likeness of the names: libtorch_cpu belongs to torch, and libcudf to libcudf-cu12.
+const Requirement* tabled_requirement_for(const std::string& library, const Package* package,
+                                          const MarkerValues& markers);
+const Requirement* requirement_named_for(const std::string& library, const Package* package,
+                                         const MarkerValues& markers);
+// Either of those, wherever the package can be installed.
 const Requirement* requirement_for(const std::string& library, const Package* package);
+
+// "cudf" for libcudf.so, libcudf-cu12 and cudf_kafka. Empty if that is too common to mean anything.
+std::string first_word_of(std::string_view name);
 
 }  // namespace wheelaudit

@@ -4,6 +4,7 @@
 #include "wheelaudit/model/answer.hpp"
 #include "wheelaudit/model/tag.hpp"
 #include "wheelaudit/model/tree.hpp"
+#include "wheelaudit/python/installation.hpp"
 
 namespace wheelaudit {
 
@@ -24,6 +25,12 @@ bool is_extension_module(const File& file);
 
 // Whether an environment's own CPython takes the module's suffix.
 Answer environment_imports(const Tree& tree, const File& module);
+
+// Whether a Python takes the module's suffix, as far as its version tells.
+Answer imports_suffix(const PythonInstallation& python, const File& module);
+
+// What tells builds of one module apart, other than their Python: `MPI.mpich` for MPI.mpich.abi3.so.
+std::string_view build_name_of(const File& module);
 
 // The ABI parts of the suffixes that an interpreter searches, as patterns. Empty if they are not known.
 Strings importable_abis(const PythonTag& python, const PlatformTag& platform);

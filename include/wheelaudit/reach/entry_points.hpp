@@ -1,4 +1,4 @@
-// Which files get loaded at all. No import is followed: each file that could be imported or run counts.
+// Which files could be loaded for their own sake. reachability.hpp tells which of them Python does load.
 #pragma once
 
 #include "wheelaudit/loader/entry_point.hpp"

@@ -6,6 +6,7 @@
 #include "wheelaudit/loader/surroundings.hpp"
 #include "wheelaudit/model/result.hpp"
 #include "wheelaudit/model/table.hpp"
+#include "wheelaudit/python/evidence.hpp"
 
 namespace wheelaudit {
 
@@ -25,15 +26,17 @@ struct Supply {
 
     no_search_path,
     only_for_a_plug_in,
-    script_sets_library_path,  // the script
-    script_loads_it_first,     // the script
-    import_loads_it_first,     // the module
+    script_sets_library_path,       // the line
+    launcher_may_set_library_path,  // the command's function
+    may_be_loaded_first,            // the line or the binary that may do so
 
     excluded,
     in_other_package,             // the project
     script_may_load_it,           // the installed copy
     required,                     // the requirement
+    named_like_requirement,       // the requirement
     required_version_unsuitable,  // the requirement
+    path_into_requirement,        // its top folder
     path_into_other_package,      // its top folder
     path_into_shared_folder,
     comes_with_driver,
@@ -61,20 +64,39 @@ struct SupplyTerms {
   Platform::Kind platform;
   LoaderHabits habits;
   Strings exclude;
+  MarkerValues markers;
 };
 
-// The supplies for one load graph. Each is worked out when it is first asked for.
+// What Python has done, or may have done, by the time of a load. The loader has been told only what is sure.
+struct LoadContext {
+  auto operator<=>(const LoadContext&) const = default;
+
+  std::map<std::string, std::string> may_be_loaded_by;  // for a missing library, a line or a binary
+  std::string may_get_symbols_from;                     // a line
+  bool follows_binary_that_opens = false;               // one of the tree's own, which can call dlopen
+  bool is_opened_by_python = false;
+};
+
+// The supplies on one platform. Each is worked out when it is first asked for.
 class Supplies {
  public:
-  Supplies(const Surroundings& surroundings, const LoadGraph& graph, SupplyTerms terms)
-      : surroundings_(surroundings), graph_(graph), terms_(std::move(terms)) {}
+  Supplies(const Surroundings& surroundings, python::Evidence& code, SupplyTerms terms)
+      : surroundings_(surroundings), code_(code), terms_(std::move(terms)) {}
 
+  const SupplyTerms& terms() const { return terms_; }
+  LoadContext& context_of(const Load& load) const { return contexts_[&load]; }
+  // Whether nobody will or may supply it. This can be asked before the graph is known.
+  bool is_lacking(const Load& load, const MissingLibrary& library) const;
+
+  void set_graph(const LoadGraph& graph) { graph_ = &graph; }
   const Supply& of(const Load& load, const MissingLibrary& library) const;
 
  private:
   const Surroundings& surroundings_;
-  const LoadGraph& graph_;
+  python::Evidence& code_;
   SupplyTerms terms_;
+  const LoadGraph* graph_ = nullptr;
+  mutable std::unordered_map<const Load*, LoadContext> contexts_;
   mutable std::unordered_map<const MissingLibrary*, Supply> known_;
 };
 

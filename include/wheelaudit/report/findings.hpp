@@ -11,14 +11,21 @@ struct FindingGroup {
   const std::string& headline() const {
     return first().headline.empty() ? first().message : first().headline;
   }
+  // The one that breaks the most.
+  const Finding& worst() const;
+  // All the modules and commands that they stop.
+  Strings broken() const;
 
   std::vector<const Finding*> findings;
 };
 
+// Of those with one severity, what breaks the most comes first.
 std::vector<FindingGroup> group_findings(const Result& result);
 
 // The lines under a group's headline, indented: members with their evidence, the consequence, and help.
 // Unless `whole`, long lists are cut.
+Strings cause_details(const FindingGroup& group, bool whole);
+// The same, after what the group breaks.
 Strings group_details(const FindingGroup& group, bool whole);
 // A finding in one sentence, with its member and help.
 std::string one_line(const Finding& finding);

@@ -29,6 +29,9 @@ void list_fields(auto& field, Of<Finding> auto& finding) {
   field("evidence", finding.evidence);
   field("consequence", finding.consequence, Stored::nullable);
   field("distribution", finding.distribution, Stored::nullable);
+  field("impact", finding.impact);
+  field("breaks", finding.breaks);
+  field("chain", finding.chain);
 }
 
 void list_fields(auto& field, Of<LibraryReport> auto& library) {
@@ -55,6 +58,7 @@ void list_fields(auto& field, Of<BinaryReport> auto& binary) {
   field("architecture", binary.architecture, Stored::nullable);
   field("needed", binary.needed);
   field("role", binary.role);
+  field("reach", binary.reach);
   field("distribution", binary.distribution, Stored::nullable);
   field("soname", binary.soname, Stored::nullable);
   field("interpreter", binary.interpreter, Stored::nullable);
@@ -115,6 +119,7 @@ void list_fields(auto& field, Of<RunSettings> auto& settings) {
   field("python_version", settings.python_version, Stored::nullable);
   field("exclude", settings.exclude);
   field("ignore", settings.ignore);
+  field("fail_on", settings.fail_on, Stored::nullable);
 }
 
 void list_fields(auto& field, Of<Shard> auto& shard) {

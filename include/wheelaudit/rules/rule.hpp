@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wheelaudit/loader/opening.hpp"
+#include "wheelaudit/reach/reachability.hpp"
 #include "wheelaudit/rules/needs.hpp"
 
 namespace wheelaudit {
@@ -32,7 +33,7 @@ struct Trial : Subject {
   const Needs& needs;
   const Platform& platform;
   const LoadGraph& graph;
-  const Supplies& supplies;
+  const Reachability& reach;
   const std::vector<Opening>& openings;  // only on a target
   const SystemRules& system_rules;
   Against against;
@@ -64,6 +65,10 @@ struct Rule {
   std::string_view summary;
   std::string_view severity;
   std::string_view explanation;
+  // Of its errors and warnings, unless the check gives one. Without either, it is that of losing the member.
+  std::optional<Impact> impact;
+  // True if the platform is not hurt after all, so that only a promise is broken.
+  bool (*spares)(const Trial&, const Finding&) = nullptr;
   Ignoring ignoring = Ignoring::freely;
   // In a table of targets, its error is the one to name, since nothing else would get the chance to fail.
   bool fails_first = false;
@@ -79,7 +84,6 @@ struct Rule {
 // Records the loader's own message, which is the text that users search for.
 inline void quote_loader(Finding& finding, const std::string& message) {
   finding.details["loader_says"] = message;
-  finding.consequence = "the loader says: " + message;
 }
 
 }  // namespace wheelaudit

@@ -42,6 +42,7 @@ struct ScanRequest {
   std::string_view algorithm;
   bool dominant = false;
   bool whole = true;  // read on even if the file is no binary
+  bool keeps_import_lines = false;
 };
 
 // Whether a file is so large a share of `all_work` bytes that other threads should help with it.

@@ -10,7 +10,6 @@ namespace wheelaudit {
 // What one task found, other than the facts that go into the File.
 struct ScanNotes {
   std::vector<Problem> problems;
-  std::vector<LoadingScript> loading_scripts;
 };
 
 class Inspector {
@@ -28,6 +27,5 @@ class Inspector {
 // These are in scan/inspectors.
 std::unique_ptr<Inspector> inspect_elf(const File& file, Binary& binary, ScanNotes& notes);
 std::unique_ptr<Inspector> inspect_gpu_code(const File& file, Binary& binary, ScanNotes& notes);
-std::unique_ptr<Inspector> inspect_script(const File& file, ScanNotes& notes);
 
 }  // namespace wheelaudit

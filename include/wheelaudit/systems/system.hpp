@@ -33,8 +33,8 @@ class System {
   virtual std::unique_ptr<const Needs> find_needs(const Surroundings& surroundings,
                                                   const Strings& exclude) const = 0;
   // The platform is one of its own.
-  virtual std::unique_ptr<const LoadGraph> load(const Surroundings& surroundings, const Platform& platform,
-                                                const NativeEntryPoints& entry_points) const = 0;
+  virtual std::unique_ptr<Loader> loader(const Surroundings& surroundings,
+                                         const Platform& platform) const = 0;
   virtual std::vector<Opening> find_openings(const Surroundings& surroundings, const Platform& platform,
                                              const LoadGraph& graph) const = 0;
   virtual const SystemRules& rules() const = 0;

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "wheelaudit/model/answer.hpp"
-#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/model/package.hpp"
 
 namespace wheelaudit {
 
@@ -14,5 +14,13 @@ using MarkerValues = std::map<std::string, std::string, std::less<>>;
 
 // Throws Malformed for a marker that pip cannot parse, or cannot evaluate in a wheel's metadata.
 Answer evaluate_marker(std::string_view marker, const MarkerValues& values);
+
+// Those that a tag settles.
+MarkerValues markers_of(const PlatformTag& tag);
+// Those that are the same wherever the wheel can be installed.
+MarkerValues markers_of(const WheelName& wheel);
+
+// False if its marker rules it out. Which extras are asked for is not known.
+bool may_apply(const Requirement& requirement, const MarkerValues& values);
 
 }  // namespace wheelaudit

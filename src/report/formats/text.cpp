@@ -2,6 +2,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/report/breakage.hpp"
 #include "wheelaudit/report/columns.hpp"
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/facts.hpp"
@@ -64,7 +65,7 @@ class TextReport final : public Report {
 
   void line(std::string_view start, std::string_view styled = "", std::string_view style = "",
             std::string_view rest = "") {
-    const bool paint = options_.color && !styled.empty();
+    const bool paint = options_.color && !styled.empty() && !style.empty();
     output_.write(fmt::format("{}{}{}{}{}\n", log_safe(start), paint ? fmt::format("\x1b[{}m", style) : "",
                               log_safe(styled), paint ? "\x1b[0m" : "", log_safe(rest)));
     wrote_ = true;
@@ -99,9 +100,14 @@ class TextReport final : public Report {
 
   void add_groups(const Result& result, const std::vector<FindingGroup>& groups) {
     for (const std::string& part : result.unaudited) line("  " + part);
+    std::map<std::pair<std::string, std::string>, std::vector<const FindingGroup*>> folded;
+    for (const FindingGroup& group : groups)
+      if (is_folded(group)) folded[{group.first().distribution, group.first().rule}].push_back(&group);
     std::string distribution;
     for (const FindingGroup& group : groups) {
       const Finding& first = group.first();
+      const auto* alike = is_folded(group) ? &folded.at({first.distribution, first.rule}) : nullptr;
+      if (alike != nullptr && alike->front() != &group) continue;
       line("");
       if (std::exchange(distribution, first.distribution) != first.distribution) {
         const auto found = std::ranges::find(result.distributions, distribution, &DistributionReport::name);
@@ -110,16 +116,39 @@ class TextReport final : public Report {
             fmt::format("in {} {}:", distribution, found != result.distributions.end() ? found->version : ""),
             bold);
       }
-      line("", fmt::format("{}[{}]", name_of(first.severity), first.rule),
-           severity_styles.at(static_cast<size_t>(first.severity)), ": " + group.headline());
-      for (const std::string& detail : group_details(group, options_.verbosity > 0)) line(detail);
-      const bool some_targets = !first.targets.empty() && first.targets.size() < result.targets.size();
-      // Saved results do not say whether a headline names its target, so only its words can.
-      if (some_targets && !mentions(group.headline(), first.targets[0]))
-        line("  on " + listed(first.targets, 8));
-      if (first.targets.empty() && !result.targets.empty() && first.severity != Severity::note)
-        line("  this breaks the tag; no target is known to be hurt");
+      if (alike == nullptr) {
+        add_group(result, group);
+        continue;
+      }
+      const auto [cause, members] = sum_up_optional(*alike);
+      add_headline(first, cause);
+      line("  " + members);
     }
+  }
+
+  // Warnings about optional parts must not bury what breaks.
+  bool is_folded(const FindingGroup& group) const {
+    return options_.verbosity <= 0 && group.first().severity == Severity::warning &&
+           group.worst().impact == Impact::optional;
+  }
+
+  void add_headline(const Finding& finding, const std::string& headline) {
+    line("", fmt::format("{}[{}]", name_of(finding.severity), finding.rule),
+         severity_styles.at(static_cast<size_t>(finding.severity)), ": " + headline);
+  }
+
+  void add_group(const Result& result, const FindingGroup& group) {
+    const Finding& first = group.first();
+    for (const std::string& lead : breakage_lines(group, options_.verbosity > 0))
+      line("", lead, lead.starts_with(' ') ? "" : bold);
+    add_headline(first, group.headline());
+    for (const std::string& detail : cause_details(group, options_.verbosity > 0)) line(detail);
+    const bool some_targets = !first.targets.empty() && first.targets.size() < result.targets.size();
+    // Saved results do not say whether a headline names its target, so only its words can.
+    if (some_targets && !mentions(group.headline(), first.targets[0]))
+      line("  on " + listed(first.targets, 8));
+    if (first.targets.empty() && !result.targets.empty() && first.severity != Severity::note)
+      line("  this breaks a promise of the tag or the format; no target is known to be hurt");
   }
 
   Strings table_;

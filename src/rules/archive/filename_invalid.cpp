@@ -31,6 +31,7 @@ extern const Rule filename_invalid{.id = "filename-invalid",
                                        "A wheel is named NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl, and "
                                        "installers choose it by that name alone. A download may have turned "
                                        "`+` into `%2B` or added ` (1)`. The content is audited either way.",
+                                   .impact = Impact::install,
                                    .check_input = check_file_name};
 
 }  // namespace wheelaudit

@@ -10,6 +10,7 @@ extern const Rule limit_exceeded{
         "wheelaudit bounds the work that one input can cause: the number of members, the unpacked size, and "
         "the size of metadata and of ELF tables. The limits lie well above real use. What was not read never "
         "passes, so this rule cannot be ignored.",
+    .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
     .check_input = [](const Subject& subject, Findings& out) {
       report_problems(subject.tree, Problem::Kind::limit, out);

@@ -38,7 +38,8 @@ class MetadataCheck {
         {.severity = severity,
          .member = file.empty() ? wheel_.dist_info : join_path(wheel_.dist_info, file),
          .message = std::move(message),
-         .help = "correct the project's metadata and build again; do not rename or edit a wheel by hand"});
+         .help = "correct the project's metadata and build again; do not rename or edit a wheel by hand",
+         .impact = severity == Severity::error ? Impact::install : Impact::promise});
   }
 
   bool is_readable(std::string_view name, const std::optional<Headers>& headers) {
@@ -133,6 +134,7 @@ extern const Rule metadata_invalid{
         "A wheel has one `.dist-info` folder, named for its project and version, with METADATA and WHEEL in "
         "UTF-8 and without a byte order mark. pip or uv refuses a wheel in which these disagree, or whose "
         "requirements, Requires-Python or entry points it cannot parse.",
+    .impact = Impact::install,
     .check_input = [](const Subject& subject, Findings& out) {
       if (subject.tree.kind == InputKind::wheel && subject.tree.listed)
         MetadataCheck(subject.tree, out).run();

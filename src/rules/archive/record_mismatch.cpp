@@ -56,10 +56,10 @@ class RecordCheck {
     const std::string own = join_path(package.dist_info, "RECORD");
     if (!package.record) {
       if (!installed_ && !package.dist_info.empty() && members_.find(own) == nullptr)
-        add(package, own, "RECORD is missing");
+        add_damage(package, own, "RECORD is missing");
       return;
     }
-    for (const std::string& fault : package.record->faults) add(package, own, fault);
+    for (const std::string& fault : package.record->faults) add_damage(package, own, fault);
     std::vector<bool> is_listed(installed_ ? 0 : files_.size());
     for (const RecordRow& row : package.record->rows) {
       const File* file = members_.find(row.member);
@@ -90,15 +90,22 @@ class RecordCheck {
         .distribution = installed_ ? package.name.project : ""});
   }
 
+  // The content is not what was built, or that cannot be told. Any other fault breaks only the format.
+  Finding& add_damage(const Package& package, const std::string& member, std::string message) {
+    Finding& finding = add(package, member, std::move(message));
+    finding.impact = Impact::install;
+    return finding;
+  }
+
   void check_row(const Package& package, const RecordRow& row, const File* file) {
     if (installed_ && (row.hash.empty() || package.is_managed)) return;
     if (row.member.ends_with('/'))
       add(package, row.member, "RECORD lists a folder", Severity::warning);
     else if (file == nullptr)
-      add(package, row.member,
-          !installed_     ? "RECORD lists the file, but the archive lacks it"
-          : all_was_read_ ? "RECORD lists the file, but it is gone"
-                          : "RECORD lists the file, but it is gone or cannot be read");
+      add_damage(package, row.member,
+                 !installed_     ? "RECORD lists the file, but the archive lacks it"
+                 : all_was_read_ ? "RECORD lists the file, but it is gone"
+                                 : "RECORD lists the file, but it is gone or cannot be read");
     else if (!file->damaged)
       check_content(package, row, *file);
   }
@@ -129,7 +136,7 @@ class RecordCheck {
           fmt::format("{} has installed another file under this name", file.package->name.project),
           Severity::warning);
     } else if (stated != actual) {
-      add(package, file.member, "the content differs from the hash in RECORD").details = {
+      add_damage(package, file.member, "the content differs from the hash in RECORD").details = {
           {"expected", std::string(stated)}, {"actual", actual}};
     } else if (!row.size.empty() && parse_number(row.size) != file.size) {
       Finding& finding = add(package, file.member,
@@ -162,6 +169,7 @@ extern const Rule record_mismatch{
         "RECORD must list every file with its hash, in sha256 or stronger and in URL-safe base64 without "
         "padding. pip, uv and PyPI check none of it, but stricter installers do, and a mismatch shows that a "
         "file changed after the build. In an environment, the installed files are checked.",
+    .impact = Impact::promise,
     .check_input = check_records};
 
 }  // namespace wheelaudit

@@ -125,6 +125,7 @@ extern const Rule upload_refused{
         "PyPI refuses some wheels that install well: a `linux_*` tag, a local version, a name that is not "
         "normalised, a file over 100 MiB (see --max-size), a compression ratio over 50, data descriptors, a "
         "dependency on a URL, and a missing licence file.",
+    .impact = Impact::promise,
     .check_input = check_upload};
 
 }  // namespace wheelaudit

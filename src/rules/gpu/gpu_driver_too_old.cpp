@@ -70,6 +70,7 @@ extern const Rule gpu_driver_too_old{
         "Each CUDA major needs a driver of its own series. Within a major, cubins run on any such driver, "
         "but PTX needs one that knows its ISA version. With cuda-compat, pass that package's version as "
         "--driver.",
+    .impact = Impact::use,
     .label = [](const Finding& finding) { return "driver " + finding.detail("needed"); },
     .check_input = [](const Subject& subject,
                       Findings& out) { check_gpu_options(subject, check_driver, out); },

@@ -99,6 +99,7 @@ extern const Rule gpu_target_missing{
         "A cubin runs on later cards of its own major, and PTX on any later card. AMD code runs on its own "
         "processor alone, with matching xnack and sramecc, or under a generic target. Libraries specialise "
         "many containers for one card, so only a wheel with no code at all for the card fails.",
+    .impact = Impact::use,
     .label = [](const Finding& finding) { return "no " + finding.detail("gpu"); },
     .check_input = [](const Subject& subject,
                       Findings& out) { check_gpu_options(subject, check_cards, out); },

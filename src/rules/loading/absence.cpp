@@ -12,33 +12,40 @@ namespace {
 using Evidence = Supply::Evidence;
 
 struct Absence {
-  const LoadedObject& requester() const { return load.at(library.requester); }
+  const LoadedObject& requester() const { return load->at(library->requester); }
 
-  // Equal for the absences of one package that have one reason.
-  auto cause() const {
-    const bool plainly_missing =
-        supply.kind() == Supply::Kind::missing && supply.evidence != Evidence::comes_with_promised_library;
-    return std::tuple(load.blame(requester()).package, supply.severity(),
-                      plainly_missing ? Evidence::not_installed : supply.evidence,
-                      plainly_missing ? "" : supply.source,
-                      supply.kind() == Supply::Kind::unreachable ? library.stand_in->member : "");
+  Strings broken() const {
+    Strings names = supply->kind() == Supply::Kind::external ? Strings() : stake.breaks;
+    std::ranges::sort(names);
+    return names;
   }
 
-  const Load& load;
-  const MissingLibrary& library;
-  const Supply& supply;
+  // Equal for the absences of one package that have one reason, and that break the same.
+  auto cause() const {
+    const bool plainly_missing =
+        supply->kind() == Supply::Kind::missing && supply->evidence != Evidence::comes_with_promised_library;
+    return std::tuple(
+        load->blame(requester()).package, supply->severity(),
+        plainly_missing ? Evidence::not_installed : supply->evidence, plainly_missing ? "" : supply->source,
+        supply->kind() == Supply::Kind::unreachable ? library->stand_in->member : "", stake.impact, broken());
+  }
+
+  const Load* load;  // of those that lack the library, the one with the most at stake
+  const MissingLibrary* library;
+  const Supply* supply;
+  Stake stake;
 };
 
 // Ends the sentence "needs libfoo.so.1, ...", or with `several`, "needs libfoo.so.1 and libbar.so.2, ...".
 std::string reason_for(const Trial& trial, const Absence& absence, bool several) {
   using enum Supply::Evidence;
-  const std::string& source = absence.supply.source;
+  const std::string& source = absence.supply->source;
   const std::string& platform = trial.platform.name;
   const std::string_view which = several ? "each of which" : "which";
   const auto no_path = [&](const std::string& excuse) {
-    return fmt::format("but no search path leads to {}{}", absence.library.stand_in->member, excuse);
+    return fmt::format("but no search path leads to {}{}", absence.library->stand_in->member, excuse);
   };
-  switch (absence.supply.evidence) {
+  switch (absence.supply->evidence) {
     case told_elsewhere:
       break;
     case not_bundled:
@@ -59,10 +66,10 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
       return no_path("; it loads only if that is loaded first");
     case script_sets_library_path:
       return no_path(fmt::format("; {} may set LD_LIBRARY_PATH for it", source));
-    case script_loads_it_first:
-      return no_path(fmt::format("; {} seems to load it first", source));
-    case import_loads_it_first:
-      return no_path("; it loads only after " + source);
+    case launcher_may_set_library_path:
+      return no_path(fmt::format("; its launcher, {}, may set LD_LIBRARY_PATH for it", source));
+    case may_be_loaded_first:
+      return no_path(fmt::format("; {} may load it first", source));
     case excluded:
       return "which --exclude leaves to the site";
     case in_other_package:
@@ -71,13 +78,18 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
       return "which Python code may load first, from " + source;
     case required:
       return "which is left to the requirement " + source;
+    case named_like_requirement:
+      return fmt::format("which the requirement {} may supply, going only by its name", source);
     case required_version_unsuitable: {
-      const std::string& project = absence.supply.requirement->project;
+      const std::string& project = absence.supply->requirement->project;
       return fmt::format("but {} {} breaks the requirement {}", project,
                          *trial.surroundings.unsuitable_version(project), source);
     }
-    case path_into_other_package:
+    case path_into_requirement:
       return "which its search path seeks in another package, " + source;
+    case path_into_other_package:
+      return fmt::format("which its search path seeks in {}, a folder that no requirement is named for",
+                         source);
     case path_into_shared_folder:
       return "which it seeks in the environment's lib folder, where a requirement may put it";
     case comes_with_driver:
@@ -92,7 +104,8 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
 
 std::string help_for(const Trial& trial, const Absence& absence, bool several) {
   using enum Supply::Evidence;
-  const auto& [load, library, supply] = absence;
+  const MissingLibrary& library = *absence.library;
+  const Supply& supply = *absence.supply;
   if (supply.kind() == Supply::Kind::unreachable)
     return trial.system_rules.how_to_reach(library, *absence.requester().file);
   if (supply.kind() == Supply::Kind::missing && supply.evidence != comes_with_promised_library &&
@@ -119,6 +132,7 @@ std::string help_for(const Trial& trial, const Absence& absence, bool several) {
     case comes_with_promised_library:
       return fmt::format("{}, for systems without {}", trial.system_rules.how_to_bundle(), supply.source);
     case required:
+    case named_like_requirement:
       return fmt::format("to check it too, pass the {} wheel with --with", supply.requirement->project);
     case required_version_unsuitable:
       return "supply a version that meets the requirement";
@@ -148,7 +162,7 @@ Strings describe_trail(const Trial& trial, const MissingLibrary& library) {
 
 Strings chain_to(const Absence& absence) {
   constexpr size_t longest = 32;
-  const Load& load = absence.load;
+  const Load& load = *absence.load;
   Strings chain;
   for (const LoadedObject* object = &absence.requester();; object = &load.at(object->parent)) {
     chain.push_back(object->file->member);
@@ -163,12 +177,13 @@ Strings chain_to(const Absence& absence) {
 // but dozens of them, as in a Qt wheel, are one paragraph.
 Finding describe_absence(const Trial& trial, const Absence& absence, const Strings& alike) {
   constexpr size_t most_apart = 4;
-  const auto& [load, library, supply] = absence;
+  const MissingLibrary& library = *absence.library;
+  const Supply& supply = *absence.supply;
   const bool external = supply.kind() == Supply::Kind::external;
   const bool several = !external && alike.size() > most_apart;
   const Strings needed_by = chain_to(absence);
   Finding finding{.severity = supply.severity(),
-                  .member = load.blame(absence.requester()).member,
+                  .member = absence.load->blame(absence.requester()).member,
                   .message = fmt::format("needs {}, {}", library.name, reason_for(trial, absence, false)),
                   .help = help_for(trial, absence, several),
                   .headline = external || several ? fmt::format("needs {}, {}", listed(alike, 16),
@@ -176,6 +191,9 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
                                                   : "",
                   .details = {{"library", library.name}, {"needed_by", needed_by}},
                   .cause_key = library.name};
+  Strings onward = absence.load->way_to(absence.requester());
+  onward.push_back(library.name);
+  if (supply.severity() != Severity::note) absence.stake.apply_to(finding, onward);
   if (several)
     finding.evidence = {library.name};
   else if (needed_by.size() > 1)
@@ -187,6 +205,9 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
     for (const std::string& line : tried) finding.evidence.push_back("tried " + line);
   finding.details["tried"] = tried;
   if (library.stand_in != nullptr) finding.details["found"] = library.stand_in->member;
+  // The loader stops at the first that it misses. A machine may have more than its tag promises.
+  finding.is_quote_certain = &library == absence.load->missing_libraries.data() &&
+                             (trial.platform.kind != Platform::Kind::tag || library.stand_in != nullptr);
   quote_loader(finding,
                trial.system_rules.not_found_message(trial.platform, library, *absence.requester().file));
   return finding;
@@ -196,15 +217,24 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
 
 void report_absences(const Trial& trial, Supply::Kind kind, Findings& out) {
   std::vector<Absence> absences;
-  std::set<std::tuple<const File*, std::string_view, Role>> seen;
-  for (const Load& load : trial.graph.loads)
-    for (const MissingLibrary& library : load.missing_libraries)
-      if (seen.emplace(load.at(library.requester).file, library.name, load.role).second &&
-          trial.supplies.of(load, library).kind() == kind)
-        absences.push_back({load, library, trial.supplies.of(load, library)});
+  std::map<std::tuple<const File*, std::string_view, Supply::Evidence>, size_t> places;
+  for (const Load& load : trial.graph.loads) {
+    std::optional<Stake> stake;
+    for (const MissingLibrary& library : load.missing_libraries) {
+      const Supply& supply = trial.reach.supplies().of(load, library);
+      if (supply.kind() != kind) continue;
+      if (!stake && supply.severity() != Severity::note) stake = trial.reach.stake_of(load);
+      const auto [place, is_new] = places.try_emplace(
+          {load.at(library.requester).file, library.name, supply.evidence}, absences.size());
+      if (is_new) absences.push_back({&load, &library, &supply});
+      Absence& absence = absences[place->second];
+      if (stake && absence.stake.merge(*stake))
+        absence = {&load, &library, &supply, std::move(absence.stake)};
+    }
+  }
 
   std::map<decltype(absences[0].cause()), Strings> by_cause;
-  for (const Absence& absence : absences) by_cause[absence.cause()].push_back(absence.library.name);
+  for (const Absence& absence : absences) by_cause[absence.cause()].push_back(absence.library->name);
   for (auto& [cause, libraries] : by_cause) sort_unique(libraries);
   for (const Absence& absence : absences)
     out.push_back(describe_absence(trial, absence, by_cause[absence.cause()]));

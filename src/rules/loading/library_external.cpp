@@ -5,11 +5,14 @@ namespace wheelaudit {
 extern const Rule library_external{
     .id = "library-external",
     .summary = "a needed library is left to another package or to the site",
-    .severity = "note; warning for an undeclared toolkit or MPI",
+    .severity = "note; warning for an undeclared toolkit or MPI, or where the evidence is weak",
     .explanation =
-        "--exclude names the library, a search path leads into another package, a declared requirement "
-        "supplies it, or it belongs to a GPU driver, a GPU toolkit or MPI. Pass the other wheel with --with, "
-        "or a machine with --target, to have it checked.",
+        "--exclude names the library, a requirement that applies on the platform supplies it, or it belongs "
+        "to a "
+        "GPU driver, a GPU toolkit or MPI. A requirement counts if a table lists the library for it, or a "
+        "search "
+        "path leads into its folder. A likeness of names alone is weak evidence. Pass the other wheel with "
+        "--with, or a machine with --target, to have it checked.",
     .check_platform = [](const Trial& trial, Findings& out) {
       report_absences(trial, Supply::Kind::external, out);
     }};

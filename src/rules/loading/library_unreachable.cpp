@@ -5,11 +5,12 @@ namespace wheelaudit {
 extern const Rule library_unreachable{
     .id = "library-unreachable",
     .summary = "a needed library is there, but no search path leads to it",
-    .severity = "error from an extension or program; warning where other code may load it first",
+    .severity = "error; warning for a plug-in, or where other code may load it first",
     .explanation =
         "The loader looks only where DT_RPATH and DT_RUNPATH point, and DT_RUNPATH is not passed on to "
-        "dependencies. The finding gives the entry that would reach the library. It is a warning if Python "
-        "code or another module seems to load the library first, because the files cannot show the order.",
+        "dependencies. The finding gives the entry that would reach the library. There is none if an earlier "
+        "import or a call of ctypes is sure to have loaded the library. It is a warning if that depends on a "
+        "condition or a name that is not known, or if a launcher may set LD_LIBRARY_PATH for a program.",
     .check_platform = [](const Trial& trial, Findings& out) {
       report_absences(trial, Supply::Kind::unreachable, out);
     }};

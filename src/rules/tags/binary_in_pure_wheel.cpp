@@ -21,6 +21,15 @@ void check_purity(const Subject& subject, Findings& out) {
   }
 }
 
+// On a target that the module was built for, it is loaded like any other.
+bool suits_the_target(const Trial& trial, const Finding& finding) {
+  return trial.against == Trial::Against::target &&
+         std::ranges::any_of(trial.graph.loads, [&](const Load& load) {
+           return load.entry().member == finding.member &&
+                  imports_suffix(trial.platform.python, load.entry()) != Answer::no;
+         });
+}
+
 }  // namespace
 
 extern const Rule binary_in_pure_wheel{
@@ -30,6 +39,7 @@ extern const Rule binary_in_pure_wheel{
     .explanation =
         "pip installs such a wheel everywhere, and its extension modules import on one platform. Other "
         "binaries, such as Windows launchers, are often plain data.",
+    .spares = suits_the_target,
     .check_input = check_purity};
 
 }  // namespace wheelaudit

@@ -98,6 +98,7 @@ extern const Rule not_installable{
         "with the Python's version. A Python's `_manylinux` module can turn manylinux tags off. Some tags, "
         "such as `cp39-abi3-any`, fit no Python at all. A named target has no Python, so give "
         "--python-version to have that part judged.",
+    .impact = Impact::install,
     .fails_first = true,
     .check_input = check_possible_tags,
     .check_platform = check_installable};

@@ -1,6 +1,5 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/python/guesses.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/wheel/requires_python.hpp"
@@ -95,6 +94,8 @@ bool is_for_python_3(const Tree& tree) {
 
 void check_entry_points(const Subject& subject, const Needs& needs, Findings& out) {
   if (!is_for_python_3(subject.tree)) return;
+  python::Code code(subject.tree, markers_for(subject.tree, needs.platform.get()));
+  python::Evidence evidence(code);
   for (const Load& load : needs.graph->loads) {
     const File& file = load.entry();
     const ModuleName module(file.path);
@@ -109,8 +110,12 @@ void check_entry_points(const Subject& subject, const Needs& needs, Findings& ou
     });
     const Strings& others = file.native()->module_entry_points;
     // Without any entry point it is a plain library, if there is code to open it.
-    if (defined || (others.empty() && (!module.is_tagged() || has_loading_scripts(subject.tree)))) continue;
-    const bool certain = !others.empty() && script_opening(subject.tree, file) == nullptr;
+    const auto is_opened = [&] {
+      return evidence.opening_of(file) ||
+             (evidence.unknown_opening(file.package) && (others.empty() || evidence.naming_of(file)));
+    };
+    if (defined || (others.empty() && (!module.is_tagged() || is_opened()))) continue;
+    const bool certain = !others.empty() && !is_opened();
     out.push_back(
         {.severity = certain ? Severity::error : Severity::warning,
          .member = file.member,
@@ -138,6 +143,26 @@ void check_python_abi(const Subject& subject, Findings& out) {
   }
 }
 
+// A target has one Python, which may well take the suffix.
+bool imports_it_anyway(const Trial& trial, const Finding& finding) {
+  const PythonInstallation& python = trial.platform.python;
+  if (trial.against != Trial::Against::target || !finding.details.contains("suffix") ||
+      python.version.empty())
+    return false;
+  const std::string version = replace_all(python.version.text(), ".", "");
+  const PythonTag tag(python.implementation + version, python.abi_tags()[0]);
+  const auto stem = [](const std::string& member) {
+    return join_path(parent_of(member), before(base_name(member), "."));
+  };
+  Builds builds;
+  for (const File* file : trial.tree.binaries)
+    if (trial.platform.slice_of(*file) != nullptr && stem(file->member) == stem(finding.member))
+      builds.push_back(file);
+  const Strings platforms = trial.platform.supported_tags();
+  return trial.tree.wheel() != nullptr && !builds.empty() &&
+         any_importable(builds, importable_abis(tag, PlatformTag::parse(platforms.back())));
+}
+
 }  // namespace
 
 extern const Rule python_abi_mismatch{
@@ -148,6 +173,7 @@ extern const Rule python_abi_mismatch{
         "Python imports only files with its own suffixes, such as `.cpython-312-x86_64-linux-gnu.so` or "
         "`.abi3.so`, and then calls PyInit_NAME. The version, the free-threaded mark, the triplet and the "
         "name must all fit every interpreter that the wheel's tags cover, or an environment's own.",
+    .spares = imports_it_anyway,
     .check_input = check_python_abi,
     .check_needs = check_entry_points};
 

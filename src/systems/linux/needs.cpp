@@ -164,12 +164,13 @@ bool meets_everything(const LinuxNeeds& needs, const Policy& policy) {
 
 // Under a tag, only what is left to others may be absent.
 bool lacks_a_library(const Surroundings& surroundings, const LinuxNeeds& needs, const Strings& exclude) {
-  const Supplies supplies(surroundings, *needs.graph, {Platform::Kind::tag, needs.habits, exclude});
+  const MarkerValues markers = markers_for(surroundings.tree(), needs.platform.get());
+  python::Code code(surroundings.tree(), markers);
+  python::Evidence evidence(code);
+  const Supplies supplies(surroundings, evidence, {Platform::Kind::tag, needs.habits, exclude, markers});
   for (const Load& load : needs.graph->loads)
     for (const MissingLibrary& library : load.missing_libraries)
-      if (const Supply& supply = supplies.of(load, library);
-          supply.kind() == Supply::Kind::missing && supply.severity() == Severity::error)
-        return true;
+      if (library.stand_in == nullptr && supplies.is_lacking(load, library)) return true;
   return false;
 }
 

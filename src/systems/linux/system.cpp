@@ -44,9 +44,8 @@ class Linux final : public System {
     return find_linux_needs(surroundings, exclude);
   }
 
-  std::unique_ptr<const LoadGraph> load(const Surroundings& surroundings, const Platform& platform,
-                                        const NativeEntryPoints& entry_points) const override {
-    return resolve(surroundings, dynamic_cast<const LinuxPlatform&>(platform), entry_points);
+  std::unique_ptr<Loader> loader(const Surroundings& surroundings, const Platform& platform) const override {
+    return make_linux_loader(surroundings, dynamic_cast<const LinuxPlatform&>(platform));
   }
 
   std::vector<Opening> find_openings(const Surroundings& surroundings, const Platform& platform,

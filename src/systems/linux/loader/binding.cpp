@@ -123,12 +123,12 @@ void Binder::look_up(LinuxLoad& load, int requester, const Import& import,
         !(asks_glibc && is_promised_glibc(file)))
       continue;
     const Answer answer = ask(file, request);
-    const bool preloaded = std::cmp_less(index, load.first);
+    const bool preloaded = std::cmp_less(index, load.first_opened);
     if (answer == Answer::unknown && !preloaded) return;
     if (answer == Answer::unknown && index == provider) return;
     if (answer == Answer::unknown) missing.doubtful = missing.doubtful || !is_python_itself(load, index);
     if (answer == Answer::yes) {
-      if (import.static_tls && !preloaded && elf_of(file)->tls_size > 0)
+      if (import.static_tls && std::cmp_greater_equal(index, load.first) && elf_of(file)->tls_size > 0)
         add_unique(load.static_tls_owners, index);
       if (index != provider || elf_of(file)->has_version_table || !traits.demands_version_table) return;
       missing.cause = MissingSymbol::Cause::no_version_table;
@@ -139,13 +139,16 @@ void Binder::look_up(LinuxLoad& load, int requester, const Import& import,
       break;
     }
   }
-  const bool library_absent = std::ranges::any_of(
-      load.missing_libraries, [](const MissingLibrary& library) { return library.stand_in == nullptr; });
-  if (missing.cause != MissingSymbol::Cause::undefined || (!import.weak && !library_absent))
+  if (missing.cause != MissingSymbol::Cause::undefined || (!import.weak && !is_library_absent_))
     load.missing_symbols.push_back(missing);
 }
 
 void Binder::bind(LinuxLoad& load, const LoadedNames& names, bool python_is_exact) {
+  is_library_absent_ = std::ranges::any_of(load.scope, [&](int index) {
+    return std::cmp_greater_equal(index, load.first_opened) &&
+           std::ranges::any_of(load.at(index).dependencies,
+                               [](const Dependency& each) { return each.object < 0; });
+  });
   for (auto index = static_cast<int>(load.first); std::cmp_less(index, load.objects.size()); ++index) {
     const LoadedObject& object = load.at(index);
     if (!is_native_elf(*object.file)) continue;

@@ -2,24 +2,24 @@
 
 namespace wheelaudit {
 
-std::optional<bool> LinuxLoad::work_out_success() const {
-  bool certain = true;
-  for (const MissingLibrary& library : missing_libraries) {
-    if (!library.uncertain) return false;
-    certain = false;
-  }
+void LinuxLoad::sum_up() {
+  bool is_certain = interpreter_found == Answer::yes && missing_libraries.empty();
+  is_refused = !missing_versions.empty() || interpreter_found == Answer::no;
+  bool fails = std::ranges::count(missing_libraries, false, &MissingLibrary::uncertain) > 0;
   for (const MissingSymbol& symbol : missing_symbols) {
-    if (!symbol.lazy && !symbol.doubtful) return false;
-    certain = certain && symbol.lazy;
+    lacks_symbols = lacks_symbols || !symbol.lazy;
+    fails = fails || (!symbol.lazy && !symbol.doubtful);
   }
   for (const LoadedObject& object : added()) {
     for (const Refusal& refusal : refusals_of(object)) {
-      if (refusal.certain) return false;
-      certain = false;
+      is_refused = is_refused || refusal.certain;
+      is_certain = false;
     }
   }
-  if (!missing_versions.empty() || interpreter_found == Answer::no) return false;
-  return certain && interpreter_found == Answer::yes ? std::optional(true) : std::nullopt;
+  if (fails || is_refused)
+    succeeds = false;
+  else if (is_certain && !lacks_symbols)
+    succeeds = true;
 }
 
 void for_each_loaded(const LinuxLoadGraph& graph,

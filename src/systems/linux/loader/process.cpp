@@ -18,6 +18,7 @@ void Process::start(const File& executable, bool comes_with_input) {
   add({&executable, executable.path, -1, comes_with_input}, Use::run);
   const bool promised = executable.origin == File::Origin::promise;
   const std::string& interpreter = promised ? platform_.traits.interpreter : elf_of(executable)->interpreter;
+  global_scope_ = load.scope;
   if (interpreter.empty()) return;
   const bool own = comes_with_input && is_within(interpreter, surroundings_.tree().root) &&
                    surroundings_.tree().is_on_disk();
@@ -35,14 +36,34 @@ void Process::start(const File& executable, bool comes_with_input) {
   for (const std::string& preload : platform_.preloads)
     map_library(0, preload, Use::start_up, Need::optional);
   map_dependencies(0, Use::start_up);
+  global_scope_ = load.scope;
 }
 
-void Process::dlopen(const File& library) {
+void Process::dlopen(const File& library, bool is_global) {
+  if (load.first == 0) load.first_opened = load.objects.size();
   load.first = load.objects.size();
+  load.scope = global_scope_;
+  load.first_in_scope = load.scope.size();
   load.missing_libraries.clear();
   load.interpreter_found = Answer::yes;
-  add({&library, library.path, 0, true}, Use::dlopen);
-  map_dependencies(load.first, Use::dlopen);
+  given_up_.clear();
+  const int entry = add({&library, library.path, 0, library.origin != File::Origin::machine}, Use::dlopen);
+  map_dependencies(load.first_in_scope, Use::dlopen);
+  if (load.first > load.first_opened) list_libraries_of(entry);
+  if (is_global) global_scope_ = load.scope;
+}
+
+// A library that an earlier dlopen mapped is not mapped again, but its symbols are in the scope all the same.
+void Process::list_libraries_of(int entry) {
+  std::vector<bool> is_listed(load.objects.size());
+  for (const int index : load.scope) is_listed[static_cast<size_t>(index)] = true;
+  for (auto position = std::ranges::find(load.scope, entry) - load.scope.begin();
+       position < std::ssize(load.scope); ++position)
+    for (const Dependency& dependency : load.at(load.scope[static_cast<size_t>(position)]).dependencies)
+      if (dependency.object >= 0 && !is_listed[static_cast<size_t>(dependency.object)]) {
+        is_listed[static_cast<size_t>(dependency.object)] = true;
+        load.scope.push_back(dependency.object);
+      }
 }
 
 int Process::add(LoadedObject object, Use use) {

@@ -56,8 +56,7 @@ void add_cuda_libraries(const File& file, const Tree& tree, std::vector<OpenedLi
 
 std::vector<OpenedLibrary> libraries_opened_by(const File& file, const Tree& tree) {
   std::vector<OpenedLibrary> opened;
-  if (!is_native_elf(file) || std::ranges::count(elf_of(file)->imports, "dlopen", &Import::name) == 0)
-    return opened;
+  if (!is_native_elf(file) || !elf_of(file)->opens_libraries()) return opened;
   add_cuda_libraries(file, tree, opened);
   const size_t from_table = opened.size();
   for (const std::string& name : file.binary->library_names) {

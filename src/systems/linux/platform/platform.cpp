@@ -28,6 +28,10 @@ std::vector<std::unique_ptr<Platform>> LinuxPlatform::variants(const Tree& tree)
   return all;
 }
 
+MarkerValues LinuxPlatform::markers() const {
+  return markers_of(PlatformTag::of(Libc::none, {}, traits.architecture->name));
+}
+
 Strings LinuxPlatform::supported_tags() const {
   const std::string_view architecture = traits.architecture->name;
   const bool glibc = traits.libc == Libc::glibc;

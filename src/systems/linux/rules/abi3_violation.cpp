@@ -65,6 +65,29 @@ void check_stable_abi(const Subject& subject, const LinuxNeeds& needs, Findings&
   });
 }
 
+// Most such symbols are in every CPython, only without the promise. A target's own Python settles it. If that
+// cannot be read, a symbol that joined the stable ABI after it is taken to be absent.
+bool has_the_symbols(const Trial& trial, const Finding& finding) {
+  const Version& known = trial.platform.python.version;
+  const bool is_target = trial.against == Trial::Against::target;
+  const Version python = is_target ? known : Version::parse(finding.detail("baseline"));
+  const auto load =
+      std::ranges::find_if(trial.graph.loads, [](const Load& each) { return each.role != Role::program; });
+  const auto python_defines = [&](const std::string& symbol) {
+    return std::ranges::any_of(
+        std::span(load->get().objects).first(load->get().first_opened),
+        [&](const LoadedObject& object) { return exports_symbol(*object.file, SymbolRequest(symbol)); });
+  };
+  const bool is_readable = is_target && load != trial.graph.loads.end() && python_defines("Py_Initialize");
+  const SortedTable stable_abi("stable-abi.tsv");
+  return std::ranges::all_of(std::get<Strings>(finding.details.at("symbols")),
+                             [&](const std::string& symbol) {
+                               if (is_readable) return python_defines(symbol);
+                               const Row row = stable_abi.find(symbol);
+                               return row.empty() || python.empty() || Version::parse(row[1]) <= python;
+                             });
+}
+
 }  // namespace
 
 extern const Rule abi3_violation{
@@ -74,6 +97,7 @@ extern const Rule abi3_violation{
     .explanation =
         "A `cp39-abi3` wheel installs on Python 3.9 and every later one, so it may import only what the "
         "stable ABI had in 3.9. Only imports count, and only those of ELF files are read.",
+    .spares = has_the_symbols,
     .check_needs = on_linux<check_stable_abi>};
 
 }  // namespace wheelaudit

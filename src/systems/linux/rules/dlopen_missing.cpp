@@ -63,6 +63,7 @@ extern const Rule dlopen_missing{
         "Some binaries, JAX's among them, name no GPU library in DT_NEEDED and open them at first use. The "
         "names are inferred from stubs, strings, search paths and metadata, so the code may never ask for "
         "one, or may manage without it.",
+    .impact = Impact::use,
     .check_platform = on_linux<check_openings>};
 
 }  // namespace wheelaudit

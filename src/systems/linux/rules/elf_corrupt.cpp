@@ -4,7 +4,6 @@
 #include <set>
 
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/python/guesses.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/systems/linux/rules/refusals.hpp"
 
@@ -21,7 +20,8 @@ std::set<std::string> linked_file_names(const Tree& tree) {
 }
 
 // Tests keep the head of an ELF file as a sample. A program shows two of three signs.
-bool is_plain_data(const Tree& tree, const File& file, const std::set<std::string>& linked) {
+bool is_plain_data(const Tree& tree, const File& file, const std::set<std::string>& linked,
+                   python::Evidence& code) {
   const ElfFacts& elf = *partial_elf_of(*file.binary);
   const std::array signs{elf.header.type == ET_EXEC || elf.names_interpreter, file.is_executable,
                          file_extension(file.path).empty()};
@@ -29,13 +29,16 @@ bool is_plain_data(const Tree& tree, const File& file, const std::set<std::strin
       std::ranges::count(signs, true) >= 2 || parent_of(file.path) == join_path(tree.root, "bin");
   const bool is_library = file_extension(file.path) == "so" || mentions(file.name(), ".so.");
   return tree.kind != InputKind::elf && !is_program && !is_library &&
-         !linked.contains(std::string(file.name())) && script_naming(tree, file) == nullptr;
+         !linked.contains(std::string(file.name())) && !code.opening_of(file) &&
+         (!code.naming_of(file) || !code.unknown_opening(file.package));
 }
 
 void check_damaged_files(const Tree& tree, Findings& out) {
   if (std::ranges::all_of(tree.binaries, [](const File* file) { return file->binary->fault.empty(); }))
     return;
   const std::set<std::string> linked = linked_file_names(tree);
+  python::Code code(tree, markers_for(tree, nullptr));
+  python::Evidence evidence(code);
   for (const File* file : tree.binaries) {
     const std::string& fault = file->binary->fault;
     const auto past_limit = [&](const Problem& problem) {
@@ -43,19 +46,21 @@ void check_damaged_files(const Tree& tree, Findings& out) {
     };
     const ElfFacts* elf = partial_elf_of(*file->binary);
     if (elf == nullptr || fault.empty() || std::ranges::any_of(tree.problems, past_limit)) continue;
-    if (is_plain_data(tree, *file, linked))
+    if (is_plain_data(tree, *file, linked, evidence))
       out.push_back(
           {.severity = Severity::warning,
            .member = file->member,
            .message = "it starts as an ELF file and is damaged, but nothing seems to load it: " + fault,
-           .help = "if it is test data, ignore this rule for that member"});
+           .help = "if it is test data, ignore this rule for that member",
+           .impact = Impact::optional});
     else
       out.push_back({.member = file->member,
                      .message = "the ELF file is damaged: " + fault,
                      .help = tree.is_on_disk()
                                  ? "install or copy it again"
                                  : "build the wheel again; the file was damaged before it was packed",
-                     .consequence = elf->is_cut_in_segment ? "loading it ends the process with SIGBUS" : ""});
+                     .consequence = elf->is_cut_in_segment ? "loading it ends the process with SIGBUS" : "",
+                     .impact = is_extension_module(*file) ? Impact::import : Impact::install});
   }
 }
 
@@ -80,6 +85,7 @@ void check_false_modules(const Tree& tree, Findings& out) {
         .severity = module ? Severity::error : Severity::warning,
         .member = file.member,
         .message = file.size == 0 ? "the file is empty" : "it is named as an extension module, but " + kind};
+    if (!module) finding.impact = Impact::optional;
     if (elf_of(file) == nullptr)
       quote_loader(finding, fmt::format("{}: {}", file.name(),
                                         file.size < 64 ? "file too short" : "invalid ELF header"));

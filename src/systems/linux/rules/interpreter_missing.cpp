@@ -17,7 +17,8 @@ void check_interpreters(const LinuxTrial& trial, Findings& out) {
            .member = "bin/python",
            .message = fmt::format("it links to {}, which was not found on {}", python, platform.name),
            .help = "make the environment again, with a Python that is installed",
-           .details = {{"interpreter", python}}});
+           .details = {{"interpreter", python}},
+           .impact = Impact::program});
   }
   for (const LinuxLoad& load : trial.graph.linux_loads) {
     if (load.interpreter_found == Answer::yes) continue;

@@ -23,11 +23,21 @@ void check_libpython(const Subject& subject, const LinuxNeeds& needs, Findings& 
                          : fmt::format("it links {}, which many installations of Python do not have", name),
           .help = "do not link libpython; with CMake, use Python::Module in place of Python::Python",
           .details = {{"library", name}}};
+      finding.is_quote_certain = false;
       if (!bundled)
         quote_loader(finding, name + ": cannot open shared object file: No such file or directory");
       out.push_back(std::move(finding));
     }
   });
+}
+
+bool has_libpython(const Trial& trial, const Finding& finding) {
+  return trial.platform.kind == Platform::Kind::machine && finding.severity == Severity::error &&
+         std::ranges::none_of(trial.graph.loads, [&](const Load& load) {
+           return std::ranges::any_of(load.missing_libraries, [&](const MissingLibrary& library) {
+             return base_name(library.name) == finding.detail("library");
+           });
+         });
 }
 
 }  // namespace
@@ -39,6 +49,7 @@ extern const Rule libpython_linked{
     .explanation =
         "An extension gets Python's symbols from the process that imports it. Many interpreters are linked "
         "statically and have no libpython, so PEP 513 forbids needing one.",
+    .spares = has_libpython,
     .check_needs = on_linux<check_libpython>};
 
 }  // namespace wheelaudit

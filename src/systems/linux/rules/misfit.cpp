@@ -43,7 +43,8 @@ Finding describe_misfit(const LinuxTrial& trial, const File& file, std::string m
     return {.severity = Severity::warning,
             .member = file.member,
             .message = message + "; nothing loads it",
-            .help = "leave it out"};
+            .help = "leave it out",
+            .impact = Impact::optional};
   return {.member = file.member,
           .message = std::move(message),
           .help = trial.tree.is_on_disk() ? "use a build for this machine"

@@ -15,7 +15,9 @@ bool is_error(const LinuxTrial& trial, const LinuxLoad& load, const Refusal& ref
                           (platform == Platform::Kind::distribution && rule == isa_level);
   // These hurt only under dlopen, and a library that nothing imports may be linked or preloaded.
   const bool needs_import = rule == executable_stack || rule == static_tls;
-  return refusal.certain && !unpromised && (!needs_import || load.role == Role::extension);
+  return refusal.certain && !unpromised &&
+         (!needs_import || load.role == Role::extension ||
+          trial.reach.supplies().context_of(load).is_opened_by_python);
 }
 
 bool is_told_elsewhere(const File& file, const Refusal& refusal, RefusalRule rule) {

@@ -12,13 +12,15 @@ void check_forbidden_symbols(const LinuxTrial& trial, Findings& out) {
     return;
   for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
     const ElfFacts& elf = *elf_of(*object.file);
-    const auto add = [&](const Strings& symbols, const std::string& what, std::string help) {
+    const auto add = [&](const Strings& symbols, const std::string& what, std::string help,
+                         std::optional<Impact> impact = Impact::promise) {
       out.push_back({.member = object.file->member,
                      .message = fmt::format("uses {}: {}", what, listed(symbols)),
                      .help = std::move(help),
                      .headline = "uses " + what,
                      .evidence = {listed(symbols)},
-                     .details = {{"symbols", symbols}}});
+                     .details = {{"symbols", symbols}},
+                     .impact = impact});
     };
     std::map<std::string, Strings> banned;
     if (trial.platform.kind == Platform::Kind::tag)
@@ -33,7 +35,7 @@ void check_forbidden_symbols(const LinuxTrial& trial, Findings& out) {
             "do not bundle parts of glibc");
     if (const Strings floating_point = floating_point_imports(elf); !floating_point.empty())
       add(floating_point, "PyFPE symbols, which most builds of Python lack",
-          "build against a Python without --with-fpectl");
+          "build against a Python without --with-fpectl", std::nullopt);
   });
 }
 

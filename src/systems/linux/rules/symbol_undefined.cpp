@@ -66,6 +66,10 @@ Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) 
       return {
           fmt::format("uses symbols of {}, and loads only if that is in the global scope first", cause.name),
           fmt::format("link against {}, unless it is the host of this plug-in", base_name(cause.name))};
+    case in_member_never_global:
+      return {fmt::format("uses symbols of {}, which it does not link and nothing puts in the global scope",
+                          cause.name),
+              fmt::format("link against {}, or open that with RTLD_GLOBAL first", base_name(cause.name))};
     case unbindable_on_musl:
       return {fmt::format("uses symbols that {} defines only as IFUNC or under a hidden version, which musl "
                           "does not bind{}",
@@ -93,20 +97,26 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
   struct Group {
     std::set<std::string> symbols;
     std::string loader_says;
+    Stake stake;
+    Strings onward;
+    const LinuxLoad* last_load = nullptr;
   };
   const UndefinedCauses causes(trial);
   std::map<std::pair<std::string, UndefinedCause>, Group> groups;
-  std::set<const Import*> seen;
+  std::map<const Import*, Group*> seen;
   for (const LinuxLoad& load : trial.graph.linux_loads) {
     for (const MissingSymbol& missing : load.missing_symbols) {
       const LoadedObject& object = load.at(missing.requester);
-      if (load.role == Role::copy || object.file->origin == File::Origin::sibling ||
-          !seen.insert(missing.import).second)
-        continue;
-      Group& group = groups[{load.blame(object).member, causes.of(load, missing)}];
-      if (group.symbols.empty())
-        group.loader_says = loader_message(*object.file, missing, trial.platform.traits.libc);
-      group.symbols.insert(demangle(missing.import->name));
+      if (load.role == Role::copy || object.file->origin == File::Origin::sibling) continue;
+      Group*& group = seen[missing.import];
+      if (group == nullptr) {
+        group = &groups[{load.blame(object).member, causes.of(load, missing)}];
+        if (group->symbols.empty())
+          group->loader_says = loader_message(*object.file, missing, trial.platform.traits.libc);
+        group->symbols.insert(demangle(missing.import->name));
+      }
+      if (std::exchange(group->last_load, &load) != &load && group->stake.merge(trial.reach.stake_of(load)))
+        group->onward = load.way_to(object);
     }
   }
   for (const auto& [key, group] : groups) {
@@ -122,6 +132,8 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
                     .headline = headline,
                     .evidence = {some_symbols(symbols)},
                     .details = {{"symbols", symbols}}};
+    group.stake.apply_to(finding, group.onward);
+    finding.is_quote_certain = symbols.size() == 1;  // the loader names whichever it comes to first
     quote_loader(finding, group.loader_says);
     out.push_back(std::move(finding));
   }
@@ -170,7 +182,8 @@ extern const Rule symbol_undefined{
         "Python imports with RTLD_NOW, so every symbol that a relocation uses must be defined by the "
         "interpreter or by a library in the same load. An unversioned reference to a new libc function fails "
         "on old systems, though no version need shows it. glibc is several libraries, and a symbol counts "
-        "only in the one that has it in that release: `shm_open` needs librt before 2.34. Python's own "
+        "only in the one that has it in that release: `shm_open` needs librt before 2.34. A library that "
+        "Python opened earlier with RTLD_GLOBAL counts. Python's own "
         "symbols are looked up only in an environment, whose interpreter can be read.",
     .check_platform = on_linux<check_undefined_symbols>};
 

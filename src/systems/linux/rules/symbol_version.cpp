@@ -191,6 +191,7 @@ void check_symbol_versions(const LinuxTrial& trial, Findings& out) {
         highest_told.try_emplace({gap.blamed().member, SymbolVersion(gap.version()).family}, gap.version())
             .first;
     Finding& finding = out.emplace_back(describe_gap(trial, gap, highest->second == gap.version()));
+    finding.is_quote_certain = gap.load->missing_versions.size() == 1 && gap.load->missing_libraries.empty();
     if (!by_tag || !gap.is_on_system()) continue;
     finding.details["distributions"] = hurt;
     const char* failure = worst->load->role == Role::extension ? "the import fails"

@@ -1,7 +1,6 @@
 #include "wheelaudit/systems/linux/rules/undefined_cause.hpp"
 
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/python/guesses.hpp"
 #include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
 
 namespace wheelaudit {
@@ -35,7 +34,14 @@ UndefinedCause UndefinedCauses::of(const LinuxLoad& load, const MissingSymbol& m
   if (missing.cause == MissingSymbol::Cause::no_version_table) return {no_version_table};
   if (auto cause = wrong_glibc_library(file, import)) return *cause;
   if (missing.cause == MissingSymbol::Cause::not_in_named_library) return {not_in_named_library};
-  if (const File* definer = member_defining(import.name, file)) return {in_unlinked_member, definer->member};
+  if (const File* definer = member_defining(import.name, file)) {
+    // Only Python's own doings are followed, and not those of a binary or of another distribution.
+    const LoadContext& context = trial_.reach.supplies().context_of(load);
+    const bool is_sure = context.is_opened_by_python && !context.follows_binary_that_opens &&
+                         context.may_get_symbols_from.empty() && definer->package == file.package &&
+                         !missing.doubtful && !unknown_library_.contains(file.package);
+    return {is_sure ? in_member_never_global : in_unlinked_member, definer->member};
+  }
   if (const Version release = libc_release_with(import.name, traits_.libc, *traits_.architecture);
       import.need < 0 && release > traits_.version)
     return {.kind = from_newer_libc, .release = release};
@@ -79,10 +85,10 @@ void UndefinedCauses::add_doubt(const LinuxLoad& load, const MissingSymbol& miss
     cause.doubt_source = unknown->second;
   } else if (missing.doubtful) {
     cause.doubt = interpreter_library;
-  } else if (const File* script = script_loading_globally(trial_.tree, package);
-             script != nullptr && load.role != Role::program) {
+  } else if (const std::string& line = trial_.reach.supplies().context_of(load).may_get_symbols_from;
+             !line.empty()) {
     cause.doubt = global_scope;
-    cause.doubt_source = script->member;
+    cause.doubt_source = line;
   }
 }
 

@@ -35,6 +35,7 @@ class Binder {
 
   const LinuxPlatform& platform_;
   std::unordered_map<const File*, Memo> memos_;
+  bool is_library_absent_ = false;  // from the load that is being bound; any symbol might be in it
 };
 
 }  // namespace wheelaudit

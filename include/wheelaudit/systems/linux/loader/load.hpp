@@ -30,7 +30,8 @@ struct LinuxLoad : Load {
   const std::vector<Refusal>& refusals_of(const LoadedObject& object) const {
     return refusals[static_cast<size_t>(&object - objects.data())];
   }
-  std::optional<bool> work_out_success() const;
+  // Fills in the answers that every system gives.
+  void sum_up();
 
   std::vector<std::vector<Refusal>> refusals;  // for each object
   Answer interpreter_found = Answer::yes;
@@ -40,7 +41,8 @@ struct LinuxLoad : Load {
 };
 
 struct LinuxLoadGraph final : LoadGraph {
-  std::deque<LinuxLoad> linux_loads;  // those that `loads` lists
+  std::vector<std::reference_wrapper<const LinuxLoad>> linux_loads;  // the same as `loads`
+  std::shared_ptr<const std::deque<LinuxLoad>> storage;
 };
 
 // Calls `visit` once for each object that the input is to answer for, with the first load that has it.

@@ -18,7 +18,8 @@ class Process {
       : surroundings_(surroundings), platform_(platform), musl_(platform.traits.libc == Libc::musl) {}
 
   void start(const File& executable, bool comes_with_input);
-  void dlopen(const File& library);
+  // Makes `load` that of the library. What it maps stays, and its symbols serve later ones if `is_global`.
+  void dlopen(const File& library, bool is_global = false);
 
   LinuxLoad load;
   LoadedNames names;
@@ -27,6 +28,7 @@ class Process {
   // The loader does without a preload or an auxiliary filter that it cannot map.
   enum class Need : std::uint8_t { required, optional };
 
+  void list_libraries_of(int entry);
   int add(LoadedObject object, Use use);
   int add_once(LoadedObject object, Use use);
   void map_dependencies(size_t position, Use use);
@@ -39,6 +41,7 @@ class Process {
   const LinuxPlatform& platform_;
   bool musl_;
   int loader_ = -1;
+  std::vector<int> global_scope_;
   std::vector<bool> has_dependencies_mapped_;
   std::unordered_map<const File*, int> by_file_;
   std::unordered_set<std::string_view> given_up_;

@@ -1,5 +1,5 @@
 // A model of the dynamic loaders of glibc and musl (ld.so(8); glibc's elf/dl-open.c; musl's ldso/dynlink.c).
-// A program starts a process of its own, and any other entry point is opened into a fresh Python.
+// A program starts a process of its own, and any other entry point is opened into a Python.
 //
 // Each load takes the steps of a real one: process.hpp maps a file and its libraries, search.hpp finds each
 // library, mapping.hpp and crashes.hpp check it, and binding.hpp looks up versions and symbols.
@@ -14,6 +14,10 @@ namespace wheelaudit {
 
 enum class Binding : std::uint8_t { libraries_only, symbols };
 
+std::unique_ptr<Loader> make_linux_loader(const Surroundings& surroundings, const LinuxPlatform& platform,
+                                          Binding binding = Binding::symbols);
+
+// Loads each entry point by itself.
 std::unique_ptr<LinuxLoadGraph> resolve(const Surroundings& surroundings, const LinuxPlatform& platform,
                                         const NativeEntryPoints& entry_points,
                                         Binding binding = Binding::symbols);

@@ -15,6 +15,7 @@ class LinuxPlatform : public Platform {
   Strings supported_tags() const override;
   bool turns_off(const PlatformTag& tag) const override;
   std::string summary() const override;
+  MarkerValues markers() const override;
 
   LoaderTraits traits;
   std::optional<Policy> policy;  // for all but a machine

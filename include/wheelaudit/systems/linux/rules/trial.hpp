@@ -11,6 +11,7 @@ struct LinuxTrial : Subject {
   const LinuxNeeds& needs;
   const LinuxPlatform& platform;
   const LinuxLoadGraph& graph;
+  const Reachability& reach;
   const std::vector<Opening>& openings;
   Trial::Against against;
 };
@@ -19,7 +20,7 @@ template <void (*check)(const LinuxTrial&, Findings&)>
 void on_linux(const Trial& trial, Findings& out) {
   if (const auto* needs = dynamic_cast<const LinuxNeeds*>(&trial.needs))
     check({trial, *needs, dynamic_cast<const LinuxPlatform&>(trial.platform),
-           dynamic_cast<const LinuxLoadGraph&>(trial.graph), trial.openings, trial.against},
+           dynamic_cast<const LinuxLoadGraph&>(trial.graph), trial.reach, trial.openings, trial.against},
           out);
 }
 

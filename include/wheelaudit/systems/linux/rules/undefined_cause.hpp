@@ -20,6 +20,7 @@ struct UndefinedCause {
     from_newer_libc,            // the first release that has it
     hidden_by_glibc,            // the first release that hides it
     in_unlinked_member,         // the member
+    in_member_never_global,     // the member
     unbindable_on_musl,         // the member
   };
   enum class Doubt : std::uint8_t { none, unknown_exports, interpreter_library, global_scope };
@@ -31,7 +32,7 @@ struct UndefinedCause {
   std::string home;
   Version release;
   Doubt doubt = Doubt::none;
-  std::string doubt_source;  // the library or the script
+  std::string doubt_source;  // the library or the line of Python
 };
 
 class UndefinedCauses {

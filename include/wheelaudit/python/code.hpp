@@ -1,0 +1,50 @@
+// The Python code of one tree, as it would run on one platform. Nothing is ever run: each file is read when
+// it is first asked about, and only its steps are kept.
+#pragma once
+
+#include <set>
+
+#include "wheelaudit/python/package_names.hpp"
+#include "wheelaudit/python/steps.hpp"
+#include "wheelaudit/wheel/marker.hpp"
+
+namespace wheelaudit::python {
+
+struct Workspace;
+
+class Code {
+ public:
+  Code(const Tree& tree, MarkerValues markers);
+  Code(const Code&) = delete;
+  Code& operator=(const Code&) = delete;
+  ~Code();
+
+  const Tree& tree() const { return tree_; }
+  ModuleIndex& modules();
+  PackageNames& package_names();
+  // By name, with their packages. In an environment, only those of the distributions that have binaries.
+  const std::vector<const Module*>& all_modules();
+
+  // The file is a module's source, a script or a `.pth` file.
+  const ScriptSteps& steps_of(const File& file);
+  // Whether the code that has been read calls the function. Its steps are then among those of the caller.
+  bool is_called(const FunctionSteps& function);
+  // The files that were asked about, and could not be followed to their end.
+  const std::vector<const File*>& unread_files();
+
+  // What the strings of an extension module show.
+  const std::vector<const Module*>& modules_named_by(const Module& extension);
+  bool may_make_module(const File& extension, std::string_view name);
+
+ private:
+  Workspace& workspace();
+
+  const Tree& tree_;
+  MarkerValues markers_;
+  std::unique_ptr<Workspace> workspace_;  // most audits never need one
+  std::optional<std::vector<const Module*>> all_modules_;
+  std::unordered_map<const Module*, std::vector<const Module*>> named_;
+  std::map<std::pair<const File*, std::string>, bool> mentioned_;
+};
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,51 @@
+// The parts of Python's standard library with which code tells its platform and finds its own files. None of
+// them has an effect. Anything that is not modelled is unknown.
+#pragma once
+
+#include "wheelaudit/python/evaluation/value.hpp"
+#include "wheelaudit/wheel/marker.hpp"
+
+namespace wheelaudit::python {
+
+// From <dlfcn.h> on Linux. Only whether two flags are the same matters.
+constexpr std::int64_t rtld_lazy = 0x1;
+constexpr std::int64_t rtld_now = 0x2;
+constexpr std::int64_t rtld_global = 0x100;
+
+Answer has_flag(const Value& flags, std::int64_t flag);
+
+class StandardLibrary {
+ public:
+  StandardLibrary(ModuleIndex& modules, const MarkerValues& markers) : modules_(modules), markers_(markers) {}
+
+  // Whether every Python has the module, as far as is known here.
+  static bool has_module(std::string_view name);
+
+  // What a dotted name stands for: a constant, or else the name itself.
+  Value value_of(std::string name) const;
+  Value attribute_of(const Value& receiver, std::string_view name) const;
+  // These take single values.
+  Value call(std::string_view name, const Values& arguments);
+  Value call_method(const Value& receiver, std::string_view name, const Values& arguments);
+
+  // How many paths have been gone through in folders, since the last call.
+  size_t take_work() { return std::exchange(work_, 0); }
+
+ private:
+  Value marker(std::string_view name) const;
+  Value version_info() const;
+  Value call_builtin(std::string_view name, const Values& arguments) const;
+  Value call_on_path(std::string_view name, const Value& path, std::span<const Value> others);
+  Value folder_of_package(const Value& package);
+  Value exists(const Value& path, bool as_file, bool as_folder) const;
+  Value glob(const std::string& pattern);
+
+  ModuleIndex& modules_;
+  const MarkerValues& markers_;
+  size_t work_ = 0;
+};
+
+// A method of `str`, which takes single values.
+Value call_string_method(const std::string& text, std::string_view name, const Values& arguments);
+
+}  // namespace wheelaudit::python

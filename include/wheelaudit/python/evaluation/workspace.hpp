@@ -1,0 +1,55 @@
+// What the evaluations of one tree's files share.
+#pragma once
+
+#include <set>
+
+#include "wheelaudit/python/evaluation/standard_library.hpp"
+#include "wheelaudit/python/package_names.hpp"
+#include "wheelaudit/python/syntax/tree.hpp"
+
+namespace wheelaudit::python {
+
+struct Function {
+  SourceLine place() const { return {outer->file, definition.line}; }
+
+  Statement definition;
+  Scope* outer;
+  std::optional<std::vector<Statement>> body;  // once it is parsed
+  bool is_running = false;
+  int fruitless_calls = 0;
+};
+
+// Source and values, which point at each other. They are all dropped together when they have grown large,
+// and a module is evaluated again if its names are asked for after that.
+struct Heap {
+  std::deque<std::string> sources;
+  std::deque<Scope> scopes;
+  std::deque<Function> functions;
+  std::unordered_map<const File*, Scope*> globals;
+  size_t weight = 0;  // roughly in bytes
+};
+
+struct Workspace {
+  Workspace(const Tree& tree, MarkerValues values)
+      : markers(std::move(values)), modules(tree), package_names(modules), library(modules, markers) {}
+
+  // Evaluates the file unless its names are at hand. Null if it cannot be read.
+  Scope* globals_of(const File& file);
+  std::optional<ScriptSteps> evaluate(const File& file);
+
+  MarkerValues markers;
+  ModuleIndex modules;
+  PackageNames package_names;
+  StandardLibrary library;
+  Heap heap;
+
+  std::unordered_map<const File*, ScriptSteps> scripts;
+  std::set<SourceLine> called;
+  std::vector<const File*> unread;
+
+  int depth = 0;  // of recursion, through all files that are being evaluated
+  size_t steps_left = limits::python_steps;
+  std::int64_t spare_fuel = 10'000'000;
+};
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,45 @@
+// What a package's code shows short of following it from an import. This is weak evidence: it can turn an
+// error into a warning, or keep a library from being called a plug-in, and no more.
+#pragma once
+
+#include "wheelaudit/python/code.hpp"
+
+namespace wheelaudit::python {
+
+class Evidence {
+ public:
+  explicit Evidence(Code& code) : code_(code), tree_(code.tree()) {}
+
+  // Each gives the first place in the package where it is so.
+  std::optional<SourceLine> opening_of(const File& library);
+  std::optional<SourceLine> unknown_opening(const Package* package);
+  // A string in the code, and not a comment or a docstring.
+  std::optional<SourceLine> naming_of(const File& binary);
+  std::optional<SourceLine> library_path_setting(const Package* package);
+
+  // Whether a file that could not be followed has the binary's name in it.
+  bool is_named_in_unread_code(const File& binary);
+  // Whether a line of the wheel seems to import a top-level package.
+  bool imports(std::string_view top_level);
+
+ private:
+  void find_openings();
+  void read_strings();
+  void read_strings(const File& file, std::string_view source);
+
+  Code& code_;
+  const Tree& tree_;
+  bool has_openings_ = false;
+  bool has_strings_ = false;
+  std::map<const File*, SourceLine> openings_;
+  std::map<const Package*, SourceLine> unknown_openings_;
+  std::multimap<std::string, const File*, std::less<>> binaries_by_name_;
+  std::map<const File*, SourceLine> namings_;
+  std::map<const Package*, SourceLine> library_path_settings_;
+  std::optional<std::set<std::string_view>> imported_;
+};
+
+// Whether the first bytes of a script with a `#!` line name Python.
+bool is_python_script(const Tree& tree, const File& file);
+
+}  // namespace wheelaudit::python

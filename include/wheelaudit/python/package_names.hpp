@@ -1,0 +1,34 @@
+// `from package import name` takes an attribute of the package if there is one, and else imports a submodule.
+// So a module is known to be missing only if the package's `__init__.py` cannot have made the name.
+#pragma once
+
+#include "wheelaudit/python/modules.hpp"
+
+namespace wheelaudit::python {
+
+class PackageNames {
+ public:
+  explicit PackageNames(ModuleIndex& modules) : modules_(modules) {}
+
+  // Whether its submodules must be in this tree: it has an `__init__.py`, which leaves `__path__` alone.
+  bool is_closed(const Module& package);
+  // Whether the name may be there without a submodule. In the package itself, only lines before `line` count.
+  bool may_define(const Module& package, std::string_view name, const Module* importer, int line);
+
+  struct Names {
+    std::unordered_map<std::string, int> first_lines;
+    Strings star_imports;
+    bool makes_names = false;  // by `globals()`, `__getattr__` or the like
+    bool changes_path = false;
+  };
+
+ private:
+  const Names& names_of(const Module& module);
+  bool may_come_by_star(const Module& module, std::string_view name, std::vector<const Module*>& seen);
+
+  ModuleIndex& modules_;
+  std::unordered_map<const Module*, Names> known_;
+  size_t names_held_ = 0;
+};
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,92 @@
+// What running a piece of Python does to imports and libraries, with all else left out. It is a small program
+// of its own, because a `try` goes one way or the other only once a loader has answered.
+#pragma once
+
+#include "wheelaudit/model/answer.hpp"
+#include "wheelaudit/python/modules.hpp"
+
+namespace wheelaudit::python {
+
+struct SourceLine {
+  auto operator<=>(const SourceLine&) const = default;
+  // "demo/__init__.py:3"
+  std::string text() const { return line > 0 ? fmt::format("{}:{}", file->member, line) : file->member; }
+
+  const File* file = nullptr;
+  int line = 0;
+};
+
+// Kinds of exception, as bits.
+using Errors = unsigned;
+constexpr Errors module_not_found_error = 1;
+constexpr Errors import_error = 2;  // any other ImportError, such as a loader's
+constexpr Errors os_error = 4;      // from ctypes and cffi
+constexpr Errors other_error = 8;
+constexpr Errors system_exit = 16;
+
+struct Step {
+  // The comments say which fields count.
+  enum class Kind : std::uint8_t {
+    import,         // `module`
+    import_absent,  // `name`, which the package `module` lacks; `errors`
+    open,           // any one of `libraries`; `is_global`
+    open_outside,   // `name`, which is no file of the tree and may be empty; `is_global`
+    open_unknown,   // `is_global`
+    set_flags,      // for later imports: `is_global`, `is_lazy`
+    hook_imports,   // modules may be made at run time from here on: `name`, or any if it is empty
+    raise,          // `errors`; none for the one that is being handled
+    leave,          // the nearest `block` of that `extent`
+    block,          // `body`, `extent`
+    possibly,       // `body` runs under a condition that is not known
+    try_,           // `body`; `otherwise` holds each `handler`, and then the steps of the `else`
+    handler,        // `body`, for `errors`
+    branch,         // `body` if the `try` at `at` went well, and else `otherwise`
+  };
+  enum class Extent : std::uint8_t { function, loop, iteration };
+
+  Kind kind;
+  SourceLine at;
+  Extent extent = Extent::function;
+  Answer is_global = Answer::no;
+  bool is_lazy = false;
+  Errors errors = 0;
+  const Module* module = nullptr;
+  std::vector<const File*> libraries;
+  std::string name;
+  std::vector<Step> body;
+  std::vector<Step> otherwise;
+};
+
+using Steps = std::vector<Step>;
+
+struct FunctionSteps {
+  std::string name;
+  SourceLine at;
+  Steps steps;
+};
+
+// What one file does.
+struct ScriptSteps {
+  Steps steps;                           // as it is imported or run
+  std::vector<FunctionSteps> functions;  // when someone calls them, with arguments that are not known
+  bool is_whole = true;                  // if not, it may do anything more
+};
+
+// Calls `visit` for each step, with whether a failure there could be caught or passed by.
+template <class Visit>
+void for_each_step(const Steps& steps, const Visit& visit, bool is_guarded = false) {
+  for (const Step& step : steps) {
+    visit(step, is_guarded);
+    const bool guards = is_guarded || step.kind == Step::Kind::try_ || step.kind == Step::Kind::branch;
+    for_each_step(step.body, visit, guards);
+    for_each_step(step.otherwise, visit, guards);
+  }
+}
+
+template <class Visit>
+void for_each_step(const ScriptSteps& script, const Visit& visit) {
+  for_each_step(script.steps, visit);
+  for (const FunctionSteps& function : script.functions) for_each_step(function.steps, visit);
+}
+
+}  // namespace wheelaudit::python

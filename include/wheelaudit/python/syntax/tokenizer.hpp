@@ -1,0 +1,70 @@
+// Python source is a series of logical lines. A line end does not count inside brackets or a string, or after
+// a backslash, and a block is the lines that are indented further than its header (the Language Reference,
+// "Lexical analysis"). Since PEP 701, the fields of an f-string may hold any code, with quotes of any kind.
+//
+// Bytes beyond ASCII count as letters, which is right for UTF-8 and for the Latin encodings.
+#pragma once
+
+#include "wheelaudit/model/text.hpp"
+
+namespace wheelaudit::python {
+
+struct Token {
+  enum class Kind : std::uint8_t { name, number, string, symbol, end };
+
+  bool is(std::string_view word) const { return text == word; }
+
+  Kind kind = Kind::end;
+  int line = 0;
+  std::string_view text;  // a string has its prefix and quotes
+};
+
+struct LogicalLine {
+  int indent = 0;
+  const char* start = nullptr;  // of its first physical line
+  std::vector<Token> tokens;
+  bool is_cut = false;  // it is a long table of data, and only its first tokens were kept
+};
+
+class Tokenizer {
+ public:
+  explicit Tokenizer(std::string_view source, int first_line = 1);
+
+  // False at the end. Throws Malformed for what CPython could not tokenize either.
+  bool read(LogicalLine& line);
+
+ private:
+  char peek(size_t ahead = 0) const { return at_ + ahead < source_.size() ? source_[at_ + ahead] : '\0'; }
+  [[noreturn]] void fail(std::string_view reason) const;
+  bool take_line_end();
+  void skip_comment();
+  bool read_indent(LogicalLine& line);
+  Token read_token(int nesting);
+  void skip_string(std::string_view prefix, int nesting);
+  void skip_field(int nesting);
+  void skip_format_specification(int nesting);
+  void skip_symbol();
+
+  std::string_view source_;
+  size_t at_ = 0;
+  int line_;
+};
+
+// A string token, taken apart.
+struct StringLiteral {
+  explicit StringLiteral(std::string_view token);
+
+  std::string_view body;
+  bool is_raw = false;
+  bool is_formatted = false;
+};
+
+constexpr bool is_name_character(char c) {
+  return is_alphanumeric(c) || c == '_' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+bool is_identifier(std::string_view text);
+// Whether `word` stands in `text` as a whole name.
+bool has_word(std::string_view text, std::string_view word);
+
+}  // namespace wheelaudit::python

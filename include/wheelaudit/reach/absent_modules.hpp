@@ -1,0 +1,22 @@
+// The modules of a wheel's own packages that its code imports, and that it lacks.
+#pragma once
+
+#include "wheelaudit/reach/stake.hpp"
+#include "wheelaudit/wheel/marker.hpp"
+
+namespace wheelaudit {
+
+struct AbsentModule {
+  std::string name;
+  std::string member;  // that asks for it
+  int line = 0;
+  Stake stake;
+  bool is_reached = false;        // from a top-level import or a command
+  bool may_be_made = false;       // by code that hooks into imports
+  bool may_be_attribute = false;  // it is asked for as `from package import name`
+};
+
+// In a sound wheel, this reads no more than a few `__init__.py` files.
+std::vector<AbsentModule> find_absent_modules(const Tree& wheel, const MarkerValues& markers);
+
+}  // namespace wheelaudit

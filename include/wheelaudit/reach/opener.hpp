@@ -1,0 +1,44 @@
+// Opens a file into a process that has other things loaded. The loader is told only of those that make a
+// difference, so most files need no more than the load that they get alone, and equal loads are made once.
+#pragma once
+
+#include "wheelaudit/reach/process_state.hpp"
+#include "wheelaudit/reach/supply.hpp"
+
+namespace wheelaudit {
+
+class Opener {
+ public:
+  struct Outcome {
+    const Load* load = nullptr;  // none for a file that is not for this platform
+    bool works = false;          // also if that cannot be known
+  };
+
+  // `alone` are loads into a fresh Python that have been made already.
+  Opener(const Platform& platform, Loader& loader, const Loads& alone, Supplies& supplies);
+
+  Outcome open(const File& file, Role role, const ProcessState& state, bool is_lazy = false);
+  // Puts what was opened into the process.
+  void keep(const Opened& opened, ProcessState& state) const;
+  Found find(const std::string& name, const ProcessState& state);
+  // Whether the platform's Python would take the file for its suffix.
+  bool is_importable(const File& build) const;
+  bool works(const Load& load) const;
+
+ private:
+  using Preloads = std::vector<Preload>;
+
+  const Load& load_after(const File& file, Role role, const Preloads& earlier, const LoadContext& context);
+  bool add_preload(const Opened& opened, Preloads& earlier) const;
+  bool add_suppliers(const Load& load, const ProcessState& state, Preloads& earlier) const;
+  LoadContext doubts_about(const Load& load, const ProcessState& state, bool is_lazy) const;
+
+  const Platform& platform_;
+  Loader& loader_;
+  Supplies& supplies_;
+  std::map<std::tuple<const File*, Preloads, LoadContext>, const Load*> loads_;
+  std::unordered_map<const Load*, Preloads> preloads_;
+  mutable std::unordered_map<const Load*, bool> works_;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,75 @@
+// A Python process part of the way through its imports. Many imports start from the same one, so a state
+// holds only what it adds to the state that it was made from.
+#pragma once
+
+#include "wheelaudit/loader/loader.hpp"
+#include "wheelaudit/python/steps.hpp"
+
+namespace wheelaudit {
+
+// Code under an unknown condition. What it does is sure only while it is still being gone through.
+struct Region {
+  bool is_open = true;
+};
+
+// A file that the process opened.
+struct Opened {
+  bool is_sure() const { return region == nullptr || region->is_open; }
+
+  const File* file;
+  const Load* load;
+  Answer is_global = Answer::no;
+  python::SourceLine at;
+  const Region* region = nullptr;
+};
+
+// A map that falls back on that of the state below.
+template <class Key, class Value, class Map = std::unordered_map<Key, Value>>
+class LayeredMap {
+ public:
+  explicit LayeredMap(const LayeredMap* below) : below_(below) {}
+
+  const Value* find(const Key& key) const {
+    for (const LayeredMap* layer = this; layer != nullptr; layer = layer->below_)
+      if (const auto found = layer->own_.find(key); found != layer->own_.end()) return &found->second;
+    return nullptr;
+  }
+  Value& operator[](const Key& key) { return own_[key]; }
+  void erase(const Key& key) { own_.erase(key); }
+
+ private:
+  const LayeredMap* below_;
+  Map own_;
+};
+
+struct ProcessState {
+  // A library in the process, and the opening that brought it.
+  struct Mapped {
+    const File* file = nullptr;
+    const Opened* by = nullptr;
+  };
+
+  // These few facts are copied.
+  struct Habits {
+    Answer imports_globally = Answer::no;  // after sys.setdlopenflags
+    bool imports_lazily = false;
+    python::SourceLine flags_set_at;
+    python::SourceLine unknown_opening;  // the first of a library whose name is not known
+    python::SourceLine unknown_global_opening;
+    std::vector<const Opened*> global_openings;
+    std::vector<const File*> binaries_that_open;  // the tree's own that can call dlopen
+  };
+
+  explicit ProcessState(const ProcessState* below = nullptr)
+      : modules(below != nullptr ? &below->modules : nullptr),
+        libraries(below != nullptr ? &below->libraries : nullptr),
+        habits(below != nullptr ? below->habits : Habits()) {}
+
+  LayeredMap<const python::Module*, const Region*> modules;
+  LayeredMap<std::string_view, Mapped> libraries;  // by each name that they go by
+  Habits habits;
+  std::deque<Opened> openings;
+  std::deque<Region> regions;
+};
+
+}  // namespace wheelaudit

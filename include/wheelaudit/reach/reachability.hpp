@@ -1,0 +1,61 @@
+// Which binaries Python loads on one platform, after what, and what is lost with each.
+//
+// Every entry point is first loaded alone, into a fresh Python. If all those loads are sound, no order of
+// imports can change a finding, and no Python is read unless someone asks for a stake. Otherwise the imports
+// are replayed, and the loads that they make take the place of the lone ones.
+#pragma once
+
+#include "wheelaudit/loader/entry_point.hpp"
+#include "wheelaudit/reach/requests.hpp"
+#include "wheelaudit/reach/walk.hpp"
+
+namespace wheelaudit {
+
+class Reachability {
+ public:
+  Reachability(const Surroundings& surroundings, const Platform& platform, Loader& loader,
+               const NativeEntryPoints& entry_points, SupplyTerms terms);
+
+  const LoadGraph& graph() const { return *graph_; }
+  const Supplies& supplies() const { return supplies_; }
+  python::Evidence& evidence() const { return evidence_; }
+  // The libraries that code opens by a name or path which leads to nothing.
+  const std::vector<Requests::Absent>& absent_libraries() const { return absent_libraries_; }
+
+  // These may read Python, though they change no answer.
+  Stake stake_of(const Load& load) const;
+  const Stake& stake_of(const File& binary) const;
+
+ private:
+  bool can_order_matter(const Loads& alone) const;
+  bool opens_the_unexpected(const Loads& alone) const;
+  Loads load_in_order(const Loads& alone);
+  Replay::Setting setting_for(ReplayObserver& observer, const File* lost = nullptr) const;
+  const TopRoots& walk_tops() const;
+  const ImportGraph& walk_others() const;
+  std::optional<Stake> stake_by_requests(const File& binary, bool of_tops_only) const;
+  Stake stake_unasked(const File& entry, Role role) const;
+  const Stake& stake_of_entry(const File& entry, Role role) const;
+  Stake stake_of_library(const File& library) const;
+
+  const Tree& tree_;
+  const Platform& platform_;
+  mutable python::Code code_;
+  mutable python::Evidence evidence_;
+  mutable Supplies supplies_;
+  mutable std::optional<Opener> opener_;
+  std::unique_ptr<const LoadGraph> graph_;
+  std::vector<Requests::Absent> absent_libraries_;
+  bool has_trouble_ = false;
+
+  mutable size_t steps_left_ = limits::replay_steps;
+  mutable std::optional<TopRoots> tops_;
+  mutable std::optional<ImportGraph> imports_;
+  mutable Requests requests_;
+  mutable std::unordered_map<const File*, Stake> stakes_;
+  mutable std::unordered_map<const File*, Stake> stakes_unasked_;
+  mutable std::unordered_map<const File*, Loads> loads_with_;
+  mutable std::optional<std::set<const Package*>> hosts_;
+};
+
+}  // namespace wheelaudit

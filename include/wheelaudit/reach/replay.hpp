@@ -1,0 +1,119 @@
+// Takes the steps of Python code one by one, with a loader answering for each binary. A failure is an
+// exception here too, so a handler runs only if something has failed, and a guard is one only if nothing
+// escapes it.
+//
+// After a failure that nothing catches, the replay goes on as if it were cured, so that each fault is found.
+#pragma once
+
+#include "wheelaudit/python/code.hpp"
+#include "wheelaudit/reach/opener.hpp"
+#include "wheelaudit/reach/stake.hpp"
+
+namespace wheelaudit {
+
+// Where a replay starts.
+struct Root {
+  enum class Kind : std::uint8_t {
+    top_level,  // a top-level package, or a .pth file
+    command,
+    module,      // any other that users may import
+    incidental,  // a package that is imported only to get at one of those
+  };
+
+  Kind kind;
+  const python::Module* module = nullptr;
+  const File* script = nullptr;  // in place of a module
+  std::string command;
+  std::string function;  // that the command calls
+};
+
+// One thing that the code asked for.
+struct Request {
+  const File* file = nullptr;  // a binary of the tree
+  const Load* load = nullptr;
+  const python::Step* step = nullptr;  // for a module or an outside library that is absent
+  bool works = false;
+};
+
+class ReplayObserver {
+ public:
+  virtual ~ReplayObserver() = default;
+  // A `try` or an alternative stands between the request and the root.
+  virtual void saw_guarded(const Request& request) = 0;
+  // The root fails without it.
+  virtual void saw_needed(const Request& request, const Stake& stake) = 0;
+};
+
+class Replay {
+ public:
+  struct Setting {
+    python::Code& code;
+    Opener* opener;  // without one, every binary loads
+    ReplayObserver& observer;
+    size_t& steps_left;
+    const File* lost = nullptr;  // a file that is to fail, to see what depends on it
+    bool follows_extensions = true;
+    bool follows_imports = true;
+  };
+
+  // The state and what else `earlier` has learnt must outlive it.
+  explicit Replay(const Setting& setting, const Replay* earlier = nullptr);
+
+  // False if an incidental root fails.
+  bool run(const Root& root);
+  // Calls the functions of the modules that `earlier` imported, and of those that the functions import.
+  void run_functions(const Replay& earlier, const std::function<bool(const python::Module&)>& is_due);
+
+ private:
+  struct Link {
+    const python::Module* module;
+    python::SourceLine imported_at;
+  };
+  struct Failure {
+    Request request;
+    Stake stake;
+  };
+  using Failures = std::vector<Failure>;
+  // How some steps end.
+  struct Ending {
+    bool is_normal() const { return errors == 0 && !leaves; }
+
+    python::Errors errors = 0;
+    Failures failures;  // that led to the exception
+    std::optional<python::Step::Extent> leaves;
+  };
+
+  Ending run(std::span<const python::Step> steps);
+  Ending run(const python::Step& step);
+  Ending run_possibly(const std::function<Ending()>& action, bool is_likely = false);
+  Ending run_try(const python::Step& step);
+  Ending run_handling(std::span<const python::Step> steps, const Ending& caught);
+  Ending run_guarded(const std::function<Ending()>& action);
+  Ending import(const python::Module& module, const python::SourceLine& at);
+  Ending execute(const python::Module& module);
+  Ending open_any(std::span<const File* const> files, Role role, const python::Step& how);
+  Ending open(const File& file, Role role, const python::Step& how);
+  Ending open_outside(const python::Step& step);
+  Ending settle(const Request& request, const python::SourceLine& at, python::Errors errors);
+  Stake stake_here(const Request& request, const python::SourceLine& at) const;
+  bool may_be_made(const python::Step& absent) const;
+  static const void* key_of(const Request& request);
+
+  const Setting& setting_;
+  ProcessState state_;
+  LayeredMap<python::SourceLine, Ending, std::map<python::SourceLine, Ending>> tries_;
+  LayeredMap<const void*, bool> taken_as_cured_;
+  LayeredMap<std::string_view, bool> hooks_;  // the modules that code makes itself; an empty name for any
+  std::vector<const python::Module*> imported_;
+
+  const Root* root_ = nullptr;
+  std::vector<Link> links_;
+  std::optional<size_t> doubt_from_;  // the links from here on are under an unknown condition
+  const Region* region_ = nullptr;
+  const Ending* handling_ = nullptr;
+  int guards_ = 0;
+  int depth_ = 0;
+  bool is_in_function_ = false;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,44 @@
+// All that some replays asked for.
+#pragma once
+
+#include "wheelaudit/reach/replay.hpp"
+
+namespace wheelaudit {
+
+struct Requests final : ReplayObserver {
+  // One load of a binary, or the binary alone if it has none.
+  struct Asked {
+    const File* file;
+    const Load* load;
+    bool works = false;
+    std::optional<Stake> stake;  // if some root needs it
+    bool is_guarded = false;     // for some root
+  };
+  // A module or a library that is not there, and that some root needs.
+  struct Absent {
+    const python::Step* step;
+    Stake stake;
+    bool may_be_made = false;  // by code that hooks into imports
+  };
+
+  void saw_guarded(const Request& request) override;
+  void saw_needed(const Request& request, const Stake& stake) override;
+
+  // Those in whose load the file is.
+  std::span<const Asked* const> involving(const File& file) const;
+  const Asked* of(const Load& load) const;
+  bool has_entry(const File& file) const { return entries_.contains(&file); }
+
+  std::deque<Asked> asked;
+  std::vector<Absent> absent;
+
+ private:
+  Asked& add(const Request& request);
+
+  std::map<std::pair<const File*, const Load*>, Asked*> by_load_;
+  std::unordered_map<const File*, std::vector<const Asked*>> by_file_;
+  std::unordered_set<const File*> entries_;
+  std::map<std::pair<python::SourceLine, std::string>, size_t> absent_by_place_;
+};
+
+}  // namespace wheelaudit

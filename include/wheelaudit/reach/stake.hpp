@@ -1,0 +1,21 @@
+// What is lost if a binary does not load.
+#pragma once
+
+#include "wheelaudit/model/result.hpp"
+
+namespace wheelaudit {
+
+struct Stake {
+  // Keeps the worse of the two, and all that either breaks. True if that is the other.
+  bool merge(const Stake& other);
+  // Gives a finding its impact. `onward` carries on the chain.
+  void apply_to(Finding& finding, const Strings& onward = {}) const;
+
+  Reach reach = Reach::plugin;
+  Impact impact = Impact::optional;
+  Strings breaks;
+  Strings chain;             // from an import or a command to the binary
+  bool is_inferred = false;  // nothing is seen to open it, though something may
+};
+
+}  // namespace wheelaudit

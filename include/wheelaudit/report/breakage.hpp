@@ -1,0 +1,15 @@
+// How the formats tell what a group of findings breaks. Nothing here is escaped.
+#pragma once
+
+#include "wheelaudit/report/findings.hpp"
+
+namespace wheelaudit {
+
+// The modules and commands, and under that the chain that leads from the first to the fault. Empty if it is
+// not known to break any.
+Strings breakage_lines(const FindingGroup& group, bool whole);
+
+// All that one rule has to say of optional parts, in two lines: what is wrong, and which members.
+std::pair<std::string, std::string> sum_up_optional(const std::vector<const FindingGroup*>& groups);
+
+}  // namespace wheelaudit

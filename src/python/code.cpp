@@ -1,0 +1,67 @@
+#include "wheelaudit/python/code.hpp"
+
+#include "wheelaudit/python/binary_strings.hpp"
+#include "wheelaudit/python/evaluation/workspace.hpp"
+
+namespace wheelaudit::python {
+
+Code::Code(const Tree& tree, MarkerValues markers) : tree_(tree), markers_(std::move(markers)) {}
+
+Code::~Code() = default;
+
+Workspace& Code::workspace() {
+  if (!workspace_) workspace_ = std::make_unique<Workspace>(tree_, markers_);
+  return *workspace_;
+}
+
+ModuleIndex& Code::modules() { return workspace().modules; }
+
+PackageNames& Code::package_names() { return workspace().package_names; }
+
+const std::vector<const Module*>& Code::all_modules() {
+  if (all_modules_) return *all_modules_;
+  std::unordered_set<const Package*> with_binaries;
+  for (const File* binary : tree_.binaries) with_binaries.insert(binary->package);
+  std::unordered_set<const Module*> found;
+  for (const File& file : tree_.files) {
+    const bool is_of_interest = tree_.kind != InputKind::environment ||
+                                (file.package != nullptr && with_binaries.contains(file.package));
+    if (!is_of_interest ||
+        (!file.path.ends_with(".py") && !file.path.ends_with(".so") && !file.path.ends_with(".pyd")))
+      continue;
+    const Module* module = modules().module_of(file);
+    while (module != nullptr && found.insert(module).second) module = module->parent;
+  }
+  all_modules_.emplace(found.begin(), found.end());
+  std::ranges::sort(*all_modules_, {},
+                    [](const Module* module) { return std::tie(module->name, module->root); });
+  return *all_modules_;
+}
+
+const ScriptSteps& Code::steps_of(const File& file) {
+  constexpr size_t heaviest_heap = 24 * limits::mib;
+  Workspace& shared = workspace();
+  if (const auto known = shared.scripts.find(&file); known != shared.scripts.end()) return known->second;
+  if (shared.heap.weight > heaviest_heap) shared.heap = {};
+  shared.globals_of(file);
+  return shared.scripts.at(&file);
+}
+
+bool Code::is_called(const FunctionSteps& function) { return workspace().called.contains(function.at); }
+
+const std::vector<const File*>& Code::unread_files() { return workspace().unread; }
+
+const std::vector<const Module*>& Code::modules_named_by(const Module& extension) {
+  const auto [named, is_new] = named_.try_emplace(&extension);
+  if (is_new && !extension.builds.empty())
+    named->second = modules_named_in(modules(), *extension.builds[0], extension);
+  return named->second;
+}
+
+bool Code::may_make_module(const File& extension, std::string_view name) {
+  const auto [mentioned, is_new] = mentioned_.try_emplace({&extension, std::string(name)});
+  if (is_new) mentioned->second = may_mention(tree_, extension, name);
+  return mentioned->second;
+}
+
+}  // namespace wheelaudit::python

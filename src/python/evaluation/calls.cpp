@@ -1,0 +1,171 @@
+// Calls: of the tree's own functions, which are followed, and of anything else, which is known by its name.
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "wheelaudit/python/syntax/parser.hpp"
+
+namespace wheelaudit::python {
+
+const Value* Evaluator::Arguments::find(size_t place, std::string_view keyword) const {
+  if (place < positional.size()) return &positional[place];
+  const auto found = keywords.find(keyword);
+  return found == keywords.end() ? nullptr : &found->second;
+}
+
+Evaluator::Arguments Evaluator::evaluate_arguments(const Expression& call) {
+  Arguments arguments;
+  for (const Expression& part : std::span(call.parts).subspan(1)) {
+    const bool is_wrapped = part.kind == Expression::Kind::keyword || part.kind == Expression::Kind::starred;
+    Value value = evaluate(is_wrapped ? part.parts[0] : part);
+    if (part.kind == Expression::Kind::keyword)
+      arguments.keywords[part.text] = std::move(value);
+    else if (!is_wrapped && !arguments.has_more)
+      arguments.positional.push_back(std::move(value));
+    else if (is_wrapped && value.is_exact_sequence() && arguments.positional.size() < Items::most)
+      append(arguments.positional, value.parts());
+    else
+      arguments.has_more = true;
+  }
+  return arguments;
+}
+
+Value Evaluator::evaluate_call(const Expression& call) {
+  const Expression& function = call.parts[0];
+  const bool is_method = function.kind == Expression::Kind::attribute;
+  const Value first = evaluate(is_method ? function.parts[0] : function);
+  const Arguments arguments = evaluate_arguments(call);
+  const auto call_one = [&](const Value& each) -> Value {
+    if (!is_method) return call_value(each, arguments, call.line);
+    if (const Value callee = attribute_of(each, function.text); !callee.is(Kind::unknown))
+      return for_each_option({callee},
+                             [&](const Values& one) { return call_value(one[0], arguments, call.line); });
+    if (is_library_opener(function.text)) open_library(function.text, arguments, call.line);
+    if (each.items) change_items(each, function.text, arguments);
+    return for_each_option(arguments.positional, [&](const Values& positional) {
+      return workspace_.library.call_method(each, function.text, positional);
+    });
+  };
+  Value result = for_each_option({first}, [&](const Values& each) {
+    if (!first.is_plural()) return call_one(each[0]);
+    Value one;
+    possibly([&] {
+      one = call_one(each[0]);
+      return Flow();
+    });
+    return one;
+  });
+  fuel_ -= static_cast<std::int64_t>(workspace_.library.take_work());
+  return result;
+}
+
+Value Evaluator::call_value(const Value& callee, const Arguments& arguments, int line) {
+  if (callee.is(Kind::outside)) return call_outside(callee.text, arguments, line);
+  if (callee.is(Kind::function)) return call_function(*callee.function, callee.scope, arguments);
+  if (!callee.is(Kind::class_)) return {};
+  Value object{.kind = Kind::object, .scope = &new_scope(callee.scope)};
+  if (const Value initialiser = attribute_of(object, "__init__"); initialiser.is(Kind::function))
+    call_function(*initialiser.function, object.scope, arguments);
+  return object;
+}
+
+Value Evaluator::call_outside(const std::string& name, const Arguments& arguments, int line) {
+  const std::string_view last = std::string_view(name).substr(name.rfind('.') + 1);
+  const Value first = arguments.positional.empty() ? Value() : arguments.positional[0];
+  if (last == "import_module" || last == "__import__") return import_by_call(last, arguments, line);
+  if (name == "sys.exit" || name == "exit" || name == "os._exit") return Value::named("SystemExit");
+  if (is_library_opener(last)) {
+    open_library(last, arguments, line);
+    return {.kind = Kind::object, .scope = &new_scope(&new_scope(frame_.scope, true))};
+  }
+  if (name == "sys.setdlopenflags")
+    emit({.kind = Step::Kind::set_flags,
+          .at = at(line),
+          .is_global = has_flag(first, rtld_global),
+          .is_lazy = has_flag(first, rtld_lazy) != Answer::no});
+  if (name.starts_with("sys.meta_path.") || name == "sys.modules.setdefault" || name == "sys.modules.update")
+    emit({.kind = Step::Kind::hook_imports, .at = at(line), .name = first.is_exact_text() ? first.text : ""});
+  if (name.starts_with("sys.path.") || name == "site.addsitedir")
+    for (const Value& folder : arguments.positional)
+      if (folder.is_exact_text()) workspace_.modules.add_to_path(folder.text);
+  if (arguments.has_more) return {};
+  Values positional = arguments.positional;
+  if (const auto fallback = arguments.keywords.find("default"); fallback != arguments.keywords.end())
+    positional.push_back(fallback->second);
+  return for_each_option(std::move(positional),
+                         [&](const Values& each) { return workspace_.library.call(name, each); });
+}
+
+Value Evaluator::call_function(Function& function, Scope* self, const Arguments& arguments) {
+  constexpr int deepest_call = 10;
+  constexpr int most_fruitless_calls = 8;
+  const FunctionText& text = function.definition.function;
+  const bool has_own_steps = text.imports || text.opens_libraries;
+  const bool may_bear_fruit =
+      has_own_steps || (follows_every_call_ && function.fruitless_calls < most_fruitless_calls);
+  if (function.is_running || call_depth_ >= deepest_call || fuel_ <= 0 || !may_bear_fruit) return {};
+  workspace_.called.insert(function.place());
+  const size_t steps_before = out_->size();
+  Value result = run_function(function, self, arguments);
+  const bool bore_fruit =
+      out_->size() > steps_before || result.is(Kind::text) || result.is(Kind::number) || result.items;
+  function.fruitless_calls = bore_fruit ? 0 : function.fruitless_calls + 1;
+  return result;
+}
+
+Value Evaluator::run_function(Function& function, Scope* self, const Arguments& arguments) {
+  const Statement& definition = function.definition;
+  if (!function.body) {
+    constexpr size_t bytes_of_tree_per_byte = 8;
+    workspace_.heap.weight += definition.function.source.size() * bytes_of_tree_per_byte;
+    fuel_ -= static_cast<std::int64_t>(definition.function.source.size() / 8);
+    try {
+      function.body = Parser::body_of(definition);
+    } catch (const Malformed&) {
+      function.body.emplace();
+      is_whole_ = false;
+    }
+  }
+  Scope& locals = new_scope(function.outer);
+  Frame outer = std::exchange(frame_, {.scope = &locals});
+  size_t place = 0;
+  for (const Expression& parameter : definition.expressions) {
+    Value& value = locals.names[std::string(parameter.text)];
+    if (parameter.kind == Expression::Kind::starred) {
+      const auto rest = std::span(arguments.positional).subspan(std::min(place, arguments.positional.size()));
+      if (place != SIZE_MAX) value = Value::sequence({rest.begin(), rest.end()}, !arguments.has_more);
+      place = SIZE_MAX;
+    } else if (self != nullptr && (parameter.text == "self" || parameter.text == "cls")) {
+      value = {.kind = self->is_class ? Kind::class_ : Kind::object, .scope = self};
+    } else if (const Value* given = arguments.find(place == SIZE_MAX ? place : place++, parameter.text)) {
+      value = *given;
+    } else if (!parameter.parts.empty() && !arguments.has_more) {
+      value = evaluate(parameter.parts[0]);
+    }
+  }
+  function.is_running = true;
+  ++call_depth_;
+  Flow flow;
+  emit_around({Step::Kind::block}, steps_of([&] { flow = run(*function.body); }));
+  --call_depth_;
+  function.is_running = false;
+  // A function that runs to its end gives None or, if it yields, a generator.
+  Value result = frame_.result.value_or(Value());
+  frame_ = std::move(outer);
+  return flow.exit == Flow::goes_on ? one_of(result, {}) : result;
+}
+
+void Evaluator::change_items(const Value& container, std::string_view method,
+                             const Arguments& arguments) const {
+  Items& items = *container.items;
+  const Value last = arguments.positional.empty() ? Value() : arguments.positional.back();
+  const bool adds =
+      container.is(Kind::sequence) && contains(std::array{"append", "add", "insert", "extend"}, method);
+  if (adds)
+    for (const Value& item : method == "extend" ? last.parts() : Values{last}) items.add(item);
+  const bool is_followed =
+      adds && doubts_ == 0 && method != "insert" && (method != "extend" || last.is_exact_sequence());
+  const bool only_reads =
+      contains(std::array{"get", "keys", "values", "items", "copy", "index", "count"}, method);
+  if (!is_followed && !only_reads) items.is_exact = false;
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,176 @@
+// A whole file, and the bookkeeping of steps and names.
+#include "wheelaudit/python/evaluation/evaluator.hpp"
+
+#include "wheelaudit/python/syntax/parser.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+bool has_steps_of_its_own(const Function* function) {
+  return function->definition.function.imports || function->definition.function.opens_libraries;
+}
+
+}  // namespace
+
+ScriptSteps Evaluator::run_file(std::string_view source) {
+  // A short file may loop over many libraries.
+  const std::int64_t borrowed = std::min<std::int64_t>(100'000, workspace_.spare_fuel);
+  workspace_.spare_fuel -= borrowed;
+  fuel_ = static_cast<std::int64_t>(source.size()) + borrowed;
+
+  ScriptSteps script;
+  out_ = &script.steps;
+  Parser parser(source);
+  bool has_raised = false;
+  for (auto statements = parser.read(); !statements.empty(); statements = parser.read())
+    has_raised = has_raised || run(statements).exit == Flow::raises;
+  run_functions(script.functions);
+  script.is_whole = is_whole_;
+  workspace_.spare_fuel += std::clamp<std::int64_t>(fuel_, 0, borrowed);
+  return script;
+}
+
+// Users call functions too. One that nothing here calls is tried with unknown arguments.
+void Evaluator::run_functions(std::vector<FunctionSteps>& out) {
+  constexpr size_t most_callees = 16;
+  std::vector<const Function*> callees;
+  std::ranges::copy_if(defined_, std::back_inserter(callees), has_steps_of_its_own);
+  if (callees.size() > most_callees) callees.clear();
+  std::set<SourceLine> tried;
+  // Running a function defines those inside it, so the list grows.
+  for (size_t next = 0; next < defined_.size(); ++next) {  // NOLINT(modernize-loop-convert)
+    Function& function = *defined_[next];
+    const FunctionText& text = function.definition.function;
+    bool is_of_interest = has_steps_of_its_own(&function);
+    follows_every_call_ = text.opens_libraries;
+    for (const Function* callee : callees) {
+      if (callee == &function || !has_word(text.source, callee->definition.name)) continue;
+      is_of_interest = true;
+      follows_every_call_ = follows_every_call_ || callee->definition.function.opens_libraries;
+    }
+    if (!is_of_interest || workspace_.called.contains(function.place()) ||
+        !tried.insert(function.place()).second)
+      continue;
+    Path path = explore([&] {
+      run_function(function, nullptr, {.has_more = true});
+      return Flow();
+    });
+    if (!path.steps.empty())
+      out.push_back({function.definition.name, function.place(), std::move(path.steps)});
+  }
+}
+
+void Evaluator::emit(Step step) {
+  if (workspace_.steps_left == 0) {
+    is_whole_ = false;
+    return;
+  }
+  if (step.kind != Step::Kind::leave) --workspace_.steps_left;
+  out_->push_back(std::move(step));
+}
+
+// A block in which nothing happens is left out.
+void Evaluator::emit_around(Step step, Steps body) {
+  if (std::ranges::all_of(body, [](const Step& inner) { return inner.kind == Step::Kind::leave; })) return;
+  step.body = std::move(body);
+  emit(std::move(step));
+}
+
+Steps Evaluator::steps_of(const std::function<void()>& action) {
+  Steps steps;
+  Steps* outer = std::exchange(out_, &steps);
+  action();
+  out_ = outer;
+  return steps;
+}
+
+Scope& Evaluator::new_scope(Scope* outer, bool is_class) {
+  workspace_.heap.weight += sizeof(Scope);
+  return workspace_.heap.scopes.emplace_back(outer->file, outer->module, outer, is_class);
+}
+
+void Evaluator::bind(Scope& scope, std::string_view name, Value value) {
+  const auto [place, is_new] = scope.names.try_emplace(std::string(name));
+  if (overwritten_ != nullptr)
+    overwritten_->try_emplace({&scope, place->first}, is_new ? std::nullopt : std::optional(place->second));
+  if (is_new) workspace_.heap.weight += sizeof(Value) * (1 + value.parts().size());
+  place->second = std::move(value);
+}
+
+void Evaluator::bind(std::string_view name, Value value) {
+  Scope* scope = frame_.scope;
+  if (contains(frame_.global_names, name))
+    for (scope = scope->outer; scope->outer != nullptr && !scope->names.contains(name);) scope = scope->outer;
+  bind(*scope, name, std::move(value));
+}
+
+// Takes one way through a statement, and puts the names back as they were.
+Evaluator::Path Evaluator::explore(const Action& action) {
+  Path path;
+  Bindings* outer = std::exchange(overwritten_, &path.bindings);
+  path.steps = steps_of([&] { path.flow = action(); });
+  overwritten_ = outer;
+  for (auto& [name, value] : path.bindings) {
+    const auto place = name.first->names.find(name.second);
+    std::optional<Value> old = std::exchange(value, std::move(place->second));
+    if (old)
+      place->second = std::move(*old);
+    else
+      name.first->names.erase(place);
+  }
+  return path;
+}
+
+Evaluator::Path Evaluator::explore_in_doubt(const Action& action) {
+  ++doubts_;
+  Path path = explore(action);
+  --doubts_;
+  return path;
+}
+
+void Evaluator::adopt(const Path& path) {
+  for (const auto& [name, value] : path.bindings) bind(*name.first, name.second, *value);
+}
+
+void Evaluator::merge(const Path& first, const Path& second, const Merge& combine) {
+  if (!first.flow.keeps_names() || !second.flow.keeps_names()) {
+    adopt(first.flow.keeps_names() ? first : second);
+    return;
+  }
+  const auto value_on = [](const Path& path, const Name& name) -> const Value* {
+    if (const auto bound = path.bindings.find(name); bound != path.bindings.end()) return &*bound->second;
+    const auto old = name.first->names.find(name.second);
+    return old != name.first->names.end() ? &old->second : nullptr;
+  };
+  for (const Path* path : {&first, &second}) {
+    for (const auto& [name, value] : path->bindings) {
+      if (path == &second && first.bindings.contains(name)) continue;
+      const Value* one = value_on(first, name);
+      const Value* other = value_on(second, name);
+      bind(*name.first, name.second, one != nullptr && other != nullptr ? combine(*one, *other) : *value);
+    }
+  }
+}
+
+// One of the two paths is taken, and nothing tells which.
+Evaluator::Flow Evaluator::join_possible(Path first, Path second, int line) {
+  merge(first, second, one_of);
+  const Flow::Exit one = first.flow.exit;
+  const Flow::Exit other = second.flow.exit;
+  const bool both_raise = one == Flow::raises && other == Flow::raises;
+  const Errors errors = both_raise && !first.steps.empty() ? first.steps.back().errors : other_error;
+  emit_around({Step::Kind::possibly}, std::move(first.steps));
+  emit_around({Step::Kind::possibly}, std::move(second.steps));
+  if (both_raise) return raise_error(errors, line);
+  const unsigned exits = (one | other) & ~unsigned{Flow::raises};
+  const unsigned possible_exits = first.flow.possible_exits | second.flow.possible_exits;
+  if (one == Flow::goes_on || other == Flow::goes_on) return {Flow::goes_on, exits | possible_exits};
+  return {leave(std::min(one, other), line).exit, (exits | possible_exits) & ~unsigned{std::min(one, other)}};
+}
+
+Evaluator::Flow Evaluator::possibly(const Action& action) {
+  return join_possible(explore_in_doubt(action), {}, 0);
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,235 @@
+// Every expression but a call.
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "wheelaudit/python/syntax/expression_parser.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+Value number_in(std::string_view token) {
+  const bool is_hex = token.starts_with("0x");
+  const auto number = parse_number(token.substr(is_hex ? 2 : 0), is_hex ? 16 : 10);
+  return number && *number <= UINT32_MAX ? Value::of(static_cast<std::int64_t>(*number)) : Value();
+}
+
+// The code between an f-string's braces, if it is a plain expression.
+Expression parse_field(std::string_view code) {
+  try {
+    Tokenizer tokenizer(code);
+    LogicalLine line;
+    return tokenizer.read(line) ? parse_expression(line.tokens) : Expression();
+  } catch (const Malformed&) {
+    return {};
+  }
+}
+
+// The names that the import system gives every module.
+std::optional<Value> module_attribute(const Scope& scope, std::string_view name) {
+  const Module* module = scope.module;
+  if (name == "__file__") return Value::of(scope.file->path);
+  if (name == "__name__") return Value::of(module != nullptr ? module->name : "__main__");
+  if (module == nullptr) return std::nullopt;
+  if (name == "__path__") return Value::sequence({Value::of(module->folder)});
+  const Module* package = module->is_package() ? module : module->parent;
+  return name == "__package__" ? std::optional(Value::of(package != nullptr ? package->name : ""))
+                               : std::nullopt;
+}
+
+}  // namespace
+
+Value Evaluator::evaluate(const Expression& expression) {
+  using enum Expression::Kind;
+  const Descent descent(*this);
+  if (descent.is_too_deep()) return {};
+  --fuel_;
+  const std::vector<Expression>& parts = expression.parts;
+  switch (expression.kind) {
+    case name:
+      return look_up(expression.text);
+    case number:
+      return number_in(expression.text);
+    case string:
+      return evaluate_string(expression.text);
+    case joined: {
+      std::string text;
+      for (const Expression& part : parts) text += evaluate(part).as_text();
+      return Value::of(std::move(text));
+    }
+    case sequence:
+    case dictionary:
+      return evaluate_sequence(expression);
+    case comprehension:
+      return evaluate_comprehension(expression);
+    case attribute:
+      return for_each_option({evaluate(parts[0])},
+                             [&](const Values& each) { return attribute_of(each[0], expression.text); });
+    case subscript:
+      if (parts[1].kind == slice)
+        return for_each_option({evaluate(parts[0]), evaluate(parts[1].parts[0]), evaluate(parts[1].parts[1])},
+                               [](const Values& each) { return slice_of(each[0], each[1], each[2]); });
+      return for_each_option({evaluate(parts[0]), evaluate(parts[1])},
+                             [](const Values& each) { return item_of(each[0], each[1]); });
+    case omitted:
+      return {Kind::none};
+    case call:
+      return evaluate_call(expression);
+    case unary: {
+      const Value operand = evaluate(parts[0]);
+      if (expression.text == "-") return operand.is(Kind::number) ? Value::of(-operand.number) : Value();
+      if (expression.text != "not") return {};
+      return for_each_option({truth_of(operand)}, [](const Values& each) {
+        return apply_operator("==", each[0], Value::truth(false));
+      });
+    }
+    case binary:
+      return evaluate_binary(expression);
+    case conditional:
+      return evaluate_choice(
+          evaluate(parts[1]), [&] { return evaluate(parts[0]); }, [&] { return evaluate(parts[2]); },
+          expression.line);
+    default:
+      for (const Expression& part : parts) evaluate(part);
+      return {};
+  }
+}
+
+Value Evaluator::look_up(std::string_view name) {
+  const Scope* scope = frame_.scope;
+  while (scope->outer != nullptr && !scope->names.contains(name)) scope = scope->outer;
+  if (name.starts_with("__") && !scope->names.contains(name))
+    if (auto value = module_attribute(*scope, name)) return *value;
+  const bool is_constant = name == "None" || name == "True" || name == "False";
+  if (auto value = is_constant ? std::nullopt : global_in(*scope, name)) return *value;
+  // It is built in, or came by `from ctypes import *`.
+  return workspace_.library.value_of(std::string(name));
+}
+
+Value Evaluator::attribute_of(const Value& receiver, std::string_view name) {
+  if (receiver.is(Kind::module)) {
+    const Module& module = *receiver.module;
+    if (auto value = module.file != nullptr ? module_attribute({module.file, &module}, name) : std::nullopt)
+      return *value;
+    return member_of(module, name).value_or(Value());
+  }
+  if (!receiver.is(Kind::object) && !receiver.is(Kind::class_))
+    return workspace_.library.attribute_of(receiver, name);
+  const Scope* owner = receiver.scope;
+  if (receiver.is(Kind::object) && !owner->names.contains(name)) owner = owner->outer;
+  const auto found = owner->names.find(name);
+  Value value = found == owner->names.end() ? Value() : found->second;
+  if (value.is(Kind::function) && owner->is_class) value.scope = receiver.scope;
+  return value;
+}
+
+Value Evaluator::evaluate_string(std::string_view token) {
+  constexpr size_t longest_of_use = 512;
+  if (token.size() > longest_of_use) return {};
+  const StringLiteral literal(token);
+  const std::string_view body = literal.body;
+  if (!literal.is_formatted && (literal.is_raw || !mentions(body, "\\"))) return Value::of(std::string(body));
+  std::string text;
+  for (size_t at = 0; at < body.size(); ++at) {
+    const char c = body[at];
+    if (c == '\\' && !literal.is_raw) return {};  // no path or name on Linux has an escape
+    const bool is_brace = literal.is_formatted && (c == '{' || c == '}');
+    if (!is_brace || (at + 1 < body.size() && body[at + 1] == c && ++at != 0)) {
+      text += c;
+      continue;
+    }
+    const size_t close = body.find('}', at + 1);
+    if (close == std::string_view::npos) return {};
+    text += evaluate(parse_field(body.substr(at + 1, close - at - 1))).as_text();
+    at = close;
+  }
+  return Value::of(std::move(text));
+}
+
+Value Evaluator::evaluate_sequence(const Expression& expression) {
+  Values items;
+  bool is_exact = true;
+  for (const Expression& part : expression.parts) {
+    if (part.kind != Expression::Kind::starred) {
+      items.push_back(evaluate(part));
+      continue;
+    }
+    const Value unpacked = evaluate(part.parts[0]);
+    if (unpacked.is(Kind::sequence) && items.size() <= Items::most) append(items, unpacked.parts());
+    is_exact = is_exact && unpacked.is_exact_sequence();
+  }
+  return Value::sequence(std::move(items), is_exact,
+                         expression.kind == Expression::Kind::dictionary ? Kind::dictionary : Kind::sequence);
+}
+
+Value Evaluator::evaluate_comprehension(const Expression& expression) {
+  const std::vector<Expression>& parts = expression.parts;
+  const Value over = evaluate(parts[2]);
+  Scope* outer = std::exchange(frame_.scope, &new_scope(frame_.scope));
+  Values made;
+  bool is_exact = over.is_exact_sequence();
+  const Values items = over.is(Kind::sequence) ? over.parts() : Values(1);
+  for (size_t index = 0; index < items.size(); ++index) {
+    if (index > 0 && fuel_ <= 0) is_exact = false;
+    if (index > 0 && fuel_ <= 0) break;
+    assign(parts[1], items[index]);
+    Value kept = is_exact ? Value::truth(true) : Value();
+    for (const Expression& condition : std::span(parts).subspan(3)) {
+      const Value truth = truth_of(evaluate(condition));
+      if (!truth.is(Kind::number) || truth.number == 0) kept = truth;
+      if (truth.is(Kind::number) && truth.number == 0) break;
+    }
+    is_exact = is_exact && kept.is(Kind::number);
+    const bool is_nested = parts[0].kind == Expression::Kind::starred;
+    const auto add_item = [&] {
+      const Value item = evaluate(is_nested ? parts[0].parts[0] : parts[0]);
+      append(made, is_nested ? item.parts() : Values{item});
+      is_exact = is_exact && (!is_nested || item.is_exact_sequence());
+      return Flow();
+    };
+    choose(kept, add_item, [] { return Flow(); }, expression.line);
+  }
+  frame_.scope = outer;
+  return Value::sequence(std::move(made), is_exact);
+}
+
+Value Evaluator::evaluate_binary(const Expression& expression) {
+  const std::string_view symbol = expression.text;
+  const auto right = [&] { return evaluate(expression.parts[1]); };
+  if (symbol == ":=") {
+    Value value = right();
+    assign(expression.parts[0], value);
+    return value;
+  }
+  const Value left = evaluate(expression.parts[0]);
+  if (symbol != "and" && symbol != "or")
+    return for_each_option({left, right()},
+                           [&](const Values& each) { return apply_operator(symbol, each[0], each[1]); });
+  // Where the left one decides, its truth is known even if its value is not.
+  const auto decided = [&] {
+    return left.is(Kind::text) || left.is(Kind::sequence)    ? left
+           : symbol == "and"                                 ? Value::truth(false)
+           : left.is(Kind::number) || left.is(Kind::outcome) ? Value::truth(true)
+                                                             : left;
+  };
+  return symbol == "and" ? evaluate_choice(left, right, decided, expression.line)
+                         : evaluate_choice(left, decided, right, expression.line);
+}
+
+Value Evaluator::evaluate_choice(const Value& condition, const std::function<Value()>& if_true,
+                                 const std::function<Value()>& if_false, int line) {
+  const Value truth = truth_of(condition);
+  std::array<Value, 2> results;
+  const auto into = [](Value& result, const std::function<Value()>& make) -> Action {
+    return [&] {
+      result = make();
+      return Flow();
+    };
+  };
+  choose(truth, into(results[1], if_true), into(results[0], if_false), line);
+  return for_each_option({truth}, [&](const Values& each) {
+    return each[0].is(Kind::number) ? results.at(each[0].number != 0 ? 1 : 0)
+                                    : one_of(results[1], results[0]);
+  });
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,117 @@
+// `import`, and the names that it brings.
+#include "wheelaudit/python/evaluation/evaluator.hpp"
+
+namespace wheelaudit::python {
+
+Value Evaluator::import_module(std::string_view name, const Module* importer, int line) {
+  const auto [module, absent] = workspace_.modules.look_up(name, importer);
+  if (module != nullptr) emit({.kind = Step::Kind::import, .at = at(line), .module = module});
+  if (module != nullptr && absent.empty()) return {.kind = Kind::module, .module = module};
+  if (module != nullptr && workspace_.package_names.is_closed(*module)) {
+    emit({.kind = Step::Kind::import_absent,
+          .at = at(line),
+          .errors = module_not_found_error,
+          .module = module,
+          .name = fmt::format("{}.{}", module->name, absent)});
+    return {};
+  }
+  if (!StandardLibrary::has_module(name)) ++outside_imports_;
+  if (name.starts_with('.')) return {};
+  return Value::named(std::string(name));
+}
+
+void Evaluator::run_import(const Statement& statement) {
+  for (const auto& [name, alias] : statement.imported) {
+    const Value imported = import_module(name, frame_.scope->module, statement.line);
+    const std::string_view top = before(name, ".");
+    const Module* own = workspace_.modules.top_level(top, frame_.scope->module);
+    if (!alias.empty())
+      bind(alias, imported);
+    else
+      bind(top, own != nullptr ? Value{.kind = Kind::module, .module = own} : Value::named(std::string(top)));
+  }
+}
+
+void Evaluator::run_import_from(const Statement& statement) {
+  const Module* importer = frame_.scope->module;
+  const Value origin = import_module(statement.name, importer, statement.line);
+  const Module* package = origin.module;
+  for (const auto& [name, alias] : statement.imported) {
+    if (name == "*") {
+      if (package != nullptr) add_unique(frame_.scope->star_imports, package);
+      continue;
+    }
+    Value value = package == nullptr ? workspace_.library.attribute_of(origin, name)
+                                     : Value{.kind = Kind::member, .text = name, .module = package};
+    if (const Module* child = package != nullptr ? workspace_.modules.child(*package, name) : nullptr) {
+      emit({.kind = Step::Kind::import, .at = at(statement.line), .module = child});
+      if (package == importer) value = {.kind = Kind::module, .module = child};
+    } else if (package != nullptr && package->is_package() &&
+               !workspace_.package_names.may_define(*package, name, importer,
+                                                    call_depth_ > 0 ? INT32_MAX : statement.line)) {
+      emit({.kind = Step::Kind::import_absent,
+            .at = at(statement.line),
+            .errors = import_error,
+            .module = package,
+            .name = fmt::format("{}.{}", package->name, name)});
+    }
+    bind(alias.empty() ? std::string_view(name) : alias, std::move(value));
+  }
+}
+
+// A name that is not wholly known imports nothing here. It must not make every module that it fits look
+// optional.
+Value Evaluator::import_by_call(std::string_view function, const Arguments& arguments, int line) {
+  const Value* name = arguments.find(0, "name");
+  const Value* package = arguments.find(1, "package");
+  const bool is_builtin = function == "__import__";
+  if (name == nullptr || (is_builtin && arguments.find(4, "level") != nullptr)) return {};
+  const Module* base = nullptr;
+  if (!is_builtin && package != nullptr && package->is_exact_text())
+    if (const auto found = workspace_.modules.look_up(package->text, frame_.scope->module);
+        found.absent.empty())
+      base = found.deepest;
+  const Value imported = for_each_option({*name}, [&](const Values& each) {
+    Value module;
+    const Action import = [&] {
+      const std::string& text = each[0].text;
+      if (each[0].is_exact_text())
+        module = import_module(text, text.starts_with('.') ? base : frame_.scope->module, line);
+      return Flow();
+    };
+    name->is_plural() ? possibly(import) : import();
+    return module;
+  });
+  return is_builtin ? Value() : imported;
+}
+
+std::optional<Value> Evaluator::member_of(const Module& module, std::string_view name) {
+  const Scope* globals = module.source != nullptr ? workspace_.globals_of(*module.source) : nullptr;
+  if (auto value = globals != nullptr ? global_in(*globals, name) : std::nullopt) return value;
+  const Module* child = workspace_.modules.child(module, name);
+  return child != nullptr ? std::optional(Value{.kind = Kind::module, .module = child}) : std::nullopt;
+}
+
+// Another module is evaluated only here, when one of its names is used.
+std::optional<Value> Evaluator::global_in(const Scope& globals, std::string_view name) {
+  const Descent descent(*this);
+  std::pair<const Scope*, std::string> question(&globals, name);
+  if (descent.is_too_deep() || contains(looking_up_, question)) return std::nullopt;
+  const auto found = globals.names.find(name);
+  const bool is_bound = found != globals.names.end();
+  if (is_bound && !found->second.is(Kind::member) && !found->second.is_plural()) return found->second;
+  if (!is_bound && (globals.star_imports.empty() || name.starts_with('_') || fuel_ <= 0)) return std::nullopt;
+
+  looking_up_.push_back(std::move(question));
+  std::optional<Value> value;
+  if (is_bound)
+    value = for_each_option({found->second}, [&](const Values& each) {
+      return each[0].is(Kind::member) ? member_of(*each[0].module, each[0].text).value_or(Value()) : each[0];
+    });
+  for (size_t left = globals.star_imports.size(); left > 0 && !value; --left, --fuel_)
+    value = member_of(*globals.star_imports[left - 1], name);
+  looking_up_.pop_back();
+  return value;
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,80 @@
+// Which library a call of ctypes or cffi opens. A name with a slash is a path, and the loader searches for
+// any other (dlopen(3)), which does not lead into the package.
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/evaluation/evaluator.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+// Whether what is known of a file's name is more than the customary prefix and suffix.
+bool tells_libraries_apart(std::string_view name) {
+  if (name.starts_with("lib")) name.remove_prefix(3);
+  name = name.substr(0, name.find(".so"));
+  return std::ranges::count_if(name, is_letter) > 0;
+}
+
+// The whole path, for a call that takes a name and a folder, as numpy.ctypeslib.load_library does.
+Value path_by_name(const Value& name) {
+  if (!name.is(Kind::text) || mentions(name.text, "/")) return name;
+  return Value::of(fmt::format("{0}/{1}{0}", gap, name.text));
+}
+
+}  // namespace
+
+Answer has_flag(const Value& flags, std::int64_t flag) {
+  if (!flags.is(Kind::number)) return Answer::unknown;
+  return (flags.number & flag) != 0 ? Answer::yes : Answer::no;
+}
+
+std::vector<const File*> Evaluator::libraries_matching(const std::string& path) {
+  const Tree& tree = workspace_.modules.tree();
+  if (path.find(gap) == std::string::npos) {
+    const File* file = path.starts_with('/') ? tree.find(normal_path(path)) : nullptr;
+    if (file != nullptr) return {file};
+    return {};
+  }
+  std::vector<const File*> matches;
+  if (!tells_libraries_apart(base_name(path)) || fuel_ <= 0) return matches;
+  fuel_ -= static_cast<std::int64_t>(tree.binaries.size());
+  const std::string pattern = replace_all(base_name(path), {&gap, 1}, "*");
+  for (const File* file : tree.binaries)
+    if (file->package == own_file_->package && file->is_native() &&
+        glob_match(pattern, std::string(file->name())))
+      matches.push_back(file);
+  return matches;
+}
+
+void Evaluator::open_library(std::string_view opener, const Arguments& arguments, int line) {
+  const bool is_wrapper = opener.starts_with("load_");
+  const Value* name = arguments.find(0, is_wrapper ? "libname" : "name");
+  const Value* mode = is_wrapper ? nullptr : arguments.find(1, opener == "dlopen" ? "flags" : "mode");
+  const Answer is_global = mode != nullptr      ? has_flag(*mode, rtld_global)
+                           : arguments.has_more ? Answer::unknown
+                                                : Answer::no;
+  Step step{.kind = Step::Kind::open, .at = at(line), .is_global = is_global};
+
+  std::vector<const File*>& own = step.libraries;
+  Strings others;
+  bool may_be_any = false;
+  for (const Value& option : options_of(name != nullptr ? *name : Value())) {
+    const Value path = is_wrapper ? path_by_name(option) : option;
+    const std::vector<const File*> matches =
+        path.is(Kind::text) ? libraries_matching(path.text) : std::vector<const File*>();
+    for (const File* match : matches) add_unique(own, match);
+    if (!matches.empty() || path.is(Kind::none)) continue;
+    const bool is_elsewhere =
+        path.is(Kind::outside) || (path.is(Kind::text) && tells_libraries_apart(base_name(path.text)));
+    if (path.is_exact_text() || is_elsewhere)
+      others.push_back(path.is_exact_text() ? path.text : "");
+    else
+      may_be_any = true;
+  }
+  // Code that tries several places finds the one that exists.
+  if (own.empty() && !may_be_any && others.empty()) return;
+  if (own.empty()) step.kind = may_be_any ? Step::Kind::open_unknown : Step::Kind::open_outside;
+  if (step.kind == Step::Kind::open_outside && others.size() == 1) step.name = others[0];
+  emit(std::move(step));
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,132 @@
+#include "wheelaudit/python/evidence.hpp"
+
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/library_name.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/binary_strings.hpp"
+#include "wheelaudit/python/import_lines.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+constexpr std::string_view library_path_variable = "LD_LIBRARY_PATH";
+
+template <class Key>
+std::optional<SourceLine> place_of(const std::map<Key, SourceLine>& places, Key key) {
+  const auto found = places.find(key);
+  return found == places.end() ? std::nullopt : std::optional(found->second);
+}
+
+// The line of a shell script that assigns the variable, or 0.
+int line_setting_library_path(std::string_view script) {
+  int number = 0;
+  for (const std::string_view line : split(script, '\n')) {
+    ++number;
+    if (mentions(before(line, "#"), fmt::format("{}=", library_path_variable))) return number;
+  }
+  return 0;
+}
+
+bool names_python(std::string_view script) { return mentions(before(script, "\n"), "python"); }
+
+}  // namespace
+
+bool is_python_script(const Tree& tree, const File& file) {
+  return file.has_shebang && names_python(tree.read_source(file).value_or(""));
+}
+
+void Evidence::find_openings() {
+  if (std::exchange(has_openings_, true)) return;
+  for (const File& file : tree_.files) {
+    if (!file.may_open_libraries) continue;
+    for_each_step(code_.steps_of(file), [&](const Step& step, bool /*is_guarded*/) {
+      for (const File* library : step.libraries) openings_.emplace(library, step.at);
+      if (step.kind == Step::Kind::open_unknown) unknown_openings_.emplace(file.package, step.at);
+    });
+  }
+}
+
+std::optional<SourceLine> Evidence::opening_of(const File& library) {
+  find_openings();
+  return place_of(openings_, &library);
+}
+
+std::optional<SourceLine> Evidence::unknown_opening(const Package* package) {
+  find_openings();
+  return place_of(unknown_openings_, package);
+}
+
+void Evidence::read_strings(const File& file, std::string_view source) {
+  Tokenizer tokenizer(source);
+  for (LogicalLine line; tokenizer.read(line);) {
+    for (const Token& token : line.tokens) {
+      const bool is_string = token.kind == Token::Kind::string && line.tokens.size() > 1;
+      const std::string_view text = is_string ? StringLiteral(token.text).body : token.text;
+      if (text == library_path_variable) library_path_settings_.try_emplace(file.package, &file, token.line);
+      if (!is_string) continue;
+      // A library is also named without its suffix, and to ctypes' helpers without its prefix.
+      const std::string_view name = base_name(text);
+      const std::string stem(before(name, ".*{"));
+      for (const std::string& key : {std::string(name), stem, file.may_open_libraries ? "lib" + stem : ""})
+        for (auto [each, end] = binaries_by_name_.equal_range(key); each != end; ++each)
+          if (each->second->package == file.package) namings_.try_emplace(each->second, &file, token.line);
+    }
+  }
+}
+
+void Evidence::read_strings() {
+  if (std::exchange(has_strings_, true)) return;
+  std::set<const Package*> native_packages;
+  for (const File* binary : tree_.binaries) {
+    native_packages.insert(binary->package);
+    binaries_by_name_.emplace(binary->name(), binary);
+    if (const std::string_view stem = before(library_stem(binary->name()), ".");
+        stem.starts_with("lib") && stem != "lib")
+      binaries_by_name_.emplace(stem, binary);
+  }
+  for (const File& file : tree_.files) {
+    const bool is_module = file.path.ends_with(".py");
+    if ((!is_module && !file.has_shebang) || !native_packages.contains(file.package)) continue;
+    const std::string source = tree_.read_source(file).value_or("");
+    try {
+      if (is_module || names_python(source))
+        read_strings(file, source);
+      else if (const int line = line_setting_library_path(source); line > 0)
+        library_path_settings_.try_emplace(file.package, &file, line);
+    } catch (const Malformed&) {
+      continue;  // is_named_in_unread_code speaks for it
+    }
+  }
+}
+
+std::optional<SourceLine> Evidence::naming_of(const File& binary) {
+  read_strings();
+  return place_of(namings_, &binary);
+}
+
+std::optional<SourceLine> Evidence::library_path_setting(const Package* package) {
+  read_strings();
+  return place_of(library_path_settings_, package);
+}
+
+bool Evidence::is_named_in_unread_code(const File& binary) {
+  constexpr size_t most_searched = 64;
+  const std::string_view name = before(library_stem(binary.name()), ".");
+  const std::vector<const File*>& unread = code_.unread_files();
+  return unread.size() > most_searched || std::ranges::any_of(unread, [&](const File* file) {
+           return file->package == binary.package && may_mention(tree_, *file, name);
+         });
+}
+
+bool Evidence::imports(std::string_view top_level) {
+  if (!imported_) {
+    imported_.emplace();
+    for (const File& file : tree_.files)
+      for (const ImportLine& line : import_lines_of(file)) imported_->insert(before(line.module, "."));
+  }
+  return imported_->contains(top_level);
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,129 @@
+#include "wheelaudit/python/import_lines.hpp"
+
+#include "wheelaudit/python/syntax/tokenizer.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+constexpr size_t most_bytes_kept = 32 * limits::kib;
+constexpr size_t longest_module_name = 256;
+constexpr std::string_view import_keyword = "import";
+constexpr char end_of_entry = '\0';
+
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+bool is_module_character(char c) { return is_name_character(c) || c == '.'; }
+
+template <class Test>
+std::string_view take_from_end(std::string_view& text, Test test) {
+  size_t count = 0;
+  while (count < std::min(text.size(), longest_module_name) && test(text[text.size() - 1 - count])) ++count;
+  const std::string_view taken = text.substr(text.size() - count);
+  text.remove_suffix(count);
+  return taken;
+}
+
+bool ends_before_statement(std::string_view text) {
+  take_from_end(text, is_blank);
+  return text.empty() ||
+         mentions("\n\r:;\xBF", text.substr(text.size() - 1));  // the last ends a byte order mark
+}
+
+// Up to the end of the statement, which a bracket or a backslash puts off.
+std::string_view list_of_names(std::string_view text) {
+  text = text.substr(0, most_bytes_kept);
+  bool bracketed = false;
+  bool commented = false;
+  bool continued = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c > '\\') continue;
+    const bool ends_line = c == '\n' || c == '\r';
+    if (c == end_of_entry || (!commented && (c == ')' || c == ';')) ||
+        (ends_line && !bracketed && !continued))
+      return text.substr(0, at);
+    commented = c == '#' || (commented && !ends_line);
+    continued = c == '\\' || (continued && c == '\r');
+    bracketed = bracketed || (c == '(' && !commented);
+  }
+  return text;
+}
+
+void add_entry(std::string& lines, std::string_view module, std::string_view names = {}) {
+  lines.append(module).append(1, ' ').append(names).append(1, end_of_entry);
+}
+
+// Takes the word `import`, which stands between the two texts. Returns how much of `after` belongs to it.
+size_t add_statement(std::string_view before_it, std::string_view after, std::string& lines) {
+  if (after.starts_with("_module(\"") || after.starts_with("_module('")) {
+    add_entry(lines, before(after.substr(9, longest_module_name), std::string_view("\"' \0", 4)));
+    return 0;
+  }
+  if (after.empty() || is_name_character(after[0])) return 0;
+  const bool is_plain = ends_before_statement(before_it);
+  take_from_end(before_it, is_blank);
+  const std::string_view module = is_plain ? "" : take_from_end(before_it, is_module_character);
+  take_from_end(before_it, is_blank);
+  if (!is_plain && (take_from_end(before_it, is_letter) != "from" || !ends_before_statement(before_it)))
+    return 0;
+  const std::string_view names = list_of_names(after);
+  if (is_plain)
+    for (const std::string_view name : ImportLine{"", names}.names()) add_entry(lines, name);
+  else
+    add_entry(lines, module, names);
+  return names.size();
+}
+
+bool names_a_way_to_open(std::string_view source) {
+  return long_text_mentions(source, "DLL") || long_text_mentions(source, "LoadLibrary") ||
+         long_text_mentions(source, "dlopen");
+}
+
+}  // namespace
+
+void skim_script(std::string_view start, File& file, bool keep_import_lines) {
+  file.has_shebang = start.starts_with("#!");
+  if (!file.member.ends_with(".py")) return;
+  thread_local std::string lines;
+  lines.clear();
+  for (size_t at = find_in_long_text(start, import_keyword);
+       at != std::string_view::npos && lines.size() <= most_bytes_kept;
+       at = find_in_long_text(start, import_keyword, at)) {
+    const size_t end = at + import_keyword.size();
+    at = end + add_statement(start.substr(0, at), start.substr(end), lines);
+  }
+  file.is_skimmed_whole = start.size() == file.size && lines.size() <= most_bytes_kept;
+  file.may_open_libraries = (long_text_mentions(lines, "ctypes") || long_text_mentions(lines, "cffi")) &&
+                            names_a_way_to_open(start);
+  if (keep_import_lines && file.is_skimmed_whole) file.import_lines = lines;
+}
+
+std::vector<std::string_view> ImportLine::names() const {
+  std::vector<std::string_view> found;
+  bool expects_name = true;
+  for (size_t at = 0; at < names_text.size();) {
+    const size_t start = at;
+    while (at < names_text.size() && is_module_character(names_text[at])) ++at;
+    if (at > start) {
+      if (std::exchange(expects_name, false)) found.push_back(names_text.substr(start, at - start));
+    } else if (names_text[at] == '#') {
+      at = std::min(names_text.find('\n', at), names_text.size());
+    } else if (names_text[at++] == ',') {
+      expects_name = true;
+    }
+  }
+  return found;
+}
+
+std::vector<ImportLine> import_lines_of(const File& file) {
+  std::vector<ImportLine> lines;
+  for (std::string_view rest = file.import_lines; !rest.empty();) {
+    const std::string_view entry = rest.substr(0, rest.find(end_of_entry));
+    const size_t space = entry.find(' ');
+    lines.push_back({entry.substr(0, space), entry.substr(space + 1), entry});
+    rest.remove_prefix(entry.size() + 1);
+  }
+  return lines;
+}
+
+}  // namespace wheelaudit::python

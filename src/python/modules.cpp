@@ -1,0 +1,131 @@
+#include "wheelaudit/python/modules.hpp"
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+constexpr int deepest_package = 64;
+constexpr size_t most_roots = 64;
+
+std::string_view without_suffixes(const File& file) {
+  const std::string_view name = file.name();
+  return std::string_view(file.path).substr(0, file.path.size() - name.size() + before(name, ".").size());
+}
+
+}  // namespace
+
+bool Module::is_within(const Module& package) const {
+  return this == &package || (parent != nullptr && parent->is_within(package));
+}
+
+ModuleIndex::ModuleIndex(const Tree& tree) : tree_(tree) {
+  if (!tree.site_packages.empty())
+    roots_.push_back(tree.site_packages);
+  else
+    roots_.push_back(tree.find(tree.root + "/__init__.py") != nullptr ? parent_of(tree.root)
+                                                                      : std::string_view(tree.root));
+  for (const File& file : tree.files)
+    if (file.path.ends_with(".so") || file.path.ends_with(".pyd") || file.path.ends_with(".pyc"))
+      compiled_[without_suffixes(file)].push_back(&file);
+}
+
+void ModuleIndex::add_to_path(const std::string& folder) {
+  const auto known = tree_.folders.find(normal_path(folder));
+  if (known != tree_.folders.end() && roots_.size() < most_roots) add_unique(roots_, *known);
+}
+
+void ModuleIndex::find_files(const std::string& stem, Module& module) const {
+  const File* source = tree_.find(stem + ".py");
+  module.file = source;
+  if (const auto compiled = compiled_.find(stem); compiled != compiled_.end()) {
+    for (const File* file : compiled->second)
+      if (is_extension_module(*file)) module.builds.push_back(file);
+    if (source == nullptr) module.file = compiled->second.front();
+  }
+  // Compilers such as mypyc leave the source beside the extension, and it tells what that imports.
+  module.source = source;
+}
+
+const Module* ModuleIndex::find(std::string_view folder, std::string_view name, const Module* parent) {
+  stem_.assign(folder).append(1, '/').append(name);
+  if (const auto known = by_stem_.find(stem_); known != by_stem_.end()) return known->second;
+  const bool is_folder = tree_.folders.contains(stem_);
+  Module module{.parent = parent, .root = parent != nullptr ? parent->root : folder};
+  if (is_folder) find_files(stem_ + "/__init__", module);
+  const bool is_regular_package = module.file != nullptr;
+  if (!is_regular_package) find_files(stem_, module);
+  if (module.file == nullptr && !is_folder) return by_stem_[stem_] = nullptr;
+  if (is_regular_package || module.file == nullptr) module.folder = stem_;
+  module.name = parent != nullptr ? fmt::format("{}.{}", parent->name, name) : std::string(name);
+  return by_stem_[stem_] = &modules_.emplace_back(std::move(module));
+}
+
+const Module* ModuleIndex::top_level(std::string_view name, const Module* importer) {
+  for (const std::string_view root : roots_)
+    if (const Module* found = find(root, name, nullptr)) return found;
+  return importer != nullptr && !is_on_path(*importer) ? find(importer->root, name, nullptr) : nullptr;
+}
+
+const Module* ModuleIndex::child(const Module& package, std::string_view name) {
+  return package.is_package() ? find(package.folder, name, &package) : nullptr;
+}
+
+// Null for a folder that can only be on the path, and not in a package.
+const Module* ModuleIndex::package_at(std::string_view folder, int depth) {
+  const bool is_outside = tree_.is_on_disk() ? !is_within(folder, tree_.root) : folder == tree_.root;
+  if (folder == roots_[0] || is_outside || !is_identifier(base_name(folder)) || depth > deepest_package)
+    return nullptr;
+  const Module* package =
+      find(parent_of(folder), base_name(folder), package_at(parent_of(folder), depth + 1));
+  return package != nullptr && package->is_package() ? package : nullptr;
+}
+
+const Module* ModuleIndex::module_of(const File& file) {
+  const std::string_view name = before(file.name(), ".");
+  const Module* package = package_at(parent_of(file.path), 0);
+  const Module* module = name == "__init__" ? package : find(parent_of(file.path), name, package);
+  return module != nullptr && (module->source == &file || contains(module->builds, &file)) ? module : nullptr;
+}
+
+ModuleIndex::Lookup ModuleIndex::look_up(std::string_view name, const Module* importer) {
+  const auto take_part = [&] {
+    const std::string_view part = name.substr(0, name.find('.'));
+    name.remove_prefix(std::min(part.size() + 1, name.size()));
+    return part;
+  };
+  const Module* module = nullptr;
+  if (!name.starts_with('.')) {
+    module = name.empty() ? nullptr : top_level(take_part(), importer);
+  } else if (importer != nullptr) {
+    module = importer->is_package() ? importer : importer->parent;
+    for (name.remove_prefix(1); module != nullptr && name.starts_with('.'); name.remove_prefix(1))
+      module = module->parent;
+  }
+  while (module != nullptr && !name.empty()) {
+    const std::string_view part = take_part();
+    const Module* next = child(*module, part);
+    if (next == nullptr) return {module, part};
+    module = next;
+  }
+  return {module};
+}
+
+Strings ModuleIndex::list(const std::string& folder, bool deep) {
+  if (sorted_paths_.empty()) {
+    for (const auto& [path, file] : tree_.by_path) sorted_paths_.push_back(path);
+    sorted_paths_.insert(sorted_paths_.end(), tree_.folders.begin(), tree_.folders.end());
+    std::ranges::sort(sorted_paths_);
+  }
+  const std::string start = folder + "/";
+  Strings paths;
+  for (auto path = std::ranges::lower_bound(sorted_paths_, start);
+       path != sorted_paths_.end() && path->starts_with(start); ++path)
+    if (deep || !mentions(path->substr(start.size()), "/")) paths.emplace_back(*path);
+  return paths;
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,201 @@
+#include "wheelaudit/python/syntax/parser.hpp"
+
+#include "wheelaudit/model/errors.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+constexpr int deepest_blocks = 100;  // as in CPython's Parser/lexer/state.h
+
+Tokens without_async(Tokens tokens) {
+  return tokens.size() > 1 && tokens[0].is("async") && tokens[1].kind == Token::Kind::name ? tokens.subspan(1)
+                                                                                           : tokens;
+}
+
+// The kind of block that a line opens. `match` and `case` are keywords only at such a place.
+std::optional<Statement::Kind> block_opened_by(Tokens tokens) {
+  using enum Statement::Kind;
+  static constexpr std::array<std::pair<std::string_view, Statement::Kind>, 7> keywords{{{"if", if_},
+                                                                                         {"for", for_},
+                                                                                         {"while", while_},
+                                                                                         {"try", try_},
+                                                                                         {"with", with},
+                                                                                         {"def", function},
+                                                                                         {"class", class_}}};
+  const Token& first = without_async(tokens)[0];
+  for (const auto& [keyword, kind] : keywords)
+    if (first.is(keyword)) return kind;
+  const size_t colon = first.is("match") || first.is("case") ? find_outermost(tokens, ":") : 0;
+  const bool is_case = first.is("case") && colon > 1 && colon < tokens.size() && !tokens[1].is("=");
+  return is_case || tokens.back().is(":") ? std::optional(other_block) : std::nullopt;
+}
+
+std::optional<Statement::Kind> clause_opened_by(const Token& first) {
+  using enum Statement::Kind;
+  if (first.is("elif")) return if_;
+  if (first.is("else")) return else_;
+  if (first.is("except")) return except;
+  return first.is("finally") ? std::optional(finally) : std::nullopt;
+}
+
+// What lies between a bracket at the start and its partner.
+Tokens inside_brackets(Tokens tokens, std::string_view closer) {
+  return tokens.empty() ? tokens : tokens.subspan(1, find_outermost(tokens.subspan(1), closer));
+}
+
+std::vector<Expression> parse_parameters(Tokens header) {
+  std::vector<Expression> parameters;
+  for (const Tokens item :
+       split_outermost(inside_brackets(header.subspan(find_outermost(header, "(")), ")"), ",")) {
+    if (item.empty() || item[0].is("/")) continue;
+    const bool starred = item[0].kind == Token::Kind::symbol;
+    Expression& parameter =
+        parameters.emplace_back(starred ? Expression::Kind::starred : Expression::Kind::keyword, item[0].line,
+                                item[starred && item.size() > 1 ? 1 : 0].text);
+    if (const size_t equals = find_outermost(item, "="); equals < item.size())
+      parameter.parts.push_back(parse_expression(item.subspan(equals + 1)));
+  }
+  return parameters;
+}
+
+std::vector<Expression> parse_with_items(Tokens header) {
+  if (!header.empty() && header[0].is("(") && inside_brackets(header, ")").size() + 2 == header.size())
+    header = inside_brackets(header, ")");
+  std::vector<Expression> parts;
+  for (const Tokens item : split_outermost(header, ",")) {
+    const size_t as = find_outermost(item, "as");
+    parts.push_back(parse_expression(item.first(as)));
+    parts.push_back(parse_expression(item.subspan(std::min(as + 1, item.size()))));
+  }
+  return parts;
+}
+
+// `header` lies between the keyword and the colon.
+void parse_header(Tokens header, Statement& statement) {
+  using enum Statement::Kind;
+  std::vector<Expression>& expressions = statement.expressions;
+  if (statement.kind == if_ || statement.kind == while_) {
+    expressions.push_back(parse_expression(header));
+  } else if (statement.kind == for_) {
+    const size_t in = find_outermost(header, "in");
+    expressions.push_back(parse_expression(header.first(in)));
+    expressions.push_back(parse_expression(header.subspan(std::min(in + 1, header.size()))));
+  } else if (statement.kind == except && !header.empty()) {
+    if (header[0].is("*")) header = header.subspan(1);
+    const size_t as = find_outermost(header, "as");
+    expressions.push_back(parse_expression(header.first(as)));
+    if (as < header.size()) statement.name = header.back().text;
+  } else if (statement.kind == with) {
+    expressions = parse_with_items(header);
+  } else if ((statement.kind == function || statement.kind == class_) && !header.empty()) {
+    statement.name = header[0].text;
+    if (statement.kind == function) expressions = parse_parameters(header);
+  }
+}
+
+// `tokens` follow the name `modules`.
+bool adds_to_modules(Tokens tokens) {
+  if (tokens.size() < 2) return false;
+  const size_t after = inside_brackets(tokens, "]").size() + 2;
+  return tokens[0].is("[") ? after < tokens.size() && tokens[after].is("=")
+                           : tokens[0].is(".") && (tokens[1].is("setdefault") || tokens[1].is("update"));
+}
+
+void note_tokens(Tokens tokens, FunctionText& function) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const Token& token = tokens[at];
+    if (token.kind != Token::Kind::name || token.text.size() < 4) continue;
+    if (token.is("import") || token.is("import_module") || token.is("__import__")) function.imports = true;
+    if (is_library_opener(token.text)) function.opens_libraries = true;
+    if (token.is("meta_path") || (token.is("modules") && adds_to_modules(tokens.subspan(at + 1))))
+      function.hooks_imports = true;
+  }
+}
+
+}  // namespace
+
+bool is_library_opener(std::string_view name) {
+  return name == "CDLL" || name == "PyDLL" || name == "LoadLibrary" || name == "dlopen" ||
+         name == "load_library" || name == "load_op_library";
+}
+
+Parser::Parser(std::string_view source, int first_line) : source_(source), tokenizer_(source, first_line) {
+  advance();
+}
+
+void Parser::advance() { has_line_ = tokenizer_.read(line_); }
+
+void Parser::fail(std::string_view reason) const {
+  throw Malformed(has_line_ ? fmt::format("line {}: {}", line_.tokens[0].line, reason) : std::string(reason));
+}
+
+std::vector<Statement> Parser::read() {
+  std::vector<Statement> statements;
+  while (has_line_ && statements.empty()) {
+    if (line_.indent > 0) fail("the indentation fits no block");
+    read_statement(statements);
+  }
+  return statements;
+}
+
+std::vector<Statement> Parser::body_of(const Statement& function) {
+  Parser parser(function.function.source, function.line);
+  return parser.read_clause(Statement::Kind::other_block).body;
+}
+
+void Parser::read_statement(std::vector<Statement>& out) {
+  using enum Statement::Kind;
+  const int indent = line_.indent;
+  if (clause_opened_by(line_.tokens[0])) fail("the clause belongs to no statement");
+  const auto kind = block_opened_by(line_.tokens);
+  if (!kind || line_.is_cut) {
+    parse_simple_statements(line_.tokens, out);
+    advance();
+    return;
+  }
+  Statement statement = read_clause(*kind);
+  const bool takes_clauses = kind == if_ || kind == for_ || kind == while_ || kind == try_;
+  while (takes_clauses && has_line_ && line_.indent == indent) {
+    const auto clause = clause_opened_by(line_.tokens[0]);
+    if (!clause) break;
+    statement.clauses.push_back(read_clause(*clause));
+  }
+  out.push_back(std::move(statement));
+}
+
+Statement Parser::read_clause(Statement::Kind kind) {
+  const Tokens tokens = without_async(line_.tokens);
+  const size_t colon = find_outermost(tokens, ":");
+  if (colon == 0 || colon == tokens.size()) fail("a block's header makes no sense");
+  Statement statement{.kind = kind, .line = line_.tokens[0].line};
+  parse_header(tokens.subspan(1, colon - 1), statement);
+  if (kind == Statement::Kind::function)
+    skip_function(statement);
+  else
+    read_body(tokens.subspan(colon + 1), statement.body);
+  return statement;
+}
+
+void Parser::read_body(Tokens same_line, std::vector<Statement>& out) {
+  const int header = line_.indent;
+  const bool is_one_line = !same_line.empty();
+  parse_simple_statements(same_line, out);
+  advance();
+  if (is_one_line) return;
+  if (!continues_block(header)) fail("a block is empty");
+  if (++depth_ > deepest_blocks) fail("blocks are nested too deeply");
+  for (const int indent = line_.indent; continues_block(header); read_statement(out))
+    if (line_.indent != indent) fail("the indentation fits no block");
+  --depth_;
+}
+
+void Parser::skip_function(Statement& function) {
+  const int header = line_.indent;
+  const char* start = line_.start;
+  note_tokens(without_async(line_.tokens).subspan(2), function.function);
+  for (advance(); continues_block(header); advance()) note_tokens(line_.tokens, function.function);
+  function.function.source = {start, has_line_ ? line_.start : source_.data() + source_.size()};
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,78 @@
+#include "wheelaudit/python/syntax/parser.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+std::string dotted_name(Tokens tokens) {
+  std::string name;
+  for (const Token& token : tokens) name += token.text;
+  return name;
+}
+
+std::vector<ImportedName> imported_names(Tokens tokens) {
+  if (tokens.size() >= 2 && tokens.front().is("(")) tokens = tokens.subspan(1, tokens.size() - 2);
+  std::vector<ImportedName> names;
+  for (const Tokens item : split_outermost(tokens, ",")) {
+    const size_t as = find_outermost(item, "as");
+    if (as > 0) names.push_back({dotted_name(item.first(as)), as < item.size() ? item.back().text : ""});
+  }
+  return names;
+}
+
+bool is_augmentation(const Token& token) {
+  const std::string_view text = token.text;
+  return token.kind == Token::Kind::symbol && text.size() > 1 && text.back() == '=' && text != "==" &&
+         text != "!=" && text != "<=" && text != ">=" && text != ":=";
+}
+
+void parse_assignment(Tokens tokens, Statement& statement) {
+  std::vector<Tokens> parts = split_outermost(tokens, "=");
+  if (parts.size() > 1) {
+    statement.kind = Statement::Kind::assignment;
+    parts[0] = parts[0].first(find_outermost(parts[0], ":"));  // without its annotation
+  } else if (const auto symbol = std::ranges::find_if(tokens, is_augmentation); symbol != tokens.end()) {
+    statement.kind = Statement::Kind::augmentation;
+    statement.name = symbol->text.substr(0, symbol->text.size() - 1);
+    parts = {{tokens.begin(), symbol}, {symbol + 1, tokens.end()}};
+  }
+  for (const Tokens part : parts) statement.expressions.push_back(parse_expression(part));
+}
+
+Statement parse_simple_statement(Tokens tokens) {
+  using enum Statement::Kind;
+  const Token& first = tokens.front();
+  const Tokens rest = tokens.subspan(1);
+  Statement statement{.line = first.line};
+  if (first.is("import")) {
+    statement.kind = import;
+    statement.imported = imported_names(rest);
+  } else if (const size_t keyword = first.is("from") ? find_outermost(rest, "import") : rest.size();
+             keyword < rest.size()) {
+    statement.kind = import_from;
+    statement.name = dotted_name(rest.first(keyword));
+    statement.imported = imported_names(rest.subspan(keyword + 1));
+  } else if (first.is("global") || first.is("nonlocal")) {
+    statement.kind = global;
+    for (const Tokens name : split_outermost(rest, ","))
+      statement.expressions.push_back(parse_expression(name));
+  } else if (first.is("return") || first.is("raise")) {
+    statement.kind = first.is("return") ? return_ : raise;
+    if (!rest.empty())
+      statement.expressions.push_back(parse_expression(rest.first(find_outermost(rest, "from"))));
+  } else if (first.is("break") || first.is("continue")) {
+    statement.kind = first.is("break") ? break_ : continue_;
+  } else if (!first.is("assert") && !first.is("del") && !first.is("@")) {
+    parse_assignment(tokens, statement);
+  }
+  return statement;
+}
+
+}  // namespace
+
+void parse_simple_statements(Tokens tokens, std::vector<Statement>& out) {
+  for (const Tokens statement : split_outermost(tokens, ";"))
+    if (!statement.empty()) out.push_back(parse_simple_statement(statement));
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,231 @@
+#include "wheelaudit/python/syntax/tokenizer.hpp"
+
+#include <array>
+
+#include "wheelaudit/model/errors.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+constexpr int deepest_brackets = 200;  // as in CPython's Parser/lexer/state.h
+constexpr int deepest_f_strings = 150;
+constexpr size_t most_tokens_kept = 65'536;
+
+using CharacterSet = std::array<bool, 256>;
+
+template <class Test>
+constexpr CharacterSet characters_that(Test test) {
+  CharacterSet set{};
+  for (size_t c = 0; c < set.size(); ++c) set[c] = test(static_cast<char>(c));
+  return set;
+}
+
+constexpr CharacterSet name_characters = characters_that(is_name_character);
+constexpr CharacterSet comment_characters = characters_that([](char c) { return c != '\n' && c != '\r'; });
+constexpr CharacterSet plain_string_characters =
+    characters_that([](char c) { return std::string_view("'\"\\\n\r{").find(c) == std::string_view::npos; });
+
+size_t skip_all(std::string_view text, size_t at, const CharacterSet& set) {
+  while (at < text.size() && set[static_cast<unsigned char>(text[at])]) ++at;
+  return at;
+}
+
+bool is_quote(char c) { return c == '\'' || c == '"'; }
+bool opens_bracket(char c) { return c == '(' || c == '[' || c == '{'; }
+bool closes_bracket(char c) { return c == ')' || c == ']' || c == '}'; }
+bool has_any_of(std::string_view text, std::string_view letters) {
+  return text.find_first_of(letters) != std::string_view::npos;
+}
+
+bool is_string_prefix(std::string_view word) {
+  constexpr std::array<std::string_view, 12> prefixes{"r",  "u",  "b",  "f",  "t",  "br",
+                                                      "rb", "fr", "rf", "tr", "rt", "ur"};
+  return word.size() <= 2 && contains(prefixes, lower(word));
+}
+
+}  // namespace
+
+Tokenizer::Tokenizer(std::string_view source, int first_line) : source_(source), line_(first_line) {
+  if (source_.starts_with("\xEF\xBB\xBF")) at_ = 3;
+  if (source_.find('\0') != std::string_view::npos) fail("it has a null byte");
+}
+
+void Tokenizer::fail(std::string_view reason) const {
+  throw Malformed(fmt::format("line {}: {}", line_, reason));
+}
+
+bool Tokenizer::take_line_end() {
+  if (peek() != '\n' && peek() != '\r') return false;
+  at_ += peek() == '\r' && peek(1) == '\n' ? 2 : 1;
+  ++line_;
+  return true;
+}
+
+void Tokenizer::skip_comment() { at_ = skip_all(source_, at_, comment_characters); }
+
+// Passes over lines without code. False if there is no other.
+bool Tokenizer::read_indent(LogicalLine& line) {
+  constexpr int tab_size = 8;
+  do {
+    line.start = source_.data() + at_;
+    line.indent = 0;
+    for (char c = peek(); c == ' ' || c == '\t' || c == '\f'; ++at_, c = peek())
+      line.indent = c == ' ' ? line.indent + 1 : c == '\t' ? (line.indent / tab_size + 1) * tab_size : 0;
+    if (peek() == '#') skip_comment();
+  } while (take_line_end());
+  return at_ < source_.size();
+}
+
+bool Tokenizer::read(LogicalLine& line) {
+  line.tokens.clear();
+  line.is_cut = false;
+  while (line.tokens.empty()) {
+    if (!read_indent(line)) return false;
+    int brackets = 0;
+    while (at_ < source_.size()) {
+      const char c = source_[at_];
+      if (c == ' ' || c == '\t' || c == '\f') {
+        ++at_;
+      } else if (c == '#') {
+        skip_comment();
+      } else if (c == '\\') {
+        ++at_;
+        if (!take_line_end()) fail("a backslash is not at the end of its line");
+      } else if (take_line_end()) {
+        if (brackets == 0) break;
+      } else {
+        brackets += static_cast<int>(opens_bracket(c)) - static_cast<int>(closes_bracket(c));
+        if (brackets < 0) fail("a bracket is closed that was not opened");
+        if (brackets > deepest_brackets) fail("brackets are nested too deeply");
+        const Token token = read_token(0);
+        line.is_cut = line.tokens.size() == most_tokens_kept;
+        if (line.is_cut && token.is("import")) fail("the line is too long");
+        if (!line.is_cut) line.tokens.push_back(token);
+      }
+    }
+    if (brackets > 0) fail("a bracket is never closed");
+  }
+  return true;
+}
+
+Token Tokenizer::read_token(int nesting) {
+  const size_t start = at_;
+  Token token{.kind = Token::Kind::name, .line = line_};
+  at_ = skip_all(source_, at_, name_characters);
+  const std::string_view word = source_.substr(start, at_ - start);
+  if (is_quote(peek()) && (word.empty() || is_string_prefix(word))) {
+    token.kind = Token::Kind::string;
+    skip_string(word, nesting);
+  } else if (word.empty()) {
+    token.kind = Token::Kind::symbol;
+    skip_symbol();
+  } else if (is_digit(word[0])) {
+    token.kind = Token::Kind::number;
+    if (peek() == '.') at_ = skip_all(source_, at_ + 1, name_characters);
+  }
+  token.text = source_.substr(start, at_ - start);
+  return token;
+}
+
+void Tokenizer::skip_symbol() {
+  const char first = source_[at_++];
+  switch (first) {
+    case '(':
+    case ')':
+    case '[':
+    case ']':
+    case '{':
+    case '}':
+    case ',':
+    case '.':
+    case ';':
+      return;
+    case '*':
+    case '/':
+    case '<':
+    case '>':
+      if (peek() == first) ++at_;
+      break;
+    default:
+      break;
+  }
+  if (peek() == '=' || (first == '-' && peek() == '>')) ++at_;
+}
+
+void Tokenizer::skip_string(std::string_view prefix, int nesting) {
+  if (nesting > deepest_f_strings) fail("f-strings are nested too deeply");
+  const bool formatted = has_any_of(prefix, "fFtT");
+  const char quote = peek();
+  const bool triple = peek(1) == quote && peek(2) == quote;
+  at_ += triple ? 3 : 1;
+  while (true) {
+    at_ = skip_all(source_, at_, plain_string_characters);
+    const char c = peek();
+    if (at_ >= source_.size() || (!triple && (c == '\n' || c == '\r'))) fail("a string is never closed");
+    if (take_line_end()) continue;
+    ++at_;
+    if (c == quote && (!triple || (peek() == quote && peek(1) == quote))) break;
+    if (c == '\\') {
+      const bool names_character = !has_any_of(prefix, "rR") && peek() == 'N' && peek(1) == '{';
+      if (!take_line_end() && peek() != '{') at_ += names_character ? 2 : 1;
+    } else if (c == '{' && formatted && peek() == '{') {
+      ++at_;
+    } else if (c == '{' && formatted) {
+      skip_field(nesting + 1);
+    }
+  }
+  if (triple) at_ += 2;
+}
+
+void Tokenizer::skip_field(int nesting) {
+  if (nesting > deepest_f_strings) fail("f-strings are nested too deeply");
+  for (int brackets = 0; at_ < source_.size();) {
+    const char c = peek();
+    if (brackets == 0 && (c == '}' || c == ':')) {
+      ++at_;
+      if (c == ':') skip_format_specification(nesting);
+      return;
+    }
+    brackets += static_cast<int>(opens_bracket(c)) - static_cast<int>(closes_bracket(c));
+    if (c == '#')
+      skip_comment();
+    else if (!take_line_end())
+      read_token(nesting);
+  }
+}
+
+void Tokenizer::skip_format_specification(int nesting) {
+  while (at_ < source_.size()) {
+    if (take_line_end()) continue;
+    const char c = source_[at_++];
+    if (c == '}') return;
+    if (c == '{') skip_field(nesting + 1);
+  }
+}
+
+StringLiteral::StringLiteral(std::string_view token) {
+  const std::string_view prefix = before(token, "'\"");
+  is_raw = has_any_of(prefix, "rR");
+  is_formatted = has_any_of(prefix, "fFtT");
+  token.remove_prefix(prefix.size());
+  const size_t quotes = token.size() >= 6 && token[1] == token[0] ? 3 : 1;
+  body = token.substr(quotes, token.size() - (2 * quotes));
+}
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && !is_digit(text[0]) && skip_all(text, 0, name_characters) == text.size();
+}
+
+bool has_word(std::string_view text, std::string_view word) {
+  for (size_t at = find_in_long_text(text, word); at != std::string_view::npos;
+       at = find_in_long_text(text, word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !is_name_character(text[at - 1])) &&
+        (end == text.size() || !is_name_character(text[end])))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,125 @@
+// The loads. stakes.cpp has what is lost with each.
+#include "wheelaudit/reach/reachability.hpp"
+
+namespace wheelaudit {
+
+Reachability::Reachability(const Surroundings& surroundings, const Platform& platform, Loader& loader,
+                           const NativeEntryPoints& entry_points, SupplyTerms terms)
+    : tree_(surroundings.tree()),
+      platform_(platform),
+      code_(tree_, terms.markers),
+      evidence_(code_),
+      supplies_(surroundings, evidence_, std::move(terms)) {
+  const Loads alone = load_each(entry_points, loader);
+  opener_.emplace(platform, loader, alone, supplies_);
+  has_trouble_ = std::ranges::any_of(alone, [&](const Load* load) { return !opener_->works(*load); });
+  const bool is_replayed =
+      tree_.kind != InputKind::elf && (can_order_matter(alone) || opens_the_unexpected(alone));
+  graph_ = loader.graph_of(is_replayed ? load_in_order(alone) : alone);
+  supplies_.set_graph(*graph_);
+  if (!is_replayed) return;
+  for (const Load& load : graph_->loads)
+    supplies_.context_of(load).is_opened_by_python = requests_.of(load) != nullptr;
+  for (const Requests::Absent& absent : requests_.absent)
+    if (absent.step->kind == python::Step::Kind::open_outside && absent.stake.reach == Reach::import)
+      absent_libraries_.push_back(absent);
+}
+
+// It can if a load lacks what another could bring, or if two libraries go by one name.
+bool Reachability::can_order_matter(const Loads& alone) const {
+  std::unordered_map<std::string_view, const File*> by_name;
+  for (const Load* load : alone) {
+    if (load->role == Role::program || load->role == Role::copy) continue;
+    if (load->lacks_symbols || !opener_->works(*load) ||
+        std::ranges::any_of(load->missing_libraries,
+                            [](const MissingLibrary& each) { return each.stand_in != nullptr; }))
+      return true;
+    for (const LoadedObject& object : load->added())
+      for (const Dependency& dependency : object.dependencies)
+        if (const File* file = dependency.object >= 0 ? load->at(dependency.object).file : nullptr;
+            file != nullptr && by_name.try_emplace(dependency.name, file).first->second != file)
+          return true;
+  }
+  return false;
+}
+
+// Code may open a library that was loaded only as another's dependency, or one that is not there at all.
+bool Reachability::opens_the_unexpected(const Loads& alone) const {
+  std::unordered_set<const File*> entries;
+  for (const Load* load : alone) entries.insert(&load->entry());
+  const bool knows_absence = platform_.kind == Platform::Kind::machine;
+  if (alone.empty() && !knows_absence) return false;
+  bool found = false;
+  const auto check = [&](const python::Step& step, bool /*is_guarded*/) {
+    for (const File* library : step.libraries)
+      found = found || (!alone.empty() && !entries.contains(library) &&
+                        !opener_->open(*library, Role::library, ProcessState()).works);
+    if (knows_absence && step.kind == python::Step::Kind::open_outside && !step.name.empty())
+      found = found || opener_->find(step.name, ProcessState()).status == Found::Status::absent;
+  };
+  const bool has_dependencies = entries.size() < tree_.binaries.size();
+  for (const File& file : tree_.files)
+    if (file.may_open_libraries && !found && (knows_absence || has_dependencies))
+      for_each_step(code_.steps_of(file).steps, check);
+  return found;
+}
+
+Loads Reachability::load_in_order(const Loads& alone) {
+  walk_tops();
+  const auto is_settled = [&](const Load* load) {
+    return load->role == Role::program || load->role == Role::copy || load->succeeds == true ||
+           std::ranges::any_of(requests_.involving(load->entry()),
+                               [](const Requests::Asked* asked) { return asked->works || asked->stake; });
+  };
+  if (!std::ranges::all_of(alone, is_settled)) walk_others();
+
+  std::unordered_map<const File*, Loads> asked_by_entry;
+  std::map<const Package*, ProcessState> hosts;
+  for (const Requests::Asked& asked : requests_.asked) {
+    if (asked.load == nullptr) continue;
+    asked_by_entry[asked.file].push_back(asked.load);
+    if (asked.works) opener_->keep({asked.file, asked.load}, hosts[asked.file->package]);
+  }
+  for (const Load* load : alone)
+    if (load->role == Role::extension && !asked_by_entry.contains(&load->entry()) && opener_->works(*load))
+      opener_->keep({&load->entry(), load}, hosts[load->entry().package]);
+
+  Loads loads;
+  for (const Load* load : alone) {
+    const File& entry = load->entry();
+    if (const auto asked = load->role == Role::program ? asked_by_entry.end() : asked_by_entry.find(&entry);
+        asked != asked_by_entry.end())
+      append(loads, std::exchange(asked->second, {}));
+    else if (load->role == Role::library && load->succeeds != true)  // a plug-in is loaded into its host
+      loads.push_back(opener_->open(entry, load->role, hosts[entry.package]).load);
+    else
+      loads.push_back(load);
+  }
+  for (const Requests::Asked& asked : requests_.asked)
+    if (asked.load != nullptr) append(loads, std::exchange(asked_by_entry[asked.file], {}));
+  return loads;
+}
+
+Replay::Setting Reachability::setting_for(ReplayObserver& observer, const File* lost) const {
+  return {code_, &*opener_, observer, steps_left_, lost, !imports_ || imports_->follows_extensions()};
+}
+
+const TopRoots& Reachability::walk_tops() const {
+  if (!tops_) walk_top_roots(setting_for(requests_), tops_.emplace(find_top_roots(code_)));
+  return *tops_;
+}
+
+const ImportGraph& Reachability::walk_others() const {
+  if (imports_) return *imports_;
+  const TopRoots& tops = walk_tops();
+  const ImportGraph& graph = imports_.emplace(code_, tops, has_trouble_);
+  const auto is_unsettled = [&](const File& binary) {
+    return std::ranges::none_of(requests_.involving(binary), [](const Requests::Asked* asked) {
+      return asked->stake && asked->stake->reach == Reach::import;
+    });
+  };
+  walk_other_roots(setting_for(requests_), tops, graph, graph.leading_to(is_unsettled));
+  return graph;
+}
+
+}  // namespace wheelaudit

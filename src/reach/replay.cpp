@@ -1,0 +1,227 @@
+// Control flow and imports. replay_requests.cpp has the rest.
+#include "wheelaudit/reach/replay.hpp"
+
+namespace wheelaudit {
+
+using python::Module;
+using python::Step;
+
+namespace {
+
+// Python's own limit on recursion ends a chain of imports before this.
+constexpr int deepest_replay = 1000;
+
+}  // namespace
+
+Replay::Replay(const Setting& setting, const Replay* earlier)
+    : setting_(setting),
+      state_(earlier != nullptr ? &earlier->state_ : nullptr),
+      tries_(earlier != nullptr ? &earlier->tries_ : nullptr),
+      taken_as_cured_(earlier != nullptr ? &earlier->taken_as_cured_ : nullptr),
+      hooks_(earlier != nullptr ? &earlier->hooks_ : nullptr) {}
+
+bool Replay::run(const Root& root) {
+  root_ = &root;
+  guards_ = root.kind == Root::Kind::incidental ? 1 : 0;
+  if (root.script != nullptr) return run(setting_.code.steps_of(*root.script).steps).failures.empty();
+  if (!import(*root.module, {}).failures.empty()) return false;
+  if (root.module->source != nullptr && !root.function.empty())
+    for (const python::FunctionSteps& function : setting_.code.steps_of(*root.module->source).functions)
+      if (function.name == root.function) run(function.steps);
+  return true;
+}
+
+void Replay::run_functions(const Replay& earlier, const std::function<bool(const Module&)>& is_due) {
+  static const Root any_caller{Root::Kind::module};
+  root_ = &any_caller;
+  is_in_function_ = true;
+  imported_ = earlier.imported_;
+  // The functions import more, so the list grows.
+  for (size_t next = 0; next < imported_.size(); ++next) {  // NOLINT(modernize-loop-convert)
+    const Module& module = *imported_[next];
+    if (module.source == nullptr || !is_due(module)) continue;
+    links_ = {{&module}};
+    for (const python::FunctionSteps& function : setting_.code.steps_of(*module.source).functions)
+      if (!setting_.code.is_called(function)) run_possibly([&] { return run(function.steps); });
+  }
+}
+
+Replay::Ending Replay::run(std::span<const Step> steps) {
+  if (depth_ >= deepest_replay) return {};
+  ++depth_;
+  Ending ending;
+  for (; !steps.empty() && ending.is_normal() && setting_.steps_left > 0; steps = steps.subspan(1)) {
+    --setting_.steps_left;
+    ending = run(steps[0]);
+  }
+  --depth_;
+  return ending;
+}
+
+Replay::Ending Replay::run(const Step& step) {
+  using enum Step::Kind;
+  ProcessState::Habits& habits = state_.habits;
+  switch (step.kind) {
+    case import:
+      return setting_.follows_imports ? this->import(*step.module, step.at) : Ending();
+    case import_absent:
+      return settle({.step = &step, .works = may_be_made(step)}, step.at, step.errors);
+    case open:
+      return open_any(step.libraries, Role::library, step);
+    case open_outside:
+      return this->open_outside(step);
+    case open_unknown:
+      if (habits.unknown_opening.file == nullptr) habits.unknown_opening = step.at;
+      if (step.is_global != Answer::no) habits.unknown_global_opening = step.at;
+      break;
+    case set_flags:
+      habits.imports_globally =
+          region_ == nullptr || step.is_global == habits.imports_globally ? step.is_global : Answer::unknown;
+      habits.imports_lazily = step.is_lazy;
+      habits.flags_set_at = step.at;
+      break;
+    case hook_imports:
+      hooks_[step.name] = true;
+      break;
+    case raise:
+      if (handling_ == nullptr) return {step.errors != 0 ? step.errors : python::other_error};
+      return {step.errors != 0 ? step.errors : handling_->errors, handling_->failures};
+    case leave:
+      return {.leaves = step.extent};
+    case block: {
+      Ending ending = run(step.body);
+      if (ending.leaves == step.extent) ending.leaves.reset();
+      return ending;
+    }
+    case possibly:
+      return run_possibly([&] { return run(step.body); });
+    case try_:
+      return guards_ > 0 ? run_try(step) : run_guarded([&] { return run_try(step); });
+    case branch: {
+      const Ending* caught = tries_.find(step.at);
+      if (caught == nullptr || caught->is_normal()) return run(step.body);
+      const Ending copy = *caught;
+      return run_guarded([&] { return run_handling(step.otherwise, copy); });
+    }
+    case handler:
+      break;
+  }
+  return {};
+}
+
+// A likely step counts towards what the root needs, but is no more sure to have been taken.
+Replay::Ending Replay::run_possibly(const std::function<Ending()>& action, bool is_likely) {
+  Region& region = state_.regions.emplace_back();
+  const Region* outer = std::exchange(region_, &region);
+  const std::optional<size_t> outer_doubt = doubt_from_;
+  if (!is_likely) doubt_from_ = links_.size();
+  Ending ending = action();
+  doubt_from_ = outer_doubt;
+  region_ = outer;
+  region.is_open = false;
+  return ending.failures.empty() ? Ending() : std::move(ending);
+}
+
+// Where no guard is left, the failures that escape are ones that the root suffers. It is tried again without
+// them.
+Replay::Ending Replay::run_guarded(const std::function<Ending()>& action) {
+  while (true) {
+    Ending ending = action();
+    if (guards_ > 0 || ending.failures.empty()) return ending;
+    bool is_any_new = false;
+    for (const Failure& failure : ending.failures) {
+      if (taken_as_cured_.find(key_of(failure.request)) != nullptr) continue;
+      taken_as_cured_[key_of(failure.request)] = is_any_new = true;
+      setting_.observer.saw_needed(failure.request, failure.stake);
+    }
+    if (!is_any_new) return {};
+  }
+}
+
+Replay::Ending Replay::run_try(const Step& step) {
+  const auto is_handler = [](const Step& each) { return each.kind == Step::Kind::handler; };
+  const auto after_handlers = std::ranges::find_if_not(step.otherwise, is_handler);
+  ++guards_;
+  Ending ending = run(step.body);
+  --guards_;
+  tries_[step.at] = ending.errors != 0 ? ending : Ending();
+  if (ending.is_normal()) return run({after_handlers, step.otherwise.end()});
+  for (const Step& handler : std::span(step.otherwise.begin(), after_handlers))
+    if ((handler.errors & ending.errors) != 0) return run_handling(handler.body, ending);
+  return ending;
+}
+
+// If what stands in for a failed import fails too, either would have served, so both are to blame.
+Replay::Ending Replay::run_handling(std::span<const Step> steps, const Ending& caught) {
+  const Ending* outer = std::exchange(handling_, &caught);
+  const int more_guards = caught.failures.empty() ? 0 : 1;
+  guards_ += more_guards;
+  Ending ending = run(steps);
+  guards_ -= more_guards;
+  handling_ = outer;
+  if (!ending.failures.empty())
+    for (const Failure& failure : caught.failures)
+      if (std::ranges::none_of(ending.failures, [&](const Failure& known) {
+            return key_of(known.request) == key_of(failure.request);
+          }))
+        ending.failures.push_back(failure);
+  return ending;
+}
+
+Replay::Ending Replay::import(const Module& module, const python::SourceLine& at) {
+  const auto is_imported = [&] {
+    const Region* const* region = state_.modules.find(&module);
+    return region != nullptr && (*region == nullptr || (*region)->is_open || region_ != nullptr);
+  };
+  if (is_imported()) return {};
+  if (module.parent != nullptr)
+    if (Ending ending = import(*module.parent, at); !ending.is_normal() || is_imported()) return ending;
+
+  state_.modules[&module] = region_;
+  links_.push_back({&module, at});
+  const Ending* outer = std::exchange(handling_, nullptr);
+  Ending ending = execute(module);
+  handling_ = outer;
+  links_.pop_back();
+  // A module that gives up of its own accord is no fault of a binary, and what follows is still of interest.
+  if (ending.errors == 0 || (guards_ == 0 && ending.failures.empty())) {
+    imported_.push_back(&module);
+    return {};
+  }
+  state_.modules.erase(&module);
+  return ending;
+}
+
+Replay::Ending Replay::execute(const Module& module) {
+  if (!module.builds.empty()) {
+    std::vector<const File*> builds = module.builds;
+    if (setting_.opener != nullptr)
+      std::erase_if(builds, [&](const File* build) { return !setting_.opener->is_importable(*build); });
+    const ProcessState::Habits& habits = state_.habits;
+    const Step how{
+        .kind = Step::Kind::import, .is_global = habits.imports_globally, .is_lazy = habits.imports_lazily};
+    if (Ending ending = open_any(builds.empty() ? module.builds : builds, Role::extension, how);
+        !ending.is_normal())
+      return ending;
+  }
+  if (module.source != nullptr) return run(setting_.code.steps_of(*module.source).steps);
+  if (module.builds.empty() || !setting_.follows_extensions || depth_ >= deepest_replay) return {};
+  ++depth_;
+  Ending ending;
+  for (const Module* named : setting_.code.modules_named_by(module))
+    if (ending.is_normal()) ending = run_possibly([&] { return import(*named, {module.file}); }, true);
+  --depth_;
+  return ending;
+}
+
+// An extension module can add to sys.modules too, as those of PyO3 and pybind11 do.
+bool Replay::may_be_made(const Step& absent) const {
+  const std::string_view name = std::string_view(absent.name).substr(absent.name.rfind('.') + 1);
+  const auto names_it = [&](const Module* module) {
+    return !module->builds.empty() && setting_.code.may_make_module(*module->file, name);
+  };
+  return hooks_.find(absent.name) != nullptr || hooks_.find("") != nullptr ||
+         std::ranges::any_of(imported_, names_it);
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,123 @@
+// What a replay asks of the loader, and what is at stake each time.
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/reach/replay.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// One build for each Python is no choice, since any of those Pythons may be the one.
+bool is_a_choice(std::span<const File* const> files, Role role) {
+  return std::ranges::any_of(files, [&](const File* file) {
+    return file != files[0] && (role == Role::library || build_name_of(*file) != build_name_of(*files[0]));
+  });
+}
+
+bool depends_on(const Request& request, const File* file) {
+  return request.file == file || (request.load != nullptr &&
+                                  std::ranges::count(request.load->opened(), file, &LoadedObject::file) > 0);
+}
+
+}  // namespace
+
+const void* Replay::key_of(const Request& request) {
+  return request.file != nullptr ? static_cast<const void*>(request.file) : request.step;
+}
+
+Replay::Ending Replay::open_any(std::span<const File* const> files, Role role, const python::Step& how) {
+  if (!is_a_choice(files, role)) {
+    for (const File* file : files)
+      if (Ending ending = open(*file, role, how); !ending.is_normal()) return ending;
+    return {};
+  }
+  return run_guarded([&] {
+    Ending all;
+    bool any_works = false;
+    ++guards_;
+    for (const File* file : files) {
+      Ending ending = run_possibly([&] { return open(*file, role, how); }, true);
+      any_works = any_works || ending.is_normal();
+      all.errors |= ending.errors;
+      append(all.failures, ending.failures);
+    }
+    --guards_;
+    return any_works ? Ending() : all;
+  });
+}
+
+Replay::Ending Replay::open(const File& file, Role role, const python::Step& how) {
+  Request request{.file = &file, .works = true};
+  Opener::Outcome outcome;
+  if (setting_.opener != nullptr) {
+    outcome =
+        setting_.opener->open(file, is_extension_module(file) ? Role::extension : role, state_, how.is_lazy);
+    request.load = outcome.load;
+    request.works = outcome.works && (setting_.lost == nullptr || !depends_on(request, setting_.lost));
+    if (outcome.load != nullptr)
+      setting_.steps_left -= std::min(setting_.steps_left, outcome.load->opened().size());
+  }
+  Ending ending = settle(request, how.at, role == Role::extension ? python::import_error : python::os_error);
+  if (!ending.is_normal()) return ending;
+  if (outcome.load != nullptr)
+    setting_.opener->keep({&file, outcome.load, how.is_global, how.at, region_}, state_);
+  return {};
+}
+
+Replay::Ending Replay::open_outside(const python::Step& step) {
+  const Found found = setting_.opener != nullptr && !step.name.empty()
+                          ? setting_.opener->find(step.name, state_)
+                          : Found{Found::Status::unknown};
+  if (found.status == Found::Status::absent) return settle({.step = &step}, step.at, python::os_error);
+  if (found.file != nullptr && found.file->origin == File::Origin::input)
+    return open(*found.file, Role::library, step);
+  Opener::Outcome outcome;
+  if (found.file != nullptr && found.file->origin != File::Origin::promise)
+    outcome = setting_.opener->open(*found.file, Role::library, state_);
+  if (outcome.works)
+    setting_.opener->keep({found.file, outcome.load, step.is_global, step.at, region_}, state_);
+  else if (step.is_global != Answer::no)
+    state_.habits.unknown_global_opening = step.at;
+  return {};
+}
+
+Replay::Ending Replay::settle(const Request& request, const python::SourceLine& at, python::Errors errors) {
+  if (guards_ == 0) {
+    setting_.observer.saw_needed(request, stake_here(request, at));
+    return {};
+  }
+  if (root_->kind != Root::Kind::incidental) setting_.observer.saw_guarded(request);
+  if (request.works || taken_as_cured_.find(key_of(request)) != nullptr) return {};
+  return {errors, {{request, stake_here(request, at)}}};
+}
+
+// Under an unknown condition, the root may be spared, but not what is imported there.
+Stake Replay::stake_here(const Request& request, const python::SourceLine& at) const {
+  constexpr size_t longest_chain = 12;
+  const bool is_direct = doubt_from_ == links_.size();
+  const auto links =
+      std::span(links_).subspan(!doubt_from_ ? 0 : *doubt_from_ - (is_direct && !links_.empty() ? 1 : 0));
+  const bool stops_command = root_->kind == Root::Kind::command && (!doubt_from_ || links.empty());
+  const bool stops_top_level = root_->kind == Root::Kind::top_level && (!doubt_from_ || links.empty());
+  Stake stake{.reach = stops_top_level && !doubt_from_ ? Reach::import : Reach::module,
+              .impact = stops_command                  ? Impact::program
+                        : is_direct && is_in_function_ ? Impact::use
+                                                       : Impact::import,
+              .is_inferred = is_direct && request.step != nullptr};
+  if (stops_command || links.empty())
+    stake.breaks = stake.chain = {stops_command ? root_->command : root_->script->member};
+  else
+    stake.chain = {"import " + links[0].module->name};
+  for (const Link& link : links) {
+    if (!stops_command && (stake.breaks.empty() || !stops_top_level))
+      stake.merge({.breaks = {link.module->name}});
+    const bool is_shown =
+        stake.chain.size() < longest_chain && (&link != links.data() || root_->script != nullptr);
+    if (is_shown && link.imported_at.file != nullptr && stake.chain.back() != link.imported_at.text())
+      stake.chain.push_back(link.imported_at.text());
+  }
+  if (at.file != nullptr) stake.chain.push_back(at.text());
+  if (request.file != nullptr) stake.chain.push_back(request.file->member);
+  return stake;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,45 @@
+#include "wheelaudit/reach/requests.hpp"
+
+namespace wheelaudit {
+
+Requests::Asked& Requests::add(const Request& request) {
+  Asked*& known = by_load_[{request.file, request.load}];
+  if (known != nullptr) return *known;
+  known = &asked.emplace_back(request.file, request.load, request.works);
+  entries_.insert(request.file);
+  if (request.load == nullptr) by_file_[request.file].push_back(known);
+  if (request.load != nullptr)
+    for (const LoadedObject& object : request.load->opened()) by_file_[object.file].push_back(known);
+  return *known;
+}
+
+void Requests::saw_guarded(const Request& request) {
+  if (request.file != nullptr) add(request).is_guarded = true;
+}
+
+void Requests::saw_needed(const Request& request, const Stake& stake) {
+  if (request.file != nullptr) {
+    std::optional<Stake>& known = add(request).stake;
+    if (!known) known = stake;
+    known->merge(stake);
+    return;
+  }
+  const auto [place, is_new] =
+      absent_by_place_.try_emplace({request.step->at, request.step->name}, absent.size());
+  if (is_new) absent.push_back({request.step, stake, true});
+  Absent& known = absent[place->second];
+  known.stake.merge(stake);
+  known.may_be_made = known.may_be_made && request.works;
+}
+
+std::span<const Requests::Asked* const> Requests::involving(const File& file) const {
+  const auto found = by_file_.find(&file);
+  return found == by_file_.end() ? std::span<const Asked* const>() : found->second;
+}
+
+const Requests::Asked* Requests::of(const Load& load) const {
+  const auto found = by_load_.find({&load.entry(), &load});
+  return found == by_load_.end() ? nullptr : found->second;
+}
+
+}  // namespace wheelaudit

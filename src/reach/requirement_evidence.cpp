@@ -1,0 +1,94 @@
+#include "wheelaudit/reach/requirement_evidence.hpp"
+
+#include "wheelaudit/model/library_name.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/wheel/entry_points.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+bool brings_others(const Package& wheel, const MarkerValues& markers) {
+  return std::ranges::any_of(wheel.requirements, [&](const Requirement& each) {
+    return !each.is_extra && may_apply(each, markers);
+  });
+}
+
+// The top folders of site-packages that the search led into, and that another distribution could fill.
+Strings open_folders_searched(const Tree& tree, const MissingLibrary& library) {
+  const std::string own_name = normal_project_name(tree.wheel()->name.project);
+  Strings folders;
+  for (const Attempt& attempt : library.trail) {
+    const std::string folder = normal_path(attempt.place);
+    if (!is_within(folder, tree.site_packages) || folder == tree.site_packages) continue;
+    const std::string top(before(relative_path(folder, tree.site_packages), "/"));
+    const bool is_own = tree.find(fmt::format("{}/{}/__init__.py", tree.site_packages, top)) != nullptr ||
+                        normal_project_name(before(top, ".")) == own_name;
+    // A name that a repair tool made unique is in that wheel's folder of bundled libraries, or nowhere.
+    if (!is_own && (!has_repair_hash(base_name(library.name)) || top.ends_with(".libs")))
+      add_unique(folders, top);
+  }
+  return folders;
+}
+
+// `nvidia` for nvidia-cublas-cu12, `cmeel.prefix` for cmeel, and `tvm_ffi` for apache-tvm-ffi.
+bool is_named_for(const std::string& folder, const Requirement& requirement) {
+  const std::string name = normal_project_name(before(folder, "."));
+  if (folder.ends_with(".libs")) return name == requirement.project;
+  return mentions("-" + requirement.project + "-", "-" + name + "-") ||
+         (!first_word_of(folder).empty() && first_word_of(folder) == first_word_of(requirement.project));
+}
+
+}  // namespace
+
+std::optional<Supply> supply_by_requirement(const Surroundings& surroundings, python::Evidence& code,
+                                            const MarkerValues& markers, const MissingLibrary& library) {
+  using enum Supply::Evidence;
+  const Tree& tree = surroundings.tree();
+  const Package& wheel = *tree.wheel();
+  if (wheel.requirements.empty()) return std::nullopt;
+  const auto by = [&](const Requirement& requirement, Supply::Evidence evidence) {
+    const bool is_unsuitable = surroundings.unsuitable_version(requirement.project) != nullptr;
+    return Supply{is_unsuitable ? required_version_unsuitable : evidence, requirement.text, &requirement};
+  };
+  if (const Requirement* tabled = tabled_requirement_for(library.name, &wheel, markers))
+    return by(*tabled, required);
+
+  const Strings folders = open_folders_searched(tree, library);
+  const Requirement* named = requirement_named_for(library.name, &wheel, markers);
+  if (named != nullptr && !named->is_extra &&
+      (std::ranges::any_of(folders,
+                           [&](const std::string& folder) { return is_named_for(folder, *named); }) ||
+       code.imports(replace_all(named->project, "-", "_"))))
+    return by(*named, required);
+  for (const std::string& folder : folders)
+    for (const Requirement& requirement : wheel.requirements)
+      if (!requirement.is_extra && may_apply(requirement, markers) && is_named_for(folder, requirement))
+        return Supply{path_into_requirement, folder};
+  if (named != nullptr) return by(*named, named_like_requirement);
+
+  // A requirement brings its own, and a project need not be named as its package is.
+  if (!brings_others(wheel, markers)) return std::nullopt;
+  for (const std::string& folder : folders)
+    if (code.imports(folder) ||
+        (!first_word_of(folder).empty() && first_word_of(folder) == first_word_of(library.name)))
+      return Supply{path_into_other_package, folder};
+  const bool seeks_shared_folder = std::ranges::any_of(library.trail, [&](const Attempt& attempt) {
+    return normal_path(attempt.place) == join_path(Tree::wheel_prefix, "lib");
+  });
+  if (!seeks_shared_folder || has_repair_hash(library.name)) return std::nullopt;
+  return Supply{path_into_shared_folder};
+}
+
+std::string outside_launcher_of(const Tree& tree, const MarkerValues& markers, const File& program) {
+  if (tree.wheel() == nullptr || !brings_others(*tree.wheel(), markers)) return "";
+  for (const EntryPoint& entry : parse_entry_points(tree.wheel()->entry_points.value_or(""))) {
+    if (!entry.is_script() || entry.name != program.name() || !entry.target) continue;
+    const std::string package = join_path(tree.site_packages, trim(before(*entry.target, ".:")));
+    if (!tree.folders.contains(package) && tree.find(package + ".py") == nullptr) return *entry.target;
+  }
+  return "";
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,42 @@
+#include "wheelaudit/reach/stake.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// A package that fails takes its modules with it, so they need no mention.
+void add_broken(Strings& breaks, const Strings& more) {
+  const auto is_inside = [](const std::string& module, const std::string& package) {
+    return module.starts_with(package) && (module.size() == package.size() || module[package.size()] == '.');
+  };
+  for (const std::string& name : more) {
+    if (breaks.size() >= limits::broken_names ||
+        std::ranges::any_of(breaks, [&](const std::string& known) { return is_inside(name, known); }))
+      continue;
+    std::erase_if(breaks, [&](const std::string& known) { return is_inside(known, name); });
+    breaks.push_back(name);
+  }
+}
+
+}  // namespace
+
+bool Stake::merge(const Stake& other) {
+  const auto rank = [](const Stake& stake) {
+    return std::tuple(stake.impact == Impact::optional, stake.is_inferred, stake.reach, stake.impact,
+                      stake.chain.empty(), stake.chain.size());
+  };
+  const bool is_worse = rank(other) < rank(*this);
+  const Strings more = is_worse ? std::exchange(*this, other).breaks : other.breaks;
+  add_broken(breaks, more);
+  return is_worse;
+}
+
+void Stake::apply_to(Finding& finding, const Strings& onward) const {
+  finding.impact = impact;
+  finding.breaks = breaks;
+  finding.chain = chain;
+  if (!chain.empty()) append(finding.chain, onward);
+  if (is_inferred) finding.details[Finding::inferred] = true;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,150 @@
+// What is lost with each binary.
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/reach/reachability.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void merge_into(std::optional<Stake>& known, const Stake& more) {
+  if (known)
+    known->merge(more);
+  else
+    known = more;
+}
+
+// Carries a chain on from a load's entry point to one of its libraries.
+Stake leading_to(const File& binary, const Load* load, Stake stake) {
+  if (load == nullptr || stake.chain.empty()) return stake;
+  const auto object = std::ranges::find(load->opened(), &binary, &LoadedObject::file);
+  append(stake.chain, load->way_to(*object));
+  return stake;
+}
+
+}  // namespace
+
+// Whether a guard is a real one shows only when what it guards fails. So the imports are replayed without the
+// file.
+std::optional<Stake> Reachability::stake_by_requests(const File& binary, bool of_tops_only) const {
+  std::optional<Stake> stake;
+  const auto add_needs = [&](const Requests& requests) {
+    for (const Requests::Asked* asked : requests.involving(binary))
+      if (asked->stake && (!stake || asked->stake->reach <= stake->reach))
+        merge_into(stake, leading_to(binary, asked->load, *asked->stake));
+  };
+  add_needs(requests_);
+  const std::span<const Requests::Asked* const> asked = requests_.involving(binary);
+  const auto is_untested = [](const Requests::Asked* each) { return each->works && each->is_guarded; };
+  if ((stake && (stake->reach == Reach::import || !of_tops_only)) || std::ranges::none_of(asked, is_untested))
+    return stake;
+  Requests without;
+  if (of_tops_only) {
+    walk_top_roots(setting_for(without, &binary), *tops_);
+  } else {
+    const auto loads_it = [&](const File& entry) {
+      return std::ranges::count(asked, &entry, &Requests::Asked::file) > 0;
+    };
+    walk_other_roots(setting_for(without, &binary), *tops_, *imports_, imports_->leading_to(loads_it));
+  }
+  add_needs(without);
+  return stake;
+}
+
+// A library that Python is not seen to open.
+Stake Reachability::stake_of_library(const File& library) const {
+  if (!hosts_) {
+    hosts_.emplace();
+    for (const Load& load : graph_->loads)
+      if (load.role == Role::extension || load.role == Role::program || requests_.has_entry(load.entry()))
+        hosts_->insert(load.entry().package);
+  }
+  Stake stake{Reach::module, Impact::use, {}, {}};
+  // It is what the user came for.
+  if (library.package == nullptr || !hosts_->contains(library.package)) return stake;
+  if (walk_others().is_only_guarded(library) == Answer::no) return stake;
+  if (const auto naming = evidence_.naming_of(library)) {
+    const auto opening = evidence_.unknown_opening(library.package);
+    stake.chain = {naming->text(), library.member};
+    stake.is_inferred = !opening || opening->file != naming->file;
+    return stake;
+  }
+  if (evidence_.is_named_in_unread_code(library)) return stake;
+  stake.is_inferred = true;
+  const auto names_it = [&](const File* other) {
+    return other != &library && other->package == library.package && other->is_native() &&
+           std::ranges::binary_search(other->binary->library_names, library.name()) &&
+           !contains(other->native()->needed, library.name()) && other->native()->soname != library.name();
+  };
+  return std::ranges::any_of(tree_.binaries, names_it) ? stake : Stake();
+}
+
+// For an entry point that no replay came to, or that only guards stood before.
+Stake Reachability::stake_unasked(const File& entry, Role role) const {
+  if (role == Role::program)
+    return {Reach::program, Impact::program, {std::string(entry.name())}, {entry.member}};
+  const bool is_loose = tree_.kind == InputKind::elf;
+  const bool seems_guarded =
+      !is_loose && (requests_.has_entry(entry) || walk_others().is_only_guarded(entry) == Answer::yes);
+  if (seems_guarded && steps_left_ > 0 && !evidence_.is_named_in_unread_code(entry)) return {Reach::guarded};
+  if (role != Role::extension)
+    return seems_guarded ? Stake{Reach::module, Impact::use} : stake_of_library(entry);
+  const python::Module* module = is_loose ? nullptr : code_.modules().module_of(entry);
+  const std::string name = module != nullptr ? module->name : ModuleName(entry.path).name;
+  const bool is_other_pythons =
+      module != nullptr && !opener_->is_importable(entry) &&
+      std::ranges::any_of(module->builds, [&](const File* build) { return opener_->is_importable(*build); });
+  if (is_other_pythons) return {Reach::guarded};
+  return {Reach::module, Impact::import, {name}, {"import " + name, entry.member}};
+}
+
+const Stake& Reachability::stake_of(const File& binary) const {
+  if (const auto known = stakes_.find(&binary); known != stakes_.end()) return known->second;
+  if (loads_with_.empty())
+    for (const Load& load : graph_->loads)
+      for (const LoadedObject& object : load.opened()) loads_with_[object.file].push_back(&load);
+  const Loads& loads = loads_with_[&binary];
+  const bool is_for_python =
+      tree_.kind != InputKind::elf && (loads.empty() || std::ranges::any_of(loads, [](const Load* load) {
+                                         return load->role != Role::program;
+                                       }));
+
+  std::optional<Stake> stake;
+  if (is_for_python) {
+    walk_tops();
+    stake = stake_by_requests(binary, true);
+  }
+  const bool is_settled = stake && stake->reach == Reach::import;
+  if (is_for_python && !is_settled) {
+    walk_others();
+    if (const auto more = stake_by_requests(binary, false)) merge_into(stake, *more);
+  }
+  for (const Load* load : loads) {
+    const bool is_told = is_settled || (stake && requests_.has_entry(load->entry()));
+    if (load->role == Role::program || !is_told)
+      merge_into(stake, leading_to(binary, load, stake_of_entry(load->entry(), load->role)));
+  }
+  if (!stake) {
+    const bool is_program = binary.is_native() && binary.native()->is_program();
+    stake = stake_unasked(binary, is_extension_module(binary) ? Role::extension
+                                  : is_program                ? Role::program
+                                                              : Role::library);
+  }
+  return stakes_[&binary] = std::move(*stake);
+}
+
+const Stake& Reachability::stake_of_entry(const File& entry, Role role) const {
+  const auto known = stakes_unasked_.find(&entry);
+  return known != stakes_unasked_.end() ? known->second
+                                        : stakes_unasked_[&entry] = stake_unasked(entry, role);
+}
+
+Stake Reachability::stake_of(const Load& load) const {
+  const Requests::Asked* asked = requests_.of(load);
+  if (asked != nullptr && !asked->works && !asked->stake) walk_others();
+  if (asked != nullptr && !asked->works && asked->stake) return *asked->stake;
+  const bool stands_alone =
+      asked != nullptr ? !asked->works : load.role == Role::program || load.role == Role::copy;
+  return stands_alone ? stake_of_entry(load.entry(), load.role) : stake_of(load.entry());
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,87 @@
+#include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/reach/absent_modules.hpp"
+#include "wheelaudit/rules/rule.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// Some projects spread one package over several wheels, as PyQt5-sip adds PyQt5.sip.
+const Requirement* requirement_that_may_add(const Package& wheel, const MarkerValues& markers,
+                                            const std::string& module) {
+  const std::string word = first_word_of(module);
+  const auto found = std::ranges::find_if(wheel.requirements, [&](const Requirement& requirement) {
+    return !requirement.is_extra && may_apply(requirement, markers) &&
+           requirement.project != normal_project_name(wheel.name.project) &&
+           (requirement.project == normal_project_name(module) ||
+            (!word.empty() && first_word_of(requirement.project) == word));
+  });
+  return found == wheel.requirements.end() ? nullptr : &*found;
+}
+
+Finding describe_absent_module(const AbsentModule& absent, const Requirement* requirement) {
+  const size_t dot = absent.name.rfind('.');
+  const std::string doubt = absent.may_be_made ? "; code that runs earlier may make it"
+                            : requirement != nullptr
+                                ? fmt::format("; the requirement {} may add it", requirement->text)
+                                : "";
+  const bool is_named_in_full =
+      requirement != nullptr && requirement->project == normal_project_name(absent.name);
+  Finding finding{
+      .severity = !absent.is_reached || is_named_in_full ? Severity::note
+                  : doubt.empty()                        ? Severity::error
+                                                         : Severity::warning,
+      .member = absent.member,
+      .message = fmt::format(
+          "{} {}, which is not in the wheel{}",
+          absent.line > 0 ? "imports" : fmt::format("the command {} runs", absent.stake.breaks[0]),
+          absent.name, doubt),
+      .help =
+          "pack the module: check the build's list of packages and extensions, and that each extension was "
+          "built",
+      .details = {{"module", absent.name}}};
+  if (absent.line > 0) {
+    finding.evidence = {fmt::format("line {}", absent.line)};
+    finding.details["line"] = std::int64_t{absent.line};
+  }
+  if (finding.severity == Severity::error)
+    finding.consequence =
+        absent.may_be_attribute
+            ? fmt::format("Python will say: cannot import name '{}'", absent.name.substr(dot + 1))
+            : fmt::format("Python will say: No module named '{}'", absent.name);
+  absent.stake.apply_to(finding, {absent.name});
+  return finding;
+}
+
+void check_modules(const Tree& tree, const Platform* platform, Findings& out) {
+  if (tree.wheel() == nullptr || !tree.listed) return;
+  const MarkerValues markers = markers_for(tree, platform);
+  for (const AbsentModule& absent : find_absent_modules(tree, markers))
+    out.push_back(
+        describe_absent_module(absent, requirement_that_may_add(*tree.wheel(), markers, absent.name)));
+}
+
+}  // namespace
+
+extern const Rule module_missing{
+    .id = "module-missing",
+    .summary = "the wheel lacks a module of its own package that it imports",
+    .severity =
+        "error if a top-level import or a command reaches it, else note; warning if something may supply it",
+    .explanation =
+        "The build left out an extension module or a subpackage. An import under a `try` that tolerates its "
+        "failure does not count, nor does one for another platform. Namespace packages are left alone, since "
+        "other wheels add to them. It is a warning if earlier code hooks into imports, or if a requirement "
+        "is "
+        "named after the package.",
+    .label = [](const Finding& finding) { return "no " + finding.detail("module"); },
+    .check_input =
+        [](const Subject& subject, Findings& out) {
+          if (!subject.settings.has_targets) check_modules(subject.tree, nullptr, out);
+        },
+    .check_platform =
+        [](const Trial& trial, Findings& out) {
+          if (trial.against == Trial::Against::target) check_modules(trial.tree, &trial.platform, out);
+        }};
+
+}  // namespace wheelaudit

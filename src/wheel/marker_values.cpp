@@ -1,0 +1,55 @@
+// The values are those of the table in the "Dependency specifiers" specification.
+#include "wheelaudit/wheel/marker.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+MarkerValues markers_of(const PythonTag& tag) {
+  MarkerValues values;
+  if (tag.implementation == "cp")
+    values = {{"implementation_name", "cpython"}, {"platform_python_implementation", "CPython"}};
+  if (tag.implementation == "pp")
+    values = {{"implementation_name", "pypy"}, {"platform_python_implementation", "PyPy"}};
+  if (!values.empty() && tag.version.size() > 1 && !tag.is_stable_abi())
+    values["python_version"] = tag.version.text();
+  return values;
+}
+
+template <class Tag>
+MarkerValues common_markers(const std::vector<Tag>& tags) {
+  MarkerValues common = tags.empty() ? MarkerValues() : markers_of(tags[0]);
+  for (const Tag& tag : tags) {
+    const MarkerValues own = markers_of(tag);
+    std::erase_if(common, [&](const auto& value) { return !contains(own, value); });
+  }
+  return common;
+}
+
+}  // namespace
+
+MarkerValues markers_of(const PlatformTag& tag) {
+  using enum PlatformTag::System;
+  if (tag.system == macos)
+    return {{"os_name", "posix"}, {"sys_platform", "darwin"}, {"platform_system", "Darwin"}};
+  if (tag.system == windows)
+    return {{"os_name", "nt"}, {"sys_platform", "win32"}, {"platform_system", "Windows"}};
+  if (tag.system != linux_kernel) return {};
+  return {{"os_name", "posix"},
+          {"sys_platform", "linux"},
+          {"platform_system", "Linux"},
+          {"platform_machine", tag.architecture}};
+}
+
+MarkerValues markers_of(const WheelName& wheel) {
+  MarkerValues values = common_markers(wheel.platform_tags());
+  values.merge(common_markers(wheel.python_tags()));
+  return values;
+}
+
+bool may_apply(const Requirement& requirement, const MarkerValues& values) {
+  return requirement.marker.empty() || !requirement.fault.empty() ||
+         evaluate_marker(requirement.marker, values) != Answer::no;
+}
+
+}  // namespace wheelaudit
