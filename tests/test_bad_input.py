@@ -13,7 +13,7 @@ import pytest
 
 from support.compilers import extension, leaf, library, rpath
 from support.program import PROGRAM, SANITIZED, check, environment, run, usage_error
-from support.seeds import write_seeds
+from support.seeds import fuzzer_for, write_seeds
 from support.tools import ROOT, output
 from support.wheels import files_in, pack, pure_wheel, write_wheel
 
@@ -232,7 +232,7 @@ def test_fuzz_seeds_and_past_cases_replay(tmp_path):
     for target, seeds in write_seeds(tmp_path).items():
         cases = [*seeds.iterdir(), *ROOT.glob(f"tests/fuzz/cases/{target}/*")]
         done = subprocess.run(
-            [PROGRAM.parent / "tests/fuzz", *cases],
+            [PROGRAM.parent / "tests" / fuzzer_for(target), *cases],
             capture_output=True,
             env=environment(FUZZ_TARGET=target),
             timeout=60,

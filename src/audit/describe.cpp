@@ -77,8 +77,7 @@ class Describer {
       if (file->is_native() && loads_.platform.slice_of(*file) == nullptr) report->role = "other system";
     for (const Load& load : loads_.reach.graph().loads) describe(load);
     for (const File* file : loads_.surroundings.tree().binaries)
-      if (loads_.platform.slice_of(*file) != nullptr)
-        reports_.at(file)->reach = loads_.reach.stake_of(*file).reach;
+      if (is_described(*file)) reports_.at(file)->reach = loads_.reach.stake_of(*file).reach;
     for (const Opening& opening : loads_.openings) {
       LibraryReport library{opening.library.names[0],
                             loads_.platform.kind == Platform::Kind::machine ? "missing" : "external"};

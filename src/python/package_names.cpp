@@ -1,6 +1,7 @@
 #include "wheelaudit/python/package_names.hpp"
 
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/python/binary_strings.hpp"
 #include "wheelaudit/python/syntax/parser.hpp"
 
 namespace wheelaudit::python {
@@ -103,7 +104,7 @@ bool PackageNames::is_closed(const Module& package) {
 }
 
 bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
-                                    std::vector<const Module*>& seen) {
+                                    bool may_search, std::vector<const Module*>& seen) {
   constexpr size_t most_followed = 64;
   if (contains(seen, &module)) return false;
   seen.push_back(&module);
@@ -111,9 +112,12 @@ bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
          std::ranges::any_of(names_of(module).star_imports, [&](const std::string& imported) {
            const auto [origin, absent] = modules_.look_up(imported, &module);
            if (origin == nullptr || !absent.empty()) return true;
+           // Each such search inflates the file again, so there are few.
+           if (origin->source == nullptr && !origin->is_package() && may_search && searches_left_-- > 0)
+             return may_mention(modules_.tree(), *origin->file, name);
            const Names& names = names_of(*origin);
            return names.makes_names || names.first_lines.contains(std::string(name)) ||
-                  modules_.child(*origin, name) != nullptr || may_come_by_star(*origin, name, seen);
+                  modules_.child(*origin, name) != nullptr || may_come_by_star(*origin, name, may_search, seen);
          });
 }
 
@@ -128,7 +132,7 @@ bool PackageNames::may_define(const Module& package, std::string_view name, cons
   if (names.star_imports.empty()) return false;
   // A public name is nearly always a function or a class, and to make sure would mean reading most modules.
   std::vector<const Module*> seen;
-  return (importer != &package && !name.starts_with('_')) || may_come_by_star(package, name, seen);
+  return (importer != &package && !name.starts_with('_')) || may_come_by_star(package, name, importer == &package, seen);
 }
 
 }  // namespace wheelaudit::python

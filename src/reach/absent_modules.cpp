@@ -11,7 +11,7 @@ namespace {
 
 class AbsentModuleFinder {
  public:
-  AbsentModuleFinder(const Tree& wheel, const MarkerValues& markers) : code_(wheel, markers) {}
+  AbsentModuleFinder(python::Code& wheel, Opener* opener) : code_(wheel), opener_(opener) {}
 
   std::vector<AbsentModule> find() {
     const std::vector<Root> commands = find_commands();
@@ -22,7 +22,7 @@ class AbsentModuleFinder {
       const python::Module* module = code_.modules().module_of(file);
       if (module == nullptr) continue;
       suspects.push_back(module);
-      may_be_reached = asks_as_it_is_imported(*module) || may_be_reached ||
+      may_be_reached = asks_as_it_is_imported(*module) || may_be_reached || opener_ != nullptr ||
                        std::ranges::count(commands, module, &Root::module) > 0;
     }
     if (may_be_reached ||
@@ -81,8 +81,7 @@ class AbsentModuleFinder {
 
   void add_reached() {
     Requests requests;
-    walk_top_roots(
-        {.code = code_, .observer = requests, .steps_left = steps_left_, .follows_extensions = false},
+walk_top_roots({.code = code_, .opener = opener_, .observer = requests, .steps_left = steps_left_, .follows_extensions = false},
         find_top_roots(code_));
     for (const auto& [step, stake, may_be_made] : requests.absent)
       if (stake.reach == Reach::import || stake.impact == Impact::program)
@@ -104,7 +103,8 @@ class AbsentModuleFinder {
       });
   }
 
-  python::Code code_;
+  python::Code& code_;
+  Opener* opener_;
   size_t steps_left_ = limits::replay_steps;
   std::unordered_set<std::string_view> sound_lines_;
   std::unordered_set<const python::Step*> escaping_;  // from their own module
@@ -114,8 +114,8 @@ class AbsentModuleFinder {
 
 }  // namespace
 
-std::vector<AbsentModule> find_absent_modules(const Tree& wheel, const MarkerValues& markers) {
-  return AbsentModuleFinder(wheel, markers).find();
+std::vector<AbsentModule> find_absent_modules(python::Code& wheel, Opener* opener) {
+  return AbsentModuleFinder(wheel, opener).find();
 }
 
 }  // namespace wheelaudit

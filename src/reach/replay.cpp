@@ -10,6 +10,7 @@ namespace {
 
 // Python's own limit on recursion ends a chain of imports before this.
 constexpr int deepest_replay = 1000;
+constexpr size_t most_detours = 64;
 
 }  // namespace
 
@@ -84,24 +85,25 @@ Replay::Ending Replay::run(const Step& step) {
       hooks_[step.name] = true;
       break;
     case raise:
-      if (handling_ == nullptr) return {step.errors != 0 ? step.errors : python::other_error};
-      return {step.errors != 0 ? step.errors : handling_->errors, handling_->failures};
+      return this->raise(step.errors);
     case leave:
       return {.leaves = step.extent};
-    case block: {
-      Ending ending = run(step.body);
-      if (ending.leaves == step.extent) ending.leaves.reset();
-      return ending;
-    }
+    case block:
+      return run_guarded([&] { return run_block(step); });
     case possibly:
       return run_possibly([&] { return run(step.body); });
     case try_:
-      return guards_ > 0 ? run_try(step) : run_guarded([&] { return run_try(step); });
+      return run_guarded([&] { return run_try(step); });
+    case finally: {
+      const Ending ending = run(step.body);
+      const Ending last = run(step.otherwise);
+      return last.is_normal() ? ending : last;
+    }
     case branch: {
       const Ending* caught = tries_.find(step.at);
       if (caught == nullptr || caught->is_normal()) return run(step.body);
       const Ending copy = *caught;
-      return run_guarded([&] { return run_handling(step.otherwise, copy); });
+      return run_guarded([&] { return run_either(step.body, step.otherwise, copy); });
     }
     case handler:
       break;
@@ -119,7 +121,26 @@ Replay::Ending Replay::run_possibly(const std::function<Ending()>& action, bool 
   doubt_from_ = outer_doubt;
   region_ = outer;
   region.is_open = false;
+  ending.is_doubtful = ending.is_doubtful || !is_likely;
   return ending.failures.empty() ? Ending() : std::move(ending);
+}
+
+// Code that has run out of candidates gives up for the sake of them all.
+Replay::Ending Replay::raise(python::Errors errors) const {
+  Ending ending = handling_ != nullptr ? *handling_ : Ending{python::other_error};
+  if (errors != 0) ending.errors = errors;
+  for (const Detour& detour : detours_) ending.failures.push_back(detour.failure);
+  return ending;
+}
+
+Replay::Ending Replay::run_block(const Step& step) {
+  const bool is_call = step.extent == Step::Extent::function;
+  std::vector<Detour> callers = is_call ? std::exchange(detours_, {}) : std::vector<Detour>();
+  Ending ending = run(step.body);
+  if (ending.leaves == step.extent) ending.leaves.reset();
+  std::erase_if(detours_, [&](const Detour& detour) { return detour.extent == step.extent; });
+  if (is_call) detours_ = std::move(callers);
+  return ending;
 }
 
 // Where no guard is left, the failures that escape are ones that the root suffers. It is tried again without
@@ -145,10 +166,23 @@ Replay::Ending Replay::run_try(const Step& step) {
   Ending ending = run(step.body);
   --guards_;
   tries_[step.at] = ending.errors != 0 ? ending : Ending();
-  if (ending.is_normal()) return run({after_handlers, step.otherwise.end()});
-  for (const Step& handler : std::span(step.otherwise.begin(), after_handlers))
-    if ((handler.errors & ending.errors) != 0) return run_handling(handler.body, ending);
-  return ending;
+  const std::span<const Step> if_it_works(after_handlers, step.otherwise.end());
+  if (ending.is_normal()) return run(if_it_works);
+  const auto handler = std::ranges::find_if(step.otherwise.begin(), after_handlers,
+                                            [&](const Step& each) { return (each.errors & ending.errors) != 0; });
+  if (handler == after_handlers) return ending;
+  for (const Step::Extent extent : {Step::Extent::function, Step::Extent::loop})
+    if (!ending.is_doubtful && (may_leave(step.body, extent) || may_leave(if_it_works, extent)))
+      for (const Failure& failure : ending.failures)
+        if (detours_.size() < most_detours) detours_.push_back({extent, failure});
+  return run_either(if_it_works, handler->body, ending);
+}
+
+Replay::Ending Replay::run_either(std::span<const Step> if_it_works, std::span<const Step> if_it_fails,
+                                  const Ending& caught) {
+  if (!caught.is_doubtful) return run_handling(if_it_fails, caught);
+  Ending ending = run_possibly([&] { return run(if_it_works); });
+  return ending.is_normal() ? run_possibly([&] { return run_handling(if_it_fails, caught); }) : ending;
 }
 
 // If what stands in for a failed import fails too, either would have served, so both are to blame.
@@ -180,7 +214,9 @@ Replay::Ending Replay::import(const Module& module, const python::SourceLine& at
   state_.modules[&module] = region_;
   links_.push_back({&module, at});
   const Ending* outer = std::exchange(handling_, nullptr);
+  std::vector<Detour> outer_detours = std::exchange(detours_, {});
   Ending ending = execute(module);
+  detours_ = std::move(outer_detours);
   handling_ = outer;
   links_.pop_back();
   // A module that gives up of its own accord is no fault of a binary, and what follows is still of interest.

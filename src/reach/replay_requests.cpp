@@ -109,7 +109,7 @@ Stake Replay::stake_here(const Request& request, const python::SourceLine& at) c
     stake.chain = {"import " + links[0].module->name};
   for (const Link& link : links) {
     if (!stops_command && (stake.breaks.empty() || !stops_top_level))
-      stake.merge({.breaks = {link.module->name}});
+      stake.add_broken(link.module->name);
     const bool is_shown =
         stake.chain.size() < longest_chain && (&link != links.data() || root_->script != nullptr);
     if (is_shown && link.imported_at.file != nullptr && stake.chain.back() != link.imported_at.text())

@@ -37,6 +37,12 @@ std::span<const Requests::Asked* const> Requests::involving(const File& file) co
   return found == by_file_.end() ? std::span<const Asked* const>() : found->second;
 }
 
+bool Requests::has_failure(const File& entry, Reach reach) const {
+  return std::ranges::any_of(involving(entry), [&](const Asked* each) {
+    return each->file == &entry && !each->works && each->stake && each->stake->reach <= reach;
+  });
+}
+
 const Requests::Asked* Requests::of(const Load& load) const {
   const auto found = by_load_.find({&load.entry(), &load});
   return found == by_load_.end() ? nullptr : found->second;

@@ -2,23 +2,17 @@
 
 namespace wheelaudit {
 
-namespace {
-
 // A package that fails takes its modules with it, so they need no mention.
-void add_broken(Strings& breaks, const Strings& more) {
+void Stake::add_broken(const std::string& name) {
   const auto is_inside = [](const std::string& module, const std::string& package) {
     return module.starts_with(package) && (module.size() == package.size() || module[package.size()] == '.');
   };
-  for (const std::string& name : more) {
-    if (breaks.size() >= limits::broken_names ||
-        std::ranges::any_of(breaks, [&](const std::string& known) { return is_inside(name, known); }))
-      continue;
-    std::erase_if(breaks, [&](const std::string& known) { return is_inside(known, name); });
-    breaks.push_back(name);
-  }
+  if (breaks.size() >= limits::broken_names ||
+      std::ranges::any_of(breaks, [&](const std::string& known) { return is_inside(name, known); }))
+    return;
+  std::erase_if(breaks, [&](const std::string& known) { return is_inside(known, name); });
+  breaks.push_back(name);
 }
-
-}  // namespace
 
 bool Stake::merge(const Stake& other) {
   const auto rank = [](const Stake& stake) {
@@ -26,8 +20,11 @@ bool Stake::merge(const Stake& other) {
                       stake.chain.empty(), stake.chain.size());
   };
   const bool is_worse = rank(other) < rank(*this);
-  const Strings more = is_worse ? std::exchange(*this, other).breaks : other.breaks;
-  add_broken(breaks, more);
+  const Stake lesser = is_worse ? std::exchange(*this, other) : other;
+  // A function that fails when it is called does not stop the import of its module.
+  const bool is_alike = (lesser.impact == Impact::use) == (impact == Impact::use) && (is_inferred || !lesser.is_inferred);
+  if (is_alike)
+    for (const std::string& name : lesser.breaks) add_broken(name);
   return is_worse;
 }
 

@@ -10,7 +10,10 @@ Strings breakage_lines(const FindingGroup& group, bool whole) {
   if (worst.impact == Impact::optional && worst.severity == Severity::error)
     return {"hurts only an optional part"};
   Strings names = group.broken();
-  if (names.empty() || worst.breaks.empty()) return {};
+  // Most warnings are no sign that anything will fail to load.
+  const bool may_fail = worst.severity == Severity::error || worst.details.contains("loader_says") ||
+                        worst.details.contains("module");
+  if (worst.breaks.empty() || !may_fail) return {};
   // The chain starts at "import NAME", or at a command.
   const auto starts_chain = [&](const std::string& name) {
     return !worst.chain.empty() && (worst.chain[0] == "import " + name || worst.chain[0] == name);

@@ -51,14 +51,14 @@ void add_gpu_lines(const Result& result, Strings& lines) {
 }
 
 std::string reach_of(const BinaryReport* binary) {
-  return binary != nullptr && binary->reach ? fmt::format("; reach: {}", name_of(*binary->reach)) : "";
+  return binary != nullptr && binary->reach ? fmt::format(" reach: {}", name_of(*binary->reach)) : "";
 }
 
 // `own` is the input's file that serves for it, if there is one.
 std::string describe_library(const LibraryReport& library, const BinaryReport* own = nullptr) {
   if (library.path.empty())
     return fmt::format("{} ({})", library.name, library.source == "missing" ? "not found" : library.source);
-  return fmt::format("{} => {} ({}{}{})", library.name, library.path,
+  return fmt::format("{} => {} ({}{}){}", library.name, library.path,
                      library.source == "sibling" ? "sibling wheel, " : "", library.via, reach_of(own));
 }
 
@@ -71,7 +71,7 @@ class TreePrinter {
 
   void add_root(const BinaryReport& binary) {
     lines.push_back(fmt::format(
-        "{} ({}, {}{}{})", binary.member, binary.role, binary.architecture,
+        "{} ({}, {}{}){}", binary.member, binary.role, binary.architecture,
         binary.isa_level > 1 ? fmt::format(", needs x86-64-v{}", binary.isa_level) : "", reach_of(&binary)));
     add_children(binary, "", 0);
   }

@@ -35,6 +35,8 @@ struct FieldWriter {
       object[key] = to_stored(value);
   }
 
+  static bool omits(const auto& optional) { return !optional; }
+
   void group(const char* key, bool is_present, auto list) {
     FieldWriter inner;
     if (is_present) list(inner);
@@ -50,6 +52,8 @@ struct FieldReader {
   void operator()(const char* key, auto& value, Stored how = Stored::optional) const {
     if (how == Stored::required || has(key)) from_stored(object.at(key), value);
   }
+
+  static bool omits(const auto& /*optional*/) { return false; }
 
   void group(const char* key, bool /*is_present*/, auto list) const {
     if (!has(key)) return;

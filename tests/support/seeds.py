@@ -4,6 +4,7 @@ import struct
 import sys
 import zipfile
 
+from .random_packages import random_sources
 from .tools import ROOT, output
 
 SAMPLES = ROOT / "tests/samples"
@@ -25,6 +26,17 @@ def gpu_containers():
     yield b"CCOB" + struct.pack("<HHII8x", 2, 1, 24 + len(raw_zstd), len(bundle)) + raw_zstd
 
 
+def python_sources():
+    """The fuzz target takes a form feed to end a module."""
+    for seed in range(30):
+        yield "\f".join(random_sources(seed).values()).encode()
+    yield from (path.read_bytes() for path in sorted(ROOT.glob("scripts/*.py")))
+
+
+def fuzzer_for(target):
+    return "fuzz_python" if target == "python" else "fuzz"
+
+
 def write_seeds(folder):
     """Return the folder of seeds for each target."""
     output(sys.executable, ROOT / "tests/tools/make_archive_cases.py", folder / "archives")
@@ -42,6 +54,7 @@ def write_seeds(folder):
             b"Version: 1!2.0rc1+a\nRequires-Dist: a[b]~=1.0,!=2.*; extra\n",
             b"a-1-py3-none-any.whl",
         ],
+        "python": list(python_sources()),
         "cache": [cache],
         "profile": [(SAMPLES / "profile-1.json").read_bytes()],
         "results": [path.read_bytes() for path in SAMPLES.glob("results-*")],

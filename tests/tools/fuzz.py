@@ -10,14 +10,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import conda_env
-from support.seeds import write_seeds
+from support.seeds import fuzzer_for, write_seeds
 from support.tools import DEPS, ROOT
 
 conda_env.ensure(
     DEPS / "fuzz",
     ["clangxx=22.1.0", "compiler-rt=22.1.0", "gxx_impl_linux-64=14.4.0", "sysroot_linux-64=2.17"],
 )
-subprocess.run([ROOT / "scripts/build", "fuzz", "fuzz"], check=True)
+subprocess.run([ROOT / "scripts/build", "fuzz", "fuzz", "fuzz_python"], check=True)
 corpora = write_seeds(ROOT / "build/fuzz/corpus")
 
 
@@ -32,7 +32,7 @@ def fuzz(target):
         "-print_funcs=0",
         "-print_final_stats=1",
     ]
-    command = [ROOT / "build/fuzz/tests/fuzz", *limits, f"-artifact_prefix={cases}/", corpora[target]]
+    command = [ROOT / "build/fuzz/tests" / fuzzer_for(target), *limits, f"-artifact_prefix={cases}/", corpora[target]]
     done = subprocess.run(
         command,
         env=os.environ | {"FUZZ_TARGET": target, "ASAN_OPTIONS": "malloc_context_size=2"},

@@ -41,12 +41,17 @@ class MemoryWheel {
   }
 
   void add(const std::string& member, std::shared_ptr<const Binary> binary) {
-    tree_.files.push_back({.member = member,
-                           .path = installed_path(member, tree_.site_packages),
-                           .binary = std::move(binary),
-                           .package = &package()});
+    add({.member = member, .binary = std::move(binary)});
+  }
+
+  void add(File file) {
+    file.path = installed_path(file.member, tree_.site_packages);
+    file.package = &package();
+    tree_.files.push_back(std::move(file));
     tree_.index();
   }
+
+  void read_with(std::shared_ptr<FileReader> reader) { tree_.reader = std::move(reader); }
 
   Package& package() { return *tree_.packages.front(); }
   const Tree& tree() const { return tree_; }

@@ -89,7 +89,7 @@ struct BinaryReport {
   std::string member;
   std::string architecture;
   std::string role;
-  std::optional<Reach> reach;  // none for a file that no loader would map
+  std::optional<Reach> reach;  // none where no loader was modelled
   std::string distribution;
   std::string soname;
   std::string interpreter;

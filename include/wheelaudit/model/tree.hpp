@@ -54,8 +54,7 @@ struct File {
   bool is_folder = false;
   bool is_executable = false;
   bool has_shebang = false;
-  bool may_open_libraries =
-      false;                     // Python source that names ctypes or cffi, and a call that opens a library
+  bool may_open_libraries = false;  // it is Python that seems to, with ctypes or cffi
   bool is_skimmed_whole = true;  // if not, `import_lines` lacks some
 };
 

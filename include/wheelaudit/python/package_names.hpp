@@ -24,11 +24,12 @@ class PackageNames {
 
  private:
   const Names& names_of(const Module& module);
-  bool may_come_by_star(const Module& module, std::string_view name, std::vector<const Module*>& seen);
+  bool may_come_by_star(const Module& module, std::string_view name, bool may_search, std::vector<const Module*>& seen);
 
   ModuleIndex& modules_;
   std::unordered_map<const Module*, Names> known_;
   size_t names_held_ = 0;
+  int searches_left_ = 8;
 };
 
 }  // namespace wheelaudit::python

@@ -40,9 +40,10 @@ struct Step {
     possibly,       // `body` runs under a condition that is not known
     try_,           // `body`; `otherwise` holds each `handler`, and then the steps of the `else`
     handler,        // `body`, for `errors`
+    finally,        // `body`, and then `otherwise` however that ends
     branch,         // `body` if the `try` at `at` went well, and else `otherwise`
   };
-  enum class Extent : std::uint8_t { function, loop, iteration };
+  enum class Extent : std::uint8_t { function, loop, iteration };  // widest first
 
   Kind kind;
   SourceLine at;
@@ -71,6 +72,15 @@ struct ScriptSteps {
   std::vector<FunctionSteps> functions;  // when someone calls them, with arguments that are not known
   bool is_whole = true;                  // if not, it may do anything more
 };
+
+// Whether one of the steps can leave a block of that extent which lies around them all.
+inline bool may_leave(std::span<const Step> steps, Step::Extent extent) {
+  return std::ranges::any_of(steps, [&](const Step& step) {
+    if (step.kind == Step::Kind::leave) return step.extent == extent;
+    const bool takes_it = step.kind == Step::Kind::block && step.extent <= extent;
+    return !takes_it && (may_leave(step.body, extent) || may_leave(step.otherwise, extent));
+  });
+}
 
 // Calls `visit` for each step, with whether a failure there could be caught or passed by.
 template <class Visit>

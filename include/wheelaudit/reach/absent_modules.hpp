@@ -1,8 +1,9 @@
 // The modules of a wheel's own packages that its code imports, and that it lacks.
 #pragma once
 
+#include "wheelaudit/python/code.hpp"
+#include "wheelaudit/reach/opener.hpp"
 #include "wheelaudit/reach/stake.hpp"
-#include "wheelaudit/wheel/marker.hpp"
 
 namespace wheelaudit {
 
@@ -16,7 +17,7 @@ struct AbsentModule {
   bool may_be_attribute = false;  // it is asked for as `from package import name`
 };
 
-// In a sound wheel, this reads no more than a few `__init__.py` files.
-std::vector<AbsentModule> find_absent_modules(const Tree& wheel, const MarkerValues& markers);
+// In a sound wheel, this reads no more than a few `__init__.py` files. Without an opener, every binary loads.
+std::vector<AbsentModule> find_absent_modules(python::Code& wheel, Opener* opener = nullptr);
 
 }  // namespace wheelaudit

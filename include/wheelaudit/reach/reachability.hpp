@@ -6,6 +6,7 @@
 #pragma once
 
 #include "wheelaudit/loader/entry_point.hpp"
+#include "wheelaudit/reach/absent_modules.hpp"
 #include "wheelaudit/reach/requests.hpp"
 #include "wheelaudit/reach/walk.hpp"
 
@@ -23,6 +24,7 @@ class Reachability {
   const std::vector<Requests::Absent>& absent_libraries() const { return absent_libraries_; }
 
   // These may read Python, though they change no answer.
+  std::vector<AbsentModule> absent_modules() const { return find_absent_modules(code_, is_replayed_ ? &*opener_ : nullptr); }
   Stake stake_of(const Load& load) const;
   const Stake& stake_of(const File& binary) const;
 
@@ -47,6 +49,7 @@ class Reachability {
   std::unique_ptr<const LoadGraph> graph_;
   std::vector<Requests::Absent> absent_libraries_;
   bool has_trouble_ = false;
+  bool is_replayed_ = false;
 
   mutable size_t steps_left_ = limits::replay_steps;
   mutable std::optional<TopRoots> tops_;

@@ -81,12 +81,21 @@ class Replay {
     python::Errors errors = 0;
     Failures failures;  // that led to the exception
     std::optional<python::Step::Extent> leaves;
+    bool is_doubtful = false;  // the exception comes under a condition that is not known
+  };
+  // A failure that was caught, but for which the block would have been left: the next candidate is being tried.
+  struct Detour {
+    python::Step::Extent extent;
+    Failure failure;
   };
 
   Ending run(std::span<const python::Step> steps);
   Ending run(const python::Step& step);
   Ending run_possibly(const std::function<Ending()>& action, bool is_likely = false);
+  Ending run_block(const python::Step& step);
   Ending run_try(const python::Step& step);
+  Ending run_either(std::span<const python::Step> if_it_works, std::span<const python::Step> if_it_fails, const Ending& caught);
+  Ending raise(python::Errors errors) const;
   Ending run_handling(std::span<const python::Step> steps, const Ending& caught);
   Ending run_guarded(const std::function<Ending()>& action);
   Ending import(const python::Module& module, const python::SourceLine& at);
@@ -111,6 +120,7 @@ class Replay {
   std::optional<size_t> doubt_from_;  // the links from here on are under an unknown condition
   const Region* region_ = nullptr;
   const Ending* handling_ = nullptr;
+  std::vector<Detour> detours_;  // in the function or module that is running
   int guards_ = 0;
   int depth_ = 0;
   bool is_in_function_ = false;

@@ -8,6 +8,7 @@ namespace wheelaudit {
 struct Stake {
   // Keeps the worse of the two, and all that either breaks. True if that is the other.
   bool merge(const Stake& other);
+  void add_broken(const std::string& name);
   // Gives a finding its impact. `onward` carries on the chain.
   void apply_to(Finding& finding, const Strings& onward = {}) const;
 

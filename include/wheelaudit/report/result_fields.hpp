@@ -29,6 +29,7 @@ void list_fields(auto& field, Of<Finding> auto& finding) {
   field("evidence", finding.evidence);
   field("consequence", finding.consequence, Stored::nullable);
   field("distribution", finding.distribution, Stored::nullable);
+  if (field.omits(finding.impact)) return;  // as results of the first release do
   field("impact", finding.impact);
   field("breaks", finding.breaks);
   field("chain", finding.chain);
@@ -58,7 +59,7 @@ void list_fields(auto& field, Of<BinaryReport> auto& binary) {
   field("architecture", binary.architecture, Stored::nullable);
   field("needed", binary.needed);
   field("role", binary.role);
-  field("reach", binary.reach);
+  if (!field.omits(binary.reach)) field("reach", binary.reach);
   field("distribution", binary.distribution, Stored::nullable);
   field("soname", binary.soname, Stored::nullable);
   field("interpreter", binary.interpreter, Stored::nullable);

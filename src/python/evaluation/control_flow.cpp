@@ -66,11 +66,14 @@ Evaluator::Flow Evaluator::run_loop(const Statement& loop) {
   const bool is_certain = is_for ? is_unrolled && over.items->is_exact : truth_of(over).number != 0;
   if (is_unrolled && !is_certain) items.emplace_back();
   Flow flow;
-  emit_around({.kind = Step::Kind::block, .extent = Step::Extent::loop}, steps_of([&] {
-                flow = is_certain ? run_iterations(loop, items, false)
-                                  : possibly([&] { return run_iterations(loop, items, true); });
-              }));
-  return {flow.exit == Flow::breaks ? Flow::goes_on : flow.exit, flow.possible_exits & Flow::returns};
+  Steps steps = steps_of([&] {
+    flow = is_certain ? run_iterations(loop, items, false)
+                      : possibly([&] { return run_iterations(loop, items, true); });
+  });
+  // Whether a `break` in a `try` is reached shows only in the replay.
+  if (flow.exit == Flow::breaks || may_leave(steps, Step::Extent::loop)) flow.exit = Flow::goes_on;
+  emit_around({.kind = Step::Kind::block, .extent = Step::Extent::loop}, std::move(steps));
+  return {flow.exit, flow.possible_exits & Flow::returns};
 }
 
 Evaluator::Flow Evaluator::run_iterations(const Statement& loop, std::span<const Value> items,
@@ -84,8 +87,9 @@ Evaluator::Flow Evaluator::run_iterations(const Statement& loop, std::span<const
     if (done == items.size() || (done > 0 && fuel_ <= 0)) break;
     if (loop.kind == Statement::Kind::for_) assign(loop.expressions[0], items[done]);
     Flow flow;
-    emit_around({.kind = Step::Kind::block, .extent = Step::Extent::iteration},
-                steps_of([&] { flow = run(loop.body); }));
+    Steps steps = steps_of([&] { flow = run(loop.body); });
+    if (may_leave(steps, Step::Extent::iteration)) flow.exit = Flow::continues;
+    emit_around({.kind = Step::Kind::block, .extent = Step::Extent::iteration}, std::move(steps));
     possible_exits |= flow.possible_exits & ~unsigned{Flow::continues};
     if (flow.exit != Flow::goes_on && flow.exit != Flow::continues) return {flow.exit, possible_exits};
   }
@@ -146,14 +150,25 @@ Evaluator::Flow Evaluator::run_handlers_in_doubt(Path body, Block clauses, int l
 }
 
 Evaluator::Flow Evaluator::run_try(Block body, Block clauses, int line) {
-  const auto finish = [&](Flow flow) {
-    const Flow last = run(clause_of(clauses, Statement::Kind::finally));
-    return last.exit != Flow::goes_on ? last : Flow{flow.exit, flow.possible_exits | last.possible_exits};
-  };
-  if (std::ranges::count(clauses, Statement::Kind::except, &Statement::kind) == 0) return finish(run(body));
+  const bool has_handler = std::ranges::count(clauses, Statement::Kind::except, &Statement::kind) > 0;
+  const Action attempt = [&] { return has_handler ? run_with_handlers(body, clauses, line) : run(body); };
+  const Block cleanup = clause_of(clauses, Statement::Kind::finally);
+  if (cleanup.empty()) return attempt();
+  Flow flow;
+  Flow last;
+  Step step{.kind = Step::Kind::finally, .body = steps_of([&] { flow = attempt(); })};
+  step.otherwise = steps_of([&] { last = run(cleanup); });
+  if (step.otherwise.empty())
+    std::ranges::move(step.body, std::back_inserter(*out_));
+  else
+    emit(std::move(step));
+  return last.exit != Flow::goes_on ? last : Flow{flow.exit, flow.possible_exits | last.possible_exits};
+}
+
+Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line) {
   const int outside_imports_before = outside_imports_;
   Path tried = explore([&] { return run(body); });
-  if (!can_fail(tried.steps)) return finish(run_handlers_in_doubt(std::move(tried), clauses, line));
+  if (!can_fail(tried.steps)) return run_handlers_in_doubt(std::move(tried), clauses, line);
 
   // Another distribution's module may be absent, and a handler then runs though all of the tree's own is
   // sound.
@@ -194,8 +209,7 @@ Evaluator::Flow Evaluator::run_try(Block body, Block clauses, int line) {
     return by_outcome(at(line), may_fail_anyway ? one_of(one, other) : one, other);
   });
   const bool ends_alike = failed.flow.exit == Flow::raises || failed.flow.exit == worked.flow.exit;
-  return finish({ends_alike ? worked.flow.exit : Flow::goes_on,
-                 worked.flow.possible_exits | tried.flow.possible_exits});
+  return {ends_alike ? worked.flow.exit : Flow::goes_on, worked.flow.possible_exits | tried.flow.possible_exits};
 }
 
 }  // namespace wheelaudit::python

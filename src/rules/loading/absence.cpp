@@ -196,7 +196,7 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
   if (supply.severity() != Severity::note) absence.stake.apply_to(finding, onward);
   if (several)
     finding.evidence = {library.name};
-  else if (needed_by.size() > 1)
+  else if (needed_by.size() > 1 && finding.chain.empty())
     finding.evidence = {"needed by " + join(needed_by, " <- ")};
   if (external) return finding;
 
@@ -206,7 +206,10 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
   finding.details["tried"] = tried;
   if (library.stand_in != nullptr) finding.details["found"] = library.stand_in->member;
   // The loader stops at the first that it misses. A machine may have more than its tag promises.
-  finding.is_quote_certain = &library == absence.load->missing_libraries.data() &&
+  const auto first = std::ranges::find_if(absence.load->missing_libraries, [&](const MissingLibrary& each) {
+    return trial.reach.supplies().of(*absence.load, each).severity() != Severity::note;
+  });
+  finding.is_quote_certain = &library == std::to_address(first) &&
                              (trial.platform.kind != Platform::Kind::tag || library.stand_in != nullptr);
   quote_loader(finding,
                trial.system_rules.not_found_message(trial.platform, library, *absence.requester().file));

@@ -53,10 +53,11 @@ Finding describe_absent_module(const AbsentModule& absent, const Requirement* re
   return finding;
 }
 
-void check_modules(const Tree& tree, const Platform* platform, Findings& out) {
+void check_modules(const Tree& tree, const Trial* target, Findings& out) {
   if (tree.wheel() == nullptr || !tree.listed) return;
-  const MarkerValues markers = markers_for(tree, platform);
-  for (const AbsentModule& absent : find_absent_modules(tree, markers))
+  const MarkerValues markers = markers_for(tree, target != nullptr ? &target->platform : nullptr);
+  python::Code code(tree, markers);
+  for (const AbsentModule& absent : target != nullptr ? target->reach.absent_modules() : find_absent_modules(code))
     out.push_back(
         describe_absent_module(absent, requirement_that_may_add(*tree.wheel(), markers, absent.name)));
 }
@@ -81,7 +82,7 @@ extern const Rule module_missing{
         },
     .check_platform =
         [](const Trial& trial, Findings& out) {
-          if (trial.against == Trial::Against::target) check_modules(trial.tree, &trial.platform, out);
+          if (trial.against == Trial::Against::target) check_modules(trial.tree, &trial, out);
         }};
 
 }  // namespace wheelaudit

@@ -106,6 +106,7 @@ class Evaluator {
   Flow run_iterations(const Statement& loop, std::span<const Value> items, bool is_in_doubt);
   Flow run_with(const Statement& statement);
   Flow run_try(Block body, Block clauses, int line);
+  Flow run_with_handlers(Block body, Block clauses, int line);
   Flow run_handlers_in_doubt(Path body, Block clauses, int line);
   Errors errors_named(const Value& classes) const;
 

@@ -61,7 +61,8 @@ void check_stable_abi(const Subject& subject, const LinuxNeeds& needs, Findings&
                              needed.empty() ? "" : fmt::format(", or raise the tag to cp3{}", needed[1])),
          .headline = headline,
          .evidence = lines,
-         .details = {{"symbols", symbols}, {"baseline", baseline.text()}}});
+         .details = {{"symbols", symbols}, {"baseline", baseline.text()}},
+ .impact = doubtful ? std::optional(Impact::promise) : std::nullopt});
   });
 }
 

@@ -46,7 +46,8 @@ void check_rivals(const LinuxTrial& trial, const LinuxLoad& load, const LoadedOb
                      ? "DT_RPATH comes before the library path; use LD_PRELOAD if the site's copy must win"
                      : "take that folder off the library path, or link with DT_RPATH in place of DT_RUNPATH",
          .details = {{"library", std::string(dependency.name)}, {"used", used}, {"unused", unused}},
-         .cause_key = std::string(dependency.name)});
+         .cause_key = std::string(dependency.name),
+         .impact = lacking.empty() ? std::optional(Impact::use) : std::nullopt});
   }
 }
 
@@ -75,7 +76,8 @@ void check_site_version(const File& requester, const std::string& name, const Fi
                                           library.path, version, requirement->text),
                    .help = fmt::format("install {}, or load a newer module", requirement->project),
                    .details = {{"library", name}, {"used", library.path}},
-                   .cause_key = name});
+                   .cause_key = name,
+.impact = Impact::use});
   }
 }
 
@@ -96,7 +98,8 @@ void check_import_order(const LinuxTrial& trial, Findings& out) {
                        project_of(other), project_of(file), soname),
                    .evidence = {"the other is " + other.member},
                    .details = {{"library", soname}},
-                   .cause_key = soname});
+                   .cause_key = soname,
+.impact = Impact::use});
   });
 }
 

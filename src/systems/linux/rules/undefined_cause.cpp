@@ -19,12 +19,24 @@ UndefinedCause by_musl_rules(const LinuxLoad& load, const std::string& name) {
 UndefinedCauses::UndefinedCauses(const LinuxTrial& trial) : trial_(trial), traits_(trial.platform.traits) {
   for (const LinuxLoad& load : trial.graph.linux_loads) {
     for (const MissingLibrary& library : load.missing_libraries)
-      if (library.stand_in == nullptr) unknown_library_.emplace(load.entry().package, library.name);
+      if (library.stand_in == nullptr)
+        (trial.reach.supplies().is_lacking(load, library) ? lacking_library_ : unknown_library_)
+            .emplace(load.entry().package, library.name);
     for (const LoadedObject& object : load.added())
       if (is_native_elf(*object.file) && elf_of(*object.file)->exports &&
           elf_of(*object.file)->exports->defines(SymbolRequest("")) == Answer::unknown)
         unknown_library_.emplace(load.entry().package, object.file->name());
   }
+}
+
+// What one import lacks is not in the process for another. But a plug-in's host may be any of them.
+std::string UndefinedCauses::unknown_library_around(const LinuxLoad& load) const {
+  const Package* package = load.entry().package;
+  for (const MissingLibrary& library : load.missing_libraries)
+    if (library.stand_in == nullptr) return library.name;
+  if (unknown_library_.contains(package)) return unknown_library_.at(package);
+  const bool has_any_host = !trial_.reach.supplies().context_of(load).is_opened_by_python;
+  return has_any_host && lacking_library_.contains(package) ? lacking_library_.at(package) : "";
 }
 
 UndefinedCause UndefinedCauses::of(const LinuxLoad& load, const MissingSymbol& missing) const {
@@ -39,7 +51,7 @@ UndefinedCause UndefinedCauses::of(const LinuxLoad& load, const MissingSymbol& m
     const LoadContext& context = trial_.reach.supplies().context_of(load);
     const bool is_sure = context.is_opened_by_python && !context.follows_binary_that_opens &&
                          context.may_get_symbols_from.empty() && definer->package == file.package &&
-                         !missing.doubtful && !unknown_library_.contains(file.package);
+                         !missing.doubtful && unknown_library_around(load).empty();
     return {is_sure ? in_member_never_global : in_unlinked_member, definer->member};
   }
   if (const Version release = libc_release_with(import.name, traits_.libc, *traits_.architecture);
@@ -78,11 +90,9 @@ UndefinedCause UndefinedCauses::by_glibc_history(const LinuxLoad& load, const Im
 void UndefinedCauses::add_doubt(const LinuxLoad& load, const MissingSymbol& missing,
                                 UndefinedCause& cause) const {
   using enum UndefinedCause::Doubt;
-  const Package* package = load.entry().package;
-  if (const auto unknown = unknown_library_.find(package);
-      unknown != unknown_library_.end() && trial_.tree.kind != InputKind::elf) {
+  if (std::string unknown = unknown_library_around(load); !unknown.empty() && trial_.tree.kind != InputKind::elf) {
     cause.doubt = unknown_exports;
-    cause.doubt_source = unknown->second;
+    cause.doubt_source = std::move(unknown);
   } else if (missing.doubtful) {
     cause.doubt = interpreter_library;
   } else if (const std::string& line = trial_.reach.supplies().context_of(load).may_get_symbols_from;

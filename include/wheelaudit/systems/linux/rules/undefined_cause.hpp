@@ -45,11 +45,13 @@ class UndefinedCauses {
   std::optional<UndefinedCause> wrong_glibc_library(const File& file, const Import& import) const;
   UndefinedCause by_glibc_history(const LinuxLoad& load, const Import& import) const;
   void add_doubt(const LinuxLoad& load, const MissingSymbol& missing, UndefinedCause& cause) const;
+  std::string unknown_library_around(const LinuxLoad& load) const;
   const File* member_defining(const std::string& name, const File& user) const;
 
   const LinuxTrial& trial_;
   const LoaderTraits& traits_;
-  std::map<const Package*, std::string> unknown_library_;
+  std::map<const Package*, std::string> unknown_library_;  // one that others supply, or whose exports are not known
+  std::map<const Package*, std::string> lacking_library_;
 };
 
 }  // namespace wheelaudit
