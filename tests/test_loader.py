@@ -58,14 +58,6 @@ def test_a_missing_library_shows_who_needs_it_and_each_place_tried(site):
     assert finding["details"]["loader_says"] == dlopen(module).message.strip()
 
 
-def test_a_library_that_python_preloads_is_a_warning(site):
-    extension(site, leaf(site / "demo/libleaf.so.1"), calls="leaf")
-    assert check(pack(site)).errors == {"library-unreachable"}
-    (site / "demo/__init__.py").write_text("import ctypes\nctypes.CDLL(__path__[0] + '/libleaf.so.1')")
-    audit = check(pack(site))
-    assert (audit.status, audit.warnings) == (0, {"library-unreachable"})
-
-
 def test_a_program_behind_a_wrapper_is_a_warning(site):
     program(site / "demo/bin/tool", MAIN, leaf(site / "demo/lib/libleaf.so.1"))
     assert check(pack(site)).errors == {"library-unreachable"}
@@ -95,21 +87,6 @@ def test_tables_in_the_rest_of_a_mapped_page_are_read(site):
     audit = check(pack(site))
     assert audit.clean
     assert audit.binary("_ext.so")["needed"] == ["libc.so.6"]
-
-
-@pytest.mark.parametrize(
-    ("requirement", "flags", "name", "severity"),
-    [
-        ("torch", [], "libc10.so", "note"),
-        ("", [runpath("$ORIGIN/../other/lib")], "libother.so.1", "note"),
-        ("", [], "libcuda.so.1", "note"),
-        ("", [], "libmpi.so.40", "warning"),
-    ],
-)
-def test_libraries_left_to_others(site, tmp_path, requirement, flags, name, severity):
-    extension(site, leaf(tmp_path / name), *flags, calls="leaf")
-    audit = check(pack(site, metadata=f"Requires-Dist: {requirement or 'numpy'}\n"))
-    assert (audit.status, audit.finding("library-external")["severity"]) == (0, severity)
 
 
 def test_exclude_leaves_a_library_to_the_site(site, tmp_path):

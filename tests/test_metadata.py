@@ -28,7 +28,8 @@ def refusers(wheel, folder, python=sys.executable):
 
 
 def with_entry_points(folder, text):
-    return pure_wheel(folder, {"demo/__init__.py": b"", "demo-1.0.dist-info/entry_points.txt": text.encode()})
+    modules = {"demo/__init__.py": b"", "demo/cli.py": b""}
+    return pure_wheel(folder, modules | {"demo-1.0.dist-info/entry_points.txt": text.encode()})
 
 
 ENTRY_POINTS = [

@@ -52,7 +52,7 @@ def test_a_required_runtime_may_define_python_names(site, tmp_path):
     runtime = leaf(tmp_path / "libbinder.abi3.so.6", name="PyEnumMeta_Check")
     extension(site, runtime, calls="PyEnumMeta_Check")
     audit = check(pack(site, f"cp310-abi3-{X86}", metadata="Requires-Dist: binder\n"))
-    assert (audit.errors, audit.warnings) == (set(), {"abi3-violation"})
+    assert (audit.errors, audit.warnings) == (set(), {"abi3-violation", "library-external"})
 
 
 def test_libpython(site, tmp_path):

@@ -47,6 +47,7 @@ class NameCollector {
         names_.star_imports.push_back(statement.name);
       else if (!is_from_itself || (!alias.empty() && alias != name))
         bind(alias.empty() ? before(name, ".") : alias, statement.line);
+      if (statement.name == "." && alias.empty()) names_.from_own_package.push_back(name);
     }
   }
 
@@ -116,23 +117,24 @@ bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
            if (origin->source == nullptr && !origin->is_package() && may_search && searches_left_-- > 0)
              return may_mention(modules_.tree(), *origin->file, name);
            const Names& names = names_of(*origin);
-           return names.makes_names || names.first_lines.contains(std::string(name)) ||
+           const bool hands_it_back = origin->parent == seen[0] && contains(names.from_own_package, name);
+           return names.makes_names || (names.first_lines.contains(std::string(name)) && !hands_it_back) ||
                   modules_.child(*origin, name) != nullptr || may_come_by_star(*origin, name, may_search, seen);
          });
 }
 
-bool PackageNames::may_define(const Module& package, std::string_view name, const Module* importer,
-                              int line) {
+bool PackageNames::may_define(const Module& package, std::string_view name, const Asker& asker) {
   if (!is_closed(package) || (name.starts_with("__") && name.ends_with("__"))) return true;
   const Names& names = names_of(package);
   const auto bound = names.first_lines.find(std::string(name));
   if (names.makes_names ||
-      (bound != names.first_lines.end() && (importer != &package || bound->second < line)))
+      (bound != names.first_lines.end() && (asker.module != &package || bound->second < asker.line)))
     return true;
   if (names.star_imports.empty()) return false;
-  // A public name is nearly always a function or a class, and to make sure would mean reading most modules.
+  // Any other name is nearly always a function or a class, and to make sure would mean reading most modules.
+  const bool is_likely_module = asker.says_dot || asker.module == &package || name.starts_with('_');
   std::vector<const Module*> seen;
-  return (importer != &package && !name.starts_with('_')) || may_come_by_star(package, name, importer == &package, seen);
+  return !is_likely_module || may_come_by_star(package, name, asker.says_dot || asker.module == &package, seen);
 }
 
 }  // namespace wheelaudit::python

@@ -56,7 +56,7 @@ class AbsentModuleFinder {
       if (package != nullptr && absent.empty() && package->is_package())
         for (const std::string_view name : line.names())
           lacks = lacks || (code_.modules().child(*package, name) == nullptr &&
-                            !code_.package_names().may_define(*package, name, importer(), 0));
+                            !code_.package_names().may_define(*package, name, {importer(), 0, line.module == "."}));
       if (!is_relative && !lacks && (package == nullptr || package->source != &file))
         sound_lines_.insert(line.text);
       return lacks;

@@ -20,7 +20,7 @@ libstdc++6 libuuid1 libx11-6 libxau6 libxcb1 libxdmcp6 libxext6 libxrender1 pyth
 
 # Each module is imported in a process of its own, which has imported only the first of its packages.
 IMPORTER = """
-import importlib, json, os, sys
+import importlib, json, os, signal, sys
 def attempt(name):
     try:
         importlib.import_module(name)
@@ -29,6 +29,7 @@ def attempt(name):
 def in_child(action):
     if pid := os.fork():
         return os.waitpid(pid, 0)[1]
+    signal.alarm(120)
     action()
     os._exit(0)
 def tell(name, error):
@@ -88,6 +89,7 @@ def really_import(site, modules):
     done = subprocess.run(
         [*chroot(), "/usr/bin/python3.11", "-c", f"import site; site.addsitedir({inside!r})\n{IMPORTER}", *modules],
         capture_output=True,
+        stdin=subprocess.DEVNULL,
         text=True,
         env={"HOME": "/tmp", "PATH": "/usr/bin", "OPENBLAS_NUM_THREADS": "1"},
     )

@@ -91,7 +91,7 @@ class Writer:
     def function(self, depth):
         name = self.name()
         # A function may not import `*`.
-        body = self.block(depth).replace("import *", "import __name__")
+        body = self.block(depth).replace("import *", "import __doc__")
         return f"def {name}():\n{body}" + self.choose(["", f"\n{name}()", f"\n{name}()"])
 
     def statements(self, depth, count):

@@ -12,12 +12,19 @@ class PackageNames {
 
   // Whether its submodules must be in this tree: it has an `__init__.py`, which leaves `__path__` alone.
   bool is_closed(const Module& package);
-  // Whether the name may be there without a submodule. In the package itself, only lines before `line` count.
-  bool may_define(const Module& package, std::string_view name, const Module* importer, int line);
+
+  struct Asker {
+    const Module* module;
+    int line;  // in the package itself, only earlier lines count
+    bool says_dot;  // it is `from . import name`, which nearly always means a module
+  };
+  // Whether the name may be there without a submodule.
+  bool may_define(const Module& package, std::string_view name, const Asker& asker);
 
   struct Names {
     std::unordered_map<std::string, int> first_lines;
     Strings star_imports;
+    Strings from_own_package;  // which `import *` only hands back to it
     bool makes_names = false;  // by `globals()`, `__getattr__` or the like
     bool changes_path = false;
   };
