@@ -66,6 +66,16 @@ def preloaded(site):
     (site / "demo/__init__.py").write_text("import ctypes\nctypes.CDLL('libleaf.so.1')\n")
 
 
+def module_left_out(site):
+    extension(site)
+    (site / "demo/__init__.py").write_text("from . import _ext\nfrom .io import read\n")
+
+
+def optional_part(site):
+    needing(site, "libleaf.so.1")
+    (site / "demo/__init__.py").write_text("try:\n    from . import _ext\nexcept ImportError:\n    pass\n")
+
+
 def two_runtimes(site):
     copies = [leaf(site / f"demo/{name}") for name in ["libgomp-12345678.so.1", "libiomp5.so"]]
     extension(site, *copies, rpath("$ORIGIN"))
@@ -105,6 +115,8 @@ BUILT = {
         TAG,
     ),
     "preloaded": (preloaded, TAG),
+    "module left out": (module_left_out, TAG),
+    "optional part": (optional_part, TAG),
     "two runtimes": (two_runtimes, TAG),
     "shadowed": (shadowed, TAG),
     "hwcaps": (hwcaps, TAG),

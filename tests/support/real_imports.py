@@ -25,9 +25,11 @@ def module_name(member):
 
 
 def top_level_names(wheel):
+    """The outermost modules and packages. A namespace, such as `google`, is only a folder."""
     with zipfile.ZipFile(wheel) as archive:
-        names = {module_name(member) for member in archive.namelist() if member.endswith(".py")}
-    return {name for name in names if name and "." not in name}
+        sources = {member: module_name(member) for member in archive.namelist() if member.endswith(".py")}
+    names = {name for member, name in sources.items() if name and ("." not in name or "/__init__." in member)}
+    return {name for name in names if not any(name.startswith(f"{outer}.") for outer in names)}
 
 
 def compare_with_real_imports(wheel):
@@ -44,7 +46,8 @@ def compare_with_real_imports(wheel):
         if finding["severity"] == "error" and finding["impact"] == "import"
         for name in finding["breaks"]
     }
-    modules = sorted((top_level_names(wheel) | broken | set(map(module_name, extensions))) - {None})
+    tops = top_level_names(wheel)
+    modules = sorted((tops | broken | set(map(module_name, extensions))) - {None})
     with installed(wheel) as site:
         outcomes = really_import(site, modules)
         for member in optional:
@@ -55,8 +58,8 @@ def compare_with_real_imports(wheel):
         return any(f"{name}.".startswith(f"{each}.") for each in broken)
 
     errors = {name: error for name, (error, _) in outcomes.items() if error}
-    loaded = {file for name, (_, files) in outcomes.items() if "." not in name for file in files}
-    tops_import = not any("." not in name for name in errors) and top_level_names(wheel)
+    loaded = {file for name, (_, files) in outcomes.items() if name in tops for file in files}
+    tops_import = tops and not tops & errors.keys()
     return Comparison(
         status=audit.status,
         imported=len(outcomes),

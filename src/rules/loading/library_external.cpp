@@ -8,11 +8,9 @@ extern const Rule library_external{
     .severity = "note; warning for an undeclared toolkit or MPI, or where the evidence is weak",
     .explanation =
         "--exclude names the library, a requirement that applies on the platform supplies it, or it belongs "
-        "to a "
-        "GPU driver, a GPU toolkit or MPI. A requirement counts if a table lists the library for it, or a "
-        "search "
-        "path leads into its folder. A likeness of names alone is weak evidence. Pass the other wheel with "
-        "--with, or a machine with --target, to have it checked.",
+        "to a GPU driver, a GPU toolkit or MPI. A requirement counts if a table lists the library for it, or "
+        "a search path leads into its folder. A likeness of names alone is weak evidence. Pass the other "
+        "wheel with --with, or a machine with --target, to have it checked.",
     .check_platform = [](const Trial& trial, Findings& out) {
       report_absences(trial, Supply::Kind::external, out);
     }};

@@ -73,8 +73,7 @@ extern const Rule module_missing{
         "The build left out an extension module or a subpackage. An import under a `try` that tolerates its "
         "failure does not count, nor does one for another platform. Namespace packages are left alone, since "
         "other wheels add to them. It is a warning if earlier code hooks into imports, or if a requirement "
-        "is "
-        "named after the package.",
+        "is named after the package.",
     .label = [](const Finding& finding) { return "no " + finding.detail("module"); },
     .check_input =
         [](const Subject& subject, Findings& out) {

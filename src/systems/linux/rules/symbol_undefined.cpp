@@ -183,8 +183,8 @@ extern const Rule symbol_undefined{
         "interpreter or by a library in the same load. An unversioned reference to a new libc function fails "
         "on old systems, though no version need shows it. glibc is several libraries, and a symbol counts "
         "only in the one that has it in that release: `shm_open` needs librt before 2.34. A library that "
-        "Python opened earlier with RTLD_GLOBAL counts. Python's own "
-        "symbols are looked up only in an environment, whose interpreter can be read.",
+        "Python opened earlier with RTLD_GLOBAL counts. Python's own symbols are looked up only in an "
+        "environment, whose interpreter can be read.",
     .check_platform = on_linux<check_undefined_symbols>};
 
 }  // namespace wheelaudit
