@@ -24,6 +24,10 @@ CASES = {
     "for the others": ({INIT: "import os\nif os.name != 'nt': import demo._ext"}, False),
     "made by hand": ({INIT: "import sys\nsys.modules['demo.old'] = sys\nimport demo.old"}, True),
     "another made by hand": ({INIT: "import sys\nsys.modules['demo.new'] = sys\nimport demo.old"}, False),
+    "in a function of another module": ({INIT: "from .a import load\nload()", "demo/a.py": "def load(): import demo._ext"}, False),
+    "in a function that is not called": ({INIT: "from .a import load", "demo/a.py": "def load(): import demo._ext"}, True),
+    "by another module's test": ({INIT: "from . import a\nif a.POSIX: import demo._ext", "demo/a.py": "import os\nPOSIX = os.name == 'posix'"}, False),
+    "after a class with globals": ({INIT: "class A: global x\nx = 1\nimport demo._ext"}, False),
     "in a docstring": ({INIT: "'''\nimport demo._ext\n'''"}, True),
 }
 

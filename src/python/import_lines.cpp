@@ -79,21 +79,35 @@ bool names_a_way_to_open(std::string_view source) {
          long_text_mentions(source, "dlopen");
 }
 
+void add_statements(std::string_view text, std::string& lines, size_t most_bytes) {
+  for (size_t at = find_in_long_text(text, import_keyword); at != std::string_view::npos && lines.size() <= most_bytes;
+       at = find_in_long_text(text, import_keyword, at)) {
+    const size_t end = at + import_keyword.size();
+    at = end + add_statement(text.substr(0, at), text.substr(end), lines);
+  }
+}
+
 }  // namespace
+
+std::string true_import_lines(std::string_view source) {
+  std::string lines;
+  Tokenizer tokenizer(source);
+  for (LogicalLine line; tokenizer.read(line);) {
+    const auto imports = [](const Token& token) { return token.is("import") || token.is("import_module"); };
+    if (std::ranges::any_of(line.tokens, imports))
+      add_statements({line.tokens.front().text.begin(), line.tokens.back().text.end()}, lines, SIZE_MAX);
+  }
+  return lines;
+}
 
 void skim_script(std::string_view start, File& file, bool keep_import_lines) {
   file.has_shebang = start.starts_with("#!");
   if (!file.member.ends_with(".py")) return;
   thread_local std::string lines;
   lines.clear();
-  for (size_t at = find_in_long_text(start, import_keyword);
-       at != std::string_view::npos && lines.size() <= most_bytes_kept;
-       at = find_in_long_text(start, import_keyword, at)) {
-    const size_t end = at + import_keyword.size();
-    at = end + add_statement(start.substr(0, at), start.substr(end), lines);
-  }
+  add_statements(start, lines, most_bytes_kept);
   file.is_skimmed_whole = start.size() == file.size && lines.size() <= most_bytes_kept;
-  file.may_open_libraries = (long_text_mentions(lines, "ctypes") || long_text_mentions(lines, "cffi")) &&
+  file.may_open_libraries = (has_word(lines, "ctypes") || long_text_mentions(lines, "cffi")) &&
                             names_a_way_to_open(start);
   if (keep_import_lines && file.is_skimmed_whole) file.import_lines = lines;
 }
@@ -115,9 +129,9 @@ std::vector<std::string_view> ImportLine::names() const {
   return found;
 }
 
-std::vector<ImportLine> import_lines_of(const File& file) {
+std::vector<ImportLine> split_import_lines(std::string_view kept) {
   std::vector<ImportLine> lines;
-  for (std::string_view rest = file.import_lines; !rest.empty();) {
+  for (std::string_view rest = kept; !rest.empty();) {
     const std::string_view entry = rest.substr(0, rest.find(end_of_entry));
     const size_t space = entry.find(' ');
     lines.push_back({entry.substr(0, space), entry.substr(space + 1), entry});

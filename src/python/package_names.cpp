@@ -92,7 +92,7 @@ const PackageNames::Names& PackageNames::names_of(const Module& module) {
     for (auto statements = parser.read(); !statements.empty(); statements = parser.read())
       NameCollector(modules_, module, names).collect(statements);
     names.makes_names = names.makes_names || uses_any(*source, ways_to_make_names);
-    names.changes_path = uses_any(*source, ways_to_change_path);
+    names.changes_path = module.is_package() && uses_any(*source, ways_to_change_path);
   } catch (const Malformed&) {
     names = unknown;
   }

@@ -1,8 +1,8 @@
 #include "wheelaudit/reach/absent_modules.hpp"
 
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/python/import_lines.hpp"
 #include "wheelaudit/reach/requests.hpp"
+#include "wheelaudit/reach/suspects.hpp"
 #include "wheelaudit/reach/walk.hpp"
 
 namespace wheelaudit {
@@ -15,19 +15,9 @@ class AbsentModuleFinder {
 
   std::vector<AbsentModule> find() {
     const std::vector<Root> commands = find_commands();
-    std::vector<const python::Module*> suspects;
-    bool may_be_reached = false;
-    for (const File& file : code_.tree().files) {
-      if (!seems_to_import_absent(file)) continue;
-      const python::Module* module = code_.modules().module_of(file);
-      if (module == nullptr) continue;
-      suspects.push_back(module);
-      may_be_reached = asks_as_it_is_imported(*module) || may_be_reached || opener_ != nullptr ||
-                       std::ranges::count(commands, module, &Root::module) > 0;
-    }
-    if (may_be_reached ||
-        std::ranges::any_of(commands, [](const Root& root) { return root.script != nullptr; }))
-      add_reached();
+    const std::vector<const python::Module*> suspects = find_suspects(code_);
+    // A handler may import an absent module once a binary has failed.
+    if ((opener_ != nullptr && !suspects.empty()) || may_reach_absence(code_, suspects, commands)) add_reached();
     for (const python::Module* module : suspects) add_unreached(*module);
     return std::move(found_);
   }
@@ -44,35 +34,6 @@ class AbsentModuleFinder {
     return std::move(tops.commands);
   }
 
-  bool seems_to_import_absent(const File& file) {
-    if (!file.is_skimmed_whole) return true;
-    std::optional<const python::Module*> own;
-    const auto importer = [&] { return own ? *own : own.emplace(code_.modules().module_of(file)); };
-    return std::ranges::any_of(python::import_lines_of(file), [&](const python::ImportLine& line) {
-      const bool is_relative = line.module.starts_with('.');
-      if (!is_relative && sound_lines_.contains(line.text)) return false;
-      const auto [package, absent] = code_.modules().look_up(line.module, is_relative ? importer() : nullptr);
-      bool lacks = package != nullptr && !absent.empty() && code_.package_names().is_closed(*package);
-      if (package != nullptr && absent.empty() && package->is_package())
-        for (const std::string_view name : line.names())
-          lacks = lacks || (code_.modules().child(*package, name) == nullptr &&
-                            !code_.package_names().may_define(*package, name, {importer(), 0, line.module == "."}));
-      if (!is_relative && !lacks && (package == nullptr || package->source != &file))
-        sound_lines_.insert(line.text);
-      return lacks;
-    });
-  }
-
-  bool asks_as_it_is_imported(const python::Module& module) {
-    Requests requests;
-    const Replay::Setting setting{
-        .code = code_, .observer = requests, .steps_left = steps_left_, .follows_imports = false};
-    Replay(setting).run({.kind = Root::Kind::top_level, .script = module.source});
-    for (const Requests::Absent& absent : requests.absent) escaping_.insert(absent.step);
-    return std::ranges::any_of(requests.absent,
-                               [](const Requests::Absent& each) { return !each.stake.is_inferred; });
-  }
-
   void add(const python::Step& step, Stake stake, bool is_reached, bool may_be_made) {
     if (step.kind == python::Step::Kind::import_absent && told_.emplace(step.at, step.name).second)
       found_.push_back({step.name, step.at.file->member, step.at.line, std::move(stake), is_reached,
@@ -81,7 +42,8 @@ class AbsentModuleFinder {
 
   void add_reached() {
     Requests requests;
-walk_top_roots({.code = code_, .opener = opener_, .observer = requests, .steps_left = steps_left_, .follows_extensions = false},
+    size_t steps_left = limits::replay_steps;
+walk_top_roots({.code = code_, .opener = opener_, .observer = requests, .steps_left = steps_left, .follows_extensions = false},
         find_top_roots(code_));
     for (const auto& [step, stake, may_be_made] : requests.absent)
       if (stake.reach == Reach::import || stake.impact == Impact::program)
@@ -94,9 +56,7 @@ walk_top_roots({.code = code_, .opener = opener_, .observer = requests, .steps_l
       add(step, {Reach::module, impact, impact == Impact::import ? Strings{module.name} : Strings()}, false,
           false);
     };
-    for_each_step(script.steps, [&](const python::Step& step, bool /*is_guarded*/) {
-      if (escaping_.contains(&step)) add_as(step, Impact::import);
-    });
+    for (const python::Step* step : escaping_absences(code_, module)) add_as(*step, Impact::import);
     for (const python::FunctionSteps& function : script.functions)
       for_each_step(function.steps, [&](const python::Step& step, bool is_guarded) {
         if (!is_guarded) add_as(step, Impact::use);
@@ -105,9 +65,6 @@ walk_top_roots({.code = code_, .opener = opener_, .observer = requests, .steps_l
 
   python::Code& code_;
   Opener* opener_;
-  size_t steps_left_ = limits::replay_steps;
-  std::unordered_set<std::string_view> sound_lines_;
-  std::unordered_set<const python::Step*> escaping_;  // from their own module
   std::set<std::pair<python::SourceLine, std::string>> told_;
   std::vector<AbsentModule> found_;
 };

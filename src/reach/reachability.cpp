@@ -48,19 +48,21 @@ bool Reachability::opens_the_unexpected(const Loads& alone) const {
   std::unordered_set<const File*> entries;
   for (const Load* load : alone) entries.insert(&load->entry());
   const bool knows_absence = platform_.kind == Platform::Kind::machine;
-  if (alone.empty() && !knows_absence) return false;
+  if (std::ranges::none_of(tree_.files, &File::may_open_libraries)) return false;
+  const auto fails_alone = [&](const File* binary) {
+    return !alone.empty() && !entries.contains(binary) && binary->is_native() &&
+           !opener_->open(*binary, Role::library, ProcessState()).works;
+  };
+  if (!knows_absence && std::ranges::none_of(tree_.binaries, fails_alone)) return false;
+
   bool found = false;
   const auto check = [&](const python::Step& step, bool /*is_guarded*/) {
-    for (const File* library : step.libraries)
-      found = found || (!alone.empty() && !entries.contains(library) &&
-                        !opener_->open(*library, Role::library, ProcessState()).works);
+    found = found || std::ranges::any_of(step.libraries, fails_alone);
     if (knows_absence && step.kind == python::Step::Kind::open_outside && !step.name.empty())
       found = found || opener_->find(step.name, ProcessState()).status == Found::Status::absent;
   };
-  const bool has_dependencies = entries.size() < tree_.binaries.size();
   for (const File& file : tree_.files)
-    if (file.may_open_libraries && !found && (knows_absence || has_dependencies))
-      for_each_step(code_.steps_of(file).steps, check);
+    if (file.may_open_libraries && !found) for_each_step(code_.steps_of(file).steps, check);
   return found;
 }
 

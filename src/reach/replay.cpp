@@ -64,7 +64,7 @@ Replay::Ending Replay::run(const Step& step) {
   ProcessState::Habits& habits = state_.habits;
   switch (step.kind) {
     case import:
-      return setting_.follows_imports ? this->import(*step.module, step.at) : Ending();
+      return this->import(*step.module, step.at);
     case import_absent:
       return settle({.step = &step, .works = may_be_made(step)}, step.at, step.errors);
     case open:
@@ -229,6 +229,7 @@ Replay::Ending Replay::import(const Module& module, const python::SourceLine& at
 }
 
 Replay::Ending Replay::execute(const Module& module) {
+  if (setting_.followed != nullptr && !setting_.followed->contains(&module)) return {};
   if (!module.builds.empty()) {
     std::vector<const File*> builds = module.builds;
     if (setting_.opener != nullptr)

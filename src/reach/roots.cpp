@@ -9,17 +9,17 @@ namespace wheelaudit {
 
 namespace {
 
+// A private one, such as `_yaml`, is there for another package to import.
+bool is_public(const python::Module& module) { return !module.name.starts_with('_') || module.is_package(); }
+
+}  // namespace
+
 // A namespace is only a folder, so a package in one is as much at the top as any.
 bool is_top_level(const python::Module& module, const python::ModuleIndex& modules) {
   const python::Module* outer = module.parent;
   while (outer != nullptr && outer->is_namespace() && module.is_package()) outer = outer->parent;
   return outer == nullptr && modules.is_on_path(module);
 }
-
-// A private one, such as `_yaml`, is there for another package to import.
-bool is_public(const python::Module& module) { return !module.name.starts_with('_') || module.is_package(); }
-
-}  // namespace
 
 void add_commands(python::Code& code, TopRoots& tops) {
   const Tree& tree = code.tree();

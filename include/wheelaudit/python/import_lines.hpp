@@ -20,6 +20,8 @@ struct ImportLine {
   std::string_view text;  // of both
 };
 
-std::vector<ImportLine> import_lines_of(const File& file);
+// As `File::import_lines`, but without those that stand in strings. Throws Malformed.
+std::string true_import_lines(std::string_view source);
+std::vector<ImportLine> split_import_lines(std::string_view kept);
 
 }  // namespace wheelaudit::python

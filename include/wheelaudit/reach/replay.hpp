@@ -53,7 +53,7 @@ class Replay {
     size_t& steps_left;
     const File* lost = nullptr;  // a file that is to fail, to see what depends on it
     bool follows_extensions = true;
-    bool follows_imports = true;
+    const std::unordered_set<const python::Module*>* followed = nullptr;  // if given, other imports just work
   };
 
   // The state and what else `earlier` has learnt must outlive it.

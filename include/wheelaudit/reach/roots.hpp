@@ -13,6 +13,7 @@ struct TopRoots {
   std::vector<std::pair<std::string, std::string>> broken_commands;
 };
 
+bool is_top_level(const python::Module& module, const python::ModuleIndex& modules);
 // In an environment, only the distributions that have binaries count.
 TopRoots find_top_roots(python::Code& code);
 // Only the commands of a wheel, which takes less.

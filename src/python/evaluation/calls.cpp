@@ -1,9 +1,19 @@
 // Calls: of the tree's own functions, which are followed, and of anything else, which is known by its name.
 #include "wheelaudit/model/errors.hpp"
+#include <ranges>
+
 #include "wheelaudit/python/evaluation/evaluator.hpp"
 #include "wheelaudit/python/syntax/parser.hpp"
 
 namespace wheelaudit::python {
+
+namespace {
+
+bool is_from_library_opener(const Value& value) {
+  return value.is(Kind::member) && value.module->source != nullptr && value.module->source->may_open_libraries;
+}
+
+}  // namespace
 
 const Value* Evaluator::Arguments::find(size_t place, std::string_view keyword) const {
   if (place < positional.size()) return &positional[place];
@@ -11,11 +21,30 @@ const Value* Evaluator::Arguments::find(size_t place, std::string_view keyword) 
   return found == keywords.end() ? nullptr : &found->second;
 }
 
+bool Evaluator::Arguments::are_plain() const {
+  const auto is_plain = [](const Value& value) {
+    return std::ranges::any_of(options_of(value), [](const Value& each) {
+      return each.is(Kind::text) || each.is(Kind::number) || each.is(Kind::none);
+    });
+  };
+  return positional.empty() ? std::ranges::all_of(keywords | std::views::values, is_plain)
+                            : is_plain(positional[0]);
+}
+
+bool Evaluator::deals_in_libraries() const {
+  return frame_.opens_libraries || (follows_every_call_ && (frame_.scope->file->may_open_libraries || own_file_->may_open_libraries));
+}
+
+Value Evaluator::evaluate_callee(const Expression& function, const Arguments& arguments) {
+  const Value callee = evaluate(function, arguments.are_plain());
+  return is_from_library_opener(callee) ? follow(callee) : callee;
+}
+
 Evaluator::Arguments Evaluator::evaluate_arguments(const Expression& call) {
   Arguments arguments;
   for (const Expression& part : std::span(call.parts).subspan(1)) {
     const bool is_wrapped = part.kind == Expression::Kind::keyword || part.kind == Expression::Kind::starred;
-    Value value = evaluate(is_wrapped ? part.parts[0] : part);
+    Value value = evaluate(is_wrapped ? part.parts[0] : part, part.kind == Expression::Kind::starred && follows_members_);
     if (part.kind == Expression::Kind::keyword)
       arguments.keywords[part.text] = std::move(value);
     else if (!is_wrapped && !arguments.has_more)
@@ -31,11 +60,19 @@ Evaluator::Arguments Evaluator::evaluate_arguments(const Expression& call) {
 Value Evaluator::evaluate_call(const Expression& call) {
   const Expression& function = call.parts[0];
   const bool is_method = function.kind == Expression::Kind::attribute;
-  const Value first = evaluate(is_method ? function.parts[0] : function);
-  const Arguments arguments = evaluate_arguments(call);
+  Arguments arguments = evaluate_arguments(call);
+  const Value first = evaluate_callee(is_method ? function.parts[0] : function, arguments);
+  const bool is_of_standard_library = first.is(Kind::outside) && StandardLibrary::has_module(first.text);
+  if (is_of_standard_library || first.is(Kind::text) || first.text == "str" || first.text == "__import__")
+    for (Value& argument : arguments.positional) argument = follow(argument);
+
   const auto call_one = [&](const Value& each) -> Value {
     if (!is_method) return call_value(each, arguments, call.line);
-    if (const Value callee = attribute_of(each, function.text); !callee.is(Kind::unknown))
+    const bool outer = std::exchange(follows_members_, false);
+    Value callee = attribute_of(each, function.text);
+    follows_members_ = outer;
+    if (arguments.are_plain() || deals_in_libraries() || is_from_library_opener(callee)) callee = follow(callee);
+    if (!callee.is(Kind::unknown))
       return for_each_option({callee},
                              [&](const Values& one) { return call_value(one[0], arguments, call.line); });
     if (is_library_opener(function.text)) open_library(function.text, arguments, call.line);
@@ -125,7 +162,8 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
     }
   }
   Scope& locals = new_scope(function.outer);
-  Frame outer = std::exchange(frame_, {.scope = &locals});
+  Frame outer = std::exchange(frame_, {.scope = &locals, .opens_libraries = definition.function.opens_libraries});
+  const bool outer_follows_members = std::exchange(follows_members_, follows_every_call_);
   size_t place = 0;
   for (const Expression& parameter : definition.expressions) {
     Value& value = locals.names[std::string(parameter.text)];
@@ -150,6 +188,7 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
   // A function that runs to its end gives None or, if it yields, a generator.
   Value result = frame_.result.value_or(Value());
   frame_ = std::move(outer);
+  follows_members_ = outer_follows_members;
   return flow.exit == Flow::goes_on ? one_of(result, {}) : result;
 }
 

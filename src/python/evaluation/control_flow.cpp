@@ -29,7 +29,7 @@ Evaluator::Flow Evaluator::run_if(const Statement& clause, Block later_clauses) 
     return {};
   }
   return choose(
-      truth_of(evaluate(clause.expressions[0])), [&] { return run(clause.body); },
+      truth_of(evaluate(clause.expressions[0], true)), [&] { return run(clause.body); },
       [&] { return later_clauses.empty() ? Flow() : run_if(later_clauses[0], later_clauses.subspan(1)); },
       clause.line);
 }
@@ -58,7 +58,7 @@ Evaluator::Flow Evaluator::choose(const Value& truth, const Action& if_true, con
 
 Evaluator::Flow Evaluator::run_loop(const Statement& loop) {
   const bool is_for = loop.kind == Statement::Kind::for_;
-  Value over = evaluate(loop.expressions.back());
+  Value over = evaluate(loop.expressions.back(), true);
   if (over.is(Kind::dictionary)) over = workspace_.library.call_method(over, "keys", {});
   const bool is_unrolled = is_for && over.is(Kind::sequence) && fuel_ > 0;
   // Any other loop is gone through once.
@@ -104,7 +104,7 @@ Evaluator::Flow Evaluator::run_with(const Statement& statement) {
     const Expression& manager = statement.expressions[index];
     const bool is_call = manager.kind == Expression::Kind::call;
     const Value maker =
-        is_call && manager.parts[0].kind != Expression::Kind::call ? evaluate(manager.parts[0]) : Value();
+        is_call && manager.parts[0].kind != Expression::Kind::call ? evaluate(manager.parts[0], true) : Value();
     if (maker.text == "contextlib.suppress")
       handler.expressions = {
           {.kind = Expression::Kind::sequence, .parts = {manager.parts.begin() + 1, manager.parts.end()}}};
@@ -184,7 +184,7 @@ Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line
   for (const Statement& handler : clauses) {
     if (handler.kind != Statement::Kind::except) continue;
     const Errors caught =
-        handler.expressions.empty() ? ~Errors{0} : errors_named(evaluate(handler.expressions[0]));
+        handler.expressions.empty() ? ~Errors{0} : errors_named(evaluate(handler.expressions[0], true));
     const bool was_in_handler = std::exchange(frame_.is_in_handler, true);
     const int outer_doubts = std::exchange(doubts_at_handler_, doubts_);
     Path path = explore([&] {

@@ -94,13 +94,25 @@ Value Evaluator::evaluate(const Expression& expression) {
   }
 }
 
+Value Evaluator::evaluate(const Expression& expression, bool follows_members) {
+  const bool outer = std::exchange(follows_members_, follows_members || deals_in_libraries());
+  Value value = evaluate(expression);
+  follows_members_ = outer;
+  return value;
+}
+
 Value Evaluator::look_up(std::string_view name) {
   const Scope* scope = frame_.scope;
   while (scope->outer != nullptr && !scope->names.contains(name)) scope = scope->outer;
   if (name.starts_with("__") && !scope->names.contains(name))
     if (auto value = module_attribute(*scope, name)) return *value;
-  const bool is_constant = name == "None" || name == "True" || name == "False";
-  if (auto value = is_constant ? std::nullopt : global_in(*scope, name)) return *value;
+  if (const auto bound = scope->names.find(name); bound != scope->names.end())
+    return follows_members_ ? follow(Value(bound->second)) : bound->second;
+  if (!scope->star_imports.empty() && !StandardLibrary::is_builtin(name)) {
+    if (!follows_members_ && scope->module != nullptr)
+      return {.kind = Kind::member, .text = std::string(name), .module = scope->module};
+    if (auto value = global_in(*scope, name)) return *value;
+  }
   // It is built in, or came by `from ctypes import *`.
   return workspace_.library.value_of(std::string(name));
 }
@@ -110,7 +122,11 @@ Value Evaluator::attribute_of(const Value& receiver, std::string_view name) {
     const Module& module = *receiver.module;
     if (auto value = module.file != nullptr ? module_attribute({module.file, &module}, name) : std::nullopt)
       return *value;
-    return member_of(module, name).value_or(Value());
+    if (name == "__all__" || name == "__doc__") return {};
+    if (follows_members_) return member_of(module, name).value_or(Value());
+    const Module* child = workspace_.modules.child(module, name);
+    return child != nullptr ? Value{.kind = Kind::module, .module = child}
+                            : Value{.kind = Kind::member, .text = std::string(name), .module = &module};
   }
   if (!receiver.is(Kind::object) && !receiver.is(Kind::class_))
     return workspace_.library.attribute_of(receiver, name);

@@ -84,6 +84,13 @@ Value Evaluator::import_by_call(std::string_view function, const Arguments& argu
   return is_builtin ? Value() : imported;
 }
 
+Value Evaluator::follow(const Value& value) {
+  if (!value.is(Kind::member) && !value.is_plural()) return value;
+  return for_each_option({value}, [&](const Values& each) {
+    return each[0].is(Kind::member) ? member_of(*each[0].module, each[0].text).value_or(Value()) : each[0];
+  });
+}
+
 std::optional<Value> Evaluator::member_of(const Module& module, std::string_view name) {
   const Scope* globals = module.source != nullptr ? workspace_.globals_of(*module.source) : nullptr;
   if (auto value = globals != nullptr ? global_in(*globals, name) : std::nullopt) return value;
@@ -103,10 +110,7 @@ std::optional<Value> Evaluator::global_in(const Scope& globals, std::string_view
 
   looking_up_.push_back(std::move(question));
   std::optional<Value> value;
-  if (is_bound)
-    value = for_each_option({found->second}, [&](const Values& each) {
-      return each[0].is(Kind::member) ? member_of(*each[0].module, each[0].text).value_or(Value()) : each[0];
-    });
+  if (is_bound) value = follow(found->second);
   for (size_t left = globals.star_imports.size(); left > 0 && !value; --left, --fuel_)
     value = member_of(*globals.star_imports[left - 1], name);
   looking_up_.pop_back();

@@ -34,7 +34,8 @@ Evaluator::Flow Evaluator::run(const Statement& statement) {
       if (evaluate(parts[0]).text == "SystemExit") return raise_error(system_exit, statement.line);
       break;
     case assignment: {
-      const Value value = evaluate(parts.back());
+      const bool is_alias = parts.back().kind == Expression::Kind::name;
+      const Value value = evaluate(parts.back(), follows_members_ && !is_alias);
       for (const Expression& target : std::span(parts).first(parts.size() - 1)) assign(target, value);
       break;
     }
@@ -153,7 +154,9 @@ void Evaluator::define_function(const Statement& statement) {
 void Evaluator::define_class(const Statement& statement) {
   Scope& members = new_scope(frame_.scope, true);
   Scope* outer = std::exchange(frame_.scope, &members);
+  Strings outer_globals = std::exchange(frame_.global_names, {});
   run(statement.body);
+  frame_.global_names = std::move(outer_globals);
   frame_.scope = outer;
   bind(statement.name, {.kind = Kind::class_, .scope = &members});
 }

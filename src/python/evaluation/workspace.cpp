@@ -27,6 +27,8 @@ Scope* Workspace::globals_of(const File& file) {
   if (const auto known = heap.globals.find(&file); known != heap.globals.end()) return known->second;
   if (depth > Evaluator::deepest / 2) return nullptr;
   const bool is_new = scripts.try_emplace(&file).second;
+  if (!is_new && file.size > bytes_to_repeat) return nullptr;
+  bytes_to_repeat = is_new ? bytes_to_repeat + std::min(file.size, limits::python_source) : bytes_to_repeat - file.size;
   const size_t steps_before = steps_left;
   std::optional<ScriptSteps> steps = evaluate(file);
   if (!steps) heap.globals[&file] = nullptr;

@@ -4,6 +4,9 @@
 // branches are taken as possible, and their values are merged. A call of the tree's own function is followed,
 // and a loop over known items is unrolled. Both use up fuel, of which a file gets as much as it has bytes, so
 // the time grows in step with the source.
+//
+// To know a name of another module means evaluating that module too, and so on through the whole package. So
+// such a name stays a `member` until its value could decide an import or a library.
 #pragma once
 
 #include "wheelaudit/python/evaluation/workspace.hpp"
@@ -38,11 +41,14 @@ class Evaluator {
     std::optional<Value> result;
     Strings global_names;
     bool is_in_handler = false;
+    bool opens_libraries = false;
   };
 
   struct Arguments {
     // By its place or its keyword. Null if it is not given.
     const Value* find(size_t place, std::string_view keyword) const;
+    // Whether they could be names, paths and flags, and none is the user's data.
+    bool are_plain() const;
 
     Values positional;
     std::map<std::string_view, Value> keywords;
@@ -112,6 +118,7 @@ class Evaluator {
 
   // expressions.cpp
   Value evaluate(const Expression& expression);
+  Value evaluate(const Expression& expression, bool follows_members);
   Value look_up(std::string_view name);
   Value attribute_of(const Value& receiver, std::string_view name);
   Value evaluate_string(std::string_view token);
@@ -123,6 +130,8 @@ class Evaluator {
 
   // calls.cpp
   Value evaluate_call(const Expression& call);
+  Value evaluate_callee(const Expression& function, const Arguments& arguments);
+  bool deals_in_libraries() const;
   Arguments evaluate_arguments(const Expression& call);
   Value call_value(const Value& callee, const Arguments& arguments, int line);
   Value call_outside(const std::string& name, const Arguments& arguments, int line);
@@ -135,6 +144,7 @@ class Evaluator {
   void run_import_from(const Statement& statement);
   Value import_module(std::string_view name, const Module* importer, int line);
   Value import_by_call(std::string_view function, const Arguments& arguments, int line);
+  Value follow(const Value& value);
   std::optional<Value> member_of(const Module& module, std::string_view name);
   std::optional<Value> global_in(const Scope& globals, std::string_view name);
 
@@ -155,6 +165,7 @@ class Evaluator {
   int doubts_at_handler_ = 0;  // those of them around the nearest `except`
   int outside_imports_ = 0;    // so far, of modules that may not be installed
   bool follows_every_call_ = true;
+  bool follows_members_ = true;
   bool is_whole_ = true;
 };
 

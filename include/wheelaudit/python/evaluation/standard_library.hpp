@@ -20,6 +20,8 @@ class StandardLibrary {
 
   // Whether every Python has the module, as far as is known here.
   static bool has_module(std::string_view name);
+  // Only the commonest are known.
+  static bool is_builtin(std::string_view name);
 
   // What a dotted name stands for: a constant, or else the name itself.
   Value value_of(std::string name) const;

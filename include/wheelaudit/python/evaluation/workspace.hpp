@@ -50,6 +50,8 @@ struct Workspace {
   int depth = 0;  // of recursion, through all files that are being evaluated
   size_t steps_left = limits::python_steps;
   std::int64_t spare_fuel = 10'000'000;
+  // No more source is evaluated a second time than was evaluated once, or the time could grow with its square.
+  std::uint64_t bytes_to_repeat = limits::python_source;
 };
 
 }  // namespace wheelaudit::python
