@@ -38,14 +38,7 @@ const std::vector<const Module*>& Code::all_modules() {
   return *all_modules_;
 }
 
-const ScriptSteps& Code::steps_of(const File& file) {
-  constexpr size_t heaviest_heap = 24 * limits::mib;
-  Workspace& shared = workspace();
-  if (const auto known = shared.scripts.find(&file); known != shared.scripts.end()) return known->second;
-  if (shared.heap.weight > heaviest_heap) shared.heap = {};
-  shared.globals_of(file);
-  return shared.scripts.at(&file);
-}
+const ScriptSteps& Code::steps_of(const File& file) { return workspace().steps_of(file); }
 
 bool Code::is_called(const FunctionSteps& function) { return workspace().called.contains(function.at); }
 

@@ -59,13 +59,19 @@ std::vector<const python::Module*> importers_of(python::Code& code, const python
   return importers;
 }
 
+// Other than under a condition that is not known.
+bool comes_to_absence(const python::Steps& steps, const ModuleSet& broken) {
+  return std::ranges::any_of(steps, [&](const python::Step& step) {
+    return step.kind == python::Step::Kind::import_absent || broken.contains(step.module) ||
+           (step.kind != python::Step::Kind::possibly && (comes_to_absence(step.body, broken) || comes_to_absence(step.otherwise, broken)));
+  });
+}
+
 // Those that may call one of the module's functions which cannot work.
 std::vector<const python::Module*> callers_of(python::Code& code, const python::Module& module, const ModuleSet& broken) {
   Strings functions;
   for (const python::FunctionSteps& function : code.steps_of(*module.source).functions)
-    for_each_step(function.steps, [&](const python::Step& step, bool /*is_guarded*/) {
-      if (step.kind == python::Step::Kind::import_absent || broken.contains(step.module)) add_unique(functions, function.name);
-    });
+    if (comes_to_absence(function.steps, broken)) add_unique(functions, function.name);
   if (functions.empty()) return {};
   std::vector<const python::Module*> callers = importers_of(code, module);
   std::erase_if(callers, [&](const python::Module* importer) {

@@ -39,7 +39,11 @@ Strings FindingGroup::broken() const {
   for (const Finding* finding : findings)
     if (finding->impact == impact) append(names, finding->breaks);
   sort_unique(names);
-  return names;
+  // A package stands for its modules.
+  Strings outermost;
+  for (const std::string& name : names)
+    if (outermost.empty() || !name.starts_with(outermost.back() + ".")) outermost.push_back(name);
+  return outermost;
 }
 
 std::vector<FindingGroup> group_findings(const Result& result) {

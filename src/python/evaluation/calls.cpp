@@ -140,6 +140,7 @@ Value Evaluator::call_function(Function& function, Scope* self, const Arguments&
       has_own_steps || (follows_every_call_ && function.fruitless_calls < most_fruitless_calls);
   if (function.is_running || call_depth_ >= deepest_call || fuel_ <= 0 || !may_bear_fruit) return {};
   workspace_.called.insert(function.place());
+  followed_.insert(function.place());
   const size_t steps_before = out_->size();
   Value result = run_function(function, self, arguments);
   const bool bore_fruit =

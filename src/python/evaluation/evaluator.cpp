@@ -13,7 +13,7 @@ bool has_steps_of_its_own(const Function* function) {
 
 }  // namespace
 
-ScriptSteps Evaluator::run_file(std::string_view source) {
+ScriptSteps Evaluator::run_file(std::string_view source, Aim aim) {
   // A short file may loop over many libraries.
   const std::int64_t borrowed = std::min<std::int64_t>(100'000, workspace_.spare_fuel);
   workspace_.spare_fuel -= borrowed;
@@ -25,7 +25,7 @@ ScriptSteps Evaluator::run_file(std::string_view source) {
   bool has_raised = false;
   for (auto statements = parser.read(); !statements.empty(); statements = parser.read())
     has_raised = has_raised || run(statements).exit == Flow::raises;
-  run_functions(script.functions);
+  if (aim == Aim::steps) run_functions(script.functions);
   script.is_whole = is_whole_;
   workspace_.spare_fuel += std::clamp<std::int64_t>(fuel_, 0, borrowed);
   return script;
@@ -37,7 +37,6 @@ void Evaluator::run_functions(std::vector<FunctionSteps>& out) {
   std::vector<const Function*> callees;
   std::ranges::copy_if(defined_, std::back_inserter(callees), has_steps_of_its_own);
   if (callees.size() > most_callees) callees.clear();
-  std::set<SourceLine> tried;
   // Running a function defines those inside it, so the list grows.
   for (size_t next = 0; next < defined_.size(); ++next) {  // NOLINT(modernize-loop-convert)
     Function& function = *defined_[next];
@@ -49,9 +48,7 @@ void Evaluator::run_functions(std::vector<FunctionSteps>& out) {
       is_of_interest = true;
       follows_every_call_ = follows_every_call_ || callee->definition.function.opens_libraries;
     }
-    if (!is_of_interest || workspace_.called.contains(function.place()) ||
-        !tried.insert(function.place()).second)
-      continue;
+    if (!is_of_interest || !followed_.insert(function.place()).second) continue;
     Path path = explore([&] {
       run_function(function, nullptr, {.has_more = true});
       return Flow();

@@ -23,24 +23,30 @@ std::string code_of_pth_file(const File& file, std::string_view text, ModuleInde
 
 }  // namespace
 
+const ScriptSteps& Workspace::steps_of(const File& file) {
+  constexpr size_t heaviest_heap = 24 * limits::mib;
+  const auto [script, is_new] = scripts.try_emplace(&file);
+  if (!is_new) return script->second;
+  if (heap.weight > heaviest_heap) heap = {};
+  bytes_for_names += std::min(file.size, limits::python_source);
+  std::optional<ScriptSteps> steps = evaluate(file, Aim::steps);
+  if (!steps || !steps->is_whole) unread.push_back(&file);
+  if (steps) script->second = std::move(*steps);
+  return script->second;
+}
+
 Scope* Workspace::globals_of(const File& file) {
   if (const auto known = heap.globals.find(&file); known != heap.globals.end()) return known->second;
-  if (depth > Evaluator::deepest / 2) return nullptr;
-  const bool is_new = scripts.try_emplace(&file).second;
-  if (!is_new && file.size > bytes_to_repeat) return nullptr;
-  bytes_to_repeat = is_new ? bytes_to_repeat + std::min(file.size, limits::python_source) : bytes_to_repeat - file.size;
+  if (depth > Evaluator::deepest / 2 || file.size > bytes_for_names) return nullptr;
+  bytes_for_names -= file.size;
   const size_t steps_before = steps_left;
-  std::optional<ScriptSteps> steps = evaluate(file);
-  if (!steps) heap.globals[&file] = nullptr;
-  if (is_new && (!steps || !steps->is_whole)) unread.push_back(&file);
-  if (is_new && steps)
-    scripts[&file] = std::move(*steps);
-  else
-    steps_left = steps_before;
+  evaluate(file, Aim::names);
+  steps_left = steps_before;
   return heap.globals[&file];
 }
 
-std::optional<ScriptSteps> Workspace::evaluate(const File& file) {
+std::optional<ScriptSteps> Workspace::evaluate(const File& file, Aim aim) {
+  heap.globals[&file] = nullptr;
   std::optional<std::string> source = modules.tree().read_source(file);
   if (!source) return std::nullopt;
   if (file.path.ends_with(".pth")) source = code_of_pth_file(file, *source, modules);
@@ -48,8 +54,9 @@ std::optional<ScriptSteps> Workspace::evaluate(const File& file) {
   Scope& globals = heap.scopes.emplace_back(&file, modules.module_of(file));
   heap.globals[&file] = &globals;
   try {
-    return Evaluator(*this, globals).run_file(heap.sources.emplace_back(std::move(*source)));
+    return Evaluator(*this, globals).run_file(heap.sources.emplace_back(std::move(*source)), aim);
   } catch (const Malformed&) {
+    heap.globals[&file] = nullptr;
     return std::nullopt;
   }
 }

@@ -19,7 +19,7 @@ class Evaluator {
       : workspace_(workspace), own_file_(globals.file), frame_{.scope = &globals} {}
 
   // Throws Malformed.
-  ScriptSteps run_file(std::string_view source);
+  ScriptSteps run_file(std::string_view source, Aim aim);
 
   static constexpr int deepest = 400;
 
@@ -158,6 +158,7 @@ class Evaluator {
   Steps* out_ = nullptr;
   Bindings* overwritten_ = nullptr;  // on the path that is being explored
   std::vector<Function*> defined_;
+  std::set<SourceLine> followed_;  // the functions that this file has called or tried
   std::vector<std::pair<const Scope*, std::string>> looking_up_;  // names that lead to other names
   std::int64_t fuel_ = 0;
   int call_depth_ = 0;

@@ -29,13 +29,17 @@ struct Heap {
   size_t weight = 0;  // roughly in bytes
 };
 
+// A module's names need less than its steps do: no function is tried that nothing calls.
+enum class Aim : std::uint8_t { steps, names };
+
 struct Workspace {
   Workspace(const Tree& tree, MarkerValues values)
       : markers(std::move(values)), modules(tree), package_names(modules), library(modules, markers) {}
 
+  const ScriptSteps& steps_of(const File& file);
   // Evaluates the file unless its names are at hand. Null if it cannot be read.
   Scope* globals_of(const File& file);
-  std::optional<ScriptSteps> evaluate(const File& file);
+  std::optional<ScriptSteps> evaluate(const File& file, Aim aim);
 
   MarkerValues markers;
   ModuleIndex modules;
@@ -50,8 +54,8 @@ struct Workspace {
   int depth = 0;  // of recursion, through all files that are being evaluated
   size_t steps_left = limits::python_steps;
   std::int64_t spare_fuel = 10'000'000;
-  // No more source is evaluated a second time than was evaluated once, or the time could grow with its square.
-  std::uint64_t bytes_to_repeat = limits::python_source;
+  // It grows with the source whose steps are asked for. Without it, the time could grow with the square of that.
+  std::uint64_t bytes_for_names = 2 * limits::python_source;
 };
 
 }  // namespace wheelaudit::python
