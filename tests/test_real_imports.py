@@ -3,7 +3,7 @@
 import pytest
 
 from support.minimal_root import check_for_minimal_root
-from support.program import check, run
+from support.program import check
 from support.real_imports import compare_with_real_imports
 from support.tools import published, table
 

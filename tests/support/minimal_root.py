@@ -33,14 +33,15 @@ def in_child(action):
     action()
     os._exit(0)
 def tell(name, error):
-    files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
-    os.write(3, json.dumps([name, error, [each for each in files if str(each).endswith(".so")]]).encode() + b"\\n")
+    os.write(3, json.dumps([name, error, extensions]).encode() + b"\\n")
 def import_package(top):
     error = attempt(top)
     tell(top, error)
     for name in sys.argv[1:]:
         if name.startswith(top + ".") and in_child(lambda: tell(name, error or attempt(name))):
             tell(name, "it crashed")
+extensions = []
+sys.addaudithook(lambda event, details: event == "import" and details[1] and extensions.append(details[1]))
 os.dup2(1, 3)
 os.dup2(2, 1)
 for top in sorted({name.split(".")[0] for name in sys.argv[1:]}):

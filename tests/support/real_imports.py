@@ -57,8 +57,10 @@ def compare_with_real_imports(wheel):
     def is_said_to_break(name):
         return any(f"{name}.".startswith(f"{each}.") for each in broken)
 
-    errors = {name: error for name, (error, _) in outcomes.items() if error}
-    loaded = {file for name, (_, files) in outcomes.items() if name in tops for file in files}
+    loaded = {file for name, (error, files) in outcomes.items() if name in tops and not error for file in files}
+    # A package may load its extension under another name, which is then not to be imported a second time.
+    at_work = {module_name(file) for file in loaded if file.endswith(".so")}
+    errors = {name: error for name, (error, _) in outcomes.items() if error and name not in at_work}
     tops_import = tops and not tops & errors.keys()
     return Comparison(
         status=audit.status,
@@ -66,5 +68,5 @@ def compare_with_real_imports(wheel):
         false_failures=[name for name in outcomes if is_said_to_break(name) and name not in errors],
         misses=[(name, error) for name, error in errors.items() if not is_said_to_break(name)],
         not_loaded=[each for each, reach in extensions.items() if tops_import and reach == "import" and each not in loaded],
-        not_optional=[(name, error) for name, (error, _) in without_optional.items() if error and name not in errors],
+        not_optional=[(name, error) for name, (error, _) in without_optional.items() if error and not outcomes[name][0]],
     )
