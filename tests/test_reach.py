@@ -71,6 +71,34 @@ def test_guards(tmp_path, case, works):
     assert_import(demo(GUARDS[case][not works]), tmp_path, works)
 
 
+SEARCH_WITH_FLAG = """
+places = [os.path.join(each, "lib{}.so.1") for each in (LIB, LIB + "/../../lib", sys.base_prefix)]
+found = False
+for path in [each for each in places if os.path.exists(each)]:
+    try:
+        ctypes.CDLL(path)
+        found = True
+        break
+    except OSError:
+        continue
+if not found:
+    raise SystemError
+"""
+SEARCH_BY_NAMES = """
+library = None
+for name in "lib{}.so.1", "lib{}.so.1":
+    for folder in [LIB] if os.getpid() else os.get_exec_path():
+        try:
+            if os.path.isfile(os.path.join(folder, name)):
+                library = ctypes.CDLL(os.path.join(folder, name))
+                break
+        except OSError:
+            pass
+    if library is not None:
+        break
+if library is None:
+    raise SystemError
+"""
 # The kind of extension, the source that imports, and its near miss.
 PRELOADS = {
     "order": ("needs a", f"{OPEN_A}\n{IMPORT}", f"{IMPORT}\n{OPEN_A}"),
@@ -88,6 +116,9 @@ PRELOADS = {
         f"for n in 'b', 'a': ctypes.CDLL(f'{{LIB}}/lib{{n}}.so.1')\n{IMPORT}",
     ),
     "error of ctypes": ("sound", attempt(OPEN_BAD, "OSError"), attempt(OPEN_BAD)),
+    "frozen": ("sound", f"if getattr(sys, 'frozen', 0): {OPEN_BAD}", f"if not hasattr(sys, 'frozen'): {OPEN_BAD}"),
+    "search with a flag": ("sound", SEARCH_WITH_FLAG.format("a"), SEARCH_WITH_FLAG.format("bad")),
+    "search by names": ("sound", SEARCH_BY_NAMES.format("bad", "a"), SEARCH_BY_NAMES.format("bad", "b")),
     "system library": ("sound", "ctypes.CDLL('libm.so.6')", "ctypes.CDLL('libnowhere.so.6')"),
 }
 
@@ -147,6 +178,12 @@ def test_a_guard_does_not_cover_another_way_in(tmp_path):
 def test_a_library_that_nothing_names_is_a_plug_in(tmp_path, source, reach):
     audit = audit_of(demo(source, "sound", ["libbad.so.1"]), tmp_path, *HERE)
     assert (audit.binary("libbad.so.1")["reach"], audit.status) == (reach, reach != "plugin")
+
+
+@pytest.mark.parametrize(("other", "reach"), [("'libm.so.6'", "guarded"), ("sys.argv[0]", "module")])
+def test_a_guard_does_not_cover_an_unknown_name_beside_it(tmp_path, other, reach):
+    files = demo(f"{attempt(OPEN_A, 'OSError')}ctypes.CDLL(str({other}))", "sound", ["liba.so.1"])
+    assert audit_of(files, tmp_path, *HERE).binary("liba.so.1")["reach"] == reach
 
 
 def test_what_the_user_came_for_is_no_plug_in(tmp_path):

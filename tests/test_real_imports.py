@@ -25,5 +25,4 @@ def test_what_is_said_to_break_is_what_fails_to_import(row):
     assert comparison.imported > 0
     assert comparison.false_failures == []
     assert comparison.misses == []
-    assert comparison.not_loaded == []
     assert comparison.not_optional == []

@@ -30,9 +30,11 @@ bool ElfFacts::can_share_process(const Slice& other) const {
 
 bool ElfFacts::opens_libraries() const { return std::ranges::count(imports, "dlopen", &Import::name) > 0; }
 
+// A binding library may do it on the file's behalf, through a function of its own such as `Module::import`.
 bool ElfFacts::imports_modules() const {
-  return std::ranges::any_of(imports,
-                             [](const Import& import) { return import.name.starts_with("PyImport_Import"); });
+  return std::ranges::any_of(imports, [](const Import& each) {
+    return each.name.starts_with("PyImport_Import") || mentions(each.name, "import");
+  });
 }
 
 void ElfFacts::describe(BinaryReport& report) const {

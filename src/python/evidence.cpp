@@ -58,6 +58,15 @@ std::optional<SourceLine> Evidence::unknown_opening(const Package* package) {
   return place_of(unknown_openings_, package);
 }
 
+bool Evidence::may_be_opened_unguarded(const File& library) {
+  bool found = false;
+  if (const auto opening = opening_of(library))
+    for_each_step(code_.steps_of(*opening->file), [&](const Step& step, bool is_guarded) {
+      found = found || (step.kind == Step::Kind::open_unknown && !is_guarded);
+    });
+  return found;
+}
+
 void Evidence::read_strings(const File& file, std::string_view source) {
   Tokenizer tokenizer(source);
   for (LogicalLine line; tokenizer.read(line);) {

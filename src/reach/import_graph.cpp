@@ -18,7 +18,7 @@ ImportGraph::ImportGraph(python::Code& code, const TopRoots& tops, bool follows_
     follows_extensions = follows_extensions || std::ranges::any_of(edges, is_guarded_binary);
   follows_extensions_ = follows_extensions;
   for (const python::Module* module : code.all_modules())
-    if (follows_extensions && module->source == nullptr)
+    if (follows_extensions && !module->builds.empty())
       for (const python::Module* named : code.modules_named_by(*module))
         edges_[module].push_back({.module = named, .is_inferred = true});
   choose_roots(tops);

@@ -74,7 +74,7 @@ Replay::Ending Replay::run(const Step& step) {
     case open_unknown:
       if (habits.unknown_opening.file == nullptr) habits.unknown_opening = step.at;
       if (step.is_global != Answer::no) habits.unknown_global_opening = step.at;
-      break;
+      return try_unknown_library();
     case set_flags:
       habits.imports_globally =
           region_ == nullptr || step.is_global == habits.imports_globally ? step.is_global : Answer::unknown;
@@ -125,10 +125,14 @@ Replay::Ending Replay::run_possibly(const std::function<Ending()>& action, bool 
   return ending.failures.empty() ? Ending() : std::move(ending);
 }
 
-// Code that has run out of candidates gives up for the sake of them all.
 Replay::Ending Replay::raise(python::Errors errors) const {
   Ending ending = handling_ != nullptr ? *handling_ : Ending{python::other_error};
   if (errors != 0) ending.errors = errors;
+  return with_detours(std::move(ending));
+}
+
+// Code that has run out of candidates gives up for the sake of them all.
+Replay::Ending Replay::with_detours(Ending ending) const {
   for (const Detour& detour : detours_) ending.failures.push_back(detour.failure);
   return ending;
 }
@@ -165,7 +169,7 @@ Replay::Ending Replay::run_try(const Step& step) {
   ++guards_;
   Ending ending = run(step.body);
   --guards_;
-  tries_[step.at] = ending.errors != 0 ? ending : Ending();
+  tries_[step.at] = ending.errors != 0 ? with_detours(ending) : Ending();
   const std::span<const Step> if_it_works(after_handlers, step.otherwise.end());
   if (ending.is_normal()) return run(if_it_works);
   const auto handler = std::ranges::find_if(step.otherwise.begin(), after_handlers,
@@ -241,10 +245,9 @@ Replay::Ending Replay::execute(const Module& module) {
         !ending.is_normal())
       return ending;
   }
-  if (module.source != nullptr) return run(setting_.code.steps_of(*module.source).steps);
-  if (module.builds.empty() || !setting_.follows_extensions || depth_ >= deepest_replay) return {};
+  Ending ending = module.source != nullptr ? run(setting_.code.steps_of(*module.source).steps) : Ending();
+  if (module.builds.empty() || !setting_.follows_extensions || depth_ >= deepest_replay) return ending;
   ++depth_;
-  Ending ending;
   for (const Module* named : setting_.code.modules_named_by(module))
     if (ending.is_normal()) ending = run_possibly([&] { return import(*named, {module.file}); }, true);
   --depth_;

@@ -77,7 +77,13 @@ Replay::Ending Replay::open_outside(const python::Step& step) {
     setting_.opener->keep({found.file, outcome.load, step.is_global, step.at, region_}, state_);
   else if (step.is_global != Answer::no)
     state_.habits.unknown_global_opening = step.at;
-  return {};
+  return step.name.empty() ? try_unknown_library() : Ending();
+}
+
+// It is taken to load, but not to come to the rescue after the tree's own candidate has failed.
+Replay::Ending Replay::try_unknown_library() const {
+  const auto is_own = [](const Detour& detour) { return detour.failure.request.file != nullptr; };
+  return guards_ > 0 && std::ranges::any_of(detours_, is_own) ? Ending{python::os_error} : Ending();
 }
 
 Replay::Ending Replay::settle(const Request& request, const python::SourceLine& at, python::Errors errors) {
@@ -115,6 +121,10 @@ Stake Replay::stake_here(const Request& request, const python::SourceLine& at) c
     if (is_shown && link.imported_at.file != nullptr && stake.chain.back() != link.imported_at.text())
       stake.chain.push_back(link.imported_at.text());
   }
+  // Users import a public extension module themselves, which is the shortest way to see it fail.
+  if (!stops_command && !stops_top_level && !links.empty() && contains(links.back().module->builds, request.file) &&
+      !mentions("." + links.back().module->name, "._"))
+    stake.chain = {"import " + links.back().module->name};
   if (at.file != nullptr) stake.chain.push_back(at.text());
   if (request.file != nullptr) stake.chain.push_back(request.file->member);
   return stake;

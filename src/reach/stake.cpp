@@ -17,7 +17,7 @@ void Stake::add_broken(const std::string& name) {
 bool Stake::merge(const Stake& other) {
   const auto rank = [](const Stake& stake) {
     return std::tuple(stake.impact == Impact::optional, stake.is_inferred, stake.reach, stake.impact,
-                      stake.chain.empty(), stake.chain.size());
+                      stake.chain.empty(), stake.chain.size(), -static_cast<std::ptrdiff_t>(stake.centrality));
   };
   const bool is_worse = rank(other) < rank(*this);
   const Stake lesser = is_worse ? std::exchange(*this, other) : other;

@@ -91,7 +91,9 @@ Stake Reachability::stake_unasked(const File& entry, Role role) const {
   const bool is_loose = tree_.kind == InputKind::elf;
   const bool seems_guarded =
       !is_loose && (requests_.has_entry(entry) || walk_others().is_only_guarded(entry) == Answer::yes);
-  if (seems_guarded && steps_left_ > 0 && !evidence_.is_named_in_unread_code(entry)) return {Reach::guarded};
+  if (seems_guarded && steps_left_ > 0 && !evidence_.is_named_in_unread_code(entry) &&
+      !evidence_.may_be_opened_unguarded(entry))
+    return {Reach::guarded};
   if (role != Role::extension)
     return seems_guarded ? Stake{Reach::module, Impact::use} : stake_of_library(entry);
   const python::Module* module = is_loose ? nullptr : code_.modules().module_of(entry);
@@ -147,7 +149,11 @@ const Stake& Reachability::stake_of_entry(const File& entry, Role role) const {
 Stake Reachability::stake_of(const Load& load) const {
   const Requests::Asked* asked = requests_.of(load);
   if (asked != nullptr && !asked->works && !asked->stake) walk_others();
-  if (asked != nullptr && !asked->works && asked->stake) return *asked->stake;
+  if (asked != nullptr && !asked->works && asked->stake) {
+    Stake stake = *asked->stake;
+    stake.centrality = stake.breaks.size();
+    return stake;
+  }
   const bool stands_alone =
       asked != nullptr ? !asked->works : load.role == Role::program || load.role == Role::copy;
   return stands_alone ? stake_of_entry(load.entry(), load.role) : stake_of(load.entry());

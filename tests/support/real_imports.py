@@ -13,7 +13,6 @@ class Comparison:
     imported: int  # how many modules were tried
     false_failures: list  # modules that are said to break, and import
     misses: list  # modules that fail, and are not said to
-    not_loaded: list  # extension modules whose reach is `import`, and that no top-level import loads
     not_optional: list  # modules that fail without the binaries that are called optional
 
 
@@ -35,11 +34,7 @@ def top_level_names(wheel):
 def compare_with_real_imports(wheel):
     audit = check_for_minimal_root(wheel)
     optional = [each["member"] for each in audit["binaries"] if each["reach"] in {"guarded", "plugin"}]
-    extensions = {
-        each["member"]: each["reach"]
-        for each in audit["binaries"]
-        if each["role"] == "extension" and each["member"] not in optional
-    }
+    extensions = {each["member"] for each in audit["binaries"] if each["role"] == "extension"} - set(optional)
     broken = {
         name
         for finding in audit["findings"]
@@ -61,12 +56,10 @@ def compare_with_real_imports(wheel):
     # A package may load its extension under another name, which is then not to be imported a second time.
     at_work = {module_name(file) for file in loaded if file.endswith(".so")}
     errors = {name: error for name, (error, _) in outcomes.items() if error and name not in at_work}
-    tops_import = tops and not tops & errors.keys()
     return Comparison(
         status=audit.status,
         imported=len(outcomes),
         false_failures=[name for name in outcomes if is_said_to_break(name) and name not in errors],
         misses=[(name, error) for name, error in errors.items() if not is_said_to_break(name)],
-        not_loaded=[each for each, reach in extensions.items() if tops_import and reach == "import" and each not in loaded],
         not_optional=[(name, error) for name, (error, _) in without_optional.items() if error and not outcomes[name][0]],
     )

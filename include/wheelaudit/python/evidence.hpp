@@ -17,6 +17,8 @@ class Evidence {
   std::optional<SourceLine> naming_of(const File& binary);
   std::optional<SourceLine> library_path_setting(const Package* package);
 
+  // Whether the file that opens it also opens, with no guard, a library whose name is not known.
+  bool may_be_opened_unguarded(const File& library);
   // Whether a file that could not be followed has the binary's name in it.
   bool is_named_in_unread_code(const File& binary);
   // Whether a line of the wheel seems to import a top-level package.

@@ -96,6 +96,7 @@ class Replay {
   Ending run_try(const python::Step& step);
   Ending run_either(std::span<const python::Step> if_it_works, std::span<const python::Step> if_it_fails, const Ending& caught);
   Ending raise(python::Errors errors) const;
+  Ending with_detours(Ending ending) const;
   Ending run_handling(std::span<const python::Step> steps, const Ending& caught);
   Ending run_guarded(const std::function<Ending()>& action);
   Ending import(const python::Module& module, const python::SourceLine& at);
@@ -103,6 +104,7 @@ class Replay {
   Ending open_any(std::span<const File* const> files, Role role, const python::Step& how);
   Ending open(const File& file, Role role, const python::Step& how);
   Ending open_outside(const python::Step& step);
+  Ending try_unknown_library() const;
   Ending settle(const Request& request, const python::SourceLine& at, python::Errors errors);
   Stake stake_here(const Request& request, const python::SourceLine& at) const;
   bool may_be_made(const python::Step& absent) const;

@@ -17,6 +17,7 @@ struct Stake {
   Strings breaks;
   Strings chain;             // from an import or a command to the binary
   bool is_inferred = false;  // nothing is seen to open it, though something may
+  size_t centrality = 0;     // how many modules need the load in the chain; the most needed is shown
 };
 
 }  // namespace wheelaudit

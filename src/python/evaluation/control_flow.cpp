@@ -14,7 +14,7 @@ bool can_fail(const Steps& steps) {
   bool found = false;
   for_each_step(steps, [&](const Step& step, bool /*is_guarded*/) {
     using enum Step::Kind;
-    found = found || contains(std::array{import, import_absent, open, open_outside, raise}, step.kind);
+    found = found || contains(std::array{import, import_absent, open, open_outside, open_unknown, raise}, step.kind);
   });
   return found;
 }

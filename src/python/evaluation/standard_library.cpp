@@ -110,6 +110,10 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
   if (name == "sys.getdlopenflags") return Value::of(rtld_now);
   if (name == "os.getenv" || name == "os.environ.get")
     return environment_variable_value(first, others.empty() ? Value{Kind::none} : others[0]);
+  // Tools such as PyInstaller set these, and pip does not.
+  if ((name == "hasattr" || name == "getattr") && first.text == "sys" && !others.empty() &&
+      is_one_of(others[0].text, {"frozen", "_MEIPASS"}))
+    return others.size() > 1 ? others[1] : Value::truth(false);
   if (last == "find_library") return Value::named("a library of the system");
   if (name == "glob.glob" || name == "glob.iglob") return first.is(Kind::text) ? glob(first.text) : Value();
   if (name.starts_with("os.") || name.starts_with("pathlib.")) return call_on_path(last, first, others);

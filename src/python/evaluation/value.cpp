@@ -26,6 +26,19 @@ void add_options(const Value& value, Values& options) {
     options.push_back(kept);
 }
 
+bool is_outcome(const Value& value) { return value.is(Value::Kind::outcome); }
+
+// What a value is on one side of a `try`.
+const Value& side_of(const Value& value, const SourceLine& attempt, size_t side) {
+  return is_outcome(value) && value.origin == attempt ? value.parts()[side] : value;
+}
+
+Value any_of_both(const Value& first, const Value& second) {
+  Values options = options_of(first);
+  add_options(second, options);
+  return options.size() == 1 ? options[0] : Value::sequence(std::move(options), true, Value::Kind::choice);
+}
+
 Value combine(Values& operands, const std::function<Value(const Values&)>& operation, size_t& allowed) {
   const auto place = std::ranges::find_if(operands, &Value::is_plural);
   if (allowed == 0) return {};
@@ -90,19 +103,22 @@ Values options_of(const Value& value) {
   return options;
 }
 
+// It remembers the first `try` that matters, so that a flag set in a loop still tells of failure.
 Value one_of(const Value& first, const Value& second) {
   if (is_same(first, second)) return first;
-  Values options = options_of(first);
-  add_options(second, options);
-  return options.size() == 1 ? options[0] : Value::sequence(std::move(options), true, Value::Kind::choice);
+  if (!is_outcome(first) && !is_outcome(second)) return any_of_both(first, second);
+  const SourceLine& attempt = (is_outcome(first) ? first : second).origin;
+  const auto on_side = [&](size_t side) {
+    const Value& one = side_of(first, attempt, side);
+    const Value& other = side_of(second, attempt, side);
+    return is_same(one, other) ? one : any_of_both(one, other);
+  };
+  return by_outcome(attempt, on_side(0), on_side(1));
 }
 
 Value by_outcome(const SourceLine& attempt, const Value& if_it_works, const Value& if_it_fails) {
   if (is_same(if_it_works, if_it_fails)) return if_it_works;
-  const auto side = [&](const Value& value, size_t index) {
-    return value.is(Value::Kind::outcome) && value.origin == attempt ? value.parts()[index] : value;
-  };
-  Value outcome = Value::sequence({side(if_it_works, 0), side(if_it_fails, 1)}, true, Value::Kind::outcome);
+  Value outcome = Value::sequence({side_of(if_it_works, attempt, 0), side_of(if_it_fails, attempt, 1)}, true, Value::Kind::outcome);
   if (outcome.items) outcome.origin = attempt;
   return outcome;
 }
