@@ -13,7 +13,10 @@ CASES = {
     "extension": ({INIT: "from ._ext import run"}, False),
     "by name": ({INIT: "from . import _ext"}, False),
     "an attribute by that name": ({INIT: "_ext = 1\nfrom . import _ext"}, True),
-    "by star": ({INIT: "from .a import *\nfrom .b import *", "demo/a.py": "x = 1", "demo/b.py": "from . import x"}, True),
+    "by star": (
+        {INIT: "from .a import *\nfrom .b import *", "demo/a.py": "x = 1", "demo/b.py": "from . import x"},
+        True,
+    ),
     "not by star": ({INIT: "from .b import *", "demo/b.py": "from . import x"}, False),
     "subpackage": ({INIT: "from . import api", "demo/api.py": "import demo.core.io"}, False),
     "subpackage without __init__": ({INIT: "import demo.core.io", "demo/core/io.py": ""}, True),
@@ -24,9 +27,21 @@ CASES = {
     "for the others": ({INIT: "import os\nif os.name != 'nt': import demo._ext"}, False),
     "made by hand": ({INIT: "import sys\nsys.modules['demo.old'] = sys\nimport demo.old"}, True),
     "another made by hand": ({INIT: "import sys\nsys.modules['demo.new'] = sys\nimport demo.old"}, False),
-    "in a function of another module": ({INIT: "from .a import load\nload()", "demo/a.py": "def load(): import demo._ext"}, False),
-    "in a function that is not called": ({INIT: "from .a import load", "demo/a.py": "def load(): import demo._ext"}, True),
-    "by another module's test": ({INIT: "from . import a\nif a.POSIX: import demo._ext", "demo/a.py": "import os\nPOSIX = os.name == 'posix'"}, False),
+    "in a function of another module": (
+        {INIT: "from .a import load\nload()", "demo/a.py": "def load(): import demo._ext"},
+        False,
+    ),
+    "in a function that is not called": (
+        {INIT: "from .a import load", "demo/a.py": "def load(): import demo._ext"},
+        True,
+    ),
+    "by another module's test": (
+        {
+            INIT: "from . import a\nif a.POSIX: import demo._ext",
+            "demo/a.py": "import os\nPOSIX = os.name == 'posix'",
+        },
+        False,
+    ),
     "after a class with globals": ({INIT: "class A: global x\nx = 1\nimport demo._ext"}, False),
     "in a docstring": ({INIT: "'''\nimport demo._ext\n'''"}, True),
 }
@@ -76,8 +91,15 @@ def test_other_wheels_add_to_a_namespace(tmp_path, top, status):
 
 @pytest.mark.parametrize(
     ("requirement", "severity"),
-    [("demo-sip", "note"), ("demo-core", "warning"), ("demo-sip; os_name == 'nt'", "error"), ("six", "error")],
+    [
+        ("demo-sip", "note"),
+        ("demo-core", "warning"),
+        ("demo-sip; os_name == 'nt'", "error"),
+        ("six", "error"),
+    ],
 )
 def test_a_requirement_may_add_the_module(tmp_path, requirement, severity):
-    wheel = write_wheel(tmp_path, package({INIT: "import demo.sip"}), metadata=f"Requires-Dist: {requirement}\n")
+    wheel = write_wheel(
+        tmp_path, package({INIT: "import demo.sip"}), metadata=f"Requires-Dist: {requirement}\n"
+    )
     assert check(wheel).finding("module-missing")["severity"] == severity

@@ -38,7 +38,10 @@ def assert_import(files, folder, works):
 # With a broken extension: the source that imports, and its near miss.
 GUARDS = {
     "handler": (attempt(IMPORT), attempt(IMPORT, handler="raise")),
-    "another error": (attempt(IMPORT, handler="x = 1"), attempt(IMPORT, handler="raise SystemError from None")),
+    "another error": (
+        attempt(IMPORT, handler="x = 1"),
+        attempt(IMPORT, handler="raise SystemError from None"),
+    ),
     "exit": (attempt(IMPORT, handler="sys.exc_info()"), attempt(IMPORT, handler="sys.exit(1)")),
     "class": (attempt(IMPORT, "Exception"), attempt(IMPORT, "ModuleNotFoundError")),
     "classes": (attempt(IMPORT, "(OSError, ImportError)"), attempt(IMPORT, "(OSError, KeyError)")),
@@ -46,14 +49,20 @@ GUARDS = {
         f"with contextlib.suppress(ImportError): {IMPORT}",
         f"with contextlib.suppress(OSError): {IMPORT}",
     ),
-    "fallback": (attempt(IMPORT, handler="from . import _other"), attempt(IMPORT, handler="import demo._ext")),
+    "fallback": (
+        attempt(IMPORT, handler="from . import _other"),
+        attempt(IMPORT, handler="import demo._ext"),
+    ),
     "flag": (
         attempt(f"{IMPORT}; ok = True", handler="ok = False") + "if ok: raise ImportError",
         attempt(f"{IMPORT}; ok = True", handler="ok = False") + "if not ok: raise ImportError",
     ),
     "again later": (attempt(IMPORT) * 2, attempt(IMPORT) + IMPORT),
     "function": (f"{attempt(IMPORT)}def f(): {IMPORT}", f"def f(): {IMPORT}\nf()"),
-    "guarded call": (f"def f(): {IMPORT}\n{attempt('f()')}", f"def f(): {IMPORT}\n{attempt('f()', 'OSError')}"),
+    "guarded call": (
+        f"def f(): {IMPORT}\n{attempt('f()')}",
+        f"def f(): {IMPORT}\n{attempt('f()', 'OSError')}",
+    ),
     "platform": (f"if sys.platform == 'win32': {IMPORT}", f"if sys.platform != 'win32': {IMPORT}"),
     "version": (f"if sys.version_info < (3, 9): {IMPORT}", f"if sys.version_info >= (3, 9): {IMPORT}"),
     "typing": (f"if TYPE_CHECKING: {IMPORT}", f"if not TYPE_CHECKING: {IMPORT}"),
@@ -116,7 +125,11 @@ PRELOADS = {
         f"for n in 'b', 'a': ctypes.CDLL(f'{{LIB}}/lib{{n}}.so.1')\n{IMPORT}",
     ),
     "error of ctypes": ("sound", attempt(OPEN_BAD, "OSError"), attempt(OPEN_BAD)),
-    "frozen": ("sound", f"if getattr(sys, 'frozen', 0): {OPEN_BAD}", f"if not hasattr(sys, 'frozen'): {OPEN_BAD}"),
+    "frozen": (
+        "sound",
+        f"if getattr(sys, 'frozen', 0): {OPEN_BAD}",
+        f"if not hasattr(sys, 'frozen'): {OPEN_BAD}",
+    ),
     "search with a flag": ("sound", SEARCH_WITH_FLAG.format("a"), SEARCH_WITH_FLAG.format("bad")),
     "search by names": ("sound", SEARCH_BY_NAMES.format("bad", "a"), SEARCH_BY_NAMES.format("bad", "b")),
     "system library": ("sound", "ctypes.CDLL('libm.so.6')", "ctypes.CDLL('libnowhere.so.6')"),
@@ -173,7 +186,12 @@ def test_a_guard_does_not_cover_another_way_in(tmp_path):
 
 @pytest.mark.parametrize(
     ("source", "reach"),
-    [("", "plugin"), ("# libbad.so.1", "plugin"), (f"def solve(): {OPEN_BAD}", "module"), (OPEN_BAD, "import")],
+    [
+        ("", "plugin"),
+        ("# libbad.so.1", "plugin"),
+        (f"def solve(): {OPEN_BAD}", "module"),
+        (OPEN_BAD, "import"),
+    ],
 )
 def test_a_library_that_nothing_names_is_a_plug_in(tmp_path, source, reach):
     audit = audit_of(demo(source, "sound", ["libbad.so.1"]), tmp_path, *HERE)
@@ -195,7 +213,9 @@ def test_what_the_user_came_for_is_no_plug_in(tmp_path):
 @pytest.mark.parametrize(("first", "works"), [("finds a", True), ("sound", False)])
 def test_a_plug_in_is_loaded_into_its_host(tmp_path, first, works):
     files = package({"demo/__init__.py": IMPORT}, {"_ext": first}, ["liba.so.1", "libb.so.1"])
-    site = install(files | {"demo/host.py": f"{PRELUDE}ctypes.CDLL(LIB + '/libb.so.1')".encode()}, tmp_path / "s")
+    site = install(
+        files | {"demo/host.py": f"{PRELUDE}ctypes.CDLL(LIB + '/libb.so.1')".encode()}, tmp_path / "s"
+    )
     assert imports_work([(site, "demo.host")]) == [works]
     assert audit_of(files, tmp_path).clean == works
 
@@ -218,4 +238,6 @@ def test_source_as_editors_save_it(tmp_path, encode, works):
 def test_random_packages_agree_with_cpython(tmp_path):
     tally = compare(range(100 if SANITIZED else 1000), tmp_path)
     assert tally.disagreements == []
-    assert min(tally.counts["import", True], tally.counts["import", False], tally.counts["without", True]) > 10
+    assert (
+        min(tally.counts["import", True], tally.counts["import", False], tally.counts["without", True]) > 10
+    )

@@ -65,7 +65,10 @@ def test_a_wrong_hash_in_hex_still_fails(site):
 
 @pytest.mark.parametrize(("python", "errors"), [("3.10", {"abi3-violation"}), ("3.11", set())])
 def test_an_abi3_symbol_fails_where_python_lacks_it(site, python, errors):
-    assert check(calling(site, "PyType_GetName"), "--target=debian-12", f"--python-version={python}").errors == errors
+    assert (
+        check(calling(site, "PyType_GetName"), "--target=debian-12", f"--python-version={python}").errors
+        == errors
+    )
 
 
 def test_an_optional_part_still_breaks_the_tag(tmp_path):
@@ -86,7 +89,10 @@ def test_fail_on_is_a_configuration_key(tmp_path):
 
 
 def test_the_report_leads_with_what_breaks(tmp_path):
-    sources = {"demo/__init__.py": f"{PRELUDE}{GUARDED}\nimport demo.core", "demo/core.py": "import demo._other"}
+    sources = {
+        "demo/__init__.py": f"{PRELUDE}{GUARDED}\nimport demo.core",
+        "demo/core.py": "import demo._other",
+    }
     wheel = write_wheel(tmp_path, package(sources, {"_ext": "uses a", "_other": "broken"}))
     text = run("check", wheel, "--target=host", "--python-version=3.12").stdout
     places = [

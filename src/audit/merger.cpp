@@ -22,7 +22,8 @@ void FindingMerger::add(Finding finding) {
   std::ranges::sort(first.targets, {},
                     [&](const std::string& target) { return std::ranges::find(targets_, target); });
   for (const std::string& name : finding.breaks)
-    if (first.impact == finding.impact && first.breaks.size() < limits::broken_names) add_unique(first.breaks, name);
+    if (first.impact == finding.impact && first.breaks.size() < limits::broken_names)
+      add_unique(first.breaks, name);
 }
 
 void FindingMerger::add_for_input(Findings findings) {

@@ -48,7 +48,8 @@ const std::vector<const Module*>& Code::modules_named_by(const Module& extension
   const auto [named, is_new] = named_.try_emplace(&extension);
   if (is_new && !extension.builds.empty())
     named->second = modules_named_in(modules(), *extension.builds[0], extension);
-  // Its source shows its imports, except for those that link one compiled module to another (Cython's cimport).
+  // Its source shows its imports, except for those that link one compiled module to another (Cython's
+  // cimport).
   if (is_new && extension.source != nullptr)
     std::erase_if(named->second, [](const Module* module) { return module->builds.empty(); });
   return named->second;

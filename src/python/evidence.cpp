@@ -133,7 +133,8 @@ bool Evidence::imports(std::string_view top_level) {
   if (!imported_) {
     imported_.emplace();
     for (const File& file : tree_.files)
-      for (const ImportLine& line : split_import_lines(file.import_lines)) imported_->insert(before(line.module, "."));
+      for (const ImportLine& line : split_import_lines(file.import_lines))
+        imported_->insert(before(line.module, "."));
   }
   return imported_->contains(top_level);
 }

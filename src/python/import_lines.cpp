@@ -80,7 +80,8 @@ bool names_a_way_to_open(std::string_view source) {
 }
 
 void add_statements(std::string_view text, std::string& lines, size_t most_bytes) {
-  for (size_t at = find_in_long_text(text, import_keyword); at != std::string_view::npos && lines.size() <= most_bytes;
+  for (size_t at = find_in_long_text(text, import_keyword);
+       at != std::string_view::npos && lines.size() <= most_bytes;
        at = find_in_long_text(text, import_keyword, at)) {
     const size_t end = at + import_keyword.size();
     at = end + add_statement(text.substr(0, at), text.substr(end), lines);
@@ -107,8 +108,8 @@ void skim_script(std::string_view start, File& file, bool keep_import_lines) {
   lines.clear();
   add_statements(start, lines, most_bytes_kept);
   file.is_skimmed_whole = start.size() == file.size && lines.size() <= most_bytes_kept;
-  file.may_open_libraries = (has_word(lines, "ctypes") || long_text_mentions(lines, "cffi")) &&
-                            names_a_way_to_open(start);
+  file.may_open_libraries =
+      (has_word(lines, "ctypes") || long_text_mentions(lines, "cffi")) && names_a_way_to_open(start);
   if (keep_import_lines && file.is_skimmed_whole) file.import_lines = lines;
 }
 

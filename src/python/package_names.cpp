@@ -104,8 +104,8 @@ bool PackageNames::is_closed(const Module& package) {
   return package.is_package() && package.builds.empty() && !names_of(package).changes_path;
 }
 
-bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
-                                    bool may_search, std::vector<const Module*>& seen) {
+bool PackageNames::may_come_by_star(const Module& module, std::string_view name, bool may_search,
+                                    std::vector<const Module*>& seen) {
   constexpr size_t most_followed = 64;
   if (contains(seen, &module)) return false;
   seen.push_back(&module);
@@ -119,7 +119,8 @@ bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
            const Names& names = names_of(*origin);
            const bool hands_it_back = origin->parent == seen[0] && contains(names.from_own_package, name);
            return names.makes_names || (names.first_lines.contains(std::string(name)) && !hands_it_back) ||
-                  modules_.child(*origin, name) != nullptr || may_come_by_star(*origin, name, may_search, seen);
+                  modules_.child(*origin, name) != nullptr ||
+                  may_come_by_star(*origin, name, may_search, seen);
          });
 }
 
@@ -134,7 +135,8 @@ bool PackageNames::may_define(const Module& package, std::string_view name, cons
   // Any other name is nearly always a function or a class, and to make sure would mean reading most modules.
   const bool is_likely_module = asker.says_dot || asker.module == &package || name.starts_with('_');
   std::vector<const Module*> seen;
-  return !is_likely_module || may_come_by_star(package, name, asker.says_dot || asker.module == &package, seen);
+  return !is_likely_module ||
+         may_come_by_star(package, name, asker.says_dot || asker.module == &package, seen);
 }
 
 }  // namespace wheelaudit::python

@@ -17,7 +17,8 @@ class AbsentModuleFinder {
     const std::vector<Root> commands = find_commands();
     const std::vector<const python::Module*> suspects = find_suspects(code_);
     // A handler may import an absent module once a binary has failed.
-    if ((opener_ != nullptr && !suspects.empty()) || may_reach_absence(code_, suspects, commands)) add_reached();
+    if ((opener_ != nullptr && !suspects.empty()) || may_reach_absence(code_, suspects, commands))
+      add_reached();
     for (const python::Module* module : suspects) add_unreached(*module);
     return std::move(found_);
   }
@@ -43,8 +44,12 @@ class AbsentModuleFinder {
   void add_reached() {
     Requests requests;
     size_t steps_left = limits::replay_steps;
-walk_top_roots({.code = code_, .opener = opener_, .observer = requests, .steps_left = steps_left, .follows_extensions = false},
-        find_top_roots(code_));
+    walk_top_roots({.code = code_,
+                    .opener = opener_,
+                    .observer = requests,
+                    .steps_left = steps_left,
+                    .follows_extensions = false},
+                   find_top_roots(code_));
     for (const auto& [step, stake, may_be_made] : requests.absent)
       if (stake.reach == Reach::import || stake.impact == Impact::program)
         add(*step, stake, true, may_be_made);

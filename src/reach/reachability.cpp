@@ -13,8 +13,7 @@ Reachability::Reachability(const Surroundings& surroundings, const Platform& pla
   const Loads alone = load_each(entry_points, loader);
   opener_.emplace(platform, loader, alone, supplies_);
   has_trouble_ = std::ranges::any_of(alone, [&](const Load* load) { return !opener_->works(*load); });
-  is_replayed_ =
-      tree_.kind != InputKind::elf && (can_order_matter(alone) || opens_the_unexpected(alone));
+  is_replayed_ = tree_.kind != InputKind::elf && (can_order_matter(alone) || opens_the_unexpected(alone));
   graph_ = loader.graph_of(is_replayed_ ? load_in_order(alone) : alone);
   supplies_.set_graph(*graph_);
   if (!is_replayed_) return;

@@ -172,8 +172,9 @@ Replay::Ending Replay::run_try(const Step& step) {
   tries_[step.at] = ending.errors != 0 ? with_detours(ending) : Ending();
   const std::span<const Step> if_it_works(after_handlers, step.otherwise.end());
   if (ending.is_normal()) return run(if_it_works);
-  const auto handler = std::ranges::find_if(step.otherwise.begin(), after_handlers,
-                                            [&](const Step& each) { return (each.errors & ending.errors) != 0; });
+  const auto handler = std::ranges::find_if(step.otherwise.begin(), after_handlers, [&](const Step& each) {
+    return (each.errors & ending.errors) != 0;
+  });
   if (handler == after_handlers) return ending;
   for (const Step::Extent extent : {Step::Extent::function, Step::Extent::loop})
     if (!ending.is_doubtful && (may_leave(step.body, extent) || may_leave(if_it_works, extent)))

@@ -114,16 +114,15 @@ Stake Replay::stake_here(const Request& request, const python::SourceLine& at) c
   else
     stake.chain = {"import " + links[0].module->name};
   for (const Link& link : links) {
-    if (!stops_command && (stake.breaks.empty() || !stops_top_level))
-      stake.add_broken(link.module->name);
+    if (!stops_command && (stake.breaks.empty() || !stops_top_level)) stake.add_broken(link.module->name);
     const bool is_shown =
         stake.chain.size() < longest_chain && (&link != links.data() || root_->script != nullptr);
     if (is_shown && link.imported_at.file != nullptr && stake.chain.back() != link.imported_at.text())
       stake.chain.push_back(link.imported_at.text());
   }
   // Users import a public extension module themselves, which is the shortest way to see it fail.
-  if (!stops_command && !stops_top_level && !links.empty() && contains(links.back().module->builds, request.file) &&
-      !mentions("." + links.back().module->name, "._"))
+  if (!stops_command && !stops_top_level && !links.empty() &&
+      contains(links.back().module->builds, request.file) && !mentions("." + links.back().module->name, "._"))
     stake.chain = {"import " + links.back().module->name};
   if (at.file != nullptr) stake.chain.push_back(at.text());
   if (request.file != nullptr) stake.chain.push_back(request.file->member);

@@ -17,12 +17,14 @@ void Stake::add_broken(const std::string& name) {
 bool Stake::merge(const Stake& other) {
   const auto rank = [](const Stake& stake) {
     return std::tuple(stake.impact == Impact::optional, stake.is_inferred, stake.reach, stake.impact,
-                      stake.chain.empty(), stake.chain.size(), -static_cast<std::ptrdiff_t>(stake.centrality));
+                      stake.chain.empty(), stake.chain.size(),
+                      -static_cast<std::ptrdiff_t>(stake.centrality));
   };
   const bool is_worse = rank(other) < rank(*this);
   const Stake lesser = is_worse ? std::exchange(*this, other) : other;
   // A function that fails when it is called does not stop the import of its module.
-  const bool is_alike = (lesser.impact == Impact::use) == (impact == Impact::use) && (is_inferred || !lesser.is_inferred);
+  const bool is_alike =
+      (lesser.impact == Impact::use) == (impact == Impact::use) && (is_inferred || !lesser.is_inferred);
   if (is_alike)
     for (const std::string& name : lesser.breaks) add_broken(name);
   return is_worse;

@@ -50,7 +50,8 @@ std::optional<Stake> Reachability::stake_by_requests(const File& binary, bool of
   // It may also have brought in a library that another file cannot find by itself.
   const auto add_loss = [&](const Stake& loss) { merge_into(stake, {loss.reach, loss.impact, loss.breaks}); };
   for (const Requests::Asked& other : without.asked)
-    if (!other.works && other.stake && !requests_.has_failure(*other.file, other.stake->reach)) add_loss(*other.stake);
+    if (!other.works && other.stake && !requests_.has_failure(*other.file, other.stake->reach))
+      add_loss(*other.stake);
   for (const Requests::Absent& other : without.absent)
     if (!requests_.has_absent(*other.step)) add_loss(other.stake);
   return stake;

@@ -1,5 +1,6 @@
-// Fuzzes all that reads Python: the skim, the tokenizer, the evaluator and the replay. The input is the modules
-// of a wheel, with a form feed after each. Its binaries are those of tests/support/random_packages.py.
+// Fuzzes all that reads Python: the skim, the tokenizer, the evaluator and the replay. The input is the
+// modules of a wheel, with a form feed after each. Its binaries are those of
+// tests/support/random_packages.py.
 #include "../unit/linux_setup.hpp"
 #include "targets.hpp"
 #include "wheelaudit/bytes/byte_view.hpp"

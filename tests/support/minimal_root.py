@@ -88,7 +88,13 @@ def really_import(site, modules):
     """For each module, its error or None, and the extension modules that it loaded."""
     inside = f"/{site.relative_to(minimal_root())}"
     done = subprocess.run(
-        [*chroot(), "/usr/bin/python3.11", "-c", f"import site; site.addsitedir({inside!r})\n{IMPORTER}", *modules],
+        [
+            *chroot(),
+            "/usr/bin/python3.11",
+            "-c",
+            f"import site; site.addsitedir({inside!r})\n{IMPORTER}",
+            *modules,
+        ],
         capture_output=True,
         stdin=subprocess.DEVNULL,
         text=True,

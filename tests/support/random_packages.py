@@ -36,12 +36,19 @@ class Writer:
 
     def import_(self):
         name = self.choose([*EXTENSIONS * 4, *self.helpers * 4, "forgotten"])
-        forms = ["from . import {}", "import demo.{}", "from .{} import *", 'importlib.import_module("demo.{}")']
+        forms = [
+            "from . import {}",
+            "import demo.{}",
+            "from .{} import *",
+            'importlib.import_module("demo.{}")',
+        ]
         return self.choose(forms).format(name)
 
     def open_(self):
         name = self.choose([LIBRARIES[0], *LIBRARIES])
-        path = self.choose([f'os.path.join(LIB, "{name}")', f'LIB + "/{name}"', f'f"{{LIB}}/{name}"', f'"{name}"'])
+        path = self.choose(
+            [f'os.path.join(LIB, "{name}")', f'LIB + "/{name}"', f'f"{{LIB}}/{name}"', f'"{name}"']
+        )
         return f"ctypes.CDLL({path}{self.choose(['', ', ctypes.RTLD_GLOBAL', ', mode=os.RTLD_GLOBAL'])})"
 
     def simple(self):
@@ -63,7 +70,9 @@ class Writer:
         return "\n".join(self.choose([lines[:1], lines, lines[::-1]]))
 
     def try_(self, depth):
-        handler = self.choose(["    pass", "    pass", "    raise", '    raise ImportError("no")', self.block(depth)])
+        handler = self.choose(
+            ["    pass", "    pass", "    raise", '    raise ImportError("no")', self.block(depth)]
+        )
         more = self.choose(["", "", f"\nelse:\n{self.block(depth)}", f"\nfinally:\n{self.block(depth)}"])
         return f"try:\n{self.attempt(depth)}\nexcept{self.choose(CAUGHT)}:\n{handler}{more}"
 
@@ -77,7 +86,9 @@ class Writer:
 
     def alternatives(self, _depth):
         names = [self.choose(EXTENSIONS) for _ in range(2)]
-        attempt = 'try:\n        importlib.import_module("demo." + each)\n        break\n    except ImportError:'
+        attempt = (
+            'try:\n        importlib.import_module("demo." + each)\n        break\n    except ImportError:'
+        )
         loop = f"for each in {names}:\n    {attempt}\n        continue"
         give_up, name = 'raise ImportError("none")', self.name()
         body = textwrap.indent(f"{loop.replace('break', 'return')}\n{give_up}", "    ")
@@ -95,7 +106,15 @@ class Writer:
         return f"def {name}():\n{body}" + self.choose(["", f"\n{name}()", f"\n{name}()"])
 
     def statements(self, depth, count):
-        compound = [self.try_, self.try_, self.suppress, self.flag, self.alternatives, self.condition, self.function]
+        compound = [
+            self.try_,
+            self.try_,
+            self.suppress,
+            self.flag,
+            self.alternatives,
+            self.condition,
+            self.function,
+        ]
         return "\n".join(
             self.choose(compound)(depth) if depth > 0 and self.choose([True, False]) else self.simple()
             for _ in range(count)
@@ -136,7 +155,9 @@ def compare(seeds, folder):
         optional = [each["member"] for each in result["binaries"] if each["reach"] in {"guarded", "plugin"}]
         if optional:
             lost = optional[seed % len(optional)]
-            claims.append((seed, f"without {lost}", install(files | {lost: b""}, site / "less"), "demo", True))
+            claims.append(
+                (seed, f"without {lost}", install(files | {lost: b""}, site / "less"), "demo", True)
+            )
     tally = Tally()
     outcomes = imports_work((site, name) for _, _, site, name, _ in claims)
     for (seed, claim, _, name, said), works in zip(claims, outcomes, strict=True):

@@ -20,7 +20,11 @@ def module_name(member):
     """None for a file that cannot be imported from site-packages."""
     path = re.sub(r"^[^/]+\.data/(platlib|purelib)/", "", member)
     name = re.sub(r"(/__init__)?\.[^/]*$", "", path).replace("/", ".")
-    return name if all(part.isidentifier() for part in name.split(".")) and "." not in path.rpartition("/")[0] else None
+    return (
+        name
+        if all(part.isidentifier() for part in name.split(".")) and "." not in path.rpartition("/")[0]
+        else None
+    )
 
 
 def top_level_names(wheel):
@@ -52,7 +56,9 @@ def compare_with_real_imports(wheel):
     def is_said_to_break(name):
         return any(f"{name}.".startswith(f"{each}.") for each in broken)
 
-    loaded = {file for name, (error, files) in outcomes.items() if name in tops and not error for file in files}
+    loaded = {
+        file for name, (error, files) in outcomes.items() if name in tops and not error for file in files
+    }
     # A package may load its extension under another name, which is then not to be imported a second time.
     at_work = {module_name(file) for file in loaded if file.endswith(".so")}
     errors = {name: error for name, (error, _) in outcomes.items() if error and name not in at_work}
@@ -61,5 +67,7 @@ def compare_with_real_imports(wheel):
         imported=len(outcomes),
         false_failures=[name for name in outcomes if is_said_to_break(name) and name not in errors],
         misses=[(name, error) for name, error in errors.items() if not is_said_to_break(name)],
-        not_optional=[(name, error) for name, (error, _) in without_optional.items() if error and not outcomes[name][0]],
+        not_optional=[
+            (name, error) for name, (error, _) in without_optional.items() if error and not outcomes[name][0]
+        ],
     )

@@ -84,7 +84,9 @@ def table(name):
 @functools.cache
 def published(prefix):
     """Download the one wheel of tests/wheels whose name starts so, and check its hash."""
-    rows = {row["file"]: row for name in ["corpus", "gpu", "benchmark", "mpi", "reach"] for row in table(name)}
+    rows = {
+        row["file"]: row for name in ["corpus", "gpu", "benchmark", "mpi", "reach"] for row in table(name)
+    }
     [file] = [file for file in rows if file.startswith(prefix)]
     if not fetch_wheels.fetch(file, rows[file]["sha256"], WHEELS):
         pytest.skip(f"cannot download {file}")

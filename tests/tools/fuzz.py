@@ -32,7 +32,12 @@ def fuzz(target):
         "-print_funcs=0",
         "-print_final_stats=1",
     ]
-    command = [ROOT / "build/fuzz/tests" / fuzzer_for(target), *limits, f"-artifact_prefix={cases}/", corpora[target]]
+    command = [
+        ROOT / "build/fuzz/tests" / fuzzer_for(target),
+        *limits,
+        f"-artifact_prefix={cases}/",
+        corpora[target],
+    ]
     done = subprocess.run(
         command,
         env=os.environ | {"FUZZ_TARGET": target, "ASAN_OPTIONS": "malloc_context_size=2"},

@@ -55,7 +55,7 @@ struct File {
   bool is_executable = false;
   bool has_shebang = false;
   bool may_open_libraries = false;  // it is Python that seems to, with ctypes or cffi
-  bool is_skimmed_whole = true;  // if not, `import_lines` lacks some
+  bool is_skimmed_whole = true;     // if not, `import_lines` lacks some
 };
 
 // Reads a tree's files again, for the few questions that the scan leaves open. One thread uses it.

@@ -15,7 +15,7 @@ class PackageNames {
 
   struct Asker {
     const Module* module;
-    int line;  // in the package itself, only earlier lines count
+    int line;       // in the package itself, only earlier lines count
     bool says_dot;  // it is `from . import name`, which nearly always means a module
   };
   // Whether the name may be there without a submodule.
@@ -31,7 +31,8 @@ class PackageNames {
 
  private:
   const Names& names_of(const Module& module);
-  bool may_come_by_star(const Module& module, std::string_view name, bool may_search, std::vector<const Module*>& seen);
+  bool may_come_by_star(const Module& module, std::string_view name, bool may_search,
+                        std::vector<const Module*>& seen);
 
   ModuleIndex& modules_;
   std::unordered_map<const Module*, Names> known_;

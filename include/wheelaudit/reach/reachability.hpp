@@ -24,7 +24,9 @@ class Reachability {
   const std::vector<Requests::Absent>& absent_libraries() const { return absent_libraries_; }
 
   // These may read Python, though they change no answer.
-  std::vector<AbsentModule> absent_modules() const { return find_absent_modules(code_, is_replayed_ ? &*opener_ : nullptr); }
+  std::vector<AbsentModule> absent_modules() const {
+    return find_absent_modules(code_, is_replayed_ ? &*opener_ : nullptr);
+  }
   Stake stake_of(const Load& load) const;
   const Stake& stake_of(const File& binary) const;
 

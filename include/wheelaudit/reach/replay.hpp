@@ -83,7 +83,8 @@ class Replay {
     std::optional<python::Step::Extent> leaves;
     bool is_doubtful = false;  // the exception comes under a condition that is not known
   };
-  // A failure that was caught, but for which the block would have been left: the next candidate is being tried.
+  // A failure that was caught, but for which the block would have been left: the next candidate is being
+  // tried.
   struct Detour {
     python::Step::Extent extent;
     Failure failure;
@@ -94,7 +95,8 @@ class Replay {
   Ending run_possibly(const std::function<Ending()>& action, bool is_likely = false);
   Ending run_block(const python::Step& step);
   Ending run_try(const python::Step& step);
-  Ending run_either(std::span<const python::Step> if_it_works, std::span<const python::Step> if_it_fails, const Ending& caught);
+  Ending run_either(std::span<const python::Step> if_it_works, std::span<const python::Step> if_it_fails,
+                    const Ending& caught);
   Ending raise(python::Errors errors) const;
   Ending with_detours(Ending ending) const;
   Ending run_handling(std::span<const python::Step> steps, const Ending& caught);

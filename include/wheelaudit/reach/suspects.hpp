@@ -13,6 +13,7 @@ std::vector<const python::Module*> find_suspects(python::Code& wheel);
 std::vector<const python::Step*> escaping_absences(python::Code& wheel, const python::Module& module);
 
 // False only if no top-level import or command can come to an absent module.
-bool may_reach_absence(python::Code& wheel, std::vector<const python::Module*> suspects, const std::vector<Root>& commands);
+bool may_reach_absence(python::Code& wheel, std::vector<const python::Module*> suspects,
+                       const std::vector<Root>& commands);
 
 }  // namespace wheelaudit

@@ -1,7 +1,7 @@
 // Calls: of the tree's own functions, which are followed, and of anything else, which is known by its name.
-#include "wheelaudit/model/errors.hpp"
 #include <ranges>
 
+#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/python/evaluation/evaluator.hpp"
 #include "wheelaudit/python/syntax/parser.hpp"
 
@@ -10,7 +10,8 @@ namespace wheelaudit::python {
 namespace {
 
 bool is_from_library_opener(const Value& value) {
-  return value.is(Kind::member) && value.module->source != nullptr && value.module->source->may_open_libraries;
+  return value.is(Kind::member) && value.module->source != nullptr &&
+         value.module->source->may_open_libraries;
 }
 
 }  // namespace
@@ -32,7 +33,8 @@ bool Evaluator::Arguments::are_plain() const {
 }
 
 bool Evaluator::deals_in_libraries() const {
-  return frame_.opens_libraries || (follows_every_call_ && (frame_.scope->file->may_open_libraries || own_file_->may_open_libraries));
+  return frame_.opens_libraries ||
+         (follows_every_call_ && (frame_.scope->file->may_open_libraries || own_file_->may_open_libraries));
 }
 
 Value Evaluator::evaluate_callee(const Expression& function, const Arguments& arguments) {
@@ -44,7 +46,8 @@ Evaluator::Arguments Evaluator::evaluate_arguments(const Expression& call) {
   Arguments arguments;
   for (const Expression& part : std::span(call.parts).subspan(1)) {
     const bool is_wrapped = part.kind == Expression::Kind::keyword || part.kind == Expression::Kind::starred;
-    Value value = evaluate(is_wrapped ? part.parts[0] : part, part.kind == Expression::Kind::starred && follows_members_);
+    Value value = evaluate(is_wrapped ? part.parts[0] : part,
+                           part.kind == Expression::Kind::starred && follows_members_);
     if (part.kind == Expression::Kind::keyword)
       arguments.keywords[part.text] = std::move(value);
     else if (!is_wrapped && !arguments.has_more)
@@ -71,7 +74,8 @@ Value Evaluator::evaluate_call(const Expression& call) {
     const bool outer = std::exchange(follows_members_, false);
     Value callee = attribute_of(each, function.text);
     follows_members_ = outer;
-    if (arguments.are_plain() || deals_in_libraries() || is_from_library_opener(callee)) callee = follow(callee);
+    if (arguments.are_plain() || deals_in_libraries() || is_from_library_opener(callee))
+      callee = follow(callee);
     if (!callee.is(Kind::unknown))
       return for_each_option({callee},
                              [&](const Values& one) { return call_value(one[0], arguments, call.line); });
@@ -163,7 +167,8 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
     }
   }
   Scope& locals = new_scope(function.outer);
-  Frame outer = std::exchange(frame_, {.scope = &locals, .opens_libraries = definition.function.opens_libraries});
+  Frame outer =
+      std::exchange(frame_, {.scope = &locals, .opens_libraries = definition.function.opens_libraries});
   const bool outer_follows_members = std::exchange(follows_members_, follows_every_call_);
   size_t place = 0;
   for (const Expression& parameter : definition.expressions) {

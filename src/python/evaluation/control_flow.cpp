@@ -14,7 +14,8 @@ bool can_fail(const Steps& steps) {
   bool found = false;
   for_each_step(steps, [&](const Step& step, bool /*is_guarded*/) {
     using enum Step::Kind;
-    found = found || contains(std::array{import, import_absent, open, open_outside, open_unknown, raise}, step.kind);
+    found = found ||
+            contains(std::array{import, import_absent, open, open_outside, open_unknown, raise}, step.kind);
   });
   return found;
 }
@@ -103,8 +104,9 @@ Evaluator::Flow Evaluator::run_with(const Statement& statement) {
   for (size_t index = 0; index + 1 < statement.expressions.size(); index += 2) {
     const Expression& manager = statement.expressions[index];
     const bool is_call = manager.kind == Expression::Kind::call;
-    const Value maker =
-        is_call && manager.parts[0].kind != Expression::Kind::call ? evaluate(manager.parts[0], true) : Value();
+    const Value maker = is_call && manager.parts[0].kind != Expression::Kind::call
+                            ? evaluate(manager.parts[0], true)
+                            : Value();
     if (maker.text == "contextlib.suppress")
       handler.expressions = {
           {.kind = Expression::Kind::sequence, .parts = {manager.parts.begin() + 1, manager.parts.end()}}};
@@ -209,7 +211,8 @@ Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line
     return by_outcome(at(line), may_fail_anyway ? one_of(one, other) : one, other);
   });
   const bool ends_alike = failed.flow.exit == Flow::raises || failed.flow.exit == worked.flow.exit;
-  return {ends_alike ? worked.flow.exit : Flow::goes_on, worked.flow.possible_exits | tried.flow.possible_exits};
+  return {ends_alike ? worked.flow.exit : Flow::goes_on,
+          worked.flow.possible_exits | tried.flow.possible_exits};
 }
 
 }  // namespace wheelaudit::python

@@ -47,7 +47,9 @@ void Evaluator::run_import_from(const Statement& statement) {
       emit({.kind = Step::Kind::import, .at = at(statement.line), .module = child});
       if (package == importer) value = {.kind = Kind::module, .module = child};
     } else if (package != nullptr && package->is_package() &&
-               !workspace_.package_names.may_define(*package, name, {importer, call_depth_ > 0 ? INT32_MAX : statement.line, statement.name == "."})) {
+               !workspace_.package_names.may_define(
+                   *package, name,
+                   {importer, call_depth_ > 0 ? INT32_MAX : statement.line, statement.name == "."})) {
       emit({.kind = Step::Kind::import_absent,
             .at = at(statement.line),
             .errors = import_error,

@@ -51,8 +51,10 @@ bool StandardLibrary::has_module(std::string_view name) {
 
 bool StandardLibrary::is_builtin(std::string_view name) {
   return name.ends_with("Error") || name.ends_with("Warning") ||
-         is_one_of(name, {"Exception", "False", "None", "True", "all", "any", "bool", "dict", "dir", "frozenset", "getattr", "globals", "hasattr",
-                          "int", "isinstance", "len", "list", "locals", "object", "print", "property", "range", "set", "sorted", "str", "tuple", "type", "vars"});
+         is_one_of(name, {"Exception",  "False", "None",      "True",    "all",     "any",     "bool",
+                          "dict",       "dir",   "frozenset", "getattr", "globals", "hasattr", "int",
+                          "isinstance", "len",   "list",      "locals",  "object",  "print",   "property",
+                          "range",      "set",   "sorted",    "str",     "tuple",   "type",    "vars"});
 }
 
 Value StandardLibrary::marker(std::string_view name) const {

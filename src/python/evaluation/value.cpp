@@ -118,7 +118,8 @@ Value one_of(const Value& first, const Value& second) {
 
 Value by_outcome(const SourceLine& attempt, const Value& if_it_works, const Value& if_it_fails) {
   if (is_same(if_it_works, if_it_fails)) return if_it_works;
-  Value outcome = Value::sequence({side_of(if_it_works, attempt, 0), side_of(if_it_fails, attempt, 1)}, true, Value::Kind::outcome);
+  Value outcome = Value::sequence({side_of(if_it_works, attempt, 0), side_of(if_it_fails, attempt, 1)}, true,
+                                  Value::Kind::outcome);
   if (outcome.items) outcome.origin = attempt;
   return outcome;
 }

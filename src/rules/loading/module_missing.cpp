@@ -57,7 +57,8 @@ void check_modules(const Tree& tree, const Trial* target, Findings& out) {
   if (tree.wheel() == nullptr || !tree.listed) return;
   const MarkerValues markers = markers_for(tree, target != nullptr ? &target->platform : nullptr);
   python::Code code(tree, markers);
-  for (const AbsentModule& absent : target != nullptr ? target->reach.absent_modules() : find_absent_modules(code))
+  for (const AbsentModule& absent :
+       target != nullptr ? target->reach.absent_modules() : find_absent_modules(code))
     out.push_back(
         describe_absent_module(absent, requirement_that_may_add(*tree.wheel(), markers, absent.name)));
 }

@@ -54,7 +54,8 @@ struct Workspace {
   int depth = 0;  // of recursion, through all files that are being evaluated
   size_t steps_left = limits::python_steps;
   std::int64_t spare_fuel = 10'000'000;
-  // It grows with the source whose steps are asked for. Without it, the time could grow with the square of that.
+  // It grows with the source whose steps are asked for. Without it, the time could grow with the square of
+  // that.
   std::uint64_t bytes_for_names = 2 * limits::python_source;
 };
 

@@ -62,7 +62,7 @@ void check_stable_abi(const Subject& subject, const LinuxNeeds& needs, Findings&
          .headline = headline,
          .evidence = lines,
          .details = {{"symbols", symbols}, {"baseline", baseline.text()}},
- .impact = doubtful ? std::optional(Impact::promise) : std::nullopt});
+         .impact = doubtful ? std::optional(Impact::promise) : std::nullopt});
   });
 }
 

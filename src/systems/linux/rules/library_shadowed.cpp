@@ -77,7 +77,7 @@ void check_site_version(const File& requester, const std::string& name, const Fi
                    .help = fmt::format("install {}, or load a newer module", requirement->project),
                    .details = {{"library", name}, {"used", library.path}},
                    .cause_key = name,
-.impact = Impact::use});
+                   .impact = Impact::use});
   }
 }
 
@@ -99,7 +99,7 @@ void check_import_order(const LinuxTrial& trial, Findings& out) {
                    .evidence = {"the other is " + other.member},
                    .details = {{"library", soname}},
                    .cause_key = soname,
-.impact = Impact::use});
+                   .impact = Impact::use});
   });
 }
 

@@ -90,7 +90,8 @@ UndefinedCause UndefinedCauses::by_glibc_history(const LinuxLoad& load, const Im
 void UndefinedCauses::add_doubt(const LinuxLoad& load, const MissingSymbol& missing,
                                 UndefinedCause& cause) const {
   using enum UndefinedCause::Doubt;
-  if (std::string unknown = unknown_library_around(load); !unknown.empty() && trial_.tree.kind != InputKind::elf) {
+  if (std::string unknown = unknown_library_around(load);
+      !unknown.empty() && trial_.tree.kind != InputKind::elf) {
     cause.doubt = unknown_exports;
     cause.doubt_source = std::move(unknown);
   } else if (missing.doubtful) {

@@ -50,7 +50,8 @@ class UndefinedCauses {
 
   const LinuxTrial& trial_;
   const LoaderTraits& traits_;
-  std::map<const Package*, std::string> unknown_library_;  // one that others supply, or whose exports are not known
+  std::map<const Package*, std::string>
+      unknown_library_;  // one that others supply, or whose exports are not known
   std::map<const Package*, std::string> lacking_library_;
 };
 
