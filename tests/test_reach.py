@@ -116,7 +116,7 @@ PRELOADS = {
     "folder": (
         "needs a",
         f"{attempt(OPEN_A, 'OSError')}{IMPORT}",
-        f"{attempt(OPEN_A.replace('LIB', 'LIB, "lib"'), 'OSError')}{IMPORT}",
+        attempt(OPEN_A.replace("LIB", 'LIB, "lib"'), "OSError") + IMPORT,
     ),
     "global": ("uses a", f"{OPEN_A[:-1]}, ctypes.RTLD_GLOBAL)\n{IMPORT}", f"{OPEN_A}\n{IMPORT}"),
     "loop": (

@@ -14,9 +14,10 @@ import pytest
 from .program import check
 from .tools import DEPS, ROOT, debian, output, succeeds
 
-PACKAGES = """dash libatomic1 libbsd0 libbz2-1.0 libc6 libexpat1 libffi8 libgcc-s1 libgl1 libglib2.0-0 libglvnd0
-libglx0 libice6 liblzma5 libmd0 libpcre2-8-0 libpython3.11-minimal libpython3.11-stdlib libsm6 libsqlite3-0 libssl3
-libstdc++6 libuuid1 libx11-6 libxau6 libxcb1 libxdmcp6 libxext6 libxrender1 python3.11-minimal zlib1g"""
+PACKAGES = """dash libatomic1 libbsd0 libbz2-1.0 libc6 libexpat1 libffi8 libgcc-s1 libgl1 libglib2.0-0
+libglvnd0 libglx0 libice6 liblzma5 libmd0 libpcre2-8-0 libpython3.11-minimal libpython3.11-stdlib libsm6
+libsqlite3-0 libssl3 libstdc++6 libuuid1 libx11-6 libxau6 libxcb1 libxdmcp6 libxext6 libxrender1
+python3.11-minimal zlib1g"""
 
 # Each module is imported in a process of its own, which has imported only the first of its packages.
 IMPORTER = """

@@ -81,7 +81,8 @@ class Writer:
 
     def flag(self, depth):
         flag = self.name()
-        attempt = f"try:\n{self.attempt(depth)}\n    {flag} = True\nexcept (ImportError, OSError):\n    {flag} = False"
+        handler = f"except (ImportError, OSError):\n    {flag} = False"
+        attempt = f"try:\n{self.attempt(depth)}\n    {flag} = True\n{handler}"
         return f"{attempt}\nif {self.choose(['', 'not '])}{flag}:\n{self.block(depth)}"
 
     def alternatives(self, _depth):

@@ -1,4 +1,4 @@
-"""Compare verdicts on random packages with real imports. usage: scripts/tool random_packages COUNT [FIRST_SEED]"""
+"""Judge random packages, and really import them. usage: scripts/tool random_packages COUNT [FIRST_SEED]"""
 
 import sys
 import tempfile

@@ -149,7 +149,9 @@ Value Evaluator::evaluate_string(std::string_view token) {
     const char c = body[at];
     if (c == '\\' && !literal.is_raw) return {};  // no path or name on Linux has an escape
     const bool is_brace = literal.is_formatted && (c == '{' || c == '}');
-    if (!is_brace || (at + 1 < body.size() && body[at + 1] == c && ++at != 0)) {
+    const bool is_doubled = is_brace && at + 1 < body.size() && body[at + 1] == c;
+    if (!is_brace || is_doubled) {
+      at += is_doubled ? 1 : 0;
       text += c;
       continue;
     }

@@ -46,7 +46,9 @@ Value format_with_percent(std::string_view pattern, const Value& operand) {
   std::string made;
   size_t used = 0;
   for (size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] != '%' || at + 1 == pattern.size() || pattern[++at] == '%')
+    const bool is_field = pattern[at] == '%' && at + 1 < pattern.size();
+    if (is_field) ++at;
+    if (!is_field || pattern[at] == '%')
       made += pattern[at];
     else if ((pattern[at] == 's' || pattern[at] == 'd') && used < arguments.size())
       made += arguments[used++].as_text();

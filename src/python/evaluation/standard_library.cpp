@@ -103,7 +103,7 @@ Value StandardLibrary::attribute_of(const Value& receiver, std::string_view name
 }
 
 Value StandardLibrary::call(std::string_view name, const Values& arguments) {
-  const Value first = arguments.empty() ? Value() : arguments[0];
+  Value first = arguments.empty() ? Value() : arguments[0];
   const std::span<const Value> others = std::span(arguments).subspan(arguments.empty() ? 0 : 1);
   const std::string_view last = name.substr(name.rfind('.') + 1);
   if (name == "platform.system") return marker("platform_system");

@@ -29,7 +29,7 @@ void add_options(const Value& value, Values& options) {
 bool is_outcome(const Value& value) { return value.is(Value::Kind::outcome); }
 
 // What a value is on one side of a `try`.
-const Value& side_of(const Value& value, const SourceLine& attempt, size_t side) {
+Value side_of(const Value& value, const SourceLine& attempt, size_t side) {
   return is_outcome(value) && value.origin == attempt ? value.parts()[side] : value;
 }
 
@@ -43,7 +43,7 @@ Value combine(Values& operands, const std::function<Value(const Values&)>& opera
   const auto place = std::ranges::find_if(operands, &Value::is_plural);
   if (allowed == 0) return {};
   if (place == operands.end()) return --allowed, operation(operands);
-  const Value plural = *place;
+  const Value plural = std::move(*place);
   Values results;
   for (const Value& option : plural.parts()) {
     *place = option;
@@ -109,8 +109,8 @@ Value one_of(const Value& first, const Value& second) {
   if (!is_outcome(first) && !is_outcome(second)) return any_of_both(first, second);
   const SourceLine& attempt = (is_outcome(first) ? first : second).origin;
   const auto on_side = [&](size_t side) {
-    const Value& one = side_of(first, attempt, side);
-    const Value& other = side_of(second, attempt, side);
+    const Value one = side_of(first, attempt, side);
+    const Value other = side_of(second, attempt, side);
     return is_same(one, other) ? one : any_of_both(one, other);
   };
   return by_outcome(attempt, on_side(0), on_side(1));
