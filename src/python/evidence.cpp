@@ -45,6 +45,10 @@ void Evidence::find_openings() {
       for (const File* library : step.libraries) openings_.emplace(library, step.at);
       if (step.kind == Step::Kind::open_unknown) unknown_openings_.emplace(file.package, step.at);
     });
+    for_each_step(code_.steps_of(file).steps, [&](const Step& step, bool is_guarded) {
+      if (step.kind == Step::Kind::open_unknown && !is_guarded)
+        blind_openings_.try_emplace({file.package, parent_of(step.name)}, &step);
+    });
   }
 }
 
@@ -56,6 +60,14 @@ std::optional<SourceLine> Evidence::opening_of(const File& library) {
 std::optional<SourceLine> Evidence::unknown_opening(const Package* package) {
   find_openings();
   return place_of(unknown_openings_, package);
+}
+
+const Step* Evidence::blind_opening(const File& library) {
+  find_openings();
+  for (const std::string_view folder : {parent_of(library.path), std::string_view()})
+    if (const auto found = blind_openings_.find({library.package, folder}); found != blind_openings_.end())
+      return found->second;
+  return nullptr;
 }
 
 bool Evidence::may_be_opened_unguarded(const File& library) {

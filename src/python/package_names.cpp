@@ -31,9 +31,15 @@ class NameCollector {
       for (const Expression& part : target.parts) bind_target(part);
   }
 
+  void bind_inline(const Expression& expression) {
+    if (expression.kind == Expression::Kind::binary && expression.text == ":=") bind_target(expression.parts[0]);
+    for (const Expression& part : expression.parts) bind_inline(part);
+  }
+
   void collect(const Statement& statement) {
     using enum Statement::Kind;
     const std::vector<Expression>& parts = statement.expressions;
+    for (const Expression& part : parts) bind_inline(part);
     if (statement.kind == assignment)
       for (const Expression& target : std::span(parts).first(parts.size() - 1)) bind_target(target);
     if (statement.kind == for_ || statement.kind == with)
@@ -41,19 +47,19 @@ class NameCollector {
     if (statement.kind == function || statement.kind == class_) bind(statement.name, statement.line);
     if (statement.kind == function && has_word(statement.function.source, "global"))
       names_.makes_names = true;
-    const bool is_from_itself = statement.kind == import_from && names_itself(statement.name);
+    const bool is_from_itself = statement.kind == import_from && leads_to(statement.name, &module_);
     for (const auto& [name, alias] : statement.imported) {
       if (name == "*")
         names_.star_imports.push_back(statement.name);
       else if (!is_from_itself || (!alias.empty() && alias != name))
         bind(alias.empty() ? before(name, ".") : alias, statement.line);
-      if (statement.name == "." && alias.empty()) names_.from_own_package.push_back(name);
+      if (statement.kind == import_from && alias.empty() && leads_to(statement.name, module_.parent)) names_.from_own_package.push_back(name);
     }
   }
 
-  bool names_itself(const std::string& name) const {
+  bool leads_to(const std::string& name, const Module* target) const {
     const auto [module, absent] = modules_.look_up(name, &module_);
-    return module == &module_ && absent.empty();
+    return module == target && absent.empty();
   }
 
   ModuleIndex& modules_;
@@ -61,25 +67,39 @@ class NameCollector {
   PackageNames::Names& names_;
 };
 
-// The names that stand in its code, and not in a comment or a string.
-template <size_t count>
-bool uses_any(std::string_view source, const std::array<std::string_view, count>& words) {
-  if (std::ranges::none_of(words, [&](std::string_view word) { return has_word(source, word); }))
-    return false;
+constexpr std::array<std::string_view, 9> ways_to_make_names{
+    "__getattr__", "globals", "locals", "vars", "setattr", "exec", "modules", "__dict__", "lazy_loader"};
+
+// `rest` follows the name `__path__`.
+bool changes_list(Tokens rest) {
+  if (rest.empty()) return false;
+  return rest[0].is("[") ? find_outermost(rest, "=") < rest.size()
+                         : rest[0].is("=") || rest[0].is("+=") || rest[0].is(".") || rest[0].is(":");
+}
+
+// What only the tokens show, since the bodies of functions are not parsed.
+void read_tokens(std::string_view source, PackageNames::Names& names) {
+  const auto is_there = [&](std::string_view word) { return has_word(source, word); };
+  if (!names.makes_names && std::ranges::none_of(ways_to_make_names, is_there) && !is_there("__path__") && !is_there("declare_namespace"))
+    return;
+  names.private_words.emplace();
   Tokenizer tokenizer(source);
-  for (LogicalLine line; tokenizer.read(line);)
-    for (const Token& token : line.tokens)
-      if (contains(words, token.text)) return true;
-  return false;
+  for (LogicalLine line; tokenizer.read(line);) {
+    const bool is_import = line.tokens[0].is("from") || line.tokens[0].is("import");
+    for (Tokens rest = line.tokens; !rest.empty(); rest = rest.subspan(1)) {
+      const Token& token = rest[0];
+      if (contains(ways_to_make_names, token.text)) names.makes_names = true;
+      if (token.is("declare_namespace") || (token.is("__path__") && changes_list(rest.subspan(1)))) names.changes_path = true;
+      const std::string_view word = token.kind == Token::Kind::string ? StringLiteral(token.text).body : token.text;
+      if (!is_import && word.starts_with('_') && is_identifier(word)) names.private_words->emplace(word);
+    }
+  }
 }
 
 }  // namespace
 
 const PackageNames::Names& PackageNames::names_of(const Module& module) {
   constexpr size_t most_names_held = 500'000;
-  constexpr std::array<std::string_view, 9> ways_to_make_names{
-      "__getattr__", "globals", "locals", "vars", "setattr", "exec", "modules", "__dict__", "lazy_loader"};
-  constexpr std::array<std::string_view, 2> ways_to_change_path{"__path__", "declare_namespace"};
   static const Names unknown{.makes_names = true, .changes_path = true};
 
   if (const auto known = known_.find(&module); known != known_.end()) return known->second;
@@ -91,17 +111,21 @@ const PackageNames::Names& PackageNames::names_of(const Module& module) {
     Parser parser(*source);
     for (auto statements = parser.read(); !statements.empty(); statements = parser.read())
       NameCollector(modules_, module, names).collect(statements);
-    names.makes_names = names.makes_names || uses_any(*source, ways_to_make_names);
-    names.changes_path = module.is_package() && uses_any(*source, ways_to_change_path);
+    read_tokens(*source, names);
   } catch (const Malformed&) {
     names = unknown;
   }
-  names_held_ += names.first_lines.size();
+  names_held_ += names.first_lines.size() + (names.private_words ? names.private_words->size() : 0);
   return names;
 }
 
 bool PackageNames::is_closed(const Module& package) {
   return package.is_package() && package.builds.empty() && !names_of(package).changes_path;
+}
+
+bool PackageNames::may_have_any_name(const Module& module) {
+  const Names& names = names_of(module);
+  return names.makes_names || !names.star_imports.empty();
 }
 
 bool PackageNames::may_come_by_star(const Module& module, std::string_view name, bool may_search,
@@ -125,11 +149,16 @@ bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
 }
 
 bool PackageNames::may_define(const Module& package, std::string_view name, const Asker& asker) {
-  if (!is_closed(package) || (name.starts_with("__") && name.ends_with("__"))) return true;
+  if (name.starts_with("__") && name.ends_with("__")) return true;
+  // The stubs of an extension module that is not there pass for a namespace package, which is empty.
+  if (package.is_namespace() && package.parent != nullptr && modules_.tree().find(package.folder + "/__init__.pyi") != nullptr)
+    return !is_closed(*package.parent);
+  if (!is_closed(package)) return true;
   const Names& names = names_of(package);
   const auto bound = names.first_lines.find(std::string(name));
-  if (names.makes_names ||
-      (bound != names.first_lines.end() && (asker.module != &package || bound->second < asker.line)))
+  // Names that are made in bulk are public ones, and `from . import _name` means a module.
+  const bool is_private_module = asker.says_dot && name.starts_with('_') && names.private_words && !names.private_words->contains(name);
+  if ((names.makes_names && !is_private_module) || (bound != names.first_lines.end() && (asker.module != &package || bound->second < asker.line)))
     return true;
   if (names.star_imports.empty()) return false;
   // Any other name is nearly always a function or a class, and to make sure would mean reading most modules.

@@ -68,7 +68,7 @@ bool Opener::add_suppliers(const Load& load, const ProcessState& state, Preloads
 }
 
 // What may have made up for all that a load still lacks.
-LoadContext Opener::doubts_about(const Load& load, const ProcessState& state, bool is_lazy) const {
+LoadContext Opener::doubts_about(const Load& load, const ProcessState& state, const python::SourceLine& lazy_by) const {
   const ProcessState::Habits& habits = state.habits;
   LoadContext context;
   for (const MissingLibrary& library : load.missing_libraries) {
@@ -93,12 +93,12 @@ LoadContext Opener::doubts_about(const Load& load, const ProcessState& state, bo
       context.may_get_symbols_from = place_of(*opened);
   if (habits.unknown_global_opening.file != nullptr)
     context.may_get_symbols_from = habits.unknown_global_opening.text();
-  if (is_lazy) context.may_get_symbols_from = habits.flags_set_at.text();
+  if (lazy_by.file != nullptr) context.may_get_symbols_from = lazy_by.text();
   context.follows_binary_that_opens = !habits.binaries_that_open.empty();
   return context;
 }
 
-Opener::Outcome Opener::open(const File& file, Role role, const ProcessState& state, bool is_lazy) {
+Opener::Outcome Opener::open(const File& file, Role role, const ProcessState& state, const python::SourceLine& lazy_by) {
   if (platform_.slice_of(file) == nullptr) return {};
   Preloads earlier;
   const Load* load = &load_after(file, role, earlier, {});
@@ -107,7 +107,7 @@ Opener::Outcome Opener::open(const File& file, Role role, const ProcessState& st
       mapped != nullptr && mapped->by->is_sure() && add_preload(*mapped->by, earlier))
     load = &load_after(file, role, earlier, {});
   while (add_suppliers(*load, state, earlier)) load = &load_after(file, role, earlier, {});
-  load = &load_after(file, role, earlier, doubts_about(*load, state, is_lazy));
+  load = &load_after(file, role, earlier, doubts_about(*load, state, lazy_by));
   return {load, works(*load)};
 }
 

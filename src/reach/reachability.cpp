@@ -77,7 +77,7 @@ Loads Reachability::load_in_order(const Loads& alone) {
   std::unordered_map<const File*, Loads> asked_by_entry;
   std::map<const Package*, ProcessState> hosts;
   for (const Requests::Asked& asked : requests_.asked) {
-    if (asked.load == nullptr) continue;
+    if (asked.load == nullptr || requests_.is_tried_again(asked)) continue;
     asked_by_entry[asked.file].push_back(asked.load);
     if (asked.works) opener_->keep({asked.file, asked.load}, hosts[asked.file->package]);
   }

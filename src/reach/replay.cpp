@@ -63,8 +63,10 @@ Replay::Ending Replay::run(const Step& step) {
   using enum Step::Kind;
   ProcessState::Habits& habits = state_.habits;
   switch (step.kind) {
-    case import:
-      return this->import(*step.module, step.at);
+    case import: {
+      const Ending ending = this->import(*step.module, step.at);
+      return ending.is_normal() && !step.name.empty() ? take_names(step) : ending;
+    }
     case import_absent:
       return settle({.step = &step, .works = may_be_made(step)}, step.at, step.errors);
     case open:
@@ -231,6 +233,23 @@ Replay::Ending Replay::import(const Module& module, const python::SourceLine& at
   }
   state_.modules.erase(&module);
   return ending;
+}
+
+// `from module import name` fails if a handler there has left the name unbound.
+Replay::Ending Replay::take_names(const Step& step) {
+  const Module& module = *step.module;
+  if (module.source == nullptr || (setting_.followed != nullptr && !setting_.followed->contains(&module))) return {};
+  const auto& fragile = setting_.code.steps_of(*module.source).fragile_names;
+  if (fragile.empty()) return {};
+  for (const std::string_view name : split(step.name, ' ')) {
+    const auto attempt = fragile.find(name);
+    const Ending* caught = attempt != fragile.end() ? tries_.find(attempt->second) : nullptr;
+    if (caught == nullptr || caught->failures.empty() || caught->is_doubtful ||
+        setting_.code.modules().child(module, name) != nullptr)
+      continue;
+    return run_guarded([&] { return Ending{python::import_error, caught->failures}; });
+  }
+  return {};
 }
 
 Replay::Ending Replay::execute(const Module& module) {

@@ -37,6 +37,13 @@ std::span<const Requests::Asked* const> Requests::involving(const File& file) co
   return found == by_file_.end() ? std::span<const Asked* const>() : found->second;
 }
 
+bool Requests::is_tried_again(const Asked& attempt) const {
+  if (attempt.works || attempt.stake) return false;
+  const std::span<const Asked* const> all = involving(*attempt.file);
+  return std::any_of(std::ranges::find(all, &attempt), all.end(),
+                     [&](const Asked* later) { return later->file == attempt.file && later->works; });
+}
+
 bool Requests::has_failure(const File& entry, Reach reach) const {
   return std::ranges::any_of(involving(entry), [&](const Asked* each) {
     return each->file == &entry && !each->works && each->stake && each->stake->reach <= reach;

@@ -69,6 +69,9 @@ Stake Reachability::stake_of_library(const File& library) const {
   // It is what the user came for.
   if (library.package == nullptr || !hosts_->contains(library.package)) return stake;
   if (walk_others().is_only_guarded(library) == Answer::no) return stake;
+  const python::Step* blind = evidence_.blind_opening(library);
+  if (blind != nullptr) stake.chain = {blind->at.text(), library.member};
+  if (blind != nullptr && !blind->name.empty()) return stake;
   if (const auto naming = evidence_.naming_of(library)) {
     const auto opening = evidence_.unknown_opening(library.package);
     stake.chain = {naming->text(), library.member};
@@ -82,7 +85,7 @@ Stake Reachability::stake_of_library(const File& library) const {
            std::ranges::binary_search(other->binary->library_names, library.name()) &&
            !contains(other->native()->needed, library.name()) && other->native()->soname != library.name();
   };
-  return std::ranges::any_of(tree_.binaries, names_it) ? stake : Stake();
+  return blind != nullptr || std::ranges::any_of(tree_.binaries, names_it) ? stake : Stake();
 }
 
 // For an entry point that no replay came to, or that only guards stood before.

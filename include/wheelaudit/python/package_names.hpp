@@ -2,6 +2,8 @@
 // So a module is known to be missing only if the package's `__init__.py` cannot have made the name.
 #pragma once
 
+#include <set>
+
 #include "wheelaudit/python/modules.hpp"
 
 namespace wheelaudit::python {
@@ -21,12 +23,16 @@ class PackageNames {
   // Whether the name may be there without a submodule.
   bool may_define(const Module& package, std::string_view name, const Asker& asker);
 
+  // Whether it may have a name that no statement of its own binds.
+  bool may_have_any_name(const Module& module);
+
   struct Names {
     std::unordered_map<std::string, int> first_lines;
     Strings star_imports;
     Strings from_own_package;  // which `import *` only hands back to it
     bool makes_names = false;  // by `globals()`, `__getattr__` or the like
     bool changes_path = false;
+    std::optional<std::set<std::string, std::less<>>> private_words;  // in such code, outside its imports
   };
 
  private:

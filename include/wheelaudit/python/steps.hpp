@@ -2,6 +2,8 @@
 // of its own, because a `try` goes one way or the other only once a loader has answered.
 #pragma once
 
+#include <map>
+
 #include "wheelaudit/model/answer.hpp"
 #include "wheelaudit/python/modules.hpp"
 
@@ -14,10 +16,12 @@ struct SourceLine {
 
   const File* file = nullptr;
   int line = 0;
+  size_t call = 0;  // for a `try` in a function, it tells one call from another
 };
 
-// Kinds of exception, as bits.
-using Errors = unsigned;
+// Classes of exception, as bits. One that is raised has those of all its ancestors. The higher bits stand for
+// any other classes, by their names.
+using Errors = std::uint64_t;
 constexpr Errors module_not_found_error = 1;
 constexpr Errors import_error = 2;  // any other ImportError, such as a loader's
 constexpr Errors os_error = 4;      // from ctypes and cffi
@@ -27,11 +31,11 @@ constexpr Errors system_exit = 16;
 struct Step {
   // The comments say which fields count.
   enum class Kind : std::uint8_t {
-    import,         // `module`
+    import,         // `module`; `name` lists what `from` takes of it
     import_absent,  // `name`, which the package `module` lacks; `errors`
-    open,           // any one of `libraries`; `is_global`
+    open,           // any one of `libraries`; `is_global`, `is_lazy`
     open_outside,   // `name`, which is no file of the tree and may be empty; `is_global`
-    open_unknown,   // `is_global`
+    open_unknown,   // `name`, which is how the path starts; `is_global`
     set_flags,      // for later imports: `is_global`, `is_lazy`
     hook_imports,   // modules may be made at run time from here on: `name`, or any if it is empty
     raise,          // `errors`; none for the one that is being handled
@@ -70,6 +74,7 @@ struct FunctionSteps {
 struct ScriptSteps {
   Steps steps;                           // as it is imported or run
   std::vector<FunctionSteps> functions;  // when someone calls them, with arguments that are not known
+  std::map<std::string, SourceLine, std::less<>> fragile_names;  // that it lacks if the `try` there fails
   bool is_whole = true;                  // if not, it may do anything more
 };
 

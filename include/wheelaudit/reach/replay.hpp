@@ -102,6 +102,7 @@ class Replay {
   Ending run_handling(std::span<const python::Step> steps, const Ending& caught);
   Ending run_guarded(const std::function<Ending()>& action);
   Ending import(const python::Module& module, const python::SourceLine& at);
+  Ending take_names(const python::Step& step);
   Ending execute(const python::Module& module);
   Ending open_any(std::span<const File* const> files, Role role, const python::Step& how);
   Ending open(const File& file, Role role, const python::Step& how);

@@ -28,6 +28,8 @@ struct Requests final : ReplayObserver {
   std::span<const Asked* const> involving(const File& file) const;
   const Asked* of(const Load& load) const;
   bool has_entry(const File& file) const { return entries_.contains(&file); }
+  // Whether its failure was caught, and a later load of the file worked.
+  bool is_tried_again(const Asked& attempt) const;
   // Whether it fails a root that is reached at least so surely.
   bool has_failure(const File& entry, Reach reach) const;
   bool has_absent(const python::Step& step) const { return absent_by_place_.contains({step.at, step.name}); }

@@ -32,8 +32,15 @@ bool Evaluator::Arguments::are_plain() const {
                             : is_plain(positional[0]);
 }
 
+size_t Evaluator::Arguments::mixed_into(size_t hash) const {
+  constexpr size_t prime = 1'000'003;
+  for (const Value& value : positional) hash = (hash * prime) ^ std::hash<std::string>()(value.text);
+  for (const Value& value : keywords | std::views::values) hash = (hash * prime) ^ std::hash<std::string>()(value.text);
+  return hash;
+}
+
 bool Evaluator::deals_in_libraries() const {
-  return frame_.opens_libraries ||
+  return (frame_.function != nullptr && frame_.function->definition.function.opens_libraries) ||
          (follows_every_call_ && (frame_.scope->file->may_open_libraries || own_file_->may_open_libraries));
 }
 
@@ -64,7 +71,11 @@ Value Evaluator::evaluate_call(const Expression& call) {
   const Expression& function = call.parts[0];
   const bool is_method = function.kind == Expression::Kind::attribute;
   Arguments arguments = evaluate_arguments(call);
+  if (is_method && function.parts[0].kind == Expression::Kind::call && function.parts[0].parts[0].text == "super")
+    return call_super(function.text, arguments, call.line);
   const Value first = evaluate_callee(is_method ? function.parts[0] : function, arguments);
+  if (is_method) use_object(first, call.line);
+  if (is_method && note_in_handler(function, first, arguments)) return {};
   const bool is_of_standard_library = first.is(Kind::outside) && StandardLibrary::has_module(first.text);
   if (is_of_standard_library || first.is(Kind::text) || first.text == "str" || first.text == "__import__")
     for (Value& argument : arguments.positional) argument = follow(argument);
@@ -101,11 +112,7 @@ Value Evaluator::evaluate_call(const Expression& call) {
 Value Evaluator::call_value(const Value& callee, const Arguments& arguments, int line) {
   if (callee.is(Kind::outside)) return call_outside(callee.text, arguments, line);
   if (callee.is(Kind::function)) return call_function(*callee.function, callee.scope, arguments);
-  if (!callee.is(Kind::class_)) return {};
-  Value object{.kind = Kind::object, .scope = &new_scope(callee.scope)};
-  if (const Value initialiser = attribute_of(object, "__init__"); initialiser.is(Kind::function))
-    call_function(*initialiser.function, object.scope, arguments);
-  return object;
+  return callee.is(Kind::class_) ? instantiate(*callee.scope, arguments, line) : Value();
 }
 
 Value Evaluator::call_outside(const std::string& name, const Arguments& arguments, int line) {
@@ -117,10 +124,14 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
     open_library(last, arguments, line);
     return {.kind = Kind::object, .scope = &new_scope(&new_scope(frame_.scope, true))};
   }
+  // Code that hands on the means to open a library, as to `map` or `partial`, may open any.
+  if ((name == "map" || last == "partial") && is_library_opener(first.text.substr(first.text.rfind('.') + 1)))
+    emit({.kind = Step::Kind::open_unknown, .at = at(line), .is_global = Answer::unknown});
+  // A generator is run to its end here, so it is not known which flags hold at its `yield`.
   if (name == "sys.setdlopenflags")
     emit({.kind = Step::Kind::set_flags,
           .at = at(line),
-          .is_global = has_flag(first, rtld_global),
+          .is_global = frame_.function != nullptr && has_word(frame_.function->definition.function.source, "yield") ? Answer::unknown : has_flag(first, rtld_global),
           .is_lazy = has_flag(first, rtld_lazy) != Answer::no});
   if (name.starts_with("sys.meta_path.") || name == "sys.modules.setdefault" || name == "sys.modules.update")
     emit({.kind = Step::Kind::hook_imports, .at = at(line), .name = first.is_exact_text() ? first.text : ""});
@@ -168,7 +179,7 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
   }
   Scope& locals = new_scope(function.outer);
   Frame outer =
-      std::exchange(frame_, {.scope = &locals, .opens_libraries = definition.function.opens_libraries});
+      std::exchange(frame_, {.scope = &locals, .function = &function, .self = self, .call = arguments.mixed_into(frame_.call + 1), .doubts_at_start = doubts_});
   const bool outer_follows_members = std::exchange(follows_members_, follows_every_call_);
   size_t place = 0;
   for (const Expression& parameter : definition.expressions) {
@@ -192,10 +203,23 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
   --call_depth_;
   function.is_running = false;
   // A function that runs to its end gives None or, if it yields, a generator.
+  if (flow.exit == Flow::goes_on) add_result({});
   Value result = frame_.result.value_or(Value());
   frame_ = std::move(outer);
   follows_members_ = outer_follows_members;
-  return flow.exit == Flow::goes_on ? one_of(result, {}) : result;
+  return is_unbound_by_failure(result) ? result.parts()[0] : result;
+}
+
+// `errors.append(error)` makes a new list here, so that the name has another value after a failure than without.
+bool Evaluator::note_in_handler(const Expression& function, const Value& list, const Arguments& arguments) {
+  const Expression& name = function.parts[0];
+  if (!frame_.is_in_handler || function.text != "append" || name.kind != Expression::Kind::name || !list.items ||
+      !frame_.scope->names.contains(name.text))
+    return false;
+  bind(name.text, for_each_option({list}, [&](const Values& each) {
+         return apply_operator("+", each[0], Value::sequence(arguments.positional));
+       }));
+  return true;
 }
 
 void Evaluator::change_items(const Value& container, std::string_view method,
@@ -207,7 +231,7 @@ void Evaluator::change_items(const Value& container, std::string_view method,
   if (adds)
     for (const Value& item : method == "extend" ? last.parts() : Values{last}) items.add(item);
   const bool is_followed =
-      adds && doubts_ == 0 && method != "insert" && (method != "extend" || last.is_exact_sequence());
+      adds && doubts_ == 0 && !frame_.is_in_handler && method != "insert" && (method != "extend" || last.is_exact_sequence());
   const bool only_reads =
       contains(std::array{"get", "keys", "values", "items", "copy", "index", "count"}, method);
   if (!is_followed && !only_reads) items.is_exact = false;

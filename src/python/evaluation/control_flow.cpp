@@ -1,23 +1,20 @@
-// `if`, loops, `with` and `try`.
+// `if`, loops and `with`.
 #include "wheelaudit/python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
 
 namespace {
 
-std::span<const Statement> clause_of(std::span<const Statement> clauses, Statement::Kind kind) {
-  const auto found = std::ranges::find(clauses, kind, &Statement::kind);
-  return found == clauses.end() ? std::span<const Statement>() : found->body;
-}
-
-bool can_fail(const Steps& steps) {
-  bool found = false;
-  for_each_step(steps, [&](const Step& step, bool /*is_guarded*/) {
-    using enum Step::Kind;
-    found = found ||
-            contains(std::array{import, import_absent, open, open_outside, open_unknown, raise}, step.kind);
-  });
-  return found;
+// Whether a context manager of the tree's own has a way to end an exception.
+bool may_swallow_errors(const Value& manager) {
+  if (manager.is(Kind::function)) {
+    const std::string_view source = manager.function->definition.function.source;
+    return has_word(source, "except") || has_word(source, "suppress") || !has_word(source, "yield");
+  }
+  if (!manager.is(Kind::class_)) return manager.text == "pytest.raises";
+  const auto exit = manager.scope->names.find("__exit__");
+  return exit == manager.scope->names.end() || !exit->second.is(Kind::function) ||
+         has_word(exit->second.function->definition.function.source, "return");
 }
 
 }  // namespace
@@ -101,6 +98,7 @@ Evaluator::Flow Evaluator::run_iterations(const Statement& loop, std::span<const
 Evaluator::Flow Evaluator::run_with(const Statement& statement) {
   Statement handler{.kind = Statement::Kind::except, .line = statement.line};
   bool may_swallow = false;
+  Values managers;
   for (size_t index = 0; index + 1 < statement.expressions.size(); index += 2) {
     const Expression& manager = statement.expressions[index];
     const bool is_call = manager.kind == Expression::Kind::call;
@@ -111,108 +109,19 @@ Evaluator::Flow Evaluator::run_with(const Statement& statement) {
       handler.expressions = {
           {.kind = Expression::Kind::sequence, .parts = {manager.parts.begin() + 1, manager.parts.end()}}};
     may_swallow =
-        may_swallow || maker.is(Kind::function) || maker.is(Kind::class_) || maker.text == "pytest.raises";
-    assign(statement.expressions[index + 1], evaluate(manager));
+        may_swallow || may_swallow_errors(maker);
+    managers.push_back(evaluate(manager));
+    assign(statement.expressions[index + 1], managers.back());
   }
-  if (!handler.expressions.empty()) return run_try(statement.body, {&handler, 1}, statement.line);
-  return may_swallow ? possibly([&] { return run(statement.body); }) : run(statement.body);
-}
-
-Errors Evaluator::errors_named(const Value& classes) const {
-  constexpr Errors any_exception = module_not_found_error | import_error | os_error | other_error;
-  Errors errors = 0;
-  for (const Value& each : classes.parts()) errors |= errors_named(each);
-  const std::string_view name = classes.is(Kind::outside) ? std::string_view(classes.text) : "";
-  if (name == "BaseException") return any_exception | system_exit;
-  if (name == "Exception") return any_exception;
-  if (name == "ImportError") return module_not_found_error | import_error;
-  if (name == "ModuleNotFoundError") return module_not_found_error;
-  if (name == "OSError" || name == "IOError" || name == "EnvironmentError") return os_error;
-  if (name == "SystemExit") return system_exit;
-  return name == "RuntimeError" ? other_error : errors;
-}
-
-// Nothing in the body is the tree's own import or library, so whether it fails is not known.
-Evaluator::Flow Evaluator::run_handlers_in_doubt(Path body, Block clauses, int line) {
-  Path worked = explore_in_doubt([&] {
-    adopt(body);
-    return body.flow.exit != Flow::goes_on ? body.flow : run(clause_of(clauses, Statement::Kind::else_));
-  });
-  worked.flow.possible_exits |= body.flow.possible_exits;
-  for (Step& step : body.steps)
-    if (step.kind != Step::Kind::leave) emit(std::move(step));
-  for (const Statement& handler : clauses) {
-    if (handler.kind != Statement::Kind::except) continue;
-    Path failed = explore_in_doubt([&] { return run(handler.body); });
-    worked = explore([&] { return join_possible(std::move(worked), std::move(failed), line); });
-  }
-  adopt(worked);
-  for (Step& step : worked.steps) emit(std::move(step));
-  return worked.flow;
-}
-
-Evaluator::Flow Evaluator::run_try(Block body, Block clauses, int line) {
-  const bool has_handler = std::ranges::count(clauses, Statement::Kind::except, &Statement::kind) > 0;
-  const Action attempt = [&] { return has_handler ? run_with_handlers(body, clauses, line) : run(body); };
-  const Block cleanup = clause_of(clauses, Statement::Kind::finally);
-  if (cleanup.empty()) return attempt();
-  Flow flow;
-  Flow last;
-  Step step{.kind = Step::Kind::finally, .body = steps_of([&] { flow = attempt(); })};
-  step.otherwise = steps_of([&] { last = run(cleanup); });
-  if (step.otherwise.empty())
-    std::ranges::move(step.body, std::back_inserter(*out_));
-  else
-    emit(std::move(step));
-  return last.exit != Flow::goes_on ? last : Flow{flow.exit, flow.possible_exits | last.possible_exits};
-}
-
-Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line) {
-  const int outside_imports_before = outside_imports_;
-  Path tried = explore([&] { return run(body); });
-  if (!can_fail(tried.steps)) return run_handlers_in_doubt(std::move(tried), clauses, line);
-
-  // Another distribution's module may be absent, and a handler then runs though all of the tree's own is
-  // sound.
-  const bool may_fail_anyway = outside_imports_ != outside_imports_before;
-  const Action run_else = [&] { return run(clause_of(clauses, Statement::Kind::else_)); };
-  Path worked = explore([&] {
-    adopt(tried);
-    return tried.flow.exit != Flow::goes_on ? tried.flow : may_fail_anyway ? possibly(run_else) : run_else();
-  });
-  Step step{.kind = Step::Kind::try_, .at = at(line), .body = std::move(tried.steps)};
-  Steps fallbacks;
-  Path failed{.flow = {Flow::raises}};
-  for (const Statement& handler : clauses) {
-    if (handler.kind != Statement::Kind::except) continue;
-    const Errors caught =
-        handler.expressions.empty() ? ~Errors{0} : errors_named(evaluate(handler.expressions[0], true));
-    const bool was_in_handler = std::exchange(frame_.is_in_handler, true);
-    const int outer_doubts = std::exchange(doubts_at_handler_, doubts_);
-    Path path = explore([&] {
-      if (!handler.name.empty()) bind(handler.name, {});
-      return run(handler.body);
-    });
-    frame_.is_in_handler = was_in_handler;
-    doubts_at_handler_ = outer_doubts;
-    if (may_fail_anyway && (caught & module_not_found_error) != 0 && fallbacks.empty()) {
-      fallbacks = path.steps;
-      for_each_step(fallbacks, [&](const Step&, bool) {
-        workspace_.steps_left -= std::min<size_t>(workspace_.steps_left, 1);
-      });
-    }
-    step.otherwise.push_back({.kind = Step::Kind::handler, .errors = caught, .body = std::move(path.steps)});
-    if (failed.flow.exit == Flow::raises) failed = std::move(path);
-  }
-  std::ranges::move(worked.steps, std::back_inserter(step.otherwise));
-  emit(std::move(step));
-  emit_around({Step::Kind::possibly}, std::move(fallbacks));
-  merge(worked, failed, [&](const Value& one, const Value& other) {
-    return by_outcome(at(line), may_fail_anyway ? one_of(one, other) : one, other);
-  });
-  const bool ends_alike = failed.flow.exit == Flow::raises || failed.flow.exit == worked.flow.exit;
-  return {ends_alike ? worked.flow.exit : Flow::goes_on,
-          worked.flow.possible_exits | tried.flow.possible_exits};
+  const auto call_each = [&](std::string_view method) {
+    for (const Value& manager : managers)
+      if (manager.is(Kind::object)) call_value(attribute_of(manager, method), {.has_more = true}, statement.line);
+  };
+  call_each("__enter__");
+  const Flow flow = !handler.expressions.empty() ? run_try(statement.body, {&handler, 1}, statement.line)
+                    : may_swallow ? possibly([&] { return run(statement.body); }) : run(statement.body);
+  call_each("__exit__");
+  return flow;
 }
 
 }  // namespace wheelaudit::python

@@ -25,6 +25,8 @@ ScriptSteps Evaluator::run_file(std::string_view source, Aim aim) {
   bool has_raised = false;
   for (auto statements = parser.read(); !statements.empty(); statements = parser.read())
     has_raised = has_raised || run(statements).exit == Flow::raises;
+  for (const auto& [name, value] : frame_.scope->names)
+    if (is_unbound_by_failure(value) && is_sure_to_be_unbound(name)) script.fragile_names.emplace(name, value.origin);
   if (aim == Aim::steps) run_functions(script.functions);
   script.is_whole = is_whole_;
   workspace_.spare_fuel += std::clamp<std::int64_t>(fuel_, 0, borrowed);
@@ -34,6 +36,7 @@ ScriptSteps Evaluator::run_file(std::string_view source, Aim aim) {
 // Users call functions too. One that nothing here calls is tried with unknown arguments.
 void Evaluator::run_functions(std::vector<FunctionSteps>& out) {
   constexpr size_t most_callees = 16;
+  is_trying_functions_ = true;
   std::vector<const Function*> callees;
   std::ranges::copy_if(defined_, std::back_inserter(callees), has_steps_of_its_own);
   if (callees.size() > most_callees) callees.clear();
@@ -145,7 +148,7 @@ void Evaluator::merge(const Path& first, const Path& second, const Merge& combin
       if (path == &second && first.bindings.contains(name)) continue;
       const Value* one = value_on(first, name);
       const Value* other = value_on(second, name);
-      bind(*name.first, name.second, one != nullptr && other != nullptr ? combine(*one, *other) : *value);
+      bind(*name.first, name.second, one != nullptr ? combine(*one, other != nullptr ? *other : Value{Kind::unbound}) : *value);
     }
   }
 }
@@ -157,8 +160,14 @@ Evaluator::Flow Evaluator::join_possible(Path first, Path second, int line) {
   const Flow::Exit other = second.flow.exit;
   const bool both_raise = one == Flow::raises && other == Flow::raises;
   const Errors errors = both_raise && !first.steps.empty() ? first.steps.back().errors : other_error;
-  emit_around({Step::Kind::possibly}, std::move(first.steps));
-  emit_around({Step::Kind::possibly}, std::move(second.steps));
+  // An import that works takes the path that does not raise.
+  const bool only_one_raises = (one == Flow::raises) != (other == Flow::raises);
+  for (Path* path : {&first, &second}) {
+    if (only_one_raises && path->flow.exit == Flow::goes_on)
+      std::ranges::move(path->steps, std::back_inserter(*out_));
+    else
+      emit_around({Step::Kind::possibly}, std::move(path->steps));
+  }
   if (both_raise) return raise_error(errors, line);
   const unsigned exits = (one | other) & ~unsigned{Flow::raises};
   const unsigned possible_exits = first.flow.possible_exits | second.flow.possible_exits;

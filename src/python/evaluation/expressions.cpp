@@ -46,7 +46,7 @@ Value Evaluator::evaluate(const Expression& expression) {
   const std::vector<Expression>& parts = expression.parts;
   switch (expression.kind) {
     case name:
-      return look_up(expression.text);
+      return use_name(look_up(expression.text), expression.text, expression.line);
     case number:
       return number_in(expression.text);
     case string:
@@ -61,9 +61,11 @@ Value Evaluator::evaluate(const Expression& expression) {
       return evaluate_sequence(expression);
     case comprehension:
       return evaluate_comprehension(expression);
-    case attribute:
-      return for_each_option({evaluate(parts[0])},
-                             [&](const Values& each) { return attribute_of(each[0], expression.text); });
+    case attribute: {
+      const Value receiver = evaluate(parts[0]);
+      if (!expression.text.starts_with("__")) use_object(receiver, expression.line);
+      return for_each_option({receiver}, [&](const Values& each) { return attribute_of(each[0], expression.text); });
+    }
     case subscript:
       if (parts[1].kind == slice)
         return for_each_option({evaluate(parts[0]), evaluate(parts[1].parts[0]), evaluate(parts[1].parts[1])},
@@ -130,12 +132,10 @@ Value Evaluator::attribute_of(const Value& receiver, std::string_view name) {
   }
   if (!receiver.is(Kind::object) && !receiver.is(Kind::class_))
     return workspace_.library.attribute_of(receiver, name);
-  const Scope* owner = receiver.scope;
-  if (receiver.is(Kind::object) && !owner->names.contains(name)) owner = owner->outer;
-  const auto found = owner->names.find(name);
-  Value value = found == owner->names.end() ? Value() : found->second;
-  if (value.is(Kind::function) && owner->is_class) value.scope = receiver.scope;
-  return value;
+  Scope& self = *receiver.scope;
+  if (receiver.is(Kind::class_)) return attribute_in(self, self, name, false);
+  const auto own = self.names.find(name);
+  return own != self.names.end() ? own->second : attribute_in(self, *self.outer, name, false);
 }
 
 Value Evaluator::evaluate_string(std::string_view token) {

@@ -2,6 +2,7 @@
 // any other (dlopen(3)), which does not lead into the package.
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit::python {
 
@@ -52,7 +53,7 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
   const Answer is_global = mode != nullptr      ? has_flag(*mode, rtld_global)
                            : arguments.has_more ? Answer::unknown
                                                 : Answer::no;
-  Step step{.kind = Step::Kind::open, .at = at(line), .is_global = is_global};
+  Step step{.kind = Step::Kind::open, .at = at(line), .is_global = is_global, .is_lazy = mode != nullptr && has_flag(*mode, rtld_lazy) == Answer::yes};
 
   std::vector<const File*>& own = step.libraries;
   Strings others;
@@ -65,11 +66,18 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
     if (!matches.empty() || path.is(Kind::none)) continue;
     const bool is_elsewhere =
         path.is(Kind::outside) || (path.is(Kind::text) && tells_libraries_apart(base_name(path.text)));
-    if (path.is_exact_text() || is_elsewhere)
-      others.push_back(path.is_exact_text() ? path.text : "");
-    else
+    // cffi looks for a name such as "m" with ctypes.util.find_library too (cffi/api.py, _load_backend_lib).
+    const bool is_searched_for = opener == "dlopen" && !mentions(path.text, "/") && !mentions(path.text, ".so");
+    if (path.is_exact_text() || is_elsewhere) {
+      others.push_back(path.is_exact_text() && !is_searched_for ? path.text : "");
+    } else {
+      step.name = may_be_any ? "" : path.text.substr(0, path.text.find(gap));
       may_be_any = true;
+    }
   }
+  // Of what a folder holds, code picks a library.
+  const auto is_library = [](const File* file) { return file->is_native() && !is_extension_module(*file); };
+  if (std::ranges::any_of(own, is_library)) std::erase_if(own, std::not_fn(is_library));
   // Code that tries several places finds the one that exists.
   if (own.empty() && !may_be_any && others.empty()) return;
   if (own.empty()) step.kind = may_be_any ? Step::Kind::open_unknown : Step::Kind::open_outside;

@@ -29,7 +29,8 @@ Answer is_among(const Value& item, const Value& container) {
     return opposite(are_equal(environment_variable_value(item, {Kind::none}), {Kind::none}));
   if (item.is_exact_text() && container.is(Kind::text) && mentions(container.text, item.text))
     return Answer::yes;
-  if (item.is_exact_text() && container.is_exact_text()) return Answer::no;
+  // Handlers look for this in the error, and only Windows says it.
+  if (item.is_exact_text() && (container.is_exact_text() || item.text.starts_with("DLL load failed"))) return Answer::no;
   if (!container.items || !container.items->is_exact) return Answer::unknown;
   Answer found = Answer::no;
   for (size_t at = 0; at < container.parts().size(); at += container.is(Kind::dictionary) ? 2 : 1) {
@@ -88,7 +89,7 @@ Answer are_equal(const Value& left, const Value& right) {
   if (const auto order = order_of(left, right)) return answer_of(order == 0);
   const auto is_something = [](const Value& value) {
     return !value.is(Kind::unknown) && !value.is(Kind::outside) && !value.is(Kind::member) &&
-           !value.is(Kind::function) && !value.is_plural();
+           !value.is(Kind::function) && !value.is(Kind::unbound) && !value.is_plural();
   };
   if (!is_something(left) || !is_something(right)) return Answer::unknown;
   return left.is(Kind::none) || right.is(Kind::none) ? answer_of(left.kind == right.kind) : Answer::unknown;

@@ -50,11 +50,12 @@ bool StandardLibrary::has_module(std::string_view name) {
 }
 
 bool StandardLibrary::is_builtin(std::string_view name) {
-  return name.ends_with("Error") || name.ends_with("Warning") ||
-         is_one_of(name, {"Exception",  "False", "None",      "True",    "all",     "any",     "bool",
-                          "dict",       "dir",   "frozenset", "getattr", "globals", "hasattr", "int",
-                          "isinstance", "len",   "list",      "locals",  "object",  "print",   "property",
-                          "range",      "set",   "sorted",    "str",     "tuple",   "type",    "vars"});
+  constexpr std::string_view builtins =
+      "Exception False None True abs all any ascii bin bool bytearray bytes callable chr compile complex dict dir "
+      "divmod enumerate eval filter float format frozenset getattr globals hasattr hash hex id input int isinstance "
+      "issubclass iter len list locals map max memoryview min next object oct open ord pow print property range "
+      "repr reversed round set setattr slice sorted str sum super tuple type vars zip";
+  return name.ends_with("Error") || name.ends_with("Warning") || has_word(builtins, name);
 }
 
 Value StandardLibrary::marker(std::string_view name) const {
@@ -112,9 +113,9 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
   if (name == "sys.getdlopenflags") return Value::of(rtld_now);
   if (name == "os.getenv" || name == "os.environ.get")
     return environment_variable_value(first, others.empty() ? Value{Kind::none} : others[0]);
-  // Tools such as PyInstaller set these, and pip does not.
+  // Tools such as PyInstaller set the first two, and only Android has the third.
   if ((name == "hasattr" || name == "getattr") && first.text == "sys" && !others.empty() &&
-      is_one_of(others[0].text, {"frozen", "_MEIPASS"}))
+      is_one_of(others[0].text, {"frozen", "_MEIPASS", "getandroidapilevel"}))
     return others.size() > 1 ? others[1] : Value::truth(false);
   if (last == "find_library") return Value::named("a library of the system");
   if (name == "glob.glob" || name == "glob.iglob") return first.is(Kind::text) ? glob(first.text) : Value();
@@ -162,6 +163,7 @@ Value StandardLibrary::call_on_path(std::string_view name, const Value& path, st
   if (name == "iterdir") return glob(path.as_text() + "/*");
   if ((name == "glob" || name == "rglob") && others.size() == 1)
     return glob(path.as_text() + (name == "glob" ? "/" : "/**/") + others[0].as_text());
+  if (name == "walk") return walk(path);
   if (name != "listdir") return {};
   Value listing = glob(path.as_text() + "/*");
   if (listing.items)
@@ -199,6 +201,16 @@ Value StandardLibrary::exists(const Value& path, bool as_file, bool as_folder) c
   const bool is_in_own_package =
       top_end != std::string::npos && tree.find(normal.substr(0, top_end) + "/__init__.py") != nullptr;
   return is_in_own_package ? Value::truth(false) : Value();
+}
+
+// As `os.walk`, though it tells of each file apart, and of no subfolders.
+Value StandardLibrary::walk(const Value& top) {
+  const Value paths = glob(top.as_text() + "/**/*");
+  Values entries;
+  for (const Value& path : paths.parts())
+    if (modules_.tree().find(path.text) != nullptr)
+      entries.push_back(Value::sequence({folder_of(path), {}, Value::sequence({name_in(path)})}));
+  return paths.items ? Value::sequence(std::move(entries)) : Value();
 }
 
 Value StandardLibrary::glob(const std::string& pattern) {

@@ -1,5 +1,5 @@
 // Blocks, and the statements that bind names or leave a block.
-#include <bit>
+
 
 #include "wheelaudit/python/evaluation/evaluator.hpp"
 
@@ -67,20 +67,14 @@ Evaluator::Flow Evaluator::run(const Statement& statement) {
     case class_:
       define_class(statement);
       break;
-    case return_: {
-      const Value value = parts.empty() ? Value{Kind::none} : evaluate(parts[0]);
-      frame_.result = frame_.result ? one_of(*frame_.result, value) : value;
+    case return_:
+      add_result(parts.empty() ? Value{Kind::none} : evaluate(parts[0]));
       return leave(Flow::returns, statement.line);
-    }
-    case raise: {
-      if (parts.empty()) return raise_error(0, statement.line);
-      const bool is_made_here = parts[0].kind == Expression::Kind::call;
-      const Value exception = evaluate(is_made_here ? parts[0].parts[0] : parts[0]);
-      // An exception has one class, and the highest bit is the most general.
-      return raise_error(
-          exception.is(Kind::outside) ? std::bit_floor(errors_named(exception) & ~system_exit) : 0,
-          statement.line);
-    }
+    case raise:
+      return run_raise(statement);
+    case assert_:
+      run_assert(statement);
+      break;
     case break_:
       return leave(Flow::breaks, statement.line);
     case continue_:
@@ -100,12 +94,16 @@ Evaluator::Flow Evaluator::leave(Flow::Exit exit, int line) {
   return {exit};
 }
 
-// Under an unknown condition, a `raise` is taken to guard against misuse. Only in a handler does it count,
-// since it may pass on the very failure that was caught.
-Evaluator::Flow Evaluator::raise_error(Errors errors, int line) {
-  if (frame_.is_in_handler || doubts_ == doubts_at_handler_)
-    emit({.kind = Step::Kind::raise, .at = at(line), .errors = errors});
-  return {Flow::raises};
+// After a `try` of which one side has returned, this is the result of the other.
+void Evaluator::add_result(const Value& value) {
+  std::optional<Value>& result = frame_.result;
+  const auto is_open = [](const Value& side) { return side.is(Kind::unbound); };
+  if (result && result->is(Kind::outcome) && doubts_ == frame_.doubts_at_start && std::ranges::any_of(result->parts(), is_open)) {
+    const Values& sides = result->parts();
+    result = by_outcome(result->origin, is_open(sides[0]) ? value : sides[0], is_open(sides[1]) ? value : sides[1]);
+  } else {
+    result = result ? one_of(*result, value) : value;
+  }
 }
 
 void Evaluator::assign(const Expression& target, const Value& value) {
@@ -119,6 +117,7 @@ void Evaluator::assign(const Expression& target, const Value& value) {
   }
   if (target.kind != attribute && target.kind != subscript) return;
   const Value receiver = evaluate(target.parts[0]);
+  use_object(receiver, target.line);
   if (target.kind == attribute && (receiver.is(Kind::object) || receiver.is(Kind::class_)))
     bind(*receiver.scope, target.text, value);
   if (target.kind != subscript) return;
@@ -142,23 +141,13 @@ void Evaluator::augment(const Statement& statement) {
 void Evaluator::define_function(const Statement& statement) {
   Scope* outer = frame_.scope;
   while (outer->is_class) outer = outer->outer;
-  Function& function = workspace_.heap.functions.emplace_back(statement, outer);
+  Function& function = workspace_.heap.functions.emplace_back(statement, outer, frame_.scope->is_class ? frame_.scope : nullptr);
   workspace_.heap.weight += sizeof(Function) + (statement.expressions.size() * sizeof(Expression));
   fuel_ -= static_cast<std::int64_t>(statement.expressions.size());
   if (outer->file == own_file_) defined_.push_back(&function);
   // Such code is often called in ways that cannot be followed.
   if (statement.function.hooks_imports) emit({Step::Kind::hook_imports, at(statement.line)});
   bind(statement.name, {.kind = Kind::function, .function = &function});
-}
-
-void Evaluator::define_class(const Statement& statement) {
-  Scope& members = new_scope(frame_.scope, true);
-  Scope* outer = std::exchange(frame_.scope, &members);
-  Strings outer_globals = std::exchange(frame_.global_names, {});
-  run(statement.body);
-  frame_.global_names = std::move(outer_globals);
-  frame_.scope = outer;
-  bind(statement.name, {.kind = Kind::class_, .scope = &members});
 }
 
 }  // namespace wheelaudit::python

@@ -21,6 +21,7 @@ void add_options(const Value& value, Values& options) {
     for (const Value& option : value.parts()) add_options(option, options);
     return;
   }
+  if (value.is(Value::Kind::unbound)) return;
   const Value& kept = options.size() < most_options ? value : Value();
   if (std::ranges::none_of(options, [&](const Value& known) { return is_same(known, kept); }))
     options.push_back(kept);
@@ -36,6 +37,7 @@ Value side_of(const Value& value, const SourceLine& attempt, size_t side) {
 Value any_of_both(const Value& first, const Value& second) {
   Values options = options_of(first);
   add_options(second, options);
+  if (options.empty()) return first;
   return options.size() == 1 ? options[0] : Value::sequence(std::move(options), true, Value::Kind::choice);
 }
 
@@ -123,6 +125,8 @@ Value by_outcome(const SourceLine& attempt, const Value& if_it_works, const Valu
   if (outcome.items) outcome.origin = attempt;
   return outcome;
 }
+
+bool is_unbound_by_failure(const Value& value) { return is_outcome(value) && value.parts()[1].is(Value::Kind::unbound); }
 
 Value for_each_option(Values operands, const std::function<Value(const Values&)>& operation) {
   constexpr std::ptrdiff_t most_plural_operands = 8;

@@ -59,6 +59,13 @@ std::vector<Expression> parse_parameters(Tokens header) {
   return parameters;
 }
 
+std::vector<Expression> parse_bases(Tokens header) {
+  std::vector<Expression> bases;
+  for (const Tokens item : split_outermost(inside_brackets(header.subspan(find_outermost(header, "(")), ")"), ","))
+    if (!item.empty() && find_outermost(item, "=") == item.size()) bases.push_back(parse_expression(item));
+  return bases;
+}
+
 std::vector<Expression> parse_with_items(Tokens header) {
   if (!header.empty() && header[0].is("(") && inside_brackets(header, ")").size() + 2 == header.size())
     header = inside_brackets(header, ")");
@@ -90,7 +97,7 @@ void parse_header(Tokens header, Statement& statement) {
     expressions = parse_with_items(header);
   } else if ((statement.kind == function || statement.kind == class_) && !header.empty()) {
     statement.name = header[0].text;
-    if (statement.kind == function) expressions = parse_parameters(header);
+    expressions = statement.kind == function ? parse_parameters(header) : parse_bases(header);
   }
 }
 

@@ -62,7 +62,13 @@ Statement parse_simple_statement(Tokens tokens) {
       statement.expressions.push_back(parse_expression(rest.first(find_outermost(rest, "from"))));
   } else if (first.is("break") || first.is("continue")) {
     statement.kind = first.is("break") ? break_ : continue_;
-  } else if (!first.is("assert") && !first.is("del") && !first.is("@")) {
+  } else if (first.is("assert")) {
+    statement.kind = assert_;
+    statement.expressions.push_back(parse_expression(rest.first(find_outermost(rest, ","))));
+  } else if (first.is("type") && rest.size() > 2 && rest[0].kind == Token::Kind::name && (rest[1].is("=") || rest[1].is("["))) {
+    statement.kind = assignment;
+    statement.expressions = {parse_expression(rest.first(1)), {}};
+  } else if (!first.is("del") && !first.is("@")) {
     parse_assignment(tokens, statement);
   }
   return statement;

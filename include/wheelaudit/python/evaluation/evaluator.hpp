@@ -40,8 +40,11 @@ class Evaluator {
     Scope* scope;
     std::optional<Value> result;
     Strings global_names;
+    const Function* function = nullptr;
+    Scope* self = nullptr;
+    size_t call = 0;          // the same for calls with the same strings as arguments
+    int doubts_at_start = 0;
     bool is_in_handler = false;
-    bool opens_libraries = false;
   };
 
   struct Arguments {
@@ -49,6 +52,7 @@ class Evaluator {
     const Value* find(size_t place, std::string_view keyword) const;
     // Whether they could be names, paths and flags, and none is the user's data.
     bool are_plain() const;
+    size_t mixed_into(size_t hash) const;
 
     Values positional;
     std::map<std::string_view, Value> keywords;
@@ -82,6 +86,7 @@ class Evaluator {
   // evaluator.cpp
   void run_functions(std::vector<FunctionSteps>& out);
   SourceLine at(int line) const { return {frame_.scope->file, line}; }
+  SourceLine attempt_at(int line) const { return {frame_.scope->file, line, frame_.call}; }
   void emit(Step step);
   void emit_around(Step step, Steps body);
   Steps steps_of(const std::function<void()>& action);
@@ -99,11 +104,11 @@ class Evaluator {
   Flow run(Block statements, bool is_in_doubt = false);
   Flow run(const Statement& statement);
   Flow leave(Flow::Exit exit, int line);
-  Flow raise_error(Errors errors, int line);
+  void add_result(const Value& value);
   void assign(const Expression& target, const Value& value);
   void augment(const Statement& statement);
   void define_function(const Statement& statement);
-  void define_class(const Statement& statement);
+  
 
   // control_flow.cpp
   Flow run_if(const Statement& clause, Block later_clauses);
@@ -111,10 +116,27 @@ class Evaluator {
   Flow run_loop(const Statement& loop);
   Flow run_iterations(const Statement& loop, std::span<const Value> items, bool is_in_doubt);
   Flow run_with(const Statement& statement);
+
+  // exceptions.cpp
   Flow run_try(Block body, Block clauses, int line);
   Flow run_with_handlers(Block body, Block clauses, int line);
   Flow run_handlers_in_doubt(Path body, Block clauses, int line);
-  Errors errors_named(const Value& classes) const;
+  Flow run_raise(const Statement& statement);
+  void run_assert(const Statement& statement);
+  bool is_raise_counted() const;
+  Flow raise_error(Errors errors, int line);
+  void raise_after_failure(const SourceLine& attempt, std::string_view error, int line);
+  Value use_name(const Value& value, std::string_view name, int line);
+  void use_object(const Value& value, int line);
+  bool is_sure_to_be_unbound(std::string_view name);
+  Errors errors_caught_by(const Value& classes) const;
+  Errors errors_raised_as(const Value& exception, int depth = 0);
+
+  // classes.cpp
+  void define_class(const Statement& statement);
+  Value instantiate(Scope& type, const Arguments& arguments, int line);
+  Value attribute_in(Scope& self, Scope& type, std::string_view name, bool only_inherited, int depth = 0);
+  Value call_super(std::string_view method, const Arguments& arguments, int line);
 
   // expressions.cpp
   Value evaluate(const Expression& expression);
@@ -137,12 +159,13 @@ class Evaluator {
   Value call_outside(const std::string& name, const Arguments& arguments, int line);
   Value call_function(Function& function, Scope* self, const Arguments& arguments);
   Value run_function(Function& function, Scope* self, const Arguments& arguments);
+  bool note_in_handler(const Expression& function, const Value& list, const Arguments& arguments);
   void change_items(const Value& container, std::string_view method, const Arguments& arguments) const;
 
   // imports.cpp
   void run_import(const Statement& statement);
   void run_import_from(const Statement& statement);
-  Value import_module(std::string_view name, const Module* importer, int line);
+  Value import_module(std::string_view name, const Module* importer, int line, std::string taken = "");
   Value import_by_call(std::string_view function, const Arguments& arguments, int line);
   Value follow(const Value& value);
   std::optional<Value> member_of(const Module& module, std::string_view name);
@@ -165,6 +188,7 @@ class Evaluator {
   int doubts_ = 0;             // unknown conditions around the statement
   int doubts_at_handler_ = 0;  // those of them around the nearest `except`
   int outside_imports_ = 0;    // so far, of modules that may not be installed
+  bool is_trying_functions_ = false;
   bool follows_every_call_ = true;
   bool follows_members_ = true;
   bool is_whole_ = true;

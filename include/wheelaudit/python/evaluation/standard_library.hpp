@@ -40,6 +40,7 @@ class StandardLibrary {
   Value call_on_path(std::string_view name, const Value& path, std::span<const Value> others);
   Value folder_of_package(const Value& package);
   Value exists(const Value& path, bool as_file, bool as_folder) const;
+  Value walk(const Value& top);
   Value glob(const std::string& pattern);
 
   ModuleIndex& modules_;

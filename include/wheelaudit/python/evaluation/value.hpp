@@ -19,6 +19,7 @@ struct Value {
   // The comments say which fields count.
   enum class Kind : std::uint8_t {
     unknown,
+    unbound,  // no value at all, on one side of an outcome
     none,
     number,      // `number`; also False and True
     text,        // `text`; also a pathlib.Path
@@ -80,10 +81,14 @@ struct Scope {
   bool is_class = false;
   std::map<std::string, Value, std::less<>> names;
   std::vector<const Module*> star_imports;
+  // Of a class.
+  std::string class_name;
+  Values bases;
 };
 
 Value one_of(const Value& first, const Value& second);
 Value by_outcome(const SourceLine& attempt, const Value& if_it_works, const Value& if_it_fails);
+bool is_unbound_by_failure(const Value& value);
 // Every single value that it may be.
 Values options_of(const Value& value);
 // Applies `operation` to each combination of single values.

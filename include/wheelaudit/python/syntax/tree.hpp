@@ -66,10 +66,11 @@ struct Statement {
     finally,
     with,      // for each item, the manager and the target
     function,  // its name; the parameters
-    class_,    // its name
+    class_,    // its name; the bases
     other_block,
     return_,  // the value, if there is one
     raise,    // the exception, if there is one
+    assert_,  // the condition
     break_,
     continue_,
   };
@@ -83,6 +84,12 @@ struct Statement {
   std::vector<Statement> clauses;  // each `elif` (as an `if_`), `except`, `else` and `finally`
   FunctionText function;
 };
+
+// The body of the first clause of that kind, or nothing.
+inline std::span<const Statement> clause_of(std::span<const Statement> clauses, Statement::Kind kind) {
+  const auto found = std::ranges::find(clauses, kind, &Statement::kind);
+  return found == clauses.end() ? std::span<const Statement>() : found->body;
+}
 
 // The last name of a call that opens a shared library: of ctypes or cffi, or one that wraps them.
 bool is_library_opener(std::string_view name);

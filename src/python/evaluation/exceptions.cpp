@@ -1,0 +1,203 @@
+// `try` and `raise`, and the errors that follow from a failed import: a handler that leaves a name unbound, or
+// sets it to None, is no guard if the module goes on to use that name.
+#include "wheelaudit/python/evaluation/evaluator.hpp"
+
+namespace wheelaudit::python {
+
+namespace {
+
+constexpr Errors any_exception = module_not_found_error | import_error | os_error | other_error;
+
+// Those that a loader or an import raises have bits of their own, and so do the commonest of the rest.
+Errors bit_of_class(std::string_view name) {
+  static constexpr std::array<std::string_view, 13> classes{
+      "ModuleNotFoundError", "ImportError", "OSError", "Exception", "SystemExit", "AssertionError", "AttributeError",
+      "KeyError", "NameError", "RuntimeError", "SystemError", "TypeError", "ValueError"};
+  if (name == "IOError" || name == "EnvironmentError") return os_error;
+  const auto known = static_cast<size_t>(std::ranges::find(classes, name) - classes.begin());
+  return Errors{1} << (known < classes.size() ? known : known + (std::hash<std::string_view>()(name) % (64 - known)));
+}
+
+std::string_view last_name_of(const Value& type) {
+  return type.is(Kind::class_) ? type.scope->class_name : std::string_view(type.text).substr(type.text.rfind('.') + 1);
+}
+
+bool can_fail(const Steps& steps) {
+  bool found = false;
+  for_each_step(steps, [&](const Step& step, bool /*is_guarded*/) {
+    using enum Step::Kind;
+    found = found ||
+            contains(std::array{import, import_absent, open, open_outside, open_unknown, raise}, step.kind);
+  });
+  return found;
+}
+
+}  // namespace
+
+Errors Evaluator::errors_caught_by(const Value& classes) const {
+  Errors errors = 0;
+  for (const Value& each : classes.parts()) errors |= errors_caught_by(each);
+  if (!classes.is(Kind::outside) && !classes.is(Kind::class_)) return errors;
+  const std::string_view name = last_name_of(classes);
+  if (name == "BaseException") return any_exception | system_exit;
+  if (name == "Exception") return any_exception;
+  return name == "ImportError" ? module_not_found_error | import_error : bit_of_class(name);
+}
+
+// None if the class is not known.
+Errors Evaluator::errors_raised_as(const Value& exception, int depth) {
+  constexpr int most_ancestors = 8;
+  if (!exception.is(Kind::outside) && !exception.is(Kind::class_)) return 0;
+  Errors errors = bit_of_class(last_name_of(exception));
+  if (exception.is(Kind::outside)) {
+    if (exception.text == "FileNotFoundError") errors |= os_error;
+    return errors > system_exit ? errors | other_error : errors;
+  }
+  for (const Value& base : Values(exception.scope->bases))
+    if (depth < most_ancestors && --fuel_ > 0) errors |= errors_raised_as(follow(base), depth + 1);
+  return errors | other_error;
+}
+
+Evaluator::Flow Evaluator::run_raise(const Statement& statement) {
+  if (statement.expressions.empty() || !is_raise_counted()) return raise_error(0, statement.line);
+  const Expression& raised = statement.expressions[0];
+  const bool is_made_here = raised.kind == Expression::Kind::call;
+  return raise_error(errors_raised_as(evaluate(is_made_here ? raised.parts[0] : raised, !is_trying_functions_)),
+                     statement.line);
+}
+
+// Under an unknown condition, a `raise` is taken to guard against misuse. Only in a handler does it count,
+// since it may pass on the very failure that was caught.
+bool Evaluator::is_raise_counted() const { return frame_.is_in_handler || doubts_ == doubts_at_handler_; }
+
+Evaluator::Flow Evaluator::raise_error(Errors errors, int line) {
+  if (is_raise_counted()) emit({.kind = Step::Kind::raise, .at = at(line), .errors = errors});
+  return {Flow::raises};
+}
+
+void Evaluator::run_assert(const Statement& statement) {
+  if (is_trying_functions_) return;
+  const Value truth = truth_of(evaluate(statement.expressions[0], false));
+  if (truth.is(Kind::outcome) && are_equal(truth.parts()[1], Value::truth(false)) == Answer::yes)
+    raise_after_failure(truth.origin, "AssertionError", statement.line);
+}
+
+// A function that nothing here calls may well be called only if the import has worked.
+void Evaluator::raise_after_failure(const SourceLine& attempt, std::string_view error, int line) {
+  if (doubts_ > 0 || is_trying_functions_) return;
+  emit({.kind = Step::Kind::branch,
+        .at = attempt,
+        .otherwise = {{.kind = Step::Kind::raise, .at = at(line), .errors = bit_of_class(error) | other_error}}});
+}
+
+bool Evaluator::is_sure_to_be_unbound(std::string_view name) {
+  const Module* module = frame_.scope->module;
+  return module != nullptr && !frame_.scope->is_class && !StandardLibrary::is_builtin(name) &&
+         !workspace_.package_names.may_have_any_name(*module);
+}
+
+Value Evaluator::use_name(const Value& value, std::string_view name, int line) {
+  if (!is_unbound_by_failure(value)) return value;
+  if (is_sure_to_be_unbound(name)) raise_after_failure(value.origin, "NameError", line);
+  return value.parts()[0];
+}
+
+void Evaluator::use_object(const Value& value, int line) {
+  if (value.is(Kind::outcome) && value.parts()[1].is(Kind::none))
+    raise_after_failure(value.origin, "AttributeError", line);
+}
+
+// Nothing in the body is the tree's own import or library, so whether it fails is not known.
+Evaluator::Flow Evaluator::run_handlers_in_doubt(Path body, Block clauses, int line) {
+  Path worked = explore_in_doubt([&] {
+    adopt(body);
+    return body.flow.exit != Flow::goes_on ? body.flow : run(clause_of(clauses, Statement::Kind::else_));
+  });
+  worked.flow.possible_exits |= body.flow.possible_exits;
+  for (Step& step : body.steps)
+    if (step.kind != Step::Kind::leave) emit(std::move(step));
+  for (const Statement& handler : clauses) {
+    if (handler.kind != Statement::Kind::except) continue;
+    Path failed = explore_in_doubt([&] { return run(handler.body); });
+    worked = explore([&] { return join_possible(std::move(worked), std::move(failed), line); });
+  }
+  adopt(worked);
+  for (Step& step : worked.steps) emit(std::move(step));
+  return worked.flow;
+}
+
+Evaluator::Flow Evaluator::run_try(Block body, Block clauses, int line) {
+  const bool has_handler = std::ranges::count(clauses, Statement::Kind::except, &Statement::kind) > 0;
+  const Action attempt = [&] { return has_handler ? run_with_handlers(body, clauses, line) : run(body); };
+  const Block cleanup = clause_of(clauses, Statement::Kind::finally);
+  if (cleanup.empty()) return attempt();
+  Flow flow;
+  Flow last;
+  Step step{.kind = Step::Kind::finally, .body = steps_of([&] { flow = attempt(); })};
+  step.otherwise = steps_of([&] { last = run(cleanup); });
+  if (step.otherwise.empty())
+    std::ranges::move(step.body, std::back_inserter(*out_));
+  else
+    emit(std::move(step));
+  return last.exit != Flow::goes_on ? last : Flow{flow.exit, flow.possible_exits | last.possible_exits};
+}
+
+Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line) {
+  const int outside_imports_before = outside_imports_;
+  const bool may_tell_results_apart = !frame_.result && doubts_ == frame_.doubts_at_start;
+  Path tried = explore([&] { return run(body); });
+  if (!can_fail(tried.steps)) return run_handlers_in_doubt(std::move(tried), clauses, line);
+
+  // Another distribution's module may be absent, and a handler then runs though all of the tree's own is
+  // sound.
+  const bool may_fail_anyway = outside_imports_ != outside_imports_before;
+  const Action run_else = [&] { return run(clause_of(clauses, Statement::Kind::else_)); };
+  Path worked = explore([&] {
+    adopt(tried);
+    return tried.flow.exit != Flow::goes_on ? tried.flow : may_fail_anyway ? possibly(run_else) : run_else();
+  });
+  const std::optional<Value> result_if_it_works = may_tell_results_apart ? std::exchange(frame_.result, {}) : std::nullopt;
+  Step step{.kind = Step::Kind::try_, .at = attempt_at(line), .body = std::move(tried.steps)};
+  Steps fallbacks;
+  Path failed{.flow = {Flow::raises}};
+  for (const Statement& handler : clauses) {
+    if (handler.kind != Statement::Kind::except) continue;
+    const Errors caught =
+        handler.expressions.empty() ? ~Errors{0} : errors_caught_by(evaluate(handler.expressions[0], true));
+    const bool was_in_handler = std::exchange(frame_.is_in_handler, true);
+    const int outer_doubts = std::exchange(doubts_at_handler_, doubts_);
+    Path path = explore([&] {
+      if (!handler.name.empty()) bind(handler.name, {});
+      return run(handler.body);
+    });
+    frame_.is_in_handler = was_in_handler;
+    doubts_at_handler_ = outer_doubts;
+    if (may_fail_anyway && (caught & module_not_found_error) != 0 && fallbacks.empty()) {
+      fallbacks = path.steps;
+      for_each_step(fallbacks, [&](const Step&, bool) {
+        workspace_.steps_left -= std::min<size_t>(workspace_.steps_left, 1);
+      });
+    }
+    step.otherwise.push_back({.kind = Step::Kind::handler, .errors = caught, .body = std::move(path.steps)});
+    if (failed.flow.exit == Flow::raises) failed = std::move(path);
+  }
+  std::ranges::move(worked.steps, std::back_inserter(step.otherwise));
+  emit(std::move(step));
+  emit_around({Step::Kind::possibly}, std::move(fallbacks));
+  const Merge by_this_outcome = [&](const Value& one, const Value& other) {
+    return by_outcome(attempt_at(line), may_fail_anyway ? one_of(one, other) : one, other);
+  };
+  merge(worked, failed, by_this_outcome);
+  if (may_tell_results_apart && (result_if_it_works || frame_.result)) {
+    // A side that has not returned is unbound until it does.
+    const auto side = [](const std::optional<Value>& result, const Flow& flow) {
+      return !result ? Value{Kind::unbound} : flow.exit == Flow::returns ? *result : one_of(*result, {});
+    };
+    frame_.result = failed.flow.exit == Flow::raises && !frame_.result ? result_if_it_works : by_this_outcome(side(result_if_it_works, worked.flow), side(frame_.result, failed.flow));
+  }
+  const bool ends_alike = failed.flow.exit == Flow::raises || failed.flow.exit == worked.flow.exit;
+  return {ends_alike ? worked.flow.exit : Flow::goes_on,
+          worked.flow.possible_exits | tried.flow.possible_exits};
+}
+
+}  // namespace wheelaudit::python
