@@ -8,6 +8,15 @@ from support.wheels import write_wheel
 
 INIT = "demo/__init__.py"
 
+MANAGER = """
+import contextlib
+@contextlib.contextmanager
+def manager():
+    try: yield
+    {}
+with manager(): import demo._ext
+"""
+
 # The sources, and whether `import demo` works.
 CASES = {
     "extension": ({INIT: "from ._ext import run"}, False),
@@ -43,6 +52,20 @@ CASES = {
         False,
     ),
     "after a class with globals": ({INIT: "class A: global x\nx = 1\nimport demo._ext"}, False),
+    "beside __getattr__": ({INIT: "def __getattr__(name): raise AttributeError\nfrom . import _ext"}, False),
+    "from __getattr__": ({INIT: "def __getattr__(name): return name == '_ext'\nfrom . import _ext"}, True),
+    "a path that is read": ({INIT: "for each in __path__: pass\nimport demo.more"}, False),
+    "a path that is changed": ({INIT: "import json\n__path__ += json.__path__\nimport demo.tool"}, True),
+    "a folder of stubs": ({INIT: "from ._ext import run", "demo/_ext/__init__.pyi": ""}, False),
+    "a folder of stubs and source": (
+        {INIT: "from ._ext import run", "demo/_ext/__init__.pyi": "", "demo/_ext/run.py": ""},
+        True,
+    ),
+    "handed back by star": ({INIT: "from .a import *", "demo/a.py": "from demo import _ext"}, False),
+    "a type alias": ({INIT: "type T = int\nif (n := 1): from . import T, n"}, True),
+    "if a try works": ({INIT: "try: import json\nexcept ImportError: raise\nelse: import demo._ext"}, False),
+    "under a context manager": ({INIT: MANAGER.format("finally: pass")}, False),
+    "under one that catches": ({INIT: MANAGER.format("except ImportError: pass")}, True),
     "in a docstring": ({INIT: "'''\nimport demo._ext\n'''"}, True),
 }
 

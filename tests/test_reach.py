@@ -35,6 +35,23 @@ def assert_import(files, folder, works):
     return audit
 
 
+OR_NONE = attempt(IMPORT, handler="_ext = None")
+KEEP_ERRORS = "errors = []\n" + attempt(IMPORT, "ImportError as e", "errors.append(e)")
+PROBE = """
+def probe(name):
+    try:
+        return importlib.import_module(name, __name__)
+    except ImportError:
+        return None
+"""
+OWN_ERROR = f"""
+class Absent(ValueError): pass
+def load():
+    try:
+        {IMPORT}
+    except ImportError:
+        raise Absent()
+"""
 # With a broken extension: the source that imports, and its near miss.
 GUARDS = {
     "handler": (attempt(IMPORT), attempt(IMPORT, handler="raise")),
@@ -66,6 +83,32 @@ GUARDS = {
     "platform": (f"if sys.platform == 'win32': {IMPORT}", f"if sys.platform != 'win32': {IMPORT}"),
     "version": (f"if sys.version_info < (3, 9): {IMPORT}", f"if sys.version_info >= (3, 9): {IMPORT}"),
     "typing": (f"if TYPE_CHECKING: {IMPORT}", f"if not TYPE_CHECKING: {IMPORT}"),
+    "use of the name": (attempt(IMPORT) + "x = 1", attempt(IMPORT) + "x = _ext"),
+    "name error": (
+        attempt(IMPORT) + attempt("_ext", "NameError"),
+        attempt(IMPORT) + attempt("_ext", "KeyError"),
+    ),
+    "use of None": (OR_NONE + "if _ext: _ext.f()", OR_NONE + "_ext.f()"),
+    "assertion": (OR_NONE + "assert not _ext", OR_NONE + "assert _ext is not None, 'needed'"),
+    "result": (PROBE + "if probe('._ext'): import demo._ext", PROBE + "probe('._ext').x"),
+    "result of another call": (
+        PROBE + "a = probe('._other')\nb = probe('._ext')\nassert a",
+        PROBE + "a = probe('._ext')\nb = probe('._other')\nassert a",
+    ),
+    "list of errors": (
+        KEEP_ERRORS + "if not errors: raise SystemError",
+        KEEP_ERRORS + "if errors: raise SystemError",
+    ),
+    "own exception": (OWN_ERROR + attempt("load()", "Absent"), OWN_ERROR + attempt("load()")),
+    "its base class": (
+        OWN_ERROR + attempt("load()", "ValueError"),
+        OWN_ERROR + attempt("load()", "KeyError"),
+    ),
+    "message": (
+        attempt(IMPORT, "ImportError as e", "if 'DLL load failed' in str(e): raise"),
+        attempt(IMPORT, "ImportError as e", "if 'DLL load failed' not in str(e): raise"),
+    ),
+    "as in Python 2": (attempt(IMPORT, handler="import _abc"), attempt(IMPORT, handler="import _ext")),
     "string": (f"'''\n{IMPORT}\n'''", f"''''''\n{IMPORT}\n''''''"),
     "importlib": (
         "importlib.import_module('._other', __name__)",
@@ -108,6 +151,18 @@ for name in "lib{}.so.1", "lib{}.so.1":
 if library is None:
     raise SystemError
 """
+SUBCLASS = """
+class Own(ctypes.CDLL):
+    def __init__(self, name):
+        super().__init__(os.path.join(LIB, name))
+"""
+INHERITED = f"""
+class Base:
+    def start(self): self.load()
+    def load(self): pass
+class Loader(Base):
+    def load(self): {OPEN_A}
+"""
 # The kind of extension, the source that imports, and its near miss.
 PRELOADS = {
     "order": ("needs a", f"{OPEN_A}\n{IMPORT}", f"{IMPORT}\n{OPEN_A}"),
@@ -132,6 +187,12 @@ PRELOADS = {
     ),
     "search with a flag": ("sound", SEARCH_WITH_FLAG.format("a"), SEARCH_WITH_FLAG.format("bad")),
     "search by names": ("sound", SEARCH_BY_NAMES.format("bad", "a"), SEARCH_BY_NAMES.format("bad", "b")),
+    "subclass": ("needs a", f"{SUBCLASS}Own('liba.so.1')\n{IMPORT}", f"{SUBCLASS}{IMPORT}"),
+    "inherited": (
+        "needs a",
+        f"{INHERITED}Loader().start()\n{IMPORT}",
+        f"{INHERITED}Base().start()\n{IMPORT}",
+    ),
     "system library": ("sound", "ctypes.CDLL('libm.so.6')", "ctypes.CDLL('libnowhere.so.6')"),
 }
 
@@ -156,6 +217,34 @@ def test_a_pth_file_runs_first(tmp_path, name, works):
     files = demo(IMPORT, "needs a", ["liba.so.1"])
     early = f"{PRELUDE}ctypes.CDLL(os.path.dirname(__file__) + '/demo/lib/liba.so.1')"
     assert_import(files | {name: b"import early\n", "early.py": early.encode()}, tmp_path, works)
+
+
+@pytest.mark.parametrize(("name", "works"), [("fallback", True), ("_ext", False)])
+def test_a_handler_may_leave_a_name_that_another_module_imports_unbound(tmp_path, name, works):
+    files = demo(f"from .compat import {name}", compat=attempt(IMPORT, handler="fallback = 1"))
+    assert_import(files, tmp_path, works)
+
+
+@pytest.mark.parametrize(("handler", "status"), [(f"{OPEN_A}; {IMPORT}", 0), ("pass", 1)])
+def test_a_second_attempt_that_works_makes_the_tag_true(tmp_path, handler, status):
+    files = demo(attempt(IMPORT, handler=handler), "needs a", ["liba.so.1"])
+    assert audit_of(files, tmp_path).status == status
+
+
+@pytest.mark.parametrize(("folder", "works"), [("/elsewhere", True), ("/lib", False)])
+def test_a_walk_through_a_folder_opens_what_is_there(tmp_path, folder, works):
+    walk = f"for top, _, names in os.walk(__path__[0] + {folder!r}):\n"
+    walk += "    for name in names: ctypes.CDLL(os.path.join(top, name))"
+    assert_import(demo(walk, "sound", ["libbad.so.1"]), tmp_path, works)
+
+
+@pytest.mark.parametrize(
+    ("opened", "reach", "status"),
+    [("'libm.so.6'", "plugin", 0), ("input()", "module", 0), ("os.path.join(LIB, input())", "module", 1)],
+)
+def test_a_name_that_is_not_known_may_be_any_library(tmp_path, opened, reach, status):
+    audit = audit_of(demo(f"ctypes.CDLL({opened})", "sound", ["libbad.so.1"]), tmp_path, *HERE)
+    assert (audit.binary("libbad.so.1")["reach"], audit.status) == (reach, status)
 
 
 def test_a_preload_that_may_happen_is_a_warning(tmp_path):

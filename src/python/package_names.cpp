@@ -32,7 +32,8 @@ class NameCollector {
   }
 
   void bind_inline(const Expression& expression) {
-    if (expression.kind == Expression::Kind::binary && expression.text == ":=") bind_target(expression.parts[0]);
+    if (expression.kind == Expression::Kind::binary && expression.text == ":=")
+      bind_target(expression.parts[0]);
     for (const Expression& part : expression.parts) bind_inline(part);
   }
 
@@ -53,7 +54,8 @@ class NameCollector {
         names_.star_imports.push_back(statement.name);
       else if (!is_from_itself || (!alias.empty() && alias != name))
         bind(alias.empty() ? before(name, ".") : alias, statement.line);
-      if (statement.kind == import_from && alias.empty() && leads_to(statement.name, module_.parent)) names_.from_own_package.push_back(name);
+      if (statement.kind == import_from && alias.empty() && leads_to(statement.name, module_.parent))
+        names_.from_own_package.push_back(name);
     }
   }
 
@@ -73,14 +75,15 @@ constexpr std::array<std::string_view, 9> ways_to_make_names{
 // `rest` follows the name `__path__`.
 bool changes_list(Tokens rest) {
   if (rest.empty()) return false;
-  return rest[0].is("[") ? find_outermost(rest, "=") < rest.size()
-                         : rest[0].is("=") || rest[0].is("+=") || rest[0].is(".") || rest[0].is(":");
+  return rest[0].is("[") || rest[0].is(":") ? find_outermost(rest, "=") < rest.size()
+                                            : rest[0].is("=") || rest[0].is("+=") || rest[0].is(".");
 }
 
 // What only the tokens show, since the bodies of functions are not parsed.
 void read_tokens(std::string_view source, PackageNames::Names& names) {
   const auto is_there = [&](std::string_view word) { return has_word(source, word); };
-  if (!names.makes_names && std::ranges::none_of(ways_to_make_names, is_there) && !is_there("__path__") && !is_there("declare_namespace"))
+  if (!names.makes_names && std::ranges::none_of(ways_to_make_names, is_there) && !is_there("__path__") &&
+      !is_there("declare_namespace"))
     return;
   names.private_words.emplace();
   Tokenizer tokenizer(source);
@@ -89,8 +92,10 @@ void read_tokens(std::string_view source, PackageNames::Names& names) {
     for (Tokens rest = line.tokens; !rest.empty(); rest = rest.subspan(1)) {
       const Token& token = rest[0];
       if (contains(ways_to_make_names, token.text)) names.makes_names = true;
-      if (token.is("declare_namespace") || (token.is("__path__") && changes_list(rest.subspan(1)))) names.changes_path = true;
-      const std::string_view word = token.kind == Token::Kind::string ? StringLiteral(token.text).body : token.text;
+      if (token.is("declare_namespace") || (token.is("__path__") && changes_list(rest.subspan(1))))
+        names.changes_path = true;
+      const std::string_view word =
+          token.kind == Token::Kind::string ? StringLiteral(token.text).body : token.text;
       if (!is_import && word.starts_with('_') && is_identifier(word)) names.private_words->emplace(word);
     }
   }
@@ -151,14 +156,17 @@ bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
 bool PackageNames::may_define(const Module& package, std::string_view name, const Asker& asker) {
   if (name.starts_with("__") && name.ends_with("__")) return true;
   // The stubs of an extension module that is not there pass for a namespace package, which is empty.
-  if (package.is_namespace() && package.parent != nullptr && modules_.tree().find(package.folder + "/__init__.pyi") != nullptr)
+  if (package.is_namespace() && package.parent != nullptr &&
+      modules_.tree().find(package.folder + "/__init__.pyi") != nullptr)
     return !is_closed(*package.parent);
   if (!is_closed(package)) return true;
   const Names& names = names_of(package);
   const auto bound = names.first_lines.find(std::string(name));
   // Names that are made in bulk are public ones, and `from . import _name` means a module.
-  const bool is_private_module = asker.says_dot && name.starts_with('_') && names.private_words && !names.private_words->contains(name);
-  if ((names.makes_names && !is_private_module) || (bound != names.first_lines.end() && (asker.module != &package || bound->second < asker.line)))
+  const bool is_private_module =
+      asker.says_dot && name.starts_with('_') && names.private_words && !names.private_words->contains(name);
+  if ((names.makes_names && !is_private_module) ||
+      (bound != names.first_lines.end() && (asker.module != &package || bound->second <= asker.line)))
     return true;
   if (names.star_imports.empty()) return false;
   // Any other name is nearly always a function or a class, and to make sure would mean reading most modules.

@@ -68,7 +68,8 @@ bool Opener::add_suppliers(const Load& load, const ProcessState& state, Preloads
 }
 
 // What may have made up for all that a load still lacks.
-LoadContext Opener::doubts_about(const Load& load, const ProcessState& state, const python::SourceLine& lazy_by) const {
+LoadContext Opener::doubts_about(const Load& load, const ProcessState& state,
+                                 const python::SourceLine& lazy_by) const {
   const ProcessState::Habits& habits = state.habits;
   LoadContext context;
   for (const MissingLibrary& library : load.missing_libraries) {
@@ -98,7 +99,8 @@ LoadContext Opener::doubts_about(const Load& load, const ProcessState& state, co
   return context;
 }
 
-Opener::Outcome Opener::open(const File& file, Role role, const ProcessState& state, const python::SourceLine& lazy_by) {
+Opener::Outcome Opener::open(const File& file, Role role, const ProcessState& state,
+                             const python::SourceLine& lazy_by) {
   if (platform_.slice_of(file) == nullptr) return {};
   Preloads earlier;
   const Load* load = &load_after(file, role, earlier, {});

@@ -238,7 +238,8 @@ Replay::Ending Replay::import(const Module& module, const python::SourceLine& at
 // `from module import name` fails if a handler there has left the name unbound.
 Replay::Ending Replay::take_names(const Step& step) {
   const Module& module = *step.module;
-  if (module.source == nullptr || (setting_.followed != nullptr && !setting_.followed->contains(&module))) return {};
+  if (module.source == nullptr || (setting_.followed != nullptr && !setting_.followed->contains(&module)))
+    return {};
   const auto& fragile = setting_.code.steps_of(*module.source).fragile_names;
   if (fragile.empty()) return {};
   for (const std::string_view name : split(step.name, ' ')) {

@@ -49,9 +49,10 @@ Replay::Ending Replay::open(const File& file, Role role, const python::Step& how
   Request request{.file = &file, .works = true};
   Opener::Outcome outcome;
   if (setting_.opener != nullptr) {
-    outcome =
-        setting_.opener->open(file, is_extension_module(file) ? Role::extension : role, state_,
- !how.is_lazy ? python::SourceLine() : how.at.file != nullptr ? how.at : state_.habits.flags_set_at);
+    outcome = setting_.opener->open(file, is_extension_module(file) ? Role::extension : role, state_,
+                                    !how.is_lazy             ? python::SourceLine()
+                                    : how.at.file != nullptr ? how.at
+                                                             : state_.habits.flags_set_at);
     request.load = outcome.load;
     request.works = outcome.works && (setting_.lost == nullptr || !depends_on(request, setting_.lost));
     if (outcome.load != nullptr)

@@ -22,8 +22,11 @@ Strings breakage_lines(const FindingGroup& group, bool whole) {
   const std::string_view what = worst.impact == Impact::program ? ""
                                 : worst.impact == Impact::use   ? "the use of "
                                                                 : "import ";
-  Strings lines{fmt::format("{} {}{}", worst.severity == Severity::error ? "breaks" : "may break", what,
-                            listed(names, whole ? names.size() : 4))};
+  Strings lines{
+      fmt::format("{} {}{}", worst.severity == Severity::error ? "breaks" : "may break", what, names[0])};
+  // The rest may be modules or commands.
+  names.erase(names.begin());
+  if (!names.empty()) lines[0] += ", and also " + listed(names, whole ? names.size() : 3);
   if (worst.chain.size() > 1) lines.push_back("  " + join(worst.chain, " -> "));
   return lines;
 }

@@ -19,7 +19,8 @@ class Evidence {
 
   // Whether the file that opens it also opens, with no guard, a library whose name is not known.
   bool may_be_opened_unguarded(const File& library);
-  // A module that, as it is imported and with no guard, opens a library whose path is not known and may be this.
+  // A module that, as it is imported and with no guard, opens a library whose path is not known and may be
+  // this.
   const Step* blind_opening(const File& library);
   // Whether a file that could not be followed has the binary's name in it.
   bool is_named_in_unread_code(const File& binary);
@@ -37,7 +38,8 @@ class Evidence {
   bool has_strings_ = false;
   std::map<const File*, SourceLine> openings_;
   std::map<const Package*, SourceLine> unknown_openings_;
-  std::map<std::pair<const Package*, std::string_view>, const Step*> blind_openings_;  // by folder, if that is known
+  std::map<std::pair<const Package*, std::string_view>, const Step*>
+      blind_openings_;  // by folder, if that is known
   std::multimap<std::string, const File*, std::less<>> binaries_by_name_;
   std::map<const File*, SourceLine> namings_;
   std::map<const Package*, SourceLine> library_path_settings_;

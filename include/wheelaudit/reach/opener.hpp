@@ -18,7 +18,8 @@ class Opener {
   Opener(const Platform& platform, Loader& loader, const Loads& alone, Supplies& supplies);
 
   // `lazy_by` is the line that asks for RTLD_LAZY, if one does.
-  Outcome open(const File& file, Role role, const ProcessState& state, const python::SourceLine& lazy_by = {});
+  Outcome open(const File& file, Role role, const ProcessState& state,
+               const python::SourceLine& lazy_by = {});
   // Puts what was opened into the process.
   void keep(const Opened& opened, ProcessState& state) const;
   Found find(const std::string& name, const ProcessState& state);
@@ -32,7 +33,8 @@ class Opener {
   const Load& load_after(const File& file, Role role, const Preloads& earlier, const LoadContext& context);
   bool add_preload(const Opened& opened, Preloads& earlier) const;
   bool add_suppliers(const Load& load, const ProcessState& state, Preloads& earlier) const;
-  LoadContext doubts_about(const Load& load, const ProcessState& state, const python::SourceLine& lazy_by) const;
+  LoadContext doubts_about(const Load& load, const ProcessState& state,
+                           const python::SourceLine& lazy_by) const;
 
   const Platform& platform_;
   Loader& loader_;

@@ -35,7 +35,8 @@ bool Evaluator::Arguments::are_plain() const {
 size_t Evaluator::Arguments::mixed_into(size_t hash) const {
   constexpr size_t prime = 1'000'003;
   for (const Value& value : positional) hash = (hash * prime) ^ std::hash<std::string>()(value.text);
-  for (const Value& value : keywords | std::views::values) hash = (hash * prime) ^ std::hash<std::string>()(value.text);
+  for (const Value& value : keywords | std::views::values)
+    hash = (hash * prime) ^ std::hash<std::string>()(value.text);
   return hash;
 }
 
@@ -71,7 +72,8 @@ Value Evaluator::evaluate_call(const Expression& call) {
   const Expression& function = call.parts[0];
   const bool is_method = function.kind == Expression::Kind::attribute;
   Arguments arguments = evaluate_arguments(call);
-  if (is_method && function.parts[0].kind == Expression::Kind::call && function.parts[0].parts[0].text == "super")
+  if (is_method && function.parts[0].kind == Expression::Kind::call &&
+      function.parts[0].parts[0].text == "super")
     return call_super(function.text, arguments, call.line);
   const Value first = evaluate_callee(is_method ? function.parts[0] : function, arguments);
   if (is_method) use_object(first, call.line);
@@ -131,7 +133,10 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
   if (name == "sys.setdlopenflags")
     emit({.kind = Step::Kind::set_flags,
           .at = at(line),
-          .is_global = frame_.function != nullptr && has_word(frame_.function->definition.function.source, "yield") ? Answer::unknown : has_flag(first, rtld_global),
+          .is_global =
+              frame_.function != nullptr && has_word(frame_.function->definition.function.source, "yield")
+                  ? Answer::unknown
+                  : has_flag(first, rtld_global),
           .is_lazy = has_flag(first, rtld_lazy) != Answer::no});
   if (name.starts_with("sys.meta_path.") || name == "sys.modules.setdefault" || name == "sys.modules.update")
     emit({.kind = Step::Kind::hook_imports, .at = at(line), .name = first.is_exact_text() ? first.text : ""});
@@ -178,8 +183,11 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
     }
   }
   Scope& locals = new_scope(function.outer);
-  Frame outer =
-      std::exchange(frame_, {.scope = &locals, .function = &function, .self = self, .call = arguments.mixed_into(frame_.call + 1), .doubts_at_start = doubts_});
+  Frame outer = std::exchange(frame_, {.scope = &locals,
+                                       .function = &function,
+                                       .self = self,
+                                       .call = arguments.mixed_into(frame_.call + 1),
+                                       .doubts_at_start = doubts_});
   const bool outer_follows_members = std::exchange(follows_members_, follows_every_call_);
   size_t place = 0;
   for (const Expression& parameter : definition.expressions) {
@@ -210,11 +218,12 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
   return is_unbound_by_failure(result) ? result.parts()[0] : result;
 }
 
-// `errors.append(error)` makes a new list here, so that the name has another value after a failure than without.
+// `errors.append(error)` makes a new list here, so that the name has another value after a failure than
+// without.
 bool Evaluator::note_in_handler(const Expression& function, const Value& list, const Arguments& arguments) {
   const Expression& name = function.parts[0];
-  if (!frame_.is_in_handler || function.text != "append" || name.kind != Expression::Kind::name || !list.items ||
-      !frame_.scope->names.contains(name.text))
+  if (!frame_.is_in_handler || function.text != "append" || name.kind != Expression::Kind::name ||
+      !list.items || !frame_.scope->names.contains(name.text))
     return false;
   bind(name.text, for_each_option({list}, [&](const Values& each) {
          return apply_operator("+", each[0], Value::sequence(arguments.positional));
@@ -230,8 +239,8 @@ void Evaluator::change_items(const Value& container, std::string_view method,
       container.is(Kind::sequence) && contains(std::array{"append", "add", "insert", "extend"}, method);
   if (adds)
     for (const Value& item : method == "extend" ? last.parts() : Values{last}) items.add(item);
-  const bool is_followed =
-      adds && doubts_ == 0 && !frame_.is_in_handler && method != "insert" && (method != "extend" || last.is_exact_sequence());
+  const bool is_followed = adds && doubts_ == 0 && !frame_.is_in_handler && method != "insert" &&
+                           (method != "extend" || last.is_exact_sequence());
   const bool only_reads =
       contains(std::array{"get", "keys", "values", "items", "copy", "index", "count"}, method);
   if (!is_followed && !only_reads) items.is_exact = false;

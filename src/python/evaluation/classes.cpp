@@ -25,7 +25,8 @@ Value Evaluator::instantiate(Scope& type, const Arguments& arguments, int line) 
 }
 
 // Depth first, which is Python's order unless two bases share an ancestor.
-Value Evaluator::attribute_in(Scope& self, Scope& type, std::string_view name, bool only_inherited, int depth) {
+Value Evaluator::attribute_in(Scope& self, Scope& type, std::string_view name, bool only_inherited,
+                              int depth) {
   constexpr int most_ancestors = 8;
   if (const auto found = type.names.find(name); found != type.names.end() && !only_inherited) {
     Value value = found->second;
@@ -36,7 +37,8 @@ Value Evaluator::attribute_in(Scope& self, Scope& type, std::string_view name, b
     Value base = deals_in_libraries() ? follow(type.bases[next]) : type.bases[next];
     if (name == "__init__" && base.is(Kind::outside) && base.text.ends_with("DLL")) return base;
     if (!base.is(Kind::class_)) continue;
-    if (Value value = attribute_in(self, *base.scope, name, false, depth + 1); !value.is(Kind::unknown)) return value;
+    if (Value value = attribute_in(self, *base.scope, name, false, depth + 1); !value.is(Kind::unknown))
+      return value;
   }
   return {};
 }

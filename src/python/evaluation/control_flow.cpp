@@ -108,18 +108,19 @@ Evaluator::Flow Evaluator::run_with(const Statement& statement) {
     if (maker.text == "contextlib.suppress")
       handler.expressions = {
           {.kind = Expression::Kind::sequence, .parts = {manager.parts.begin() + 1, manager.parts.end()}}};
-    may_swallow =
-        may_swallow || may_swallow_errors(maker);
+    may_swallow = may_swallow || may_swallow_errors(maker);
     managers.push_back(evaluate(manager));
     assign(statement.expressions[index + 1], managers.back());
   }
   const auto call_each = [&](std::string_view method) {
     for (const Value& manager : managers)
-      if (manager.is(Kind::object)) call_value(attribute_of(manager, method), {.has_more = true}, statement.line);
+      if (manager.is(Kind::object))
+        call_value(attribute_of(manager, method), {.has_more = true}, statement.line);
   };
   call_each("__enter__");
   const Flow flow = !handler.expressions.empty() ? run_try(statement.body, {&handler, 1}, statement.line)
-                    : may_swallow ? possibly([&] { return run(statement.body); }) : run(statement.body);
+                    : may_swallow                ? possibly([&] { return run(statement.body); })
+                                                 : run(statement.body);
   call_each("__exit__");
   return flow;
 }

@@ -26,7 +26,8 @@ ScriptSteps Evaluator::run_file(std::string_view source, Aim aim) {
   for (auto statements = parser.read(); !statements.empty(); statements = parser.read())
     has_raised = has_raised || run(statements).exit == Flow::raises;
   for (const auto& [name, value] : frame_.scope->names)
-    if (is_unbound_by_failure(value) && is_sure_to_be_unbound(name)) script.fragile_names.emplace(name, value.origin);
+    if (is_unbound_by_failure(value) && is_sure_to_be_unbound(name))
+      script.fragile_names.emplace(name, value.origin);
   if (aim == Aim::steps) run_functions(script.functions);
   script.is_whole = is_whole_;
   workspace_.spare_fuel += std::clamp<std::int64_t>(fuel_, 0, borrowed);
@@ -148,7 +149,8 @@ void Evaluator::merge(const Path& first, const Path& second, const Merge& combin
       if (path == &second && first.bindings.contains(name)) continue;
       const Value* one = value_on(first, name);
       const Value* other = value_on(second, name);
-      bind(*name.first, name.second, one != nullptr ? combine(*one, other != nullptr ? *other : Value{Kind::unbound}) : *value);
+      bind(*name.first, name.second,
+           one != nullptr ? combine(*one, other != nullptr ? *other : Value{Kind::unbound}) : *value);
     }
   }
 }

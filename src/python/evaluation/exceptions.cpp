@@ -1,5 +1,5 @@
-// `try` and `raise`, and the errors that follow from a failed import: a handler that leaves a name unbound, or
-// sets it to None, is no guard if the module goes on to use that name.
+// `try` and `raise`, and the errors that follow from a failed import: a handler that leaves a name unbound,
+// or sets it to None, is no guard if the module goes on to use that name.
 #include "wheelaudit/python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
@@ -11,15 +11,18 @@ constexpr Errors any_exception = module_not_found_error | import_error | os_erro
 // Those that a loader or an import raises have bits of their own, and so do the commonest of the rest.
 Errors bit_of_class(std::string_view name) {
   static constexpr std::array<std::string_view, 13> classes{
-      "ModuleNotFoundError", "ImportError", "OSError", "Exception", "SystemExit", "AssertionError", "AttributeError",
-      "KeyError", "NameError", "RuntimeError", "SystemError", "TypeError", "ValueError"};
+      "ModuleNotFoundError", "ImportError",    "OSError",   "Exception", "SystemExit",
+      "AssertionError",      "AttributeError", "KeyError",  "NameError", "RuntimeError",
+      "SystemError",         "TypeError",      "ValueError"};
   if (name == "IOError" || name == "EnvironmentError") return os_error;
   const auto known = static_cast<size_t>(std::ranges::find(classes, name) - classes.begin());
-  return Errors{1} << (known < classes.size() ? known : known + (std::hash<std::string_view>()(name) % (64 - known)));
+  return Errors{1} << (known < classes.size() ? known
+                                              : known + (std::hash<std::string_view>()(name) % (64 - known)));
 }
 
 std::string_view last_name_of(const Value& type) {
-  return type.is(Kind::class_) ? type.scope->class_name : std::string_view(type.text).substr(type.text.rfind('.') + 1);
+  return type.is(Kind::class_) ? type.scope->class_name
+                               : std::string_view(type.text).substr(type.text.rfind('.') + 1);
 }
 
 bool can_fail(const Steps& steps) {
@@ -62,8 +65,9 @@ Evaluator::Flow Evaluator::run_raise(const Statement& statement) {
   if (statement.expressions.empty() || !is_raise_counted()) return raise_error(0, statement.line);
   const Expression& raised = statement.expressions[0];
   const bool is_made_here = raised.kind == Expression::Kind::call;
-  return raise_error(errors_raised_as(evaluate(is_made_here ? raised.parts[0] : raised, !is_trying_functions_)),
-                     statement.line);
+  return raise_error(
+      errors_raised_as(evaluate(is_made_here ? raised.parts[0] : raised, !is_trying_functions_)),
+      statement.line);
 }
 
 // Under an unknown condition, a `raise` is taken to guard against misuse. Only in a handler does it count,
@@ -87,7 +91,8 @@ void Evaluator::raise_after_failure(const SourceLine& attempt, std::string_view 
   if (doubts_ > 0 || is_trying_functions_) return;
   emit({.kind = Step::Kind::branch,
         .at = attempt,
-        .otherwise = {{.kind = Step::Kind::raise, .at = at(line), .errors = bit_of_class(error) | other_error}}});
+        .otherwise = {
+            {.kind = Step::Kind::raise, .at = at(line), .errors = bit_of_class(error) | other_error}}});
 }
 
 bool Evaluator::is_sure_to_be_unbound(std::string_view name) {
@@ -156,7 +161,8 @@ Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line
     adopt(tried);
     return tried.flow.exit != Flow::goes_on ? tried.flow : may_fail_anyway ? possibly(run_else) : run_else();
   });
-  const std::optional<Value> result_if_it_works = may_tell_results_apart ? std::exchange(frame_.result, {}) : std::nullopt;
+  const std::optional<Value> result_if_it_works =
+      may_tell_results_apart ? std::exchange(frame_.result, {}) : std::nullopt;
   Step step{.kind = Step::Kind::try_, .at = attempt_at(line), .body = std::move(tried.steps)};
   Steps fallbacks;
   Path failed{.flow = {Flow::raises}};
@@ -193,7 +199,10 @@ Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line
     const auto side = [](const std::optional<Value>& result, const Flow& flow) {
       return !result ? Value{Kind::unbound} : flow.exit == Flow::returns ? *result : one_of(*result, {});
     };
-    frame_.result = failed.flow.exit == Flow::raises && !frame_.result ? result_if_it_works : by_this_outcome(side(result_if_it_works, worked.flow), side(frame_.result, failed.flow));
+    frame_.result =
+        failed.flow.exit == Flow::raises && !frame_.result
+            ? result_if_it_works
+            : by_this_outcome(side(result_if_it_works, worked.flow), side(frame_.result, failed.flow));
   }
   const bool ends_alike = failed.flow.exit == Flow::raises || failed.flow.exit == worked.flow.exit;
   return {ends_alike ? worked.flow.exit : Flow::goes_on,

@@ -64,7 +64,8 @@ Value Evaluator::evaluate(const Expression& expression) {
     case attribute: {
       const Value receiver = evaluate(parts[0]);
       if (!expression.text.starts_with("__")) use_object(receiver, expression.line);
-      return for_each_option({receiver}, [&](const Values& each) { return attribute_of(each[0], expression.text); });
+      return for_each_option({receiver},
+                             [&](const Values& each) { return attribute_of(each[0], expression.text); });
     }
     case subscript:
       if (parts[1].kind == slice)

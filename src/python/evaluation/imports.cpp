@@ -17,7 +17,11 @@ std::string listed_names(const Statement& statement) {
 
 Value Evaluator::import_module(std::string_view name, const Module* importer, int line, std::string taken) {
   const auto [module, absent] = workspace_.modules.look_up(name, importer);
-  if (module != nullptr) emit({.kind = Step::Kind::import, .at = at(line), .module = module, .name = absent.empty() ? std::move(taken) : ""});
+  if (module != nullptr)
+    emit({.kind = Step::Kind::import,
+          .at = at(line),
+          .module = module,
+          .name = absent.empty() ? std::move(taken) : ""});
   if (module != nullptr && absent.empty()) return {.kind = Kind::module, .module = module};
   if (module != nullptr && workspace_.package_names.is_closed(*module)) {
     emit({.kind = Step::Kind::import_absent,
@@ -30,7 +34,8 @@ Value Evaluator::import_module(std::string_view name, const Module* importer, in
   // Python 2 found the extension module beside the file this way, and SWIG still falls back on it.
   if (frame_.is_in_handler && importer != nullptr && name.starts_with('_')) {
     const auto [beside, lacking] = workspace_.modules.look_up(fmt::format(".{}", name), importer);
-    if (beside != nullptr && lacking.empty() && !beside->builds.empty()) raise_error(module_not_found_error, line);
+    if (beside != nullptr && lacking.empty() && !beside->builds.empty())
+      raise_error(module_not_found_error, line);
   }
   if (!StandardLibrary::has_module(name)) ++outside_imports_;
   if (name.starts_with('.')) return {};
@@ -51,7 +56,8 @@ void Evaluator::run_import(const Statement& statement) {
 
 void Evaluator::run_import_from(const Statement& statement) {
   const Module* importer = frame_.scope->module;
-  const Value origin = import_module(statement.name, importer, statement.line, is_trying_functions_ || doubts_ > 0 ? "" : listed_names(statement));
+  const Value origin = import_module(statement.name, importer, statement.line,
+                                     is_trying_functions_ || doubts_ > 0 ? "" : listed_names(statement));
   const Module* package = origin.module;
   for (const auto& [name, alias] : statement.imported) {
     if (name == "*") {
@@ -129,7 +135,8 @@ std::optional<Value> Evaluator::global_in(const Scope& globals, std::string_view
 
   looking_up_.push_back(std::move(question));
   std::optional<Value> value;
-  if (is_bound) value = follow(is_unbound_by_failure(found->second) ? found->second.parts()[0] : found->second);
+  if (is_bound)
+    value = follow(is_unbound_by_failure(found->second) ? found->second.parts()[0] : found->second);
   for (size_t left = globals.star_imports.size(); left > 0 && !value; --left, --fuel_)
     value = member_of(*globals.star_imports[left - 1], name);
   looking_up_.pop_back();

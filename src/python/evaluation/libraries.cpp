@@ -53,7 +53,10 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
   const Answer is_global = mode != nullptr      ? has_flag(*mode, rtld_global)
                            : arguments.has_more ? Answer::unknown
                                                 : Answer::no;
-  Step step{.kind = Step::Kind::open, .at = at(line), .is_global = is_global, .is_lazy = mode != nullptr && has_flag(*mode, rtld_lazy) == Answer::yes};
+  Step step{.kind = Step::Kind::open,
+            .at = at(line),
+            .is_global = is_global,
+            .is_lazy = mode != nullptr && has_flag(*mode, rtld_lazy) == Answer::yes};
 
   std::vector<const File*>& own = step.libraries;
   Strings others;
@@ -67,7 +70,8 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
     const bool is_elsewhere =
         path.is(Kind::outside) || (path.is(Kind::text) && tells_libraries_apart(base_name(path.text)));
     // cffi looks for a name such as "m" with ctypes.util.find_library too (cffi/api.py, _load_backend_lib).
-    const bool is_searched_for = opener == "dlopen" && !mentions(path.text, "/") && !mentions(path.text, ".so");
+    const bool is_searched_for =
+        opener == "dlopen" && !mentions(path.text, "/") && !mentions(path.text, ".so");
     if (path.is_exact_text() || is_elsewhere) {
       others.push_back(path.is_exact_text() && !is_searched_for ? path.text : "");
     } else {

@@ -30,7 +30,8 @@ Answer is_among(const Value& item, const Value& container) {
   if (item.is_exact_text() && container.is(Kind::text) && mentions(container.text, item.text))
     return Answer::yes;
   // Handlers look for this in the error, and only Windows says it.
-  if (item.is_exact_text() && (container.is_exact_text() || item.text.starts_with("DLL load failed"))) return Answer::no;
+  if (item.is_exact_text() && (container.is_exact_text() || item.text.starts_with("DLL load failed")))
+    return Answer::no;
   if (!container.items || !container.items->is_exact) return Answer::unknown;
   Answer found = Answer::no;
   for (size_t at = 0; at < container.parts().size(); at += container.is(Kind::dictionary) ? 2 : 1) {

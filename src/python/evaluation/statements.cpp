@@ -1,6 +1,5 @@
 // Blocks, and the statements that bind names or leave a block.
 
-
 #include "wheelaudit/python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
@@ -98,9 +97,11 @@ Evaluator::Flow Evaluator::leave(Flow::Exit exit, int line) {
 void Evaluator::add_result(const Value& value) {
   std::optional<Value>& result = frame_.result;
   const auto is_open = [](const Value& side) { return side.is(Kind::unbound); };
-  if (result && result->is(Kind::outcome) && doubts_ == frame_.doubts_at_start && std::ranges::any_of(result->parts(), is_open)) {
+  if (result && result->is(Kind::outcome) && doubts_ == frame_.doubts_at_start &&
+      std::ranges::any_of(result->parts(), is_open)) {
     const Values& sides = result->parts();
-    result = by_outcome(result->origin, is_open(sides[0]) ? value : sides[0], is_open(sides[1]) ? value : sides[1]);
+    result = by_outcome(result->origin, is_open(sides[0]) ? value : sides[0],
+                        is_open(sides[1]) ? value : sides[1]);
   } else {
     result = result ? one_of(*result, value) : value;
   }
@@ -141,7 +142,8 @@ void Evaluator::augment(const Statement& statement) {
 void Evaluator::define_function(const Statement& statement) {
   Scope* outer = frame_.scope;
   while (outer->is_class) outer = outer->outer;
-  Function& function = workspace_.heap.functions.emplace_back(statement, outer, frame_.scope->is_class ? frame_.scope : nullptr);
+  Function& function = workspace_.heap.functions.emplace_back(
+      statement, outer, frame_.scope->is_class ? frame_.scope : nullptr);
   workspace_.heap.weight += sizeof(Function) + (statement.expressions.size() * sizeof(Expression));
   fuel_ -= static_cast<std::int64_t>(statement.expressions.size());
   if (outer->file == own_file_) defined_.push_back(&function);

@@ -126,7 +126,9 @@ Value by_outcome(const SourceLine& attempt, const Value& if_it_works, const Valu
   return outcome;
 }
 
-bool is_unbound_by_failure(const Value& value) { return is_outcome(value) && value.parts()[1].is(Value::Kind::unbound); }
+bool is_unbound_by_failure(const Value& value) {
+  return is_outcome(value) && value.parts()[1].is(Value::Kind::unbound);
+}
 
 Value for_each_option(Values operands, const std::function<Value(const Values&)>& operation) {
   constexpr std::ptrdiff_t most_plural_operands = 8;

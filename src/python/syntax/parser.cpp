@@ -61,7 +61,8 @@ std::vector<Expression> parse_parameters(Tokens header) {
 
 std::vector<Expression> parse_bases(Tokens header) {
   std::vector<Expression> bases;
-  for (const Tokens item : split_outermost(inside_brackets(header.subspan(find_outermost(header, "(")), ")"), ","))
+  for (const Tokens item :
+       split_outermost(inside_brackets(header.subspan(find_outermost(header, "(")), ")"), ","))
     if (!item.empty() && find_outermost(item, "=") == item.size()) bases.push_back(parse_expression(item));
   return bases;
 }

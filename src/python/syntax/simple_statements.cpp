@@ -65,7 +65,8 @@ Statement parse_simple_statement(Tokens tokens) {
   } else if (first.is("assert")) {
     statement.kind = assert_;
     statement.expressions.push_back(parse_expression(rest.first(find_outermost(rest, ","))));
-  } else if (first.is("type") && rest.size() > 2 && rest[0].kind == Token::Kind::name && (rest[1].is("=") || rest[1].is("["))) {
+  } else if (first.is("type") && rest.size() > 2 && rest[0].kind == Token::Kind::name &&
+             (rest[1].is("=") || rest[1].is("["))) {
     statement.kind = assignment;
     statement.expressions = {parse_expression(rest.first(1)), {}};
   } else if (!first.is("del") && !first.is("@")) {

@@ -42,7 +42,7 @@ class Evaluator {
     Strings global_names;
     const Function* function = nullptr;
     Scope* self = nullptr;
-    size_t call = 0;          // the same for calls with the same strings as arguments
+    size_t call = 0;  // the same for calls with the same strings as arguments
     int doubts_at_start = 0;
     bool is_in_handler = false;
   };
@@ -108,7 +108,6 @@ class Evaluator {
   void assign(const Expression& target, const Value& value);
   void augment(const Statement& statement);
   void define_function(const Statement& statement);
-  
 
   // control_flow.cpp
   Flow run_if(const Statement& clause, Block later_clauses);

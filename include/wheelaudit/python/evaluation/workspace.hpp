@@ -14,7 +14,7 @@ struct Function {
 
   Statement definition;
   Scope* outer;
-  Scope* owner;  // the class of a method
+  Scope* owner;                                // the class of a method
   std::optional<std::vector<Statement>> body;  // once it is parsed
   bool is_running = false;
   int fruitless_calls = 0;
