@@ -113,7 +113,7 @@ Result Auditor::audit(const Tree& tree, const std::string& path) {
   for (const auto& sibling : siblings.trees) sibling_trees.push_back(sibling.get());
   const Surroundings surroundings(tree, std::move(sibling_trees), disk_, siblings.unsuitable_versions);
 
-  Judged judged = judge(surroundings, criteria_for(tree.kind));
+  Judged judged = judge(surroundings, criteria_for(tree.kind), context_.pool);
   for (GivenPlat& given : plats_)
     if (contains(judged.plats_applied, given.plat.get())) given.applied = true;
   judged.result.path = path;

@@ -1,5 +1,7 @@
 #include "wheelaudit/audit/judge.hpp"
 
+#include <future>
+
 #include "wheelaudit/audit/describe.hpp"
 #include "wheelaudit/audit/merger.hpp"
 #include "wheelaudit/model/path.hpp"
@@ -65,17 +67,13 @@ Findings weighed(Findings findings, const Trial* trial) {
 // Findings about an input alone. What some of them break depends on the platform, so they wait for a trial.
 class InputFindings {
  public:
-  explicit InputFindings(FindingMerger& merger) : merger_(merger) {}
+  InputFindings(FindingMerger& merger, std::shared_future<Findings> first) : merger_(merger), first_(std::move(first)) {}
 
-  void add(Findings findings) {
-    Findings settled;
-    for (Finding& finding : findings)
-      (depends_on_member(*rule_of(finding), finding) ? waiting_ : settled).push_back(std::move(finding));
-    merger_.add_for_input(weighed(std::move(settled), nullptr));
-  }
+  void add(const Findings& findings) { append(unsorted_, findings); }
 
   // Each target weighs them for itself. Without any, the first trial does.
   void weigh_on(const Trial& trial) {
+ sort_out();
     if (trial.against == Trial::Against::target)
       merger_.add_for_target(weighed(waiting_, &trial), trial.platform.name);
     else if (!is_weighed_)
@@ -84,11 +82,23 @@ class InputFindings {
   }
 
   void finish() {
+ sort_out();
     if (!is_weighed_) merger_.add_for_input(weighed(std::move(waiting_), nullptr));
   }
 
  private:
+  void sort_out() {
+    Findings findings = first_.valid() ? std::exchange(first_, {}).get() : Findings();
+    append(findings, std::exchange(unsorted_, {}));
+    Findings settled;
+    for (Finding& finding : findings)
+      (depends_on_member(*rule_of(finding), finding) ? waiting_ : settled).push_back(std::move(finding));
+    merger_.add_for_input(weighed(std::move(settled), nullptr));
+  }
+
   FindingMerger& merger_;
+  std::shared_future<Findings> first_;
+  Findings unsorted_;
   Findings waiting_;
   bool is_weighed_ = false;
 };
@@ -218,8 +228,8 @@ class SystemJudge {
 
 }  // namespace
 
-Judged judge(const Surroundings& surroundings, const Criteria& criteria) {
-  const Tree& tree = surroundings.tree();
+Judged judge(const Surroundings& surroundings, const Criteria& criteria, Pool& pool) {
+ const Tree& tree = surroundings.tree();
   const Subject subject{tree, surroundings, criteria.rules};
   Judged judged{start_result(tree, criteria)};
   if (criteria.describe) judged.result.binaries = describe_binaries(tree);
@@ -227,10 +237,15 @@ Judged judge(const Surroundings& surroundings, const Criteria& criteria) {
   Strings targets;
   for (const Target* target : criteria.targets) targets.push_back(target->name());
   FindingMerger merger(std::move(targets), criteria.tag_binds);
-  InputFindings input_findings(merger);
-  input_findings.add(run_rules(&Rule::check_input, subject));
-  for (const System* system : all_systems())
-    SystemJudge(*system, subject, criteria, merger, input_findings, judged).run();
+  // The rules of the input alone read Python, so a spare thread runs them while the binaries are loaded.
+  const std::shared_future<Findings> of_input =
+      std::async(std::launch::deferred, [&] { return run_rules(&Rule::check_input, subject); });
+  InputFindings input_findings(merger, of_input);
+  pool.for_each(2, [&](size_t half) {
+    if (half == 1) return of_input.wait();
+    for (const System* system : all_systems())
+      SystemJudge(*system, subject, criteria, merger, input_findings, judged).run();
+  });
   input_findings.finish();
   judged.result.findings = merger.take_sorted();
   if (tree.kind == InputKind::environment) name_distributions(tree, judged.result.findings);

@@ -46,8 +46,7 @@ class NameCollector {
     if (statement.kind == for_ || statement.kind == with)
       for (size_t at = statement.kind == with ? 1 : 0; at < parts.size(); at += 2) bind_target(parts[at]);
     if (statement.kind == function || statement.kind == class_) bind(statement.name, statement.line);
-    if (statement.kind == function && has_word(statement.function.source, "global"))
-      names_.makes_names = true;
+    
     const bool is_from_itself = statement.kind == import_from && leads_to(statement.name, &module_);
     for (const auto& [name, alias] : statement.imported) {
       if (name == "*")
@@ -69,8 +68,8 @@ class NameCollector {
   PackageNames::Names& names_;
 };
 
-constexpr std::array<std::string_view, 9> ways_to_make_names{
-    "__getattr__", "globals", "locals", "vars", "setattr", "exec", "modules", "__dict__", "lazy_loader"};
+constexpr size_t most_names_held = 500'000;
+constexpr std::array<std::string_view, 10> ways_to_make_names{"__getattr__", "global", "globals", "locals", "vars", "setattr", "exec", "modules", "__dict__", "lazy_loader"};
 
 // `rest` follows the name `__path__`.
 bool changes_list(Tokens rest) {
@@ -79,24 +78,31 @@ bool changes_list(Tokens rest) {
                                             : rest[0].is("=") || rest[0].is("+=") || rest[0].is(".");
 }
 
-// What only the tokens show, since the bodies of functions are not parsed.
-void read_tokens(std::string_view source, PackageNames::Names& names) {
-  const auto is_there = [&](std::string_view word) { return has_word(source, word); };
-  if (!names.makes_names && std::ranges::none_of(ways_to_make_names, is_there) && !is_there("__path__") &&
-      !is_there("declare_namespace"))
-    return;
-  names.private_words.emplace();
+// False if the module's source cannot be had, or is not Python.
+template <class Reader>
+bool read_with(const Tree& tree, const Module& module, Reader reader) {
+  const std::optional<std::string> source =
+      module.source != nullptr ? tree.read_source(*module.source) : std::nullopt;
+  try {
+    if (source) reader(*source);
+    return source.has_value();
+  } catch (const Malformed&) {
+    return false;
+  }
+}
+
+void read_tricks(std::string_view source, PackageNames::Tricks& tricks) {
   Tokenizer tokenizer(source);
   for (LogicalLine line; tokenizer.read(line);) {
     const bool is_import = line.tokens[0].is("from") || line.tokens[0].is("import");
     for (Tokens rest = line.tokens; !rest.empty(); rest = rest.subspan(1)) {
       const Token& token = rest[0];
-      if (contains(ways_to_make_names, token.text)) names.makes_names = true;
+      if (contains(ways_to_make_names, token.text)) tricks.makes_names = true;
       if (token.is("declare_namespace") || (token.is("__path__") && changes_list(rest.subspan(1))))
-        names.changes_path = true;
+        tricks.changes_path = true;
       const std::string_view word =
           token.kind == Token::Kind::string ? StringLiteral(token.text).body : token.text;
-      if (!is_import && word.starts_with('_') && is_identifier(word)) names.private_words->emplace(word);
+      if (!is_import && word.starts_with('_') && is_identifier(word)) tricks.private_words.emplace(word);
     }
   }
 }
@@ -104,33 +110,37 @@ void read_tokens(std::string_view source, PackageNames::Names& names) {
 }  // namespace
 
 const PackageNames::Names& PackageNames::names_of(const Module& module) {
-  constexpr size_t most_names_held = 500'000;
-  static const Names unknown{.makes_names = true, .changes_path = true};
-
-  if (const auto known = known_.find(&module); known != known_.end()) return known->second;
-  if (module.source == nullptr || names_held_ > most_names_held) return unknown;
-  Names& names = known_[&module];
-  const std::optional<std::string> source = modules_.tree().read_source(*module.source);
-  if (!source) return names = unknown;
-  try {
-    Parser parser(*source);
+  const auto [entry, is_new] = names_.try_emplace(&module);
+  Names& names = entry->second;
+  const auto collect = [&](std::string_view source) {
+    Parser parser(source);
     for (auto statements = parser.read(); !statements.empty(); statements = parser.read())
       NameCollector(modules_, module, names).collect(statements);
-    read_tokens(*source, names);
-  } catch (const Malformed&) {
-    names = unknown;
-  }
-  names_held_ += names.first_lines.size() + (names.private_words ? names.private_words->size() : 0);
+  };
+  if (!is_new) return names;
+  if (names_held_ > most_names_held || !read_with(modules_.tree(), module, collect))
+    names = {.is_unread = true};
+  names_held_ += names.first_lines.size();
   return names;
 }
 
+const PackageNames::Tricks& PackageNames::tricks_of(const Module& module) {
+  const auto [entry, is_new] = tricks_.try_emplace(&module);
+  Tricks& tricks = entry->second;
+  if (!is_new) return tricks;
+  if (names_of(module).is_unread || names_held_ > most_names_held ||
+      !read_with(modules_.tree(), module, [&](std::string_view source) { read_tricks(source, tricks); }))
+    tricks = {.makes_names = true, .changes_path = true};
+  names_held_ += tricks.private_words.size();
+  return tricks;
+}
+
 bool PackageNames::is_closed(const Module& package) {
-  return package.is_package() && package.builds.empty() && !names_of(package).changes_path;
+  return package.is_package() && package.builds.empty() && !tricks_of(package).changes_path;
 }
 
 bool PackageNames::may_have_any_name(const Module& module) {
-  const Names& names = names_of(module);
-  return names.makes_names || !names.star_imports.empty();
+  return !names_of(module).star_imports.empty() || tricks_of(module).makes_names;
 }
 
 bool PackageNames::may_come_by_star(const Module& module, std::string_view name, bool may_search,
@@ -147,8 +157,8 @@ bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
              return may_mention(modules_.tree(), *origin->file, name);
            const Names& names = names_of(*origin);
            const bool hands_it_back = origin->parent == seen[0] && contains(names.from_own_package, name);
-           return names.makes_names || (names.first_lines.contains(std::string(name)) && !hands_it_back) ||
-                  modules_.child(*origin, name) != nullptr ||
+           return (names.first_lines.contains(std::string(name)) && !hands_it_back) ||
+                  modules_.child(*origin, name) != nullptr || tricks_of(*origin).makes_names ||
                   may_come_by_star(*origin, name, may_search, seen);
          });
 }
@@ -159,21 +169,20 @@ bool PackageNames::may_define(const Module& package, std::string_view name, cons
   if (package.is_namespace() && package.parent != nullptr &&
       modules_.tree().find(package.folder + "/__init__.pyi") != nullptr)
     return !is_closed(*package.parent);
-  if (!is_closed(package)) return true;
+  if (!package.is_package() || !package.builds.empty()) return true;
   const Names& names = names_of(package);
   const auto bound = names.first_lines.find(std::string(name));
-  // Names that are made in bulk are public ones, and `from . import _name` means a module.
-  const bool is_private_module =
-      asker.says_dot && name.starts_with('_') && names.private_words && !names.private_words->contains(name);
-  if ((names.makes_names && !is_private_module) ||
-      (bound != names.first_lines.end() && (asker.module != &package || bound->second <= asker.line)))
+  if (bound != names.first_lines.end() && (asker.module != &package || bound->second <= asker.line))
     return true;
-  if (names.star_imports.empty()) return false;
   // Any other name is nearly always a function or a class, and to make sure would mean reading most modules.
-  const bool is_likely_module = asker.says_dot || asker.module == &package || name.starts_with('_');
+  const bool is_likely_module = asker.says_dot || asker.module == &package;
+  if (!names.star_imports.empty() && !is_likely_module && !name.starts_with('_')) return true;
+  const Tricks& tricks = tricks_of(package);
+  // Names that are made in bulk are public ones, and `from . import _name` means a module.
+  const bool is_private_module = asker.says_dot && name.starts_with('_') && !tricks.private_words.contains(name);
   std::vector<const Module*> seen;
-  return !is_likely_module ||
-         may_come_by_star(package, name, asker.says_dot || asker.module == &package, seen);
+  return tricks.changes_path || (tricks.makes_names && !is_private_module) ||
+         may_come_by_star(package, name, is_likely_module, seen);
 }
 
 }  // namespace wheelaudit::python

@@ -5,6 +5,7 @@
 #include "wheelaudit/loader/surroundings.hpp"
 #include "wheelaudit/model/result.hpp"
 #include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/scan/pool.hpp"
 #include "wheelaudit/systems/system.hpp"
 
 namespace wheelaudit {
@@ -23,6 +24,6 @@ struct Judged {
   std::vector<const Plat*> plats_applied;
 };
 
-Judged judge(const Surroundings& surroundings, const Criteria& criteria);
+Judged judge(const Surroundings& surroundings, const Criteria& criteria, Pool& pool);
 
 }  // namespace wheelaudit

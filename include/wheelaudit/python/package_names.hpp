@@ -30,18 +30,24 @@ class PackageNames {
     std::unordered_map<std::string, int> first_lines;
     Strings star_imports;
     Strings from_own_package;  // which `import *` only hands back to it
+    bool is_unread = false;
+  };
+  // What only the tokens show, since the bodies of functions are not parsed. Few questions get this far.
+  struct Tricks {
     bool makes_names = false;  // by `globals()`, `__getattr__` or the like
     bool changes_path = false;
-    std::optional<std::set<std::string, std::less<>>> private_words;  // in such code, outside its imports
+    std::set<std::string, std::less<>> private_words;  // outside its imports
   };
 
  private:
   const Names& names_of(const Module& module);
+  const Tricks& tricks_of(const Module& module);
   bool may_come_by_star(const Module& module, std::string_view name, bool may_search,
                         std::vector<const Module*>& seen);
 
   ModuleIndex& modules_;
-  std::unordered_map<const Module*, Names> known_;
+  std::unordered_map<const Module*, Names> names_;
+  std::unordered_map<const Module*, Tricks> tricks_;
   size_t names_held_ = 0;
   int searches_left_ = 8;
 };
