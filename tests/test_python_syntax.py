@@ -83,6 +83,12 @@ def test_what_cannot_be_tokenized_is_unknown(source):
     assert our_imports([source.encode()])[0].startswith("unknown")
 
 
+@pytest.mark.parametrize("source", ["import .a", "import a b", "import a.", "from a import 2", "import as b"])
+def test_an_import_of_what_is_no_name_is_unknown(source):
+    assert imports_by_cpython(source) is None
+    assert our_imports([source.encode()])[0].startswith("unknown")
+
+
 @pytest.mark.slow
 def test_the_standard_library():
     folder = Path(sysconfig.get_path("stdlib"))

@@ -63,7 +63,7 @@ def needing(site, *names, flags=()):
 
 def preloaded(site):
     extension(site, leaf(site / "demo.libs/libleaf.so.1"), calls="leaf")
-    (site / "demo/__init__.py").write_text("import ctypes\nctypes.CDLL('libleaf.so.1')\n")
+    (site / "demo/__init__.py").write_text("import ctypes\nctypes.CDLL(__path__[0] + '.libs/libleaf.so.1')\n")
 
 
 def module_left_out(site):

@@ -67,13 +67,14 @@ Findings weighed(Findings findings, const Trial* trial) {
 // Findings about an input alone. What some of them break depends on the platform, so they wait for a trial.
 class InputFindings {
  public:
-  InputFindings(FindingMerger& merger, std::shared_future<Findings> first) : merger_(merger), first_(std::move(first)) {}
+  InputFindings(FindingMerger& merger, std::shared_future<Findings> first)
+      : merger_(merger), first_(std::move(first)) {}
 
   void add(const Findings& findings) { append(unsorted_, findings); }
 
   // Each target weighs them for itself. Without any, the first trial does.
   void weigh_on(const Trial& trial) {
- sort_out();
+    sort_out();
     if (trial.against == Trial::Against::target)
       merger_.add_for_target(weighed(waiting_, &trial), trial.platform.name);
     else if (!is_weighed_)
@@ -82,7 +83,7 @@ class InputFindings {
   }
 
   void finish() {
- sort_out();
+    sort_out();
     if (!is_weighed_) merger_.add_for_input(weighed(std::move(waiting_), nullptr));
   }
 
@@ -229,7 +230,7 @@ class SystemJudge {
 }  // namespace
 
 Judged judge(const Surroundings& surroundings, const Criteria& criteria, Pool& pool) {
- const Tree& tree = surroundings.tree();
+  const Tree& tree = surroundings.tree();
   const Subject subject{tree, surroundings, criteria.rules};
   Judged judged{start_result(tree, criteria)};
   if (criteria.describe) judged.result.binaries = describe_binaries(tree);

@@ -75,6 +75,7 @@ std::optional<std::uint64_t> parse_number(std::string_view text, int base) {
 }
 
 size_t find_in_long_text(std::string_view text, std::string_view part, size_t from) {
+  if (part.empty()) return text.find(part, from);
   // Tests three letters at many offsets at once, with the compiler's portable vectors.
   using Vector = char __attribute__((vector_size(16)));
   constexpr size_t width = sizeof(Vector);

@@ -46,7 +46,7 @@ class NameCollector {
     if (statement.kind == for_ || statement.kind == with)
       for (size_t at = statement.kind == with ? 1 : 0; at < parts.size(); at += 2) bind_target(parts[at]);
     if (statement.kind == function || statement.kind == class_) bind(statement.name, statement.line);
-    
+
     const bool is_from_itself = statement.kind == import_from && leads_to(statement.name, &module_);
     for (const auto& [name, alias] : statement.imported) {
       if (name == "*")
@@ -69,7 +69,9 @@ class NameCollector {
 };
 
 constexpr size_t most_names_held = 500'000;
-constexpr std::array<std::string_view, 10> ways_to_make_names{"__getattr__", "global", "globals", "locals", "vars", "setattr", "exec", "modules", "__dict__", "lazy_loader"};
+constexpr std::array<std::string_view, 10> ways_to_make_names{
+    "__getattr__", "global", "globals", "locals",   "vars",
+    "setattr",     "exec",   "modules", "__dict__", "lazy_loader"};
 
 // `rest` follows the name `__path__`.
 bool changes_list(Tokens rest) {
@@ -179,7 +181,8 @@ bool PackageNames::may_define(const Module& package, std::string_view name, cons
   if (!names.star_imports.empty() && !is_likely_module && !name.starts_with('_')) return true;
   const Tricks& tricks = tricks_of(package);
   // Names that are made in bulk are public ones, and `from . import _name` means a module.
-  const bool is_private_module = asker.says_dot && name.starts_with('_') && !tricks.private_words.contains(name);
+  const bool is_private_module =
+      asker.says_dot && name.starts_with('_') && !tricks.private_words.contains(name);
   std::vector<const Module*> seen;
   return tricks.changes_path || (tricks.makes_names && !is_private_module) ||
          may_come_by_star(package, name, is_likely_module, seen);

@@ -59,6 +59,7 @@ TEST_CASE("a word is found at every offset of a long text") {
     std::string text(406, 'd');
     CHECK(long_text_mentions(text.replace(at, 6, "dlopen"), "dlopen"));
     CHECK_FALSE(long_text_mentions(text.replace(at, 6, "dlxpen"), "dlopen"));
+    CHECK(find_in_long_text(text, "", at) == at);
   }
 }
 

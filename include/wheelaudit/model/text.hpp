@@ -39,7 +39,7 @@ inline bool mentions(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-// Like `find`, and many times as fast on a text of kilobytes. `part` is not empty.
+// Like `find`, and many times as fast on a text of kilobytes.
 size_t find_in_long_text(std::string_view text, std::string_view part, size_t from = 0);
 
 inline bool long_text_mentions(std::string_view text, std::string_view part) {

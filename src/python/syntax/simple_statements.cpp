@@ -1,3 +1,4 @@
+#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/python/syntax/parser.hpp"
 
 namespace wheelaudit::python {
@@ -10,12 +11,23 @@ std::string dotted_name(Tokens tokens) {
   return name;
 }
 
+// Names with a dot between each two, or a star.
+bool can_be_imported(Tokens tokens) {
+  for (size_t at = 0; at < tokens.size(); ++at)
+    if (at % 2 == 0 ? tokens[at].kind != Token::Kind::name : !tokens[at].is("."))
+      return tokens.size() == 1 && tokens[0].is("*");
+  return tokens.size() % 2 == 1;
+}
+
 std::vector<ImportedName> imported_names(Tokens tokens) {
   if (tokens.size() >= 2 && tokens.front().is("(")) tokens = tokens.subspan(1, tokens.size() - 2);
   std::vector<ImportedName> names;
   for (const Tokens item : split_outermost(tokens, ",")) {
     const size_t as = find_outermost(item, "as");
-    if (as > 0) names.push_back({dotted_name(item.first(as)), as < item.size() ? item.back().text : ""});
+    if (item.empty()) continue;
+    if (!can_be_imported(item.first(as)))
+      throw Malformed(fmt::format("line {}: no name to import", item[0].line));
+    names.push_back({dotted_name(item.first(as)), as < item.size() ? item.back().text : ""});
   }
   return names;
 }
