@@ -77,7 +77,9 @@ def test_tricky_source(source):
     assert our_imports([source.encode()]) == [imports_by_cpython(source.encode())]
 
 
-@pytest.mark.parametrize("source", ["x = '''", "x = (", "x = 'a\nimport b'", "if x:\n    a\n  b", "x = 1\0"])
+@pytest.mark.parametrize(
+    "source", ["x = '''", "x = (", "x = 'a\nimport b'", "if x:\n    a\n  b", "x = 1\0", "import\xa0a"]
+)
 def test_what_cannot_be_tokenized_is_unknown(source):
     assert imports_by_cpython(source) is None
     assert our_imports([source.encode()])[0].startswith("unknown")

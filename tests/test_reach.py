@@ -316,6 +316,17 @@ def test_source_that_cannot_be_tokenized_proves_nothing(tmp_path):
     assert not audit_of(preloaded, tmp_path).clean
 
 
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [("import .a", "line 8: no name to import"), ("#" * 2**23, "it is too large")],
+    ids=["syntax", "size"],
+)
+def test_a_guard_that_could_not_be_read_is_named_with_the_cause(tmp_path, ending, cause):
+    audit = audit_of(demo(attempt(IMPORT) + ending), tmp_path, *HERE)
+    (finding,) = audit.findings("library-missing")
+    assert f"demo/__init__.py may guard or preload it, but could not be followed ({cause})" in finding["help"]
+
+
 @pytest.mark.parametrize("encode", [lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n")])
 @pytest.mark.parametrize("works", [True, False])
 def test_source_as_editors_save_it(tmp_path, encode, works):

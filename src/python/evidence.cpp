@@ -117,7 +117,7 @@ void Evidence::read_strings() {
       else if (const int line = line_setting_library_path(source); line > 0)
         library_path_settings_.try_emplace(file.package, &file, line);
     } catch (const Malformed&) {
-      continue;  // is_named_in_unread_code speaks for it
+      continue;  // unread_code_naming speaks for it
     }
   }
 }
@@ -132,13 +132,22 @@ std::optional<SourceLine> Evidence::library_path_setting(const Package* package)
   return place_of(library_path_settings_, package);
 }
 
-bool Evidence::is_named_in_unread_code(const File& binary) {
+const File* Evidence::unread_code_naming(const File& binary) {
   constexpr size_t most_searched = 64;
   const std::string_view name = before(library_stem(binary.name()), ".");
   const std::vector<const File*>& unread = code_.unread_files();
-  return unread.size() > most_searched || std::ranges::any_of(unread, [&](const File* file) {
-           return file->package == binary.package && may_mention(tree_, *file, name);
-         });
+  const auto found = std::ranges::find_if(unread, [&](const File* file) {
+    return unread.size() > most_searched ||
+           (file->package == binary.package && may_mention(tree_, *file, name));
+  });
+  return found == unread.end() ? nullptr : *found;
+}
+
+std::string Evidence::describe_unread_code(const File& binary) {
+  const File* file = unread_code_naming(binary);
+  if (file == nullptr) return "";
+  return fmt::format("{} may guard or preload it, but could not be followed ({})", file->member,
+                     code_.steps_of(*file).fault);
 }
 
 bool Evidence::imports(std::string_view top_level) {

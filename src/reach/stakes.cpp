@@ -78,7 +78,7 @@ Stake Reachability::stake_of_library(const File& library) const {
     stake.is_inferred = !opening || opening->file != naming->file;
     return stake;
   }
-  if (evidence_.is_named_in_unread_code(library)) return stake;
+  if (evidence_.unread_code_naming(library) != nullptr) return stake;
   stake.is_inferred = true;
   const auto names_it = [&](const File* other) {
     return other != &library && other->package == library.package && other->is_native() &&
@@ -95,7 +95,7 @@ Stake Reachability::stake_unasked(const File& entry, Role role) const {
   const bool is_loose = tree_.kind == InputKind::elf;
   const bool seems_guarded =
       !is_loose && (requests_.has_entry(entry) || walk_others().is_only_guarded(entry) == Answer::yes);
-  if (seems_guarded && steps_left_ > 0 && !evidence_.is_named_in_unread_code(entry) &&
+  if (seems_guarded && steps_left_ > 0 && evidence_.unread_code_naming(entry) == nullptr &&
       !evidence_.may_be_opened_unguarded(entry))
     return {Reach::guarded};
   if (role != Role::extension)

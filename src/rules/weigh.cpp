@@ -13,6 +13,14 @@ const File* member_of(const Tree& tree, const Finding& finding) {
                                      : installed_path(finding.member, tree.site_packages));
 }
 
+// Source that could not be read excuses nothing, so the reader is told that it might have.
+void mention_unread_code(const Trial& trial, Finding& finding) {
+  const File* member = member_of(trial.tree, finding);
+  if (member == nullptr || !member->is_native()) return;
+  if (const std::string words = trial.reach.evidence().describe_unread_code(*member); !words.empty())
+    finding.help = finding.help.empty() ? words : fmt::format("{}; if it does not, {}", words, finding.help);
+}
+
 }  // namespace
 
 bool depends_on_member(const Rule& rule, const Finding& finding) {
@@ -29,6 +37,8 @@ void weigh(const Rule& rule, const Trial* trial, Finding& finding) {
   } else {
     finding.impact = Impact::import;
   }
+  if (trial != nullptr && (finding.impact == Impact::import || finding.impact == Impact::use))
+    mention_unread_code(*trial, finding);
   if (const std::string quote = finding.detail("loader_says");
       !quote.empty() && finding.consequence.empty()) {
     const bool is_certain = finding.severity == Severity::error && finding.is_quote_certain &&

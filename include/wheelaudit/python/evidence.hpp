@@ -22,8 +22,10 @@ class Evidence {
   // A module that, as it is imported and with no guard, opens a library whose path is not known and may be
   // this.
   const Step* blind_opening(const File& library);
-  // Whether a file that could not be followed has the binary's name in it.
-  bool is_named_in_unread_code(const File& binary);
+  // A file that could not be followed and may have the binary's name in it, or null.
+  const File* unread_code_naming(const File& binary);
+  // The same in words, with the cause, or empty.
+  std::string describe_unread_code(const File& binary);
   // Whether a line of the wheel seems to import a top-level package.
   bool imports(std::string_view top_level);
 

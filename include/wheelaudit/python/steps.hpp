@@ -75,7 +75,7 @@ struct ScriptSteps {
   Steps steps;                           // as it is imported or run
   std::vector<FunctionSteps> functions;  // when someone calls them, with arguments that are not known
   std::map<std::string, SourceLine, std::less<>> fragile_names;  // that it lacks if the `try` there fails
-  bool is_whole = true;                                          // if not, it may do anything more
+  std::string fault;  // why it was not followed to its end, if so. It may then do anything more
 };
 
 // Whether one of the steps can leave a block of that extent which lies around them all.

@@ -29,7 +29,7 @@ ScriptSteps Evaluator::run_file(std::string_view source, Aim aim) {
     if (is_unbound_by_failure(value) && is_sure_to_be_unbound(name))
       script.fragile_names.emplace(name, value.origin);
   if (aim == Aim::steps) run_functions(script.functions);
-  script.is_whole = is_whole_;
+  if (!is_whole_) script.fault = "a part is past a limit, or is not Python";
   workspace_.spare_fuel += std::clamp<std::int64_t>(fuel_, 0, borrowed);
   return script;
 }

@@ -29,10 +29,10 @@ const ScriptSteps& Workspace::steps_of(const File& file) {
   if (!is_new) return script->second;
   if (heap.weight > heaviest_heap) heap = {};
   bytes_for_names += std::min(file.size, limits::python_source);
-  std::optional<ScriptSteps> steps = evaluate(file, Aim::steps);
-  if (!steps || !steps->is_whole) unread.push_back(&file);
-  if (steps) script->second = std::move(*steps);
-  return script->second;
+  ScriptSteps& steps = script->second;
+  steps = evaluate(file, Aim::steps);
+  if (!steps.fault.empty()) unread.push_back(&file);
+  return steps;
 }
 
 Scope* Workspace::globals_of(const File& file) {
@@ -45,19 +45,19 @@ Scope* Workspace::globals_of(const File& file) {
   return heap.globals[&file];
 }
 
-std::optional<ScriptSteps> Workspace::evaluate(const File& file, Aim aim) {
+ScriptSteps Workspace::evaluate(const File& file, Aim aim) {
   heap.globals[&file] = nullptr;
   std::optional<std::string> source = modules.tree().read_source(file);
-  if (!source) return std::nullopt;
+  if (!source) return {.fault = file.size > limits::python_source ? "it is too large" : "it is damaged"};
   if (file.path.ends_with(".pth")) source = code_of_pth_file(file, *source, modules);
   heap.weight += source->size();
   Scope& globals = heap.scopes.emplace_back(&file, modules.module_of(file));
   heap.globals[&file] = &globals;
   try {
     return Evaluator(*this, globals).run_file(heap.sources.emplace_back(std::move(*source)), aim);
-  } catch (const Malformed&) {
+  } catch (const Malformed& fault) {
     heap.globals[&file] = nullptr;
-    return std::nullopt;
+    return {.fault = fault.what()};
   }
 }
 

@@ -114,6 +114,7 @@ Token Tokenizer::read_token(int nesting) {
   Token token{.kind = Token::Kind::name, .line = line_};
   at_ = skip_all(source_, at_, name_characters);
   const std::string_view word = source_.substr(start, at_ - start);
+  if (mentions(word, "\u00A0")) fail("a no-break space");
   if (is_quote(peek()) && (word.empty() || is_string_prefix(word))) {
     token.kind = Token::Kind::string;
     skip_string(word, nesting);

@@ -40,7 +40,7 @@ struct Workspace {
   const ScriptSteps& steps_of(const File& file);
   // Evaluates the file unless its names are at hand. Null if it cannot be read.
   Scope* globals_of(const File& file);
-  std::optional<ScriptSteps> evaluate(const File& file, Aim aim);
+  ScriptSteps evaluate(const File& file, Aim aim);
 
   MarkerValues markers;
   ModuleIndex modules;
