@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -68,6 +69,10 @@ def heading(*cells):
     row(*["---"] * len(cells))
 
 
+def short_name(wheel):
+    return " ".join(wheel.name.split("-")[:2])
+
+
 def bench_check(_):
     heading(
         "wheel",
@@ -85,7 +90,7 @@ def bench_check(_):
         ours, least = typical(run for run, _ in rounds), statistics.median(each for _, each in rounds)
         theirs = peer("auditwheel", "show", wheel)
         speedups.append(theirs / ours.seconds)
-        name = " ".join(wheel.name.split("-")[:2])
+        name = short_name(wheel)
         row(name, ours.seconds, least, ours.seconds / least, theirs, speedups[-1], ours.megabytes)
     row("geometric mean", "", "", "", "", statistics.geometric_mean(speedups) if WITH_PEERS else "", "")
 
@@ -95,6 +100,17 @@ def bench_small(_):
     ours, theirs = typical(check(wheel) for _ in range(101)), peer("auditwheel", "show", wheel, repeats=11)
     heading("start to exit", "`check`, ms", "`auditwheel show`, ms", "times as fast")
     row("markupsafe", ours.seconds * 1000, theirs * 1000, theirs / ours.seconds)
+
+
+def bench_python(_):
+    """JSON gives each binary's reach, so the Python is followed even where nothing is wrong."""
+    heading("wheel", "Python source, MB", "`check`, s", "with `--format json`, s", "ratio")
+    for wheel in (published(each["file"]) for each in table("benchmark")):
+        with zipfile.ZipFile(wheel) as archive:
+            source = sum(each.file_size for each in archive.infolist() if each.filename.endswith(".py"))
+        rounds = [(check(wheel), check("--format=json", wheel)) for _ in range(5)]
+        plain, whole = (typical(runs).seconds for runs in zip(*rounds, strict=True))
+        row(short_name(wheel), source / 1e6, plain, whole, whole / plain)
 
 
 def bench_gpu(_):
@@ -209,6 +225,7 @@ SMALL = "markupsafe-3.0.4-cp312-cp312-manylinux2014_x86_64"
 PARTS = {
     "check": bench_check,
     "small": bench_small,
+    "python": bench_python,
     "gpu": bench_gpu,
     "scaling": bench_scaling,
     "rewrite": bench_rewrite,
