@@ -31,3 +31,12 @@ foreach(driver IN ITEMS packaging_answers python_imports)
   target_link_libraries(${driver} PRIVATE wheelaudit_core)
   target_compile_options(${driver} PRIVATE -O0)
 endforeach()
+
+# Two classes of one name in different folders would link silently, and share their inline functions.
+# In one unit they are an error.
+list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE include_lines)
+list(JOIN include_lines "" include_lines)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/all_headers.cpp CONTENT "${include_lines}")
+add_library(all_headers OBJECT ${PROJECT_BINARY_DIR}/all_headers.cpp)
+target_link_libraries(all_headers PRIVATE wheelaudit_core nlohmann_json::nlohmann_json)
+set_target_properties(all_headers PROPERTIES UNITY_BUILD OFF)

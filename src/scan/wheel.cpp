@@ -1,7 +1,7 @@
 #include "wheelaudit/scan/wheel.hpp"
 
 #include "wheelaudit/archive/damage.hpp"
-#include "wheelaudit/archive/replay.hpp"
+#include "wheelaudit/archive/seekable_member.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
@@ -19,18 +19,18 @@ class MemberContent final : public Content {
       : scratch_(Scratch::of_this_thread()), stream_(reader, scratch_.inflate_state, entry, problems) {}
 
   void read_next(std::span<std::uint8_t> out) override {
-    if (replay_) replay_->mark();
+    if (seekable_) seekable_->mark();
     stream_.read(out);
   }
   Source& prepare_rereading(Bytes head) override {
-    return replay_.emplace(stream_, head, scratch_.checkpoints, scratch_.ring);
+    return seekable_.emplace(stream_, head, scratch_.checkpoints, scratch_.ring);
   }
   void finish(std::uint32_t crc) override { stream_.finish(crc); }
 
  private:
   Scratch& scratch_;
   MemberStream stream_;
-  std::optional<Replay> replay_;
+  std::optional<SeekableMember> seekable_;
 };
 
 class MemberReader final : public FileReader {

@@ -1,10 +1,10 @@
-#include "wheelaudit/archive/replay.hpp"
+#include "wheelaudit/archive/seekable_member.hpp"
 
 #include "wheelaudit/model/limits.hpp"
 
 namespace wheelaudit {
 
-void Replay::mark() {
+void SeekableMember::mark() {
   constexpr std::uint64_t most_checkpoints = 96;
   const std::uint64_t spacing = std::max(512 * limits::kib, size() / most_checkpoints);
   if (stream_.position() < head_.size() + marked_ * spacing) return;
@@ -12,7 +12,7 @@ void Replay::mark() {
   stream_.save(checkpoints_[marked_++]);
 }
 
-void Replay::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
+void SeekableMember::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
   if (offset < head_.size()) {
     const Bytes held = head_.subspan(offset, std::min<std::uint64_t>(out.size(), head_.size() - offset));
     std::ranges::copy(held, out.begin());

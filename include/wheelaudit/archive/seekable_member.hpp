@@ -6,11 +6,11 @@ namespace wheelaudit {
 
 // Random access to a member that was inflated once and not kept. Its head stays in memory, and any other
 // range is inflated again from the nearest checkpoint.
-class Replay final : public Source {
+class SeekableMember final : public Source {
  public:
   // `checkpoints` and `discard` are borrowed, so that one thread's members share the memory.
-  Replay(MemberStream& stream, Bytes head, std::vector<MemberStream::Checkpoint>& checkpoints,
-         Buffer& discard)
+  SeekableMember(MemberStream& stream, Bytes head, std::vector<MemberStream::Checkpoint>& checkpoints,
+                 Buffer& discard)
       : stream_(stream), head_(head), checkpoints_(checkpoints), discard_(discard) {}
 
   // Call between the reads of the first pass.
