@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25...4.1)
 
 option(WHEELAUDIT_TESTS "Build the unit tests and the fuzz drivers" OFF)
 option(WHEELAUDIT_LIBFUZZER "Link the fuzz targets with libFuzzer (needs clang)" OFF)
+option(WHEELAUDIT_PRECOMPILE "Precompile the common headers, in a form that clang-tidy cannot read" OFF)
 option(WHEELAUDIT_BUNDLE "Build with the pinned packages, and install their libraries beside the program" OFF)
 if(WHEELAUDIT_BUNDLE)
   include(cmake/pinned_toolchain.cmake)
@@ -65,6 +66,11 @@ foreach(source IN LISTS sources)
   string(REPLACE "/" "_" folder "${folder}")
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
+if(WHEELAUDIT_PRECOMPILE)
+  target_precompile_headers(
+    wheelaudit_core PRIVATE <algorithm> <functional> <map> <memory> <mutex> <optional> <ranges> <set> <string>
+    <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+endif()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp)
 add_custom_command(

@@ -8,7 +8,13 @@ from support.tools import published, table
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("row", table("corpus"), ids=lambda row: row["file"])
+def case(row):
+    """A large wheel takes many seconds under a sanitizer, where test_threads.py audits a few."""
+    marks = [pytest.mark.release_only] if int(row["bytes"]) > 5_000_000 else []
+    return pytest.param(row, id=row["file"], marks=marks)
+
+
+@pytest.mark.parametrize("row", [case(row) for row in table("corpus")])
 def test_corpus(row):
     audit = check(published(row["file"]))
     assert audit.status in {"pass": {0}, "fail": {1}, "either": {0, 1}}[row["verdict"]], audit

@@ -48,7 +48,10 @@ TARGETS = {
 }
 
 
-@pytest.mark.parametrize("wheel", TARGETS)
+@pytest.mark.parametrize(
+    "wheel",
+    [pytest.param(wheel, marks=[pytest.mark.release_only] if "cupy" in wheel else []) for wheel in TARGETS],
+)
 def test_targets_of_published_wheels(wheel):
     audit = check(published(wheel))
     containers = sum(each["gpu"]["containers"] for each in audit["binaries"] if each["gpu"])

@@ -12,7 +12,7 @@ from support.snapshots import FOLDER, assert_unchanged, describe
 from support.tools import ROOT, output, published, table
 from support.wheels import PURE, TAG, pack, write_wheel
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.release_only]
 
 TARGETS = ["--target=centos-7", "--target=debian-13", "--python-version=3.12"]
 CARDS = ["--gpu=V100", "--gpu=H100", "--gpu=MI250X", "--driver=470"]
@@ -23,12 +23,10 @@ def cases_in(folder):
         return [(row["case"], folder / row["path"]) for row in csv.DictReader(stream, delimiter="\t")]
 
 
-@pytest.mark.release_only
 def test_corpus_snapshot():
     assert_unchanged("corpus", (describe(published(row["file"])) for row in table("corpus")))
 
 
-@pytest.mark.release_only
 def test_gpu_snapshot():
     wheels = [published(row["file"]) for row in table("gpu")]
     assert_unchanged("gpu", (describe(wheel, "--target=rhel-9", *CARDS) for wheel in wheels))

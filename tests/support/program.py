@@ -17,7 +17,7 @@ def environment(**changes):
         key: value for key, value in os.environ.items() if not key.startswith(("LD_", "AUDITWHEEL_", "HSA_"))
     }
     sanitizers = dict.fromkeys(
-        ["ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"], "exitcode=99:halt_on_error=1"
+        ["ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"], "exitcode=99:halt_on_error=1:handle_sigill=1"
     )
     return kept | sanitizers | {key: str(value) for key, value in changes.items()}
 
