@@ -1,5 +1,6 @@
 // `if`, loops and `with`.
 #include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
 
 namespace wheelaudit::python {
 

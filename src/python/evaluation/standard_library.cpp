@@ -1,6 +1,7 @@
 #include "wheelaudit/python/evaluation/standard_library.hpp"
 
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
 
 namespace wheelaudit::python {
 
