@@ -54,9 +54,9 @@ def test_a_large_member_is_inflated_and_hashed_on_two_threads(tmp_path):
 
 @pytest.mark.slow
 def test_published_wheels():
-    names = ["numpy-1.19.0", "lxml", "mpi4py", "jax_cuda12_plugin", "lightgbm"]
+    names = ["ruff-0.17.8-py3-none-musl", "numpy-1.19.0", "lxml", "mpi4py", "jax_cuda12_plugin", "lightgbm"]
     audit = check_in_parallel(*map(published, names))
-    assert [result["verdict"] for result in audit.results] == ["fail", "pass", "pass", "pass", "fail"]
+    assert [result["verdict"] for result in audit.results] == ["pass", "fail", "pass", "pass", "pass", "fail"]
 
 
 @pytest.mark.slow
