@@ -10,7 +10,9 @@ dependencies:
   - fmt=12.2.0
   - gxx_linux-64=14.4.0
   - isa-l=2.32.1
+  - libcapstone=5.0.9
   - libdeflate=1.26
+  - libdwarf-dev=2.1.0
   - liblief=0.17.6
   - libzip=1.12.1
   - ninja=1.13.2

@@ -6,6 +6,7 @@ set(layers
     model
     bytes
     archive
+    cpu
     elf
     gpu
     wheel

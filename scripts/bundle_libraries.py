@@ -7,6 +7,7 @@ usage: bundle_libraries.py PROGRAM ENVIRONMENT STRIP ROOT
 from __future__ import annotations
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,8 @@ from pathlib import Path
 from conda_env import LICENCES
 
 COMPILED_IN = {"cli11", "nlohmann_json", "tomlplusplus"}
+# The program opens these by name. What they need, it links too.
+ON_DEMAND = ["libcapstone.so", "libdwarf.so"]
 
 
 def libraries_of(program: Path, environment: Path) -> dict[str, Path]:
@@ -23,6 +26,9 @@ def libraries_of(program: Path, environment: Path) -> dict[str, Path]:
     result = json.loads(subprocess.check_output(show))["results"][0]
     needed = [each for user in result["binaries"] + result["outside_binaries"] for each in user["libraries"]]
     found = {each["name"]: Path(each["path"]).resolve() for each in needed}
+    for link in ON_DEMAND:
+        soname = re.sub(r"(\.so\.\d+).*", r"\1", (environment / "lib" / link).resolve().name)
+        found[soname] = (environment / "lib" / link).resolve()
     return {name: path for name, path in found.items() if path.is_relative_to(environment)}
 
 

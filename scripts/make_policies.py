@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
 """Write the generated tables in policies/ from their sources.
 
-usage: make_policies.py TABLE...    (versions, banned-symbols, stable-abi, glibc-symbols, musl-symbols)
+usage: make_policies.py TABLE...
+
+The tables are versions, banned-symbols, stable-abi, glibc-symbols, musl-symbols, python-symbols,
+numpy-releases and cpus.
 
 Run it with .deps/test/bin/python, which has auditwheel and abi3info. The two libc tables need
 a Debian machine, for apt.
@@ -17,8 +20,11 @@ from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 
+import cpu_models
 import debian_packages
 import glibc_history
+import numpy_history
+import python_history
 from glibc_history import exports, numbers
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -111,6 +117,9 @@ TABLES: dict[str, Callable[[], Iterator[Row]]] = {
     "stable-abi": stable_abi,
     "glibc-symbols": glibc_history.table,
     "musl-symbols": musl_symbols,
+    "python-symbols": python_history.table,
+    "numpy-releases": numpy_history.table,
+    "cpus": cpu_models.table,
 }
 
 

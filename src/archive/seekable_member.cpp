@@ -7,7 +7,8 @@ namespace wheelaudit {
 void SeekableMember::mark() {
   constexpr std::uint64_t most_checkpoints = 96;
   const std::uint64_t spacing = std::max(512 * limits::kib, size() / most_checkpoints);
-  if (stream_.position() < head_.size() + marked_ * spacing) return;
+  if (stream_.position() < (marked_ == 0 ? head_.size() : checkpoints_[marked_ - 1].position + spacing))
+    return;
   if (marked_ == checkpoints_.size()) checkpoints_.emplace_back();
   stream_.save(checkpoints_[marked_++]);
 }
@@ -24,7 +25,7 @@ void SeekableMember::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
   auto& nearest =
       *std::prev(std::ranges::upper_bound(marked, offset, {}, &MemberStream::Checkpoint::position));
   if (stream_.position() > offset || stream_.position() < nearest.position) stream_.restore(nearest);
-  while (stream_.position() < offset)
+  for (; stream_.position() < offset; mark())
     stream_.read(
         discard_.span().first(std::min<std::uint64_t>(BlockReader::block_size, offset - stream_.position())));
   stream_.read(out);

@@ -48,6 +48,9 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
     throw Failure(fmt::format("--driver takes an NVIDIA driver's version, such as 535.104.05, not '{}'",
                               settings.driver));
   for (const std::string& card : settings.gpu) rule_settings_.gpus.push_back(parse_gpu_card(card));
+  for (const std::string& cpu : settings.cpu) cpus_.push_back(parse_cpu(cpu));
+  rule_settings_.blames_all = settings.blame;
+  rule_settings_.shows_notes = options_.shows_notes;
   for (const std::string& text : settings.ignore) ignores_.emplace_back(text);
   for (const std::string& text : settings.plat) {
     const Plat& plat = *plats_.emplace_back(parse_plat(text)).plat;
@@ -60,7 +63,7 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   std::vector<Input> wheels;
   for (const Input& input : inputs_)
     if (input.kind == InputKind::wheel) wheels.push_back(input);
-  const TargetOptions target_options{options_.library_path, python_, !wheels.empty()};
+  const TargetOptions target_options{options_.library_path, python_, !wheels.empty(), cpus_};
   Strings given;
   for (const std::string& text : settings.targets) add_unique(given, text);
   for (const std::string& text : given) {
@@ -71,7 +74,7 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
     targets_.push_back(std::move(target));
   }
   if (targets_.empty() && plats_.empty() && wheels.size() < inputs_.size())
-    default_host_ = open_target("host", {options_.library_path, python_, false});
+    default_host_ = open_target("host", {options_.library_path, python_, false, cpus_});
 
   siblings_.emplace(std::move(wheels), unjudged_wheels(options_.with), context_);
 }
@@ -94,7 +97,7 @@ FailOn Auditor::fail_on(InputKind kind) const {
 
 Criteria Auditor::criteria_for(InputKind kind) const {
   Criteria criteria{.rules = rule_settings_,
-                    .tag_options = {.disk = disk_, .python = python_},
+                    .tag_options = {.disk = disk_, .python = python_, .cpus = cpus_},
                     .tag_binds = fail_on(kind) == FailOn::promise,
                     .describe = options_.describe};
   if (default_host_ && kind != InputKind::wheel) criteria.targets = {default_host_.get()};
@@ -111,7 +114,8 @@ Result Auditor::audit(const Tree& tree, const std::string& path) {
   std::vector<const Tree*> sibling_trees;
   sibling_trees.reserve(siblings.trees.size());
   for (const auto& sibling : siblings.trees) sibling_trees.push_back(sibling.get());
-  const Surroundings surroundings(tree, std::move(sibling_trees), disk_, siblings.unsuitable_versions);
+  const Surroundings surroundings(tree, std::move(sibling_trees), disk_, siblings.unsuitable_versions,
+                                  siblings.numpy);
 
   Judged judged = judge(surroundings, criteria_for(tree.kind), context_.pool);
   for (GivenPlat& given : plats_)

@@ -1,6 +1,7 @@
 #include "wheelaudit/audit/describe.hpp"
 
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/rules/cpu_demands.hpp"
 
 namespace wheelaudit {
 
@@ -71,6 +72,7 @@ class Describer {
   }
 
   void run() {
+    describe_cpu();
     for (auto& [file, versions] : loads_.needs.describe_versions())
       reports_.at(file)->versions = std::move(versions);
     for (const auto& [file, report] : reports_)
@@ -89,6 +91,27 @@ class Describer {
   }
 
  private:
+  // An optional part does not raise the input's level. A level that a binary declares does.
+  void describe_cpu() {
+    const Tree& tree = loads_.surroundings.tree();
+    Extensions used;
+    for (const CpuDemand& demand : find_cpu_demands(tree, loads_.platform, loads_.reach)) {
+      reports_.at(demand.file)->cpu_extensions = demand.extensions.names();
+      if (loads_.reach.stake_of(*demand.file).reach != Reach::plugin) used |= demand.extensions;
+    }
+    Extensions declared;
+    std::string architecture;
+    for (const auto& [file, report] : reports_) {
+      const Slice* slice = loads_.platform.slice_of(*file);
+      if (slice == nullptr || !slice->code.was_read) continue;
+      architecture = slice->architecture_name();
+      const Extensions level = of_x86_level(report->isa_level);
+      if (!loads_.platform.extensions_implied_by(file->path).has(level)) declared |= level;
+    }
+    result_.cpu_level = level_for(used | declared, architecture);
+    result_.cpu_extensions = used.names();
+  }
+
   void describe(const Load& load) {
     BinaryReport& entry = *reports_.at(&load.entry());
     // Of an entry point's loads, one that fails tells the most.

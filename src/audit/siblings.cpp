@@ -144,6 +144,26 @@ const WheelListing* SiblingIndex::supplier_of(const std::string& library, const 
   return unlinked;
 }
 
+// pip passes over one that the requirement excludes.
+std::string SiblingIndex::numpy_beside(const WheelListing& wheel) const {
+  const MarkerValues markers = markers_of(wheel.name);
+  const auto is_required = [&](const Requirement& each) {
+    return each.project == "numpy" && !each.is_extra && may_apply(each, markers);
+  };
+  const WheelListing* best = nullptr;
+  for (const WheelListing* candidate : entries_for(by_project_, "numpy")) {
+    const auto version = ProjectVersion::parse(candidate->name.version);
+    const auto admits_it = [&](const Requirement& each) {
+      return is_required(each) && version->satisfies(each.specifier);
+    };
+    if (version && can_share_environment(wheel.name, candidate->name) &&
+        (std::ranges::none_of(wheel.requirements, is_required) ||
+         std::ranges::any_of(wheel.requirements, admits_it)))
+      keep_newer(best, candidate);
+  }
+  return best != nullptr ? best->name.version : "";
+}
+
 std::shared_ptr<const Tree> SiblingIndex::scan(const Input& wheel) {
   constexpr size_t most_kept = 32;
   for (const auto& [scanned, tree] : recently_scanned_)
@@ -157,11 +177,15 @@ Siblings SiblingIndex::siblings_of(const Tree& tree) {
   Siblings siblings;
   if (tree.wheel() == nullptr || wheels_.size() < 2) return siblings;
   const std::map<std::string, bool> own_wants = libraries_wanted(tree);
-  if (own_wants.empty()) return siblings;
+  const bool uses_numpy = std::ranges::any_of(
+      tree.binaries, [](const File* file) { return file->is_native() && file->native()->code.numpy; });
+  if (own_wants.empty() && !uses_numpy) return siblings;
 
   const std::scoped_lock lock(mutex_);
   if (by_project_.empty()) index_listings();
   const WheelListing wheel{.name = tree.wheel()->name, .requirements = tree.wheel()->requirements};
+  if (uses_numpy) siblings.numpy = numpy_beside(wheel);
+  if (own_wants.empty()) return siblings;
   Chosen chosen{{project_name(wheel), &wheel}};
   std::vector<const WheelListing*> order{&wheel};
   if (std::ranges::any_of(own_wants, [&](const auto& want) { return by_library_.contains(want.first); }))

@@ -13,6 +13,7 @@
 #include "wheelaudit/bytes/keep.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {
 
@@ -35,6 +36,17 @@ Buffer Source::read(std::uint64_t offset, std::uint64_t count, std::string_view 
   Buffer buffer(count);
   copy(offset, buffer.span());
   return buffer;
+}
+
+bool source_mentions(Source& source, std::string_view text) {
+  constexpr std::uint64_t piece_size = std::uint64_t{256} * 1024;
+  std::string held;
+  for (std::uint64_t done = 0; done < source.size(); done += piece_size) {
+    held.erase(0, held.size() - std::min(held.size(), text.size()));
+    held += as_text(source.read(done, std::min(piece_size, source.size() - done), "a file").bytes());
+    if (long_text_mentions(held, text)) return true;
+  }
+  return false;
 }
 
 void MemorySource::copy(std::uint64_t offset, std::span<std::uint8_t> out) {

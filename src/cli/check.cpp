@@ -90,6 +90,7 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
   AuditOptions options{audit.run, parse_folders(audit.library_path), audit.with};
   if (!audit.max_size.empty()) options.upload_size_limit = parse_size(audit.max_size);
   options.describe = show || format.needs_binaries;
+  options.shows_notes = show || arguments.output.format != "text" || arguments.output.verbose > 0;
 
   Pool pool(parse_jobs(audit.jobs));
   ScanContext context{pool};

@@ -25,6 +25,7 @@ void add_host_command(CLI::App& program) {
     MachineRequest request;
     Strings library_path;
     std::string name;
+    std::string cpu;
     std::string output;
   };
   const auto arguments = std::make_shared<Arguments>();
@@ -38,6 +39,8 @@ void add_host_command(CLI::App& program) {
         &arguments->library_path},
        {"python", "", "EXE", "The Python that wheels will run in (default: python3 on PATH)",
         &arguments->request.python},
+       {"cpu", "", "CPU", "The oldest CPU that it will run on (default: this one, or none with --root)",
+        &arguments->cpu},
        {"output", "-o", "FILE", "Write the profile there", &arguments->output}});
   command.footer(R"(Examples:
   module load cuda openmpi && wheelaudit host --name cluster -o cluster.json
@@ -50,6 +53,7 @@ void add_host_command(CLI::App& program) {
     arguments->request.library_path = parse_folders(folders);
     for (const std::string& folder : parse_folders(arguments->library_path).value_or(Strings()))
       if (!mentions(folder, "$")) complain_unless_listable(folder, arguments->request.root);
+    arguments->request.cpus = {parse_cpu(arguments->cpu)};
     const std::string profile = capture_profile(arguments->request, arguments->name);
     Output output(arguments->output);
     output.write(profile);

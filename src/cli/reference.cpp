@@ -4,6 +4,7 @@
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/table.hpp"
 #include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/report/columns.hpp"
 #include "wheelaudit/report/escape.hpp"
@@ -81,6 +82,17 @@ std::string list_targets() {
          "architecture as in rhel-9/aarch64.\n";
 }
 
+std::string list_cpus() {
+  Strings rows{"cpu\talso called\tlevel\twhat it is"};
+  for (const Row& row : read_table("cpus.tsv")) {
+    const std::string name(before(row[1], " "));
+    rows.push_back(fmt::format("{}\t{}\t{}\t{} {}", name, trim(row[1].substr(name.size())),
+                               row[2].empty() ? name : level_within(parse_cpu(name).has, row[0]), row[2],
+                               row[3]));
+  }
+  return as_table(rows) + "\n--cpu also takes host, for the CPU of this machine.\n";
+}
+
 std::string list_rules(bool as_markdown) {
   Strings rows;
   for (const Rule* rule : all_rules())
@@ -114,10 +126,11 @@ void add_reference_commands(CLI::App& program) {
     bool markdown = false;
   };
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& list = *program.add_subcommand("list", "List the policies, the named targets or the rules");
+  CLI::App& list =
+      *program.add_subcommand("list", "List the policies, the named targets, the CPUs or the rules");
   list.add_option("what", arguments->subject, "What to list")
       ->required()
-      ->option_text("policies|targets|rules");
+      ->option_text("policies|targets|cpus|rules");
   add_settings(
       list,
       {{"target", "", "TARGET", "With policies: name the newest tag that all targets accept. Repeats",
@@ -135,10 +148,12 @@ void add_reference_commands(CLI::App& program) {
     if (subject == "policies")
       print(arguments->targets.empty() ? list_policies(*architecture)
                                        : common_policy(arguments->targets, *architecture));
+    else if (subject == "cpus")
+      print(list_cpus());
     else if (subject == "targets" || subject == "rules")
       print(subject == "targets" ? list_targets() : list_rules(arguments->markdown));
     else
-      throw Failure(fmt::format("list takes policies, targets or rules, not '{}'", subject));
+      throw Failure(fmt::format("list takes policies, targets, cpus or rules, not '{}'", subject));
   });
 
   CLI::App& explain = *program.add_subcommand("explain", "Say what a rule means");

@@ -76,6 +76,10 @@ std::vector<Setting> AuditArguments::settings() {
        file_if_present},
       {"python-version", "", "X.Y", "The target's Python", &run.python_version},
       {"library-path", "", "DIRS", "The LD_LIBRARY_PATH to assume", &library_path, folder_list},
+      {"cpu", "", "CPU",
+       "The oldest CPU to serve, such as x86-64-v3, zen2, armv8.2 or host. Repeats, once for each "
+       "architecture",
+       &run.cpu, none, [](const std::string& cpu) { parse_cpu(cpu); }},
       {"gpu", "", "GPU", "Require code for this card, such as A100, sm_80 or gfx90a:xnack-. Repeats",
        &run.gpu, none, [](const std::string& card) { parse_gpu_card(card); }},
       {"driver", "", "VERSION", "The NVIDIA driver's version", &run.driver},
@@ -87,6 +91,7 @@ std::vector<Setting> AuditArguments::settings() {
        "promise: a false tag fails too; breakage (default with --target): only what will not work",
        &run.fail_on, none, [](const std::string& text) { parse_fail_on(text); }},
       {"strict", "", "", "Warnings fail too", &run.strict},
+      {"blame", "", "", "Name the callers of too-new symbols in binaries of any size", &run.blame},
       {"upload", "", "", "Add what PyPI alone refuses", &run.upload},
       {"max-size", "", "SIZE", "The project's file size limit on PyPI, such as 400MiB (default: 100MiB)",
        &max_size, none, [](const std::string& text) { parse_size(text); }},

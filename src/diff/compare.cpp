@@ -72,25 +72,44 @@ void compare_libraries(const Result& old_wheel, const Result& new_wheel, std::ve
     changes.push_back({false, "library", "no longer needs " + name, name});
 }
 
+// The level that a binary's note declares, with the first member that has the highest.
+std::pair<std::string, std::string> declared_level(const Result& wheel) {
+  std::pair top(1, std::string());
+  for (const BinaryReport& binary : wheel.binaries) {
+    const auto implies_it = [&](const System* system) {
+      return system->cpu_level_implied_by(binary.member) >= binary.isa_level;
+    };
+    if (binary.isa_level > top.first && std::ranges::none_of(all_systems(), implies_it))
+      top = {binary.isa_level, binary.member};
+  }
+  return {fmt::format("x86-64-v{}", top.first), top.second};
+}
+
 void compare_cpu_levels(const Result& old_wheel, const Result& new_wheel, std::vector<Change>& changes) {
-  const auto highest = [](const Result& wheel) {
-    std::pair top(1, std::string());
-    for (const BinaryReport& binary : wheel.binaries) {
-      const auto implies_it = [&](const System* system) {
-        return system->cpu_level_implied_by(binary.member) >= binary.isa_level;
-      };
-      if (binary.isa_level > top.first && std::ranges::none_of(all_systems(), implies_it))
-        top = {binary.isa_level, binary.member};
-    }
-    return top;
+  // Results of the first release know only what is declared, and so does a wheel without Linux code.
+  const bool knows_code = !old_wheel.cpu_level.empty() && !new_wheel.cpu_level.empty();
+  const auto level_of = [&](const Result& wheel) {
+    return knows_code && wheel.cpu_level != "x86-64" ? wheel.cpu_level : declared_level(wheel).first;
   };
-  const int was = highest(old_wheel).first;
-  const auto [now, member] = highest(new_wheel);
-  const auto level = [](int number) { return fmt::format("x86-64-v{}", number); };
-  if (now != was)
-    changes.push_back({now > was, "cpu",
-                       fmt::format("needs an {} CPU, where it needed {}", level(now), level(was)), level(was),
-                       level(now), now > was ? member : ""});
+  const std::string was = level_of(old_wheel);
+  const std::string now = level_of(new_wheel);
+  const Extensions used = Extensions::named(old_wheel.cpu_extensions);
+  const Extensions added = knows_code ? Extensions::named(new_wheel.cpu_extensions) - used : Extensions();
+  const auto adds = [&](const BinaryReport& each) {
+    return !(Extensions::named(each.cpu_extensions) & added).empty();
+  };
+  const auto user = std::ranges::find_if(new_wheel.binaries, adds);
+  const std::string member =
+      user != new_wheel.binaries.end() ? user->member : declared_level(new_wheel).second;
+  const std::string architecture = now.starts_with("x86") ? "x86_64" : "aarch64";
+  if (was != now) {
+    const bool is_worse = is_higher_level(now, was);
+    changes.push_back({is_worse, "cpu", fmt::format("needs an {} CPU, where it needed {}", now, was), was,
+                       now, is_worse ? member : ""});
+  } else if (cpus_lacking(used | added, architecture) != cpus_lacking(used, architecture)) {
+    changes.push_back({true, "cpu", fmt::format("needs a CPU with {}", listed(added.names(), 9)),
+                       join(used.names(), " "), join(new_wheel.cpu_extensions, " "), member});
+  }
 }
 
 Strings without(Strings items, const Strings& others) {

@@ -87,7 +87,8 @@ void note_dynamic_place(const ElfImage& image, const ProgramHeader& segment, con
         segment.address + (2 * (debug - entries.begin()) + 1) * image.word_size();
 }
 
-void read_dynamic(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts, ElfDepth depth) {
+void read_dynamic(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts, ElfDepth depth,
+                  CodeLinks& links) {
   const DynamicSection dynamic(image, segment);
   facts.has_dynamic_section = true;
   read_flags(dynamic, facts);
@@ -100,11 +101,11 @@ void read_dynamic(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts
     throw LimitExceeded(
         fmt::format("its search path has more than {} entries", limits::elf_search_path_entries));
   if (depth != ElfDepth::full) return;
-  facts.stray_calls = find_stray_calls(image, dynamic);
-  read_symbols(image, dynamic, std::move(strings), std::move(versions), facts);
+  facts.stray_calls = read_start_code(image, dynamic, links.start_functions);
+  read_symbols(image, dynamic, std::move(strings), std::move(versions), facts, links);
 }
 
-void read_segments(ElfImage& image, ElfFacts& facts, ElfDepth depth) {
+void read_segments(ElfImage& image, ElfFacts& facts, ElfDepth depth, CodeLinks& links) {
   const std::vector<ProgramHeader>& headers = image.read_program_headers();
   facts.names_interpreter = std::ranges::count(headers, PT_INTERP, &ProgramHeader::type) > 0;
   for (const ProgramHeader& segment : headers)
@@ -132,21 +133,23 @@ void read_segments(ElfImage& image, ElfFacts& facts, ElfDepth depth) {
     facts.interpreter = before(as_text(path.bytes()), std::string_view("\0", 1));
   }
   if (dynamic != nullptr && dynamic->file_size > 0)
-    read_dynamic(image, *dynamic, facts, depth);
+    read_dynamic(image, *dynamic, facts, depth, links);
   else
     facts.is_debug_file = is_split_debug_file(image.source());
+  if (facts.is_program()) links.start_functions.push_back(image.word(image.header_tail(), 0));
 }
 
 }  // namespace
 
-void read_elf(Source& source, ElfFacts& facts, ElfDepth depth) {
+void read_elf(Source& source, ElfFacts& facts, ElfDepth depth, CodeLinks* links) {
+  CodeLinks unwanted;
   ElfImage image(source);
   facts.header = image.header();
   facts.architecture =
       find_architecture(facts.header.machine, facts.header.is_64_bit, facts.header.little_endian);
   if (!facts.is_native()) return;
   try {
-    read_segments(image, facts, depth);
+    read_segments(image, facts, depth, links != nullptr ? *links : unwanted);
   } catch (const Malformed&) {
     if (!is_split_debug_file(source)) throw;
     ElfFacts bare;

@@ -28,7 +28,9 @@ std::vector<Section> read_sections(Source& source) {
       const ByteView entry = table.slice(at, entry_size);
       const std::string_view name = as_text(names.from(entry.u32(0)).bytes()).substr(0, 64);
       sections.push_back({std::string(name.substr(0, name.find('\0'))), offset_of(entry), size_of(entry),
-                          entry.u32(4) != SHT_NOBITS, (image.word(entry, 8) & SHF_EXECINSTR) != 0});
+                          entry.u32(4) != SHT_NOBITS, (image.word(entry, 8) & SHF_EXECINSTR) != 0,
+                          entry.u32(4), entry.u32(8 + 4 * w), image.word(entry, 8), image.word(entry, 8 + w),
+                          image.word(entry, 16 + 5 * w)});
     }
     return sections;
   } catch (const Malformed&) {

@@ -13,7 +13,8 @@ namespace {
 
 class StrayCallFinder {
  public:
-  StrayCallFinder(ElfImage& image, const DynamicSection& dynamic) : image_(image), dynamic_(dynamic) {}
+  StrayCallFinder(ElfImage& image, const DynamicSection& dynamic, std::vector<std::uint64_t>& initialisers)
+      : image_(image), dynamic_(dynamic), initialisers_(initialisers) {}
 
   std::vector<StrayCall> run() {
     using enum StrayCall::Source;
@@ -77,6 +78,8 @@ class StrayCallFinder {
   }
 
   void check(StrayCall::Source source, std::uint64_t address) {
+    const bool is_initialiser = source == StrayCall::Source::init || source == StrayCall::Source::init_array;
+    if (is_initialiser && initialisers_.size() < limits::code_functions) initialisers_.push_back(address);
     if (std::ranges::count(found_, source, &StrayCall::source) == 0 && !is_code(address))
       found_.push_back({source, address});
   }
@@ -114,6 +117,7 @@ class StrayCallFinder {
 
   ElfImage& image_;
   const DynamicSection& dynamic_;
+  std::vector<std::uint64_t>& initialisers_;
   std::vector<Array> arrays_;
   std::optional<std::vector<Section>> code_sections_;
   std::vector<StrayCall> found_;
@@ -121,11 +125,12 @@ class StrayCallFinder {
 
 }  // namespace
 
-std::vector<StrayCall> find_stray_calls(ElfImage& image, const DynamicSection& dynamic) {
+std::vector<StrayCall> read_start_code(ElfImage& image, const DynamicSection& dynamic,
+                                       std::vector<std::uint64_t>& initialisers) {
   // In the first ABI of 64-bit PowerPC, a function's address is that of a descriptor among the data.
   const ElfHeader& header = image.header();
   if (header.machine == EM_PPC64 && !header.little_endian && (header.flags & ppc64_abi_mask) != 2) return {};
-  return StrayCallFinder(image, dynamic).run();
+  return StrayCallFinder(image, dynamic, initialisers).run();
 }
 
 }  // namespace wheelaudit

@@ -26,20 +26,20 @@ struct Symbol {
   int visibility;
   std::uint16_t version;
   bool hidden_version;
-  bool has_value;
+  std::uint64_t value;
 };
 
-class SymbolTable final : public Exports {
+class SymbolTable final : public Exports, public DynamicSymbols {
  public:
   SymbolTable(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions,
-              ElfFacts& facts)
+              ElfFacts& facts, CodeLinks& links)
       : wide_(image.header().is_64_bit),
         hash_(image, dynamic),
         string_bytes_(std::move(strings)),
         strings_(image.view(string_bytes_, "string table")),
         versions_(std::move(versions)),
         version_names_(facts.version_definitions) {
-    std::vector<SymbolUse> uses = read_relocations(image, dynamic, facts);
+    std::vector<SymbolUse> uses = read_relocations(image, dynamic, facts, links.pointers);
     // A hash table may leave out imports, which only the relocations then show.
     count_ = std::max<std::uint64_t>(hash_.symbol_count(), uses.size());
     if (count_ > 1) {
@@ -56,7 +56,16 @@ class SymbolTable final : public Exports {
     names_entry_points_ = long_text_mentions(text, "PyInit") || long_text_mentions(text, "PyModExport");
     uses.resize(count_ + 1);
     facts.uses_own_static_tls = uses[0].static_tls;
-    for (std::uint64_t index = 1; index < count_; ++index) describe(at(index), uses[index], facts);
+    for (std::uint64_t index = 1; index < count_; ++index) describe(at(index), uses[index], facts, links);
+  }
+
+  std::uint64_t count() const override { return count_; }
+
+  DynamicSymbol symbol(std::uint64_t index) const override {
+    const Symbol found = at(index);
+    const bool is_function = found.is_defined() && found.type == STT_FUNC;
+    return {name_of(found), is_function ? found.value : 0,
+            wide_ ? symbols_.u64(index * entry_size() + 16) : 0, !found.is_defined()};
   }
 
   Answer defines(const SymbolRequest& request) const override {
@@ -106,7 +115,7 @@ class SymbolTable final : public Exports {
             ELF64_ST_VISIBILITY(entry.u8(info + 1)),
             static_cast<std::uint16_t>(version & version_number_mask),
             (version & hidden_version_bit) != 0,
-            (wide_ ? entry.u64(8) : entry.u32(4)) != 0};
+            wide_ ? entry.u64(8) : entry.u32(4)};
   }
 
   std::string_view name_of(const Symbol& symbol) const { return strings_.c_string(symbol.name); }
@@ -121,7 +130,8 @@ class SymbolTable final : public Exports {
     const bool musl = request.libc == Libc::musl;
     const bool is_code_or_data = symbol.type <= STT_FUNC || symbol.type == STT_COMMON ||
                                  symbol.type == STT_TLS || (symbol.type == STT_GNU_IFUNC && !musl);
-    const bool has_place = symbol.has_value || symbol.type == STT_TLS || (symbol.section == SHN_ABS && !musl);
+    const bool has_place =
+        symbol.value != 0 || symbol.type == STT_TLS || (symbol.section == SHN_ABS && !musl);
     if (!is_code_or_data || !has_place) return false;
     if (musl) return !symbol.hidden_version;
     if (request.version.empty()) return symbol.version <= first_version || !symbol.hidden_version;
@@ -129,14 +139,14 @@ class SymbolTable final : public Exports {
     return version == request.version || (version.empty() && !symbol.hidden_version);
   }
 
-  void describe(const Symbol& symbol, SymbolUse use, ElfFacts& facts) {
+  void describe(const Symbol& symbol, SymbolUse use, ElfFacts& facts, CodeLinks& links) {
     if (symbol.name >= strings_.size()) throw Malformed("a symbol's name lies outside its string table");
     // A program defines its own copy of some imported data, which still needs the version.
     const auto need = symbol.version > 1 ? versions_.needs.find(symbol.version) : versions_.needs.end();
     if (symbol.is_defined() && need == versions_.needs.end()) {
       if (use.static_tls) facts.uses_own_static_tls = true;
       if (names_entry_points_ && symbol.is_exported() && strings_.u8(symbol.name) == 'P')
-        note_entry_point(name_of(symbol), facts);
+        note_entry_point(symbol, facts, links);
       return;
     }
     if (symbol.binding == STB_LOCAL) return;
@@ -145,9 +155,11 @@ class SymbolTable final : public Exports {
     count_name(facts.imports.back().name);
   }
 
-  void note_entry_point(std::string_view name, ElfFacts& facts) {
+  void note_entry_point(const Symbol& symbol, ElfFacts& facts, CodeLinks& links) {
+    const std::string_view name = name_of(symbol);
     if (!name.starts_with("PyInit") && !name.starts_with("PyModExport")) return;
     facts.module_entry_points.emplace_back(name);
+    links.start_functions.push_back(symbol.value);
     count_name(name);
   }
 
@@ -176,9 +188,17 @@ class SymbolTable final : public Exports {
 }  // namespace
 
 void read_symbols(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions,
-                  ElfFacts& facts) {
-  facts.exports =
-      std::make_shared<SymbolTable>(image, dynamic, std::move(strings), std::move(versions), facts);
+                  ElfFacts& facts, CodeLinks& links) {
+  const auto table =
+      std::make_shared<SymbolTable>(image, dynamic, std::move(strings), std::move(versions), facts, links);
+  facts.exports = table;
+  links.symbols = table.get();
+  // An initialiser that is exported comes into the list by its symbol.
+  const std::uint64_t list = dynamic.find(DT_INIT_ARRAY).value_or(0);
+  const std::uint64_t list_size = dynamic.find(DT_INIT_ARRAYSZ).value_or(0);
+  for (const CodeLinks::Pointer& pointer : links.pointers)
+    if (pointer.place - list < list_size)
+      links.start_functions.push_back(table->symbol(pointer.symbol).address);
 }
 
 }  // namespace wheelaudit

@@ -26,11 +26,12 @@ Found look_in(const Tree& tree, const std::string& path) {
 }  // namespace
 
 Surroundings::Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
-                           std::map<std::string, std::string> unsuitable_versions)
+                           std::map<std::string, std::string> unsuitable_versions, std::string sibling_numpy)
     : tree_(tree),
       siblings_(std::move(siblings)),
       disk_(disk),
-      unsuitable_versions_(std::move(unsuitable_versions)) {
+      unsuitable_versions_(std::move(unsuitable_versions)),
+      sibling_numpy_(std::move(sibling_numpy)) {
   const auto add_names = [&](const Tree& from) {
     for (const File* file : from.binaries) {
       if (!file->is_native() || !file->native()->is_linkable()) continue;

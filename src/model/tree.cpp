@@ -43,6 +43,10 @@ bool Tree::read(const File& file, const FileReader::Visit& visit) const {
   return reader && !file.damaged && reader->read(static_cast<size_t>(&file - files.data()), file, visit);
 }
 
+void Tree::read_at_random(const File& file, const std::function<void(Source&)>& use) const {
+  if (reader && !file.damaged) reader->read_at_random(static_cast<size_t>(&file - files.data()), file, use);
+}
+
 std::optional<std::string> Tree::read_source(const File& file) const {
   if (file.size > limits::python_source) return std::nullopt;
   std::string source;

@@ -58,6 +58,7 @@ Replay::Ending Replay::open(const File& file, Role role, const python::Step& how
     if (outcome.load != nullptr)
       setting_.steps_left -= std::min(setting_.steps_left, outcome.load->opened().size());
   }
+  tell_exposure(request, how.at);
   Ending ending = settle(request, how.at, role == Role::extension ? python::import_error : python::os_error);
   if (!ending.is_normal()) return ending;
   if (outcome.load != nullptr)
@@ -96,6 +97,22 @@ Replay::Ending Replay::settle(const Request& request, const python::SourceLine& 
   if (root_->kind != Root::Kind::incidental) setting_.observer.saw_guarded(request);
   if (request.works || taken_as_cured_.find(key_of(request)) != nullptr) return {};
   return {errors, {{request, stake_here(request, at)}}};
+}
+
+// Only a binary whose code needs an extension is asked about later.
+void Replay::tell_exposure(const Request& request, const python::SourceLine& at) const {
+  const auto needs_extension = [](const LoadedObject& object) {
+    return object.file->is_native() && !object.file->native()->code.extensions.empty();
+  };
+  if (request.load == nullptr || root_->kind == Root::Kind::incidental ||
+      std::ranges::none_of(request.load->opened(), needs_extension))
+    return;
+  const bool is_own_root = root_->module != nullptr && contains(root_->module->builds, request.file);
+  if (region_ == nullptr && !is_own_root)
+    return setting_.observer.saw_certain(request, stake_here(request, at));
+  const File* chooser =
+      doubt_from_ && *doubt_from_ < links_.size() ? links_[*doubt_from_].imported_at.file : at.file;
+  if (chooser != nullptr) setting_.observer.saw_choice(request, *chooser);
 }
 
 // Under an unknown condition, the root may be spared, but not what is imported there.

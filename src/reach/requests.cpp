@@ -18,18 +18,21 @@ void Requests::saw_guarded(const Request& request) {
 }
 
 void Requests::saw_needed(const Request& request, const Stake& stake) {
-  if (request.file != nullptr) {
-    std::optional<Stake>& known = add(request).stake;
-    if (!known) known = stake;
-    known->merge(stake);
-    return;
-  }
+  if (request.file != nullptr) return merge_into(add(request).stake, stake);
   const auto [place, is_new] =
       absent_by_place_.try_emplace({request.step->at, request.step->name}, absent.size());
   if (is_new) absent.push_back({request.step, stake, true});
   Absent& known = absent[place->second];
   known.stake.merge(stake);
   known.may_be_made = known.may_be_made && request.works;
+}
+
+void Requests::saw_certain(const Request& request, const Stake& stake) {
+  merge_into(add(request).if_fatal, stake);
+}
+
+void Requests::saw_choice(const Request& request, const File& chooser) {
+  add_unique(add(request).choosers, &chooser);
 }
 
 std::span<const Requests::Asked* const> Requests::involving(const File& file) const {

@@ -30,6 +30,13 @@ bool Stake::merge(const Stake& other) {
   return is_worse;
 }
 
+void merge_into(std::optional<Stake>& known, const Stake& more) {
+  if (known)
+    known->merge(more);
+  else
+    known = more;
+}
+
 void Stake::apply_to(Finding& finding, const Strings& onward) const {
   finding.impact = impact;
   finding.breaks = breaks;

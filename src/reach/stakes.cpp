@@ -6,13 +6,6 @@ namespace wheelaudit {
 
 namespace {
 
-void merge_into(std::optional<Stake>& known, const Stake& more) {
-  if (known)
-    known->merge(more);
-  else
-    known = more;
-}
-
 // Carries a chain on from a load's entry point to one of its libraries.
 Stake leading_to(const File& binary, const Load* load, Stake stake) {
   if (load == nullptr || stake.chain.empty()) return stake;
@@ -100,7 +93,11 @@ Stake Reachability::stake_unasked(const File& entry, Role role) const {
     return {Reach::guarded};
   if (role != Role::extension)
     return seems_guarded ? Stake{Reach::module, Impact::use} : stake_of_library(entry);
-  const python::Module* module = is_loose ? nullptr : code_.modules().module_of(entry);
+  return stake_of_importing(entry);
+}
+
+Stake Reachability::stake_of_importing(const File& entry) const {
+  const python::Module* module = tree_.kind == InputKind::elf ? nullptr : code_.modules().module_of(entry);
   const std::string name = module != nullptr ? module->name : ModuleName(entry.path).name;
   const bool is_other_pythons =
       module != nullptr && !opener_->is_importable(entry) &&

@@ -12,7 +12,8 @@ Strings breakage_lines(const FindingGroup& group, bool whole) {
   Strings names = group.broken();
   // Most warnings are no sign that anything will fail to load.
   const bool may_fail = worst.severity == Severity::error || worst.details.contains("loader_says") ||
-                        worst.details.contains("module");
+                        worst.details.contains("module") || worst.details.contains("level") ||
+                        worst.details.contains("numpy");
   if (worst.breaks.empty() || !may_fail) return {};
   // The chain starts at "import NAME", or at a command.
   const auto starts_chain = [&](const std::string& name) {

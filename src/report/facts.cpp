@@ -129,6 +129,10 @@ Strings fact_lines(const Result& result) {
         "meets\t{}{}", result.lowest_tag,
         result.symbol_tag != result.lowest_tag ? "; by its versions alone, " + result.symbol_tag : ""));
   add_version_lines(result, lines);
+  if (!result.cpu_level.empty())
+    lines.push_back(
+        fmt::format("CPU\t{}{}", result.cpu_level,
+                    result.cpu_extensions.empty() ? "" : ", for " + listed(result.cpu_extensions, 12)));
   add_gpu_lines(result, lines);
   if (!result.distributions.empty())
     lines.push_back("holds\t" + counted(result.distributions.size(), "distribution"));

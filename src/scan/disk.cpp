@@ -44,6 +44,11 @@ class DiskReader final : public FileReader {
     }
     return true;
   }
+
+  void read_at_random(size_t /*index*/, const File& file, const std::function<void(Source&)>& use) override {
+    InputFile input(file.path);
+    use(input);
+  }
 };
 
 struct Listing {

@@ -49,6 +49,26 @@ class MemberReader final : public FileReader {
     return true;
   }
 
+  void read_at_random(size_t index, const File& file, const std::function<void(Source&)>& use) override {
+    if (index >= entries_.size() || entries_[index].size != file.size) return;
+    // The scan is over for this thread, so its memory is free.
+    Scratch& scratch = Scratch::of_this_thread();
+    BlockReader reader(*wheel_, scratch.packed.span(), entries_[index].end);
+    std::vector<Problem> found_by_the_scan;
+    try {
+      MemberStream stream(reader, scratch.inflate_state, entries_[index], found_by_the_scan);
+      const std::span<std::uint8_t> head =
+          scratch.head.span().first(std::min(file.size, limits::member_head));
+      stream.read(head);
+      Buffer discard(BlockReader::block_size);
+      SeekableMember member(stream, head, scratch.checkpoints, discard);
+      member.mark();
+      use(member);
+    } catch (const Malformed&) {
+      return;
+    }
+  }
+
  private:
   std::shared_ptr<Source> wheel_;
   std::vector<ZipEntry> entries_;

@@ -13,7 +13,7 @@ class SeekableMember final : public Source {
                  Buffer& discard)
       : stream_(stream), head_(head), checkpoints_(checkpoints), discard_(discard) {}
 
-  // Call between the reads of the first pass.
+  // Call between the reads of the first pass. Without such a pass, call it once, after reading the head.
   void mark();
 
   std::uint64_t size() const override { return stream_.size(); }

@@ -14,6 +14,7 @@ struct AuditOptions {
   std::optional<Strings> library_path;
   Strings with;
   std::uint64_t upload_size_limit = RuleSettings().upload_size_limit;
+  bool shows_notes = true;
   bool describe = true;  // fill in each result's binaries
 };
 
@@ -46,6 +47,7 @@ class Auditor {
   RuleSettings rule_settings_;
   std::vector<Ignore> ignores_;
   PythonInstallation python_;
+  std::vector<Cpu> cpus_;
   std::deque<GivenPlat> plats_;
   std::vector<std::unique_ptr<const Target>> targets_;
   std::unique_ptr<const Target> default_host_;  // for all but wheels, if there is no target and no --plat

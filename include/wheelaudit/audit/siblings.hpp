@@ -10,10 +10,11 @@ namespace wheelaudit {
 struct Siblings {
   std::vector<std::shared_ptr<const Tree>> trees;
   std::map<std::string, std::string> unsuitable_versions;
+  std::string numpy;  // its version, if one is among the wheels and the tree uses its C API
 };
 
-// The wheels that may supply one another's libraries. No input is read until some wheel lacks a library.
-// Threads may share it.
+// The wheels that may supply one another's libraries. No input is read until some wheel lacks a library, or
+// uses NumPy. Threads may share it.
 class SiblingIndex {
  public:
   // The `unjudged` wheels get no audit of their own, so nothing else would tell of their damage. It throws
@@ -32,6 +33,7 @@ class SiblingIndex {
   void choose_requirements(Chosen& chosen, std::vector<const WheelListing*>& order, Siblings& siblings) const;
   const WheelListing* supplier_of(const std::string& library, const Tree& tree, const Chosen& chosen,
                                   bool opened) const;
+  std::string numpy_beside(const WheelListing& wheel) const;
   std::shared_ptr<const Tree> scan(const Input& wheel);
 
   std::vector<Input> wheels_;

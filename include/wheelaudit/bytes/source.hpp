@@ -36,6 +36,9 @@ class Source {
   Buffer read(std::uint64_t offset, std::uint64_t count, std::string_view what);
 };
 
+// Whether the text is anywhere in it. It is read a piece at a time.
+bool source_mentions(Source& source, std::string_view text);
+
 class MemorySource final : public Source {
  public:
   explicit MemorySource(Bytes bytes) : bytes_(bytes) {}

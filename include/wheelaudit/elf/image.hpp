@@ -35,10 +35,11 @@ class ElfImage {
   // How many bytes of the file are mapped from `address` on.
   std::uint64_t available_at(std::uint64_t address) const;
   Buffer read_at(std::uint64_t address, std::uint64_t size, std::string_view what);
+  // Null if no segment maps it from the file.
+  const ProgramHeader* segment_at(std::uint64_t address) const;
 
  private:
   std::uint64_t mapped_size(const ProgramHeader& segment) const;
-  const ProgramHeader* segment_at(std::uint64_t address) const;
 
   Source& source_;
   Buffer header_bytes_;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/elf/code_links.hpp"
 #include "wheelaudit/elf/facts.hpp"
 
 namespace wheelaudit {
@@ -14,7 +15,7 @@ enum class ElfDepth : std::uint8_t { without_symbols, full };
 
 // Reads what the loader reads: the program headers and the dynamic section, never the section table.
 // Throws Malformed or LimitExceeded, and then leaves in `facts` what it had read.
-void read_elf(Source& source, ElfFacts& facts, ElfDepth depth = ElfDepth::full);
+void read_elf(Source& source, ElfFacts& facts, ElfDepth depth = ElfDepth::full, CodeLinks* links = nullptr);
 
 struct Section {
   std::string name;
@@ -22,6 +23,11 @@ struct Section {
   std::uint64_t size = 0;
   bool has_content = true;
   bool is_code = false;
+  std::uint32_t type = 0;
+  std::uint32_t link = 0;  // the index of a section that it refers to
+  std::uint64_t flags = 0;
+  std::uint64_t address = 0;
+  std::uint64_t entry_size = 0;
 };
 
 // Empty if the table is absent or damaged, which the loader does not mind.

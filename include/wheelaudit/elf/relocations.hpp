@@ -3,6 +3,7 @@
 // all others are bound at once (System V gABI, chapter 4, "Relocation"; each CPU's supplement has the types).
 #pragma once
 
+#include "wheelaudit/elf/code_links.hpp"
 #include "wheelaudit/elf/dynamic.hpp"
 #include "wheelaudit/elf/image.hpp"
 
@@ -16,6 +17,8 @@ struct SymbolUse {
 };
 
 // Streams the relocation tables, which can be tens of megabytes, and notes unusual types in `facts`.
-std::vector<SymbolUse> read_relocations(ElfImage& image, const DynamicSection& dynamic, ElfFacts& facts);
+// `pointers` gets those of the global offset table and of the list of initialisers.
+std::vector<SymbolUse> read_relocations(ElfImage& image, const DynamicSection& dynamic, ElfFacts& facts,
+                                        std::vector<CodeLinks::Pointer>& pointers);
 
 }  // namespace wheelaudit

@@ -7,7 +7,9 @@
 
 namespace wheelaudit {
 
-// The first address of each source that does not point at code. Throws Malformed.
-std::vector<StrayCall> find_stray_calls(ElfImage& image, const DynamicSection& dynamic);
+// Lists the initialisers, and gives the first address of each source that does not point at code. Throws
+// Malformed.
+std::vector<StrayCall> read_start_code(ElfImage& image, const DynamicSection& dynamic,
+                                       std::vector<std::uint64_t>& initialisers);
 
 }  // namespace wheelaudit

@@ -2,6 +2,7 @@
 // One that has no section is an import (System V gABI, chapter 4, "Symbol Table").
 #pragma once
 
+#include "wheelaudit/elf/code_links.hpp"
 #include "wheelaudit/elf/dynamic.hpp"
 #include "wheelaudit/elf/image.hpp"
 
@@ -10,6 +11,6 @@ namespace wheelaudit {
 // Fills in the imports and exports of `facts`. Exports stay as the raw tables and are looked up by hash:
 // a large library has hundreds of thousands, and few are ever asked for.
 void read_symbols(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions,
-                  ElfFacts& facts);
+                  ElfFacts& facts, CodeLinks& links);
 
 }  // namespace wheelaudit

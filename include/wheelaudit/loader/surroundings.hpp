@@ -10,12 +10,14 @@ namespace wheelaudit {
 class Surroundings final : public FileSource {
  public:
   Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
-               std::map<std::string, std::string> unsuitable_versions = {});
+               std::map<std::string, std::string> unsuitable_versions = {}, std::string sibling_numpy = "");
 
   const Tree& tree() const { return tree_; }
   const std::vector<const Tree*>& siblings() const { return siblings_; }
   // The version of a required project that was among the inputs, if none met the requirement. Otherwise null.
   const std::string* unsuitable_version(const std::string& project) const;
+  // The version of the NumPy wheel that will be installed with it, or nothing.
+  const std::string& sibling_numpy() const { return sibling_numpy_; }
   Found open(const std::string& path) const override;
 
   // The libraries whose file name or SONAME is `name`.
@@ -33,6 +35,7 @@ class Surroundings final : public FileSource {
   std::vector<const Tree*> siblings_;
   const FileSource& disk_;
   std::map<std::string, std::string> unsuitable_versions_;
+  std::string sibling_numpy_;
   std::unordered_map<std::string_view, std::vector<const File*>> by_name_;
   ProjectLinks links_;
 };

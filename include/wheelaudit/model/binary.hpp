@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "wheelaudit/model/code_facts.hpp"
 #include "wheelaudit/model/gpu_code.hpp"
 #include "wheelaudit/model/limits.hpp"
 
@@ -32,6 +33,7 @@ struct Slice {
   std::string soname;  // what it calls itself
   Strings needed;
   Strings module_entry_points;  // the PyInit_* and PyModExport_* that it defines
+  CodeFacts code;
 };
 
 struct Binary {

@@ -32,6 +32,28 @@ constexpr std::uint64_t elf_note_segments = 256;
 constexpr std::uint64_t elf_notes = 16 * mib;
 constexpr std::uint64_t library_names = 100'000;  // among the strings of one file
 
+// Machine code. Past these the search stops, and what it has not seen proves nothing.
+constexpr std::uint64_t member_head = 4 * mib;  // it stays in memory, so any part of it is cheap to read
+constexpr std::uint64_t code_far_reads = 1;     // of 128 KiB each, past the head
+constexpr std::uint64_t code_segments = 16;
+constexpr std::uint64_t code_windows = 512;  // of 2 KiB each, kept of a larger file
+constexpr std::uint64_t code_functions = 200'000;
+constexpr std::uint64_t code_short_sample = 1200;  // instructions, if none of them needs an extension
+constexpr std::uint64_t code_sample = 30'000;
+constexpr std::uint64_t code_sampled_choices = 128;         // functions that take an old form or a new one
+constexpr std::uint64_t code_steps_at_start = 30'000;       // instructions
+constexpr std::uint64_t code_steps_to_explain = 1'000'000;  // more, once the way is blocked
+constexpr int code_call_depth = 48;
+constexpr std::uint64_t named_in_scan = 64 * mib;  // of a larger file, only exported functions are named
+constexpr std::uint64_t binaries_followed_for_cpu = 64 * mib;
+
+// Blame.
+constexpr std::uint64_t blamed_bytes = 32 * mib;  // of an input's binaries together, without --blame
+constexpr std::uint64_t calls_of_a_symbol = 64;
+constexpr std::uint64_t blamed_symbols = 1000;  // of one binary
+constexpr std::uint64_t debug_information = 512 * mib;
+constexpr std::uint64_t debug_rows = 100'000'000;
+
 // Python code past these is unknown, and proves nothing.
 constexpr std::uint64_t python_source = 8 * mib;
 constexpr std::uint64_t python_steps = 500'000;     // imports and loads in one input

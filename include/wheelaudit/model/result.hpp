@@ -96,6 +96,7 @@ struct BinaryReport {
   std::optional<std::string> rpath;
   std::optional<std::string> runpath;
   int isa_level = 0;
+  Strings cpu_extensions;  // that its code uses with no test of the CPU
   Strings needed;
   std::vector<LibraryReport> libraries;
   std::vector<LibraryReport> opens;     // inferred to be opened by name
@@ -128,6 +129,8 @@ struct Result {
   std::string symbol_tag;
   std::string lowest_tag;
   std::map<std::string, std::string> needs;
+  std::string cpu_level;  // that its code needs; empty if none was read
+  Strings cpu_extensions;
   Strings gpu;
   std::vector<std::pair<std::string, Verdict>> targets;
   std::vector<Finding> findings;
@@ -160,6 +163,8 @@ struct RunSettings {
   Strings exclude;
   Strings ignore;
   std::string fail_on;  // empty for the default
+  Strings cpu;
+  bool blame = false;
 };
 
 struct Summary {

@@ -58,6 +58,8 @@ struct File {
   bool is_skimmed_whole = true;     // if not, `import_lines` lacks some
 };
 
+class Source;
+
 // Reads a tree's files again, for the few questions that the scan leaves open. One thread uses it.
 class FileReader {
  public:
@@ -66,6 +68,9 @@ class FileReader {
   virtual ~FileReader() = default;
   // Gives the bytes of the file at that index in order, in chunks. False if they cannot be had.
   virtual bool read(size_t index, const File& file, const Visit& visit) = 0;
+  // Lends the file as a source of any range, if it can be had.
+  virtual void read_at_random(size_t /*index*/, const File& /*file*/,
+                              const std::function<void(Source&)>& /*use*/) {}
 };
 
 struct Tree {
@@ -78,6 +83,7 @@ struct Tree {
   void index();
   const File* find(std::string_view path) const;
   bool read(const File& file, const FileReader::Visit& visit) const;
+  void read_at_random(const File& file, const std::function<void(Source&)>& use) const;
   // The whole of a script. Empty if it cannot be read, or is past the limit.
   std::optional<std::string> read_source(const File& file) const;
   const Package* wheel() const { return kind == InputKind::wheel ? packages.front().get() : nullptr; }

@@ -72,6 +72,9 @@ class Platform : public FileSource {
   // What environment markers say of its system and CPU.
   virtual MarkerValues markers() const = 0;
 
+  // What the CPU is sure to have if the loader picks the file at that path.
+  virtual Extensions extensions_implied_by(std::string_view path) const = 0;
+
   // Applies --python-version. What is known of the platform's own Python stays if it is that one.
   void assume_python(const PythonInstallation& asked);
 
@@ -79,6 +82,7 @@ class Platform : public FileSource {
   std::string name;
   std::string condition;  // of a variant: "on an x86-64-v3 CPU"
   PythonInstallation python;
+  Cpu cpu;
   std::vector<GpuCard> gpus;
   Version gpu_driver;
 };

@@ -30,6 +30,16 @@ class Reachability {
   Stake stake_of(const Load& load) const;
   const Stake& stake_of(const File& binary) const;
 
+  // How a load comes about, where its code needs an extension of the CPU and so may kill the process.
+  struct Exposure {
+    Stake stake;
+    bool is_unconditional = false;      // some import is sure to make it
+    std::vector<const File*> choosers;  // the scripts that make it under a condition
+  };
+  Exposure exposure_of(const Load& load) const;
+  // What is lost for someone who loads the entry point itself.
+  Stake stake_without_python(const Load& load) const;
+
  private:
   bool can_order_matter(const Loads& alone) const;
   bool opens_the_unexpected(const Loads& alone) const;
@@ -39,6 +49,7 @@ class Reachability {
   const ImportGraph& walk_others() const;
   std::optional<Stake> stake_by_requests(const File& binary, bool of_tops_only) const;
   Stake stake_unasked(const File& entry, Role role) const;
+  Stake stake_of_importing(const File& entry) const;
   const Stake& stake_of_entry(const File& entry, Role role) const;
   Stake stake_of_library(const File& library) const;
 

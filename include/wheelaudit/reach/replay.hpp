@@ -42,6 +42,9 @@ class ReplayObserver {
   virtual void saw_guarded(const Request& request) = 0;
   // The root fails without it.
   virtual void saw_needed(const Request& request, const Stake& stake) = 0;
+  // For a binary, guarded or not: the root is sure to load it, or some file's condition decides.
+  virtual void saw_certain(const Request& /*request*/, const Stake& /*stake*/) {}
+  virtual void saw_choice(const Request& /*request*/, const File& /*chooser*/) {}
 };
 
 class Replay {
@@ -109,6 +112,7 @@ class Replay {
   Ending open_outside(const python::Step& step);
   Ending try_unknown_library() const;
   Ending settle(const Request& request, const python::SourceLine& at, python::Errors errors);
+  void tell_exposure(const Request& request, const python::SourceLine& at) const;
   Stake stake_here(const Request& request, const python::SourceLine& at) const;
   bool may_be_made(const python::Step& absent) const;
   static const void* key_of(const Request& request);

@@ -11,8 +11,10 @@ struct Requests final : ReplayObserver {
     const File* file;
     const Load* load;
     bool works = false;
-    std::optional<Stake> stake;  // if some root needs it
-    bool is_guarded = false;     // for some root
+    std::optional<Stake> stake;         // if some root needs it
+    bool is_guarded = false;            // for some root
+    std::optional<Stake> if_fatal;      // if some root is sure to load it
+    std::vector<const File*> choosers;  // the scripts that load it under a condition
   };
   // A module or a library that is not there, and that some root needs.
   struct Absent {
@@ -23,6 +25,8 @@ struct Requests final : ReplayObserver {
 
   void saw_guarded(const Request& request) override;
   void saw_needed(const Request& request, const Stake& stake) override;
+  void saw_certain(const Request& request, const Stake& stake) override;
+  void saw_choice(const Request& request, const File& chooser) override;
 
   // Those in whose load the file is.
   std::span<const Asked* const> involving(const File& file) const;

@@ -20,4 +20,6 @@ struct Stake {
   size_t centrality = 0;     // how many modules need the load in the chain; the most needed is shown
 };
 
+void merge_into(std::optional<Stake>& known, const Stake& more);
+
 }  // namespace wheelaudit

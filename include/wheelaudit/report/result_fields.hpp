@@ -66,6 +66,7 @@ void list_fields(auto& field, Of<BinaryReport> auto& binary) {
   field("rpath", binary.rpath);
   field("runpath", binary.runpath);
   field("isa_level", binary.isa_level);
+  field("cpu_extensions", binary.cpu_extensions);
   field("libraries", binary.libraries);
   field("opens", binary.opens);
   field("versions", binary.versions);
@@ -99,6 +100,8 @@ void list_fields(auto& field, Of<Result> auto& result) {
   field("symbol_tag", result.symbol_tag, Stored::nullable);
   field("lowest_tag", result.lowest_tag, Stored::nullable);
   field("needs", result.needs, Stored::required);
+  field("cpu_level", result.cpu_level, Stored::nullable);
+  field("cpu_extensions", result.cpu_extensions);
   field("gpu", result.gpu);
   field("targets", result.targets, Stored::required);
   field("findings", result.findings);
@@ -121,6 +124,8 @@ void list_fields(auto& field, Of<RunSettings> auto& settings) {
   field("exclude", settings.exclude);
   field("ignore", settings.ignore);
   field("fail_on", settings.fail_on, Stored::nullable);
+  field("cpu", settings.cpu);
+  field("blame", settings.blame);
 }
 
 void list_fields(auto& field, Of<Shard> auto& shard) {

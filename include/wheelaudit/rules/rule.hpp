@@ -15,6 +15,8 @@ struct RuleSettings {
   std::vector<GpuCard> gpus;
   Version gpu_driver;
   bool has_targets = false;
+  bool blames_all = false;
+  bool shows_notes = true;  // if not, a rule may leave out the evidence of one
 };
 
 // One input, whatever it is judged against.
@@ -39,6 +41,10 @@ struct Trial : Subject {
   Against against;
 };
 
+// The CPythons that import the input in a trial: the platform's or the environment's, or else all that its
+// tags allow.
+std::vector<PythonInstallation> pythons_of(const Trial& trial);
+
 using Findings = std::vector<Finding>;
 
 // The parts of the shared rules that each system has to write for itself.
@@ -55,6 +61,14 @@ class SystemRules {
   // How to make the search lead to the library's stand-in.
   virtual std::string how_to_reach(const MissingLibrary& library, const File& requester) const = 0;
   virtual void check_architecture(const Trial& trial, Findings& out) const = 0;
+
+  // The imports of a loaded binary that have names like CPython's. Empty if the loader has looked them up
+  // in a real interpreter.
+  virtual std::vector<std::string_view> left_to_python(const Load& load,
+                                                       const LoadedObject& object) const = 0;
+  virtual bool defines(const File& file, std::string_view symbol) const = 0;
+  virtual std::string undefined_message(const Platform& platform, const File& file,
+                                        std::string_view symbol) const = 0;
 };
 
 struct Rule {

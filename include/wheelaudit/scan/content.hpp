@@ -22,7 +22,7 @@ struct Scratch {
   static Scratch& of_this_thread();
 
   Buffer packed{6 * chunk_size};
-  Buffer head{16 * chunk_size};
+  Buffer head{limits::member_head};
   Buffer ring;
   InflateState inflate_state;
   std::vector<MemberStream::Checkpoint> checkpoints;

@@ -16,6 +16,7 @@ struct PlatformOptions {
   const FileSource& disk;
   Strings library_path;
   PythonInstallation python;  // from --python-version
+  std::vector<Cpu> cpus;      // from --cpu
 };
 
 class System {
@@ -55,6 +56,7 @@ struct TargetOptions {
   std::optional<Strings> library_path;
   PythonInstallation python;  // from --python-version
   bool find_python = true;    // worth the time only if there are wheels to judge
+  std::vector<Cpu> cpus;      // from --cpu
 };
 
 // What `--target` names.

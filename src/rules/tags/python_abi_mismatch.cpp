@@ -1,7 +1,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/rules/python_api.hpp"
 #include "wheelaudit/wheel/requires_python.hpp"
 
 namespace wheelaudit {
@@ -163,18 +163,28 @@ bool imports_it_anyway(const Trial& trial, const Finding& finding) {
          any_importable(builds, importable_abis(tag, PlatformTag::parse(platforms.back())));
 }
 
+void check_against_interpreters(const Trial& trial, Findings& out) {
+  check_python_symbols(trial, out);
+  check_free_threading(trial, out);
+}
+
 }  // namespace
 
 extern const Rule python_abi_mismatch{
     .id = "python-abi-mismatch",
-    .summary = "an extension's suffix or entry point contradicts the Python tag",
-    .severity = "error; warning where other code may open the file, or several Pythons are served",
+    .summary = "an extension's suffix, entry point or symbols contradict the Python tag",
+    .severity = "error; warning where other code may open the file, or other Pythons of the tag are served",
     .explanation =
         "Python imports only files with its own suffixes, such as `.cpython-312-x86_64-linux-gnu.so` or "
         "`.abi3.so`, and then calls PyInit_NAME. The version, the free-threaded mark, the triplet and the "
-        "name must all fit every interpreter that the wheel's tags cover, or an environment's own.",
+        "name must all fit every interpreter that the wheel's tags cover, or an environment's own. So must "
+        "the "
+        "functions of the C API that it uses, which are known for each CPython from 3.8 on. The ABI tag "
+        "`none` also "
+        "covers free-threaded Python, which cannot use a module that was built for the GIL.",
     .spares = imports_it_anyway,
     .check_input = check_python_abi,
-    .check_needs = check_entry_points};
+    .check_needs = check_entry_points,
+    .check_platform = check_against_interpreters};
 
 }  // namespace wheelaudit

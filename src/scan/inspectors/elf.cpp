@@ -1,5 +1,6 @@
-// Reads what the loader reads from an ELF file.
+// Reads what the loader reads from an ELF file, and then its machine code.
 
+#include "wheelaudit/elf/code_scanner.hpp"
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/scan/inspector.hpp"
@@ -11,13 +12,18 @@ namespace {
 class ElfInspector final : public Inspector {
  public:
   ElfInspector(const File& file, Binary& binary, ScanNotes& notes)
-      : file_(file), binary_(binary), notes_(notes) {}
+      : file_(file), binary_(binary), notes_(notes), code_(file.size) {}
+
+  void feed(Bytes chunk) override { code_.feed(chunk); }
 
   void finish(Source& bytes) override {
     const auto facts = std::make_shared<ElfFacts>();
     binary_.slices = {facts};
     try {
-      read_elf(bytes, *facts);
+      CodeLinks links;
+      read_elf(bytes, *facts, ElfDepth::full, &links);
+      facts->code = code_.finish(bytes, *facts, std::move(links));
+      facts->code.aborts_in_fips_mode = has_fips_self_test(bytes, *facts, file_.name());
     } catch (const Malformed& error) {
       binary_.fault = error.what();
     } catch (const LimitExceeded& error) {
@@ -30,6 +36,7 @@ class ElfInspector final : public Inspector {
   const File& file_;
   Binary& binary_;
   ScanNotes& notes_;
+  CodeScanner code_;
 };
 
 }  // namespace

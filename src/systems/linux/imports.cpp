@@ -4,11 +4,18 @@
 
 namespace wheelaudit {
 
-Strings symbols_behind(const File& file, const VersionNeed& need) {
+Strings imports_behind(const File& file, const VersionNeed& need) {
   const ElfFacts& elf = *elf_of(file);
   Strings symbols;
   for (const Import& import : elf.imports)
-    if (import.need == &need - elf.version_needs.data()) symbols.push_back(demangle(import.name));
+    if (import.need == &need - elf.version_needs.data()) symbols.push_back(import.name);
+  sort_unique(symbols);
+  return symbols;
+}
+
+Strings symbols_behind(const File& file, const VersionNeed& need) {
+  Strings symbols = imports_behind(file, need);
+  for (std::string& symbol : symbols) symbol = demangle(symbol);
   sort_unique(symbols);
   return symbols;
 }

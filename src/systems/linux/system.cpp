@@ -30,12 +30,12 @@ class Linux final : public System {
                                         const PlatformOptions& options) const override {
     const std::optional<Policy> policy = Policy::of(tag);
     const Libc libc = dynamic_cast<const LinuxNeeds&>(needs).libc;
-    if (!policy)
-      return make_any_linux_platform(libc == Libc::none ? Libc::glibc : libc,
-                                     *find_architecture(tag.architecture));
-    auto platform = make_table_platform(Platform::Kind::tag, tag.policy_name(), *policy, &options.disk,
-                                        options.library_path);
-    platform->assume_python(options.python);
+    auto platform = policy ? make_table_platform(Platform::Kind::tag, tag.policy_name(), *policy,
+                                                 &options.disk, options.library_path)
+                           : make_any_linux_platform(libc == Libc::none ? Libc::glibc : libc,
+                                                     *find_architecture(tag.architecture));
+    if (policy) platform->assume_python(options.python);
+    platform->assume_cpu(options.cpus);
     return platform;
   }
 

@@ -64,11 +64,13 @@ LinuxTarget::LinuxTarget(const std::string& text, TargetOptions options)
   if (text == "host" || type_of(text) == FileType::folder) {
     machine = inspect_machine({.root = text == "host" ? "/" : text,
                                .library_path = options_.library_path,
-                               .find_python = options_.find_python});
+                               .find_python = options_.find_python,
+                               .cpus = options_.cpus});
     machine->name = text;
   } else {
     machine = parse_profile(read_file(text, limits::profile_file), text);
     if (options_.library_path) machine->library_path = *options_.library_path;
+    machine->assume_cpu(options_.cpus);
   }
   machine->assume_python(options_.python);
   name_ = machine->name;
@@ -110,6 +112,7 @@ std::shared_ptr<const LinuxPlatform> LinuxTarget::platform(const Architecture* a
   platform->distribution = distribution_;
   adjust_to_distribution(platform->traits, distribution_);
   platform->assume_python(options_.python);
+  platform->assume_cpu(options_.cpus);
   return platform;
 }
 

@@ -7,7 +7,9 @@
 
 namespace wheelaudit {
 
-// The names of the imports that need a version, demangled and sorted.
+// The names of the imports that need a version, sorted.
+Strings imports_behind(const File& file, const VersionNeed& need);
+// The same, demangled.
 Strings symbols_behind(const File& file, const VersionNeed& need);
 
 // Its imports of PyFPE_jbuf and the like, which every policy bans.

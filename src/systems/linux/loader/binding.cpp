@@ -144,6 +144,7 @@ void Binder::look_up(LinuxLoad& load, int requester, const Import& import,
 }
 
 void Binder::bind(LinuxLoad& load, const LoadedNames& names, bool python_is_exact) {
+  load.has_bound_python = python_is_exact;
   is_library_absent_ = std::ranges::any_of(load.scope, [&](int index) {
     return std::cmp_greater_equal(index, load.first_opened) &&
            std::ranges::any_of(load.at(index).dependencies,
@@ -157,7 +158,7 @@ void Binder::bind(LinuxLoad& load, const LoadedNames& names, bool python_is_exac
     if (elf_of(*object.file)->uses_own_static_tls && elf_of(*object.file)->tls_size > 0)
       add_unique(load.static_tls_owners, index);
     const bool with_python_symbols =
-        load.role == Role::program || (python_is_exact && std::cmp_equal(index, load.first));
+        load.role == Role::program || (python_is_exact && object.comes_with_input);
     for (const Import* import : memo_for(load, object, providers, with_python_symbols).unsettled)
       look_up(load, index, *import, providers);
   }

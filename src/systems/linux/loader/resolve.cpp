@@ -102,7 +102,10 @@ class LinuxLoader final : public Loader {
   // Only in an environment is it certain which interpreter imports a module.
   bool is_for_this_python(const File& module) const {
     const Tree& tree = surroundings_.tree();
-    return is_within(module.path, tree.site_packages) && environment_imports(tree, module) == Answer::yes &&
+    const bool is_imported = ModuleName(module.path).is_tagged()
+                                 ? environment_imports(tree, module) == Answer::yes
+                                 : tree.kind == InputKind::environment;
+    return is_within(module.path, tree.site_packages) && is_imported &&
            std::ranges::any_of(python_->load.objects, [](const LoadedObject& object) {
              const ElfFacts* elf = elf_of(*object.file);
              return elf != nullptr && elf->exports &&

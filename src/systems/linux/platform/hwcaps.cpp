@@ -48,7 +48,7 @@ void add_hwcaps_variants(const LinuxPlatform& platform, const Tree& tree,
             .emplace_back(platform, fmt::format("on a CPU for which the loader prefers {}", subfolders[0]))
             .traits;
     traits.subfolders = subfolders;
-    traits.isa_level = level_of_folder(subfolders[0] + "/");
+    traits.isa_level = std::max(traits.isa_level, level_of_folder(subfolders[0] + "/"));
   }
 }
 
@@ -66,6 +66,15 @@ Strings legacy_subfolders(const LoaderTraits& traits) {
   return subfolders;
 }
 
+Strings subfolders_on_level(const LoaderTraits& traits, int level) {
+  Strings subfolders;
+  // The two came together, upstream and in Enterprise Linux 8.
+  for (; traits.architecture->name == "x86_64" && traits.checks_isa_level && level >= 2; --level)
+    subfolders.push_back(fmt::format("glibc-hwcaps/x86-64-v{}", level));
+  append(subfolders, legacy_subfolders(traits));
+  return subfolders;
+}
+
 int level_of_folder(std::string_view path) {
   for (int level = 2; level <= 4; ++level)
     if (parent_of(path).ends_with(fmt::format("glibc-hwcaps/x86-64-v{}", level))) return level;
@@ -75,9 +84,9 @@ int level_of_folder(std::string_view path) {
 std::vector<PlatformVariant> search_variants(const LinuxPlatform& platform, const Tree& tree) {
   std::vector<PlatformVariant> variants;
   const LoaderTraits& traits = platform.traits;
-  if (platform.kind == Platform::Kind::machine || traits.libc != Libc::glibc) return variants;
-  const bool any_release = platform.kind != Platform::Kind::distribution;
-  // The two came together, upstream and in Enterprise Linux 8.
+  const bool is_machine = platform.kind == Platform::Kind::machine;
+  if ((is_machine && platform.cpu.is_known()) || traits.libc != Libc::glibc) return variants;
+  const bool any_release = !is_machine && platform.kind != Platform::Kind::distribution;
   if (traits.checks_isa_level) add_hwcaps_variants(platform, tree, variants);
 
   const Strings legacy = legacy_subfolders(traits);
@@ -96,7 +105,7 @@ std::vector<PlatformVariant> search_variants(const LinuxPlatform& platform, cons
                           fmt::format("on a recent Intel CPU, whose platform glibc calls {}", intel_platform))
             .traits;
     intel.platform_token = intel_platform;
-    intel.isa_level = 3;
+    intel.isa_level = std::max(intel.isa_level, 3);
     intel.subfolders = legacy_subfolders(intel);
   }
   return variants;

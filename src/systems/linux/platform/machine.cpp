@@ -81,21 +81,15 @@ Version glibc_version(const FileSystem& files, const Strings& folders, const Arc
   return {};
 }
 
-void describe_hardware(LoaderTraits& traits) {
+void describe_kernel(LoaderTraits& traits) {
   utsname system{};
   if (uname(&system) != 0 || find_architecture(system.machine) != traits.architecture) return;
   traits.page_size = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
   if (reads_abi_notes(traits)) traits.kernel = Version::parse(before(system.release, "-+_"));
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("x86-64-v2")) traits.isa_level = 2;
-  if (__builtin_cpu_supports("x86-64-v3")) traits.isa_level = 3;
-  if (__builtin_cpu_supports("x86-64-v4")) traits.isa_level = 4;
-  if (traits.isa_level >= 3 && __builtin_cpu_is("intel") && traits.libc == Libc::glibc)
-    traits.platform_token = intel_platform;
-#endif
 }
 
-void describe_loader(const FileSystem& files, const std::string& root, Machine& machine) {
+void describe_loader(const FileSystem& files, const std::string& root, std::span<const Cpu> cpus,
+                     Machine& machine) {
   std::string path;
   const File* loader = find_loader(files, path);
   if (loader == nullptr) throw Failure(root + ": found no glibc or musl loader there");
@@ -117,8 +111,9 @@ void describe_loader(const FileSystem& files, const std::string& root, Machine& 
 
   machine.traits = LoaderTraits::of_release(libc, version, architecture, false);
   machine.traits.interpreter = path;
-  describe_hardware(machine.traits);
+  describe_kernel(machine.traits);
   machine.traits.adjust_to_binary(content);
+  machine.assume_cpu(cpus);
   if (libc == Libc::musl) return;
   machine.traits.lib_token = folders[0].substr(folders[0].rfind("/lib") + 1);
   machine.cache =
@@ -135,6 +130,12 @@ Strings find_preloads(const FileSystem& files, Libc libc, bool live) {
     for (const std::string& line : split_any(files.read("/etc/ld.so.preload"), "\n"))
       append(names, split_any(before(line, "#"), " \t:"));
   return names;
+}
+
+// As Red Hat's OpenSSL decides it.
+bool is_in_fips_mode(const FileSystem& files, bool live) {
+  if (live && std::getenv("OPENSSL_FORCE_FIPS_MODE") != nullptr) return true;
+  return files.read("/proc/sys/crypto/fips_enabled").starts_with('1');
 }
 
 // The folders of the library path that lie on this machine, and not in the root.
@@ -211,7 +212,11 @@ std::unique_ptr<Machine> inspect_machine(const MachineRequest& request) {
   const auto files =
       std::make_shared<FileSystem>(root, live ? Strings() : folders_to_mount(root, given), request.depth);
   machine->files = files;
-  describe_loader(*files, request.root, *machine);
+  // An image may be run anywhere, so this machine's CPU says nothing of it.
+  std::vector<Cpu> cpus{live ? host_cpu() : Cpu()};
+  append(cpus, request.cpus);
+  describe_loader(*files, request.root, cpus, *machine);
+  machine->is_in_fips_mode = is_in_fips_mode(*files, live);
   const LoaderTraits& traits = machine->traits;
   for (const std::string& entry :
        live && !request.library_path ? library_path_of_process(traits.libc) : given)

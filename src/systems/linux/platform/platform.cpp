@@ -1,5 +1,6 @@
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 
+#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/systems/linux/platform/hwcaps.hpp"
 
 namespace wheelaudit {
@@ -30,6 +31,23 @@ std::vector<std::unique_ptr<Platform>> LinuxPlatform::variants(const Tree& tree)
 
 MarkerValues LinuxPlatform::markers() const {
   return markers_of(PlatformTag::of(Libc::none, {}, traits.architecture->name));
+}
+
+Extensions LinuxPlatform::extensions_implied_by(std::string_view path) const {
+  const bool is_for_intel = base_name(parent_of(path)) == intel_platform;
+  return of_x86_level(is_for_intel ? 3 : level_of_folder(path));
+}
+
+void LinuxPlatform::assume_cpu(std::span<const Cpu> given) {
+  Cpu chosen = cpu_for(given, traits.architecture->name);
+  if (!chosen.is_known()) return;
+  cpu = std::move(chosen);
+  traits.isa_level = x86_level_within(cpu.has);
+  // A tag or a distribution also stands for newer CPUs, which its variants cover.
+  if (kind != Kind::machine || traits.architecture->name != "x86_64" || traits.libc != Libc::glibc) return;
+  const bool is_haswell = cpu.is_intel && traits.isa_level >= 3 && traits.version >= Version{2, 26};
+  traits.platform_token = is_haswell ? intel_platform : traits.architecture->name;
+  traits.subfolders = subfolders_on_level(traits, traits.isa_level);
 }
 
 Strings LinuxPlatform::supported_tags() const {

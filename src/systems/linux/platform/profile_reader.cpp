@@ -170,10 +170,24 @@ PythonInstallation read_python(const nlohmann::json& stored) {
   return python;
 }
 
+// A profile of the first release has only the level, which rules out the mark of each higher one.
+Cpu read_cpu(const nlohmann::json& profile, const Machine& machine) {
+  const std::string_view architecture = machine.traits.architecture->name;
+  const std::string name = "the CPU of " + machine.name;
+  if (const auto stored = profile.find("cpu_extensions"); stored != profile.end())
+    return stored->is_null() ? Cpu()
+                             : cpu_with(name, architecture, Extensions::named(stored->get<Strings>()));
+  if (architecture != "x86_64") return {};
+  const Extensions has = of_x86_level(machine.traits.isa_level);
+  return {name, "x86_64", has, (Extension::sse4_2 | Extension::avx2 | Extension::avx512) - has};
+}
+
 std::unique_ptr<Machine> read_machine(const nlohmann::json& profile) {
   auto machine = std::make_unique<Machine>();
   machine->name = profile.at("name").get<std::string>();
   machine->traits = read_traits(profile);
+  machine->cpu = read_cpu(profile, *machine);
+  machine->is_in_fips_mode = profile.value("fips", false);
   machine->library_path = profile.at("library_path").get<Strings>();
   machine->default_folders = profile.at("default_folders").get<Strings>();
   if (const nlohmann::json& python = profile.at("python"); !python.is_null())

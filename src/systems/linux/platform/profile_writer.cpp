@@ -7,6 +7,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
+#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
 #include "wheelaudit/systems/linux/platform/profile.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
@@ -66,7 +67,7 @@ class Capture {
     } catch (const Failure&) {
       complete_.erase(resolved);
     }
-    for (const std::string& subfolder : machine_.traits.subfolders)
+    for (const std::string& subfolder : subfolders_on_level(machine_.traits, 4))
       if (!files_.resolve(join_path(folder, subfolder)).empty()) add_folder(join_path(folder, subfolder));
   }
 
@@ -228,6 +229,8 @@ Json describe_machine(const Machine& machine) {
             {"kernel", text_or_null(traits.kernel.text())}}},
           {"page_size", traits.page_size},
           {"cpu_level", traits.isa_level},
+          {"cpu_extensions", machine.cpu.is_known() ? Json(machine.cpu.has.names()) : Json()},
+          {"fips", machine.is_in_fips_mode},
           {"python", describe_python(machine.python)},
           {"gpus", gpus},
           {"driver", text_or_null(driver_text(machine.gpu_driver))},

@@ -40,12 +40,7 @@ void LoaderTraits::adjust_to_binary(std::string_view loader) {
   stops_at_version_file = mentions(loader, "with link time reference");
   demands_version_table = mentions(loader, "version->filename == NULL");
   skips_other_byte_order = mentions(loader, architecture->triplet);
-  if (platform_token == intel_platform && !mentions(loader, intel_platform))
-    platform_token = architecture->name;
-  if (architecture->name == "x86_64" && mentions(loader, "glibc-hwcaps"))
-    for (int level = isa_level; level >= 2; --level)
-      subfolders.push_back(fmt::format("glibc-hwcaps/x86-64-v{}", level));
-  append(subfolders, legacy_subfolders(*this));
+  subfolders = legacy_subfolders(*this);
 }
 
 std::span<const Behaviour> behaviours() {

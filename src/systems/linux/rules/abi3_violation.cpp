@@ -2,6 +2,7 @@
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/systems/linux/rules/trial.hpp"
 
 namespace wheelaudit {
@@ -66,12 +67,10 @@ void check_stable_abi(const Subject& subject, const LinuxNeeds& needs, Findings&
   });
 }
 
-// Most such symbols are in every CPython, only without the promise. A target's own Python settles it. If that
-// cannot be read, a symbol that joined the stable ABI after it is taken to be absent.
+// Most such symbols are in every CPython, only without the promise. A target's own Python settles it, or else
+// the table of the real ones. For a Python that is in neither, a symbol is there once it joins the stable
+// ABI.
 bool has_the_symbols(const Trial& trial, const Finding& finding) {
-  const Version& known = trial.platform.python.version;
-  const bool is_target = trial.against == Trial::Against::target;
-  const Version python = is_target ? known : Version::parse(finding.detail("baseline"));
   const auto load =
       std::ranges::find_if(trial.graph.loads, [](const Load& each) { return each.role != Role::program; });
   const auto python_defines = [&](const std::string& symbol) {
@@ -79,14 +78,19 @@ bool has_the_symbols(const Trial& trial, const Finding& finding) {
         std::span(load->get().objects).first(load->get().first_opened),
         [&](const LoadedObject& object) { return exports_symbol(*object.file, SymbolRequest(symbol)); });
   };
-  const bool is_readable = is_target && load != trial.graph.loads.end() && python_defines("Py_Initialize");
+  const auto& symbols = std::get<Strings>(finding.details.at("symbols"));
+  if (trial.against == Trial::Against::target && load != trial.graph.loads.end() &&
+      python_defines("Py_Initialize"))
+    return std::ranges::all_of(symbols, python_defines);
   const SortedTable stable_abi("stable-abi.tsv");
-  return std::ranges::all_of(std::get<Strings>(finding.details.at("symbols")),
-                             [&](const std::string& symbol) {
-                               if (is_readable) return python_defines(symbol);
-                               const Row row = stable_abi.find(symbol);
-                               return row.empty() || python.empty() || Version::parse(row[1]) <= python;
-                             });
+  return std::ranges::all_of(pythons_of(trial), [&](const PythonInstallation& python) {
+    return std::ranges::all_of(symbols, [&](const std::string& name) {
+      if (const CPythonSymbol symbol(name); symbol.was_ever_exported() && CPythonSymbol::is_known(python))
+        return symbol.patches_in(python).has_value();
+      const Row row = stable_abi.find(name);
+      return row.empty() || Version::parse(row[1]) <= python.version;
+    });
+  });
 }
 
 }  // namespace

@@ -5,11 +5,12 @@ namespace wheelaudit {
 extern const Rule isa_level{
     .id = "isa-level",
     .summary = "a binary declares an x86-64 level above the platform's",
-    .severity = "error; warning on a named distribution, whose CPU is unknown",
+    .severity = "error; warning on a named distribution or an image, unless --cpu names its CPU",
     .explanation =
         "A wheel tag promises the x86-64 baseline. A binary whose `ISA needed` note names a higher level is "
         "refused on older CPUs by glibc 2.33 and later, and crashes there under older ones. Code that uses "
-        "newer instructions without that note is not detected. A build under glibc-hwcaps may need the level "
+        "newer instructions without that note is found by `cpu-instructions`. A build under glibc-hwcaps may "
+        "need the level "
         "of its folder.",
     .check_platform = on_linux<check_refusals<RefusalRule::isa_level>>};
 

@@ -8,11 +8,13 @@ namespace {
 
 bool is_error(const LinuxTrial& trial, const LinuxLoad& load, const Refusal& refusal, RefusalRule rule) {
   using enum RefusalRule;
-  // These depend on the machine, of which a linux_* tag promises nothing. A distribution names no CPU.
+  // These depend on the machine, of which a linux_* tag promises nothing. A distribution or an image names no
+  // CPU.
   const Platform::Kind platform = trial.platform.kind;
-  const bool unpromised = (platform == Platform::Kind::bare_tag &&
-                           contains(std::array{executable_stack, page_alignment, isa_level}, rule)) ||
-                          (platform == Platform::Kind::distribution && rule == isa_level);
+  const bool unpromised =
+      rule == isa_level
+          ? platform != Platform::Kind::tag && !trial.platform.cpu.is_known()
+          : platform == Platform::Kind::bare_tag && (rule == executable_stack || rule == page_alignment);
   // These hurt only under dlopen, and a library that nothing imports may be linked or preloaded.
   const bool needs_import = rule == executable_stack || rule == static_tls;
   return refusal.certain && !unpromised &&

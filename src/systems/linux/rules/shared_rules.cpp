@@ -3,6 +3,7 @@
 #include "wheelaudit/systems/linux/rules/shared_rules.hpp"
 
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/systems/linux/loader/mapping.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 #include "wheelaudit/systems/linux/rules/misfit.hpp"
@@ -88,9 +89,32 @@ class LinuxRules final : public SystemRules {
   void check_architecture(const Trial& trial, Findings& out) const override {
     on_linux<check_linux_architecture>(trial, out);
   }
+
+  std::vector<std::string_view> left_to_python(const Load& load, const LoadedObject& object) const override {
+    if (static_cast<const LinuxLoad&>(load).has_bound_python || !is_native_elf(*object.file)) return {};
+    std::vector<std::string_view> symbols;
+    for (const Import& import : elf_of(*object.file)->imports)
+      if (import.relocated && !import.weak && import.need < 0 && is_python_symbol(import.name))
+        symbols.emplace_back(import.name);
+    return symbols;
+  }
+
+  bool defines(const File& file, std::string_view symbol) const override {
+    return exports_symbol(file, SymbolRequest(symbol));
+  }
+
+  std::string undefined_message(const Platform& platform, const File& file,
+                                std::string_view symbol) const override {
+    return undefined_symbol_message(file, symbol, traits_of(platform).libc);
+  }
 };
 
 }  // namespace
+
+std::string undefined_symbol_message(const File& file, std::string_view symbol, Libc libc) {
+  return libc == Libc::musl ? fmt::format("Error relocating {}: {}: symbol not found", file.member, symbol)
+                            : fmt::format("{}: undefined symbol: {}", file.member, symbol);
+}
 
 const SystemRules& linux_rules() {
   static const LinuxRules rules;

@@ -2,6 +2,8 @@
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/systems/linux/rules/blame.hpp"
+#include "wheelaudit/systems/linux/rules/shared_rules.hpp"
 #include "wheelaudit/systems/linux/rules/undefined_cause.hpp"
 
 namespace wheelaudit {
@@ -82,8 +84,7 @@ Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) 
 
 std::string loader_message(const File& file, const MissingSymbol& missing, Libc libc) {
   const std::string& name = missing.import->name;
-  if (libc == Libc::musl) return fmt::format("Error relocating {}: {}: symbol not found", file.member, name);
-  if (missing.import->need < 0) return fmt::format("{}: undefined symbol: {}", file.member, name);
+  if (libc == Libc::musl || missing.import->need < 0) return undefined_symbol_message(file, name, libc);
   const VersionNeed& need = *elf_of(file)->need_of(*missing.import);
   if (missing.cause == MissingSymbol::Cause::no_version_table)
     return "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed";
@@ -100,17 +101,22 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
     Stake stake;
     Strings onward;
     const LinuxLoad* last_load = nullptr;
+    const File* user = nullptr;
   };
   const UndefinedCauses causes(trial);
   std::map<std::pair<std::string, UndefinedCause>, Group> groups;
   std::map<const Import*, Group*> seen;
+  std::map<const File*, Strings> too_new;
   for (const LinuxLoad& load : trial.graph.linux_loads) {
     for (const MissingSymbol& missing : load.missing_symbols) {
       const LoadedObject& object = load.at(missing.requester);
       if (load.role == Role::copy || object.file->origin == File::Origin::sibling) continue;
       Group*& group = seen[missing.import];
       if (group == nullptr) {
-        group = &groups[{load.blame(object).member, causes.of(load, missing)}];
+        const UndefinedCause cause = causes.of(load, missing);
+        group = &groups[{load.blame(object).member, cause}];
+        if (cause.kind == UndefinedCause::Kind::from_newer_libc)
+          too_new[group->user = object.file].push_back(missing.import->name);
         if (group->symbols.empty())
           group->loader_says = loader_message(*object.file, missing, trial.platform.traits.libc);
         group->symbols.insert(demangle(missing.import->name));
@@ -119,6 +125,7 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
         group->onward = load.way_to(object);
     }
   }
+  const Blame blame(trial, too_new);
   for (const auto& [key, group] : groups) {
     const auto& [member, cause] = key;
     const bool is_certain =
@@ -132,6 +139,7 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
                     .headline = headline,
                     .evidence = {some_symbols(symbols)},
                     .details = {{"symbols", symbols}}};
+    if (group.user != nullptr) blame.add_to(finding, *group.user, symbols);
     group.stake.apply_to(finding, group.onward);
     finding.is_quote_certain = symbols.size() == 1;  // the loader names whichever it comes to first
     quote_loader(finding, group.loader_says);
@@ -183,8 +191,8 @@ extern const Rule symbol_undefined{
         "interpreter or by a library in the same load. An unversioned reference to a new libc function fails "
         "on old systems, though no version need shows it. glibc is several libraries, and a symbol counts "
         "only in the one that has it in that release: `shm_open` needs librt before 2.34. A library that "
-        "Python opened earlier with RTLD_GLOBAL counts. Python's own symbols are looked up only in an "
-        "environment, whose interpreter can be read.",
+        "Python opened earlier with RTLD_GLOBAL counts. Python's own symbols are looked up in an "
+        "environment's interpreter, and else judged by `python-abi-mismatch`.",
     .check_platform = on_linux<check_undefined_symbols>};
 
 }  // namespace wheelaudit

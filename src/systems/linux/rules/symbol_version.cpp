@@ -6,6 +6,7 @@
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/systems/linux/imports.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
+#include "wheelaudit/systems/linux/rules/blame.hpp"
 #include "wheelaudit/systems/linux/rules/trial.hpp"
 
 namespace wheelaudit {
@@ -61,31 +62,60 @@ Strings distributions_hurt(const LinuxPlatform& platform, const std::vector<Gap>
 
 // Why a version that the system lacks is needed, which decides what cures it.
 struct VersionOrigin {
-  enum class Kind : std::uint8_t { copy_in_wrong_place, cxx_feature, new_call, build_machine };
+  enum class Kind : std::uint8_t {
+    copy_in_wrong_place,
+    cxx_feature,
+    new_call,
+    static_runtime,
+    build_machine
+  };
+
+  // Whether the source has to change, or the compiler has to supply it.
+  bool is_asked_for() const { return kind == Kind::cxx_feature || kind == Kind::new_call; }
 
   Kind kind = Kind::build_machine;
-  std::string feature;  // that the source code itself asks for
+  Strings features;          // that the source code itself asks for, or the runtime
+  std::string_view runtime;  // that was linked in
 };
 
-VersionOrigin origin_of(const LinuxPlatform& platform, const Gap& gap, const Strings& symbols) {
-  const SymbolVersion version(gap.version());
-  if (!gap.missing->better_copy.empty() && version.family != "GLIBC")
-    return {VersionOrigin::Kind::copy_in_wrong_place};
+// Older headers gave the same call another name, so only the build machine chose this one.
+bool had_another_name(const std::string& symbol) {
+  constexpr auto truly_new = std::to_array<std::string_view>(
+      {"_Fork", "getdents64", "fallocate64", "prlimit64", "preadv64", "pwritev64", "mkostemp64"});
+  if (contains(truly_new, symbol)) return false;
+  return symbol.starts_with('_') || symbol.ends_with("64") || symbol.ends_with("stat") ||
+         symbol == "fstatat" || symbol.starts_with("mknod") || symbol.starts_with("res_") ||
+         symbol.starts_with("dn_");
+}
+
+// Whether no build on an older system could make the call.
+bool is_new_call(const LinuxPlatform& platform, const File& user, const std::string& symbol) {
+  // A weak reference, such as Rust's standard library makes, does without the symbol if the linker lacks it.
+  const auto is_weak = [&](const Import& import) { return import.weak && import.name == symbol; };
+  // The headers of libstdc++ choose these for timed waits, where glibc has them.
+  const bool is_chosen_by_headers = contains(elf_of(user)->needed, "libstdc++.so.6") &&
+                                    symbol.starts_with("pthread_") && mentions(symbol, "_clock");
+  return !had_another_name(symbol) && !is_chosen_by_headers &&
+         std::ranges::none_of(elf_of(user)->imports, is_weak) &&
+         libc_release_with(symbol, Libc::glibc, *platform.traits.architecture) > platform.traits.version;
+}
+
+VersionOrigin origin_of(const LinuxPlatform& platform, const Gap& gap, const Strings& symbols,
+                        const Blame& blame) {
+  using enum VersionOrigin::Kind;
+  const bool is_glibc = SymbolVersion(gap.version()).family == "GLIBC";
+  if (!gap.missing->better_copy.empty() && !is_glibc) return {copy_in_wrong_place};
+  VersionOrigin own{new_call};
+  VersionOrigin linked_in{static_runtime};
   for (const std::string& symbol : symbols) {
     for (const char* feature : {"std::filesystem", "std::pmr", "std::to_chars", "std::from_chars"})
-      if (mentions(symbol, feature)) return {VersionOrigin::Kind::cxx_feature, feature};
-    // Headers redirect old calls to these names.
-    const bool redirected = symbol.starts_with('_') || symbol.ends_with("64") || symbol.ends_with("stat") ||
-                            symbol == "fstatat" || symbol.starts_with("mknod");
-    // A weak reference, such as Rust's standard library makes, does without the symbol if the linker lacks
-    // it.
-    const auto is_weak = [&](const Import& import) { return import.weak && import.name == symbol; };
-    if (version.family == "GLIBC" && !redirected &&
-        std::ranges::none_of(elf_of(gap.requester())->imports, is_weak) &&
-        libc_release_with(symbol, Libc::glibc, *platform.traits.architecture) > platform.traits.version)
-      return {VersionOrigin::Kind::new_call, symbol};
+      if (mentions(symbol, feature)) return {cxx_feature, {feature}};
+    if (!is_glibc || !is_new_call(platform, gap.requester(), symbol)) continue;
+    const std::string_view runtime = blame.runtime_calling(gap.requester(), symbol);
+    (runtime.empty() ? own : linked_in).features.push_back(symbol);
+    if (!runtime.empty()) linked_in.runtime = runtime;
   }
-  return {};
+  return !own.features.empty() ? own : !linked_in.features.empty() ? linked_in : VersionOrigin();
 }
 
 std::string image_for(const LinuxPlatform& platform) {
@@ -107,10 +137,13 @@ std::string system_help(const LinuxTrial& trial, const Gap& gap, const VersionOr
   if (origin.kind == VersionOrigin::Kind::cxx_feature)
     return fmt::format(
         "the code itself uses {}: build in {}, whose compiler links it statically, or do without it{}",
-        origin.feature, image_for(platform), retag);
+        origin.features[0], image_for(platform), retag);
   if (origin.kind == VersionOrigin::Kind::new_call)
-    return fmt::format("the code itself calls {}, which older systems lack: do without it{}", origin.feature,
-                       retag);
+    return fmt::format("the code itself calls {}, which older systems lack: do without {}{}",
+                       listed(origin.features), origin.features.size() == 1 ? "it" : "them", retag);
+  if (origin.kind == VersionOrigin::Kind::static_runtime)
+    return fmt::format("{} is linked in, and calls {} where the build machine has it: build in {}{}",
+                       origin.runtime, listed(origin.features), image_for(platform), retag);
   if (trial.against == Trial::Against::target && SymbolVersion(gap.version()).family != "GLIBC")
     return fmt::format("put a newer {} on the library path, such as a compiler module's, or build in {}",
                        gap.missing->need->library, image_for(platform));
@@ -127,7 +160,7 @@ std::string system_headline(const LinuxTrial& trial) {
                      met == "linux" ? "versions that no policy allows" : met);
 }
 
-Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest) {
+Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest, const Blame& blame) {
   const VersionNeed& need = *gap.missing->need;
   const Strings symbols = symbols_behind(gap.requester(), need);
   Finding finding{.member = gap.blamed().member,
@@ -159,6 +192,7 @@ Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest) {
   finding.evidence = {fmt::format("{}\t{} {}\t{}{}", need.version, by_tag ? "allowed" : "has",
                                   highest.empty() ? "none" : highest, some_symbols(symbols), through)};
   finding.details["allowed"] = highest;
+  blame.add_to(finding, gap.requester(), imports_behind(gap.requester(), need));
   quote_loader(finding,
                fmt::format("{}: version `{}' not found (required by {})",
                            provider->origin == File::Origin::promise ? need.library : provider->member,
@@ -168,13 +202,16 @@ Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest) {
     finding.help = fmt::format("ship the {} that it was linked against", need.library);
     return finding;
   }
-  const VersionOrigin origin = origin_of(trial.platform, gap, symbols);
+  const VersionOrigin origin = origin_of(trial.platform, gap, symbols, blame);
   finding.headline = system_headline(trial);
   finding.help = system_help(trial, gap, origin);
+  // Unread, it may as well be a library that was linked in.
+  if (origin.kind == VersionOrigin::Kind::new_call && blame.has_passed_over(gap.requester()))
+    finding.help =
+        replace_all(finding.help, "the code itself", "something in it") + "; --blame names the caller";
   finding.details["meets"] = trial.needs.symbol_tag;
   // Text tells only the highest of a family, unless the code asks for a lower one.
-  if (!is_highest && origin.kind != VersionOrigin::Kind::cxx_feature)
-    finding.details[Finding::implied] = true;
+  if (!is_highest && !origin.is_asked_for()) finding.details[Finding::implied] = true;
   return finding;
 }
 
@@ -183,6 +220,10 @@ void check_symbol_versions(const LinuxTrial& trial, Findings& out) {
   if (gaps.empty()) return;
   const bool by_tag = trial.platform.kind == Platform::Kind::tag;
   const Strings hurt = by_tag ? distributions_hurt(trial.platform, gaps) : Strings();
+  std::map<const File*, Strings> too_new;
+  for (const Gap& gap : gaps)
+    append(too_new[&gap.requester()], imports_behind(gap.requester(), *gap.missing->need));
+  const Blame blame(trial, too_new);
   std::map<std::pair<std::string, std::string>, std::string> highest_told;
   const auto worst = std::ranges::find_if(gaps, &Gap::is_on_system);
   for (const Gap& gap : gaps) {
@@ -190,7 +231,7 @@ void check_symbol_versions(const LinuxTrial& trial, Findings& out) {
     const auto highest =
         highest_told.try_emplace({gap.blamed().member, SymbolVersion(gap.version()).family}, gap.version())
             .first;
-    Finding& finding = out.emplace_back(describe_gap(trial, gap, highest->second == gap.version()));
+    Finding& finding = out.emplace_back(describe_gap(trial, gap, highest->second == gap.version(), blame));
     finding.is_quote_certain = gap.load->missing_versions.size() == 1 && gap.load->missing_libraries.empty();
     if (!by_tag || !gap.is_on_system()) continue;
     finding.details["distributions"] = hurt;
@@ -214,7 +255,8 @@ extern const Rule symbol_version{
         "The linker records the newest version of each symbol that the build machine offers, such as "
         "GLIBC_2.29 for `exp`, and the loader refuses a library that lacks it. Building in an older image "
         "cures that. It does not cure a call to something new, such as `getrandom`; the help says which it "
-        "is.",
+        "is. The finding names the function that uses the symbol, and with debug information its file and "
+        "line.",
     .label = [](const Finding& finding) { return finding.detail("needed"); },
     .check_platform = on_linux<check_symbol_versions>};
 

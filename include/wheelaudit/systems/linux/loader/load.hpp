@@ -38,6 +38,7 @@ struct LinuxLoad : Load {
   std::vector<MissingVersion> missing_versions;
   std::vector<MissingSymbol> missing_symbols;
   std::vector<int> static_tls_owners;
+  bool has_bound_python = false;  // CPython's own symbols were looked up in a real interpreter
 };
 
 struct LinuxLoadGraph final : LoadGraph {

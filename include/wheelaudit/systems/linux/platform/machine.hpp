@@ -25,6 +25,7 @@ struct MachineRequest {
   std::string python;                   // an executable to ask; python3 on PATH by default
   bool find_python = true;
   ElfDepth depth = ElfDepth::full;
+  std::vector<Cpu> cpus;  // from --cpu
 };
 
 // This process's LD_LIBRARY_PATH, split as the loader of `libc` splits it.

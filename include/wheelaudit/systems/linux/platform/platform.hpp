@@ -16,13 +16,18 @@ class LinuxPlatform : public Platform {
   bool turns_off(const PlatformTag& tag) const override;
   std::string summary() const override;
   MarkerValues markers() const override;
+  Extensions extensions_implied_by(std::string_view path) const override;
+
+  // Applies --cpu: the last of those that is for this architecture.
+  void assume_cpu(std::span<const Cpu> given);
 
   LoaderTraits traits;
   std::optional<Policy> policy;  // for all but a machine
   Strings library_path;          // absolute folders, or entries with tokens
   Strings preloads;              // loaded into every process, before its own libraries
   Strings other_folders;         // known to hold libraries, but not searched
-  std::string distribution;      // its name in the tables, if it is one
+  bool is_in_fips_mode = false;
+  std::string distribution;  // its name in the tables, if it is one
   // Set for the machine that `repair` takes libraries from. See loader/search.cpp for what it changes.
   std::optional<std::string> bundling_from;  // the working directory
 };

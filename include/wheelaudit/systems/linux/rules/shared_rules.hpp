@@ -6,4 +6,7 @@ namespace wheelaudit {
 
 const SystemRules& linux_rules();
 
+// What the loader prints for a symbol without a version.
+std::string undefined_symbol_message(const File& file, std::string_view symbol, Libc libc);
+
 }  // namespace wheelaudit

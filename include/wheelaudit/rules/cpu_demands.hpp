@@ -1,0 +1,20 @@
+// Which binaries need more of the CPU than its baseline, when Python or a user loads them. A build that is
+// picked for the CPU at hand, such as `_core_avx2` beside `_core`, may need what its name says.
+#pragma once
+
+#include "wheelaudit/rules/rule.hpp"
+
+namespace wheelaudit {
+
+struct CpuDemand {
+  const File* file;
+  const Slice* code;
+  Extensions extensions;
+  Stake stake;
+};
+
+// In the order of the members.
+std::vector<CpuDemand> find_cpu_demands(const Tree& tree, const Platform& platform,
+                                        const Reachability& reach);
+
+}  // namespace wheelaudit

@@ -1,0 +1,23 @@
+#include "wheelaudit/bytes/on_demand.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "wheelaudit/model/errors.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void* loaded_or_throw(void* found) {
+  if (found == nullptr) throw Failure(fmt::format("wheelaudit is not installed whole: {}", dlerror()));
+  return found;
+}
+
+}  // namespace
+
+OnDemandLibrary::OnDemandLibrary(const char* soname) : handle_(loaded_or_throw(dlopen(soname, RTLD_NOW))) {}
+
+void* OnDemandLibrary::find(const char* name) const { return loaded_or_throw(dlsym(handle_, name)); }
+
+}  // namespace wheelaudit

@@ -1,0 +1,147 @@
+#include "wheelaudit/rules/cpu_demands.hpp"
+
+#include "wheelaudit/model/path.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+using Evidence = ExtensionUse::Evidence;
+
+// What a build may use if a word of its path names a CPU, a level or an extension.
+Extensions extensions_named_in(std::string_view path) {
+  using enum Extension;
+  struct Words {
+    Extensions allow;
+    std::string_view words;
+  };
+  static const std::array<Words, 3> by_age{{
+      {Extensions::between(sse3, pclmul), "sse ssse popcnt nehalem westmere v2"},
+      {Extensions::between(sse3, xop),
+       "avx avxvnni fma bmi sandybridge ivybridge haswell broadwell skylake alderlake piledriver zen v3"},
+      {Extensions::between(sse3, sve),
+       "avx512 avx10 amx skylakex skx cascadelake cooperlake cannonlake icelake sapphirerapids zen4 zen5 v4 "
+       "sve lse dotprod neoverse armv8 armv9"},
+  }};
+  Extensions allowed;
+  // Only in a level does a bare `v2` speak of the CPU.
+  const bool names_level = mentions(path, "64_v") || mentions(path, "64-v") || mentions(path, "64v");
+  for (const std::string& word : split_any(lower(path), "/._-")) {
+    for (const auto& [allow, words] : by_age) {
+      for (const std::string_view name : split(words, ' ')) {
+        // As in libfooavx2, avx512f and sse42, but not in zenoh.
+        const size_t at = name.starts_with("avx") || name[0] == 'v' ? word.find(name) : word.rfind(name, 0);
+        if (at == std::string::npos || (name[0] == 'v' && !names_level)) continue;
+        if (at + name.size() == word.size() || is_digit(word[at + name.size()]) || is_digit(name.back()))
+          allowed |= allow;
+      }
+    }
+  }
+  return allowed;
+}
+
+bool asks_about_cpu(const Tree& tree, const File& script) {
+  const std::string source = script.binary ? "" : lower(tree.read_source(script).value_or(""));
+  constexpr auto words = std::to_array<std::string_view>(
+      {"cpuinfo", "cpuid", "cpu_feature", "cpufeature", "cpu_flag", "cpu_supports", "hwcap", "avx", "sse4"});
+  return std::ranges::any_of(words, [&](std::string_view word) { return long_text_mentions(source, word); });
+}
+
+class DemandFinder {
+ public:
+  DemandFinder(const Tree& tree, const Platform& platform, const Reachability& reach)
+      : tree_(tree), platform_(platform), reach_(reach) {
+    for (const File* binary : tree.binaries) size_of_binaries_ += binary->size;
+  }
+
+  void add(const Load& load) {
+    std::optional<Reachability::Exposure> followed;
+    for (const LoadedObject& object : load.added()) {
+      const Slice* code = object.file->origin == File::Origin::input ? object.file->native() : nullptr;
+      if (code == nullptr || code->code.extensions.empty() || platform_.slice_of(*object.file) == nullptr) continue;
+      Extensions extensions = unguarded_in(load, object, *code) -
+                              platform_.extensions_implied_by(object.file->path) -
+                              platform_.extensions_implied_by(load.entry().path);
+      if (extensions.empty()) continue;
+      const bool is_followed = is_worth_following(load, extensions);
+      if (is_followed && !followed) followed = reach_.exposure_of(load);
+      const Reachability::Exposure exposure =
+          is_followed ? *followed : Reachability::Exposure{reach_.stake_without_python(load)};
+      extensions = extensions - allowance_of(load.entry(), exposure);
+      if (extensions.empty()) continue;
+      Stake stake = exposure.stake;
+      if (!stake.chain.empty()) append(stake.chain, load.way_to(object));
+      CpuDemand& demand =
+          demands_.try_emplace(object.file, object.file, code, extensions, stake).first->second;
+      demand.extensions |= extensions;
+      demand.stake.merge(stake);
+    }
+  }
+
+  std::vector<CpuDemand> take() {
+    std::vector<CpuDemand> all;
+    for (const File* file : tree_.binaries)
+      if (const auto found = demands_.find(file); found != demands_.end())
+        all.push_back(std::move(found->second));
+    return all;
+  }
+
+ private:
+  // Following Python can take longer than all the rest. A note is not worth that, nor is a warning on a large
+  // input, unless the name says that the build is one of several.
+  bool is_worth_following(const Load& load, Extensions extensions) const {
+    const Cpu& cpu = platform_.cpu;
+    if (cpu.has.has(extensions)) return false;
+    if (!(cpu.lacks & extensions).empty() || rarity_of(extensions) == Rarity::most) return true;
+    return rarity_of(extensions) == Rarity::some &&
+           (size_of_binaries_ <= limits::binaries_followed_for_cpu || !named_by(load.entry()).empty());
+  }
+
+  Extensions named_by(const File& file) const {
+    if (!platform_.extensions_implied_by(file.path).empty()) return {};
+    return extensions_named_in(tree_.kind == InputKind::elf ? "" : file.member);
+  }
+
+  // The test that guards a kernel may be in another binary. Only start code is sure to run all the same.
+  Extensions unguarded_in(const Load& load, const LoadedObject& object, const Slice& code) const {
+    const bool is_entry = object.file == &load.entry();
+    const bool stands_alone = is_entry && load.role != Role::library && load.missing_libraries.empty() &&
+                              std::ranges::count(load.added(), true, &LoadedObject::comes_with_input) == 1;
+    Extensions unguarded;
+    for (const ExtensionUse& use : code.code.extensions) {
+      const bool is_kernel = use.evidence == Evidence::untested
+                                 ? !stands_alone
+                                 : use.evidence == Evidence::throughout && !is_entry &&
+                                       named_by(*object.file).has(use.extension);
+      if (!is_kernel) unguarded |= use.extension;
+    }
+    return unguarded;
+  }
+
+  // A name excuses nothing if the file is loaded whatever the CPU.
+  Extensions allowance_of(const File& entry, const Reachability::Exposure& exposure) const {
+    if (exposure.is_unconditional) return {};
+    if (const Extensions named = named_by(entry); !named.empty()) return named;
+    const bool is_chosen = std::ranges::any_of(
+        exposure.choosers, [&](const File* script) { return asks_about_cpu(tree_, *script); });
+    return is_chosen ? Extensions::between(Extension::sse3, Extension::sve) : Extensions();
+  }
+
+  const Tree& tree_;
+  const Platform& platform_;
+  const Reachability& reach_;
+  std::uint64_t size_of_binaries_ = 0;
+  std::unordered_map<const File*, CpuDemand> demands_;
+};
+
+}  // namespace
+
+std::vector<CpuDemand> find_cpu_demands(const Tree& tree, const Platform& platform,
+                                        const Reachability& reach) {
+  DemandFinder finder(tree, platform, reach);
+  for (const Load& load : reach.graph().loads)
+    if (load.role != Role::copy) finder.add(load);
+  return finder.take();
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,101 @@
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/rules/cpu_demands.hpp"
+#include "wheelaudit/rules/loaded_code.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// Of those that tell the most machines apart, the surest and then the oldest.
+const ExtensionUse& best_witness(const CodeFacts& code, Extensions among) {
+  return *std::ranges::max_element(code.extensions, {}, [&](const ExtensionUse& use) {
+    return std::tuple(among.has(use.extension), rarity_of(use.extension), -static_cast<int>(use.evidence),
+                      -static_cast<int>(use.extension));
+  });
+}
+
+// The older ones go without saying.
+Strings telling_names(Extensions extensions) {
+  Strings names;
+  for (const Extension each : extensions.list())
+    if (rarity_of(each) != Rarity::hardly_any || rarity_of(extensions) == Rarity::hardly_any)
+      names.emplace_back(name_of(each));
+  return names;
+}
+
+std::string_view words_for(ExtensionUse::Evidence evidence) {
+  using enum ExtensionUse::Evidence;
+  return evidence == runs_at_start      ? "which runs as it loads"
+         : evidence == reached_at_start ? "which its start code leads to"
+         : evidence == throughout       ? "and the whole file is compiled so"
+                                        : "and nothing in the file tests the CPU";
+}
+
+Severity severity_without_cpu(const CpuDemand& demand) {
+  const Rarity rarity = rarity_of(demand.extensions);
+  if (rarity == Rarity::hardly_any) return Severity::note;
+  // Native code that picks a plug-in may well test the CPU first.
+  return rarity == Rarity::most && demand.stake.reach != Reach::plugin ? Severity::error : Severity::warning;
+}
+
+Finding describe_demand(const CpuDemand& demand, const Cpu& cpu, Extensions lacking, bool shows_notes) {
+  const std::string architecture = demand.code->architecture_name();
+  const Extensions at_fault = lacking.empty() ? demand.extensions : lacking;
+  const ExtensionUse& witness = best_witness(demand.code->code, at_fault);
+  const std::string level = level_for(demand.extensions, architecture);
+  const std::string baseline = level_for({}, architecture);
+  const Strings names = telling_names(demand.extensions);
+  const Strings cpus = cpus_lacking(at_fault, architecture);
+
+  const std::string need = level == baseline ? "more than " + baseline : level;
+  const std::string headline = lacking.empty()
+                                   ? fmt::format("runs instructions of {} with no test of the CPU", need)
+                                   : fmt::format("runs instructions of {} that {} lacks", need, cpu.name);
+  Finding finding{.severity = lacking.empty() ? severity_without_cpu(demand) : Severity::error,
+                  .member = demand.file->member,
+                  .message = fmt::format("{}: {}", headline, listed(telling_names(at_fault), 9)),
+                  .help = fmt::format(
+                      "build with -march={} and choose faster code at run time; -march=native is the usual "
+                      "cause. If it is meant, check with --cpu {}",
+                      architecture == "x86_64" ? "x86-64" : "armv8-a",
+                      parse_cpu(level).has.has(demand.extensions) ? level : "and the oldest CPU to serve"),
+                  .headline = headline,
+                  .evidence = {"uses " + listed(names, 9)},
+                  .consequence = "it dies of an illegal instruction on these CPUs: " + join(cpus, "; "),
+                  .details = {{"level", level},
+                              {"extensions", demand.extensions.names()},
+                              {"runs_at_start", witness.evidence == ExtensionUse::Evidence::runs_at_start},
+                              {"cpus", cpus}}};
+  if (finding.severity != Severity::note || shows_notes)
+    cite_code(finding, *demand.code, witness.place, words_for(witness.evidence));
+  if (finding.severity != Severity::note) demand.stake.apply_to(finding);
+  // A function that the start does not need fails only when it is called.
+  if (witness.evidence == ExtensionUse::Evidence::untested && finding.impact == Impact::import)
+    finding.impact = Impact::use;
+  return finding;
+}
+
+void check_cpu_instructions(const Trial& trial, Findings& out) {
+  const Cpu& cpu = trial.platform.cpu;
+  for (const CpuDemand& demand : find_cpu_demands(trial.tree, trial.platform, trial.reach))
+    if (!cpu.has.has(demand.extensions))
+      out.push_back(describe_demand(demand, cpu, demand.extensions & cpu.lacks, trial.settings.shows_notes));
+}
+
+}  // namespace
+
+extern const Rule cpu_instructions{
+    .id = "cpu-instructions",
+    .summary = "code that runs without a test of the CPU needs more than the architecture's baseline",
+    .severity =
+        "error if --cpu or the target lacks it. With no CPU known: note for x86-64-v2 and CRC32; warning for "
+        "AVX to x86-64-v3 and for armv8.1 and later; error for AVX-512, SVE and one vendor's own",
+    .explanation =
+        "A wheel's tag promises every x86-64 or aarch64 CPU, and the loader does not look at the code. A "
+        "binary that was compiled for a newer CPU loads, and then dies of an illegal instruction, which no "
+        "`try` catches. Kernels that are chosen at run time do not count, nor does a build that Python or "
+        "glibc picks for the CPU. `--cpu` names the oldest CPU to serve.",
+    .label = [](const Finding& finding) { return finding.detail("level"); },
+    .check_platform = check_cpu_instructions};
+
+}  // namespace wheelaudit

@@ -1,0 +1,38 @@
+#include "wheelaudit/rules/loaded_code.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void check_float_mode(const Trial& trial, Findings& out) {
+  for_each_loaded_code(trial, [&](const Load&, const File& file, const Slice& slice) {
+    const std::optional<CodePlace>& place = slice.code.flushes_to_zero;
+    if (!place) return;
+    out.push_back({.severity = Severity::warning,
+                   .member = file.member,
+                   .message = "loading it turns on flush-to-zero for the whole process",
+                   .help =
+                       "link without -ffast-math, -Ofast and -funsafe-math-optimizations, or with GCC 13 or "
+                       "later, which no longer adds this code to a library",
+                   .consequence = "after the import, the smallest floats count as zero in every module"});
+    cite_code(out.back(), slice, *place, "which runs as it loads");
+  });
+}
+
+}  // namespace
+
+extern const Rule flush_to_zero{
+    .id = "flush-to-zero",
+    .summary = "loading a library changes the floating-point mode of the process",
+    .severity = "warning",
+    .explanation =
+        "Linking with `-ffast-math` adds an initialiser that makes the CPU treat subnormal floats as zero. "
+        "The "
+        "mode belongs to the thread, and threads that start later inherit it, so NumPy and all other code "
+        "then "
+        "compute differently. Code that sets the mode for one call, or puts it back, does not count, and "
+        "neither does a program.",
+    .impact = Impact::use,
+    .check_platform = check_float_mode};
+
+}  // namespace wheelaudit

@@ -1,0 +1,157 @@
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/python/releases.hpp"
+#include "wheelaudit/rules/loaded_code.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// The NumPys that the input may meet on one Python.
+struct NumpyChoice {
+  PythonInstallation python;
+  std::string requirement;             // empty if the NumPy is known
+  std::vector<NumpyRelease> releases;  // pip picks the last
+};
+
+std::string known_numpy(const Trial& trial) {
+  if (trial.tree.kind != InputKind::environment) return trial.surroundings.sibling_numpy();
+  for (const auto& package : trial.tree.packages)
+    if (normal_project_name(package->name.project) == "numpy") return package->name.version;
+  return "";
+}
+
+// pip meets all the lines that apply. One whose marker cannot be told is taken to.
+std::optional<NumpyChoice> choice_on(const Trial& trial, const PythonInstallation& python) {
+  MarkerValues markers = markers_for(trial.tree, &trial.platform);
+  markers["python_version"] = python.version.text();
+  markers.emplace("python_full_version",
+                  python.release.empty() ? python.version.text() + ".99" : python.release.text());
+  markers.emplace("platform_python_implementation", "CPython");
+  markers.emplace("implementation_name", "cpython");
+  Strings specifiers;
+  for (const Requirement& requirement : trial.tree.wheel()->requirements) {
+    if (requirement.project != "numpy" || requirement.is_extra || !may_apply(requirement, markers)) continue;
+    if (requirement.has_url) return std::nullopt;
+    specifiers.push_back(requirement.specifier);
+  }
+  if (specifiers.empty()) return std::nullopt;
+  std::erase(specifiers, "");
+  const std::string specifier = join(specifiers, ",");
+  NumpyChoice choice{python, "numpy" + specifier};
+  for (const NumpyRelease& release : numpy_releases())
+    if (contains(release.pythons, series_of(python)) &&
+        ProjectVersion::parse(release.version)->satisfies(specifier))
+      choice.releases.push_back(release);
+  return choice;
+}
+
+std::vector<NumpyChoice> numpy_choices(const Trial& trial) {
+  if (const std::optional<NumpyRelease> known = numpy_release(known_numpy(trial)))
+    return {{.releases = {*known}}};
+  if (trial.tree.wheel() == nullptr) return {};
+  std::vector<NumpyChoice> choices;
+  for (const PythonInstallation& python : pythons_of(trial))
+    if (auto choice = choice_on(trial, python)) choices.push_back(std::move(*choice));
+  return choices;
+}
+
+bool is_too_new(const NumpyRelease& release, const NumpyUse& use) {
+  return release.is_numpy_2() && !use.knows_numpy_2;
+}
+
+// "1.23" for 0x10.
+std::string first_series_with(std::uint32_t api) {
+  const auto first =
+      std::ranges::find_if(numpy_releases(), [&](const NumpyRelease& release) { return release.api >= api; });
+  return first == numpy_releases().end() ? "" : first->version.substr(0, first->version.rfind('.'));
+}
+
+Finding describe_misfit(const NumpyUse& use, const NumpyChoice& choice, const NumpyRelease& release,
+                        bool is_picked) {
+  const bool is_known = choice.requirement.empty();
+  const std::string floor = first_series_with(use.api_version);
+  const std::string meeting = is_known ? fmt::format("it is installed with NumPy {}", release.version)
+                              : is_picked
+                                  ? fmt::format("for {}, pip picks {} on Python {}", choice.requirement,
+                                                release.version, series_of(choice.python))
+                                  : fmt::format("{} admits {} on Python {}", choice.requirement,
+                                                release.version, series_of(choice.python));
+  Finding finding{.severity = is_picked ? Severity::error : Severity::warning,
+                  .details = {{"numpy", release.version}, {"api_version", std::int64_t{use.api_version}}}};
+  if (!is_known) finding.details["requirement"] = choice.requirement;
+  if (is_too_new(release, use)) {
+    finding.message = "built for NumPy 1, but " + meeting;
+    finding.help = is_known ? "install numpy<2, or a build of it for NumPy 2"
+                            : "build against NumPy 2, which also serves NumPy 1, or require numpy<2";
+    finding.consequence =
+        "NumPy says: A module that was compiled using NumPy 1.x cannot be run in NumPy " + release.version;
+  } else {
+    finding.message = fmt::format("needs the C API of {}, but {}",
+                                  floor.empty() ? "a later NumPy" : "NumPy " + floor, meeting);
+    finding.help = floor.empty() ? "build against a released NumPy"
+                   : is_known
+                       ? "install numpy>=" + floor
+                       : fmt::format("require numpy>={}, or set NPY_TARGET_VERSION to an older one", floor);
+    finding.consequence =
+        fmt::format("with that NumPy, its C API is version {:#x}, and the module asks for {:#x}", release.api,
+                    use.api_version);
+  }
+  return finding;
+}
+
+// A package may keep a private module for a newer NumPy than the rest, and import it only there.
+bool is_kept_for_newer_numpy(const Trial& trial, const File& file, const NumpyRelease& release) {
+  const auto is_content = [&](const File* other) {
+    const Slice* slice = other->package == file.package ? trial.platform.slice_of(*other) : nullptr;
+    return slice != nullptr && slice->code.numpy && slice->code.numpy->api_version != 0 &&
+           slice->code.numpy->api_version <= release.api;
+  };
+  return file.name().starts_with('_') && std::ranges::any_of(trial.tree.binaries, is_content) &&
+         trial.reach.stake_of(file).reach != Reach::import;
+}
+
+void check_numpy_abi(const Trial& trial, Findings& out) {
+  std::optional<std::vector<NumpyChoice>> choices;
+  for_each_loaded_code(trial, [&](const Load& load, const File& file, const Slice& slice) {
+    if (!slice.code.numpy || (file.package != nullptr && file.package->name.project == "numpy")) return;
+    if (!choices) choices = numpy_choices(trial);
+    const NumpyUse& use = *slice.code.numpy;
+    const auto misfits = [&](const NumpyRelease& each) {
+      return is_too_new(each, use) || each.api < use.api_version;
+    };
+    std::optional<Finding> worst;
+    for (const NumpyChoice& choice : *choices) {
+      const auto misfit = std::ranges::find_if(choice.releases, misfits);
+      if (misfit == choice.releases.end() || imports_suffix(choice.python, load.entry()) == Answer::no)
+        continue;
+      const bool is_picked = misfits(choice.releases.back());
+      const NumpyRelease& release = is_picked ? choice.releases.back() : *misfit;
+      Finding finding = describe_misfit(use, choice, release, is_picked);
+      if (!is_too_new(release, use) && is_kept_for_newer_numpy(trial, file, release))
+        finding.severity = Severity::note;
+      if (!worst || finding.severity < worst->severity) worst = std::move(finding);
+    }
+    if (!worst) return;
+    worst->member = file.member;
+    out.push_back(std::move(*worst));
+  });
+}
+
+}  // namespace
+
+extern const Rule numpy_abi{
+    .id = "numpy-abi",
+    .summary = "the requirement admits a NumPy that a binary cannot use",
+    .severity =
+        "error if pip would pick that NumPy for the wheel's Python, or it is the one installed; else warning",
+    .explanation =
+        "A binary that uses NumPy's C API checks the NumPy that it meets. One that was built against NumPy 1 "
+        "refuses NumPy 2, and each refuses a NumPy older than the one that it targets. Only releases with a "
+        "wheel for the same Python count. In an environment, or with a NumPy wheel among the inputs or under "
+        "`--with`, that release is judged in place of the requirement.",
+    .label = [](const Finding& finding) { return "numpy " + finding.detail("numpy"); },
+    .check_platform = check_numpy_abi};
+
+}  // namespace wheelaudit

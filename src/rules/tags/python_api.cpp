@@ -1,0 +1,170 @@
+#include "wheelaudit/rules/python_api.hpp"
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/python/releases.hpp"
+#include "wheelaudit/wheel/requires_python.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// What one binary lacks on one Python.
+struct Lack {
+  PythonInstallation python;
+  Strings symbols;
+  Strings lines;
+  bool is_certain = false;
+};
+
+class SymbolCheck {
+ public:
+  explicit SymbolCheck(const Trial& trial) : trial_(trial), pythons_(pythons_of(trial)) {
+    std::erase_if(pythons_,
+                  [](const PythonInstallation& python) { return !CPythonSymbol::is_known(python); });
+  }
+
+  void check(const Load& load, const LoadedObject& object, Findings& out) {
+    const std::vector<std::string_view> symbols = trial_.system_rules.left_to_python(load, object);
+    std::vector<Lack> lacks;
+    size_t served = 0;
+    for (const PythonInstallation& python : pythons_) {
+      if (imports_suffix(python, load.entry()) == Answer::no) continue;
+      Lack lack = lack_on(python, load, symbols);
+      if (!lack.is_certain) ++served;
+      if (!lack.symbols.empty()) lacks.push_back(std::move(lack));
+    }
+    if (lacks.empty()) return;
+    const Lack& worst = *std::ranges::max_element(lacks, {}, &Lack::is_certain);
+    Strings series;
+    for (const Lack& lack : lacks)
+      if (lack.is_certain == worst.is_certain) series.push_back(series_of(lack.python));
+    // A wheel for several Pythons is told from one that was built for the wrong one.
+    const bool is_error = worst.is_certain && served == 0;
+    const std::string headline = fmt::format("uses symbols that Python {} {}", listed(series, 9),
+                                             !worst.is_certain   ? "may lack"
+                                             : series.size() > 1 ? "lack"
+                                                                 : "lacks");
+    Finding& finding = out.emplace_back(Finding{
+        .severity = is_error ? Severity::error : Severity::warning,
+        .member = object.file->member,
+        .message = fmt::format("{}: {}", headline, listed(worst.lines, 3)),
+        .help = "build with the headers of the Python that the tag names, and with "
+                "-Werror=implicit-function-declaration; or leave that Python out by tag or Requires-Python",
+        .headline = headline,
+        .evidence = worst.lines,
+        .details = {{"symbols", worst.symbols}, {"pythons", series}}});
+    finding.is_quote_certain = worst.symbols.size() == 1;
+    quote_loader(finding,
+                 trial_.system_rules.undefined_message(trial_.platform, *object.file, worst.symbols[0]));
+  }
+
+ private:
+  Lack lack_on(const PythonInstallation& python, const Load& load,
+               std::span<const std::string_view> symbols) {
+    Lack lack{python};
+    for (const std::string_view name : symbols) {
+      const CPythonSymbol& symbol = known_.try_emplace(name, name).first->second;
+      const std::optional<PatchRange> patches = symbol.patches_in(python);
+      if (patches && has_all_that_count(*patches, python)) continue;
+      if (may_come_from_elsewhere(name, symbol, load)) continue;
+      const bool is_gone = patches && (!python.release.empty() || patches->last != UINT32_MAX);
+      lack.is_certain = lack.is_certain || is_gone || (!patches && symbol.was_ever_exported());
+      lack.symbols.emplace_back(name);
+      lack.lines.push_back(fmt::format("{} ({})", name, symbol.history_for(python)));
+    }
+    sort_unique(lack.symbols);
+    sort_unique(lack.lines);
+    return lack;
+  }
+
+  bool has_all_that_count(PatchRange patches, const PythonInstallation& python) const {
+    if (!python.release.empty()) return patches.has(python.release[2]);
+    if (patches.last != UINT32_MAX) return false;
+    const Package* wheel = trial_.tree.wheel();
+    return patches.first == 0 || wheel == nullptr || !wheel->metadata ||
+           !admits_python(wheel->metadata->get("Requires-Python"), {3, python.version[1], patches.first - 1});
+  }
+
+  // Bindings give their own functions such names too, and some supply what an older CPython lacks.
+  bool may_come_from_elsewhere(std::string_view name, const CPythonSymbol& symbol, const Load& load) const {
+    const auto defines_it = [&](const File* file) { return trial_.system_rules.defines(*file, name); };
+    const auto brings_it = [&](const LoadedObject& object) { return object.comes_with_input && defines_it(object.file); };
+    if (std::ranges::any_of(load.opened(), brings_it)) return true;
+    const auto is_unseen = [](const MissingLibrary& each) { return !is_libpython(each.name); };
+    // `symbol-forbidden` tells of PyFPE_jbuf and its like.
+    return name.starts_with("PyFPE_") || (!symbol.was_ever_exported() && (name.starts_with("HPy") || std::ranges::any_of(load.missing_libraries, is_unseen) ||
+            std::ranges::any_of(trial_.tree.binaries, defines_it)));
+  }
+
+  const Trial& trial_;
+  std::vector<PythonInstallation> pythons_;
+  std::unordered_map<std::string_view, CPythonSymbol> known_;
+};
+
+// Reference counting calls these in a module that was compiled without the GIL.
+bool shows_free_threading(std::string_view symbol) {
+  return symbol == "_Py_DecRefShared" || symbol == "_Py_MergeZeroLocalRefcount" ||
+         symbol == "PyUnstable_Module_SetGIL";
+}
+
+}  // namespace
+
+void check_python_symbols(const Trial& trial, Findings& out) {
+  const Package* wheel = trial.tree.wheel();
+  // `abi3-violation` has a stricter list.
+  if (wheel != nullptr && std::ranges::any_of(wheel->name.python_tags(), &PythonTag::is_stable_abi)) return;
+  SymbolCheck check(trial);
+  std::unordered_set<const File*> seen;
+  for (const Load& load : trial.graph.loads) {
+    if (load.role != Role::extension ||
+        (wheel == nullptr && !is_within(load.entry().path, trial.tree.site_packages)))
+      continue;
+    for (const LoadedObject& object : load.added())
+      if (object.file->origin == File::Origin::input && seen.insert(object.file).second)
+        check.check(load, object, out);
+  }
+}
+
+void check_free_threading(const Trial& trial, Findings& out) {
+  const Package* wheel = trial.tree.wheel();
+  if (wheel == nullptr || !contains(wheel->name.abis, "none")) return;
+  const std::vector<PythonInstallation> pythons = pythons_of(trial);
+  const auto python = std::ranges::find(pythons, true, &PythonInstallation::free_threaded);
+  if (python == pythons.end()) return;
+  for (const Load& load : trial.graph.loads) {
+    const File& module = load.entry();
+    if (load.role != Role::extension) continue;
+    const auto is_free_threaded_twin = [&](const File* other) {
+      return ModuleName(other->path).abi.starts_with("cpython-") &&
+             imports_suffix(*python, *other) == Answer::yes &&
+             parent_of(other->path) == parent_of(module.path) &&
+             before(other->name(), ".") == before(module.name(), ".");
+    };
+    const std::string abi = ModuleName(module.path).abi;
+    const PythonInstallation with_gil{.version = python->version};
+    const std::vector<std::string_view> symbols = trial.system_rules.left_to_python(load, load.added()[0]);
+    if (symbols.empty() || std::ranges::any_of(symbols, shows_free_threading) || abi.starts_with("abi3t") ||
+        (!abi.empty() && imports_suffix(with_gil, module) != Answer::yes) ||
+        std::ranges::any_of(trial.tree.binaries, is_free_threaded_twin))
+      continue;
+    out.push_back(
+        {.severity = trial.against == Trial::Against::target && !trial.platform.python.version.empty()
+                         ? Severity::error
+                         : Severity::warning,
+         .member = module.member,
+         .message =
+             fmt::format("built for Python with the GIL, but the ABI tag none lets Python {} install it",
+                         series_of(*python)),
+         .help =
+             "give the wheel the ABI tag of the Python that built it, or abi3 if it keeps to the stable ABI",
+         .consequence = abi.starts_with("cpython-")
+                            ? "the import fails there with: ModuleNotFoundError"
+                            : "objects are laid out differently there, so the import crashes",
+         .details = {{"pythons", Strings{series_of(*python)}}}});
+  }
+}
+
+}  // namespace wheelaudit

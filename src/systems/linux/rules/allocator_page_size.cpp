@@ -1,0 +1,43 @@
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void check_allocator_pages(const LinuxTrial& trial, Findings& out) {
+  const std::uint64_t in_use = trial.platform.traits.page_size;
+  for_each_loaded(trial.graph, [&](const LinuxLoad&, const LoadedObject& object) {
+    const std::uint64_t largest = elf_of(*object.file)->code.allocator_page_size;
+    if (largest == 0 || largest >= in_use) return;
+    const int bits = std::countr_zero(in_use);
+    out.push_back(
+        {.severity = trial.platform.kind == Platform::Kind::bare_tag ? Severity::warning : Severity::error,
+         .member = object.file->member,
+         .message =
+             fmt::format("its jemalloc was built for pages of {}K, but {} {} {}K", largest / limits::kib,
+                         trial.platform.name,
+                         trial.platform.kind == Platform::Kind::machine ? "has" : "covers kernels with",
+                         in_use / limits::kib),
+         .help = fmt::format("configure jemalloc with --with-lg-page={0}; for Rust, set "
+                             "JEMALLOC_SYS_WITH_LG_PAGE={0}",
+                             bits),
+         .consequence = "it stops there with: <jemalloc>: Unsupported system page size",
+         .details = {{"allocator", "jemalloc"},
+                     {"built_for", static_cast<std::int64_t>(largest)},
+                     {"page_size", static_cast<std::int64_t>(in_use)}}});
+  });
+}
+
+}  // namespace
+
+extern const Rule allocator_page_size{
+    .id = "allocator-page-size",
+    .summary = "a built-in allocator refuses a page size that the platform uses",
+    .severity = "error",
+    .explanation =
+        "jemalloc takes its page size from the machine that builds it, and stops at its first call if the "
+        "kernel's is larger. Many aarch64 kernels use 16K or 64K pages. A build for 64K pages works with all "
+        "three sizes. Only aarch64 code is read.",
+    .check_platform = on_linux<check_allocator_pages>};
+
+}  // namespace wheelaudit
