@@ -123,9 +123,6 @@ def root(tmp_path):
 
 @pytest.mark.slow
 def test_the_cache_gives_the_best_build_for_the_cpu(root, tmp_path):
-    level = json.loads(run("host", "--root", root).stdout)["cpu_level"]
-    if level < 3:
-        pytest.skip("needs an x86-64-v3 CPU")
     paths = [
         f"/opt/{folder}libleaf.so.1" for folder in ["glibc-hwcaps/x86-64-v2/", "glibc-hwcaps/x86-64-v3/", ""]
     ]
@@ -135,13 +132,13 @@ def test_the_cache_gives_the_best_build_for_the_cpu(root, tmp_path):
         write_cache(root, list(zip(paths, [1 << 62, 1 << 62 | v3_bits, 0], strict=True)))
         [found] = [
             each
-            for each in check(tool, "--target", root).binary("tool")["libraries"]
+            for each in check(tool, "--target", root, "--cpu=x86-64-v3").binary("tool")["libraries"]
             if "leaf" in each["name"]
         ]
         return found["path"]
 
     assert chosen(1) == paths[1]
-    assert chosen(1 | level << 32) == paths[0]
+    assert chosen(1 | 3 << 32) == paths[0]
 
 
 @pytest.fixture

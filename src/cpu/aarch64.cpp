@@ -32,25 +32,31 @@ constexpr auto newer_classes = std::to_array<NewerClass>({
     {0x7FE0E000, 0x1AC04000, Extension::crc32},        // CRC32B and the like
     {0xFFFF8000, 0xDAC10000, Extension::pauth},        // PACIA and the like
     {0xFE9FF800, 0xD61F0800, Extension::pauth},        // BRAA, RETAA and the like
+    {0xFF200400, 0xF8200400, Extension::pauth},        // LDRAA, LDRAB
+    {0xFFE0FC00, 0x9AC03000, Extension::pauth},        // PACGA
     {0x9FE0FC00, 0x0E809400, Extension::dot_product},  // SDOT, UDOT
     {0x9FC0F400, 0x0F80E000, Extension::dot_product},  // by element
     {0xAF20F400, 0x2E008400, Extension::rdm},          // SQRDMLAH, SQRDMLSH
     {0xAF00D400, 0x2F00D000, Extension::rdm},          // by element
     {0xDFE0F400, 0x4E80A400, Extension::i8mm},         // SMMLA and the like
     {0xBFE0FC00, 0x0E809C00, Extension::i8mm},         // USDOT
+    {0xBF40F400, 0x0F00F000, Extension::i8mm},         // by element
+    {0xBF40F400, 0x0F40F000, Extension::bf16},         // BFDOT and BFMLAL by element
     {0xFFE0FC00, 0x6E40EC00, Extension::bf16},         // BFMMLA
     {0xBF60FC00, 0x2E40FC00, Extension::bf16},         // BFDOT, BFMLAL
     {0xFFFFFC00, 0x1E634000, Extension::bf16},         // BFCVT
     {0xBFFFFC00, 0x0EA16800, Extension::bf16},         // BFCVTN
     {0xBF20E400, 0x2E00C400, Extension::fcma},         // FCMLA
     {0xBF20EC00, 0x2E00E400, Extension::fcma},         // FCADD
+    {0x9FC03400, 0x0F001000, Extension::fp16},         // FMLA and FMUL by element
+    {0xDFC03400, 0x5F001000, Extension::fp16},         // the same, of one lane
+    {0xBF009400, 0x2F001000, Extension::fcma},         // FCMLA by element
     {0xFF3E7C00, 0x1E224000, std::nullopt},            // FCVT has always taken half floats
     {0x5EC00000, 0x1EC00000, Extension::fp16},         // scalars
     {0x9F60C400, 0x0E400400, Extension::fp16},         // three vectors
     {0x9F7E0C00, 0x0E780800, Extension::fp16},         // two vectors
     {0xDF60C400, 0x5E400400, Extension::fp16},         // three lanes
     {0xDF7E0C00, 0x5E780800, Extension::fp16},         // two lanes
-    {0x9FC03400, 0x0F001000, Extension::fp16},         // by element
 });
 
 Instruction::Condition arm_condition(std::uint32_t code) {
@@ -155,9 +161,9 @@ Instruction Decoder::with_address(Instruction instruction) {
   if (instruction.action == take_page) {
     pages_[instruction.reg] = std::exchange(instruction.address, 0);
   } else if (instruction.action == load || instruction.action == take_address) {
-    if (pages_[instruction.base] != 0)
-      instruction.address = pages_[instruction.base] + static_cast<std::uint64_t>(instruction.value);
-    pages_[instruction.reg] = 0;
+    if (pages_[instruction.base])
+      instruction.address = *pages_[instruction.base] + static_cast<std::uint64_t>(instruction.value);
+    pages_[instruction.reg].reset();
     if (instruction.action == load) {
       last_loaded_ = instruction.reg;
       last_loaded_from_ = instruction.address;

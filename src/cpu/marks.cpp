@@ -37,7 +37,8 @@ size_t find_pair(const std::uint8_t* bytes, size_t from, size_t end, BytePairs p
       Vector first, second;
       load_vector(at + pair.first_at, first);
       load_vector(at + pair.second_at, second);
-      hits |= (first == static_cast<std::int8_t>(pair.first)) & (second == static_cast<std::int8_t>(pair.second));
+      hits |=
+          (first == static_cast<std::int8_t>(pair.first)) & (second == static_cast<std::int8_t>(pair.second));
     };
     hits = Vector{};
     mark(pairs[0]);

@@ -39,7 +39,8 @@ FunctionSample::FunctionSample(MappedCode& code, std::span<const CodeRange> func
   size_t stride = count * 618 / 1000 + 1;
   while (count > 0 && std::gcd(stride, count) != 1) ++stride;
   const std::uint64_t most_bytes = count <= 16 ? 16 * limits::kib : limits::kib;
-  for (size_t taken = 0, index = 0; taken < count && !is_enough(); ++taken, index = (index + stride) % count) {
+  for (size_t taken = 0, index = 0; taken < count && !is_enough();
+       ++taken, index = (index + stride) % count) {
     read(code, {functions[index].address, std::min(functions[index].size, most_bytes)},
          index * part_count / count);
   }
@@ -49,8 +50,11 @@ FunctionSample::FunctionSample(MappedCode& code, std::span<const CodeRange> func
 bool FunctionSample::is_enough() const {
   if (instructions_ >= limits::code_sample || old_ + modern_ >= limits::code_sampled_choices) return true;
   if (set_ == InstructionSet::x86_64 && old_ < 2) return false;
-  if (rarity_of(seen()) == Rarity::hardly_any) return instructions_ >= (uses_.empty() ? 1 : 4) * limits::code_short_sample;
-  const auto is_common = [&](const auto& use) { return later_sse.has(use.first) && 16 * use.second.functions >= old_; };
+  if (rarity_of(seen()) == Rarity::hardly_any)
+    return instructions_ >= (uses_.empty() ? 1 : 4) * limits::code_short_sample;
+  const auto is_common = [&](const auto& use) {
+    return later_sse.has(use.first) && 16 * use.second.functions >= old_;
+  };
   return old_ >= 32 && std::ranges::none_of(uses_, is_common);
 }
 

@@ -94,12 +94,16 @@ class Recent {
     const std::int64_t value = instruction.value;
     const bool fits_mode = (value & ~std::int64_t{is_arm_ ? 0x7C00000 : 0xFFFF}) == 0;
     if (instruction.action == Action::read_float_mode) mode_ = none;
-    if (instruction.action == Action::keep_bits && (~value & flush) != 0 && mode_ == none) mode_ = restores;
+    if (instruction.action == Action::keep_bits && (~value & flush) != 0 && mode_ == none)
+      mode_ = has_flush_constant_ ? flushes : restores;  // without optimisation, the constant comes first
     if (instruction.action == Action::set_bits && fits_mode && (value & flush) != 0) mode_ = flushes;
     // A whole MXCSR also masks exceptions, which tells it from other constants.
     if (instruction.action == Action::move && fits_mode && (value & flush) != 0 &&
-        (is_arm_ || value >= 0x8000 || (value & 0x1F80) == 0x1F80))
+        (is_arm_ || value >= 0x8000 || (value & 0x1F80) == 0x1F80)) {
       mode_ = flushes;
+      has_flush_constant_ = true;
+    }
+    if (instruction.action == Action::write_float_mode) has_flush_constant_ = false;
     if (std::exchange(was_written_, instruction.action == Action::write_float_mode) &&
         instruction.action != Action::read_float_mode)
       mode_ = restores;
@@ -110,6 +114,7 @@ class Recent {
   bool is_status_compared_ = false;
   bool is_pointer_ = false;
   bool was_written_ = false;
+  bool has_flush_constant_ = false;
   ModeChange::Kind mode_ = ModeChange::Kind::restores;
 };
 

@@ -10,7 +10,7 @@ using Prefix = X86Encoding::Prefix;
 
 // What follows each opcode. `m` is ModRM. `b`, `w` and `d` are 1, 2 and 4 bytes, `z` is 2 or 4, `v` is 2, 4
 // or 8, `o` is an address and `e` is 3 bytes. A capital has ModRM too, and `G` and `H` have `b` and `z` only
-// for TEST. `x` is no instruction.
+// for TEST. `x` is no instruction that a program may run.
 // clang-format off
 constexpr std::string_view one_byte_operands =
     "mmmmbzxxmmmmbzxx" "mmmmbzxxmmmmbzxx" "mmmmbzxxmmmmbzxx" "mmmmbzxxmmmmbzxx"
@@ -18,7 +18,7 @@ constexpr std::string_view one_byte_operands =
     "BZxBmmmmmmmmmmmm" "..........x....." "oooo....bz......" "bbbbbbbbvvvvvvvv"
     "BBw.xxBZe.w..bx." "mmmmxxx.mmmmmmmm" "bbbbbbbbddxb...." "x.xx..GH......mm";
 constexpr std::string_view two_byte_operands =
-    "mmmmx.....x.xm.B" "mmmmmmmmmmmmmmmm" "mmmmxxxxmmmmmmmm" "......x.xxxxxxxx"
+    "mmmmx.....x.xm.B" "mmmmmmmmmmmmmmmm" "xxxxxxxxmmmmmmmm" "......x.xxxxxxxx"
     "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "BBBBmmm.mmmmmmmm"
     "dddddddddddddddd" "mmmmmmmmmmmmmmmm" "...mBmmm...mBmmm" "mmmmmmmmmmBmmmmm"
     "mmBmBBBm........" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm";

@@ -36,6 +36,7 @@ struct FieldWriter {
   }
 
   static bool omits(const auto& optional) { return !optional; }
+  static bool omits(const Strings& list) { return list.empty(); }
 
   void group(const char* key, bool is_present, auto list) {
     FieldWriter inner;

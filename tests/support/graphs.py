@@ -185,9 +185,9 @@ def compare(seeds, folder):
                 site / "demo/_ext.so", system, graph.library_path, {"LD_PRELOAD": " ".join(preloads)}
             )
             root = root_with_preloads(system, preloads, folder)
-            model = check(wheel, "--target", root, "--library-path", ":".join(graph.library_path)).binary(
-                "_ext.so"
-            )
+            model = check(
+                wheel, "--target", root, "--cpu=host", "--library-path", ":".join(graph.library_path)
+            ).binary("_ext.so")
             ours = [site / name for name in ["demo/_ext.so", *model["load_order"]]] if model["loads"] else []
             theirs = [
                 path for path in real.files if path.is_relative_to(site.parent) and path.name != "libhook.so"

@@ -4,10 +4,21 @@ import struct
 import sys
 import zipfile
 
+from .compilers import library
 from .random_packages import random_sources
 from .tools import ROOT, output
 
 SAMPLES = ROOT / "tests/samples"
+CODE_TARGETS = ["instructions", "code", "callers"]
+# It has something for each reader of code.
+CRASHING = """long getrandom(void *, long, int), sysconf(int), puts(const char *), *PyCapsule_GetPointer(void);
+unsigned (**table)(void); float a[64]; int count;
+__attribute__((constructor)) static void first(void) { __atomic_add_fetch(&count, 1, 5); a[0] *= a[1]; }
+long PyInit__ext(void) {
+  if (!PyCapsule_GetPointer() || table[211]() < 17) return puts("but this version of numpy is");
+  if ((unsigned long)sysconf(30) > 4096) return puts("<jemalloc>: Unsupported system page size");
+  return getrandom(a, 4, 0);
+}"""
 
 
 def members(*endings):
@@ -33,8 +44,14 @@ def python_sources():
     yield from (path.read_bytes() for path in sorted(ROOT.glob("scripts/*.py")))
 
 
+def crashing_libraries(folder):
+    flags = ["-O2", "-g", "-l:crtfastmath.o", "-Wl,-z,max-page-size=4096,-z,noseparate-code"]
+    for system, more in [("2.17", ["-march=haswell"]), ("2.17", ["-gz"]), ("aarch64", ["-march=armv8.2-a"])]:
+        yield library(folder / "_ext.so", CRASHING, *flags, *more, system=system).read_bytes()
+
+
 def fuzzer_for(target):
-    return "fuzz_python" if target == "python" else "fuzz"
+    return {"python": "fuzz_python"}.get(target, "fuzz_code" if target in CODE_TARGETS else "fuzz")
 
 
 def write_seeds(folder):
@@ -42,12 +59,16 @@ def write_seeds(folder):
     output(sys.executable, ROOT / "tests/tools/make_archive_cases.py", folder / "archives")
     libraries = list(members(".so", ".so.1"))
     cache = b"glibc-ld.so.cache1.1" + struct.pack("<I24xIIIIQ", 1, 0x303, 77, 72, 0, 0) + b"/lib/libc.so.6\0"
+    crashing = list(crashing_libraries(folder))
     seeds = {
         "wheel": [
             path.read_bytes() for path in [*folder.glob("archives/*/*.whl"), *ROOT.glob("testdata/*.whl")]
         ],
         "audit": [*libraries, libraries[0] + b"".join(gpu_containers())],
         "elf": libraries,
+        "instructions": [each[at : at + 512] for each in crashing for at in range(1024, 3072, 512)],
+        "code": crashing,
+        "callers": crashing,
         "gpu": list(gpu_containers()),
         "metadata": [
             *members("METADATA", "WHEEL", "RECORD"),

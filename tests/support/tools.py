@@ -81,12 +81,14 @@ def table(name):
         return list(csv.DictReader(stream, delimiter="\t"))
 
 
+def published_rows():
+    return {row["file"]: row for path in sorted(ROOT.glob("tests/wheels/*.tsv")) for row in table(path.stem)}
+
+
 @functools.cache
 def published(prefix):
     """Download the one wheel of tests/wheels whose name starts so, and check its hash."""
-    rows = {
-        row["file"]: row for name in ["corpus", "gpu", "benchmark", "mpi", "reach"] for row in table(name)
-    }
+    rows = published_rows()
     [file] = [file for file in rows if file.startswith(prefix)]
     if not fetch_wheels.fetch(file, rows[file]["sha256"], WHEELS):
         pytest.skip(f"cannot download {file}")

@@ -18,7 +18,8 @@ using Wide = std::int8_t __attribute__((vector_size(32)));
 
 // Vectors go by reference, since a wide one is passed in another way where AVX is on.
 template <class Vector, class Test>
-[[gnu::always_inline]] inline size_t search_by(const std::uint8_t* bytes, size_t from, size_t end, Test test) {
+[[gnu::always_inline]] inline size_t search_by(const std::uint8_t* bytes, size_t from, size_t end,
+                                               Test test) {
   constexpr size_t width = sizeof(Vector);
   for (; from < end; from += 2 * width) {
     std::array<Vector, 2> hits;
@@ -43,8 +44,8 @@ template <class Vector, class Test>
 
 #ifdef __x86_64__
 template <class Test>
-[[gnu::target("avx2"), gnu::flatten]] size_t search_with_avx2(const std::uint8_t* bytes, size_t from, size_t end,
-                                                              Test test) {
+[[gnu::target("avx2"), gnu::flatten]] size_t search_with_avx2(const std::uint8_t* bytes, size_t from,
+                                                              size_t end, Test test) {
   return search_by<Wide>(bytes, from, end, test);
 }
 #endif

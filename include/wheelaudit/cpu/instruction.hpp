@@ -93,7 +93,7 @@ class Decoder {
   Instruction with_address(Instruction instruction);
 
   InstructionSet set_;
-  std::array<std::uint64_t, Instruction::no_register + 1> pages_{};
+  std::array<std::optional<std::uint64_t>, Instruction::no_register + 1> pages_{};
   std::uint8_t last_loaded_ = Instruction::no_register;
   std::uint64_t last_loaded_from_ = 0;
 };

@@ -66,7 +66,7 @@ void list_fields(auto& field, Of<BinaryReport> auto& binary) {
   field("rpath", binary.rpath);
   field("runpath", binary.runpath);
   field("isa_level", binary.isa_level);
-  field("cpu_extensions", binary.cpu_extensions);
+  if (!field.omits(binary.cpu_extensions)) field("cpu_extensions", binary.cpu_extensions);
   field("libraries", binary.libraries);
   field("opens", binary.opens);
   field("versions", binary.versions);

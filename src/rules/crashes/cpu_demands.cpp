@@ -58,7 +58,8 @@ class DemandFinder {
     std::optional<Reachability::Exposure> followed;
     for (const LoadedObject& object : load.added()) {
       const Slice* code = object.file->origin == File::Origin::input ? object.file->native() : nullptr;
-      if (code == nullptr || code->code.extensions.empty() || platform_.slice_of(*object.file) == nullptr) continue;
+      if (code == nullptr || code->code.extensions.empty() || platform_.slice_of(*object.file) == nullptr)
+        continue;
       Extensions extensions = unguarded_in(load, object, *code) -
                               platform_.extensions_implied_by(object.file->path) -
                               platform_.extensions_implied_by(load.entry().path);

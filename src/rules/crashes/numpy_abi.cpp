@@ -86,7 +86,9 @@ Finding describe_misfit(const NumpyUse& use, const NumpyChoice& choice, const Nu
     finding.help = is_known ? "install numpy<2, or a build of it for NumPy 2"
                             : "build against NumPy 2, which also serves NumPy 1, or require numpy<2";
     finding.consequence =
-        "NumPy says: A module that was compiled using NumPy 1.x cannot be run in NumPy " + release.version;
+        "the import fails, most often with: A module that was compiled using NumPy 1.x cannot be run in "
+        "NumPy " +
+        release.version;
   } else {
     finding.message = fmt::format("needs the C API of {}, but {}",
                                   floor.empty() ? "a later NumPy" : "NumPy " + floor, meeting);

@@ -91,12 +91,16 @@ class SymbolCheck {
   // Bindings give their own functions such names too, and some supply what an older CPython lacks.
   bool may_come_from_elsewhere(std::string_view name, const CPythonSymbol& symbol, const Load& load) const {
     const auto defines_it = [&](const File* file) { return trial_.system_rules.defines(*file, name); };
-    const auto brings_it = [&](const LoadedObject& object) { return object.comes_with_input && defines_it(object.file); };
+    const auto brings_it = [&](const LoadedObject& object) {
+      return object.comes_with_input && defines_it(object.file);
+    };
     if (std::ranges::any_of(load.opened(), brings_it)) return true;
     const auto is_unseen = [](const MissingLibrary& each) { return !is_libpython(each.name); };
     // `symbol-forbidden` tells of PyFPE_jbuf and its like.
-    return name.starts_with("PyFPE_") || (!symbol.was_ever_exported() && (name.starts_with("HPy") || std::ranges::any_of(load.missing_libraries, is_unseen) ||
-            std::ranges::any_of(trial_.tree.binaries, defines_it)));
+    return name.starts_with("PyFPE_") ||
+           (!symbol.was_ever_exported() &&
+            (name.starts_with("HPy") || std::ranges::any_of(load.missing_libraries, is_unseen) ||
+             std::ranges::any_of(trial_.tree.binaries, defines_it)));
   }
 
   const Trial& trial_;

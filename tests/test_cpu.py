@@ -1,0 +1,248 @@
+"""Code for a newer CPU. Each fixture is really run under qemu, on the level that the audit names and below it."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from support.compilers import library, program, rpath
+from support.crashes import emulate, import_with, load_on, module, python_module, python_of, wheel_of
+from support.program import check, run, usage_error
+from support.tools import ROOT, qemu, sysroot
+
+RULE = "cpu-instructions"
+AVX2 = '__asm__ volatile("vpaddd %ymm1, %ymm1, %ymm1");'
+AVX512 = '__asm__ volatile("vpternlogd $0, %ymm1, %ymm1, %ymm1");'
+SUMS = """float a[64], b[64]; int c[64]; long count; double scale = 3;
+void work(void) { for (int i = 0; i < 64; i++) a[i] = a[i] * b[i] + c[i]; count = __builtin_popcountl(count);
+  scale = (unsigned long)scale; }"""
+COUNTER = "int count; void work(void) { __atomic_add_fetch(&count, 1, __ATOMIC_SEQ_CST); }"
+HALVES = "_Float16 a, b; void work(void) { a = a * b + a; }"
+HAS_AVX512 = "avx512vl" in open("/proc/cpuinfo").read()  # noqa: SIM115
+
+
+def at_start(body, top=""):
+    return f"{top}\nint PyInit__ext(void) {{ {body} return 0; }}"
+
+
+def kernel(instruction=AVX2):
+    return f"__attribute__((noinline)) static void kernel(void) {{ {instruction} }}"
+
+
+def many_functions(count):
+    return "".join(f"double f{n}(double x, double y) {{ return x * y + {n}.5; }}\n" for n in range(count))
+
+
+ZSTD_LIKE = "#include <cpuid.h>\nint has_bmi2(void) { unsigned a, b, c, d; __cpuid_count(7, 0, a, b, c, d); return b & 256; }\n"
+LEVELS = {
+    "compiled for v2": (SUMS, "-march=x86-64-v2", "x86-64-v2", "note", "Nehalem", "qemu64"),
+    "compiled for v3": (SUMS, "-march=x86-64-v3", "x86-64-v3", "warning", "Haswell", "Nehalem"),
+    "compiled for v4": (SUMS, "-march=x86-64-v4", "x86-64-v4", "error", None, "Haswell"),
+    "a test that guards nothing": (
+        ZSTD_LIKE + many_functions(40) + SUMS, "-mavx", "x86-64-v3", "warning", "Haswell", "Nehalem"),
+    "entry point": (at_start(AVX2), "-s", "x86-64-v3", "warning", "Haswell", "Nehalem"),
+    "after a test that it ignores": (
+        at_start("has_bmi2(); kernel();", ZSTD_LIKE + kernel()), "-s", "x86-64-v3", "warning", "Haswell", "Nehalem"),
+    "after a check for errors": (
+        at_start("if (!PyLong_FromLong(1)) return 1; kernel();", "void *PyLong_FromLong(long);\n" + ZSTD_LIKE + kernel()),
+        "-O0", "x86-64-v3", "warning", "Haswell", "Nehalem"),
+    "exported initialiser": (
+        ZSTD_LIKE + f"void callee(void) {{ {AVX2} }} __attribute__((constructor)) void first(void) {{ callee(); }}",
+        "-fno-inline", "x86-64-v3", "warning", "Haswell", "Nehalem"),
+    "atomics": (COUNTER, "-march=armv8.1-a", "armv8.1", "warning", "neoverse-n1", "cortex-a72"),
+    "half floats": (HALVES, "-march=armv8.2-a+fp16", "armv8.2", "warning", "neoverse-n1", "cortex-a72"),
+    "SVE": (at_start('__asm__ volatile("ptrue p0.b");'), "-march=armv8.2-a+sve", "armv9.0", "error", "max", "neoverse-n1"),
+    "an atomic behind an ordinary branch": (
+        "long getauxval(long); long hints(void) { return getauxval(16); } int count; volatile int shared = 1;"
+        "__attribute__((constructor)) static void first(void) { if (shared) __atomic_add_fetch(&count, 1, 5); }",
+        "-march=armv8.1-a", "armv8.1", "warning", "neoverse-n1", "cortex-a72"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", LEVELS)
+def test_it_works_on_the_level_that_is_named_and_dies_below(case, site):
+    source, flag, level, severity, enough, too_old = LEVELS[case]
+    architecture = "aarch64" if level.startswith("arm") else "x86_64"
+    built = module(site, source, flag, architecture=architecture)
+    wheel = wheel_of(site, architecture)
+    audit = check(wheel)
+    finding = audit.finding(RULE)
+    assert (finding["severity"], finding["details"]["level"], audit["cpu_level"]) == (severity, level, level)
+    assert load_on(too_old, built, architecture) == "SIGILL"
+    # qemu has no AVX-512, so only this machine's own CPU can run that.
+    if enough or HAS_AVX512:
+        assert load_on(enough, built, architecture) == "exact"
+    assert RULE not in check(wheel, "--cpu", level).rules()
+    assert check(wheel, "--cpu=x86-64", "--cpu=armv8.0").errors == {RULE}
+
+
+AT_HWCAP = "long getauxval(long); int count;"
+LSE = '__attribute__((noinline, target("+lse"))) static void fast(void) { __atomic_add_fetch(&count, 1, 5); }'
+GUARDED = {
+    "cpuid": at_start("if (has_bmi2()) kernel();", ZSTD_LIKE + kernel()),
+    "a flag that an initialiser sets": at_start(
+        f"if (fast) {AVX2}",
+        ZSTD_LIKE + "static int fast; __attribute__((constructor)) static void first(void) { fast = has_bmi2(); }"),
+    "a flag that is passed on": at_start(
+        "choose(has_bmi2());", ZSTD_LIKE + kernel() + "__attribute__((noinline)) void choose(int is) { if (is) kernel(); }"),
+    "a flag after a call to Python": at_start(
+        "PyLong_FromLong(1); if (fast) kernel();", "void *PyLong_FromLong(long); long fast;\n" + ZSTD_LIKE + kernel()),
+    "the compiler's test": at_start('__builtin_cpu_init(); if (__builtin_cpu_supports("avx2")) kernel();', kernel()),
+    "clones": SUMS.replace("void work", '__attribute__((target_clones("avx2", "default"))) void work'),
+    "many kernels": ZSTD_LIKE + many_functions(20) + '#pragma GCC target("avx2")\n' + many_functions(30).replace(" f", " g"),
+    "ARM: outlined atomics": COUNTER.replace("void work", "__attribute__((constructor)) void work"),
+    "ARM: getauxval": AT_HWCAP + LSE + "__attribute__((constructor)) static void first(void) { if (getauxval(16) & 256) fast(); }",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("optimisation", ["-O0", "-O2"])
+@pytest.mark.parametrize("case", GUARDED)
+def test_a_kernel_that_is_chosen_at_run_time_passes(case, optimisation, site):
+    architecture, oldest = ("aarch64", "cortex-a72") if case.startswith("ARM") else ("x86_64", "qemu64")
+    built = module(site, GUARDED[case], optimisation, architecture=architecture)
+    assert load_on(oldest, built, architecture) == "exact"
+    audit = check(wheel_of(site, architecture), "--cpu=x86-64", "--cpu=armv8.0")
+    assert audit.clean, audit
+    assert audit["cpu_level"] in {"x86-64", "armv8.0"}
+
+
+def test_the_finding_names_the_function_the_instruction_and_the_cpus(site):
+    module(site, at_start("kernel();", kernel()))
+    wheel = wheel_of(site)
+    details = check(wheel).finding(RULE)["details"]
+    assert (details["function"], details["instruction"]) == ("kernel", "vpaddd ymm1, ymm1, ymm1")
+    assert details["extensions"] == ["AVX", "AVX2"]
+    assert "Intel up to Ivy Bridge" in details["cpus"]
+    assert "CPU    x86-64-v3, for AVX and AVX2" in run("show", wheel).stdout
+    assert "x86-64-v3, for AVX and AVX2" in run("check", "--format=html", wheel).stdout
+
+
+@pytest.mark.parametrize(
+    ("cpu", "passes"), [("sandybridge", False), ("haswell", True), ("Zen 2", True), ("x86_64_v2", False)]
+)
+def test_a_cpu_by_name(cpu, passes, site):
+    module(site, at_start(AVX2))
+    assert check(wheel_of(site), "--cpu", cpu).errors == (set() if passes else {RULE})
+
+
+def test_one_vendors_own_is_an_error(site):
+    module(site, at_start('__asm__ volatile("extrq $1, $2, %xmm0");'))
+    assert check(wheel_of(site)).errors == check(wheel_of(site), "--cpu=x86-64-v4").errors == {RULE}
+    assert check(wheel_of(site), "--cpu=zen3").clean
+
+
+def test_an_unknown_cpu_is_refused(sound_wheel, tmp_path):
+    assert "did you mean haswell?" in usage_error("check", "--cpu=haswel", sound_wheel)
+    (tmp_path / "wheelaudit.toml").write_text('cpu = "pentium"\n')
+    assert "wheelaudit.toml:1" in usage_error("check", sound_wheel, cwd=tmp_path)
+    assert "graviton3" in run("list", "cpus").stdout
+
+
+def test_a_program_is_followed_from_main(site):
+    tool = program(site / "demo/tool", ZSTD_LIKE + f"int main(void) {{ {AVX2} return 0; }}", "-O1", "-pie")
+    assert emulate("x86_64", "Nehalem", tool).returncode == -signal.SIGILL
+    assert check(wheel_of(site)).finding(RULE)["impact"] == "program"
+
+
+@pytest.mark.parametrize(
+    ("add", "errors"), [("vaddsd %xmm1, %xmm0, %xmm0", {RULE}), ("addsd %xmm1, %xmm0", set())]
+)
+def test_a_large_library_is_sampled_past_its_head(add, errors, site):
+    functions = f".rept 1000; .balign 1024; .cfi_startproc; {add}; ret; .cfi_endproc; .endr"
+    module(site, f'__asm__(".text; .fill 6 << 20, 1, 0xcc; {functions}");')
+    assert check(wheel_of(site), "--cpu=x86-64").errors == errors
+
+
+CHOOSING = "import os\nif {}:\n    from . import {} as core\nelse:\n    from . import _ext as core\n"
+ASKS = "'avx2' in open('/proc/cpuinfo').read()"
+VARIANTS = {
+    "picked by name": ("_ext_avx2", AVX2, CHOOSING.format("os.cpu_count() > 8", "_ext_avx2"), set()),
+    "picked after a test": ("_fast", AVX2, CHOOSING.format(ASKS, "_fast"), set()),
+    "picked for another reason": ("_fast", AVX2, CHOOSING.format("os.cpu_count() > 8", "_fast"), {RULE}),
+    "more than its name": ("_ext_avx2", AVX512, CHOOSING.format(ASKS, "_ext_avx2"), {RULE}),
+    "always imported": ("_ext_avx2", AVX2, "from . import _ext_avx2\n", {RULE}),
+    "a try is no test": (
+        "_ext_avx2", AVX2, "try:\n    from . import _ext_avx2\nexcept ImportError:\n    from . import _ext\n", {RULE}),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", VARIANTS)
+def test_a_build_that_python_picks(case, site):
+    name, instruction, source, errors = VARIANTS[case]
+    module(site, "")
+    module(site, f"int PyInit_{name}(void) {{ {instruction} return 0; }}", name=name)
+    (site / "demo/__init__.py").write_text(source)
+    assert check(wheel_of(site), "--cpu=x86-64", "--fail-on=breakage").errors == errors
+
+
+def test_no_try_catches_an_illegal_instruction(site):
+    python_module(site, f"int start(void) {{ {AVX2} return 0; }}")
+    (site / "demo/__init__.py").write_text("try:\n    from . import _ext\nexcept Exception:\n    pass\n")
+    emulator = [qemu("x86_64"), "-cpu", "Nehalem"]
+    assert (
+        import_with(python_of("3.12"), site, code="import demo", through=emulator).returncode
+        == -signal.SIGILL
+    )
+    finding = check(wheel_of(site)).finding(RULE)
+    assert (finding["impact"], finding["breaks"]) == ("import", ["demo"])
+
+
+@pytest.mark.parametrize(("instruction", "errors"), [(AVX2, set()), (AVX512, {RULE})])
+def test_a_build_under_hwcaps_may_use_its_level(instruction, errors, site):
+    first = "__attribute__((constructor)) static void first(void) {{ {} }}"
+    plain = library(site / "demo/libleaf.so.1", first.format(""))
+    library(site / "demo/glibc-hwcaps/x86-64-v3/libleaf.so.1", first.format(instruction))
+    module(site, "", plain, rpath("$ORIGIN"))
+    assert check(wheel_of(site), "--cpu=x86-64").errors == errors
+
+
+@pytest.mark.release_only  # qemu cannot map a sanitizer's shadow memory
+def test_a_profile_records_the_cpu_and_an_option_overrides_it(site, tmp_path):
+    module(site, at_start(AVX2))
+    wheel, profile = wheel_of(site), tmp_path / "old.json"
+    subprocess.run(
+        [qemu("x86_64"), "-cpu", "Nehalem", ROOT / "build/release/wheelaudit", "host", "-o", profile],
+        check=True,
+    )
+    recorded = json.loads(profile.read_text())
+    assert (recorded["cpu_level"], "SSE4.2" in recorded["cpu_extensions"]) == (2, True)
+    target = ["--target", profile, "--python-version=3.12"]
+    assert check(wheel, *target).errors == {RULE}
+    assert check(wheel, *target, "--cpu=haswell").clean
+
+
+def test_an_image_has_no_cpu_until_one_is_named(site, tmp_path):
+    module(site, at_start(AVX2), "-Wl,-z,x86-64-v3")
+    wheel, root = wheel_of(site), sysroot("2.17")
+    profile = json.loads(run("host", "--root", root).stdout)
+    assert (profile["cpu_level"], profile["cpu_extensions"]) == (1, None)
+    audit = check(wheel, "--target", root)
+    assert (audit.status, audit.warnings) == (0, {RULE, "isa-level"})
+    run("host", "--root", root, "--cpu=nehalem", "-o", tmp_path / "old.json")
+    assert check(wheel, "--target", tmp_path / "old.json").errors == {RULE, "isa-level"}
+    assert check(wheel, "--target", root, "--cpu=zen2").clean
+
+
+def test_a_profile_of_the_first_release_gives_its_level(site):
+    target = ["--target", ROOT / "tests/samples/profile-1.json"]
+    module(site, at_start(AVX2))
+    assert RULE not in check(wheel_of(site), *target).rules()
+    module(site, at_start(AVX512))
+    assert "that the CPU of sample lacks" in check(wheel_of(site), *target).finding(RULE)["message"]
+
+
+def test_diff_fails_on_a_raised_level_or_a_new_extension(tmp_path):
+    def release(version, body):
+        module(tmp_path / version / "site", at_start(body))
+        return wheel_of(tmp_path / version / "site", version=version)
+
+    plain, avx, avx2 = release("1", ""), release("2", '__asm__("vzeroupper");'), release("3", AVX2)
+    raised = run("diff", plain, avx)
+    assert (raised.returncode, "needs an x86-64-v3 CPU, where it needed x86-64-v1" in raised.stdout) == (
+        1,
+        True,
+    )
+    added = run("diff", avx, avx2)
+    assert (added.returncode, "needs a CPU with AVX2" in added.stdout) == (1, True)
+    assert run("diff", avx2, plain).returncode == run("diff", avx2, avx).returncode == 0
