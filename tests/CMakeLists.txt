@@ -15,23 +15,29 @@ foreach(fuzzer IN ITEMS fuzz fuzz_python fuzz_code)
   if(WHEELAUDIT_LIBFUZZER)
     target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
   else()
+    target_compile_options(${fuzzer} PRIVATE -O0)
     target_link_libraries(${fuzzer} PRIVATE fuzz_replay)
   endif()
 endforeach()
 add_library(fuzz_replay OBJECT fuzz/replay.cpp)
 target_link_libraries(fuzz_replay PRIVATE wheelaudit_core)
 
-add_executable(floor benchmark/floor.cpp)
-target_link_libraries(floor PRIVATE OpenSSL::Crypto plain::isal plain::zip)
-add_executable(gpu_cost benchmark/gpu_cost.cpp)
-target_link_libraries(gpu_cost PRIVATE wheelaudit_core)
-add_executable(measure benchmark/measure.cpp)
-
 foreach(driver IN ITEMS instructions packaging_answers python_imports)
   add_executable(${driver} drivers/${driver}.cpp)
   target_link_libraries(${driver} PRIVATE wheelaudit_core)
   target_compile_options(${driver} PRIVATE -O0)
 endforeach()
+
+# The rest gains nothing from a sanitizer.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  return()
+endif()
+
+add_executable(floor benchmark/floor.cpp)
+target_link_libraries(floor PRIVATE OpenSSL::Crypto plain::isal plain::zip)
+add_executable(gpu_cost benchmark/gpu_cost.cpp)
+target_link_libraries(gpu_cost PRIVATE wheelaudit_core)
+add_executable(measure benchmark/measure.cpp)
 
 # Two classes of one name in different folders would link silently, and share their inline functions.
 # In one unit they are an error.

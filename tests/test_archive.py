@@ -53,7 +53,7 @@ def test_the_cause_is_named(cases, case, cause):
 @pytest.mark.parametrize("installer", ["pip", "uv"])
 def test_installers_agree(cases, tmp_path, installer):
     pip = {
-        "pip": ["pip", "install"],
+        "pip": ["pip", "install", "--disable-pip-version-check", "--no-compile"],
         "uv": ["uv", "pip", "install", "--no-cache", "--python", sys.executable],
     }[installer]
     refused = 0

@@ -38,7 +38,7 @@ def callers(wheel, *options):
 def test_debug_information_gives_the_line(flags, site):
     source = built(site, *flags.split())
     assert callers(pack(site)) == [f"getrandom: seed at {source}:3"]
-    assert f"getrandom is used by seed at {source}:3" in run("check", pack(site)).stdout
+    assert f"  used by seed at {source}:3" in run("check", pack(site)).stdout
 
 
 def test_clang_and_lld(site):
@@ -97,7 +97,7 @@ def test_a_new_call_is_not_hidden_behind_a_higher_version(site):
     assert ["getrandom, which older systems lack" in line for line in helps(site)] == [False, True]
 
 
-# The project's compiler has a libstdc++ for an old glibc, so these lines stand for one that was built on a new.
+# The project's compiler has a libstdc++ for an old glibc. These functions stand for one built on a new glibc.
 RUNTIMES = {
     "the compiler's C++ runtime": "_ZNSt12_GLOBAL__N_117__libc_arc4randomEPv",
     "Rust's standard library": "_ZN3std3sys6random10fill_bytes17h0123456789abcdefE",
@@ -107,7 +107,8 @@ RUNTIMES = {
 
 @pytest.mark.parametrize("who", RUNTIMES)
 def test_a_call_in_a_static_runtime_is_not_the_projects(who, site):
-    source = f"int arc4random(void); __attribute__((used)) static int {RUNTIMES[who]}(void) {{ return arc4random(); }}"
+    source = f"""int arc4random(void);
+        __attribute__((used)) static int {RUNTIMES[who]}(void) {{ return arc4random(); }}"""
     extension(site, source=source, system="2.39")
     [advice] = helps(site)
     assert advice.startswith(f"  help: {who}")

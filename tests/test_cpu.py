@@ -1,4 +1,4 @@
-"""Code for a newer CPU. Each fixture is really run under qemu, on the level that the audit names and below it."""
+"""Code for a newer CPU. qemu runs each fixture on the level that the audit names, and on one below it."""
 
 import json
 import signal
@@ -34,35 +34,60 @@ def many_functions(count):
     return "".join(f"double f{n}(double x, double y) {{ return x * y + {n}.5; }}\n" for n in range(count))
 
 
-ZSTD_LIKE = "#include <cpuid.h>\nint has_bmi2(void) { unsigned a, b, c, d; __cpuid_count(7, 0, a, b, c, d); return b & 256; }\n"
+ZSTD_LIKE = """#include <cpuid.h>
+int has_bmi2(void) { unsigned a, b, c, d; __cpuid_count(7, 0, a, b, c, d); return b & 256; }
+"""
+PYTHON = "void *PyLong_FromLong(long);\n"
+FIRST = "__attribute__((constructor)) static void first(void)"
+AT_HWCAP = "long getauxval(long); int count;"
+COUNT = "__atomic_add_fetch(&count, 1, 5);"
+
+# The severity, a CPU that has the level, and one that lacks it.
+JUDGES = {
+    "x86-64-v2": ("note", "Nehalem", "qemu64"),
+    "x86-64-v3": ("warning", "Haswell", "Nehalem"),
+    "x86-64-v4": ("error", None, "Haswell"),
+    "armv8.1": ("warning", "neoverse-n1", "cortex-a72"),
+    "armv8.2": ("warning", "neoverse-n1", "cortex-a72"),
+    "armv9.0": ("error", "max", "neoverse-n1"),
+}
 LEVELS = {
-    "compiled for v2": (SUMS, "-march=x86-64-v2", "x86-64-v2", "note", "Nehalem", "qemu64"),
-    "compiled for v3": (SUMS, "-march=x86-64-v3", "x86-64-v3", "warning", "Haswell", "Nehalem"),
-    "compiled for v4": (SUMS, "-march=x86-64-v4", "x86-64-v4", "error", None, "Haswell"),
-    "a test that guards nothing": (
-        ZSTD_LIKE + many_functions(40) + SUMS, "-mavx", "x86-64-v3", "warning", "Haswell", "Nehalem"),
-    "entry point": (at_start(AVX2), "-s", "x86-64-v3", "warning", "Haswell", "Nehalem"),
+    "compiled for v2": ("x86-64-v2", "-march=x86-64-v2", SUMS),
+    "compiled for v3": ("x86-64-v3", "-march=x86-64-v3", SUMS),
+    "compiled for v4": ("x86-64-v4", "-march=x86-64-v4", SUMS),
+    "a test that guards nothing": ("x86-64-v3", "-mavx", ZSTD_LIKE + many_functions(40) + SUMS),
+    "entry point": ("x86-64-v3", "-s", at_start(AVX2)),
     "after a test that it ignores": (
-        at_start("has_bmi2(); kernel();", ZSTD_LIKE + kernel()), "-s", "x86-64-v3", "warning", "Haswell", "Nehalem"),
+        "x86-64-v3",
+        "-s",
+        at_start("has_bmi2(); kernel();", ZSTD_LIKE + kernel()),
+    ),
     "after a check for errors": (
-        at_start("if (!PyLong_FromLong(1)) return 1; kernel();", "void *PyLong_FromLong(long);\n" + ZSTD_LIKE + kernel()),
-        "-O0", "x86-64-v3", "warning", "Haswell", "Nehalem"),
+        "x86-64-v3",
+        "-O0",
+        at_start("if (!PyLong_FromLong(1)) return 1; kernel();", PYTHON + ZSTD_LIKE + kernel()),
+    ),
     "exported initialiser": (
-        ZSTD_LIKE + f"void callee(void) {{ {AVX2} }} __attribute__((constructor)) void first(void) {{ callee(); }}",
-        "-fno-inline", "x86-64-v3", "warning", "Haswell", "Nehalem"),
-    "atomics": (COUNTER, "-march=armv8.1-a", "armv8.1", "warning", "neoverse-n1", "cortex-a72"),
-    "half floats": (HALVES, "-march=armv8.2-a+fp16", "armv8.2", "warning", "neoverse-n1", "cortex-a72"),
-    "SVE": (at_start('__asm__ volatile("ptrue p0.b");'), "-march=armv8.2-a+sve", "armv9.0", "error", "max", "neoverse-n1"),
+        "x86-64-v3",
+        "-fno-inline",
+        f"{ZSTD_LIKE} void last(void) {{ {AVX2} }} {FIRST.replace('static', '')} {{ last(); }}",
+    ),
+    "atomics": ("armv8.1", "-march=armv8.1-a", COUNTER),
+    "half floats": ("armv8.2", "-march=armv8.2-a+fp16", HALVES),
+    "SVE": ("armv9.0", "-march=armv8.2-a+sve", at_start('__asm__ volatile("ptrue p0.b");')),
     "an atomic behind an ordinary branch": (
-        "long getauxval(long); long hints(void) { return getauxval(16); } int count; volatile int shared = 1;"
-        "__attribute__((constructor)) static void first(void) { if (shared) __atomic_add_fetch(&count, 1, 5); }",
-        "-march=armv8.1-a", "armv8.1", "warning", "neoverse-n1", "cortex-a72"),
-}  # fmt: skip
+        "armv8.1",
+        "-march=armv8.1-a",
+        f"{AT_HWCAP} long hints(void) {{ return getauxval(16); }} volatile int shared = 1;"
+        f"{FIRST} {{ if (shared) {COUNT} }}",
+    ),
+}
 
 
 @pytest.mark.parametrize("case", LEVELS)
 def test_it_works_on_the_level_that_is_named_and_dies_below(case, site):
-    source, flag, level, severity, enough, too_old = LEVELS[case]
+    level, flag, source = LEVELS[case]
+    severity, enough, too_old = JUDGES[level]
     architecture = "aarch64" if level.startswith("arm") else "x86_64"
     built = module(site, source, flag, architecture=architecture)
     wheel = wheel_of(site, architecture)
@@ -77,23 +102,26 @@ def test_it_works_on_the_level_that_is_named_and_dies_below(case, site):
     assert check(wheel, "--cpu=x86-64", "--cpu=armv8.0").errors == {RULE}
 
 
-AT_HWCAP = "long getauxval(long); int count;"
-LSE = '__attribute__((noinline, target("+lse"))) static void fast(void) { __atomic_add_fetch(&count, 1, 5); }'
+LSE = f'__attribute__((noinline, target("+lse"))) static void fast(void) {{ {COUNT} }}'
+CHOOSE = "__attribute__((noinline)) void choose(int is) { if (is) kernel(); }"
+KERNELS = '#pragma GCC target("avx2")\n' + many_functions(30).replace(" f", " g")
 GUARDED = {
     "cpuid": at_start("if (has_bmi2()) kernel();", ZSTD_LIKE + kernel()),
     "a flag that an initialiser sets": at_start(
-        f"if (fast) {AVX2}",
-        ZSTD_LIKE + "static int fast; __attribute__((constructor)) static void first(void) { fast = has_bmi2(); }"),
-    "a flag that is passed on": at_start(
-        "choose(has_bmi2());", ZSTD_LIKE + kernel() + "__attribute__((noinline)) void choose(int is) { if (is) kernel(); }"),
+        f"if (fast) {AVX2}", f"{ZSTD_LIKE} static int fast; {FIRST} {{ fast = has_bmi2(); }}"
+    ),
+    "a flag that is passed on": at_start("choose(has_bmi2());", ZSTD_LIKE + kernel() + CHOOSE),
     "a flag after a call to Python": at_start(
-        "PyLong_FromLong(1); if (fast) kernel();", "void *PyLong_FromLong(long); long fast;\n" + ZSTD_LIKE + kernel()),
-    "the compiler's test": at_start('__builtin_cpu_init(); if (__builtin_cpu_supports("avx2")) kernel();', kernel()),
+        "PyLong_FromLong(1); if (fast) kernel();", f"{PYTHON}{ZSTD_LIKE} long fast; {kernel()}"
+    ),
+    "the compiler's test": at_start(
+        '__builtin_cpu_init(); if (__builtin_cpu_supports("avx2")) kernel();', kernel()
+    ),
     "clones": SUMS.replace("void work", '__attribute__((target_clones("avx2", "default"))) void work'),
-    "many kernels": ZSTD_LIKE + many_functions(20) + '#pragma GCC target("avx2")\n' + many_functions(30).replace(" f", " g"),
+    "many kernels": ZSTD_LIKE + many_functions(20) + KERNELS,
     "ARM: outlined atomics": COUNTER.replace("void work", "__attribute__((constructor)) void work"),
-    "ARM: getauxval": AT_HWCAP + LSE + "__attribute__((constructor)) static void first(void) { if (getauxval(16) & 256) fast(); }",
-}  # fmt: skip
+    "ARM: getauxval": f"{AT_HWCAP} {LSE} {FIRST} {{ if (getauxval(16) & 256) fast(); }}",
+}
 
 
 @pytest.mark.parametrize("optimisation", ["-O0", "-O2"])
@@ -139,8 +167,9 @@ def test_an_unknown_cpu_is_refused(sound_wheel, tmp_path):
     assert "graviton3" in run("list", "cpus").stdout
 
 
-def test_a_program_is_followed_from_main(site):
-    tool = program(site / "demo/tool", ZSTD_LIKE + f"int main(void) {{ {AVX2} return 0; }}", "-O1", "-pie")
+@pytest.mark.parametrize("linking", ["-pie", "-no-pie", "-static"])
+def test_a_program_is_followed_from_main(linking, site):
+    tool = program(site / "demo/tool", ZSTD_LIKE + f"int main(void) {{ {AVX2} return 0; }}", "-O1", linking)
     assert emulate("x86_64", "Nehalem", tool).returncode == -signal.SIGILL
     assert check(wheel_of(site)).finding(RULE)["impact"] == "program"
 
@@ -155,16 +184,17 @@ def test_a_large_library_is_sampled_past_its_head(add, errors, site):
 
 
 CHOOSING = "import os\nif {}:\n    from . import {} as core\nelse:\n    from . import _ext as core\n"
+TRYING = "try:\n    from . import _ext_avx2\nexcept ImportError:\n    from . import _ext\n"
 ASKS = "'avx2' in open('/proc/cpuinfo').read()"
 VARIANTS = {
     "picked by name": ("_ext_avx2", AVX2, CHOOSING.format("os.cpu_count() > 8", "_ext_avx2"), set()),
     "picked after a test": ("_fast", AVX2, CHOOSING.format(ASKS, "_fast"), set()),
+    "picked after a helper's test": ("_fast", AVX2, CHOOSING.format("good()", "_fast"), set()),
     "picked for another reason": ("_fast", AVX2, CHOOSING.format("os.cpu_count() > 8", "_fast"), {RULE}),
     "more than its name": ("_ext_avx2", AVX512, CHOOSING.format(ASKS, "_ext_avx2"), {RULE}),
     "always imported": ("_ext_avx2", AVX2, "from . import _ext_avx2\n", {RULE}),
-    "a try is no test": (
-        "_ext_avx2", AVX2, "try:\n    from . import _ext_avx2\nexcept ImportError:\n    from . import _ext\n", {RULE}),
-}  # fmt: skip
+    "a try is no test": ("_ext_avx2", AVX2, TRYING, {RULE}),
+}
 
 
 @pytest.mark.parametrize("case", VARIANTS)
@@ -173,7 +203,19 @@ def test_a_build_that_python_picks(case, site):
     module(site, "")
     module(site, f"int PyInit_{name}(void) {{ {instruction} return 0; }}", name=name)
     (site / "demo/__init__.py").write_text(source)
+    (site / "demo/_cpu.py").write_text(f"def good():\n    return {ASKS if 'good' in source else True}\n")
     assert check(wheel_of(site), "--cpu=x86-64", "--fail-on=breakage").errors == errors
+
+
+@pytest.mark.parametrize("is_tested", [True, False])
+@pytest.mark.parametrize("is_linked", [True, False])
+def test_the_test_may_be_in_the_binary_that_uses_a_small_library(is_linked, is_tested, site):
+    kernels = library(site / "demo/libturbo.so", f"void fast(void) {{ {AVX2} }}")
+    use = "fast();" if is_linked else '((void (*)(void))dlsym(dlopen("libturbo.so", 2), "fast"))();'
+    source = f"void fast(void), *dlopen(), *dlsym(); void work(void) {{ if ({'has_bmi2()' if is_tested else 1}) {use} }}"
+    built = module(site, ZSTD_LIKE * is_tested + source, *[kernels] * is_linked, "-ldl", rpath("$ORIGIN"))
+    assert load_on("Nehalem", built) == ("exact" if is_tested else "SIGILL")
+    assert check(wheel_of(site)).warnings == (set() if is_tested else {RULE})
 
 
 def test_no_try_catches_an_illegal_instruction(site):
@@ -190,9 +232,8 @@ def test_no_try_catches_an_illegal_instruction(site):
 
 @pytest.mark.parametrize(("instruction", "errors"), [(AVX2, set()), (AVX512, {RULE})])
 def test_a_build_under_hwcaps_may_use_its_level(instruction, errors, site):
-    first = "__attribute__((constructor)) static void first(void) {{ {} }}"
-    plain = library(site / "demo/libleaf.so.1", first.format(""))
-    library(site / "demo/glibc-hwcaps/x86-64-v3/libleaf.so.1", first.format(instruction))
+    plain = library(site / "demo/libleaf.so.1", FIRST + "{}")
+    library(site / "demo/glibc-hwcaps/x86-64-v3/libleaf.so.1", f"{FIRST} {{ {instruction} }}")
     module(site, "", plain, rpath("$ORIGIN"))
     assert check(wheel_of(site), "--cpu=x86-64").errors == errors
 

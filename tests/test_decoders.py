@@ -11,6 +11,9 @@ from support.crashes import binutil
 from support.program import PROGRAM, environment
 from support.tools import output
 
+SPELT_ALIKE = """SSE3 SSSE3 SSE4.1 SSE4.2 POPCNT CX16 AES PCLMUL AVX F16C AVX2 FMA BMI2 LZCNT MOVBE ADX RDSEED
+SHA GFNI SSE4a FMA4 XOP"""
+AVX512_PARTS = "VNNI VBMI2 BITALG VPOPCNTDQ BF16 FP16"
 X86 = {
     "BMI1": "bmi",
     "RDRAND": "rdrnd",
@@ -19,13 +22,8 @@ X86 = {
     "AVX-512": "avx512f avx512vl avx512bw avx512dq avx512cd",
     "AMX": "amx_tile amx_int8 amx_bf16",
     **{f"AVX512-{name}": f"avx512{name.lower()}" for name in ["IFMA", "VBMI"]},
-    **{
-        f"AVX512-{name}": f"avx512_{name.lower()}" for name in ["VNNI", "VBMI2", "BITALG", "VPOPCNTDQ", "BF16", "FP16"]
-    },
-    **{
-        name: name.lower()
-        for name in ["SSE3", "SSSE3", "SSE4.1", "SSE4.2", "POPCNT", "CX16", "AES", "PCLMUL", "AVX", "F16C", "AVX2", "FMA", "BMI2", "LZCNT", "MOVBE", "ADX", "RDSEED", "SHA", "GFNI", "SSE4a", "FMA4", "XOP"]
-    },
+    **{f"AVX512-{name}": f"avx512_{name.lower()}" for name in AVX512_PARTS.split()},
+    **{name: name.lower() for name in SPELT_ALIKE.split()},
 }
 ARM = {"CRC32": "crc", "RDM": "rdma", "FCMA": "compnum"} | {
     name: name.lower() for name in ["LSE", "FP16", "DotProd", "RCpc", "PAuth", "RCpc2", "I8MM", "BF16", "SVE"]

@@ -11,7 +11,7 @@ from support.program import check
 from support.tools import output, published
 from support.wheels import pack, pure_wheel
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.release_only]
 
 RULE = "numpy-abi"
 WHEELS = {"1.26": "numpy-1.26.4", "2.5": "numpy-2.5.5-cp312-cp312-manylinux_2_27_x86_64"}

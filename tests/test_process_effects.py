@@ -11,25 +11,44 @@ from support.tools import ROOT
 
 MXCSR = "#include <pmmintrin.h>\nvolatile float x = 2;\n"
 FIRST = "__attribute__((constructor)) static void first(void)"
+FAST_MATH = ["-ffast-math", "-l:crtfastmath.o"]  # GCC 12 and earlier link the second by themselves
+MACRO = "_MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);"
+PUT_BACK = "int old = _mm_getcsr(); _mm_setcsr(old | 0x8040); x *= x; _mm_setcsr(old);"
 MODES = {
-    "-ffast-math": ("x86_64", "", ["-ffast-math", "-l:crtfastmath.o"], "flushed"),
-    "-ffast-math on ARM": ("aarch64", "", ["-ffast-math", "-l:crtfastmath.o"], "flushed"),
+    "-ffast-math": ("x86_64", "", FAST_MATH, "flushed"),
+    "-ffast-math on ARM": ("aarch64", "", FAST_MATH, "flushed"),
     "compiled so, but not linked so": ("x86_64", "", ["-ffast-math"], "exact"),
-    "the macro": ("x86_64", f"{MXCSR}{FIRST} {{ _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON); }}", [], "flushed"),
-    "the macro at -O0": ("x86_64", f"{MXCSR}{FIRST} {{ _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON); }}", ["-O0"], "flushed"),
-    "put back": (
-        "x86_64", f"{MXCSR}{FIRST} {{ int old = _mm_getcsr(); _mm_setcsr(old | 0x8040); x *= x; _mm_setcsr(old); }}", [], "exact"),
-    "another bit": ("x86_64", f"{MXCSR}{FIRST} {{ _MM_SET_ROUNDING_MODE(_MM_ROUND_UP); }}", [], "exact"),
-    "only on request": ("x86_64", f"{MXCSR}{FIRST} {{ if (x > 2) _mm_setcsr(_mm_getcsr() | 0x8040); }}", [], "exact"),
-}  # fmt: skip
+    "the macro": ("x86_64", MACRO, [], "flushed"),
+    "the macro at -O0": ("x86_64", MACRO, ["-O0"], "flushed"),
+    "put back": ("x86_64", PUT_BACK, [], "exact"),
+    "another bit": ("x86_64", "_MM_SET_ROUNDING_MODE(_MM_ROUND_UP);", [], "exact"),
+    "only on request": ("x86_64", f"if (x > 2) {MACRO}", [], "exact"),
+}
 
 
 @pytest.mark.parametrize("case", MODES)
 def test_flush_to_zero(case, site):
-    architecture, source, flags, mode = MODES[case]
+    architecture, body, flags, mode = MODES[case]
+    source = f"{MXCSR}{FIRST} {{ {body} }}" if body else ""
     built = module(site, source, *flags, architecture=architecture)
     assert load_on("max" if architecture == "aarch64" else None, built, architecture) == mode
     assert check(wheel_of(site, architecture)).warnings == ({"flush-to-zero"} if mode == "flushed" else set())
+
+
+def test_an_entry_point_may_undo_the_compilers_initialiser(site):
+    built = module(
+        site, MXCSR + "int PyInit__ext(void) { _mm_setcsr(_mm_getcsr() & ~0x8040); return 0; }", *FAST_MATH
+    )
+    assert load_on(None, built) == "exact"
+    assert check(wheel_of(site)).clean
+
+
+@pytest.mark.parametrize("flags", [[], ["-s"]])
+def test_the_advice_depends_on_who_sets_the_mode(flags, site):
+    module(site, "", *FAST_MATH, *flags)
+    assert check(wheel_of(site)).finding("flush-to-zero")["help"].startswith("link without")
+    module(site, f"{MXCSR}{FIRST} {{ x *= x; {MACRO} }}", *flags)
+    assert check(wheel_of(site)).finding("flush-to-zero")["help"].startswith("set the mode")
 
 
 def test_a_programs_mode_is_its_own_affair(site):
@@ -38,19 +57,15 @@ def test_a_programs_mode_is_its_own_affair(site):
 
 
 def test_flush_to_zero_is_found_among_many_initialisers_of_a_large_file(site):
-    spread = '__asm__(".text; .fill 3 << 20, 1, 0xcc"); __attribute__((constructor, section(".text"))) static void f%d(void) {}\n'
-    module(
-        site,
-        "".join(spread % number for number in range(3)),
-        "-O0",
-        "-l:crtfastmath.o",
-        "-Wl,--sort-section=name",
-    )
+    filler = '__asm__(".text; .fill 3 << 20, 1, 0xcc");'
+    source = "".join(f"{filler} {FIRST.replace('first', name)} {{}}" for name in "abc")
+    module(site, source, "-O0", *FAST_MATH, "-Wl,--sort-section=name")
     assert check(wheel_of(site)).warnings == {"flush-to-zero"}
 
 
 ALLOCATOR = """long sysconf(int), write(int, const void *, long);
-int work(void) { if ((unsigned long)sysconf(30) > %d) return write(2, "<jemalloc>: Unsupported system page size\\n", 41);
+int work(void) { if ((unsigned long)sysconf(30) > %d)
+    return write(2, "<jemalloc>: Unsupported system page size\\n", 41);
   return 0; }"""
 
 
@@ -62,6 +77,13 @@ def test_jemallocs_limit_is_read_from_its_code(page, errors, optimisation, site)
     assert [(each["severity"], each["details"]["built_for"]) for each in findings] == [
         ("error", page)
     ] * errors
+
+
+def test_no_try_catches_jemallocs_abort(site):
+    module(site, ALLOCATOR % 4096, architecture="aarch64")
+    (site / "demo/__init__.py").write_text("try:\n    from . import _ext\nexcept ImportError:\n    pass\n")
+    finding = check(wheel_of(site, "aarch64"), "--fail-on=breakage").finding("allocator-page-size")
+    assert (finding["severity"], finding["breaks"]) == ("error", ["demo"])
 
 
 MARKS = 'const char flag[] = "/proc/sys/crypto/fips_enabled", words[] = "FATAL FIPS SELFTEST FAILURE";'

@@ -14,7 +14,8 @@ PLATFORM = "manylinux2014_x86_64"
 
 
 def using(symbol):
-    return f'void wanted(void) __asm__("{symbol}"); void *volatile kept = wanted; int start(void) {{ return 0; }}'
+    return f"""void wanted(void) __asm__("{symbol}"); void *volatile kept = wanted;
+        int start(void) {{ return 0; }}"""
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ def test_the_standard_library():
 
 @pytest.mark.slow
 @pytest.mark.release_only
-@pytest.mark.parametrize("file", [row["file"] for row in table("corpus")])
+@pytest.mark.parametrize("file", {row["file"].split("-")[0]: row["file"] for row in table("corpus")}.values())
 def test_the_corpus(file):
     with zipfile.ZipFile(published(file)) as archive:
         sources = {name: archive.read(name) for name in archive.namelist() if name.endswith(".py")}

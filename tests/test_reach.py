@@ -335,6 +335,7 @@ def test_source_as_editors_save_it(tmp_path, encode, works):
 
 
 @pytest.mark.slow
+@pytest.mark.release_only
 def test_random_packages_agree_with_cpython(tmp_path):
     tally = compare(range(100 if SANITIZED else 1000), tmp_path)
     assert tally.disagreements == []

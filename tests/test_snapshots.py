@@ -32,6 +32,11 @@ def test_gpu_snapshot():
     assert_unchanged("gpu", (describe(wheel, "--target=rhel-9", *CARDS) for wheel in wheels))
 
 
+def test_crashes_snapshot():
+    names = ["simsopt-1.11.0", "pyrefly-0.17.0", "tflite_micro-0.dev20260921", "pantab", "BTrees-4.10.0"]
+    assert_unchanged("crashes", (describe(published(name)) for name in names))
+
+
 def test_archive_snapshot(tmp_path):
     output(sys.executable, ROOT / "tests/tools/make_archive_cases.py", tmp_path)
     assert_unchanged(
@@ -102,6 +107,11 @@ def foreign_interpreter(site):
     program(site / "demo/tool", "int main(void) { return 0; }", "-Wl,--dynamic-linker=/nix/ld.so")
 
 
+def fips_libcrypto(site):
+    source = 'const char flag[] = "/proc/sys/crypto/fips_enabled", words[] = "FATAL FIPS SELFTEST FAILURE";'
+    extension(site, library(site / "demo/libcrypto-0a1b2c3d.so.1.1", source), rpath("$ORIGIN"))
+
+
 MUSL = "cp312-cp312-musllinux_1_2_x86_64"
 ARM = "cp312-cp312-manylinux2014_aarch64"
 TLS = '__thread char room[4000] __attribute__((tls_model("initial-exec"))); char f(void) { return *room; }'
@@ -131,6 +141,7 @@ BUILT = {
     "not pure": (extension, PURE),
     "not for macOS": (lambda site: library(site / "demo/x.abi3.so", ""), "cp39-abi3-macosx_11_0_arm64"),
     "not stable": (lambda site: extension(site, calls="PyCode_New"), "cp39-abi3-manylinux_2_28_x86_64"),
+    "FIPS": (fips_libcrypto, TAG),
     "other Python": (lambda site: library(site / "demo/x.cpython-311-x86_64-linux-gnu.so", ""), TAG),
 }
 

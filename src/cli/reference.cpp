@@ -86,9 +86,11 @@ std::string list_cpus() {
   Strings rows{"cpu\talso called\tlevel\twhat it is"};
   for (const Row& row : read_table("cpus.tsv")) {
     const std::string name(before(row[1], " "));
-    rows.push_back(fmt::format("{}\t{}\t{}\t{} {}", name, trim(row[1].substr(name.size())),
-                               row[2].empty() ? name : level_within(parse_cpu(name).has, row[0]), row[2],
-                               row[3]));
+    const bool has_level = row[0] == "x86_64" && !row[2].empty();
+    const std::string level =
+        has_level ? fmt::format("x86-64-v{}", x86_level_within(parse_cpu(name).has)) : "";
+    rows.push_back(
+        fmt::format("{}\t{}\t{}\t{} {}", name, trim(row[1].substr(name.size())), level, row[2], row[3]));
   }
   return as_table(rows) + "\n--cpu also takes host, for the CPU of this machine.\n";
 }

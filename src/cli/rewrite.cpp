@@ -39,7 +39,7 @@ void apply_repair_arguments(RewriteArguments& arguments) {
   BundleOptions& bundle = options.bundle.emplace(arguments.bundle);
   options.plat = or_variable(options.plat, "AUDITWHEEL_PLAT");
   options.update_tags = !arguments.keep_tags;
-  if (arguments.ignore_isa_level) options.ignore.emplace_back("isa-level");
+  if (arguments.ignore_isa_level) append(options.ignore, {"isa-level", "cpu-instructions"});
   if (const std::string level = or_variable(arguments.compression_level, "AUDITWHEEL_ZIP_COMPRESSION_LEVEL");
       !level.empty()) {
     if (level.size() != 1 || !is_digit(level[0]))
@@ -108,7 +108,7 @@ std::vector<Setting> repair_settings(RewriteArguments& arguments) {
       {"strip", "", "", "Strip symbols before patching", &arguments.bundle.strip},
       {"clear-execstack", "", "", "Clear requests for an executable stack",
        &arguments.bundle.clear_executable_stack},
-      {"disable-isa-ext-check", "", "", "The same as --ignore isa-level", &arguments.ignore_isa_level},
+      {"disable-isa-ext-check", "", "", "Ignore isa-level and cpu-instructions", &arguments.ignore_isa_level},
       {"allow-pure-python-wheel", "", "", "Copy a wheel that has no Linux binaries",
        &arguments.options.allow_pure},
       {"ldpaths", "", "DIRS", "Search these folders in place of this machine's", &arguments.search_folders},

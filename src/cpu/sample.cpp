@@ -93,14 +93,26 @@ Extensions FunctionSample::seen() const {
   return all;
 }
 
+// Kernels come in a few clusters, even where they are most of a file.
+bool FunctionSample::is_spread(Extensions any_of, int thirds) const {
+  std::uint32_t parts = 0;
+  for (const auto& [extension, use] : uses_)
+    if (any_of.has(extension)) parts |= use.parts;
+  return 3 * std::popcount(parts) > thirds * std::popcount(parts_with_choice_);
+}
+
 Extensions FunctionSample::widespread() const {
+  using enum Extension;
+  // Each of these is rare, but one flag turns them all on.
+  constexpr Extensions rest_of_v3 = Extensions::between(avx2, movbe);
+  const bool is_compiled_for_new_form = modern_ >= std::max<size_t>(12, 5 * old_) && is_spread(avx | lse, 2);
   Extensions all;
   for (const auto& [extension, use] : uses_) {
-    // Kernels come in a few clusters. Later SSE has no form of its own, so it needs more uses to tell.
-    const bool is_spread = 2 * std::popcount(use.parts) > std::popcount(parts_with_choice_);
-    const bool is_common =
-        is_modern() ? modern_ >= 12 && use.functions >= 6 : later_sse.has(extension) && use.functions >= 12;
-    if (is_spread && is_common) all |= extension;
+    const bool counts = !is_compiled_for_new_form
+                            ? later_sse.has(extension) && use.functions >= 12 && is_spread(extension, 2)
+                        : rest_of_v3.has(extension) ? use.functions >= 2 && is_spread(rest_of_v3, 1)
+                                                    : use.functions >= 6 && is_spread(extension, 1);
+    if (counts) all |= extension;
   }
   return all;
 }

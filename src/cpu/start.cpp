@@ -17,6 +17,12 @@ using Action = Instruction::Action;
 struct ModeChange {
   enum class Kind : std::uint8_t { none, restores, flushes };
 
+  // To put back what it has itself changed is no change.
+  ModeChange then(const ModeChange& next) const {
+    if (next.kind == Kind::none) return *this;
+    return kind == Kind::flushes && next.kind == Kind::restores ? ModeChange() : next;
+  }
+
   Kind kind = Kind::none;
   std::uint64_t address = 0;
   std::uint64_t function = 0;
@@ -28,7 +34,6 @@ struct Outcome {
     stuck,  // it aborts, or needs an extension that is not allowed
     returns,
     returns_status,  // of an API for which a null or a negative result is an error
-    calls_main,
     exits,
   };
 
@@ -44,7 +49,6 @@ Outcome outcome_of_import(std::string_view name) {
   if (contains(fatal, name) || (name.starts_with("_ZSt") && mentions(name, "__throw_"))) return {stuck};
   if (name == "exit" || name == "_exit") return {exits};
   if (name == "fesetenv" || name == "feupdateenv") return {returns, {ModeChange::Kind::restores}};
-  if (name == "__libc_start_main") return {calls_main};
   const bool is_api = name.starts_with("Py") || name.starts_with("_Py") || name.ends_with("alloc");
   return {is_api ? returns_status : returns};
 }
@@ -67,9 +71,6 @@ class Recent {
     // A global may hold the result of a test of the CPU.
     const bool reads_global = instruction.action == Action::load && instruction.address != 0;
     status_life_ = reads_global || instruction.action == Action::test_cpu ? 0 : status_life_ - 1;
-    if (instruction.reg == (is_arm_ ? 0 : 7) && instruction.flow == Flow::next &&
-        (instruction.address != 0 || instruction.action == Action::move))
-      first_argument = instruction;
     see_float_mode(instruction);
   }
 
@@ -83,8 +84,6 @@ class Recent {
   }
 
   ModeChange::Kind written_mode() const { return mode_; }
-
-  Instruction first_argument;
 
  private:
   // FTZ and DAZ in MXCSR, or FZ in FPCR.
@@ -184,8 +183,8 @@ class WayFinder {
         return {stuck};
       }
       recent.see(instruction);
-      if (instruction.action == Action::write_float_mode && recent.written_mode() != ModeChange::Kind::none)
-        here.mode = {recent.written_mode(), here.address, search.function};
+      if (instruction.action == Action::write_float_mode)
+        here.mode = here.mode.then({recent.written_mode(), here.address, search.function});
       if (instruction.flow != Flow::next && !search.visit(here)) return {stuck};
       here.address += instruction.size;
       if (instruction.flow == Flow::next) continue;
@@ -199,8 +198,8 @@ class WayFinder {
       } else if (instruction.flow == Flow::jump && instruction.target != 0) {
         here.address = instruction.target;
       } else {
-        Outcome outcome = call_from(instruction, recent);
-        if (outcome.mode.kind == ModeChange::Kind::none) outcome.mode = here.mode;
+        Outcome outcome = call_from(instruction);
+        outcome.mode = here.mode.then(outcome.mode);
         if (instruction.flow == Flow::jump || outcome.kind == stuck || outcome.kind == exits) return outcome;
         here.mode = outcome.mode;
         recent.after_call(outcome.kind == returns_status);
@@ -210,19 +209,11 @@ class WayFinder {
     return {};
   }
 
-  Outcome call_from(const Instruction& instruction, const Recent& recent) {
-    const MappedCode::Callee callee = instruction.target != 0    ? MappedCode::Callee{instruction.target}
-                                      : instruction.address != 0 ? code_.through(instruction.address)
-                                                                 : MappedCode::Callee();
-    const Outcome outcome = callee.address != 0 ? call(callee.address) : outcome_of_import(callee.import);
-    const Instruction& argument = recent.first_argument;
-    if (outcome.kind != Outcome::Kind::calls_main || (argument.size == 0 && instruction.flow == Flow::jump))
-      return outcome;
-    const Outcome of_main =
-        call(argument.action == Action::load   ? code_.through(argument.address).address
-             : argument.action == Action::move ? static_cast<std::uint64_t>(argument.value)
-                                               : argument.address);
-    return {of_main.kind == Outcome::Kind::stuck ? Outcome::Kind::stuck : Outcome::Kind::exits};
+  Outcome call_from(const Instruction& instruction) {
+    if (instruction.target != 0) return call(instruction.target);
+    const MappedCode::Callee callee =
+        instruction.address != 0 ? code_.through(instruction.address) : MappedCode::Callee();
+    return callee.address != 0 ? call(callee.address) : outcome_of_import(callee.import);
   }
 
   MappedCode& code_;
@@ -231,6 +222,25 @@ class WayFinder {
   std::unordered_map<std::uint64_t, Outcome> outcomes_;
   int depth_ = 0;
 };
+
+// glibc's start code has `main` as the first argument of its first call. Other start code is followed itself.
+std::uint64_t find_main(MappedCode& code, std::uint64_t entry_point) {
+  const std::uint8_t first_argument = code.set == InstructionSet::aarch64 ? 0 : 7;
+  CodeCursor cursor(code);
+  std::uint64_t main = 0;
+  std::uint64_t address = entry_point;
+  for (int left = 24; left > 0; --left) {
+    const Instruction instruction = cursor.decode(address);
+    if (instruction.flow == Flow::call && !code.at(main).empty()) return main;
+    if (instruction.flow != Flow::next) break;
+    address += instruction.size;
+    if (instruction.reg != first_argument) continue;
+    if (instruction.action == Action::move) main = static_cast<std::uint64_t>(instruction.value);
+    if (instruction.action == Action::take_address) main = instruction.address;
+    if (instruction.action == Action::load) main = code.through(instruction.address).address;
+  }
+  return entry_point;
+}
 
 // Allows one extension after another, oldest first, until there is a way. Then it drops those that the way
 // can do without.
@@ -255,12 +265,14 @@ std::map<Extension, WayFinder::Obstacle> find_needs(MappedCode& code, std::uint6
 
 }  // namespace
 
-void follow_start_code(MappedCode& code, std::span<const std::uint64_t> functions, CodeFacts& facts) {
+void follow_start_code(MappedCode& code, std::span<const std::uint64_t> functions, std::uint64_t entry_point,
+                       CodeFacts& facts) {
   std::uint64_t steps_left = limits::code_steps_at_start;
   std::uint64_t steps_to_explain = limits::code_steps_to_explain;
   Extensions allowed;
   std::optional<WayFinder> finder(std::in_place, code, allowed, steps_left);
-  for (const std::uint64_t function : functions) {
+  for (const std::uint64_t start : functions) {
+    const std::uint64_t function = start == entry_point ? find_main(code, start) : start;
     Outcome outcome = finder->call(function);
     if (outcome.kind == Outcome::Kind::stuck && !finder->obstacles.empty()) {
       for (const auto& [extension, obstacle] : find_needs(code, function, allowed, steps_to_explain)) {
@@ -270,6 +282,7 @@ void follow_start_code(MappedCode& code, std::span<const std::uint64_t> function
       }
       outcome = finder.emplace(code, allowed, steps_left).call(function);
     }
+    if (outcome.mode.kind == ModeChange::Kind::restores) facts.flushes_to_zero.reset();
     if (outcome.mode.kind == ModeChange::Kind::flushes && !facts.flushes_to_zero)
       facts.flushes_to_zero = code.place_of(outcome.mode.address, outcome.mode.function);
   }

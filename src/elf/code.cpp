@@ -52,8 +52,7 @@ MappedCode::Callee ElfCode::through(std::uint64_t pointer) {
   const bool is_fixed = std::ranges::any_of(image_.program_headers(), [&](const ProgramHeader& segment) {
     return segment.type == PT_GNU_RELRO && pointer - segment.address < segment.memory_size;
   });
-  const bool is_near =
-      image_.source().size() <= limits::member_head || far_reads_left_ > limits::code_far_reads;
+  const bool is_near = image_.source().size() <= limits::member_head;
   const Bytes stored = is_fixed && is_near ? mapped_at(pointer, 0) : Bytes();
   return {stored.size() >= 8 ? ByteView(stored, "pointer").u64(0) : 0};
 }

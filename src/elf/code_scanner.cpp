@@ -28,17 +28,38 @@ std::uint64_t address_of_offset(const ElfImage& image, std::uint64_t offset) {
   return 0;
 }
 
+bool has_use_of(const CodeFacts& facts, Extension extension) {
+  return std::ranges::count(facts.extensions, extension, &ExtensionUse::extension) > 0;
+}
+
 // Beside the CPU's own instructions, code may ask libc or the kernel, or try an instruction and catch SIGILL.
 // libgcc's `__getauxval` serves only its own atomics.
 bool may_ask_others_for_cpu(ElfImage& image, const ElfFacts& facts) {
   constexpr auto askers = std::to_array<std::string_view>(
-      {"getauxval", "__cpu_model", "__cpu_indicator_init", "__x86_get_cpu_features",
-       "__x86_get_cpu_feature_leaf", "sigsetjmp", "__sigsetjmp"});
+      {"getauxval", "__cpu_model", "__cpu_indicator_init", "sigsetjmp", "__sigsetjmp"});
   return facts.uses_ifunc ||
          std::ranges::any_of(facts.imports,
-                             [&](const Import& each) { return contains(askers, each.name); }) ||
+                             [&](const Import& each) {
+                               return contains(askers, each.name) || each.name.starts_with("__x86_get_cpu");
+                             }) ||
          source_mentions(image.source(), "/proc/cpuinfo") ||
          source_mentions(image.source(), "/proc/self/auxv");
+}
+
+void add_start_code(ElfCode& code, const ElfImage& image, const Marks& marks,
+                    std::vector<std::uint64_t> functions, CodeFacts& facts) {
+  // A large file has more initialisers than can be read, so those that may set the mode go first.
+  const auto may_set_mode = [&](std::uint64_t function) {
+    return std::ranges::any_of(marks.float_mode_writes, [&](std::uint64_t offset) {
+      return address_of_offset(image, offset) - function < 64;
+    });
+  };
+  std::ranges::stable_partition(functions, may_set_mode);
+  code.allow_far_reads(limits::code_far_reads);
+  follow_start_code(code, functions, image.word(image.header_tail(), 0), facts);
+  if (code.set != InstructionSet::aarch64 || has_use_of(facts, Extension::lse)) return;
+  if (std::optional<CodePlace> atomic = find_lone_atomic(code, functions))
+    facts.extensions.push_back({Extension::lse, Evidence::reached_at_start, std::move(*atomic)});
 }
 
 // The sample's verdict. Each use comes with a few places, of which one with a name will be kept.
@@ -46,14 +67,14 @@ void add_sampled_uses(ElfCode& code, ElfImage& image, const ElfFacts& elf, const
                       std::span<const CodeRange> all_functions, CodeFacts& facts) {
   const Extensions widespread = sample.widespread();
   if (sample.seen().empty()) return;
-  facts.tests_cpu =
+  const bool tests_cpu =
       all_functions.empty() ||
       std::ranges::any_of(executable_ranges(image),
                           [&](CodeRange range) { return has_cpu_test(code, range, all_functions); }) ||
       may_ask_others_for_cpu(image, elf);
-  for (const Extension extension : (facts.tests_cpu ? widespread : sample.seen()).list()) {
-    if (std::ranges::count(facts.extensions, extension, &ExtensionUse::extension) > 0) continue;
-    const Evidence evidence = sample.is_modern() ? Evidence::throughout : Evidence::untested;
+  for (const Extension extension : (tests_cpu ? widespread : sample.seen()).list()) {
+    if (has_use_of(facts, extension)) continue;
+    const Evidence evidence = sample.is_modern() ? Evidence::all_of_a_few : Evidence::untested;
     for (const CodePlace& place : sample.places_of(extension))
       facts.extensions.push_back(
           {extension, widespread.has(extension) ? Evidence::throughout : evidence, place});
@@ -140,7 +161,7 @@ CodeFacts CodeScanner::finish(Source& source, const ElfFacts& facts, CodeLinks l
   const bool takes_capsules = std::ranges::count(facts.imports, "PyCapsule_GetPointer", &Import::name) > 0;
   if (!set) return {.numpy = takes_capsules ? find_numpy_strings(source) : std::nullopt};
   ElfImage image(source);
-  image.read_program_headers();
+  if (image.read_program_headers().size() > limits::code_program_headers) return {};
   if (!marks_) {
     // patchelf can move the program headers to the end. Such a file is read a second time.
     prepare(image, *set);
@@ -153,19 +174,7 @@ CodeFacts CodeScanner::finish(Source& source, const ElfFacts& facts, CodeLinks l
   const FunctionSample sample(code, functions);
 
   CodeFacts found{.was_read = true};
-  // A large file has more initialisers than can be read, so those that may set the mode go first.
-  const auto is_suspect = [&](std::uint64_t function) {
-    return std::ranges::any_of(marks.float_mode_writes, [&](std::uint64_t offset) {
-      return address_of_offset(image, offset) - function < 64;
-    });
-  };
-  std::ranges::stable_partition(links.start_functions, is_suspect);
-  code.allow_far_reads(limits::code_far_reads);
-  follow_start_code(code, links.start_functions, found);
-  if (*set == InstructionSet::aarch64 &&
-      std::ranges::count(found.extensions, Extension::lse, &ExtensionUse::extension) == 0)
-    if (std::optional<CodePlace> atomic = find_lone_atomic(code, links.start_functions))
-      found.extensions.push_back({Extension::lse, Evidence::reached_at_start, std::move(*atomic)});
+  add_start_code(code, image, marks, links.start_functions, found);
   add_sampled_uses(code, image, facts, sample,
                    sampler_->is_whole() ? std::span(functions) : std::span<const CodeRange>(), found);
   if (!found.extensions.empty() || found.flushes_to_zero) name_and_choose_places(image, links, found);

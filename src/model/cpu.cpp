@@ -91,15 +91,6 @@ std::string level_for(Extensions extensions, std::string_view architecture) {
   return level;
 }
 
-std::string level_within(Extensions extensions, std::string_view architecture) {
-  const CpuModel* best = nullptr;
-  for (const CpuModel& model : cpu_models())
-    if (model.is_level() && model.architecture == architecture && extensions.has(model.has) &&
-        (best == nullptr || !best->has.has(model.has)))
-      best = &model;
-  return best != nullptr ? best->names[0] : "";
-}
-
 bool is_higher_level(std::string_view level, std::string_view than) {
   const auto number = [](std::string_view name) { return Version::parse(name.substr(name.rfind('v') + 1)); };
   return number(level) > number(than);

@@ -44,7 +44,9 @@ std::string some_symbols(const Strings& symbols) {
   size_t shown = 0;
   for (const std::string& symbol : symbols) {
     const bool too_long = symbol.size() > room && mentions(symbol, "(");
-    const std::string name = too_long ? fmt::format("{}(...)", before(symbol, "(")) : symbol;
+    size_t parameters = symbol.find('(');
+    if (too_long && symbol.substr(0, parameters).ends_with("operator")) parameters += 2;
+    const std::string name = too_long ? symbol.substr(0, parameters) + "(...)" : symbol;
     if (shown > 0 && text.size() + name.size() > room) break;
     text += (shown++ > 0 ? ", " : "") + name;
   }

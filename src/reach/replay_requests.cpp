@@ -99,13 +99,13 @@ Replay::Ending Replay::settle(const Request& request, const python::SourceLine& 
   return {errors, {{request, stake_here(request, at)}}};
 }
 
-// Only a binary whose code needs an extension is asked about later.
+// Only a binary that may kill the process is asked about later.
 void Replay::tell_exposure(const Request& request, const python::SourceLine& at) const {
-  const auto needs_extension = [](const LoadedObject& object) {
-    return object.file->is_native() && !object.file->native()->code.extensions.empty();
+  const auto may_kill = [](const LoadedObject& object) {
+    return object.file->is_native() && object.file->native()->code.may_kill();
   };
   if (request.load == nullptr || root_->kind == Root::Kind::incidental ||
-      std::ranges::none_of(request.load->opened(), needs_extension))
+      std::ranges::none_of(request.load->opened(), may_kill))
     return;
   const bool is_own_root = root_->module != nullptr && contains(root_->module->builds, request.file);
   if (region_ == nullptr && !is_own_root)

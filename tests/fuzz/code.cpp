@@ -39,7 +39,7 @@ void fuzz_instructions(Bytes bytes) {
     const std::array<std::uint64_t, 2> starts{all.address, all.address + 64};
     const std::array functions{CodeRange{starts[0], 64}, CodeRange{starts[1], all.size}};
     CodeFacts facts;
-    follow_start_code(code, starts, facts);
+    follow_start_code(code, starts, starts[1], facts);
     for (const ExtensionUse& use : facts.extensions) spell_instruction(set, use.place);
     FunctionSample(code, functions).widespread();
     has_cpu_test(code, all, functions);

@@ -11,7 +11,8 @@ from .tools import ROOT, output
 SAMPLES = ROOT / "tests/samples"
 CODE_TARGETS = ["instructions", "code", "callers"]
 # It has something for each reader of code.
-CRASHING = """long getrandom(void *, long, int), sysconf(int), puts(const char *), *PyCapsule_GetPointer(void);
+CRASHING = """long getrandom(void *, long, int), sysconf(int), puts(const char *);
+void *PyCapsule_GetPointer(void);
 unsigned (**table)(void); float a[64]; int count;
 __attribute__((constructor)) static void first(void) { __atomic_add_fetch(&count, 1, 5); a[0] *= a[1]; }
 long PyInit__ext(void) {

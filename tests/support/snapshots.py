@@ -41,7 +41,9 @@ def describe(wheel, *options, with_facts=True, mask=str):
     lines = [" ".join(["$ check", *options, wheel.name]), f"{text}exit {status}"]
     lines += finding_lines(result.pop("findings"))
     if with_facts:
-        lines.append(f"facts: json {digest(result)}, text {digest(output('show', '--verbose')[1])}")
+        # The text comes from the same facts, and a large wheel takes seconds each time.
+        shown = output("show", "--verbose")[1] if wheel.stat().st_size < 10_000_000 else None
+        lines.append(f"facts: json {digest(result)}" + (f", text {digest(shown)}" if shown else ""))
     return "\n".join(lines) + "\n"
 
 

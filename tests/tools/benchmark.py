@@ -95,6 +95,20 @@ def bench_check(_):
     row("geometric mean", "", "", "", "", statistics.geometric_mean(speedups) if WITH_PEERS else "", "")
 
 
+def bench_against(earlier):
+    """Runs take turns to go first, and the ratios are medians of pairs."""
+    heading("wheel", "earlier `check`, s", "time, as a ratio", "CPU time, as a ratio", "earlier MB", "MB")
+    for wheel in [published(SMALL), *(published(each["file"]) for each in table("benchmark"))]:
+        pairs = []
+        for turn in range(min(400, max(8, int(1.5e9 / wheel.stat().st_size)))):
+            order = [earlier, PROGRAM][:: -1 if turn % 2 else 1]
+            runs = {each: once(each, "check", "--no-config", wheel, statuses=(0, 1)) for each in order}
+            pairs.append((runs[earlier], runs[PROGRAM]))
+        old, new = (typical(runs) for runs in zip(*pairs, strict=True))
+        ratios = [statistics.median(now[index] / before[index] for before, now in pairs) for index in (0, 1)]
+        row(short_name(wheel), old.seconds, *ratios, old.megabytes, new.megabytes)
+
+
 def bench_small(_):
     wheel = published(SMALL)
     ours, theirs = typical(check(wheel) for _ in range(101)), peer("auditwheel", "show", wheel, repeats=11)
@@ -232,6 +246,8 @@ PARTS = {
 }
 
 if __name__ == "__main__":
+    if sys.argv[1:2] == ["--against"]:
+        sys.exit(bench_against(Path(sys.argv[2]).absolute()))
     for part in [each for each in sys.argv[1:] if not each.startswith("-")] or PARTS:
         with tempfile.TemporaryDirectory() as scratch:
             PARTS[part](Path(scratch))

@@ -1,4 +1,7 @@
-"""Confirm each CPU warning and error. usage: scripts/tool confirm_cpu [WHEEL...]    (default: all of the tests)"""
+"""Confirm each CPU warning and error, by default of all the tests' published wheels.
+
+usage: scripts/tool confirm_cpu [WHEEL...]
+"""
 
 import sys
 from collections import Counter

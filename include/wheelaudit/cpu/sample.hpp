@@ -38,6 +38,8 @@ class FunctionSample {
   };
 
   bool is_enough() const;
+  // Over more than so many thirds of the parts of the file.
+  bool is_spread(Extensions any_of, int thirds) const;
   void read(MappedCode& code, CodeRange function, size_t part);
 
   InstructionSet set_;

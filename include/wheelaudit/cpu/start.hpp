@@ -10,7 +10,9 @@
 
 namespace wheelaudit {
 
-// Adds to the extensions of `facts`, and notes if a function leaves flush-to-zero turned on.
-void follow_start_code(MappedCode& code, std::span<const std::uint64_t> functions, CodeFacts& facts);
+// Adds to the extensions of `facts`, and notes if the functions, in turn, leave flush-to-zero turned on.
+// A program's `entry_point` hands `main` to the first function that it calls.
+void follow_start_code(MappedCode& code, std::span<const std::uint64_t> functions, std::uint64_t entry_point,
+                       CodeFacts& facts);
 
 }  // namespace wheelaudit

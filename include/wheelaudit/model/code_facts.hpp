@@ -20,6 +20,7 @@ struct ExtensionUse {
     runs_at_start,     // there is no way through an initialiser or an entry point without it
     reached_at_start,  // one of those leads to it, by branches that are no tests of the CPU
     throughout,        // the file as a whole was compiled for it
+    all_of_a_few,      // likewise, but by few functions, and nothing in the file tests the CPU
     untested,          // some functions use it, and nothing in the file tests the CPU
   };
 
@@ -35,9 +36,11 @@ struct NumpyUse {
 };
 
 struct CodeFacts {
+  // Whether it can end the process, on some machine.
+  bool may_kill() const { return !extensions.empty() || allocator_page_size != 0 || aborts_in_fips_mode; }
+
   bool was_read = false;
   std::vector<ExtensionUse> extensions;  // each at most once
-  bool tests_cpu = false;                // known only where the sample showed an extension
   std::optional<CodePlace> flushes_to_zero;
   std::optional<NumpyUse> numpy;
   std::uint64_t allocator_page_size = 0;  // the largest that its jemalloc accepts; 0 if it has none

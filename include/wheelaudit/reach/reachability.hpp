@@ -30,7 +30,7 @@ class Reachability {
   Stake stake_of(const Load& load) const;
   const Stake& stake_of(const File& binary) const;
 
-  // How a load comes about, where its code needs an extension of the CPU and so may kill the process.
+  // How a load comes about, where its code may kill the process.
   struct Exposure {
     Stake stake;
     bool is_unconditional = false;      // some import is sure to make it

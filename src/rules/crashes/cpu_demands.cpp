@@ -1,6 +1,8 @@
 #include "wheelaudit/rules/cpu_demands.hpp"
 
+#include "wheelaudit/bytes/source.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit {
 
@@ -40,11 +42,10 @@ Extensions extensions_named_in(std::string_view path) {
   return allowed;
 }
 
-bool asks_about_cpu(const Tree& tree, const File& script) {
-  const std::string source = script.binary ? "" : lower(tree.read_source(script).value_or(""));
-  constexpr auto words = std::to_array<std::string_view>(
-      {"cpuinfo", "cpuid", "cpu_feature", "cpufeature", "cpu_flag", "cpu_supports", "hwcap", "avx", "sse4"});
-  return std::ranges::any_of(words, [&](std::string_view word) { return long_text_mentions(source, word); });
+bool mentions_any(const Tree& tree, const File& script, std::string_view words) {
+  const std::string source = lower(tree.read_source(script).value_or(""));
+  return std::ranges::any_of(split(words, ' '),
+                             [&](std::string_view word) { return long_text_mentions(source, word); });
 }
 
 class DemandFinder {
@@ -108,23 +109,56 @@ class DemandFinder {
     const bool is_entry = object.file == &load.entry();
     const bool stands_alone = is_entry && load.role != Role::library && load.missing_libraries.empty() &&
                               std::ranges::count(load.added(), true, &LoadedObject::comes_with_input) == 1;
+    const auto is_kernel = [&](const ExtensionUse& use) {
+      if (use.evidence == Evidence::untested) return !stands_alone;
+      if (use.evidence < Evidence::throughout || is_entry) return false;
+      return named_by(*object.file).has(use.extension) ||
+             (use.evidence == Evidence::all_of_a_few && may_test_cpu(*load.at(object.parent).file));
+    };
     Extensions unguarded;
-    for (const ExtensionUse& use : code.code.extensions) {
-      const bool is_kernel = use.evidence == Evidence::untested
-                                 ? !stands_alone
-                                 : use.evidence == Evidence::throughout && !is_entry &&
-                                       named_by(*object.file).has(use.extension);
-      if (!is_kernel) unguarded |= use.extension;
-    }
+    for (const ExtensionUse& use : code.code.extensions)
+      if (!is_kernel(use)) unguarded |= use.extension;
     return unguarded;
+  }
+
+  // By its bytes alone: CPUID, or the name of the function that asks the kernel.
+  bool may_test_cpu(const File& binary) const {
+    const auto [known, is_new] = tests_cpu_.try_emplace(&binary);
+    bool& tests = known->second;
+    const bool is_x86 = binary.is_native() && binary.native()->architecture_name() == "x86_64";
+    if (is_new && binary.origin == File::Origin::input)
+      tree_.read_at_random(binary, [&](Source& source) {
+        tests = source_mentions(source, is_x86 ? "\x0F\xA2" : std::string_view("\0getauxval", 10));
+      });
+    return tests;
+  }
+
+  // No Python opens the library, but a binary that may have tested the CPU has its name.
+  bool is_opened_after_test(const File& library) const {
+    return std::ranges::any_of(tree_.binaries, [&](const File* other) {
+      return other != &library && other->is_native() && other->native()->opens_libraries() &&
+             std::ranges::binary_search(other->binary->library_names, library.name()) && may_test_cpu(*other);
+    });
+  }
+
+  // The test may be in a helper beside it.
+  bool asks_about_cpu(const File& script) const {
+    const auto [known, is_new] = asks_.try_emplace(std::string(parent_of(script.path)));
+    if (is_new)
+      known->second = std::ranges::any_of(tree_.files, [&](const File& other) {
+        return parent_of(other.path) == known->first && other.path.ends_with(".py") &&
+               mentions_any(tree_, other, "cpuinfo cpuid cpu_feature cpufeature cpu_flag cpu_supports hwcap");
+      });
+    return known->second || (!script.binary && mentions_any(tree_, script, "avx sse4"));
   }
 
   // A name excuses nothing if the file is loaded whatever the CPU.
   Extensions allowance_of(const File& entry, const Reachability::Exposure& exposure) const {
     if (exposure.is_unconditional) return {};
     if (const Extensions named = named_by(entry); !named.empty()) return named;
-    const bool is_chosen = std::ranges::any_of(
-        exposure.choosers, [&](const File* script) { return asks_about_cpu(tree_, *script); });
+    const bool is_chosen =
+        std::ranges::any_of(exposure.choosers, [&](const File* script) { return asks_about_cpu(*script); }) ||
+        (exposure.choosers.empty() && !is_extension_module(entry) && is_opened_after_test(entry));
     return is_chosen ? Extensions::between(Extension::sse3, Extension::sve) : Extensions();
   }
 
@@ -132,6 +166,8 @@ class DemandFinder {
   const Platform& platform_;
   const Reachability& reach_;
   std::uint64_t size_of_binaries_ = 0;
+  mutable std::unordered_map<const File*, bool> tests_cpu_;
+  mutable std::unordered_map<std::string, bool> asks_;  // by folder
   std::unordered_map<const File*, CpuDemand> demands_;
 };
 

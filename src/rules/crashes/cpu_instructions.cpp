@@ -94,7 +94,8 @@ extern const Rule cpu_instructions{
         "A wheel's tag promises every x86-64 or aarch64 CPU, and the loader does not look at the code. A "
         "binary that was compiled for a newer CPU loads, and then dies of an illegal instruction, which no "
         "`try` catches. Kernels that are chosen at run time do not count, nor does a build that Python or "
-        "glibc picks for the CPU. `--cpu` names the oldest CPU to serve.",
+        "glibc picks for the CPU. The code is sampled, so a few unguarded functions in a file that has a "
+        "test elsewhere are missed. `--cpu` names the oldest CPU to serve.",
     .label = [](const Finding& finding) { return finding.detail("level"); },
     .check_platform = check_cpu_instructions};
 

@@ -8,6 +8,9 @@ void check_float_mode(const Trial& trial, Findings& out) {
   for_each_loaded_code(trial, [&](const Load&, const File& file, const Slice& slice) {
     const std::optional<CodePlace>& place = slice.code.flushes_to_zero;
     if (!place) return;
+    // The function of crtfastmath.o does nothing else, so it is known even without its name.
+    const bool is_from_compiler = place->function.empty() ? place->address - place->function_address <= 20
+                                                          : place->function == "set_fast_math";
     out.push_back({.severity = Severity::warning,
                    .member = file.member,
                    .message = "loading it turns on flush-to-zero for the whole process",

@@ -138,21 +138,22 @@ void check_free_threading(const Trial& trial, Findings& out) {
   const std::vector<PythonInstallation> pythons = pythons_of(trial);
   const auto python = std::ranges::find(pythons, true, &PythonInstallation::free_threaded);
   if (python == pythons.end()) return;
+  const auto stem_of = [](const File& file) {
+    return join_path(parent_of(file.path), before(file.name(), "."));
+  };
+  std::unordered_set<std::string> with_own_build;
+  for (const File* file : trial.tree.binaries)
+    if (ModuleName(file->path).abi.starts_with("cpython-") && imports_suffix(*python, *file) == Answer::yes)
+      with_own_build.insert(stem_of(*file));
   for (const Load& load : trial.graph.loads) {
     const File& module = load.entry();
     if (load.role != Role::extension) continue;
-    const auto is_free_threaded_twin = [&](const File* other) {
-      return ModuleName(other->path).abi.starts_with("cpython-") &&
-             imports_suffix(*python, *other) == Answer::yes &&
-             parent_of(other->path) == parent_of(module.path) &&
-             before(other->name(), ".") == before(module.name(), ".");
-    };
     const std::string abi = ModuleName(module.path).abi;
     const PythonInstallation with_gil{.version = python->version};
     const std::vector<std::string_view> symbols = trial.system_rules.left_to_python(load, load.added()[0]);
     if (symbols.empty() || std::ranges::any_of(symbols, shows_free_threading) || abi.starts_with("abi3t") ||
         (!abi.empty() && imports_suffix(with_gil, module) != Answer::yes) ||
-        std::ranges::any_of(trial.tree.binaries, is_free_threaded_twin))
+        with_own_build.contains(stem_of(module)))
       continue;
     out.push_back(
         {.severity = trial.against == Trial::Against::target && !trial.platform.python.version.empty()

@@ -6,7 +6,7 @@ namespace {
 
 void check_allocator_pages(const LinuxTrial& trial, Findings& out) {
   const std::uint64_t in_use = trial.platform.traits.page_size;
-  for_each_loaded(trial.graph, [&](const LinuxLoad&, const LoadedObject& object) {
+  for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
     const std::uint64_t largest = elf_of(*object.file)->code.allocator_page_size;
     if (largest == 0 || largest >= in_use) return;
     const int bits = std::countr_zero(in_use);
@@ -25,6 +25,7 @@ void check_allocator_pages(const LinuxTrial& trial, Findings& out) {
          .details = {{"allocator", "jemalloc"},
                      {"built_for", static_cast<std::int64_t>(largest)},
                      {"page_size", static_cast<std::int64_t>(in_use)}}});
+    trial.reach.exposure_of(load).stake.apply_to(out.back(), load.way_to(object));
   });
 }
 

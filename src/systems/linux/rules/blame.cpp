@@ -1,7 +1,8 @@
 #include "wheelaudit/systems/linux/rules/blame.hpp"
 
+#include <ranges>
+
 #include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 
@@ -111,22 +112,24 @@ std::string_view Blame::runtime_calling(const File& file, const std::string& sym
 }
 
 void Blame::add_to(Finding& finding, const File& file, const Strings& symbols) const {
-  constexpr size_t symbols_shown = 2;
+  constexpr size_t lines_shown = 2;
   constexpr size_t callers_kept = 8;
   Strings all;
-  size_t shown = 0;
+  std::map<std::string, Strings> by_callers;
   for (const std::string& symbol : symbols) {
     Strings callers;
     for (const Caller& caller : callers_of(file, symbol))
       if (!caller.place.function.empty() || caller.line != 0) add_unique(callers, describe_caller(caller));
     if (callers.empty()) continue;
     const std::string name = some_symbols({demangle(symbol)});
-    if (++shown <= symbols_shown)
-      finding.evidence.push_back(fmt::format("  {} is used by {}", name, listed(callers, 1)));
+    by_callers[listed(callers, 1)].push_back(name);
     for (const std::string& caller : std::span(callers).first(std::min(callers.size(), callers_kept)))
       all.push_back(fmt::format("{}: {}", name, caller));
   }
   if (!all.empty()) finding.details["callers"] = all;
+  for (const auto& [callers, names] : by_callers | std::views::take(lines_shown))
+    finding.evidence.push_back(fmt::format(
+        "  {}used by {}", names.size() == symbols.size() ? "" : some_symbols(names) + ": ", callers));
 }
 
 }  // namespace wheelaudit

@@ -13,7 +13,7 @@ bool has_checksum(const Surroundings& surroundings, const File& library) {
 }
 
 void check_fips_mode(const LinuxTrial& trial, Findings& out) {
-  for_each_loaded(trial.graph, [&](const LinuxLoad&, const LoadedObject& object) {
+  for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
     const File& file = *object.file;
     if (!elf_of(file)->code.aborts_in_fips_mode || has_checksum(trial.surroundings, file)) return;
     const bool aborts = trial.platform.is_in_fips_mode;
@@ -25,6 +25,7 @@ void check_fips_mode(const LinuxTrial& trial, Findings& out) {
                                        : "on a host in FIPS mode"),
          .help = "bundle a build of OpenSSL's own source, in place of the one from Red Hat's package",
          .consequence = "the process aborts there with: FATAL FIPS SELFTEST FAILURE"});
+    if (aborts) trial.reach.exposure_of(load).stake.apply_to(out.back(), load.way_to(object));
   });
 }
 

@@ -60,6 +60,9 @@ Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) 
       return {fmt::format("uses symbols from {} {}, but {} has {}", name_of(platform.traits.libc),
                           cause.release.text(), platform.name, release),
               "build on the oldest system that it should run on, and link with -Wl,--no-undefined"};
+    case not_in_this_python:
+      return {"uses symbols of another CPython than the environment's",
+              "install or build it again, for this Python"};
     case hidden_by_glibc:
       return {fmt::format("uses symbols without a version, which glibc {} and later hide{}",
                           cause.release.text(), doubt),

@@ -1,6 +1,7 @@
 #include "wheelaudit/systems/linux/rules/undefined_cause.hpp"
 
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
 
 namespace wheelaudit {
@@ -46,6 +47,7 @@ UndefinedCause UndefinedCauses::of(const LinuxLoad& load, const MissingSymbol& m
   if (missing.cause == MissingSymbol::Cause::no_version_table) return {no_version_table};
   if (auto cause = wrong_glibc_library(file, import)) return *cause;
   if (missing.cause == MissingSymbol::Cause::not_in_named_library) return {not_in_named_library};
+  if (load.has_bound_python && CPythonSymbol(import.name).was_ever_exported()) return {not_in_this_python};
   if (const File* definer = member_defining(import.name, file)) {
     // Only Python's own doings are followed, and not those of a binary or of another distribution.
     const LoadContext& context = trial_.reach.supplies().context_of(load);

@@ -18,10 +18,11 @@ struct UndefinedCause {
     in_other_glibc_library,     // the one that is asked, and `home` the one that has it
     in_unlinked_glibc_library,  // `home` has it
     from_newer_libc,            // the first release that has it
-    hidden_by_glibc,            // the first release that hides it
-    in_unlinked_member,         // the member
-    in_member_never_global,     // the member
-    unbindable_on_musl,         // the member
+    not_in_this_python,
+    hidden_by_glibc,         // the first release that hides it
+    in_unlinked_member,      // the member
+    in_member_never_global,  // the member
+    unbindable_on_musl,      // the member
   };
   enum class Doubt : std::uint8_t { none, unknown_exports, interpreter_library, global_scope };
 
