@@ -212,7 +212,8 @@ def test_a_build_that_python_picks(case, site):
 def test_the_test_may_be_in_the_binary_that_uses_a_small_library(is_linked, is_tested, site):
     kernels = library(site / "demo/libturbo.so", f"void fast(void) {{ {AVX2} }}")
     use = "fast();" if is_linked else '((void (*)(void))dlsym(dlopen("libturbo.so", 2), "fast"))();'
-    source = f"void fast(void), *dlopen(), *dlsym(); void work(void) {{ if ({'has_bmi2()' if is_tested else 1}) {use} }}"
+    condition = "has_bmi2()" if is_tested else "1"
+    source = f"void fast(void), *dlopen(), *dlsym(); void work(void) {{ if ({condition}) {use} }}"
     built = module(site, ZSTD_LIKE * is_tested + source, *[kernels] * is_linked, "-ldl", rpath("$ORIGIN"))
     assert load_on("Nehalem", built) == ("exact" if is_tested else "SIGILL")
     assert check(wheel_of(site)).warnings == (set() if is_tested else {RULE})

@@ -53,12 +53,10 @@ bool StandardLibrary::has_module(std::string_view name) {
 bool StandardLibrary::is_builtin(std::string_view name) {
   constexpr std::string_view builtins =
       "Exception False None True abs all any ascii bin bool bytearray bytes callable chr compile complex "
-      "dict dir "
-      "divmod enumerate eval filter float format frozenset getattr globals hasattr hash hex id input int "
-      "isinstance "
-      "issubclass iter len list locals map max memoryview min next object oct open ord pow print property "
-      "range "
-      "repr reversed round set setattr slice sorted str sum super tuple type vars zip";
+      "dict dir divmod enumerate eval filter float format frozenset getattr globals hasattr hash hex id "
+      "input int isinstance issubclass iter len list locals map max memoryview min next object oct open ord "
+      "pow print property range repr reversed round set setattr slice sorted str sum super tuple type vars "
+      "zip";
   return name.ends_with("Error") || name.ends_with("Warning") || has_word(builtins, name);
 }
 

@@ -14,9 +14,10 @@ void check_float_mode(const Trial& trial, Findings& out) {
     out.push_back({.severity = Severity::warning,
                    .member = file.member,
                    .message = "loading it turns on flush-to-zero for the whole process",
-                   .help =
-                       "link without -ffast-math, -Ofast and -funsafe-math-optimizations, or with GCC 13 or "
-                       "later, which no longer adds this code to a library",
+                   .help = is_from_compiler
+                               ? "link without -ffast-math, -Ofast and -funsafe-math-optimizations, or with "
+                                 "GCC 13 or later, which no longer adds this code to a library"
+                               : "set the mode only around the code that wants it, and put it back after",
                    .consequence = "after the import, the smallest floats count as zero in every module"});
     cite_code(out.back(), slice, *place, "which runs as it loads");
   });
@@ -30,11 +31,9 @@ extern const Rule flush_to_zero{
     .severity = "warning",
     .explanation =
         "Linking with `-ffast-math` adds an initialiser that makes the CPU treat subnormal floats as zero. "
-        "The "
-        "mode belongs to the thread, and threads that start later inherit it, so NumPy and all other code "
-        "then "
-        "compute differently. Code that sets the mode for one call, or puts it back, does not count, and "
-        "neither does a program.",
+        "The mode belongs to the thread, and threads that start later inherit it, so NumPy and all other "
+        "code then compute differently. Code that sets the mode for one call, or puts it back, does not "
+        "count, and neither does a program.",
     .impact = Impact::use,
     .check_platform = check_float_mode};
 

@@ -152,8 +152,7 @@ extern const Rule numpy_abi{
         "A binary that uses NumPy's C API checks the NumPy that it meets. One that was built against NumPy 1 "
         "refuses NumPy 2, and each refuses a NumPy older than the one that it targets. Only releases with a "
         "wheel for the same Python count. In an environment, or with a NumPy wheel that the requirement "
-        "admits among the inputs or under "
-        "`--with`, that release is judged in place of the requirement.",
+        "admits among the inputs or under `--with`, that release is judged in place of the requirement.",
     .label = [](const Finding& finding) { return "numpy " + finding.detail("numpy"); },
     .check_platform = check_numpy_abi};
 

@@ -75,8 +75,7 @@ extern const Rule module_missing{
         "failure does not count, nor does one for another platform. Namespace packages are left alone, since "
         "other wheels add to them. It is a warning if earlier code hooks into imports, or if a requirement "
         "is named after the package. It is a note in a function that no import calls, and under a condition "
-        "that "
-        "is not known. `from package import name` is left alone if the package may make that name as it "
+        "that is not known. `from package import name` is left alone if the package may make that name as it "
         "runs.",
     .label = [](const Finding& finding) { return "no " + finding.detail("module"); },
     .check_input =

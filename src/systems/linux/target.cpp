@@ -39,7 +39,7 @@ void adjust_to_distribution(LoaderTraits& traits, std::string_view name) {
   const bool like_debian = name.starts_with("debian") || name.starts_with("ubuntu");
   // Enterprise Linux 8 has backported these changes of glibc 2.30 and 2.33.
   if (traits.version == Version{2, 28} && !like_debian) {
-    traits.refuses_pie = traits.checks_isa_level = true;
+    traits.refuses_pie = traits.searches_hwcaps = true;
     traits.stops_at_version_file = false;
   }
   if (like_debian)

@@ -68,8 +68,7 @@ Strings legacy_subfolders(const LoaderTraits& traits) {
 
 Strings subfolders_on_level(const LoaderTraits& traits, int level) {
   Strings subfolders;
-  // The two came together, upstream and in Enterprise Linux 8.
-  for (; traits.architecture->name == "x86_64" && traits.checks_isa_level && level >= 2; --level)
+  for (; traits.architecture->name == "x86_64" && traits.searches_hwcaps && level >= 2; --level)
     subfolders.push_back(fmt::format("glibc-hwcaps/x86-64-v{}", level));
   append(subfolders, legacy_subfolders(traits));
   return subfolders;
@@ -87,7 +86,7 @@ std::vector<PlatformVariant> search_variants(const LinuxPlatform& platform, cons
   const bool is_machine = platform.kind == Platform::Kind::machine;
   if ((is_machine && platform.cpu.is_known()) || traits.libc != Libc::glibc) return variants;
   const bool any_release = !is_machine && platform.kind != Platform::Kind::distribution;
-  if (traits.checks_isa_level) add_hwcaps_variants(platform, tree, variants);
+  if (traits.searches_hwcaps) add_hwcaps_variants(platform, tree, variants);
 
   const Strings legacy = legacy_subfolders(traits);
   const auto used =

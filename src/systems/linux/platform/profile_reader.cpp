@@ -155,6 +155,8 @@ LoaderTraits read_traits(const nlohmann::json& profile) {
   if (!std::has_single_bit(traits.page_size)) throw Malformed("page_size is not a power of two");
   const auto flags = loader.at("behaviours").get<Strings>();
   for (const Behaviour& behaviour : behaviours()) traits.*behaviour.flag = contains(flags, behaviour.name);
+  // A profile of the first release does not have this flag.
+  traits.searches_hwcaps |= traits.checks_isa_level || mentions(join(traits.subfolders, " "), "glibc-hwcaps");
   return traits;
 }
 

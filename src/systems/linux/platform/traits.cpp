@@ -26,7 +26,7 @@ LoaderTraits LoaderTraits::of_release(Libc libc, const Version& version, const A
   traits.ignores_relr = until(36);
   traits.demands_relr_marker = from(36);
   traits.checks_segment_alignment = until(35);
-  traits.checks_isa_level = from(33);
+  traits.checks_isa_level = traits.searches_hwcaps = from(33);
   traits.stops_at_version_file = until(30);
   traits.demands_version_table = until(41);
   traits.keeps_origin_before_dot = until(17);
@@ -37,6 +37,7 @@ void LoaderTraits::adjust_to_binary(std::string_view loader) {
   if (libc != Libc::glibc) return;
   refuses_pie = mentions(loader, "cannot dynamically load position-independent executable");
   checks_isa_level = mentions(loader, "CPU ISA level is lower than required");
+  searches_hwcaps = mentions(loader, "glibc-hwcaps");
   stops_at_version_file = mentions(loader, "with link time reference");
   demands_version_table = mentions(loader, "version->filename == NULL");
   skips_other_byte_order = mentions(loader, architecture->triplet);
@@ -44,13 +45,14 @@ void LoaderTraits::adjust_to_binary(std::string_view loader) {
 }
 
 std::span<const Behaviour> behaviours() {
-  static constexpr std::array<Behaviour, 10> all{{
+  static constexpr std::array<Behaviour, 11> all{{
       {"refuses-pie", &LoaderTraits::refuses_pie},
       {"refuses-executable-stack", &LoaderTraits::refuses_executable_stack},
       {"ignores-relr", &LoaderTraits::ignores_relr},
       {"demands-relr-marker", &LoaderTraits::demands_relr_marker},
       {"checks-segment-alignment", &LoaderTraits::checks_segment_alignment},
       {"checks-isa-level", &LoaderTraits::checks_isa_level},
+      {"searches-hwcaps", &LoaderTraits::searches_hwcaps},
       {"stops-at-version-file", &LoaderTraits::stops_at_version_file},
       {"demands-version-table", &LoaderTraits::demands_version_table},
       {"skips-other-byte-order", &LoaderTraits::skips_other_byte_order},

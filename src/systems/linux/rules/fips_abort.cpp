@@ -37,8 +37,7 @@ extern const Rule fips_abort{
     .severity = "note; error on a target in that mode",
     .explanation =
         "Red Hat's builds of OpenSSL 1, which the manylinux images have, read /proc/sys/crypto/fips_enabled "
-        "as "
-        "they load. In FIPS mode they compare themselves with a checksum file, and abort if that fails. A "
+        "as they load. In FIPS mode they compare themselves with a checksum file, and abort if that fails. A "
         "bundled copy is renamed and has no such file. `wheelaudit host` records the mode.",
     .check_platform = on_linux<check_fips_mode>};
 

@@ -40,6 +40,8 @@ struct LoaderTraits {
   bool checks_segment_alignment = false;
   // From 2.33: it compares the x86-64 level in a file's note with the CPU's.
   bool checks_isa_level = false;
+  // From 2.33: it looks first under glibc-hwcaps, for a build that suits the CPU.
+  bool searches_hwcaps = false;
   // Before 2.30: a versioned symbol must be in the library that the version need names, or in one before it.
   bool stops_at_version_file = false;
   // Before 2.41: it aborts if that library has the symbol, but no versions at all.
