@@ -1,6 +1,8 @@
 """The built wheel and tarball, used as their users do, far from the checkout."""
 
+import re
 import shutil
+import subprocess
 import sys
 import tarfile
 import zipfile
@@ -8,10 +10,11 @@ import zipfile
 import pytest
 import yaml
 
-from support.compilers import leaf
+from support.compilers import leaf, library
 from support.loaders import loader
 from support.program import check, environment
 from support.tools import DEPS, ROOT, old_libstdcxx, output, published, succeeds
+from support.wheels import pack
 
 pytestmark = [pytest.mark.slow, pytest.mark.release_only]
 
@@ -67,7 +70,15 @@ def test_the_wheel_and_the_tarball(tmp_path, packages):
     (tmp_path / "fips.cnf").write_text(FIPS)
     foreign = [old_libstdcxx("7.3"), leaf(tmp_path / "foreign/libz.so.1").parent]
     hostile = {"LD_LIBRARY_PATH": ":".join(map(str, foreign)), "OPENSSL_CONF": tmp_path / "fips.cnf"}
+    source = """int getrandom(); void seed(void) { getrandom(); __asm__("vpaddd %zmm0, %zmm0, %zmm0"); }
+        void PyInit__ext(void) { seed(); }"""
+    library(tmp_path / "site/demo/_ext.so", source, "-g", system="2.28")
+    faulty = pack(tmp_path / "site")
     for program in programs:
+        # These come from Capstone and libdwarf, which no NEEDED entry names.
+        report = subprocess.run([program, "check", faulty], capture_output=True, text=True, env={}).stdout
+        assert "`vpaddd zmm0, zmm0, zmm0`" in report
+        assert re.search(r"used by seed at \S+:1\n", report)
         assert program.read_bytes().startswith(b"\x7fELF")
         assert str(DEPS / "build") not in output(*loader("2.17"), "--list", program)
         assert output(program, "check", audited, cwd="/", env=hostile).endswith(": ok\n")

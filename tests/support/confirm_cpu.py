@@ -29,7 +29,8 @@ loader.exec_module(importlib.util.module_from_spec(importlib.util.spec_from_load
 
 def dies_on(cpu, wheel, site, member):
     if "aarch64" in wheel.name:
-        done = emulate("aarch64", cpu, runner("aarch64"), site / member)
+        bundled = site.glob("*.libs")
+        done = emulate("aarch64", cpu, runner("aarch64"), site / member, library_folders=bundled)
     else:
         minor = re.search(r"-cp3(\d+)-cp", wheel.name)
         done = emulate("x86_64", cpu, python_of(f"3.{minor[1] if minor else 12}"), "-c", LOAD, site, member)
@@ -42,24 +43,24 @@ def objdump_shows(path, finding):
     address = finding["details"]["address"]
     line = output(*objdump, f"--start-address={address}", f"--stop-address={address + 15}").split("\n\t")[1]
     near = output(*objdump, f"--start-address={max(address - 2**20, 0)}", f"--stop-address={address + 2**20}")
-    vector = re.findall(r"\t(\w+) [^\n]*%[xyz]mm", near)
+    vector = re.findall(r"\t(\w+) [^\t\n]*%[xyz]mm", near)
     wanted = ("62",) if finding["details"]["level"] == "x86-64-v4" else ("c4", "c5")
     return line.startswith(wanted) and sum(name.startswith("v") for name in vector) > len(vector) / 2
 
 
-def confirmations(wheel, most=None):
+def confirmations(wheel):
     """For each member: "qemu" if loading it dies only below its level, else "objdump", else None."""
     findings = [each for each in check(wheel).findings("cpu-instructions") if each["severity"] != "note"]
-    findings.sort(key=lambda each: not each["details"]["runs_at_start"])
     confirmed = {}
     with tempfile.TemporaryDirectory() as folder:
         site = unpack(wheel, Path(folder)) if findings else None
-        for finding in findings[:most]:
+        for finding in findings:
             member, (below, at_level) = finding["member"], CPUS[finding["details"]["level"]]
             if dies_on(below, wheel, site, member) and not (
                 at_level and dies_on(at_level, wheel, site, member)
             ):
                 confirmed[member] = "qemu"
             else:
-                confirmed[member] = "objdump" if objdump_shows(site / member, finding) else None
+                is_shown = "x86_64" in wheel.name and objdump_shows(site / member, finding)
+                confirmed[member] = "objdump" if is_shown else None
     return confirmed

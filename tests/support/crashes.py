@@ -45,12 +45,12 @@ def runner(architecture):
     return built.replace(built.with_name(f"runner-{architecture}"))
 
 
-def emulate(architecture, cpu, *command):
+def emulate(architecture, cpu, *command, library_folders=()):
     """With no `cpu`, an x86-64 command runs on this machine's own."""
     if architecture == "aarch64":
         root = cross_root(architecture)
         [runtime] = compiler(architecture)[0].parents[1].glob("lib/gcc/*/*/libgcc_s.so.1")
-        libraries = f"LD_LIBRARY_PATH={root}/lib:{runtime.parent}"
+        libraries = "LD_LIBRARY_PATH=" + ":".join(map(str, [root / "lib", runtime.parent, *library_folders]))
         command = [qemu(architecture), "-cpu", cpu, "-L", root, "-E", libraries, *map(str, command)]
     elif cpu:
         command = [qemu(architecture), "-cpu", cpu, *command]
