@@ -81,7 +81,8 @@ Extension of_vex(const X86Encoding& e) {
 Extension of_evex(const X86Encoding& e) {
   if (e.map >= 5) return avx512_fp16;
   if (e.map == 1) return avx512;
-  if (e.prefix != X86Encoding::Prefix::x66 && !(e.map == 3 && e.is_in(0x70, 0x73)))
+  const bool is_double_shift = e.map == 3 && e.is_in(0x70, 0x73);
+  if (e.prefix != X86Encoding::Prefix::x66 && !is_double_shift)
     return e.map == 3 ? avx512_fp16 : is_any(e, {0x52, 0x72}) ? avx512_bf16 : avx512;
   if (e.is_in(0x70, 0x73)) return avx512_vbmi2;
   if (e.is_in(0xCE, 0xCF)) return gfni;

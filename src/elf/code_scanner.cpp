@@ -83,6 +83,7 @@ void add_sampled_uses(ElfCode& code, ElfImage& image, const ElfFacts& elf, const
 
 void name_and_choose_places(ElfImage& image, const CodeLinks& links, CodeFacts& facts) {
   std::vector<CodePlace*> places;
+  places.reserve(facts.extensions.size() + 1);
   for (ExtensionUse& use : facts.extensions) places.push_back(&use.place);
   if (facts.flushes_to_zero) places.push_back(&*facts.flushes_to_zero);
   const auto has_name = [](const CodePlace* place) { return !place->function.empty(); };
@@ -155,7 +156,7 @@ void CodeScanner::feed(Bytes chunk) {
   sampler_->feed(chunk);
 }
 
-CodeFacts CodeScanner::finish(Source& source, const ElfFacts& facts, CodeLinks links) {
+CodeFacts CodeScanner::finish(Source& source, const ElfFacts& facts, const CodeLinks& links) {
   const std::optional<InstructionSet> set = instruction_set_in(facts.header);
   if (!facts.is_native()) return {};
   const bool takes_capsules = std::ranges::count(facts.imports, "PyCapsule_GetPointer", &Import::name) > 0;

@@ -1,5 +1,8 @@
 // Asks the CPU itself, or on aarch64 the kernel. /proc/cpuinfo would describe the machine under an emulator.
 #include <sys/auxv.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include "wheelaudit/model/cpu.hpp"
 
@@ -23,9 +26,12 @@ Cpu host_cpu() {
   ADD(xop, "xop"); ADD(avx512, "x86-64-v4"); ADD(avx512_vnni, "avx512vnni"); ADD(avx512_ifma, "avx512ifma");
   ADD(avx512_vbmi, "avx512vbmi"); ADD(avx512_vbmi2, "avx512vbmi2"); ADD(avx512_bitalg, "avx512bitalg");
   ADD(avx512_vpopcntdq, "avx512vpopcntdq"); ADD(avx512_bf16, "avx512bf16"); ADD(avx512_fp16, "avx512fp16");
-  ADD(amx, "amx-tile"); ADD(cx16, "cmpxchg16b");
+  ADD(amx, "amx-tile");
   // clang-format on
 #undef ADD
+  // Clang's builtin has no name for this one.
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  add(cx16, __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_CMPXCHG16B) != 0);
   return cpu_with("this CPU", "x86_64", has, __builtin_cpu_is("intel"));
 #elif defined(__aarch64__)
   // The bits are those of the kernel's arch/arm64/include/uapi/asm/hwcap.h.

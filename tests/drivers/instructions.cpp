@@ -4,8 +4,8 @@
 
 #include "wheelaudit/cpu/instruction.hpp"
 
-int main(int /*count*/,
-         char** arguments) {  // NOLINT(bugprone-exception-escape): a test that gets no answer fails
+// NOLINTNEXTLINE(bugprone-exception-escape): a test that gets no answer fails
+int main(int /*count*/, char** arguments) {
   using namespace wheelaudit;
   for (std::string hex; std::getline(std::cin, hex);) {
     std::vector<std::uint8_t> code;

@@ -61,7 +61,7 @@ void fuzz_code(Bytes bytes) {
     CodeScanner scanner(bytes.size());
     for (size_t at = 0; at < bytes.size(); at += chunk_size)
       scanner.feed(bytes.subspan(at, std::min(chunk_size, bytes.size() - at)));
-    const CodeFacts code = scanner.finish(source, facts, std::move(links));
+    const CodeFacts code = scanner.finish(source, facts, links);
     return std::tuple(code.extensions.size(), code.flushes_to_zero.has_value(), code.allocator_page_size,
                       code.numpy.value_or(NumpyUse()).api_version,
                       has_fips_self_test(source, facts, "libcrypto.so"));

@@ -21,7 +21,9 @@ class OnDemandLibrary {
 };
 
 // Declares a member that is the library's function of that name.
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
 #define WHEELAUDIT_FUNCTION_OF(library, name) \
   decltype(&::name) name = (library).function<decltype(::name)>(#name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace wheelaudit

@@ -13,7 +13,7 @@ class CodeScanner {
   // The chunks come in order.
   void feed(Bytes chunk);
   // `facts` and `links` are what read_elf gave. Throws Malformed or LimitExceeded.
-  CodeFacts finish(Source& source, const ElfFacts& facts, CodeLinks links);
+  CodeFacts finish(Source& source, const ElfFacts& facts, const CodeLinks& links);
 
  private:
   void prepare(const ElfImage& image, InstructionSet set);

@@ -22,7 +22,7 @@ class ElfInspector final : public Inspector {
     try {
       CodeLinks links;
       read_elf(bytes, *facts, ElfDepth::full, &links);
-      facts->code = code_.finish(bytes, *facts, std::move(links));
+      facts->code = code_.finish(bytes, *facts, links);
       facts->code.aborts_in_fips_mode = has_fips_self_test(bytes, *facts, file_.name());
     } catch (const Malformed& error) {
       binary_.fault = error.what();
