@@ -183,6 +183,16 @@ def test_a_large_library_is_sampled_past_its_head(add, errors, site):
     assert check(wheel_of(site), "--cpu=x86-64").errors == errors
 
 
+@pytest.mark.parametrize(("last", "errors"), [("ldaddal w0, w0, [sp]", {RULE}), ("nop", set())])
+def test_start_code_is_followed_to_an_atomic_far_into_a_large_file(last, errors, site):
+    hops = "b 1f; .fill 70001, 4, 0; 1: nop;" * 8
+    far = f'__asm__(".arch armv8.1-a; .text; .fill 5 << 18, 4, 0; far: {hops} {last}; ret");'
+    source = f'{far} __attribute__((visibility("hidden"))) void far(void); volatile int shared = 1;'
+    built = module(site, f"{source} {FIRST} {{ if (shared) far(); }}", architecture="aarch64")
+    assert load_on("cortex-a72", built, "aarch64") == ("SIGILL" if errors else "exact")
+    assert check(wheel_of(site, "aarch64"), "--cpu=armv8.0").errors == errors
+
+
 CHOOSING = "import os\nif {}:\n    from . import {} as core\nelse:\n    from . import _ext as core\n"
 TRYING = "try:\n    from . import _ext_avx2\nexcept ImportError:\n    from . import _ext\n"
 ASKS = "'avx2' in open('/proc/cpuinfo').read()"

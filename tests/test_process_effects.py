@@ -113,3 +113,9 @@ def test_a_libcrypto_that_cannot_fail_the_test_passes(tmp_path):
     assert "fips-abort" in check(bundling(site, "libcrypto.so.1.1")).rules()
     (site / "demo/.libcrypto.so.1.1.hmac").write_text("0" * 64)
     assert "fips-abort" not in check(wheel_of(site)).rules()
+
+
+def test_a_libcrypto_inside_another_library_is_known_by_an_export(tmp_path):
+    linked_in = bundling(tmp_path / "a/site", "libnet.so", MARKS + "void FIPS_selftest_failed(void) {}")
+    assert "fips-abort" in check(linked_in).rules()
+    assert "fips-abort" not in check(bundling(tmp_path / "b/site", "libnet.so")).rules()

@@ -122,13 +122,13 @@ void MemberStream::finish(std::uint32_t crc) {
 }
 
 void MemberStream::save(Checkpoint& checkpoint) {
-  checkpoint.state.get() = state_;
+  *checkpoint.state = state_;
   checkpoint.position = position_;
   checkpoint.packed_position = packed_position_;
 }
 
 void MemberStream::restore(Checkpoint& checkpoint) {
-  state_ = checkpoint.state.get();
+  state_ = *checkpoint.state;
   position_ = checkpoint.position;
   packed_position_ = checkpoint.packed_position;
 }

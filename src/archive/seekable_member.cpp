@@ -1,16 +1,25 @@
 #include "wheelaudit/archive/seekable_member.hpp"
 
+#include <isa-l/igzip_lib.h>
+
 #include "wheelaudit/model/limits.hpp"
 
 namespace wheelaudit {
 
+std::span<MemberStream::Checkpoint> Checkpoints::all() {
+  if (all_.empty()) {
+    states_ = Buffer(most * sizeof(inflate_state));
+    auto* const first = reinterpret_cast<inflate_state*>(states_.span().data());
+    for (size_t index = 0; index < most; ++index) all_.push_back({first + index});
+  }
+  return all_;
+}
+
 void SeekableMember::mark() {
-  constexpr std::uint64_t most_checkpoints = 96;
-  const std::uint64_t spacing = std::max(512 * limits::kib, size() / most_checkpoints);
-  if (stream_.position() < (marked_ == 0 ? head_.size() : checkpoints_[marked_ - 1].position + spacing))
-    return;
-  if (marked_ == checkpoints_.size()) checkpoints_.emplace_back();
-  stream_.save(checkpoints_[marked_++]);
+  const std::uint64_t spacing = std::max(512 * limits::kib, size() / Checkpoints::most);
+  const std::uint64_t due = marked_ == 0 ? head_.size() : checkpoints_.all()[marked_ - 1].position + spacing;
+  if (stream_.position() >= due && head_.size() < size() && marked_ < Checkpoints::most)
+    stream_.save(checkpoints_.all()[marked_++]);
 }
 
 void SeekableMember::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
@@ -21,7 +30,7 @@ void SeekableMember::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
     out = out.subspan(held.size());
   }
   if (out.empty()) return;
-  const auto marked = std::span(checkpoints_).first(marked_);
+  const auto marked = checkpoints_.all().first(marked_);
   auto& nearest =
       *std::prev(std::ranges::upper_bound(marked, offset, {}, &MemberStream::Checkpoint::position));
   if (stream_.position() > offset || stream_.position() < nearest.position) stream_.restore(nearest);

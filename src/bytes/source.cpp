@@ -39,12 +39,16 @@ Buffer Source::read(std::uint64_t offset, std::uint64_t count, std::string_view 
 }
 
 bool source_mentions(Source& source, std::string_view text) {
+  if (source.in_memory().size() == source.size())
+    return long_text_mentions(as_text(source.in_memory()), text);
   constexpr std::uint64_t piece_size = std::uint64_t{256} * 1024;
-  std::string held;
+  std::vector<std::uint8_t> held;
   for (std::uint64_t done = 0; done < source.size(); done += piece_size) {
-    held.erase(0, held.size() - std::min(held.size(), text.size()));
-    held += as_text(source.read(done, std::min(piece_size, source.size() - done), "a file").bytes());
-    if (long_text_mentions(held, text)) return true;
+    held.erase(held.begin(), held.end() - static_cast<std::ptrdiff_t>(std::min(held.size(), text.size())));
+    const size_t kept = held.size();
+    held.resize(kept + std::min(piece_size, source.size() - done));
+    source.copy(done, std::span(held).subspan(kept));
+    if (long_text_mentions(as_text(held), text)) return true;
   }
   return false;
 }

@@ -12,23 +12,31 @@ constexpr size_t part_count = 16;
 constexpr size_t places_kept = 32;
 constexpr Extensions later_sse = Extensions::between(Extension::sse3, Extension::sse4_1);
 
-// Data may follow a function's last instruction, so only what its branches lead to is decoded.
+// Data may follow a function's last instruction, so only what its branches lead to is decoded. It
+// passes over plain instructions, and gives the number of all.
 template <class Visit>
-void for_each_instruction(MappedCode& code, CodeRange function, const Visit& visit) {
+size_t for_each_instruction(MappedCode& code, CodeRange function, const Visit& visit) {
   CodeCursor cursor(code);
   std::vector<std::uint64_t> targets;
+  size_t count = 0;
   for (std::uint64_t address = function.address; address - function.address < function.size;) {
+    const PlainRun plain = cursor.measure_plain(address, function.size - (address - function.address));
+    count += plain.instructions;
+    address += plain.size;
+    if (address - function.address >= function.size) break;
     const Instruction instruction = cursor.decode(address);
-    if (instruction.flow == Instruction::Flow::unknown) return;
+    if (instruction.flow == Instruction::Flow::unknown) break;
     visit(instruction, address);
+    ++count;
     address += instruction.size;
     if (instruction.flow != Instruction::Flow::call && instruction.target >= address)
       targets.push_back(instruction.target);
     if (instruction.falls_through()) continue;
     std::erase_if(targets, [&](std::uint64_t target) { return target < address; });
-    if (targets.empty()) return;
+    if (targets.empty()) break;
     address = std::ranges::min(targets);
   }
+  return count;
 }
 
 }  // namespace
@@ -52,6 +60,9 @@ bool FunctionSample::is_enough() const {
   if (set_ == InstructionSet::x86_64 && old_ < 2) return false;
   if (rarity_of(seen()) == Rarity::hardly_any)
     return instructions_ >= (uses_.empty() ? 1 : 4) * limits::code_short_sample;
+  // With nothing newer by now, the compiler was given AVX alone.
+  if (modern_ >= 40 && is_compiled_for_new_form() && (seen() - of_x86_level(2)) == Extension::avx)
+    return true;
   const auto is_common = [&](const auto& use) {
     return later_sse.has(use.first) && 16 * use.second.functions >= old_;
   };
@@ -63,16 +74,15 @@ void FunctionSample::read(MappedCode& code, CodeRange function, size_t part) {
   std::vector<std::pair<Extension, std::uint64_t>> firsts;
   size_t old = 0;
   size_t modern = 0;
-  for_each_instruction(code, function, [&](const Instruction& instruction, std::uint64_t address) {
-    ++instructions_;
+  const auto see = [&](const Instruction& instruction, std::uint64_t address) {
     old += instruction.form == Instruction::Form::old ? 1 : 0;
     modern += instruction.form == Instruction::Form::modern ? 1 : 0;
     if (used.has(instruction.needs)) return;
     for (const Extension extension : (instruction.needs - used).list())
       firsts.emplace_back(extension, address);
     used |= instruction.needs;
-  });
-  ++instructions_;
+  };
+  instructions_ += for_each_instruction(code, function, see) + 1;
   if (old + modern > 0) {
     ++(old > 0 ? old_ : modern_);
     parts_with_choice_ |= 1U << part;
@@ -101,14 +111,17 @@ bool FunctionSample::is_spread(Extensions any_of, int thirds) const {
   return 3 * std::popcount(parts) > thirds * std::popcount(parts_with_choice_);
 }
 
+bool FunctionSample::is_compiled_for_new_form() const {
+  return modern_ >= std::max<size_t>(12, 5 * old_) && is_spread(Extension::avx | Extension::lse, 2);
+}
+
 Extensions FunctionSample::widespread() const {
   using enum Extension;
   // Each of these is rare, but one flag turns them all on.
   constexpr Extensions rest_of_v3 = Extensions::between(avx2, movbe);
-  const bool is_compiled_for_new_form = modern_ >= std::max<size_t>(12, 5 * old_) && is_spread(avx | lse, 2);
   Extensions all;
   for (const auto& [extension, use] : uses_) {
-    const bool counts = !is_compiled_for_new_form
+    const bool counts = !is_compiled_for_new_form()
                             ? later_sse.has(extension) && use.functions >= 12 && is_spread(extension, 2)
                         : rest_of_v3.has(extension) ? use.functions >= 2 && is_spread(rest_of_v3, 1)
                                                     : use.functions >= 6 && is_spread(extension, 1);
@@ -138,7 +151,7 @@ bool has_cpu_test(MappedCode& code, CodeRange range, std::span<const CodeRange> 
     const std::string_view bytes =
         as_text(code.at(address)).substr(0, range.size - (address - range.address));
     if (bytes.size() < 2) return true;
-    for (size_t at = bytes.find(ending); at != std::string_view::npos; at = bytes.find(ending, at + 1))
+    for (size_t at = 0; (at = find_in_long_text(bytes, ending, at)) != std::string_view::npos; ++at)
       if (is_test(address + at)) return true;
     address += bytes.size() - 1;
   }

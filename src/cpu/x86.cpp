@@ -240,7 +240,49 @@ void describe_action(const X86Encoding& encoding, Instruction& instruction) {
   }
 }
 
+// The decoder's own lengths, for an opcode of one byte with at most a REX prefix.
+struct PlainLengths {
+  PlainLengths() {
+    const auto decode = [](int opcode, int modrm) {
+      const std::array<std::uint8_t, longest_instruction> code{static_cast<std::uint8_t>(opcode),
+                                                               static_cast<std::uint8_t>(modrm)};
+      return decode_x86_64(code, 0);
+    };
+    for (int byte = 0; byte < 256; ++byte) {
+      const char operands = one_byte_operands[byte];
+      const Instruction with_registers = decode(byte, 0xC0);
+      // What 8F and FF do depends on ModRM.
+      if (mentions("m.bzBZv", {&operands, 1}) && byte != 0x8F && byte != 0xFF &&
+          with_registers.flow == Instruction::Flow::next)
+        of_opcode[byte] = with_registers.size;
+      has_modrm[byte] = operands == 'm' || operands == 'B' || operands == 'Z';
+      after_modrm[byte] = decode(0x8B, byte).size - 2;
+    }
+  }
+
+  std::array<std::uint8_t, 256> of_opcode{};  // 0 if it is not plain
+  std::array<bool, 256> has_modrm{};
+  std::array<std::uint8_t, 256> after_modrm{};
+};
+
 }  // namespace
+
+PlainRun measure_plain_x86_64(Bytes code, size_t end) {
+  static const PlainLengths lengths;
+  end = std::min(end, code.size() - std::min(code.size(), longest_instruction));
+  PlainRun run;
+  for (; run.size < end; ++run.instructions) {
+    const std::uint8_t first = code[run.size];
+    const size_t prefixes = (first & 0xF0) == 0x40 ? 1 : 0;
+    const std::uint8_t* const opcode = &code[run.size + prefixes];
+    if (lengths.of_opcode[*opcode] == 0) break;
+    const size_t lacks_base = ((opcode[1] & 0xC7) << 8 | (opcode[2] & 7)) == 0x0405 ? 1 : 0;
+    const size_t moves_64_bits = ((first & 0xF8) << 8 | (*opcode & 0xF8)) == 0x48B8 ? 1 : 0;
+    run.size += prefixes + lengths.of_opcode[*opcode] + 4 * moves_64_bits +
+                lengths.has_modrm[*opcode] * (lengths.after_modrm[opcode[1]] + 4 * lacks_base);
+  }
+  return run;
+}
 
 Instruction decode_x86_64(Bytes code, std::uint64_t address) {
   std::array<std::uint8_t, X86Reader::room> padded;

@@ -52,7 +52,7 @@ std::map<std::string, std::vector<Caller>> find_callers(Source& source, const St
   const std::set<std::string_view> wanted(imports.begin(), imports.end());
   Targets targets;
   for (const CodeLinks::Pointer& pointer : links.pointers)
-    if (const std::string_view name = links.symbols->symbol(pointer.symbol).name; wanted.contains(name))
+    if (const std::string_view name = links.symbols->name(pointer.symbol); wanted.contains(name))
       targets.emplace(pointer.place, name);
   std::vector<Section> stubs = read_sections(source);
   std::erase_if(stubs, std::not_fn(holds_stubs));

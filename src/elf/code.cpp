@@ -13,6 +13,12 @@ Bytes ElfCode::mapped_at(std::uint64_t address, std::uint32_t flags) {
     return {};
   const std::uint64_t offset = address - segment->address + segment->offset;
   const std::uint64_t in_segment = segment->file_size - (address - segment->address);
+  const std::uint64_t least = std::min<std::uint64_t>(longest_instruction, in_segment);
+  const Bytes in_memory = image_.source().in_memory();
+  if (const std::uint64_t near = std::min<std::uint64_t>(in_memory.size(), limits::member_head);
+      offset < near && least <= near - offset)
+    return in_memory.subspan(offset, std::min(in_segment, near - offset));
+
   const auto from = [&](const Excerpts::value_type& piece) {
     const Bytes rest = Bytes(piece.second).subspan(offset - piece.first);
     return rest.first(std::min<std::uint64_t>(rest.size(), in_segment));
@@ -20,9 +26,7 @@ Bytes ElfCode::mapped_at(std::uint64_t address, std::uint32_t flags) {
   // An excerpt may lie within a longer piece, which is then the one before it.
   auto piece = held_.upper_bound(offset);
   for (int tries = 0; tries < 2 && piece != held_.begin(); ++tries)
-    if (--piece; offset + std::min<std::uint64_t>(longest_instruction, in_segment) <=
-                 piece->first + piece->second.size())
-      return from(*piece);
+    if (--piece; offset + least <= piece->first + piece->second.size()) return from(*piece);
 
   const bool is_far = offset >= limits::member_head;
   if (is_far && far_reads_left_ == 0) return {};
@@ -45,7 +49,7 @@ MappedCode::Callee ElfCode::through(std::uint64_t pointer) {
   const auto found = std::ranges::lower_bound(links_.pointers, pointer, {}, &CodeLinks::Pointer::place);
   if (found != links_.pointers.end() && found->place == pointer) {
     const DynamicSymbol symbol = links_.symbols->symbol(found->symbol);
-    return {symbol.address, symbol.is_import ? symbol.name : ""};
+    return {symbol.address, symbol.is_import ? links_.symbols->name(found->symbol) : ""};
   }
   // A pointer that stays writable may be set by a test of the CPU. Where a relative relocation fills in
   // another, GNU ld also stores the address in place.

@@ -46,8 +46,8 @@ bool may_ask_others_for_cpu(ElfImage& image, const ElfFacts& facts) {
          source_mentions(image.source(), "/proc/self/auxv");
 }
 
-void add_start_code(ElfCode& code, const ElfImage& image, const Marks& marks,
-                    std::vector<std::uint64_t> functions, CodeFacts& facts) {
+void add_start_code(ElfCode& code, ElfImage& image, const Marks& marks, std::vector<std::uint64_t> functions,
+                    CodeFacts& facts) {
   // A large file has more initialisers than can be read, so those that may set the mode go first.
   const auto may_set_mode = [&](std::uint64_t function) {
     return std::ranges::any_of(marks.float_mode_writes, [&](std::uint64_t offset) {
@@ -58,6 +58,8 @@ void add_start_code(ElfCode& code, const ElfImage& image, const Marks& marks,
   code.allow_far_reads(limits::code_far_reads);
   follow_start_code(code, functions, image.word(image.header_tail(), 0), facts);
   if (code.set != InstructionSet::aarch64 || has_use_of(facts, Extension::lse)) return;
+  if (image.source().size() <= limits::code_searched_far)
+    code.allow_far_reads(limits::code_far_reads_for_atomics);
   if (std::optional<CodePlace> atomic = find_lone_atomic(code, functions))
     facts.extensions.push_back({Extension::lse, Evidence::reached_at_start, std::move(*atomic)});
 }
@@ -190,7 +192,7 @@ CodeFacts CodeScanner::finish(Source& source, const ElfFacts& facts, const CodeL
 bool has_fips_self_test(Source& source, const ElfFacts& facts, std::string_view file_name) {
   const bool is_libcrypto =
       file_name.starts_with("libcrypto") || facts.soname.starts_with("libcrypto") ||
-      (facts.exports && facts.exports->defines(SymbolRequest("FIPS_mode_set")) == Answer::yes);
+      (facts.exports && facts.exports->defines(SymbolRequest("FIPS_selftest_failed")) == Answer::yes);
   return is_libcrypto && source_mentions(source, "FATAL FIPS SELFTEST FAILURE") &&
          source_mentions(source, "/proc/sys/crypto/fips_enabled");
 }

@@ -73,8 +73,9 @@ void name_functions(ElfImage& image, const CodeLinks& links, const std::vector<C
   for (std::uint64_t index = 1;
        links.symbols != nullptr && index < links.symbols->count() && !unnamed.empty(); ++index)
     if (const DynamicSymbol symbol = links.symbols->symbol(index); symbol.address != 0)
-      unnamed.take_within(symbol.address, symbol.size,
-                          [&](CodePlace& place) { place.function = symbol.name.substr(0, longest_name); });
+      unnamed.take_within(symbol.address, symbol.size, [&](CodePlace& place) {
+        place.function = links.symbols->name(index).substr(0, longest_name);
+      });
   try {
     if (!unnamed.empty() && largest_table > 0) name_by_full_table(image, unnamed, largest_table);
   } catch (const Malformed&) {

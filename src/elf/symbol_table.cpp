@@ -64,9 +64,11 @@ class SymbolTable final : public Exports, public DynamicSymbols {
   DynamicSymbol symbol(std::uint64_t index) const override {
     const Symbol found = at(index);
     const bool is_function = found.is_defined() && found.type == STT_FUNC;
-    return {name_of(found), is_function ? found.value : 0,
-            wide_ ? symbols_.u64(index * entry_size() + 16) : 0, !found.is_defined()};
+    return {is_function ? found.value : 0, wide_ ? symbols_.u64(index * entry_size() + 16) : 0,
+            !found.is_defined()};
   }
+
+  std::string_view name(std::uint64_t index) const override { return name_of(at(index)); }
 
   Answer defines(const SymbolRequest& request) const override {
     const bool found = hash_.any_candidate(request, [&](std::uint64_t index) {

@@ -24,7 +24,7 @@ class MemberStream {
  public:
   // A place that the stream can return to.
   struct Checkpoint {
-    InflateState state;
+    inflate_state* state = nullptr;
     std::uint64_t position = 0;
     std::uint64_t packed_position = 0;
   };

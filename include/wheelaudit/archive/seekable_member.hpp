@@ -4,13 +4,25 @@
 
 namespace wheelaudit {
 
+// Room for a member's checkpoints. Their states share one buffer, which is large enough to get large pages.
+class Checkpoints {
+ public:
+  static constexpr size_t most = 96;
+
+  // Allocates on first use.
+  std::span<MemberStream::Checkpoint> all();
+
+ private:
+  Buffer states_;
+  std::vector<MemberStream::Checkpoint> all_;
+};
+
 // Random access to a member that was inflated once and not kept. Its head stays in memory, and any other
 // range is inflated again from the nearest checkpoint.
 class SeekableMember final : public Source {
  public:
   // `checkpoints` and `discard` are borrowed, so that one thread's members share the memory.
-  SeekableMember(MemberStream& stream, Bytes head, std::vector<MemberStream::Checkpoint>& checkpoints,
-                 Buffer& discard)
+  SeekableMember(MemberStream& stream, Bytes head, Checkpoints& checkpoints, Buffer& discard)
       : stream_(stream), head_(head), checkpoints_(checkpoints), discard_(discard) {}
 
   // Call between the reads of the first pass. Without such a pass, call it once, after reading the head.
@@ -18,11 +30,12 @@ class SeekableMember final : public Source {
 
   std::uint64_t size() const override { return stream_.size(); }
   void copy(std::uint64_t offset, std::span<std::uint8_t> out) override;
+  Bytes in_memory() const override { return head_; }
 
  private:
   MemberStream& stream_;
   Bytes head_;
-  std::vector<MemberStream::Checkpoint>& checkpoints_;
+  Checkpoints& checkpoints_;
   Buffer& discard_;
   size_t marked_ = 0;
 };

@@ -31,6 +31,8 @@ class Source {
   virtual std::uint64_t size() const = 0;
   // The range must lie inside the source.
   virtual void copy(std::uint64_t offset, std::span<std::uint8_t> out) = 0;
+  // As much of its start as is in memory already.
+  virtual Bytes in_memory() const { return {}; }
 
   // Checks the range before it allocates, and throws Malformed if it does not fit.
   Buffer read(std::uint64_t offset, std::uint64_t count, std::string_view what);
@@ -44,6 +46,7 @@ class MemorySource final : public Source {
   explicit MemorySource(Bytes bytes) : bytes_(bytes) {}
   std::uint64_t size() const override { return bytes_.size(); }
   void copy(std::uint64_t offset, std::span<std::uint8_t> out) override;
+  Bytes in_memory() const override { return bytes_; }
 
  private:
   Bytes bytes_;

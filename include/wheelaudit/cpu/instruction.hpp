@@ -78,6 +78,15 @@ struct Instruction {
 Instruction decode_x86_64(Bytes code, std::uint64_t address);
 Instruction decode_aarch64(Bytes code, std::uint64_t address);
 
+// Most x86 instructions need no extension and only go on to the next. These can be measured without a
+// branch, which is several times as fast as to decode them.
+struct PlainRun {
+  size_t size = 0;
+  size_t instructions = 0;
+};
+// Such instructions from the start of `code`, of which the last starts before `end`. It may stop early.
+PlainRun measure_plain_x86_64(Bytes code, size_t end);
+
 // Decodes instructions that follow one another. On aarch64 an address is put together from two or three, so
 // it remembers what the registers hold, and fills in `address`.
 class Decoder {

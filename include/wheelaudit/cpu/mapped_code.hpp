@@ -35,15 +35,20 @@ class CodeCursor {
  public:
   explicit CodeCursor(MappedCode& code) : code_(code), decoder_(code.set) {}
 
-  Instruction decode(std::uint64_t address) {
+  Instruction decode(std::uint64_t address) { return decoder_.decode(from(address), address); }
+  PlainRun measure_plain(std::uint64_t address, size_t most) {
+    return code_.set == InstructionSet::x86_64 ? measure_plain_x86_64(from(address), most) : PlainRun();
+  }
+
+ private:
+  Bytes from(std::uint64_t address) {
     if (address < start_ || address - start_ + longest_instruction > held_.size()) {
       held_ = code_.at(address);
       start_ = address;
     }
-    return decoder_.decode(held_.subspan(address - start_), address);
+    return held_.subspan(address - start_);
   }
 
- private:
   MappedCode& code_;
   Decoder decoder_;
   Bytes held_;

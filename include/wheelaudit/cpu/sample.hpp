@@ -40,6 +40,7 @@ class FunctionSample {
   bool is_enough() const;
   // Over more than so many thirds of the parts of the file.
   bool is_spread(Extensions any_of, int thirds) const;
+  bool is_compiled_for_new_form() const;
   void read(MappedCode& code, CodeRange function, size_t part);
 
   InstructionSet set_;

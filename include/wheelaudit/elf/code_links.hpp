@@ -9,7 +9,6 @@
 namespace wheelaudit {
 
 struct DynamicSymbol {
-  std::string_view name;
   std::uint64_t address = 0;  // of a function that the file defines
   std::uint64_t size = 0;
   bool is_import = false;
@@ -20,6 +19,7 @@ class DynamicSymbols {
   virtual ~DynamicSymbols() = default;
   virtual std::uint64_t count() const = 0;
   virtual DynamicSymbol symbol(std::uint64_t index) const = 0;
+  virtual std::string_view name(std::uint64_t index) const = 0;
 };
 
 struct CodeLinks {

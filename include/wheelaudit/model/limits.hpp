@@ -35,6 +35,9 @@ constexpr std::uint64_t library_names = 100'000;  // among the strings of one fi
 // Machine code. Past these the search stops, and what it has not seen proves nothing.
 constexpr std::uint64_t member_head = 4 * mib;  // it stays in memory, so any part of it is cheap to read
 constexpr std::uint64_t code_far_reads = 1;     // of 128 KiB each, past the head
+constexpr std::uint64_t code_far_reads_for_atomics = 48;
+constexpr std::uint64_t code_searched_far =
+    48 * mib;  // a larger file's checkpoints are too far apart for those
 constexpr std::uint64_t code_program_headers = 256;
 constexpr std::uint64_t code_segments = 16;
 constexpr std::uint64_t code_windows = 512;  // of 2 KiB each, kept of a larger file

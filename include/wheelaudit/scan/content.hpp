@@ -1,7 +1,7 @@
 // The one pass over a file's bytes, which feeds the CRC, RECORD's hash and the inspectors of its format.
 #pragma once
 
-#include "wheelaudit/archive/member_stream.hpp"
+#include "wheelaudit/archive/seekable_member.hpp"
 #include "wheelaudit/model/tree.hpp"
 #include "wheelaudit/scan/inspector.hpp"
 #include "wheelaudit/scan/pool.hpp"
@@ -25,7 +25,7 @@ struct Scratch {
   Buffer head{limits::member_head};
   Buffer ring;
   InflateState inflate_state;
-  std::vector<MemberStream::Checkpoint> checkpoints;
+  Checkpoints checkpoints;
 };
 
 // The bytes of a member or of a file on disk.
