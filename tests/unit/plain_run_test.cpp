@@ -26,7 +26,7 @@ TEST_CASE("a plain instruction has the decoder's length, goes on and needs nothi
     }
   }
   CHECK(wrong.empty());
-  CHECK(plain > 2 * 0x10000U);
+  CHECK(plain > 0x20000);  // half of what was tried
 }
 
 TEST_CASE("a plain run stops short of the end of the code") {
