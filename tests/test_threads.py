@@ -54,12 +54,12 @@ def test_a_large_member_is_inflated_and_hashed_on_two_threads(tmp_path):
 
 @pytest.mark.slow
 def test_published_wheels():
-    names = ["ruff-0.17.8-py3-none-musl", "numpy-1.19.0", "lxml", "mpi4py", "jax_cuda12_plugin", "lightgbm"]
+    names = ["ruff-0.17.8-py3-none-musl", "simsopt-1.11.0", "mpi4py", "jax_cuda12_plugin", "lightgbm"]
     audit = check_in_parallel(*map(published, names))
-    assert [result["verdict"] for result in audit.results] == ["pass", "fail", "pass", "pass", "pass", "fail"]
+    assert [result["verdict"] for result in audit.results] == ["pass", "fail", "pass", "pass", "fail"]
 
 
 @pytest.mark.slow
 def test_an_installed_tree(site):
-    unpack(published("numpy-2.5.5-cp312-cp312-manylinux_2_27_x86_64"), site)
+    unpack(published("lxml"), site)
     assert check_in_parallel(site).status == 0
