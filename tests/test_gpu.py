@@ -46,12 +46,11 @@ TARGETS = {
     "jax_rocm7_plugin": (gfx(R27), 6),
     "cupy_rocm_7_0": (gfx("908 90a 942 950 1030 1100 1101 1200 1201"), 3),
 }
-LARGE = re.compile("cupy|pjrt|cusparse|nvjitlink")
 
 
 @pytest.mark.parametrize(
     "wheel",
-    [pytest.param(name, marks=[pytest.mark.release_only] if LARGE.search(name) else []) for name in TARGETS],
+    [pytest.param(wheel, marks=[pytest.mark.release_only] if "cupy" in wheel else []) for wheel in TARGETS],
 )
 def test_targets_of_published_wheels(wheel):
     audit = check(published(wheel))
@@ -139,7 +138,6 @@ def test_xnack_must_match(site, tmp_path):
     assert "gpu-target-missing" not in check(wheel, "--gpu=gfx90a:sramecc+:xnack+").rules()
 
 
-@pytest.mark.release_only
 @pytest.mark.parametrize(
     ("wheel", "options", "errors"),
     [
@@ -160,7 +158,6 @@ def test_cards_are_named(sound_wheel):
     assert "did you mean A100" in usage_error("check", sound_wheel, "--gpu=A1000")
 
 
-@pytest.mark.release_only
 def test_cusparse_finds_nvjitlink_in_its_sibling():
     cusparse = published("nvidia_cusparse_cu12")
     assert "nvidia-nvjitlink-cu12" in check(cusparse).finding("library-external")["message"]

@@ -170,7 +170,7 @@ def test_binaries_beside_wheels_are_not_passed_over_in_silence(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mpi", ["mpich", pytest.param("openmpi", marks=pytest.mark.release_only)])
+@pytest.mark.parametrize("mpi", ["mpich", "openmpi"])
 def test_mpi4py_needs_only_one_mpi(tmp_path, mpi):
     wheel = published("mpi4py-4.1.0")
     supplied = unpack(published(f"{mpi}-"), tmp_path / "mpi")

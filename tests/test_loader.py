@@ -35,10 +35,10 @@ def test_the_24_cases_get_the_real_loaders_verdict(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "seeds", [range(8), pytest.param(range(8, 60), marks=pytest.mark.release_only)], ids=str
+    "first_seed", [0, *(pytest.param(seed, marks=pytest.mark.release_only) for seed in range(20, 60, 20))]
 )
-def test_random_graphs_resolve_as_real_loaders_do(tmp_path, seeds):
-    tally = graphs.compare(seeds, tmp_path)
+def test_random_graphs_resolve_as_real_loaders_do(tmp_path, first_seed):
+    tally = graphs.compare(range(first_seed, first_seed + 20), tmp_path)
     assert tally.disagreements == []
     assert 0 < tally.failed < tally.loads
     assert len(tally.features) >= 4

@@ -185,7 +185,6 @@ def test_tags_that_pip_never_takes(tmp_path, tag, on_some_python, on_ours):
 
 
 @pytest.mark.slow
-@pytest.mark.release_only
 @pytest.mark.parametrize(
     ("module", "refused"),
     [

@@ -92,7 +92,6 @@ def test_an_import_of_what_is_no_name_is_unknown(source):
 
 
 @pytest.mark.slow
-@pytest.mark.release_only
 def test_the_standard_library():
     folder = Path(sysconfig.get_path("stdlib"))
     paths = [path for path in folder.rglob("*.py") if path.relative_to(folder).parts[0] != "site-packages"]
