@@ -6,7 +6,7 @@ import fcntl
 import re
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 
@@ -19,7 +19,7 @@ def mirror() -> str:
     raise FileNotFoundError("apt on this machine has no Debian mirror")
 
 
-def apt_get(state: Path, suite: str, architecture: str) -> list[str]:
+def apt_get(state: Path, suite: str, architecture: str, more: Mapping[str, str] | None = None) -> list[str]:
     """Return an apt-get command line whose package lists, kept in `state`, are up to date."""
     (state / "lists/partial").mkdir(parents=True, exist_ok=True)
     (state / "status").touch()
@@ -34,6 +34,7 @@ def apt_get(state: Path, suite: str, architecture: str) -> list[str]:
         "APT::Architectures": architecture,
         "APT::Sandbox::User": "root",
         "Acquire::Languages": "none",
+        **(more or {}),
     }
     command = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in options.items())]
     subprocess.run([*command, "update"], check=True, stdout=2)

@@ -4,10 +4,10 @@
 usage: make_policies.py TABLE...
 
 The tables are versions, banned-symbols, stable-abi, glibc-symbols, musl-symbols, python-symbols,
-numpy-releases and cpus.
+numpy-releases, cpus, debian-libraries and standard-modules.
 
-Run it with .deps/test/bin/python, which has auditwheel and abi3info. The two libc tables need
-a Debian machine, for apt.
+Run it with .deps/test/bin/python, which has auditwheel and abi3info. The two libc tables and
+debian-libraries need a Debian machine, for apt.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import cpu_models
+import debian_libraries
 import debian_packages
 import glibc_history
 import numpy_history
@@ -120,6 +121,8 @@ TABLES: dict[str, Callable[[], Iterator[Row]]] = {
     "python-symbols": python_history.table,
     "numpy-releases": numpy_history.table,
     "cpus": cpu_models.table,
+    "debian-libraries": debian_libraries.table,
+    "standard-modules": python_history.standard_modules,
 }
 
 
