@@ -16,6 +16,7 @@ set(layers
     platform
     loader
     reach
+    stack
     rules
     systems/system
     systems/linux/platform

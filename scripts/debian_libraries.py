@@ -42,7 +42,7 @@ def packages_in(suite: str) -> dict[str, str]:
     for match in filter(None, map(LIBRARY.fullmatch, index_lines(suite, "Contents-amd64", WITH_CONTENTS))):
         for place in match[2].split(","):
             section, _, package = place.rpartition("/")
-            if section in {"libs", "oldlibs"} or (".so." in match[1] and not package.endswith("-dev")):
+            if (section in {"libs", "oldlibs"} or ".so." in match[1]) and not package.endswith("-dev"):
                 holders[match[1]].append(package)
     best = {name: min(packages, key=lambda each: (len(each), each)) for name, packages in holders.items()}
     # libz.so.1.2.13 is only the file behind libz.so.1, which binaries ask for.
@@ -59,7 +59,7 @@ def carried_over(packages: dict[str, str], suite: str) -> dict[str, str]:
         library: name
         for library, package in packages.items()
         for name in [package, package + "t64"]
-        if name in names and package.startswith(("lib", "zlib"))
+        if name in names and "lib" in package
     }
 
 
@@ -67,7 +67,9 @@ def table() -> Iterator[list[str]]:
     bookworm = packages_in("bookworm")
     columns = [packages_in("bullseye"), bookworm, carried_over(bookworm, "trixie")]
     yield ["# The package that has each library, by Debian release. `=` repeats the cell before it."]
-    yield ["# Source: Contents-amd64 of Debian 11 and 12. For 13, those of 12 that its Packages index still has."]
+    yield [
+        "# Source: Contents-amd64 of Debian 11 and 12. For 13, those of 12 that its Packages index still has."
+    ]
     yield ["library", "11", "12", "13"]
     for name in sorted(set().union(*columns)):
         cells = [column.get(name, "-") for column in columns]

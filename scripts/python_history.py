@@ -23,7 +23,6 @@ from glibc_history import exports
 # The older ones only show that a name once was CPython's.
 OLDER_SERIES = ["2.7", "3.7"]
 FIRST_MINOR = 8
-PLATFORMS = ["linux-64", "noarch"]
 C_API = re.compile(r"_?(Py|PY_)")
 
 
@@ -98,7 +97,8 @@ def standard_modules() -> Iterator[list[str]]:
     names: set[str] = set()
     for each in series:
         with tempfile.TemporaryDirectory() as prefix:
-            records = asyncio.run(rattler.solve(["conda-forge"], [f"python={each}"], platforms=PLATFORMS))
+            here = rattler.VirtualPackage.detect()
+            records = asyncio.run(rattler.solve(["conda-forge"], [f"python={each}"], virtual_packages=here))
             asyncio.run(rattler.install(records, prefix, execute_link_scripts=False, show_progress=False))
             question = "import sys; print(*sys.stdlib_module_names)"
             names.update(subprocess.check_output([f"{prefix}/bin/python", "-c", question], text=True).split())

@@ -38,7 +38,10 @@ std::vector<Input> unjudged_wheels(const Strings& with) {
 }  // namespace
 
 Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& context)
-    : options_(std::move(options)), inputs_(std::move(inputs)), context_(context) {
+    : options_(std::move(options)),
+      inputs_(std::move(inputs)),
+      context_(context),
+      baseline_(std::exchange(options_.baseline, {})) {
   const RunSettings& settings = options_.settings;
   rule_settings_ = {.upload = settings.upload,
                     .upload_size_limit = options_.upload_size_limit,
@@ -63,20 +66,52 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   std::vector<Input> wheels;
   for (const Input& input : inputs_)
     if (input.kind == InputKind::wheel) wheels.push_back(input);
-  const TargetOptions target_options{options_.library_path, python_, !wheels.empty(), cpus_};
+  open_targets(!wheels.empty(), wheels.size() < inputs_.size());
+  const std::vector<Input> spare = unjudged_wheels(options_.with);
+  siblings_.emplace(std::move(wheels), spare, context_);
+  if (settings.stack) pick_stacks(spare);
+}
+
+void Auditor::open_targets(bool has_wheels, bool has_others) {
   Strings given;
-  for (const std::string& text : settings.targets) add_unique(given, text);
+  for (const std::string& text : options_.settings.targets) add_unique(given, text);
   for (const std::string& text : given) {
-    std::unique_ptr<const Target> target = open_target(text, target_options);
+    std::unique_ptr<const Target> target =
+        open_target(text, {options_.library_path, python_, has_wheels, cpus_});
     if (contains(target_names(), target->name()))
       throw Failure(fmt::format(
           "two targets are named {}; give one another name with `wheelaudit host --name`", target->name()));
     targets_.push_back(std::move(target));
   }
-  if (targets_.empty() && plats_.empty() && wheels.size() < inputs_.size())
+  if (targets_.empty() && plats_.empty() && has_others)
     default_host_ = open_target("host", {options_.library_path, python_, false, cpus_});
+}
 
-  siblings_.emplace(std::move(wheels), unjudged_wheels(options_.with), context_);
+void Auditor::pick_stacks(const std::vector<Input>& spare) {
+  const Criteria criteria = criteria_for(InputKind::wheel);
+  const Stacks& stacks = stacks_.emplace(inputs_, spare, criteria.targets, criteria.tag_options, context_);
+  std::set<std::string> seen;
+  not_picked_ = std::erase_if(inputs_, [&](const Input& input) {
+    return stacks.is_passed_over(input) || !seen.insert(input.path).second;
+  });
+}
+
+std::vector<TargetReport> Auditor::describe_targets() const {
+  std::vector<TargetReport> reports;
+  for (const auto& target : targets_) {
+    reports.push_back(target->describe(disk_));
+    if (stacks_) reports.back().stacks = stacks_->titles_on(target.get());
+  }
+  if (default_host_ && std::ranges::count(inputs_, InputKind::environment, &Input::kind) > 0)
+    reports.push_back(default_host_->describe(disk_));
+  return reports;
+}
+
+Leftovers Auditor::leftovers() const {
+  Leftovers leftovers{not_picked_, baseline_.stale_entries()};
+  for (const Ignore& ignore : ignores_)
+    if (!used_ignores_.contains(ignore.text())) add_unique(leftovers.unused_ignores, ignore.text());
+  return leftovers;
 }
 
 Strings Auditor::target_names() const {
@@ -99,6 +134,7 @@ Criteria Auditor::criteria_for(InputKind kind) const {
   Criteria criteria{.rules = rule_settings_,
                     .tag_options = {.disk = disk_, .python = python_, .cpus = cpus_},
                     .tag_binds = fail_on(kind) == FailOn::promise,
+                    .for_installer = !targets_.empty() || kind == InputKind::environment,
                     .describe = options_.describe};
   if (default_host_ && kind != InputKind::wheel) criteria.targets = {default_host_.get()};
   for (const auto& target : targets_) criteria.targets.push_back(target.get());
@@ -111,25 +147,59 @@ Criteria Auditor::criteria_for(InputKind kind) const {
 
 Result Auditor::audit(const Tree& tree, const std::string& path) {
   const Siblings siblings = siblings_->siblings_of(tree);
-  std::vector<const Tree*> sibling_trees;
-  sibling_trees.reserve(siblings.trees.size());
-  for (const auto& sibling : siblings.trees) sibling_trees.push_back(sibling.get());
-  const Surroundings surroundings(tree, std::move(sibling_trees), disk_, siblings.unsuitable_versions,
-                                  siblings.numpy);
+  const std::unique_ptr<const Surroundings> surroundings = siblings.around(tree, disk_);
+  Company company{surroundings.get()};
+  std::optional<Stack> environment;
+  if (tree.kind == InputKind::environment)
+    company.stacks.push_back(&environment.emplace(stack_of_environment(tree)));
+  const Criteria criteria = criteria_for(tree.kind);
+  std::vector<Company> companies{company};
+  while (companies.size() < criteria.targets.size()) companies.push_back(company);
+  return conclude(companies, criteria, path);
+}
 
-  Judged judged = judge(surroundings, criteria_for(tree.kind), context_.pool);
+// It is judged only on the targets that pick it.
+Result Auditor::audit_in_stacks(const Tree& tree, const Input& input) {
+  Criteria criteria = criteria_for(tree.kind);
+  criteria.targets.clear();
+  std::vector<Company> companies;
+  std::vector<std::unique_ptr<const Surroundings>> surroundings;
+  for (const Stacks::Planned* planned : stacks_->stacks_with(input)) {
+    if (companies.empty() || (planned->target != nullptr && planned->target != criteria.targets.back())) {
+      surroundings.push_back(planned->siblings->siblings_of(tree).around(tree, disk_));
+      companies.push_back({surroundings.back().get()});
+      if (planned->target != nullptr) criteria.targets.push_back(planned->target);
+    }
+    companies.back().stacks.push_back(&planned->stack);
+  }
+  return conclude(companies, criteria, input.path);
+}
+
+Result Auditor::conclude(std::span<const Company> companies, const Criteria& criteria,
+                         const std::string& path) {
+  Judged judged = judge(companies, criteria, context_.pool);
+  Result& result = judged.result;
   for (GivenPlat& given : plats_)
     if (contains(judged.plats_applied, given.plat.get())) given.applied = true;
-  judged.result.path = path;
-  settle_verdict(judged.result, ignores_, options_.settings.strict, fail_on(tree.kind));
-  return std::move(judged.result);
+  result.path = path;
+  for (const Ignore& ignore : ignores_) {
+    if (std::ranges::none_of(result.findings,
+                             [&](const Finding& each) { return ignore.matches(each, path); }))
+      continue;
+    const std::scoped_lock lock(mutex_);
+    used_ignores_.insert(ignore.text());
+  }
+  settle_verdict(result, ignores_, options_.settings.strict, fail_on(result.kind), &baseline_);
+  return std::move(result);
 }
 
 Result Auditor::audit_input(size_t index) {
   const Input& input = inputs_[index];
   Result result{.path = input.path, .kind = input.kind, .verdict = Verdict::error, .error = input.error};
   try {
-    if (input.error.empty())
+    if (const Tree* tree = stacks_ ? stacks_->tree_of(input) : nullptr)
+      result = audit_in_stacks(*tree, input);
+    else if (input.error.empty())
       result = audit(*(input.kind == InputKind::wheel ? scan_wheel(input, context_)
                                                       : scan_disk(input.path, input.kind, context_)),
                      input.path);
@@ -147,6 +217,7 @@ Result Auditor::audit_input(size_t index) {
 }
 
 void Auditor::run(const std::function<void(Result)>& sink, size_t first, size_t step) {
+  if (stacks_) stacks_->read(options_.settings.exclude);
   Pool& pool = context_.pool;
   const size_t count = first < inputs_.size() ? (inputs_.size() - first + step - 1) / step : 0;
   // Results wait here for those before them. The window keeps one slow wheel from piling them up.

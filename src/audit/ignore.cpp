@@ -7,7 +7,7 @@
 
 namespace wheelaudit {
 
-Ignore::Ignore(std::string_view text) {
+Ignore::Ignore(std::string_view text) : text_(text) {
   if (const size_t at = text.rfind('@'); at != std::string_view::npos) {
     wheel_ = text.substr(at + 1);
     text = text.substr(0, at);

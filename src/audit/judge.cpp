@@ -36,6 +36,9 @@ Result start_result(const Tree& tree, const Criteria& criteria) {
     result.version = wheel->name.version;
     result.tags = wheel->name.tags();
   }
+  result.files_read = static_cast<size_t>(
+      std::ranges::count_if(tree.files, [](const File& file) { return !file.damaged && !file.is_folder; }));
+  result.binaries_read = tree.binaries.size();
   Strings unreadable;
   for (const Problem& problem : tree.problems)
     if (problem.kind == Problem::Kind::unreadable) unreadable.push_back(problem.message);
@@ -113,6 +116,16 @@ void name_distributions(const Tree& tree, Findings& findings) {
   }
 }
 
+// What only the tag or the format suffers from is nothing that an installer has to mend.
+void address_installer(Finding& finding, bool tag_binds) {
+  const std::string remedy = finding.remedy.empty() ? std::string(rule_of(finding)->remedy) : finding.remedy;
+  const bool is_harmless =
+      finding.impact == Impact::promise || (finding.severity == Severity::note && finding.remedy.empty());
+  if ((tag_binds && finding.targets.empty()) || remedy.empty() || remedy == finding.help) return;
+  if (!finding.help.empty()) finding.details["maintainer_help"] = finding.help;
+  finding.help = is_harmless ? "" : remedy;
+}
+
 // Tries one input on the platforms of one system.
 class SystemJudge {
  public:
@@ -127,19 +140,17 @@ class SystemJudge {
         needs_(system.find_needs(subject.surroundings, subject.settings.exclude)),
         described_(!criteria.describe) {}
 
-  void run() {
+  void run(std::span<const Company> companies) {
     record_needs();
     input_findings_.add(run_rules(&Rule::check_needs, subject_, *needs_));
-    for (const Target* target : criteria_.targets)
-      if (&target->system() == &system_)
-        merger_.add_for_target(try_all_variants(*target->platform_for(*needs_, criteria_.tag_options.disk),
-                                                Trial::Against::target),
-                               target->name());
+    for (size_t i = 0; i < criteria_.targets.size(); ++i)
+      if (&criteria_.targets[i]->system() == &system_) try_target(*criteria_.targets[i], companies[i]);
     if (const Package* wheel = subject_.tree.wheel())
       for (const PlatformTag& tag : system_.tags_to_judge(wheel->name)) try_tag(tag, Trial::Against::own_tag);
     for (const Plat* plat : criteria_.plats)
       if (&plat->system() == &system_) try_plat(*plat);
-    if (!described_ && needs_->platform) describe(*needs_->platform, load_on(*needs_->platform, true));
+    if (!described_ && needs_->platform)
+      describe(subject_, *needs_->platform, load_on(subject_, *needs_->platform, true));
   }
 
  private:
@@ -149,6 +160,16 @@ class SystemJudge {
     result.symbol_tag = needs_->symbol_tag;
     result.lowest_tag = needs_->lowest_tag;
     for (const auto& [family, version] : needs_->highest) result.needs[family] = version.text();
+  }
+
+  void try_target(const Target& target, const Company& company) {
+    const Subject subject{subject_.tree, *company.surroundings, subject_.settings, company.stacks};
+    // A pure wheel has no CPU of its own, but its stack has.
+    std::vector<PlatformTag> tags = needs_->tags;
+    if (tags.empty() && !company.stacks.empty() && !company.stacks[0]->destination.platform_tags.empty())
+      tags = {PlatformTag::parse(company.stacks[0]->destination.platform_tags[0])};
+    const std::shared_ptr<const Platform> platform = target.platform_for(tags, criteria_.tag_options.disk);
+    merger_.add_for_target(try_all_variants(subject, *platform, Trial::Against::target), target.name());
   }
 
   void try_plat(const Plat& plat) {
@@ -161,13 +182,14 @@ class SystemJudge {
   }
 
   void try_tag(const PlatformTag& tag, Trial::Against against) {
-    merger_.add_for_tag(try_all_variants(*system_.platform_of(tag, *needs_, criteria_.tag_options), against));
+    merger_.add_for_tag(
+        try_all_variants(subject_, *system_.platform_of(tag, *needs_, criteria_.tag_options), against));
   }
 
-  Findings try_all_variants(const Platform& platform, Trial::Against against) {
-    Findings findings = try_on(platform, against);
+  Findings try_all_variants(const Subject& subject, const Platform& platform, Trial::Against against) {
+    Findings findings = try_on(subject, platform, against);
     for (const auto& variant : platform.variants(subject_.tree))
-      add_findings_of_variant(findings, try_on(*variant, against), variant->condition);
+      add_findings_of_variant(findings, try_on(subject, *variant, against), variant->condition);
     return findings;
   }
 
@@ -177,10 +199,10 @@ class SystemJudge {
     std::unique_ptr<const Reachability> reach;
   };
 
-  Loaded load_on(const Platform& platform, bool has_entry_points) const {
-    Loaded loaded{system_.loader(subject_.surroundings, platform)};
+  Loaded load_on(const Subject& subject, const Platform& platform, bool has_entry_points) const {
+    Loaded loaded{system_.loader(subject.surroundings, platform)};
     loaded.reach = std::make_unique<Reachability>(
-        subject_.surroundings, platform, *loaded.loader,
+        subject.surroundings, platform, *loaded.loader,
         has_entry_points ? find_entry_points(subject_.tree, platform) : NativeEntryPoints(),
         SupplyTerms{platform.kind, needs_->habits, subject_.settings.exclude,
                     markers_for(subject_.tree, &platform)});
@@ -196,23 +218,23 @@ class SystemJudge {
                                      std::ranges::any_of(subject_.tree.binaries, is_imported));
   }
 
-  Findings try_on(const Platform& platform, Trial::Against against) {
-    const Loaded loaded = load_on(platform, has_entry_points(platform, against));
+  Findings try_on(const Subject& subject, const Platform& platform, Trial::Against against) {
+    const Loaded loaded = load_on(subject, platform, has_entry_points(platform, against));
     const LoadGraph& graph = loaded.reach->graph();
     const auto openings = against == Trial::Against::target
-                              ? system_.find_openings(subject_.surroundings, platform, graph)
+                              ? system_.find_openings(subject.surroundings, platform, graph)
                               : std::vector<Opening>();
-    const Trial trial{subject_, *needs_, platform, graph, *loaded.reach, openings, system_.rules(), against};
+    const Trial trial{subject, *needs_, platform, graph, *loaded.reach, openings, system_.rules(), against};
     if (platform.condition.empty()) input_findings_.weigh_on(trial);
     Findings findings = weighed(run_rules(&Rule::check_platform, trial), &trial);
-    if (!described_ && !graph.loads.empty()) describe(platform, loaded);
+    if (!described_ && !graph.loads.empty()) describe(subject, platform, loaded);
     return findings;
   }
 
   // A result shows the binaries as they are on the first platform where any of them loads.
-  void describe(const Platform& platform, const Loaded& loaded) {
-    describe_loads({subject_.surroundings, *needs_, platform, *loaded.reach,
-                    system_.find_openings(subject_.surroundings, platform, loaded.reach->graph())},
+  void describe(const Subject& subject, const Platform& platform, const Loaded& loaded) {
+    describe_loads({subject.surroundings, *needs_, platform, *loaded.reach,
+                    system_.find_openings(subject.surroundings, platform, loaded.reach->graph())},
                    judged_.result);
     described_ = true;
   }
@@ -229,9 +251,10 @@ class SystemJudge {
 
 }  // namespace
 
-Judged judge(const Surroundings& surroundings, const Criteria& criteria, Pool& pool) {
-  const Tree& tree = surroundings.tree();
-  const Subject subject{tree, surroundings, criteria.rules};
+Judged judge(std::span<const Company> companies, const Criteria& criteria, Pool& pool) {
+  const Tree& tree = companies[0].surroundings->tree();
+  Subject subject{tree, *companies[0].surroundings, criteria.rules};
+  if (criteria.targets.empty()) subject.stacks = companies[0].stacks;
   Judged judged{start_result(tree, criteria)};
   if (criteria.describe) judged.result.binaries = describe_binaries(tree);
 
@@ -245,11 +268,13 @@ Judged judge(const Surroundings& surroundings, const Criteria& criteria, Pool& p
   pool.for_each(2, [&](size_t half) {
     if (half == 1) return of_input.wait();
     for (const System* system : all_systems())
-      SystemJudge(*system, subject, criteria, merger, input_findings, judged).run();
+      SystemJudge(*system, subject, criteria, merger, input_findings, judged).run(companies);
   });
   input_findings.finish();
   judged.result.findings = merger.take_sorted();
   if (tree.kind == InputKind::environment) name_distributions(tree, judged.result.findings);
+  if (criteria.for_installer)
+    for (Finding& finding : judged.result.findings) address_installer(finding, criteria.tag_binds);
   return judged;
 }
 

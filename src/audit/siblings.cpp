@@ -57,6 +57,20 @@ Failure unreadable_sibling(const std::string& path, std::string_view member, std
   return Failure{fmt::format("--with {}: {}{}{}", path, member, member.empty() ? "" : ": ", fault)};
 }
 
+std::vector<const Tree*> pointers_to(const std::vector<std::shared_ptr<const Tree>>& trees) {
+  std::vector<const Tree*> pointers;
+  pointers.reserve(trees.size());
+  for (const auto& tree : trees) pointers.push_back(tree.get());
+  return pointers;
+}
+
+}  // namespace
+
+std::unique_ptr<const Surroundings> Siblings::around(const Tree& tree, const FileSource& disk) const {
+  return std::make_unique<Surroundings>(tree, pointers_to(trees), disk, unsuitable_versions, numpy,
+                                        pointers_to(neighbours));
+}
+
 // Damaged test data does not count.
 void require_readable(const Tree& sibling, const std::string& path) {
   for (const Problem& problem : sibling.problems)
@@ -68,7 +82,10 @@ void require_readable(const Tree& sibling, const std::string& path) {
       throw unreadable_sibling(path, file->member, file->binary->fault);
 }
 
-}  // namespace
+SiblingIndex::SiblingIndex(std::vector<WheelListing> stack, const ReadTrees& trees, ScanContext& context)
+    : stack_trees_(&trees), first_unjudged_(stack.size()), context_(context), listings_(std::move(stack)) {
+  for (const WheelListing& wheel : listings_) wheels_.push_back(wheel.input);
+}
 
 SiblingIndex::SiblingIndex(std::vector<Input> inputs, const std::vector<Input>& unjudged,
                            ScanContext& context)
@@ -86,7 +103,7 @@ void SiblingIndex::list_range(size_t first, size_t end) {
 }
 
 void SiblingIndex::index_listings() {
-  list_range(0, first_unjudged_);
+  if (stack_trees_ == nullptr) list_range(0, first_unjudged_);
   for (const WheelListing& wheel : listings_) {
     by_project_.emplace(project_name(wheel), &wheel);
     for (const Requirement& requirement : wheel.requirements)
@@ -166,6 +183,7 @@ std::string SiblingIndex::numpy_beside(const WheelListing& wheel) const {
 
 std::shared_ptr<const Tree> SiblingIndex::scan(const Input& wheel) {
   constexpr size_t most_kept = 32;
+  if (stack_trees_ != nullptr) return stack_trees_->at(wheel.path);
   for (const auto& [scanned, tree] : recently_scanned_)
     if (scanned == wheel.path) return tree;
   if (recently_scanned_.size() == most_kept) recently_scanned_.pop_front();
@@ -193,15 +211,23 @@ Siblings SiblingIndex::siblings_of(const Tree& tree) {
   choose_requirements(chosen, order, siblings);
 
   std::vector<std::pair<std::string, bool>> wanted(own_wants.begin(), own_wants.end());
-  std::set<std::string> taken;
-  for (size_t next = 0; next < wanted.size(); ++next) {
-    const WheelListing* supplier = supplier_of(wanted[next].first, tree, chosen, wanted[next].second);
-    if (supplier == nullptr || !taken.insert(project_name(*supplier)).second) continue;
-    siblings.trees.push_back(scan(supplier->input));
-    if (supplier >= listings_.data() + first_unjudged_)
-      require_readable(*siblings.trees.back(), supplier->input.path);
-    for (const auto& [name, opened] : libraries_wanted(*siblings.trees.back()))
+  std::set<std::pair<std::string, bool>> taken;
+  const auto take = [&](const WheelListing& holder, bool is_supplier) {
+    if (!taken.emplace(project_name(holder), is_supplier).second) return;
+    const Tree& other =
+        *(is_supplier ? siblings.trees : siblings.neighbours).emplace_back(scan(holder.input));
+    if (&holder >= listings_.data() + first_unjudged_) require_readable(other, holder.input.path);
+    for (const auto& [name, opened] : libraries_wanted(other))
       if (!opened) wanted.emplace_back(name, false);
+  };
+  for (size_t next = 0; next < wanted.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+    const auto [library, is_opened] = wanted[next];
+    if (const WheelListing* supplier = supplier_of(library, tree, chosen, is_opened)) {
+      take(*supplier, true);
+    } else if (stack_trees_ != nullptr) {
+      for (const WheelListing* holder : entries_for(by_library_, library))
+        if (project_name(*holder) != project_name(wheel)) take(*holder, false);
+    }
   }
   return siblings;
 }

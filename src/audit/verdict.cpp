@@ -12,7 +12,8 @@ FailOn parse_fail_on(const std::string& text) {
   return text == "promise" ? FailOn::promise : FailOn::breakage;
 }
 
-void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict, FailOn fail_on) {
+void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict, FailOn fail_on,
+                    Baseline* baseline) {
   result.ignored = std::erase_if(result.findings, [&](const Finding& finding) {
     return std::ranges::any_of(ignores,
                                [&](const Ignore& ignore) { return ignore.matches(finding, result.path); });
@@ -23,12 +24,15 @@ void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool str
         (!is_breakage(*finding.impact) || finding.is_inferred()))
       finding.severity = Severity::warning;
   std::ranges::stable_sort(result.findings, {}, &Finding::severity);
+  if (baseline != nullptr) baseline->mark(result);
 
   bool failed = false;
   std::set<std::string> failed_targets;
   std::set<std::string> failed_distributions;
   for (const Finding& finding : result.findings) {
-    if (finding.severity == Severity::note || (finding.severity == Severity::warning && !strict)) continue;
+    if (finding.is_baselined || finding.severity == Severity::note ||
+        (finding.severity == Severity::warning && !strict))
+      continue;
     failed = true;
     failed_targets.insert(finding.targets.begin(), finding.targets.end());
     failed_distributions.insert(finding.distribution);

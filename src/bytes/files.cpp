@@ -1,6 +1,7 @@
 #include "wheelaudit/bytes/files.hpp"
 
 #include <dirent.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -81,6 +82,13 @@ std::string find_program(const std::string& name) {
   for (const std::string& folder : split_any(environment_variable("PATH"), ":"))
     if (std::string path = join_path(folder, name); runs(path)) return path;
   return "";
+}
+
+void raise_open_file_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 std::string environment_variable(const char* name) {

@@ -8,6 +8,7 @@
 #include "wheelaudit/cli/configure.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/report/saved.hpp"
 #include "wheelaudit/scan/arguments.hpp"
 
 namespace wheelaudit {
@@ -17,7 +18,7 @@ namespace {
 constexpr auto check_examples = R"(Examples:
   wheelaudit check dist/*.whl
   wheelaudit check --upload --strict dist/*
-  wheelaudit check --target rhel-8 --target cluster.json wheelhouse/
+  wheelaudit check --stack --target rhel-8 --target cluster.json wheelhouse/
   wheelaudit check --gpu A100 --driver 535.104.05 jax_cuda12_plugin-*.whl
   wheelaudit check .venv)";
 
@@ -91,6 +92,8 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
   if (!audit.max_size.empty()) options.upload_size_limit = parse_size(audit.max_size);
   options.describe = show || format.needs_binaries;
   options.shows_notes = show || arguments.output.format != "text" || arguments.output.verbose > 0;
+  if (const std::string& file = audit.run.baseline; !file.empty())
+    options.baseline = parse_saved_run(read_file(file, limits::results_document), file).results;
 
   Pool pool(parse_jobs(audit.jobs));
   ScanContext context{pool};
@@ -99,6 +102,7 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
   ReportOptions report_options = arguments.output.report_options(output);
   report_options.settings = audit.run;
   report_options.settings.targets = auditor.target_names();
+  report_options.targets = auditor.describe_targets();
   report_options.shard = shard_of(arguments.shard, auditor.inputs());
   report_options.facts = show;
   const std::unique_ptr<Report> report = format.make(output, report_options);
@@ -116,6 +120,7 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
         },
         shard.index, shard.count);
   }
+  summary.leftovers = auditor.leftovers();
   report->finish(summary);
   output.commit();
   return show && summary.exit_status() == 1 ? 0 : summary.exit_status();

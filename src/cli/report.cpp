@@ -20,8 +20,9 @@ int run_report(const Strings& files, const OutputArguments& arguments) {
   Output output(arguments.output);
   ReportOptions options = arguments.report_options(output);
   options.settings = run.settings;
+  options.targets = run.targets;
   const std::unique_ptr<Report> report = format.make(output, options);
-  Summary summary;
+  Summary summary{.leftovers = run.leftovers};
   for (const Result& result : run.results) {
     if (!result.error.empty()) complain(result.error);
     summary.add(result);

@@ -26,9 +26,11 @@ Found look_in(const Tree& tree, const std::string& path) {
 }  // namespace
 
 Surroundings::Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
-                           std::map<std::string, std::string> unsuitable_versions, std::string sibling_numpy)
+                           std::map<std::string, std::string> unsuitable_versions, std::string sibling_numpy,
+                           std::vector<const Tree*> neighbours)
     : tree_(tree),
       siblings_(std::move(siblings)),
+      neighbours_(std::move(neighbours)),
       disk_(disk),
       unsuitable_versions_(std::move(unsuitable_versions)),
       sibling_numpy_(std::move(sibling_numpy)) {
@@ -56,8 +58,9 @@ const std::string* Surroundings::unsuitable_version(const std::string& project) 
 Found Surroundings::open_in_wheels(const std::string& path) const {
   const bool any_python = mentions(tree_.site_packages, Tree::any_python);
   Found found = look_in(tree_, any_python ? under_python_of(tree_, path) : path);
-  for (const Tree* sibling : siblings_)
-    if (found.status == Found::Status::absent) found = look_in(*sibling, under_python_of(*sibling, path));
+  for (const auto* others : {&siblings_, &neighbours_})
+    for (const Tree* other : *others)
+      if (found.status == Found::Status::absent) found = look_in(*other, under_python_of(*other, path));
   return found;
 }
 

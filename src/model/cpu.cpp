@@ -91,6 +91,14 @@ std::string level_for(Extensions extensions, std::string_view architecture) {
   return level;
 }
 
+std::string level_within(Extensions extensions, std::string_view architecture) {
+  std::string level;
+  for (const CpuModel& model : cpu_models())
+    if (model.is_level() && model.architecture == architecture && extensions.has(model.has))
+      level = model.names[0];
+  return level;
+}
+
 bool is_higher_level(std::string_view level, std::string_view than) {
   const auto number = [](std::string_view name) { return Version::parse(name.substr(name.rfind('v') + 1)); };
   return number(level) > number(than);

@@ -32,7 +32,8 @@ std::string Finding::detail(const std::string& key) const {
 }
 
 std::string Finding::cause() const {
-  return join({distribution, rule, std::string(name_of(severity)), headline.empty() ? message : headline},
+  return join({distribution, rule, std::string(name_of(severity)), is_baselined ? "baselined" : "",
+               headline.empty() ? message : headline},
               "\n");
 }
 
@@ -42,19 +43,36 @@ size_t Result::count(Severity severity) const {
   return static_cast<size_t>(std::ranges::count(findings, severity, &Finding::severity));
 }
 
+const Finding* Result::unknown_on(const std::string& target) const {
+  const auto found = std::ranges::find_if(
+      findings, [&](const Finding& each) { return each.is_unknown() && contains(each.targets, target); });
+  return found == findings.end() ? nullptr : &*found;
+}
+
+bool Result::is_unknown() const {
+  return verdict == Verdict::pass && std::ranges::any_of(findings, &Finding::is_unknown);
+}
+
 void Summary::add(const Result& result) {
   ++inputs;
   if (result.kind == InputKind::wheel) ++wheels;
   if (result.verdict == Verdict::fail) ++failed;
   if (result.verdict == Verdict::error) ++unreadable;
+  if (result.is_unknown()) ++unknown;
+  baselined += static_cast<size_t>(std::ranges::count(result.findings, true, &Finding::is_baselined));
   errors += result.count(Severity::error);
   warnings += result.count(Severity::warning);
   notes += result.count(Severity::note);
   ignored += result.ignored;
   std::unordered_set<std::string> causes;
   for (const Finding& finding : result.findings)
-    if (finding.severity != Severity::note && causes.insert(finding.cause()).second)
-      ++(finding.severity == Severity::error ? error_causes : warning_causes);
+    if (finding.severity != Severity::note && causes.insert(finding.cause()).second) add_cause(finding);
+}
+
+void Summary::add_cause(const Finding& finding) {
+  ++(finding.is_baselined                  ? baselined_causes
+     : finding.severity == Severity::error ? error_causes
+                                           : warning_causes);
 }
 
 }  // namespace wheelaudit

@@ -55,6 +55,21 @@ std::optional<std::string> Tree::read_source(const File& file) const {
   return source;
 }
 
+std::unique_ptr<Tree> as_sibling(const Tree& wheel) {
+  auto copy = std::make_unique<Tree>(Tree{.root = wheel.root,
+                                          .site_packages = wheel.site_packages,
+                                          .listed = wheel.listed,
+                                          .files = wheel.files,
+                                          .problems = wheel.problems});
+  const Package& package = *copy->packages.emplace_back(std::make_unique<Package>(*wheel.wheel()));
+  for (File& file : copy->files) {
+    file.origin = File::Origin::sibling;
+    file.package = &package;
+  }
+  copy->index();
+  return copy;
+}
+
 std::string project_of(const File& file) {
   return file.package != nullptr
              ? fmt::format("{} {}", file.package->name.project, file.package->name.version)

@@ -6,7 +6,39 @@ namespace wheelaudit {
 
 namespace {
 
-// A Python that would take the two tags if any does.
+// With no Python given, any will do.
+bool accepts_some_pair(const WheelName& wheel, const PythonInstallation& python, bool with_any) {
+  for (const std::string& interpreter : wheel.pythons)
+    for (const std::string& abi : wheel.abis)
+      if (accepts_python_tags(python.version.empty() ? python_for(interpreter, abi) : python, interpreter,
+                              abi, with_any))
+        return true;
+  return false;
+}
+
+// The first two parts of a rank, for tags that pip accepts. In its list (pip's compatibility_tags.py), a
+// Python's own ABIs come first, then the stable ABI and none, and then each older Python, newest first.
+std::pair<size_t, size_t> rank_python_tags(const PythonInstallation& python, const PythonTag& tag,
+                                           bool is_any) {
+  enum Group : std::uint8_t {
+    own_abi,
+    stable_abi,
+    no_abi,
+    older_stable_abi,
+    any_python,
+    own_on_any,
+    any_on_any
+  };
+  // `py3` comes between this Python and the one before it.
+  const size_t age = tag.version.size() == 1 ? 1 : size_t{2} * (python.version[1] - tag.version[1]);
+  if (tag.implementation == "py") return {is_any ? any_on_any : any_python, age};
+  if (tag.abi == "none") return {is_any ? own_on_any : no_abi, 0};
+  if (tag.is_stable_abi()) return {age == 0 ? stable_abi : older_stable_abi, age};
+  return {own_abi, tag.abi == python.abi_tags()[0] ? 0 : 1};
+}
+
+}  // namespace
+
 PythonInstallation python_for(const std::string& interpreter, const std::string& abi) {
   const PythonTag tag(interpreter, abi);
   PythonInstallation python{.implementation = tag.implementation == "py" ? "cp" : tag.implementation,
@@ -25,17 +57,25 @@ PythonInstallation python_for(const std::string& interpreter, const std::string&
   return python;
 }
 
-// With no Python given, any will do.
-bool accepts_some_pair(const WheelName& wheel, const PythonInstallation& python, bool with_any) {
-  for (const std::string& interpreter : wheel.pythons)
-    for (const std::string& abi : wheel.abis)
-      if (accepts_python_tags(python.version.empty() ? python_for(interpreter, abi) : python, interpreter,
-                              abi, with_any))
-        return true;
-  return false;
+std::optional<TagRank> rank_tags(const WheelName& wheel, const PythonInstallation& python,
+                                 const Strings& platforms) {
+  constexpr std::uint32_t future_minor = 999;
+  const auto platform = std::ranges::find_first_of(platforms, wheel.platforms);
+  const bool is_any = platform == platforms.end();
+  if (is_any && !contains(wheel.platforms, "any")) return std::nullopt;
+  const PythonInstallation ours =
+      python.version.empty() ? PythonInstallation{.version = {3, future_minor}} : python;
+  std::optional<TagRank> best;
+  for (const std::string& interpreter : wheel.pythons) {
+    for (const std::string& abi : wheel.abis) {
+      if (!accepts_python_tags(ours, interpreter, abi, is_any)) continue;
+      const auto [group, place] = rank_python_tags(ours, PythonTag(interpreter, abi), is_any);
+      const TagRank rank{group, place, static_cast<size_t>(platform - platforms.begin())};
+      best = std::min(best.value_or(rank), rank);
+    }
+  }
+  return best;
 }
-
-}  // namespace
 
 bool accepts_python_tags(const PythonInstallation& python, const std::string& interpreter,
                          const std::string& abi, bool with_any) {

@@ -5,12 +5,13 @@
 
 namespace wheelaudit::python {
 
-Code::Code(const Tree& tree, MarkerValues markers) : tree_(tree), markers_(std::move(markers)) {}
+Code::Code(const Tree& tree, MarkerValues markers, FindAbsent find_absent)
+    : tree_(tree), markers_(std::move(markers)), find_absent_(std::move(find_absent)) {}
 
 Code::~Code() = default;
 
 Workspace& Code::workspace() {
-  if (!workspace_) workspace_ = std::make_unique<Workspace>(tree_, markers_);
+  if (!workspace_) workspace_ = std::make_unique<Workspace>(tree_, markers_, find_absent_);
   return *workspace_;
 }
 

@@ -38,8 +38,11 @@ Strings FindingGroup::broken() const {
   Strings names;
   for (const Finding* finding : findings)
     if (finding->impact == impact) append(names, finding->breaks);
+  return outermost_modules(std::move(names));
+}
+
+Strings outermost_modules(Strings names) {
   sort_unique(names);
-  // A package stands for its modules.
   Strings outermost;
   for (const std::string& name : names)
     if (outermost.empty() || !name.starts_with(outermost.back() + ".")) outermost.push_back(name);
@@ -77,11 +80,15 @@ Strings cause_details(const FindingGroup& group, bool whole) {
   std::vector<std::pair<std::string, Strings>> members;
   Strings helps;
   std::unordered_set<std::string_view> seen_helps;
+  std::unordered_map<std::string_view, size_t> places;
+  std::unordered_set<std::string> seen_evidence;
   for (const Finding* finding : group.findings) {
-    if (members.empty() || members.back().first != finding->member)
-      members.emplace_back(finding->member, Strings());
+    const auto [place, is_new] = places.try_emplace(finding->member, members.size());
+    if (is_new) members.emplace_back(finding->member, Strings());
     if (!whole && finding->is_implied()) continue;
-    append(members.back().second, finding->evidence);
+    // The wheels of one release have the same members.
+    if (seen_evidence.insert(finding->identity()).second)
+      append(members[place->second].second, finding->evidence);
     if (!finding->help.empty() && seen_helps.insert(finding->help).second) helps.push_back(finding->help);
   }
   Strings lines;
@@ -99,6 +106,20 @@ Strings cause_details(const FindingGroup& group, bool whole) {
   for (size_t i = 0; i < helps_told; ++i) lines.push_back("  help: " + helps[i]);
   if (helps_told < helps.size())
     lines.push_back(fmt::format("  and {} more (-v shows all)", helps.size() - helps_told));
+  return lines;
+}
+
+Strings brief_details(const FindingGroup& group) {
+  const Finding& worst = group.worst();
+  std::string what = breakage_in_short(group);
+  // A headline that several findings share leaves out the symbol or the version.
+  if (!worst.evidence.empty() && worst.details.contains("symbols"))
+    what += (what.empty() ? "" : ": ") + replace_all(worst.evidence[0], "\t", ", ");
+  if (what.empty() && !worst.member.empty() && !worst.details.contains("requirement"))
+    what = "in " + worst.member;
+  Strings lines;
+  if (!what.empty()) lines.push_back("  " + what);
+  if (!worst.help.empty()) lines.push_back("  help: " + worst.help);
   return lines;
 }
 

@@ -16,7 +16,8 @@ constexpr std::array formats{&text_format,   &json_format,   &jsonl_format,    &
 }  // namespace
 
 bool Report::is_shown(const Finding& finding) const {
-  if (finding.severity == Severity::note) return options_.verbosity > 0 || options_.facts;
+  if (finding.severity == Severity::note || finding.is_baselined)
+    return options_.verbosity > 0 || options_.facts;
   return fails(finding.severity) || options_.verbosity >= 0;
 }
 

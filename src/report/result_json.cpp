@@ -146,12 +146,16 @@ Value read_stored(const nlohmann::json& stored) {
 
 Json result_to_json(const Result& result) { return to_stored(result); }
 
-Json run_to_json(const RunSettings& settings, const std::optional<Shard>& shard) {
+Json run_to_json(const RunSettings& settings, const std::optional<Shard>& shard,
+                 const std::vector<TargetReport>& targets) {
   return {{"schema", result_schema},
           {"tool", {{"name", "wheelaudit"}, {"version", WHEELAUDIT_VERSION}}},
           {"options", to_stored(settings)},
-          {"shard", to_stored(shard)}};
+          {"shard", to_stored(shard)},
+          {"targets", to_stored(targets)}};
 }
+
+Json to_do_to_json(const std::vector<ToDoList>& lists) { return to_stored(lists); }
 
 Json summary_to_json(const Summary& summary) { return to_stored(summary); }
 
@@ -164,6 +168,14 @@ Result result_from_json(const nlohmann::json& json, const Strings& target_order)
 }
 
 RunSettings settings_from_json(const nlohmann::json& options) { return read_stored<RunSettings>(options); }
+
+std::vector<TargetReport> targets_from_json(const nlohmann::json& targets) {
+  return read_stored<std::vector<TargetReport>>(targets);
+}
+
+Leftovers leftovers_from_json(const nlohmann::json& summary) {
+  return read_stored<Summary>(summary).leftovers;
+}
 
 std::optional<Shard> shard_from_json(const nlohmann::json& shard) {
   return read_stored<std::optional<Shard>>(shard);

@@ -24,6 +24,8 @@ void read_run(const nlohmann::json& head, SavedRun& run) {
                               head["schema"].dump(), result_schema));
   run.settings = settings_from_json(head.at("options"));
   run.shard = shard_from_json(head.at("shard"));
+  if (head.contains("targets")) run.targets = targets_from_json(head["targets"]);
+  run.leftovers = leftovers_from_json(head["summary"]);
 }
 
 void check_shards(const std::vector<SavedRun>& runs) {
@@ -51,6 +53,12 @@ void check_shards(const std::vector<SavedRun>& runs) {
   if (const std::uint64_t more = whole.count - by_index.size() - missing.size(); more > 0)
     missing.push_back(fmt::format("{} more", more));
   if (!missing.empty()) throw Failure(fmt::format("missing: shard {}", listed(missing, missing.size())));
+}
+
+// An entry has matched nothing only if no part of the run has seen it match.
+void keep_common(Strings& kept, Strings others) {
+  std::ranges::sort(others);
+  std::erase_if(kept, [&](const std::string& each) { return !std::ranges::binary_search(others, each); });
 }
 
 }  // namespace
@@ -85,10 +93,15 @@ SavedRun parse_saved_run(std::string_view text, const std::string& file) {
 SavedRun merge_runs(std::vector<SavedRun> runs) {
   const bool sharded = std::ranges::any_of(runs, [](const SavedRun& run) { return run.shard.has_value(); });
   if (sharded) check_shards(runs);
-  SavedRun merged{.settings = runs.front().settings};
+  SavedRun merged{.settings = runs.front().settings,
+                  .targets = runs.front().targets,
+                  .leftovers = runs.front().leftovers};
   for (SavedRun& run : runs) {
     if (run.settings.targets != merged.settings.targets)
       throw Failure(fmt::format("{} and {} have different targets", runs.front().file, run.file));
+    keep_common(merged.leftovers.stale_baseline, run.leftovers.stale_baseline);
+    keep_common(merged.leftovers.unused_ignores, run.leftovers.unused_ignores);
+    if (!sharded && &run != runs.data()) merged.leftovers.not_picked += run.leftovers.not_picked;
     for (Result& result : run.results) {
       if (!sharded) result.index = merged.results.size();
       merged.results.push_back(std::move(result));

@@ -6,6 +6,7 @@
 #include "wheelaudit/bytes/keep.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/scan/python_path.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 #include "wheelaudit/wheel/metadata.hpp"
 #include "wheelaudit/wheel/name.hpp"
@@ -195,6 +196,7 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
                                                              type_without_following(python) == FileType::link)
     tree->lost_python = chain_of_links(python).back();
   read_distributions(*tree, listing);
+  if (kind == InputKind::environment) read_python_path(*tree);
   scan_files(*tree, listing, context);
   const bool all_was_read =
       std::ranges::count(tree->problems, Problem::Kind::unreadable, &Problem::kind) == 0;

@@ -254,6 +254,7 @@ WheelListing list_wheel(const Input& wheel) {
     Package package{.name = listing.name};
     read_metadata(file, directory, package);
     listing.requirements = std::move(package.requirements);
+    if (package.metadata) listing.requires_python = package.metadata->get("Requires-Python");
     for (const ZipEntry& entry : directory.entries)
       if (is_shared_object_name(base_name(entry.name))) listing.libraries.emplace_back(base_name(entry.name));
     if (!package.metadata) listing.fault = "its METADATA is missing or damaged";

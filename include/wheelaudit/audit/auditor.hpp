@@ -1,9 +1,10 @@
 // The one entry point: inputs go in, and results come out in order.
 #pragma once
 
+#include "wheelaudit/audit/baseline.hpp"
 #include "wheelaudit/audit/ignore.hpp"
 #include "wheelaudit/audit/judge.hpp"
-#include "wheelaudit/audit/siblings.hpp"
+#include "wheelaudit/audit/stacks.hpp"
 #include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
@@ -16,6 +17,7 @@ struct AuditOptions {
   std::uint64_t upload_size_limit = RuleSettings().upload_size_limit;
   bool shows_notes = true;
   bool describe = true;  // fill in each result's binaries
+  std::vector<Result> baseline;
 };
 
 class Auditor {
@@ -28,8 +30,13 @@ class Auditor {
   // Audits a tree that is already read.
   Result audit(const Tree& tree, const std::string& path);
 
+  // With --stack, only those that are picked.
   const std::vector<Input>& inputs() const { return inputs_; }
   Strings target_names() const;
+  // The targets, and this machine if an environment is judged against it.
+  std::vector<TargetReport> describe_targets() const;
+  // Call after the run.
+  Leftovers leftovers() const;
 
  private:
   struct GivenPlat {
@@ -37,7 +44,11 @@ class Auditor {
     std::atomic<bool> applied = false;
   };
 
+  void open_targets(bool has_wheels, bool has_others);
+  void pick_stacks(const std::vector<Input>& spare);
   Result audit_input(size_t index);
+  Result audit_in_stacks(const Tree& tree, const Input& input);
+  Result conclude(std::span<const Company> companies, const Criteria& criteria, const std::string& path);
   FailOn fail_on(InputKind kind) const;
   Criteria criteria_for(InputKind kind) const;
 
@@ -53,6 +64,11 @@ class Auditor {
   std::unique_ptr<const Target> default_host_;  // for all but wheels, if there is no target and no --plat
   std::optional<SiblingIndex> siblings_;
   FileSystem disk_;
+  std::optional<Stacks> stacks_;
+  std::uint64_t not_picked_ = 0;
+  Baseline baseline_;
+  std::mutex mutex_;
+  std::set<std::string> used_ignores_;
 };
 
 }  // namespace wheelaudit

@@ -10,8 +10,10 @@ class Ignore {
   // Throws Failure for an unknown rule, and for one that may not be ignored.
   explicit Ignore(std::string_view text);
   bool matches(const Finding& finding, const std::string& path) const;
+  const std::string& text() const { return text_; }
 
  private:
+  std::string text_;
   std::string rule_;
   std::string member_;
   std::string wheel_;

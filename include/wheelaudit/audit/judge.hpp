@@ -16,6 +16,7 @@ struct Criteria {
   std::vector<const Plat*> plats;
   PlatformOptions tag_options;  // for the platforms of tags
   bool tag_binds = true;        // if not, a fault that only the tag shows breaks no more than a promise
+  bool for_installer = false;   // help speaks to whoever installs, and not to whoever builds
   bool describe = true;         // fill in the result's binaries
 };
 
@@ -24,6 +25,13 @@ struct Judged {
   std::vector<const Plat*> plats_applied;
 };
 
-Judged judge(const Surroundings& surroundings, const Criteria& criteria, Pool& pool);
+// What comes with an input on one target.
+struct Company {
+  const Surroundings* surroundings;
+  std::vector<const Stack*> stacks;
+};
+
+// There is a company for each of the criteria's targets, or else one. The first also serves the tags.
+Judged judge(std::span<const Company> companies, const Criteria& criteria, Pool& pool);
 
 }  // namespace wheelaudit

@@ -24,6 +24,8 @@ bool is_absent(const std::string& path);
 // The program that a shell would run. Empty if there is none.
 std::string find_program(const std::string& name);
 std::string environment_variable(const char* name);
+// Lets the process keep as many files open as the system allows it.
+void raise_open_file_limit();
 
 struct FolderEntry {
   std::string name;

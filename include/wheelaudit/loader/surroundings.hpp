@@ -10,7 +10,8 @@ namespace wheelaudit {
 class Surroundings final : public FileSource {
  public:
   Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
-               std::map<std::string, std::string> unsuitable_versions = {}, std::string sibling_numpy = "");
+               std::map<std::string, std::string> unsuitable_versions = {}, std::string sibling_numpy = "",
+               std::vector<const Tree*> neighbours = {});
 
   const Tree& tree() const { return tree_; }
   const std::vector<const Tree*>& siblings() const { return siblings_; }
@@ -33,6 +34,8 @@ class Surroundings final : public FileSource {
 
   const Tree& tree_;
   std::vector<const Tree*> siblings_;
+  // Other wheels of its stack. A search path may lead into them, but nothing says that they are loaded first.
+  std::vector<const Tree*> neighbours_;
   const FileSource& disk_;
   std::map<std::string, std::string> unsuitable_versions_;
   std::string sibling_numpy_;

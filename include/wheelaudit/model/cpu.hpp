@@ -64,6 +64,8 @@ Rarity rarity_of(Extensions extensions);
 // The lowest level that has all those of the extensions which are in any level: x86-64-v3, armv8.1. Empty for
 // an architecture whose code is not read.
 std::string level_for(Extensions extensions, std::string_view architecture);
+// The highest level that they make up whole.
+std::string level_within(Extensions extensions, std::string_view architecture);
 // Of two levels of one architecture.
 bool is_higher_level(std::string_view level, std::string_view than);
 // Those of x86-64-vN.

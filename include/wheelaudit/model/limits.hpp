@@ -64,6 +64,8 @@ constexpr std::uint64_t python_steps = 500'000;     // imports and loads in one 
 constexpr std::uint64_t replay_steps = 50'000'000;  // taken for one input on one platform
 constexpr std::uint64_t broken_names = 100;         // that one finding lists
 
+constexpr int picking_rounds = 32;  // in which the files of a stack may rule one another out
+
 constexpr std::uint64_t profile_file = 32 * mib;
 constexpr std::uint64_t configuration_file = mib;
 constexpr std::uint64_t results_document = 2 * gib;

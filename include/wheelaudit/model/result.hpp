@@ -41,6 +41,10 @@ struct Finding {
   // What it breaks was not seen, but is likely.
   bool is_inferred() const { return details.contains(inferred); }
 
+  // Too little is known of its targets to tell whether it breaks what it names.
+  bool is_unknown() const { return details.contains(unknown); }
+
+  static constexpr auto unknown = "unknown";
   static constexpr auto inferred = "inferred";
   static constexpr auto unread = "unread";
   static constexpr auto implied = "implied";
@@ -59,10 +63,12 @@ struct Finding {
   Strings breaks;                // the modules and commands that it stops
   Strings chain;                 // how the first of those leads to the fault
   bool is_quote_certain = true;  // the loader's words are the ones that it will say. It is not saved
+  std::string remedy;            // takes the place of `help` for someone who installs. It is not saved
 
   std::string rule;
   Strings targets;
-  std::string distribution;  // in an environment
+  std::string distribution;   // in an environment
+  bool is_baselined = false;  // --baseline has it, so it does not fail
 };
 
 // Where one needed library comes from.
@@ -117,6 +123,10 @@ struct DistributionReport {
 
 struct Result {
   size_t count(Severity severity) const;
+  // A finding for which the target may fail, though it passes. Null if there is none.
+  const Finding* unknown_on(const std::string& target) const;
+  // It passes, but may fail on a target of which too little is known.
+  bool is_unknown() const;
 
   std::uint64_t index = 0;
   std::string path;
@@ -139,6 +149,23 @@ struct Result {
   std::vector<BinaryReport> binaries;
   std::vector<BinaryReport> outside_binaries;  // the libraries of siblings and of the target that get loaded
   std::vector<DistributionReport> distributions;
+  std::uint64_t files_read = 0;
+  std::uint64_t binaries_read = 0;
+};
+
+// What is known of a target. What is not is empty.
+struct TargetReport {
+  std::string name;
+  std::string system;  // "Debian 12"
+  std::string architecture;
+  std::string libc;
+  std::string libc_version;
+  std::string python;
+  std::string cpu_level;
+  Strings gpus;
+  std::string install_command;   // of its package manager
+  bool knows_libraries = false;  // which it has, beyond those of the policy
+  Strings stacks;                // with --stack, what the files were picked for: "Python 3.12 on x86_64"
 };
 
 struct Shard {
@@ -165,10 +192,20 @@ struct RunSettings {
   std::string fail_on;  // empty for the default
   Strings cpu;
   bool blame = false;
+  bool stack = false;
+  std::string baseline;
+};
+
+// What a run finds of its own settings, rather than of one input.
+struct Leftovers {
+  std::uint64_t not_picked = 0;  // the files that --stack passes over
+  Strings stale_baseline;        // entries that match no finding
+  Strings unused_ignores;
 };
 
 struct Summary {
   void add(const Result& result);
+  void add_cause(const Finding& finding);
   int exit_status() const { return unreadable > 0 ? 2 : failed > 0 ? 1 : 0; }
 
   std::uint64_t inputs = 0;
@@ -182,6 +219,10 @@ struct Summary {
   // Findings with one cause count once, as a report shows them.
   std::uint64_t error_causes = 0;
   std::uint64_t warning_causes = 0;
+  std::uint64_t baselined_causes = 0;  // these are in neither of those
+  std::uint64_t baselined = 0;
+  std::uint64_t unknown = 0;  // inputs
+  Leftovers leftovers;
 };
 
 }  // namespace wheelaudit

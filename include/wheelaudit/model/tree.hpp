@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -93,10 +94,13 @@ struct Tree {
   std::string root;
   std::string site_packages;
   Version python;           // of an environment
+  Version python_release;   // 3.12.4, where the environment tells it
   std::string lost_python;  // where its bin/python points, if nothing is there
   bool listed = false;      // false if not even the list of files could be read
   std::vector<File> files;
   std::vector<std::unique_ptr<Package>> packages;
+  // The versions of projects that an environment's Python sees, and that are not among `packages`.
+  std::map<std::string, std::string> other_projects;
   std::shared_ptr<FileReader> reader;  // none for a sibling
   std::vector<Problem> problems;
 
@@ -105,6 +109,9 @@ struct Tree {
   std::unordered_set<std::string_view> folders;
   bool has_doubled_paths = false;
 };
+
+// A copy of a wheel's tree, to stand beside another input.
+std::unique_ptr<Tree> as_sibling(const Tree& wheel);
 
 // "torch 2.5.1", or the file's name if it belongs to no package.
 std::string project_of(const File& file);

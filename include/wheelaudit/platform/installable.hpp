@@ -11,6 +11,15 @@ namespace wheelaudit {
 bool accepts_python_tags(const PythonInstallation& python, const std::string& interpreter,
                          const std::string& abi, bool with_any);
 
+// The place of a wheel's best tag in pip's list, where less is better. Empty if pip refuses the wheel. The
+// platform tags are those of the machine, best first. An unknown Python stands for any.
+using TagRank = std::array<size_t, 3>;
+std::optional<TagRank> rank_tags(const WheelName& wheel, const PythonInstallation& python,
+                                 const Strings& platforms);
+
+// A Python that would take the two tags if any does.
+PythonInstallation python_for(const std::string& interpreter, const std::string& abi);
+
 enum class PipRefusal : std::uint8_t {
   none,
   tag_too_old,  // pip's lists do not go back that far

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "wheelaudit/gpu/cards.hpp"
-#include "wheelaudit/model/tree.hpp"
+#include "wheelaudit/model/result.hpp"
 #include "wheelaudit/python/installation.hpp"
 #include "wheelaudit/wheel/marker.hpp"
 
@@ -71,6 +71,11 @@ class Platform : public FileSource {
 
   // What environment markers say of its system and CPU.
   virtual MarkerValues markers() const = 0;
+
+  // For the reports.
+  virtual TargetReport describe() const = 0;
+  // What to ask its package manager for, to get a library. Empty if that is not known.
+  virtual std::string package_with(const std::string& library) const = 0;
 
   // What the CPU is sure to have if the loader picks the file at that path.
   virtual Extensions extensions_implied_by(std::string_view path) const = 0;

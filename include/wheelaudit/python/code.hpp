@@ -12,14 +12,21 @@ namespace wheelaudit::python {
 
 struct Workspace;
 
+// For a module that is not the tree's, the start of its name that nothing provides. Empty if it is there.
+using FindAbsent = std::function<std::string_view(std::string_view)>;
+
 class Code {
  public:
-  Code(const Tree& tree, MarkerValues markers);
+  // Without `find_absent`, every module of another distribution is taken to be there.
+  Code(const Tree& tree, MarkerValues markers, FindAbsent find_absent = {});
   Code(const Code&) = delete;
   Code& operator=(const Code&) = delete;
   ~Code();
 
   const Tree& tree() const { return tree_; }
+  std::string_view absent_part(std::string_view module) const {
+    return find_absent_ ? find_absent_(module) : "";
+  }
   ModuleIndex& modules();
   PackageNames& package_names();
   // By name, with their packages. In an environment, only those of the distributions that have binaries.
@@ -41,6 +48,7 @@ class Code {
 
   const Tree& tree_;
   MarkerValues markers_;
+  FindAbsent find_absent_;
   std::unique_ptr<Workspace> workspace_;  // most audits never need one
   std::optional<std::vector<const Module*>> all_modules_;
   std::unordered_map<const Module*, std::vector<const Module*>> named_;

@@ -32,7 +32,7 @@ struct Step {
   // The comments say which fields count.
   enum class Kind : std::uint8_t {
     import,         // `module`; `name` lists what `from` takes of it
-    import_absent,  // `name`, which the package `module` lacks; `errors`
+    import_absent,  // `name`, which the package `module` lacks, or without one, nothing has; `errors`
     open,           // any one of `libraries`; `is_global`, `is_lazy`
     open_outside,   // `name`, which is no file of the tree and may be empty; `is_global`
     open_unknown,   // `name`, which is how the path starts; `is_global`

@@ -9,7 +9,10 @@ namespace wheelaudit {
 // not known to break any.
 Strings breakage_lines(const FindingGroup& group, bool whole);
 
+// The same in a few words: the first name, and how many more.
+std::string breakage_in_short(const FindingGroup& group);
+
 // All that one rule has to say of optional parts, in two lines: what is wrong, and which members.
-std::pair<std::string, std::string> sum_up_optional(const std::vector<const FindingGroup*>& groups);
+std::pair<std::string, std::string> sum_up_optional(std::span<const FindingGroup> groups);
 
 }  // namespace wheelaudit

@@ -19,6 +19,9 @@ struct FindingGroup {
   std::vector<const Finding*> findings;
 };
 
+// Sorted, and without those that a package among them stands for.
+Strings outermost_modules(Strings names);
+
 // Of those with one severity, what breaks the most comes first.
 std::vector<FindingGroup> group_findings(const Result& result);
 
@@ -27,6 +30,8 @@ std::vector<FindingGroup> group_findings(const Result& result);
 Strings cause_details(const FindingGroup& group, bool whole);
 // The same, after what the group breaks.
 Strings group_details(const FindingGroup& group, bool whole);
+// For a large stack: what it breaks, the first evidence or the consequence, and one help.
+Strings brief_details(const FindingGroup& group);
 // A finding in one sentence, with its member and help.
 std::string one_line(const Finding& finding);
 

@@ -12,6 +12,7 @@ struct ReportOptions {
   int verbosity = 0;  // below 0 only failures show, and above it notes do
   bool color = false;
   bool facts = false;  // as `show` prints
+  std::vector<TargetReport> targets;
 };
 
 class Report {
@@ -26,6 +27,7 @@ class Report {
   bool fails(Severity severity) const {
     return severity == Severity::error || (severity == Severity::warning && options_.settings.strict);
   }
+  bool fails(const Finding& finding) const { return fails(finding.severity) && !finding.is_baselined; }
 
   Output& output_;
   const ReportOptions& options_;

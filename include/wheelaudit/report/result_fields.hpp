@@ -2,7 +2,7 @@
 // field is added in one line.
 #pragma once
 
-#include "wheelaudit/model/result.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit {
 
@@ -29,6 +29,7 @@ void list_fields(auto& field, Of<Finding> auto& finding) {
   field("evidence", finding.evidence);
   field("consequence", finding.consequence, Stored::nullable);
   field("distribution", finding.distribution, Stored::nullable);
+  if (!field.omits(finding.is_baselined)) field("baselined", finding.is_baselined);
   if (field.omits(finding.impact)) return;  // as results of the first release do
   field("impact", finding.impact);
   field("breaks", finding.breaks);
@@ -110,6 +111,37 @@ void list_fields(auto& field, Of<Result> auto& result) {
   field("binaries", result.binaries);
   field("outside_binaries", result.outside_binaries);
   field("distributions", result.distributions);
+  field("files_read", result.files_read);
+  field("binaries_read", result.binaries_read);
+}
+
+void list_fields(auto& field, Of<TargetReport> auto& target) {
+  field("name", target.name, Stored::required);
+  field("system", target.system, Stored::nullable);
+  field("architecture", target.architecture, Stored::nullable);
+  field("libc", target.libc, Stored::nullable);
+  field("libc_version", target.libc_version, Stored::nullable);
+  field("python", target.python, Stored::nullable);
+  field("cpu_level", target.cpu_level, Stored::nullable);
+  field("gpus", target.gpus);
+  field("install_command", target.install_command, Stored::nullable);
+  field("knows_libraries", target.knows_libraries);
+  field("stacks", target.stacks);
+}
+
+void list_fields(auto& field, Of<Chore> auto& chore) {
+  field("library", chore.library);
+  field("package", chore.package, Stored::nullable);
+  field("supplier", chore.supplier, Stored::nullable);
+  field("unknown", chore.is_unknown);
+  field("optional", chore.is_optional);
+  field("mends", chore.mends);
+}
+
+void list_fields(auto& field, Of<ToDoList> auto& list) {
+  field("target", list.target);
+  field("libraries", list.chores);
+  field("command", list.command, Stored::nullable);
 }
 
 void list_fields(auto& field, Of<RunSettings> auto& settings) {
@@ -126,6 +158,8 @@ void list_fields(auto& field, Of<RunSettings> auto& settings) {
   field("fail_on", settings.fail_on, Stored::nullable);
   field("cpu", settings.cpu);
   field("blame", settings.blame);
+  field("stack", settings.stack);
+  field("baseline", settings.baseline, Stored::nullable);
 }
 
 void list_fields(auto& field, Of<Shard> auto& shard) {
@@ -143,6 +177,11 @@ void list_fields(auto& field, Of<Summary> auto& summary) {
   field("notes", summary.notes);
   field("ignored", summary.ignored);
   field("unreadable", summary.unreadable);
+  field("unknown", summary.unknown);
+  field("baselined", summary.baselined);
+  field("not_picked", summary.leftovers.not_picked);
+  field("stale_baseline", summary.leftovers.stale_baseline);
+  field("unused_ignores", summary.leftovers.unused_ignores);
 }
 
 }  // namespace wheelaudit

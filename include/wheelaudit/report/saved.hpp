@@ -10,6 +10,8 @@ struct SavedRun {
   RunSettings settings;
   std::optional<Shard> shard;
   std::vector<Result> results;
+  std::vector<TargetReport> targets;
+  Leftovers leftovers;
 };
 
 // Reads `json` or `jsonl`. Throws Failure if it is malformed, cut short or from a newer schema.

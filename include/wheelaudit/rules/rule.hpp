@@ -5,6 +5,7 @@
 #include "wheelaudit/loader/opening.hpp"
 #include "wheelaudit/reach/reachability.hpp"
 #include "wheelaudit/rules/needs.hpp"
+#include "wheelaudit/stack/stack.hpp"
 
 namespace wheelaudit {
 
@@ -24,6 +25,8 @@ struct Subject {
   const Tree& tree;
   const Surroundings& surroundings;
   const RuleSettings& settings;
+  // Those that it is part of. With targets, only a target's trial has any.
+  std::span<const Stack* const> stacks;
 };
 
 class SystemRules;
@@ -79,6 +82,8 @@ struct Rule {
   std::string_view summary;
   std::string_view severity;
   std::string_view explanation;
+  // What someone who installs can do, unless the finding says. Without either, its help serves them too.
+  std::string_view remedy;
   // Of its errors and warnings, unless the check gives one. Without either, it is that of losing the member.
   std::optional<Impact> impact;
   // True if the platform is not hurt after all, so that only a promise is broken.
@@ -94,6 +99,8 @@ struct Rule {
   void (*check_needs)(const Subject&, const Needs&, Findings&) = nullptr;
   void (*check_platform)(const Trial&, Findings&) = nullptr;
 };
+
+constexpr std::string_view use_another_build = "use another release or build of the project";
 
 // Records the loader's own message, which is the text that users search for.
 inline void quote_loader(Finding& finding, const std::string& message) {

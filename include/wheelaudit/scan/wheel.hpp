@@ -16,6 +16,7 @@ struct WheelListing {
   Input input;
   WheelName name;
   std::vector<Requirement> requirements;
+  std::string requires_python;
   Strings libraries;  // file names
   std::string fault;  // why the listing is not whole
 };

@@ -38,6 +38,8 @@ class System {
                                          const Platform& platform) const = 0;
   virtual std::vector<Opening> find_openings(const Surroundings& surroundings, const Platform& platform,
                                              const LoadGraph& graph) const = 0;
+  // What the tenants load that may trouble another in the same process.
+  virtual std::vector<Resident> find_residents(std::span<const Tenant> tenants) const = 0;
   virtual const SystemRules& rules() const = 0;
 
   // For choosing siblings: what a file may open by name, and what no sibling has to supply.
@@ -66,8 +68,10 @@ class Target {
 
   virtual const System& system() const = 0;
   virtual const std::string& name() const = 0;
-  // A target that names no CPU takes the input's.
-  virtual std::shared_ptr<const Platform> platform_for(const Needs& needs, const FileSource& disk) const = 0;
+  virtual TargetReport describe(const FileSource& disk) const = 0;
+  // A target that names no CPU takes that of the input's tags.
+  virtual std::shared_ptr<const Platform> platform_for(std::span<const PlatformTag> tags,
+                                                       const FileSource& disk) const = 0;
 };
 
 // What `--plat` names: a tag, perhaps without its CPU.

@@ -20,6 +20,10 @@ MarkerValues markers_of(const PlatformTag& tag);
 // Those that are the same wherever the wheel can be installed.
 MarkerValues markers_of(const WheelName& wheel);
 
+// Whether pip installs it for a project of which those extras are asked. Of a Python that is known only as
+// 3.12, any release may be meant.
+Answer applies(const Requirement& requirement, MarkerValues values, const Strings& extras);
+
 // False if its marker rules it out. Which extras are asked for is not known.
 bool may_apply(const Requirement& requirement, const MarkerValues& values);
 

@@ -13,6 +13,7 @@ class ProjectVersion {
   static std::optional<ProjectVersion> parse(std::string_view text);
 
   bool is_local() const { return !local_.empty(); }
+  bool is_prerelease() const { return pre_ || dev_; }
   // True if it meets every clause of a specifier such as `>=8.8,<9`. A clause that cannot be read holds.
   bool satisfies(std::string_view specifier) const;
 
@@ -43,6 +44,8 @@ class VersionClause {
   // Only `===` can admit a text that is no version.
   bool admits(std::string_view version) const;
 
+  // Naming a pre-release asks for them.
+  bool asks_for_prerelease() const { return comparison_ != "!=" && operand_.is_prerelease(); }
   // uv takes nothing but a version after `===`, and keeps a number in 64 bits.
   bool suits_uv() const;
 

@@ -39,6 +39,12 @@ Value Evaluator::import_module(std::string_view name, const Module* importer, in
   }
   if (!StandardLibrary::has_module(name)) ++outside_imports_;
   if (name.starts_with('.')) return {};
+  if (const std::string_view lacking = workspace_.find_absent ? workspace_.find_absent(name) : "";
+      !lacking.empty())
+    emit({.kind = Step::Kind::import_absent,
+          .at = at(line),
+          .errors = module_not_found_error,
+          .name = std::string(lacking)});
   return Value::named(std::string(name));
 }
 

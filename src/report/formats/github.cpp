@@ -26,7 +26,7 @@ class GitHubReport final : public Report {
       if (!is_shown(first)) continue;
       std::string message = command_data(fmt::format("{}: {}", result.path, group.headline()));
       for (const std::string& line : group_details(group, false)) message += "%0A" + command_data(line);
-      annotate(fails(first.severity)                 ? "error"
+      annotate(fails(first)                          ? "error"
                : first.severity == Severity::warning ? "warning"
                                                      : "notice",
                result, first.rule, message);

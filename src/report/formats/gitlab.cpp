@@ -17,7 +17,7 @@ class GitLabReport final : public Report {
     for (const Finding& finding : result.findings)
       if (is_shown(finding))
         add_issue(result, finding,
-                  fails(finding.severity)                 ? "critical"
+                  fails(finding)                          ? "critical"
                   : finding.severity == Severity::warning ? "minor"
                                                           : "info");
   }

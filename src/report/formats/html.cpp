@@ -1,5 +1,7 @@
 // One offline page. The results go in as JSON, and its script only ever sets them as text.
 
+#include <set>
+
 #include "wheelaudit/json/document.hpp"
 #include "wheelaudit/model/embedded.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -8,6 +10,7 @@
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/outcome.hpp"
 #include "wheelaudit/report/report.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit {
 
@@ -20,34 +23,82 @@ std::string as_block(Strings lines) {
 
 std::string script_data(Json value) { return replace_all(dump_json(std::move(value)), "<", "\\u003c"); }
 
+Json printable_list(Strings items) {
+  for (std::string& item : items) item = printable(item);
+  return items;
+}
+
+// The ways from an import to a library or module that is not there.
+Json paths_to_absence(const Result& result) {
+  constexpr size_t most_paths = 40;
+  std::set<Strings> paths;
+  for (const Finding& finding : result.findings) {
+    const bool ends_in_absence =
+        finding.details.contains("tried") || finding.details.contains("system_library") ||
+        finding.details.contains("module") || finding.details.contains("requirement");
+    if (ends_in_absence && finding.chain.size() > 1 && paths.size() < most_paths &&
+        (finding.severity == Severity::error || finding.is_unknown()))
+      paths.insert(finding.chain);
+  }
+  Json all = Json::array();
+  for (const Strings& path : paths) all.push_back(printable_list(path));
+  return all;
+}
+
+// pip goes by the most lenient tag, and the loader by the symbols.
+std::string glibc_needed(const Result& result) {
+  std::optional<Version> by_tags;
+  for (const std::string& text : result.tags)
+    if (const PlatformTag tag = PlatformTag::parse(text.substr(text.rfind('-') + 1)); tag.libc == Libc::glibc)
+      by_tags = std::min(by_tags.value_or(tag.libc_version), tag.libc_version);
+  const auto by_symbols = result.needs.find("GLIBC");
+  return std::max(by_tags.value_or(Version()),
+                  by_symbols == result.needs.end() ? Version() : Version::parse(by_symbols->second))
+      .text();
+}
+
+Json findings_of(const Result& result) {
+  Json findings = Json::array();
+  for (const FindingGroup& group : group_findings(result))
+    findings.push_back({{"severity", name_of(group.first().severity)},
+                        {"baselined", group.first().is_baselined},
+                        {"rule", group.first().rule},
+                        {"distribution", printable(group.first().distribution)},
+                        {"headline", printable(group.headline())},
+                        {"details", as_block(group_details(group, true))}});
+  if (!result.error.empty())
+    findings.push_back({{"severity", "error"},
+                        {"rule", "unreadable"},
+                        {"headline", printable(result.error)},
+                        {"details", ""}});
+  return findings;
+}
+
 class HtmlReport final : public Report {
  public:
   using Report::Report;
 
   void add(const Result& result) override {
-    Json findings = Json::array();
-    for (const FindingGroup& group : group_findings(result))
-      findings.push_back({{"severity", name_of(group.first().severity)},
-                          {"rule", group.first().rule},
-                          {"headline", printable(group.headline())},
-                          {"details", as_block(group_details(group, true))}});
-    if (!result.error.empty())
-      findings.push_back({{"severity", "error"},
-                          {"rule", "unreadable"},
-                          {"headline", printable(result.error)},
-                          {"details", ""}});
+    to_do_.add(result);
     Json cells = Json::array();
-    if (!options_.settings.targets.empty())
-      for (const auto& [target, verdict] : result.targets)
-        cells.push_back(
-            {{"verdict", name_of(verdict)}, {"text", printable(target_cell(result, target, verdict))}});
+    for (const std::string& target : options_.settings.targets) {
+      const Cell cell = target_cell(result, target);
+      cells.push_back(
+          {{"standing", cell.standing ? name_of(*cell.standing) : "none"}, {"text", printable(cell.text)}});
+    }
     Strings facts = fact_lines(result);
     append(facts, result.unaudited);
+    const bool is_named = result.kind == InputKind::wheel && !result.name.empty();
     rows_.push_back(script_data({{"path", printable(result.path)},
-                                 {"verdict", name_of(result.verdict)},
-                                 {"meets", result.lowest_tag},
+                                 {"name", printable(is_named ? result.name : result.path)},
+                                 {"version", printable(is_named ? result.version : "")},
+                                 {"tag", printable(result.tags.empty() ? "" : result.tags[0])},
+                                 {"standing", name_of(standing_of(result))},
+                                 {"glibc", glibc_needed(result)},
+                                 {"cpu", printable(result.cpu_level)},
                                  {"cells", cells},
-                                 {"findings", findings},
+                                 {"findings", findings_of(result)},
+                                 {"paths", paths_to_absence(result)},
                                  {"facts", as_block(facts)},
                                  {"tree", as_block(library_tree_lines(result))}}));
   }
@@ -55,14 +106,39 @@ class HtmlReport final : public Report {
   void finish(const Summary& summary) override {
     const std::string& config = options_.settings.config;
     const std::string caption = summary_line(summary) + (config.empty() ? "" : "; configuration: " + config);
-    const std::string data = fmt::format(R"({{"targets":{},"rows":[{}]}})",
-                                         script_data(options_.settings.targets), join(rows_, ",\n"));
+    const Strings leftovers = options_.shard ? Strings() : leftover_lines(summary.leftovers, true);
+    const std::string data =
+        fmt::format(R"({{"columns":{},"targets":{},"leftovers":{},"rows":[{}]}})",
+                    script_data(printable_list(options_.settings.targets)), script_data(describe_targets()),
+                    script_data(printable_list(leftovers)), join(rows_, ",\n"));
     output_.write(fmt::format(fmt::runtime(embedded("page.html")), fmt::arg("style", embedded("page.css")),
-                              fmt::arg("script", embedded("page.js")),
+                              fmt::arg("script", fmt::format("{}{}{}", embedded("elements.js"),
+                                                             embedded("pictures.js"), embedded("page.js"))),
                               fmt::arg("summary", markup_safe(caption)), fmt::arg("data", data)));
   }
 
  private:
+  Json describe_targets() const {
+    const std::vector<ToDoList> lists = to_do_.lists();
+    Json targets = Json::array();
+    for (const TargetReport& target : options_.targets) {
+      const auto found = std::ranges::find(lists, target.name, &ToDoList::target);
+      const ToDoList list = found == lists.end() ? ToDoList() : *found;
+      Json rows = Json::array();
+      for (const ToDoRow& row : rows_of(list, false))
+        rows.push_back(printable_list({row.libraries, row.gain}));
+      targets.push_back({{"name", printable(target.name)},
+                         {"description", printable(describe_target(target))},
+                         {"stacks", printable_list(target.stacks)},
+                         {"glibc", target.libc == "glibc" ? printable(target.libc_version) : ""},
+                         {"cpu", printable(target.cpu_level)},
+                         {"toDo", rows},
+                         {"command", printable(list.command)}});
+    }
+    return targets;
+  }
+
+  ToDo to_do_{options_.targets};
   Strings rows_;
 };
 

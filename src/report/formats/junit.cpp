@@ -25,12 +25,13 @@ class JUnitReport final : public Report {
     }
     cases_ += fmt::format(R"(    <testcase classname="wheelaudit.{}" name="{}">)", name_of(result.kind),
                           markup_safe(result.path));
+    const auto cause = std::ranges::find(result.findings, false, &Finding::is_baselined);
     if (result.verdict == Verdict::error)
       cases_ += fmt::format(R"(<error message="{}">{}</error>)", markup_safe(result.error), text);
     else if (result.verdict == Verdict::fail)
       cases_ += fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
-                            markup_safe(result.findings.empty() ? "" : result.findings[0].rule),
-                            markup_safe(result.findings.empty() ? "" : result.findings[0].message), text);
+                            markup_safe(cause == result.findings.end() ? "" : cause->rule),
+                            markup_safe(cause == result.findings.end() ? "" : cause->message), text);
     else if (!text.empty())
       cases_ += fmt::format("<system-out>{}</system-out>", text);
     cases_ += "</testcase>\n";

@@ -4,6 +4,7 @@
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/outcome.hpp"
 #include "wheelaudit/report/report.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit {
 
@@ -14,13 +15,15 @@ class MarkdownReport final : public Report {
   using Report::Report;
 
   void add(const Result& result) override {
+    to_do_.add(result);
     if (options_.verbosity < 0 && result.verdict == Verdict::pass) return;
     Strings cells{markdown_safe(result.path),
-                  result.verdict == Verdict::pass ? "pass" : fmt::format("**{}**", name_of(result.verdict)),
+                  result.is_unknown()               ? "unknown"
+                  : result.verdict == Verdict::pass ? "pass"
+                                                    : fmt::format("**{}**", name_of(result.verdict)),
                   markdown_safe(result.lowest_tag)};
-    if (!options_.settings.targets.empty())
-      for (const auto& [target, verdict] : result.targets)
-        cells.push_back(markdown_safe(target_cell(result, target, verdict)));
+    for (const std::string& target : options_.settings.targets)
+      cells.push_back(markdown_safe(target_cell(result, target).text));
     rows_ += row(cells);
 
     std::string items =
@@ -44,11 +47,21 @@ class MarkdownReport final : public Report {
       output_.write(fmt::format("\nConfiguration: {}\n", markdown_safe(options_.settings.config)));
     if (!rows_.empty()) output_.write("\n" + row(columns) + row(Strings(columns.size(), "---")) + rows_);
     output_.write(sections_);
+    for (const ToDoList& list : to_do_.lists()) {
+      output_.write(fmt::format("\n### To do on {}\n\n", markdown_safe(list.target)));
+      for (const ToDoRow& each : rows_of(list, options_.verbosity > 0))
+        output_.write(fmt::format("- {}: {}\n", markdown_safe(each.libraries), markdown_safe(each.gain)));
+      if (!list.command.empty()) output_.write(fmt::format("- Run: {}\n", markdown_safe(list.command)));
+    }
+    if (!options_.shard)
+      for (const std::string& line : leftover_lines(summary.leftovers, options_.verbosity > 0))
+        output_.write(fmt::format("\n{}\n", markdown_safe(line)));
   }
 
  private:
   static std::string row(const Strings& cells) { return "| " + join(cells, " | ") + " |\n"; }
 
+  ToDo to_do_{options_.targets};
   std::string rows_;
   std::string sections_;
 };

@@ -52,12 +52,17 @@ class SarifReport final : public Report {
   void add(const Result& result) override {
     if (!result.error.empty())
       notifications_.push_back({{"level", "error"}, {"message", sarif_message(result.error)}});
-    for (const Finding& finding : result.findings)
+    for (const Finding& finding : result.findings) {
       results_.push_back({{"ruleId", finding.rule},
-                          {"level", fails(finding.severity) ? "error" : name_of(finding.severity)},
+                          {"level", fails(finding)         ? "error"
+                                    : finding.is_baselined ? "note"
+                                                           : name_of(finding.severity)},
                           {"message", sarif_message(one_line(finding))},
                           {"locations", sarif_location(result, finding.member)},
                           {"partialFingerprints", sarif_fingerprints(result, finding)}});
+      if (!options_.settings.baseline.empty() && finding.severity != Severity::note)
+        results_.back()["baselineState"] = finding.is_baselined ? "unchanged" : "new";
+    }
   }
 
   void finish(const Summary& summary) override {

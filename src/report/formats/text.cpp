@@ -1,159 +1,193 @@
-#include "wheelaudit/gpu/cards.hpp"
+#include <set>
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/report/breakage.hpp"
 #include "wheelaudit/report/columns.hpp"
-#include "wheelaudit/report/escape.hpp"
-#include "wheelaudit/report/facts.hpp"
-#include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/outcome.hpp"
-#include "wheelaudit/report/report.hpp"
+#include "wheelaudit/report/text_sections.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit {
 
 namespace {
+
+// Past this, wheels are counted and not listed.
+constexpr size_t few = 5;
+
+std::string printable_cells(Strings cells) {
+  for (std::string& cell : cells) cell = printable(cell);
+  return join(cells, "\t");
+}
 
 class TextReport final : public Report {
  public:
   using Report::Report;
 
   void add(const Result& result) override {
-    std::vector<FindingGroup> groups = group_findings(result);
-    std::erase_if(groups, [&](const FindingGroup& group) { return !is_shown(group.first()); });
-    if (!options_.settings.targets.empty()) add_table_row(result);
-    if (result.verdict == Verdict::error && groups.empty()) return;  // the reason goes to stderr
-
-    if (groups.empty() && !options_.facts) {
-      if (options_.verbosity < 0) return;
-      if (std::exchange(needs_gap_, false)) line("");
-      line(result.path + ": ", "ok", green, remarks(result));
-    } else {
-      if (wrote_) line("");
-      line("", result.path, bold);
-      if (options_.facts) add_facts(result);
-      add_groups(result, groups);
-      needs_gap_ = true;
-    }
+    to_do_.add(result);
+    results_.push_back(result);
+    if (!tells_each_apart()) return;
+    write_results(results_.size() - 1);
+    results_.back().binaries = results_.back().outside_binaries = {};
     if (output_.is_terminal()) output_.flush();
   }
 
   void finish(const Summary& summary) override {
-    const bool has_table = table_.size() > 1 || (table_.size() == 1 && options_.settings.targets.size() > 1);
-    if (has_table && options_.verbosity >= 0) {
-      if (wrote_) line("");
-      table_.insert(table_.begin(), "\t" + printable_cells(options_.settings.targets));
-      for (const std::string& row : align_columns(table_)) line(row);
-      needs_gap_ = true;
+    if (!tells_each_apart()) {
+      is_brief_ = has_large_stack();
+      write_results(0);
     }
-    // A clean wheel is one line.
-    const bool said_enough =
-        summary.inputs == 1 && !needs_gap_ && summary.ignored == 0 && summary.unreadable == 0;
-    const bool with_summary =
-        !options_.facts && !said_enough && (options_.verbosity >= 0 || summary.exit_status() != 0);
-    const bool with_configuration = !options_.settings.config.empty() && options_.verbosity >= 0;
-    if (wrote_ && (with_summary || (with_configuration && needs_gap_))) line("");
-    if (with_configuration) line("configuration: " + options_.settings.config);
-    if (with_summary) line("", summary_line(summary), summary.exit_status() == 0 ? green : red);
+    if (options_.verbosity >= 0) {
+      write_table();
+      write_to_do();
+    }
+    write_ending(summary);
   }
 
  private:
-  static constexpr std::string_view bold = "1";
-  static constexpr std::string_view red = "1;31";
-  static constexpr std::string_view green = "32";
-  static constexpr std::array<std::string_view, 3> severity_styles{red, "1;33", "1;36"};
+  bool tells_each_apart() const { return options_.verbosity > 0 || options_.facts; }
 
-  void line(std::string_view start, std::string_view styled = "", std::string_view style = "",
-            std::string_view rest = "") {
-    const bool paint = options_.color && !styled.empty() && !style.empty();
-    output_.write(fmt::format("{}{}{}{}{}\n", log_safe(start), paint ? fmt::format("\x1b[{}m", style) : "",
-                              log_safe(styled), paint ? "\x1b[0m" : "", log_safe(rest)));
-    wrote_ = true;
+  // Whoever installs many projects needs the short of it first.
+  bool has_large_stack() const {
+    std::set<std::string_view> projects;
+    for (const Result& result : results_) {
+      if (!options_.settings.targets.empty() || options_.settings.stack) projects.insert(result.name);
+      for (const DistributionReport& distribution : result.distributions) projects.insert(distribution.name);
+    }
+    projects.erase("");
+    return projects.size() > 2 * few;
   }
 
-  static std::string printable_cells(Strings cells) {
-    for (std::string& cell : cells) cell = printable(cell);
-    return join(cells, "\t");
-  }
-
-  static std::string remarks(const Result& result) {
-    Strings parts = result.unaudited;
-    if (!result.distributions.empty()) parts.push_back(counted(result.distributions.size(), "distribution"));
-    if (const Strings cards = cards_served(result.gpu); !cards.empty())
-      parts.push_back("GPU code for " + join(cards, ", "));
-    return parts.empty() ? "" : " (" + join(parts, "; ") + ")";
-  }
-
-  void add_table_row(const Result& result) {
-    Strings cells{std::string(result.kind == InputKind::wheel ? base_name(result.path) : result.path)};
-    for (const auto& [target, verdict] : result.targets)
-      cells.push_back(target_cell(result, target, verdict));
-    table_.push_back(printable_cells(std::move(cells)));
-  }
-
-  void add_facts(const Result& result) {
-    for (const std::string& fact : fact_lines(result)) line("  " + fact);
-    const Strings tree = library_tree_lines(result);
-    if (!tree.empty()) line("");
-    for (const std::string& branch : tree) line("  " + branch);
-  }
-
-  void add_groups(const Result& result, const std::vector<FindingGroup>& groups) {
-    for (const std::string& part : result.unaudited) line("  " + part);
-    std::map<std::pair<std::string, std::string>, std::vector<const FindingGroup*>> folded;
-    for (const FindingGroup& group : groups)
-      if (is_folded(group)) folded[{group.first().distribution, group.first().rule}].push_back(&group);
-    std::string distribution;
-    for (const FindingGroup& group : groups) {
-      const Finding& first = group.first();
-      const auto* alike = is_folded(group) ? &folded.at({first.distribution, first.rule}) : nullptr;
-      if (alike != nullptr && alike->front() != &group) continue;
-      line("");
-      if (std::exchange(distribution, first.distribution) != first.distribution) {
-        const auto found = std::ranges::find(result.distributions, distribution, &DistributionReport::name);
-        line(
-            "",
-            fmt::format("in {} {}:", distribution, found != result.distributions.end() ? found->version : ""),
-            bold);
+  // The results from `first` on.
+  void write_results(size_t first) {
+    const std::span<const Result> results = std::span(results_).subspan(first);
+    std::vector<Section> sections = outline(results, options_.verbosity > 0 ? Folding::none
+                                                     : is_brief_            ? Folding::all_harmless
+                                                                            : Folding::optional);
+    std::set<size_t> told;
+    for (Section& section : sections) {
+      for (const Paragraph& paragraph : section.paragraphs)
+        if (paragraph.first().severity != Severity::note) shown_.add_cause(paragraph.first());
+      std::erase_if(section.paragraphs, [&](const Paragraph& each) { return !is_shown(each.first()); });
+      for (Holder& holder : section.holders) {
+        holder.result += first;
+        if (!section.paragraphs.empty()) told.insert(holder.result);
       }
-      if (alike == nullptr) {
-        add_group(result, group);
-        continue;
-      }
-      const auto [cause, members] = sum_up_optional(*alike);
-      add_headline(first, cause);
-      line("  " + members);
+    }
+    std::erase_if(sections, [](const Section& section) { return section.paragraphs.empty(); });
+
+    const auto is_plainly_ok = [&](size_t i) {
+      return !told.contains(i) && results_[i].kind == InputKind::wheel && results_[i].unaudited.empty() &&
+             standing_of(results_[i]) == Standing::ok;
+    };
+    size_t plainly_ok = 0;
+    for (size_t i = first; i < results_.size(); ++i) plainly_ok += is_plainly_ok(i) ? 1U : 0U;
+    if (is_brief_) sections_.write_briefly(sections);
+    is_cut_ = is_brief_ && !sections.empty();
+    auto next = is_brief_ ? sections.end() : sections.begin();
+    for (size_t i = first; i < results_.size(); ++i) {
+      const Result& result = results_[i];
+      if (options_.facts && (result.verdict != Verdict::error || told.contains(i))) sections_.write_facts(i);
+      for (; next != sections.end() && next->holders[0].result == i; ++next) sections_.write_section(*next);
+      const bool has_a_line =
+          !options_.facts && !told.contains(i) && result.verdict != Verdict::error;  // or stderr has
+      if (has_a_line && !(plainly_ok > few && is_plainly_ok(i))) write_passing(result);
+    }
+    if (plainly_ok > few)
+      write_status(
+          fmt::format("{} {}: ", plainly_ok, plainly_ok < results.size() ? "other wheels" : "wheels"), "ok",
+          style::green);
+  }
+
+  void write_status(const std::string& subject, std::string_view status, std::string_view style,
+                    const std::string& rest = "") {
+    if (options_.verbosity < 0) return;
+    lines_.end_block();
+    lines_.write(subject, status, style, rest);
+  }
+
+  void write_passing(const Result& result) {
+    const Standing standing = standing_of(result);
+    if (standing == Standing::ok)
+      write_status(result.path + ": ", "ok", style::green, remarks_on(result));
+    else
+      write_status(result.path + ": ", result.is_unknown() ? "unknown" : "nothing new", style::yellow,
+                   remarks_on(result));
+  }
+
+  void write_table() {
+    const Strings& targets = options_.settings.targets;
+    if (targets.empty() || (targets.size() == 1 && (results_.size() == 1 || is_brief_))) return;
+    // Of many wheels, only those are listed that something may stop.
+    const Standing least = tells_each_apart() || results_.size() <= 2 * few ? Standing::ok
+                           : is_brief_                                      ? Standing::unknown
+                                                                            : Standing::baselined;
+    Strings table{"\t" + printable_cells(targets)};
+    for (const Result& result : results_) {
+      if (standing_of(result) > least) continue;
+      Strings cells{std::string(result.kind == InputKind::wheel ? base_name(result.path) : result.path)};
+      for (const std::string& target : targets) cells.push_back(target_cell(result, target).text);
+      table.push_back(printable_cells(std::move(cells)));
+    }
+    if (table.size() == 1) return;
+    lines_.start_block();
+    for (const std::string& row : align_columns(table)) lines_.write(row);
+  }
+
+  void write_to_do() {
+    for (const ToDoList& list : to_do_.lists()) {
+      lines_.start_block();
+      lines_.write("", fmt::format("to do on {}:", list.target), style::bold);
+      for (const ToDoRow& row : rows_of(list, options_.verbosity > 0))
+        lines_.write(fmt::format("  {}: {}", row.libraries, row.gain));
+      if (!list.command.empty()) lines_.write("  " + list.command);
     }
   }
 
-  // Warnings about optional parts must not bury what breaks.
-  bool is_folded(const FindingGroup& group) const {
-    return options_.verbosity <= 0 && group.first().severity == Severity::warning &&
-           group.worst().impact == Impact::optional;
+  Strings closing_remarks(const Leftovers& leftovers) const {
+    Strings lines;
+    if (options_.verbosity < 0) return lines;
+    for (const TargetReport& target : options_.targets)
+      if (!target.stacks.empty())
+        lines.push_back(fmt::format("{} ({}): picked for {}", target.name, describe_target(target),
+                                    listed(target.stacks, 8)));
+    if (leftovers.not_picked > 0)
+      lines.push_back(fmt::format("{} passed over, which pip would not pick",
+                                  counted(leftovers.not_picked, "other file")));
+    // Another shard may have matched them.
+    if (!options_.shard) append(lines, leftover_lines(leftovers, options_.verbosity > 0));
+    if (is_cut_) lines.emplace_back("-v shows each finding in full");
+    if (!options_.settings.config.empty()) lines.push_back("configuration: " + options_.settings.config);
+    return lines;
   }
 
-  void add_headline(const Finding& finding, const std::string& headline) {
-    line("", fmt::format("{}[{}]", name_of(finding.severity), finding.rule),
-         severity_styles.at(static_cast<size_t>(finding.severity)), ": " + headline);
+  void write_ending(Summary summary) {
+    summary.error_causes = shown_.error_causes;
+    summary.warning_causes = shown_.warning_causes;
+    summary.baselined_causes = shown_.baselined_causes;
+    // A clean wheel is one line.
+    const bool said_enough = summary.inputs == 1 && !lines_.is_in_block() &&
+                             summary.ignored + summary.baselined + summary.unreadable == 0;
+    const bool with_summary =
+        !options_.facts && !said_enough && (options_.verbosity >= 0 || summary.exit_status() != 0);
+    const Strings closing = closing_remarks(summary.leftovers);
+    if (with_summary || (!closing.empty() && lines_.is_in_block())) lines_.start_block();
+    for (const std::string& remark : closing) lines_.write(remark);
+    if (with_summary)
+      lines_.write("", summary_line(summary),
+                   summary.exit_status() != 0 ? style::red
+                   : summary.unknown > 0      ? style::yellow
+                                              : style::green);
   }
 
-  void add_group(const Result& result, const FindingGroup& group) {
-    const Finding& first = group.first();
-    for (const std::string& lead : breakage_lines(group, options_.verbosity > 0))
-      line("", lead, lead.starts_with(' ') ? "" : bold);
-    add_headline(first, group.headline());
-    for (const std::string& detail : cause_details(group, options_.verbosity > 0)) line(detail);
-    const bool some_targets = !first.targets.empty() && first.targets.size() < result.targets.size();
-    // Saved results do not say whether a headline names its target, so only its words can.
-    if (some_targets && !mentions(group.headline(), first.targets[0]))
-      line("  on " + listed(first.targets, 8));
-    if (first.targets.empty() && !result.targets.empty() && first.severity != Severity::note)
-      line("  this breaks a promise of the tag or the format; no target is known to be hurt");
-  }
-
-  Strings table_;
-  bool wrote_ = false;
-  bool needs_gap_ = false;
+  std::vector<Result> results_;
+  TextLines lines_{output_, options_.color};
+  SectionWriter sections_{lines_, results_, options_};
+  ToDo to_do_{options_.targets};
+  Summary shown_;  // counts the causes as they are told
+  bool is_brief_ = false;
+  bool is_cut_ = false;
 };
 
 }  // namespace

@@ -1,37 +1,47 @@
-"use strict";
 // Rows are built a page at a time, and details only when opened, so thousands of inputs stay quick.
 const pageSize = 200;
 const report = JSON.parse(document.getElementById("data").textContent);
 const [search, severity, count, rows, more, columns] =
   ["search", "severity", "count", "rows", "more", "columns"].map((id) => document.getElementById(id));
+const standings = {
+  unreadable: "unreadable", fail: "fail", unknown: "unknown", warning: "pass, with warnings",
+  baselined: "nothing new", ok: "pass", none: "-",
+};
+const rank = (standing) => Object.keys(standings).indexOf(standing);
 let matches = [];
 let shown = 0;
-
-function add(parent, tag, text = "", className = "") {
-  const element = parent.appendChild(document.createElement(tag));
-  element.textContent = text;
-  element.className = className;
-  return element;
-}
 
 function tally(row, wanted) {
   return row.findings.filter((finding) => finding.severity === wanted).length;
 }
 
+// The first click on a heading puts the worst or the most demanding first.
+const headings = [
+  { title: "Project", compare: (a, b) => byNumbers(a.name, b.name) || byNumbers(a.version, b.version) },
+  { title: "Verdict", compare: (a, b) => rank(a.standing) - rank(b.standing) },
+  ...report.columns.map((title, i) => (
+    { title, compare: (a, b) => rank(a.cells[i].standing) - rank(b.cells[i].standing) })),
+  { title: "glibc", compare: (a, b) => byNumbers(b.glibc, a.glibc) },
+  { title: "CPU", compare: (a, b) => byNumbers(b.cpu, a.cpu) },
+  { title: "Findings", compare: (a, b) => b.weight - a.weight },
+];
+
 function detailsOf(row) {
   const line = document.createElement("tr");
   line.className = "details";
   const cell = add(line, "td");
-  cell.colSpan = columns.children.length;
+  cell.colSpan = headings.length;
+  add(cell, "p", row.path, "soft");
+  if (row.paths.length) drawPaths(cell, row.paths);
   for (const finding of row.findings) {
-    const heading = add(cell, "h2");
+    const heading = add(cell, "h3", finding.distribution ? `${finding.distribution}: ` : "");
     add(heading, "span", `${finding.severity}[${finding.rule}]`, finding.severity);
-    heading.append(`: ${finding.headline}`);
+    heading.append(`: ${finding.headline}${finding.baselined ? " (in the baseline)" : ""}`);
     add(cell, "pre", finding.details);
   }
   for (const [title, text] of [["Facts", row.facts], ["Libraries", row.tree]]) {
     if (!text) continue;
-    add(cell, "h2", title);
+    add(cell, "h3", title);
     add(cell, "pre", text);
   }
   return line;
@@ -39,7 +49,9 @@ function detailsOf(row) {
 
 function addRow(row) {
   const line = add(rows, "tr", "", "input");
-  const button = add(add(line, "td"), "button", row.path);
+  const button = add(add(line, "td"), "button", `${row.name} ${row.version}`.trim());
+  if (row.hasTwin) add(line.lastChild, "span", ` ${row.tag}`, "soft");
+  button.title = row.path;
   button.setAttribute("aria-expanded", "false");
   button.addEventListener("click", () => {
     const open = button.getAttribute("aria-expanded") === "true";
@@ -47,14 +59,17 @@ function addRow(row) {
     if (open) line.nextElementSibling.remove();
     else line.after(detailsOf(row));
   });
-  add(line, "td", row.verdict, row.verdict);
-  add(line, "td", row.meets);
+  add(line, "td", standings[row.standing], row.standing);
+  for (const cell of row.cells) add(line, "td", cell.text, cell.standing);
+  add(line, "td", row.glibc);
+  add(line, "td", row.cpu);
   const findings = add(line, "td");
   for (const kind of ["error", "warning", "note"]) {
     const number = tally(row, kind);
-    if (number) add(findings, "span", `${number} ${kind}${number > 1 ? "s" : ""} `, kind);
+    if (number) add(findings, "span", `${counted(number, kind)} `, kind);
   }
-  for (const cell of row.cells) add(line, "td", cell.text, cell.verdict);
+  // A narrow window has no headings beside the cells.
+  headings.forEach((heading, i) => line.children[i].setAttribute("data-title", heading.title));
   return button;
 }
 
@@ -79,11 +94,66 @@ function filter() {
   showMore();
 }
 
-for (const row of report.rows) {
-  const findings = row.findings.flatMap((finding) => [finding.rule, finding.headline, finding.details]);
-  row.text = [row.path, row.facts, row.tree, ...findings].join("\n").toLowerCase();
+function sortBy(heading) {
+  const sign = heading.cell.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  for (const each of headings) each.cell.removeAttribute("aria-sort");
+  heading.cell.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  report.rows.sort((a, b) => sign * heading.compare(a, b));
+  filter();
 }
-for (const target of report.targets) add(columns, "th", target);
+
+function addTarget(target) {
+  const card = add(document.getElementById("targets"), "section", "", "card");
+  const heading = add(card, "h2", target.name);
+  const column = report.columns.indexOf(target.name);
+  const outcomes = Map.groupBy(report.rows, (row) => (row.cells[column] ?? row).standing);
+  for (const standing of ["unreadable", "fail", "unknown", "warning", "baselined", "ok"]) {
+    const words = standing === "warning" ? "with warnings" : standings[standing];
+    if (outcomes.has(standing)) add(heading, "span", `${outcomes.get(standing).length} ${words}`, standing);
+  }
+  add(card, "p", target.description + (target.stacks.length ? `. Picked for ${target.stacks.join(", ")}.` : ""), "soft");
+  if (!target.toDo.length) return;
+  add(card, "h3", "To do");
+  const list = add(card, "ul");
+  for (const [libraries, gain] of target.toDo) {
+    const item = add(list, "li");
+    add(item, "code", libraries);
+    item.append(`: ${gain}`);
+  }
+  if (target.command) add(card, "pre", target.command, "command");
+}
+
+// Levels of different architectures cannot be compared, so each has a chart of its own.
+function addCharts() {
+  const family = (level) => level.split(/[-v]/)[0];
+  const chart = (title, key, needy, targets) => needy.length && drawLevels(document.getElementById("charts"), {
+    title, key, rows: needy, targets,
+    choose(level) {
+      search.value = `[${key}=${level}]`;
+      filter();
+      search.scrollIntoView();
+    },
+  });
+  chart("The glibc that each wheel needs", "glibc", report.rows.filter((row) => row.glibc), report.targets);
+  for (const [name, needy] of Map.groupBy(report.rows.filter((row) => row.cpu), (row) => family(row.cpu)))
+    chart("The CPU that each wheel needs", "cpu", needy,
+      report.targets.filter((target) => !target.cpu || family(target.cpu) === name));
+}
+
+const releases = Map.groupBy(report.rows, (row) => `${row.name} ${row.version}`);
+for (const row of report.rows) {
+  const findings = row.findings.flatMap((each) => [each.rule, each.distribution, each.headline, each.details]);
+  row.text = [row.path, `[glibc=${row.glibc}] [cpu=${row.cpu}]`, row.facts, row.tree, ...findings].join("\n").toLowerCase();
+  row.weight = 1e6 * tally(row, "error") + 1e3 * tally(row, "warning") + tally(row, "note");
+  row.hasTwin = releases.get(`${row.name} ${row.version}`).length > 1;
+}
+for (const heading of headings) {
+  heading.cell = add(columns, "th");
+  add(heading.cell, "button", heading.title).addEventListener("click", () => sortBy(heading));
+}
+report.targets.forEach(addTarget);
+addCharts();
+for (const line of report.leftovers) add(document.getElementById("leftovers"), "li", line, "soft");
 search.addEventListener("input", filter);
 severity.addEventListener("change", filter);
 more.addEventListener("click", () => showMore().focus());
@@ -98,4 +168,4 @@ document.addEventListener("keydown", (event) => {
   const buttons = [...rows.querySelectorAll("button")];
   buttons[buttons.indexOf(event.target) + step]?.focus();
 });
-filter();
+sortBy(headings[1]);

@@ -58,6 +58,7 @@ extern const Rule archive_ambiguous{
         "that differ, stray bytes and unusual compression let them install different files, or make one of "
         "them refuse the wheel. Where the fault keeps a member from being read, the finding cannot be "
         "ignored.",
+    .remedy = use_another_build,
     .impact = Impact::install,
     .check_input = check_ambiguity};
 

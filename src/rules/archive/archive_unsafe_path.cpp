@@ -46,6 +46,7 @@ extern const Rule archive_unsafe_path{
     .explanation =
         "A member's name must be relative, use forward slashes and stay inside the folder that it installs "
         "to. Under `.data` it must be in purelib, platlib, scripts, data or headers.",
+    .remedy = use_another_build,
     .impact = Impact::install,
     .check_input = check_paths};
 

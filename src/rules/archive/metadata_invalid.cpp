@@ -134,6 +134,7 @@ extern const Rule metadata_invalid{
         "A wheel has one `.dist-info` folder, named for its project and version, with METADATA and WHEEL in "
         "UTF-8 and without a byte order mark. pip or uv refuses a wheel in which these disagree, or whose "
         "requirements, Requires-Python or entry points it cannot parse.",
+    .remedy = use_another_build,
     .impact = Impact::install,
     .check_input = [](const Subject& subject, Findings& out) {
       if (subject.tree.kind == InputKind::wheel && subject.tree.listed)

@@ -87,6 +87,7 @@ class RecordCheck {
         .message = std::move(message),
         .help = installed_ ? "reinstall " + package.name.project
                            : "build the wheel again; a step that changes files must also rewrite RECORD",
+        .remedy = installed_ ? "reinstall " + package.name.project : "",
         .distribution = installed_ ? package.name.project : ""});
   }
 
@@ -169,6 +170,7 @@ extern const Rule record_mismatch{
         "RECORD must list every file with its hash, in sha256 or stronger and in URL-safe base64 without "
         "padding. pip, uv and PyPI check none of it, but stricter installers do, and a mismatch shows that a "
         "file changed after the build. In an environment, the installed files are checked.",
+    .remedy = "download it again; if it stays the same, use another release of the project",
     .impact = Impact::promise,
     .check_input = check_records};
 

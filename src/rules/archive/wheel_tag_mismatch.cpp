@@ -63,6 +63,7 @@ extern const Rule wheel_tag_mismatch{
     .explanation =
         "Installers choose a wheel by its file name, and later tools, such as `pip check`, read WHEEL. A "
         "difference usually means that the file was renamed to claim a platform it was not built for.",
+    .remedy = use_another_build,
     .impact = Impact::promise,
     .check_input = check_wheel_tags};
 

@@ -66,6 +66,9 @@ Finding describe_demand(const CpuDemand& demand, const Cpu& cpu, Extensions lack
                               {"extensions", demand.extensions.names()},
                               {"runs_at_start", witness.evidence == ExtensionUse::Evidence::runs_at_start},
                               {"cpus", cpus}}};
+  finding.remedy = fmt::format("use a build for older CPUs, or run it only on those that have {}{}",
+                               listed(telling_names(at_fault), 9),
+                               lacking.empty() ? "; --cpu or a profile tells which the target has" : "");
   if (finding.severity != Severity::note || shows_notes)
     cite_code(finding, *demand.code, witness.place, words_for(witness.evidence));
   if (finding.severity != Severity::note) demand.stake.apply_to(finding);
@@ -77,9 +80,14 @@ Finding describe_demand(const CpuDemand& demand, const Cpu& cpu, Extensions lack
 
 void check_cpu_instructions(const Trial& trial, Findings& out) {
   const Cpu& cpu = trial.platform.cpu;
-  for (const CpuDemand& demand : find_cpu_demands(trial.tree, trial.platform, trial.reach))
-    if (!cpu.has.has(demand.extensions))
-      out.push_back(describe_demand(demand, cpu, demand.extensions & cpu.lacks, trial.settings.shows_notes));
+  for (const CpuDemand& demand : find_cpu_demands(trial.tree, trial.platform, trial.reach)) {
+    if (cpu.has.has(demand.extensions)) continue;
+    Finding& finding = out.emplace_back(
+        describe_demand(demand, cpu, demand.extensions & cpu.lacks, trial.settings.shows_notes));
+    if (trial.against == Trial::Against::target && finding.severity == Severity::warning &&
+        is_breakage(demand.stake.impact))
+      finding.details[Finding::unknown] = true;
+  }
 }
 
 }  // namespace

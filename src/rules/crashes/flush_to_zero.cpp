@@ -34,6 +34,7 @@ extern const Rule flush_to_zero{
         "The mode belongs to the thread, and threads that start later inherit it, so NumPy and all other "
         "code then compute differently. Code that sets the mode for one call, or puts it back, does not "
         "count, and neither does a program.",
+    .remedy = "use another release, or keep it out of processes whose results depend on very small numbers",
     .impact = Impact::use,
     .check_platform = check_float_mode};
 

@@ -83,8 +83,9 @@ Finding describe_misfit(const NumpyUse& use, const NumpyChoice& choice, const Nu
   if (!is_known) finding.details["requirement"] = choice.requirement;
   if (is_too_new(release, use)) {
     finding.message = "built for NumPy 1, but " + meeting;
-    finding.help = is_known ? "install numpy<2, or a build of it for NumPy 2"
-                            : "build against NumPy 2, which also serves NumPy 1, or require numpy<2";
+    finding.remedy = "install numpy<2, or a build of it for NumPy 2";
+    finding.help =
+        is_known ? finding.remedy : "build against NumPy 2, which also serves NumPy 1, or require numpy<2";
     finding.consequence =
         "the import fails, most often with: A module that was compiled using NumPy 1.x cannot be run in "
         "NumPy " +
@@ -92,9 +93,10 @@ Finding describe_misfit(const NumpyUse& use, const NumpyChoice& choice, const Nu
   } else {
     finding.message = fmt::format("needs the C API of {}, but {}",
                                   floor.empty() ? "a later NumPy" : "NumPy " + floor, meeting);
+    finding.remedy = floor.empty() ? std::string(use_another_build) : "install numpy>=" + floor;
     finding.help = floor.empty() ? "build against a released NumPy"
                    : is_known
-                       ? "install numpy>=" + floor
+                       ? finding.remedy
                        : fmt::format("require numpy>={}, or set NPY_TARGET_VERSION to an older one", floor);
     finding.consequence =
         fmt::format("with that NumPy, its C API is version {:#x}, and the module asks for {:#x}", release.api,

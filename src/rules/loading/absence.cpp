@@ -4,6 +4,8 @@
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/rules/lacking_library.hpp"
 
 namespace wheelaudit {
 
@@ -173,6 +175,47 @@ Strings chain_to(const Absence& absence) {
   return chain;
 }
 
+// A target that does not list its libraries leaves these open.
+bool is_open_question(const Trial& trial, const Supply& supply) {
+  using enum Supply::Evidence;
+  return trial.against == Trial::Against::target &&
+         contains(std::array{platform_unknown, left_to_site, comes_with_driver}, supply.evidence);
+}
+
+// The replay takes an unknown library to be there, so the first of several builds seems to serve. But the
+// target may lack what each of them needs.
+Stake stake_in(const Trial& trial, const Load& load, const Supply& supply) {
+  bool has_alternative = false;
+  bool is_one_whole = false;
+  for (const Load& other : trial.graph.loads) {
+    if (!is_open_question(trial, supply) || &other.entry() == &load.entry() || !are_alternatives(load, other))
+      continue;
+    has_alternative = true;
+    is_one_whole = is_one_whole || other.missing_libraries.empty();
+  }
+  return has_alternative && !is_one_whole ? trial.reach.stake_without_python(load)
+                                          : trial.reach.stake_of(load);
+}
+
+void add_remedy(const Trial& trial, const Absence& absence, const Strings& alike, Finding& finding) {
+  using enum Supply::Evidence;
+  const Supply& supply = *absence.supply;
+  const MissingLibrary& library = *absence.library;
+  const bool is_open = is_open_question(trial, supply);
+  if (is_open && is_breakage(absence.stake.impact)) finding.details[Finding::unknown] = true;
+  if (supply.kind() == Supply::Kind::unreachable ||
+      (supply.kind() == Supply::Kind::missing && !library.nearby.empty())) {
+    const std::string folder =
+        library.stand_in != nullptr ? std::string(parent_of(library.stand_in->path)) : library.nearby;
+    finding.remedy = fmt::format("put the installed folder {} on the library path, or {}",
+                                 trial.surroundings.display(folder), use_another_build);
+  } else if (trial.against == Trial::Against::target &&
+             (is_open || contains(std::array{not_bundled, not_installed, site_lacks_it}, supply.evidence))) {
+    tell_how_to_get(trial.platform, alike, finding);
+    if (is_open && trial.platform.kind == Platform::Kind::machine) finding.remedy += "; " + finding.help;
+  }
+}
+
 // `alike` are the libraries that are absent for the same reason. Each missing one has its own search to show,
 // but dozens of them, as in a Qt wheel, are one paragraph.
 Finding describe_absence(const Trial& trial, const Absence& absence, const Strings& alike) {
@@ -198,6 +241,7 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
     finding.evidence = {library.name};
   else if (needed_by.size() > 1 && finding.chain.empty())
     finding.evidence = {"needed by " + join(needed_by, " <- ")};
+  add_remedy(trial, absence, several ? alike : Strings{library.name}, finding);
   if (external) return finding;
 
   const Strings tried = describe_trail(trial, library);
@@ -226,7 +270,8 @@ void report_absences(const Trial& trial, Supply::Kind kind, Findings& out) {
     for (const MissingLibrary& library : load.missing_libraries) {
       const Supply& supply = trial.reach.supplies().of(load, library);
       if (supply.kind() != kind) continue;
-      if (!stake && supply.severity() != Severity::note) stake = trial.reach.stake_of(load);
+      if (!stake && (supply.severity() != Severity::note || is_open_question(trial, supply)))
+        stake = stake_in(trial, load, supply);
       const auto [place, is_new] = places.try_emplace(
           {load.at(library.requester).file, library.name, supply.evidence}, absences.size());
       if (is_new) absences.push_back({&load, &library, &supply});

@@ -1,6 +1,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/rules/absence.hpp"
+#include "wheelaudit/rules/lacking_library.hpp"
 
 namespace wheelaudit {
 
@@ -22,6 +23,10 @@ void report_failing_openings(const Trial& trial, Findings& out) {
                                              : "pack the library, or correct the path",
                 .details = {{"library", name}, {"line", std::int64_t{opening.at.line}}}});
     absent.stake.apply_to(finding, {name});
+    if (opening.name != name)
+      finding.remedy = use_another_build;
+    else if (!is_required)
+      tell_how_to_get(trial.platform, {name}, finding);
     quote_loader(finding,
                  trial.system_rules.not_found_message(trial.platform, {.name = shown}, *opening.at.file));
   }

@@ -77,6 +77,7 @@ extern const Rule module_missing{
         "is named after the package. It is a note in a function that no import calls, and under a condition "
         "that is not known. `from package import name` is left alone if the package may make that name as it "
         "runs.",
+    .remedy = use_another_build,
     .label = [](const Finding& finding) { return "no " + finding.detail("module"); },
     .check_input =
         [](const Subject& subject, Findings& out) {

@@ -62,6 +62,7 @@ extern const Rule architecture_mismatch{
         "A cross build has packed the build machine's binaries, or the tag is wrong. glibc passes over such "
         "a file in silence and then says that it does not exist. In a macOS, Windows or Pyodide wheel, the "
         "CPU of each extension module is checked.",
+    .remedy = "use a build for this machine",
     .check_input = check_other_systems,
     .check_platform = [](const Trial& trial, Findings& out) {
       trial.system_rules.check_architecture(trial, out);

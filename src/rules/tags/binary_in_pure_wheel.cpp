@@ -39,6 +39,7 @@ extern const Rule binary_in_pure_wheel{
     .explanation =
         "pip installs such a wheel everywhere, and its extension modules import on one platform. Other "
         "binaries, such as Windows launchers, are often plain data.",
+    .remedy = use_another_build,
     .spares = suits_the_target,
     .check_input = check_purity};
 

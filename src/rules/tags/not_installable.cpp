@@ -48,7 +48,8 @@ void check_possible_tags(const Subject& subject, Findings& out) {
   if (const PipRefusal refusal = pip_refusal_anywhere(wheel->name); refusal != PipRefusal::none)
     out.push_back({.message = describe_impossible_tags(wheel->name, refusal),
                    .help = "let the build backend choose the tags",
-                   .consequence = what_pip_says(wheel->name)});
+                   .consequence = what_pip_says(wheel->name),
+                   .remedy = std::string(use_another_build)});
 }
 
 void check_requires_python(const Package& wheel, const Platform& platform, Findings& out) {
@@ -63,7 +64,19 @@ void check_requires_python(const Package& wheel, const Platform& platform, Findi
        .details = {{"requires_python", specifier}}});
 }
 
-void check_installable(const Trial& trial, Findings& out) {
+// The rest of a stack may settle the Python and the machine where no target does.
+void check_fit_in_stacks(const Subject& subject, Findings& out) {
+  const Package* wheel = subject.tree.wheel();
+  if (wheel == nullptr || pip_refusal_anywhere(wheel->name) != PipRefusal::none) return;
+  for (const Stack* stack : subject.stacks)
+    if (!stack->projects.at(normal_project_name(wheel->name.project)).is_installable)
+      out.push_back(
+          {.message = fmt::format("the stack is for {}, and no file of {} installs there",
+                                  stack->destination.title(), wheel->name.project),
+           .help = fmt::format("add a wheel of {} for {}", wheel->name.project, stack->destination.title())});
+}
+
+void check_platform_accepts(const Trial& trial, Findings& out) {
   const Package* wheel = trial.tree.wheel();
   if (wheel == nullptr || wheel->name.platforms.empty() || trial.against == Trial::Against::own_tag) return;
   if (trial.platform.kind == Platform::Kind::bare_tag ||
@@ -87,6 +100,11 @@ void check_installable(const Trial& trial, Findings& out) {
        .consequence = what_pip_says(wheel->name)});
 }
 
+void check_installable(const Trial& trial, Findings& out) {
+  check_platform_accepts(trial, out);
+  if (out.empty() && trial.against == Trial::Against::target) check_fit_in_stacks(trial, out);
+}
+
 }  // namespace
 
 extern const Rule not_installable{
@@ -100,7 +118,11 @@ extern const Rule not_installable{
         "--python-version to have that part judged.",
     .impact = Impact::install,
     .fails_first = true,
-    .check_input = check_possible_tags,
+    .check_input =
+        [](const Subject& subject, Findings& out) {
+          check_possible_tags(subject, out);
+          check_fit_in_stacks(subject, out);
+        },
     .check_platform = check_installable};
 
 }  // namespace wheelaudit

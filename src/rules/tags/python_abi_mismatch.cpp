@@ -76,13 +76,15 @@ void check_installed_suffixes(const Tree& tree, const Builds& builds, Findings& 
   });
   const bool says_native =
       package != nullptr && package->wheel && !mentions(package->wheel->get("Tag"), "-none-");
+  constexpr auto install_again = "install the package again, with this Python";
   out.push_back({.severity = says_native && !has_own_build ? Severity::error : Severity::warning,
                  .member = builds[0]->member,
                  .message = fmt::format("the suffix .{}.so is not imported by the environment's Python, {}",
                                         abi, tree.python.text()),
-                 .help = "install the package again, with this Python",
+                 .help = install_again,
                  .consequence = "the import fails with: ModuleNotFoundError",
-                 .details = {{"suffix", abi}}});
+                 .details = {{"suffix", abi}},
+                 .remedy = install_again});
 }
 
 bool is_for_python_3(const Tree& tree) {
@@ -180,6 +182,7 @@ extern const Rule python_abi_mismatch{
         "name must all fit every interpreter that the wheel's tags cover, or an environment's own. So must "
         "the functions of the C API that it uses, which are known for each CPython from 3.8 on. The ABI tag "
         "`none` also covers free-threaded Python, which cannot use a module that was built for the GIL.",
+    .remedy = use_another_build,
     .spares = imports_it_anyway,
     .check_input = check_python_abi,
     .check_needs = check_entry_points,

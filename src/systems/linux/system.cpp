@@ -1,6 +1,7 @@
 #include "wheelaudit/systems/linux/system.hpp"
 
 #include "wheelaudit/systems/linux/loader/opened.hpp"
+#include "wheelaudit/systems/linux/loader/residents.hpp"
 #include "wheelaudit/systems/linux/loader/resolve.hpp"
 #include "wheelaudit/systems/linux/needs.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
@@ -52,6 +53,10 @@ class Linux final : public System {
                                      const LoadGraph& graph) const override {
     return resolve_openings(surroundings, dynamic_cast<const LinuxPlatform&>(platform),
                             dynamic_cast<const LinuxLoadGraph&>(graph));
+  }
+
+  std::vector<Resident> find_residents(std::span<const Tenant> tenants) const override {
+    return find_linux_residents(tenants);
   }
 
   const SystemRules& rules() const override { return linux_rules(); }

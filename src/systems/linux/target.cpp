@@ -53,15 +53,16 @@ void adjust_to_distribution(LoaderTraits& traits, std::string_view name) {
 
 LinuxTarget::LinuxTarget(const std::string& text, TargetOptions options)
     : name_(text), options_(std::move(options)) {
-  const bool named = !canonical_distribution(before(text, "/")).empty() &&
-                     type_of(text) != FileType::regular &&
-                     (!mentions(text, "/") || type_of(text) == FileType::absent);
-  if (named || (text != "host" && type_of(text) == FileType::absent)) {
+  // A name of the table wins over a folder that happens to be called so.
+  const FileType type = type_of(text);
+  if (type == FileType::absent
+          ? text != "host"
+          : type != FileType::regular && contains(distribution_names(), replace_all(lower(text), ":", "-"))) {
     find_distribution_named(text);
     return;
   }
   std::unique_ptr<Machine> machine;
-  if (text == "host" || type_of(text) == FileType::folder) {
+  if (text == "host" || type == FileType::folder) {
     machine = inspect_machine({.root = text == "host" ? "/" : text,
                                .library_path = options_.library_path,
                                .find_python = options_.find_python,
@@ -83,9 +84,7 @@ void LinuxTarget::find_distribution_named(const std::string& text) {
   if (distribution_.empty()) {
     if (!file_extension(text).empty() || text.starts_with('/') || text.starts_with('.'))
       throw Failure(text + ": no such profile");
-    Strings names = distribution_names();
-    names.emplace_back("host");
-    const std::string hint = did_you_mean(name, names);
+    const std::string hint = suggest_distribution(name);
     throw Failure(
         fmt::format("unknown target '{}'{}", text, hint.empty() ? "; see `wheelaudit list targets`" : hint));
   }
@@ -111,13 +110,23 @@ std::shared_ptr<const LinuxPlatform> LinuxTarget::platform(const Architecture* a
                                       options_.library_path.value_or(Strings()));
   platform->distribution = distribution_;
   adjust_to_distribution(platform->traits, distribution_);
+  platform->os = {distribution->title(), package_manager_of(before(distribution_, "-"), platform->traits)};
   platform->assume_python(options_.python);
   platform->assume_cpu(options_.cpus);
   return platform;
 }
 
-std::shared_ptr<const Platform> LinuxTarget::platform_for(const Needs& needs, const FileSource& disk) const {
-  return platform(needs.tags.empty() ? nullptr : find_architecture(needs.tags[0].architecture), disk);
+TargetReport LinuxTarget::describe(const FileSource& disk) const {
+  const Architecture* of_cpu =
+      options_.cpus.empty() ? nullptr : find_architecture(options_.cpus.back().architecture);
+  TargetReport report = platform(of_cpu, disk)->describe();
+  if (!machine_ && architecture_ == nullptr) report.architecture.clear();
+  return report;
+}
+
+std::shared_ptr<const Platform> LinuxTarget::platform_for(std::span<const PlatformTag> tags,
+                                                          const FileSource& disk) const {
+  return platform(tags.empty() ? nullptr : find_architecture(tags[0].architecture), disk);
 }
 
 std::optional<Policy> newest_common_policy(

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "wheelaudit/python/code.hpp"
 #include "wheelaudit/python/evaluation/standard_library.hpp"
 #include "wheelaudit/python/package_names.hpp"
 #include "wheelaudit/python/syntax/tree.hpp"
@@ -34,8 +35,12 @@ struct Heap {
 enum class Aim : std::uint8_t { steps, names };
 
 struct Workspace {
-  Workspace(const Tree& tree, MarkerValues values)
-      : markers(std::move(values)), modules(tree), package_names(modules), library(modules, markers) {}
+  Workspace(const Tree& tree, MarkerValues values, FindAbsent finder)
+      : markers(std::move(values)),
+        find_absent(std::move(finder)),
+        modules(tree),
+        package_names(modules),
+        library(modules, markers) {}
 
   const ScriptSteps& steps_of(const File& file);
   // Evaluates the file unless its names are at hand. Null if it cannot be read.
@@ -43,6 +48,7 @@ struct Workspace {
   ScriptSteps evaluate(const File& file, Aim aim);
 
   MarkerValues markers;
+  FindAbsent find_absent;
   ModuleIndex modules;
   PackageNames package_names;
   StandardLibrary library;

@@ -15,7 +15,9 @@ class LinuxTarget final : public Target {
 
   const System& system() const override { return linux_system(); }
   const std::string& name() const override { return name_; }
-  std::shared_ptr<const Platform> platform_for(const Needs& needs, const FileSource& disk) const override;
+  TargetReport describe(const FileSource& disk) const override;
+  std::shared_ptr<const Platform> platform_for(std::span<const PlatformTag> tags,
+                                               const FileSource& disk) const override;
   // A distribution takes the given architecture, unless it was named with one.
   std::shared_ptr<const LinuxPlatform> platform(const Architecture* architecture,
                                                 const FileSource& disk) const;

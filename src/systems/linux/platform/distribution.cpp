@@ -1,5 +1,7 @@
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
 
+#include "wheelaudit/model/phrases.hpp"
+
 namespace wheelaudit {
 
 namespace {
@@ -13,6 +15,16 @@ const Row* naming_of(std::string_view name) {
   const auto row =
       std::ranges::find_if(naming_rows(), [&](const Row& each) { return name.starts_with(each[0]); });
   return row == naming_rows().end() ? nullptr : &*row;
+}
+
+// "sles" with 15 and 5, for `sles-15-sp5`, `SLES 15.5` or `sles15sp5`.
+std::pair<std::string, Strings> split_name(std::string_view name) {
+  const std::string text = lower(name);
+  size_t start = std::min(text.find_first_of("0123456789"), text.size());
+  if (text.substr(0, start).ends_with("-p")) --start;  // ALT's p10
+  constexpr auto separators = "-_:. ";
+  return {join(split_any(text.substr(0, start), separators), "-"),
+          split_any(replace_all(text.substr(start), "sp", "."), separators)};
 }
 
 }  // namespace
@@ -54,10 +66,41 @@ Strings spellings_of(const std::string& name) {
 }
 
 std::string canonical_distribution(std::string_view name) {
-  const std::string wanted = replace_all(lower(name), ":", "-");
-  for (const Distribution& distribution : distributions())
-    if (contains(spellings_of(distribution.name), wanted)) return distribution.name;
+  const auto find_spelt = [](const std::string& spelling) -> std::string {
+    for (const Distribution& distribution : distributions())
+      if (contains(spellings_of(distribution.name), spelling)) return distribution.name;
+    return "";
+  };
+  // The point releases of one release have the same libraries.
+  auto [family, version] = split_name(name);
+  for (; !version.empty(); version.pop_back()) {
+    const std::string spelling = fmt::format("{}-{}", family, join(version, "."));
+    for (const std::string& each : {spelling, spelling + ".0"})
+      if (std::string found = find_spelt(each); !found.empty()) return found;
+    // A service pack of SUSE's is a release of its own.
+    if (version.size() == 2 && !find_spelt(fmt::format("{}-{}.0", family, version[0])).empty()) break;
+    if (!parse_number(version.back())) break;
+  }
   return "";
+}
+
+std::string suggest_distribution(std::string_view name) {
+  const auto [family, version] = split_name(name);
+  Strings alike{"host"};
+  Strings of_family;
+  for (const std::string& known : distribution_names()) {
+    const auto [known_family, known_version] = split_name(known);
+    if (known_family == family) of_family.push_back(known);
+    if (version.empty() || known_version[0] == version[0]) alike.push_back(known);
+  }
+  if (of_family.empty() || version.empty())
+    return did_you_mean(version.empty() ? family : fmt::format("{}-{}", family, join(version, ".")), alike);
+  std::ranges::sort(of_family, {}, [](const std::string& each) {
+    return Version::parse(join(split_name(each).second, "."));
+  });
+  return fmt::format(
+      "; the known releases are {}. For another, run `wheelaudit host` there and pass that profile",
+      listed(of_family, of_family.size()));
 }
 
 const Distribution* find_distribution(std::string_view canonical_name, const Architecture* architecture) {

@@ -218,6 +218,8 @@ std::unique_ptr<Machine> inspect_machine(const MachineRequest& request) {
   describe_loader(*files, request.root, cpus, *machine);
   machine->is_in_fips_mode = is_in_fips_mode(*files, live);
   const LoaderTraits& traits = machine->traits;
+  const std::string release = files->read("/etc/os-release");
+  machine->os = parse_os_release(release.empty() ? files->read("/usr/lib/os-release") : release, traits);
   for (const std::string& entry :
        live && !request.library_path ? library_path_of_process(traits.libc) : given)
     add_unique(machine->library_path, library_path_entry(entry));

@@ -33,6 +33,24 @@ MarkerValues LinuxPlatform::markers() const {
   return markers_of(PlatformTag::of(Libc::none, {}, traits.architecture->name));
 }
 
+TargetReport LinuxPlatform::describe() const {
+  TargetReport report{.name = name,
+                      .system = os.title,
+                      .architecture = std::string(traits.architecture->name),
+                      .libc = std::string(name_of(traits.libc)),
+                      .libc_version = traits.version.text(),
+                      .python = python.version.text() + (python.free_threaded ? "t" : ""),
+                      .cpu_level = cpu.is_known() ? level_within(cpu.has, cpu.architecture) : "",
+                      .install_command = install_command(os.package_manager),
+                      .knows_libraries = kind == Kind::machine};
+  for (const GpuCard& card : gpus) add_unique(report.gpus, card.name.empty() ? card.target : card.name);
+  return report;
+}
+
+std::string LinuxPlatform::package_with(const std::string& library) const {
+  return wheelaudit::package_with(library, os.package_manager, traits);
+}
+
 Extensions LinuxPlatform::extensions_implied_by(std::string_view path) const {
   const bool is_for_intel = base_name(parent_of(path)) == intel_platform;
   return of_x86_level(is_for_intel ? 3 : level_of_folder(path));

@@ -188,6 +188,10 @@ std::unique_ptr<Machine> read_machine(const nlohmann::json& profile) {
   auto machine = std::make_unique<Machine>();
   machine->name = profile.at("name").get<std::string>();
   machine->traits = read_traits(profile);
+  machine->os =
+      profile.contains("package_manager")
+          ? OperatingSystem{optional_text(profile, "system"), optional_text(profile, "package_manager")}
+          : parse_os_release("", machine->traits);
   machine->cpu = read_cpu(profile, *machine);
   machine->is_in_fips_mode = profile.value("fips", false);
   machine->library_path = profile.at("library_path").get<Strings>();

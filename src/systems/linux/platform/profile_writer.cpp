@@ -218,6 +218,8 @@ Json describe_machine(const Machine& machine) {
           {"kind", "host-profile"},
           {"tool", {{"name", "wheelaudit"}, {"version", WHEELAUDIT_VERSION}}},
           {"name", machine.name},
+          {"system", text_or_null(machine.os.title)},
+          {"package_manager", text_or_null(machine.os.package_manager)},
           {"architecture", traits.architecture->name},
           {"libc", {{"family", name_of(traits.libc)}, {"version", traits.version.text()}}},
           {"loader",

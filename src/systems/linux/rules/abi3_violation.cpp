@@ -102,6 +102,7 @@ extern const Rule abi3_violation{
     .explanation =
         "A `cp39-abi3` wheel installs on Python 3.9 and every later one, so it may import only what the "
         "stable ABI had in 3.9. Only imports count, and only those of ELF files are read.",
+    .remedy = "use a newer Python, or a build for this one",
     .spares = has_the_symbols,
     .check_needs = on_linux<check_stable_abi>};
 

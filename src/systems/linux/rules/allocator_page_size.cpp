@@ -39,6 +39,7 @@ extern const Rule allocator_page_size{
         "jemalloc takes its page size from the machine that builds it, and stops at its first call if the "
         "kernel's is larger. Many aarch64 kernels use 16K or 64K pages. A build for 64K pages works with all "
         "three sizes. Only aarch64 code is read.",
+    .remedy = "use a build for this page size, or a kernel with smaller pages",
     .check_platform = on_linux<check_allocator_pages>};
 
 }  // namespace wheelaudit

@@ -60,7 +60,8 @@ void check_damaged_files(const Tree& tree, Findings& out) {
                                  ? "install or copy it again"
                                  : "build the wheel again; the file was damaged before it was packed",
                      .consequence = elf->is_cut_in_segment ? "loading it ends the process with SIGBUS" : "",
-                     .impact = is_extension_module(*file) ? Impact::import : Impact::install});
+                     .impact = is_extension_module(*file) ? Impact::import : Impact::install,
+                     .remedy = tree.is_on_disk() ? "install or copy it again" : ""});
   }
 }
 
@@ -109,6 +110,7 @@ extern const Rule elf_corrupt{
         "an ELF file. Installers turn a symbolic link into a small text file, which ends the search too. Old "
         "releases of patchelf leave an initialiser pointing outside the code, or the dynamic section on a "
         "read-only page, and loading then crashes. For damaged test data, ignore this rule by member.",
+    .remedy = use_another_build,
     .ignoring = Rule::Ignoring::by_member,
     .check_input = check_elf_files,
     .check_platform = on_linux<check_refusals<RefusalRule::corrupt>>};

@@ -10,6 +10,7 @@ extern const Rule elf_unloadable{
         "The file is sound, but some loader that the platform covers will not take it: another OS ABI, a "
         "program used as a library, packed relocations that the loader does not know, an ABI note that asks "
         "for a newer kernel, or IFUNC on musl.",
+    .remedy = use_another_build,
     .check_platform = on_linux<check_refusals<RefusalRule::unloadable>>};
 
 }  // namespace wheelaudit

@@ -9,6 +9,8 @@ extern const Rule executable_stack{
     .explanation =
         "From glibc 2.41, dlopen refuses such a library, and every manylinux tag promises those systems too. "
         "The usual cause is an assembly file without a `.note.GNU-stack` section.",
+    .remedy =
+        "use a newer release, or clear the flag in the installed file with `patchelf --clear-execstack`",
     .check_platform = on_linux<check_refusals<RefusalRule::executable_stack>>};
 
 }  // namespace wheelaudit

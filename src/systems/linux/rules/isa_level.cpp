@@ -12,6 +12,7 @@ extern const Rule isa_level{
         "newer instructions without that note is found by `cpu-instructions`. A build under glibc-hwcaps may "
         "need the level "
         "of its folder.",
+    .remedy = "use a build for older CPUs, or run it only on newer ones",
     .check_platform = on_linux<check_refusals<RefusalRule::isa_level>>};
 
 }  // namespace wheelaudit

@@ -28,6 +28,7 @@ extern const Rule libc_mismatch{
     .explanation =
         "manylinux promises glibc and musllinux promises musl. A binary shows its libc by its interpreter "
         "and its libraries. Only a static program, or a library that links neither, suits both.",
+    .remedy = "use a build for this machine's libc",
     .check_platform = on_linux<check_libc>};
 
 }  // namespace wheelaudit

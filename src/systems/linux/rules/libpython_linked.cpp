@@ -49,6 +49,7 @@ extern const Rule libpython_linked{
     .explanation =
         "An extension gets Python's symbols from the process that imports it. Many interpreters are linked "
         "statically and have no libpython, so PEP 513 forbids needing one.",
+    .remedy = "use a Python that has this shared library, or another build of the project",
     .spares = has_libpython,
     .check_needs = on_linux<check_libpython>};
 

@@ -1,6 +1,5 @@
 #include <set>
 
-#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
@@ -47,7 +46,11 @@ void check_rivals(const LinuxTrial& trial, const LinuxLoad& load, const LoadedOb
                      : "take that folder off the library path, or link with DT_RPATH in place of DT_RUNPATH",
          .details = {{"library", std::string(dependency.name)}, {"used", used}, {"unused", unused}},
          .cause_key = std::string(dependency.name),
-         .impact = lacking.empty() ? std::optional(Impact::use) : std::nullopt});
+         .impact = lacking.empty() ? std::optional(Impact::use) : std::nullopt,
+         .remedy = dependency.via == Via::loaded ? std::string(use_another_build)
+                   : winner.file->is_from_inputs()
+                       ? ""
+                       : "take that folder off the library path, or unload its module"});
   }
 }
 
@@ -81,28 +84,6 @@ void check_site_version(const File& requester, const std::string& name, const Fi
   }
 }
 
-// Two packages that bundle different files under one SONAME get whichever is imported first.
-void check_import_order(const LinuxTrial& trial, Findings& out) {
-  std::map<std::string_view, const File*> first_seen;
-  for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
-    const File& file = *object.file;
-    const std::string& soname = elf_of(file)->soname;
-    if (load.role != Role::extension || &file == &load.entry() || soname.empty() || has_repair_hash(soname))
-      return;
-    const File& other = *first_seen.try_emplace(soname, &file).first->second;
-    if (other.package == file.package || other.digest == file.digest) return;
-    out.push_back({.severity = Severity::warning,
-                   .member = file.member,
-                   .message = fmt::format(
-                       "{} and {} each bundle a {}, so the order of imports decides which one both use",
-                       project_of(other), project_of(file), soname),
-                   .evidence = {"the other is " + other.member},
-                   .details = {{"library", soname}},
-                   .cause_key = soname,
-                   .impact = Impact::use});
-  });
-}
-
 void check_shadowing(const LinuxTrial& trial, Findings& out) {
   std::set<std::pair<const File*, const File*>> seen;
   for (const LinuxLoad& load : trial.graph.linux_loads) {
@@ -120,7 +101,6 @@ void check_shadowing(const LinuxTrial& trial, Findings& out) {
     if (opening.found)
       check_site_version(*opening.file, std::string(base_name(opening.found->place.path)),
                          *opening.found->file, out);
-  if (trial.tree.kind == InputKind::environment) check_import_order(trial, out);
 }
 
 }  // namespace
@@ -131,8 +111,8 @@ extern const Rule library_shadowed{
     .severity = "warning; error if that copy lacks something needed",
     .explanation =
         "LD_LIBRARY_PATH comes after DT_RPATH and before DT_RUNPATH, and a library that is already loaded "
-        "beats them all. So a site's copy can displace a wheel's, or the reverse, and in an environment the "
-        "order of imports can decide. A site's CUDA library that is older than the requirement is told too.",
+        "beats them all. So a site's copy can displace a wheel's, or the reverse. "
+        "A site's CUDA library that is older than the requirement is told too.",
     .check_platform = on_linux<check_shadowing>};
 
 }  // namespace wheelaudit

@@ -9,6 +9,7 @@ extern const Rule page_alignment{
     .explanation =
         "Many aarch64 and ppc64le kernels use 64K pages. A file that was linked or patched for 4K pages "
         "loads on the build machine and fails there. Old releases of patchelf are the usual cause.",
+    .remedy = "use a build for this page size, or a kernel with smaller pages",
     .check_platform = on_linux<check_refusals<RefusalRule::page_alignment>>};
 
 }  // namespace wheelaudit

@@ -49,6 +49,7 @@ extern const Rule rpath_unsafe{
         "The loader tries such a folder on every user's machine, and loads whatever it finds there under the "
         "needed name. It also hides a missing library on the build machine. Absolute entries are accepted in "
         "files that are already installed.",
+    .remedy = "make sure that nobody else can write to those folders",
     .impact = Impact::none,
     .check_input = check_search_paths};
 

@@ -58,6 +58,7 @@ extern const Rule runtime_duplicated{
     .explanation =
         "Each copy keeps its own threads, locks and state. Two OpenMP runtimes oversubscribe the CPUs or "
         "abort, and objects that pass between two C++ runtimes can crash.",
+    .remedy = "use builds that share one of them",
     .impact = Impact::use,
     .check_platform = on_linux<check_runtimes>};
 

@@ -1,26 +1,92 @@
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/systems/linux/rules/refusals.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
+constexpr auto tls_help = "compile without -ftls-model=initial-exec";
+constexpr auto tls_failure = "cannot allocate memory in static TLS block";
+
+using Takers = std::vector<const Resident*>;
+
+Finding describe_sum(const Takers& takers, const Resident& blamed, const std::string& what) {
+  const std::uint64_t total = static_tls_of(takers);
+  Finding finding{.severity = Severity::warning,
+                  .member = blamed.file->member,
+                  .message = fmt::format("{} {} bytes of static TLS, and a process has about {}", what, total,
+                                         static_tls_reserve),
+                  .help = tls_help,
+                  .evidence = {fmt::format("takes {} bytes", blamed.static_tls)},
+                  .details = {{"total", static_cast<std::int64_t>(total)}}};
+  blamed.stake.apply_to(finding);
+  quote_loader(finding, fmt::format("{}: {}", blamed.file->name(), tls_failure));
+  return finding;
+}
+
+// The modules of one package are opened one by one, and each may fit by itself.
+void add_up_each_import(std::span<const Resident> residents, std::set<std::string>& told, Findings& out) {
+  std::map<std::string, Takers> by_import;
+  for (const Resident& resident : residents)
+    if (resident.static_tls > 0 && resident.stake.reach == Reach::import)
+      for (const std::string& module : resident.stake.breaks) by_import[module].push_back(&resident);
+  for (const auto& [module, takers] : by_import) {
+    if (takers.size() < 2 || static_tls_of(takers) <= static_tls_reserve) continue;
+    for (const Resident* taker : takers) {
+      if (taker->file->origin != File::Origin::input) continue;
+      Finding& finding =
+          out.emplace_back(describe_sum(takers, *taker, fmt::format("`import {}` takes", module)));
+      if (static_tls_of(takers) > static_tls_most) finding.severity = Severity::error;
+      finding.breaks = {module};
+      finding.is_quote_certain = false;
+      told.insert(finding.member);
+    }
+  }
+}
+
+void add_up_stack(const LinuxTrial& trial, std::span<const Resident> residents, std::set<std::string>& told,
+                  Findings& out) {
+  Takers takers;
+  Strings projects;
+  for (const Resident& resident : residents) {
+    if (resident.static_tls == 0 || resident.owner == nullptr || !is_breakage(resident.stake.impact))
+      continue;
+    takers.push_back(&resident);
+    projects.push_back(resident.owner->name.project);
+  }
+  sort_unique(projects);
+  if (projects.size() < 2 || static_tls_of(takers) <= static_tls_reserve) return;
+  for (const Resident* taker : takers)
+    if ((trial.tree.kind == InputKind::environment || taker->owner == trial.tree.wheel()) &&
+        told.insert(taker->file->member).second)
+      out.push_back(
+          describe_sum(takers, *taker, fmt::format("in one process, {} take", listed(projects, 8))));
+}
+
 void check_static_tls(const LinuxTrial& trial, Findings& out) {
   report_refusals(trial, RefusalRule::static_tls, out);
+  if (std::ranges::all_of(trial.graph.linux_loads,
+                          [](const LinuxLoad& load) { return load.static_tls_owners.empty(); }))
+    return;
+  std::set<std::string> told;
+  const std::vector<Resident> own = residents_of(trial);
+  add_up_each_import(own, told, out);
+  for (const Stack* stack : trial.stacks)
+    add_up_stack(trial, trial.tree.kind == InputKind::environment ? own : stack->residents, told, out);
+
   for (const LinuxLoad& load : trial.graph.linux_loads) {
     for (const int owner : load.static_tls_owners) {
       const LoadedObject& object = load.at(owner);
       const std::uint64_t size = elf_of(*object.file)->tls_size;
       if (object.file->origin != File::Origin::input || size < static_tls_reserve / 2 ||
-          !load.refusals_of(object).empty())
+          !load.refusals_of(object).empty() || told.contains(object.file->member))
         continue;
-      out.push_back(
-          {.severity = Severity::warning,
-           .member = object.file->member,
-           .message = fmt::format("it takes {} of the {} bytes of static TLS that a process shares", size,
-                                  static_tls_reserve),
-           .help = "compile without -ftls-model=initial-exec",
-           .consequence =
-               "after other imports, the loader may say: cannot allocate memory in static TLS block"});
+      out.push_back({.severity = Severity::warning,
+                     .member = object.file->member,
+                     .message = fmt::format("it takes {} of the {} bytes of static TLS that a process shares",
+                                            size, static_tls_reserve),
+                     .help = tls_help,
+                     .consequence = fmt::format("after other imports, the loader may say: {}", tls_failure)});
     }
   }
 }
@@ -33,8 +99,13 @@ extern const Rule static_tls{
     .severity = "error if what an import loads cannot fit, else warning",
     .explanation =
         "Thread-local data in the initial-exec model must fit a reserve of about 1664 bytes, which "
-        "everything that a glibc process opens has to share. musl has no reserve. A library that nothing "
+        "everything that a glibc process opens has to share. So it is added up over all that an import "
+        "loads, "
+        "and over a stack or an environment. musl has no reserve. A library that nothing "
         "imports may be meant for LD_PRELOAD, where there is no limit.",
+    .remedy =
+        "put the library in LD_PRELOAD, or on glibc 2.32 and later, enlarge the reserve with "
+        "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES",
     .check_platform = on_linux<check_static_tls>};
 
 }  // namespace wheelaudit

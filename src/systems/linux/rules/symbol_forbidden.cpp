@@ -48,6 +48,7 @@ extern const Rule symbol_forbidden{
     .explanation =
         "Some symbols exist on only some of the systems that a tag covers, though no version shows it: "
         "zlib's internals, GLIBC_PRIVATE, and PyFPE_jbuf.",
+    .remedy = use_another_build,
     .check_platform = on_linux<check_forbidden_symbols>};
 
 }  // namespace wheelaudit

@@ -196,6 +196,9 @@ extern const Rule symbol_undefined{
         "only in the one that has it in that release: `shm_open` needs librt before 2.34. A library that "
         "Python opened earlier with RTLD_GLOBAL counts. Python's own symbols are looked up in an "
         "environment's interpreter, and else judged by `python-abi-mismatch`.",
+    .remedy =
+        "use another release or build of the project, or the release of its libraries or of Python that it "
+        "was built for",
     .check_platform = on_linux<check_undefined_symbols>};
 
 }  // namespace wheelaudit

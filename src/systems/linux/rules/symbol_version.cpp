@@ -144,11 +144,20 @@ std::string system_help(const LinuxTrial& trial, const Gap& gap, const VersionOr
   if (origin.kind == VersionOrigin::Kind::static_runtime)
     return fmt::format("{} is linked in, and calls {} where the build machine has it: build in {}{}",
                        origin.runtime, listed(origin.features), image_for(platform), retag);
-  if (trial.against == Trial::Against::target && SymbolVersion(gap.version()).family != "GLIBC")
-    return fmt::format("put a newer {} on the library path, such as a compiler module's, or build in {}",
-                       gap.missing->need->library, image_for(platform));
   return fmt::format("the build machine's libc or compiler chose the version: build in {}{}",
                      image_for(platform), retag);
+}
+
+// glibc is the one library that no module can replace.
+std::string system_remedy(const LinuxTrial& trial, const Gap& gap, const VersionOrigin& origin) {
+  if (origin.kind == VersionOrigin::Kind::copy_in_wrong_place) return system_help(trial, gap, origin);
+  if (SymbolVersion(gap.version()).family != "GLIBC")
+    return fmt::format(
+        "put a newer {} on the library path, such as a compiler module's, or use an older release",
+        gap.missing->need->library);
+  return fmt::format(
+      "use a release that has a wheel for glibc {}, or run it in a container with a newer system",
+      trial.platform.traits.version.text());
 }
 
 std::string system_headline(const LinuxTrial& trial) {
@@ -205,6 +214,7 @@ Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest, c
   const VersionOrigin origin = origin_of(trial.platform, gap, symbols, blame);
   finding.headline = system_headline(trial);
   finding.help = system_help(trial, gap, origin);
+  if (trial.against == Trial::Against::target) finding.remedy = system_remedy(trial, gap, origin);
   // Unread, it may as well be a library that was linked in.
   if (origin.kind == VersionOrigin::Kind::new_call && blame.has_passed_over(gap.requester()))
     finding.help =
@@ -257,6 +267,7 @@ extern const Rule symbol_version{
         "cures that. It does not cure a call to something new, such as `getrandom`; the help says which it "
         "is. The finding names the function that uses the symbol, and with debug information its file and "
         "line.",
+    .remedy = use_another_build,
     .label = [](const Finding& finding) { return finding.detail("needed"); },
     .check_platform = on_linux<check_symbol_versions>};
 

@@ -20,8 +20,10 @@ struct Distribution {
 };
 
 const std::vector<Distribution>& distributions();
-// The table's name for one that people use, such as `rhel-7` for `centos-7`. Empty if it is unknown.
+// The table's name for one that people use, such as `rhel-7` for `centos-7.9`. Empty if it is unknown.
 std::string canonical_distribution(std::string_view name);
+// The end of a sentence on an unknown name, or nothing. It never takes one major release for another.
+std::string suggest_distribution(std::string_view name);
 // Null if the distribution has no build for the architecture.
 const Distribution* find_distribution(std::string_view canonical_name, const Architecture* architecture);
 // A name of the table, and its aliases.
@@ -35,7 +37,7 @@ struct ShippedKernel {
 // Only systems whose loader reads ABI notes count.
 std::optional<ShippedKernel> oldest_kernel(const LinuxPlatform& platform);
 
-// Every name that canonical_distribution accepts.
+// Every name of the table, and each alias.
 Strings distribution_names();
 
 }  // namespace wheelaudit

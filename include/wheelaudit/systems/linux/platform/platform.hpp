@@ -3,6 +3,7 @@
 
 #include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/platform/platform.hpp"
+#include "wheelaudit/systems/linux/platform/packages.hpp"
 #include "wheelaudit/systems/linux/platform/policy.hpp"
 #include "wheelaudit/systems/linux/platform/traits.hpp"
 
@@ -16,6 +17,8 @@ class LinuxPlatform : public Platform {
   bool turns_off(const PlatformTag& tag) const override;
   std::string summary() const override;
   MarkerValues markers() const override;
+  TargetReport describe() const override;
+  std::string package_with(const std::string& library) const override;
   Extensions extensions_implied_by(std::string_view path) const override;
 
   // Applies --cpu: the last of those that is for this architecture.
@@ -26,6 +29,7 @@ class LinuxPlatform : public Platform {
   Strings library_path;          // absolute folders, or entries with tokens
   Strings preloads;              // loaded into every process, before its own libraries
   Strings other_folders;         // known to hold libraries, but not searched
+  OperatingSystem os;
   bool is_in_fips_mode = false;
   std::string distribution;  // its name in the tables, if it is one
   // Set for the machine that `repair` takes libraries from. See loader/search.cpp for what it changes.

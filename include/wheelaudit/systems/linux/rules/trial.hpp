@@ -3,6 +3,7 @@
 
 #include "wheelaudit/loader/opening.hpp"
 #include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/linux/loader/residents.hpp"
 #include "wheelaudit/systems/linux/needs.hpp"
 
 namespace wheelaudit {
@@ -13,14 +14,21 @@ struct LinuxTrial : Subject {
   const LinuxLoadGraph& graph;
   const Reachability& reach;
   const std::vector<Opening>& openings;
+  const SystemRules& system_rules;
   Trial::Against against;
 };
+
+// Among the input's own distributions.
+inline std::vector<Resident> residents_of(const LinuxTrial& trial) {
+  return find_linux_residents(std::array{Tenant{trial.graph, trial.reach}});
+}
 
 template <void (*check)(const LinuxTrial&, Findings&)>
 void on_linux(const Trial& trial, Findings& out) {
   if (const auto* needs = dynamic_cast<const LinuxNeeds*>(&trial.needs))
     check({trial, *needs, dynamic_cast<const LinuxPlatform&>(trial.platform),
-           dynamic_cast<const LinuxLoadGraph&>(trial.graph), trial.reach, trial.openings, trial.against},
+           dynamic_cast<const LinuxLoadGraph&>(trial.graph), trial.reach, trial.openings, trial.system_rules,
+           trial.against},
           out);
 }
 

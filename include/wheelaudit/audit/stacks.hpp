@@ -1,0 +1,55 @@
+// --stack: picks the wheels for each target, reads them all, and sees what they do to one another. Each wheel
+// is then judged as usual, with its stacks at hand.
+#pragma once
+
+#include "wheelaudit/audit/siblings.hpp"
+#include "wheelaudit/stack/pick.hpp"
+#include "wheelaudit/systems/system.hpp"
+
+namespace wheelaudit {
+
+class Stacks {
+ public:
+  // One stack of one target.
+  struct Planned {
+    const Target* target;  // null if there is none
+    Picks picks;
+    Stack stack;
+    std::unique_ptr<SiblingIndex> siblings;
+    std::vector<std::shared_ptr<const Platform>>
+        platforms;  // they hold the system's files among the residents
+  };
+
+  // This only lists the wheels. Of a target's destinations, it keeps those where the most projects install.
+  Stacks(const std::vector<Input>& inputs, const std::vector<Input>& spare,
+         const std::vector<const Target*>& targets, const PlatformOptions& options, ScanContext& context);
+
+  // What is not a wheel with a proper name is never passed over, since it cannot be told what it is.
+  bool is_passed_over(const Input& input) const {
+    return wheels_.contains(input.path) && wheels_.at(input.path).empty();
+  }
+  Strings titles_on(const Target* target) const;
+
+  // Throws Failure if a spare wheel is needed and damaged.
+  void read(const Strings& exclude);
+  // Null if the input is in no stack, or could not be opened.
+  const Tree* tree_of(const Input& input) const;
+  const std::vector<const Planned*>& stacks_with(const Input& input) const { return wheels_.at(input.path); }
+
+ private:
+  void plan(const Target* target, std::span<const WheelName* const> names, const PlatformOptions& options);
+  void scan_picked();
+  void gather(Planned& planned);
+  void find_residents(Planned& planned, const System& system, const Strings& exclude);
+
+  ScanContext& context_;
+  const FileSource& disk_;
+  std::vector<WheelListing> listings_;  // those of the inputs, and then the spare ones
+  size_t first_spare_ = 0;
+  std::deque<Planned> planned_;
+  std::map<std::string, std::vector<const Planned*>> wheels_;  // the inputs, by path
+  SiblingIndex::ReadTrees trees_;
+  SiblingIndex::ReadTrees sibling_trees_;
+};
+
+}  // namespace wheelaudit

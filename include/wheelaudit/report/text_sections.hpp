@@ -1,0 +1,42 @@
+// Writes the sections of an outline as text.
+#pragma once
+
+#include <set>
+
+#include "wheelaudit/report/outline.hpp"
+#include "wheelaudit/report/report.hpp"
+#include "wheelaudit/report/text_lines.hpp"
+
+namespace wheelaudit {
+
+// What follows an input's path: " (12 distributions)", or nothing.
+std::string remarks_on(const Result& result);
+
+class SectionWriter {
+ public:
+  SectionWriter(TextLines& lines, const std::vector<Result>& results, const ReportOptions& options)
+      : lines_(lines), results_(results), options_(options) {}
+
+  // What `show` prints before a result's sections.
+  void write_facts(size_t place);
+  // Under the paths of its holders, with all the evidence.
+  void write_section(const Section& section);
+  // Under the names of their projects, with only what each cause breaks and what to do.
+  void write_briefly(const std::vector<Section>& sections);
+
+ private:
+  std::string title_of(const Holder& holder) const;
+  std::string titles_of(const std::vector<Holder>& holders) const;
+  void write_heading(const Section& section);
+  void write_headline(const Finding& finding, const std::string& headline);
+  Strings remarks_on_targets(const Section& section, const FindingGroup& group) const;
+  void write_group(const Section& section, const FindingGroup& group);
+  void write_brief_paragraphs(const Section& section);
+
+  TextLines& lines_;
+  const std::vector<Result>& results_;
+  const ReportOptions& options_;
+  std::set<size_t> headed_;  // the results under whose paths the report stands
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,43 @@
+// For each target, the system libraries that it lacks, and what each would mend. Nothing here is escaped.
+#pragma once
+
+#include "wheelaudit/model/result.hpp"
+
+namespace wheelaudit {
+
+struct Chore {
+  std::string library;
+  std::string package;      // as the target's package manager is asked for it
+  std::string supplier;     // "MPI", for what must come from the site
+  bool is_unknown = true;   // the target may have it
+  bool is_optional = true;  // no import or command needs it
+  Strings mends;            // modules and commands, or else the projects that use it
+};
+
+struct ToDoList {
+  std::string target;
+  std::vector<Chore> chores;
+  std::string command;  // that installs the packages of all but the optional ones
+};
+
+class ToDo {
+ public:
+  explicit ToDo(const std::vector<TargetReport>& targets) : targets_(targets) {}
+
+  void add(const Result& result);
+  // A target that lacks nothing has no list.
+  std::vector<ToDoList> lists() const;
+
+ private:
+  const std::vector<TargetReport>& targets_;
+  std::map<std::string, std::map<std::string, Chore>> chores_;  // by target and library
+};
+
+// The libraries that mend the same are told together.
+struct ToDoRow {
+  std::string libraries;
+  std::string gain;  // "would mend gmsh"
+};
+std::vector<ToDoRow> rows_of(const ToDoList& list, bool whole);
+
+}  // namespace wheelaudit

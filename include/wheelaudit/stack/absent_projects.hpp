@@ -1,0 +1,18 @@
+// Which imports fail for want of a project. A project that is absent cannot say what its modules are called,
+// so each import that nothing provides is laid to the absent project whose name it is most like.
+#pragma once
+
+#include "wheelaudit/stack/stack.hpp"
+
+namespace wheelaudit {
+
+struct FailingImport {
+  std::string module;
+  Stake stake;
+};
+
+// By project. Only the package's own code counts, and only what no `try` or condition guards.
+std::map<std::string, FailingImport> find_failing_imports(python::Code& code, const Package& package,
+                                                          const Strings& absent_projects);
+
+}  // namespace wheelaudit

@@ -1,0 +1,31 @@
+// Which of a project's files pip takes (its CandidateEvaluator). It passes over those whose tags or
+// Requires-Python do not fit, those that a requirement excludes, and pre-releases unless nothing else is left
+// or a requirement names one. Of the rest it takes the newest version, then the best tag, then the highest
+// build.
+//
+// This is no resolver. Where the picks conflict, pip would go back and try an older release of what has the
+// requirement. Here the conflict stays, and `requirement-unmet` tells of it.
+#pragma once
+
+#include "wheelaudit/scan/wheel.hpp"
+#include "wheelaudit/stack/destination.hpp"
+
+namespace wheelaudit {
+
+struct Pick {
+  bool operator==(const Pick&) const = default;
+
+  const WheelListing* wheel = nullptr;
+  Strings extras;              // that other picks ask of it
+  bool is_installable = true;  // if none of the project's files is, the newest stands in, to fail
+};
+
+// By project, in normal form.
+using Picks = std::map<std::string, Pick>;
+
+// Each project of `wanted` gets a pick, unless it has no file there and markers say that it is for other
+// machines. One of `spare` is picked only if another pick requires it.
+Picks pick_wheels(std::span<const WheelListing> wanted, std::span<const WheelListing> spare,
+                  const Destination& destination);
+
+}  // namespace wheelaudit

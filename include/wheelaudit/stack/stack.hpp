@@ -1,0 +1,57 @@
+// A stack is what is installed together: the wheels that --stack picks for one destination, or an
+// environment.
+#pragma once
+
+#include <set>
+
+#include "wheelaudit/reach/reachability.hpp"
+#include "wheelaudit/stack/destination.hpp"
+
+namespace wheelaudit {
+
+// One tree, loaded on the stack's platform.
+struct Tenant {
+  const LoadGraph& graph;
+  const Reachability& reach;
+};
+
+// A library that one distribution brings into the process, where it may trouble another: a different library
+// goes by the same name, or together they take more static TLS than there is.
+struct Resident {
+  const File* file;
+  const Package* owner;              // whose code loads it
+  Strings contested_names;           // under which another distribution loads something else
+  std::vector<const File*> brought;  // all the libraries that it needs
+  std::uint64_t static_tls = 0;
+  Stake stake;
+};
+
+// The names that can be imported: top-level ones, and those in namespace packages.
+class ProvidedModules {
+ public:
+  void add(const Tree& tree);
+  // As python::FindAbsent.
+  std::string_view absent_part(std::string_view module) const;
+
+ private:
+  std::set<std::string, std::less<>> whole_;
+  std::set<std::string, std::less<>> namespaces_;
+};
+
+struct Stack {
+  struct Project {
+    std::string version;
+    Strings extras;              // that are asked of it
+    bool is_installable = true;  // if not, it is absent all the same
+  };
+
+  Destination destination;
+  std::map<std::string, Project> projects;  // by name, in normal form
+  ProvidedModules modules;
+  std::vector<Resident> residents;  // none for an environment, whose own trial shows them
+};
+
+// As for `pip check`, no extras count: an environment does not record which were asked for.
+Stack stack_of_environment(const Tree& environment);
+
+}  // namespace wheelaudit

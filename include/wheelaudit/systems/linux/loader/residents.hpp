@@ -1,0 +1,15 @@
+// What distributions share once they are in one process. The loader uses again any library that goes by a
+// needed name, as its SONAME or as the name that it was asked for under (glibc's _dl_map_object). And there
+// is one reserve of static TLS for all that is opened.
+#pragma once
+
+#include "wheelaudit/stack/stack.hpp"
+
+namespace wheelaudit {
+
+std::vector<Resident> find_linux_residents(std::span<const Tenant> tenants);
+
+// The reserve is drawn on once for each name.
+std::uint64_t static_tls_of(std::span<const Resident* const> residents);
+
+}  // namespace wheelaudit

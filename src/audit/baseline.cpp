@@ -1,0 +1,133 @@
+#include "wheelaudit/audit/baseline.hpp"
+
+#include <set>
+
+#include "wheelaudit/model/library_name.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/systems/registry.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// `libfoo-#.so.#` for `libfoo-1a2b3c4d.so.5.0.0`, and `_a.cpython-#-x86_64-linux-gnu.so`. The 2 of `_mod2.so`
+// is part of its name.
+std::string without_versions(std::string_view name) {
+  std::string plain;
+  while (!name.empty()) {
+    const std::string_view word = before(name, "-./");
+    const bool is_hash = word.size() == 8 && parse_number(word, 16);
+    const bool varies =
+        !plain.empty() && plain.back() != '/' && !word.empty() && (is_hash || is_digit(word[0]));
+    if (varies && plain.size() > 1 && plain[plain.size() - 2] == '#')
+      plain.pop_back();
+    else
+      plain += varies ? "#" : word;
+    plain += name.substr(word.size(), 1);
+    name.remove_prefix(std::min(name.size(), word.size() + 1));
+  }
+  return plain;
+}
+
+// libfoo.so.2 is another library than libfoo.so.1, and GLIBC_2.34 another need than GLIBC_2.28. So a name
+// keeps its number, unless it is that of a file in the wheel.
+std::string steady_words(const std::string& message) {
+  Strings words = split_any(message, " ,;:()");
+  for (std::string& word : words) {
+    if (is_digit(word[0]))
+      word = "#";
+    else if (mentions(word, "/") || has_repair_hash(word))
+      word = without_versions(word);
+  }
+  return join(words, " ");
+}
+
+std::string owner_of(const Result& result, const Finding& finding) {
+  return result.kind == InputKind::wheel
+             ? (result.name.empty() ? std::string(base_name(result.path)) : result.name)
+             : finding.distribution;
+}
+
+std::string key_of(const Result& result, const Finding& finding) {
+  Strings machines;
+  for (const std::string& text : result.tags) {
+    const PlatformTag tag = PlatformTag::parse(text.substr(text.rfind('-') + 1));
+    machines.push_back(fmt::format("{} {}", tag.family(), tag.architecture));
+  }
+  sort_unique(machines);
+  const std::string requirement = finding.detail("requirement");
+  // A requirement's bounds move from release to release.
+  const std::string message =
+      requirement.empty() ? finding.message
+                          : replace_all(finding.message, requirement, before(requirement, "<>=!~ ([@"));
+  return valid_utf8(join({normal_project_name(owner_of(result, finding)), join(machines, " "), finding.rule,
+                          without_versions(finding.member), steady_words(message)},
+                         "\n"));
+}
+
+std::set<std::string> symbols_of(const Finding& finding) {
+  const auto found = finding.details.find("symbols");
+  const Strings* symbols = found == finding.details.end() ? nullptr : std::get_if<Strings>(&found->second);
+  // Which calls need a version makes no difference to whether the version is there.
+  if (symbols == nullptr || finding.details.contains("needed")) return {};
+  return {symbols->begin(), symbols->end()};
+}
+
+// What could not be read never passes.
+bool can_be_baselined(const Finding& finding) {
+  const Rule* rule = rule_of(finding);
+  return finding.severity != Severity::note && !finding.leaves_unread() &&
+         (rule == nullptr || rule->ignoring != Rule::Ignoring::never);
+}
+
+}  // namespace
+
+bool Baseline::Entry::covers(const Finding& later) const {
+  const bool breaks_more =
+      finding.impact && later.impact && is_breakage(*later.impact) && !is_breakage(*finding.impact);
+  return finding.severity <= later.severity && !breaks_more &&
+         std::ranges::includes(symbols_of(finding), symbols_of(later));
+}
+
+Baseline::Baseline(const std::vector<Result>& earlier) {
+  for (const Result& result : earlier) {
+    for (const Finding& finding : result.findings) {
+      if (!can_be_baselined(finding)) continue;
+      const std::string owner = owner_of(result, finding);
+      entries_[key_of(result, finding)].push_back(
+          {finding,
+           fmt::format("{}: {}: {}{}{}", owner.empty() ? result.path : owner, finding.rule, finding.member,
+                       finding.member.empty() ? "" : ": ", finding.message),
+           !result.targets.empty()});
+    }
+  }
+}
+
+void Baseline::mark(Result& result) {
+  const std::scoped_lock lock(mutex_);
+  for (Finding& finding : result.findings) {
+    const auto alike = can_be_baselined(finding) ? entries_.find(key_of(result, finding)) : entries_.end();
+    if (alike == entries_.end()) continue;
+    Strings new_targets = finding.targets;
+    for (Entry& entry : alike->second) {
+      entry.has_matched = true;
+      if (!entry.covers(finding)) continue;
+      std::erase_if(new_targets, [&](const std::string& target) {
+        return !entry.had_targets || contains(entry.finding.targets, target);
+      });
+      finding.is_baselined = new_targets.empty();
+    }
+  }
+}
+
+Strings Baseline::stale_entries() const {
+  Strings stale;
+  for (const auto& [key, entries] : entries_)
+    for (const Entry& entry : entries)
+      if (!entry.has_matched) stale.push_back(entry.label);
+  sort_unique(stale);
+  return stale;
+}
+
+}  // namespace wheelaudit

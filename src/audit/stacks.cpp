@@ -1,0 +1,183 @@
+#include "wheelaudit/audit/stacks.hpp"
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/systems/registry.hpp"
+#include "wheelaudit/wheel/name.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+bool can_be_picked(const Input& input) {
+  if (input.kind != InputKind::wheel || !input.error.empty()) return false;
+  const WheelName name = parse_wheel_name(base_name(input.path));
+  return name.fault.empty() && !name.renamed && (input.source || type_of(input.path) == FileType::regular);
+}
+
+// One wheel, loaded. Each part points into those before it.
+struct LoadedWheel {
+  Siblings siblings;
+  std::unique_ptr<const Surroundings> surroundings;
+  std::shared_ptr<const Needs> needs;
+  std::shared_ptr<const Platform> platform;
+  std::unique_ptr<Loader> loader;
+  std::unique_ptr<const Reachability> reach;
+};
+
+}  // namespace
+
+Stacks::Stacks(const std::vector<Input>& inputs, const std::vector<Input>& spare,
+               const std::vector<const Target*>& targets, const PlatformOptions& options,
+               ScanContext& context)
+    : context_(context), disk_(options.disk) {
+  std::vector<Input> wheels;
+  for (const Input& input : inputs)
+    if (can_be_picked(input) && wheels_.try_emplace(input.path).second) wheels.push_back(input);
+  first_spare_ = wheels.size();
+  append(wheels, spare);
+  listings_.resize(wheels.size());
+  context.pool.for_each(wheels.size(), [&](size_t i) { listings_[i] = list_wheel(wheels[i]); });
+
+  std::vector<const WheelName*> names;
+  for (const WheelListing& wheel : std::span(listings_).first(first_spare_)) names.push_back(&wheel.name);
+  for (const Target* target : targets) plan(target, names, options);
+  if (targets.empty()) plan(nullptr, names, options);
+  for (const Planned& planned : planned_)
+    for (const auto& [project, pick] : planned.picks)
+      if (pick.wheel < listings_.data() + first_spare_)
+        wheels_.at(pick.wheel->input.path).push_back(&planned);
+}
+
+void Stacks::plan(const Target* target, std::span<const WheelName* const> names,
+                  const PlatformOptions& options) {
+  std::vector<Planned> best;
+  std::ptrdiff_t most_installed = 0;
+  const auto consider = [&](const std::vector<Destination>& destinations) {
+    for (const Destination& destination : destinations) {
+      Picks picks = pick_wheels(std::span(listings_).first(first_spare_),
+                                std::span(listings_).subspan(first_spare_), destination);
+      const std::ptrdiff_t refused =
+          std::ranges::count_if(picks, [](const auto& pick) { return !pick.second.is_installable; });
+      const std::ptrdiff_t installed = std::ssize(picks) - refused;
+      if (installed > most_installed) best.clear();
+      most_installed = std::max(most_installed, installed);
+      if (installed == most_installed) best.push_back({target, std::move(picks), {destination}});
+    }
+  };
+  if (target == nullptr) {
+    consider(destinations_anywhere(options.python, names));
+  } else {
+    std::vector<PlatformTag> machines = machines_of(names);
+    std::erase_if(machines, [&](const PlatformTag& tag) { return !target->system().audits(tag); });
+    Strings tried;
+    for (size_t i = 0; i < std::max<size_t>(machines.size(), 1); ++i) {
+      const std::shared_ptr<const Platform> platform =
+          target->platform_for(std::span(machines).subspan(i), disk_);
+      if (contains(tried, platform->summary())) continue;
+      tried.push_back(platform->summary());
+      consider(destinations_on(*platform, names));
+    }
+  }
+  std::ranges::move(best, std::back_inserter(planned_));
+}
+
+Strings Stacks::titles_on(const Target* target) const {
+  Strings titles;
+  for (const Planned& planned : planned_)
+    if (planned.target == target && first_spare_ > 0) add_unique(titles, planned.stack.destination.title());
+  return titles;
+}
+
+const Tree* Stacks::tree_of(const Input& input) const {
+  const auto found = wheels_.contains(input.path) ? trees_.find(input.path) : trees_.end();
+  return found == trees_.end() ? nullptr : found->second.get();
+}
+
+void Stacks::scan_picked() {
+  std::set<const WheelListing*> distinct;
+  for (const Planned& planned : planned_)
+    for (const auto& [project, pick] : planned.picks) distinct.insert(pick.wheel);
+  const std::vector<const WheelListing*> picked(distinct.begin(), distinct.end());
+  std::mutex mutex;
+  raise_open_file_limit();  // a tree keeps its wheel open
+  context_.pool.for_each(
+      picked.size(),
+      [&](size_t i) {
+        const Input& input = picked[i]->input;
+        const bool is_spare = picked[i] >= listings_.data() + first_spare_;
+        try {
+          const std::shared_ptr<const Tree> tree = scan_wheel(input, context_);
+          if (is_spare) require_readable(*tree, input.path);
+          const std::shared_ptr<const Tree> sibling = tree->binaries.empty() ? tree : as_sibling(*tree);
+          const std::scoped_lock lock(mutex);
+          trees_[input.path] = tree;
+          sibling_trees_[input.path] = sibling;
+        } catch (const std::exception&) {
+          if (is_spare) throw;  // an input's own audit meets the fault again, and reports it
+        }
+      },
+      Pool::Level::outer);
+}
+
+void Stacks::gather(Planned& planned) {
+  std::vector<WheelListing> members;
+  for (const auto& [project, pick] : planned.picks) {
+    planned.stack.projects[project] = {pick.wheel->name.version, pick.extras, pick.is_installable};
+    const auto tree = trees_.find(pick.wheel->input.path);
+    if (!pick.is_installable || tree == trees_.end()) continue;
+    planned.stack.modules.add(*tree->second);
+    members.push_back(*pick.wheel);
+  }
+  planned.siblings = std::make_unique<SiblingIndex>(std::move(members), sibling_trees_, context_);
+}
+
+void Stacks::find_residents(Planned& planned, const System& system, const Strings& exclude) {
+  std::vector<const Tree*> trees;
+  for (const auto& [project, pick] : planned.picks)
+    if (const auto tree = trees_.find(pick.wheel->input.path);
+        pick.is_installable && tree != trees_.end() && !tree->second->binaries.empty())
+      trees.push_back(tree->second.get());
+  if (trees.size() < 2) return;
+
+  std::vector<LoadedWheel> wheels(trees.size());
+  context_.pool.for_each(
+      trees.size(),
+      [&](size_t i) {
+        const Tree& tree = *trees[i];
+        LoadedWheel& wheel = wheels[i];
+        wheel.siblings = planned.siblings->siblings_of(tree);
+        wheel.surroundings = wheel.siblings.around(tree, disk_);
+        wheel.needs = system.find_needs(*wheel.surroundings, exclude);
+        if (!wheel.needs->platform) return;
+        wheel.platform = planned.target != nullptr
+                             ? planned.target->platform_for(wheel.needs->tags, disk_)
+                             : std::shared_ptr<const Platform>(wheel.needs, wheel.needs->platform.get());
+        const Platform& platform = *wheel.platform;
+        wheel.loader = system.loader(*wheel.surroundings, platform);
+        wheel.reach = std::make_unique<Reachability>(
+            *wheel.surroundings, platform, *wheel.loader, find_entry_points(tree, platform),
+            SupplyTerms{platform.kind, wheel.needs->habits, exclude, markers_for(tree, &platform)});
+      },
+      Pool::Level::outer);
+
+  std::vector<Tenant> tenants;
+  for (const LoadedWheel& wheel : wheels) {
+    if (wheel.reach) tenants.push_back({wheel.reach->graph(), *wheel.reach});
+    planned.platforms.push_back(wheel.platform);
+  }
+  append(planned.stack.residents, system.find_residents(tenants));
+}
+
+void Stacks::read(const Strings& exclude) {
+  scan_picked();
+  for (Planned& planned : planned_) {
+    gather(planned);
+    for (const System* system : all_systems())
+      if (planned.target == nullptr || &planned.target->system() == system)
+        find_residents(planned, *system, exclude);
+  }
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,89 @@
+#include "wheelaudit/report/outline.hpp"
+
+#include <set>
+
+namespace wheelaudit {
+
+namespace {
+
+struct Cause {
+  std::set<Holder> holders;
+  Paragraph paragraph;
+};
+
+bool is_folded(const FindingGroup& group, Folding folding) {
+  const std::optional<Impact> impact = group.worst().impact;
+  if (folding == Folding::none || group.first().severity != Severity::warning || group.first().is_baselined ||
+      !impact)
+    return false;
+  return folding == Folding::all_harmless ? !is_breakage(*impact) : impact == Impact::optional;
+}
+
+// Damage is that of one file, though the words are the same.
+std::string shared_key(const Result& result, size_t place, const FindingGroup& group, Folding folding) {
+  const Finding& first = group.first();
+  const bool is_own = folding == Folding::none ||
+                      (first.impact == Impact::install && (!first.member.empty() || first.leaves_unread()));
+  const bool is_among_wheels = !is_own && result.kind == InputKind::wheel;
+  return fmt::format(
+      "{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", is_among_wheels ? SIZE_MAX : place, is_own ? first.distribution : "",
+      first.rule, name_of(first.severity), first.is_baselined, is_folded(group, folding),
+      first.targets.size() < result.targets.size() ? join(first.targets, " ") : "", group.headline());
+}
+
+std::vector<Cause> gather_causes(std::span<const Result> results, Folding folding) {
+  std::vector<Cause> causes;
+  std::unordered_map<std::string, size_t> places;
+  for (size_t i = 0; i < results.size(); ++i) {
+    for (FindingGroup& group : group_findings(results[i])) {
+      const bool folds = is_folded(group, folding);
+      const bool by_rule = folds && folding == Folding::all_harmless;
+      const auto [place, is_new] = places.try_emplace(
+          by_rule ? group.first().rule : shared_key(results[i], i, group, folding), causes.size());
+      if (is_new) causes.push_back({.paragraph = {.is_folded = folds}});
+      Cause& cause = causes[place->second];
+      cause.holders.insert({i, group.first().distribution});
+      if (is_new || by_rule)
+        cause.paragraph.groups.push_back(std::move(group));
+      else
+        append(cause.paragraph.groups[0].findings, group.findings);
+    }
+  }
+  return causes;
+}
+
+}  // namespace
+
+std::vector<Section> outline(std::span<const Result> results, Folding folding) {
+  std::vector<Cause> causes = gather_causes(results, folding);
+  const bool worst_first = folding == Folding::all_harmless;
+  const auto weight = [&](const Cause& cause) {
+    const Paragraph& paragraph = cause.paragraph;
+    return std::tuple(worst_first ? Holder() : *cause.holders.begin(), paragraph.first().severity,
+                      worst_first && paragraph.is_folded);
+  };
+  std::ranges::stable_sort(causes, {}, weight);
+
+  std::vector<Section> sections;
+  std::map<std::pair<std::set<Holder>, int>, size_t> places;
+  for (Cause& cause : causes) {
+    const int tier = !worst_first                ? 0
+                     : cause.paragraph.is_folded ? -1
+                                                 : static_cast<int>(cause.paragraph.first().severity);
+    const auto [place, is_new] = places.try_emplace({cause.holders, tier}, sections.size());
+    if (is_new) sections.push_back({{cause.holders.begin(), cause.holders.end()}});
+    std::vector<Paragraph>& paragraphs = sections[place->second].paragraphs;
+    const auto alike = !cause.paragraph.is_folded
+                           ? paragraphs.end()
+                           : std::ranges::find_if(paragraphs, [&](const Paragraph& each) {
+                               return each.is_folded && each.first().rule == cause.paragraph.first().rule;
+                             });
+    if (alike != paragraphs.end())
+      append(alike->groups, cause.paragraph.groups);
+    else
+      paragraphs.push_back(std::move(cause.paragraph));
+  }
+  return sections;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,100 @@
+#include "wheelaudit/report/to_do.hpp"
+
+#include "wheelaudit/model/library_name.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/report/findings.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::string user_of(const Result& result, const Finding& finding) {
+  if (!finding.distribution.empty()) return finding.distribution;
+  return result.name.empty() ? std::string(base_name(finding.member)) : result.name;
+}
+
+// Saved results may have been edited, and the command will be pasted into a shell.
+std::string shell_word(const std::string& word) {
+  const bool is_plain =
+      std::ranges::all_of(word, [](char c) { return is_alphanumeric(c) || mentions(".+-_:", {&c, 1}); });
+  return is_plain ? word : "'" + replace_all(word, "'", R"('\'')") + "'";
+}
+
+std::string gain_of(const Chore& chore, bool whole) {
+  const std::string names = listed(chore.mends, whole ? chore.mends.size() : 4);
+  if (chore.is_optional) return "only for optional parts of " + names;
+  return fmt::format("{} {}{}", chore.is_unknown ? "may be absent, and would mend" : "would mend", names,
+                     !chore.supplier.empty() ? "; from " + chore.supplier
+                     : chore.package.empty() ? "; no package is known"
+                                             : "");
+}
+
+}  // namespace
+
+void ToDo::add(const Result& result) {
+  for (const Finding& finding : result.findings) {
+    const bool is_needed =
+        finding.is_unknown() || (finding.impact && is_breakage(*finding.impact) && !finding.is_inferred());
+    if (!finding.details.contains("system_library") || (finding.severity == Severity::note && !is_needed))
+      continue;
+    for (const std::string& target : finding.targets) {
+      const std::string library = finding.detail("library");
+      Chore& chore = chores_[target]
+                         .try_emplace(library, library, finding.detail("package"), finding.detail("supplier"))
+                         .first->second;
+      if (is_needed && std::exchange(chore.is_optional, false)) chore.mends.clear();
+      if (is_needed == chore.is_optional) continue;
+      chore.is_unknown = chore.is_unknown && finding.is_unknown();
+      append(chore.mends,
+             is_needed && !finding.breaks.empty() ? finding.breaks : Strings{user_of(result, finding)});
+    }
+  }
+}
+
+std::vector<ToDoList> ToDo::lists() const {
+  std::vector<ToDoList> lists;
+  for (const TargetReport& target : targets_) {
+    const auto found = chores_.find(target.name);
+    if (found == chores_.end()) continue;
+    ToDoList& list = lists.emplace_back(target.name);
+    Strings packages;
+    for (const auto& [library, chore] : found->second) {
+      list.chores.emplace_back(chore).mends = outermost_modules(chore.mends);
+      if (!chore.is_optional && !chore.package.empty()) packages.push_back(shell_word(chore.package));
+    }
+    std::ranges::stable_sort(list.chores, {}, [](const Chore& chore) {
+      return std::tuple(chore.is_optional, chore.is_unknown, -std::ssize(chore.mends));
+    });
+    sort_unique(packages);
+    if (!packages.empty() && !target.install_command.empty())
+      list.command = target.install_command + " " + join(packages, " ");
+  }
+  return lists;
+}
+
+std::vector<ToDoRow> rows_of(const ToDoList& list, bool whole) {
+  std::vector<std::pair<Chore, Strings>> alike;
+  std::map<std::string, size_t> places;
+  for (const Chore& chore : list.chores) {
+    // Unless all is asked for, what is optional takes one row.
+    const auto [place, is_new] =
+        places.emplace(chore.is_optional && !whole ? "" : gain_of(chore, true), alike.size());
+    if (is_new) alike.emplace_back(chore, Strings());
+    append(alike[place->second].first.mends, chore.mends);
+    alike[place->second].second.push_back(chore.library);
+  }
+  std::vector<ToDoRow> rows;
+  for (auto& [chore, libraries] : alike) {
+    sort_unique(chore.mends);
+    // Builds for each MPI need libmpi.so.12 and libmpi.so.40, and one is enough.
+    const bool are_alternatives =
+        !chore.supplier.empty() && library_stem(libraries.front()) == library_stem(libraries.back());
+    rows.push_back({listed(libraries, chore.is_optional && !whole ? 3 : libraries.size(),
+                           are_alternatives ? "or" : "and"),
+                    gain_of(chore, whole)});
+  }
+  return rows;
+}
+
+}  // namespace wheelaudit

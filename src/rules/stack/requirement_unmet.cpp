@@ -1,0 +1,178 @@
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/rules/loaded_code.hpp"
+#include "wheelaudit/stack/absent_projects.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+class RequirementCheck {
+ public:
+  RequirementCheck(const Subject& subject, const Trial* trial, const Stack& stack, Findings& out)
+      : tree_(subject.tree),
+        trial_(trial),
+        stack_(stack),
+        out_(out),
+        where_(subject.stacks.size() > 1 ? " for " + stack.destination.title() : ""),
+        markers_(markers_there()),
+        code_(tree_, markers_, [&](std::string_view module) { return stack_.modules.absent_part(module); }) {}
+
+  void check(const Package& package) {
+    const Stack::Project* own = installed(normal_project_name(package.name.project));
+    if (own == nullptr) return;
+    std::vector<const Requirement*> absent;
+    Strings absent_projects;
+    for (const Requirement& requirement : package.requirements) {
+      const Answer answer = applies(requirement, markers_, own->extras);
+      const Stack::Project* project = installed(requirement.project);
+      if (answer == Answer::no || (project != nullptr && is_met(requirement, project->version))) continue;
+      if (answer == Answer::unknown) {
+        doubt(add(package, requirement, project), requirement);
+      } else if (project != nullptr) {
+        add(package, requirement, project);
+      } else {
+        absent.push_back(&requirement);
+        add_unique(absent_projects, requirement.project);
+      }
+    }
+    std::map<std::string, FailingImport> failing = find_failing_imports(code_, package, absent_projects);
+    if (trial_ != nullptr && !absent.empty()) add_failing_binaries(package, failing);
+    for (const Requirement* requirement : absent) {
+      Finding& finding = add(package, *requirement, nullptr);
+      if (failing.contains(requirement->project)) tell_failure(failing.at(requirement->project), finding);
+    }
+  }
+
+ private:
+  MarkerValues markers_there() const {
+    MarkerValues values = stack_.destination.markers;
+    values.merge(markers_for(tree_, trial_ != nullptr ? &trial_->platform : nullptr));
+    return values;
+  }
+
+  const Stack::Project* installed(const std::string& project) const {
+    const auto found = stack_.projects.find(project);
+    return found != stack_.projects.end() && found->second.is_installable ? &found->second : nullptr;
+  }
+
+  static bool is_met(const Requirement& requirement, const std::string& version) {
+    const auto clauses = parse_specifier(requirement.specifier).value_or(std::vector<VersionClause>());
+    return std::ranges::all_of(clauses, [&](const VersionClause& clause) { return clause.admits(version); });
+  }
+
+  // A binary needs a project for its libraries, or for NumPy's C API, which it imports as it starts.
+  void add_failing_binaries(const Package& package, std::map<std::string, FailingImport>& failing) const {
+    const auto add_loss = [&](const std::string& project, const std::string& module, const Stake& stake) {
+      if (is_breakage(stake.impact) && !stake.is_inferred)
+        failing.emplace(project, FailingImport{module, stake});
+    };
+    const auto is_due = [&](const std::string& project) {
+      return installed(project) == nullptr && !failing.contains(project);
+    };
+    for_each_loaded_code(*trial_, [&](const Load& /*load*/, const File& file, const Slice& slice) {
+      if (file.package == &package && slice.code.numpy && is_due("numpy"))
+        add_loss("numpy", "numpy", trial_->reach.stake_of(file));
+    });
+    for (const Load& load : trial_->graph.loads) {
+      if (load.entry().package != &package) continue;
+      for (const MissingLibrary& library : load.missing_libraries)
+        if (const Supply& supply = trial_->reach.supplies().of(load, library);
+            supply.requirement != nullptr && supply.evidence != Supply::Evidence::named_like_requirement &&
+            is_due(supply.requirement->project))
+          add_loss(supply.requirement->project, "", trial_->reach.stake_of(load));
+    }
+  }
+
+  Finding& add(const Package& package, const Requirement& requirement, const Stack::Project* found) {
+    const std::string& project = requirement.project;
+    const bool is_environment = tree_.kind == InputKind::environment;
+    const std::string place = is_environment ? "installed" : "in the stack" + where_;
+    const std::string absence = stack_.projects.contains(project)
+                                    ? fmt::format("has no file for {}", stack_.destination.title())
+                                    : "is not " + place;
+    Finding finding{.severity = Severity::warning,
+                    .member = join_path(package.dist_info, "METADATA"),
+                    .message = fmt::format("requires {}, which {}", requirement.text, absence),
+                    .help = is_environment ? "install " + project
+                                           : fmt::format("add a wheel of {} to the stack", project),
+                    .headline = fmt::format("requires {}, which {}", project, absence),
+                    .evidence = {"requires " + requirement.text},
+                    .details = {{"project", project}, {"requirement", requirement.text}},
+                    .impact = Impact::use,
+                    .distribution = is_environment ? package.name.project : ""};
+    if (found != nullptr) {
+      finding.message =
+          fmt::format("requires {}, but {} {} is {}", requirement.text, project, found->version, place);
+      finding.headline = finding.message;
+      finding.evidence.clear();
+      finding.help = fmt::format("use a release of {} that meets this, or one of {} that takes {}", project,
+                                 package.name.project, found->version);
+      finding.details["installed"] = found->version;
+    }
+    return out_.emplace_back(std::move(finding));
+  }
+
+  void doubt(Finding& finding, const Requirement& requirement) const {
+    const std::string condition = ", where " + requirement.marker;
+    finding.message += condition;
+    finding.headline += condition;
+    finding.help = "to settle whether it applies, give --python-version and --target, or a profile";
+    if (trial_ != nullptr && trial_->against == Trial::Against::target && tree_.kind == InputKind::wheel) {
+      finding.details[Finding::unknown] = true;
+    } else {
+      finding.severity = Severity::note;
+      finding.impact = Impact::none;
+    }
+  }
+
+  static void tell_failure(const FailingImport& failing, Finding& finding) {
+    finding.severity = Severity::error;
+    failing.stake.apply_to(finding, {failing.module.empty() ? finding.detail("project") : failing.module});
+    if (!failing.module.empty())
+      finding.consequence = fmt::format("Python will say: No module named '{}'", failing.module);
+  }
+
+  const Tree& tree_;
+  const Trial* trial_;
+  const Stack& stack_;
+  Findings& out_;
+  std::string where_;
+  MarkerValues markers_;
+  python::Code code_;
+};
+
+void check_requirements(const Subject& subject, const Trial* trial, Findings& out) {
+  for (const Stack* stack : subject.stacks) {
+    RequirementCheck check(subject, trial, *stack, out);
+    for (const auto& package : subject.tree.packages) check.check(*package);
+  }
+}
+
+}  // namespace
+
+extern const Rule requirement_unmet{
+    .id = "requirement-unmet",
+    .summary = "in a stack or an environment, a requirement is absent or has a version that it excludes",
+    .severity = "error if it is absent and an import reaches it, else warning",
+    .explanation =
+        "This is what `pip check` reports, before anything is installed. Markers are those of the target. An "
+        "absent project is an error if a module imports it with no guard, or a binary needs its libraries. "
+        "In "
+        "a stack, the extras that one wheel asks of another count too. If too little is known to tell "
+        "whether "
+        "a marker holds, a target is shown as unknown, and otherwise the finding is a note.",
+    .label =
+        [](const Finding& finding) {
+          const std::string version = finding.detail("installed");
+          return version.empty() ? "no " + finding.detail("project")
+                                 : finding.detail("project") + " " + version;
+        },
+    .check_needs =
+        [](const Subject& subject, const Needs& needs, Findings& out) {
+          if (needs.tags.empty()) check_requirements(subject, nullptr, out);  // it will get no trial
+        },
+    .check_platform = [](const Trial& trial, Findings& out) { check_requirements(trial, &trial, out); }};
+
+}  // namespace wheelaudit

@@ -1,0 +1,77 @@
+#include "wheelaudit/scan/python_path.hpp"
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/wheel/metadata.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::map<std::string, std::string> read_venv_settings(const std::string& root) {
+  std::map<std::string, std::string> settings;
+  for (const std::string& line : split_any(try_read_file(root + "/pyvenv.cfg"), "\r\n"))
+    if (const size_t sign = line.find('='); sign != std::string::npos)
+      settings[lower(trim(line.substr(0, sign)))] = trim(line.substr(sign + 1));
+  return settings;
+}
+
+// Debian and Fedora each add folders of their own.
+Strings site_folders_of(const std::string& prefix, std::string_view python_folder) {
+  Strings folders;
+  for (const char* library : {"local/lib", "local/lib64", "lib", "lib64"})
+    for (const std::string_view python : {python_folder, std::string_view("python3")})
+      for (const char* site : {"site-packages", "dist-packages"})
+        folders.push_back(fmt::format("{}/{}/{}/{}", prefix, library, python, site));
+  return folders;
+}
+
+Strings folders_in_pth_files(const std::string& site) {
+  Strings folders;
+  for (const FolderEntry& entry : try_list_folder(site)) {
+    if (!entry.name.ends_with(".pth")) continue;
+    for (const std::string& line : split_any(try_read_file(join_path(site, entry.name)), "\r\n"))
+      if (!line.starts_with('#') && !line.starts_with("import ") && !line.starts_with("import\t"))
+        folders.push_back(line.starts_with('/') ? std::string(trim(line)) : join_path(site, trim(line)));
+  }
+  return folders;
+}
+
+void add_projects_in(const std::string& folder, Tree& tree) {
+  const bool is_audited = folder == tree.site_packages;
+  for (const FolderEntry& entry : try_list_folder(folder)) {
+    const std::string path = join_path(folder, entry.name);
+    const std::string metadata = entry.name.ends_with(".dist-info") && !is_audited ? path + "/METADATA"
+                                 : entry.name == "EGG-INFO" || entry.name.ends_with(".egg-info")
+                                     ? (type_of(path) == FileType::folder ? path + "/PKG-INFO" : path)
+                                     : "";
+    if (metadata.empty()) continue;
+    const Headers fields = parse_headers(try_read_file(metadata));
+    if (!fields.get("Name").empty())
+      tree.other_projects.emplace(normal_project_name(fields.get("Name")), fields.get("Version"));
+  }
+}
+
+}  // namespace
+
+void read_python_path(Tree& environment) {
+  std::map<std::string, std::string> settings = read_venv_settings(environment.root);
+  // virtualenv writes 3.12.4.final.0, and uv 3.12.4.
+  Strings release = split_any(settings[settings.contains("version") ? "version" : "version_info"], ".");
+  if (release.size() >= 3) {
+    release.resize(3);
+    environment.python_release = Version::parse(join(release, "."));
+  }
+  if (environment.site_packages.empty()) return;
+
+  Strings sites{environment.site_packages};
+  if (lower(settings["include-system-site-packages"]) == "true")
+    append(sites, site_folders_of(std::string(parent_of(normal_path(settings["home"]))),
+                                  base_name(parent_of(environment.site_packages))));
+  for (const std::string& site : sites) {
+    add_projects_in(site, environment);
+    for (const std::string& folder : folders_in_pth_files(site)) add_projects_in(folder, environment);
+  }
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,126 @@
+#include "wheelaudit/stack/absent_projects.hpp"
+
+#include "wheelaudit/python/import_lines.hpp"
+#include "wheelaudit/reach/suspects.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+enum class Likeness : std::uint8_t {
+  same,
+  part,       // yaml of PyYAML
+  shortened,  // sklearn of scikit-learn
+  none,       // cv2 of opencv-python
+};
+
+std::string letters_of(std::string_view name) { return join(split_any(lower(name), "-_."), ""); }
+
+Likeness likeness(std::string_view module, const std::string& project) {
+  constexpr size_t shortest_part = 3;
+  const std::string whole = letters_of(project);
+  const std::string last = letters_of(module.substr(module.rfind('.') + 1));
+  if (last == whole || letters_of(module) == whole) return Likeness::same;
+  if (std::min(last.size(), whole.size()) < shortest_part) return Likeness::none;
+  if (mentions(whole, last) || last.starts_with(whole)) return Likeness::part;
+  size_t matched = 0;
+  for (const char letter : whole)
+    if (matched < last.size() && letter == last[matched]) ++matched;
+  return matched == last.size() && last[0] == whole[0] ? Likeness::shortened : Likeness::none;
+}
+
+class FailingImportFinder {
+ public:
+  FailingImportFinder(python::Code& code, const Package& package, const Strings& projects)
+      : code_(code), package_(package), projects_(projects) {}
+
+  std::map<std::string, FailingImport> find() {
+    TopRoots tops;
+    add_commands(code_, tops);
+    for (const File& file : code_.tree().files)
+      if (const python::Module* module = module_of(file);
+          module != nullptr && is_top_level(*module, code_.modules()))
+        tops.packages.push_back({Root::Kind::top_level, module});
+    Requests requests;
+    size_t steps_left = limits::replay_steps;
+    walk_top_roots(
+        {.code = code_, .observer = requests, .steps_left = steps_left, .follows_extensions = false}, tops);
+    std::vector<FailingImport> unlike_any;
+    for (const auto& [step, stake, may_be_made] : requests.absent) {
+      const bool is_sure = !may_be_made && (stake.reach == Reach::import ||
+                                            (stake.impact == Impact::program && !stake.is_inferred));
+      if (is_sure && is_of_interest(*step) && !lay_to_project({step->name, stake}))
+        unlike_any.push_back({step->name, stake});
+    }
+    for (const File& file : code_.tree().files) add_imports_of(file);
+
+    // pip and setuptools are often taken for granted.
+    std::erase_if(unlike_any, [](const FailingImport& each) {
+      return contains(std::array{"pip", "setuptools", "pkg_resources"}, each.module);
+    });
+    const auto left =
+        std::ranges::find_if(projects_, [&](const std::string& each) { return !found_.contains(each); });
+    if (!unlike_any.empty() && left != projects_.end()) found_[*left] = unlike_any[0];
+    return std::move(found_);
+  }
+
+ private:
+  const python::Module* module_of(const File& file) {
+    return file.package == &package_ && file.path.ends_with(".py") ? code_.modules().module_of(file)
+                                                                   : nullptr;
+  }
+
+  bool is_of_interest(const python::Step& step) const {
+    return step.kind == python::Step::Kind::import_absent && step.module == nullptr &&
+           step.at.file->package == &package_;
+  }
+
+  const std::string* project_for(std::string_view module) const {
+    const auto best = std::ranges::min_element(
+        projects_, {}, [&](const std::string& each) { return likeness(module, each); });
+    return likeness(module, *best) == Likeness::none ? nullptr : &*best;
+  }
+
+  bool lay_to_project(const FailingImport& failing) {
+    const std::string* project = project_for(failing.module);
+    if (project == nullptr) return false;
+    if (const auto [known, is_new] = found_.emplace(*project, failing);
+        !is_new && known->second.stake.merge(failing.stake))
+      known->second.module = failing.module;
+    return true;
+  }
+
+  // Users may import any module. One is read only while it could add something.
+  void add_imports_of(const File& file) {
+    const auto is_news = [&](const python::ImportLine& line) {
+      const std::string_view absent = line.module.starts_with('.') ? "" : code_.absent_part(line.module);
+      const std::string* project = absent.empty() ? nullptr : project_for(absent);
+      return project != nullptr && !found_.contains(*project);
+    };
+    if (file.package != &package_ ||
+        std::ranges::none_of(python::split_import_lines(file.import_lines), is_news))
+      return;
+    const python::Module* module = module_of(file);
+    if (module == nullptr || module->source == nullptr) return;
+    for (const python::Step* step : escaping_absences(code_, *module))
+      if (is_of_interest(*step))
+        lay_to_project(
+            {step->name,
+             {Reach::module, Impact::import, {module->name}, {"import " + module->name, step->at.text()}}});
+  }
+
+  python::Code& code_;
+  const Package& package_;
+  const Strings& projects_;
+  std::map<std::string, FailingImport> found_;
+};
+
+}  // namespace
+
+std::map<std::string, FailingImport> find_failing_imports(python::Code& code, const Package& package,
+                                                          const Strings& absent_projects) {
+  if (absent_projects.empty()) return {};
+  return FailingImportFinder(code, package, absent_projects).find();
+}
+
+}  // namespace wheelaudit

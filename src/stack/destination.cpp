@@ -1,0 +1,109 @@
+#include "wheelaudit/stack/destination.hpp"
+
+#include <set>
+
+#include "wheelaudit/platform/installable.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::vector<PlatformTag> distinct_platform_tags(std::span<const WheelName* const> wheels) {
+  std::set<std::string> texts;
+  for (const WheelName* wheel : wheels) texts.insert(wheel->platforms.begin(), wheel->platforms.end());
+  texts.erase("any");
+  std::vector<PlatformTag> tags;
+  tags.reserve(texts.size());
+  for (const std::string& text : texts) tags.push_back(PlatformTag::parse(text));
+  std::ranges::stable_sort(tags, std::greater{}, &PlatformTag::floor);
+  return tags;
+}
+
+// `linux_x86_64` names no libc, and `universal2` is for both of Apple's CPUs.
+bool serves(const PlatformTag& tag, const PlatformTag& machine) {
+  return tag.system == machine.system && (tag.libc == machine.libc || tag.libc == Libc::none) &&
+         (tag.architecture == machine.architecture || tag.architecture == "universal2");
+}
+
+std::vector<PythonInstallation> pythons_of(std::span<const WheelName* const> wheels) {
+  std::map<std::pair<Version, std::string>, PythonInstallation> pythons;
+  for (const WheelName* wheel : wheels) {
+    for (const std::string& interpreter : wheel->pythons) {
+      for (const std::string& abi : wheel->abis) {
+        const PythonTag tag(interpreter, abi);
+        if (tag.implementation == "py" || tag.is_stable_abi() || tag.version.size() < 2) continue;
+        PythonInstallation python = python_for(interpreter, abi);
+        python.free_threaded = python.implementation == "cp" && mentions(python.abi, "t");
+        pythons.emplace(std::pair(python.version, python.abi_tags()[0]), python);
+      }
+    }
+  }
+  std::vector<PythonInstallation> all(pythons.empty() ? 1 : 0);
+  for (const auto& [key, python] : pythons) all.push_back(python);
+  return all;
+}
+
+void add_for_each_python(const Destination& machine, std::span<const WheelName* const> wheels,
+                         std::vector<Destination>& destinations) {
+  for (const PythonInstallation& python :
+       machine.python.version.empty() ? pythons_of(wheels) : std::vector{machine.python}) {
+    Destination& destination = destinations.emplace_back(machine.platform_tags, python, machine.markers);
+    destination.markers.merge(markers_of(python));
+  }
+}
+
+}  // namespace
+
+std::string Destination::title() const {
+  const std::string name = python.version.empty()
+                               ? "any Python"
+                               : fmt::format("{} {}{}", python.implementation == "pp" ? "PyPy" : "Python",
+                                             python.version.text(), python.free_threaded ? "t" : "");
+  if (platform_tags.empty()) return name;
+  const PlatformTag tag = PlatformTag::parse(platform_tags.back());
+  return fmt::format("{} on {}{}", name, tag.libc == Libc::musl ? "musl " : "",
+                     tag.is_linux() ? tag.architecture : tag.text);
+}
+
+MarkerValues markers_of(const PythonInstallation& python) {
+  if (python.version.empty()) return {};
+  MarkerValues values = markers_of(WheelName{.pythons = {python.implementation + "3"}, .abis = {"none"}});
+  values["python_version"] = python.version.text();
+  if (!python.release.empty()) values["python_full_version"] = python.release.text();
+  if (!python.release.empty() && python.implementation == "cp")
+    values["implementation_version"] = python.release.text();
+  return values;
+}
+
+std::vector<PlatformTag> machines_of(std::span<const WheelName* const> wheels) {
+  std::vector<PlatformTag> tags = distinct_platform_tags(wheels);
+  std::ranges::stable_partition(tags,
+                                [](const PlatformTag& tag) { return tag.architecture != "universal2"; });
+  std::vector<PlatformTag> machines;
+  for (const PlatformTag& tag : tags)
+    if (std::ranges::none_of(machines, [&](const PlatformTag& machine) { return serves(tag, machine); }))
+      machines.push_back(tag);
+  return machines;
+}
+
+std::vector<Destination> destinations_on(const Platform& platform, std::span<const WheelName* const> wheels) {
+  std::vector<Destination> destinations;
+  add_for_each_python({platform.supported_tags(), platform.python, platform.markers()}, wheels, destinations);
+  return destinations;
+}
+
+std::vector<Destination> destinations_anywhere(const PythonInstallation& python,
+                                               std::span<const WheelName* const> wheels) {
+  std::vector<Destination> destinations;
+  const std::vector<PlatformTag> tags = distinct_platform_tags(wheels);
+  for (const PlatformTag& machine : machines_of(wheels)) {
+    Destination destination{.python = python, .markers = markers_of(machine)};
+    for (const PlatformTag& tag : tags)
+      if (serves(tag, machine)) destination.platform_tags.push_back(tag.text);
+    add_for_each_python(destination, wheels, destinations);
+  }
+  if (destinations.empty()) add_for_each_python({.python = python}, wheels, destinations);
+  return destinations;
+}
+
+}  // namespace wheelaudit

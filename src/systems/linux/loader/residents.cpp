@@ -1,0 +1,120 @@
+#include "wheelaudit/systems/linux/loader/residents.hpp"
+
+#include "wheelaudit/model/library_name.hpp"
+#include "wheelaudit/systems/linux/loader/load.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// A library as it is first seen to be loaded for one distribution.
+struct Sighting {
+  Resident resident;
+  const Tenant* tenant;
+  const LinuxLoad* load;
+  int index;
+  Strings names;
+};
+
+std::vector<const File*> libraries_under(const Load& load, int index) {
+  std::vector<int> found{index};
+  std::vector<const File*> files;
+  for (size_t next = 0; next < found.size(); ++next) {
+    files.push_back(load.at(found[next]).file);
+    for (const Dependency& dependency : load.at(found[next]).dependencies)
+      if (dependency.object >= 0) add_unique(found, dependency.object);
+  }
+  return files;
+}
+
+std::deque<Sighting> sight_libraries(std::span<const Tenant> tenants) {
+  std::deque<Sighting> sightings;
+  std::map<std::pair<const Package*, const File*>, Sighting*> known;
+  const auto sight = [&](const Tenant& tenant, const LinuxLoad& load, int index) -> Sighting& {
+    const Resident resident{load.at(index).file, load.entry().package};
+    Sighting*& sighting = known[{resident.owner, resident.file}];
+    if (sighting == nullptr) sighting = &sightings.emplace_back(resident, &tenant, &load, index);
+    return *sighting;
+  };
+  for (const Tenant& tenant : tenants) {
+    for (const LinuxLoad& load : dynamic_cast<const LinuxLoadGraph&>(tenant.graph).linux_loads) {
+      if (load.role == Role::program || load.role == Role::copy || load.is_refused) continue;
+      const auto add_name = [&](int index, std::string_view name) {
+        if (std::cmp_greater_equal(index, load.first_opened) && is_native_elf(*load.at(index).file) &&
+            !name.empty() && !has_repair_hash(name))
+          add_unique(sight(tenant, load, index).names, std::string(name));
+      };
+      for (const LoadedObject& object : load.added()) {
+        if (is_native_elf(*object.file))
+          add_name(static_cast<int>(&object - load.objects.data()), elf_of(*object.file)->soname);
+        for (const Dependency& dependency : object.dependencies) add_name(dependency.object, dependency.name);
+      }
+      for (const int index : load.static_tls_owners)
+        if (load.refusals_of(load.at(index)).empty())
+          sight(tenant, load, index).resident.static_tls = elf_of(*load.at(index).file)->tls_size;
+    }
+  }
+  return sightings;
+}
+
+// The system has one copy of a library, though each tenant may see it as a file of its own.
+bool is_same_library(const File& a, const File& b) {
+  return a.path == b.path || (!a.digest.empty() && a.digest == b.digest) ||
+         (!a.is_from_inputs() && !b.is_from_inputs());
+}
+
+void mark_contested_names(std::deque<Sighting>& sightings) {
+  std::map<std::string_view, std::vector<Resident*>> by_name;
+  for (Sighting& sighting : sightings)
+    for (const std::string& name : sighting.names) by_name[name].push_back(&sighting.resident);
+  for (const auto& [name, residents] : by_name) {
+    const Resident& first = *residents[0];
+    const auto has_other_owner = [&](const Resident* each) { return each->owner != first.owner; };
+    const auto is_other_library = [&](const Resident* each) {
+      return !is_same_library(*each->file, *first.file);
+    };
+    if (std::ranges::any_of(residents, has_other_owner) && std::ranges::any_of(residents, is_other_library))
+      for (Resident* resident : residents) resident->contested_names.emplace_back(name);
+  }
+}
+
+}  // namespace
+
+std::uint64_t static_tls_of(std::span<const Resident* const> residents) {
+  std::map<std::string_view, std::uint64_t> by_name;
+  for (const Resident* resident : residents) {
+    const std::string& soname = elf_of(*resident->file)->soname;
+    // An extension module is opened by its path, whatever it calls itself.
+    const bool goes_by_name = !soname.empty() && elf_of(*resident->file)->module_entry_points.empty();
+    by_name[goes_by_name ? soname : resident->file->path] = resident->static_tls;
+  }
+  std::uint64_t total = 0;
+  for (const auto& [name, size] : by_name) total += size;
+  return total;
+}
+
+// To tell what is at stake, Python must be read. So that waits until something is known to be in the way.
+std::vector<Resident> find_linux_residents(std::span<const Tenant> tenants) {
+  std::deque<Sighting> sightings = sight_libraries(tenants);
+  mark_contested_names(sightings);
+  std::vector<const Resident*> all;
+  for (const Sighting& sighting : sightings)
+    if (sighting.resident.static_tls > 0) all.push_back(&sighting.resident);
+  const bool is_tls_short = static_tls_of(all) > static_tls_reserve;
+
+  std::vector<Resident> residents;
+  for (Sighting& sighting : sightings) {
+    Resident& resident = sighting.resident;
+    if (!is_tls_short) resident.static_tls = 0;
+    if (resident.static_tls == 0 && resident.contested_names.empty()) continue;
+    resident.brought = libraries_under(*sighting.load, sighting.index);
+    const bool is_own =
+        resident.file->origin == File::Origin::input && resident.file->package == resident.owner;
+    resident.stake = is_own ? sighting.tenant->reach.stake_of(*resident.file)
+                            : sighting.tenant->reach.stake_of(sighting.load->entry());
+    residents.push_back(std::move(resident));
+  }
+  return residents;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,159 @@
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/systems/linux/rules/trial.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// What a binary takes from its own copy of a library, and would not find with a rival in its place.
+struct Shortfall {
+  const VersionNeed* version = nullptr;
+  Strings symbols;  // as the loader spells them
+};
+
+const VersionNeed* version_lacking(const ElfFacts& user, std::string_view name, const ElfFacts& own,
+                                   const File& rival) {
+  const ElfFacts& other = *elf_of(rival);
+  // A library with no version definitions at all passes.
+  if (!own.exports || !other.exports ||
+      (rival.origin != File::Origin::promise && other.version_definitions.empty()))
+    return nullptr;
+  const auto found = std::ranges::find_if(user.version_needs, [&](const VersionNeed& need) {
+    return need.library == name && !need.weak && own.exports->defines_version(need.version) == Answer::yes &&
+           other.exports->defines_version(need.version) == Answer::no;
+  });
+  return found == user.version_needs.end() ? nullptr : &*found;
+}
+
+Shortfall find_shortfall(const LinuxTrial& trial, const Load& load, const LoadedObject& user,
+                         const Dependency& dependency, const Resident& rival) {
+  const Libc libc = trial.platform.traits.libc;
+  const ElfFacts& elf = *elf_of(*user.file);
+  const File& own = *load.at(dependency.object).file;
+  Shortfall shortfall{libc == Libc::glibc ? version_lacking(elf, dependency.name, *elf_of(own), *rival.file)
+                                          : nullptr};
+  const Exports* offered = elf_of(*rival.file)->exports.get();
+  for (const Import& import : elf.imports) {
+    if (!import.relocated || import.weak || offered == nullptr) continue;
+    const VersionNeed* need = libc == Libc::glibc ? elf.need_of(import) : nullptr;
+    const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "", libc);
+    const auto has_it = [&](const File* file) { return file != &own && exports_symbol(*file, request); };
+    if (exports_symbol(own, request) && offered->defines(request) == Answer::no &&
+        std::ranges::none_of(rival.brought, has_it) &&
+        std::ranges::none_of(load.scope, [&](int index) { return has_it(load.at(index).file); }))
+      shortfall.symbols.push_back(import.name);
+  }
+  return shortfall;
+}
+
+// "`import casadi`, which loads casadi's libhighs.so.1".
+std::string describe_first(const Resident& rival, const std::string& name) {
+  const Stake& stake = rival.stake;
+  const std::string& project = rival.owner->name.project;
+  const std::string holder = !rival.file->is_from_inputs()    ? "the system"
+                             : rival.file->package != nullptr ? rival.file->package->name.project
+                                                              : "the environment";
+  if (stake.impact == Impact::import && !stake.chain.empty() && stake.chain[0].starts_with("import "))
+    return fmt::format("`{}`, which loads {}'s {}", stake.chain[0], holder, name);
+  return fmt::format("{} has loaded {} {}", project, holder == project ? "its own" : holder + "'s", name);
+}
+
+Finding describe_clash(const LinuxTrial& trial, const Load& load, const LoadedObject& user,
+                       const Dependency& dependency, const Resident& rival, const Shortfall& shortfall) {
+  const Package& owner = *load.entry().package;
+  const std::string name(dependency.name);
+  Strings symbols;
+  for (const std::string& symbol : shortfall.symbols) symbols.push_back(demangle(symbol));
+  const std::string lacking =
+      shortfall.version != nullptr ? shortfall.version->version : some_symbols(symbols);
+  const std::string copy = rival.file->is_from_inputs() ? rival.file->member : "the system's copy";
+  const std::string headline =
+      fmt::format("{} fails after {}", owner.name.project, describe_first(rival, name));
+  Finding finding{
+      .severity = Severity::warning,
+      .member = load.blame(user).member,
+      .message = fmt::format("{}: that copy lacks {}", headline, lacking),
+      .help = "give the bundled copy a name of its own, as `wheelaudit repair` does",
+      .headline = headline,
+      .evidence = {fmt::format("{} lacks {}", copy, lacking)},
+      .details = {{"library", name},
+                  {"other", rival.owner->name.project},
+                  {"used", rival.file->member},
+                  {"unused", load.at(dependency.object).file->member},
+                  {"symbols", symbols}},
+      .cause_key = name + " " + rival.owner->name.project,
+      .remedy = fmt::format("keep {} and {} in separate processes, or use releases whose {} is the same",
+                            owner.name.project, rival.owner->name.project, name)};
+  if (shortfall.version != nullptr) finding.details["needed"] = shortfall.version->version;
+  const Stake stake = user.file->origin == File::Origin::input ? trial.reach.stake_of(*user.file)
+                                                               : trial.reach.stake_of(load);
+  stake.apply_to(finding, {name});
+  quote_loader(
+      finding,
+      shortfall.version != nullptr
+          ? fmt::format("{}: version `{}' not found (required by {})", name, lacking, user.file->member)
+          : trial.system_rules.undefined_message(trial.platform, *user.file, shortfall.symbols[0]));
+  return finding;
+}
+
+void check_against(const LinuxTrial& trial, std::span<const Resident> residents, Findings& out) {
+  std::map<std::string_view, std::vector<const Resident*>> rivals;
+  for (const Resident& resident : residents)
+    for (const std::string& name : resident.contested_names)
+      if (resident.owner != nullptr) rivals[name].push_back(&resident);
+  // If the rival's distribution brings a library of the user's own name too, that takes the user's place.
+  const auto is_displaced_too = [&](const Load& load, const LoadedObject& user, const Resident& rival) {
+    const auto alike = rivals.find(elf_of(*user.file)->soname);
+    return user.file != &load.entry() && alike != rivals.end() &&
+           std::ranges::any_of(alike->second, [&](const Resident* each) {
+             return each->owner == rival.owner && contains(each->brought, rival.file);
+           });
+  };
+  std::set<std::tuple<const Package*, const File*, const File*>> seen;
+  for (const LinuxLoad& load : trial.graph.linux_loads) {
+    const Package* owner = load.entry().package;
+    if (rivals.empty() || owner == nullptr || load.role == Role::program || load.role == Role::copy) continue;
+    for (const LoadedObject& user : load.added()) {
+      for (const Dependency& dependency : user.dependencies) {
+        const auto found = rivals.find(dependency.name);
+        if (found == rivals.end() || dependency.object < 0 || !is_native_elf(*user.file) ||
+            !is_native_elf(*load.at(dependency.object).file))
+          continue;
+        for (const Resident* rival : found->second) {
+          if (rival->owner == owner || is_displaced_too(load, user, *rival) ||
+              !seen.emplace(owner, user.file, rival->file).second)
+            continue;
+          if (const Shortfall shortfall = find_shortfall(trial, load, user, dependency, *rival);
+              shortfall.version != nullptr || !shortfall.symbols.empty())
+            out.push_back(describe_clash(trial, load, user, dependency, *rival, shortfall));
+        }
+      }
+    }
+  }
+}
+
+void check_clashes(const LinuxTrial& trial, Findings& out) {
+  for (const Stack* stack : trial.stacks)
+    check_against(trial, trial.tree.kind == InputKind::environment ? residents_of(trial) : stack->residents,
+                  out);
+}
+
+}  // namespace
+
+extern const Rule library_clash{
+    .id = "library-clash",
+    .summary =
+        "two distributions load different libraries under one name, and one lacks what the other's users "
+        "need",
+    .severity = "warning",
+    .explanation =
+        "A process holds one library of each name, so whichever distribution is imported first decides which "
+        "copy both get. Each works alone. The finding is on the one that fails when it comes second, and "
+        "names "
+        "the symbol or version that it will miss. Copies that are identical, or that have all that is "
+        "needed, "
+        "are no finding. The system's copy counts too. It is judged with --stack, and in an environment.",
+    .label = [](const Finding& finding) { return "after " + finding.detail("other"); },
+    .check_platform = on_linux<check_clashes>};
+
+}  // namespace wheelaudit
