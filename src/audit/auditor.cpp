@@ -148,13 +148,14 @@ Criteria Auditor::criteria_for(InputKind kind) const {
 Result Auditor::audit(const Tree& tree, const std::string& path) {
   const Siblings siblings = siblings_->siblings_of(tree);
   const std::unique_ptr<const Surroundings> surroundings = siblings.around(tree, disk_);
-  Company company{surroundings.get()};
-  std::optional<Stack> environment;
-  if (tree.kind == InputKind::environment)
-    company.stacks.push_back(&environment.emplace(stack_of_environment(tree)));
   const Criteria criteria = criteria_for(tree.kind);
-  std::vector<Company> companies{company};
-  while (companies.size() < criteria.targets.size()) companies.push_back(company);
+  const bool is_environment = tree.kind == InputKind::environment;
+  const Stack stack = is_environment ? stack_of_environment(tree) : Stack();
+  std::vector<Company> companies(std::max<size_t>(criteria.targets.size(), 1));
+  for (Company& company : companies) {
+    company.surroundings = surroundings.get();
+    if (is_environment) company.stacks.push_back(&stack);
+  }
   return conclude(companies, criteria, path);
 }
 

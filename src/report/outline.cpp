@@ -54,7 +54,7 @@ std::vector<Cause> gather_causes(std::span<const Result> results, Folding foldin
 
 }  // namespace
 
-std::vector<Section> outline(std::span<const Result> results, Folding folding) {
+std::vector<Chapter> outline(std::span<const Result> results, Folding folding) {
   std::vector<Cause> causes = gather_causes(results, folding);
   const bool worst_first = folding == Folding::all_harmless;
   const auto weight = [&](const Cause& cause) {
@@ -64,15 +64,15 @@ std::vector<Section> outline(std::span<const Result> results, Folding folding) {
   };
   std::ranges::stable_sort(causes, {}, weight);
 
-  std::vector<Section> sections;
+  std::vector<Chapter> chapters;
   std::map<std::pair<std::set<Holder>, int>, size_t> places;
   for (Cause& cause : causes) {
     const int tier = !worst_first                ? 0
                      : cause.paragraph.is_folded ? -1
                                                  : static_cast<int>(cause.paragraph.first().severity);
-    const auto [place, is_new] = places.try_emplace({cause.holders, tier}, sections.size());
-    if (is_new) sections.push_back({{cause.holders.begin(), cause.holders.end()}});
-    std::vector<Paragraph>& paragraphs = sections[place->second].paragraphs;
+    const auto [place, is_new] = places.try_emplace({cause.holders, tier}, chapters.size());
+    if (is_new) chapters.push_back({{cause.holders.begin(), cause.holders.end()}});
+    std::vector<Paragraph>& paragraphs = chapters[place->second].paragraphs;
     const auto alike = !cause.paragraph.is_folded
                            ? paragraphs.end()
                            : std::ranges::find_if(paragraphs, [&](const Paragraph& each) {
@@ -83,7 +83,7 @@ std::vector<Section> outline(std::span<const Result> results, Folding folding) {
     else
       paragraphs.push_back(std::move(cause.paragraph));
   }
-  return sections;
+  return chapters;
 }
 
 }  // namespace wheelaudit

@@ -35,24 +35,9 @@ class FailingImportFinder {
       : code_(code), package_(package), projects_(projects) {}
 
   std::map<std::string, FailingImport> find() {
-    TopRoots tops;
-    add_commands(code_, tops);
+    std::vector<FailingImport> unlike_any = add_imports_from_the_top();
     for (const File& file : code_.tree().files)
-      if (const python::Module* module = module_of(file);
-          module != nullptr && is_top_level(*module, code_.modules()))
-        tops.packages.push_back({Root::Kind::top_level, module});
-    Requests requests;
-    size_t steps_left = limits::replay_steps;
-    walk_top_roots(
-        {.code = code_, .observer = requests, .steps_left = steps_left, .follows_extensions = false}, tops);
-    std::vector<FailingImport> unlike_any;
-    for (const auto& [step, stake, may_be_made] : requests.absent) {
-      const bool is_sure = !may_be_made && (stake.reach == Reach::import ||
-                                            (stake.impact == Impact::program && !stake.is_inferred));
-      if (is_sure && is_of_interest(*step) && !lay_to_project({step->name, stake}))
-        unlike_any.push_back({step->name, stake});
-    }
-    for (const File& file : code_.tree().files) add_imports_of(file);
+      if (found_.size() < projects_.size()) add_imports_of(file);
 
     // pip and setuptools are often taken for granted.
     std::erase_if(unlike_any, [](const FailingImport& each) {
@@ -65,6 +50,43 @@ class FailingImportFinder {
   }
 
  private:
+  // Gives those that are like no project.
+  std::vector<FailingImport> add_imports_from_the_top() {
+    TopRoots tops;
+    add_commands(code_, tops);
+    std::unordered_set<const python::Module*> own;
+    for (const File& file : code_.tree().files) {
+      const python::Module* module = module_of(file);
+      if (module != nullptr && own.insert(module).second && is_top_level(*module, code_.modules()))
+        tops.packages.push_back({Root::Kind::top_level, module});
+    }
+    Requests requests;
+    size_t steps_left = limits::replay_steps;
+    walk_top_roots({.code = code_,
+                    .observer = requests,
+                    .steps_left = steps_left,
+                    .follows_extensions = false,
+                    .followed = &own},
+                   tops);
+    std::vector<FailingImport> unlike_any;
+    for (const Requests::Absent& absent : requests.absent) {
+      const Stake& stake = absent.stake;
+      const bool is_sure =
+          stake.reach == Reach::import || (stake.impact == Impact::program && !stake.is_inferred);
+      if (is_sure && is_of_interest(*absent.step) && !lay_to_project({absent.step->name, stake}))
+        unlike_any.push_back({absent.step->name, stake});
+    }
+    return unlike_any;
+  }
+
+  // The scan of an environment keeps none.
+  std::string import_lines_of(const File& file) const {
+    if (!code_.tree().is_on_disk()) return file.import_lines;
+    File skimmed = file;
+    python::skim_script(code_.tree().read_source(file).value_or(""), skimmed, true);
+    return skimmed.import_lines;
+  }
+
   const python::Module* module_of(const File& file) {
     return file.package == &package_ && file.path.ends_with(".py") ? code_.modules().module_of(file)
                                                                    : nullptr;
@@ -97,11 +119,11 @@ class FailingImportFinder {
       const std::string* project = absent.empty() ? nullptr : project_for(absent);
       return project != nullptr && !found_.contains(*project);
     };
-    if (file.package != &package_ ||
-        std::ranges::none_of(python::split_import_lines(file.import_lines), is_news))
-      return;
     const python::Module* module = module_of(file);
     if (module == nullptr || module->source == nullptr) return;
+    if (const std::string lines = import_lines_of(file);
+        file.is_skimmed_whole && std::ranges::none_of(python::split_import_lines(lines), is_news))
+      return;
     for (const python::Step* step : escaping_absences(code_, *module))
       if (is_of_interest(*step))
         lay_to_project(

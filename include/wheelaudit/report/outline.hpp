@@ -23,18 +23,18 @@ struct Paragraph {
 };
 
 // The paragraphs that the same holders have.
-struct Section {
+struct Chapter {
   std::vector<Holder> holders;
   std::vector<Paragraph> paragraphs;
 };
 
 enum class Folding : std::uint8_t {
   none,          // nor is a cause shared between holders
-  optional,      // a rule's warnings about optional parts are one paragraph in each section
+  optional,      // a rule's warnings about optional parts are one paragraph in each chapter
   all_harmless,  // for a large stack: its warnings that break nothing are one paragraph in the whole report
 };
 
-// Sections come in the order of their first holders, or with `all_harmless`, worst first.
-std::vector<Section> outline(std::span<const Result> results, Folding folding);
+// Chapters come in the order of their first holders, or with `all_harmless`, worst first.
+std::vector<Chapter> outline(std::span<const Result> results, Folding folding);
 
 }  // namespace wheelaudit

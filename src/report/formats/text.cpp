@@ -5,7 +5,7 @@
 #include "wheelaudit/model/unicode.hpp"
 #include "wheelaudit/report/columns.hpp"
 #include "wheelaudit/report/outcome.hpp"
-#include "wheelaudit/report/text_sections.hpp"
+#include "wheelaudit/report/text_chapters.hpp"
 #include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit {
@@ -62,20 +62,20 @@ class TextReport final : public Report {
   // The results from `first` on.
   void write_results(size_t first) {
     const std::span<const Result> results = std::span(results_).subspan(first);
-    std::vector<Section> sections = outline(results, options_.verbosity > 0 ? Folding::none
+    std::vector<Chapter> chapters = outline(results, options_.verbosity > 0 ? Folding::none
                                                      : is_brief_            ? Folding::all_harmless
                                                                             : Folding::optional);
     std::set<size_t> told;
-    for (Section& section : sections) {
-      for (const Paragraph& paragraph : section.paragraphs)
+    for (Chapter& chapter : chapters) {
+      for (const Paragraph& paragraph : chapter.paragraphs)
         if (paragraph.first().severity != Severity::note) shown_.add_cause(paragraph.first());
-      std::erase_if(section.paragraphs, [&](const Paragraph& each) { return !is_shown(each.first()); });
-      for (Holder& holder : section.holders) {
+      std::erase_if(chapter.paragraphs, [&](const Paragraph& each) { return !is_shown(each.first()); });
+      for (Holder& holder : chapter.holders) {
         holder.result += first;
-        if (!section.paragraphs.empty()) told.insert(holder.result);
+        if (!chapter.paragraphs.empty()) told.insert(holder.result);
       }
     }
-    std::erase_if(sections, [](const Section& section) { return section.paragraphs.empty(); });
+    std::erase_if(chapters, [](const Chapter& chapter) { return chapter.paragraphs.empty(); });
 
     const auto is_plainly_ok = [&](size_t i) {
       return !told.contains(i) && results_[i].kind == InputKind::wheel && results_[i].unaudited.empty() &&
@@ -83,13 +83,13 @@ class TextReport final : public Report {
     };
     size_t plainly_ok = 0;
     for (size_t i = first; i < results_.size(); ++i) plainly_ok += is_plainly_ok(i) ? 1U : 0U;
-    if (is_brief_) sections_.write_briefly(sections);
-    is_cut_ = is_brief_ && !sections.empty();
-    auto next = is_brief_ ? sections.end() : sections.begin();
+    if (is_brief_) chapters_.write_briefly(chapters);
+    is_cut_ = is_brief_ && !chapters.empty();
+    auto next = is_brief_ ? chapters.end() : chapters.begin();
     for (size_t i = first; i < results_.size(); ++i) {
       const Result& result = results_[i];
-      if (options_.facts && (result.verdict != Verdict::error || told.contains(i))) sections_.write_facts(i);
-      for (; next != sections.end() && next->holders[0].result == i; ++next) sections_.write_section(*next);
+      if (options_.facts && (result.verdict != Verdict::error || told.contains(i))) chapters_.write_facts(i);
+      for (; next != chapters.end() && next->holders[0].result == i; ++next) chapters_.write_chapter(*next);
       const bool has_a_line =
           !options_.facts && !told.contains(i) && result.verdict != Verdict::error;  // or stderr has
       if (has_a_line && !(plainly_ok > few && is_plainly_ok(i))) write_passing(result);
@@ -183,7 +183,7 @@ class TextReport final : public Report {
 
   std::vector<Result> results_;
   TextLines lines_{output_, options_.color};
-  SectionWriter sections_{lines_, results_, options_};
+  ChapterWriter chapters_{lines_, results_, options_};
   ToDo to_do_{options_.targets};
   Summary shown_;  // counts the causes as they are told
   bool is_brief_ = false;

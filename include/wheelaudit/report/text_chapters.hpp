@@ -1,4 +1,4 @@
-// Writes the sections of an outline as text.
+// Writes the chapters of an outline as text.
 #pragma once
 
 #include <set>
@@ -12,26 +12,26 @@ namespace wheelaudit {
 // What follows an input's path: " (12 distributions)", or nothing.
 std::string remarks_on(const Result& result);
 
-class SectionWriter {
+class ChapterWriter {
  public:
-  SectionWriter(TextLines& lines, const std::vector<Result>& results, const ReportOptions& options)
+  ChapterWriter(TextLines& lines, const std::vector<Result>& results, const ReportOptions& options)
       : lines_(lines), results_(results), options_(options) {}
 
-  // What `show` prints before a result's sections.
+  // What `show` prints before a result's chapters.
   void write_facts(size_t place);
   // Under the paths of its holders, with all the evidence.
-  void write_section(const Section& section);
+  void write_chapter(const Chapter& chapter);
   // Under the names of their projects, with only what each cause breaks and what to do.
-  void write_briefly(const std::vector<Section>& sections);
+  void write_briefly(const std::vector<Chapter>& chapters);
 
  private:
   std::string title_of(const Holder& holder) const;
   std::string titles_of(const std::vector<Holder>& holders) const;
-  void write_heading(const Section& section);
+  void write_heading(const Chapter& chapter);
   void write_headline(const Finding& finding, const std::string& headline);
-  Strings remarks_on_targets(const Section& section, const FindingGroup& group) const;
-  void write_group(const Section& section, const FindingGroup& group);
-  void write_brief_paragraphs(const Section& section);
+  Strings remarks_on_targets(const Chapter& chapter, const FindingGroup& group) const;
+  void write_group(const Chapter& chapter, const FindingGroup& group);
+  void write_brief_paragraphs(const Chapter& chapter);
 
   TextLines& lines_;
   const std::vector<Result>& results_;

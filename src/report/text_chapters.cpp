@@ -1,4 +1,4 @@
-#include "wheelaudit/report/text_sections.hpp"
+#include "wheelaudit/report/text_chapters.hpp"
 
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/phrases.hpp"
@@ -18,7 +18,7 @@ std::string remarks_on(const Result& result) {
   return parts.empty() ? "" : " (" + join(parts, "; ") + ")";
 }
 
-void SectionWriter::write_facts(size_t place) {
+void ChapterWriter::write_facts(size_t place) {
   const Result& result = results_[place];
   lines_.start_block();
   lines_.write("", result.path, style::bold);
@@ -31,7 +31,7 @@ void SectionWriter::write_facts(size_t place) {
 }
 
 // "numpy 2.3.1", or a path.
-std::string SectionWriter::title_of(const Holder& holder) const {
+std::string ChapterWriter::title_of(const Holder& holder) const {
   const Result& result = results_[holder.result];
   if (holder.distribution.empty())
     return result.name.empty() ? result.path : result.name + " " + result.version;
@@ -39,17 +39,17 @@ std::string SectionWriter::title_of(const Holder& holder) const {
   return holder.distribution + " " + (found != result.distributions.end() ? found->version : "");
 }
 
-std::string SectionWriter::titles_of(const std::vector<Holder>& holders) const {
+std::string ChapterWriter::titles_of(const std::vector<Holder>& holders) const {
   Strings titles;
   for (const Holder& holder : holders) titles.push_back(title_of(holder));
   sort_unique(titles);
   return listed(titles, 8);
 }
 
-void SectionWriter::write_heading(const Section& section) {
+void ChapterWriter::write_heading(const Chapter& chapter) {
   constexpr size_t most_paths = 20;
   std::set<size_t> places;
-  for (const Holder& holder : section.holders) places.insert(holder.result);
+  for (const Holder& holder : chapter.holders) places.insert(holder.result);
   if (std::exchange(headed_, places) == places) return;
   lines_.start_block();
   size_t written = 0;
@@ -65,14 +65,14 @@ void SectionWriter::write_heading(const Section& section) {
   for (const std::string& part : unaudited) lines_.write("  " + part);
 }
 
-void SectionWriter::write_section(const Section& section) {
-  write_heading(section);
-  for (const Paragraph& paragraph : section.paragraphs) {
+void ChapterWriter::write_chapter(const Chapter& chapter) {
+  write_heading(chapter);
+  for (const Paragraph& paragraph : chapter.paragraphs) {
     lines_.write("");
-    if (&paragraph == section.paragraphs.data() && !section.holders[0].distribution.empty())
-      lines_.write("", fmt::format("in {}:", titles_of(section.holders)), style::bold);
+    if (&paragraph == chapter.paragraphs.data() && !chapter.holders[0].distribution.empty())
+      lines_.write("", fmt::format("in {}:", titles_of(chapter.holders)), style::bold);
     if (!paragraph.is_folded) {
-      write_group(section, paragraph.groups[0]);
+      write_group(chapter, paragraph.groups[0]);
       continue;
     }
     const auto [cause, members] = sum_up_optional(paragraph.groups);
@@ -81,15 +81,15 @@ void SectionWriter::write_section(const Section& section) {
   }
 }
 
-void SectionWriter::write_headline(const Finding& finding, const std::string& headline) {
+void ChapterWriter::write_headline(const Finding& finding, const std::string& headline) {
   constexpr std::array severity_styles{style::red, style::yellow, style::cyan};
   lines_.write("", fmt::format("{}[{}]", name_of(finding.severity), finding.rule),
                severity_styles.at(static_cast<size_t>(finding.severity)), ": " + headline);
 }
 
-Strings SectionWriter::remarks_on_targets(const Section& section, const FindingGroup& group) const {
+Strings ChapterWriter::remarks_on_targets(const Chapter& chapter, const FindingGroup& group) const {
   const Finding& first = group.first();
-  const size_t all = results_[section.holders[0].result].targets.empty()
+  const size_t all = results_[chapter.holders[0].result].targets.empty()
                          ? 0
                          : std::max<size_t>(options_.settings.targets.size(), 1);
   Strings targets;
@@ -105,21 +105,21 @@ Strings SectionWriter::remarks_on_targets(const Section& section, const FindingG
   return remarks;
 }
 
-void SectionWriter::write_group(const Section& section, const FindingGroup& group) {
+void ChapterWriter::write_group(const Chapter& chapter, const FindingGroup& group) {
   for (const std::string& lead : breakage_lines(group, options_.verbosity > 0))
     lines_.write("", lead, lead.starts_with(' ') ? "" : style::bold);
   write_headline(group.first(), group.headline());
   for (const std::string& detail : cause_details(group, options_.verbosity > 0)) lines_.write(detail);
-  for (const std::string& remark : remarks_on_targets(section, group)) lines_.write(remark);
+  for (const std::string& remark : remarks_on_targets(chapter, group)) lines_.write(remark);
 }
 
 // Headlines in a row that have the same details share them.
-void SectionWriter::write_brief_paragraphs(const Section& section) {
+void ChapterWriter::write_brief_paragraphs(const Chapter& chapter) {
   Strings due;
-  for (const Paragraph& paragraph : section.paragraphs) {
+  for (const Paragraph& paragraph : chapter.paragraphs) {
     const FindingGroup& group = paragraph.groups[0];
     Strings details = brief_details(group);
-    append(details, remarks_on_targets(section, group));
+    append(details, remarks_on_targets(chapter, group));
     if (details != due)
       for (const std::string& line : std::exchange(due, details)) lines_.write(line);
     write_headline(group.first(), group.headline());
@@ -127,22 +127,22 @@ void SectionWriter::write_brief_paragraphs(const Section& section) {
   for (const std::string& line : due) lines_.write(line);
 }
 
-void SectionWriter::write_briefly(const std::vector<Section>& sections) {
+void ChapterWriter::write_briefly(const std::vector<Chapter>& chapters) {
   bool has_folded = false;
-  for (const Section& section : sections) {
-    const Result& first = results_[section.holders[0].result];
-    const bool names_environment = results_.size() > 1 && !section.holders[0].distribution.empty();
-    const std::string holders = titles_of(section.holders) + (names_environment ? " in " + first.path : "");
-    const bool is_folded = section.paragraphs[0].is_folded;
+  for (const Chapter& chapter : chapters) {
+    const Result& first = results_[chapter.holders[0].result];
+    const bool names_environment = results_.size() > 1 && !chapter.holders[0].distribution.empty();
+    const std::string holders = titles_of(chapter.holders) + (names_environment ? " in " + first.path : "");
+    const bool is_folded = chapter.paragraphs[0].is_folded;
     if (!is_folded || !std::exchange(has_folded, true)) {
       lines_.start_block();
       lines_.write("", is_folded ? "these break no import:" : holders, style::bold);
     }
     if (!is_folded) {
-      write_brief_paragraphs(section);
+      write_brief_paragraphs(chapter);
       continue;
     }
-    for (const Paragraph& paragraph : section.paragraphs) write_headline(paragraph.first(), "in " + holders);
+    for (const Paragraph& paragraph : chapter.paragraphs) write_headline(paragraph.first(), "in " + holders);
   }
 }
 
