@@ -41,6 +41,20 @@ def apt_get(state: Path, suite: str, architecture: str, more: Mapping[str, str] 
     return command
 
 
+def with_dependencies(state: Path, packages: Sequence[str], suite: str = "bookworm") -> list[str]:
+    """Return what apt would install for the packages on an empty system."""
+    with (state.parent / "apt.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        command = [
+            *apt_get(state, suite, "amd64"),
+            "install",
+            "--simulate",
+            "--no-install-recommends",
+            *packages,
+        ]
+        return sorted(re.findall(r"^Inst (\S+)", subprocess.check_output(command, text=True), re.MULTILINE))
+
+
 def ensure(root: Path, packages: Sequence[str], suite: str = "bookworm", architecture: str = "amd64") -> Path:
     """Unpack the packages, without their dependencies, unless `root` already holds them."""
     stamp, wanted = root / ".installed", " ".join([suite, architecture, *packages])

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support.compilers import PYTHON_HEADERS, leaf, library, rpath
+from support.compilers import PYTHON_HEADERS, leaf, library
 from support.program import check
 from support.tools import output, published, succeeds
 from support.wheels import pack, pure_wheel, unpack
@@ -96,12 +96,3 @@ def test_a_real_environment(venv):
     }
     bundled.unlink()
     assert (check(venv).errors, succeeds(*imports)) == ({"library-missing", "record-mismatch"}, False)
-
-
-def test_import_order_decides_between_two_packages(tmp_path, venv):
-    for name in ["one", "two"]:
-        site = tmp_path / name
-        bundled = leaf(site / name / "libshared.so.1", name=name)
-        library(site / name / "_ext.so", "int PyInit__ext(void) { return 0; }", bundled, rpath("$ORIGIN"))
-        unpack(pack(site, name=name), venv / "lib/python3.12/site-packages")
-    assert "order of imports" in check(venv).finding("library-shadowed")["message"]

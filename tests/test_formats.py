@@ -14,6 +14,7 @@ import sarif_pydantic
 from support.browser import Browser
 from support.compilers import extension, leaf, library, runpath
 from support.program import check, run, usage_error
+from support.stacks import native_project, project
 from support.tools import ROOT
 from support.wheels import pack
 
@@ -157,7 +158,10 @@ def test_the_html_report_in_chromium(tmp_path, hostile_wheel, sound_wheel, false
     )
     with Browser(tmp_path / "report.html") as page:
         assert page.text("#count") == "5000 of 5000 match; 200 shown"
-        assert page.text("#columns").endswith("rhel-8debian-12")
+        assert "rhel-8debian-12" in page.text("#columns")
+        assert page.text(".input").startswith(("demo 1.0", "false_tag 1.0"))
+        assert "rhel-8 has 2.28" in page.text(".chart")
+        assert page.text(".level.over").endswith("false_tag")
         page.press("/")
         page.type("GLIBCXX_3.4.26")
         assert page.text("#count") == "1 of 5000 match"
@@ -170,6 +174,34 @@ def test_the_html_report_in_chromium(tmp_path, hostile_wheel, sound_wheel, false
         assert "<script>alert(1)" in page.text(".details")
         assert page.evaluate("document.scripts.length") == 2
         assert page.background("light") != page.background("dark")
+
+
+@pytest.mark.slow
+@pytest.mark.release_only
+def test_the_page_shows_a_stack(tmp_path):
+    house = tmp_path / "house"
+    project(house, "apple")
+    project(house, "berry", "1.0", "absent")
+    project(house, "zest", "2.1", "numpy", code="import numpy")
+    native_project(house, "trees", lambda _: ["", leaf(tmp_path / "libgomp.so.1")])
+    render("html", "--stack", house, "--target=debian-12", "-o", tmp_path / "report.html")
+    names = "[...rows.querySelectorAll('button')].map(each => each.textContent).join()"
+    with Browser(tmp_path / "report.html") as page:
+        assert page.evaluate(names) == "zest 2.1,trees 1.0,berry 1.0,apple 1.0"
+        colours = "new Set([...rows.children].map(row => getComputedStyle(row.children[1]).color)).size"
+        assert page.evaluate(colours) == 4
+        assert "Debian 12, glibc 2.36" in page.text("#targets")
+        assert page.text(".command") == "apt-get install libgomp1"
+        page.evaluate("rows.querySelectorAll('button')[1].click()")
+        assert (page.text("svg .start"), page.text("svg .missing")) == ("import trees", "libgomp.so.1")
+        page.evaluate("columns.querySelector('button').click()")
+        assert page.evaluate(names) == "apple 1.0,berry 1.0,trees 1.0,zest 2.1"
+        page.evaluate("columns.querySelector('button').click()")
+        assert page.evaluate(names) == "zest 2.1,trees 1.0,berry 1.0,apple 1.0"
+        page.call(
+            "Emulation.setDeviceMetricsOverride", width=380, height=800, deviceScaleFactor=1, mobile=False
+        )
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380
 
 
 def test_stored_results_of_schema_1_still_open(false_wheel):

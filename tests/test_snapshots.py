@@ -8,7 +8,8 @@ import pytest
 
 from support.compilers import abi_note, extension, jaxlib_fault, leaf, library, program, rpath, runpath
 from support.program import run
-from support.snapshots import FOLDER, assert_unchanged, describe
+from support.snapshots import FOLDER, assert_unchanged, describe, describe_stack
+from support.stacks import bundling, native_project, project
 from support.tools import ROOT, output, published, table
 from support.wheels import PURE, TAG, pack, write_wheel
 
@@ -157,6 +158,19 @@ def test_built_snapshot(tmp_path):
         yield f"# past a limit\n{describe(write_wheel(tmp_path, entry_points, PURE))}"
 
     assert_unchanged("built", descriptions())
+
+
+def test_stack_snapshot(tmp_path):
+    house = tmp_path / "house"
+    native_project(house, "one", bundling("old", "old"))
+    native_project(house, "two", bundling("old new", "new"))
+    native_project(house, "trees", lambda _: ["", leaf(tmp_path / "libgomp.so.1")])
+    for name in ["frames", "plots"]:
+        project(house, name, "1.0", "numpy>=1.22", "one>=2", code="import numpy")
+    few = describe_stack(house, *TARGETS)
+    for number in range(8):
+        project(house, f"sound{number}")
+    assert_unchanged("stack", [few, describe_stack(house, *TARGETS)])
 
 
 def test_each_rule_is_in_a_snapshot():

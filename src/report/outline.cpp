@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "wheelaudit/systems/registry.hpp"
+
 namespace wheelaudit {
 
 namespace {
@@ -22,8 +24,10 @@ bool is_folded(const FindingGroup& group, Folding folding) {
 // Damage is that of one file, though the words are the same.
 std::string shared_key(const Result& result, size_t place, const FindingGroup& group, Folding folding) {
   const Finding& first = group.first();
-  const bool is_own = folding == Folding::none ||
-                      (first.impact == Impact::install && (!first.member.empty() || first.leaves_unread()));
+  const Rule* rule = rule_of(first);
+  const bool is_damage = (rule != nullptr && rule->ignoring != Rule::Ignoring::freely) ||
+                         (first.impact == Impact::install && !first.member.empty());
+  const bool is_own = folding == Folding::none || is_damage;
   const bool is_among_wheels = !is_own && result.kind == InputKind::wheel;
   return fmt::format(
       "{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", is_among_wheels ? SIZE_MAX : place, is_own ? first.distribution : "",

@@ -14,11 +14,14 @@ const File* member_of(const Tree& tree, const Finding& finding) {
 }
 
 // Source that could not be read excuses nothing, so the reader is told that it might have.
-void mention_unread_code(const Trial& trial, Finding& finding) {
+void mention_unread_code(const Rule& rule, const Trial& trial, Finding& finding) {
   const File* member = member_of(trial.tree, finding);
   if (member == nullptr || !member->is_native()) return;
-  if (const std::string words = trial.reach.evidence().describe_unread_code(*member); !words.empty())
-    finding.help = finding.help.empty() ? words : fmt::format("{}; if it does not, {}", words, finding.help);
+  const std::string words = trial.reach.evidence().describe_unread_code(*member);
+  if (words.empty()) return;
+  if (finding.remedy.empty()) finding.remedy = rule.remedy.empty() ? finding.help : rule.remedy;
+  for (std::string* advice : {&finding.help, &finding.remedy})
+    *advice = advice->empty() ? words : fmt::format("{}; if it does not, {}", words, *advice);
 }
 
 }  // namespace
@@ -38,7 +41,7 @@ void weigh(const Rule& rule, const Trial* trial, Finding& finding) {
     finding.impact = Impact::import;
   }
   if (trial != nullptr && (finding.impact == Impact::import || finding.impact == Impact::use))
-    mention_unread_code(*trial, finding);
+    mention_unread_code(rule, *trial, finding);
   if (const std::string quote = finding.detail("loader_says");
       !quote.empty() && finding.consequence.empty()) {
     const bool is_certain = finding.severity == Severity::error && finding.is_quote_certain &&

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from .program import check
-from .tools import DEPS, ROOT, debian, output, succeeds
+from .tools import DEPS, ROOT, debian, output, run_tool, succeeds
 
 PACKAGES = """dash libatomic1 libbsd0 libbz2-1.0 libc6 libexpat1 libffi8 libgcc-s1 libgl1 libglib2.0-0
 libglvnd0 libglx0 libice6 liblzma5 libmd0 libpcre2-8-0 libpython3.11-minimal libpython3.11-stdlib libsm6
@@ -52,8 +52,8 @@ for top in sorted({name.split(".")[0] for name in sys.argv[1:]}):
 
 
 @functools.cache
-def minimal_root():
-    root = debian("minimal-root", *PACKAGES.split())
+def minimal_root(name="minimal-root", *more_packages):
+    root = debian(name, *sorted({*PACKAGES.split(), *more_packages}))
     for folder in ["dev/shm", "proc", "tmp"]:
         (root / folder).mkdir(parents=True, exist_ok=True)
     (root / "dev/null").touch()
@@ -66,8 +66,8 @@ def check_for_minimal_root(wheel):
 
 
 @functools.cache
-def chroot():
-    command = [shutil.which("chroot", path=f"{os.defpath}:/usr/sbin"), minimal_root()]
+def chroot(root=None):
+    command = [shutil.which("chroot", path=f"{os.defpath}:/usr/sbin"), root or minimal_root()]
     for prefix in [[], [shutil.which("unshare"), "--map-root-user"]]:
         if succeeds(*prefix, *command, "/usr/bin/python3.11", "-c", "pass"):
             return [*prefix, *command]
@@ -83,6 +83,22 @@ def installed(wheel):
         output("uv", "pip", "install", "--quiet", "--cache-dir", DEPS / "uv", *place, *pins, wheel)
         [site] = Path(prefix).glob("lib/*/site-packages")
         yield site
+
+
+@contextmanager
+def python_with(wheels, root):
+    """Install just those wheels in the root. What is given runs code there, and returns its last error or None."""
+    with tempfile.TemporaryDirectory(dir=root / "tmp") as prefix:
+        place = ["--prefix", prefix, "--python-version=3.11", "--python-platform=x86_64-manylinux_2_36"]
+        output("uv", "pip", "install", "--quiet", "--cache-dir", DEPS / "uv", "--no-deps", *place, *wheels)
+        [site] = Path(prefix).glob("lib/*/site-packages")
+        variables = {"HOME": "/tmp", "PYTHONPATH": f"/{site.relative_to(root)}", "OPENBLAS_NUM_THREADS": "1"}
+
+        def error_of(code):
+            done = run_tool(*chroot(root), "/usr/bin/python3.11", "-Bc", code, env=variables)
+            return done.stderr.splitlines()[-1] if done.returncode else None
+
+        yield error_of
 
 
 def really_import(site, modules):

@@ -47,6 +47,18 @@ def describe(wheel, *options, with_facts=True, mask=str):
     return "\n".join(lines) + "\n"
 
 
+def describe_stack(folder, *options):
+    def output(*arguments):
+        return run(
+            "check", "--no-config", "--stack", *options, *arguments, folder.name, cwd=folder.parent
+        ).stdout
+
+    lines = [" ".join(["$ check --stack", *options, folder.name]), output()]
+    for result in json.loads(output("--format=json"))["results"]:
+        lines += finding_lines(result["findings"])
+    return "\n".join(lines) + "\n"
+
+
 def assert_unchanged(name, descriptions):
     path, text = FOLDER / f"{name}.txt", "\n".join(descriptions)
     if os.environ.get("UPDATE_SNAPSHOTS"):

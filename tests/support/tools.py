@@ -21,9 +21,13 @@ WHEELS = DEPS / "wheels"
 
 def output(*command, **options):
     """Run a tool that must succeed, and return what it printed."""
-    done = subprocess.run([str(part) for part in command], capture_output=True, text=True, **options)
+    done = run_tool(*command, **options)
     assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
     return done.stdout
+
+
+def run_tool(*command, **options):
+    return subprocess.run([str(part) for part in command], capture_output=True, text=True, **options)
 
 
 def succeeds(*command, **options):

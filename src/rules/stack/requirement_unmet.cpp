@@ -154,7 +154,7 @@ void check_requirements(const Subject& subject, const Trial* trial, Findings& ou
 
 extern const Rule requirement_unmet{
     .id = "requirement-unmet",
-    .summary = "in a stack or an environment, a requirement is absent or has a version that it excludes",
+    .summary = "a stack or an environment lacks a requirement, or has a version that it excludes",
     .severity = "error if it is absent and an import reaches it, else warning",
     .explanation =
         "This is what `pip check` reports, before anything is installed. Markers are those of the target. An "

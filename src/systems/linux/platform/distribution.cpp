@@ -17,7 +17,7 @@ const Row* naming_of(std::string_view name) {
   return row == naming_rows().end() ? nullptr : &*row;
 }
 
-// "sles" with 15 and 5, for `sles-15-sp5`, `SLES 15.5` or `sles15sp5`.
+// "sles" with 15 and 5, for `sles-15-sp5`, `SLES 15.5` or `sles:15sp5`.
 std::pair<std::string, Strings> split_name(std::string_view name) {
   const std::string text = lower(name);
   size_t start = std::min(text.find_first_of("0123456789"), text.size());
@@ -73,6 +73,7 @@ std::string canonical_distribution(std::string_view name) {
   };
   // The point releases of one release have the same libraries.
   auto [family, version] = split_name(name);
+  if (name.size() > family.size() && is_digit(name[family.size()])) return "";
   for (; !version.empty(); version.pop_back()) {
     const std::string spelling = fmt::format("{}-{}", family, join(version, "."));
     for (const std::string& each : {spelling, spelling + ".0"})
@@ -86,21 +87,24 @@ std::string canonical_distribution(std::string_view name) {
 
 std::string suggest_distribution(std::string_view name) {
   const auto [family, version] = split_name(name);
+  const std::string spelt = version.empty() ? family : fmt::format("{}-{}", family, join(version, "."));
+  if (!canonical_distribution(spelt).empty()) return fmt::format("; did you mean {}?", spelt);
   Strings alike{"host"};
-  Strings of_family;
+  Strings releases;
   for (const std::string& known : distribution_names()) {
     const auto [known_family, known_version] = split_name(known);
-    if (known_family == family) of_family.push_back(known);
+    if (known_family == family) releases.push_back(join(known_version, "."));
     if (version.empty() || known_version[0] == version[0]) alike.push_back(known);
   }
-  if (of_family.empty() || version.empty())
-    return did_you_mean(version.empty() ? family : fmt::format("{}-{}", family, join(version, ".")), alike);
-  std::ranges::sort(of_family, {}, [](const std::string& each) {
-    return Version::parse(join(split_name(each).second, "."));
-  });
-  return fmt::format(
-      "; the known releases are {}. For another, run `wheelaudit host` there and pass that profile",
-      listed(of_family, of_family.size()));
+  if (version.empty()) return did_you_mean(family, alike);
+  if (releases.empty()) {
+    const std::string hint = did_you_mean(spelt, alike);
+    return hint.empty() ? did_you_mean(fmt::format("{}-{}", family, version[0]), alike) : hint;
+  }
+  std::erase_if(alike, [&](const std::string& known) { return split_name(known).first != family; });
+  std::ranges::sort(releases, {}, [](const std::string& each) { return Version::parse(each); });
+  return fmt::format("; the known releases of {} are {}, and `wheelaudit host` profiles any other{}", family,
+                     listed(releases, releases.size()), did_you_mean(spelt, alike));
 }
 
 const Distribution* find_distribution(std::string_view canonical_name, const Architecture* architecture) {

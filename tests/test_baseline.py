@@ -1,0 +1,116 @@
+"""--baseline lets old findings pass, and nothing else."""
+
+import json
+
+import pytest
+
+from support.compilers import extension, leaf, library, rpath
+from support.program import check, run, usage_error
+from support.stacks import project
+from support.wheels import pack
+
+ARM = "cp312-cp312-manylinux2014_aarch64"
+
+
+def release(
+    folder, version="1.0", bundled="libcore-0a1b2c3d.so.1.0", lacks=("libgone.so.1",), name="demo", **options
+):
+    """A wheel whose bundled library needs libraries that are nowhere."""
+    site = folder / f"{name}-{version}/site"
+    system = {"system": "aarch64"} if options.get("tag") == ARM else {}
+    absent = [leaf(site.with_name("outside") / each, **system) for each in lacks]
+    extension(
+        site,
+        library(site / "demo.libs" / bundled, "", *absent, **system),
+        rpath("$ORIGIN/../demo.libs"),
+        **system,
+    )
+    return pack(site, version=version, name=name, **options)
+
+
+def saved(file, *arguments):
+    run("check", "--format=json", "-o", file, *arguments)
+    return f"--baseline={file}"
+
+
+@pytest.fixture(scope="module")
+def baseline(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("baseline")
+    return saved(folder / "last.json", release(folder))
+
+
+def test_a_new_version_and_a_new_hash_still_match(tmp_path, baseline):
+    wheel = release(tmp_path, "2.0rc1", "libcore-ffee0011.so.1.2.3")
+    audit = check(wheel, baseline)
+    summary = audit.document["summary"]
+    assert (audit.status, audit["verdict"], audit.finding("library-missing")["baselined"]) == (
+        0,
+        "pass",
+        True,
+    )
+    assert (summary["errors"], summary["baselined"], summary["stale_baseline"]) == (1, 1, [])
+    text = run("check", wheel, baseline, "--strict")
+    assert (text.returncode, "error[" in text.stdout) == (0, False)
+    assert text.stdout.endswith("1 passed (1 in the baseline)\n")
+    assert "error[library-missing]" in run("check", wheel, baseline, "-v").stdout
+    assert "<failure" not in run("check", wheel, baseline, "--format=junit").stdout
+    assert "::error" not in run("check", wheel, baseline, "--format=github", "-v").stdout
+    results = json.loads(run("check", wheel, baseline, "--format=sarif").stdout)["runs"][0]["results"]
+    assert (results[0]["baselineState"], results[0]["level"]) == ("unchanged", "note")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"lacks": ["libgone.so.1", "libnew.so.1"]},
+        {"lacks": ["libgone.so.2"]},
+        {"bundled": "libcore2-0a1b2c3d.so.1.0"},
+        {"name": "other"},
+        pytest.param({"tag": ARM}, marks=pytest.mark.slow),
+    ],
+    ids=str,
+)
+def test_what_is_new_fails(tmp_path, baseline, change):
+    assert check(release(tmp_path, "1.1", **change), baseline).status == 1
+
+
+def test_a_fault_on_another_target_is_new(tmp_path):
+    wheel = project(tmp_path / "house", "app", "1.0", "gone>=1", code="import gone")
+    baseline = saved(tmp_path / "last.json", "--stack", wheel, "--target=rhel-8")
+    newer = project(tmp_path / "next", "app", "1.1", "gone>=2", code="import gone")
+    assert check("--stack", newer, "--target=rhel-8", baseline).status == 0
+    assert check("--stack", newer, "--target=rhel-8", "--target=rhel-9", baseline).status == 1
+
+
+def test_a_warning_that_has_become_an_error_is_new(tmp_path):
+    baseline = saved(tmp_path / "last.json", "--stack", project(tmp_path / "a", "app", "1.0", "gone"))
+    assert (
+        check("--stack", project(tmp_path / "b", "app", "1.1", "gone", code="import gone"), baseline).status
+        == 1
+    )
+
+
+def test_what_could_not_be_read_never_passes(tmp_path):
+    wheel = project(tmp_path, "app")
+    wheel.write_bytes(wheel.read_bytes()[:200])
+    assert check(wheel, saved(tmp_path / "last.json", wheel)).status == 1
+
+
+def test_what_no_longer_matches_is_reported(tmp_path, baseline):
+    options = [release(tmp_path, "2.0", lacks=[]), baseline, "--ignore=rpath-unsafe", "--ignore=tag-too-new"]
+    audit = check(*options)
+    [stale] = audit.document["summary"]["stale_baseline"]
+    assert (audit.status, "libgone.so.1" in stale) == (0, True)
+    assert audit.document["summary"]["unused_ignores"] == ["rpath-unsafe"]
+    text = run("check", *options).stdout
+    assert f"no longer matches: {stale}\nthis ignore matches nothing: rpath-unsafe\n" in text
+
+
+def test_the_baseline_is_a_configuration_key_and_is_never_overwritten(tmp_path):
+    wheel = project(tmp_path / "house", "app", "1.0", "gone", code="import gone")
+    baseline = saved(tmp_path / "last.json", "--stack", wheel)
+    (tmp_path / "wheelaudit.toml").write_text("stack = true\nbaseline = 'last.json'\n")
+    assert check(wheel, "--config", tmp_path / "wheelaudit.toml").document["summary"]["baselined"] == 1
+    assert "last.json" in usage_error("check", wheel, baseline, "--format=json", "-o", tmp_path / "last.json")
+    (tmp_path / "last.json").write_text("{}")
+    assert "last.json: it is cut short" in usage_error("check", wheel, baseline)

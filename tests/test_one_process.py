@@ -1,0 +1,113 @@
+"""What distributions do to one another in one process, confirmed by imports in each order."""
+
+import itertools
+
+import pytest
+
+from support.compilers import leaf, library
+from support.program import check
+from support.stacks import bundling, findings, import_error, native_project, stack
+from support.wheels import unpack
+
+SITE = "lib/python3.12/site-packages"
+
+
+def installed(house, venv):
+    for wheel in house.iterdir():
+        unpack(wheel, venv / SITE)
+    return venv / SITE
+
+
+def versioned(version):
+    return lambda package: [
+        "int leaf(); int use(void) { return leaf(); }",
+        leaf(package / "libshared.so.1", version=version),
+    ]
+
+
+def split_in_two(package):
+    part = library(package / "libpart.so.1", "int new(void) { return 2; }")
+    return bundling("old", "old", part, "-Wl,-rpath,$ORIGIN")(package)
+
+
+@pytest.mark.parametrize(
+    ("one", "two", "failing"),
+    [
+        (bundling("old", "old"), bundling("old new", "new"), {("one", "two")}),
+        (bundling("old", "old"), bundling("new", "new"), {("one", "two"), ("two", "one")}),
+        (versioned("V1"), versioned("V2"), {("one", "two"), ("two", "one")}),
+        (bundling("old", "old"), bundling("old", "old"), set()),
+        (bundling("old", "old"), bundling("old new", "old"), set()),
+        (bundling("old", "old"), bundling("new", "new", name="libshared.so.2"), set()),
+        (split_in_two, bundling("old new", "new"), set()),
+    ],
+    ids=[
+        "one way",
+        "both ways",
+        "versions",
+        "identical",
+        "compatible",
+        "other name",
+        "moved to a dependency",
+    ],
+)
+def test_a_clash_is_told_for_the_orders_that_fail(tmp_path, venv, one, two, failing):
+    house = tmp_path / "house"
+    native_project(house, "one", one)
+    native_project(house, "two", two)
+    site = installed(house, venv)
+    errors = {order: import_error(site, *order) for order in itertools.permutations(["one", "two"])}
+    assert {order for order, error in errors.items() if error} == failing
+    for audit in [stack(house), stack(house, "--target=rhel-9"), check(venv)]:
+        clashes = {(each["details"]["other"], name): each for name, each in findings(audit, "library-clash")}
+        assert (audit.status, set(clashes)) == (0, failing)
+        for (first, second), clash in clashes.items():
+            assert f"{second} fails after `import {first}`" in clash["message"]
+            assert clash["details"]["loader_says"].split(": ", 1)[1].split(" (")[0] in errors[first, second]
+    assert findings(check(house), "library-clash") == []
+
+
+def test_the_systems_copy_can_be_the_rival(tmp_path, venv):
+    house, system = tmp_path / "house", tmp_path / "system"
+    source, copy = bundling("old", "old")(system)
+    native_project(house, "one", lambda _: [source, copy, f"-Wl,-rpath,{system}"])
+    native_project(house, "two", bundling("old new", "new"))
+    site = installed(house, venv)
+    assert (import_error(site, "two", "one"), "new" in import_error(site, "one", "two")) == (None, True)
+    [(name, clash)] = findings(stack(house, "--target=host"), "library-clash")
+    assert (name, clash["details"]["symbols"]) == ("two", ["new"])
+    assert "the system's libshared.so.1" in clash["message"]
+
+
+def taking(size):
+    model = '__attribute__((tls_model("initial-exec")))'
+    return f"__thread char room[{size}] {model}; char f(void) {{ return *room; }}"
+
+
+@pytest.mark.parametrize(("size", "fits"), [(400, True), (704, False)])
+def test_static_tls_is_added_up_over_a_stack(tmp_path, venv, size, fits):
+    house, names = tmp_path / "house", ["one", "two", "three"]
+    for name in names:
+        native_project(house, name, lambda _: [taking(size)])
+    site = installed(house, venv)
+    assert (import_error(site, *names[:2]), import_error(site, *names) is None) == (None, fits)
+    for audit in [stack(house), check(venv)]:
+        sums = {
+            name: (each["severity"], each["details"]["total"]) for name, each in findings(audit, "static-tls")
+        }
+        assert sums == ({} if fits else dict.fromkeys(names, ("warning", 3 * size)))
+
+
+@pytest.mark.parametrize(("opens", "fits"), [("a b", True), ("a b c", False)])
+def test_static_tls_is_added_up_over_one_import(tmp_path, venv, opens, fits):
+    def build(package):
+        for name in "abc":
+            library(package / f"lib{name}.so", taking(704).replace("room", f"room_{name}"))
+        return [""]
+
+    code = "import ctypes\n" + "".join(
+        f"ctypes.CDLL(__path__[0] + '/lib{name}.so')\n" for name in opens.split()
+    )
+    wheel = native_project(tmp_path / "house", "demo", build, code=code)
+    assert (import_error(installed(wheel.parent, venv), "demo") is None) == fits
+    assert check(wheel).errors == (set() if fits else {"static-tls"})
