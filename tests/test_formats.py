@@ -158,7 +158,7 @@ def test_the_html_report_in_chromium(tmp_path, hostile_wheel, sound_wheel, false
     )
     with Browser(tmp_path / "report.html") as page:
         assert page.text("#count") == "5000 of 5000 match; 200 shown"
-        assert "rhel-8debian-12" in page.text("#columns")
+        assert page.text("#columns").endswith("rhel-8debian-12")
         assert page.text(".input").startswith(("demo 1.0", "false_tag 1.0"))
         assert "rhel-8 has 2.28" in page.text(".chart")
         assert page.text(".level.over").endswith("false_tag")
@@ -194,9 +194,9 @@ def test_the_page_shows_a_stack(tmp_path):
         assert page.text(".command") == "apt-get install libgomp1"
         page.evaluate("rows.querySelectorAll('button')[1].click()")
         assert (page.text("svg .start"), page.text("svg .missing")) == ("import trees", "libgomp.so.1")
-        page.evaluate("columns.querySelector('button').click()")
+        page.evaluate("columns.firstChild.click()")
         assert page.evaluate(names) == "apple 1.0,berry 1.0,trees 1.0,zest 2.1"
-        page.evaluate("columns.querySelector('button').click()")
+        page.evaluate("columns.firstChild.click()")
         assert page.evaluate(names) == "zest 2.1,trees 1.0,berry 1.0,apple 1.0"
         page.call(
             "Emulation.setDeviceMetricsOverride", width=380, height=800, deviceScaleFactor=1, mobile=False

@@ -115,6 +115,11 @@ Strings brief_details(const FindingGroup& group) {
   // A headline that several findings share leaves out the symbol or the version.
   if (!worst.evidence.empty() && worst.details.contains("symbols"))
     what += (what.empty() ? "" : ": ") + replace_all(worst.evidence[0], "\t", ", ");
+  Strings requirements;
+  for (const Finding* finding : group.findings)
+    if (finding->details.contains("installed")) requirements.push_back(finding->detail("requirement"));
+  sort_unique(requirements);
+  if (!requirements.empty()) what = "requires " + listed(requirements);
   if (what.empty() && !worst.member.empty() && !worst.details.contains("requirement"))
     what = "in " + worst.member;
   Strings lines;

@@ -74,25 +74,31 @@ std::vector<ToDoList> ToDo::lists() const {
 }
 
 std::vector<ToDoRow> rows_of(const ToDoList& list, bool whole) {
+  // What is optional takes one row, and so does what one supplier brings.
+  const auto is_folded = [&](const Chore& chore) {
+    return !whole && (chore.is_optional || !chore.supplier.empty());
+  };
   std::vector<std::pair<Chore, Strings>> alike;
   std::map<std::string, size_t> places;
   for (const Chore& chore : list.chores) {
-    // Unless all is asked for, what is optional takes one row.
-    const auto [place, is_new] =
-        places.emplace(chore.is_optional && !whole ? "" : gain_of(chore, true), alike.size());
+    const std::string key = !is_folded(chore)   ? gain_of(chore, true)
+                            : chore.is_optional ? ""
+                                                : fmt::format("{} {}", chore.supplier, chore.is_unknown);
+    const auto [place, is_new] = places.emplace(key, alike.size());
     if (is_new) alike.emplace_back(chore, Strings());
     append(alike[place->second].first.mends, chore.mends);
     alike[place->second].second.push_back(chore.library);
   }
   std::vector<ToDoRow> rows;
   for (auto& [chore, libraries] : alike) {
-    sort_unique(chore.mends);
+    chore.mends = outermost_modules(chore.mends);
+    sort_unique(libraries);
     // Builds for each MPI need libmpi.so.12 and libmpi.so.40, and one is enough.
     const bool are_alternatives =
         !chore.supplier.empty() && library_stem(libraries.front()) == library_stem(libraries.back());
-    rows.push_back({listed(libraries, chore.is_optional && !whole ? 3 : libraries.size(),
-                           are_alternatives ? "or" : "and"),
-                    gain_of(chore, whole)});
+    rows.push_back(
+        {listed(libraries, is_folded(chore) ? 3 : libraries.size(), are_alternatives ? "or" : "and"),
+         gain_of(chore, whole)});
   }
   return rows;
 }

@@ -87,7 +87,7 @@ def installed(wheel):
 
 @contextmanager
 def python_with(wheels, root):
-    """Install just those wheels in the root. What is given runs code there, and returns its last error or None."""
+    """Install just those wheels in the root. Yield a function that gives the error of some code, or None."""
     with tempfile.TemporaryDirectory(dir=root / "tmp") as prefix:
         place = ["--prefix", prefix, "--python-version=3.11", "--python-platform=x86_64-manylinux_2_36"]
         output("uv", "pip", "install", "--quiet", "--cache-dir", DEPS / "uv", "--no-deps", *place, *wheels)

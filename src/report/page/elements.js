@@ -18,6 +18,13 @@ function draw(parent, tag, attributes = {}, text = "") {
   return element;
 }
 
+// Map.groupBy is too new for the browsers of long-term releases.
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item))).push(item);
+  return groups;
+}
+
 function counted(number, noun) {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }

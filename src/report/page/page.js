@@ -1,8 +1,8 @@
 // Rows are built a page at a time, and details only when opened, so thousands of inputs stay quick.
 const pageSize = 200;
 const report = JSON.parse(document.getElementById("data").textContent);
-const [search, severity, count, rows, more, columns] =
-  ["search", "severity", "count", "rows", "more", "columns"].map((id) => document.getElementById(id));
+const [order, search, severity, count, rows, more, columns] =
+  ["order", "search", "severity", "count", "rows", "more", "columns"].map((id) => document.getElementById(id));
 const standings = {
   unreadable: "unreadable", fail: "fail", unknown: "unknown", warning: "pass, with warnings",
   baselined: "nothing new", ok: "pass", none: "-",
@@ -19,11 +19,11 @@ function tally(row, wanted) {
 const headings = [
   { title: "Project", compare: (a, b) => byNumbers(a.name, b.name) || byNumbers(a.version, b.version) },
   { title: "Verdict", compare: (a, b) => rank(a.standing) - rank(b.standing) },
-  ...report.columns.map((title, i) => (
-    { title, compare: (a, b) => rank(a.cells[i].standing) - rank(b.cells[i].standing) })),
   { title: "glibc", compare: (a, b) => byNumbers(b.glibc, a.glibc) },
   { title: "CPU", compare: (a, b) => byNumbers(b.cpu, a.cpu) },
   { title: "Findings", compare: (a, b) => b.weight - a.weight },
+  ...report.columns.map((title, i) => (
+    { title, compare: (a, b) => rank(a.cells[i].standing) - rank(b.cells[i].standing) })),
 ];
 
 function detailsOf(row) {
@@ -60,7 +60,6 @@ function addRow(row) {
     else line.after(detailsOf(row));
   });
   add(line, "td", standings[row.standing], row.standing);
-  for (const cell of row.cells) add(line, "td", cell.text, cell.standing);
   add(line, "td", row.glibc);
   add(line, "td", row.cpu);
   const findings = add(line, "td");
@@ -68,6 +67,7 @@ function addRow(row) {
     const number = tally(row, kind);
     if (number) add(findings, "span", `${counted(number, kind)} `, kind);
   }
+  for (const cell of row.cells) add(line, "td", cell.text, cell.standing);
   // A narrow window has no headings beside the cells.
   headings.forEach((heading, i) => line.children[i].setAttribute("data-title", heading.title));
   return button;
@@ -98,6 +98,7 @@ function sortBy(heading) {
   const sign = heading.cell.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   for (const each of headings) each.cell.removeAttribute("aria-sort");
   heading.cell.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  order.selectedIndex = headings.indexOf(heading);
   report.rows.sort((a, b) => sign * heading.compare(a, b));
   filter();
 }
@@ -106,7 +107,7 @@ function addTarget(target) {
   const card = add(document.getElementById("targets"), "section", "", "card");
   const heading = add(card, "h2", target.name);
   const column = report.columns.indexOf(target.name);
-  const outcomes = Map.groupBy(report.rows, (row) => (row.cells[column] ?? row).standing);
+  const outcomes = groupBy(report.rows, (row) => (row.cells[column] ?? row).standing);
   for (const standing of ["unreadable", "fail", "unknown", "warning", "baselined", "ok"]) {
     const words = standing === "warning" ? "with warnings" : standings[standing];
     if (outcomes.has(standing)) add(heading, "span", `${outcomes.get(standing).length} ${words}`, standing);
@@ -135,12 +136,12 @@ function addCharts() {
     },
   });
   chart("The glibc that each wheel needs", "glibc", report.rows.filter((row) => row.glibc), report.targets);
-  for (const [name, needy] of Map.groupBy(report.rows.filter((row) => row.cpu), (row) => family(row.cpu)))
+  for (const [name, needy] of groupBy(report.rows.filter((row) => row.cpu), (row) => family(row.cpu)))
     chart("The CPU that each wheel needs", "cpu", needy,
       report.targets.filter((target) => !target.cpu || family(target.cpu) === name));
 }
 
-const releases = Map.groupBy(report.rows, (row) => `${row.name} ${row.version}`);
+const releases = groupBy(report.rows, (row) => `${row.name} ${row.version}`);
 for (const row of report.rows) {
   const findings = row.findings.flatMap((each) => [each.rule, each.distribution, each.headline, each.details]);
   row.text = [row.path, `[glibc=${row.glibc}] [cpu=${row.cpu}]`, row.facts, row.tree, ...findings].join("\n").toLowerCase();
@@ -149,8 +150,11 @@ for (const row of report.rows) {
 }
 for (const heading of headings) {
   heading.cell = add(columns, "th");
-  add(heading.cell, "button", heading.title).addEventListener("click", () => sortBy(heading));
+  heading.cell.textContent = heading.title;
+  heading.cell.addEventListener("click", () => sortBy(heading));
+  add(order, "option", heading.title);
 }
+order.addEventListener("change", () => sortBy(headings[order.selectedIndex]));
 report.targets.forEach(addTarget);
 addCharts();
 for (const line of report.leftovers) add(document.getElementById("leftovers"), "li", line, "soft");

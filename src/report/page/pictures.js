@@ -2,12 +2,12 @@
 
 // One row for each level, highest first. A target is a line: it cannot serve what is above.
 function drawLevels(parent, { title, key, rows, targets, choose }) {
-  const levels = Map.groupBy(rows, (row) => row[key]);
+  const levels = groupBy(rows, (row) => row[key]);
   const card = add(parent, "section", "", "card chart");
   add(card, "h2", title);
   const most = Math.max(...[...levels.values()].map((each) => each.length));
   const known = targets.filter((target) => target[key]);
-  const lines = Map.groupBy(known, (target) => target[key]);
+  const lines = groupBy(known, (target) => target[key]);
   for (const level of [...new Set([...levels.keys(), ...lines.keys()])].sort(byNumbers).reverse()) {
     const serving = lines.get(level)?.map((target) => target.name);
     if (serving) add(card, "p", `${serving.join(", ")} ${serving.length > 1 ? "have" : "has"} ${level}`, "has");

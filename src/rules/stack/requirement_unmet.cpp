@@ -105,10 +105,9 @@ class RequirementCheck {
     if (found != nullptr) {
       finding.message =
           fmt::format("requires {}, but {} {} is {}", requirement.text, project, found->version, place);
-      finding.headline = finding.message;
-      finding.evidence.clear();
-      finding.help = fmt::format("use a release of {} that meets this, or one of {} that takes {}", project,
-                                 package.name.project, found->version);
+      finding.headline =
+          fmt::format("requires another version than {} {}, which is {}", project, found->version, place);
+      finding.help = fmt::format("use another release of {}, or of what requires it", project);
       finding.details["installed"] = found->version;
     }
     return out_.emplace_back(std::move(finding));
