@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from support.compilers import extension, jaxlib_fault, leaf, library
+from support.compilers import extension, jaxlib_fault, leaf, library, rpath
 from support.program import check, run, usage_error
 from support.stacks import native_project, project
 from support.tools import sysroot
-from support.wheels import pack
+from support.wheels import pack, write_wheel
 
 
 @pytest.fixture(scope="module")
@@ -94,6 +94,27 @@ def test_builds_for_each_mpi_are_unknown_together(site, tmp_path):
     assert "libmpi.so.12 or libmpi.so.40: may be absent" in run("check", pack(site), "--target=rhel-9").stdout
 
 
+def test_an_import_that_another_wheels_library_stops(tmp_path):
+    house = tmp_path / "house"
+    sound = library(tmp_path / "libsound.so.1", "", leaf(tmp_path / "libpulse.so.0"))
+    write_wheel(house, {"kit/libsound.so.1": sound.read_bytes()}, name="kit")
+    native_project(
+        house, "app", lambda _: ["", sound, rpath("$ORIGIN/../kit")], metadata="Requires-Dist: kit\n"
+    )
+    [chore] = check("--stack", house, "--target=debian-12").document["to_do"][0]["libraries"]
+    assert (chore["package"], chore["mends"]) == ("libpulse0", ["app", "kit"])
+
+
+def test_a_fallback_that_one_target_takes_does_not_fail_the_other(site):
+    jaxlib_fault(site)
+    (site / "demo/__init__.py").write_text(
+        "try:\n    from . import _ext\nexcept ImportError:\n    from . import slow\n"
+    )
+    (site / "demo/slow.py").write_text("import demo._absent")
+    audit = check(pack(site), "--target=centos-7", "--target=debian-13")
+    assert audit["targets"] == {"centos-7": "fail", "debian-13": "pass"}
+
+
 def test_with_a_target_help_is_for_whoever_installs(site):
     jaxlib_fault(site)
     library(site / "demo/_stack.so", "int PyInit__stack(void) { return 0; }", "-Wl,-z,execstack")
@@ -145,6 +166,7 @@ def test_a_folder_says_how_many_files_were_read(site):
         ("ubuntu:22.04.3", "2.35"),
         ("debian-12.5/aarch64", "2.36"),
         ("sles-16", "2.40"),
+        ("rhel-8.x", "2.28"),
     ],
 )
 def test_targets_as_people_name_them(sound_wheel, name, glibc):

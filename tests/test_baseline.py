@@ -40,7 +40,7 @@ def baseline(tmp_path_factory):
 
 
 def test_a_new_version_and_a_new_hash_still_match(tmp_path, baseline):
-    wheel = release(tmp_path, "2.0rc1", "libcore-ffee0011.so.1.2.3")
+    wheel = release(tmp_path, "2.0rc1", "libcore-ffee0011.so.1.2.3", tag="cp313-cp313-manylinux_2_28_x86_64")
     audit = check(wheel, baseline)
     summary = audit.document["summary"]
     assert (audit.status, audit["verdict"], audit.finding("library-missing")["baselined"]) == (
@@ -104,6 +104,11 @@ def test_what_no_longer_matches_is_reported(tmp_path, baseline):
     assert audit.document["summary"]["unused_ignores"] == ["rpath-unsafe"]
     text = run("check", *options).stdout
     assert f"no longer matches: {stale}\nthis ignore matches nothing: rpath-unsafe\n" in text
+
+
+def test_an_ignored_finding_is_not_stale(tmp_path, baseline):
+    summary = check(release(tmp_path), baseline, "--ignore=library-missing").document["summary"]
+    assert (summary["ignored"], summary["stale_baseline"]) == (1, [])
 
 
 def test_the_baseline_is_a_configuration_key_and_is_never_overwritten(tmp_path):

@@ -63,13 +63,13 @@ def test_the_picks_are_those_of_pip(tmp_path):
 def test_each_target_judges_its_own_pick(tmp_path):
     old = project(tmp_path, "a", "1.0", tag=f"cp312-cp312-{X86}")
     new = project(tmp_path, "a", "2.0", tag="cp312-cp312-manylinux_2_28_x86_64")
-    project(tmp_path, "a", "2.0", tag="cp312-cp312-win_amd64")
+    foreign = project(tmp_path, "a", "2.0", tag="cp312-cp312-win_amd64")
     audit = stack(tmp_path, "--target=centos-7", "--target=rhel-8")
     assert {each["path"]: each["targets"] for each in audit.results} == {
         str(old): {"centos-7": "pass"},
         str(new): {"rhel-8": "pass"},
     }
-    assert audit.document["summary"]["not_picked"] == 1
+    assert audit.document["summary"]["not_picked"] == [str(foreign)]
     text = run("check", "--stack", tmp_path, "--target=centos-7", "--target=rhel-8").stdout
     assert [line.split()[1:] for line in text.splitlines() if line.startswith("a-")] == [
         ["ok", "-"],
@@ -80,8 +80,10 @@ def test_each_target_judges_its_own_pick(tmp_path):
 def test_a_project_with_no_file_for_the_target_fails_and_so_does_what_imports_it(tmp_path):
     project(tmp_path, "core", tag="cp312-cp312-manylinux_2_28_x86_64")
     project(tmp_path, "app", "1.0", "core", code="import core")
+    project(tmp_path, "more", tag="cp312-cp312-manylinux_2_24_x86_64")
+    assert run("check", "--stack", tmp_path, "--target=centos-7").stdout.count("error[not-installable]") == 1
     audit = stack(tmp_path, "--target=centos-7")
-    assert [name for name, _ in findings(audit, "not-installable")] == ["core"]
+    assert [name for name, _ in findings(audit, "not-installable")] == ["core", "more"]
     [(name, unmet)] = findings(audit, "requirement-unmet")
     assert (name, unmet["severity"]) == ("app", "error")
     assert "has no file for Python 3.12 on x86_64" in unmet["message"]
@@ -114,6 +116,21 @@ def test_with_supplies_only_what_is_required(tmp_path):
     project(tmp_path / "spare", "other", "1.0", "app>1")
     audit = stack(app, "--with", tmp_path / "spare")
     assert (audit.clean, len(audit.results)) == (True, 1)
+
+
+def test_with_never_displaces_an_input(tmp_path):
+    project(tmp_path / "in", "app", "1.0", "low>=2")
+    low = project(tmp_path / "in", "low", "1.0")
+    project(tmp_path / "spare", "low", "2.0")
+    audit = stack(tmp_path / "in", "--with", tmp_path / "spare")
+    assert (low.name in picked(audit), audit.warnings) == (True, {"requirement-unmet"})
+
+
+def test_the_file_nearest_to_installing_says_why_none_does(tmp_path):
+    near = project(tmp_path, "a", "1.0", tag=f"cp311-cp311-{X86}")
+    project(tmp_path, "a", "2.0", tag="cp312-cp312-manylinux2014_aarch64")
+    audit = stack(tmp_path, "--target=rhel-9/x86_64", "--python-version=3.13")
+    assert (picked(audit), audit.document["to_do"][0]["unavailable"]) == ({near.name}, ["a"])
 
 
 def test_what_cannot_be_read_is_never_passed_over(tmp_path):

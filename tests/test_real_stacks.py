@@ -62,6 +62,11 @@ def test_the_listed_packages_mend_the_imports():
     assert stack(*needy[:2], *on_the_root(mended)).document["to_do"] == []
 
 
+def test_mpi4py_takes_the_mpi_of_its_stack():
+    both = [*wheels("mpi4py"), published("mpich-5.0.2")]
+    assert (stack(both[0], *on_the_root()).status, stack(*both, *on_the_root()).errors) == (1, set())
+
+
 def test_fifty_wheels_fit_on_a_screen():
     done = run("check", "--stack", *wheels(" ".join(FILES)), *on_the_root())
     lines = done.stdout.splitlines()

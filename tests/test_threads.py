@@ -1,7 +1,7 @@
 """Many threads give what one gives. CI also runs this file under ThreadSanitizer.
 
 Each test reaches state that threads share: the pool, the pipe of a large member, the siblings, the files of a
-target, the record of what was read, and the count of ignores.
+target, the record of what was read, the count of ignores, and a stack with its baseline.
 """
 
 import json
@@ -11,6 +11,7 @@ import pytest
 
 from support.compilers import extension, leaf, runpath
 from support.program import check, run
+from support.stacks import bundling, native_project
 from support.tools import published
 from support.wheels import pack, pure_wheel, unpack
 
@@ -43,6 +44,16 @@ def test_wheels_share_a_sibling_and_targets(stack, false_wheel, tmp_path, target
     assert run("check", *arguments, THREADS, "-o", tmp_path / "report").returncode == audit.status
 
 
+@pytest.mark.parametrize("targets", [[], ["--target=host", "--target=rhel-8"]])
+def test_a_stack_shares_its_trees_and_a_baseline(stack, tmp_path, targets):
+    users, core = stack
+    rivals = [native_project(tmp_path / "rivals", name, bundling(name, name)) for name in ["one", "two"]]
+    arguments = ["--stack", *users, core, *rivals, *targets]
+    run("check", *arguments, "--format=json", "-o", tmp_path / "last.json")
+    summary = check_in_parallel(*arguments, "--baseline", tmp_path / "last.json").document["summary"]
+    assert (summary["failed"], summary["baselined"], summary["stale_baseline"]) == (0, 2, [])
+
+
 def test_a_large_member_is_inflated_and_hashed_on_two_threads(tmp_path):
     wheel = pure_wheel(tmp_path, {"demo/data": os.urandom(1 << 20) * 24})
     assert check_in_parallel(wheel).clean
@@ -54,7 +65,7 @@ def test_a_large_member_is_inflated_and_hashed_on_two_threads(tmp_path):
 
 @pytest.mark.slow
 def test_published_wheels():
-    names = ["ruff-0.17.8-py3-none-musl", "simsopt-1.11.0", "mpi4py", "jax_cuda12_plugin", "lightgbm"]
+    names = ["ruff-0.17.8-py3-none-musl", "simsopt-1.11.0", "mpi4py-4.1.0", "jax_cuda12_plugin", "lightgbm-3"]
     audit = check_in_parallel(*map(published, names))
     assert [result["verdict"] for result in audit.results] == ["pass", "fail", "pass", "pass", "fail"]
 

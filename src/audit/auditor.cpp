@@ -91,9 +91,12 @@ void Auditor::pick_stacks(const std::vector<Input>& spare) {
   const Criteria criteria = criteria_for(InputKind::wheel);
   const Stacks& stacks = stacks_.emplace(inputs_, spare, criteria.targets, criteria.tag_options, context_);
   std::set<std::string> seen;
-  not_picked_ = std::erase_if(inputs_, [&](const Input& input) {
-    return stacks.is_passed_over(input) || !seen.insert(input.path).second;
-  });
+  std::erase_if(inputs_, [&](const Input& input) { return !seen.insert(input.path).second; });
+  for (const Input& input : inputs_)
+    if (stacks.is_passed_over(input)) not_picked_.push_back(input.path);
+  std::erase_if(inputs_, [&](const Input& input) { return stacks.is_passed_over(input); });
+  if (inputs_.empty() && !not_picked_.empty())
+    throw Failure("nothing to audit: all the wheels are for other machines");
 }
 
 std::vector<TargetReport> Auditor::describe_targets() const {
@@ -108,7 +111,8 @@ std::vector<TargetReport> Auditor::describe_targets() const {
 }
 
 Leftovers Auditor::leftovers() const {
-  Leftovers leftovers{not_picked_, baseline_.stale_entries()};
+  Leftovers leftovers{not_picked_, stacks_ ? stacks_->titles_on(nullptr) : Strings(),
+                      baseline_.stale_entries()};
   for (const Ignore& ignore : ignores_)
     if (!used_ignores_.contains(ignore.text())) add_unique(leftovers.unused_ignores, ignore.text());
   return leftovers;

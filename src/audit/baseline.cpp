@@ -35,7 +35,7 @@ std::string without_versions(std::string_view name) {
 std::string steady_words(const std::string& message) {
   Strings words = split_any(message, " ,;:()");
   for (std::string& word : words) {
-    if (is_digit(word[0]))
+    if (is_digit(word[0]) || word.starts_with("manylinux") || word.starts_with("musllinux"))
       word = "#";
     else if (mentions(word, "/") || has_repair_hash(word))
       word = without_versions(word);

@@ -16,6 +16,9 @@ void FindingMerger::add(Finding finding) {
   Finding& first = findings_[known->second];
   const auto weight = [](const Finding& each) { return std::pair(each.severity, each.impact); };
   if (weight(finding) < weight(first)) std::swap(first, finding);
+  // What is only a note on one target is not made an error there by another.
+  if (finding.severity == Severity::note && first.severity != Severity::note && !first.targets.empty())
+    return;
   // A target that loses only an optional part must not fail for what breaks on another.
   if (is_breakage(*first.impact) && !is_breakage(*finding.impact) && !first.targets.empty()) return;
   for (const std::string& target : finding.targets) add_unique(first.targets, target);

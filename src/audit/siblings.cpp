@@ -68,7 +68,7 @@ std::vector<const Tree*> pointers_to(const std::vector<std::shared_ptr<const Tre
 
 std::unique_ptr<const Surroundings> Siblings::around(const Tree& tree, const FileSource& disk) const {
   return std::make_unique<Surroundings>(tree, pointers_to(trees), disk, unsuitable_versions, numpy,
-                                        pointers_to(neighbours));
+                                        is_in_stack ? std::optional(pointers_to(neighbours)) : std::nullopt);
 }
 
 // Damaged test data does not count.
@@ -192,7 +192,7 @@ std::shared_ptr<const Tree> SiblingIndex::scan(const Input& wheel) {
 }
 
 Siblings SiblingIndex::siblings_of(const Tree& tree) {
-  Siblings siblings;
+  Siblings siblings{.is_in_stack = stack_trees_ != nullptr};
   if (tree.wheel() == nullptr || wheels_.size() < 2) return siblings;
   const std::map<std::string, bool> own_wants = libraries_wanted(tree);
   const bool uses_numpy = std::ranges::any_of(

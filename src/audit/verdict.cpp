@@ -14,17 +14,16 @@ FailOn parse_fail_on(const std::string& text) {
 
 void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict, FailOn fail_on,
                     Baseline* baseline) {
-  result.ignored = std::erase_if(result.findings, [&](const Finding& finding) {
-    return std::ranges::any_of(ignores,
-                               [&](const Ignore& ignore) { return ignore.matches(finding, result.path); });
-  });
-
   for (Finding& finding : result.findings)
     if (finding.severity == Severity::error && fail_on == FailOn::breakage && finding.impact &&
         (!is_breakage(*finding.impact) || finding.is_inferred()))
       finding.severity = Severity::warning;
   std::ranges::stable_sort(result.findings, {}, &Finding::severity);
-  if (baseline != nullptr) baseline->mark(result);
+  if (baseline != nullptr) baseline->mark(result);  // first, so that an ignore makes no entry stale
+  result.ignored = std::erase_if(result.findings, [&](const Finding& finding) {
+    return std::ranges::any_of(ignores,
+                               [&](const Ignore& ignore) { return ignore.matches(finding, result.path); });
+  });
 
   bool failed = false;
   std::set<std::string> failed_targets;

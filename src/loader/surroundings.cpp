@@ -27,10 +27,11 @@ Found look_in(const Tree& tree, const std::string& path) {
 
 Surroundings::Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
                            std::map<std::string, std::string> unsuitable_versions, std::string sibling_numpy,
-                           std::vector<const Tree*> neighbours)
+                           std::optional<std::vector<const Tree*>> neighbours)
     : tree_(tree),
       siblings_(std::move(siblings)),
-      neighbours_(std::move(neighbours)),
+      neighbours_(neighbours.value_or(std::vector<const Tree*>())),
+      is_in_stack_(neighbours.has_value()),
       disk_(disk),
       unsuitable_versions_(std::move(unsuitable_versions)),
       sibling_numpy_(std::move(sibling_numpy)) {
@@ -83,6 +84,15 @@ Found Surroundings::open(const std::string& path) const {
 std::span<const File* const> Surroundings::named(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? std::span<const File* const>() : found->second;
+}
+
+const File* Surroundings::in_shared_folder(std::string_view name) const {
+  if (is_in_stack_) return open_in_wheels(fmt::format("{}/lib/{}", Tree::wheel_prefix, name)).file;
+  if (tree_.kind != InputKind::environment) return nullptr;
+  const std::span<const File* const> copies = named(name);
+  const auto found =
+      std::ranges::find_if(copies, [](const File* copy) { return parent_of(copy->member) == "lib"; });
+  return found == copies.end() ? nullptr : *found;
 }
 
 bool Surroundings::may_supply(const File& library, const File& requester) const {

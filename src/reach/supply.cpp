@@ -73,8 +73,7 @@ class SupplyFinder {
   Supply find() const {
     const bool in_wheel = tree_.kind == InputKind::wheel;
     const File* copy = library_.stand_in;
-    if (requester_.origin == File::Origin::sibling || (is_libpython(name_) && copy == nullptr && in_wheel))
-      return {};
+    if (is_told_by_sibling() || (is_libpython(name_) && copy == nullptr && in_wheel)) return {};
     if (glob_match_any(terms_.exclude, name_) || glob_match_any(terms_.exclude, library_.name))
       return {excluded};
     // A copy under another file name was bundled for other members, and the requirement serves this one.
@@ -131,14 +130,23 @@ class SupplyFinder {
     return is_unknown() ? Supply{platform_unknown} : Supply{site_lacks_it, toolkit};
   }
 
-  // In an environment, a package that opens libraries itself may take one that it does not declare.
+  // In an environment or a stack, a package that opens libraries itself may take one that it does not
+  // declare.
   const File* preloadable_copy(const Load& load, const MissingLibrary& library) const {
     const Package* package = load.entry().package;
-    if (tree_.kind != InputKind::environment || load.role == Role::program || package == nullptr)
-      return nullptr;
-    for (const File* copy : surroundings_.named(library.name))
-      if (parent_of(copy->member) == "lib" && code_.unknown_opening(package)) return copy;
-    return nullptr;
+    const File* copy = load.role != Role::program && package != nullptr
+                           ? surroundings_.in_shared_folder(library.name)
+                           : nullptr;
+    return copy != nullptr && code_.unknown_opening(package) ? copy : nullptr;
+  }
+
+  // A sibling's own audit tells what it lacks, but only this one can tell which imports that stops.
+  bool is_told_by_sibling() const {
+    const bool is_on_target =
+        terms_.platform == Platform::Kind::machine || terms_.platform == Platform::Kind::distribution;
+    return requester_.origin == File::Origin::sibling &&
+           (!surroundings_.is_in_stack() || !is_on_target || library_.stand_in != nullptr ||
+            requirement_for(name_, requester_.package) != nullptr);
   }
 
   // A package may ship one build of a module for each MPI, and pick one as it is imported.

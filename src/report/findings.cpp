@@ -111,20 +111,27 @@ Strings cause_details(const FindingGroup& group, bool whole) {
 
 Strings brief_details(const FindingGroup& group) {
   const Finding& worst = group.worst();
-  std::string what = breakage_in_short(group);
-  // A headline that several findings share leaves out the symbol or the version.
-  if (!worst.evidence.empty() && worst.details.contains("symbols"))
-    what += (what.empty() ? "" : ": ") + replace_all(worst.evidence[0], "\t", ", ");
-  Strings requirements;
-  for (const Finding* finding : group.findings)
-    if (finding->details.contains("installed")) requirements.push_back(finding->detail("requirement"));
-  sort_unique(requirements);
-  if (!requirements.empty()) what = "requires " + listed(requirements);
-  if (what.empty() && !worst.member.empty() && !worst.details.contains("requirement"))
-    what = "in " + worst.member;
+  // A headline that several findings share leaves out the version or the symbol.
+  Strings versions;
+  Strings helps;
+  for (const Finding* finding : group.findings) {
+    if (finding->is_implied()) continue;
+    versions.push_back(finding->detail(finding->details.contains("installed") ? "requirement" : "needed"));
+    if (!finding->help.empty() && helps.size() < 2) add_unique(helps, finding->help);
+  }
+  sort_unique(versions);
+  std::erase(versions, "");
+  Strings parts{breakage_in_short(group)};
+  if (!versions.empty())
+    parts.push_back("needs " + listed(versions));
+  else if (!worst.evidence.empty() && worst.details.contains("symbols"))
+    parts.push_back(replace_all(worst.evidence[0], "\t", ", "));
+  else if (parts[0].empty() && !worst.member.empty() && !worst.details.contains("requirement"))
+    parts.push_back("in " + worst.member);
+  std::erase(parts, "");
   Strings lines;
-  if (!what.empty()) lines.push_back("  " + what);
-  if (!worst.help.empty()) lines.push_back("  help: " + worst.help);
+  if (!parts.empty()) lines.push_back("  " + join(parts, ": "));
+  for (const std::string& help : helps) lines.push_back("  help: " + help);
   return lines;
 }
 

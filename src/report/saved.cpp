@@ -101,7 +101,7 @@ SavedRun merge_runs(std::vector<SavedRun> runs) {
       throw Failure(fmt::format("{} and {} have different targets", runs.front().file, run.file));
     keep_common(merged.leftovers.stale_baseline, run.leftovers.stale_baseline);
     keep_common(merged.leftovers.unused_ignores, run.leftovers.unused_ignores);
-    if (!sharded && &run != runs.data()) merged.leftovers.not_picked += run.leftovers.not_picked;
+    if (!sharded && &run != runs.data()) append(merged.leftovers.not_picked, run.leftovers.not_picked);
     for (Result& result : run.results) {
       if (!sharded) result.index = merged.results.size();
       merged.results.push_back(std::move(result));

@@ -33,12 +33,21 @@ std::string gain_of(const Chore& chore, bool whole) {
 }  // namespace
 
 void ToDo::add(const Result& result) {
+  // No library mends a wheel where it does not install.
+  Strings refusing;
+  for (const Finding& finding : result.findings)
+    if (finding.rule == "not-installable") append(refusing, finding.targets);
+  for (const TargetReport& target : targets_)
+    if (!target.stacks.empty() && contains(refusing, target.name))
+      unavailable_[target.name].push_back(user_of(result, {}));
+
   for (const Finding& finding : result.findings) {
     const bool is_needed =
         finding.is_unknown() || (finding.impact && is_breakage(*finding.impact) && !finding.is_inferred());
     if (!finding.details.contains("system_library") || (finding.severity == Severity::note && !is_needed))
       continue;
     for (const std::string& target : finding.targets) {
+      if (contains(refusing, target)) continue;
       const std::string library = finding.detail("library");
       Chore& chore = chores_[target]
                          .try_emplace(library, library, finding.detail("package"), finding.detail("supplier"))
@@ -56,8 +65,11 @@ std::vector<ToDoList> ToDo::lists() const {
   std::vector<ToDoList> lists;
   for (const TargetReport& target : targets_) {
     const auto found = chores_.find(target.name);
-    if (found == chores_.end()) continue;
+    const auto unavailable = unavailable_.find(target.name);
+    if (found == chores_.end() && unavailable == unavailable_.end()) continue;
     ToDoList& list = lists.emplace_back(target.name);
+    if (unavailable != unavailable_.end()) sort_unique(list.unavailable = unavailable->second);
+    if (found == chores_.end()) continue;
     Strings packages;
     for (const auto& [library, chore] : found->second) {
       list.chores.emplace_back(chore).mends = outermost_modules(chore.mends);
@@ -90,6 +102,9 @@ std::vector<ToDoRow> rows_of(const ToDoList& list, bool whole) {
     alike[place->second].second.push_back(chore.library);
   }
   std::vector<ToDoRow> rows;
+  if (!list.unavailable.empty())
+    rows.push_back({listed(list.unavailable, whole ? list.unavailable.size() : 12),
+                    "no file installs there; find a release that has one"});
   for (auto& [chore, libraries] : alike) {
     chore.mends = outermost_modules(chore.mends);
     sort_unique(libraries);

@@ -55,10 +55,10 @@ void add_for_each_python(const Destination& machine, std::span<const WheelName* 
 }  // namespace
 
 std::string Destination::title() const {
-  const std::string name = python.version.empty()
-                               ? "any Python"
-                               : fmt::format("{} {}{}", python.implementation == "pp" ? "PyPy" : "Python",
-                                             python.version.text(), python.free_threaded ? "t" : "");
+  std::string name = python.version.empty()
+                         ? "any Python"
+                         : fmt::format("{} {}{}", python.implementation == "pp" ? "PyPy" : "Python",
+                                       python.version.text(), python.free_threaded ? "t" : "");
   if (platform_tags.empty()) return name;
   const PlatformTag tag = PlatformTag::parse(platform_tags.back());
   return fmt::format("{} on {}{}", name, tag.libc == Libc::musl ? "musl " : "",

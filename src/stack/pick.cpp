@@ -21,6 +21,11 @@ struct Offer {
     return std::tuple(other.version, rank, other.build()) < std::tuple(version, other.rank, build());
   }
 
+  // Of two that cannot be installed, whose ranks are distances.
+  bool is_nearer_than(const Offer& other) const {
+    return rank != other.rank ? rank < other.rank : is_better_than(other);
+  }
+
   const WheelListing* wheel;
   std::optional<ProjectVersion> version;
   TagRank rank;
@@ -64,7 +69,8 @@ class Picker {
 
   void add(const WheelListing& wheel, bool is_wanted) {
     Project& project = projects_[normal_project_name(wheel.name.project)];
-    project.is_wanted = project.is_wanted || is_wanted;
+    if (project.is_wanted && !is_wanted) return;
+    project.is_wanted = is_wanted;
     const Version& python = destination_.python.exact_version();
     const std::optional<TagRank> rank =
         rank_tags(wheel.name, destination_.python, destination_.platform_tags);
@@ -75,7 +81,7 @@ class Picker {
       project.offers.insert(worse, offer);
     } else if (const Offer offer{
                    &wheel, ProjectVersion::parse(wheel.name.version), {distance_of(wheel.name)}};
-               is_wanted && (!project.stand_in || offer.is_better_than(*project.stand_in))) {
+               is_wanted && (!project.stand_in || offer.is_nearer_than(*project.stand_in))) {
       project.stand_in = offer;
     }
     for (const Requirement& requirement : wheel.requirements)

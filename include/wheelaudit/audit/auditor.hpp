@@ -65,7 +65,7 @@ class Auditor {
   std::optional<SiblingIndex> siblings_;
   FileSystem disk_;
   std::optional<Stacks> stacks_;
-  std::uint64_t not_picked_ = 0;
+  Strings not_picked_;
   Baseline baseline_;
   std::mutex mutex_;
   std::set<std::string> used_ignores_;

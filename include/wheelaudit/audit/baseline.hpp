@@ -1,5 +1,6 @@
 // The findings of an earlier run, which are not to fail again. A finding is the same if it is in the same
-// project, for the same kind of machine, and says the same apart from versions, bundling hashes and counts.
+// project, for the same kind of machine, and says the same apart from versions, tags, bundling hashes and
+// counts.
 #pragma once
 
 #include <mutex>

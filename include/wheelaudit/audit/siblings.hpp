@@ -13,6 +13,7 @@ struct Siblings {
   std::unique_ptr<const Surroundings> around(const Tree& tree, const FileSource& disk) const;
 
   std::vector<std::shared_ptr<const Tree>> trees;
+  bool is_in_stack = false;
   std::vector<std::shared_ptr<const Tree>>
       neighbours;  // in a stack: they hold a library, and nothing links them
   std::map<std::string, std::string> unsuitable_versions;

@@ -11,7 +11,7 @@ class Surroundings final : public FileSource {
  public:
   Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
                std::map<std::string, std::string> unsuitable_versions = {}, std::string sibling_numpy = "",
-               std::vector<const Tree*> neighbours = {});
+               std::optional<std::vector<const Tree*>> neighbours = {});
 
   const Tree& tree() const { return tree_; }
   const std::vector<const Tree*>& siblings() const { return siblings_; }
@@ -21,6 +21,10 @@ class Surroundings final : public FileSource {
   const std::string& sibling_numpy() const { return sibling_numpy_; }
   Found open(const std::string& path) const override;
 
+  // A wheel of --stack has `neighbours`, though they may be none.
+  bool is_in_stack() const { return is_in_stack_; }
+  // The library of that name in the `lib` folder of an environment or a stack. Null if there is none.
+  const File* in_shared_folder(std::string_view name) const;
   // The libraries whose file name or SONAME is `name`.
   std::span<const File* const> named(std::string_view name) const;
   // The copy of a library that `requester` most likely means, in its own package or a linked one.
@@ -36,6 +40,7 @@ class Surroundings final : public FileSource {
   std::vector<const Tree*> siblings_;
   // Other wheels of its stack. A search path may lead into them, but nothing says that they are loaded first.
   std::vector<const Tree*> neighbours_;
+  bool is_in_stack_;
   const FileSource& disk_;
   std::map<std::string, std::string> unsuitable_versions_;
   std::string sibling_numpy_;

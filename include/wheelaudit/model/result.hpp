@@ -198,8 +198,9 @@ struct RunSettings {
 
 // What a run finds of its own settings, rather than of one input.
 struct Leftovers {
-  std::uint64_t not_picked = 0;  // the files that --stack passes over
-  Strings stale_baseline;        // entries that match no finding
+  Strings not_picked;      // the files that --stack passes over
+  Strings stacks;          // what it picks for, if there is no target
+  Strings stale_baseline;  // entries that match no finding
   Strings unused_ignores;
 };
 

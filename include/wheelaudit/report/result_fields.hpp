@@ -141,6 +141,7 @@ void list_fields(auto& field, Of<Chore> auto& chore) {
 void list_fields(auto& field, Of<ToDoList> auto& list) {
   field("target", list.target);
   field("libraries", list.chores);
+  field("unavailable", list.unavailable);
   field("command", list.command, Stored::nullable);
 }
 
@@ -180,6 +181,7 @@ void list_fields(auto& field, Of<Summary> auto& summary) {
   field("unknown", summary.unknown);
   field("baselined", summary.baselined);
   field("not_picked", summary.leftovers.not_picked);
+  field("stacks", summary.leftovers.stacks);
   field("stale_baseline", summary.leftovers.stale_baseline);
   field("unused_ignores", summary.leftovers.unused_ignores);
 }

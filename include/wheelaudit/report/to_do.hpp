@@ -17,6 +17,7 @@ struct Chore {
 struct ToDoList {
   std::string target;
   std::vector<Chore> chores;
+  Strings unavailable;  // the projects of a stack that have no file for the target
   std::string command;  // that installs the packages of all but the optional ones
 };
 
@@ -30,13 +31,14 @@ class ToDo {
 
  private:
   const std::vector<TargetReport>& targets_;
+  std::map<std::string, Strings> unavailable_;
   std::map<std::string, std::map<std::string, Chore>> chores_;  // by target and library
 };
 
 // The libraries that mend the same are told together.
 struct ToDoRow {
-  std::string libraries;
-  std::string gain;  // "would mend gmsh"
+  std::string subject;  // libraries, or projects
+  std::string gain;     // "would mend gmsh"
 };
 std::vector<ToDoRow> rows_of(const ToDoList& list, bool whole);
 

@@ -17,14 +17,14 @@ struct Pick {
 
   const WheelListing* wheel = nullptr;
   Strings extras;              // that other picks ask of it
-  bool is_installable = true;  // if none of the project's files is, the newest stands in, to fail
+  bool is_installable = true;  // if none of the project's files is, the nearest stands in, to fail
 };
 
 // By project, in normal form.
 using Picks = std::map<std::string, Pick>;
 
 // Each project of `wanted` gets a pick, unless it has no file there and markers say that it is for other
-// machines. One of `spare` is picked only if another pick requires it.
+// machines. One of `spare` is picked only if another pick requires it, and `wanted` has no file of it.
 Picks pick_wheels(std::span<const WheelListing> wanted, std::span<const WheelListing> spare,
                   const Destination& destination);
 

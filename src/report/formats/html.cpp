@@ -125,8 +125,7 @@ class HtmlReport final : public Report {
       const auto found = std::ranges::find(lists, target.name, &ToDoList::target);
       const ToDoList list = found == lists.end() ? ToDoList() : *found;
       Json rows = Json::array();
-      for (const ToDoRow& row : rows_of(list, false))
-        rows.push_back(printable_list({row.libraries, row.gain}));
+      for (const ToDoRow& row : rows_of(list, false)) rows.push_back(printable_list({row.subject, row.gain}));
       targets.push_back({{"name", printable(target.name)},
                          {"description", printable(describe_target(target))},
                          {"stacks", printable_list(target.stacks)},

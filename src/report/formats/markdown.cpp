@@ -50,7 +50,7 @@ class MarkdownReport final : public Report {
     for (const ToDoList& list : to_do_.lists()) {
       output_.write(fmt::format("\n### To do on {}\n\n", markdown_safe(list.target)));
       for (const ToDoRow& each : rows_of(list, options_.verbosity > 0))
-        output_.write(fmt::format("- {}: {}\n", markdown_safe(each.libraries), markdown_safe(each.gain)));
+        output_.write(fmt::format("- {}: {}\n", markdown_safe(each.subject), markdown_safe(each.gain)));
       if (!list.command.empty()) output_.write(fmt::format("- Run: {}\n", markdown_safe(list.command)));
     }
     if (!options_.shard)

@@ -59,61 +59,58 @@ class TextReport final : public Report {
     return projects.size() > 2 * few;
   }
 
-  // The results from `first` on.
-  void write_results(size_t first) {
-    const std::span<const Result> results = std::span(results_).subspan(first);
-    std::vector<Chapter> chapters = outline(results, options_.verbosity > 0 ? Folding::none
-                                                     : is_brief_            ? Folding::all_harmless
-                                                                            : Folding::optional);
-    std::set<size_t> told;
+  // Those of the results from `first` on, with only the paragraphs that are shown.
+  std::vector<Chapter> chapters_from(size_t first) {
+    const Folding folding = options_.verbosity > 0 ? Folding::none
+                            : is_brief_            ? Folding::all_harmless
+                                                   : Folding::optional;
+    std::vector<Chapter> chapters = outline(std::span(results_).subspan(first), folding);
     for (Chapter& chapter : chapters) {
       for (const Paragraph& paragraph : chapter.paragraphs)
         if (paragraph.first().severity != Severity::note) shown_.add_cause(paragraph.first());
       std::erase_if(chapter.paragraphs, [&](const Paragraph& each) { return !is_shown(each.first()); });
-      for (Holder& holder : chapter.holders) {
-        holder.result += first;
-        if (!chapter.paragraphs.empty()) told.insert(holder.result);
-      }
+      for (Holder& holder : chapter.holders) holder.result += first;
     }
     std::erase_if(chapters, [](const Chapter& chapter) { return chapter.paragraphs.empty(); });
+    return chapters;
+  }
 
-    const auto is_plainly_ok = [&](size_t i) {
+  void write_results(size_t first) {
+    const std::vector<Chapter> chapters = chapters_from(first);
+    std::set<size_t> told;
+    for (const Chapter& chapter : chapters)
+      for (const Holder& holder : chapter.holders) told.insert(holder.result);
+    const auto is_plain = [&](size_t i) {
       return !told.contains(i) && results_[i].kind == InputKind::wheel && results_[i].unaudited.empty() &&
-             standing_of(results_[i]) == Standing::ok;
+             results_[i].verdict == Verdict::pass;
     };
-    size_t plainly_ok = 0;
-    for (size_t i = first; i < results_.size(); ++i) plainly_ok += is_plainly_ok(i) ? 1U : 0U;
+    std::map<Standing, size_t> plain;
+    for (size_t i = first; i < results_.size(); ++i)
+      if (is_plain(i)) ++plain[standing_of(results_[i])];
+    std::erase_if(plain, [](const auto& count) { return count.second <= few; });
+
     if (is_brief_) chapters_.write_briefly(chapters);
     is_cut_ = is_brief_ && !chapters.empty();
     auto next = is_brief_ ? chapters.end() : chapters.begin();
     for (size_t i = first; i < results_.size(); ++i) {
       const Result& result = results_[i];
-      if (options_.facts && (result.verdict != Verdict::error || told.contains(i))) chapters_.write_facts(i);
+      const bool is_unread = result.verdict == Verdict::error;  // the reason goes to stderr
+      if (options_.facts && (!is_unread || told.contains(i))) chapters_.write_facts(i);
       for (; next != chapters.end() && next->holders[0].result == i; ++next) chapters_.write_chapter(*next);
-      const bool has_a_line =
-          !options_.facts && !told.contains(i) && result.verdict != Verdict::error;  // or stderr has
-      if (has_a_line && !(plainly_ok > few && is_plainly_ok(i))) write_passing(result);
+      const bool is_counted = is_plain(i) && plain.contains(standing_of(result));
+      if (!options_.facts && !told.contains(i) && !is_unread && !is_counted)
+        write_status(result.path, standing_of(result), remarks_on(result));
     }
-    if (plainly_ok > few)
-      write_status(
-          fmt::format("{} {}: ", plainly_ok, plainly_ok < results.size() ? "other wheels" : "wheels"), "ok",
-          style::green);
+    for (const auto& [standing, count] : plain)
+      write_status(fmt::format("{} {}", count, count < results_.size() ? "other wheels" : "wheels"),
+                   standing);
   }
 
-  void write_status(const std::string& subject, std::string_view status, std::string_view style,
-                    const std::string& rest = "") {
+  void write_status(const std::string& subject, Standing standing, const std::string& rest = "") {
     if (options_.verbosity < 0) return;
     lines_.end_block();
-    lines_.write(subject, status, style, rest);
-  }
-
-  void write_passing(const Result& result) {
-    const Standing standing = standing_of(result);
-    if (standing == Standing::ok)
-      write_status(result.path + ": ", "ok", style::green, remarks_on(result));
-    else
-      write_status(result.path + ": ", result.is_unknown() ? "unknown" : "nothing new", style::yellow,
-                   remarks_on(result));
+    lines_.write(subject + ": ", standing == Standing::baselined ? "nothing new" : name_of(standing),
+                 standing == Standing::ok ? style::green : style::yellow, rest);
   }
 
   void write_table() {
@@ -140,7 +137,7 @@ class TextReport final : public Report {
       lines_.start_block();
       lines_.write("", fmt::format("to do on {}:", list.target), style::bold);
       for (const ToDoRow& row : rows_of(list, options_.verbosity > 0))
-        lines_.write(fmt::format("  {}: {}", row.libraries, row.gain));
+        lines_.write(fmt::format("  {}: {}", row.subject, row.gain));
       if (!list.command.empty()) lines_.write("  " + list.command);
     }
   }
@@ -152,9 +149,11 @@ class TextReport final : public Report {
       if (!target.stacks.empty())
         lines.push_back(fmt::format("{} ({}): picked for {}", target.name, describe_target(target),
                                     listed(target.stacks, 8)));
-    if (leftovers.not_picked > 0)
-      lines.push_back(fmt::format("{} passed over, which pip would not pick",
-                                  counted(leftovers.not_picked, "other file")));
+    if (!leftovers.stacks.empty()) lines.push_back("picked for " + listed(leftovers.stacks, 8));
+    if (options_.verbosity > 0)
+      for (const std::string& path : leftovers.not_picked) lines.push_back("not picked: " + path);
+    else if (!leftovers.not_picked.empty())
+      lines.push_back(counted(leftovers.not_picked.size(), "other file") + " not picked");
     // Another shard may have matched them.
     if (!options_.shard) append(lines, leftover_lines(leftovers, options_.verbosity > 0));
     if (is_cut_) lines.emplace_back("-v shows each finding in full");

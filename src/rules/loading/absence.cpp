@@ -207,8 +207,10 @@ void add_remedy(const Trial& trial, const Absence& absence, const Strings& alike
       (supply.kind() == Supply::Kind::missing && !library.nearby.empty())) {
     const std::string folder =
         library.stand_in != nullptr ? std::string(parent_of(library.stand_in->path)) : library.nearby;
-    finding.remedy = fmt::format("put the installed folder {} on the library path, or {}",
-                                 trial.surroundings.display(folder), use_another_build);
+    finding.remedy = fmt::format(
+        "put {} on the library path, or {}",
+        trial.tree.is_on_disk() ? folder : "the installed folder " + trial.surroundings.display(folder),
+        use_another_build);
   } else if (trial.against == Trial::Against::target &&
              (is_open || contains(std::array{not_bundled, not_installed, site_lacks_it}, supply.evidence))) {
     tell_how_to_get(trial.platform, alike, finding);

@@ -70,10 +70,11 @@ void check_fit_in_stacks(const Subject& subject, Findings& out) {
   if (wheel == nullptr || pip_refusal_anywhere(wheel->name) != PipRefusal::none) return;
   for (const Stack* stack : subject.stacks)
     if (!stack->projects.at(normal_project_name(wheel->name.project)).is_installable)
-      out.push_back(
-          {.message = fmt::format("the stack is for {}, and no file of {} installs there",
-                                  stack->destination.title(), wheel->name.project),
-           .help = fmt::format("add a wheel of {} for {}", wheel->name.project, stack->destination.title())});
+      out.push_back({.message = fmt::format("the stack is for {}, and no file of {} installs there",
+                                            stack->destination.title(), wheel->name.project),
+                     .help = fmt::format(
+                         "add a wheel of {} for {}, or say what is meant with --python-version and --target",
+                         wheel->name.project, stack->destination.title())});
 }
 
 void check_platform_accepts(const Trial& trial, Findings& out) {
@@ -98,6 +99,13 @@ void check_platform_accepts(const Trial& trial, Findings& out) {
                                      trial.needs.lowest_tag)
                        : "use a wheel that was built for this system",
        .consequence = what_pip_says(wheel->name)});
+  // In a stack, the target is the one cause, whatever each wheel's tags are.
+  if (!trial.stacks.empty() && refusal == PipRefusal::other_machine) {
+    out.back().headline =
+        fmt::format("no file installs on {}, which has {}", trial.platform.name, trial.platform.summary());
+    out.back().evidence = {
+        fmt::format("{} is tagged {}", wheel->name.project, listed(wheel->name.platforms))};
+  }
 }
 
 void check_installable(const Trial& trial, Findings& out) {

@@ -80,7 +80,7 @@ std::string canonical_distribution(std::string_view name) {
       if (std::string found = find_spelt(each); !found.empty()) return found;
     // A service pack of SUSE's is a release of its own.
     if (version.size() == 2 && !find_spelt(fmt::format("{}-{}.0", family, version[0])).empty()) break;
-    if (!parse_number(version.back())) break;
+    if (!parse_number(version.back()) && version.back() != "x") break;
   }
   return "";
 }
