@@ -158,10 +158,8 @@ extern const Rule requirement_unmet{
     .explanation =
         "This is what `pip check` reports, before anything is installed. Markers are those of the target. An "
         "absent project is an error if a module imports it with no guard, or a binary needs its libraries. "
-        "In "
-        "a stack, the extras that one wheel asks of another count too. If too little is known to tell "
-        "whether "
-        "a marker holds, a target is shown as unknown, and otherwise the finding is a note.",
+        "In a stack, the extras that one wheel asks of another count too. If too little is known to tell "
+        "whether a marker holds, a target is shown as unknown, and otherwise the finding is a note.",
     .label =
         [](const Finding& finding) {
           const std::string version = finding.detail("installed");

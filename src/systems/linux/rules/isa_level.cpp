@@ -10,8 +10,7 @@ extern const Rule isa_level{
         "A wheel tag promises the x86-64 baseline. A binary whose `ISA needed` note names a higher level is "
         "refused on older CPUs by glibc 2.33 and later, and crashes there under older ones. Code that uses "
         "newer instructions without that note is found by `cpu-instructions`. A build under glibc-hwcaps may "
-        "need the level "
-        "of its folder.",
+        "need the level of its folder.",
     .remedy = "use a build for older CPUs, or run it only on newer ones",
     .check_platform = on_linux<check_refusals<RefusalRule::isa_level>>};
 

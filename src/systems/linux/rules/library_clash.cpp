@@ -96,46 +96,66 @@ Finding describe_clash(const LinuxTrial& trial, const Load& load, const LoadedOb
   return finding;
 }
 
-void check_against(const LinuxTrial& trial, std::span<const Resident> residents, Findings& out) {
-  std::map<std::string_view, std::vector<const Resident*>> rivals;
-  for (const Resident& resident : residents)
-    for (const std::string& name : resident.contested_names)
-      if (resident.owner != nullptr) rivals[name].push_back(&resident);
+class ClashFinder {
+ public:
+  ClashFinder(const LinuxTrial& trial, std::span<const Resident> residents, Findings& out)
+      : trial_(trial), out_(out) {
+    for (const Resident& resident : residents)
+      for (const std::string& name : resident.contested_names)
+        if (resident.owner != nullptr) rivals_[name].push_back(&resident);
+  }
+
+  void check(const Load& load) {
+    if (rivals_.empty() || load.entry().package == nullptr || load.role == Role::program ||
+        load.role == Role::copy)
+      return;
+    for (const LoadedObject& user : load.added())
+      for (const Dependency& dependency : user.dependencies)
+        if (dependency.object >= 0 && is_native_elf(*user.file) &&
+            is_native_elf(*load.at(dependency.object).file))
+          check(load, user, dependency);
+  }
+
+ private:
+  std::span<const Resident* const> rivals_named(std::string_view name) const {
+    const auto found = rivals_.find(name);
+    return found == rivals_.end() ? std::span<const Resident* const>() : found->second;
+  }
+
   // If the rival's distribution brings a library of the user's own name too, that takes the user's place.
-  const auto is_displaced_too = [&](const Load& load, const LoadedObject& user, const Resident& rival) {
-    const auto alike = rivals.find(elf_of(*user.file)->soname);
-    return user.file != &load.entry() && alike != rivals.end() &&
-           std::ranges::any_of(alike->second, [&](const Resident* each) {
+  bool is_displaced_too(const Load& load, const File& user, const Resident& rival) const {
+    return &user != &load.entry() &&
+           std::ranges::any_of(rivals_named(elf_of(user)->soname), [&](const Resident* each) {
              return each->owner == rival.owner && contains(each->brought, rival.file);
            });
-  };
-  std::set<std::tuple<const Package*, const File*, const File*>> seen;
-  for (const LinuxLoad& load : trial.graph.linux_loads) {
+  }
+
+  void check(const Load& load, const LoadedObject& user, const Dependency& dependency) {
     const Package* owner = load.entry().package;
-    if (rivals.empty() || owner == nullptr || load.role == Role::program || load.role == Role::copy) continue;
-    for (const LoadedObject& user : load.added()) {
-      for (const Dependency& dependency : user.dependencies) {
-        const auto found = rivals.find(dependency.name);
-        if (found == rivals.end() || dependency.object < 0 || !is_native_elf(*user.file) ||
-            !is_native_elf(*load.at(dependency.object).file))
-          continue;
-        for (const Resident* rival : found->second) {
-          if (rival->owner == owner || is_displaced_too(load, user, *rival) ||
-              !seen.emplace(owner, user.file, rival->file).second)
-            continue;
-          if (const Shortfall shortfall = find_shortfall(trial, load, user, dependency, *rival);
-              shortfall.version != nullptr || !shortfall.symbols.empty())
-            out.push_back(describe_clash(trial, load, user, dependency, *rival, shortfall));
-        }
-      }
+    for (const Resident* rival : rivals_named(dependency.name)) {
+      if (rival->owner == owner || is_displaced_too(load, *user.file, *rival) ||
+          !seen_.emplace(owner, user.file, rival->file).second)
+        continue;
+      const Shortfall shortfall = find_shortfall(trial_, load, user, dependency, *rival);
+      if (shortfall.version != nullptr || !shortfall.symbols.empty())
+        out_.push_back(describe_clash(trial_, load, user, dependency, *rival, shortfall));
     }
   }
-}
+
+  const LinuxTrial& trial_;
+  Findings& out_;
+  std::map<std::string_view, std::vector<const Resident*>> rivals_;
+  std::set<std::tuple<const Package*, const File*, const File*>> seen_;
+};
 
 void check_clashes(const LinuxTrial& trial, Findings& out) {
-  for (const Stack* stack : trial.stacks)
-    check_against(trial, trial.tree.kind == InputKind::environment ? residents_of(trial) : stack->residents,
-                  out);
+  const bool is_environment = trial.tree.kind == InputKind::environment;
+  const std::vector<Resident> own =
+      is_environment && !trial.stacks.empty() ? residents_of(trial) : std::vector<Resident>();
+  for (const Stack* stack : trial.stacks) {
+    ClashFinder finder(trial, is_environment ? own : stack->residents, out);
+    for (const Load& load : trial.graph.loads) finder.check(load);
+  }
 }
 
 }  // namespace
@@ -149,10 +169,9 @@ extern const Rule library_clash{
     .explanation =
         "A process holds one library of each name, so whichever distribution is imported first decides which "
         "copy both get. Each works alone. The finding is on the one that fails when it comes second, and "
-        "names "
-        "the symbol or version that it will miss. Copies that are identical, or that have all that is "
-        "needed, "
-        "are no finding. The system's copy counts too. It is judged with --stack, and in an environment.",
+        "names the symbol or version that it will miss. Copies that are identical, or that have all that is "
+        "needed, are no finding. The system's copy counts too. It is judged with --stack, and in an "
+        "environment.",
     .label = [](const Finding& finding) { return "after " + finding.detail("other"); },
     .check_platform = on_linux<check_clashes>};
 

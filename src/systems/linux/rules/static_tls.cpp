@@ -100,9 +100,8 @@ extern const Rule static_tls{
     .explanation =
         "Thread-local data in the initial-exec model must fit a reserve of about 1664 bytes, which "
         "everything that a glibc process opens has to share. So it is added up over all that an import "
-        "loads, "
-        "and over a stack or an environment. musl has no reserve. A library that nothing "
-        "imports may be meant for LD_PRELOAD, where there is no limit.",
+        "loads, and over a stack or an environment. musl has no reserve. A library that nothing imports may "
+        "be meant for LD_PRELOAD, where there is no limit.",
     .remedy =
         "put the library in LD_PRELOAD, or on glibc 2.32 and later, enlarge the reserve with "
         "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES",
