@@ -27,7 +27,7 @@ Found look_in(const Tree& tree, const std::string& path) {
 
 Surroundings::Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
                            std::map<std::string, std::string> unsuitable_versions, std::string sibling_numpy,
-                           std::optional<std::vector<const Tree*>> neighbours)
+                           const std::optional<std::vector<const Tree*>>& neighbours)
     : tree_(tree),
       siblings_(std::move(siblings)),
       neighbours_(neighbours.value_or(std::vector<const Tree*>())),

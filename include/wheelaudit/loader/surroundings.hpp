@@ -11,7 +11,7 @@ class Surroundings final : public FileSource {
  public:
   Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
                std::map<std::string, std::string> unsuitable_versions = {}, std::string sibling_numpy = "",
-               std::optional<std::vector<const Tree*>> neighbours = {});
+               const std::optional<std::vector<const Tree*>>& neighbours = {});
 
   const Tree& tree() const { return tree_; }
   const std::vector<const Tree*>& siblings() const { return siblings_; }
