@@ -74,6 +74,27 @@ def test_what_is_new_fails(tmp_path, baseline, change):
     assert check(release(tmp_path, "1.1", **change), baseline).status == 1
 
 
+def test_a_newer_symbol_version_is_new_though_a_tag_is_not(tmp_path):
+    def needing(version, tag):
+        site = tmp_path / f"{version}-{tag}/site"
+        extension(site, leaf(site.with_name("libstdc++.so.6"), version=version), calls="leaf")
+        return pack(site, f"cp312-cp312-{tag}_x86_64")
+
+    baseline = saved(tmp_path / "last.json", needing("GLIBCXX_3.4.29", "manylinux2014"))
+    assert check(needing("GLIBCXX_3.4.29", "manylinux_2_24"), baseline).status == 0
+    assert check(needing("GLIBCXX_3.4.30", "manylinux_2_24"), baseline).status == 1
+
+
+def test_one_more_undefined_symbol_is_new(tmp_path):
+    def lacking(names, version):
+        site = tmp_path / f"{version}/site"
+        extension(site, source="".join(f"extern int {name}; int *use_{name} = &{name};" for name in names))
+        return pack(site, version=version)
+
+    baseline = saved(tmp_path / "last.json", lacking("abcdefg", "1"))
+    assert [check(lacking(*each), baseline).status for each in [("abcdef", "2"), ("abcdefz", "3")]] == [0, 1]
+
+
 def test_a_fault_on_another_target_is_new(tmp_path):
     wheel = project(tmp_path / "house", "app", "1.0", "gone>=1", code="import gone")
     baseline = saved(tmp_path / "last.json", "--stack", wheel, "--target=rhel-8")

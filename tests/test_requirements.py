@@ -45,6 +45,12 @@ def test_it_is_an_error_if_the_import_fails(tmp_path, venv, requirement, code, f
     assert check(house).status == 0
 
 
+@pytest.mark.parametrize(("module", "severity"), [("pkg_resources", "warning"), ("pkg_tools", "error")])
+def test_only_what_is_taken_for_granted_is_not_laid_to_an_absent_project(tmp_path, module, severity):
+    wheel = project(tmp_path, "app", "1.0", "opencv-python", code=f"import {module}")
+    assert stack(wheel).finding("requirement-unmet")["severity"] == severity
+
+
 def test_a_module_that_users_import_themselves_counts(tmp_path, venv):
     files = {"app/__init__.py": b"", "app/plot.py": b"import matplotlib"}
     wheel = write_wheel(tmp_path / "house", files, name="app", metadata="Requires-Dist: matplotlib\n")
