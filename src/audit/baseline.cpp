@@ -17,9 +17,9 @@ std::string without_versions(std::string_view name) {
   std::string plain;
   while (!name.empty()) {
     const std::string_view word = before(name, "-./");
-    const bool is_hash = word.size() == 8 && parse_number(word, 16);
+
     const bool varies =
-        !plain.empty() && plain.back() != '/' && !word.empty() && (is_hash || is_digit(word[0]));
+        !plain.empty() && plain.back() != '/' && !word.empty() && (is_repair_hash(word) || is_digit(word[0]));
     if (varies && plain.size() > 1 && plain[plain.size() - 2] == '#')
       plain.pop_back();
     else
@@ -51,10 +51,8 @@ std::string owner_of(const Result& result, const Finding& finding) {
 
 std::string key_of(const Result& result, const Finding& finding) {
   Strings machines;
-  for (const std::string& text : result.tags) {
-    const PlatformTag tag = PlatformTag::parse(text.substr(text.rfind('-') + 1));
+  for (const PlatformTag& tag : result.platform_tags())
     machines.push_back(fmt::format("{} {}", tag.family(), tag.architecture));
-  }
   sort_unique(machines);
   const std::string requirement = finding.detail("requirement");
   // A requirement's bounds move from release to release.
@@ -105,6 +103,7 @@ Baseline::Baseline(const std::vector<Result>& earlier) {
 }
 
 void Baseline::mark(Result& result) {
+  if (entries_.empty()) return;
   const std::scoped_lock lock(mutex_);
   for (Finding& finding : result.findings) {
     const auto alike = can_be_baselined(finding) ? entries_.find(key_of(result, finding)) : entries_.end();

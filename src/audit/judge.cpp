@@ -3,6 +3,7 @@
 #include <future>
 
 #include "wheelaudit/audit/describe.hpp"
+#include "wheelaudit/audit/loaded_tree.hpp"
 #include "wheelaudit/audit/merger.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
@@ -193,20 +194,10 @@ class SystemJudge {
     return findings;
   }
 
-  // The loader, and what Python makes of its answers.
-  struct Loaded {
-    std::unique_ptr<Loader> loader;
-    std::unique_ptr<const Reachability> reach;
-  };
-
-  Loaded load_on(const Subject& subject, const Platform& platform, bool has_entry_points) const {
-    Loaded loaded{system_.loader(subject.surroundings, platform)};
-    loaded.reach = std::make_unique<Reachability>(
-        subject.surroundings, platform, *loaded.loader,
-        has_entry_points ? find_entry_points(subject_.tree, platform) : NativeEntryPoints(),
-        SupplyTerms{platform.kind, needs_->habits, subject_.settings.exclude,
-                    markers_for(subject_.tree, &platform)});
-    return loaded;
+  LoadedTree load_on(const Subject& subject, const Platform& platform, bool has_entry_points) const {
+    return load_tree(system_, subject.surroundings, platform,
+                     has_entry_points ? find_entry_points(subject.tree, platform) : NativeEntryPoints(),
+                     *needs_, subject.settings.exclude);
   }
 
   // A wheel that is tagged `any` may hold an extension module all the same, which a target then imports.
@@ -219,7 +210,7 @@ class SystemJudge {
   }
 
   Findings try_on(const Subject& subject, const Platform& platform, Trial::Against against) {
-    const Loaded loaded = load_on(subject, platform, has_entry_points(platform, against));
+    const LoadedTree loaded = load_on(subject, platform, has_entry_points(platform, against));
     const LoadGraph& graph = loaded.reach->graph();
     const auto openings = against == Trial::Against::target
                               ? system_.find_openings(subject.surroundings, platform, graph)
@@ -232,7 +223,7 @@ class SystemJudge {
   }
 
   // A result shows the binaries as they are on the first platform where any of them loads.
-  void describe(const Subject& subject, const Platform& platform, const Loaded& loaded) {
+  void describe(const Subject& subject, const Platform& platform, const LoadedTree& loaded) {
     describe_loads({subject.surroundings, *needs_, platform, *loaded.reach,
                     system_.find_openings(subject.surroundings, platform, loaded.reach->graph())},
                    judged_.result);

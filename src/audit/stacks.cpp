@@ -1,5 +1,6 @@
 #include "wheelaudit/audit/stacks.hpp"
 
+#include "wheelaudit/audit/loaded_tree.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
@@ -22,8 +23,7 @@ struct LoadedWheel {
   std::unique_ptr<const Surroundings> surroundings;
   std::shared_ptr<const Needs> needs;
   std::shared_ptr<const Platform> platform;
-  std::unique_ptr<Loader> loader;
-  std::unique_ptr<const Reachability> reach;
+  LoadedTree loaded;
 };
 
 }  // namespace
@@ -154,17 +154,14 @@ void Stacks::find_residents(Planned& planned, const System& system, const String
         wheel.platform = planned.target != nullptr
                              ? planned.target->platform_for(wheel.needs->tags, disk_)
                              : std::shared_ptr<const Platform>(wheel.needs, wheel.needs->platform.get());
-        const Platform& platform = *wheel.platform;
-        wheel.loader = system.loader(*wheel.surroundings, platform);
-        wheel.reach = std::make_unique<Reachability>(
-            *wheel.surroundings, platform, *wheel.loader, find_entry_points(tree, platform),
-            SupplyTerms{platform.kind, wheel.needs->habits, exclude, markers_for(tree, &platform)});
+        wheel.loaded = load_tree(system, *wheel.surroundings, *wheel.platform,
+                                 find_entry_points(tree, *wheel.platform), *wheel.needs, exclude);
       },
       Pool::Level::outer);
 
   std::vector<Tenant> tenants;
   for (const LoadedWheel& wheel : wheels) {
-    if (wheel.reach) tenants.push_back({wheel.reach->graph(), *wheel.reach});
+    if (const auto& reach = wheel.loaded.reach) tenants.push_back({reach->graph(), *reach});
     planned.platforms.push_back(wheel.platform);
   }
   append(planned.stack.residents, system.find_residents(tenants));

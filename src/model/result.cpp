@@ -43,6 +43,13 @@ size_t Result::count(Severity severity) const {
   return static_cast<size_t>(std::ranges::count(findings, severity, &Finding::severity));
 }
 
+std::vector<PlatformTag> Result::platform_tags() const {
+  std::vector<PlatformTag> platforms;
+  platforms.reserve(tags.size());
+  for (const std::string& tag : tags) platforms.push_back(PlatformTag::parse(tag.substr(tag.rfind('-') + 1)));
+  return platforms;
+}
+
 const Finding* Result::unknown_on(const std::string& target) const {
   const auto found = std::ranges::find_if(
       findings, [&](const Finding& each) { return each.is_unknown() && contains(each.targets, target); });

@@ -29,6 +29,15 @@ Strings split_any(std::string_view text, std::string_view separators) {
   return parts;
 }
 
+std::vector<std::pair<std::string, std::string>> split_assignments(std::string_view text,
+                                                                   std::string_view line_ends) {
+  std::vector<std::pair<std::string, std::string>> assignments;
+  for (const std::string& line : split_any(text, line_ends))
+    if (const size_t sign = line.find('='); sign != std::string::npos)
+      assignments.emplace_back(line.substr(0, sign), line.substr(sign + 1));
+  return assignments;
+}
+
 std::string join(const Strings& parts, std::string_view separator) {
   std::string text;
   for (const std::string& part : parts) {

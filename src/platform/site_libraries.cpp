@@ -34,6 +34,11 @@ const SiteLibrary* find_site_library(const std::string& name) {
   return found == all.end() ? nullptr : &*found;
 }
 
+const SiteLibrary* find_left_to_site(const std::string& name) {
+  const SiteLibrary* site = find_site_library(name);
+  return site != nullptr && site->kind != SiteLibrary::Kind::package ? site : nullptr;
+}
+
 const Requirement* tabled_requirement_for(const std::string& library, const Package* package,
                                           const MarkerValues& markers) {
   const SiteLibrary* known = package != nullptr ? find_site_library(library) : nullptr;

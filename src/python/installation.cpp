@@ -70,9 +70,7 @@ PythonInstallation ask_python(const std::string& executable, std::string_view ar
   const ProcessOutput output =
       run_program({executable, "-B", "-S", "-c", python_questions, std::string(architecture)});
   std::map<std::string, std::string> answers;
-  for (const std::string& line : split_any(output.text, "\n"))
-    if (const size_t sign = line.find('='); sign != std::string::npos)
-      answers.emplace(line.substr(0, sign), line.substr(sign + 1));
+  for (const auto& answer : split_assignments(output.text, "\n")) answers.insert(answer);
   const Version release = Version::parse(answers["release"]);
   if (release.empty()) return {};
   if (!output.succeeded)

@@ -65,9 +65,7 @@ class SupplyFinder {
         library_(library),
         requester_(*load.at(library.requester).file),
         name_(base_name(library.name)),
-        site_(find_site_library(name_)) {
-    if (site_ != nullptr && site_->kind == SiteLibrary::Kind::package) site_ = nullptr;
-  }
+        site_(find_left_to_site(name_)) {}
 
   // The first evidence that holds decides.
   Supply find() const {

@@ -13,6 +13,11 @@ std::string log_safe(std::string_view line) {
   return safe;
 }
 
+Strings printable_list(Strings items) {
+  for (std::string& item : items) item = printable(item);
+  return items;
+}
+
 std::string markup_safe(std::string_view text) {
   std::string safe;
   for (const char c : log_safe(text))

@@ -10,9 +10,8 @@ namespace {
 
 std::map<std::string, std::string> read_venv_settings(const std::string& root) {
   std::map<std::string, std::string> settings;
-  for (const std::string& line : split_any(try_read_file(root + "/pyvenv.cfg"), "\r\n"))
-    if (const size_t sign = line.find('='); sign != std::string::npos)
-      settings[lower(trim(line.substr(0, sign)))] = trim(line.substr(sign + 1));
+  for (const auto& [key, value] : split_assignments(try_read_file(root + "/pyvenv.cfg")))
+    settings[lower(trim(key))] = trim(value);
   return settings;
 }
 

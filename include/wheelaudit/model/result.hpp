@@ -123,6 +123,8 @@ struct DistributionReport {
 
 struct Result {
   size_t count(Severity severity) const;
+  // One for each of its tags.
+  std::vector<PlatformTag> platform_tags() const;
   // A finding for which the target may fail, though it passes. Null if there is none.
   const Finding* unknown_on(const std::string& target) const;
   // It passes, but may fail on a target of which too little is known.

@@ -20,6 +20,9 @@ using Strings = std::vector<std::string>;
 std::vector<std::string_view> split(std::string_view text, char separator);
 // Drops empty parts.
 Strings split_any(std::string_view text, std::string_view separators = " \t\r\n");
+// The lines that have the form KEY=VALUE, each split at its first `=`.
+std::vector<std::pair<std::string, std::string>> split_assignments(std::string_view text,
+                                                                   std::string_view line_ends = "\r\n");
 std::string join(const Strings& parts, std::string_view separator);
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);

@@ -18,6 +18,8 @@ struct SiteLibrary {
 
 // Null if the table does not have it.
 const SiteLibrary* find_site_library(const std::string& name);
+// The same, but null for one that a project supplies, and not the site.
+const SiteLibrary* find_left_to_site(const std::string& name);
 
 // Each gives the first requirement that applies and would supply a library, or null. One goes by the table,
 // and one only by the likeness of the names: libtorch_cpu belongs to torch, and libcudf to libcudf-cu12.

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace wheelaudit {
 
 // For a terminal or a CI log: no control character and no workflow command survives.
 std::string log_safe(std::string_view line);
+
+// Each as `printable` gives it.
+std::vector<std::string> printable_list(std::vector<std::string> items);
 
 // For XML and HTML, in text and in attributes.
 std::string markup_safe(std::string_view text);

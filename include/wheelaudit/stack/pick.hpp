@@ -13,8 +13,6 @@
 namespace wheelaudit {
 
 struct Pick {
-  bool operator==(const Pick&) const = default;
-
   const WheelListing* wheel = nullptr;
   Strings extras;              // that other picks ask of it
   bool is_installable = true;  // if none of the project's files is, the nearest stands in, to fail

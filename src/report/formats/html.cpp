@@ -16,17 +16,9 @@ namespace wheelaudit {
 
 namespace {
 
-std::string as_block(Strings lines) {
-  for (std::string& line : lines) line = printable(line);
-  return join(lines, "\n");
-}
+std::string as_block(Strings lines) { return join(printable_list(std::move(lines)), "\n"); }
 
 std::string script_data(Json value) { return replace_all(dump_json(std::move(value)), "<", "\\u003c"); }
-
-Json printable_list(Strings items) {
-  for (std::string& item : items) item = printable(item);
-  return items;
-}
 
 // The ways from an import to a library or module that is not there.
 Json paths_to_absence(const Result& result) {
@@ -48,9 +40,8 @@ Json paths_to_absence(const Result& result) {
 // pip goes by the most lenient tag, and the loader by the symbols.
 std::string glibc_needed(const Result& result) {
   std::optional<Version> by_tags;
-  for (const std::string& text : result.tags)
-    if (const PlatformTag tag = PlatformTag::parse(text.substr(text.rfind('-') + 1)); tag.libc == Libc::glibc)
-      by_tags = std::min(by_tags.value_or(tag.libc_version), tag.libc_version);
+  for (const PlatformTag& tag : result.platform_tags())
+    if (tag.libc == Libc::glibc) by_tags = std::min(by_tags.value_or(tag.libc_version), tag.libc_version);
   const auto by_symbols = result.needs.find("GLIBC");
   return std::max(by_tags.value_or(Version()),
                   by_symbols == result.needs.end() ? Version() : Version::parse(by_symbols->second))

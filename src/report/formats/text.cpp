@@ -2,7 +2,6 @@
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/unicode.hpp"
 #include "wheelaudit/report/columns.hpp"
 #include "wheelaudit/report/outcome.hpp"
 #include "wheelaudit/report/text_chapters.hpp"
@@ -15,10 +14,7 @@ namespace {
 // Past this, wheels are counted and not listed.
 constexpr size_t few = 5;
 
-std::string printable_cells(Strings cells) {
-  for (std::string& cell : cells) cell = printable(cell);
-  return join(cells, "\t");
-}
+std::string printable_cells(Strings cells) { return join(printable_list(std::move(cells)), "\t"); }
 
 class TextReport final : public Report {
  public:

@@ -185,11 +185,11 @@ bool is_open_question(const Trial& trial, const Supply& supply) {
 // The replay takes an unknown library to be there, so the first of several builds seems to serve. But the
 // target may lack what each of them needs.
 Stake stake_in(const Trial& trial, const Load& load, const Supply& supply) {
+  if (!is_open_question(trial, supply)) return trial.reach.stake_of(load);
   bool has_alternative = false;
   bool is_one_whole = false;
   for (const Load& other : trial.graph.loads) {
-    if (!is_open_question(trial, supply) || &other.entry() == &load.entry() || !are_alternatives(load, other))
-      continue;
+    if (&other.entry() == &load.entry() || !are_alternatives(load, other)) continue;
     has_alternative = true;
     is_one_whole = is_one_whole || other.missing_libraries.empty();
   }

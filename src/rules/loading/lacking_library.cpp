@@ -6,16 +6,6 @@
 
 namespace wheelaudit {
 
-namespace {
-
-// MPI and GPU libraries must be the ones that suit the site's hardware, and not the distribution's.
-const SiteLibrary* as_site_library(const std::string& library) {
-  const SiteLibrary* site = find_site_library(library);
-  return site != nullptr && site->kind != SiteLibrary::Kind::package ? site : nullptr;
-}
-
-}  // namespace
-
 void tell_how_to_get(const Platform& platform, const Strings& libraries, Finding& finding) {
   const std::string library = finding.detail("library");
   if (has_repair_hash(library) || mentions(library, "/")) {
@@ -23,7 +13,8 @@ void tell_how_to_get(const Platform& platform, const Strings& libraries, Finding
     return;
   }
   finding.details["system_library"] = true;
-  if (const SiteLibrary* site = as_site_library(library)) {
+  // MPI and GPU libraries must be the ones that suit the site's hardware, and not the distribution's.
+  if (const SiteLibrary* site = find_left_to_site(library)) {
     finding.details["supplier"] = std::string(site->supplier());
     finding.remedy =
         site->kind == SiteLibrary::Kind::driver
@@ -35,7 +26,7 @@ void tell_how_to_get(const Platform& platform, const Strings& libraries, Finding
     Strings packages;
     for (const std::string& each : libraries)
       if (const std::string other = platform.package_with(each);
-          !other.empty() && as_site_library(each) == nullptr)
+          !other.empty() && find_left_to_site(each) == nullptr)
         add_unique(packages, other);
     const bool is_one = packages.size() == 1;
     finding.remedy = fmt::format("install the package{} {}", is_one ? "" : "s",

@@ -60,8 +60,8 @@ std::vector<OpenedLibrary> libraries_opened_by(const File& file, const Tree& tre
   add_cuda_libraries(file, tree, opened);
   const size_t from_table = opened.size();
   for (const std::string& name : file.binary->library_names) {
-    const SiteLibrary* known = find_site_library(name);
-    if (known == nullptr || known->kind == SiteLibrary::Kind::package || has_repair_hash(name)) continue;
+    const SiteLibrary* known = find_left_to_site(name);
+    if (known == nullptr || has_repair_hash(name)) continue;
     const auto same = std::ranges::find(
         opened, library_stem(name), [](const OpenedLibrary& each) { return library_stem(each.names[0]); });
     if (same == opened.end())

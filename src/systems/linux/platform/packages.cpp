@@ -38,9 +38,8 @@ std::string package_manager_of(std::string_view id, const LoaderTraits& traits) 
 
 OperatingSystem parse_os_release(std::string_view text, const LoaderTraits& traits) {
   std::map<std::string, std::string> fields;
-  for (const std::string& line : split_any(text, "\r\n"))
-    if (const size_t sign = line.find('='); sign != std::string::npos)
-      fields[line.substr(0, sign)] = join(split_any(trim(line.substr(sign + 1)), "\"'"), "");
+  for (const auto& [key, value] : split_assignments(text))
+    fields[key] = join(split_any(trim(value), "\"'"), "");
   OperatingSystem system{std::string(trim(fields["NAME"] + " " + fields["VERSION_ID"]))};
   for (const std::string& id : split_any(fields["ID"] + " " + fields["ID_LIKE"]))
     if (system.package_manager.empty()) system.package_manager = package_manager_of(id, traits);

@@ -10,8 +10,7 @@ constexpr auto tls_failure = "cannot allocate memory in static TLS block";
 
 using Takers = std::vector<const Resident*>;
 
-Finding describe_sum(const Takers& takers, const Resident& blamed, const std::string& what) {
-  const std::uint64_t total = static_tls_of(takers);
+Finding describe_sum(std::uint64_t total, const Resident& blamed, const std::string& what) {
   Finding finding{.severity = Severity::warning,
                   .member = blamed.file->member,
                   .message = fmt::format("{} {} bytes of static TLS, and a process has about {}", what, total,
@@ -31,12 +30,13 @@ void add_up_each_import(std::span<const Resident> residents, std::set<std::strin
     if (resident.static_tls > 0 && resident.stake.reach == Reach::import)
       for (const std::string& module : resident.stake.breaks) by_import[module].push_back(&resident);
   for (const auto& [module, takers] : by_import) {
-    if (takers.size() < 2 || static_tls_of(takers) <= static_tls_reserve) continue;
+    const std::uint64_t total = static_tls_of(takers);
+    if (takers.size() < 2 || total <= static_tls_reserve) continue;
     for (const Resident* taker : takers) {
       if (taker->file->origin != File::Origin::input) continue;
       Finding& finding =
-          out.emplace_back(describe_sum(takers, *taker, fmt::format("`import {}` takes", module)));
-      if (static_tls_of(takers) > static_tls_most) finding.severity = Severity::error;
+          out.emplace_back(describe_sum(total, *taker, fmt::format("`import {}` takes", module)));
+      if (total > static_tls_most) finding.severity = Severity::error;
       finding.breaks = {module};
       finding.is_quote_certain = false;
       told.insert(finding.member);
@@ -55,12 +55,12 @@ void add_up_stack(const LinuxTrial& trial, std::span<const Resident> residents, 
     projects.push_back(resident.owner->name.project);
   }
   sort_unique(projects);
-  if (projects.size() < 2 || static_tls_of(takers) <= static_tls_reserve) return;
+  const std::uint64_t total = static_tls_of(takers);
+  if (projects.size() < 2 || total <= static_tls_reserve) return;
   for (const Resident* taker : takers)
     if ((trial.tree.kind == InputKind::environment || taker->owner == trial.tree.wheel()) &&
         told.insert(taker->file->member).second)
-      out.push_back(
-          describe_sum(takers, *taker, fmt::format("in one process, {} take", listed(projects, 8))));
+      out.push_back(describe_sum(total, *taker, fmt::format("in one process, {} take", listed(projects, 8))));
 }
 
 void check_static_tls(const LinuxTrial& trial, Findings& out) {
