@@ -1,13 +1,14 @@
 """--baseline lets old findings pass, and nothing else."""
 
 import json
+import zipfile
 
 import pytest
 
 from support.compilers import extension, leaf, library, rpath
 from support.program import check, run, usage_error
 from support.stacks import project
-from support.wheels import pack
+from support.wheels import pack, write_wheel
 
 ARM = "cp312-cp312-manylinux2014_aarch64"
 
@@ -92,7 +93,8 @@ def test_one_more_undefined_symbol_is_new(tmp_path):
         return pack(site, version=version)
 
     baseline = saved(tmp_path / "last.json", lacking("abcdefg", "1"))
-    assert [check(lacking(*each), baseline).status for each in [("abcdef", "2"), ("abcdefz", "3")]] == [0, 1]
+    later = [("abcdef", "2"), ("g", "3"), ("abcdefz", "4")]
+    assert [check(lacking(*each), baseline).status for each in later] == [0, 0, 1]
 
 
 def test_a_fault_on_another_target_is_new(tmp_path):
@@ -140,3 +142,50 @@ def test_the_baseline_is_a_configuration_key_and_is_never_overwritten(tmp_path):
     assert "last.json" in usage_error("check", wheel, baseline, "--format=json", "-o", tmp_path / "last.json")
     (tmp_path / "last.json").write_text("{}")
     assert "last.json: it is cut short" in usage_error("check", wheel, baseline)
+
+
+@pytest.mark.parametrize(
+    ("imports", "is_new"),
+    [
+        ({"app/extra/plot.py": "gone"}, False),
+        ({"app/extra/plot.py": "gone", "app/extra/draw.py": "gone"}, False),
+        ({"app/extra/plot.py": "gone", "app/extra/__init__.py": "gone"}, True),
+        ({"app/extra/plot.py": "gone", "app/__init__.py": "app.extra.plot"}, True),
+        ({"app/extra/plot.py": "gone", "tool.py": "gone"}, True),
+    ],
+    ids=["same", "one more module", "its package", "the top package", "another top module"],
+)
+def test_an_old_fault_that_breaks_a_whole_package_is_new(tmp_path, imports, is_new):
+    def wheel(version, imports):
+        files = dict.fromkeys(["app/__init__.py", "app/extra/__init__.py"], b"")
+        files |= {name: f"import {module}".encode() for name, module in imports.items()}
+        return write_wheel(tmp_path, files, name="app", version=version, metadata="Requires-Dist: gone\n")
+
+    baseline = saved(tmp_path / "last.json", "--stack", wheel("1", {"app/extra/plot.py": "gone"}))
+    assert check("--stack", wheel("2", imports), baseline).status == is_new
+
+
+@pytest.mark.parametrize(("name", "is_new"), [("_ext.abi3.so", False), ("_other.abi3.so", True)])
+def test_a_module_is_the_same_under_another_suffix(tmp_path, name, is_new):
+    def wheel(name, tag):
+        site = tmp_path / f"{name}/site"
+        source = f"int PyInit_{name.partition('.')[0]}(void) {{ return 0; }}"
+        library(site / "demo" / name, source, leaf(tmp_path / "libgone.so.1"))
+        return pack(site, f"{tag}-manylinux2014_x86_64")
+
+    baseline = saved(tmp_path / "last.json", wheel("_ext.cpython-312-x86_64-linux-gnu.so", "cp312-cp312"))
+    assert check(wheel(name, "cp312-abi3"), baseline).status == is_new
+
+
+def test_other_damage_to_the_same_file_is_new(tmp_path):
+    def damaged(version, content):
+        wheel = project(tmp_path, "app", version, code="built")
+        with zipfile.ZipFile(wheel) as archive:
+            members = {name: archive.read(name) for name in archive.namelist()}
+        with zipfile.ZipFile(wheel, "w") as archive:
+            for name, data in (members | {"app/__init__.py": content}).items():
+                archive.writestr(name, data)
+        return wheel
+
+    baseline = saved(tmp_path / "last.json", damaged("1", b"patched"))
+    assert [check(damaged(*each), baseline).status for each in [("2", b"patched"), ("3", b"other")]] == [0, 1]

@@ -5,19 +5,18 @@
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
-// `libfoo-#.so.#` for `libfoo-1a2b3c4d.so.5.0.0`, and `_a.cpython-#-x86_64-linux-gnu.so`. The 2 of `_mod2.so`
-// is part of its name.
+// `libfoo-#.so.#` for `libfoo-1a2b3c4d.so.5.0.0`. The 2 of `_mod2.so` is part of its name.
 std::string without_versions(std::string_view name) {
   std::string plain;
   while (!name.empty()) {
     const std::string_view word = before(name, "-./");
-
     const bool varies =
         !plain.empty() && plain.back() != '/' && !word.empty() && (is_repair_hash(word) || is_digit(word[0]));
     if (varies && plain.size() > 1 && plain[plain.size() - 2] == '#')
@@ -49,27 +48,51 @@ std::string owner_of(const Result& result, const Finding& finding) {
              : finding.distribution;
 }
 
-std::string key_of(const Result& result, const Finding& finding) {
-  Strings machines;
-  for (const PlatformTag& tag : result.platform_tags())
-    machines.push_back(fmt::format("{} {}", tag.family(), tag.architecture));
-  sort_unique(machines);
-  const std::string requirement = finding.detail("requirement");
-  // A requirement's bounds move from release to release.
-  const std::string message =
-      requirement.empty() ? finding.message
-                          : replace_all(finding.message, requirement, before(requirement, "<>=!~ ([@"));
-  return valid_utf8(join({normal_project_name(owner_of(result, finding)), join(machines, " "), finding.rule,
-                          without_versions(finding.member), steady_words(message)},
-                         "\n"));
-}
-
 std::set<std::string> symbols_of(const Finding& finding) {
   const auto found = finding.details.find("symbols");
   const Strings* symbols = found == finding.details.end() ? nullptr : std::get_if<Strings>(&found->second);
   // Which calls need a version makes no difference to whether the version is there.
   if (symbols == nullptr || finding.details.contains("needed")) return {};
   return {symbols->begin(), symbols->end()};
+}
+
+// Symbols are compared apart, and a requirement's bounds move from release to release.
+std::string gist_of(const Finding& finding) {
+  if (!symbols_of(finding).empty() && !finding.headline.empty()) return finding.headline;
+  const std::string requirement = finding.detail("requirement");
+  return requirement.empty() ? finding.message
+                             : replace_all(finding.message, requirement, before(requirement, "<>=!~ ([@"));
+}
+
+// An extension module is the same one whichever Python it is built for.
+std::string steady_member(const std::string& member) {
+  const ModuleName module(member);
+  return without_versions(module.is_tagged() ? replace_all(member, "." + module.abi + ".", ".") : member);
+}
+
+std::string key_of(const Result& result, const Finding& finding) {
+  Strings machines;
+  for (const PlatformTag& tag : result.platform_tags())
+    machines.push_back(fmt::format("{} {}", tag.family(), tag.architecture));
+  sort_unique(machines);
+  // The actual hash tells one damaged content from another.
+  return valid_utf8(
+      join({normal_project_name(owner_of(result, finding)), join(machines, " "), finding.rule,
+            steady_member(finding.member), steady_words(gist_of(finding)), finding.detail("actual")},
+           "\n"));
+}
+
+// Modules come and go with releases, so one more is no news. A command or a whole package is.
+bool breaks_more(const Finding& earlier, const Finding& later) {
+  if (!earlier.impact || !later.impact || !is_breakage(*later.impact)) return false;
+  return *later.impact < *earlier.impact ||
+         std::ranges::any_of(
+             later.breaks,
+             [&](const std::string& name) {
+               const auto is_inside = [&](const std::string& old) { return old.starts_with(name + "."); };
+               return !contains(earlier.breaks, name) &&
+                      (!mentions(name, ".") || std::ranges::any_of(earlier.breaks, is_inside));
+             });
 }
 
 // What could not be read never passes.
@@ -82,9 +105,7 @@ bool can_be_baselined(const Finding& finding) {
 }  // namespace
 
 bool Baseline::Entry::covers(const Finding& later) const {
-  const bool breaks_more =
-      finding.impact && later.impact && is_breakage(*later.impact) && !is_breakage(*finding.impact);
-  return finding.severity <= later.severity && !breaks_more &&
+  return finding.severity <= later.severity && !breaks_more(finding, later) &&
          std::ranges::includes(symbols_of(finding), symbols_of(later));
 }
 
