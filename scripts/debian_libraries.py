@@ -11,9 +11,9 @@ from pathlib import Path
 
 import debian_packages
 
-# BLAS and LAPACK lie one folder down, and `update-alternatives` links them into place.
+# BLAS, LAPACK and OpenBLAS lie one folder down, and `update-alternatives` links them into place.
 LIBRARY = re.compile(
-    r"(?:usr/)?lib/(?:x86_64-linux-gnu/)?(?:blas/|lapack/)?(lib[^/\s]+\.so(?:\.\d+)*)\s+(\S+)"
+    r"(?:usr/)?lib/(?:x86_64-linux-gnu/)?(?:blas/|lapack/|openblas(?:64)?-pthread/)?(lib[^/\s]+\.so(?:\.\d+)*)\s+(\S+)"
 )
 WITH_CONTENTS = {
     f"Acquire::IndexTargets::deb::Libraries::{key}": "$(COMPONENT)/Contents-amd64"
