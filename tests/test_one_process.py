@@ -1,12 +1,14 @@
 """What distributions do to one another in one process, confirmed by imports in each order."""
 
 import itertools
+import sys
 
 import pytest
 
 from support.compilers import leaf, library
-from support.program import check
+from support.program import check, run
 from support.stacks import bundling, findings, import_error, native_project, stack
+from support.tools import succeeds
 from support.wheels import unpack
 
 SITE = "lib/python3.12/site-packages"
@@ -79,6 +81,24 @@ def test_the_systems_copy_can_be_the_rival(tmp_path, venv):
     assert "the system's libshared.so.1" in clash["message"]
 
 
+@pytest.mark.parametrize(("version", "in_doubt"), [(None, ["two"]), ("V1", [])])
+def test_a_system_copy_whose_symbols_are_not_listed_is_unknown(tmp_path, version, in_doubt):
+    def using(folder):
+        return [
+            "int leaf(); int use(void) { return leaf(); }",
+            leaf(folder / "libshared.so.1", version=version),
+        ]
+
+    house, system, profile = tmp_path / "house", tmp_path / "system", tmp_path / "profile.json"
+    native_project(house, "one", lambda _: using(system))
+    native_project(house, "two", using)
+    run("host", "--library-path", system, "--python", sys.executable, "-o", profile)
+    audit = stack(house, "--target", profile)
+    assert [name for name, _ in findings(audit, "library-clash")] == in_doubt
+    assert (audit.status, audit.document["summary"]["unknown"]) == (0, len(in_doubt))
+    assert findings(stack(house, "--target=host", "--library-path", system), "library-clash") == []
+
+
 def taking(size):
     model = '__attribute__((tls_model("initial-exec")))'
     return f"__thread char room[{size}] {model}; char f(void) {{ return *room; }}"
@@ -111,3 +131,16 @@ def test_static_tls_is_added_up_over_one_import(tmp_path, venv, opens, fits):
     wheel = native_project(tmp_path / "house", "demo", build, code=code)
     assert (import_error(installed(wheel.parent, venv), "demo") is None) == fits
     assert check(wheel).errors == (set() if fits else {"static-tls"})
+
+
+def test_only_a_preload_helps_static_tls_that_is_aligned_too_far(tmp_path, venv):
+    source = taking(8).replace("tls_model", "aligned(128), tls_model")
+    wheel = native_project(tmp_path / "house", "demo", lambda _: [source])
+    site = installed(wheel.parent, venv)
+    settings = {
+        "LD_PRELOAD": str(site / "demo/_ext.so"),
+        "GLIBC_TUNABLES": "glibc.rtld.optional_static_tls=99999",
+    }
+    advice = check(wheel, "--target=rhel-9").finding("static-tls")["help"]
+    for name, value in settings.items():
+        assert succeeds(venv / "bin/python", "-c", "import demo", env={name: value}) == (name in advice)

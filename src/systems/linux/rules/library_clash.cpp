@@ -1,4 +1,5 @@
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/systems/linux/rules/trial.hpp"
 
 namespace wheelaudit {
@@ -8,8 +9,16 @@ namespace {
 // What a binary takes from its own copy of a library, and would not find with a rival in its place.
 struct Shortfall {
   const VersionNeed* version = nullptr;
-  Strings symbols;  // as the loader spells them
+  Strings symbols;          // as the loader spells them
+  bool is_unknown = false;  // one of the two is the system's, and the target does not list its symbols
 };
+
+Answer offers(const File& library, const SymbolRequest& request) {
+  const Exports* exports = elf_of(library)->exports.get();
+  return exports != nullptr         ? exports->defines(request)
+         : library.is_from_inputs() ? Answer::yes  // it is damaged, which is told elsewhere
+                                    : Answer::unknown;
+}
 
 const VersionNeed* version_lacking(const ElfFacts& user, std::string_view name, const ElfFacts& own,
                                    const File& rival) {
@@ -32,17 +41,24 @@ Shortfall find_shortfall(const LinuxTrial& trial, const Load& load, const Loaded
   const File& own = *load.at(dependency.object).file;
   Shortfall shortfall{libc == Libc::glibc ? version_lacking(elf, dependency.name, *elf_of(own), *rival.file)
                                           : nullptr};
-  const Exports* offered = elf_of(*rival.file)->exports.get();
+  Strings in_doubt;
   for (const Import& import : elf.imports) {
-    if (!import.relocated || import.weak || offered == nullptr) continue;
+    if (!import.relocated || import.weak) continue;
     const VersionNeed* need = libc == Libc::glibc ? elf.need_of(import) : nullptr;
     const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "", libc);
+    const Answer in_own = offers(own, request);
+    const Answer in_rival = in_own == Answer::no ? in_own : offers(*rival.file, request);
     const auto has_it = [&](const File* file) { return file != &own && exports_symbol(*file, request); };
-    if (exports_symbol(own, request) && offered->defines(request) == Answer::no &&
-        std::ranges::none_of(rival.brought, has_it) &&
-        std::ranges::none_of(load.scope, [&](int index) { return has_it(load.at(index).file); }))
+    if (in_rival == in_own || in_rival == Answer::yes || std::ranges::any_of(rival.brought, has_it) ||
+        std::ranges::any_of(load.scope, [&](int index) { return has_it(load.at(index).file); }))
+      continue;
+    if (in_own == Answer::yes && in_rival == Answer::no)
       shortfall.symbols.push_back(import.name);
+    else if (need == nullptr && !is_python_symbol(import.name))  // a version vouches for its symbols
+      in_doubt.push_back(import.name);
   }
+  if (shortfall.version == nullptr && shortfall.symbols.empty() && trial.against == Trial::Against::target)
+    return {.symbols = in_doubt, .is_unknown = true};
   return shortfall;
 }
 
@@ -67,15 +83,17 @@ Finding describe_clash(const LinuxTrial& trial, const Load& load, const LoadedOb
   const std::string lacking =
       shortfall.version != nullptr ? shortfall.version->version : some_symbols(symbols);
   const std::string copy = rival.file->is_from_inputs() ? rival.file->member : "the system's copy";
+  const std::string_view lacks = shortfall.is_unknown ? "may lack" : "lacks";
   const std::string headline =
-      fmt::format("{} fails after {}", owner.name.project, describe_first(rival, name));
+      fmt::format("{} {} after {}", owner.name.project, shortfall.is_unknown ? "may fail" : "fails",
+                  describe_first(rival, name));
   Finding finding{
       .severity = Severity::warning,
       .member = load.blame(user).member,
-      .message = fmt::format("{}: that copy lacks {}", headline, lacking),
+      .message = fmt::format("{}: that copy {} {}", headline, lacks, lacking),
       .help = "give the bundled copy a name of its own, as `wheelaudit repair` does",
       .headline = headline,
-      .evidence = {fmt::format("{} lacks {}", copy, lacking)},
+      .evidence = {fmt::format("{} {} {}", copy, lacks, lacking)},
       .details = {{"library", name},
                   {"other", rival.owner->name.project},
                   {"used", rival.file->member},
@@ -84,6 +102,12 @@ Finding describe_clash(const LinuxTrial& trial, const Load& load, const LoadedOb
       .cause_key = name + " " + rival.owner->name.project,
       .remedy = fmt::format("keep {} and {} in separate processes, or use releases whose {} is the same",
                             owner.name.project, rival.owner->name.project, name)};
+  if (shortfall.is_unknown) {
+    finding.details[Finding::unknown] = true;
+    finding.remedy = fmt::format(
+        "the target does not list the symbols of its {}; to be sure, check on the machine with --target host",
+        name);
+  }
   if (shortfall.version != nullptr) finding.details["needed"] = shortfall.version->version;
   const Stake stake = user.file->origin == File::Origin::input ? trial.reach.stake_of(*user.file)
                                                                : trial.reach.stake_of(load);
@@ -170,8 +194,8 @@ extern const Rule library_clash{
         "A process holds one library of each name, so whichever distribution is imported first decides which "
         "copy both get. Each works alone. The finding is on the one that fails when it comes second, and "
         "names the symbol or version that it will miss. Copies that are identical, or that have all that is "
-        "needed, are no finding. The system's copy counts too. It is judged with --stack, and in an "
-        "environment.",
+        "needed, are no finding. The system's copy counts too; where a profile or a named target does not "
+        "list its symbols, the target is shown as unknown. It is judged with --stack, and in an environment.",
     .label = [](const Finding& finding) { return "after " + finding.detail("other"); },
     .check_platform = on_linux<check_clashes>};
 

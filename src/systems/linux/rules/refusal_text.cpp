@@ -179,7 +179,8 @@ RefusalText explain_refusal(const Refusal& refusal, const File& file, const Linu
       return {static_tls,
               fmt::format("its static TLS is aligned to {} bytes, and the loader offers {}",
                           elf->tls_alignment, static_tls_alignment),
-              no_static_tls, drop_initial_exec};
+              no_static_tls, drop_initial_exec,
+              "put the library in LD_PRELOAD; a larger reserve does not help"};
   }
   return explain_non_library(file, traits.libc);
 }

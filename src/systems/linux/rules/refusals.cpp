@@ -47,7 +47,8 @@ void report_refusals(const LinuxTrial& trial, RefusalRule rule, Findings& out) {
             .message = file.origin == File::Origin::input
                            ? text.reason
                            : fmt::format("needs {}, but {}", where_is(file), text.reason),
-            .help = text.help};
+            .help = text.help,
+            .remedy = text.remedy};
         if (!text.loader_says.empty())
           quote_loader(finding, fmt::format("{}: {}", base_name(object.path), text.loader_says));
         out.push_back(std::move(finding));

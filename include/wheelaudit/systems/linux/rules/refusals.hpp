@@ -22,6 +22,7 @@ struct RefusalText {
   std::string reason;
   std::string loader_says;  // empty if it crashes, or says nothing
   std::string help;
+  std::string remedy;  // if that of the rule does not serve
 };
 
 // `is_program` if the file is the one that the kernel runs.
