@@ -59,7 +59,7 @@ def test_the_listed_packages_mend_the_imports():
     mended = minimal_root("mended-root", *installed)
     with python_with(needy, mended) as error_of:
         assert error_of("import lightgbm, gmsh") is None
-    assert stack(*needy[:2], *on_the_root(mended)).document["to_do"] == []
+    assert stack(*needy, *on_the_root(mended)).document["to_do"] == []
 
 
 def test_mpi4py_takes_the_mpi_of_its_stack():

@@ -18,6 +18,10 @@ SITE = "lib/python3.12/site-packages"
         ("scikit-learn", "import sklearn.base", True),
         ("opencv-python", "import cv2", True),
         ("protobuf", "import google.protobuf", True),
+        ("protobuf", "from google import protobuf", True),
+        ("protobuf", "from google import api", False),
+        ("protobuf", "try:\n    from google import protobuf\nexcept ImportError:\n    pass", False),
+        ("setuptools", "import pkg_resources", True),
         ("absentlib", "for name in ['absentlib']:\n    __import__(name)", True),
         (
             "absentlib",
@@ -38,10 +42,13 @@ def test_it_is_an_error_if_the_import_fails(tmp_path, venv, requirement, code, f
         project(house, "api", module="google/api"),
     ]:
         unpack(wheel, venv / SITE)
-    assert (import_error(venv / SITE, "app") is not None) == fails
+    error = import_error(venv / SITE, "app")
+    assert (error is not None) == fails
     for audit in [stack(house), stack(house, "--target=rhel-9"), check(venv)]:
         [(_, finding)] = findings(audit, "requirement-unmet")
         assert (finding["severity"], finding["breaks"]) == (("error", ["app"]) if fails else ("warning", []))
+        if fails and "raise" not in code:
+            assert error.startswith(finding["consequence"].removeprefix("Python will say: "))
     assert check(house).status == 0
 
 
@@ -51,12 +58,22 @@ def test_only_what_is_taken_for_granted_is_not_laid_to_an_absent_project(tmp_pat
     assert stack(wheel).finding("requirement-unmet")["severity"] == severity
 
 
-def test_a_module_that_users_import_themselves_counts(tmp_path, venv):
-    files = {"app/__init__.py": b"", "app/plot.py": b"import matplotlib"}
+@pytest.mark.parametrize("code", [b"import matplotlib", b"from app_kit import base, matplotlib"])
+def test_a_module_that_users_import_themselves_counts(tmp_path, venv, code):
+    files = {"app/__init__.py": b"", "app/plot.py": code}
+    kit = project(tmp_path / "house", "kit", module="app_kit/base")
+    unpack(kit, venv / SITE)
     wheel = write_wheel(tmp_path / "house", files, name="app", metadata="Requires-Dist: matplotlib\n")
     unpack(wheel, venv / SITE)
-    for audit in [stack(wheel), check(venv)]:
-        assert audit.finding("requirement-unmet")["breaks"] == ["app.plot"]
+    for audit in [stack(wheel, kit), check(venv)]:
+        assert [each["breaks"] for _, each in findings(audit, "requirement-unmet")] == [["app.plot"]]
+
+
+@pytest.mark.parametrize(("module", "severity"), [("_cffi_backend", "error"), ("json", "warning")])
+def test_an_extension_made_with_cffi_needs_its_back_end(tmp_path, module, severity):
+    source = f'void *start(void) {{ return PyImport_ImportModule("{module}"); }}'
+    wheel = native_project(tmp_path / "house", "app", lambda _: [source], metadata="Requires-Dist: cffi\n")
+    assert stack(wheel).finding("requirement-unmet")["severity"] == severity
 
 
 def test_an_environment_agrees_with_pip_check(tmp_path, venv):
@@ -94,6 +111,21 @@ def test_an_environment_agrees_with_pip_check(tmp_path, venv):
     assert unmet(check(venv)) == unmet_for_pip(venv) == expected
 
 
+@pytest.mark.parametrize(
+    ("line", "is_met"),
+    [
+        ("import site; site.addsitedir({!r})", True),
+        ("import sys; sys.path.insert(0, {!r})", True),
+        ("import os, sys; sys.path.append('none'); os.path.exists({!r})", False),
+    ],
+)
+def test_a_pth_file_may_layer_another_folder_in_code(tmp_path, venv, line, is_met):
+    unpack(project(tmp_path, "app", "1.0", "base", code="import base"), venv / SITE)
+    below = unpack(project(tmp_path, "base"), tmp_path / "below")
+    (venv / SITE / "layer.pth").write_text(line.format(str(below)) + "\n")
+    assert unmet(check(venv)) == unmet_for_pip(venv) == (set() if is_met else {("app", "base")})
+
+
 def test_system_site_packages_count_only_if_the_venv_includes_them(tmp_path, venv):
     unpack(project(tmp_path, "app", "1.0", "pytest", code="import pytest"), venv / SITE)
     assert unmet(check(venv)) == unmet_for_pip(venv) == {("app", "pytest")}
@@ -116,6 +148,24 @@ def test_an_extra_counts_once_a_wheel_asks_for_it(tmp_path):
     assert unmet(stack(tmp_path)) == set()
     project(tmp_path, "app", "1.0", "lib[Speed_Up]")
     assert unmet(stack(tmp_path)) == {("lib", "fast")}
+
+
+@pytest.mark.parametrize(("too_new", "would_do"), [("2", True), ("1.5", False)])
+def test_a_release_that_would_do_but_does_not_install_is_named(tmp_path, too_new, would_do):
+    project(tmp_path, "app", "1.0", "lib>=2", "gone")
+    project(tmp_path, "lib", "1")
+    project(tmp_path, "lib", too_new, tag="py3-none-manylinux_2_39_x86_64")
+    audit = stack(tmp_path, "--target=rhel-8")
+    advice = {each["details"]["project"]: each["help"] for _, each in findings(audit, "requirement-unmet")}
+    assert advice["lib"].startswith(f"lib {too_new} would do, but none of its files installs") == would_do
+    assert [each["unmet"] for each in audit.document["to_do"]] == [["gone", "lib"]]
+
+
+def test_a_marker_that_no_target_settles_does_not_ask_for_one(tmp_path):
+    project(tmp_path, "app", "1.0", "gone; platform_release >= '20'")
+    audit = stack(tmp_path, "--target=rhel-9/x86_64", "--python-version=3.12.4")
+    assert audit.finding("requirement-unmet")["help"].startswith("no target tells")
+    assert (audit.document["summary"]["unknown"], audit.document["to_do"]) == (1, [])
 
 
 def test_a_conflict_is_told_and_not_resolved(tmp_path):

@@ -124,7 +124,8 @@ void Stacks::scan_picked() {
 void Stacks::gather(Planned& planned) {
   std::vector<WheelListing> members;
   for (const auto& [project, pick] : planned.picks) {
-    planned.stack.projects[project] = {pick.wheel->name.version, pick.extras, pick.is_installable};
+    planned.stack.projects[project] = {pick.wheel->name.version, pick.extras, pick.is_installable,
+                                       pick.refused_versions};
     const auto tree = trees_.find(pick.wheel->input.path);
     if (!pick.is_installable || tree == trees_.end()) continue;
     planned.stack.modules.add(*tree->second);

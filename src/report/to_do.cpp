@@ -14,6 +14,12 @@ std::string user_of(const Result& result, const Finding& finding) {
   return result.name.empty() ? std::string(base_name(finding.member)) : result.name;
 }
 
+Strings projects_of(const std::map<std::string, Strings>& by_target, const TargetReport& target) {
+  Strings projects = by_target.contains(target.name) ? by_target.at(target.name) : Strings();
+  sort_unique(projects);
+  return projects;
+}
+
 // Saved results may have been edited, and the command will be pasted into a shell.
 std::string shell_word(const std::string& word) {
   const bool is_plain =
@@ -42,6 +48,9 @@ void ToDo::add(const Result& result) {
       unavailable_[target.name].push_back(user_of(result, {}));
 
   for (const Finding& finding : result.findings) {
+    if (finding.rule == "requirement-unmet" && finding.severity != Severity::note && !finding.is_unknown())
+      for (const std::string& target : finding.targets)
+        if (!contains(refusing, target)) unmet_[target].push_back(finding.detail("project"));
     const bool is_needed =
         finding.is_unknown() || (finding.impact && is_breakage(*finding.impact) && !finding.is_inferred());
     if (!finding.details.contains("system_library") || (finding.severity == Severity::note && !is_needed))
@@ -65,10 +74,12 @@ std::vector<ToDoList> ToDo::lists() const {
   std::vector<ToDoList> lists;
   for (const TargetReport& target : targets_) {
     const auto found = chores_.find(target.name);
-    const auto unavailable = unavailable_.find(target.name);
-    if (found == chores_.end() && unavailable == unavailable_.end()) continue;
+    if (found == chores_.end() && !unavailable_.contains(target.name) && !unmet_.contains(target.name))
+      continue;
     ToDoList& list = lists.emplace_back(target.name);
-    if (unavailable != unavailable_.end()) sort_unique(list.unavailable = unavailable->second);
+    list.unavailable = projects_of(unavailable_, target);
+    list.unmet = projects_of(unmet_, target);
+    for (const std::string& project : list.unavailable) std::erase(list.unmet, normal_project_name(project));
     if (found == chores_.end()) continue;
     Strings packages;
     for (const auto& [library, chore] : found->second) {
@@ -102,9 +113,11 @@ std::vector<ToDoRow> rows_of(const ToDoList& list, bool whole) {
     alike[place->second].second.push_back(chore.library);
   }
   std::vector<ToDoRow> rows;
-  if (!list.unavailable.empty())
-    rows.push_back({listed(list.unavailable, whole ? list.unavailable.size() : 12),
-                    "no file installs there; find a release that has one"});
+  const auto add_projects = [&](const Strings& projects, const char* advice) {
+    if (!projects.empty()) rows.push_back({listed(projects, whole ? projects.size() : 12), advice});
+  };
+  add_projects(list.unavailable, "no file installs there; find a release that has one");
+  add_projects(list.unmet, "add a release that meets what the others require");
   for (auto& [chore, libraries] : alike) {
     chore.mends = outermost_modules(chore.mends);
     sort_unique(libraries);

@@ -25,14 +25,25 @@ Strings site_folders_of(const std::string& prefix, std::string_view python_folde
   return folders;
 }
 
+// Python runs a line that starts with `import`. One environment is often layered on another that way.
+Strings folders_in_pth_line(const std::string& site, const std::string& line) {
+  if (line.starts_with('#')) return {};
+  if (!line.starts_with("import ") && !line.starts_with("import\t"))
+    return {line.starts_with('/') ? std::string(trim(line)) : join_path(site, trim(line))};
+  Strings folders;
+  for (const std::string& statement : split_any(line, ";"))
+    if (mentions(statement, "addsitedir(") || mentions(statement, "sys.path"))
+      for (const std::string& piece : split_any(statement, "\"'"))
+        if (piece.starts_with('/')) folders.push_back(piece);
+  return folders;
+}
+
 Strings folders_in_pth_files(const std::string& site) {
   Strings folders;
-  for (const FolderEntry& entry : try_list_folder(site)) {
-    if (!entry.name.ends_with(".pth")) continue;
-    for (const std::string& line : split_any(try_read_file(join_path(site, entry.name)), "\r\n"))
-      if (!line.starts_with('#') && !line.starts_with("import ") && !line.starts_with("import\t"))
-        folders.push_back(line.starts_with('/') ? std::string(trim(line)) : join_path(site, trim(line)));
-  }
+  for (const FolderEntry& entry : try_list_folder(site))
+    if (entry.name.ends_with(".pth"))
+      for (const std::string& line : split_any(try_read_file(join_path(site, entry.name)), "\r\n"))
+        append(folders, folders_in_pth_line(site, line));
   return folders;
 }
 

@@ -20,13 +20,18 @@ Likeness likeness(std::string_view module, const std::string& project) {
   constexpr size_t shortest_part = 3;
   const std::string whole = letters_of(project);
   const std::string last = letters_of(module.substr(module.rfind('.') + 1));
-  if (last == whole || letters_of(module) == whole) return Likeness::same;
+  if (last == whole || letters_of(module) == whole || (module == "pkg_resources" && project == "setuptools"))
+    return Likeness::same;
   if (std::min(last.size(), whole.size()) < shortest_part) return Likeness::none;
   if (mentions(whole, last) || last.starts_with(whole)) return Likeness::part;
   size_t matched = 0;
   for (const char letter : whole)
     if (matched < last.size() && letter == last[matched]) ++matched;
   return matched == last.size() && last[0] == whole[0] ? Likeness::shortened : Likeness::none;
+}
+
+FailingImport failure_of(const python::Step& step, const Stake& stake) {
+  return {step.name, stake, step.errors == python::import_error};
 }
 
 class FailingImportFinder {
@@ -73,8 +78,8 @@ class FailingImportFinder {
       const Stake& stake = absent.stake;
       const bool is_sure =
           stake.reach == Reach::import || (stake.impact == Impact::program && !stake.is_inferred);
-      if (is_sure && is_of_interest(*absent.step) && !lay_to_project({absent.step->name, stake}))
-        unlike_any.push_back({absent.step->name, stake});
+      if (is_sure && is_of_interest(*absent.step) && !lay_to_project(failure_of(*absent.step, stake)))
+        unlike_any.push_back(failure_of(*absent.step, stake));
     }
     return unlike_any;
   }
@@ -108,16 +113,23 @@ class FailingImportFinder {
     if (project == nullptr) return false;
     if (const auto [known, is_new] = found_.emplace(*project, failing);
         !is_new && known->second.stake.merge(failing.stake))
-      known->second.module = failing.module;
+      known->second = {failing.module, known->second.stake, failing.is_taken_from_namespace};
     return true;
+  }
+
+  bool is_of_due_project(std::string_view module) const {
+    const std::string_view absent = code_.absent_part(module);
+    const std::string* project = absent.empty() ? nullptr : project_for(absent);
+    return project != nullptr && !found_.contains(*project);
   }
 
   // Users may import any module. One is read only while it could add something.
   void add_imports_of(const File& file) {
     const auto is_news = [&](const python::ImportLine& line) {
-      const std::string_view absent = line.module.starts_with('.') ? "" : code_.absent_part(line.module);
-      const std::string* project = absent.empty() ? nullptr : project_for(absent);
-      return project != nullptr && !found_.contains(*project);
+      if (line.module.starts_with('.')) return false;
+      return is_of_due_project(line.module) || std::ranges::any_of(line.names(), [&](std::string_view name) {
+               return is_of_due_project(fmt::format("{}.{}", line.module, name));
+             });
     };
     const python::Module* module = module_of(file);
     if (module == nullptr || module->source == nullptr) return;
@@ -126,9 +138,9 @@ class FailingImportFinder {
       return;
     for (const python::Step* step : escaping_absences(code_, *module))
       if (is_of_interest(*step))
-        lay_to_project(
-            {step->name,
-             {Reach::module, Impact::import, {module->name}, {"import " + module->name, step->at.text()}}});
+        lay_to_project(failure_of(
+            *step,
+            {Reach::module, Impact::import, {module->name}, {"import " + module->name, step->at.text()}}));
   }
 
   python::Code& code_;

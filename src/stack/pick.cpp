@@ -34,6 +34,7 @@ struct Offer {
 struct Project {
   std::vector<Offer> offers;  // that can be installed, best first
   std::optional<Offer> stand_in;
+  Strings refused_versions;
   bool is_wanted = false;
 };
 
@@ -79,10 +80,11 @@ class Picker {
       const auto worse = std::ranges::partition_point(
           project.offers, [&](const Offer& each) { return !offer.is_better_than(each); });
       project.offers.insert(worse, offer);
-    } else if (const Offer offer{
-                   &wheel, ProjectVersion::parse(wheel.name.version), {distance_of(wheel.name)}};
-               is_wanted && (!project.stand_in || offer.is_nearer_than(*project.stand_in))) {
-      project.stand_in = offer;
+    } else {
+      const Offer offer{&wheel, ProjectVersion::parse(wheel.name.version), {distance_of(wheel.name)}};
+      if (is_wanted && (!project.stand_in || offer.is_nearer_than(*project.stand_in)))
+        project.stand_in = offer;
+      project.refused_versions.push_back(wheel.name.version);
     }
     for (const Requirement& requirement : wheel.requirements)
       if (!requirement.is_extra && applies(requirement, destination_.markers, {}) == Answer::no)
@@ -102,6 +104,7 @@ class Picker {
     for (const auto& [name, project] : projects_)
       if (project.stand_in && (demands.contains(name) || !for_other_machines_.contains(name)))
         picks.emplace(name, Pick{.wheel = project.stand_in->wheel, .is_installable = false});
+    for (auto& [name, pick] : picks) pick.refused_versions = projects_.at(name).refused_versions;
     return picks;
   }
 

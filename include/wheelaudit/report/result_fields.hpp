@@ -142,6 +142,7 @@ void list_fields(auto& field, Of<ToDoList> auto& list) {
   field("target", list.target);
   field("libraries", list.chores);
   field("unavailable", list.unavailable);
+  field("unmet", list.unmet);
   field("command", list.command, Stored::nullable);
 }
 

@@ -1,4 +1,5 @@
-// For each target, the system libraries that it lacks, and what each would mend. Nothing here is escaped.
+// For each target, the projects and system libraries that it lacks, and what each library would mend. Nothing
+// here is escaped.
 #pragma once
 
 #include "wheelaudit/model/result.hpp"
@@ -18,6 +19,7 @@ struct ToDoList {
   std::string target;
   std::vector<Chore> chores;
   Strings unavailable;  // the projects of a stack that have no file for the target
+  Strings unmet;        // the other projects that are required, and absent or of the wrong version
   std::string command;  // that installs the packages of all but the optional ones
 };
 
@@ -32,6 +34,7 @@ class ToDo {
  private:
   const std::vector<TargetReport>& targets_;
   std::map<std::string, Strings> unavailable_;
+  std::map<std::string, Strings> unmet_;
   std::map<std::string, std::map<std::string, Chore>> chores_;  // by target and library
 };
 

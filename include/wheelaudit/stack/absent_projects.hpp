@@ -9,6 +9,7 @@ namespace wheelaudit {
 struct FailingImport {
   std::string module;
   Stake stake;
+  bool is_taken_from_namespace = false;  // as in `from google import protobuf`
 };
 
 // By project. Only the package's own code counts, and only what no `try` or condition guards.

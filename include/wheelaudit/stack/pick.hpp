@@ -16,6 +16,7 @@ struct Pick {
   const WheelListing* wheel = nullptr;
   Strings extras;              // that other picks ask of it
   bool is_installable = true;  // if none of the project's files is, the nearest stands in, to fail
+  Strings refused_versions;    // of the files that do not install
 };
 
 // By project, in normal form.

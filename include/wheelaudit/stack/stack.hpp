@@ -43,6 +43,7 @@ struct Stack {
     std::string version;
     Strings extras;              // that are asked of it
     bool is_installable = true;  // if not, it is absent all the same
+    Strings refused_versions;    // of the files that do not install
   };
 
   Destination destination;

@@ -84,6 +84,14 @@ void Evaluator::run_import_from(const Statement& statement) {
             .errors = import_error,
             .module = package,
             .name = fmt::format("{}.{}", package->name, name)});
+    } else if (workspace_.find_absent && !statement.name.starts_with('.')) {
+      // Only a namespace package is known to lack a name.
+      if (const std::string whole = fmt::format("{}.{}", statement.name, name);
+          workspace_.find_absent(whole) == whole)
+        emit({.kind = Step::Kind::import_absent,
+              .at = at(statement.line),
+              .errors = import_error,
+              .name = whole});
     }
     bind(alias.empty() ? std::string_view(name) : alias, std::move(value));
   }

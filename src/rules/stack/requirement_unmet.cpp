@@ -1,5 +1,6 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/loaded_code.hpp"
 #include "wheelaudit/stack/absent_projects.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
@@ -38,7 +39,7 @@ class RequirementCheck {
       }
     }
     std::map<std::string, FailingImport> failing = find_failing_imports(code_, package, absent_projects);
-    if (trial_ != nullptr && !absent.empty()) add_failing_binaries(package, failing);
+    if (trial_ != nullptr && !absent.empty()) add_failing_binaries(package, absent_projects, failing);
     for (const Requirement* requirement : absent) {
       Finding& finding = add(package, *requirement, nullptr);
       if (failing.contains(requirement->project)) tell_failure(failing.at(requirement->project), finding);
@@ -62,18 +63,22 @@ class RequirementCheck {
     return std::ranges::all_of(clauses, [&](const VersionClause& clause) { return clause.admits(version); });
   }
 
-  // A binary needs a project for its libraries, or for NumPy's C API, which it imports as it starts.
-  void add_failing_binaries(const Package& package, std::map<std::string, FailingImport>& failing) const {
+  // A binary needs a project for its libraries, or for what it imports as it starts: NumPy's C API, or the
+  // back end of cffi (`_cffi_init` in its _cffi_include.h).
+  void add_failing_binaries(const Package& package, const Strings& absent,
+                            std::map<std::string, FailingImport>& failing) {
     const auto add_loss = [&](const std::string& project, const std::string& module, const Stake& stake) {
       if (is_breakage(stake.impact) && !stake.is_inferred)
         failing.emplace(project, FailingImport{module, stake});
     };
     const auto is_due = [&](const std::string& project) {
-      return installed(project) == nullptr && !failing.contains(project);
+      return contains(absent, project) && !failing.contains(project);
     };
     for_each_loaded_code(*trial_, [&](const Load& /*load*/, const File& file, const Slice& slice) {
-      if (file.package == &package && slice.code.numpy && is_due("numpy"))
-        add_loss("numpy", "numpy", trial_->reach.stake_of(file));
+      if (file.package != &package) return;
+      if (slice.code.numpy && is_due("numpy")) add_loss("numpy", "numpy", trial_->reach.stake_of(file));
+      if (is_due("cffi") && is_extension_module(file) && code_.may_make_module(file, "_cffi_backend"))
+        add_loss("cffi", "_cffi_backend", trial_->reach.stake_of(file));
     });
     for (const Load& load : trial_->graph.loads) {
       if (load.entry().package != &package) continue;
@@ -98,7 +103,8 @@ class RequirementCheck {
                     .help = is_environment ? "install " + project
                                            : fmt::format("add a wheel of {} to the stack", project),
                     .headline = fmt::format("requires {}, which {}", project, absence),
-                    .evidence = {"requires " + requirement.text},
+                    .evidence = {"requires " + requirement.text +
+                                 (requirement.is_extra ? "; " + requirement.marker : "")},
                     .details = {{"project", project}, {"requirement", requirement.text}},
                     .impact = Impact::use,
                     .distribution = is_environment ? package.name.project : ""};
@@ -109,6 +115,11 @@ class RequirementCheck {
           fmt::format("requires another version than {} {}, which is {}", project, found->version, place);
       finding.help = fmt::format("use another release of {}, or of what requires it", project);
       finding.details["installed"] = found->version;
+      for (const std::string& version : found->refused_versions)
+        if (is_met(requirement, version))
+          finding.help =
+              fmt::format("{} {} would do, but none of its files installs there; {}", project, version,
+                          "find another build of it, or another release of what requires it");
     }
     return out_.emplace_back(std::move(finding));
   }
@@ -117,7 +128,9 @@ class RequirementCheck {
     const std::string condition = ", where " + requirement.marker;
     finding.message += condition;
     finding.headline += condition;
-    finding.help = "to settle whether it applies, give --python-version and --target, or a profile";
+    finding.help = markers_.contains("python_full_version") && markers_.contains("platform_machine")
+                       ? "no target tells whether that holds; look on the machine"
+                       : "to settle whether it applies, give --python-version and --target, or a profile";
     if (trial_ != nullptr && trial_->against == Trial::Against::target && tree_.kind == InputKind::wheel) {
       finding.details[Finding::unknown] = true;
     } else {
@@ -129,7 +142,11 @@ class RequirementCheck {
   static void tell_failure(const FailingImport& failing, Finding& finding) {
     finding.severity = Severity::error;
     failing.stake.apply_to(finding, {failing.module.empty() ? finding.detail("project") : failing.module});
-    if (!failing.module.empty())
+    const size_t dot = failing.module.rfind('.');
+    if (failing.is_taken_from_namespace)
+      finding.consequence = fmt::format("Python will say: cannot import name '{}' from '{}'",
+                                        failing.module.substr(dot + 1), failing.module.substr(0, dot));
+    else if (!failing.module.empty())
       finding.consequence = fmt::format("Python will say: No module named '{}'", failing.module);
   }
 
