@@ -81,17 +81,38 @@ def test_the_systems_copy_can_be_the_rival(tmp_path, venv):
     assert "the system's libshared.so.1" in clash["message"]
 
 
-@pytest.mark.parametrize(("version", "in_doubt"), [(None, ["two"]), ("V1", [])])
-def test_a_system_copy_whose_symbols_are_not_listed_is_unknown(tmp_path, version, in_doubt):
-    def using(folder):
-        return [
-            "int leaf(); int use(void) { return leaf(); }",
-            leaf(folder / "libshared.so.1", version=version),
-        ]
+@pytest.mark.parametrize(
+    ("bundled", "needed", "target", "failing"),
+    [
+        ("GLIBCXX_3.4.19", "GLIBCXX_3.4.21", "rhel-8", {"two"}),
+        ("GLIBCXX_3.4.21", "GLIBCXX_3.4.21", "rhel-8", set()),
+        ("GLIBCXX_3.4.29", "GLIBCXX_3.4.21", "rhel-8", {"one", "two"}),
+        ("GLIBCXX_3.4.29", "GLIBCXX_3.4.21", "rhel-9", {"two"}),
+    ],
+)
+def test_the_runtime_of_a_named_target_can_be_the_rival(tmp_path, bundled, needed, target, failing):
+    def using(folder, version):
+        source = "int leaf(), rand(); int use(void) { return leaf() + rand(); }"
+        return [source, leaf(folder / "libstdc++.so.6", version=version)]
+
+    house = tmp_path / "house"
+    native_project(house, "one", lambda package: using(package, bundled))
+    native_project(house, "two", lambda _: using(tmp_path, needed))
+    assert {name for name, _ in findings(stack(house, f"--target={target}"), "library-clash")} == failing
+
+
+@pytest.mark.parametrize(
+    ("versions", "in_doubt"), [((None, None), ["two"]), (("V1", "OTHER"), ["two"]), (("V1", "V1"), [])]
+)
+def test_a_system_copy_whose_symbols_are_not_listed_is_unknown(tmp_path, versions, in_doubt):
+    def copy_with(version):
+        script = tmp_path / f"{version}.map"
+        script.write_text(f"{version} {{ global: later; }};")
+        return bundling("old later", "old", *([f"-Wl,--version-script={script}"] if version else []))
 
     house, system, profile = tmp_path / "house", tmp_path / "system", tmp_path / "profile.json"
-    native_project(house, "one", lambda _: using(system))
-    native_project(house, "two", using)
+    native_project(house, "one", lambda _: copy_with(versions[0])(system))
+    native_project(house, "two", copy_with(versions[1]))
     run("host", "--library-path", system, "--python", sys.executable, "-o", profile)
     audit = stack(house, "--target", profile)
     assert [name for name, _ in findings(audit, "library-clash")] == in_doubt

@@ -40,7 +40,7 @@ std::deque<Sighting> sight_libraries(std::span<const Tenant> tenants) {
     for (const LinuxLoad& load : dynamic_cast<const LinuxLoadGraph&>(tenant.graph).linux_loads) {
       if (load.role == Role::program || load.role == Role::copy || load.is_refused) continue;
       const auto add_name = [&](int index, std::string_view name) {
-        if (std::cmp_greater_equal(index, load.first_opened) && is_native_elf(*load.at(index).file) &&
+        if (std::cmp_greater_equal(index, load.first_opened) && is_library_or_promise(*load.at(index).file) &&
             !name.empty() && !has_repair_hash(name))
           add_unique(sight(tenant, load, index).names, std::string(name));
       };

@@ -34,6 +34,13 @@ const VersionNeed* version_lacking(const ElfFacts& user, std::string_view name, 
   return found == user.version_needs.end() ? nullptr : &*found;
 }
 
+// Two releases of one library, whose symbols without a version are then the oldest, which both have.
+bool share_a_version(const ElfFacts& own, const ElfFacts& rival) {
+  return std::ranges::any_of(own.version_definitions, [&](const std::string& version) {
+    return version != own.soname && contains(rival.version_definitions, version);
+  });
+}
+
 Shortfall find_shortfall(const LinuxTrial& trial, const Load& load, const LoadedObject& user,
                          const Dependency& dependency, const Resident& rival) {
   const Libc libc = trial.platform.traits.libc;
@@ -45,10 +52,16 @@ Shortfall find_shortfall(const LinuxTrial& trial, const Load& load, const Loaded
   for (const Import& import : elf.imports) {
     if (!import.relocated || import.weak) continue;
     const VersionNeed* need = libc == Libc::glibc ? elf.need_of(import) : nullptr;
+    if (need != nullptr && need->library != dependency.name) continue;
     const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "", libc);
     const Answer in_own = offers(own, request);
     const Answer in_rival = in_own == Answer::no ? in_own : offers(*rival.file, request);
-    const auto has_it = [&](const File* file) { return file != &own && exports_symbol(*file, request); };
+    // A promise says yes to every symbol that has a version.
+    const auto has_it = [&](const File* file) {
+      const bool can_tell = need == nullptr && file->origin == File::Origin::promise;
+      return file != &own &&
+             (can_tell ? offers(*file, request) == Answer::yes : exports_symbol(*file, request));
+    };
     if (in_rival == in_own || in_rival == Answer::yes || std::ranges::any_of(rival.brought, has_it) ||
         std::ranges::any_of(load.scope, [&](int index) { return has_it(load.at(index).file); }))
       continue;
@@ -57,7 +70,8 @@ Shortfall find_shortfall(const LinuxTrial& trial, const Load& load, const Loaded
     else if (need == nullptr && !is_python_symbol(import.name))  // a version vouches for its symbols
       in_doubt.push_back(import.name);
   }
-  if (shortfall.version == nullptr && shortfall.symbols.empty() && trial.against == Trial::Against::target)
+  if (shortfall.version == nullptr && shortfall.symbols.empty() && trial.against == Trial::Against::target &&
+      !share_a_version(*elf_of(own), *elf_of(*rival.file)))
     return {.symbols = in_doubt, .is_unknown = true};
   return shortfall;
 }
@@ -136,7 +150,7 @@ class ClashFinder {
     for (const LoadedObject& user : load.added())
       for (const Dependency& dependency : user.dependencies)
         if (dependency.object >= 0 && is_native_elf(*user.file) &&
-            is_native_elf(*load.at(dependency.object).file))
+            is_library_or_promise(*load.at(dependency.object).file))
           check(load, user, dependency);
   }
 

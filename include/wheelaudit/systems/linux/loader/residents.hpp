@@ -3,9 +3,15 @@
 // is one reserve of static TLS for all that is opened.
 #pragma once
 
+#include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/stack/stack.hpp"
 
 namespace wheelaudit {
+
+// A library that a tag or a distribution promises takes a name in the process, as a real one does.
+inline bool is_library_or_promise(const File& file) {
+  return is_native_elf(file) || file.origin == File::Origin::promise;
+}
 
 std::vector<Resident> find_linux_residents(std::span<const Tenant> tenants);
 
