@@ -15,9 +15,7 @@ struct Shortfall {
 
 Answer offers(const File& library, const SymbolRequest& request) {
   const Exports* exports = elf_of(library)->exports.get();
-  return exports != nullptr         ? exports->defines(request)
-         : library.is_from_inputs() ? Answer::yes  // it is damaged, which is told elsewhere
-                                    : Answer::unknown;
+  return exports != nullptr ? exports->defines(request) : Answer::no;
 }
 
 const VersionNeed* version_lacking(const ElfFacts& user, std::string_view name, const ElfFacts& own,
@@ -49,6 +47,7 @@ Shortfall find_shortfall(const LinuxTrial& trial, const Load& load, const Loaded
   Shortfall shortfall{libc == Libc::glibc ? version_lacking(elf, dependency.name, *elf_of(own), *rival.file)
                                           : nullptr};
   Strings in_doubt;
+  if (!elf_of(*rival.file)->exports) return shortfall;  // it is damaged, which is told elsewhere
   for (const Import& import : elf.imports) {
     if (!import.relocated || import.weak) continue;
     const VersionNeed* need = libc == Libc::glibc ? elf.need_of(import) : nullptr;
