@@ -122,6 +122,22 @@ def root(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("defines", "options", "errors"),
+    [("other", [], {"symbol-undefined"}), ("other", ["--cpu=x86-64-v2"], {"isa-level"}), ("leaf", [], set())],
+)
+def test_an_image_is_judged_for_each_cpu_that_its_cache_has_builds_for(
+    root, tmp_path, defines, options, errors
+):
+    """The libc of this root needs x86-64-v3."""
+    tuned, plain = "/opt/glibc-hwcaps/x86-64-v3/libleaf.so.1", "/opt/libleaf.so.1"
+    leaf(root / tuned[1:], name=defines)
+    tool = program(tmp_path / "tool", MAIN, leaf(root / plain[1:]), "-Wl,-z,now")
+    write_cache(root, [(tuned, 1 << 62), (plain, 0)])
+    assert check(tool, "--target", root, *options).errors == errors
+
+
+@pytest.mark.slow
 def test_the_cache_gives_the_best_build_for_the_cpu(root, tmp_path):
     paths = [
         f"/opt/{folder}libleaf.so.1" for folder in ["glibc-hwcaps/x86-64-v2/", "glibc-hwcaps/x86-64-v3/", ""]

@@ -26,6 +26,12 @@ bool has_library_under(const Tree& tree, const std::string& subfolder) {
   });
 }
 
+bool has_build_for(const LinuxPlatform& platform, int level) {
+  return platform.tuned_builds.contains(level) &&
+         std::ranges::any_of(platform.tuned_builds.at(level),
+                             [&](const auto& build) { return level_of_folder(build.second) == level; });
+}
+
 bool uses_platform_token(const Tree& tree) {
   return std::ranges::any_of(tree.binaries, [](const File* file) {
     const ElfFacts* elf = partial_elf_of(*file->binary);
@@ -42,13 +48,14 @@ void add_hwcaps_variants(const LinuxPlatform& platform, const Tree& tree,
   std::ranges::reverse(names);
   for (const std::string& name : names) {
     subfolders.insert(subfolders.begin(), "glibc-hwcaps/" + name);
-    if (!has_library_under(tree, subfolders[0])) continue;
+    const int level = level_of_folder(subfolders[0] + "/");
+    if (!has_library_under(tree, subfolders[0]) && !has_build_for(platform, level)) continue;
     LoaderTraits& traits =
         variants
             .emplace_back(platform, fmt::format("on a CPU for which the loader prefers {}", subfolders[0]))
             .traits;
     traits.subfolders = subfolders;
-    traits.isa_level = std::max(traits.isa_level, level_of_folder(subfolders[0] + "/"));
+    traits.isa_level = std::max(traits.isa_level, level);
   }
 }
 
@@ -78,6 +85,16 @@ int level_of_folder(std::string_view path) {
   for (int level = 2; level <= 4; ++level)
     if (parent_of(path).ends_with(fmt::format("glibc-hwcaps/x86-64-v{}", level))) return level;
   return 1;
+}
+
+std::vector<Place> PlatformVariant::default_places(const std::string& library) const {
+  std::vector<Place> places = usual_->default_places(library);
+  const auto builds =
+      tuned_builds.find(level_of_folder(traits.subfolders.empty() ? "" : traits.subfolders[0] + "/"));
+  if (builds == tuned_builds.end() || !builds->second.contains(library)) return places;
+  std::erase_if(places, [](const Place& place) { return place.via == Via::cache; });
+  places.insert(places.begin(), {builds->second.at(library), Via::cache});
+  return places;
 }
 
 std::vector<PlatformVariant> search_variants(const LinuxPlatform& platform, const Tree& tree) {

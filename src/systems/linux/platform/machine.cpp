@@ -88,6 +88,16 @@ void describe_kernel(LoaderTraits& traits) {
   if (reads_abi_notes(traits)) traits.kernel = Version::parse(before(system.release, "-+_"));
 }
 
+void read_cache(const std::string& content, Machine& machine) {
+  const LoaderTraits& traits = machine.traits;
+  machine.cache = parse_ld_cache(as_bytes(content), *traits.architecture, traits.subfolders);
+  if (machine.cpu.is_known() || !long_text_mentions(content, "/glibc-hwcaps/")) return;
+  for (int level = 2; level <= 4; ++level)
+    for (const auto& [name, paths] :
+         parse_ld_cache(as_bytes(content), *traits.architecture, subfolders_on_level(traits, level)))
+      if (level_of_folder(paths[0]) > 1) machine.tuned_builds[level][name] = paths[0];
+}
+
 void describe_loader(const FileSystem& files, const std::string& root, std::span<const Cpu> cpus,
                      Machine& machine) {
   std::string path;
@@ -116,8 +126,7 @@ void describe_loader(const FileSystem& files, const std::string& root, std::span
   machine.assume_cpu(cpus);
   if (libc == Libc::musl) return;
   machine.traits.lib_token = folders[0].substr(folders[0].rfind("/lib") + 1);
-  machine.cache =
-      parse_ld_cache(as_bytes(files.read("/etc/ld.so.cache")), architecture, machine.traits.subfolders);
+  read_cache(files.read("/etc/ld.so.cache"), machine);
 }
 
 // LD_PRELOAD comes first. musl reads no file.

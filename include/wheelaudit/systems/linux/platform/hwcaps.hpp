@@ -28,9 +28,7 @@ class PlatformVariant final : public LinuxPlatform {
   }
 
   Found open(const std::string& path) const override { return usual_->open(path); }
-  std::vector<Place> default_places(const std::string& library) const override {
-    return usual_->default_places(library);
-  }
+  std::vector<Place> default_places(const std::string& library) const override;
 
  private:
   const LinuxPlatform* usual_;

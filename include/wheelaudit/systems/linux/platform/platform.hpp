@@ -29,6 +29,8 @@ class LinuxPlatform : public Platform {
   Strings library_path;          // absolute folders, or entries with tokens
   Strings preloads;              // loaded into every process, before its own libraries
   Strings other_folders;         // known to hold libraries, but not searched
+  // For an image: by x86-64 level and name, the builds under glibc-hwcaps that its cache gives such a CPU.
+  std::map<int, std::map<std::string, std::string>> tuned_builds;
   OperatingSystem os;
   bool is_in_fips_mode = false;
   std::string distribution;  // its name in the tables, if it is one
