@@ -48,7 +48,7 @@ void add_hwcaps_variants(const LinuxPlatform& platform, const Tree& tree,
   std::ranges::reverse(names);
   for (const std::string& name : names) {
     subfolders.insert(subfolders.begin(), "glibc-hwcaps/" + name);
-    const int level = level_of_folder(subfolders[0] + "/");
+    const int level = level_of_best(subfolders);
     if (!has_library_under(tree, subfolders[0]) && !has_build_for(platform, level)) continue;
     LoaderTraits& traits =
         variants
@@ -87,10 +87,13 @@ int level_of_folder(std::string_view path) {
   return 1;
 }
 
+int level_of_best(const Strings& subfolders) {
+  return subfolders.empty() ? 1 : level_of_folder(subfolders[0] + "/");
+}
+
 std::vector<Place> PlatformVariant::default_places(const std::string& library) const {
   std::vector<Place> places = usual_->default_places(library);
-  const auto builds =
-      tuned_builds.find(level_of_folder(traits.subfolders.empty() ? "" : traits.subfolders[0] + "/"));
+  const auto builds = tuned_builds.find(level_of_best(traits.subfolders));
   if (builds == tuned_builds.end() || !builds->second.contains(library)) return places;
   std::erase_if(places, [](const Place& place) { return place.via == Via::cache; });
   places.insert(places.begin(), {builds->second.at(library), Via::cache});

@@ -22,7 +22,7 @@ bool suits_cpu(std::uint64_t capabilities, std::string_view path, const Strings&
   const std::uint64_t level = capabilities >> 32 & 0x3FF;
   if (capabilities == 0) return true;
   if (subfolder_of(path, subfolders) == subfolders.end()) return false;
-  return (capabilities & under_hwcaps) == 0 || std::cmp_less(level, level_of_folder(subfolders[0] + "/"));
+  return (capabilities & under_hwcaps) == 0 || std::cmp_less(level, level_of_best(subfolders));
 }
 
 }  // namespace

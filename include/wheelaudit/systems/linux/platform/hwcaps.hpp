@@ -19,6 +19,8 @@ Strings legacy_subfolders(const LoaderTraits& traits);
 Strings subfolders_on_level(const LoaderTraits& traits, int level);
 // The x86-64 level that a CPU must have for the loader to pick this file. 1 outside glibc-hwcaps.
 int level_of_folder(std::string_view path);
+// The level of the CPU on which the loader tries these subfolders, best first.
+int level_of_best(const Strings& subfolders);
 
 // A platform as it is on some of its machines.
 class PlatformVariant final : public LinuxPlatform {
