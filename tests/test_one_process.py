@@ -6,11 +6,13 @@ import sys
 import pytest
 
 from support.compilers import leaf, library
+from support.elf import set_dynamic_entry
 from support.program import check, run
 from support.stacks import bundling, findings, import_error, native_project, stack
 from support.tools import succeeds
 from support.wheels import unpack
 
+DT_SYMTAB = 6
 SITE = "lib/python3.12/site-packages"
 
 
@@ -67,6 +69,21 @@ def test_a_clash_is_told_for_the_orders_that_fail(tmp_path, venv, one, two, fail
             assert f"{second} fails after `import {first}`" in clash["message"]
             assert clash["details"]["loader_says"].split(": ", 1)[1].split(" (")[0] in errors[first, second]
     assert findings(check(house), "library-clash") == []
+
+
+def test_a_damaged_rival_is_no_clash_but_still_fails(tmp_path):
+    def damaged(package):
+        source, shared = bundling("old", "old")(package)
+        set_dynamic_entry(shared, DT_SYMTAB, 1 << 40)
+        return source, shared
+
+    house = tmp_path / "house"
+    native_project(house, "one", damaged)
+    native_project(house, "two", bundling("old new", "new"))
+    audit = stack(house)
+    assert findings(audit, "library-clash") == []
+    assert [name for name, _ in findings(audit, "elf-corrupt")] == ["one"]
+    assert audit.status == 1
 
 
 def test_the_systems_copy_can_be_the_rival(tmp_path, venv):

@@ -20,6 +20,7 @@ Likeness likeness(std::string_view module, const std::string& project) {
   constexpr size_t shortest_part = 3;
   const std::string whole = letters_of(project);
   const std::string last = letters_of(module.substr(module.rfind('.') + 1));
+  // pkg_resources ships in setuptools, though nothing in its name says so.
   if (last == whole || letters_of(module) == whole || (module == "pkg_resources" && project == "setuptools"))
     return Likeness::same;
   if (std::min(last.size(), whole.size()) < shortest_part) return Likeness::none;
@@ -30,6 +31,7 @@ Likeness likeness(std::string_view module, const std::string& project) {
   return matched == last.size() && last[0] == whole[0] ? Likeness::shortened : Likeness::none;
 }
 
+// A name that a namespace lacks raises a plain ImportError, where a module raises ModuleNotFoundError.
 FailingImport failure_of(const python::Step& step, const Stake& stake) {
   return {step.name, stake, step.errors == python::import_error};
 }

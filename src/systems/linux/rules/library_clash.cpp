@@ -46,8 +46,8 @@ Shortfall find_shortfall(const LinuxTrial& trial, const Load& load, const Loaded
   const File& own = *load.at(dependency.object).file;
   Shortfall shortfall{libc == Libc::glibc ? version_lacking(elf, dependency.name, *elf_of(own), *rival.file)
                                           : nullptr};
-  Strings in_doubt;
   if (!elf_of(*rival.file)->exports) return shortfall;  // it is damaged, which is told elsewhere
+  Strings in_doubt;
   for (const Import& import : elf.imports) {
     if (!import.relocated || import.weak) continue;
     const VersionNeed* need = libc == Libc::glibc ? elf.need_of(import) : nullptr;
