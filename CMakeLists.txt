@@ -29,6 +29,7 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 include(cmake/find_plain_library.cmake)
+find_plain_library(archive archive.h)
 find_plain_library(capstone capstone/capstone.h)
 find_plain_library(deflate libdeflate.h)
 find_plain_library(dwarf libdwarf.h)
@@ -52,7 +53,7 @@ target_link_libraries(
   wheelaudit_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE CLI11::CLI11 LIEF::LIEF nlohmann_json::nlohmann_json OpenSSL::Crypto
-          tomlplusplus::tomlplusplus plain::deflate plain::isal plain::zip plain::z-ng plain::zstd)
+          tomlplusplus::tomlplusplus plain::archive plain::deflate plain::isal plain::zip plain::z-ng plain::zstd)
 
 # Only a finding needs these, so they are loaded then. See bytes/on_demand.hpp.
 target_include_directories(wheelaudit_core SYSTEM PRIVATE ${capstone_INCLUDE_DIR} ${dwarf_INCLUDE_DIR})

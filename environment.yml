@@ -10,6 +10,7 @@ dependencies:
   - fmt=12.2.0
   - gxx_linux-64=14.4.0
   - isa-l=2.32.1
+  - libarchive=3.8.9
   - libcapstone=5.0.9
   - libdeflate=1.26
   - libdwarf-dev=2.1.0

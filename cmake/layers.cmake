@@ -11,6 +11,7 @@ set(layers
     gpu
     wheel
     python
+    upload
     scan
     json
     platform
@@ -31,13 +32,14 @@ set(layers
     report
     diff
     repair
+    auditwheel
     config
     cli)
 
 # A format or a system is known only to the layers listed for it. That keeps the rest good for every system.
 set(private_folders elf systems/linux)
-set(users_of_elf gpu scan platform/file_system systems/linux repair)
-set(users_of_systems/linux systems/registry repair cli)
+set(users_of_elf gpu scan platform/file_system systems/linux repair auditwheel)
+set(users_of_systems/linux systems/registry repair auditwheel cli)
 
 # Released names of headers that have moved. They only forward.
 set(forwarding_headers platform/ld_cache.hpp platform/profile.hpp)

@@ -9,6 +9,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} ${CMAKE_SOURCE_DIR}/scripts/conda_e
 
 set(CMAKE_CXX_COMPILER ${pinned_prefix}/bin/x86_64-conda-linux-gnu-g++)
 list(PREPEND CMAKE_PREFIX_PATH ${pinned_prefix})
+# The shared libarchive would bring ICU and LZO, which is under the GPL. Its tar reader alone needs nothing.
+set(archive_LIBRARY ${pinned_prefix}/lib/libarchive.a CACHE FILEPATH "")
 # With relative paths, one build folder's objects serve another's.
 set(CMAKE_CXX_COMPILER_LAUNCHER ${pinned_prefix}/bin/ccache base_dir=${CMAKE_SOURCE_DIR}
                                 cache_dir=${CMAKE_SOURCE_DIR}/.deps/ccache)

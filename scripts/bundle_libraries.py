@@ -15,7 +15,7 @@ from pathlib import Path
 
 from conda_env import LICENCES
 
-COMPILED_IN = {"cli11", "nlohmann_json", "tomlplusplus"}
+COMPILED_IN = {"cli11", "libarchive", "nlohmann_json", "tomlplusplus"}
 # The program opens these by name. What they need, it links too.
 ON_DEMAND = ["libcapstone.so", "libdwarf.so"]
 

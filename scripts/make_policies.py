@@ -4,9 +4,9 @@
 usage: make_policies.py TABLE...
 
 The tables are versions, banned-symbols, stable-abi, glibc-symbols, musl-symbols, python-symbols,
-numpy-releases, cpus, debian-libraries and standard-modules.
+numpy-releases, cpus, debian-libraries, standard-modules, classifiers and licences.
 
-Run it with .deps/test/bin/python, which has auditwheel and abi3info. The two libc tables and
+Run it with .deps/test/bin/python, which has the packages that they come from. The two libc tables and
 debian-libraries need a Debian machine, for apt.
 """
 
@@ -26,6 +26,7 @@ import debian_packages
 import glibc_history
 import numpy_history
 import python_history
+import upload_lists
 from glibc_history import exports, numbers
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -123,6 +124,8 @@ TABLES: dict[str, Callable[[], Iterator[Row]]] = {
     "cpus": cpu_models.table,
     "debian-libraries": debian_libraries.table,
     "standard-modules": python_history.standard_modules,
+    "classifiers": upload_lists.classifiers,
+    "licences": upload_lists.licences,
 }
 
 

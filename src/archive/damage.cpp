@@ -21,8 +21,10 @@ bool has_only_crlf(std::string_view head) {
   return line_feeds >= 2;
 }
 
-std::string other_format(std::string_view head) {
-  if (head.starts_with("\x1f\x8b")) return "a gzip file, perhaps an sdist";
+}  // namespace
+
+std::string guess_format(std::string_view head) {
+  if (head.starts_with(gzip_magic)) return "a gzip file, perhaps an sdist";
   if (head.starts_with("\177ELF")) return "an ELF file";
   if (head.starts_with(byte_order_mark)) head.remove_prefix(byte_order_mark.size());
   const std::string text = lower(trim(head.substr(0, 1024)));
@@ -31,8 +33,6 @@ std::string other_format(std::string_view head) {
   if (text.starts_with('{')) return "a JSON document, perhaps a server's error message";
   return "";
 }
-
-}  // namespace
 
 Problem diagnose_damage(Source& file, std::string_view reason) {
   const auto corrupt_because = [](std::string message, std::string_view help = download_again) {
@@ -49,7 +49,7 @@ Problem diagnose_damage(Source& file, std::string_view reason) {
   if (head.starts_with("version https://git-lfs"))
     return corrupt_because("this is a Git LFS pointer, not the wheel",
                            "run `git lfs pull` to fetch the real file");
-  if (const std::string format = other_format(head); !format.empty() && !has_end)
+  if (const std::string format = guess_format(head); !format.empty() && !has_end)
     return corrupt_because(fmt::format("this is {}, not a zip archive", format),
                            "check the address and any login or proxy, then download the wheel again");
   if (!has_end && tail.size() >= 64 && tail.find_last_not_of('\0') + 1 <= tail.size() - 64)

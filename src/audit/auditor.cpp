@@ -46,7 +46,8 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   rule_settings_ = {.upload = settings.upload,
                     .upload_size_limit = options_.upload_size_limit,
                     .exclude = settings.exclude,
-                    .gpu_driver = Version::parse(settings.driver)};
+                    .gpu_driver = Version::parse(settings.driver),
+                    .renderer = &renderer_};
   if (!settings.driver.empty() && rule_settings_.gpu_driver[0] < 100)
     throw Failure(fmt::format("--driver takes an NVIDIA driver's version, such as 535.104.05, not '{}'",
                               settings.driver));
@@ -66,7 +67,7 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   std::vector<Input> wheels;
   for (const Input& input : inputs_)
     if (input.kind == InputKind::wheel) wheels.push_back(input);
-  open_targets(!wheels.empty(), wheels.size() < inputs_.size());
+  open_targets(!wheels.empty(), !std::ranges::all_of(inputs_, is_distribution, &Input::kind));
   const std::vector<Input> spare = unjudged_wheels(options_.with);
   siblings_.emplace(std::move(wheels), spare, context_);
   if (settings.stack) pick_stacks(spare);
@@ -183,10 +184,16 @@ Result Auditor::audit_in_stacks(const Tree& tree, const Input& input) {
 Result Auditor::conclude(std::span<const Company> companies, const Criteria& criteria,
                          const std::string& path) {
   Judged judged = judge(companies, criteria, context_.pool);
-  Result& result = judged.result;
   for (GivenPlat& given : plats_)
     if (contains(judged.plats_applied, given.plat.get())) given.applied = true;
+  return settle(std::move(judged.result), path);
+}
+
+Result Auditor::settle(Result result, const std::string& path) {
   result.path = path;
+  if (releases_) append(result.findings, releases_->findings_on(path));
+  if (std::ranges::any_of(result.findings, &Finding::is_unchecked))
+    result.unaudited.emplace_back("its description was not checked");
   for (const Ignore& ignore : ignores_) {
     if (std::ranges::none_of(result.findings,
                              [&](const Finding& each) { return ignore.matches(each, path); }))
@@ -195,7 +202,7 @@ Result Auditor::conclude(std::span<const Company> companies, const Criteria& cri
     used_ignores_.insert(ignore.text());
   }
   settle_verdict(result, ignores_, options_.settings.strict, fail_on(result.kind), &baseline_);
-  return std::move(result);
+  return result;
 }
 
 Result Auditor::audit_input(size_t index) {
@@ -204,6 +211,8 @@ Result Auditor::audit_input(size_t index) {
   try {
     if (const Tree* tree = stacks_ ? stacks_->tree_of(input) : nullptr)
       result = audit_in_stacks(*tree, input);
+    else if (input.kind == InputKind::sdist && releases_)
+      result = settle(releases_->judge_sdist(input), input.path);
     else if (input.error.empty())
       result = audit(*(input.kind == InputKind::wheel ? scan_wheel(input, context_)
                                                       : scan_disk(input.path, input.kind, context_)),
@@ -215,7 +224,7 @@ Result Auditor::audit_input(size_t index) {
   } catch (const std::exception& error) {
     result.error = fmt::format("{}: the audit broke off: {}", input.path, error.what());
   }
-  if (result.targets.empty())
+  if (result.targets.empty() && input.kind != InputKind::sdist)
     for (const std::string& target : target_names()) result.targets.emplace_back(target, Verdict::error);
   result.index = index;
   return result;
@@ -224,6 +233,7 @@ Result Auditor::audit_input(size_t index) {
 void Auditor::run(const std::function<void(Result)>& sink, size_t first, size_t step) {
   if (stacks_) stacks_->read(options_.settings.exclude);
   Pool& pool = context_.pool;
+  if (options_.settings.upload) releases_.emplace(inputs_, rule_settings_, pool);
   const size_t count = first < inputs_.size() ? (inputs_.size() - first + step - 1) / step : 0;
   // Results wait here for those before them. The window keeps one slow wheel from piling them up.
   const size_t window = size_t{16} * pool.threads();

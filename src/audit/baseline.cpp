@@ -43,7 +43,7 @@ std::string steady_words(const std::string& message) {
 }
 
 std::string owner_of(const Result& result, const Finding& finding) {
-  return result.kind == InputKind::wheel
+  return is_distribution(result.kind)
              ? (result.name.empty() ? std::string(base_name(result.path)) : result.name)
              : finding.distribution;
 }

@@ -5,12 +5,11 @@
 #include "wheelaudit/audit/describe.hpp"
 #include "wheelaudit/audit/loaded_tree.hpp"
 #include "wheelaudit/audit/merger.hpp"
+#include "wheelaudit/audit/run_rules.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
-#include "wheelaudit/rules/weigh.hpp"
-#include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 
@@ -36,6 +35,7 @@ Result start_result(const Tree& tree, const Criteria& criteria) {
     result.name = wheel->name.project;
     result.version = wheel->name.version;
     result.tags = wheel->name.tags();
+    result.requires_python = wheel->metadata ? wheel->metadata->get("Requires-Python") : "";
   }
   result.files_read = static_cast<size_t>(
       std::ranges::count_if(tree.files, [](const File& file) { return !file.damaged && !file.is_folder; }));
@@ -49,23 +49,6 @@ Result start_result(const Tree& tree, const Criteria& criteria) {
     for (const auto& package : tree.packages)
       result.distributions.push_back({package->name.project, package->name.version});
   return result;
-}
-
-template <class Check, class... Facts>
-Findings run_rules(Check Rule::* check, const Facts&... facts) {
-  Findings all;
-  for (const Rule* rule : all_rules()) {
-    if (rule->*check == nullptr) continue;
-    Findings found;
-    (rule->*check)(facts..., found);
-    for (Finding& finding : found) all.emplace_back(std::move(finding)).rule = rule->id;
-  }
-  return all;
-}
-
-Findings weighed(Findings findings, const Trial* trial) {
-  for (Finding& finding : findings) weigh(*rule_of(finding), trial, finding);
-  return findings;
 }
 
 // Findings about an input alone. What some of them break depends on the platform, so they wait for a trial.

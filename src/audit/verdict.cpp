@@ -15,6 +15,8 @@ FailOn parse_fail_on(const std::string& text) {
 void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict, FailOn fail_on,
                     Baseline* baseline) {
   for (Finding& finding : result.findings)
+    if (strict && finding.is_unchecked()) finding.severity = Severity::warning;
+  for (Finding& finding : result.findings)
     if (finding.severity == Severity::error && fail_on == FailOn::breakage && finding.impact &&
         (!is_breakage(*finding.impact) || finding.is_inferred()))
       finding.severity = Severity::warning;

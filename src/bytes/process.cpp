@@ -9,32 +9,66 @@
 #include <cerrno>
 
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
 
-ProcessOutput run_program(const Strings& arguments) {
-  std::array<int, 2> pipe_ends{};
-  if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) throw system_failure("cannot make a pipe");
+namespace {
+
+std::vector<char*> pointers_to(Strings& texts) {
+  std::vector<char*> pointers;
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Strings environment_with(const Strings& variables) {
+  Strings all = variables;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    const auto replaces_it = [&](const std::string& each) {
+      return before(each, "=") == before(*entry, "=");
+    };
+    if (std::ranges::none_of(variables, replaces_it)) all.emplace_back(*entry);
+  }
+  return all;
+}
+
+// A program that ends early is no fault here. With SIGPIPE ignored, that shows as a failed write.
+void send_and_close(int descriptor, std::string_view text) {
+  for (ssize_t sent = 0;
+       !text.empty() && (sent = TEMP_FAILURE_RETRY(write(descriptor, text.data(), text.size()))) > 0;)
+    text.remove_prefix(static_cast<size_t>(sent));
+  close(descriptor);
+}
+
+}  // namespace
+
+ProcessOutput run_program(const Strings& arguments, const ProcessInput& input) {
+  std::array<int, 2> to_child{};
+  std::array<int, 2> from_child{};
+  if (pipe2(to_child.data(), O_CLOEXEC) != 0 || pipe2(from_child.data(), O_CLOEXEC) != 0)
+    throw system_failure("cannot make a pipe");
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, to_child[0], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, from_child[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, from_child[1], STDERR_FILENO);
 
   Strings copies = arguments;
-  std::vector<char*> argv;
-  for (std::string& argument : copies) argv.push_back(argument.data());
-  argv.push_back(nullptr);
+  Strings environment = environment_with(input.variables);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, copies[0].c_str(), &actions, nullptr, argv.data(), environ);
+  const int error = posix_spawnp(&child, copies[0].c_str(), &actions, nullptr, pointers_to(copies).data(),
+                                 pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&actions);
-  close(pipe_ends[1]);
+  close(to_child[0]);
+  close(from_child[1]);
+  send_and_close(to_child[1], input.standard_input);
 
   ProcessOutput output;
   std::array<char, 4096> block{};
-  for (ssize_t got = 0; (got = TEMP_FAILURE_RETRY(read(pipe_ends[0], block.data(), block.size()))) > 0;)
+  for (ssize_t got = 0; (got = TEMP_FAILURE_RETRY(read(from_child[0], block.data(), block.size()))) > 0;)
     output.text.append(block.data(), static_cast<size_t>(got));
-  close(pipe_ends[0]);
+  close(from_child[0]);
   if (error != 0) {
     errno = error;
     return {.text = system_failure(arguments[0]).what()};
@@ -42,6 +76,10 @@ ProcessOutput run_program(const Strings& arguments) {
   int status = 0;
   output.succeeded = waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
   return output;
+}
+
+Strings places_of_helper(const std::string& name) {
+  return {join_path(parent_of(real_path("/proc/self/exe")), name), name};
 }
 
 }  // namespace wheelaudit

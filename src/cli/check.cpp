@@ -5,6 +5,7 @@
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/audit/auditor.hpp"
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/cli/auditwheel.hpp"
 #include "wheelaudit/cli/configure.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -25,6 +26,8 @@ constexpr auto check_examples = R"(Examples:
 constexpr auto show_examples = R"(Examples:
   wheelaudit show numpy-*.whl
   wheelaudit show --target host --library-path /opt/nccl/lib torch-*.whl
+  wheelaudit show --target host demo-1.0-cp312-cp312-linux_x86_64.whl
+  wheelaudit show --json numpy-*.whl
   wheelaudit show /usr/bin/ssh)";
 
 struct CheckArguments {
@@ -37,6 +40,7 @@ struct CheckArguments {
   Strings paths;
   AuditArguments audit;
   OutputArguments output;
+  AuditwheelArguments auditwheel;
   std::string shard;
   std::string config;
   bool no_config = false;
@@ -54,7 +58,8 @@ std::vector<Input> inputs_of(const CheckArguments& arguments) {
       if (!path.empty()) paths.emplace_back(path);
     }
   }
-  std::vector<Input> inputs = collect_inputs(paths, complain);
+  std::vector<Input> inputs =
+      collect_inputs(paths, complain, arguments.audit.run.upload ? Sdists::take : Sdists::pass_over);
   if (inputs.empty()) throw Failure("nothing to audit: give a wheel, an ELF file or a folder");
   return inputs;
 }
@@ -97,7 +102,12 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
 
   Pool pool(parse_jobs(audit.jobs));
   ScanContext context{pool};
+  if (arguments.auditwheel.json)
+    return arguments.auditwheel.print_json(inputs_of(arguments), arguments.output.output, context);
   Auditor auditor(std::move(options), inputs_of(arguments), context);
+  std::map<std::string, RepairForecast> forecasts;
+  if (show && contains(audit.run.targets, "host"))
+    forecasts = arguments.auditwheel.forecast(auditor.inputs(), audit.run.exclude, context);
   Output output(arguments.output.output);
   ReportOptions report_options = arguments.output.report_options(output);
   report_options.settings = audit.run;
@@ -112,7 +122,8 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
     Progress progress(
         context, [&] { return size_of_wheels(auditor.inputs(), shard); }, !arguments.output.quiet);
     auditor.run(
-        [&](const Result& result) {
+        [&](Result result) {
+          if (forecasts.contains(result.path)) result.repair = forecasts.at(result.path);
           const auto hidden = progress.hide();
           if (!result.error.empty()) complain(result.error);
           summary.add(result);
@@ -139,6 +150,7 @@ void add_audit_command(CLI::App& program, Invocation& invocation, bool show) {
                          {"config", "", "FILE", "Read this in place of wheelaudit.toml or pyproject.toml",
                           &arguments->config},
                          {"no-config", "", "", "Read no configuration", &arguments->no_config}});
+  if (show) add_settings(command, arguments->auditwheel.settings());
   command.footer(show ? show_examples : check_examples);
   command.callback([arguments, &command, &invocation, show] {
     arguments->output.verbose += invocation.verbosity;

@@ -37,6 +37,7 @@ std::vector<Result> read_release(const std::string& path, ScanContext& context) 
       results.push_back(std::move(result));
     });
   }
+  std::erase_if(results, [](const Result& result) { return result.kind == InputKind::sdist; });
   if (results.empty()) throw Failure(path + ": holds no wheel");
   for (const Result& result : results) {
     if (!result.error.empty()) throw Failure(result.error);
@@ -71,8 +72,8 @@ int run_diff(const DiffArguments& arguments) {
 
 void add_diff_command(CLI::App& program, Invocation& invocation) {
   const auto arguments = std::make_shared<DiffArguments>();
-  CLI::App& command =
-      *program.add_subcommand("diff", "Say what a release asks of a host that the one before did not");
+  CLI::App& command = *program.add_subcommand(
+      "diff", "Say where a release no longer installs, what it lost, and what more it asks of a host");
   command.add_option("old", arguments->old_path, "A wheel, a folder of wheels, or saved JSON results")
       ->required()
       ->option_text("OLD");

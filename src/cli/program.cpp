@@ -15,7 +15,7 @@ namespace {
 
 constexpr auto program_examples = R"(Examples:
   wheelaudit check dist/*.whl                 is it whole, and is its tag true?
-  wheelaudit check --upload dist/*            will PyPI take it, too?
+  wheelaudit check --upload dist/*            will PyPI take the whole release?
   wheelaudit check --target rhel-8 *.whl      will it load on that system?
   wheelaudit host -o cluster.json             describe this machine, for --target
   wheelaudit show torch-*.whl                 versions, libraries and GPU code
@@ -68,6 +68,7 @@ int parse_and_run(int argc, const char* const* argv) {
   add_host_command(program);
   add_diff_command(program, invocation);
   add_rewrite_commands(program, invocation);
+  add_lddtree_command(program);
   add_report_command(program, invocation);
   add_reference_commands(program);
   add_manual_commands(program);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/cli/auditwheel.hpp"
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/report/escape.hpp"
@@ -36,7 +37,7 @@ std::string or_variable(const std::string& given, const char* variable) {
 
 void apply_repair_arguments(RewriteArguments& arguments) {
   RewriteOptions& options = arguments.options;
-  BundleOptions& bundle = options.bundle.emplace(arguments.bundle);
+  BundleOptions& bundle = options.bundle.emplace(search_options(arguments.search_folders, arguments.bundle));
   options.plat = or_variable(options.plat, "AUDITWHEEL_PLAT");
   options.update_tags = !arguments.keep_tags;
   if (arguments.ignore_isa_level) append(options.ignore, {"isa-level", "cpu-instructions"});
@@ -51,9 +52,6 @@ void apply_repair_arguments(RewriteArguments& arguments) {
   if (!contains(std::array{"patchelf", "lief-patchelf", "none"}, bundle.patcher))
     throw Failure("--patcher takes patchelf, lief-patchelf or none");
   bundle.exclude = options.exclude;
-  bundle.search_folders = parse_folders(arguments.search_folders);
-  bundle.extra_folders =
-      parse_folders({environment_variable("AUDITWHEEL_LD_LIBRARY_PATH")}).value_or(Strings());
 }
 
 void tell_refusal(const std::string& path, const Refused& refusal) {

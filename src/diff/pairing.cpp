@@ -1,87 +1,216 @@
+// A user is a Python on a system. Each user of an old wheel gets one of the new wheels, or none. So two
+// wheels may take the place of one, and one the place of many.
 #include <tuple>
 
-#include "wheelaudit/diff/audience.hpp"
-#include "wheelaudit/diff/diff.hpp"
+#include "wheelaudit/diff/contents.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/platform/audience.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
-std::vector<const Result*> newest_versions(const std::vector<Result>& wheels) {
+struct Wheel {
+  explicit Wheel(const Result& of) : result(&of), audience(of) {}
+
+  bool is_for(const std::string& system) const {
+    return audience.systems.contains(system) || audience.systems.contains(Audience::any_system);
+  }
+  bool serves(const std::string& system, const Interpreter& python) const {
+    return is_for(system) && audience.tag_for(python) != nullptr;
+  }
+
+  const Result* result;
+  Audience audience;
+};
+
+using Wheels = std::vector<Wheel>;
+
+// By project. Of several versions, the highest counts.
+std::map<std::string, Wheels> newest_releases(const std::vector<Result>& wheels) {
   std::map<std::string, std::optional<ProjectVersion>> newest;
   for (const Result& wheel : wheels) {
     auto& version = newest[normal_project_name(wheel.name)];
     version = std::max(version, ProjectVersion::parse(wheel.version));
   }
-  std::vector<const Result*> kept;
+  std::map<std::string, Wheels> releases;
   for (const Result& wheel : wheels)
-    if (ProjectVersion::parse(wheel.version) == newest[normal_project_name(wheel.name)])
-      kept.push_back(&wheel);
-  return kept;
+    if (const std::string project = normal_project_name(wheel.name);
+        ProjectVersion::parse(wheel.version) == newest[project])
+      releases[project].emplace_back(wheel);
+  return releases;
 }
 
-// Higher is better, and 0 means that the new wheel is not the old one's successor.
-int fit_as_successor(const Audience& was, const Audience& now) {
-  const bool same_system = std::ranges::any_of(
-      was.systems, [&](const auto& system) { return now.systems.contains(system.first); });
-  if (!same_system && !now.systems.contains("any")) return 0;
-  int best = 0;
-  for (const PythonTag& old_tag : was.pythons) {
-    for (const PythonTag& new_tag : now.pythons) {
-      const bool raised_floor = old_tag.is_stable_abi() && new_tag.abi == old_tag.abi;
-      best = std::max(best, covers(new_tag, old_tag) ? (covers(old_tag, new_tag) ? 3 : 2)
-                            : raised_floor           ? 1
-                                                     : 0);
+// Results of the first release do not tell Requires-Python, and then only tags can be compared.
+void use_tags_alone_unless_known(Wheels& old_wheels, Wheels& new_wheels) {
+  const auto is_unknown = [](const Wheel& wheel) { return !wheel.result->requires_python; };
+  if (std::ranges::none_of(old_wheels, is_unknown) && std::ranges::none_of(new_wheels, is_unknown)) return;
+  for (Wheels* wheels : {&old_wheels, &new_wheels})
+    for (Wheel& wheel : *wheels) wheel.audience = Audience(wheel.result->tags, "");
+}
+
+// Higher is better. A release may hold two builds for one system, and then the nearer floor is the successor.
+auto fit_as_successor(const Wheel& old_wheel, const Wheel& new_wheel, const std::string& system) {
+  const auto own = new_wheel.audience.systems.find(system);
+  const bool names_it = own != new_wheel.audience.systems.end();
+  const Version was = old_wheel.audience.systems.at(system).floor();
+  const Version now = names_it ? own->second.floor() : Version();
+  return std::tuple(names_it, now == was, now < was,
+                    new_wheel.audience.interpreters == old_wheel.audience.interpreters);
+}
+
+std::optional<Change> compare_floors(const PlatformTag& was, const PlatformTag& now) {
+  if (now.floor() == was.floor()) return std::nullopt;
+  // A linux_* tag is the weakest promise, not the oldest.
+  const bool worse = now.floor().empty() || (!was.floor().empty() && now.floor() > was.floor());
+  return Change{worse, "tag", fmt::format("tagged {}, where it was {}", now.text, was.text), was.text,
+                now.text};
+}
+
+class Pairing {
+ public:
+  // With `are_given`, the one old wheel and the one new are compared whatever their tags.
+  Pairing(Wheels old_wheels, Wheels new_wheels, bool are_given)
+      : old_wheels_(std::move(old_wheels)), new_wheels_(std::move(new_wheels)), are_given_(are_given) {
+    use_tags_alone_unless_known(old_wheels_, new_wheels_);
+  }
+
+  std::vector<Comparison> run() {
+    for (const Wheel& wheel : old_wheels_) follow(wheel);
+    for (const Wheel& wheel : new_wheels_)
+      if (!paired_.contains(&wheel)) comparisons_.push_back(addition(*wheel.result));
+    return std::move(comparisons_);
+  }
+
+ private:
+  // What became of one old wheel's users.
+  struct Fate {
+    std::map<const Wheel*, std::set<std::string>> successors;  // each with the systems that it takes over
+    Strings lost_systems;
+    std::set<Interpreter> lost_pythons;  // on the other systems
+  };
+
+  const Wheel* successor_of(const Wheel& old_wheel, const std::string& system,
+                            const Interpreter& python) const {
+    const Wheel* best = nullptr;
+    for (const Wheel& wheel : new_wheels_)
+      if (wheel.serves(system, python) && (best == nullptr || fit_as_successor(old_wheel, wheel, system) >
+                                                                  fit_as_successor(old_wheel, *best, system)))
+        best = &wheel;
+    return best;
+  }
+
+  Fate fate_of(const Wheel& old_wheel) const {
+    Fate fate;
+    if (are_given_) fate.successors[new_wheels_.data()];
+    for (const auto& [system, tag] : old_wheel.audience.systems) {
+      if (are_given_ && new_wheels_[0].is_for(system)) fate.successors[new_wheels_.data()].insert(system);
+      if (std::ranges::none_of(new_wheels_, [&](const Wheel& wheel) { return wheel.is_for(system); })) {
+        fate.lost_systems.push_back(system);
+        continue;
+      }
+      for (const Interpreter& python : old_wheel.audience.interpreters) {
+        if (const Wheel* successor = successor_of(old_wheel, system, python))
+          fate.successors[successor].insert(system);
+        else
+          fate.lost_pythons.insert(python);
+      }
+    }
+    return fate;
+  }
+
+  static std::vector<Change> losses_of(const Wheel& old_wheel, const Fate& fate) {
+    std::vector<Change> losses;
+    for (const std::string& system : fate.lost_systems)
+      losses.push_back(
+          {true, "platform",
+           "dropped " + (system == Audience::any_system ? "every platform that it does not name" : system),
+           old_wheel.audience.systems.at(system).text});
+    if (!fate.lost_pythons.empty())
+      losses.push_back({true, "python", "dropped Python " + describe_interpreters(fate.lost_pythons),
+                        fate.lost_pythons.begin()->version.text()});
+    return losses;
+  }
+
+  // Users whom no old wheel served.
+  std::vector<Change> gains_of(const Wheel& new_wheel) const {
+    std::vector<Change> gains;
+    std::set<Interpreter> pythons;
+    for (const auto& [system, tag] : new_wheel.audience.systems) {
+      if (std::ranges::none_of(old_wheels_, [&](const Wheel& wheel) { return wheel.is_for(system); })) {
+        gains.push_back({false, "platform", "added " + system, "", tag.text});
+        continue;
+      }
+      for (const Interpreter& python : new_wheel.audience.interpreters)
+        if (std::ranges::none_of(old_wheels_,
+                                 [&](const Wheel& wheel) { return wheel.serves(system, python); }))
+          pythons.insert(python);
+    }
+    if (!pythons.empty())
+      gains.push_back({false, "python", "added Python " + describe_interpreters(pythons), "",
+                       pythons.begin()->version.text()});
+    return gains;
+  }
+
+  void follow(const Wheel& old_wheel) {
+    const Fate fate = fate_of(old_wheel);
+    if (fate.successors.empty() && !old_wheel.audience.interpreters.empty()) {
+      const std::string tags = join(old_wheel.result->tags, " ");
+      comparisons_.push_back({old_wheel.result->path,
+                              "",
+                              {{true, "platform", "dropped: there is no new wheel for " + tags, tags}}});
+    }
+    std::vector<Change> changes = losses_of(old_wheel, fate);
+    for (const auto& [successor, systems] : fate.successors) {
+      for (const std::string& system : systems) {
+        const auto kept = successor->audience.systems.find(system);
+        if (kept == successor->audience.systems.end()) continue;
+        const std::optional<Change> change =
+            compare_floors(old_wheel.audience.systems.at(system), kept->second);
+        if (change && std::ranges::count(changes, change->message, &Change::message) == 0)
+          changes.push_back(*change);
+      }
+      if (paired_.insert(successor).second && successor->result->verdict == Verdict::pass)
+        append(changes, gains_of(*successor));
+      comparisons_.push_back(
+          compare_contents(*old_wheel.result, *successor->result, std::exchange(changes, {})));
     }
   }
-  return best == 0 ? 0 : best * 2 + (same_system ? 1 : 0);
-}
 
-// A release may hold two builds for one system. The older floor decides who is served.
-Version lowest_floor(const Audience& audience) {
-  return audience.systems.empty() ? Version() : audience.systems.begin()->second.floor();
-}
+  // pip prefers any wheel to the sdist, so one that fails is worse than none.
+  static Comparison addition(const Result& wheel) {
+    const std::string tags = join(wheel.tags, " ");
+    const std::string failures = listed(wheel.rules_with(Severity::error));
+    return {
+        "",
+        wheel.path,
+        {{!failures.empty(), "platform",
+          fmt::format("added a wheel for {}{}{}", tags, failures.empty() ? "" : ", which fails: ", failures),
+          "", tags}}};
+  }
+
+  Wheels old_wheels_;
+  Wheels new_wheels_;
+  bool are_given_;
+  std::set<const Wheel*> paired_;
+  std::vector<Comparison> comparisons_;
+};
 
 }  // namespace
 
+Comparison compare_wheels(const Result& old_wheel, const Result& new_wheel) {
+  return Pairing({Wheel(old_wheel)}, {Wheel(new_wheel)}, true).run().front();
+}
+
 std::vector<Comparison> compare_releases(const std::vector<Result>& old_wheels,
                                          const std::vector<Result>& new_wheels) {
-  std::multimap<std::string, std::pair<const Result*, Audience>> candidates;
-  const std::vector<const Result*> newer = newest_versions(new_wheels);
-  for (const Result* wheel : newer)
-    candidates.emplace(normal_project_name(wheel->name), std::pair(wheel, Audience(*wheel)));
-
+  std::map<std::string, Wheels> old_releases = newest_releases(old_wheels);
+  std::map<std::string, Wheels> new_releases = newest_releases(new_wheels);
+  for (const auto& [project, wheels] : new_releases) old_releases.try_emplace(project);
   std::vector<Comparison> comparisons;
-  std::unordered_set<const Result*> paired;
-  for (const Result* old_wheel : newest_versions(old_wheels)) {
-    const Audience was(*old_wheel);
-    const Result* successor = nullptr;
-    std::tuple best(0, false, false);
-    for (auto [candidate, last] = candidates.equal_range(normal_project_name(old_wheel->name));
-         candidate != last; ++candidate) {
-      const auto& [wheel, now] = candidate->second;
-      const std::tuple fit(fit_as_successor(was, now), lowest_floor(now) == lowest_floor(was),
-                           lowest_floor(now) < lowest_floor(was));
-      if (std::get<0>(fit) == 0 || fit <= best) continue;
-      best = fit;
-      successor = wheel;
-    }
-    paired.insert(successor);
-    const std::string tags = join(old_wheel->tags, " ");
-    comparisons.push_back(
-        successor != nullptr
-            ? compare_wheels(*old_wheel, *successor)
-            : Comparison{old_wheel->path,
-                         "",
-                         {{true, "platform", "dropped: there is no new wheel for " + tags, tags}}});
-  }
-  for (const Result* wheel : newer)
-    if (!paired.contains(wheel))
-      comparisons.push_back(
-          {"",
-           wheel->path,
-           {{false, "platform", "added a wheel for " + join(wheel->tags, " "), "", join(wheel->tags, " ")}}});
+  for (auto& [project, wheels] : old_releases)
+    append(comparisons, Pairing(std::move(wheels), std::move(new_releases[project]), false).run());
   return comparisons;
 }
 

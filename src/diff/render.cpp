@@ -32,8 +32,8 @@ std::vector<std::pair<std::string, std::string>> items_of(const Comparison& comp
 
 std::string conclusion(const std::vector<Comparison>& comparisons) {
   const auto worse = std::ranges::count_if(comparisons, &Comparison::is_worse);
-  return fmt::format("{} compared: {} more of a host", counted(comparisons.size(), "wheel"),
-                     worse == 0 ? "none asks" : fmt::format("{} {}", worse, worse == 1 ? "asks" : "ask"));
+  return fmt::format("{} compared: {} worse", counted(comparisons.size(), "wheel"),
+                     worse == 0 ? "none is" : fmt::format("{} {}", worse, worse == 1 ? "is" : "are"));
 }
 
 std::string as_json(const std::vector<Comparison>& comparisons) {

@@ -43,6 +43,13 @@ size_t Result::count(Severity severity) const {
   return static_cast<size_t>(std::ranges::count(findings, severity, &Finding::severity));
 }
 
+Strings Result::rules_with(Severity severity) const {
+  Strings rules;
+  for (const Finding& finding : findings)
+    if (finding.severity == severity) add_unique(rules, finding.rule);
+  return rules;
+}
+
 std::vector<PlatformTag> Result::platform_tags() const {
   std::vector<PlatformTag> platforms;
   platforms.reserve(tags.size());
@@ -63,6 +70,7 @@ bool Result::is_unknown() const {
 void Summary::add(const Result& result) {
   ++inputs;
   if (result.kind == InputKind::wheel) ++wheels;
+  if (result.kind == InputKind::sdist) ++sdists;
   if (result.verdict == Verdict::fail) ++failed;
   if (result.verdict == Verdict::error) ++unreadable;
   if (result.is_unknown()) ++unknown;

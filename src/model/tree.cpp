@@ -5,7 +5,7 @@
 namespace wheelaudit {
 
 std::string_view name_of(InputKind kind) {
-  constexpr std::array<std::string_view, 4> names{"wheel", "elf", "environment", "directory"};
+  constexpr std::array<std::string_view, 5> names{"wheel", "elf", "environment", "directory", "sdist"};
   return names.at(static_cast<size_t>(kind));
 }
 

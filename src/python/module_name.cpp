@@ -4,6 +4,8 @@
 #include "wheelaudit/model/architecture.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
+#include "wheelaudit/wheel/layout.hpp"
 
 namespace wheelaudit {
 
@@ -62,6 +64,23 @@ bool is_extension_module(const File& file) {
     return true;
   // A dependency may supply the entry point. Build tools also give tagged names to plain libraries.
   return module.is_tagged() && !module.name.starts_with("lib");
+}
+
+bool is_named_as_extension(std::string_view member) {
+  const ModuleName module(member);
+  return module.has_module_suffix &&
+         (module.is_tagged() || member.ends_with(".pyd") || !module.name.starts_with("lib"));
+}
+
+std::string module_of_member(std::string_view member) {
+  const std::string site_packages = "/site-packages";
+  const std::string path = installed_path(member, site_packages);
+  if (!is_within(path, site_packages)) return "";
+  Strings parts = split_any(path.substr(site_packages.size()), "/");
+  if (parts.empty()) return "";
+  parts.back() = std::string(before(parts.back(), "."));
+  if (parts.back() == "__init__") parts.pop_back();
+  return std::ranges::all_of(parts, python::is_identifier) ? join(parts, ".") : "";
 }
 
 Answer imports_suffix(const PythonInstallation& python, const File& module) {

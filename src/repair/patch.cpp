@@ -60,7 +60,7 @@ Patcher::Patcher(const std::string& name) {
       "repair needs the {0} program, and it is not on PATH; install it with `pip install {0}`, or install "
       "wheelaudit with its `repair` extra",
       name);
-  for (const std::string& place : {join_path(parent_of(real_path("/proc/self/exe")), name), name}) {
+  for (const std::string& place : places_of_helper(name)) {
     program_ = find_program(place);
     if (!program_.empty()) obstacle_ = name == "patchelf" ? why_too_old(program_) : "";
     if (obstacle_.empty()) return;

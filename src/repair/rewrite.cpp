@@ -9,26 +9,13 @@
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/repair/draft.hpp"
 #include "wheelaudit/repair/sbom.hpp"
+#include "wheelaudit/repair/tag_choice.hpp"
 #include "wheelaudit/repair/zip_writer.hpp"
 #include "wheelaudit/scan/wheel.hpp"
 
 namespace wheelaudit {
 
 namespace {
-
-constexpr std::array damage_rules{"archive-corrupt", "archive-ambiguous", "archive-unsafe-path",
-                                  "limit-exceeded",  "filename-invalid",  "metadata-invalid",
-                                  "record-mismatch", "elf-corrupt"};
-constexpr std::array tag_rules{
-    "symbol-version", "symbol-forbidden", "symbol-undefined",      "library-missing", "isa-level",
-    "elf-unloadable", "page-alignment",   "architecture-mismatch", "libc-mismatch"};
-
-Result only_errors_of(Result result, std::span<const char* const> rules) {
-  std::erase_if(result.findings, [&](const Finding& finding) {
-    return finding.severity != Severity::error || !contains(rules, finding.rule);
-  });
-  return result;
-}
 
 void copy_file(const std::string& from, const std::string& to) {
   InputFile input(from);
@@ -44,13 +31,6 @@ std::string shim_for(const std::string& member) {
       "program = os.path.join(sysconfig.get_path(\"platlib\"), bytes.fromhex(\"{}\").decode())\n"
       "os.execv(program, sys.argv)\n",
       to_hex(member));
-}
-
-// ARMv6 is audited as ARMv7 is, but no manylinux tag installs there.
-std::string_view cpu_of(const PlatformTag& tag) {
-  const Architecture* architecture = find_architecture(tag.architecture);
-  return architecture == nullptr || tag.architecture == "armv6l" ? std::string_view(tag.architecture)
-                                                                 : architecture->name;
 }
 
 class Rewriter {
@@ -70,15 +50,14 @@ class Rewriter {
     std::erase_if(damaged_test_data,
                   [](const std::string& ignore) { return !ignore.starts_with("elf-corrupt"); });
     const Result input = audit(draft_.tree(), damaged_test_data);
-    if (Result damage = only_errors_of(input, damage_rules); !damage.findings.empty())
-      throw Refused(Refused::Stage::input, "it is damaged", std::move(damage));
+    require_undamaged(input);
     if (input.symbol_tag.empty()) return pass_on_pure_wheel();
 
     const std::string architecture = PlatformTag::parse(input.symbol_tag).architecture;
     require_claimed(architecture, input);
     const std::optional<PlatformTag> asked = asked_tag(architecture);
     if (options_.bundle) bundle(asked ? Policy::of(*asked) : std::nullopt, *options_.bundle);
-    if (options_.update_tags) draft_.set_platforms(choose_platforms(asked));
+    if (options_.update_tags) retag(asked);
     const std::string sbom = make_sbom(draft_.package().name, bundled_files_);
     if (!sbom.empty()) draft_.add_text(join_path(draft_.package().dist_info, sbom_member), sbom);
 
@@ -99,9 +78,7 @@ class Rewriter {
   }
 
   void tell_warnings(const Result& output, const std::string& destination) const {
-    Strings rules;
-    for (const Finding& finding : output.findings)
-      if (finding.severity == Severity::warning) add_unique(rules, finding.rule);
+    const Strings rules = output.rules_with(Severity::warning);
     if (!rules.empty())
       log_(fmt::format("`wheelaudit check {}` warns of {}", destination, listed(rules, rules.size())));
   }
@@ -190,71 +167,12 @@ class Rewriter {
     draft_.refresh();
   }
 
-  Result faults_under(const PlatformTag& tag) {
-    draft_.set_platforms({tag.text});
-    return only_errors_of(audit(draft_.tree(), options_.ignore), tag_rules);
-  }
-
-  void require(const PlatformTag& tag) {
-    if (Result faults = faults_under(tag); !faults.findings.empty())
-      throw Refused(Refused::Stage::tag, "it does not meet " + tag.text, std::move(faults));
-  }
-
-  // A claimed tag between two tables, such as 2_29, may be older than the first table that fits.
-  PlatformTag oldest_tag_met() {
-    const Result now = audit(draft_.tree(), options_.ignore);
-    const PlatformTag by_versions = PlatformTag::parse(now.symbol_tag);
-    if (by_versions.libc == Libc::none)
-      throw Refused(Refused::Stage::tag, "it needs versions that no policy allows",
-                    only_errors_of(now, tag_rules));
-    std::vector<PlatformTag> candidates{by_versions};
-    for (const Policy& policy : Policy::tables(by_versions.libc, by_versions.architecture))
-      if (policy.tag.libc_version > by_versions.libc_version) candidates.push_back(policy.tag);
-    for (const PlatformTag& tag : claimed_)
-      if (tag.libc == by_versions.libc && tag.architecture == by_versions.architecture)
-        candidates.push_back(tag);
-    std::ranges::stable_sort(candidates, {}, &PlatformTag::libc_version);
-    for (const PlatformTag& tag : candidates)
-      if (faults_under(tag).findings.empty()) return tag;
-    throw Refused(Refused::Stage::tag, "it meets no tag", faults_under(by_versions));
-  }
-
-  // A tag for another system stays as it is, so it has to be true.
-  void require_other_system(const PlatformTag& tag, const PlatformTag& chosen) {
-    if (tag.is_linux() && find_architecture(tag.architecture) == find_architecture(chosen.architecture))
-      throw Refused(Refused::Stage::tag,
-                    fmt::format("it is tagged {}, and {} is another architecture", tag.text, chosen.text),
-                    {});
-    require(tag);
-  }
-
-  Strings choose_platforms(const std::optional<PlatformTag>& asked) {
-    std::vector<PlatformTag> tags;
-    if (asked) {
-      require(*asked);
-      tags.push_back(*asked);
-    }
-    if (!asked || (options_.bundle && !options_.only_plat && asked->libc != Libc::none))
-      tags.push_back(oldest_tag_met());
-    Strings platforms;
-    // A true tag for the other libc stays. So does any true tag under repair, as with auditwheel.
-    for (const PlatformTag& tag : claimed_) {
-      if (tag.system == PlatformTag::System::any) continue;
-      if (!tag.is_linux() || cpu_of(tag) != cpu_of(tags[0])) {
-        require_other_system(tag, tags[0]);
-        platforms.push_back(tag.text);
-        continue;
-      }
-      const bool is_true = tag.libc != Libc::none && faults_under(tag).findings.empty();
-      if (is_true && (tag.libc != tags[0].libc || options_.bundle)) tags.push_back(tag);
-      if (!is_true && tag.libc != Libc::none) log_("dropping the false tag " + tag.text);
-    }
-    for (const PlatformTag& tag : tags) {
-      platforms.push_back(PlatformTag::of(tag.libc, tag.libc_version, tag.architecture).text);
-      if (!tag.legacy_alias().empty()) platforms.push_back(tag.legacy_alias());
-    }
-    sort_unique(platforms);
-    return platforms;
+  void retag(const std::optional<PlatformTag>& asked) {
+    const TagChooser chooser(draft_.package().name, [&](const Strings& platforms) {
+      draft_.set_platforms(platforms);
+      return audit(draft_.tree(), options_.ignore);
+    });
+    draft_.set_platforms(chooser.choose_platforms(asked, options_, log_));
   }
 
   const RewriteOptions& options_;

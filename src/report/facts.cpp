@@ -128,6 +128,11 @@ Strings fact_lines(const Result& result) {
     lines.push_back(fmt::format(
         "meets\t{}{}", result.lowest_tag,
         result.symbol_tag != result.lowest_tag ? "; by its versions alone, " + result.symbol_tag : ""));
+  if (const auto& repair = result.repair)
+    lines.push_back(repair->tag.empty()
+                        ? "repair\twould refuse it here: " + repair->refusal
+                        : fmt::format("repair\twould give {} here, and bundle {}", repair->tag,
+                                      repair->bundled.empty() ? "nothing" : listed(repair->bundled, 8)));
   add_version_lines(result, lines);
   if (!result.cpu_level.empty())
     lines.push_back(

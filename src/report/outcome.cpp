@@ -27,9 +27,11 @@ std::string summary_line(const Summary& summary) {
   if (summary.baselined_causes > 0)
     counts.push_back(fmt::format("{} in the baseline", summary.baselined_causes));
   if (summary.ignored > 0) counts.push_back(fmt::format("{} ignored", summary.ignored));
-  return fmt::format("{} checked: {}{}",
-                     counted(summary.inputs, summary.wheels == summary.inputs ? "wheel" : "input"),
-                     join(outcome, ", "), counts.empty() ? "" : " (" + join(counts, ", ") + ")");
+  const char* noun = summary.wheels == summary.inputs                    ? "wheel"
+                     : summary.wheels + summary.sdists == summary.inputs ? "file"
+                                                                         : "input";
+  return fmt::format("{} checked: {}{}", counted(summary.inputs, noun), join(outcome, ", "),
+                     counts.empty() ? "" : " (" + join(counts, ", ") + ")");
 }
 
 Strings leftover_lines(const Leftovers& leftovers, bool whole) {

@@ -28,7 +28,7 @@ std::string shared_key(const Result& result, size_t place, const FindingGroup& g
   const bool is_damage = (rule != nullptr && rule->ignoring != Rule::Ignoring::freely) ||
                          (first.impact == Impact::install && !first.member.empty());
   const bool is_own = folding == Folding::none || is_damage;
-  const bool is_among_wheels = !is_own && result.kind == InputKind::wheel;
+  const bool is_among_wheels = !is_own && is_distribution(result.kind);
   return fmt::format(
       "{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", is_among_wheels ? SIZE_MAX : place, is_own ? first.distribution : "",
       first.rule, name_of(first.severity), first.is_baselined, is_folded(group, folding),

@@ -94,7 +94,7 @@ constexpr Severity last_of(Severity /*any*/) { return Severity::note; }
 constexpr Impact last_of(Impact /*any*/) { return Impact::none; }
 constexpr Reach last_of(Reach /*any*/) { return Reach::plugin; }
 constexpr Verdict last_of(Verdict /*any*/) { return Verdict::error; }
-constexpr InputKind last_of(InputKind /*any*/) { return InputKind::directory; }
+constexpr InputKind last_of(InputKind /*any*/) { return InputKind::sdist; }
 
 template <class Enum>
 Enum enum_named(const nlohmann::json& name) {

@@ -9,6 +9,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/scan/disk.hpp"
 #include "wheelaudit/scan/formats.hpp"
+#include "wheelaudit/scan/sdist.hpp"
 
 namespace wheelaudit {
 
@@ -45,11 +46,12 @@ Strings expand_glob(const std::string& pattern, std::vector<Input>& unreadable) 
 }
 
 bool accompanies_wheels(std::string_view path) {
-  constexpr std::array endings{".tar.gz",     ".tar.bz2",  ".tar.xz",      ".tgz",           ".zip",
-                               ".asc",        ".sig",      ".sigstore",    ".sigstore.json", ".attestation",
-                               ".provenance", ".metadata", ".intoto.jsonl"};
+  constexpr std::array endings{".asc",         ".sig",        ".sigstore", ".sigstore.json",
+                               ".attestation", ".provenance", ".metadata", ".intoto.jsonl"};
   return std::ranges::any_of(endings, [&](const char* ending) { return path.ends_with(ending); });
 }
+
+bool is_named_as_sdist(std::string_view path) { return !sdist_ending(path).empty(); }
 
 bool is_elf_file(const std::string& path) {
   InputFile file(path);
@@ -74,7 +76,9 @@ struct FolderSearch {
       // Every Python carries pip's wheel.
       if (!entry.name.starts_with(".wheelaudit-") && entry.name != "ensurepip") enter(path);
     } else if (entry.name.ends_with(".whl")) {
-      wheels.push_back({path});
+      distributions.push_back({path});
+    } else if (sdists == Sdists::take && is_named_as_sdist(entry.name)) {
+      distributions.push_back({path, InputKind::sdist});
     } else if (entry.type == FileType::link && type_of(path) == FileType::folder) {
       linked_folders.push_back(path);
     } else if (binary.empty() && (is_shared_object_name(entry.name) || folder.ends_with("/bin"))) {
@@ -82,24 +86,26 @@ struct FolderSearch {
     }
   }
 
-  std::vector<Input> wheels;
+  Sdists sdists;
+  std::vector<Input> distributions;
   std::vector<Input> unreadable;
   Strings linked_folders;
   std::string binary;
 };
 
-void add_folder(const std::string& path, std::vector<Input>& inputs, const PassedOver& passed_over) {
+void add_folder(const std::string& path, std::vector<Input>& inputs, const PassedOver& passed_over,
+                Sdists sdists) {
   if (is_environment(path)) {
     inputs.push_back({path, InputKind::environment});
     return;
   }
-  FolderSearch search;
+  FolderSearch search{sdists};
   search.enter(path);
-  if (search.wheels.empty()) {
+  if (search.distributions.empty()) {
     inputs.push_back({path, InputKind::directory});
     return;
   }
-  append(inputs, search.wheels);
+  append(inputs, search.distributions);
   append(inputs, search.unreadable);
   for (const std::string& link : search.linked_folders)
     if (!is_within(real_path(link), real_path(path)))
@@ -109,14 +115,17 @@ void add_folder(const std::string& path, std::vector<Input>& inputs, const Passe
         fmt::format("{} holds wheels, so its other files, such as {}, are passed over", path, search.binary));
 }
 
-void add_path(const std::string& path, std::vector<Input>& inputs, const PassedOver& passed_over) {
+void add_path(const std::string& path, std::vector<Input>& inputs, const PassedOver& passed_over,
+              Sdists sdists) {
   const FileType type = type_of(path);
   try {
     if (type == FileType::folder)
-      add_folder(path, inputs, passed_over);
+      add_folder(path, inputs, passed_over, sdists);
     else if (path.ends_with(".whl"))
       inputs.push_back({path});
-    else if (type == FileType::regular && accompanies_wheels(path))
+    else if (sdists == Sdists::take && is_named_as_sdist(path))
+      inputs.push_back({path, InputKind::sdist});
+    else if (type == FileType::regular && (is_named_as_sdist(path) || accompanies_wheels(path)))
       passed_over(path + ": not a wheel; passed over");
     else if (is_elf_file(path))
       inputs.push_back({path, InputKind::elf});
@@ -129,7 +138,7 @@ void add_path(const std::string& path, std::vector<Input>& inputs, const PassedO
 
 }  // namespace
 
-std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& passed_over) {
+std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& passed_over, Sdists sdists) {
   std::vector<Input> inputs;
   for (const std::string& argument : arguments) {
     const bool is_pattern = argument.find_first_of("*?[") != std::string::npos &&
@@ -140,7 +149,7 @@ std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& pa
       inputs.push_back({argument, InputKind::wheel, argument + ": no file matches"});
     for (const std::string& path : paths) {
       keep_file(path);
-      add_path(path, inputs, passed_over);
+      add_path(path, inputs, passed_over, sdists);
     }
     append(inputs, unreadable);
   }

@@ -127,8 +127,9 @@ std::optional<std::string> read_dist_info(Source& file, const ZipDirectory& dire
 
 void read_metadata(Source& file, const ZipDirectory& directory, Package& package) {
   choose_dist_info(directory, package);
-  if (const auto text = read_dist_info(file, directory, package, "METADATA")) {
+  if (auto text = read_dist_info(file, directory, package, "METADATA")) {
     package.metadata = parse_headers(*text);
+    package.metadata_text = std::move(*text);
     package.requirements = parse_requirements(*package.metadata);
   }
 }
@@ -239,7 +240,7 @@ std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context, 
   return scan_wheel(Input{path}, context, origin);
 }
 
-WheelListing list_wheel(const Input& wheel) {
+WheelListing list_wheel(const Input& wheel, Strings* members) {
   WheelListing listing{.input = wheel, .name = parse_wheel_name(base_name(wheel.path))};
   try {
     const std::unique_ptr<Source> source = wheel.open();
@@ -257,6 +258,8 @@ WheelListing list_wheel(const Input& wheel) {
     if (package.metadata) listing.requires_python = package.metadata->get("Requires-Python");
     for (const ZipEntry& entry : directory.entries)
       if (is_shared_object_name(base_name(entry.name))) listing.libraries.emplace_back(base_name(entry.name));
+    if (members != nullptr)
+      for (ZipEntry& entry : directory.entries) members->push_back(std::move(entry.name));
     if (!package.metadata) listing.fault = "its METADATA is missing or damaged";
     if (!listing.name.fault.empty()) listing.fault = "its file name cannot be parsed: " + listing.name.fault;
   } catch (const std::runtime_error& error) {

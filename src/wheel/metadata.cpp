@@ -3,6 +3,7 @@
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/wheel/message.hpp"
 
 namespace wheelaudit {
 
@@ -43,23 +44,17 @@ std::string csv_field(const std::string& text) {
 
 Headers parse_headers(std::string_view text) {
   Headers headers{.has_byte_order_mark = text.starts_with(byte_order_mark), .is_valid_utf8 = is_utf8(text)};
-  while (!text.empty()) {
-    const std::string_view line = before(text, "\n");
-    const size_t colon = line.find(':');
-    const bool continues = line.starts_with(' ') || line.starts_with('\t');
-    if (!continues && colon == std::string_view::npos) break;
-    if (!continues) {
-      headers.fields.emplace_back(line.substr(0, colon), trim(line.substr(colon + 1)));
-    } else if (!headers.fields.empty() && !trim(line).empty()) {
-      auto& [key, value] = headers.fields.back();
-      if (!value.empty() && lower(key) == "requires-dist") headers.has_folded_requirement = true;
-      value.append(" ").append(trim(line));
-    }
-    if (headers.fields.size() > limits::metadata_fields)
-      throw LimitExceeded(fmt::format("a metadata file has more than {} fields", limits::metadata_fields));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
+  const Message message(text.substr(headers.has_byte_order_mark ? byte_order_mark.size() : 0));
+  for (const auto& [key, value] : message.fields) {
+    Strings lines;
+    for (const std::string& line : split_any(value, "\r\n"))
+      if (!trim(line).empty()) lines.emplace_back(trim(line));
+    if (lines.size() > 1 && lower(key) == "requires-dist") headers.has_folded_requirement = true;
+    headers.fields.emplace_back(key, join(lines, " "));
   }
-  headers.tags_follow_blank_line = mentions(text, "\nTag:");
+  if (headers.has_byte_order_mark && !headers.fields.empty())
+    headers.fields[0].first.insert(0, byte_order_mark);
+  headers.tags_follow_blank_line = mentions(message.body, "\nTag:") || message.body.starts_with("Tag:");
   return headers;
 }
 

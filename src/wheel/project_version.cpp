@@ -65,6 +65,17 @@ std::optional<ProjectVersion> ProjectVersion::parse(std::string_view text) {
   return cursor.at_end() ? std::optional(version) : std::nullopt;
 }
 
+std::string ProjectVersion::normal_text() const {
+  const auto digits = [](const Number& number) { return number.second.empty() ? "0" : number.second; };
+  std::string text = epoch_ == Number() ? "" : digits(epoch_) + "!";
+  for (const Number& part : release_) text += (&part == release_.data() ? "" : ".") + digits(part);
+  if (pre_) text += std::array{"a", "b", "rc"}.at(static_cast<size_t>(pre_->first)) + digits(pre_->second);
+  if (post_) text += ".post" + digits(*post_);
+  if (dev_) text += ".dev" + digits(*dev_);
+  for (const auto& part : local_) text += (&part == local_.data() ? "+" : ".") + digits(part.second);
+  return text;
+}
+
 std::strong_ordering ProjectVersion::operator<=>(const ProjectVersion& other) const {
   const auto key = [](const ProjectVersion& version) {
     std::vector<Number> release = version.release_;

@@ -4,6 +4,7 @@
 #include "wheelaudit/audit/baseline.hpp"
 #include "wheelaudit/audit/ignore.hpp"
 #include "wheelaudit/audit/judge.hpp"
+#include "wheelaudit/audit/releases.hpp"
 #include "wheelaudit/audit/stacks.hpp"
 #include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/rules/rule.hpp"
@@ -49,12 +50,14 @@ class Auditor {
   Result audit_input(size_t index);
   Result audit_in_stacks(const Tree& tree, const Input& input);
   Result conclude(std::span<const Company> companies, const Criteria& criteria, const std::string& path);
+  Result settle(Result result, const std::string& path);
   FailOn fail_on(InputKind kind) const;
   Criteria criteria_for(InputKind kind) const;
 
   AuditOptions options_;
   std::vector<Input> inputs_;
   ScanContext& context_;
+  DescriptionRenderer renderer_;
   RuleSettings rule_settings_;
   std::vector<Ignore> ignores_;
   PythonInstallation python_;
@@ -65,6 +68,7 @@ class Auditor {
   std::optional<SiblingIndex> siblings_;
   FileSystem disk_;
   std::optional<Stacks> stacks_;
+  std::optional<Releases> releases_;
   Strings not_picked_;
   Baseline baseline_;
   std::mutex mutex_;

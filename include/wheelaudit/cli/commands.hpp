@@ -18,6 +18,7 @@ void add_check_commands(CLI::App& program, Invocation& invocation);
 void add_host_command(CLI::App& program);
 void add_diff_command(CLI::App& program, Invocation& invocation);
 void add_rewrite_commands(CLI::App& program, Invocation& invocation);
+void add_lddtree_command(CLI::App& program);
 void add_report_command(CLI::App& program, Invocation& invocation);
 void add_reference_commands(CLI::App& program);
 void add_manual_commands(CLI::App& program);

@@ -1,4 +1,4 @@
-// What one release asks of a host that another did not.
+// What one release asks of a host that another did not, and whom it no longer serves.
 #pragma once
 
 #include "wheelaudit/model/result.hpp"
@@ -7,7 +7,7 @@ namespace wheelaudit {
 
 struct Change {
   bool worse = true;
-  std::string kind;  // version, tag, library, cpu, gpu, platform or python
+  std::string kind;  // version, tag, library, cpu, gpu, platform, python, module or verdict
   std::string message;
   std::string old_value;
   std::string new_value;
@@ -27,7 +27,7 @@ struct Comparison {
 };
 
 Comparison compare_wheels(const Result& old_wheel, const Result& new_wheel);
-// Pairs wheels by project, Python and architecture. Of several versions, the highest counts.
+// Pairs each old wheel with those that its users now get. Of several versions, the highest counts.
 std::vector<Comparison> compare_releases(const std::vector<Result>& old_wheels,
                                          const std::vector<Result>& new_wheels);
 

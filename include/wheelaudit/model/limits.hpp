@@ -20,6 +20,12 @@ constexpr std::uint64_t record_file = 128 * mib;
 constexpr std::uint64_t metadata_fields = 100'000;
 constexpr std::uint64_t tags = 4096;
 
+constexpr std::uint64_t sdist_unpacked_size = 4 * gib;
+constexpr std::uint64_t sdist_names = 128 * mib;  // of all members and their links
+// A description past these is not checked.
+constexpr std::uint64_t description = 2 * mib;
+constexpr int description_seconds = 60;
+
 constexpr std::uint64_t elf_table = 256 * mib;
 constexpr std::uint64_t elf_dynamic_entries = 16'384;
 constexpr std::uint64_t elf_versions = 2048;

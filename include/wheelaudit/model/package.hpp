@@ -71,6 +71,7 @@ struct Package {
   Strings dist_info_folders;
   std::string dist_info;  // the one that was read
   std::optional<Headers> metadata;
+  std::string metadata_text;  // of a wheel
   std::optional<Headers> wheel;
   std::optional<Record> record;
   std::optional<std::string> entry_points;

@@ -41,9 +41,12 @@ struct Finding {
   // What it breaks was not seen, but is likely.
   bool is_inferred() const { return details.contains(inferred); }
 
+  // Something could not be checked, which is a warning with --strict.
+  bool is_unchecked() const { return details.contains(unchecked); }
   // Too little is known of its targets to tell whether it breaks what it names.
   bool is_unknown() const { return details.contains(unknown); }
 
+  static constexpr auto unchecked = "unchecked";
   static constexpr auto unknown = "unknown";
   static constexpr auto inferred = "inferred";
   static constexpr auto unread = "unread";
@@ -121,8 +124,16 @@ struct DistributionReport {
   Verdict verdict = Verdict::pass;
 };
 
+// What `repair` would make of a wheel on this machine.
+struct RepairForecast {
+  std::string tag;  // empty if it would refuse
+  Strings bundled;  // files of this machine
+  std::string refusal;
+};
+
 struct Result {
   size_t count(Severity severity) const;
+  Strings rules_with(Severity severity) const;
   // One for each of its tags.
   std::vector<PlatformTag> platform_tags() const;
   // A finding for which the target may fail, though it passes. Null if there is none.
@@ -153,6 +164,8 @@ struct Result {
   std::vector<DistributionReport> distributions;
   std::uint64_t files_read = 0;
   std::uint64_t binaries_read = 0;
+  std::optional<std::string> requires_python;  // of a wheel; results of the first release do not tell
+  std::optional<RepairForecast> repair;
 };
 
 // What is known of a target. What is not is empty.
@@ -213,6 +226,7 @@ struct Summary {
 
   std::uint64_t inputs = 0;
   std::uint64_t wheels = 0;
+  std::uint64_t sdists = 0;
   std::uint64_t failed = 0;
   std::uint64_t unreadable = 0;
   std::uint64_t errors = 0;

@@ -11,9 +11,12 @@
 
 namespace wheelaudit {
 
-enum class InputKind : std::uint8_t { wheel, elf, environment, directory };
+enum class InputKind : std::uint8_t { wheel, elf, environment, directory, sdist };
 
 std::string_view name_of(InputKind kind);
+constexpr bool is_distribution(InputKind kind) {
+  return kind == InputKind::wheel || kind == InputKind::sdist;
+}
 
 // Something that a reader could not read, or that installers would read differently.
 struct Problem {

@@ -23,6 +23,11 @@ struct ModuleName {
 // A file that `import` would load.
 bool is_extension_module(const File& file);
 
+// The same by a wheel's member name alone, for any system.
+bool is_named_as_extension(std::string_view member);
+// `demo.util` for demo/util.py or demo/util/__init__.py. Empty if no import leads to the member.
+std::string module_of_member(std::string_view member);
+
 // Whether an environment's own CPython takes the module's suffix.
 Answer environment_imports(const Tree& tree, const File& module);
 

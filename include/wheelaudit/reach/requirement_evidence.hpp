@@ -6,6 +6,10 @@
 
 namespace wheelaudit {
 
+// The requirement that is named for a top folder of site-packages, or null.
+const Requirement* requirement_filling(const std::string& folder, const Package& wheel,
+                                       const MarkerValues& markers);
+
 // Empty if nothing does.
 std::optional<Supply> supply_by_requirement(const Surroundings& surroundings, python::Evidence& code,
                                             const MarkerValues& markers, const MissingLibrary& library);

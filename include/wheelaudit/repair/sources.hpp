@@ -24,6 +24,9 @@ class LibrarySources {
   // True if no search path names its folder, and it comes from the cache or a system folder.
   bool is_found_by_default(const File& requester, const std::string& name) const;
 
+  // True if only the wheel has a copy, which no search leads to. `find` gives that copy.
+  bool is_out_of_reach(const File& requester, const std::string& name) const;
+
  private:
   Machine machine_;
   std::unique_ptr<const LinuxLoadGraph> graph_;

@@ -89,6 +89,12 @@ void list_fields(auto& field, Of<DistributionReport> auto& distribution) {
   field("verdict", distribution.verdict, Stored::required);
 }
 
+void list_fields(auto& field, Of<RepairForecast> auto& repair) {
+  field("tag", repair.tag, Stored::nullable);
+  field("bundled", repair.bundled);
+  field("refusal", repair.refusal, Stored::nullable);
+}
+
 void list_fields(auto& field, Of<Result> auto& result) {
   field("index", result.index, Stored::required);
   field("path", result.path, Stored::required);
@@ -113,6 +119,8 @@ void list_fields(auto& field, Of<Result> auto& result) {
   field("distributions", result.distributions);
   field("files_read", result.files_read);
   field("binaries_read", result.binaries_read);
+  if (!field.omits(result.requires_python)) field("requires_python", result.requires_python);
+  if (!field.omits(result.repair)) field("repair", result.repair);
 }
 
 void list_fields(auto& field, Of<TargetReport> auto& target) {

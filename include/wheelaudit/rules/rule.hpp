@@ -5,7 +5,9 @@
 #include "wheelaudit/loader/opening.hpp"
 #include "wheelaudit/reach/reachability.hpp"
 #include "wheelaudit/rules/needs.hpp"
+#include "wheelaudit/rules/release.hpp"
 #include "wheelaudit/stack/stack.hpp"
+#include "wheelaudit/upload/description.hpp"
 
 namespace wheelaudit {
 
@@ -18,6 +20,7 @@ struct RuleSettings {
   bool has_targets = false;
   bool blames_all = false;
   bool shows_notes = true;  // if not, a rule may leave out the evidence of one
+  DescriptionRenderer* renderer = nullptr;
 };
 
 // One input, whatever it is judged against.
@@ -98,6 +101,9 @@ struct Rule {
   void (*check_input)(const Subject&, Findings&) = nullptr;
   void (*check_needs)(const Subject&, const Needs&, Findings&) = nullptr;
   void (*check_platform)(const Trial&, Findings&) = nullptr;
+  // With --upload: for each sdist, and for the files of each project that has several.
+  void (*check_sdist)(const Sdist&, const RuleSettings&, Findings&) = nullptr;
+  void (*check_release)(std::span<const ReleaseFile>, ReleaseFindings&) = nullptr;
 };
 
 constexpr std::string_view use_another_build = "use another release or build of the project";

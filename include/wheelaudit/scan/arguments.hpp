@@ -11,7 +11,10 @@ namespace wheelaudit {
 // Gets a message for each sdist, signature or other file that is left out.
 using PassedOver = std::function<void(const std::string&)>;
 
+enum class Sdists : std::uint8_t { pass_over, take };
+
 // Turns arguments into inputs, in order: globs and folders of wheels become their matches.
-std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& passed_over);
+std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& passed_over,
+                                  Sdists sdists = Sdists::pass_over);
 
 }  // namespace wheelaudit

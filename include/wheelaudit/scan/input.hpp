@@ -9,7 +9,7 @@
 namespace wheelaudit {
 
 struct Input {
-  // Opens a wheel. Throws Failure.
+  // Opens a wheel or an sdist. Throws Failure.
   std::unique_ptr<Source> open() const;
 
   std::string path;  // what reports call it; a wheel's ends in its file name

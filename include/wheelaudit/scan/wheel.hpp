@@ -21,6 +21,7 @@ struct WheelListing {
   std::string fault;  // why the listing is not whole
 };
 
-WheelListing list_wheel(const Input& wheel);
+// The names of all members go into `members`, if it is given.
+WheelListing list_wheel(const Input& wheel, Strings* members = nullptr);
 
 }  // namespace wheelaudit

@@ -12,6 +12,8 @@ class ProjectVersion {
  public:
   static std::optional<ProjectVersion> parse(std::string_view text);
 
+  // As `packaging` prints it: 1.0rc1 for v1.0-RC.1.
+  std::string normal_text() const;
   bool is_local() const { return !local_.empty(); }
   bool is_prerelease() const { return pre_ || dev_; }
   // True if it meets every clause of a specifier such as `>=8.8,<9`. A clause that cannot be read holds.

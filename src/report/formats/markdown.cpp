@@ -3,6 +3,7 @@
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/outcome.hpp"
+#include "wheelaudit/report/release_table.hpp"
 #include "wheelaudit/report/report.hpp"
 #include "wheelaudit/report/to_do.hpp"
 
@@ -16,6 +17,7 @@ class MarkdownReport final : public Report {
 
   void add(const Result& result) override {
     to_do_.add(result);
+    releases_.add(result);
     if (options_.verbosity < 0 && result.verdict == Verdict::pass) return;
     Strings cells{markdown_safe(result.path),
                   result.is_unknown()               ? "unknown"
@@ -46,6 +48,7 @@ class MarkdownReport final : public Report {
     if (!options_.settings.config.empty())
       output_.write(fmt::format("\nConfiguration: {}\n", markdown_safe(options_.settings.config)));
     if (!rows_.empty()) output_.write("\n" + row(columns) + row(Strings(columns.size(), "---")) + rows_);
+    if (options_.verbosity >= 0) write_releases();
     output_.write(sections_);
     for (const ToDoList& list : to_do_.lists()) {
       output_.write(fmt::format("\n### To do on {}\n\n", markdown_safe(list.target)));
@@ -61,7 +64,18 @@ class MarkdownReport final : public Report {
  private:
   static std::string row(const Strings& cells) { return "| " + join(cells, " | ") + " |\n"; }
 
+  void write_releases() {
+    for (ReleaseTable& release : releases_.tables()) {
+      output_.write(fmt::format("\n### {}\n\n", markdown_safe(release.title)));
+      for (Strings& cells : release.rows) {
+        for (std::string& cell : cells) cell = markdown_safe(cell);
+        output_.write(row(cells) + (&cells == release.rows.data() ? row(Strings(cells.size(), "---")) : ""));
+      }
+    }
+  }
+
   ToDo to_do_{options_.targets};
+  ReleaseTables releases_{options_};
   std::string rows_;
   std::string sections_;
 };

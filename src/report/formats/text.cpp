@@ -4,6 +4,7 @@
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/report/columns.hpp"
 #include "wheelaudit/report/outcome.hpp"
+#include "wheelaudit/report/release_table.hpp"
 #include "wheelaudit/report/text_chapters.hpp"
 #include "wheelaudit/report/to_do.hpp"
 
@@ -22,6 +23,7 @@ class TextReport final : public Report {
 
   void add(const Result& result) override {
     to_do_.add(result);
+    releases_.add(result);
     results_.push_back(result);
     if (!tells_each_apart()) return;
     write_results(results_.size() - 1);
@@ -35,6 +37,7 @@ class TextReport final : public Report {
       write_results(0);
     }
     if (options_.verbosity >= 0) {
+      write_releases();
       write_table();
       write_to_do();
     }
@@ -109,6 +112,16 @@ class TextReport final : public Report {
                  standing == Standing::ok ? style::green : style::yellow, rest);
   }
 
+  void write_releases() {
+    for (const ReleaseTable& release : releases_.tables()) {
+      lines_.start_block();
+      lines_.write("", release.title, style::bold);
+      Strings table;
+      for (const Strings& row : release.rows) table.push_back("  " + printable_cells(row));
+      for (const std::string& row : align_columns(table)) lines_.write(row);
+    }
+  }
+
   void write_table() {
     const Strings& targets = options_.settings.targets;
     if (targets.empty() || (targets.size() == 1 && (results_.size() == 1 || is_brief_))) return;
@@ -118,7 +131,7 @@ class TextReport final : public Report {
                                                                             : Standing::baselined;
     Strings table{"\t" + printable_cells(targets)};
     for (const Result& result : results_) {
-      if (standing_of(result) > least) continue;
+      if (standing_of(result) > least || result.kind == InputKind::sdist) continue;
       Strings cells{std::string(result.kind == InputKind::wheel ? base_name(result.path) : result.path)};
       for (const std::string& target : targets) cells.push_back(target_cell(result, target).text);
       table.push_back(printable_cells(std::move(cells)));
@@ -180,6 +193,7 @@ class TextReport final : public Report {
   TextLines lines_{output_, options_.color};
   ChapterWriter chapters_{lines_, results_, options_};
   ToDo to_do_{options_.targets};
+  ReleaseTables releases_{options_};
   Summary shown_;  // counts the causes as they are told
   bool is_brief_ = false;
   bool is_cut_ = false;

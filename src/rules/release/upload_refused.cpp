@@ -1,11 +1,12 @@
-// What PyPI alone refuses, from warehouse's forklift/legacy.py and forklift/metadata.py.
+// What PyPI alone refuses, from warehouse's forklift/legacy.py. upload/metadata.cpp has its rules for fields.
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/model/unicode.hpp"
 #include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/upload/metadata.hpp"
 #include "wheelaudit/wheel/entry_points.hpp"
 #include "wheelaudit/wheel/layout.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
 
@@ -33,6 +34,12 @@ bool pypi_accepts(const PlatformTag& tag) {
   return glob_match_any(others, tag.text);
 }
 
+void check_public_version(const std::string& version, Findings& out) {
+  if (mentions(version, "+"))
+    out.push_back(
+        {.message = "PyPI refuses the local version " + version, .help = "drop the part from the + on"});
+}
+
 void check_upload_name(const Package& wheel, Findings& out) {
   const WheelName& name = wheel.name;
   if (!name.fault.empty()) return;
@@ -42,9 +49,7 @@ void check_upload_name(const Package& wheel, Findings& out) {
                      .help = tag.is_linux() && tag.libc == Libc::none
                                  ? "give it a manylinux or musllinux tag with `wheelaudit repair`"
                                  : ""});
-  if (mentions(name.version, "+"))
-    out.push_back(
-        {.message = "PyPI refuses the local version " + name.version, .help = "drop the part from the + on"});
+  check_public_version(name.version, out);
   const std::string normal = replace_all(normal_project_name(name.project), "-", "_");
   const std::string dist_info = fmt::format("{}-{}.dist-info", name.project, name.version);
   if (normal != name.project)
@@ -56,12 +61,15 @@ void check_upload_name(const Package& wheel, Findings& out) {
         {.member = wheel.dist_info, .message = "PyPI wants the folder spelled exactly as " + dist_info});
 }
 
+void check_file_size(std::uint64_t size, const RuleSettings& settings, Findings& out) {
+  if (size > settings.upload_size_limit)
+    out.push_back({.message = fmt::format("the file is {}, and PyPI's size limit is {}", human_size(size),
+                                          human_size(settings.upload_size_limit)),
+                   .help = "if the project's limit was raised, pass it as --max-size"});
+}
+
 void check_upload_size(const Subject& subject, const Package& wheel, Findings& out) {
-  if (wheel.archive_size > subject.settings.upload_size_limit)
-    out.push_back(
-        {.message = fmt::format("the file is {}, and PyPI's size limit is {}", human_size(wheel.archive_size),
-                                human_size(subject.settings.upload_size_limit)),
-         .help = "if the project's limit was raised, pass it as --max-size"});
+  check_file_size(wheel.archive_size, subject.settings, out);
   std::uint64_t unpacked = 0;
   for (const File& file : subject.tree.files) unpacked += file.size;
   if (unpacked > 64 * limits::mib && unpacked > 50 * wheel.archive_size)
@@ -70,22 +78,58 @@ void check_upload_size(const Subject& subject, const Package& wheel, Findings& o
                                 human_size(unpacked))});
 }
 
-void check_upload_metadata(const Tree& tree, const Package& wheel, const Headers& metadata, Findings& out) {
-  const auto add = [&](std::string message) {
-    out.push_back({.member = join_path(wheel.dist_info, "METADATA"), .message = std::move(message)});
-  };
-  const std::string version = metadata.get("Metadata-Version");
-  if (!version.empty() && !is_one_of(version, "1.0 1.1 1.2 2.1 2.2 2.3 2.4 2.5"))
-    add("PyPI refuses Metadata-Version " + version);
-  for (const Requirement& requirement : wheel.requirements)
-    if (requirement.has_url) add("PyPI refuses a dependency on a URL: " + requirement.text);
-  if (const std::string pythons = metadata.get("Requires-Python"); !is_valid_specifier(pythons))
-    add(fmt::format("PyPI refuses Requires-Python '{}'", pythons));
-  if (Version::parse(version) < Version{2, 4}) return;
-  for (const std::string& licence : metadata.all("License-File"))
-    if (tree.find(installed_path(fmt::format("{}/licenses/{}", wheel.dist_info, licence),
-                                 tree.site_packages)) == nullptr)
-      add(fmt::format("License-File names {}, which is not under {}/licenses", licence, wheel.dist_info));
+// METADATA or PKG-INFO, and where its licence files must be.
+struct MetadataFile {
+  std::string member;
+  std::string_view text;
+  std::string licence_folder;
+  std::function<bool(std::string_view)> has_licence;
+  bool is_of_wheel;
+};
+
+void check_rendering(const Description& description, const std::string& member, DescriptionRenderer& renderer,
+                     Findings& out) {
+  if (description.text.empty() || !description.is_restructured_text()) return;
+  const Rendering rendering = renderer.render(description.text);
+  if (rendering.outcome == Rendering::Outcome::refused)
+    out.push_back(
+        {.member = member,
+         .message = "PyPI refuses the description, which is not valid reStructuredText: " + rendering.reason,
+         .help =
+             description.type.empty() ? "if it is Markdown, give it the content type text/markdown" : ""});
+  if (rendering.outcome == Rendering::Outcome::not_checked)
+    out.push_back({.severity = Severity::note,
+                   .member = member,
+                   .message = "the description is reStructuredText, and was not checked: " + rendering.reason,
+                   .help = "run `pip install readme_renderer`, or install wheelaudit with its `upload` extra",
+                   .details = {{Finding::unchecked, true}}});
+}
+
+void check_upload_metadata(const MetadataFile& file, const RuleSettings& settings, Findings& out) {
+  if (file.text.starts_with(byte_order_mark)) return;  // another rule tells that it hides the fields
+  const Message metadata(file.text);
+  for (MetadataFault& fault : validate_metadata(metadata))
+    if (!file.is_of_wheel || fault.refuser != MetadataFault::Refuser::installers)
+      out.push_back({.member = file.member,
+                     .message = std::move(fault.message),
+                     .help = std::move(fault.help),
+                     .details = {{"field", fault.field}}});
+  for (const std::string_view licence : licence_files_of(metadata))
+    if (!file.has_licence(licence))
+      out.push_back({.member = file.member,
+                     .message = fmt::format("License-File names {}, which is not under {}", licence,
+                                            file.licence_folder)});
+  if (settings.renderer != nullptr)
+    check_rendering(Description(metadata), file.member, *settings.renderer, out);
+}
+
+MetadataFile metadata_file_of(const Tree& tree, const Package& wheel) {
+  const std::string folder = join_path(wheel.dist_info, "licenses");
+  return {join_path(wheel.dist_info, "METADATA"), wheel.metadata_text, folder,
+          [&tree, folder](std::string_view name) {
+            return tree.find(installed_path(join_path(folder, name), tree.site_packages)) != nullptr;
+          },
+          true};
 }
 
 void check_upload_entry_points(const Package& wheel, const std::string& text, Findings& out) {
@@ -105,7 +149,7 @@ void check_upload(const Subject& subject, Findings& out) {
                      .help = problem.help});
   check_upload_name(*wheel, out);
   check_upload_size(subject, *wheel, out);
-  if (wheel->metadata) check_upload_metadata(subject.tree, *wheel, *wheel->metadata, out);
+  if (wheel->metadata) check_upload_metadata(metadata_file_of(subject.tree, *wheel), subject.settings, out);
   if (wheel->entry_points) check_upload_entry_points(*wheel, *wheel->entry_points, out);
   if (wheel->record && wheel->record->has_byte_order_mark)
     out.push_back(
@@ -115,17 +159,29 @@ void check_upload(const Subject& subject, Findings& out) {
              "RECORD starts with a byte order mark, which PyPI accepts for now with a warning by e-mail"});
 }
 
+void check_sdist_upload(const Sdist& sdist, const RuleSettings& settings, Findings& out) {
+  check_public_version(sdist.version, out);
+  check_file_size(sdist.size, settings, out);
+  if (sdist.pkg_info)
+    check_upload_metadata({join_path(sdist.folder, "PKG-INFO"), *sdist.pkg_info, sdist.folder,
+                           [&](std::string_view name) { return sdist.find(name) != nullptr; }, false},
+                          settings, out);
+}
+
 }  // namespace
 
 extern const Rule upload_refused{
     .id = "upload-refused",
     .summary = "PyPI would refuse the file (with --upload)",
-    .severity = "error",
+    .severity = "error; note for a description that was not checked, which is a warning with --strict",
     .explanation =
         "PyPI refuses some wheels that install well: a `linux_*` tag, a local version, a name that is not "
         "normalised, a file over 100 MiB (see --max-size), a compression ratio over 50, data descriptors, a "
-        "dependency on a URL, and a missing licence file.",
+        "missing licence file, and a description that does not render. It also validates each field of the "
+        "metadata, such as classifiers, the licence expression, URLs, addresses and lengths, and takes no "
+        "dependency on a URL.",
     .impact = Impact::promise,
-    .check_input = check_upload};
+    .check_input = check_upload,
+    .check_sdist = check_sdist_upload};
 
 }  // namespace wheelaudit

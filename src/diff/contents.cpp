@@ -1,7 +1,8 @@
-#include "wheelaudit/diff/audience.hpp"
-#include "wheelaudit/diff/diff.hpp"
+#include "wheelaudit/diff/contents.hpp"
+
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
@@ -128,30 +129,25 @@ void compare_gpu_targets(const Result& old_wheel, const Result& new_wheel, std::
     changes.push_back({false, "gpu", "added GPU code for " + join(added, " "), "", join(added, " ")});
 }
 
-void compare_tags(const Audience& was, const Audience& now, std::vector<Change>& changes) {
-  for (const auto& [system, old_tag] : was.systems) {
-    const auto kept = now.systems.find(system);
-    if (kept == now.systems.end()) {
-      if (!now.systems.contains("any"))
-        changes.push_back({true, "platform",
-                           "dropped " + (system == "any" ? "every platform that it does not name" : system),
-                           old_tag.text});
-    } else if (const PlatformTag& new_tag = kept->second; new_tag.floor() != old_tag.floor()) {
-      // A linux_* tag is the weakest promise, not the oldest.
-      const bool worse =
-          new_tag.floor().empty() || (!old_tag.floor().empty() && new_tag.floor() > old_tag.floor());
-      changes.push_back({worse, "tag", fmt::format("tagged {}, where it was {}", new_tag.text, old_tag.text),
-                         old_tag.text, new_tag.text});
-    }
-  }
-  for (const auto& [system, new_tag] : now.systems)
-    if (!was.systems.contains(system))
-      changes.push_back({false, "platform", "added " + system, "", new_tag.text});
-  for (const PythonTag& python : was.pythons)
-    if (std::ranges::none_of(now.pythons, [&](const PythonTag& other) { return covers(other, python); }))
-      changes.push_back({true, "python",
-                         fmt::format("dropped Python {} ({})", python.version.text(), python.abi),
-                         python.version.text()});
+Strings extension_modules_of(const Result& wheel) {
+  Strings modules;
+  for (const BinaryReport& binary : wheel.binaries)
+    if (binary.role == "extension" || (!binary.reach && is_named_as_extension(binary.member)))
+      modules.push_back(module_of_member(binary.member));
+  sort_unique(modules);
+  std::erase(modules, "");
+  return modules;
+}
+
+// Most are private, so one that is renamed is no loss.
+std::optional<Change> lost_extensions(const Result& old_wheel, const Result& new_wheel) {
+  const Strings was = extension_modules_of(old_wheel);
+  const Strings now = extension_modules_of(new_wheel);
+  if (now.size() >= was.size()) return std::nullopt;
+  const Strings lost = without(was, now);
+  return Change{true, "module",
+                fmt::format("lost the extension module{} {}", lost.size() > 1 ? "s" : "", listed(lost)),
+                join(lost, " ")};
 }
 
 // Where pip installs the wheel and every version that it needs is there.
@@ -168,14 +164,24 @@ Strings distributions_served(const Result& wheel) {
 
 }  // namespace
 
-Comparison compare_wheels(const Result& old_wheel, const Result& new_wheel) {
-  Comparison comparison{old_wheel.path, new_wheel.path};
-  compare_tags(Audience(old_wheel), Audience(new_wheel), comparison.changes);
-  compare_versions(old_wheel, new_wheel, comparison.changes);
-  compare_libraries(old_wheel, new_wheel, comparison.changes);
-  compare_cpu_levels(old_wheel, new_wheel, comparison.changes);
-  compare_gpu_targets(old_wheel, new_wheel, comparison.changes);
-  std::ranges::stable_partition(comparison.changes, &Change::worse);
+Comparison compare_contents(const Result& old_wheel, const Result& new_wheel, std::vector<Change> changes) {
+  std::vector<Change> demands;
+  compare_versions(old_wheel, new_wheel, demands);
+  compare_libraries(old_wheel, new_wheel, demands);
+  compare_cpu_levels(old_wheel, new_wheel, demands);
+  compare_gpu_targets(old_wheel, new_wheel, demands);
+  if (const std::optional<Change> loss = lost_extensions(old_wheel, new_wheel)) {
+    changes.push_back(*loss);
+    // To need less is no gain then.
+    std::erase_if(demands, [](const Change& change) { return !change.worse; });
+  }
+  append(changes, demands);
+  const std::string failures = listed(new_wheel.rules_with(Severity::error));
+  if (!failures.empty() && old_wheel.count(Severity::error) == 0 &&
+      std::ranges::none_of(demands, &Change::worse))
+    changes.push_back({true, "verdict", "fails, where it passed: " + failures, "pass", "fail"});
+  std::ranges::stable_partition(changes, &Change::worse);
+  Comparison comparison{old_wheel.path, new_wheel.path, std::move(changes)};
   if (comparison.changes.empty()) return comparison;
   const Strings was = distributions_served(old_wheel);
   const Strings now = distributions_served(new_wheel);

@@ -1,0 +1,27 @@
+// With --upload, each project's files are compared before any is judged, so that results can still be told
+// one by one. A wheel's directory and METADATA are enough for that.
+#pragma once
+
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/scan/input.hpp"
+
+namespace wheelaudit {
+
+class Releases {
+ public:
+  Releases(const std::vector<Input>& inputs, const RuleSettings& settings, Pool& pool);
+
+  // What the input's peers show of it.
+  Findings findings_on(const std::string& path) const;
+  // Without a verdict. Throws Failure.
+  Result judge_sdist(const Input& sdist) const;
+
+ private:
+  void compare(const std::vector<const Input*>& files, Pool& pool);
+
+  const RuleSettings& settings_;
+  std::map<std::string, Findings> findings_;  // by path
+  std::map<std::string, Result> sdists_;      // those that had to be read for a comparison
+};
+
+}  // namespace wheelaudit

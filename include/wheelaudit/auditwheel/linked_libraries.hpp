@@ -1,0 +1,29 @@
+#pragma once
+
+#include "wheelaudit/platform/file_system.hpp"
+#include "wheelaudit/repair/sources.hpp"
+#include "wheelaudit/systems/linux/needs.hpp"
+
+namespace wheelaudit {
+
+// The libraries that a tree's files link, as the loader finds them on this machine with no help from Python.
+class LinkedLibraries {
+ public:
+  // By the name that is needed. Null for one that is not found.
+  using Found = std::map<std::string, const LoadedObject*>;
+
+  LinkedLibraries(const Tree& tree, const BundleOptions& search);
+
+  // Without an architecture if the tree has no Linux binaries. Nothing else may be asked then.
+  const LinuxNeeds& needs() const { return *needs_; }
+  // Those of `file`, and theirs in turn. What `is_skipped` is neither listed nor followed.
+  Found of(const File& file, const std::function<bool(const std::string&)>& is_skipped) const;
+
+ private:
+  FileSystem disk_;
+  Surroundings surroundings_;
+  std::unique_ptr<const LinuxNeeds> needs_;
+  std::optional<LibrarySources> sources_;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,29 @@
+#include "wheelaudit/auditwheel/linked_libraries.hpp"
+
+#include "wheelaudit/python/interpreter_names.hpp"
+
+namespace wheelaudit {
+
+LinkedLibraries::LinkedLibraries(const Tree& tree, const BundleOptions& search)
+    : surroundings_(tree, {}, disk_), needs_(find_linux_needs(surroundings_, {})) {
+  if (needs_->architecture != nullptr) sources_.emplace(surroundings_, needs_->any_linux().traits, search);
+}
+
+LinkedLibraries::Found LinkedLibraries::of(const File& file,
+                                           const std::function<bool(const std::string&)>& is_skipped) const {
+  Found found;
+  for (std::deque<const File*> queue{&file}; sources_ && !queue.empty(); queue.pop_front()) {
+    const File& requester = *queue.front();
+    for (const std::string& name : elf_of(requester)->needed) {
+      if (found.contains(name) || is_skipped(name)) continue;
+      const LoadedObject* library = is_libpython(name) || sources_->is_out_of_reach(requester, name)
+                                        ? nullptr
+                                        : sources_->find(requester, name);
+      found[name] = library;
+      if (library != nullptr && is_native_elf(*library->file)) queue.push_back(library->file);
+    }
+  }
+  return found;
+}
+
+}  // namespace wheelaudit

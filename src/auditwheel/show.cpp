@@ -1,0 +1,184 @@
+// auditwheel tries each policy: the libraries that it does not promise, its banned symbols, and the symbol
+// versions of the wheel and of what would be bundled. The overall tag is the oldest that passes them all.
+#include <set>
+
+#include "wheelaudit/auditwheel/answers.hpp"
+#include "wheelaudit/auditwheel/linked_libraries.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/systems/linux/imports.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+using ByLibrary = std::map<std::string, std::set<std::string>>;
+
+// Keys are names from the input too.
+Json object_of(const ByLibrary& lists) {
+  Json object = Json::object();
+  for (const auto& [library, items] : lists) object[valid_utf8(library)] = items;
+  return object;
+}
+
+struct PolicyTrial {
+  Policy policy;
+  std::map<std::string, const File*> outside;  // null for a library that is not found
+  ByLibrary banned;
+  ByLibrary versions;
+  size_t symbol_rank = 0;
+};
+
+class WheelSurvey {
+ public:
+  WheelSurvey(const Tree& wheel, const LinkedLibraries& linked, bool checks_isa)
+      : linked_(linked), checks_isa_(checks_isa) {
+    const LinuxNeeds& needs = linked.needs();
+    for (const File* file : wheel.binaries) {
+      if (!is_native_elf(*file) || needs.platform->slice_of(*file) == nullptr) continue;
+      files_.push_back(file);
+      own_names_.emplace(file->name());
+    }
+    policies_ = Policy::tables(needs.libc, needs.architecture->name);
+    // auditwheel knows one musl at a time.
+    if (needs.libc == Libc::musl) policies_.erase(policies_.begin(), policies_.end() - 1);
+    for (const Policy& policy : policies_) trials_.push_back(try_policy(policy));
+  }
+
+  // A policy's rank is its place, oldest first. One past the last stands for `linux`.
+  void describe(Json& answer) const {
+    const PolicyTrial& by_symbols = *std::ranges::min_element(trials_, {}, &PolicyTrial::symbol_rank);
+    const bool uses_fpe = any_file([](const ElfFacts& elf) { return !floating_point_imports(elf).empty(); });
+    const bool uses_ucs2 = any_file([](const ElfFacts& elf) {
+      return std::ranges::any_of(elf.imports,
+                                 [](const Import& each) { return each.name.starts_with("PyUnicodeUCS2_"); });
+    });
+    const bool needs_isa = checks_isa_ && declares_isa_level();
+    const auto clear = std::ranges::find_if(
+        trials_, [](const PolicyTrial& trial) { return trial.outside.empty() && trial.banned.empty(); });
+    const size_t overall =
+        uses_fpe || uses_ucs2 || needs_isa
+            ? trials_.size()
+            : std::max(by_symbols.symbol_rank, static_cast<size_t>(clear - trials_.begin()));
+    answer["pure"] = false;
+    answer["overall_tag"] = tag_at(overall);
+    answer["sym_tag"] = tag_at(by_symbols.symbol_rank);
+    answer["pyfpe"] = uses_fpe;
+    answer["ucs2"] = uses_ucs2;
+    answer["unsupported_isa"] = needs_isa;
+    answer["versioned_symbols"] = object_of(by_symbols.versions);
+    answer["external_libs"] = Json::object();
+    for (const auto& [name, file] : trials_.front().outside)
+      answer["external_libs"][valid_utf8(name)] = text_or_null(file != nullptr ? file->path : "");
+    answer["policy_upgrades"] = upgrades_before(overall);
+  }
+
+ private:
+  std::string tag_at(size_t rank) const {
+    return rank < policies_.size() ? policies_[rank].tag.text
+                                   : fmt::format("linux_{}", linked_.needs().architecture->name);
+  }
+
+  bool any_file(bool (*holds)(const ElfFacts&)) const {
+    return std::ranges::any_of(files_, [&](const File* file) { return holds(*elf_of(*file)); });
+  }
+
+  bool declares_isa_level() const {
+    const auto declares = [](const ElfFacts& elf) { return elf.isa_level > 1; };
+    return any_file(declares) || std::ranges::any_of(trials_.back().outside, [&](const auto& library) {
+             return library.second != nullptr && is_native_elf(*library.second) &&
+                    declares(*elf_of(*library.second));
+           });
+  }
+
+  static void add_versions(const File& file, ByLibrary& versions) {
+    for (const VersionNeed& need : elf_of(file)->version_needs)
+      if (!is_loader_name(need.library, Libc::glibc)) versions[need.library].insert(need.version);
+  }
+
+  static void add_banned(const File& file, PolicyTrial& trial) {
+    for (const std::string& library : elf_of(file)->needed) {
+      const Row banned = trial.policy.banned_symbols(library);
+      for (const Import& import : elf_of(file)->imports)
+        if (!import.weak && contains(banned, import.name)) trial.banned[library].insert(import.name);
+    }
+  }
+
+  // What the wheel's own copy of a library defines asks nothing of a system, though auditwheel counts it.
+  bool allows(const Policy& policy, const ByLibrary& versions) const {
+    if (policy.tag.libc == Libc::musl) return true;
+    for (const auto& [library, needed] : versions)
+      for (const std::string& version : needed)
+        if (!own_names_.contains(library) &&
+            (version == "GLIBC_PRIVATE" || policy.limits.allows(version) == Answer::no))
+          return false;
+    return true;
+  }
+
+  PolicyTrial try_policy(const Policy& policy) const {
+    PolicyTrial trial{policy};
+    for (const File* file : files_) {
+      add_versions(*file, trial.versions);
+      add_banned(*file, trial);
+      for (const auto& [name, library] :
+           linked_.of(*file, [&](const std::string& each) { return policy.library(each) != nullptr; }))
+        if (library == nullptr || library->file->origin != File::Origin::input)
+          trial.outside.emplace(name, library != nullptr ? library->file : nullptr);
+    }
+    for (const auto& [name, file] : trial.outside)
+      if (file != nullptr && is_native_elf(*file)) add_versions(*file, trial.versions);
+    trial.symbol_rank = trials_.size();
+    while (trial.symbol_rank < policies_.size() && !allows(policies_[trial.symbol_rank], trial.versions))
+      ++trial.symbol_rank;
+    return trial;
+  }
+
+  Json upgrades_before(size_t overall) const {
+    Json upgrades = Json::object();
+    for (size_t rank = overall; rank-- > 0;) {
+      const PolicyTrial& trial = trials_[rank];
+      for (const auto& [name, file] : trial.outside)
+        upgrades[tag_at(rank)]["libs_to_eliminate"].push_back(name);
+      if (!trial.banned.empty()) upgrades[tag_at(rank)]["blacklisted_symbols"] = object_of(trial.banned);
+    }
+    return upgrades;
+  }
+
+  const LinkedLibraries& linked_;
+  bool checks_isa_;
+  std::vector<const File*> files_;
+  std::set<std::string> own_names_;
+  std::vector<Policy> policies_;
+  std::vector<PolicyTrial> trials_;
+};
+
+std::string damage_of(const Tree& wheel) {
+  for (const Problem& problem : wheel.problems)
+    if (problem.stops_reading || problem.kind == Problem::Kind::corrupt ||
+        problem.kind == Problem::Kind::limit)
+      return problem.member + (problem.member.empty() ? "" : ": ") + problem.message;
+  for (const File* file : wheel.binaries)
+    if (!file->binary->fault.empty() && is_shared_object_name(file->name()))
+      return file->member + ": " + file->binary->fault;
+  return "";
+}
+
+}  // namespace
+
+Json show_as_auditwheel(const Tree& wheel, const ShowOptions& options) {
+  Json answer{{"version", 1}, {"wheel", wheel.wheel()->file_name}};
+  if (const std::string damage = damage_of(wheel); !damage.empty()) {
+    answer["error"] = damage;
+    return answer;
+  }
+  const LinkedLibraries linked(wheel, options.search);
+  if (linked.needs().architecture != nullptr)
+    WheelSurvey(wheel, linked, options.checks_isa).describe(answer);
+  else if (options.allows_pure && wheel.wheel()->name.platforms == Strings{"any"})
+    answer["pure"] = true;
+  else
+    answer["error"] = "the wheel has no Linux binaries, so it is not a platform wheel for Linux";
+  return answer;
+}
+
+}  // namespace wheelaudit

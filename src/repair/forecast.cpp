@@ -1,0 +1,84 @@
+#include "wheelaudit/repair/forecast.hpp"
+
+#include "wheelaudit/audit/auditor.hpp"
+#include "wheelaudit/elf/facts.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/repair/tag_choice.hpp"
+#include "wheelaudit/scan/disk.hpp"
+#include "wheelaudit/wheel/layout.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// What patchelf would make of the facts.
+void apply_in_memory(const Patch& patch, File& file) {
+  if (elf_of(file) == nullptr) return;
+  ElfFacts elf = *elf_of(file);
+  const auto rename = [&](std::string& library) {
+    if (const auto found = patch.replaced.find(library); found != patch.replaced.end())
+      library = found->second;
+  };
+  std::erase_if(elf.needed, [&](const std::string& library) { return contains(patch.removed, library); });
+  std::ranges::for_each(elf.needed, rename);
+  std::ranges::for_each(elf.version_needs, rename, &VersionNeed::library);
+  if (!patch.soname.empty()) elf.soname = patch.soname;
+  if (patch.search_path) {
+    elf.rpath = elf.runpath = std::nullopt;
+    if (!patch.search_path->empty()) elf.rpath = join(*patch.search_path, ":");
+  }
+  file.binary = make_elf_binary(std::move(elf));
+}
+
+void follow_in_memory(const RepairPlan& plan, Tree& tree, ScanContext& context) {
+  for (const auto& [member, source] : plan.bundled) {
+    tree.files.push_back({.member = member, .package = tree.wheel(), .is_executable = true});
+    scan_file(source, tree.files.back(), context);
+  }
+  for (const auto& [member, script] : plan.moved_scripts)
+    std::ranges::find(tree.files, script, &File::member)->member = member;
+  for (File& file : tree.files) {
+    file.path = installed_path(file.member, tree.site_packages);
+    if (const auto patch = plan.patches.find(file.member); patch != plan.patches.end())
+      apply_in_memory(patch->second, file);
+  }
+  tree.index();
+}
+
+}  // namespace
+
+std::optional<RepairForecast> forecast_repair(const Input& wheel, const BundleOptions& options,
+                                              ScanContext& context) {
+  const std::unique_ptr<Tree> tree = scan_wheel(wheel, context);
+  Strings exclude = options.exclude;
+  Strings ignore;
+  const auto audit_as = [&](const Strings& platforms) {
+    tree->packages.front()->name.platforms = platforms;
+    return Auditor({.settings = {.exclude = exclude, .ignore = ignore}, .describe = false}, {}, context)
+        .audit(*tree, wheel.path);
+  };
+  const WheelName claimed = tree->wheel()->name;
+  const Result input = audit_as(claimed.platforms);
+  if (input.symbol_tag.empty()) return std::nullopt;
+  RepairForecast forecast;
+  try {
+    require_undamaged(input);
+    const RepairPlan plan = plan_repair(*tree, std::nullopt, options);
+    append(exclude, plan.excluded);
+    ignore = {"record-mismatch", "wheel-tag-mismatch"};  // `repair` writes those files again
+    follow_in_memory(plan, *tree, context);
+    const PlatformTag tag = TagChooser(claimed, audit_as).oldest_tag_met();
+    if (Result output = audit_as({tag.text}); output.verdict != Verdict::pass)
+      throw Refused(Refused::Stage::output, "the result would fail its audit", std::move(output));
+    forecast.tag = tag.text;
+    for (const auto& [member, source] : plan.bundled) forecast.bundled.push_back(source);
+  } catch (const Refused& refusal) {
+    forecast.refusal =
+        fmt::format("{} ({})", refusal.what(), listed(refusal.result.rules_with(Severity::error)));
+  } catch (const Failure& failure) {
+    forecast.refusal = replace_all(failure.what(), "cannot repair: ", "");
+  }
+  return forecast;
+}
+
+}  // namespace wheelaudit

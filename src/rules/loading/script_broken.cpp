@@ -1,0 +1,120 @@
+// The kernel starts a script with the program that its `#!` line names, up to the first blank or line feed.
+// Installers rewrite that line only if it starts `#!python`. pip keeps a member's execute bit, and adds none.
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/evidence.hpp"
+#include "wheelaudit/rules/rule.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::string first_line_of(const Tree& tree, const File& script) {
+  constexpr size_t read_by_the_kernel = 256;
+  std::string head;
+  tree.read(script,
+            [&](std::string_view chunk) { head += chunk.substr(0, read_by_the_kernel - head.size()); });
+  return std::string(before(head, "\n"));
+}
+
+std::optional<Finding> interpreter_fault(std::string_view line) {
+  constexpr std::array system_folders{"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin"};
+  if (line.starts_with("#!python")) return std::nullopt;
+  const Strings words = split_any(line.substr(2));
+  if (words.empty()) return std::nullopt;
+  const bool is_sought =
+      words[0].ends_with("/env") && contains(system_folders, parent_of(words[0])) && words.size() > 1;
+  const std::string& program = words[is_sought ? 1 : 0];
+  const bool is_python = mentions(lower(program), "python");
+  const std::string help = is_python
+                               ? "start it with #!python, or make it an entry point in [project.scripts]"
+                               : "name the interpreter as #!/usr/bin/env NAME";
+  const bool is_a_path = !is_sought || mentions(program, "/");
+  if (is_a_path && !contains(system_folders, parent_of(program)))
+    return Finding{.message = fmt::format(
+                       "its #! line names {}, which {}", program,
+                       before(program, "/\\") == program ? "is no path" : "is a path of the build machine"),
+                   .help = help};
+  if (line.ends_with('\r'))
+    return Finding{
+        .message = "its #! line ends in a carriage return, which Unix takes as part of the last word",
+        .help = "save it with LF line ends"};
+  if (is_a_path && is_python)
+    return Finding{.severity = Severity::warning,
+                   .message = fmt::format(
+                       "its #! line names {}, so in a virtual environment it runs another Python", program),
+                   .help = help};
+  return std::nullopt;
+}
+
+bool is_bundled_program(const File& file) {
+  return file.is_native() && file.native()->is_program() && !is_shared_object_name(file.name());
+}
+
+Finding not_executable(const File& file, Severity severity) {
+  return {.severity = severity,
+          .member = file.member,
+          .message = "the program has no execute bit, so once pip has installed it, running it is denied",
+          .help = "chmod +x it before the wheel is packed, and pack on a system that keeps modes",
+          .remedy = "chmod +x it after it is installed"};
+}
+
+void check_command(const Tree& tree, const File& file, Findings& out) {
+  if (const std::string line = file.has_shebang ? first_line_of(tree, file) : ""; line.starts_with("#!")) {
+    if (std::optional<Finding> fault = interpreter_fault(line)) {
+      fault->member = file.member;
+      fault->breaks = {std::string(file.name())};
+      out.push_back(std::move(*fault));
+    }
+  }
+  if (!file.is_executable) out.push_back(not_executable(file, Severity::warning));
+}
+
+// A program may be a sample that is only read, or the package may set the bit before it runs it.
+void check_inner_programs(const Tree& tree, const std::vector<const File*>& programs, Findings& out) {
+  if (programs.empty()) return;
+  python::Code code(tree, markers_of(tree.wheel()->name));
+  python::Evidence evidence(code);
+  const bool changes_modes = std::ranges::any_of(tree.files, [&](const File& file) {
+    return file.path.ends_with(".py") && long_text_mentions(tree.read_source(file).value_or(""), "chmod");
+  });
+  for (const File* file : programs) {
+    const bool is_run =
+        !changes_modes && (base_name(parent_of(file->path)) == "bin" || evidence.naming_of(*file));
+    out.push_back(not_executable(*file, is_run ? Severity::warning : Severity::note));
+  }
+}
+
+void check_scripts(const Subject& subject, Findings& out) {
+  const Tree& tree = subject.tree;
+  const auto is_windows = [](const PlatformTag& tag) { return tag.system == PlatformTag::System::windows; };
+  if (tree.wheel() == nullptr || std::ranges::all_of(tree.wheel()->name.platform_tags(), is_windows)) return;
+  const std::string commands = join_path(tree.root, "bin");
+  std::vector<const File*> inner_programs;
+  for (const File& file : tree.files) {
+    if (!file.has_shebang && !is_bundled_program(file)) continue;
+    if (parent_of(file.path) == commands)
+      check_command(tree, file, out);
+    else if (!file.has_shebang && !file.is_executable)
+      inner_programs.push_back(&file);
+  }
+  check_inner_programs(tree, inner_programs, out);
+}
+
+}  // namespace
+
+extern const Rule script_broken{
+    .id = "script-broken",
+    .summary = "a command's #! line names the build machine, or a program lacks its execute bit",
+    .severity = "error; warning for the bit, and for the system's own Python",
+    .explanation =
+        "Installers rewrite the first line of a script in `.data/scripts` only if it is `#!python`. Any "
+        "other "
+        "must name a program that users have. A script or a program also needs its execute bit in the "
+        "archive. "
+        "That is a note for a program inside a package, if the code mentions chmod, or if it neither lies in "
+        "a `bin` folder nor is named by the code.",
+    .remedy = use_another_build,
+    .impact = Impact::program,
+    .check_input = check_scripts};
+
+}  // namespace wheelaudit

@@ -1,0 +1,70 @@
+#include "wheelaudit/platform/audience.hpp"
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// `py2.py3` with `>=3.8` is common, and installs all the same.
+void check_excluded_tags(const Subject& subject, Findings& out) {
+  const Package* wheel = subject.tree.wheel();
+  if (!subject.settings.upload || wheel == nullptr || !wheel->metadata) return;
+  const std::string allowed = wheel->metadata->get("Requires-Python");
+  const Audience by_tags(wheel->name.tags(), "");
+  if (by_tags.interpreters.empty() || !Audience(wheel->name.tags(), allowed).interpreters.empty()) return;
+  out.push_back({.message = fmt::format(
+                     "it is tagged {}, which its Requires-Python '{}' excludes, so it installs nowhere",
+                     join(wheel->name.pythons, "."), allowed),
+                 .help = "leave this Python out of the build, or correct requires-python",
+                 .impact = Impact::install});
+}
+
+// PyPI knows a file by its name, and takes one sdist for a release.
+void find_second_copies(const std::vector<const ReleaseFile*>& files, ReleaseFindings& out) {
+  std::set<std::string> seen;
+  for (const ReleaseFile* file : files)
+    if (!seen.insert(file->is_wheel() ? file->file_name : "").second)
+      out[file].push_back({.severity = Severity::warning,
+                           .message = file->is_wheel()
+                                          ? "another file has the same name, and PyPI takes only the first"
+                                          : "the release has another sdist, and PyPI takes only the first",
+                           .help = "upload one of them"});
+}
+
+void check_release(std::span<const ReleaseFile> files, ReleaseFindings& out) {
+  std::map<ProjectVersion, std::vector<const ReleaseFile*>> by_version;
+  for (const ReleaseFile& file : files)
+    if (const auto version = ProjectVersion::parse(file.name.version)) by_version[*version].push_back(&file);
+  for (const auto& [version, alike] : by_version) {
+    const WheelName& newest = by_version.rbegin()->second.front()->name;
+    if (version != by_version.rbegin()->first)
+      for (const ReleaseFile* file : alike)
+        out[file].push_back(
+            {.severity = Severity::warning,
+             .message = fmt::format("it is of version {}, and would be uploaded along with {} {}",
+                                    file->name.version, newest.project, newest.version),
+             .help = "empty the folder before a build"});
+    find_second_copies(alike, out);
+    compare_modules(alike, out);
+    compare_requirements(alike, out);
+  }
+}
+
+}  // namespace
+
+extern const Rule release_inconsistent{
+    .id = "release-inconsistent",
+    .summary = "a project's files differ, with no reason in their tags (with --upload)",
+    .severity =
+        "warning; error for a tag that Requires-Python excludes; note for one platform's own requirements",
+    .explanation =
+        "The files of one project are compared: their versions, modules, requirements and Requires-Python. A "
+        "difference points to a file left from an earlier build, or to a build that failed in part. A module "
+        "that "
+        "only one system, CPU or kind of Python has is no finding.",
+    .impact = Impact::promise,
+    .check_input = check_excluded_tags,
+    .check_release = check_release};
+
+}  // namespace wheelaudit

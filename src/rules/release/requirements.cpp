@@ -1,0 +1,149 @@
+// PyPI shows the metadata of the file that comes first, and uv and Poetry lock every platform from one file's
+// requirements. So the files of a release should say the same, with markers for what differs.
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/platform/audience.hpp"
+#include "wheelaudit/rules/release.hpp"
+#include "wheelaudit/wheel/marker.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+using Files = std::vector<const ReleaseFile*>;
+
+std::string sorted_words(std::string_view text, std::string_view separators) {
+  Strings words = split_any(text, separators);
+  sort_unique(words);
+  return join(words, " ");
+}
+
+// Build back ends differ in blanks, quotes, brackets and order.
+std::string plain_specifier(std::string_view specifier) {
+  return sorted_words(join(split_any(specifier), ""), ",");
+}
+
+std::string plain_requirement(const Requirement& requirement) {
+  const std::string marker =
+      replace_all(join(split_any(lower(requirement.marker), " \t'\"()"), ""), "_", "-");
+  return join({requirement.project, sorted_words(join(requirement.extras, " "), " "),
+               plain_specifier(requirement.specifier), marker},
+              ";");
+}
+
+std::map<std::string, const Requirement*> plain_requirements(const ReleaseFile& file) {
+  std::map<std::string, const Requirement*> plain;
+  if (file.requirements)
+    for (const Requirement& each : *file.requirements) plain.emplace(plain_requirement(each), &each);
+  return plain;
+}
+
+std::string requirements_key(const ReleaseFile& file) {
+  std::string key;
+  for (const auto& [plain, requirement] : plain_requirements(file)) key += plain + "\n";
+  return key;
+}
+
+// The first of those that say what most say.
+const ReleaseFile& most_usual(const Files& files, std::string (*key)(const ReleaseFile&)) {
+  Strings keys;
+  std::map<std::string, size_t> counts;
+  for (const ReleaseFile* file : files) ++counts[keys.emplace_back(key(*file))];
+  const auto best = std::ranges::max_element(keys, {}, [&](const std::string& each) { return counts[each]; });
+  return *files[static_cast<size_t>(best - keys.begin())];
+}
+
+// Those of `file` that `other` lacks, though they could apply where it is installed.
+std::vector<const Requirement*> only_in(const ReleaseFile& file, const ReleaseFile& other) {
+  const auto others = plain_requirements(other);
+  const MarkerValues markers = other.is_wheel() ? markers_of(other.name) : MarkerValues();
+  std::vector<const Requirement*> own;
+  for (const auto& [plain, requirement] : plain_requirements(file))
+    if (!others.contains(plain) && may_apply(*requirement, markers)) own.push_back(requirement);
+  return own;
+}
+
+std::string list_requirements(const std::vector<const Requirement*>& requirements) {
+  Strings texts;
+  for (const Requirement* each : requirements)
+    texts.push_back(fmt::format("'{}{}{}'", each->text, each->marker.empty() ? "" : "; ", each->marker));
+  return listed(texts);
+}
+
+// Another platform explains that a project is required or not. It does not explain other bounds.
+void compare_with(const ReleaseFile& file, const ReleaseFile& model, bool is_for_other_platform,
+                  ReleaseFindings& out) {
+  const auto added = only_in(file, model);
+  const auto lacking = only_in(model, file);
+  if (added.empty() && lacking.empty()) return;
+  std::set<std::string_view> projects;
+  for (const Requirement* each : added) projects.insert(each->project);
+  const bool has_other_bounds =
+      std::ranges::any_of(lacking, [&](const Requirement* each) { return projects.contains(each->project); });
+  Strings parts;
+  if (!added.empty()) parts.push_back("requires " + list_requirements(added));
+  if (!lacking.empty()) parts.push_back("does not require " + list_requirements(lacking));
+  out[&file].push_back(
+      {.severity = is_for_other_platform && !has_other_bounds ? Severity::note : Severity::warning,
+       .message =
+           fmt::format("unlike {}, it {}", file.is_wheel() ? "other wheels of the release" : "the wheels",
+                       join(parts, ", and ")),
+       .help = "build all files from one commit, and write what differs as markers: uv and Poetry read one "
+               "file's requirements for all platforms",
+       .evidence = {"compare with " + model.file_name}});
+}
+
+std::string platform_of(const ReleaseFile& wheel) {
+  std::string key = wheel.name.python_tags().front().implementation;
+  for (const auto& [system, tag] : Audience(wheel.name.tags(), "").systems) key += " " + system;
+  return key;
+}
+
+void compare_requires_dist(const Files& files, ReleaseFindings& out) {
+  Files wheels;
+  std::map<std::string, Files> by_platform;
+  for (const ReleaseFile* file : files)
+    if (file->is_wheel() && file->requirements)
+      by_platform[platform_of(*file)].push_back(wheels.emplace_back(file));
+  if (wheels.empty()) return;
+  const ReleaseFile& usual = most_usual(wheels, requirements_key);
+  const std::string usual_key = requirements_key(usual);
+  for (const auto& [platform, peers] : by_platform) {
+    const auto is_usual = [&](const ReleaseFile* peer) { return requirements_key(*peer) == usual_key; };
+    const auto found = std::ranges::find_if(peers, is_usual);
+    const ReleaseFile& model = found != peers.end() ? **found : most_usual(peers, requirements_key);
+    for (const ReleaseFile* wheel : peers) {
+      const bool is_like_its_peers = requirements_key(*wheel) == requirements_key(model);
+      compare_with(*wheel, is_like_its_peers ? usual : model, is_like_its_peers, out);
+    }
+  }
+  for (const ReleaseFile* file : files)
+    if (!file->is_wheel() && file->requirements) compare_with(*file, usual, false, out);
+}
+
+void compare_requires_python(Files files, ReleaseFindings& out) {
+  std::erase_if(files, [](const ReleaseFile* file) { return !file->requires_python; });
+  std::ranges::stable_partition(files, &ReleaseFile::is_wheel);
+  if (files.empty()) return;
+  const auto key = [](const ReleaseFile& file) { return plain_specifier(file.requires_python.value_or("")); };
+  const auto shown = [&](const ReleaseFile& file) {
+    return key(file).empty() ? "none" : fmt::format("'{}'", file.requires_python.value_or(""));
+  };
+  const ReleaseFile& usual = most_usual(files, key);
+  for (const ReleaseFile* file : files)
+    if (key(*file) != key(usual))
+      out[file].push_back(
+          {.severity = Severity::warning,
+           .message = fmt::format("its Requires-Python is {}, where other files of the release have {}",
+                                  shown(*file), shown(usual)),
+           .help = "build all files from one commit: PyPI keeps one Requires-Python for a release",
+           .evidence = {"compare with " + usual.file_name}});
+}
+
+}  // namespace
+
+void compare_requirements(const std::vector<const ReleaseFile*>& files, ReleaseFindings& out) {
+  compare_requires_dist(files, out);
+  compare_requires_python(files, out);
+}
+
+}  // namespace wheelaudit

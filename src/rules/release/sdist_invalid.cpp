@@ -1,0 +1,123 @@
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/wheel/metadata.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+constexpr auto rebuild_help =
+    "build it with `python -m build --sdist`; do not rename or edit an sdist by hand";
+
+class SdistCheck {
+ public:
+  SdistCheck(const Sdist& sdist, Findings& out) : sdist_(sdist), out_(out) {}
+
+  void run() {
+    check_members();
+    if (!sdist_.pkg_info) {
+      add("",
+          sdist_.members.empty() ? "the archive has no members" : "there is no PKG-INFO in its top folder");
+      return;
+    }
+    if (sdist_.pkg_info->starts_with(byte_order_mark))
+      add(pkg_info(), "PKG-INFO starts with a byte order mark, which hides its fields");
+    else if (!is_utf8(*sdist_.pkg_info))
+      add(pkg_info(), "PKG-INFO is not UTF-8");
+    check_names(parse_headers(*sdist_.pkg_info));
+    if (sdist_.find("pyproject.toml") == nullptr && sdist_.find("setup.py") == nullptr)
+      out_.push_back({.severity = Severity::warning,
+                      .message = "it has no pyproject.toml or setup.py, so pip fails wherever no wheel fits",
+                      .help = "see which files the build backend leaves out"});
+  }
+
+ private:
+  std::string pkg_info() const { return join_path(sdist_.folder, "PKG-INFO"); }
+
+  void add(std::string member, std::string message, std::string help = rebuild_help) {
+    out_.push_back({.member = std::move(member), .message = std::move(message), .help = std::move(help)});
+  }
+
+  // PEP 625.
+  void check_names(const Headers& metadata) {
+    const std::string project = replace_all(normal_project_name(metadata.get("Name")), "-", "_");
+    const std::optional<ProjectVersion> version = ProjectVersion::parse(metadata.get("Version"));
+    if (project.empty() || !version) return;
+    const std::string stem = fmt::format("{}-{}", project, version->normal_text());
+    if (sdist_.file_name != stem + std::string(standard_sdist_ending))
+      add("",
+          fmt::format("by its PKG-INFO, PyPI wants the file to be named {}{}", stem, standard_sdist_ending),
+          "build it again with a current build backend");
+    // Older back ends spell the project in other ways.
+    const std::string folder = normal_project_name(sdist_.folder);
+    if (folder != normal_project_name(stem) &&
+        folder != normal_project_name(project + "-" + metadata.get("Version")))
+      add(sdist_.folder, fmt::format("by its PKG-INFO, the top folder must be named {}", stem));
+  }
+
+  // PEP 721, and the `data` filter of Python's tarfile. pip drops the top folder, so nothing may leave it.
+  std::string danger_of(const TarMember& member) const {
+    using enum TarMember::Type;
+    if (member.name.starts_with('/')) return "the name is an absolute path";
+    if (contains(split(member.name, '/'), "..")) return "the name has a `..` in it";
+    if (member.type == special) return "it is a device or a pipe";
+    if (member.type != symbolic_link && member.type != hard_link) return "";
+    const std::string target =
+        normal_path(member.type == hard_link ? member.link : join_path(parent_of(member.name), member.link));
+    if (member.link.starts_with('/') || !is_within(target, sdist_.folder))
+      return fmt::format("it is a link to {}, outside the sdist", member.link);
+    if (member.type == hard_link && !std::ranges::binary_search(sdist_.members, target, {}, &TarMember::name))
+      return fmt::format("it is a hard link to {}, which is not in the sdist", member.link);
+    const auto beneath = std::ranges::lower_bound(sdist_.members, member.name + "/", {}, &TarMember::name);
+    if (beneath != sdist_.members.end() && is_within(beneath->name, member.name))
+      return fmt::format("it is a link, and {} would be written through it", beneath->name);
+    return "";
+  }
+
+  void check_members() {
+    Strings others;
+    for (const TarMember& member : sdist_.members) {
+      if (const std::string danger = danger_of(member); !danger.empty())
+        add(member.name, danger + ", which is not safe to unpack",
+            "leave it out, or put a plain file in its place");
+      else if (!is_within(member.name, sdist_.folder))
+        others.emplace_back(member.name.empty() ? "." : before(member.name, "/"));
+    }
+    sort_unique(others);
+    if (!others.empty())
+      add("", fmt::format("PyPI wants everything in one top folder, but beside {} it has {}", sdist_.folder,
+                          listed(others)));
+  }
+
+  const Sdist& sdist_;
+  Findings& out_;
+};
+
+void check_sdist(const Sdist& sdist, const RuleSettings& /*settings*/, Findings& out) {
+  if (!sdist.problem)
+    SdistCheck(sdist, out).run();
+  else if (sdist.problem->kind != Problem::Kind::limit)
+    out.push_back({.message = sdist.problem->message,
+                   .help = sdist.problem->help,
+                   .details = {{Finding::unread, true}}});
+}
+
+}  // namespace
+
+extern const Rule sdist_invalid{
+    .id = "sdist-invalid",
+    .summary = "the sdist is damaged, misnamed, unsafe or without its metadata (with --upload)",
+    .severity = "error; warning if there is nothing to build it with",
+    .explanation =
+        "An sdist is a whole NAME-VERSION.tar.gz, with both parts in normal form. It holds one folder of "
+        "that "
+        "name, with PKG-INFO and a pyproject.toml or setup.py. No member or link may lead out of the folder. "
+        "An "
+        "sdist that could not be read cannot be ignored.",
+    .impact = Impact::install,
+    .check_sdist = check_sdist};
+
+}  // namespace wheelaudit

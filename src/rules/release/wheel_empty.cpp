@@ -1,0 +1,34 @@
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/rules/rule.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+void check_emptiness(const Subject& subject, Findings& out) {
+  const Package* wheel = subject.tree.wheel();
+  if (!subject.settings.upload || wheel == nullptr || !wheel->metadata || !subject.tree.listed) return;
+  const auto is_content = [&](const File& file) {
+    return !file.is_folder && !is_within(file.member, wheel->dist_info);
+  };
+  const auto is_always_required = [](const Requirement& requirement) { return !requirement.is_extra; };
+  if (std::ranges::none_of(subject.tree.files, is_content) &&
+      std::ranges::none_of(wheel->requirements, is_always_required))
+    out.push_back({.severity = Severity::warning,
+                   .message = "it holds only metadata and requires nothing, so it installs nothing",
+                   .help = "name the packages to ship in the build's configuration"});
+}
+
+}  // namespace
+
+extern const Rule wheel_empty{.id = "wheel-empty",
+                              .summary = "the wheel installs nothing (with --upload)",
+                              .severity = "warning",
+                              .explanation =
+                                  "A build backend that finds no package may still write a wheel. One that "
+                                  "is there only to require other "
+                                  "projects is no finding.",
+                              .impact = Impact::promise,
+                              .check_input = check_emptiness};
+
+}  // namespace wheelaudit

@@ -1,0 +1,91 @@
+#include "wheelaudit/scan/sdist.hpp"
+
+#include "wheelaudit/archive/damage.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/wheel/layout.hpp"
+#include "wheelaudit/wheel/message.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// `..` stays, for the rules to see.
+std::string tidy_name(std::string_view name) {
+  Strings parts = split_any(name, "/");
+  std::erase(parts, ".");
+  return (name.starts_with('/') ? "/" : "") + join(parts, "/");
+}
+
+void require_gzip(Source& file) {
+  if (file.size() == 0) throw Malformed("the file is empty");
+  const Buffer head = file.read(0, std::min(file.size(), limits::kib), "magic");
+  if (as_text(head.bytes()).starts_with(gzip_magic)) return;
+  const std::string format = guess_format(as_text(head.bytes()));
+  throw Malformed(format.empty() ? "this is not a gzip file"
+                                 : fmt::format("this is {}, not a gzip file", format));
+}
+
+void read_members(Source& file, Sdist& sdist) {
+  read_tar_gz(file, [&](TarMember member, const ReadContent& read) {
+    member.name = tidy_name(member.name);
+    const std::string_view folder = before(member.name, "/");
+    // Of two with one name, the later is unpacked over the earlier.
+    if (member.type == TarMember::Type::file && member.name.substr(folder.size()) == "/PKG-INFO") {
+      if (member.size > limits::metadata_file)
+        throw LimitExceeded("PKG-INFO is larger than " + human_size(limits::metadata_file));
+      sdist.pkg_info = read();
+      sdist.folder = folder;
+    }
+    if (sdist.folder.empty()) sdist.folder = folder;
+    sdist.members.push_back(std::move(member));
+  });
+  std::ranges::stable_sort(sdist.members, {}, &TarMember::name);
+  if (sdist.pkg_info) std::ignore = Message(*sdist.pkg_info);  // for its limit
+}
+
+}  // namespace
+
+std::string_view sdist_ending(std::string_view path) {
+  for (const std::string_view ending : {".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".zip"})
+    if (path.ends_with(ending)) return ending;
+  return {};
+}
+
+std::pair<std::string_view, std::string_view> split_sdist_name(std::string_view file_name) {
+  return split_folder_name(file_name.substr(0, file_name.size() - sdist_ending(file_name).size() + 1));
+}
+
+const TarMember* Sdist::find(std::string_view name) const {
+  const std::string path = join_path(folder, name);
+  const auto found = std::ranges::lower_bound(members, path, {}, &TarMember::name);
+  return found != members.end() && found->name == path ? &*found : nullptr;
+}
+
+Sdist scan_sdist(Source& file, std::string_view file_name) {
+  const std::string_view ending = sdist_ending(file_name);
+  const auto [project, version] = split_sdist_name(file_name);
+  Sdist sdist{std::string(file_name), std::string(project), std::string(version), file.size()};
+  const auto unread = [&](Problem::Kind kind, std::string message, std::string help = "") {
+    return Sdist{sdist.file_name, sdist.project, sdist.version, sdist.size,
+                 Problem{kind, "", std::move(message), std::move(help), true}};
+  };
+  if (ending != standard_sdist_ending)
+    return unread(Problem::Kind::refused_by_pypi,
+                  fmt::format("PyPI takes an sdist only as {}, and not as {}", standard_sdist_ending, ending),
+                  "build it with `python -m build --sdist`, or leave the file out");
+  try {
+    require_gzip(file);
+    read_members(file, sdist);
+  } catch (const Malformed& error) {
+    return unread(Problem::Kind::corrupt, fmt::format("the sdist is damaged: {}", error.what()),
+                  "build it again");
+  } catch (const LimitExceeded& error) {
+    return unread(Problem::Kind::limit, error.what());
+  }
+  return sdist;
+}
+
+}  // namespace wheelaudit
