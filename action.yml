@@ -1,8 +1,8 @@
 name: wheelaudit
-description: Check that wheels are whole, and that they will load where their tags say
+description: Check that a release is whole, that PyPI will take it, and that its wheels will load where their tags say
 inputs:
   paths:
-    description: Wheels, folders or globs, one a line
+    description: Wheels, sdists, folders or globs, one a line
     default: dist
   options:
     description: Options of `wheelaudit check`, separated by spaces
@@ -18,7 +18,7 @@ runs:
         PACKAGE: ${{ inputs.package || github.action_path }}
       run: |
         python3 -m venv "$RUNNER_TEMP/wheelaudit"
-        "$RUNNER_TEMP/wheelaudit/bin/pip" install --quiet "$PACKAGE"
+        "$RUNNER_TEMP/wheelaudit/bin/pip" install --quiet "${PACKAGE}[upload]"
     - shell: bash
       env:
         PATHS: ${{ inputs.paths }}

@@ -153,6 +153,6 @@ def test_files_as_people_have_them(tmp_path, sound_wheel):
     folder.mkdir()
     (folder / sound_wheel.name).symlink_to(sound_wheel)
     (folder / "sound-1.0.tar.gz").write_bytes(b"\x1f\x8b")
-    done = run("check", "--upload", *folder.iterdir())
+    done = run("check", *folder.iterdir())
     assert (done.returncode, done.stdout) == (0, f"{folder / sound_wheel.name}: ok\n")
     assert "sound-1.0.tar.gz: not a wheel; passed over" in done.stderr

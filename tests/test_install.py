@@ -13,6 +13,7 @@ import yaml
 from support.compilers import leaf, library
 from support.loaders import loader
 from support.program import check, environment
+from support.releases import write_sdist
 from support.tools import DEPS, ROOT, old_libstdcxx, output, published, succeeds
 from support.wheels import pack
 
@@ -53,6 +54,7 @@ def test_the_wheel_and_the_tarball(tmp_path, packages):
         "libstdcxx",
         "libdeflate",
         "cli11",
+        "libarchive",
     }
 
     output(sys.executable, "-m", "venv", tmp_path / "venv")
@@ -109,11 +111,15 @@ def test_the_actions_steps(tmp_path, packages, sound_wheel, false_wheel):
         PACKAGE=packages[0],
         OPTIONS="--upload --strict",
     )
+    # Only the Python beside the installed program has the renderer.
+    runner["PATH"] = ":".join(each for each in runner["PATH"].split(":") if ".deps/test" not in each)
+    unrendered = write_sdist(tmp_path / "dist", metadata="\n.. nonsense::\n")
     bash = ["bash", "-eo", "pipefail", "-c"]
     output(*bash, install, env=runner)
     verdicts = [
         succeeds(*bash, audit, env=runner | {"PATHS": paths})
-        for paths in [f"{sound_wheel}\n", f"{sound_wheel}\n{false_wheel}", "absent"]
+        for paths in [f"{sound_wheel}\n", f"{sound_wheel}\n{false_wheel}", "absent", str(unrendered)]
     ]
-    assert verdicts == [True, False, False]
+    assert verdicts == [True, False, False, False]
+    assert "not valid reStructuredText" in (tmp_path / "summary").read_text()
     assert "symbol-version" in (tmp_path / "summary").read_text()

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support.compilers import library, rpath
+from support.compilers import extension, library, rpath
 from support.crashes import import_with, python_module, python_of
 from support.program import check
 from support.wheels import pack
@@ -109,3 +109,17 @@ def test_on_a_target_its_python_decides(site):
     wheel = pack(site, f"cp314-none-{PLATFORM}")
     assert check(wheel, "--target=rhel-9", "--python-version=3.14t").errors == {RULE}
     assert check(wheel, "--target=rhel-9", "--python-version=3.14").clean
+
+
+@pytest.mark.parametrize(
+    ("symbol", "tag", "suffix"),
+    [
+        ("pypy_carefully_make_gil", "pp311-pypy311_pp73", "pypy311-pp73-x86_64-linux-gnu"),
+        ("GraalPy_SIZE", "graalpy312-graalpy250_312_native", "graalpy250-312-native-x86_64-linux"),
+    ],
+)
+def test_another_pythons_own_symbols(site, symbol, tag, suffix):
+    built = extension(site, calls=symbol)
+    assert check(pack(site)).errors == {"symbol-undefined"}
+    built.rename(built.with_name(f"_ext.{suffix}.so"))
+    assert check(pack(site, f"{tag}-manylinux2014_x86_64")).clean

@@ -8,10 +8,11 @@ import pytest
 
 from support.compilers import abi_note, extension, jaxlib_fault, leaf, library, program, rpath, runpath
 from support.program import run
-from support.snapshots import FOLDER, assert_unchanged, describe, describe_stack
+from support.releases import PAGE, link, write_sdist
+from support.snapshots import FOLDER, assert_unchanged, describe, describe_folder
 from support.stacks import bundling, native_project, project
 from support.tools import ROOT, output, published, table
-from support.wheels import PURE, TAG, pack, write_wheel
+from support.wheels import PURE, TAG, files_in, pack, write_wheel
 
 pytestmark = [pytest.mark.slow, pytest.mark.release_only]
 
@@ -167,10 +168,23 @@ def test_stack_snapshot(tmp_path):
     native_project(house, "trees", lambda _: ["", leaf(tmp_path / "libgomp.so.1")])
     for name in ["frames", "plots"]:
         project(house, name, "1.0", "numpy>=1.22", "one>=2", code="import numpy")
-    few = describe_stack(house, *TARGETS)
+    few = describe_folder(house, "--stack", *TARGETS)
     for number in range(8):
         project(house, f"sound{number}")
-    assert_unchanged("stack", [few, describe_stack(house, *TARGETS)])
+    assert_unchanged("stack", [few, describe_folder(house, "--stack", *TARGETS)])
+
+
+def test_release_snapshot(tmp_path):
+    dist, page = tmp_path / "dist", {"metadata": PAGE, "metadata_version": "2.4"}
+    site = tmp_path / "site"
+    extension(site, leaf(tmp_path / "libc10.so", name="_ZN3c105parseEv"), calls="_ZN3c105parseEv")
+    files = files_in(site) | {"demo/__init__.py": b""}
+    write_wheel(dist, files, metadata="Requires-Dist: torch>=2\n" + PAGE, metadata_version="2.4")
+    strays = {"tests/test_it.py": b"", "demo-1.0.data/scripts/demo": b"#!/build/venv/bin/python\n"}
+    write_wheel(dist, {"demo/__init__.py": b""} | strays, "cp313-cp313-manylinux2014_aarch64", **page)
+    write_wheel(dist, {}, PURE, version="0.9", metadata="Summary: Old\nClassifier: Topic :: Utilitis\n")
+    write_sdist(dist, {"demo-1.0/secrets": link("/etc/passwd")}, metadata=PAGE)
+    assert_unchanged("release", [describe_folder(dist, "--upload")])
 
 
 def test_each_rule_is_in_a_snapshot():

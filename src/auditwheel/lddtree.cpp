@@ -44,11 +44,10 @@ Strings folders_of(const std::optional<std::string>& search_path, const File& fi
 }
 
 Json library_entry(const std::string& name, const LoadedObject* library) {
-  const ElfFacts* elf =
-      library != nullptr && is_native_elf(*library->file) ? elf_of(*library->file) : nullptr;
+  const ElfFacts* elf = library != nullptr ? elf_of(*library->file) : nullptr;
   return {{"soname", name},
           {"path", text_or_null(elf != nullptr ? normal_path(library->path) : "")},
-          {"realpath", text_or_null(elf != nullptr ? real_path(library->path) : "")},
+          {"realpath", text_or_null(linked_path(library))},
           {"platform", elf != nullptr ? platform_of(*elf) : Json()},
           {"needed", elf != nullptr ? elf->needed : Strings()}};
 }

@@ -1,8 +1,14 @@
 #include "wheelaudit/auditwheel/linked_libraries.hpp"
 
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 
 namespace wheelaudit {
+
+std::string linked_path(const LoadedObject* library) {
+  return library != nullptr ? normal_path(chain_of_links(library->path).back()) : "";
+}
 
 LinkedLibraries::LinkedLibraries(const Tree& tree, const BundleOptions& search)
     : surroundings_(tree, {}, disk_), needs_(find_linux_needs(surroundings_, {})) {
@@ -19,8 +25,9 @@ LinkedLibraries::Found LinkedLibraries::of(const File& file,
       const LoadedObject* library = is_libpython(name) || sources_->is_out_of_reach(requester, name)
                                         ? nullptr
                                         : sources_->find(requester, name);
+      if (library != nullptr && !is_native_elf(*library->file)) library = nullptr;
       found[name] = library;
-      if (library != nullptr && is_native_elf(*library->file)) queue.push_back(library->file);
+      if (library != nullptr) queue.push_back(library->file);
     }
   }
   return found;

@@ -23,7 +23,7 @@ Json object_of(const ByLibrary& lists) {
 
 struct PolicyTrial {
   Policy policy;
-  std::map<std::string, const File*> outside;  // null for a library that is not found
+  LinkedLibraries::Found outside;
   ByLibrary banned;
   ByLibrary versions;
   size_t symbol_rank = 0;
@@ -68,8 +68,8 @@ class WheelSurvey {
     answer["unsupported_isa"] = needs_isa;
     answer["versioned_symbols"] = object_of(by_symbols.versions);
     answer["external_libs"] = Json::object();
-    for (const auto& [name, file] : trials_.front().outside)
-      answer["external_libs"][valid_utf8(name)] = text_or_null(file != nullptr ? file->path : "");
+    for (const auto& [name, library] : trials_.front().outside)
+      answer["external_libs"][valid_utf8(name)] = text_or_null(linked_path(library));
     answer["policy_upgrades"] = upgrades_before(overall);
   }
 
@@ -86,8 +86,7 @@ class WheelSurvey {
   bool declares_isa_level() const {
     const auto declares = [](const ElfFacts& elf) { return elf.isa_level > 1; };
     return any_file(declares) || std::ranges::any_of(trials_.back().outside, [&](const auto& library) {
-             return library.second != nullptr && is_native_elf(*library.second) &&
-                    declares(*elf_of(*library.second));
+             return library.second != nullptr && declares(*elf_of(*library.second->file));
            });
   }
 
@@ -123,10 +122,10 @@ class WheelSurvey {
       for (const auto& [name, library] :
            linked_.of(*file, [&](const std::string& each) { return policy.library(each) != nullptr; }))
         if (library == nullptr || library->file->origin != File::Origin::input)
-          trial.outside.emplace(name, library != nullptr ? library->file : nullptr);
+          trial.outside.emplace(name, library);
     }
-    for (const auto& [name, file] : trial.outside)
-      if (file != nullptr && is_native_elf(*file)) add_versions(*file, trial.versions);
+    for (const auto& [name, library] : trial.outside)
+      if (library != nullptr) add_versions(*library->file, trial.versions);
     trial.symbol_rank = trials_.size();
     while (trial.symbol_rank < policies_.size() && !allows(policies_[trial.symbol_rank], trial.versions))
       ++trial.symbol_rank;
@@ -137,7 +136,7 @@ class WheelSurvey {
     Json upgrades = Json::object();
     for (size_t rank = overall; rank-- > 0;) {
       const PolicyTrial& trial = trials_[rank];
-      for (const auto& [name, file] : trial.outside)
+      for (const auto& [name, library] : trial.outside)
         upgrades[tag_at(rank)]["libs_to_eliminate"].push_back(name);
       if (!trial.banned.empty()) upgrades[tag_at(rank)]["blacklisted_symbols"] = object_of(trial.banned);
     }

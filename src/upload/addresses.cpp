@@ -42,6 +42,7 @@ std::string sole_address(std::string_view field) {
   std::string_view local = cursor.take_until(address_delimiters);
   const bool is_bracketed = cursor.take("<");
   if (is_bracketed) local = cursor.take_until(address_delimiters);
+  if (is_bracketed && trim(local).empty()) return "";  // an @ starts a route there
   Strings parts;
   for (const std::string_view part : split(local, '.')) parts.emplace_back(trim(part));
   std::string address = join(parts, ".");

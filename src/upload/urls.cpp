@@ -2,6 +2,7 @@
 // library then escapes what a path or query may not hold, except square brackets, and drops a host that it
 // cannot read.
 #include "wheelaudit/model/cursor.hpp"
+#include "wheelaudit/model/version.hpp"
 #include "wheelaudit/upload/values.hpp"
 
 namespace wheelaudit {
@@ -15,6 +16,9 @@ std::optional<std::uint64_t> port_of(std::string_view authority) {
   const bool is_plain = std::ranges::all_of(
       authority, [](char c) { return is_alphanumeric(c) || mentions("._~-!$&'()*+,;=:@%[]", {&c, 1}); });
   if (colon == std::string_view::npos || !is_plain || authority.size() - colon - 1 > most_digits)
+    return std::nullopt;
+  const Version numbers = Version::parse(authority.substr(0, colon).substr(authority.rfind('@', colon) + 1));
+  if (numbers.size() == 4 && std::max({numbers[0], numbers[1], numbers[2], numbers[3]}) > UINT8_MAX)
     return std::nullopt;
   return parse_number(authority.substr(colon + 1));
 }

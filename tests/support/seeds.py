@@ -1,15 +1,20 @@
 """Starting inputs for the fuzz targets, from the project's own fixtures."""
 
+import gzip
 import struct
 import sys
+import tarfile
 import zipfile
 
 from .compilers import library
 from .random_packages import random_sources
+from .releases import PAGE, link, write_sdist
 from .tools import ROOT, output
+from .wheels import core_metadata
 
 SAMPLES = ROOT / "tests/samples"
 CODE_TARGETS = ["instructions", "code", "callers"]
+UPLOAD_TARGETS = ["sdist", "tar", "fields"]
 # It has something for each reader of code.
 CRASHING = """long getrandom(void *, long, int), sysconf(int), puts(const char *);
 void *PyCapsule_GetPointer(void);
@@ -51,7 +56,15 @@ def crashing_libraries(folder):
         yield library(folder / "_ext.so", CRASHING, *flags, *more, system=system).read_bytes()
 
 
+def sdists(folder):
+    for form in [tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT]:
+        more = {"demo-1.0/" + "é/" * 40 + "x.py": b"x", "demo-1.0/link": link("PKG-INFO")}
+        yield write_sdist(folder, more, metadata=PAGE, form=form).read_bytes()
+
+
 def fuzzer_for(target):
+    if target in UPLOAD_TARGETS:
+        return "fuzz_upload"
     return {"python": "fuzz_python"}.get(target, "fuzz_code" if target in CODE_TARGETS else "fuzz")
 
 
@@ -77,6 +90,9 @@ def write_seeds(folder):
             b"a-1-py3-none-any.whl",
         ],
         "python": list(python_sources()),
+        "sdist": list(sdists(folder)),
+        "tar": [gzip.decompress(each) for each in sdists(folder)],
+        "fields": [core_metadata("demo", "1.0", PAGE, "2.5")],
         "cache": [cache],
         "profile": [(SAMPLES / "profile-1.json").read_bytes()],
         "results": [path.read_bytes() for path in SAMPLES.glob("results-*")],

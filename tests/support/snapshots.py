@@ -47,13 +47,11 @@ def describe(wheel, *options, with_facts=True, mask=str):
     return "\n".join(lines) + "\n"
 
 
-def describe_stack(folder, *options):
+def describe_folder(folder, *options):
     def output(*arguments):
-        return run(
-            "check", "--no-config", "--stack", *options, *arguments, folder.name, cwd=folder.parent
-        ).stdout
+        return run("check", "--no-config", *options, *arguments, folder.name, cwd=folder.parent).stdout
 
-    lines = [" ".join(["$ check --stack", *options, folder.name]), output()]
+    lines = [" ".join(["$ check", *options, folder.name]), output()]
     for result in json.loads(output("--format=json"))["results"]:
         lines += finding_lines(result["findings"])
     return "\n".join(lines) + "\n"

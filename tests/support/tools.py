@@ -1,6 +1,7 @@
 """Real tools, installed into .deps when a test first asks for one."""
 
 import csv
+import fcntl
 import functools
 import os
 import shutil
@@ -78,6 +79,19 @@ def musl_root():
 
 def old_patchelf():
     return conda("patchelf-0.17.2", "patchelf=0.17.2") / "bin/patchelf"
+
+
+@functools.cache
+def published_release(project, version):
+    """A folder with every file of the release."""
+    folder = DEPS / f"releases/{project}-{version}"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_name(f"{folder.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        fetch = [sys.executable, ROOT / "scripts/fetch_release.py", project, version, folder]
+        if not folder.exists() and not any(succeeds(*fetch) for _ in range(2)):
+            pytest.skip(f"cannot download {project} {version}")
+    return folder
 
 
 def table(name):

@@ -4,6 +4,7 @@ import base64
 import csv
 import hashlib
 import io
+import stat
 import zipfile
 
 TAG = "cp312-cp312-manylinux2014_x86_64"
@@ -22,6 +23,10 @@ def files_in(site):
     }
 
 
+def core_metadata(name, version, more="", metadata_version="2.1"):
+    return f"Metadata-Version: {metadata_version}\nName: {name}\nVersion: {version}\n{more}".encode()
+
+
 def write_wheel(
     folder,
     files,
@@ -30,6 +35,8 @@ def write_wheel(
     name="demo",
     version="1.0",
     metadata="",
+    metadata_version="2.1",
+    modes=None,
     algorithm="sha256",
     method=zipfile.ZIP_DEFLATED,
 ):
@@ -41,7 +48,9 @@ def write_wheel(
         for platform in platforms.split(".")
     )
     files = files | {
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{metadata}".encode(),
+        f"{info}/METADATA": files.get(
+            f"{info}/METADATA", core_metadata(name, version, metadata, metadata_version)
+        ),
         f"{info}/WHEEL": f"Wheel-Version: 1.0\nGenerator: tests\nRoot-Is-Purelib: false\n{tags}".encode(),
     }
     record = io.StringIO()
@@ -53,7 +62,8 @@ def write_wheel(
     with zipfile.ZipFile(path, "w") as archive:
         for member, data in files.items():
             entry = zipfile.ZipInfo(member)
-            entry.external_attr = (0o100755 if data.startswith(b"\x7fELF") else 0o100644) << 16
+            mode = (modes or {}).get(member, 0o755 if data.startswith(b"\x7fELF") else 0o644)
+            entry.external_attr = (stat.S_IFREG | mode) << 16
             archive.writestr(entry, data, method)
     return path
 

@@ -17,7 +17,9 @@ conda_env.ensure(
     DEPS / "fuzz",
     ["clangxx=22.1.0", "compiler-rt=22.1.0", "gxx_impl_linux-64=14.4.0", "sysroot_linux-64=2.17"],
 )
-subprocess.run([ROOT / "scripts/build", "fuzz", "fuzz", "fuzz_python", "fuzz_code"], check=True)
+subprocess.run(
+    [ROOT / "scripts/build", "fuzz", "fuzz", "fuzz_python", "fuzz_code", "fuzz_upload"], check=True
+)
 corpora = write_seeds(ROOT / "build/fuzz/corpus")
 
 

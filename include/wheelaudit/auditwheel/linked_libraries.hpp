@@ -6,10 +6,13 @@
 
 namespace wheelaudit {
 
+// auditwheel's `realpath`: it follows links to the file, and leaves links among the folders. Empty for null.
+std::string linked_path(const LoadedObject* library);
+
 // The libraries that a tree's files link, as the loader finds them on this machine with no help from Python.
 class LinkedLibraries {
  public:
-  // By the name that is needed. Null for one that is not found.
+  // By the name that is needed. Null for one that is not found, or is no sound library.
   using Found = std::map<std::string, const LoadedObject*>;
 
   LinkedLibraries(const Tree& tree, const BundleOptions& search);

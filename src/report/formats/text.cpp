@@ -80,13 +80,13 @@ class TextReport final : public Report {
     for (const Chapter& chapter : chapters)
       for (const Holder& holder : chapter.holders) told.insert(holder.result);
     const auto is_plain = [&](size_t i) {
-      return !told.contains(i) && results_[i].kind == InputKind::wheel && results_[i].unaudited.empty() &&
+      return !told.contains(i) && results_[i].kind == InputKind::wheel &&
              results_[i].verdict == Verdict::pass;
     };
-    std::map<Standing, size_t> plain;
+    std::map<Standing, std::vector<const Result*>> plain;
     for (size_t i = first; i < results_.size(); ++i)
-      if (is_plain(i)) ++plain[standing_of(results_[i])];
-    std::erase_if(plain, [](const auto& count) { return count.second <= few; });
+      if (is_plain(i)) plain[standing_of(results_[i])].push_back(&results_[i]);
+    std::erase_if(plain, [](const auto& alike) { return alike.second.size() <= few; });
 
     if (is_brief_) chapters_.write_briefly(chapters);
     is_cut_ = is_brief_ && !chapters.empty();
@@ -100,9 +100,19 @@ class TextReport final : public Report {
       if (!options_.facts && !told.contains(i) && !is_unread && !is_counted)
         write_status(result.path, standing_of(result), remarks_on(result));
     }
-    for (const auto& [standing, count] : plain)
-      write_status(fmt::format("{} {}", count, count < results_.size() ? "other wheels" : "wheels"),
-                   standing);
+    for (const auto& [standing, wheels] : plain) write_count(wheels, standing);
+  }
+
+  void write_count(const std::vector<const Result*>& wheels, Standing standing) {
+    if (options_.verbosity < 0) return;
+    write_status(
+        fmt::format("{} {}", wheels.size(), wheels.size() < results_.size() ? "other wheels" : "wheels"),
+        standing);
+    std::map<std::string_view, size_t> unaudited;
+    for (const Result* wheel : wheels)
+      for (const std::string& part : wheel->unaudited) ++unaudited[part];
+    for (const auto& [part, count] : unaudited)
+      lines_.write(fmt::format("  for each of {}: {}", count, part));
   }
 
   void write_status(const std::string& subject, Standing standing, const std::string& rest = "") {

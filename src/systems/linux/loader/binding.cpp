@@ -83,7 +83,9 @@ const Binder::Memo& Binder::memo_for(const LinuxLoad& load, const LoadedObject& 
   const Libc libc = platform_.traits.libc;
   for (const Import& import : elf.imports) {
     const VersionNeed* need = need_of(elf, import, libc);
-    const bool from_python = !with_python_symbols && is_python_symbol(import.name);
+    const bool from_python =
+        !with_python_symbols &&
+        (is_python_symbol(import.name) || is_private_to_interpreter(import.name, object.file->path));
     if (!import.relocated || (need == nullptr && (from_python || (import.weak && !import.static_tls))))
       continue;
     const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "", libc);
