@@ -69,7 +69,7 @@ Finding lacking(const Strings& modules, std::string_view noun, const ReleaseFile
           .message = fmt::format("it lacks the {}{} {}, which other wheels of the release have", noun,
                                  modules.size() > 1 ? "s" : "", listed(modules)),
           .help = build_help,
-          .evidence = {"compare with " + peer.file_name},
+          .consequence = "compare with " + peer.file_name,
           .details = {{"modules", Strings(modules.begin(), modules.begin() + std::min<std::ptrdiff_t>(
                                                                                  std::ssize(modules),
                                                                                  limits::broken_names))}}};

@@ -89,7 +89,7 @@ void compare_with(const ReleaseFile& file, const ReleaseFile& model, bool is_for
                        join(parts, ", and ")),
        .help = "build all files from one commit, and write what differs as markers: uv and Poetry read one "
                "file's requirements for all platforms",
-       .evidence = {"compare with " + model.file_name}});
+       .consequence = "compare with " + model.file_name});
 }
 
 std::string platform_of(const ReleaseFile& wheel) {
@@ -136,7 +136,7 @@ void compare_requires_python(Files files, ReleaseFindings& out) {
            .message = fmt::format("its Requires-Python is {}, where other files of the release have {}",
                                   shown(*file), shown(usual)),
            .help = "build all files from one commit: PyPI keeps one Requires-Python for a release",
-           .evidence = {"compare with " + usual.file_name}});
+           .consequence = "compare with " + usual.file_name});
 }
 
 }  // namespace
