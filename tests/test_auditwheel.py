@@ -35,6 +35,9 @@ SOUND = [
 @pytest.mark.parametrize("file", SOUND)
 def test_show_on_the_corpus(file):
     ours, theirs = both(published(file))
+    if file.startswith("torchvision"):  # ZLIB_1.2.9 is of the libz that it bundles
+        assert theirs["sym_tag"] == "manylinux_2_27_x86_64"
+        theirs["sym_tag"] = "manylinux_2_24_x86_64"
     assert ours == theirs
 
 
@@ -63,11 +66,20 @@ def test_show_on_built_wheels(tmp_path, site, case):
 
 
 @pytest.mark.slow
-def test_the_versions_of_a_bundled_library_ask_nothing_of_the_system(site):
+def test_the_versions_of_a_bundled_library_ask_nothing_of_the_system(tmp_path, site):
     own = leaf(site / "demo/libstdc++-0a1b2c3d.so.6", version="GLIBCXX_3.4.30")
     extension(site, own, rpath("$ORIGIN"), calls="leaf")
     ours, theirs = both(pack(site))
     assert (ours["overall_tag"], theirs["overall_tag"]) == ("manylinux_2_5_x86_64", "manylinux_2_35_x86_64")
+
+    # No search path leads to this copy, so the system's is loaded.
+    extension(
+        tmp_path / "other",
+        leaf(tmp_path / "other/demo/libstdc++.so.6", version="GLIBCXX_3.4.30"),
+        calls="leaf",
+    )
+    ours, theirs = both(pack(tmp_path / "other"))
+    assert ours["overall_tag"] == theirs["overall_tag"] == "manylinux_2_35_x86_64"
 
 
 @pytest.mark.slow

@@ -129,6 +129,16 @@ def test_cxx_symbols_from_a_requirement(tmp_path, site, symbol, bounds, is_loose
     assert check(wheel, *options).clean
 
 
+@pytest.mark.parametrize(("bound", "warnings"), [("==1.0", set()), (">=1.0", {"requirement-loose"})])
+def test_several_requirements_that_fill_one_folder(tmp_path, site, bound, warnings):
+    symbol = "_ZN4peer5parseEPKc"
+    extension(
+        site, leaf(tmp_path / "libother.so", name=symbol), rpath("$ORIGIN/../shared.prefix"), calls=symbol
+    )
+    wheel = pack(site, metadata=f"Requires-Dist: shared\nRequires-Dist: shared-peer{bound}\n")
+    assert gate(wheel).warnings == warnings
+
+
 def test_cxx_symbols_of_the_wheels_own_library_are_not_the_requirements(tmp_path, site):
     own = leaf(site / "demo/libown.so", name="_ZN3own5parseEv")
     extension(

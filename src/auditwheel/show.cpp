@@ -21,6 +21,10 @@ Json object_of(const ByLibrary& lists) {
   return object;
 }
 
+bool is_of_the_wheel(const LoadedObject* library) {
+  return library != nullptr && library->file->origin == File::Origin::input;
+}
+
 struct PolicyTrial {
   Policy policy;
   LinkedLibraries::Found outside;
@@ -34,11 +38,11 @@ class WheelSurvey {
   WheelSurvey(const Tree& wheel, const LinkedLibraries& linked, bool checks_isa)
       : linked_(linked), checks_isa_(checks_isa) {
     const LinuxNeeds& needs = linked.needs();
-    for (const File* file : wheel.binaries) {
-      if (!is_native_elf(*file) || needs.platform->slice_of(*file) == nullptr) continue;
-      files_.push_back(file);
-      own_names_.emplace(file->name());
-    }
+    for (const File* file : wheel.binaries)
+      if (is_native_elf(*file) && needs.platform->slice_of(*file) != nullptr) files_.push_back(file);
+    for (const File* file : files_)
+      for (const auto& [name, library] : linked.of(*file, [](const std::string&) { return false; }))
+        if (!is_of_the_wheel(library)) from_outside_.insert(name);
     policies_ = Policy::tables(needs.libc, needs.architecture->name);
     // auditwheel knows one musl at a time.
     if (needs.libc == Libc::musl) policies_.erase(policies_.begin(), policies_.end() - 1);
@@ -108,7 +112,7 @@ class WheelSurvey {
     if (policy.tag.libc == Libc::musl) return true;
     for (const auto& [library, needed] : versions)
       for (const std::string& version : needed)
-        if (!own_names_.contains(library) &&
+        if (from_outside_.contains(library) &&
             (version == "GLIBC_PRIVATE" || policy.limits.allows(version) == Answer::no))
           return false;
     return true;
@@ -121,8 +125,7 @@ class WheelSurvey {
       add_banned(*file, trial);
       for (const auto& [name, library] :
            linked_.of(*file, [&](const std::string& each) { return policy.library(each) != nullptr; }))
-        if (library == nullptr || library->file->origin != File::Origin::input)
-          trial.outside.emplace(name, library);
+        if (!is_of_the_wheel(library)) trial.outside.emplace(name, library);
     }
     for (const auto& [name, library] : trial.outside)
       if (library != nullptr) add_versions(*library->file, trial.versions);
@@ -146,7 +149,7 @@ class WheelSurvey {
   const LinkedLibraries& linked_;
   bool checks_isa_;
   std::vector<const File*> files_;
-  std::set<std::string> own_names_;
+  std::set<std::string> from_outside_;
   std::vector<Policy> policies_;
   std::vector<PolicyTrial> trials_;
 };

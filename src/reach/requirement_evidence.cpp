@@ -42,12 +42,12 @@ bool is_named_for(const std::string& folder, const Requirement& requirement) {
 
 }  // namespace
 
-const Requirement* requirement_filling(const std::string& folder, const Package& wheel,
-                                       const MarkerValues& markers) {
+Strings projects_filling(const std::string& folder, const Package& wheel, const MarkerValues& markers) {
+  Strings projects;
   for (const Requirement& requirement : wheel.requirements)
     if (!requirement.is_extra && may_apply(requirement, markers) && is_named_for(folder, requirement))
-      return &requirement;
-  return nullptr;
+      projects.push_back(requirement.project);
+  return projects;
 }
 
 std::optional<Supply> supply_by_requirement(const Surroundings& surroundings, python::Evidence& code,
@@ -71,7 +71,7 @@ std::optional<Supply> supply_by_requirement(const Surroundings& surroundings, py
        code.imports(replace_all(named->project, "-", "_"))))
     return by(*named, required);
   for (const std::string& folder : folders)
-    if (requirement_filling(folder, wheel, markers) != nullptr) return Supply{path_into_requirement, folder};
+    if (!projects_filling(folder, wheel, markers).empty()) return Supply{path_into_requirement, folder};
   if (named != nullptr) return by(*named, named_like_requirement);
 
   // A requirement brings its own, and a project need not be named as its package is.

@@ -6,9 +6,8 @@
 
 namespace wheelaudit {
 
-// The requirement that is named for a top folder of site-packages, or null.
-const Requirement* requirement_filling(const std::string& folder, const Package& wheel,
-                                       const MarkerValues& markers);
+// The required projects that are named for a top folder of site-packages.
+Strings projects_filling(const std::string& folder, const Package& wheel, const MarkerValues& markers);
 
 // Empty if nothing does.
 std::optional<Supply> supply_by_requirement(const Surroundings& surroundings, python::Evidence& code,

@@ -50,9 +50,9 @@ void check_strays(const Subject& subject, Findings& out) {
     const File& first = *by_lower_case.try_emplace(lower(file.path), &file).first->second;
     if (first.path != file.path)
       add_stray(file.member,
-                fmt::format(
-                    "its name differs only in case from {}, so on macOS and Windows one overwrites the other",
-                    first.member),
+                fmt::format("its name differs only in case from {}, so one overwrites the other on a file "
+                            "system like those of macOS and Windows",
+                            first.member),
                 "rename or remove one", out);
   }
 }

@@ -29,19 +29,18 @@ Strings absent_suppliers(const LinuxTrial& trial, const LinuxLoad& load, const L
       continue;
     const Supplies& supplies = trial.reach.supplies();
     const Supply& supply = supplies.of(load, library);
-    const Requirement* requirement =
-        supply.evidence == Supply::Evidence::path_into_requirement
-            ? requirement_filling(supply.source, *trial.tree.wheel(), supplies.terms().markers)
-            : supply.requirement;
-    if (requirement != nullptr) add_unique(projects, requirement->project);
+    if (supply.requirement != nullptr) projects.push_back(supply.requirement->project);
+    if (supply.evidence == Supply::Evidence::path_into_requirement)
+      append(projects, projects_filling(supply.source, *trial.tree.wheel(), supplies.terms().markers));
   }
+  sort_unique(projects);
   return projects;
 }
 
 // By project, the C++ symbols that the object takes from it.
 std::map<std::string, Strings> borrowed_symbols(const LinuxTrial& trial, const LinuxLoad& load,
                                                 const LoadedObject& object) {
-  // Which of several absent libraries has a symbol is not known, so one bound among them excuses all.
+  // Which of several absent projects has a symbol is not known, so one bound among them excuses all.
   Strings absent = absent_suppliers(trial, load, object);
   if (std::ranges::any_of(absent, [&](const std::string& each) {
         return unbounded_requirement(*trial.tree.wheel(), each) == nullptr;
