@@ -132,5 +132,9 @@ def test_the_forecast_is_what_repair_does(tmp_path, site):
     assert repaired.name.endswith(f"-{told['tag']}.whl")
     assert forecast(wheel) is forecast(repaired, "--target=host") is None
 
+    assert forecast(wheel, "--target=host", "--library-path", newer.parent) == told
+    too_old = [*search, "--plat=manylinux_2_17_x86_64"]
+    assert "does not meet manylinux_2_17" in forecast(wheel, "--target=host", *too_old)["refusal"]
+    assert refusal("repair", wheel, tmp_path / "old", *too_old)[0] == 2
     assert "needs libseed.so.1" in forecast(wheel, "--target=host")["refusal"]
     assert refusal("repair", wheel, tmp_path / "none")[0] == 2

@@ -72,6 +72,28 @@ def test_a_program_without_its_execute_bit(site, member, code, mode, expected):
     assert severities(pack(site, modes={member: mode})) == expected
 
 
+@pytest.mark.parametrize(
+    ("module", "package", "requirement", "is_broken"),
+    [
+        ("src.demo", "demo", "click", True),
+        ("Demo", "demo", "click", True),
+        ("demo", "other", "click", True),
+        ("runner", "demo", "", True),
+        ("runner", "demo", "click", False),
+        ("demo", "other", "demo-core", False),
+        ("runner.demo", "demo", "runner", False),
+        ("http.server", "demo", "", False),
+    ],
+)
+def test_a_command_whose_package_is_absent(tmp_path, module, package, requirement, is_broken):
+    files = {
+        f"{package}/__init__.py": b"",
+        "demo-1.0.dist-info/entry_points.txt": f"[console_scripts]\ngo = {module}:main\n".encode(),
+    }
+    wheel = pure_wheel(tmp_path, files, metadata=requirement and f"Requires-Dist: {requirement}\n")
+    assert gate(wheel).warnings == ({"script-broken"} if is_broken else set())
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("row", table("gate"), ids=lambda row: row["file"])
 def test_published_scripts(row):
@@ -83,13 +105,14 @@ def test_published_scripts(row):
     [
         ("tests/__init__.py tests/a.py", PURE, ["tests/"]),
         ("build/lib/demo/a.py demo-1.0.data/purelib/src/a.py", PURE, ["build/", "src/"]),
+        ("setup.py README.md demo.egg-info/PKG-INFO", PURE, ["README.md", "demo.egg-info/", "setup.py"]),
         ("__init__.py", PURE, ["__init__.py"]),
         ("demo/__pycache__/a.cpython-312.pyc", TAG, ["demo/__pycache__/a.cpython-312.pyc"]),
         ("demo/a.py demo/a.pyc", TAG, ["demo/a.pyc"]),
         ("demo/a.pyc", PURE, ["demo/a.pyc"]),
         ("demo/Util.py demo/util.py", PURE, ["demo/util.py"]),
         ("demo/a.pyc", TAG, []),
-        ("demo/tests/__init__.py demo-1.0.data/data/docs/a tests.py", PURE, []),
+        ("demo/tests/__init__.py demo-1.0.data/data/docs/a demo/README.md six.py", PURE, []),
     ],
 )
 def test_stray_files(tmp_path, members, tag, strays):

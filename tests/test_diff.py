@@ -102,6 +102,16 @@ def test_a_lost_extension_is_worse_and_a_renamed_one_is_not(old, site, tmp_path)
     [
         ("cp39-abi3-win32", ">=3.9", ">=3.13", ["worse: dropped Python 3.9 to 3.12"]),
         (PURE, ">=3.9", ">=3.9,<3.13", ["worse: dropped Python 3.13 or later"]),
+        (PURE, ">=3.9", ">=3.9.2", ["worse: needs Python 3.9.2, where 3.9.0 would do"]),
+        (
+            "cp39-cp39-win32",
+            ">=3.9",
+            ">=3.10",
+            [
+                "worse: dropped: no new wheel installs in place of cp39-cp39-win32",
+                "worse: installs nowhere, as its Requires-Python is '>=3.10'",
+            ],
+        ),
         (PURE, ">=3.9", ">=3.8", ["added Python 3.8"]),
         ("cp312-cp312-win32", ">=3.9", ">=3.10", []),
     ],

@@ -128,6 +128,7 @@ def test_spoiled_metadata(tmp_path, members, spoil):
         lambda path, _: path.write_bytes(path.read_bytes()[:-2000]),
         lambda path, members: write_tar(path, members | {"packaging-26.4/PKG-INFO": None}),
         lambda path, members: write_tar(path, members | {"README": b""}),
+        lambda path, members: write_tar(path, {f"./{name}": each for name, each in members.items()}),
     ],
 )
 def test_a_spoiled_sdist(tmp_path, members, spoil):

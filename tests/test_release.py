@@ -69,6 +69,15 @@ def test_a_difference_that_the_tags_explain(tmp_path, tag, names):
     assert differences(tmp_path) == {}
 
 
+def test_a_module_left_over_is_blamed_on_the_wheel_that_has_it(tmp_path):
+    for tag in [CP311, WINDOWS]:
+        wheel_of(tmp_path, tag)
+    stale = wheel_of(tmp_path, CP312, WHOLE + " window.py")
+    assert differences(tmp_path) == {
+        stale: ["it has the module demo.window, which most wheels of the release lack"]
+    }
+
+
 def test_a_stale_version_is_blamed_and_other_projects_are_apart(tmp_path):
     wheel_of(tmp_path, CP311, version="1.10")
     wheel_of(tmp_path, CP312, "__init__.py", name="other")
@@ -176,6 +185,15 @@ demo 1.0: 5 wheels and an sdist
         "check", "--upload", "--format=markdown", release
     ).stdout.replace("\\", "")
     assert "3.10  3.11" not in run("check", release).stdout
+
+
+def test_the_table_of_pure_tags_and_of_a_wheel_that_installs_nowhere(tmp_path):
+    for tag in ["py2.py3-none-win32", "py2.py3-none-win_amd64"]:
+        wheel_of(tmp_path, tag, "__init__.py")
+    assert "Python 3\n  win32      ok\n" in run("check", "--upload", tmp_path).stdout
+    assert "Windows libraries were not audited" in run("check", "--format=markdown", tmp_path).stdout
+    wheel_of(tmp_path, "cp38-cp38-win_arm64", "__init__.py", metadata="Requires-Python: >=3.9\n")
+    assert "win_arm64  FAIL  -\n" in run("check", "--upload", tmp_path).stdout
 
 
 def test_shards_and_saved_results_tell_the_same(release, tmp_path):

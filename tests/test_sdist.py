@@ -50,6 +50,8 @@ def test_what_gnu_tar_and_gzip_write(tmp_path):
     sdist = write_sdist(tmp_path, NOISE)
     output("tar", "-xf", sdist, "-C", tmp_path)
     output("tar", "-czf", sdist, "-C", tmp_path, "./demo-1.0")
+    assert "only under the plain name" in fault_of(sdist)
+    output("tar", "-czf", sdist, "-C", tmp_path, "demo-1.0")
     assert gate(sdist).clean
     plain = gzip.decompress(sdist.read_bytes())
     sdist.write_bytes(gzip.compress(plain[:1000]) + gzip.compress(plain[1000:]) + bytes(300_000))
@@ -151,3 +153,9 @@ def test_a_member_past_a_limit_is_refused_by_its_header(tmp_path, name, size):
 def test_an_sdist_that_is_absent_stops_no_other_file(tmp_path):
     audit = gate(tmp_path / "demo-1.0.tar.gz", pure_wheel(tmp_path))
     assert (audit.status, [each["verdict"] for each in audit.results]) == (2, ["error", "pass"])
+
+
+def test_an_egg_in_the_folder_stops_an_upload(tmp_path):
+    pure_wheel(tmp_path)
+    (tmp_path / "demo-1.0-py3.12.egg").touch()
+    assert (check(tmp_path).status, gate(tmp_path).status) == (0, 2)

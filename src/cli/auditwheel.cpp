@@ -57,13 +57,16 @@ int AuditwheelArguments::print_json(const std::vector<Input>& inputs, const std:
 }
 
 std::map<std::string, RepairForecast> AuditwheelArguments::forecast(const std::vector<Input>& inputs,
-                                                                    const Strings& exclude,
+                                                                    const AuditArguments& audit,
                                                                     ScanContext& context) const {
-  const BundleOptions options = search_options(ldpaths, {.exclude = exclude});
+  BundleOptions options = search_options(ldpaths, {.exclude = audit.run.exclude});
+  append(options.extra_folders, parse_folders(audit.library_path).value_or(Strings()));
+  const std::string plat =
+      audit.run.plat.empty() ? environment_variable("AUDITWHEEL_PLAT") : audit.run.plat.back();
   std::map<std::string, RepairForecast> forecasts;
   for (const Input& input : inputs) {
     try {
-      if (auto one = is_unrepaired(input) ? forecast_repair(input, options, context) : std::nullopt)
+      if (auto one = is_unrepaired(input) ? forecast_repair(input, plat, options, context) : std::nullopt)
         forecasts.emplace(input.path, std::move(*one));
     } catch (const Failure&) {
       continue;  // its audit will tell

@@ -107,7 +107,7 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
   Auditor auditor(std::move(options), inputs_of(arguments), context);
   std::map<std::string, RepairForecast> forecasts;
   if (show && contains(audit.run.targets, "host"))
-    forecasts = arguments.auditwheel.forecast(auditor.inputs(), audit.run.exclude, context);
+    forecasts = arguments.auditwheel.forecast(auditor.inputs(), audit, context);
   Output output(arguments.output.output);
   ReportOptions report_options = arguments.output.report_options(output);
   report_options.settings = audit.run;

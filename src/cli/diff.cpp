@@ -84,7 +84,7 @@ void add_diff_command(CLI::App& program, Invocation& invocation) {
                          {"output", "-o", "FILE", "Write the comparison there", &arguments->output},
                          {"jobs", "-j", "N", "Threads", &arguments->jobs}});
   command.footer(
-      "Examples:\n  wheelaudit diff demo-1.0-*.whl demo-1.1-*.whl\n  wheelaudit diff last-release.json dist/ "
+      "Examples:\n  wheelaudit diff last-release/ dist/\n  wheelaudit diff last-release.json dist/ "
       "--format markdown");
   command.callback([arguments, &invocation] { invocation.exit_status = run_diff(*arguments); });
 }

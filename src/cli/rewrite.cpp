@@ -66,7 +66,6 @@ void tell_refusal(const std::string& path, const Refused& refusal) {
 
 int run_rewrite(RewriteArguments& arguments, bool repair) {
   if (repair) apply_repair_arguments(arguments);
-  if (arguments.options.plat == "auto") arguments.options.plat.clear();
   Pool pool(parse_jobs(arguments.jobs));
   ScanContext context{pool};
   const std::vector<Input> inputs = collect_inputs(arguments.wheels, complain);

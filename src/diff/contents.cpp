@@ -182,7 +182,11 @@ Comparison compare_contents(const Result& old_wheel, const Result& new_wheel, st
     changes.push_back({true, "verdict", "fails, where it passed: " + failures, "pass", "fail"});
   std::ranges::stable_partition(changes, &Change::worse);
   Comparison comparison{old_wheel.path, new_wheel.path, std::move(changes)};
-  if (comparison.changes.empty()) return comparison;
+  if (comparison.changes.empty() ||
+      std::ranges::none_of(old_wheel.platform_tags(), [](const PlatformTag& tag) {
+        return tag.is_linux() || tag.system == PlatformTag::System::any;
+      }))
+    return comparison;
   const Strings was = distributions_served(old_wheel);
   const Strings now = distributions_served(new_wheel);
   comparison.distributions_lost = without(was, now);

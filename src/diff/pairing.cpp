@@ -68,6 +68,20 @@ std::optional<Change> compare_floors(const PlatformTag& was, const PlatformTag& 
                 now.text};
 }
 
+// Requires-Python may also leave out the first releases of a series.
+std::optional<Change> compare_first_releases(const Audience& was, const Audience& now) {
+  for (const Interpreter& python : was.interpreters) {
+    if (now.tag_for(python) == nullptr) continue;
+    const Version old_first = was.first_release_of(python);
+    const Version new_first = now.first_release_of(python);
+    if (new_first > old_first)
+      return Change{true, "python",
+                    fmt::format("needs Python {}, where {} would do", new_first.text(), old_first.text()),
+                    old_first.text(), new_first.text()};
+  }
+  return std::nullopt;
+}
+
 class Pairing {
  public:
   // With `are_given`, the one old wheel and the one new are compared whatever their tags.
@@ -79,7 +93,7 @@ class Pairing {
   std::vector<Comparison> run() {
     for (const Wheel& wheel : old_wheels_) follow(wheel);
     for (const Wheel& wheel : new_wheels_)
-      if (!paired_.contains(&wheel)) comparisons_.push_back(addition(*wheel.result));
+      if (!paired_.contains(&wheel)) comparisons_.push_back(addition(wheel));
     return std::move(comparisons_);
   }
 
@@ -139,7 +153,9 @@ class Pairing {
     std::set<Interpreter> pythons;
     for (const auto& [system, tag] : new_wheel.audience.systems) {
       if (std::ranges::none_of(old_wheels_, [&](const Wheel& wheel) { return wheel.is_for(system); })) {
-        gains.push_back({false, "platform", "added " + system, "", tag.text});
+        gains.push_back({false, "platform",
+                         "added " + (system == Audience::any_system ? "every other platform" : system), "",
+                         tag.text});
         continue;
       }
       for (const Interpreter& python : new_wheel.audience.interpreters)
@@ -157,9 +173,10 @@ class Pairing {
     const Fate fate = fate_of(old_wheel);
     if (fate.successors.empty() && !old_wheel.audience.interpreters.empty()) {
       const std::string tags = join(old_wheel.result->tags, " ");
-      comparisons_.push_back({old_wheel.result->path,
-                              "",
-                              {{true, "platform", "dropped: there is no new wheel for " + tags, tags}}});
+      comparisons_.push_back(
+          {old_wheel.result->path,
+           "",
+           {{true, "platform", "dropped: no new wheel installs in place of " + tags, tags}}});
     }
     std::vector<Change> changes = losses_of(old_wheel, fate);
     for (const auto& [successor, systems] : fate.successors) {
@@ -171,6 +188,9 @@ class Pairing {
         if (change && std::ranges::count(changes, change->message, &Change::message) == 0)
           changes.push_back(*change);
       }
+      if (const std::optional<Change> change =
+              compare_first_releases(old_wheel.audience, successor->audience))
+        changes.push_back(*change);
       if (paired_.insert(successor).second && successor->result->verdict == Verdict::pass)
         append(changes, gains_of(*successor));
       comparisons_.push_back(
@@ -179,15 +199,18 @@ class Pairing {
   }
 
   // pip prefers any wheel to the sdist, so one that fails is worse than none.
-  static Comparison addition(const Result& wheel) {
-    const std::string tags = join(wheel.tags, " ");
-    const std::string failures = listed(wheel.rules_with(Severity::error));
-    return {
-        "",
-        wheel.path,
-        {{!failures.empty(), "platform",
-          fmt::format("added a wheel for {}{}{}", tags, failures.empty() ? "" : ", which fails: ", failures),
-          "", tags}}};
+  static Comparison addition(const Wheel& wheel) {
+    const std::string tags = join(wheel.result->tags, " ");
+    Change change{false, "platform", "added a wheel for " + tags, "", tags};
+    if (wheel.audience.interpreters.empty() && wheel.result->requires_python > "")
+      change = {true, "python",
+                fmt::format("installs nowhere, as its Requires-Python is '{}'",
+                            wheel.result->requires_python.value_or("")),
+                "", tags};
+    else if (const Strings failures = wheel.result->rules_with(Severity::error); !failures.empty())
+      change = {true, "platform", fmt::format("{}, which fails: {}", change.message, listed(failures)), "",
+                tags};
+    return {"", wheel.result->path, {change}};
   }
 
   Wheels old_wheels_;

@@ -93,6 +93,10 @@ Audience::Audience(const Strings& tags, std::string requires_python)
                 [&](const Interpreter& python) { return !admits_python(requires_python_, python.version); });
 }
 
+Version Audience::first_release_of(const Interpreter& interpreter) const {
+  return first_admitted_release(requires_python_, interpreter.version);
+}
+
 const PythonTag* Audience::tag_for(const Interpreter& interpreter) const {
   const auto found =
       std::ranges::find_if(pythons, [&](const PythonTag& tag) { return installs_on(tag, interpreter); });

@@ -47,8 +47,8 @@ void follow_in_memory(const RepairPlan& plan, Tree& tree, ScanContext& context) 
 
 }  // namespace
 
-std::optional<RepairForecast> forecast_repair(const Input& wheel, const BundleOptions& options,
-                                              ScanContext& context) {
+std::optional<RepairForecast> forecast_repair(const Input& wheel, const std::string& plat,
+                                              const BundleOptions& options, ScanContext& context) {
   const std::unique_ptr<Tree> tree = scan_wheel(wheel, context);
   Strings exclude = options.exclude;
   Strings ignore;
@@ -63,11 +63,15 @@ std::optional<RepairForecast> forecast_repair(const Input& wheel, const BundleOp
   RepairForecast forecast;
   try {
     require_undamaged(input);
-    const RepairPlan plan = plan_repair(*tree, std::nullopt, options);
+    const std::optional<PlatformTag> asked =
+        asked_tag(plat, PlatformTag::parse(input.symbol_tag).architecture);
+    const RepairPlan plan = plan_repair(*tree, asked ? Policy::of(*asked) : std::nullopt, options);
     append(exclude, plan.excluded);
     ignore = {"record-mismatch", "wheel-tag-mismatch"};  // `repair` writes those files again
     follow_in_memory(plan, *tree, context);
-    const PlatformTag tag = TagChooser(claimed, audit_as).oldest_tag_met();
+    const TagChooser chooser(claimed, audit_as);
+    if (asked) chooser.require(*asked);
+    const PlatformTag tag = asked && asked->libc == Libc::none ? *asked : chooser.oldest_tag_met();
     if (Result output = audit_as({tag.text}); output.verdict != Verdict::pass)
       throw Refused(Refused::Stage::output, "the result would fail its audit", std::move(output));
     forecast.tag = tag.text;

@@ -55,7 +55,7 @@ class Rewriter {
 
     const std::string architecture = PlatformTag::parse(input.symbol_tag).architecture;
     require_claimed(architecture, input);
-    const std::optional<PlatformTag> asked = asked_tag(architecture);
+    const std::optional<PlatformTag> asked = asked_tag(options_.plat, architecture);
     if (options_.bundle) bundle(asked ? Policy::of(*asked) : std::nullopt, *options_.bundle);
     if (options_.update_tags) retag(asked);
     const std::string sbom = make_sbom(draft_.package().name, bundled_files_);
@@ -111,18 +111,6 @@ class Rewriter {
     const std::string name = draft_.package().name.file_name();
     std::filesystem::copy_file(draft_.path(), draft_.workspace().file(name));
     return publish(name);
-  }
-
-  std::optional<PlatformTag> asked_tag(const std::string& architecture) const {
-    if (options_.plat.empty()) return std::nullopt;
-    PlatformTag tag = PlatformTag::parse(options_.plat);
-    if (tag.is_linux() && tag.architecture.empty())
-      tag = PlatformTag::parse(fmt::format("{}_{}", tag.text, architecture));
-    if (!tag.is_linux() || find_architecture(tag.architecture) == nullptr)
-      throw Failure(fmt::format("unknown platform tag '{}'; see `wheelaudit list policies`", options_.plat));
-    if (find_architecture(tag.architecture) != find_architecture(architecture))
-      throw Failure(fmt::format("it is for {}, so it cannot be tagged {}", architecture, tag.text));
-    return tag;
   }
 
   void bundle(const std::optional<Policy>& policy, const BundleOptions& options) {

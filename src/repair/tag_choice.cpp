@@ -27,6 +27,18 @@ Result only_errors_of(Result result, std::span<const char* const> rules) {
   return result;
 }
 
+std::optional<PlatformTag> asked_tag(const std::string& plat, const std::string& architecture) {
+  if (plat.empty() || plat == "auto") return std::nullopt;
+  PlatformTag tag = PlatformTag::parse(plat);
+  if (tag.is_linux() && tag.architecture.empty())
+    tag = PlatformTag::parse(fmt::format("{}_{}", tag.text, architecture));
+  if (!tag.is_linux() || find_architecture(tag.architecture) == nullptr)
+    throw Failure(fmt::format("unknown platform tag '{}'; see `wheelaudit list policies`", plat));
+  if (find_architecture(tag.architecture) != find_architecture(architecture))
+    throw Failure(fmt::format("it is for {}, so it cannot be tagged {}", architecture, tag.text));
+  return tag;
+}
+
 void require_undamaged(const Result& input) {
   if (Result damage = only_errors_of(input, damage_rules); !damage.findings.empty())
     throw Refused(Refused::Stage::input, "it is damaged", std::move(damage));

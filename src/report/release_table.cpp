@@ -14,8 +14,11 @@ void ReleaseTables::add(const Result& result) {
   if (!is_wanted_ || result.name.empty() || releases_.size() > most_releases) return;
   Release& release = releases_[fmt::format("{} {}", normal_project_name(result.name), result.version)];
   if (result.kind == InputKind::sdist) release.has_sdist = true;
-  if (result.kind == InputKind::wheel)
-    release.wheels.push_back({Audience(result), result.verdict != Verdict::pass});
+  if (result.kind != InputKind::wheel) return;
+  // One that installs nowhere shows where its tags put it.
+  const Audience audience(result);
+  release.wheels.push_back({audience.interpreters.empty() ? Audience(result.tags, "") : audience,
+                            result.verdict != Verdict::pass});
 }
 
 // The oldest Python of each wheel, and the series between those, so that one with no wheel at all shows too.
@@ -24,7 +27,10 @@ std::set<Interpreter> ReleaseTables::columns_of(const Release& release) {
   bool is_open_ended = false;
   for (const Wheel& wheel : release.wheels) {
     const std::set<Interpreter>& served = wheel.audience.interpreters;
-    if (!served.empty()) columns.insert(*served.begin());
+    const bool suits_any_python = std::ranges::all_of(wheel.audience.pythons, [](const PythonTag& tag) {
+      return tag.implementation == "py" && tag.version.size() == 1;
+    });
+    if (!served.empty() && !suits_any_python) columns.insert(*served.begin());
     is_open_ended = is_open_ended || served.contains({"cp", "", Interpreter::far_future});
   }
   std::vector<std::uint32_t> minors;
@@ -35,6 +41,10 @@ std::set<Interpreter> ReleaseTables::columns_of(const Release& release) {
     for (std::uint32_t minor = std::ranges::min(minors); minor <= std::ranges::max(minors); ++minor)
       columns.insert({"cp", "", {3, minor}});
   if (is_open_ended) columns.insert({"cp", "", Interpreter::far_future});
+  // Pure tags with an upper bound.
+  for (const Wheel& wheel : release.wheels)
+    if (columns.empty() && !wheel.audience.interpreters.empty())
+      columns.insert(*wheel.audience.interpreters.rbegin());
   return columns;
 }
 
@@ -60,7 +70,8 @@ std::vector<ReleaseTable> ReleaseTables::tables() const {
     const std::set<Interpreter> columns = columns_of(release);
     Strings& head = table.rows.emplace_back(1);
     for (const Interpreter& python : columns)
-      head.push_back(python.version == Interpreter::far_future ? "later" : python.name());
+      head.push_back(python.version == Interpreter::far_future ? (columns.size() > 1 ? "later" : "Python 3")
+                                                               : python.name());
     std::set<std::string> systems;
     for (const Wheel& wheel : release.wheels)
       for (const auto& [system, tag] : wheel.audience.systems) systems.insert(system);

@@ -79,6 +79,8 @@ struct FolderSearch {
       distributions.push_back({path});
     } else if (sdists == Sdists::take && is_named_as_sdist(entry.name)) {
       distributions.push_back({path, InputKind::sdist});
+    } else if (sdists == Sdists::take && entry.name.ends_with(".egg")) {
+      distributions.push_back({path, InputKind::wheel, path + ": an egg, which twine and PyPI refuse"});
     } else if (entry.type == FileType::link && type_of(path) == FileType::folder) {
       linked_folders.push_back(path);
     } else if (binary.empty() && (is_shared_object_name(entry.name) || folder.ends_with("/bin"))) {

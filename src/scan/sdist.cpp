@@ -30,13 +30,14 @@ void require_gzip(Source& file) {
 
 void read_members(Source& file, Sdist& sdist) {
   read_tar_gz(file, [&](TarMember member, const ReadContent& read) {
-    member.name = tidy_name(member.name);
+    const std::string as_named = std::exchange(member.name, tidy_name(member.name));
     const std::string_view folder = before(member.name, "/");
     // Of two with one name, the later is unpacked over the earlier.
     if (member.type == TarMember::Type::file && member.name.substr(folder.size()) == "/PKG-INFO") {
       if (member.size > limits::metadata_file)
         throw LimitExceeded("PKG-INFO is larger than " + human_size(limits::metadata_file));
       sdist.pkg_info = read();
+      sdist.pkg_info_as_named = as_named;
       sdist.folder = folder;
     }
     if (sdist.folder.empty()) sdist.folder = folder;

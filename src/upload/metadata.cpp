@@ -123,7 +123,7 @@ struct FieldRule {
   Count count;
   Check of_packaging = nullptr;
   Check of_pypi = nullptr;
-  bool is_read_by_installers = false;
+  std::string_view help;
 };
 
 // The "Core metadata" specification.
@@ -147,10 +147,21 @@ std::span<const FieldRule> field_rules() {
       {"Maintainer", {1, 2}, once},
       {"Maintainer-email", {1, 2}, once, nullptr, address_fault},
       {"License", {1, 0}, once},
-      {"License-Expression", {2, 4}, once, licence_expression_fault},
+      {"License-Expression",
+       {2, 4},
+       once,
+       licence_expression_fault,
+       nullptr,
+       "write SPDX identifiers, such as MIT, Apache-2.0 or BSD-3-Clause, or LicenseRef-NAME for a licence of "
+       "your own"},
       {"License-File", first_with_licence_files, many, licence_path_fault},
       {"Classifier", {1, 1}, many, nullptr, classifier_fault},
-      {"Requires-Dist", {1, 2}, many, requirement_fault, public_requirement_fault, true},
+      {"Requires-Dist",
+       {1, 2},
+       many,
+       requirement_fault,
+       public_requirement_fault,
+       "require a project by its name and versions, as in numpy>=2"},
       {"Requires-Python", {1, 2}, once, specifier_fault},
       {"Requires-External", {1, 2}, many},
       {"Project-URL", {1, 2}, many, nullptr, labelled_url_fault},
@@ -234,13 +245,14 @@ class Validator {
   void check_value(const FieldRule& rule, std::string_view value, bool is_sent) {
     constexpr size_t most_hints = 10;
     std::string fault = rule.of_packaging != nullptr ? rule.of_packaging(value) : "";
-    const auto refuser = fault.empty() ? pypi_alone : rule.is_read_by_installers ? installers : packaging;
+    const auto refuser = fault.empty() ? pypi_alone : rule.name == "Requires-Dist" ? installers : packaging;
     if (fault.empty() && is_sent && rule.of_pypi != nullptr) fault = rule.of_pypi(value);
     if (fault.empty()) return;
     add(refuser, rule.name,
         fmt::format("{} refuses {} {}: {}", is_sent ? "PyPI" : "twine", rule.name, quoted_value(value),
                     fault),
-        rule.name == "Classifier" && faults_.size() < most_hints ? nearest_classifiers(value) : "");
+        rule.name == "Classifier" && faults_.size() < most_hints ? nearest_classifiers(value)
+                                                                 : std::string(rule.help));
   }
 
   void check_fields_together() {

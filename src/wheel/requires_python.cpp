@@ -1,7 +1,5 @@
 #include "wheelaudit/wheel/requires_python.hpp"
 
-#include <fmt/format.h>
-
 #include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
@@ -28,18 +26,22 @@ bool uv_reads_requires_python(std::string_view specifier) {
   });
 }
 
-bool admits_python(std::string_view specifier, const Version& python) {
-  const auto clauses = parse_specifier(specifier);
-  if (!clauses) return true;
-  const auto admits_release = [&](std::uint32_t patch) {
-    const std::string release = fmt::format("{}.{}.{}", python[0], python[1], patch);
-    return std::ranges::all_of(*clauses, [&](const VersionClause& clause) { return clause.admits(release); });
-  };
-  if (python.size() > 2) return admits_release(python[2]);
+Version first_admitted_release(std::string_view specifier, const Version& python) {
   constexpr std::uint32_t most_releases = 50;  // no series has had 30
-  for (std::uint32_t patch = 0; patch < most_releases; ++patch)
-    if (admits_release(patch)) return true;
-  return false;
+  const std::vector<VersionClause> clauses =
+      parse_specifier(specifier).value_or(std::vector<VersionClause>());
+  const std::uint32_t end = python.size() > 2 ? python[2] + 1 : most_releases;
+  for (std::uint32_t patch = python[2]; patch < end; ++patch) {
+    const Version release{python[0], python[1], patch};
+    if (std::ranges::all_of(
+            clauses, [text = release.text()](const VersionClause& clause) { return clause.admits(text); }))
+      return release;
+  }
+  return {};
+}
+
+bool admits_python(std::string_view specifier, const Version& python) {
+  return !first_admitted_release(specifier, python).empty();
 }
 
 }  // namespace wheelaudit

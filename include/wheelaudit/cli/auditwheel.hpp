@@ -17,8 +17,8 @@ struct AuditwheelArguments {
   // `show --json`. Returns the exit status.
   int print_json(const std::vector<Input>& inputs, const std::string& output, ScanContext& context) const;
   // By path, for each wheel that is tagged only `linux_*`.
-  std::map<std::string, RepairForecast> forecast(const std::vector<Input>& inputs, const Strings& exclude,
-                                                 ScanContext& context) const;
+  std::map<std::string, RepairForecast> forecast(const std::vector<Input>& inputs,
+                                                 const AuditArguments& audit, ScanContext& context) const;
 
   bool json = false;
   bool ignore_isa_level = false;

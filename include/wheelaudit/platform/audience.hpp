@@ -33,6 +33,8 @@ struct Audience {
 
   // The tag by which it installs there. Null if it does not.
   const PythonTag* tag_for(const Interpreter& interpreter) const;
+  // The first of the series that Requires-Python admits, such as 3.9.2.
+  Version first_release_of(const Interpreter& interpreter) const;
 
   // By system, such as "macOS on arm64", the oldest tag for it.
   std::map<std::string, PlatformTag> systems;

@@ -9,7 +9,7 @@ namespace wheelaudit {
 
 // Follows the plan of `repair` in memory, so it writes nothing and needs no patchelf. None for a wheel
 // without Linux binaries, or one that cannot be read.
-std::optional<RepairForecast> forecast_repair(const Input& wheel, const BundleOptions& options,
-                                              ScanContext& context);
+std::optional<RepairForecast> forecast_repair(const Input& wheel, const std::string& plat,
+                                              const BundleOptions& options, ScanContext& context);
 
 }  // namespace wheelaudit

@@ -8,6 +8,9 @@ namespace wheelaudit {
 // The result with only the errors of those rules.
 Result only_errors_of(Result result, std::span<const char* const> rules);
 
+// The tag that --plat names, with the wheel's architecture if it has none. Throws Failure.
+std::optional<PlatformTag> asked_tag(const std::string& plat, const std::string& architecture);
+
 // No tag is true of a damaged wheel. Throws Refused.
 void require_undamaged(const Result& input);
 
@@ -20,13 +23,13 @@ class TagChooser {
       : platforms_(claimed.platforms), claimed_(claimed.platform_tags()), audit_as_(std::move(audit_as)) {}
 
   // Each throws Refused.
+  void require(const PlatformTag& tag) const;
   PlatformTag oldest_tag_met() const;
   Strings choose_platforms(const std::optional<PlatformTag>& asked, const RewriteOptions& options,
                            const std::function<void(const std::string&)>& log) const;
 
  private:
   Result faults_under(const PlatformTag& tag) const;
-  void require(const PlatformTag& tag) const;
   void require_other_system(const PlatformTag& tag, const PlatformTag& chosen) const;
 
   Strings platforms_;

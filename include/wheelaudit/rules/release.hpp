@@ -18,7 +18,8 @@ struct ReleaseFile {
   bool is_wheel() const { return !name.platforms.empty(); }
 
   std::string file_name;
-  WheelName name;  // an sdist has only the project and the version
+  WheelName name;       // an sdist has only the project and the version
+  std::string systems;  // on which a wheel installs, as one text
   // Each is absent if it could not be read, or if an sdist leaves it to the build.
   std::optional<std::vector<Requirement>> requirements;
   std::optional<std::string> requires_python;

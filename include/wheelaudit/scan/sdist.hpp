@@ -28,6 +28,7 @@ struct Sdist {
   std::vector<TarMember> members;  // sorted by name, without `.` parts or a slash at the end
   std::string folder;              // that holds PKG-INFO, or else the first member
   std::optional<std::string> pkg_info;
+  std::string pkg_info_as_named;  // in the archive
 };
 
 // Throws Failure.

@@ -12,5 +12,7 @@ bool uv_reads_requires_python(std::string_view specifier);
 // As pip judges it, which ignores a field that it cannot parse. A version such as 3.12 stands for any of
 // its releases.
 bool admits_python(std::string_view specifier, const Version& python);
+// The first such release. Empty if there is none.
+Version first_admitted_release(std::string_view specifier, const Version& python);
 
 }  // namespace wheelaudit

@@ -24,6 +24,7 @@ class MarkdownReport final : public Report {
                   : result.verdict == Verdict::pass ? "pass"
                                                     : fmt::format("**{}**", name_of(result.verdict)),
                   markdown_safe(result.lowest_tag)};
+    if (!result.unaudited.empty()) cells[1] += markdown_safe(" (" + join(result.unaudited, "; ") + ")");
     for (const std::string& target : options_.settings.targets)
       cells.push_back(markdown_safe(target_cell(result, target).text));
     rows_ += row(cells);

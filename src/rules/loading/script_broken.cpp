@@ -3,6 +3,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/evidence.hpp"
 #include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/wheel/entry_points.hpp"
 
 namespace wheelaudit {
 
@@ -24,7 +25,7 @@ std::optional<Finding> interpreter_fault(std::string_view line) {
   const bool is_sought =
       words[0].ends_with("/env") && contains(system_folders, parent_of(words[0])) && words.size() > 1;
   const std::string& program = words[is_sought ? 1 : 0];
-  const bool is_python = mentions(lower(program), "python");
+  const bool is_python = mentions(lower(program.substr(program.find_last_of("/\\") + 1)), "python");
   const std::string help = is_python
                                ? "start it with #!python, or make it an entry point in [project.scripts]"
                                : "name the interpreter as #!/usr/bin/env NAME";
@@ -84,10 +85,46 @@ void check_inner_programs(const Tree& tree, const std::vector<const File*>& prog
   }
 }
 
+// A command may run a requirement's module, unless the name shows that the wheel's own was meant.
+bool may_be_of_a_requirement(const Package& wheel, const ProvidedModules& own, const Strings& parts) {
+  const std::string top = normal_project_name(parts[0]);
+  if (std::ranges::any_of(wheel.requirements,
+                          [&](const Requirement& each) { return mentions(each.project, top); }))
+    return true;
+  const bool misnames_its_own =
+      own.absent_part(lower(parts[0])).empty() || (parts.size() > 1 && own.absent_part(parts[1]).empty());
+  return !wheel.requirements.empty() && !misnames_its_own && top != normal_project_name(wheel.name.project);
+}
+
+// `module-missing` tells of a module in a package that the wheel has. Here the whole package is absent.
+void check_entry_points(const Tree& tree, Findings& out) {
+  const Package& wheel = *tree.wheel();
+  const auto changes_the_path = [](const File& file) { return file.path.ends_with(".pth"); };
+  if (!wheel.entry_points || std::ranges::any_of(tree.files, changes_the_path)) return;
+  ProvidedModules own;
+  own.add(tree);
+  for (const EntryPoint& entry : parse_entry_points(*wheel.entry_points)) {
+    const Strings parts = split_any(before(entry.target.value_or(""), ":["), ". \t");
+    if (!entry.is_script() || parts.empty() || own.absent_part(parts[0]).empty() ||
+        may_be_of_a_requirement(wheel, own, parts))
+      continue;
+    out.push_back(
+        {.severity = Severity::warning,
+         .member = join_path(wheel.dist_info, "entry_points.txt"),
+         .message = fmt::format(
+             "the command {} runs {}, but {} is not in the wheel, and no requirement is named for it",
+             entry.name, join(parts, "."), parts[0]),
+         .help = "name the module as it is imported, and see that the build finds its package",
+         .breaks = {entry.name}});
+  }
+}
+
 void check_scripts(const Subject& subject, Findings& out) {
   const Tree& tree = subject.tree;
   const auto is_windows = [](const PlatformTag& tag) { return tag.system == PlatformTag::System::windows; };
-  if (tree.wheel() == nullptr || std::ranges::all_of(tree.wheel()->name.platform_tags(), is_windows)) return;
+  if (tree.wheel() == nullptr) return;
+  if (subject.settings.upload) check_entry_points(tree, out);
+  if (std::ranges::all_of(tree.wheel()->name.platform_tags(), is_windows)) return;
   const std::string commands = join_path(tree.root, "bin");
   std::vector<const File*> inner_programs;
   for (const File& file : tree.files) {
@@ -105,14 +142,15 @@ void check_scripts(const Subject& subject, Findings& out) {
 extern const Rule script_broken{
     .id = "script-broken",
     .summary = "a command's #! line names the build machine, or a program lacks its execute bit",
-    .severity = "error; warning for the bit, and for the system's own Python",
+    .severity = "error; warning for the bit, the system's own Python, or an absent package",
     .explanation =
         "Installers rewrite the first line of a script in `.data/scripts` only if it is `#!python`. Any "
         "other "
         "must name a program that users have. A script or a program also needs its execute bit in the "
         "archive. "
         "That is a note for a program inside a package, if the code mentions chmod, or if it neither lies in "
-        "a `bin` folder nor is named by the code.",
+        "a `bin` folder nor is named by the code. With --upload, a command of entry_points.txt whose "
+        "top-level package is absent counts too.",
     .remedy = use_another_build,
     .impact = Impact::program,
     .check_input = check_scripts};

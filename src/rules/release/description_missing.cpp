@@ -28,7 +28,8 @@ void check_description(std::string_view text, const std::string& member, Finding
                                 ? "there is no description, so the page on PyPI will be blank"
                                 : "there is no Description-Content-Type, so PyPI will show the description "
                                   "as reStructuredText",
-                 .help = "name the file in pyproject.toml, as in readme = \"README.md\""});
+                 .help = "name the file in pyproject.toml, as in readme = \"README.md\"; in setup.py, give "
+                         "long_description and long_description_content_type"});
 }
 
 }  // namespace

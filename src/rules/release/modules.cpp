@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/audience.hpp"
 #include "wheelaudit/rules/release.hpp"
 
 namespace wheelaudit {
@@ -14,15 +13,16 @@ namespace {
 using Wheels = std::vector<const ReleaseFile*>;
 using Modules = std::set<std::string> ReleaseFile::*;
 
-constexpr auto build_help = "look in its build log for a step that failed or was skipped";
-
-// As in `_winapi`, `linux_x86_64` or `compat_py311`.
-bool names_a_platform(const std::string& module) {
-  constexpr std::array marks{"win",  "darwin", "mac",  "osx",  "linux", "posix", "unix",  "bsd",    "musl",
-                             "x86",  "amd64",  "i686", "avx",  "sse",   "arm",   "aarch", "neon",   "ppc",
-                             "s390", "riscv",  "cuda", "pypy", "cp3",   "py3",   "py2",   "python3"};
-  for (const std::string& word : split_any(lower(module.substr(before(module, ".").size())), "._"))
-    if (std::ranges::any_of(marks, [&](const char* mark) { return word.starts_with(mark); })) return true;
+// As in `_win32`, `linux_x86_64` or `compat_py311`. A short mark counts only with digits after it.
+bool names_a_platform(std::string_view module) {
+  constexpr std::array marks{"win",   "windows", "darwin", "mac",   "macos", "osx",  "linux",
+                             "posix", "unix",    "musl",   "glibc", "x",     "amd",  "i",
+                             "avx",   "sse",     "arm",    "armv",  "aarch", "neon", "ppc",
+                             "s",     "riscv",   "cuda",   "pypy",  "cp",    "py",   "python"};
+  for (const std::string& word : split_any(lower(module.substr(before(module, ".").size())), "._")) {
+    const std::string_view letters = before(word, "0123456789");
+    if (contains(marks, letters) && (letters.size() > 2 || letters != word)) return true;
+  }
   return false;
 }
 
@@ -31,12 +31,6 @@ std::string kind_of_python(const ReleaseFile& wheel) {
   const PythonTag tag = wheel.name.python_tags().front();
   if (tag.abi == "none") return "";
   return tag.implementation + (tag.abi.ends_with('t') ? "t" : "");
-}
-
-std::string machines_of(const ReleaseFile& wheel) {
-  Strings systems;
-  for (const auto& [system, tag] : Audience(wheel.name.tags(), "").systems) systems.push_back(system);
-  return join(systems, " ");
 }
 
 std::string operating_system_of(const ReleaseFile& wheel) {
@@ -52,27 +46,35 @@ std::map<std::string, Wheels> grouped(const Wheels& wheels,
   return groups;
 }
 
-// The modules that at least half of a wheel's peers have, each with the first that does.
-std::map<std::string, const ReleaseFile*> usual_modules(const Wheels& group, Modules kind) {
-  std::map<std::string_view, std::pair<const ReleaseFile*, size_t>> holders;
-  for (const ReleaseFile* wheel : group)
-    for (const std::string& module : wheel->*kind)
-      ++holders.try_emplace(module, wheel, 0).first->second.second;
-  std::map<std::string, const ReleaseFile*> usual;
-  for (const auto& [module, held] : holders)
-    if (2 * held.second >= group.size() - 1) usual.emplace(module, held.first);
-  return usual;
+struct Holders {
+  const ReleaseFile* first;
+  size_t count = 0;
+};
+
+using HoldersByModule = std::map<std::string_view, Holders>;
+
+HoldersByModule holders_among(const Wheels& wheels, Modules kind) {
+  HoldersByModule holders;
+  for (const ReleaseFile* wheel : wheels)
+    for (const std::string& module : wheel->*kind) ++holders.try_emplace(module, wheel).first->second.count;
+  return holders;
+}
+
+// `sentence` has a place for the modules.
+Finding difference(std::string_view sentence, std::string_view noun, Strings modules, std::string help) {
+  const std::string names = fmt::format("{}{} {}", noun, modules.size() > 1 ? "s" : "", listed(modules));
+  modules.resize(std::min<size_t>(modules.size(), limits::broken_names));
+  return {.severity = Severity::warning,
+          .message = replace_all(sentence, "{}", names),
+          .help = std::move(help),
+          .details = {{"modules", modules}}};
 }
 
 Finding lacking(const Strings& modules, std::string_view noun, const ReleaseFile& peer) {
-  return {.severity = Severity::warning,
-          .message = fmt::format("it lacks the {}{} {}, which other wheels of the release have", noun,
-                                 modules.size() > 1 ? "s" : "", listed(modules)),
-          .help = build_help,
-          .consequence = "compare with " + peer.file_name,
-          .details = {{"modules", Strings(modules.begin(), modules.begin() + std::min<std::ptrdiff_t>(
-                                                                                 std::ssize(modules),
-                                                                                 limits::broken_names))}}};
+  Finding finding = difference("it lacks the {}, which other wheels of the release have", noun, modules,
+                               "look in its build log for a step that failed or was skipped");
+  finding.consequence = "compare with " + peer.file_name;
+  return finding;
 }
 
 class ModuleComparison {
@@ -87,9 +89,10 @@ class ModuleComparison {
       if (!python.empty())
         find_without_any(wheels, &ReleaseFile::extensions, "extension module",
                          [](const ReleaseFile& wheel) { return !wheel.has_libraries; });
-      for (const auto& [machines, peers] : grouped(wheels, machines_of)) compare_extensions(peers);
+      for (const auto& [systems, peers] : grouped(wheels, &ReleaseFile::systems)) compare_extensions(peers);
     }
-    for (const auto& [system, peers] : grouped(wheels_, operating_system_of)) compare_sources(peers);
+    const HoldersByModule sources = holders_among(wheels_, &ReleaseFile::sources);
+    for (const auto& [system, peers] : grouped(wheels_, operating_system_of)) compare_sources(peers, sources);
   }
 
  private:
@@ -106,37 +109,53 @@ class ModuleComparison {
 
   // An extension may have its Python's version or a hash in its name, so one that takes its place will do.
   void compare_extensions(const Wheels& peers) {
-    const auto usual = usual_modules(peers, &ReleaseFile::extensions);
+    const HoldersByModule all = holders_among(peers, &ReleaseFile::extensions);
     for (const ReleaseFile* wheel : peers) {
       Strings absent;
-      for (const auto& [module, holder] : usual)
-        if (!wheel->extensions.contains(module) && holder->extensions.size() > wheel->extensions.size())
-          absent.push_back(module);
+      for (const auto& [module, holders] : all)
+        if (2 * holders.count >= peers.size() - 1 &&
+            holders.first->extensions.size() > wheel->extensions.size() &&
+            !wheel->extensions.contains(std::string(module)))
+          absent.emplace_back(module);
       if (!absent.empty())
-        tell(*wheel, &ReleaseFile::extensions, lacking(absent, "extension module", *usual.at(absent[0])));
+        tell(*wheel, &ReleaseFile::extensions, lacking(absent, "extension module", *all.at(absent[0]).first));
     }
   }
 
-  void compare_sources(const Wheels& peers) {
-    const auto usual = usual_modules(peers, &ReleaseFile::sources);
+  // A module that only some have is missing from the others, or left over in those. The majority tells which.
+  void compare_sources(const Wheels& peers, const HoldersByModule& in_release) {
+    HoldersByModule of_some = holders_among(peers, &ReleaseFile::sources);
+    std::erase_if(of_some, [&](const auto& each) {
+      return each.second.count == peers.size() || names_a_platform(each.first);
+    });
     for (const ReleaseFile* wheel : peers) {
       Strings absent;
-      for (const auto& [module, holder] : usual)
-        if (!wheel->sources.contains(module) && !wheel->extensions.contains(module) &&
-            !(names_a_platform(module) && wheel->name.tags() != holder->name.tags()))
-          absent.push_back(module);
+      Strings spare;
+      for (const auto& [module, holders] : of_some) {
+        const bool is_usual =
+            2 * holders.count > peers.size() || 2 * in_release.at(module).count >= wheels_.size();
+        const std::string name(module);
+        if (is_usual && !wheel->sources.contains(name) && !wheel->extensions.contains(name))
+          absent.push_back(name);
+        if (!is_usual && wheel->sources.contains(name)) spare.push_back(name);
+      }
       if (!absent.empty())
-        tell(*wheel, &ReleaseFile::sources, lacking(absent, "module", *usual.at(absent[0])));
+        tell(*wheel, &ReleaseFile::sources, lacking(absent, "module", *of_some.at(absent[0]).first));
+      if (!spare.empty())
+        out_[wheel].push_back(
+            difference("it has the {}, which most wheels of the release lack", "module", spare,
+                       "remove the build folder, which may keep deleted files, and build again"));
     }
   }
 
+  // Once for each kind of module.
   void tell(const ReleaseFile& wheel, Modules kind, Finding finding) {
     if (told_.insert(&(wheel.*kind)).second) out_[&wheel].push_back(std::move(finding));
   }
 
   Wheels wheels_;
   ReleaseFindings& out_;
-  std::set<const void*> told_;
+  std::set<const std::set<std::string>*> told_;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/platform/audience.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/release.hpp"
 #include "wheelaudit/wheel/metadata.hpp"
@@ -8,6 +9,7 @@ namespace wheelaudit {
 ReleaseFile::ReleaseFile(const WheelListing& wheel, const Strings& members)
     : file_name(base_name(wheel.input.path)), name(wheel.name), is_listed(wheel.fault.empty()) {
   if (!is_listed) return;
+  for (const auto& [system, tag] : Audience(name.tags(), "").systems) systems += system + "\n";
   requirements = wheel.requirements;
   requires_python = wheel.requires_python;
   for (const std::string& member : members) {

@@ -1,7 +1,6 @@
 // PyPI shows the metadata of the file that comes first, and uv and Poetry lock every platform from one file's
 // requirements. So the files of a release should say the same, with markers for what differs.
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/audience.hpp"
 #include "wheelaudit/rules/release.hpp"
 #include "wheelaudit/wheel/marker.hpp"
 
@@ -93,9 +92,7 @@ void compare_with(const ReleaseFile& file, const ReleaseFile& model, bool is_for
 }
 
 std::string platform_of(const ReleaseFile& wheel) {
-  std::string key = wheel.name.python_tags().front().implementation;
-  for (const auto& [system, tag] : Audience(wheel.name.tags(), "").systems) key += " " + system;
-  return key;
+  return wheel.systems + wheel.name.python_tags().front().implementation;
 }
 
 void compare_requires_dist(const Files& files, ReleaseFindings& out) {

@@ -23,6 +23,9 @@ class SdistCheck {
           sdist_.members.empty() ? "the archive has no members" : "there is no PKG-INFO in its top folder");
       return;
     }
+    if (sdist_.pkg_info_as_named != pkg_info())
+      add(sdist_.pkg_info_as_named,
+          fmt::format("twine and PyPI find PKG-INFO only under the plain name {}", pkg_info()));
     if (sdist_.pkg_info->starts_with(byte_order_mark))
       add(pkg_info(), "PKG-INFO starts with a byte order mark, which hides its fields");
     else if (!is_utf8(*sdist_.pkg_info))
@@ -50,7 +53,7 @@ class SdistCheck {
     if (sdist_.file_name != stem + std::string(standard_sdist_ending))
       add("",
           fmt::format("by its PKG-INFO, PyPI wants the file to be named {}{}", stem, standard_sdist_ending),
-          "build it again with a current build backend");
+          "do not rename an sdist; build it again, with a current build backend");
     // Older back ends spell the project in other ways.
     const std::string folder = normal_project_name(sdist_.folder);
     if (folder != normal_project_name(stem) &&
@@ -84,7 +87,7 @@ class SdistCheck {
         add(member.name, danger + ", which is not safe to unpack",
             "leave it out, or put a plain file in its place");
       else if (!is_within(member.name, sdist_.folder))
-        others.emplace_back(member.name.empty() ? "." : before(member.name, "/"));
+        others.emplace_back(member.name.empty() ? "an entry for `.`" : before(member.name, "/"));
     }
     sort_unique(others);
     if (!others.empty())

@@ -12,22 +12,35 @@ void add_stray(std::string member, std::string message, std::string help, Findin
                  .help = std::move(help)});
 }
 
+// What a checkout has at its top, and so every project that ships it by mistake.
+bool is_of_a_checkout(const std::string& name, bool is_folder) {
+  static const Strings folders = split_any(
+      "test tests benchmarks build dist src data scripts doc docs example examples venv .venv .eggs .git "
+      ".nox .tox *.egg-info __MACOSX");
+  static const Strings files = split_any(
+      "setup.py setup.cfg pyproject.toml conftest.py test.py tests.py README README.* LICENSE LICENSE.*");
+  return glob_match_any(is_folder ? folders : files, name);
+}
+
 void check_top_level(const Tree& tree, Findings& out) {
-  // The folders of a checkout, which every project has.
-  constexpr std::array common_names{"test",     "tests", "build", "dist",  "src",  "doc",  "docs", "example",
-                                    "examples", "venv",  ".venv", ".eggs", ".git", ".nox", ".tox"};
   constexpr auto help =
       "name the packages to ship in the build's configuration, and build from a clean checkout";
   const std::string project = normal_project_name(tree.wheel()->name.project);
-  for (const char* name : common_names)
-    if (name != project && tree.folders.contains(join_path(tree.site_packages, name)))
+  std::set<std::string_view> seen;
+  for (const File& file : tree.files) {
+    if (file.is_folder || !is_within(parent_of(file.path), tree.site_packages)) continue;
+    const std::string_view path = std::string_view(file.path).substr(tree.site_packages.size() + 1);
+    if (!seen.insert(before(path, "/")).second) continue;
+    const std::string top(before(path, "/"));
+    if (path == "__init__.py")
+      add_stray(top, "__init__.py installs at the top level, and makes a package of site-packages", help,
+                out);
+    else if (top != project && top != project + ".py" && is_of_a_checkout(top, top != path))
       add_stray(
-          fmt::format("{}/", name),
-          "a folder with a common name installs at the top level, where it mixes with other projects' own",
+          top == path ? top : top + "/",
+          "a part of the checkout installs at the top level, where it collides with other projects' own",
           help, out);
-  if (const File* file = tree.find(join_path(tree.site_packages, "__init__.py")))
-    add_stray(file->member, "__init__.py installs at the top level, and makes a package of site-packages",
-              help, out);
+  }
 }
 
 // A wheel for one Python may ship bytecode in place of its source.
@@ -59,16 +72,15 @@ void check_strays(const Subject& subject, Findings& out) {
 
 }  // namespace
 
-extern const Rule stray_file{.id = "stray-file",
-                             .summary = "the wheel ships files that were not meant for it (with --upload)",
-                             .severity = "warning",
-                             .explanation =
-                                 "A top-level folder such as `tests`, `build`, `src` or `docs` merges with "
-                                 "that of every other project "
-                                 "which makes the same mistake, unless it is the project's own name. A "
-                                 "top-level `__init__.py`, `.pyc` "
-                                 "files, and names that differ only in case are strays too.",
-                             .impact = Impact::promise,
-                             .check_input = check_strays};
+extern const Rule stray_file{
+    .id = "stray-file",
+    .summary = "the wheel ships files that were not meant for it (with --upload)",
+    .severity = "warning",
+    .explanation =
+        "A top-level `tests`, `build`, `src`, `docs`, `setup.py`, `README.md` or the like collides with that "
+        "of every other project which makes the same mistake, unless it is the project's own name. A "
+        "top-level `__init__.py`, `.pyc` files, and names that differ only in case are strays too.",
+    .impact = Impact::promise,
+    .check_input = check_strays};
 
 }  // namespace wheelaudit

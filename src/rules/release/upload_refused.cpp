@@ -95,8 +95,9 @@ void check_rendering(const Description& description, const std::string& member, 
     out.push_back(
         {.member = member,
          .message = "PyPI refuses the description, which is not valid reStructuredText: " + rendering.reason,
-         .help =
-             description.type.empty() ? "if it is Markdown, give it the content type text/markdown" : ""});
+         .help = description.type.empty() ? "if it is Markdown, give it the content type text/markdown"
+                                          : "correct that line of the README; `python -m readme_renderer "
+                                            "README.rst` checks it again"});
   if (rendering.outcome == Rendering::Outcome::not_checked)
     out.push_back({.severity = Severity::note,
                    .member = member,
