@@ -222,3 +222,10 @@ def test_a_stored_configuration_of_schema_1_still_opens(false_wheel):
     audit = check(false_wheel, "--config", SAMPLES / "configuration-1.toml")
     assert audit.document["options"]["targets"] == ["ubuntu-22.04", "sample"]
     assert (audit.document["options"]["strict"], audit.rules() & {"symbol-version"}) == (True, set())
+
+
+def test_a_count_in_saved_results_must_be_an_integer(tmp_path):
+    saved = json.loads((ROOT / "tests/samples/results-1.json").read_text())
+    saved["results"][0]["ignored"] = 1e70
+    (tmp_path / "results.json").write_text(json.dumps(saved))
+    assert "is no integer" in usage_error("report", tmp_path / "results.json")

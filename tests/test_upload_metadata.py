@@ -310,6 +310,11 @@ def test_a_refusal_names_its_cause(tmp_path, field, words):
         assert words in gate(file).finding("upload-refused")["message"]
 
 
+def test_a_line_that_ends_the_fields_early_is_named(tmp_path):
+    audit = gate(pure_wheel(tmp_path, metadata="Summary: one\ntwo\nRequires-Dist: numpy\n"))
+    assert "at the line 'two'" in audit.finding("upload-refused")["message"]
+
+
 def test_a_misspelt_classifier_gets_a_hint(tmp_path):
     audit = gate(pure_wheel(tmp_path, metadata="Classifier: Topic :: Utilitis\n"))
     assert audit.finding("upload-refused")["help"] == "did you mean Topic :: Utilities?"

@@ -116,6 +116,8 @@ void read_details(const nlohmann::json& stored, std::map<std::string, Detail>& d
 template <class Value>
 void from_stored(const nlohmann::json& stored, Value& value) {
   if constexpr (Plain<Value> || std::same_as<Value, std::map<std::string, std::string>>) {
+    if (std::is_integral_v<Value> && stored.is_number_float())
+      throw Malformed(stored.dump() + " is no integer");
     stored.get_to(value);
   } else if constexpr (std::is_enum_v<Value>) {
     value = enum_named<Value>(stored);

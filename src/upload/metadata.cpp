@@ -32,14 +32,6 @@ size_t count_characters(std::string_view text) {
   return count;
 }
 
-// Its start, to keep a message short.
-std::string quoted_value(std::string_view value) {
-  constexpr size_t most_shown = 80;
-  std::string_view rest = value;
-  for (size_t count = 0; count < most_shown && !rest.empty(); ++count) take_code_point(rest);
-  return fmt::format("'{}{}'", value.substr(0, value.size() - rest.size()), rest.empty() ? "" : "...");
-}
-
 std::string metadata_version_fault(std::string_view value) {
   return unless(contains(known_versions, value), "there is no such version");
 }
@@ -274,6 +266,13 @@ class Validator {
 };
 
 }  // namespace
+
+std::string quoted_value(std::string_view value) {
+  constexpr size_t most_shown = 80;
+  std::string_view rest = value;
+  for (size_t count = 0; count < most_shown && !rest.empty(); ++count) take_code_point(rest);
+  return fmt::format("'{}{}'", value.substr(0, value.size() - rest.size()), rest.empty() ? "" : "...");
+}
 
 std::vector<MetadataFault> validate_metadata(const Message& metadata) { return Validator(metadata).run(); }
 

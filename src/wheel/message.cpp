@@ -22,6 +22,7 @@ Message::Message(std::string_view text) : body(text) {
     } else if (starts_with_key(line)) {
       fields.emplace_back(before(line, ":"), line.substr(line.find(':') + 1));
     } else if (!line.empty()) {
+      ends_at_stray_line = true;
       break;
     }
     if (fields.size() > limits::metadata_fields)

@@ -22,6 +22,9 @@ struct MetadataFault {
 
 std::vector<MetadataFault> validate_metadata(const Message& metadata);
 
+// Its start, to keep a message short.
+std::string quoted_value(std::string_view value);
+
 // The files that PyPI looks for. twine sends none before metadata 2.4, since setuptools wrote the field
 // early.
 std::vector<std::string_view> licence_files_of(const Message& metadata);

@@ -18,6 +18,7 @@ struct Message {
   // A value keeps its inner line breaks, and the blanks at its end.
   std::vector<std::pair<std::string_view, std::string_view>> fields;
   std::string_view body;
+  bool ends_at_stray_line = false;  // the fields do, and not at a blank one
 };
 
 }  // namespace wheelaudit

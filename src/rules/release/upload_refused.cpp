@@ -109,6 +109,14 @@ void check_rendering(const Description& description, const std::string& member, 
 void check_upload_metadata(const MetadataFile& file, const RuleSettings& settings, Findings& out) {
   if (file.text.starts_with(byte_order_mark)) return;  // another rule tells that it hides the fields
   const Message metadata(file.text);
+  if (metadata.ends_at_stray_line)
+    out.push_back(
+        {.severity = Severity::warning,
+         .member = file.member,
+         .message = fmt::format(
+             "the fields end early, at the line {}, and all that follows is taken as the description",
+             quoted_value(before(metadata.body, "\r\n"))),
+         .help = "look for a line break in a field, such as the summary"});
   for (MetadataFault& fault : validate_metadata(metadata))
     if (!file.is_of_wheel || fault.refuser != MetadataFault::Refuser::installers)
       out.push_back({.member = file.member,
@@ -174,7 +182,9 @@ void check_sdist_upload(const Sdist& sdist, const RuleSettings& settings, Findin
 extern const Rule upload_refused{
     .id = "upload-refused",
     .summary = "PyPI would refuse the file (with --upload)",
-    .severity = "error; note for a description that was not checked, which is a warning with --strict",
+    .severity =
+        "error; warning if the fields end early; note for a description that was not checked, which is a "
+        "warning with --strict",
     .explanation =
         "PyPI refuses some wheels that install well: a `linux_*` tag, a local version, a name that is not "
         "normalised, a file over 100 MiB (see --max-size), a compression ratio over 50, data descriptors, a "
