@@ -18,7 +18,8 @@ std::string first_line_of(const Tree& tree, const File& script) {
 }
 
 std::optional<Finding> interpreter_fault(std::string_view line) {
-  constexpr std::array system_folders{"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin"};
+  constexpr std::array system_folders{"/bin",      "/sbin",        "/usr/bin",
+                                      "/usr/sbin", "/usr/libexec", "/usr/local/bin"};
   if (line.starts_with("#!python")) return std::nullopt;
   const Strings words = split_any(line.substr(2));
   if (words.empty()) return std::nullopt;
@@ -145,12 +146,10 @@ extern const Rule script_broken{
     .severity = "error; warning for the bit, the system's own Python, or an absent package",
     .explanation =
         "Installers rewrite the first line of a script in `.data/scripts` only if it is `#!python`. Any "
-        "other "
-        "must name a program that users have. A script or a program also needs its execute bit in the "
-        "archive. "
-        "That is a note for a program inside a package, if the code mentions chmod, or if it neither lies in "
-        "a `bin` folder nor is named by the code. With --upload, a command of entry_points.txt whose "
-        "top-level package is absent counts too.",
+        "other must name a program that users have. A script or a program also needs its execute bit in the "
+        "archive. That is a note for a program inside a package, if the code mentions chmod, or if it "
+        "neither lies in a `bin` folder nor is named by the code. With --upload, a command of "
+        "entry_points.txt whose top-level package is absent counts too.",
     .remedy = use_another_build,
     .impact = Impact::program,
     .check_input = check_scripts};
