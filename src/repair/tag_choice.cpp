@@ -1,5 +1,7 @@
 #include "wheelaudit/repair/tag_choice.hpp"
 
+#include "wheelaudit/model/errors.hpp"
+
 namespace wheelaudit {
 
 namespace {

@@ -40,10 +40,8 @@ extern const Rule description_missing{
     .severity = "warning; note for bare metadata",
     .explanation =
         "PyPI takes such a file, and `twine check --strict` does not. A release's page cannot be changed "
-        "later. "
-        "Metadata is bare if it has at most one of the things that a page shows, such as a summary, an "
-        "author, "
-        "a licence or a URL.",
+        "later. Metadata is bare if it has at most one of the things that a page shows, such as a summary, "
+        "an author, a licence or a URL.",
     .impact = Impact::none,
     .check_input =
         [](const Subject& subject, Findings& out) {

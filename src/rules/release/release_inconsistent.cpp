@@ -61,8 +61,7 @@ extern const Rule release_inconsistent{
     .explanation =
         "The files of one project are compared: their versions, modules, requirements and Requires-Python. A "
         "difference points to a file left from an earlier build, or to a build that failed in part. A module "
-        "that "
-        "only one system, CPU or kind of Python has is no finding.",
+        "that only one system, CPU or kind of Python has is no finding.",
     .impact = Impact::promise,
     .check_input = check_excluded_tags,
     .check_release = check_release};

@@ -116,10 +116,8 @@ extern const Rule sdist_invalid{
     .severity = "error; warning if there is nothing to build it with",
     .explanation =
         "An sdist is a whole NAME-VERSION.tar.gz, with both parts in normal form. It holds one folder of "
-        "that "
-        "name, with PKG-INFO and a pyproject.toml or setup.py. No member or link may lead out of the folder. "
-        "An "
-        "sdist that could not be read cannot be ignored.",
+        "that name, with PKG-INFO and a pyproject.toml or setup.py. No member or link may lead out of the "
+        "folder. An sdist that could not be read cannot be ignored.",
     .impact = Impact::install,
     .check_sdist = check_sdist};
 

@@ -94,10 +94,8 @@ extern const Rule requirement_loose{
     .severity = "warning",
     .explanation =
         "A C++ symbol's name spells out its types, so it changes whenever a signature does. pip picks the "
-        "newest "
-        "release that a requirement allows, and the import then fails with `undefined symbol`. A C interface "
-        "is "
-        "no finding.",
+        "newest release that a requirement allows, and the import then fails with `undefined symbol`. A C "
+        "interface is no finding.",
     .impact = Impact::promise,
     .check_platform = on_linux<check_bounds>};
 
