@@ -9,7 +9,7 @@ import pytest
 from packaging.version import Version
 
 from support.program import check, run
-from support.releases import PAGE, gate, link, write_sdist, write_tar
+from support.releases import PAGE, gate, link, told, write_sdist, write_tar
 from support.tools import output
 from support.wheels import core_metadata, pure_wheel
 
@@ -148,6 +148,15 @@ def test_a_member_past_a_limit_is_refused_by_its_header(tmp_path, name, size):
     header.size = size
     (tmp_path / "demo-1.0.tar.gz").write_bytes(gzip.compress(header.tobuf()))
     assert gate(tmp_path).errors == {"limit-exceeded"}
+
+
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
+def test_too_many_fields_stop_no_other_file(tmp_path, start):
+    pure_wheel(tmp_path)
+    write_sdist(tmp_path, {"demo-1.0/PKG-INFO": start + b"A: b\n" * 100_001})
+    audit = gate(tmp_path)
+    assert [each["verdict"] for each in audit.results] == ["pass", "fail"]
+    assert list(told(audit, "limit-exceeded")) == ["demo-1.0.tar.gz"]
 
 
 def test_an_sdist_that_is_absent_stops_no_other_file(tmp_path):

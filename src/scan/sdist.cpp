@@ -6,7 +6,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/wheel/layout.hpp"
-#include "wheelaudit/wheel/message.hpp"
+#include "wheelaudit/wheel/metadata.hpp"
 
 namespace wheelaudit {
 
@@ -44,7 +44,7 @@ void read_members(Source& file, Sdist& sdist) {
     sdist.members.push_back(std::move(member));
   });
   std::ranges::stable_sort(sdist.members, {}, &TarMember::name);
-  if (sdist.pkg_info) std::ignore = Message(*sdist.pkg_info);  // for its limit
+  if (sdist.pkg_info) parse_headers(*sdist.pkg_info);  // so that no rule meets its limit
 }
 
 }  // namespace
