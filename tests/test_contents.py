@@ -52,6 +52,8 @@ def test_lines_that_matter_less(tmp_path):
         return write_wheel(tmp_path, {member: line}, tag, modes={member: 0o755})
 
     assert severities(wheel(SCRIPT, b"#!/usr/bin/python3\n")) == ["warning"]
+    assert severities(wheel(SCRIPT, b"#!/usr/libexec/platform-python\n")) == ["warning"]
+    assert severities(wheel(SCRIPT, b"#!/usr/src/app/venv/bin/python\n")) == ["error"]
     assert severities(wheel("demo/tool.py", b"#!/build/venv/bin/python3\n")) == []
     assert severities(wheel(SCRIPT, b"#!/bin/sh\r\n", "py3-none-win_amd64")) == []
 
@@ -92,6 +94,15 @@ def test_a_command_whose_package_is_absent(tmp_path, module, package, requiremen
     }
     wheel = pure_wheel(tmp_path, files, metadata=requirement and f"Requires-Dist: {requirement}\n")
     assert gate(wheel).warnings == ({"script-broken"} if is_broken else set())
+
+
+def test_a_pth_file_may_bring_a_commands_package(tmp_path):
+    files = {
+        "inner/runner.py": b"",
+        "demo-1.0.dist-info/entry_points.txt": b"[console_scripts]\ngo = runner:main\n",
+    }
+    assert gate(pure_wheel(tmp_path, files)).warnings == {"script-broken"}
+    assert gate(pure_wheel(tmp_path, files | {"demo.pth": b"inner\n"})).clean
 
 
 @pytest.mark.slow
@@ -156,9 +167,9 @@ def test_cxx_symbols_from_a_requirement(tmp_path, site, symbol, bounds, is_loose
 def test_several_requirements_that_fill_one_folder(tmp_path, site, bound, warnings):
     symbol = "_ZN4peer5parseEPKc"
     extension(
-        site, leaf(tmp_path / "libother.so", name=symbol), rpath("$ORIGIN/../shared.prefix"), calls=symbol
+        site, leaf(tmp_path / "libother.so", name=symbol), rpath("$ORIGIN/../bundle.prefix"), calls=symbol
     )
-    wheel = pack(site, metadata=f"Requires-Dist: shared\nRequires-Dist: shared-peer{bound}\n")
+    wheel = pack(site, metadata=f"Requires-Dist: bundle\nRequires-Dist: bundle-peer{bound}\n")
     assert gate(wheel).warnings == warnings
 
 

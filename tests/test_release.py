@@ -106,6 +106,7 @@ USUAL = "Requires-Dist: numpy>=1,<3\nRequires-Dist: a[x]; os_name == 'nt'\nRequi
     ("tag", "metadata", "severity"),
     [
         (CP312, USUAL + "Requires-Dist: scipy\n", "warning"),
+        (CP312, USUAL + "Requires-Dist: scipy; sys_platform == 'linux'\n", "warning"),
         (CP312, USUAL.replace("numpy>=1", "numpy>=2"), "warning"),
         (WINDOWS, USUAL.replace("numpy>=1", "numpy>=2"), "warning"),
         (WINDOWS, USUAL.replace("3.9", "3.10"), "warning"),

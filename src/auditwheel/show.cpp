@@ -26,7 +26,6 @@ bool is_of_the_wheel(const LoadedObject* library) {
 }
 
 struct PolicyTrial {
-  Policy policy;
   LinkedLibraries::Found outside;
   ByLibrary banned;
   ByLibrary versions;
@@ -46,7 +45,7 @@ class WheelSurvey {
     policies_ = Policy::tables(needs.libc, needs.architecture->name);
     // auditwheel knows one musl at a time.
     if (needs.libc == Libc::musl) policies_.erase(policies_.begin(), policies_.end() - 1);
-    for (const Policy& policy : policies_) trials_.push_back(try_policy(policy));
+    for (size_t rank = 0; rank < policies_.size(); ++rank) trials_.push_back(try_policy(rank));
   }
 
   // A policy's rank is its place, oldest first. One past the last stands for `linux`.
@@ -99,9 +98,9 @@ class WheelSurvey {
       if (!is_loader_name(need.library, Libc::glibc)) versions[need.library].insert(need.version);
   }
 
-  static void add_banned(const File& file, PolicyTrial& trial) {
+  static void add_banned(const File& file, const Policy& policy, PolicyTrial& trial) {
     for (const std::string& library : elf_of(file)->needed) {
-      const Row banned = trial.policy.banned_symbols(library);
+      const Row banned = policy.banned_symbols(library);
       for (const Import& import : elf_of(file)->imports)
         if (!import.weak && contains(banned, import.name)) trial.banned[library].insert(import.name);
     }
@@ -118,18 +117,18 @@ class WheelSurvey {
     return true;
   }
 
-  PolicyTrial try_policy(const Policy& policy) const {
-    PolicyTrial trial{policy};
+  PolicyTrial try_policy(size_t rank) const {
+    const Policy& policy = policies_[rank];
+    PolicyTrial trial{.symbol_rank = rank};
     for (const File* file : files_) {
       add_versions(*file, trial.versions);
-      add_banned(*file, trial);
+      add_banned(*file, policy, trial);
       for (const auto& [name, library] :
            linked_.of(*file, [&](const std::string& each) { return policy.library(each) != nullptr; }))
         if (!is_of_the_wheel(library)) trial.outside.emplace(name, library);
     }
     for (const auto& [name, library] : trial.outside)
       if (library != nullptr) add_versions(*library->file, trial.versions);
-    trial.symbol_rank = trials_.size();
     while (trial.symbol_rank < policies_.size() && !allows(policies_[trial.symbol_rank], trial.versions))
       ++trial.symbol_rank;
     return trial;

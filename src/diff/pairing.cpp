@@ -202,11 +202,10 @@ class Pairing {
   static Comparison addition(const Wheel& wheel) {
     const std::string tags = join(wheel.result->tags, " ");
     Change change{false, "platform", "added a wheel for " + tags, "", tags};
-    if (wheel.audience.interpreters.empty() && wheel.result->requires_python > "")
-      change = {true, "python",
-                fmt::format("installs nowhere, as its Requires-Python is '{}'",
-                            wheel.result->requires_python.value_or("")),
-                "", tags};
+    const std::string allowed = wheel.result->requires_python.value_or("");
+    if (wheel.audience.interpreters.empty() && !allowed.empty())
+      change = {true, "python", fmt::format("installs nowhere, as its Requires-Python is '{}'", allowed), "",
+                tags};
     else if (const Strings failures = wheel.result->rules_with(Severity::error); !failures.empty())
       change = {true, "platform", fmt::format("{}, which fails: {}", change.message, listed(failures)), "",
                 tags};

@@ -4,6 +4,10 @@ namespace wheelaudit {
 
 std::string normal_project_name(std::string_view name) { return join(split_any(lower(name), "-_."), "-"); }
 
+std::string project_in_file_names(std::string_view name) {
+  return replace_all(normal_project_name(name), "-", "_");
+}
+
 Strings WheelName::tags() const {
   Strings result;
   for (const std::string& python : pythons)
@@ -37,12 +41,6 @@ std::string Headers::get(std::string_view key) const {
   return values.empty() ? "" : values[0];
 }
 
-Strings Headers::all(std::string_view key) const {
-  const std::string wanted = lower(key);
-  Strings values;
-  for (const auto& [name, value] : fields)
-    if (name.size() == key.size() && lower(name) == wanted) values.push_back(value);
-  return values;
-}
+Strings Headers::all(std::string_view key) const { return values_under(fields, key); }
 
 }  // namespace wheelaudit

@@ -190,8 +190,6 @@ bool reaches_pypi(const std::vector<std::string_view>& values) {
 
 class Validator {
  public:
-  using enum MetadataFault::Refuser;
-
   explicit Validator(const Message& metadata) : metadata_(metadata) {
     const std::string_view version = metadata.first("Metadata-Version").value_or("");
     if (contains(known_versions, version)) version_ = Version::parse(version);
@@ -202,16 +200,16 @@ class Validator {
     std::set<std::string_view> unknown;
     for (const auto& [key, value] : metadata_.fields)
       if (find_field_rule(key) == nullptr && unknown.insert(key).second)
-        add(packaging, key, fmt::format("twine refuses the unknown field {}", quoted_value(key)));
+        add(key, fmt::format("twine refuses the unknown field {}", quoted_value(key)));
     check_fields_together();
     return std::move(faults_);
   }
 
  private:
-  void add(MetadataFault::Refuser refuser, std::string_view field, std::string message,
-           std::string help = "") {
+  void add(std::string_view field, std::string message, std::string help = "",
+           bool stops_installers = false) {
     if (faults_.size() < most_faults)
-      faults_.push_back({refuser, std::string(field), std::move(message), std::move(help)});
+      faults_.push_back({std::string(field), std::move(message), std::move(help), stops_installers});
   }
 
   void check_field(const FieldRule& rule) {
@@ -219,11 +217,12 @@ class Validator {
         rule.name == "License-File" ? licence_files_of(metadata_) : metadata_.all(rule.name);
     if (values.empty()) {
       if (rule.count == FieldRule::Count::required)
-        add(installers, rule.name, fmt::format("PyPI refuses metadata without {}", rule.name));
+        add(rule.name, fmt::format("PyPI refuses metadata without {}", rule.name), "",
+            /*stops_installers=*/true);
     } else if (values.size() > 1 && rule.count != FieldRule::Count::many) {
-      add(packaging, rule.name, fmt::format("twine and PyPI refuse more than one {}", rule.name));
+      add(rule.name, fmt::format("twine and PyPI refuse more than one {}", rule.name));
     } else if (!version_.empty() && version_ < rule.since) {
-      add(packaging, rule.name,
+      add(rule.name,
           fmt::format("PyPI refuses {} in metadata {}: the field came with {}", rule.name, version_.text(),
                       rule.since.text()),
           "update the build backend");
@@ -237,26 +236,27 @@ class Validator {
   void check_value(const FieldRule& rule, std::string_view value, bool is_sent) {
     constexpr size_t most_hints = 10;
     std::string fault = rule.of_packaging != nullptr ? rule.of_packaging(value) : "";
-    const auto refuser = fault.empty() ? pypi_alone : rule.name == "Requires-Dist" ? installers : packaging;
+    const bool stops_installers = !fault.empty() && rule.name == "Requires-Dist";
     if (fault.empty() && is_sent && rule.of_pypi != nullptr) fault = rule.of_pypi(value);
     if (fault.empty()) return;
-    add(refuser, rule.name,
+    add(rule.name,
         fmt::format("{} refuses {} {}: {}", is_sent ? "PyPI" : "twine", rule.name, quoted_value(value),
                     fault),
         rule.name == "Classifier" && faults_.size() < most_hints ? nearest_classifiers(value)
-                                                                 : std::string(rule.help));
+                                                                 : std::string(rule.help),
+        stops_installers);
   }
 
   void check_fields_together() {
     if (metadata_.first("Description") && !metadata_.body.empty())
-      add(packaging, "Description", "twine refuses a description that is both in a field and in the body",
+      add("Description", "twine refuses a description that is both in a field and in the body",
           "a line that is neither a field nor indented starts the body");
     if (reaches_pypi(metadata_.all("License")) && reaches_pypi(metadata_.all("License-Expression")))
-      add(pypi_alone, "License", "PyPI refuses License beside License-Expression", "keep License-Expression");
+      add("License", "PyPI refuses License beside License-Expression", "keep License-Expression");
     std::map<std::string_view, size_t> labels;
     for (const std::string_view value : metadata_.all("Project-URL"))
       if (const std::string_view label = trim(before(value, ",")); ++labels[label] == 2)
-        add(packaging, "Project-URL",
+        add("Project-URL",
             fmt::format("PyPI refuses a second Project-URL with the label {}", quoted_value(label)));
   }
 

@@ -2,6 +2,7 @@
 
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/package.hpp"
 
 namespace wheelaudit {
 
@@ -35,13 +36,7 @@ Message::Message(std::string_view text) : body(text) {
     value.remove_prefix(std::min(value.find_first_not_of(" \t\r\n"), value.size()));
 }
 
-std::vector<std::string_view> Message::all(std::string_view key) const {
-  const std::string wanted = lower(key);
-  std::vector<std::string_view> values;
-  for (const auto& [name, value] : fields)
-    if (name.size() == key.size() && lower(name) == wanted) values.push_back(value);
-  return values;
-}
+std::vector<std::string_view> Message::all(std::string_view key) const { return values_under(fields, key); }
 
 std::optional<std::string_view> Message::first(std::string_view key) const {
   const std::vector<std::string_view> values = all(key);

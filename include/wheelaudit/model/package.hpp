@@ -8,6 +8,8 @@ namespace wheelaudit {
 
 // PEP 503's form, with `-` between words.
 std::string normal_project_name(std::string_view name);
+// The same with `_`, as file names have it.
+std::string project_in_file_names(std::string_view name);
 
 struct WheelName {
   // Every combination of the three tag lists.
@@ -25,6 +27,16 @@ struct WheelName {
   std::string fault;     // why installers cannot parse it
   bool renamed = false;  // a download changed it, and file_name() gives the proper one
 };
+
+// The values of the fields with a key, which compares without case.
+template <class Text>
+std::vector<Text> values_under(const std::vector<std::pair<Text, Text>>& fields, std::string_view key) {
+  const std::string wanted = lower(key);
+  std::vector<Text> values;
+  for (const auto& [name, value] : fields)
+    if (name.size() == key.size() && lower(name) == wanted) values.push_back(value);
+  return values;
+}
 
 // METADATA or WHEEL: fields in the form of e-mail headers.
 struct Headers {

@@ -8,16 +8,10 @@
 namespace wheelaudit {
 
 struct MetadataFault {
-  enum class Refuser : std::uint8_t {
-    installers,  // and so does packaging.metadata
-    packaging,
-    pypi_alone,
-  };
-
-  Refuser refuser;
   std::string field;
   std::string message;
   std::string help;
+  bool stops_installers = false;  // too, so the audit of a wheel tells it without --upload
 };
 
 std::vector<MetadataFault> validate_metadata(const Message& metadata);

@@ -11,7 +11,7 @@ void check_file_name(const Subject& subject, Findings& out) {
   const bool recovered = !name.project.empty() && !name.version.empty() && !name.platforms.empty();
   if (!name.fault.empty()) {
     WheelName proper = name;
-    proper.project = replace_all(normal_project_name(name.project), "-", "_");
+    proper.project = project_in_file_names(name.project);
     out.push_back({.message = "installers cannot parse the file name: " + name.fault,
                    .help = recovered ? "its metadata suggests " + proper.file_name() : ""});
   } else if (name.renamed) {

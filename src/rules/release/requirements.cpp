@@ -1,5 +1,8 @@
 // PyPI shows the metadata of the file that comes first, and uv and Poetry lock every platform from one file's
 // requirements. So the files of a release should say the same, with markers for what differs.
+#include <deque>
+#include <functional>
+
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/release.hpp"
 #include "wheelaudit/wheel/marker.hpp"
@@ -29,36 +32,33 @@ std::string plain_requirement(const Requirement& requirement) {
               ";");
 }
 
-std::map<std::string, const Requirement*> plain_requirements(const ReleaseFile& file) {
-  std::map<std::string, const Requirement*> plain;
-  if (file.requirements)
-    for (const Requirement& each : *file.requirements) plain.emplace(plain_requirement(each), &each);
-  return plain;
-}
+struct Requirements {
+  Requirements(const ReleaseFile& of, const std::vector<Requirement>& requirements) : file(&of) {
+    for (const Requirement& each : requirements) by_plain_form.emplace(plain_requirement(each), &each);
+    for (const auto& [plain, requirement] : by_plain_form) key += plain + "\n";
+  }
 
-std::string requirements_key(const ReleaseFile& file) {
-  std::string key;
-  for (const auto& [plain, requirement] : plain_requirements(file)) key += plain + "\n";
-  return key;
-}
+  const ReleaseFile* file;
+  std::map<std::string, const Requirement*> by_plain_form;
+  std::string key;  // equal for files that require the same
+};
 
 // The first of those that say what most say.
-const ReleaseFile& most_usual(const Files& files, std::string (*key)(const ReleaseFile&)) {
-  Strings keys;
+template <class Item, class Key>
+const Item* most_usual(const std::vector<const Item*>& items, Key key) {
   std::map<std::string, size_t> counts;
-  for (const ReleaseFile* file : files) ++counts[keys.emplace_back(key(*file))];
-  const auto best = std::ranges::max_element(keys, {}, [&](const std::string& each) { return counts[each]; });
-  return *files[static_cast<size_t>(best - keys.begin())];
+  for (const Item* item : items) ++counts[std::invoke(key, *item)];
+  return std::ranges::max(items, {}, [&](const Item* item) { return counts[std::invoke(key, *item)]; });
 }
 
-// Those of `file` that `other` lacks, though they could apply where it is installed.
-std::vector<const Requirement*> only_in(const ReleaseFile& file, const ReleaseFile& other) {
-  const auto others = plain_requirements(other);
-  const MarkerValues markers = other.is_wheel() ? markers_of(other.name) : MarkerValues();
-  std::vector<const Requirement*> own;
-  for (const auto& [plain, requirement] : plain_requirements(file))
-    if (!others.contains(plain) && may_apply(*requirement, markers)) own.push_back(requirement);
-  return own;
+// Those of `own` that `other` lacks, though they could apply where it is installed.
+std::vector<const Requirement*> only_in(const Requirements& own, const Requirements& other) {
+  const MarkerValues markers = other.file->is_wheel() ? markers_of(other.file->name) : MarkerValues();
+  std::vector<const Requirement*> found;
+  for (const auto& [plain, requirement] : own.by_plain_form)
+    if (!other.by_plain_form.contains(plain) && may_apply(*requirement, markers))
+      found.push_back(requirement);
+  return found;
 }
 
 std::string list_requirements(const std::vector<const Requirement*>& requirements) {
@@ -69,10 +69,10 @@ std::string list_requirements(const std::vector<const Requirement*>& requirement
 }
 
 // Another platform explains that a project is required or not. It does not explain other bounds.
-void compare_with(const ReleaseFile& file, const ReleaseFile& model, bool is_for_other_platform,
+void compare_with(const Requirements& own, const Requirements& model, bool is_for_other_platform,
                   ReleaseFindings& out) {
-  const auto added = only_in(file, model);
-  const auto lacking = only_in(model, file);
+  const auto added = only_in(own, model);
+  const auto lacking = only_in(model, own);
   if (added.empty() && lacking.empty()) return;
   std::set<std::string_view> projects;
   for (const Requirement* each : added) projects.insert(each->project);
@@ -81,14 +81,14 @@ void compare_with(const ReleaseFile& file, const ReleaseFile& model, bool is_for
   Strings parts;
   if (!added.empty()) parts.push_back("requires " + list_requirements(added));
   if (!lacking.empty()) parts.push_back("does not require " + list_requirements(lacking));
-  out[&file].push_back(
+  out[own.file].push_back(
       {.severity = is_for_other_platform && !has_other_bounds ? Severity::note : Severity::warning,
-       .message =
-           fmt::format("unlike {}, it {}", file.is_wheel() ? "other wheels of the release" : "the wheels",
-                       join(parts, ", and ")),
+       .message = fmt::format("unlike {}, it {}",
+                              own.file->is_wheel() ? "other wheels of the release" : "the wheels",
+                              join(parts, ", and ")),
        .help = "build all files from one commit, and write what differs as markers: uv and Poetry read one "
                "file's requirements for all platforms",
-       .consequence = "compare with " + model.file_name});
+       .consequence = "compare with " + model.file->file_name});
 }
 
 std::string platform_of(const ReleaseFile& wheel) {
@@ -96,25 +96,26 @@ std::string platform_of(const ReleaseFile& wheel) {
 }
 
 void compare_requires_dist(const Files& files, ReleaseFindings& out) {
-  Files wheels;
-  std::map<std::string, Files> by_platform;
-  for (const ReleaseFile* file : files)
-    if (file->is_wheel() && file->requirements)
-      by_platform[platform_of(*file)].push_back(wheels.emplace_back(file));
+  std::deque<Requirements> all;
+  std::vector<const Requirements*> wheels;
+  std::map<std::string, std::vector<const Requirements*>> by_platform;
+  for (const ReleaseFile* file : files) {
+    if (!file->requirements) continue;
+    const Requirements& own = all.emplace_back(*file, *file->requirements);
+    if (file->is_wheel()) by_platform[platform_of(*file)].push_back(wheels.emplace_back(&own));
+  }
   if (wheels.empty()) return;
-  const ReleaseFile& usual = most_usual(wheels, requirements_key);
-  const std::string usual_key = requirements_key(usual);
+  const Requirements* usual = most_usual(wheels, &Requirements::key);
   for (const auto& [platform, peers] : by_platform) {
-    const auto is_usual = [&](const ReleaseFile* peer) { return requirements_key(*peer) == usual_key; };
-    const auto found = std::ranges::find_if(peers, is_usual);
-    const ReleaseFile& model = found != peers.end() ? **found : most_usual(peers, requirements_key);
-    for (const ReleaseFile* wheel : peers) {
-      const bool is_like_its_peers = requirements_key(*wheel) == requirements_key(model);
-      compare_with(*wheel, is_like_its_peers ? usual : model, is_like_its_peers, out);
+    const auto found = std::ranges::find(peers, usual->key, &Requirements::key);
+    const Requirements* model = found != peers.end() ? *found : most_usual(peers, &Requirements::key);
+    for (const Requirements* wheel : peers) {
+      const bool is_like_its_peers = wheel->key == model->key;
+      compare_with(*wheel, is_like_its_peers ? *usual : *model, is_like_its_peers, out);
     }
   }
-  for (const ReleaseFile* file : files)
-    if (!file->is_wheel() && file->requirements) compare_with(*file, usual, false, out);
+  for (const Requirements& own : all)
+    if (!own.file->is_wheel()) compare_with(own, *usual, false, out);
 }
 
 void compare_requires_python(Files files, ReleaseFindings& out) {
@@ -125,7 +126,7 @@ void compare_requires_python(Files files, ReleaseFindings& out) {
   const auto shown = [&](const ReleaseFile& file) {
     return key(file).empty() ? "none" : fmt::format("'{}'", file.requires_python.value_or(""));
   };
-  const ReleaseFile& usual = most_usual(files, key);
+  const ReleaseFile& usual = *most_usual(files, key);
   for (const ReleaseFile* file : files)
     if (key(*file) != key(usual))
       out[file].push_back(

@@ -46,7 +46,7 @@ class SdistCheck {
 
   // PEP 625.
   void check_names(const Headers& metadata) {
-    const std::string project = replace_all(normal_project_name(metadata.get("Name")), "-", "_");
+    const std::string project = project_in_file_names(metadata.get("Name"));
     const std::optional<ProjectVersion> version = ProjectVersion::parse(metadata.get("Version"));
     if (project.empty() || !version) return;
     const std::string stem = fmt::format("{}-{}", project, version->normal_text());

@@ -50,7 +50,7 @@ void check_upload_name(const Package& wheel, Findings& out) {
                                  ? "give it a manylinux or musllinux tag with `wheelaudit repair`"
                                  : ""});
   check_public_version(name.version, out);
-  const std::string normal = replace_all(normal_project_name(name.project), "-", "_");
+  const std::string normal = project_in_file_names(name.project);
   const std::string dist_info = fmt::format("{}-{}.dist-info", name.project, name.version);
   if (normal != name.project)
     out.push_back(
@@ -118,7 +118,7 @@ void check_upload_metadata(const MetadataFile& file, const RuleSettings& setting
              quoted_value(before(metadata.body, "\r\n"))),
          .help = "look for a line break in a field, such as the summary"});
   for (MetadataFault& fault : validate_metadata(metadata))
-    if (!file.is_of_wheel || fault.refuser != MetadataFault::Refuser::installers)
+    if (!file.is_of_wheel || !fault.stops_installers)
       out.push_back({.member = file.member,
                      .message = std::move(fault.message),
                      .help = std::move(fault.help),

@@ -46,6 +46,7 @@ std::map<std::string, Strings> borrowed_symbols(const LinuxTrial& trial, const L
         return unbounded_requirement(*trial.tree.wheel(), each) == nullptr;
       }))
     absent.clear();
+  if (absent.empty() && trial.surroundings.siblings().empty()) return {};
   const ElfFacts& elf = *elf_of(*object.file);
   std::map<std::string, Strings> symbols;
   for (const Import& import : elf.imports) {
