@@ -8,6 +8,9 @@ set(layers
     archive
     cpu
     elf
+    macho
+    pe
+    wasm
     gpu
     wheel
     python
@@ -27,6 +30,11 @@ set(layers
     systems/linux/needs
     systems/linux/rules
     systems/linux
+    systems/common
+    systems/android
+    systems/apple
+    systems/pyodide
+    systems/windows
     systems/registry
     audit
     report
@@ -37,9 +45,15 @@ set(layers
     cli)
 
 # A format or a system is known only to the layers listed for it. That keeps the rest good for every system.
-set(private_folders elf systems/linux)
-set(users_of_elf gpu scan platform/file_system systems/linux repair auditwheel)
+set(private_folders elf macho pe wasm systems/linux systems/android systems/apple systems/pyodide systems/windows)
+set(users_of_elf gpu scan platform/file_system systems/linux systems/android repair auditwheel)
+set(users_of_macho scan systems/apple)
+set(users_of_pe scan systems/windows)
+set(users_of_wasm scan systems/pyodide)
 set(users_of_systems/linux systems/registry repair auditwheel cli)
+foreach(system IN ITEMS android apple pyodide windows)
+  set(users_of_systems/${system} systems/registry)
+endforeach()
 
 # Released names of headers that have moved. They only forward.
 set(forwarding_headers platform/ld_cache.hpp platform/profile.hpp)

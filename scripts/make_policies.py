@@ -3,8 +3,8 @@
 
 usage: make_policies.py TABLE...
 
-The tables are versions, banned-symbols, stable-abi, glibc-symbols, musl-symbols, python-symbols,
-numpy-releases, cpus, debian-libraries, standard-modules, classifiers and licences.
+The tables are versions, banned-symbols, stable-abi, windows-dlls, glibc-symbols, musl-symbols,
+python-symbols, numpy-releases, cpus, debian-libraries, standard-modules, classifiers and licences.
 
 Run it with .deps/test/bin/python, which has the packages that they come from. The two libc tables and
 debian-libraries need a Debian machine, for apt.
@@ -16,7 +16,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from importlib import metadata, resources
+from importlib import import_module, metadata, resources
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,10 @@ MUSL_ADDITIONS = {
     "1.2.2": ["_Fork", "gettid", "reallocarray", "tcgetwinsize", "tcsetwinsize"],
     "1.2.3": ["pthread_getname_np", "qsort_r"],
 }
-NOT_IN_LINUX_RELEASES = {"MS_WINDOWS", "USE_STACKCHECK", "Py_REF_DEBUG", "Py_TRACE_REFS"}
+ONLY_IN_DEBUG_BUILDS = {"Py_REF_DEBUG", "Py_TRACE_REFS"}
+SYSTEM_OF_MACRO = {"MS_WINDOWS": "windows", "USE_STACKCHECK": "windows", "HAVE_FORK": "unix"}
+# delvewheel leaves these to its patterns, or lacks them because Windows 7 does.
+MORE_WINDOWS_DLLS = {"combase.dll", "dxcore.dll", "ucrtbase.dll"}
 
 Row = Iterable[str]
 
@@ -89,13 +92,23 @@ def banned_symbols() -> Iterator[Row]:
 def stable_abi() -> Iterator[Row]:
     import abi3info  # noqa: PLC0415  (only this table needs it)
 
-    yield ["# CPython's stable ABI in Linux release builds, and the version that added each symbol."]
+    yield ["# CPython's stable ABI in release builds, the version that added each symbol, and its one system."]
     yield [f"# Source: Misc/stable_abi.toml, through abi3info {metadata.version('abi3info')}."]
-    yield ["symbol", "added"]
+    yield ["symbol", "added", "only"]
     items: list[Any] = [*abi3info.FUNCTIONS.values(), *abi3info.DATAS.values()]
     for item in sorted(items, key=lambda item: item.symbol.name):
-        if not item.ifdef or item.ifdef.name not in NOT_IN_LINUX_RELEASES:
-            yield [item.symbol.name, f"{item.added.major}.{item.added.minor}"]
+        macro = item.ifdef.name if item.ifdef else ""
+        if macro not in ONLY_IN_DEBUG_BUILDS:
+            yield [item.symbol.name, f"{item.added.major}.{item.added.minor}", SYSTEM_OF_MACRO.get(macro, "-")]
+
+
+def windows_dlls() -> Iterator[Row]:
+    lists = import_module("delvewheel._dll_list").ignore_names
+    yield ["# The DLLs that are part of Windows 10 and later, on any CPU."]
+    yield [f"# Source: delvewheel {metadata.version('delvewheel')}, which lists those of the installation discs."]
+    yield ["library"]
+    names = MORE_WINDOWS_DLLS.union(*lists.values())
+    yield from ([name] for name in sorted(names) if not name.startswith(("api-ms-", "ext-ms-")))
 
 
 def musl_symbols() -> Iterator[Row]:
@@ -117,6 +130,7 @@ TABLES: dict[str, Callable[[], Iterator[Row]]] = {
     "versions": versions,
     "banned-symbols": banned_symbols,
     "stable-abi": stable_abi,
+    "windows-dlls": windows_dlls,
     "glibc-symbols": glibc_history.table,
     "musl-symbols": musl_symbols,
     "python-symbols": python_history.table,

@@ -7,6 +7,7 @@ dependencies:
   - clang-22=22.1.0
   - clang-tools=22.1.0
   - lld=22.1.0
+  - llvm-tools-22=22.1.0
   - pip
   - python=3.12
   - shellcheck=0.11.0
@@ -14,6 +15,7 @@ dependencies:
       - abi3audit==0.0.26
       - abi3info==2026.9.25
       - auditwheel==6.8.2
+      - delvewheel==1.13.2
       - email-validator==2.4.0
       - jsonschema==4.26.0
       - junitparser==5.0.3

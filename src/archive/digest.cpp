@@ -14,7 +14,8 @@ namespace wheelaudit {
 namespace {
 
 const char* openssl_name(std::string_view algorithm) {
-  static constexpr std::array<std::pair<std::string_view, const char*>, 8> names{{{"sha256", "SHA256"},
+  static constexpr std::array<std::pair<std::string_view, const char*>, 9> names{{{"sha1", "SHA1"},
+                                                                                  {"sha256", "SHA256"},
                                                                                   {"sha384", "SHA384"},
                                                                                   {"sha512", "SHA512"},
                                                                                   {"sha3_256", "SHA3-256"},
@@ -35,7 +36,7 @@ struct Digest::State {
 };
 
 Digest::Digest(std::string_view algorithm) {
-  if (!is_allowed(algorithm)) return;
+  if (openssl_name(algorithm) == nullptr) return;
   state_ = std::make_unique<State>();
   if (algorithm == "sha256") {
     SHA256_Init(&state_->sha256);
@@ -48,9 +49,13 @@ Digest::Digest(std::string_view algorithm) {
     throw Failure("libcrypto cannot compute " + std::string(algorithm));
 }
 
+Digest::Digest(Digest&&) noexcept = default;
+Digest& Digest::operator=(Digest&&) noexcept = default;
 Digest::~Digest() = default;
 
-bool Digest::is_allowed(std::string_view algorithm) { return openssl_name(algorithm) != nullptr; }
+bool Digest::is_allowed(std::string_view algorithm) {
+  return algorithm != "sha1" && openssl_name(algorithm) != nullptr;
+}
 
 void Digest::update(Bytes bytes) {
   if (!state_) return;

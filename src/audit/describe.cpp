@@ -39,6 +39,7 @@ BinaryReport own_facts(const File& file) {
     const Slice& code = *binary.slices[0];
     report.soname = code.soname;
     report.needed = code.needed;
+    report.optional = code.optional;
     code.describe(report);
   }
   std::map<std::string, std::uint64_t> containers;

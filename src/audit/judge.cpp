@@ -21,10 +21,7 @@ Strings unaudited_parts(const Tree& tree) {
   for (const PlatformTag& tag : tree.wheel()->name.platform_tags()) {
     const auto audits_it = [&](const System* system) { return system->audits(tag); };
     if (tag.system == PlatformTag::System::any || std::ranges::any_of(all_systems(), audits_it)) continue;
-    add_unique(parts, tag.system == PlatformTag::System::macos ? "its macOS libraries were not audited"
-                      : tag.system == PlatformTag::System::windows
-                          ? "its Windows libraries were not audited"
-                          : fmt::format("its libraries for {} were not audited", tag.text));
+    add_unique(parts, fmt::format("its libraries for {} were not audited", tag.text));
   }
   return parts;
 }
@@ -110,6 +107,8 @@ void address_installer(Finding& finding, bool tag_binds) {
   finding.help = is_harmless ? "" : remedy;
 }
 
+bool has_reach(const BinaryReport& binary) { return binary.reach.has_value(); }
+
 // Tries one input on the platforms of one system.
 class SystemJudge {
  public:
@@ -122,7 +121,7 @@ class SystemJudge {
         input_findings_(input_findings),
         judged_(judged),
         needs_(system.find_needs(subject.surroundings, subject.settings.exclude)),
-        described_(!criteria.describe) {}
+        described_(!criteria.describe || std::ranges::any_of(judged.result.binaries, has_reach)) {}
 
   void run(std::span<const Company> companies) {
     record_needs();
@@ -141,8 +140,10 @@ class SystemJudge {
   void record_needs() {
     if (!needs_->platform) return;
     Result& result = judged_.result;
-    result.symbol_tag = needs_->symbol_tag;
-    result.lowest_tag = needs_->lowest_tag;
+    if (!needs_->lowest_tag.empty()) {
+      result.symbol_tag = needs_->symbol_tag;
+      result.lowest_tag = needs_->lowest_tag;
+    }
     for (const auto& [family, version] : needs_->highest) result.needs[family] = version.text();
   }
 
@@ -200,7 +201,7 @@ class SystemJudge {
                               : std::vector<Opening>();
     const Trial trial{subject, *needs_, platform, graph, *loaded.reach, openings, system_.rules(), against};
     if (platform.condition.empty()) input_findings_.weigh_on(trial);
-    Findings findings = weighed(run_rules(&Rule::check_platform, trial), &trial);
+    Findings findings = weighed(run_trial(trial), &trial);
     if (!described_ && !graph.loads.empty()) describe(subject, platform, loaded);
     return findings;
   }
@@ -242,7 +243,8 @@ Judged judge(std::span<const Company> companies, const Criteria& criteria, Pool&
   pool.for_each(2, [&](size_t half) {
     if (half == 1) return of_input.wait();
     for (const System* system : all_systems())
-      SystemJudge(*system, subject, criteria, merger, input_findings, judged).run(companies);
+      if (system->is_concerned_with(tree))
+        SystemJudge(*system, subject, criteria, merger, input_findings, judged).run(companies);
   });
   input_findings.finish();
   judged.result.findings = merger.take_sorted();

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/systems/registry.hpp"
 #include "wheelaudit/wheel/name.hpp"
@@ -44,12 +45,12 @@ std::map<std::string, bool> libraries_wanted(const Tree& tree) {
     for (const auto& slice : file->binary->slices)
       for (const std::string& name : slice->needed)
         if (std::ranges::none_of(all_systems(), [&](const System* system) { return system->promises(name); }))
-          wanted.emplace(name, false);
+          wanted.emplace(is_searched_for(name) ? base_name(name) : name, false);
     for (const System* system : all_systems())
       for (const OpenedLibrary& library : system->opened_by(*file, tree))
         for (const std::string& name : library.names) wanted.emplace(name, true);
   }
-  for (const File* file : tree.binaries) wanted.erase(std::string(file->name()));
+  for (const File* file : tree.binaries) wanted.erase(link_name_of(file->name()));
   return wanted;
 }
 
@@ -78,7 +79,7 @@ void require_readable(const Tree& sibling, const std::string& path) {
         problem.kind == Problem::Kind::limit)
       throw unreadable_sibling(path, problem.member, problem.message);
   for (const File* file : sibling.binaries)
-    if (!file->binary->fault.empty() && is_shared_object_name(file->name()))
+    if (!file->binary->fault.empty() && is_library_name(file->name()))
       throw unreadable_sibling(path, file->member, file->binary->fault);
 }
 

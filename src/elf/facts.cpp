@@ -4,6 +4,7 @@
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/result.hpp"
+#include "wheelaudit/model/symbol_name.hpp"
 
 namespace wheelaudit {
 
@@ -30,11 +31,19 @@ bool ElfFacts::can_share_process(const Slice& other) const {
 
 bool ElfFacts::opens_libraries() const { return std::ranges::count(imports, "dlopen", &Import::name) > 0; }
 
-// A binding library may do it on the file's behalf, through a function of its own such as `Module::import`.
 bool ElfFacts::imports_modules() const {
-  return std::ranges::any_of(imports, [](const Import& each) {
-    return each.name.starts_with("PyImport_Import") || mentions(each.name, "import");
-  });
+  return std::ranges::any_of(imports, may_import_modules, &Import::name);
+}
+
+std::vector<std::string_view> ElfFacts::python_imports() const {
+  std::vector<std::string_view> names;
+  for (const Import& import : imports)
+    if (!import.weak && is_python_symbol(import.name)) names.emplace_back(import.name);
+  return names;
+}
+
+bool ElfFacts::defines(std::string_view name) const {
+  return exports && exports->defines(SymbolRequest(name)) == Answer::yes;
 }
 
 void ElfFacts::describe(BinaryReport& report) const {

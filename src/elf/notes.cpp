@@ -35,6 +35,10 @@ void read_note_segment(ElfImage& image, const ProgramHeader& segment, ElfFacts& 
           0, round_up(header_size + name_size, alignment) + rest.u32(offsetof(Elf64_Nhdr, n_descsz)));
       if (note.text(header_size, name_size) == std::string_view("GNU\0", 4))
         use_note(decode_gnu_note(facts.header, note), alignment == image.word_size(), property_notes, facts);
+      // The NDK's note starts with the API level (bionic's crtbrand.S).
+      if (note.text(header_size, name_size) == std::string_view("Android\0", 8) &&
+          note.u32(offsetof(Elf64_Nhdr, n_type)) == 1)
+        facts.android_level = {note.u32(header_size + name_size)};
       rest = rest.from(round_up(note.size(), alignment));
     }
   } catch (const Malformed&) {

@@ -35,8 +35,8 @@ void add_load_segment(const ProgramHeader& segment, std::uint64_t file_size, Elf
                                 file_size, segment.offset + segment.file_size));
   if (segment.file_size > segment.memory_size)
     throw Malformed("a loaded segment is larger in the file than in memory");
-  facts.segments.push_back(
-      {segment.offset, segment.address, segment.memory_size, segment.alignment, (segment.flags & PF_W) != 0});
+  facts.segments.push_back({segment.offset, segment.address, segment.memory_size, segment.alignment,
+                            (segment.flags & PF_W) != 0, (segment.flags & PF_X) != 0});
 }
 
 void read_flags(const DynamicSection& dynamic, ElfFacts& facts) {
@@ -47,6 +47,9 @@ void read_flags(const DynamicSection& dynamic, ElfFacts& facts) {
   facts.binds_now = (flags_1 & DF_1_NOW) != 0 || (dynamic.find(DT_FLAGS).value_or(0) & DF_BIND_NOW) != 0 ||
                     dynamic.find(DT_BIND_NOW).has_value();
   facts.has_relr = dynamic.find(relr_tag).has_value();
+  facts.has_text_relocations =
+      dynamic.find(DT_TEXTREL) || (dynamic.find(DT_FLAGS).value_or(0) & DF_TEXTREL) != 0;
+  facts.has_old_hash_table = dynamic.find(DT_HASH).has_value();
   facts.has_version_table = dynamic.find(DT_VERSYM).has_value();
 }
 
@@ -112,6 +115,7 @@ void read_segments(ElfImage& image, ElfFacts& facts, ElfDepth depth, CodeLinks& 
     if (segment.type == PT_LOAD) add_load_segment(segment, image.source().size(), facts);
   if (facts.segments.empty()) throw Malformed("it has no loadable segment");
 
+  facts.has_section_table = image.header_tail().u16(3 * image.word_size() + 12) != 0;  // e_shnum
   facts.stack = ElfFacts::Stack::unmarked;
   const ProgramHeader* dynamic = nullptr;
   read_notes(image, facts);

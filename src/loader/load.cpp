@@ -25,4 +25,18 @@ const File& Load::blame(const LoadedObject& object) const {
   return blamed->file->origin == File::Origin::input ? *blamed->file : entry();
 }
 
+void for_each_own_binary(const LoadGraph& graph,
+                         const std::function<void(const Load&, const LoadedObject&)>& visit) {
+  std::unordered_set<const File*> seen;
+  for (const bool imports : {true, false}) {
+    for (const Load& load : graph.loads) {
+      if ((load.role == Role::extension) != imports) continue;
+      for (const LoadedObject& object : load.added())
+        if (object.file->origin == File::Origin::input && object.file->is_native() &&
+            seen.insert(object.file).second)
+          visit(load, object);
+    }
+  }
+}
+
 }  // namespace wheelaudit

@@ -45,8 +45,16 @@ PlatformTag PlatformTag::parse(std::string_view text) {
     tag.libc_version = version;
   } else if (parts[0] == "linux") {
     set(System::linux_kernel, 1);
-  } else if (parts[0] == "macosx" && !version.empty()) {
-    set(System::macos, 3);
+  } else if ((parts[0] == "macosx" || parts[0] == "ios") && !version.empty()) {
+    set(parts[0] == "ios" ? System::ios : System::macos, 3);
+    tag.release = version;
+  } else if (parts[0] == "android" && parts.size() > 2 && parse_number(parts[1])) {
+    set(System::android, 2);
+    tag.release = Version::parse(parts[1]);
+  } else if (contains(std::array{"pyemscripten", "pyodide", "emscripten"}, parts[0]) &&
+             parts.back() == "wasm32") {
+    set(System::pyodide, parts.size() - 1);
+    tag.release = version;
   } else if (parts[0] == "win" || tag.text == "win32") {
     set(System::windows, parts[0] == "win" ? 1 : 0);
   } else if (tag.text == "any") {
@@ -75,13 +83,30 @@ std::string PlatformTag::legacy_alias() const {
 
 std::string_view PlatformTag::family() const {
   if (is_linux()) return libc == Libc::musl ? "musl Linux" : "glibc Linux";
-  return system == System::macos ? "macOS" : "";
+  return system == System::macos     ? "macOS"
+         : system == System::ios     ? "iOS"
+         : system == System::android ? "Android"
+                                     : "";
 }
 
 Version PlatformTag::floor() const {
-  if (system != System::macos) return libc_version;
-  const Strings parts = split_any(text, "_");
-  return Version::parse(parts[1] + "." + parts[2]);
+  return is_linux() ? libc_version : family().empty() ? Version() : release;
+}
+
+// No user of `intel` and its kin has a Python for their 32-bit or PowerPC slices any more.
+std::vector<PlatformTag> PlatformTag::by_cpu() const {
+  constexpr Version first_macos_on_arm{11, 0};
+  if (system != System::macos) return {*this};
+  const bool is_intel = contains(std::array{"intel", "fat3", "fat64", "universal"}, architecture);
+  const Strings cpus = architecture == "universal2" ? Strings{"x86_64", "arm64"}
+                       : is_intel                   ? Strings{"x86_64"}
+                                                    : Strings{architecture == "fat" ? "i386" : architecture};
+  std::vector<PlatformTag> tags(cpus.size(), *this);
+  for (size_t i = 0; i < cpus.size(); ++i) {
+    tags[i].architecture = cpus[i];
+    if (cpus[i] == "arm64") tags[i].release = std::max(release, first_macos_on_arm);
+  }
+  return tags;
 }
 
 std::string_view legacy_policy_name(const Version& glibc) {

@@ -70,6 +70,11 @@ std::unique_ptr<Tree> as_sibling(const Tree& wheel) {
   return copy;
 }
 
+bool is_tagged_for(const File& file, Binary::Format format) {
+  return file.package != nullptr &&
+         std::ranges::count(file.package->name.platform_tags(), format, format_for) > 0;
+}
+
 std::string project_of(const File& file) {
   return file.package != nullptr
              ? fmt::format("{} {}", file.package->name.project, file.package->name.version)

@@ -9,7 +9,6 @@ namespace {
 
 constexpr Version last_python_2{2, 7};
 constexpr Version first_free_threaded{3, 13};
-constexpr Version first_macos_on_arm{11, 0};
 
 std::string build_of(const PythonTag& tag) {
   if (tag.is_stable_abi()) return tag.abi == "abi3t" ? "t" : "";
@@ -38,11 +37,6 @@ std::vector<Interpreter> named_by(const PythonTag& tag) {
   for (std::uint32_t minor = oldest; minor <= Interpreter::far_future[1]; ++minor)
     all.push_back({python.implementation, python.build, {3, minor}});
   return all;
-}
-
-Strings cpus_of(const PlatformTag& tag) {
-  if (tag.architecture == "universal2") return {"x86_64", "arm64"};
-  return tag.architecture == "intel" ? Strings{"x86_64", "i386"} : Strings{tag.architecture};
 }
 
 }  // namespace
@@ -77,14 +71,10 @@ Audience::Audience(const Strings& tags, std::string requires_python)
     const Strings parts = split_any(text, "-");
     if (parts.size() != 3) continue;
     if (seen.emplace(parts[0], parts[1]).second) pythons.emplace_back(parts[0], parts[1]);
-    const PlatformTag tag = PlatformTag::parse(parts[2]);
-    for (const std::string& cpu : cpus_of(tag)) {
-      const bool is_before_arm =
-          tag.system == PlatformTag::System::macos && cpu == "arm64" && tag.floor() < first_macos_on_arm;
-      const PlatformTag meant = is_before_arm ? PlatformTag::parse("macosx_11_0_arm64") : tag;
+    for (const PlatformTag& tag : PlatformTag::parse(parts[2]).by_cpu()) {
       const auto [known, added] = systems.try_emplace(
-          tag.family().empty() ? tag.text : fmt::format("{} on {}", tag.family(), cpu), meant);
-      if (meant.floor() < known->second.floor()) known->second = meant;
+          tag.family().empty() ? tag.text : fmt::format("{} on {}", tag.family(), tag.architecture), tag);
+      if (tag.floor() < known->second.floor()) known->second = tag;
     }
   }
   for (const PythonTag& tag : pythons)

@@ -99,6 +99,12 @@ PipRefusal pip_refusal_anywhere(const WheelName& wheel) {
     return tag.libc == Libc::glibc && tag.libc_version < Version{2, oldest_manylinux(tag.architecture)};
   });
   if (too_old) return PipRefusal::tag_too_old;
+  // From macOS 11, only major releases have tags. Before it, arm64 has only `universal2`.
+  const bool is_unlisted = std::ranges::all_of(wheel.platform_tags(), [](const PlatformTag& tag) {
+    return tag.system == PlatformTag::System::macos &&
+           (tag.release[0] >= 11 ? tag.release[1] != 0 : tag.architecture == "arm64");
+  });
+  if (is_unlisted) return PipRefusal::no_such_macos;
   // `packaging` lists pp3-none-any for PyPy, though pip does not.
   const bool accepted = contains(wheel.tags(), "pp3-none-any") ||
                         accepts_some_pair(wheel, {}, wheel.platforms == Strings{"any"});

@@ -3,9 +3,21 @@
 namespace wheelaudit {
 
 std::string_view name_of(Via via) {
-  constexpr std::array<std::string_view, 9> names{"entry point", "already loaded",  "path in DT_NEEDED",
-                                                  "RPATH",       "LD_LIBRARY_PATH", "RUNPATH",
-                                                  "ld.so.cache", "system folder",   "only if loaded first"};
+  constexpr std::array<std::string_view, 15> names{"entry point",
+                                                   "already loaded",
+                                                   "path in DT_NEEDED",
+                                                   "RPATH",
+                                                   "LD_LIBRARY_PATH",
+                                                   "RUNPATH",
+                                                   "ld.so.cache",
+                                                   "system folder",
+                                                   "only if loaded first",
+                                                   "path in the load command",
+                                                   "LC_RPATH",
+                                                   "fallback folder",
+                                                   "folder of what is loaded",
+                                                   "os.add_dll_directory",
+                                                   "the wheel's .libs folder"};
   return names.at(static_cast<size_t>(via));
 }
 

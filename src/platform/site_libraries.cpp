@@ -14,14 +14,21 @@ std::string first_word_of(std::string_view name) {
 }
 
 std::string_view SiteLibrary::supplier() const {
-  constexpr std::array<std::string_view, 5> suppliers{"the GPU driver", "the CUDA toolkit", "ROCm",
-                                                      "the site's MPI", "another package"};
+  constexpr std::array<std::string_view, 8> suppliers{"the GPU driver",
+                                                      "the CUDA toolkit",
+                                                      "ROCm",
+                                                      "the site's MPI",
+                                                      "the Visual C++ Redistributable",
+                                                      "MinGW",
+                                                      "Visual Studio",
+                                                      "another package"};
   return suppliers.at(static_cast<size_t>(kind));
 }
 
 const SiteLibrary* find_site_library(const std::string& name) {
   static const std::vector<SiteLibrary> all = [] {
-    constexpr std::array<std::string_view, 5> kinds{"driver", "cuda", "rocm", "mpi", "package"};
+    constexpr std::array<std::string_view, 8> kinds{"driver",          "cuda",  "rocm",  "mpi",
+                                                    "redistributable", "mingw", "debug", "package"};
     std::vector<SiteLibrary> rows;
     for (const Row& row : read_table("site-libraries.tsv"))
       rows.push_back({std::string(row[0]),
@@ -36,7 +43,13 @@ const SiteLibrary* find_site_library(const std::string& name) {
 
 const SiteLibrary* find_left_to_site(const std::string& name) {
   const SiteLibrary* site = find_site_library(name);
-  return site != nullptr && site->kind != SiteLibrary::Kind::package ? site : nullptr;
+  return site != nullptr && site->kind <= SiteLibrary::Kind::redistributable ? site : nullptr;
+}
+
+bool is_developer_runtime(const std::string& name) {
+  const SiteLibrary* site = find_site_library(name);
+  return site != nullptr &&
+         (site->kind == SiteLibrary::Kind::mingw || site->kind == SiteLibrary::Kind::debug);
 }
 
 const Requirement* tabled_requirement_for(const std::string& library, const Package* package,

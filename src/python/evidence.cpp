@@ -11,7 +11,8 @@ namespace wheelaudit::python {
 
 namespace {
 
-constexpr std::string_view library_path_variable = "LD_LIBRARY_PATH";
+constexpr std::array<std::string_view, 3> library_path_variables{"LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH",
+                                                                 "PATH"};
 
 template <class Key>
 std::optional<SourceLine> place_of(const std::map<Key, SourceLine>& places, Key key) {
@@ -20,11 +21,11 @@ std::optional<SourceLine> place_of(const std::map<Key, SourceLine>& places, Key 
 }
 
 // The line of a shell script that assigns the variable, or 0.
-int line_setting_library_path(std::string_view script) {
+int line_setting(std::string_view variable, std::string_view script) {
   int number = 0;
   for (const std::string_view line : split(script, '\n')) {
     ++number;
-    if (mentions(before(line, "#"), fmt::format("{}=", library_path_variable))) return number;
+    if (mentions(before(line, "#"), fmt::format("{}=", variable))) return number;
   }
   return 0;
 }
@@ -85,7 +86,9 @@ void Evidence::read_strings(const File& file, std::string_view source) {
     for (const Token& token : line.tokens) {
       const bool is_string = token.kind == Token::Kind::string && line.tokens.size() > 1;
       const std::string_view text = is_string ? StringLiteral(token.text).body : token.text;
-      if (text == library_path_variable) library_path_settings_.try_emplace(file.package, &file, token.line);
+      if (const auto* variable = std::ranges::find(library_path_variables, text);
+          variable != library_path_variables.end())
+        library_path_settings_.try_emplace({file.package, *variable}, &file, token.line);
       if (!is_string) continue;
       // A library is also named without its suffix, and to ctypes' helpers without its prefix.
       const std::string_view name = base_name(text);
@@ -114,8 +117,10 @@ void Evidence::read_strings() {
     try {
       if (is_module || names_python(source))
         read_strings(file, source);
-      else if (const int line = line_setting_library_path(source); line > 0)
-        library_path_settings_.try_emplace(file.package, &file, line);
+      else
+        for (const std::string_view variable : library_path_variables)
+          if (const int line = line_setting(variable, source); line > 0)
+            library_path_settings_.try_emplace({file.package, variable}, &file, line);
     } catch (const Malformed&) {
       continue;  // unread_code_naming speaks for it
     }
@@ -127,9 +132,9 @@ std::optional<SourceLine> Evidence::naming_of(const File& binary) {
   return place_of(namings_, &binary);
 }
 
-std::optional<SourceLine> Evidence::library_path_setting(const Package* package) {
+std::optional<SourceLine> Evidence::library_path_setting(const Package* package, std::string_view variable) {
   read_strings();
-  return place_of(library_path_settings_, package);
+  return place_of(library_path_settings_, std::pair(package, variable));
 }
 
 const File* Evidence::unread_code_naming(const File& binary) {

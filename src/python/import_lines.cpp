@@ -110,6 +110,8 @@ void skim_script(std::string_view start, File& file, bool keep_import_lines) {
   file.is_skimmed_whole = start.size() == file.size && lines.size() <= most_bytes_kept;
   file.may_open_libraries =
       (has_word(lines, "ctypes") || long_text_mentions(lines, "cffi")) && names_a_way_to_open(start);
+  if (long_text_mentions(start, "add_dll_directory") && is_tagged_for(file, Binary::Format::pe))
+    file.may_open_libraries = true;
   if (keep_import_lines && file.is_skimmed_whole) file.import_lines = lines;
 }
 

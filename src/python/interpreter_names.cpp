@@ -5,11 +5,6 @@
 
 namespace wheelaudit {
 
-bool is_python_symbol(std::string_view name) {
-  if (name.starts_with('_')) name.remove_prefix(1);
-  return name.starts_with("Py") || name.starts_with("PY_") || name.starts_with("HPy");
-}
-
 bool is_private_to_interpreter(std::string_view name, std::string_view module) {
   if (name.starts_with('_')) name.remove_prefix(1);
   return (name.starts_with("pypy_") && ModuleName(module).abi.starts_with("pypy")) ||

@@ -19,6 +19,9 @@ bool names_an_abi(std::string_view text) {
 // A pattern, since before 3.11 CPython on musl wrote either `gnu` or `musl`.
 std::string triplet_pattern(const PythonTag& python, const PlatformTag& platform) {
   if (platform.system == PlatformTag::System::macos) return "darwin";
+  if (platform.system == PlatformTag::System::ios) return platform.text.substr(platform.text.rfind('_') + 1);
+  if (platform.system == PlatformTag::System::pyodide) return "wasm32-emscripten";
+  if (platform.system == PlatformTag::System::android) return "*-linux-android*";
   const Architecture* architecture = find_architecture(platform.architecture);
   if (!platform.is_linux() || architecture == nullptr) return "*";
   if (platform.libc == Libc::glibc) return std::string(architecture->triplet);
@@ -62,6 +65,7 @@ bool is_extension_module(const File& file) {
   if (std::ranges::any_of(code->module_entry_points,
                           [&](const std::string& symbol) { return module.is_entry_point(symbol); }))
     return true;
+  if (file.path.ends_with(".pyd") && code->module_entry_points.empty()) return true;  // as for Python 2
   // A dependency may supply the entry point. Build tools also give tagged names to plain libraries.
   return module.is_tagged() && !module.name.starts_with("lib");
 }
@@ -87,8 +91,9 @@ Answer imports_suffix(const PythonInstallation& python, const File& module) {
   const std::string abi = ModuleName(module.path).abi;
   if (python.version.empty() || python.implementation != "cp") return Answer::unknown;
   if (abi == "abi3") return Answer::yes;
-  if (!abi.starts_with("cpython-")) return Answer::unknown;
-  const std::string_view build = before(std::string_view(abi).substr(8), "-");
+  if (!abi.starts_with("cp")) return Answer::unknown;
+  const std::string_view build =
+      before(std::string_view(abi).substr(abi.starts_with("cpython-") ? 8 : 2), "-");
   return before(build, "tdmu") == replace_all(python.version.text(), ".", "") &&
                  mentions(build, "t") == python.free_threaded
              ? Answer::yes
@@ -123,6 +128,8 @@ Strings importable_abis(const PythonTag& python, const PlatformTag& platform) {
       python.abi.starts_with("cp") ? python.abi.substr(2) : fmt::format("3{}*", python.version[1]);
   abis.push_back(windows ? fmt::format("cp{}-{}", replace_all(number, "m", ""), platform.text)
                          : fmt::format("cpython-{}-{}", number, triplet));
+  if (platform.system == PlatformTag::System::android)
+    abis.push_back("cpython-" + number);  // in early builds
   // A debug build also loads release modules.
   if (number.ends_with('d'))
     abis.push_back(fmt::format("cpython-{}-{}", number.substr(0, number.size() - 1), triplet));

@@ -1,5 +1,6 @@
 #include "wheelaudit/reach/opener.hpp"
 
+#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit {
@@ -45,8 +46,14 @@ bool Opener::add_preload(const Opened& opened, Preloads& earlier) const {
   return true;
 }
 
-// The loader uses again whatever goes by a name, and looks for symbols in what was opened globally.
+// The loader searches the added folders, uses again whatever goes by a name, and looks for symbols in what
+// was opened globally.
 bool Opener::add_suppliers(const Load& load, const ProcessState& state, Preloads& earlier) const {
+  const size_t known = earlier.size();
+  if (!load.missing_libraries.empty())
+    for (const std::string_view folder : state.habits.added_folders) add_unique(earlier, {.folder = folder});
+  if (earlier.size() > known) return true;
+
   bool added = false;
   for (const LoadedObject& object : load.added()) {
     for (const Dependency& dependency : object.dependencies) {
@@ -88,6 +95,8 @@ LoadContext Opener::doubts_about(const Load& load, const ProcessState& state,
         context.may_be_loaded_by[library.name] = (*binary)->member;
     }
   }
+  if (!load.missing_libraries.empty() && habits.unknown_folder.file != nullptr)
+    context.may_add_folder = habits.unknown_folder.text();
   if (!load.lacks_symbols) return context;
   for (const Opened* opened : habits.global_openings)
     if (context.may_get_symbols_from.empty() && loader_.has_symbol_for(load, *opened->load))
@@ -149,7 +158,8 @@ void Opener::keep(const Opened& opened, ProcessState& state) const {
       if (dependency.object < 0 || dependency.via == Via::stand_in) continue;
       if (std::cmp_greater_equal(dependency.object, load.first)) {
         is_found[static_cast<size_t>(dependency.object) - load.first] = true;
-        add_name(dependency.name, load.at(dependency.object).file);
+        if (supplies_.terms().habits.reuses_by_needed_name)
+          add_name(dependency.name, load.at(dependency.object).file);
       }
     }
   }
@@ -158,6 +168,8 @@ void Opener::keep(const Opened& opened, ProcessState& state) const {
 Found Opener::find(const std::string& name, const ProcessState& state) {
   const ProcessState::Mapped* mapped = state.libraries.find(name);
   if (mapped != nullptr) return {Found::Status::file, mapped->file};
+  for (const std::string_view folder : state.habits.added_folders)
+    if (const Found found = loader_.find(join_path(folder, name)); found.file != nullptr) return found;
   // Only of a machine is it known that it lacks a library that no binary needs.
   const Found found = loader_.find(name);
   return found.file != nullptr || platform_.kind == Platform::Kind::machine ? found

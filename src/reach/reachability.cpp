@@ -1,7 +1,18 @@
 // The loads. stakes.cpp has what is lost with each.
 #include "wheelaudit/reach/reachability.hpp"
 
+#include "wheelaudit/model/path.hpp"
+
 namespace wheelaudit {
+
+namespace {
+
+bool misses_a_copy(const Load& load) {
+  return std::ranges::any_of(load.missing_libraries,
+                             [](const MissingLibrary& each) { return each.stand_in != nullptr; });
+}
+
+}  // namespace
 
 Reachability::Reachability(const Surroundings& surroundings, const Platform& platform, Loader& loader,
                            const NativeEntryPoints& entry_points, SupplyTerms terms)
@@ -10,8 +21,9 @@ Reachability::Reachability(const Surroundings& surroundings, const Platform& pla
       code_(tree_, terms.markers),
       evidence_(code_),
       supplies_(surroundings, evidence_, std::move(terms)) {
-  const Loads alone = load_each(entry_points, loader);
+  Loads alone = load_each(entry_points, loader);
   opener_.emplace(platform, loader, alone, supplies_);
+  if (supplies_.terms().habits.searches_added_folders) load_after_preludes(alone);
   has_trouble_ = std::ranges::any_of(alone, [&](const Load* load) { return !opener_->works(*load); });
   is_replayed_ = tree_.kind != InputKind::elf && (can_order_matter(alone) || opens_the_unexpected(alone));
   graph_ = loader.graph_of(is_replayed_ ? load_in_order(alone) : alone);
@@ -24,15 +36,43 @@ Reachability::Reachability(const Surroundings& surroundings, const Platform& pla
       absent_libraries_.push_back(absent);
 }
 
+void Reachability::load_after_preludes(Loads& alone) {
+  const auto is_open = [](const Load* load) {
+    return load->role != Role::program && load->role != Role::copy && misses_a_copy(*load);
+  };
+  if (std::ranges::none_of(alone, is_open)) return;
+  const TopRoots tops = find_top_roots(code_);
+  Requests unused;
+  size_t steps_left = limits::replay_steps;
+  Replay::Setting setting{code_, &*opener_, unused, steps_left};
+  Replay start_up(setting);
+  for (const Root& root : tops.at_start_up) start_up.run(root);
+  for (const Root& root : tops.packages) {
+    const auto is_due = [&](const Load* load) {
+      return is_open(load) && (is_within(load->entry().path, root.module->folder) ||
+                               contains(root.module->builds, &load->entry()));
+    };
+    if (std::ranges::none_of(alone, is_due)) continue;
+    setting.before_extensions = [&](const ProcessState& state) {
+      for (const Load*& load : alone)
+        if (const auto [again, works] =
+                is_due(load) ? opener_->open(load->entry(), load->role, state) : Opener::Outcome();
+            works && !misses_a_copy(*again))
+          load = again;
+    };
+    steps_left = limits::replay_steps / tops.packages.size();
+    Replay replay(setting, &start_up);
+    replay.run(root);
+    if (steps_left > 0) setting.before_extensions(replay.state());
+  }
+}
+
 // It can if a load lacks what another could bring, or if two libraries go by one name.
 bool Reachability::can_order_matter(const Loads& alone) const {
   std::unordered_map<std::string_view, const File*> by_name;
   for (const Load* load : alone) {
     if (load->role == Role::program || load->role == Role::copy) continue;
-    if (load->lacks_symbols || !opener_->works(*load) ||
-        std::ranges::any_of(load->missing_libraries,
-                            [](const MissingLibrary& each) { return each.stand_in != nullptr; }))
-      return true;
+    if (load->lacks_symbols || !opener_->works(*load) || misses_a_copy(*load)) return true;
     for (const LoadedObject& object : load->added())
       for (const Dependency& dependency : object.dependencies)
         if (const File* file = dependency.object >= 0 ? load->at(dependency.object).file : nullptr;

@@ -77,6 +77,9 @@ Replay::Ending Replay::run(const Step& step) {
       if (habits.unknown_opening.file == nullptr) habits.unknown_opening = step.at;
       if (step.is_global != Answer::no) habits.unknown_global_opening = step.at;
       return try_unknown_library();
+    case add_folder:
+      add_library_folder(step);
+      break;
     case set_flags:
       habits.imports_globally =
           region_ == nullptr || step.is_global == habits.imports_globally ? step.is_global : Answer::unknown;
@@ -255,6 +258,10 @@ Replay::Ending Replay::take_names(const Step& step) {
 
 Replay::Ending Replay::execute(const Module& module) {
   if (setting_.followed != nullptr && !setting_.followed->contains(&module)) return {};
+  if (!module.builds.empty() && setting_.before_extensions) {
+    if (std::exchange(setting_.steps_left, 0) > 0) setting_.before_extensions(state_);
+    return {};
+  }
   if (!module.builds.empty()) {
     std::vector<const File*> builds = module.builds;
     if (setting_.opener != nullptr)

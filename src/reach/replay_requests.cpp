@@ -83,6 +83,17 @@ Replay::Ending Replay::open_outside(const python::Step& step) {
   return step.name.empty() ? try_unknown_library() : Ending();
 }
 
+// The condition around such a call is nearly always that the folder or the function exists, so it counts as
+// met.
+void Replay::add_library_folder(const python::Step& step) {
+  constexpr size_t most_folders = 64;
+  ProcessState::Habits& habits = state_.habits;
+  if (!step.name.empty() && habits.added_folders.size() < most_folders)
+    add_unique(habits.added_folders, step.name);
+  else if (habits.unknown_folder.file == nullptr)
+    habits.unknown_folder = step.at;
+}
+
 // It is taken to load, but not to come to the rescue after the tree's own candidate has failed.
 Replay::Ending Replay::try_unknown_library() const {
   const auto is_own = [](const Detour& detour) { return detour.failure.request.file != nullptr; };

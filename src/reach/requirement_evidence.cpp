@@ -60,11 +60,11 @@ std::optional<Supply> supply_by_requirement(const Surroundings& surroundings, py
     const bool is_unsuitable = surroundings.unsuitable_version(requirement.project) != nullptr;
     return Supply{is_unsuitable ? required_version_unsuitable : evidence, requirement.text, &requirement};
   };
-  if (const Requirement* tabled = tabled_requirement_for(library.name, &wheel, markers))
-    return by(*tabled, required);
+  const std::string name(base_name(library.name));
+  if (const Requirement* tabled = tabled_requirement_for(name, &wheel, markers)) return by(*tabled, required);
 
   const Strings folders = open_folders_searched(tree, library);
-  const Requirement* named = requirement_named_for(library.name, &wheel, markers);
+  const Requirement* named = requirement_named_for(name, &wheel, markers);
   if (named != nullptr && !named->is_extra &&
       (std::ranges::any_of(folders,
                            [&](const std::string& folder) { return is_named_for(folder, *named); }) ||
@@ -78,12 +78,12 @@ std::optional<Supply> supply_by_requirement(const Surroundings& surroundings, py
   if (!brings_others(wheel, markers)) return std::nullopt;
   for (const std::string& folder : folders)
     if (code.imports(folder) ||
-        (!first_word_of(folder).empty() && first_word_of(folder) == first_word_of(library.name)))
+        (!first_word_of(folder).empty() && first_word_of(folder) == first_word_of(name)))
       return Supply{path_into_other_package, folder};
   const bool seeks_shared_folder = std::ranges::any_of(library.trail, [&](const Attempt& attempt) {
     return normal_path(attempt.place) == join_path(Tree::wheel_prefix, "lib");
   });
-  if (!seeks_shared_folder || has_repair_hash(library.name)) return std::nullopt;
+  if (!seeks_shared_folder || has_repair_hash(name)) return std::nullopt;
   return Supply{path_into_shared_folder};
 }
 

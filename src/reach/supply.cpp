@@ -31,6 +31,7 @@ std::pair<Supply::Kind, Severity> weigh(Supply::Evidence evidence) {
     case only_for_a_plug_in:
     case script_sets_library_path:
     case launcher_may_set_library_path:
+    case folder_may_be_added:
     case may_be_loaded_first:
       return {Kind::unreachable, Severity::warning};
     case script_may_load_it:
@@ -38,6 +39,8 @@ std::pair<Supply::Kind, Severity> weigh(Supply::Evidence evidence) {
     case named_like_requirement:
     case path_into_other_package:
     case path_into_shared_folder:
+    case may_be_in_added_folder:
+    case in_redistributable:
     case left_to_site:
       return {Kind::external, Severity::warning};
     case excluded:
@@ -75,18 +78,21 @@ class SupplyFinder {
     if (glob_match_any(terms_.exclude, name_) || glob_match_any(terms_.exclude, library_.name))
       return {excluded};
     // A copy under another file name was bundled for other members, and the requirement serves this one.
-    const bool left_to_requirement = in_wheel && copy != nullptr && copy->name() != name_ &&
+    const bool left_to_requirement = in_wheel && copy != nullptr && link_name_of(copy->name()) != name_ &&
                                      requirement_for(name_, requester_.package) != nullptr;
-    if (copy != nullptr && !left_to_requirement)
+    // Most machines have a redistributable, whether or not a copy can be reached.
+    if (copy != nullptr && !left_to_requirement && !is_redistributable())
       return copy->package == requester_.package ? unreachable()
                                                  : Supply{in_other_package, project_of(*copy)};
     if (context_.may_be_loaded_by.contains(library_.name))
       return {script_may_load_it, context_.may_be_loaded_by.at(library_.name)};
     if (const File* installed = preloadable_copy(load_, library_))
       return {script_may_load_it, installed->member};
-    if (requester_.origin == File::Origin::input && !mentions(library_.name, "/"))
+    if (requester_.origin == File::Origin::input && is_searched_for(library_.name))
       if (auto supply = left_to_a_package()) return *supply;
     if (site_ != nullptr) return from_the_site();
+    if (!context_.may_add_folder.empty() && !has_repair_hash(name_) && !is_developer_runtime(name_))
+      return {may_be_in_added_folder, context_.may_add_folder};
     if (terms_.platform == Platform::Kind::bare_tag) return {};
     if (terms_.platform == Platform::Kind::tag) {
       for (const Row& implied : terms_.habits.implied_libraries)
@@ -102,6 +108,10 @@ class SupplyFinder {
 
   // A copy in the folder beside one that was searched shows that the path is wrong, whatever else is unknown.
   bool is_unknown() const { return library_.uncertain && library_.nearby.empty(); }
+
+  bool is_redistributable() const {
+    return site_ != nullptr && site_->kind == SiteLibrary::Kind::redistributable;
+  }
 
   std::optional<Supply> left_to_a_package() const {
     if (tree_.kind == InputKind::environment) {
@@ -122,6 +132,7 @@ class SupplyFinder {
 
   Supply from_the_site() const {
     const std::string toolkit(site_->supplier());
+    if (is_redistributable()) return {in_redistributable, toolkit};
     if (terms_.platform != Platform::Kind::machine)
       return {site_->kind == SiteLibrary::Kind::driver ? comes_with_driver : left_to_site, toolkit};
     if (const File* other = working_alternative()) return {other_build_serves, other->member};
@@ -162,15 +173,18 @@ class SupplyFinder {
   // What is sure to be in the process was found. This is about what may be.
   Supply unreachable() const {
     if (load_.role == Role::copy) return {};
-    if (load_.role == Role::program) {
-      if (const auto line = code_.library_path_setting(requester_.package))
+    if (load_.role == Role::program || terms_.habits.rereads_library_path)
+      if (const auto line =
+              code_.library_path_setting(requester_.package, terms_.habits.library_path_variable))
         return {script_sets_library_path, line->text()};
+    if (load_.role == Role::program) {
       const std::string launcher = outside_launcher_of(tree_, terms_.markers, load_.entry());
       return launcher.empty() ? Supply{no_search_path} : Supply{launcher_may_set_library_path, launcher};
     }
     if (const auto source = context_.may_be_loaded_by.find(library_.name);
         source != context_.may_be_loaded_by.end())
       return {may_be_loaded_first, source->second};
+    if (!context_.may_add_folder.empty()) return {folder_may_be_added, context_.may_add_folder};
     return {load_.role == Role::library && !context_.is_opened_by_python ? only_for_a_plug_in
                                                                          : no_search_path};
   }

@@ -57,8 +57,8 @@ const std::vector<BinaryFormat>& binary_formats() {
       {as_elf, {inspect_elf, inspect_gpu_code}},
       {as_static_archive, {inspect_gpu_code}},
       {as_gpu_container, {inspect_gpu_code}},
-      {as_web_assembly, {}},
-      {as_foreign_binary, {}},
+      {as_web_assembly, {inspect_foreign}},
+      {as_foreign_binary, {inspect_foreign}},
   };
   return all;
 }
@@ -72,6 +72,7 @@ Inspection start_inspection(Bytes head, const File& file, ScanNotes& notes) {
     std::optional<Binary> binary = format.recognise(head, name);
     if (!binary) continue;
     inspection.binary = std::make_shared<Binary>(std::move(*binary));
+    if (inspection.binary->is_foreign() && !is_tagged_for(file, inspection.binary->format)) break;
     for (const auto inspect : format.inspectors)
       inspection.inspectors.push_back(inspect(file, *inspection.binary, notes));
     break;

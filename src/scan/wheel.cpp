@@ -3,6 +3,7 @@
 #include "wheelaudit/archive/damage.hpp"
 #include "wheelaudit/archive/seekable_member.hpp"
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/wheel/layout.hpp"
@@ -257,7 +258,8 @@ WheelListing list_wheel(const Input& wheel, Strings* members) {
     listing.requirements = std::move(package.requirements);
     if (package.metadata) listing.requires_python = package.metadata->get("Requires-Python");
     for (const ZipEntry& entry : directory.entries)
-      if (is_shared_object_name(base_name(entry.name))) listing.libraries.emplace_back(base_name(entry.name));
+      if (const std::string_view name = base_name(entry.name); is_library_name(name))
+        listing.libraries.push_back(link_name_of(name));
     if (members != nullptr)
       for (ZipEntry& entry : directory.entries) members->push_back(std::move(entry.name));
     if (!package.metadata) listing.fault = "its METADATA is missing or damaged";

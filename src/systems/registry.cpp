@@ -3,8 +3,12 @@
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/rule.hpp"
+#include "wheelaudit/systems/android/system.hpp"
+#include "wheelaudit/systems/apple/system.hpp"
 #include "wheelaudit/systems/linux/plat.hpp"
 #include "wheelaudit/systems/linux/target.hpp"
+#include "wheelaudit/systems/pyodide/system.hpp"
+#include "wheelaudit/systems/windows/system.hpp"
 
 namespace wheelaudit {
 
@@ -17,10 +21,11 @@ extern const Rule archive_corrupt, archive_ambiguous, archive_unsafe_path, limit
     not_installable, tag_too_new, gpu_target_missing, gpu_driver_too_old, cpu_instructions,
     allocator_page_size, numpy_abi, flush_to_zero, fips_abort, requirement_unmet, library_clash,
     script_broken, stray_file, wheel_empty, requirement_loose, sdist_invalid, release_inconsistent,
-    description_missing;
+    description_missing, binary_corrupt, os_version, signature_invalid;
 
 std::span<const System* const> all_systems() {
-  static const std::array systems{&linux_system()};
+  static const std::array systems{&linux_system(), &apple_system(), &windows_system(), &android_system(),
+                                  &pyodide_system()};
   return systems;
 }
 
@@ -36,7 +41,8 @@ std::span<const Rule* const> all_rules() {
                                     &wheel_tag_mismatch,  &record_mismatch,      &upload_refused,
                                     &sdist_invalid,       &release_inconsistent, &description_missing,
                                     &stray_file,          &wheel_empty,          &requirement_loose,
-                                    &elf_corrupt,         &elf_unloadable,       &symbol_version,
+                                    &elf_corrupt,         &binary_corrupt,       &signature_invalid,
+                                    &elf_unloadable,      &symbol_version,       &os_version,
                                     &symbol_forbidden,    &symbol_undefined,     &library_missing,
                                     &library_unreachable, &library_external,     &module_missing,
                                     &requirement_unmet,   &library_shadowed,     &library_clash,

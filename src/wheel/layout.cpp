@@ -6,6 +6,9 @@
 namespace wheelaudit {
 
 std::string site_packages_of(const WheelName& name) {
+  const auto is_windows = [](const PlatformTag& tag) { return tag.system == PlatformTag::System::windows; };
+  if (!name.platforms.empty() && std::ranges::all_of(name.platform_tags(), is_windows))
+    return fmt::format("{}/Lib/site-packages", Tree::wheel_prefix);
   const std::vector<PythonTag> tags = name.python_tags();
   const bool exact = tags.size() == 1 && tags[0].implementation == "cp" && !tags[0].is_stable_abi();
   return fmt::format("{}/lib/{}/site-packages", Tree::wheel_prefix,

@@ -32,6 +32,11 @@ MarkerValues markers_of(const PlatformTag& tag) {
   using enum PlatformTag::System;
   if (tag.system == macos)
     return {{"os_name", "posix"}, {"sys_platform", "darwin"}, {"platform_system", "Darwin"}};
+  if (tag.system == ios) return {{"os_name", "posix"}, {"sys_platform", "ios"}};
+  if (tag.system == android)
+    return {{"os_name", "posix"}, {"sys_platform", "android"}, {"platform_system", "Android"}};
+  if (tag.system == pyodide)
+    return {{"os_name", "posix"}, {"sys_platform", "emscripten"}, {"platform_system", "Emscripten"}};
   if (tag.system == windows)
     return {{"os_name", "nt"}, {"sys_platform", "win32"}, {"platform_system", "Windows"}};
   if (tag.system != linux_kernel) return {};

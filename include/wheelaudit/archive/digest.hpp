@@ -7,13 +7,16 @@
 
 namespace wheelaudit {
 
-// A running hash in one of the algorithms that a RECORD may name.
+// A running hash in one of the algorithms that a RECORD may name, or in SHA-1.
 class Digest {
  public:
-  // With an algorithm that is not allowed, it does nothing and gives an empty digest.
+  // With any other algorithm, it does nothing and gives an empty digest.
   explicit Digest(std::string_view algorithm);
+  Digest(Digest&&) noexcept;
+  Digest& operator=(Digest&&) noexcept;
   ~Digest();
 
+  // In a RECORD.
   static bool is_allowed(std::string_view algorithm);
   void update(Bytes bytes);
   // The raw bytes.

@@ -18,6 +18,17 @@ Findings run_rules(Check Rule::* check, const Facts&... facts) {
   return all;
 }
 
+// The shared checks, and then the system's own.
+inline Findings run_trial(const Trial& trial) {
+  Findings all = run_rules(&Rule::check_platform, trial);
+  for (const SystemRules::Check& check : trial.system_rules.checks()) {
+    Findings found;
+    check.run(trial, found);
+    for (Finding& finding : found) all.emplace_back(std::move(finding)).rule = check.rule;
+  }
+  return all;
+}
+
 inline Findings weighed(Findings findings, const Trial* trial) {
   for (Finding& finding : findings) weigh(*rule_of(finding), trial, finding);
   return findings;

@@ -35,6 +35,7 @@ class Exports {
 struct LoadSegment {
   std::uint64_t offset, address, size, alignment;
   bool writable = false;
+  bool executable = false;
 };
 
 constexpr std::uint64_t smallest_page = 4096;
@@ -96,6 +97,8 @@ struct ElfFacts final : Slice {
   bool can_share_process(const Slice& other) const override;
   bool opens_libraries() const override;
   bool imports_modules() const override;
+  std::vector<std::string_view> python_imports() const override;
+  bool defines(std::string_view name) const override;
   void describe(BinaryReport& report) const override;
   std::string architecture_name() const override;
   // Judged by the names of its interpreter, libraries and versions. `none` suits either libc.
@@ -123,6 +126,7 @@ struct ElfFacts final : Slice {
   std::uint64_t tls_alignment = 0;
   int isa_level = 0;  // x86-64-vN, if it declares that it needs one
   Version kernel_needed;
+  Version android_level;             // the API level that it was built for, by its note
   bool is_for_other_kernel = false;  // by its ABI note
   bool names_interpreter = false;    // known even if the file is cut short before the name
   bool is_cut_in_segment = false;    // the file ends before a segment that would be mapped
@@ -139,8 +143,11 @@ struct ElfFacts final : Slice {
   bool no_default_folders = false;  // DF_1_NODEFLIB: its libraries are not sought in the system's folders
   bool binds_now = false;           // DF_1_NOW: its functions are bound at once, and not at their first call
   bool has_relr = false;            // DT_RELR: packed relative relocations, which old loaders do not apply
+  bool has_text_relocations = false;
+  bool has_section_table = true;
   bool has_hash_table = true;
-  bool has_version_table = true;  // DT_VERSYM
+  bool has_old_hash_table = true;  // DT_HASH
+  bool has_version_table = true;   // DT_VERSYM
   struct {
     std::uint64_t address = 0;
     bool marked_writable = true;

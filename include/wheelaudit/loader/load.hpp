@@ -47,6 +47,7 @@ struct Attempt {
     varies_by_machine,
     unknown_folder,  // an entry of the library path whose tokens cannot be filled in
     list_dropped,    // the loader ignores a whole search path, for a token that it does not know
+    ignored,         // this loader does not use such an entry
   };
 
   std::string place;  // a folder, or a search path entry that names none
@@ -100,5 +101,9 @@ struct LoadGraph {
 
   std::vector<std::reference_wrapper<const Load>> loads;  // the derived class keeps them alive
 };
+
+// Each native file of the input once, in a load that an import makes if there is one.
+void for_each_own_binary(const LoadGraph& graph,
+                         const std::function<void(const Load&, const LoadedObject&)>& visit);
 
 }  // namespace wheelaudit

@@ -5,12 +5,13 @@
 
 namespace wheelaudit {
 
-// A file that the process has opened already.
+// A file that the process has opened already, or else a folder that it has added to the search.
 struct Preload {
   auto operator<=>(const Preload&) const = default;
 
   const File* file;
   bool is_global = false;  // its symbols serve whatever is opened later
+  std::string_view folder;
 };
 
 using Loads = std::vector<const Load*>;

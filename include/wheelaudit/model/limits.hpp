@@ -36,6 +36,16 @@ constexpr std::uint64_t elf_dynamic_names = 4 * mib;
 constexpr std::uint64_t elf_search_path_entries = 4096;
 constexpr std::uint64_t elf_note_segments = 256;
 constexpr std::uint64_t elf_notes = 16 * mib;
+
+// Mach-O, PE and WebAssembly.
+constexpr std::uint64_t link_table = 128 * mib;
+constexpr std::uint64_t link_libraries = 4096;
+constexpr std::uint64_t link_symbols = 1'000'000;
+constexpr std::uint64_t link_names = 64 * mib;
+constexpr std::uint64_t pe_sections = 256;
+constexpr std::uint64_t pe_imports = 16 * mib;
+constexpr std::uint64_t wasm_sections = 1024;
+
 constexpr std::uint64_t library_names = 100'000;  // among the strings of one file
 
 // Machine code. Past these the search stops, and what it has not seen proves nothing.

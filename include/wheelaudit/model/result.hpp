@@ -107,6 +107,7 @@ struct BinaryReport {
   int isa_level = 0;
   Strings cpu_extensions;  // that its code uses with no test of the CPU
   Strings needed;
+  Strings optional;
   std::vector<LibraryReport> libraries;
   std::vector<LibraryReport> opens;     // inferred to be opened by name
   std::vector<VersionReport> versions;  // the highest in each family that the system must supply

@@ -58,7 +58,7 @@ struct File {
   bool is_folder = false;
   bool is_executable = false;
   bool has_shebang = false;
-  bool may_open_libraries = false;  // it is Python that seems to, with ctypes or cffi
+  bool may_open_libraries = false;  // it is Python that seems to, or to add a folder of DLLs
   bool is_skimmed_whole = true;     // if not, `import_lines` lacks some
 };
 
@@ -115,6 +115,9 @@ struct Tree {
 
 // A copy of a wheel's tree, to stand beside another input.
 std::unique_ptr<Tree> as_sibling(const Tree& wheel);
+
+// Whether the file is in a wheel that has a tag for a system with that format.
+bool is_tagged_for(const File& file, Binary::Format format);
 
 // "torch 2.5.1", or the file's name if it belongs to no package.
 std::string project_of(const File& file);

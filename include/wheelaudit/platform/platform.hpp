@@ -34,6 +34,12 @@ enum class Via : std::uint8_t {
   cache,
   system,
   stand_in,  // the search fails, and the model goes on with the copy that was meant
+  install_name,
+  lc_rpath,
+  fallback,
+  own_folder,
+  added_folder,
+  libs_folder,
 };
 
 std::string_view name_of(Via via);

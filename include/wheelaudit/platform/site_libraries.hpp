@@ -6,7 +6,7 @@
 namespace wheelaudit {
 
 struct SiteLibrary {
-  enum class Kind : std::uint8_t { driver, cuda, rocm, mpi, package };
+  enum class Kind : std::uint8_t { driver, cuda, rocm, mpi, redistributable, mingw, debug, package };
 
   // "the GPU driver".
   std::string_view supplier() const;
@@ -20,6 +20,8 @@ struct SiteLibrary {
 const SiteLibrary* find_site_library(const std::string& name);
 // The same, but null for one that a project supplies, and not the site.
 const SiteLibrary* find_left_to_site(const std::string& name);
+// One that comes with a compiler, and that no user has.
+bool is_developer_runtime(const std::string& name);
 
 // Each gives the first requirement that applies and would supply a library, or null. One goes by the table,
 // and one only by the likeness of the names: libtorch_cpu belongs to torch, and libcudf to libcudf-cu12.

@@ -15,7 +15,8 @@ class Evidence {
   std::optional<SourceLine> unknown_opening(const Package* package);
   // A string in the code, and not a comment or a docstring.
   std::optional<SourceLine> naming_of(const File& binary);
-  std::optional<SourceLine> library_path_setting(const Package* package);
+  std::optional<SourceLine> library_path_setting(const Package* package,
+                                                 std::string_view variable = "LD_LIBRARY_PATH");
 
   // Whether the file that opens it also opens, with no guard, a library whose name is not known.
   bool may_be_opened_unguarded(const File& library);
@@ -44,7 +45,7 @@ class Evidence {
       blind_openings_;  // by folder, if that is known
   std::multimap<std::string, const File*, std::less<>> binaries_by_name_;
   std::map<const File*, SourceLine> namings_;
-  std::map<const Package*, SourceLine> library_path_settings_;
+  std::map<std::pair<const Package*, std::string_view>, SourceLine> library_path_settings_;
   std::optional<std::set<std::string_view>> imported_;
 };
 

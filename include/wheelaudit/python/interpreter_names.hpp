@@ -1,11 +1,10 @@
 // The names by which binaries refer to the interpreter.
 #pragma once
 
-#include <string_view>
+#include "wheelaudit/model/symbol_name.hpp"
 
 namespace wheelaudit {
 
-bool is_python_symbol(std::string_view name);
 // One that only PyPy or GraalPy has, in a module whose file name is for that Python.
 bool is_private_to_interpreter(std::string_view name, std::string_view module);
 bool is_libpython(std::string_view name);

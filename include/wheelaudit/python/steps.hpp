@@ -36,6 +36,7 @@ struct Step {
     open,           // any one of `libraries`; `is_global`, `is_lazy`
     open_outside,   // `name`, which is no file of the tree and may be empty; `is_global`
     open_unknown,   // `name`, which is how the path starts; `is_global`
+    add_folder,     // to the search for DLLs: `name`, which is empty if it is not known
     set_flags,      // for later imports: `is_global`, `is_lazy`
     hook_imports,   // modules may be made at run time from here on: `name`, or any if it is empty
     raise,          // `errors`; none for the one that is being handled

@@ -56,6 +56,8 @@ struct ProcessState {
     python::SourceLine flags_set_at;
     python::SourceLine unknown_opening;  // the first of a library whose name is not known
     python::SourceLine unknown_global_opening;
+    python::SourceLine unknown_folder;  // the first that is added to the search
+    std::vector<std::string_view> added_folders;
     std::vector<const Opened*> global_openings;
     std::vector<const File*> binaries_that_open;  // the tree's own that can call dlopen
   };

@@ -3,6 +3,9 @@
 // Every entry point is first loaded alone, into a fresh Python. If all those loads are sound, no order of
 // imports can change a finding, and no Python is read unless someone asks for a stake. Otherwise the imports
 // are replayed, and the loads that they make take the place of the lone ones.
+//
+// On Windows, a package commonly starts by adding its folder of DLLs. So there, a module that fails alone is
+// first tried after what its package does before any extension module is imported.
 #pragma once
 
 #include "wheelaudit/loader/entry_point.hpp"
@@ -41,6 +44,7 @@ class Reachability {
   Stake stake_without_python(const Load& load) const;
 
  private:
+  void load_after_preludes(Loads& alone);
   bool can_order_matter(const Loads& alone) const;
   bool opens_the_unexpected(const Loads& alone) const;
   Loads load_in_order(const Loads& alone);

@@ -57,6 +57,8 @@ class Replay {
     const File* lost = nullptr;  // a file that is to fail, to see what depends on it
     bool follows_extensions = true;
     const std::unordered_set<const python::Module*>* followed = nullptr;  // if given, other imports just work
+    // If given, the replay ends where it would first import an extension module, and tells it the state.
+    std::function<void(const ProcessState&)> before_extensions;
   };
 
   // The state and what else `earlier` has learnt must outlive it.
@@ -64,6 +66,7 @@ class Replay {
 
   // False if an incidental root fails.
   bool run(const Root& root);
+  const ProcessState& state() const { return state_; }
   // Calls the functions of the modules that `earlier` imported, and of those that the functions import.
   void run_functions(const Replay& earlier, const std::function<bool(const python::Module&)>& is_due);
 
@@ -110,6 +113,7 @@ class Replay {
   Ending open_any(std::span<const File* const> files, Role role, const python::Step& how);
   Ending open(const File& file, Role role, const python::Step& how);
   Ending open_outside(const python::Step& step);
+  void add_library_folder(const python::Step& step);
   Ending try_unknown_library() const;
   Ending settle(const Request& request, const python::SourceLine& at, python::Errors errors);
   void tell_exposure(const Request& request, const python::SourceLine& at) const;

@@ -28,11 +28,13 @@ struct Supply {
     only_for_a_plug_in,
     script_sets_library_path,       // the line
     launcher_may_set_library_path,  // the command's function
+    folder_may_be_added,            // the line
     may_be_loaded_first,            // the line or the binary that may do so
 
     excluded,
     in_other_package,             // the project
     script_may_load_it,           // the installed copy
+    may_be_in_added_folder,       // the line
     required,                     // the requirement
     named_like_requirement,       // the requirement
     required_version_unsuitable,  // the requirement
@@ -41,6 +43,7 @@ struct Supply {
     path_into_shared_folder,
     comes_with_driver,
     left_to_site,        // the toolkit
+    in_redistributable,  // its name
     other_build_serves,  // that module
   };
 
@@ -56,6 +59,12 @@ struct Supply {
 struct LoaderHabits {
   // A library that was opened by its path serves whoever needs it under its own name.
   bool reuses_by_soname = false;
+  // So does one that was needed by a name, under that name.
+  bool reuses_by_needed_name = true;
+  // Python code may add folders to the search, as with os.add_dll_directory.
+  bool searches_added_folders = false;
+  std::string_view library_path_variable = "LD_LIBRARY_PATH";
+  bool rereads_library_path = false;  // for each load, and not only as the process starts
   // Rows of a library that no policy lists, and the promised one that brings it.
   std::span<const Row> implied_libraries;
 };
@@ -72,6 +81,7 @@ struct LoadContext {
   auto operator<=>(const LoadContext&) const = default;
 
   std::map<std::string, std::string> may_be_loaded_by;  // for a missing library, a line or a binary
+  std::string may_add_folder;                           // a line that adds one which is not known
   std::string may_get_symbols_from;                     // a line
   bool follows_binary_that_opens = false;               // one of the tree's own, which can call dlopen
   bool is_opened_by_python = false;

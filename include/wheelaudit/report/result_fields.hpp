@@ -59,6 +59,7 @@ void list_fields(auto& field, Of<BinaryReport> auto& binary) {
   field("member", binary.member, Stored::required);
   field("architecture", binary.architecture, Stored::nullable);
   field("needed", binary.needed);
+  if (!field.omits(binary.optional)) field("optional", binary.optional);
   field("role", binary.role);
   if (!field.omits(binary.reach)) field("reach", binary.reach);
   field("distribution", binary.distribution, Stored::nullable);

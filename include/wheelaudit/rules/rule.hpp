@@ -56,23 +56,31 @@ using Findings = std::vector<Finding>;
 // The parts of the shared rules that each system has to write for itself.
 class SystemRules {
  public:
+  // One system's check for a rule that several have.
+  struct Check {
+    std::string_view rule;
+    void (*run)(const Trial&, Findings&);
+  };
+
   virtual ~SystemRules() = default;
+
+  virtual std::vector<Check> checks() const = 0;
 
   // What the loader prints.
   virtual std::string not_found_message(const Platform& platform, const MissingLibrary& library,
                                         const File& requester) const = 0;
   // Empty if the file is simply not there.
   virtual std::string describe_outcome(const Platform& platform, const Attempt& attempt) const = 0;
-  virtual std::string how_to_bundle() const = 0;
+  virtual std::string how_to_bundle(const Platform& platform) const = 0;
+  // Better advice for an absent library of a well-known kind. Empty for the rest.
+  virtual std::string advice_on(const MissingLibrary& /*library*/) const { return ""; }
   // How to make the search lead to the library's stand-in.
   virtual std::string how_to_reach(const MissingLibrary& library, const File& requester) const = 0;
-  virtual void check_architecture(const Trial& trial, Findings& out) const = 0;
 
   // The imports of a loaded binary that have names like CPython's. Empty if the loader has looked them up
   // in a real interpreter.
   virtual std::vector<std::string_view> left_to_python(const Load& load,
                                                        const LoadedObject& object) const = 0;
-  virtual bool defines(const File& file, std::string_view symbol) const = 0;
   virtual std::string undefined_message(const Platform& platform, const File& file,
                                         std::string_view symbol) const = 0;
 };

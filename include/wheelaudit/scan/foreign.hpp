@@ -1,7 +1,5 @@
-// Binaries of systems whose loaders are not modelled, of which only the CPUs are read. A Mach-O file has its
-// CPU after its magic number, and a universal one starts with a big-endian list of its slices (Apple's
-// mach-o/loader.h and mach-o/fat.h). A PE file starts as a DOS program, which points to the header that has
-// the CPU (Microsoft's "PE Format").
+// Recognises the formats other than ELF, and reads their CPUs. That is all that matters of such a file where
+// no loader takes it, as of a Windows launcher in a Linux wheel.
 #pragma once
 
 #include <optional>

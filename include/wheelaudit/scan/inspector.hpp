@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/tree.hpp"
 
 namespace wheelaudit {
@@ -24,8 +25,22 @@ class Inspector {
   virtual void finish(Source& bytes) = 0;
 };
 
+// Runs a reader, and records why it stopped if it does not come to the end.
+template <class Read>
+void read_or_record_fault(const File& file, Binary& binary, ScanNotes& notes, const Read& read) {
+  try {
+    read();
+  } catch (const Malformed& error) {
+    binary.fault = error.what();
+  } catch (const LimitExceeded& error) {
+    binary.fault = error.what();
+    notes.problems.push_back({Problem::Kind::limit, file.member, error.what()});
+  }
+}
+
 // These are in scan/inspectors.
 std::unique_ptr<Inspector> inspect_elf(const File& file, Binary& binary, ScanNotes& notes);
+std::unique_ptr<Inspector> inspect_foreign(const File& file, Binary& binary, ScanNotes& notes);
 std::unique_ptr<Inspector> inspect_gpu_code(const File& file, Binary& binary, ScanNotes& notes);
 
 }  // namespace wheelaudit

@@ -25,12 +25,14 @@ class System {
 
   // Whether it can judge a wheel against the tag.
   virtual bool audits(const PlatformTag& tag) const = 0;
+  // If not, it is asked nothing more about the input.
+  virtual bool is_concerned_with(const Tree& tree) const = 0;
   // Those of a wheel's tags that it must be tried on. A tag that an older one covers is left out.
   virtual std::vector<PlatformTag> tags_to_judge(const WheelName& wheel) const = 0;
   virtual std::unique_ptr<Platform> platform_of(const PlatformTag& tag, const Needs& needs,
                                                 const PlatformOptions& options) const = 0;
 
-  // It is asked of every input, and finds nothing in one for another system.
+  // It finds nothing in an input for another system.
   virtual std::unique_ptr<const Needs> find_needs(const Surroundings& surroundings,
                                                   const Strings& exclude) const = 0;
   // The platform is one of its own.

@@ -2,10 +2,8 @@
 
 #include <LIEF/BinaryStream/SpanStream.hpp>
 #include <LIEF/ELF.hpp>
-#include <LIEF/logging.hpp>
 
-#include <mutex>
-
+#include "wheelaudit/bytes/lief.hpp"
 #include "wheelaudit/model/errors.hpp"
 
 namespace wheelaudit {
@@ -19,11 +17,6 @@ constexpr std::uint16_t base_version_flag = 1;  // VER_FLG_BASE: the definition 
 constexpr std::uint16_t weak_version_flag = 2;  // VER_FLG_WEAK: the loader goes on without the version
 // LIEF tells the byte order from the CPU, and drops DT_FILTER for most. This one has neither trouble.
 constexpr lief::ARCH wrapper_cpu = lief::ARCH::AARCH64;
-
-void silence_lief() {
-  static std::once_flag silenced;
-  std::call_once(silenced, [] { LIEF::logging::disable(); });
-}
 
 // LIEF parses only whole files, so this puts a dynamic section into one, with `tables` at address 0. No other
 // address is mapped, so LIEF follows no entry to anything else.

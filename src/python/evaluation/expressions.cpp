@@ -144,11 +144,17 @@ Value Evaluator::evaluate_string(std::string_view token) {
   if (token.size() > longest_of_use) return {};
   const StringLiteral literal(token);
   const std::string_view body = literal.body;
-  if (!literal.is_formatted && (literal.is_raw || !mentions(body, "\\"))) return Value::of(std::string(body));
+  if (!literal.is_formatted && !mentions(body, "\\")) return Value::of(std::string(body));
   std::string text;
   for (size_t at = 0; at < body.size(); ++at) {
     const char c = body[at];
-    if (c == '\\' && !literal.is_raw) return {};  // no path or name on Linux has an escape
+    // Paths are kept with slashes. No path or name has any other escape.
+    if (c == '\\' && workspace_.library.is_on("win32") &&
+        (literal.is_raw || body.substr(++at).starts_with(c))) {
+      text += '/';
+      continue;
+    }
+    if (c == '\\' && !literal.is_raw) return {};
     const bool is_brace = literal.is_formatted && (c == '{' || c == '}');
     const bool is_doubled = is_brace && at + 1 < body.size() && body[at + 1] == c;
     if (!is_brace || is_doubled) {

@@ -9,9 +9,9 @@ namespace wheelaudit::python {
 namespace {
 
 // Whether what is known of a file's name is more than the customary prefix and suffix.
-bool tells_libraries_apart(std::string_view name) {
+bool tells_libraries_apart(std::string_view name, const StandardLibrary& system) {
   if (name.starts_with("lib")) name.remove_prefix(3);
-  name = name.substr(0, name.find(".so"));
+  name = name.substr(0, std::min(name.find(".so"), name.find(system.library_suffix())));
   return std::ranges::count_if(name, is_letter) > 0;
 }
 
@@ -36,7 +36,7 @@ std::vector<const File*> Evaluator::libraries_matching(const std::string& path) 
     return {};
   }
   std::vector<const File*> matches;
-  if (!tells_libraries_apart(base_name(path)) || fuel_ <= 0) return matches;
+  if (!tells_libraries_apart(base_name(path), workspace_.library) || fuel_ <= 0) return matches;
   fuel_ -= static_cast<std::int64_t>(tree.binaries.size());
   const std::string pattern = replace_all(base_name(path), {&gap, 1}, "*");
   for (const File* file : tree.binaries)
@@ -46,7 +46,18 @@ std::vector<const File*> Evaluator::libraries_matching(const std::string& path) 
   return matches;
 }
 
+// Code tries several places, and adds those that exist.
+void Evaluator::add_library_folder(const Arguments& arguments, int line) {
+  const Value* folder = arguments.find(0, "path");
+  for (const Value& option : options_of(folder != nullptr ? *folder : Value()))
+    emit({.kind = Step::Kind::add_folder,
+          .at = at(line),
+          .name = option.is_exact_text() ? normal_path(option.text) : ""});
+}
+
 void Evaluator::open_library(std::string_view opener, const Arguments& arguments, int line) {
+  if (is_windows_opener(opener) && !workspace_.library.is_on("win32")) return;
+  if (is_folder_adder(opener)) return add_library_folder(arguments, line);
   const bool is_wrapper = opener.starts_with("load_");
   const Value* name = arguments.find(0, is_wrapper ? "libname" : "name");
   const Value* mode = is_wrapper ? nullptr : arguments.find(1, opener == "dlopen" ? "flags" : "mode");
@@ -68,7 +79,8 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
     for (const File* match : matches) add_unique(own, match);
     if (!matches.empty() || path.is(Kind::none)) continue;
     const bool is_elsewhere =
-        path.is(Kind::outside) || (path.is(Kind::text) && tells_libraries_apart(base_name(path.text)));
+        path.is(Kind::outside) ||
+        (path.is(Kind::text) && tells_libraries_apart(base_name(path.text), workspace_.library));
     // cffi looks for a name such as "m" with ctypes.util.find_library too (cffi/api.py, _load_backend_lib).
     const bool is_searched_for =
         opener == "dlopen" && !mentions(path.text, "/") && !mentions(path.text, ".so");

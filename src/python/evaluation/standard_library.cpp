@@ -117,7 +117,8 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
     return environment_variable_value(first, others.empty() ? Value{Kind::none} : others[0]);
   // Tools such as PyInstaller set the first two, and only Android has the third.
   if ((name == "hasattr" || name == "getattr") && first.text == "sys" && !others.empty() &&
-      is_one_of(others[0].text, {"frozen", "_MEIPASS", "getandroidapilevel"}))
+      (is_one_of(others[0].text, {"frozen", "_MEIPASS"}) ||
+       (others[0].text == "getandroidapilevel" && !is_on("android"))))
     return others.size() > 1 ? others[1] : Value::truth(false);
   if (last == "find_library") return Value::named("a library of the system");
   if (name == "glob.glob" || name == "glob.iglob") return first.is(Kind::text) ? glob(first.text) : Value();

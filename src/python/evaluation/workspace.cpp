@@ -15,7 +15,7 @@ std::string code_of_pth_file(const File& file, std::string_view text, ModuleInde
     if (line.starts_with("import ") || line.starts_with("import\t"))
       code += trim(line);
     else if (!line.starts_with('#') && !trim(line).empty())
-      modules.add_to_path(join_paths(std::string(parent_of(file.path)), std::string(trim(line))));
+      modules.add_to_path(join_paths(std::string(parent_of(file.path)), replace_all(trim(line), "\\", "/")));
     code += '\n';
   }
   return code;

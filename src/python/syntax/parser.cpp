@@ -125,7 +125,16 @@ void note_tokens(Tokens tokens, FunctionText& function) {
 
 bool is_library_opener(std::string_view name) {
   return name == "CDLL" || name == "PyDLL" || name == "LoadLibrary" || name == "dlopen" ||
-         name == "load_library" || name == "load_op_library";
+         name == "load_library" || name == "load_op_library" || is_windows_opener(name);
+}
+
+bool is_windows_opener(std::string_view name) {
+  return name == "WinDLL" || name == "OleDLL" || name == "LoadLibraryW" || name == "LoadLibraryExW" ||
+         is_folder_adder(name);
+}
+
+bool is_folder_adder(std::string_view name) {
+  return name == "add_dll_directory" || name == "AddDllDirectory" || name == "SetDllDirectoryW";
 }
 
 Parser::Parser(std::string_view source, int first_line) : source_(source), tokenizer_(source, first_line) {

@@ -44,6 +44,7 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
   const std::string& source = absence.supply->source;
   const std::string& platform = trial.platform.name;
   const std::string_view which = several ? "each of which" : "which";
+  const std::string_view variable = trial.needs.habits.library_path_variable;
   const auto no_path = [&](const std::string& excuse) {
     return fmt::format("but no search path leads to {}{}", absence.library->stand_in->member, excuse);
   };
@@ -67,9 +68,11 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
     case only_for_a_plug_in:
       return no_path("; it loads only if that is loaded first");
     case script_sets_library_path:
-      return no_path(fmt::format("; {} may set LD_LIBRARY_PATH for it", source));
+      return no_path(fmt::format("; {} may set {} for it", source, variable));
     case launcher_may_set_library_path:
-      return no_path(fmt::format("; its launcher, {}, may set LD_LIBRARY_PATH for it", source));
+      return no_path(fmt::format("; its launcher, {}, may set {} for it", source, variable));
+    case folder_may_be_added:
+      return no_path(fmt::format("; {} may add its folder", source));
     case may_be_loaded_first:
       return no_path(fmt::format("; {} may load it first", source));
     case excluded:
@@ -78,6 +81,8 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
       return fmt::format("which {} supplies if it is loaded first", source);
     case script_may_load_it:
       return "which Python code may load first, from " + source;
+    case may_be_in_added_folder:
+      return fmt::format("which is not bundled, but may be in the folder that {} adds", source);
     case required:
       return "which is left to the requirement " + source;
     case named_like_requirement:
@@ -98,6 +103,8 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
       return "which comes with the GPU driver";
     case left_to_site:
       return fmt::format("which it leaves to {} without declaring it", source);
+    case in_redistributable:
+      return "which a machine has only with " + source;
     case other_build_serves:
       return fmt::format("which is absent, but {} serves in its place", source);
   }
@@ -115,9 +122,13 @@ std::string help_for(const Trial& trial, const Absence& absence, bool several) {
     return fmt::format("it is in {0}, but the path names {1}; add {0}",
                        trial.surroundings.display(library.nearby),
                        trial.surroundings.display(twin_folder(library.nearby)));
+  if (const std::string advice = trial.system_rules.advice_on(library);
+      !advice.empty() && (supply.evidence == not_bundled || supply.evidence == in_redistributable))
+    return advice;
   switch (supply.evidence) {
     case not_bundled:
-      return fmt::format("{}; if users must supply it, pass --exclude {}", trial.system_rules.how_to_bundle(),
+      return fmt::format("{}; if users must supply it, pass --exclude {}",
+                         trial.system_rules.how_to_bundle(trial.platform),
                          several && !mentions(library.name, "/") ? "with its name" : base_name(library.name));
     case not_installed:
       return "install it, or put its folder on the library path";
@@ -132,15 +143,16 @@ std::string help_for(const Trial& trial, const Absence& absence, bool several) {
                  ? "to be sure, run `wheelaudit host` on the machine and pass that profile as --target"
                  : "to be sure, capture the unknown folders with `wheelaudit host --library-path`";
     case comes_with_promised_library:
-      return fmt::format("{}, for systems without {}", trial.system_rules.how_to_bundle(), supply.source);
+      return fmt::format("{}, for systems without {}", trial.system_rules.how_to_bundle(trial.platform),
+                         supply.source);
     case required:
     case named_like_requirement:
       return fmt::format("to check it too, pass the {} wheel with --with", supply.requirement->project);
     case required_version_unsuitable:
       return "supply a version that meets the requirement";
     case left_to_site:
-      return "declare the wheel that supplies it, or accept this with --exclude; --target checks a real "
-             "machine";
+      return fmt::format("declare the wheel that supplies it, or accept this with --exclude{}",
+                         trial.needs.lowest_tag.empty() ? "" : "; --target checks a real machine");
     default:
       return "";
   }
@@ -185,6 +197,8 @@ bool is_open_question(const Trial& trial, const Supply& supply) {
 // The replay takes an unknown library to be there, so the first of several builds seems to serve. But the
 // target may lack what each of them needs.
 Stake stake_in(const Trial& trial, const Load& load, const Supply& supply) {
+  // Many sound wheels have this warning, and it is not worth reading all their Python for.
+  if (supply.evidence == Evidence::in_redistributable) return trial.reach.stake_without_python(load);
   if (!is_open_question(trial, supply)) return trial.reach.stake_of(load);
   bool has_alternative = false;
   bool is_one_whole = false;

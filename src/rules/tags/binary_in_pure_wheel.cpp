@@ -1,19 +1,49 @@
 #include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/rules/binary_kind.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
+// Where the import of a package opens a library with no guard and no choice, though all the wheel's binaries
+// are for one system.
+std::map<const File*, python::SourceLine> libraries_opened_anywhere(const Tree& tree) {
+  std::map<const File*, python::SourceLine> opened;
+  const auto is_of_another_format = [&](const File* file) {
+    return file->binary->format != tree.binaries[0]->binary->format;
+  };
+  if (tree.binaries.empty() || std::ranges::any_of(tree.binaries, is_of_another_format)) return opened;
+  python::Code code(tree, markers_for(tree, nullptr));
+  const std::function<void(const python::Steps&)> visit = [&](const python::Steps& steps) {
+    for (const python::Step& step : steps) {
+      if (step.kind == python::Step::Kind::block) visit(step.body);
+      if (step.libraries.size() == 1) opened.emplace(step.libraries[0], step.at);
+    }
+  };
+  for (const File& file : tree.files)
+    if (file.may_open_libraries) visit(code.steps_of(file).steps);
+  return opened;
+}
+
 void check_purity(const Subject& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr || !contains(wheel->name.platforms, "any")) return;
+  const std::map<const File*, python::SourceLine> opened = libraries_opened_anywhere(subject.tree);
   for (const File* file : subject.tree.binaries) {
     if (!file->is_native() && !file->binary->is_foreign()) continue;
     if (is_extension_module(*file))
       out.push_back({.member = file->member,
                      .message = "the wheel is tagged any, but holds an extension module",
                      .help = "give it a platform tag; with setuptools, declare the module in ext_modules"});
+    else if (const auto opening = opened.find(file); opening != opened.end())
+      out.push_back(
+          {.severity = Severity::warning,
+           .member = file->member,
+           .message = fmt::format("the wheel is tagged any, but {} opens this on every system, and it is {}",
+                                  opening->second.text(), describe_format(*file->binary)),
+           .help = "give the wheel a platform tag",
+           .impact = Impact::promise});
     else
       out.push_back({.severity = Severity::note,
                      .member = file->member,
@@ -35,7 +65,7 @@ bool suits_the_target(const Trial& trial, const Finding& finding) {
 extern const Rule binary_in_pure_wheel{
     .id = "binary-in-pure-wheel",
     .summary = "a wheel tagged `any` holds native code",
-    .severity = "error for an extension module, else note",
+    .severity = "error for an extension module; warning for a library that an import opens; else note",
     .explanation =
         "pip installs such a wheel everywhere, and its extension modules import on one platform. Other "
         "binaries, such as Windows launchers, are often plain data.",

@@ -8,6 +8,17 @@ bool is_host_code(const Binary& binary) {
   return binary.is_foreign() || (binary.format == Binary::Format::elf && binary.fault.empty());
 }
 
+bool is_past_limit(const Tree& tree, const File& file) {
+  return std::ranges::any_of(tree.problems, [&](const Problem& problem) {
+    return problem.kind == Problem::Kind::limit && problem.member == file.member;
+  });
+}
+
+bool is_for_no_elf_system(const File& file) {
+  return file.package != nullptr && !file.package->name.platforms.empty() &&
+         !is_tagged_for(file, Binary::Format::elf);
+}
+
 std::string describe_format(const Binary& binary) {
   if (binary.format == Binary::Format::elf) return "an ELF file for " + binary.cpus()[0];
   if (binary.format == Binary::Format::web_assembly) return "a WebAssembly module";

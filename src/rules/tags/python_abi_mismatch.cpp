@@ -101,12 +101,15 @@ void check_entry_points(const Subject& subject, const Needs& needs, Findings& ou
   for (const Load& load : needs.graph->loads) {
     const File& file = load.entry();
     const ModuleName module(file.path);
+    // Windows asks only the file itself, and a debug build there has `_d` after the module's name.
+    const bool is_dll = file.binary->format == Binary::Format::pe;
+    const bool is_unsettled = is_dll ? module.name.ends_with("_d") : !load.missing_libraries.empty();
     if (!module.has_module_suffix || load.role == Role::copy || module.name.starts_with("lib") ||
-        !load.missing_libraries.empty() || (subject.tree.is_on_disk() && file.package == nullptr))
+        is_unsettled || (subject.tree.is_on_disk() && file.package == nullptr))
       continue;
     // The lookup is dlsym, so a dependency may supply it.
     const bool defined = std::ranges::any_of(load.added(), [&](const LoadedObject& object) {
-      return object.file->is_native() &&
+      return object.file->is_native() && (!is_dll || object.file == &file) &&
              std::ranges::any_of(object.file->native()->module_entry_points,
                                  [&](const std::string& symbol) { return module.is_entry_point(symbol); });
     });
@@ -181,7 +184,8 @@ extern const Rule python_abi_mismatch{
         "`.abi3.so`, and then calls PyInit_NAME. The version, the free-threaded mark, the triplet and the "
         "name must all fit every interpreter that the wheel's tags cover, or an environment's own. So must "
         "the functions of the C API that it uses, which are known for each CPython from 3.8 on. The ABI tag "
-        "`none` also covers free-threaded Python, which cannot use a module that was built for the GIL.",
+        "`none` also covers free-threaded Python, which cannot use a module that was built for the GIL. On "
+        "Windows and Android, a module also names the library of one Python, such as python312.dll.",
     .remedy = use_another_build,
     .spares = imports_it_anyway,
     .check_input = check_python_abi,

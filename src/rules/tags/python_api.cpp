@@ -90,7 +90,9 @@ class SymbolCheck {
 
   // Bindings give their own functions such names too, and some supply what an older CPython lacks.
   bool may_come_from_elsewhere(std::string_view name, const CPythonSymbol& symbol, const Load& load) const {
-    const auto defines_it = [&](const File* file) { return trial_.system_rules.defines(*file, name); };
+    const auto defines_it = [&](const File* file) {
+      return file->is_native() && file->native()->defines(name);
+    };
     const auto brings_it = [&](const LoadedObject& object) {
       return object.comes_with_input && defines_it(object.file);
     };

@@ -2,7 +2,6 @@
 
 #include "wheelaudit/elf/code_scanner.hpp"
 #include "wheelaudit/elf/reader.hpp"
-#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/scan/inspector.hpp"
 
 namespace wheelaudit {
@@ -19,17 +18,12 @@ class ElfInspector final : public Inspector {
   void finish(Source& bytes) override {
     const auto facts = std::make_shared<ElfFacts>();
     binary_.slices = {facts};
-    try {
+    read_or_record_fault(file_, binary_, notes_, [&] {
       CodeLinks links;
       read_elf(bytes, *facts, ElfDepth::full, &links);
       facts->code = code_.finish(bytes, *facts, links);
       facts->code.aborts_in_fips_mode = has_fips_self_test(bytes, *facts, file_.name());
-    } catch (const Malformed& error) {
-      binary_.fault = error.what();
-    } catch (const LimitExceeded& error) {
-      binary_.fault = error.what();
-      notes_.problems.push_back({Problem::Kind::limit, file_.member, error.what()});
-    }
+    });
   }
 
  private:

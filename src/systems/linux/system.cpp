@@ -23,6 +23,9 @@ class Linux final : public System {
  public:
   bool audits(const PlatformTag& tag) const override { return has_linux_policy(tag); }
 
+  // A target can be asked about any input.
+  bool is_concerned_with(const Tree& /*tree*/) const override { return true; }
+
   std::vector<PlatformTag> tags_to_judge(const WheelName& wheel) const override {
     return strictest_tags(wheel);
   }

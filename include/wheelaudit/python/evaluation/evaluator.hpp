@@ -171,6 +171,7 @@ class Evaluator {
   std::optional<Value> global_in(const Scope& globals, std::string_view name);
 
   // libraries.cpp
+  void add_library_folder(const Arguments& arguments, int line);
   void open_library(std::string_view opener, const Arguments& arguments, int line);
   std::vector<const File*> libraries_matching(const std::string& path);
 

@@ -23,6 +23,12 @@ class StandardLibrary {
   // Only the commonest are known.
   static bool is_builtin(std::string_view name);
 
+  // Whether `sys.platform` is known to be that.
+  bool is_on(std::string_view platform) const { return marker("sys_platform").text == platform; }
+  std::string_view library_suffix() const {
+    return is_on("win32") ? ".dll" : is_on("darwin") ? ".dylib" : ".so";
+  }
+
   // What a dotted name stands for: a constant, or else the name itself.
   Value value_of(std::string name) const;
   Value attribute_of(const Value& receiver, std::string_view name) const;

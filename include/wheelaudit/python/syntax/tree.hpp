@@ -93,5 +93,8 @@ inline std::span<const Statement> clause_of(std::span<const Statement> clauses, 
 
 // The last name of a call that opens a shared library: of ctypes or cffi, or one that wraps them.
 bool is_library_opener(std::string_view name);
+// Those among them that only Windows has, and of these, those that only add a folder to the search.
+bool is_windows_opener(std::string_view name);
+bool is_folder_adder(std::string_view name);
 
 }  // namespace wheelaudit::python

@@ -24,16 +24,9 @@ void LinuxLoad::sum_up() {
 
 void for_each_loaded(const LinuxLoadGraph& graph,
                      const std::function<void(const LinuxLoad&, const LoadedObject&)>& visit) {
-  std::unordered_set<const File*> seen;
-  for (const bool imports : {true, false}) {
-    for (const LinuxLoad& load : graph.linux_loads) {
-      if ((load.role == Role::extension) != imports) continue;
-      for (const LoadedObject& object : load.added())
-        if (object.file->origin == File::Origin::input && is_native_elf(*object.file) &&
-            seen.insert(object.file).second)
-          visit(load, object);
-    }
-  }
+  for_each_own_binary(graph, [&](const Load& load, const LoadedObject& object) {
+    if (is_native_elf(*object.file)) visit(static_cast<const LinuxLoad&>(load), object);
+  });
 }
 
 }  // namespace wheelaudit

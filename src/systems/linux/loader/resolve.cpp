@@ -47,7 +47,7 @@ class LinuxLoader final : public Loader {
   const Load& load(const File& entry, Role role, std::span<const Preload> earlier) override {
     Process process = role == Role::program ? Process(surroundings_, platform_) : python();
     process.load.role = role;
-    for (const auto& [file, is_global] : earlier) process.dlopen(*file, is_global);
+    for (const Preload& preload : earlier) process.dlopen(*preload.file, preload.is_global);
     if (role == Role::program)
       process.start(entry, true);
     else

@@ -5,6 +5,7 @@
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/rules/binary_kind.hpp"
 #include "wheelaudit/systems/linux/rules/refusals.hpp"
 
 namespace wheelaudit {
@@ -41,11 +42,8 @@ void check_damaged_files(const Tree& tree, Findings& out) {
   python::Evidence evidence(code);
   for (const File* file : tree.binaries) {
     const std::string& fault = file->binary->fault;
-    const auto past_limit = [&](const Problem& problem) {
-      return problem.kind == Problem::Kind::limit && problem.member == file->member;
-    };
     const ElfFacts* elf = partial_elf_of(*file->binary);
-    if (elf == nullptr || fault.empty() || std::ranges::any_of(tree.problems, past_limit)) continue;
+    if (elf == nullptr || fault.empty() || is_past_limit(tree, *file)) continue;
     if (is_plain_data(tree, *file, linked, evidence))
       out.push_back(
           {.severity = Severity::warning,
@@ -78,7 +76,7 @@ std::string kind_of_unmappable(const File& file) {
 
 void check_false_modules(const Tree& tree, Findings& out) {
   for (const File& file : tree.files) {
-    if (file.damaged || !file.path.ends_with(".so")) continue;
+    if (file.damaged || !file.path.ends_with(".so") || is_for_no_elf_system(file)) continue;
     const bool module = ModuleName(file.path).is_tagged();
     const std::string kind = module || file.size == 0 ? kind_of_unmappable(file) : "";
     if (kind.empty()) continue;

@@ -1,6 +1,6 @@
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
+#include "wheelaudit/systems/linux/rules/shared_rules.hpp"
 
 namespace wheelaudit {
 
@@ -185,7 +185,9 @@ class ClashFinder {
   std::set<std::tuple<const Package*, const File*, const File*>> seen_;
 };
 
-void check_clashes(const LinuxTrial& trial, Findings& out) {
+}  // namespace
+
+void check_linux_clashes(const LinuxTrial& trial, Findings& out) {
   const bool is_environment = trial.tree.kind == InputKind::environment;
   const std::vector<Resident> own =
       is_environment && !trial.stacks.empty() ? residents_of(trial) : std::vector<Resident>();
@@ -194,22 +196,5 @@ void check_clashes(const LinuxTrial& trial, Findings& out) {
     for (const Load& load : trial.graph.loads) finder.check(load);
   }
 }
-
-}  // namespace
-
-extern const Rule library_clash{
-    .id = "library-clash",
-    .summary =
-        "two distributions load different libraries under one name, and one lacks what the other's users "
-        "need",
-    .severity = "warning",
-    .explanation =
-        "A process holds one library of each name, so whichever distribution is imported first decides which "
-        "copy both get. Each works alone. The finding is on the one that fails when it comes second, and "
-        "names the symbol or version that it will miss. Copies that are identical, or that have all that is "
-        "needed, are no finding. The system's copy counts too; where a profile or a named target does not "
-        "list its symbols, the target is shown as unknown. It is judged with --stack, and in an environment.",
-    .label = [](const Finding& finding) { return "after " + finding.detail("other"); },
-    .check_platform = on_linux<check_clashes>};
 
 }  // namespace wheelaudit

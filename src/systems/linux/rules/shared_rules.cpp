@@ -7,6 +7,7 @@
 #include "wheelaudit/systems/linux/loader/mapping.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 #include "wheelaudit/systems/linux/rules/misfit.hpp"
+#include "wheelaudit/systems/linux/rules/refusals.hpp"
 
 namespace wheelaudit {
 
@@ -37,6 +38,14 @@ std::string describe_mismatch(const File& file, const LoaderTraits& traits) {
 
 class LinuxRules final : public SystemRules {
  public:
+  std::vector<Check> checks() const override {
+    return {{"architecture-mismatch", on_linux<check_linux_architecture>},
+            {"elf-unloadable", on_linux<check_refusals<RefusalRule::unloadable>>},
+            {"library-clash", on_linux<check_linux_clashes>},
+            {"page-alignment", on_linux<check_refusals<RefusalRule::page_alignment>>},
+            {"symbol-undefined", on_linux<check_linux_symbols>}};
+  }
+
   std::string not_found_message(const Platform& platform, const MissingLibrary& library,
                                 const File& requester) const override {
     const LoaderTraits& traits = traits_of(platform);
@@ -57,6 +66,7 @@ class LinuxRules final : public SystemRules {
     using enum Attempt::Outcome;
     switch (attempt.outcome) {
       case absent:
+      case ignored:
         break;
       case unknown:
         return "unknown";
@@ -74,7 +84,9 @@ class LinuxRules final : public SystemRules {
     return "";
   }
 
-  std::string how_to_bundle() const override { return "bundle it with `wheelaudit repair`"; }
+  std::string how_to_bundle(const Platform& /*platform*/) const override {
+    return "bundle it with `wheelaudit repair`";
+  }
 
   std::string how_to_reach(const MissingLibrary& library, const File& requester) const override {
     const std::string entry = origin_entry(requester.path, parent_of(library.stand_in->path));
@@ -86,10 +98,6 @@ class LinuxRules final : public SystemRules {
     return fmt::format("add {} to the RPATH", entry);
   }
 
-  void check_architecture(const Trial& trial, Findings& out) const override {
-    on_linux<check_linux_architecture>(trial, out);
-  }
-
   std::vector<std::string_view> left_to_python(const Load& load, const LoadedObject& object) const override {
     if (static_cast<const LinuxLoad&>(load).has_bound_python || !is_native_elf(*object.file)) return {};
     std::vector<std::string_view> symbols;
@@ -97,10 +105,6 @@ class LinuxRules final : public SystemRules {
       if (import.relocated && !import.weak && import.need < 0 && is_python_symbol(import.name))
         symbols.emplace_back(import.name);
     return symbols;
-  }
-
-  bool defines(const File& file, std::string_view symbol) const override {
-    return exports_symbol(file, SymbolRequest(symbol));
   }
 
   std::string undefined_message(const Platform& platform, const File& file,

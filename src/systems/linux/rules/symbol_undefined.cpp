@@ -176,29 +176,13 @@ void check_late_musl_symbols(const LinuxTrial& trial, Findings& out) {
   });
 }
 
-void check_undefined_symbols(const LinuxTrial& trial, Findings& out) {
+}  // namespace
+
+void check_linux_symbols(const LinuxTrial& trial, Findings& out) {
   if (std::ranges::any_of(trial.graph.linux_loads,
                           [](const LinuxLoad& load) { return !load.missing_symbols.empty(); }))
     report_undefined_symbols(trial, out);
   check_late_musl_symbols(trial, out);
 }
-
-}  // namespace
-
-extern const Rule symbol_undefined{
-    .id = "symbol-undefined",
-    .summary = "nothing that will be loaded defines a needed symbol",
-    .severity = "error; warning if another member, or a library whose exports are unknown, may supply it",
-    .explanation =
-        "Python imports with RTLD_NOW, so every symbol that a relocation uses must be defined by the "
-        "interpreter or by a library in the same load. An unversioned reference to a new libc function fails "
-        "on old systems, though no version need shows it. glibc is several libraries, and a symbol counts "
-        "only in the one that has it in that release: `shm_open` needs librt before 2.34. A library that "
-        "Python opened earlier with RTLD_GLOBAL counts. Python's own symbols are looked up in an "
-        "environment's interpreter, and else judged by `python-abi-mismatch`.",
-    .remedy =
-        "use another release or build of the project, or the release of its libraries or of Python that it "
-        "was built for",
-    .check_platform = on_linux<check_undefined_symbols>};
 
 }  // namespace wheelaudit

@@ -3,7 +3,7 @@
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/releases.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
+#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
 
@@ -18,29 +18,40 @@ Version stable_abi_baseline(const Package& wheel) {
   return oldest;
 }
 
-void check_stable_abi(const Subject& subject, const LinuxNeeds& needs, Findings& out) {
+// Empty if the stable ABI does not have the symbol on the file's system.
+Version joined_stable_abi(const SortedTable& stable_abi, std::string_view symbol, const File& file) {
+  const Row row = stable_abi.find(symbol);
+  const std::string_view system = file.binary->format == Binary::Format::pe ? "windows" : "unix";
+  return row.empty() || (!row[2].empty() && row[2] != system) ? Version() : Version::parse(row[1]);
+}
+
+bool defines_symbol(const LoadedObject& object, std::string_view symbol) {
+  return object.file->is_native() && object.file->native()->defines(symbol);
+}
+
+void check_stable_abi(const Subject& subject, const Needs& needs, Findings& out) {
   const Version baseline =
       subject.tree.wheel() != nullptr ? stable_abi_baseline(*subject.tree.wheel()) : Version();
   if (baseline.empty()) return;
   const SortedTable stable_abi("stable-abi.tsv");
-  for_each_loaded(needs.linux_graph(), [&](const LinuxLoad& load, const LoadedObject& object) {
+  for_each_own_binary(*needs.graph, [&](const Load& load, const LoadedObject& object) {
     const ModuleName module(load.entry().path);
     if (load.role == Role::program || (module.is_tagged() && !module.abi.starts_with("abi3"))) return;
     Strings symbols;
     Strings lines;
     Version needed;
-    for (const Import& import : elf_of(*object.file)->imports) {
-      if (import.weak || !is_python_symbol(import.name)) continue;
-      const Row row = stable_abi.find(import.name);
-      const Version added = row.empty() ? Version() : Version::parse(row[1]);
-      const auto defines = [&](const LoadedObject& other) {
-        return other.comes_with_input && exports_symbol(*other.file, SymbolRequest(import.name));
-      };
-      if ((!added.empty() && added <= baseline) || std::ranges::any_of(load.added(), defines)) continue;
-      symbols.push_back(import.name);
-      lines.push_back(fmt::format("{} ({})", import.name,
-                                  added.empty() ? "not in the stable ABI" : "added in " + added.text()));
-      needed = std::max(needed, added);
+    for (const auto& slice : object.file->binary->slices) {
+      for (const std::string_view name : slice->python_imports()) {
+        const Version added = joined_stable_abi(stable_abi, name, *object.file);
+        const auto defines = [&](const LoadedObject& other) {
+          return other.comes_with_input && defines_symbol(other, name);
+        };
+        if ((!added.empty() && added <= baseline) || std::ranges::any_of(load.added(), defines)) continue;
+        symbols.emplace_back(name);
+        lines.push_back(fmt::format("{} ({})", name,
+                                    added.empty() ? "not in the stable ABI" : "added in " + added.text()));
+        needed = std::max(needed, added);
+      }
     }
     if (symbols.empty()) return;
     sort_unique(symbols);
@@ -74,9 +85,8 @@ bool has_the_symbols(const Trial& trial, const Finding& finding) {
   const auto load =
       std::ranges::find_if(trial.graph.loads, [](const Load& each) { return each.role != Role::program; });
   const auto python_defines = [&](const std::string& symbol) {
-    return std::ranges::any_of(
-        std::span(load->get().objects).first(load->get().first_opened),
-        [&](const LoadedObject& object) { return exports_symbol(*object.file, SymbolRequest(symbol)); });
+    return std::ranges::any_of(std::span(load->get().objects).first(load->get().first_opened),
+                               [&](const LoadedObject& object) { return defines_symbol(object, symbol); });
   };
   const auto& symbols = std::get<Strings>(finding.details.at("symbols"));
   if (trial.against == Trial::Against::target && load != trial.graph.loads.end() &&
@@ -101,9 +111,9 @@ extern const Rule abi3_violation{
     .severity = "error; warning if no import loads the file, or an absent library may define the symbol",
     .explanation =
         "A `cp39-abi3` wheel installs on Python 3.9 and every later one, so it may import only what the "
-        "stable ABI had in 3.9. Only imports count, and only those of ELF files are read.",
+        "stable ABI had in 3.9. Only imports count. They are read on every system.",
     .remedy = "use a newer Python, or a build for this one",
     .spares = has_the_symbols,
-    .check_needs = on_linux<check_stable_abi>};
+    .check_needs = check_stable_abi};
 
 }  // namespace wheelaudit

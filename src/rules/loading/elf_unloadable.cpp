@@ -1,4 +1,5 @@
-#include "wheelaudit/systems/linux/rules/refusals.hpp"
+// Each system has its own check: see SystemRules.
+#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
 
@@ -9,8 +10,8 @@ extern const Rule elf_unloadable{
     .explanation =
         "The file is sound, but some loader that the platform covers will not take it: another OS ABI, a "
         "program used as a library, packed relocations that the loader does not know, an ABI note that asks "
-        "for a newer kernel, or IFUNC on musl.",
-    .remedy = use_another_build,
-    .check_platform = on_linux<check_refusals<RefusalRule::unloadable>>};
+        "for a newer kernel, or IFUNC on musl. Android refuses text relocations, a segment that is both "
+        "writable and executable, and a file without section headers.",
+    .remedy = use_another_build};
 
 }  // namespace wheelaudit

@@ -1,4 +1,5 @@
-#include "wheelaudit/systems/linux/rules/refusals.hpp"
+// Each system has its own check: see SystemRules.
+#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
 
@@ -8,8 +9,8 @@ extern const Rule page_alignment{
     .severity = "error",
     .explanation =
         "Many aarch64 and ppc64le kernels use 64K pages. A file that was linked or patched for 4K pages "
-        "loads on the build machine and fails there. Old releases of patchelf are the usual cause.",
-    .remedy = "use a build for this page size, or a kernel with smaller pages",
-    .check_platform = on_linux<check_refusals<RefusalRule::page_alignment>>};
+        "loads on the build machine and fails there. Old releases of patchelf are the usual cause. From "
+        "Android 15, 64-bit devices may use 16K pages.",
+    .remedy = "use a build for this page size, or a kernel with smaller pages"};
 
 }  // namespace wheelaudit

@@ -1,0 +1,82 @@
+// What the loaders of macOS, Windows, Android and Pyodide have in common. Each maps a file and then the
+// libraries that it names, uses again what goes by a name already, and at last binds symbols. They differ in
+// where they search and how they bind.
+#pragma once
+
+#include <deque>
+
+#include "wheelaudit/loader/loader.hpp"
+#include "wheelaudit/systems/common/search.hpp"
+
+namespace wheelaudit {
+
+struct PlainLoad : Load {
+  struct AbsentSymbols {
+    int requester;
+    const File* library;  // that they are asked of; null if any will do
+    Strings names;
+  };
+  struct UnusableLibrary {
+    int requester;
+    const File* file;
+  };
+
+  // What serves an object for one of its libraries. Null if nothing does.
+  const LoadedObject* library_of(const LoadedObject& object, std::string_view name) const;
+
+  std::vector<AbsentSymbols> absent_symbols;
+  std::vector<UnusableLibrary> unusable_libraries;
+  Strings added_folders;
+};
+
+inline const PlainLoad& as_plain(const Load& load) { return static_cast<const PlainLoad&>(load); }
+
+class PlainLoader : public Loader {
+ public:
+  struct Manner {
+    bool ignores_case = false;
+    bool is_breadth_first = false;
+    bool loads_optional = false;  // libraries that may be absent, if they are there
+  };
+
+  PlainLoader(const Surroundings& surroundings, const TagPlatform& platform, Manner manner)
+      : surroundings_(surroundings),
+        platform_(platform),
+        files_(surroundings, manner.ignores_case),
+        manner_(manner) {}
+
+  const Load& load(const File& file, Role role, std::span<const Preload> earlier) final;
+  Found find(const std::string& name) override;
+  // No symbol is sought in what an earlier call has opened, unless a library names it.
+  bool has_symbol_for(const Load& /*needy*/, const Load& /*other*/) const final { return false; }
+  std::unique_ptr<LoadGraph> graph_of(const Loads& loads) const final;
+
+  // For a caller that only asks which files are loaded.
+  void skip_symbols() { binds_ = false; }
+
+ protected:
+  // The requester's `parent` is the object that is being loaded for, and so on to the entry point.
+  virtual void search(const PlainLoad& load, const LoadedObject& requester, LibrarySearch& search) const = 0;
+  // Records the symbols that one object of the load lacks.
+  virtual void bind(PlainLoad& load, int object) = 0;
+  // What later loads can ask for it by, with no search. Empty if nothing.
+  virtual std::string_view name_of_loaded(const File& file, const Slice& slice) const = 0;
+
+  template <class Facts>
+  const Facts* facts_of(const File& file) const {
+    return static_cast<const Facts*>(platform_.slice_of(file));
+  }
+
+  const Surroundings& surroundings_;
+  const TagPlatform& platform_;
+  WheelFiles files_;
+
+ private:
+  class Process;
+
+  Manner manner_;
+  bool binds_ = true;
+  std::shared_ptr<std::deque<PlainLoad>> loads_ = std::make_shared<std::deque<PlainLoad>>();
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,76 @@
+#include "wheelaudit/macho/reader.hpp"
+
+#include "wheelaudit/macho/decoder.hpp"
+#include "wheelaudit/macho/imports.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/model/symbol_name.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+class SliceReader {
+ public:
+  SliceReader(Source& file, const FileRange& slice) : file_(file), slice_(slice) {}
+
+  void read(MachOFacts& facts, const EarlyPageHashes& early) const {
+    const Buffer header = part({0, std::min(mach_header_size, slice_.size)}, "header");
+    const std::optional<std::uint64_t> size = size_of_commands({header.bytes(), "header"});
+    if (!size) return;
+    const SliceLayout layout({part({0, *size}, "load commands").bytes(), "load commands"}, slice_.size);
+    decode_load_commands(layout, facts);
+    read_symbols(layout, facts);
+    if (facts.cpu != "arm64" || facts.build_for(AppleSystem::macos) == nullptr) return;
+    facts.signature = layout.signature
+                          ? check_signature(file_, slice_, part(*layout.signature, "signature").bytes(),
+                                            layout.signature->offset, early)
+                          : CodeSignature{CodeSignature::State::absent};
+  }
+
+ private:
+  Buffer part(const FileRange& range, std::string_view what) const {
+    require_range(range.offset, range.size, slice_.size, what);
+    if (range.size > limits::link_table)
+      throw LimitExceeded(fmt::format("it has more than {} in its {}", human_size(limits::link_table), what));
+    return file_.read(slice_.offset + range.offset, range.size, what);
+  }
+
+  void read_symbols(const SliceLayout& layout, MachOFacts& facts) const {
+    for (const FileRange& table : layout.bindings)
+      read_binding_opcodes(part(table, "table of imports").bytes(), facts);
+    facts.has_chained_fixups = layout.chained_fixups.has_value();
+    if (layout.chained_fixups && layout.chained_fixups->size > 0)
+      read_chained_imports(part(*layout.chained_fixups, "table of imports").bytes(), facts);
+    std::ranges::sort(facts.imports);
+    facts.imports.erase(std::ranges::unique(facts.imports).begin(), facts.imports.end());
+
+    if (!layout.exports) return;
+    facts.exports.emplace(part(*layout.exports, "export trie"));
+    for (const char* prefix : {"_PyInit", "_PyModExport"})
+      for (const std::string& name : facts.exports->starting_with(prefix))
+        if (is_module_entry_point(name.substr(1))) facts.module_entry_points.push_back(name.substr(1));
+  }
+
+  Source& file_;
+  FileRange slice_;
+};
+
+}  // namespace
+
+Slices read_mach_o(Source& file, const EarlyPageHashes& early) {
+  const Buffer head = file.read(0, std::min(file.size(), 4 * limits::kib), "header");
+  Slices slices;
+  for (const auto& [cpu, range] : list_mach_o_slices(head.bytes(), file.size())) {
+    if (range.offset > file.size() || range.size > file.size() - range.offset)
+      throw Malformed(fmt::format("it is cut short: it has {} bytes, but its {} slice ends at {}",
+                                  file.size(), cpu, range.offset + range.size));
+    const auto facts = std::make_shared<MachOFacts>();
+    facts->cpu = cpu;
+    SliceReader(file, range).read(*facts, early);
+    slices.push_back(facts);
+  }
+  return slices;
+}
+
+}  // namespace wheelaudit

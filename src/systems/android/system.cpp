@@ -1,0 +1,111 @@
+#include "wheelaudit/systems/android/system.hpp"
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/python/releases.hpp"
+#include "wheelaudit/systems/android/bionic.hpp"
+#include "wheelaudit/systems/common/checks.hpp"
+#include "wheelaudit/systems/common/system.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+Finding describe_refusal(BionicRefusal refusal, const File& file, const ElfFacts& elf) {
+  const auto finding = [&](std::string message, std::string help, const std::string& words) {
+    Finding made{.member = file.member, .message = std::move(message), .help = std::move(help)};
+    quote_loader(made, fmt::format(R"(dlopen failed: "{}" {})", file.name(), words));
+    return made;
+  };
+  switch (refusal) {
+    case BionicRefusal::small_pages:
+      return finding("its segments are not aligned for 16K pages, which devices may have from Android 15 on",
+                     "link with -Wl,-z,max-page-size=16384, or use NDK r28 or later",
+                     fmt::format("program alignment ({}) cannot be smaller than system page size (16384)",
+                                 smallest_alignment(elf)));
+    case BionicRefusal::text_relocations:
+      return finding("it has text relocations", "make all its code position-independent",
+                     "has text relocations");
+    case BionicRefusal::writable_code:
+      return finding("a segment is both writable and executable", "keep code and data in separate sections",
+                     "has load segments that are both writable and executable");
+    case BionicRefusal::no_section_table:
+      break;
+  }
+  return finding("it has no section headers", "strip it with the NDK's own llvm-strip",
+                 "has no section headers");
+}
+
+template <bool of_pages>
+void check_bionic_refusals(const Trial& trial, Findings& out) {
+  for_each_slice<ElfFacts>(trial, [&](const File& file, const ElfFacts& elf) {
+    for (const BionicRefusal refusal : bionic_refusals(elf))
+      if ((refusal == BionicRefusal::small_pages) == of_pages)
+        out.push_back(describe_refusal(refusal, file, elf));
+  });
+}
+
+// libpython3.so only leads to the library of whichever Python it is.
+Answer suits_python(std::string_view library, const PythonInstallation& python) {
+  if (!is_libpython(library)) return Answer::unknown;
+  return library == "libpython3.so" || library == fmt::format("libpython{}.so", series_of(python))
+             ? Answer::yes
+             : Answer::no;
+}
+
+class Android final : public TagSystem {
+ public:
+  bool audits(const PlatformTag& tag) const override {
+    return tag.system == PlatformTag::System::android && make_android_platform(tag) != nullptr;
+  }
+
+  // Linux has libraries of the same names, which it does not promise. So none is spoken for here.
+  bool promises(std::string_view /*library*/) const override { return false; }
+
+  std::string not_found_message(const Platform& /*platform*/, const MissingLibrary& library,
+                                const File& /*requester*/) const override {
+    return fmt::format(R"(dlopen failed: library "{}" not found)", library.name);
+  }
+
+  std::string undefined_message(const Platform& /*platform*/, const File& file,
+                                std::string_view symbol) const override {
+    return fmt::format(R"(dlopen failed: cannot locate symbol "{}" referenced by "{}")", symbol, file.name());
+  }
+
+  std::string how_to_bundle(const Platform& /*platform*/) const override {
+    return "bundle it with `auditwheel repair`";
+  }
+
+  std::string how_to_reach(const MissingLibrary& library, const File& requester) const override {
+    return fmt::format("put $ORIGIN/{} on its RUNPATH, which needs android_24 or later",
+                       relative_path(parent_of(library.stand_in->path), parent_of(requester.path)));
+  }
+
+ private:
+  std::unique_ptr<TagPlatform> make_platform(const PlatformTag& tag) const override {
+    return make_android_platform(tag);
+  }
+
+  std::unique_ptr<PlainLoader> make_loader(const Surroundings& surroundings,
+                                           const TagPlatform& platform) const override {
+    return make_bionic(surroundings, platform);
+  }
+
+  LoaderHabits habits_for(const Package& /*wheel*/) const override { return {.reuses_by_soname = true}; }
+
+  std::vector<Check> own_checks() const override {
+    return {{"elf-unloadable", check_bionic_refusals<false>},
+            {"page-alignment", check_bionic_refusals<true>},
+            {"python-abi-mismatch",
+             [](const Trial& trial, Findings& out) { check_python_library(trial, suits_python, out); }}};
+  }
+};
+
+}  // namespace
+
+const System& android_system() {
+  static const Android system;
+  return system;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,152 @@
+#include "wheelaudit/systems/apple/checks.hpp"
+
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/systems/apple/platform.hpp"
+#include "wheelaudit/systems/common/checks.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+const ApplePlatform& apple_of(const Trial& trial) {
+  return dynamic_cast<const ApplePlatform&>(trial.platform);
+}
+
+std::string fault_of(const CodeSignature& signature) {
+  using enum CodeSignature::State;
+  switch (signature.state) {
+    case unchecked:
+    case sound:
+      break;
+    case absent:
+      return "its arm64 code is not signed";
+    case unreadable:
+      return "the signature of its arm64 code is damaged";
+    case too_short:
+      return "the signature of its arm64 code does not cover all of it";
+    case stale:
+      return "its arm64 code was changed after it was signed";
+  }
+  return "";
+}
+
+// On macOS, every file that Python opens offers its symbols to later ones.
+bool is_defined_by_any(const Trial& trial, const Tree& tree, const std::string& symbol) {
+  return std::ranges::any_of(tree.binaries, [&](const File* file) {
+    const auto* facts = static_cast<const MachOFacts*>(trial.platform.slice_of(*file));
+    return facts != nullptr && (!facts->exports || facts->exports->has(symbol));
+  });
+}
+
+Strings flat_symbols_without_definition(const Trial& trial, const File& module, const MachOFacts& facts) {
+  Strings symbols;
+  for (const MachOFacts::Import& import : facts.imports) {
+    if (import.library != MachOFacts::Import::from_anywhere || import.is_weak || import.name.empty())
+      continue;
+    const std::string name = import.name.substr(1);
+    const auto defines_it = [&](const Tree* tree) { return is_defined_by_any(trial, *tree, import.name); };
+    if (!is_python_symbol(name) && !is_private_to_interpreter(name, module.path) &&
+        !defines_it(&trial.tree) && std::ranges::none_of(trial.surroundings.siblings(), defines_it))
+      symbols.push_back(name);
+  }
+  return symbols;
+}
+
+}  // namespace
+
+void check_signatures(const Trial& trial, Findings& out) {
+  for_each_slice<MachOFacts>(trial, [&](const File& file, const MachOFacts& facts) {
+    const std::string fault = fault_of(facts.signature);
+    if (fault.empty()) return;
+    Finding& finding = out.emplace_back(
+        Finding{.member = file.member,
+                .message = fault,
+                .help = "sign it after its last edit: `codesign --force --sign - FILE` needs no key"});
+    if (facts.signature.state != CodeSignature::State::stale) return;
+    finding.evidence = {fmt::format("page {} differs from its hash", facts.signature.stale_page)};
+    finding.details["page"] = static_cast<std::int64_t>(facts.signature.stale_page);
+    finding.consequence = "macOS kills the process with SIGKILL when it reads that page";
+  });
+}
+
+void check_repeated_rpaths(const Trial& trial, Findings& out) {
+  for_each_slice<MachOFacts>(trial, [&](const File& file, const MachOFacts& facts) {
+    const std::string rpath = repeated_rpath(facts);
+    if (rpath.empty()) return;
+    const bool is_sure = apple_of(trial).refuses_repeated_rpaths(facts);
+    out.push_back({.severity = is_sure ? Severity::error : Severity::warning,
+                   .member = file.member,
+                   .message = fmt::format("it has the run path {} twice, which dyld {}", rpath,
+                                          is_sure ? "refuses" : "may refuse from macOS 15.4 on"),
+                   .help = "pass each -rpath once, or remove one with `install_name_tool -delete_rpath`",
+                   .cause_key = rpath});
+    quote_loader(out.back(), fmt::format("duplicate LC_RPATH '{}'", rpath));
+  });
+}
+
+// The linker binds what any linked library has, the system's too. So what it left is in none of them.
+void check_flat_symbols(const Trial& trial, Findings& out) {
+  for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
+    const auto& facts = static_cast<const MachOFacts&>(*trial.platform.slice_of(*object.file));
+    if (load.role != Role::extension || !load.missing_libraries.empty() || !facts.has_two_level_names) return;
+    const Strings names = flat_symbols_without_definition(trial, load.entry(), facts);
+    if (names.empty()) return;
+    Strings symbols;
+    std::ranges::transform(names, std::back_inserter(symbols), demangle);
+    constexpr auto headline =
+        "needs symbols that no file of the wheel defines; it loads only if another in the process does";
+    out.push_back(
+        {.severity = Severity::warning,
+         .member = object.file->member,
+         .message = fmt::format("{}: {}", headline, some_symbols(symbols)),
+         .help = "link the library that defines them; `-undefined dynamic_lookup` hides this from the linker",
+         .headline = headline,
+         .evidence = {some_symbols(symbols)},
+         .details = {{"symbols", symbols}},
+         .cause_key = headline});
+    quote_loader(out.back(), fmt::format("symbol not found in flat namespace '_{}'", names[0]));
+  });
+}
+
+void check_framework_links(const Trial& trial, Findings& out) {
+  if (apple_of(trial).system == AppleSystem::macos) return;
+  for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
+    for (const Dependency& dependency : object.dependencies)
+      if (dependency.object >= 0 && load.at(dependency.object).comes_with_input &&
+          dependency.via != Via::stand_in)
+        out.push_back(
+            {.severity = Severity::warning,
+             .member = object.file->member,
+             .message = fmt::format("needs {}, a link that may break when an app moves each binary into a "
+                                    "framework of its own",
+                                    dependency.name),
+             .help = "link the library statically",
+             .details = {{"library", std::string(dependency.name)}}});
+  });
+}
+
+void check_framework_types(const Trial& trial, Findings& out) {
+  if (apple_of(trial).system == AppleSystem::macos) return;
+  for_each_slice<MachOFacts>(trial, [&](const File& file, const MachOFacts& facts) {
+    if (facts.type == MachOFacts::Type::bundle && is_extension_module(file))
+      out.push_back({.severity = Severity::warning,
+                     .member = file.member,
+                     .message = "it is a bundle, but on iOS a module must be a dynamic library (PEP 730)",
+                     .help = "link it with -dynamiclib in place of -bundle",
+                     .impact = Impact::promise});
+  });
+}
+
+extern const Rule signature_invalid{
+    .id = "signature-invalid",
+    .summary = "an arm64 macOS binary's signature is absent or stale",
+    .severity = "error",
+    .explanation =
+        "On Apple silicon, all code must be signed, though a signature without a key is enough. Linkers add "
+        "one, and a later edit, such as a changed library path, spoils it unless the tool signs again. The "
+        "hash of every page is checked. Who signed is not, and x86_64 and iOS files need no signature here.",
+    .remedy = "sign the installed file with `codesign --force --sign - FILE`, or use another release"};
+
+}  // namespace wheelaudit

@@ -1,0 +1,125 @@
+#include "wheelaudit/systems/apple/dyld.hpp"
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/table.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// A run path or the fallback leads to a system's folder whatever the name, so here a list has to tell.
+bool is_surely_there(const std::string& path) {
+  static const SortedTable in_usr_lib("macos-libraries.tsv");
+  if (parent_of(path) == "/usr/lib") return !in_usr_lib.find(base_name(path)).empty();
+  return parent_of(path) == "/usr/lib/swift"
+             ? base_name(path).starts_with("libswift")
+             : path.starts_with("/System/Library/") && mentions(path, ".framework/");
+}
+
+class Dyld final : public PlainLoader {
+ public:
+  Dyld(const Surroundings& surroundings, const ApplePlatform& platform)
+      : PlainLoader(surroundings, platform,
+                    {.ignores_case = platform.system == AppleSystem::macos, .loads_optional = true}),
+        apple_(platform) {}
+
+ private:
+  std::string_view name_of_loaded(const File& /*file*/, const Slice& slice) const override {
+    return slice.soname;
+  }
+
+  void search(const PlainLoad& load, const LoadedObject& requester, LibrarySearch& search) const override {
+    const std::string& name = search.name;
+    if (is_apple_system_path(name) || (apple_.system != AppleSystem::macos && name == ios_python)) {
+      search.take_promise(Via::system);
+      return;
+    }
+    const bool is_found = name.starts_with("@rpath/")
+                              ? follow_rpaths(load, requester, search)
+                              : try_path(load, requester, name, Via::install_name, search);
+    if (!is_found && apple_.system == AppleSystem::macos) fall_back(requester, search);
+  }
+
+  bool follow_rpaths(const PlainLoad& load, const LoadedObject& requester, LibrarySearch& search) const {
+    const std::string_view rest = std::string_view(search.name).substr(search.name.find('/') + 1);
+    for (const LoadedObject* owner = &requester;; owner = &load.at(owner->parent)) {
+      for (const std::string& rpath : facts_of<MachOFacts>(*owner->file)->rpaths)
+        if (try_path(load, *owner, join_path(rpath, rest), Via::lc_rpath, search)) return true;
+      if (owner->parent < 0) return false;
+    }
+  }
+
+  // `owner` is the file that has the path.
+  static bool try_path(const PlainLoad& load, const LoadedObject& owner, const std::string& path, Via via,
+                       LibrarySearch& search) {
+    if (const auto beside_owner = expand_token(path, "@loader_path", *owner.file))
+      return search.look_at(*beside_owner, via);
+    const std::string folder(path.starts_with('/') || mentions(path, "/") ? parent_of(path) : ".");
+    if (const auto beside_program = expand_token(path, "@executable_path", load.entry()))
+      return load.role == Role::program ? search.look_at(*beside_program, via)
+                                        : search.pass_over(folder, via, Attempt::Outcome::varies_by_machine);
+    if (!path.starts_with('/'))
+      return search.pass_over(folder, via, Attempt::Outcome::needs_working_directory);
+    return is_surely_there(normal_path(path)) ? search.take_promise(via) : search.pass_over(folder, via);
+  }
+
+  void fall_back(const LoadedObject& requester, LibrarySearch& search) const {
+    constexpr Version first_sdk_without_fallback{14, 0};
+    const std::string& name = search.name;
+    const bool is_there = is_surely_there(join_path("/usr/lib", base_name(name)));
+    if (apple_.sdk_of(*facts_of<MachOFacts>(*requester.file)) >= first_sdk_without_fallback) {
+      if (is_there) search.pass_over("/usr/lib", Via::fallback, Attempt::Outcome::ignored);
+    } else if (is_there) {
+      search.take_promise(Via::fallback);
+    } else {
+      search.pass_over("/usr/lib", Via::fallback);
+    }
+  }
+
+  void bind(PlainLoad& load, int index) override {
+    const LoadedObject& object = load.at(index);
+    const MachOFacts& facts = *facts_of<MachOFacts>(*object.file);
+    for (int number = 1; number <= std::ssize(facts.dylibs); ++number) {
+      const LoadedObject* library = load.library_of(object, facts.dylibs[number - 1].name);
+      if (library == nullptr || !library->comes_with_input) continue;
+      Strings absent = not_exported_by(*library->file, facts, number);
+      if (!absent.empty()) drop_reexported(load, *library, absent);
+      if (!absent.empty()) load.absent_symbols.push_back({index, library->file, std::move(absent)});
+    }
+  }
+
+  // Many modules load the same libraries, so each pair is compared once.
+  const Strings& not_exported_by(const File& library, const MachOFacts& user, int number) {
+    const auto [absent, is_new] = not_exported_.try_emplace({&library, &user, number});
+    const std::optional<ExportTrie>& exports = facts_of<MachOFacts>(library)->exports;
+    if (is_new && exports)
+      for (const auto& import :
+           std::ranges::equal_range(user.imports, number, {}, &MachOFacts::Import::library))
+        if (!import.is_weak && !exports->has(import.name)) absent->second.push_back(import.name);
+    return absent->second;
+  }
+
+  // One of the system's may have any symbol.
+  void drop_reexported(const PlainLoad& load, const LoadedObject& library, Strings& symbols) const {
+    std::vector<const LoadedObject*> reached{&library};
+    for (size_t next = 0; next < reached.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+      const MachOFacts* facts =
+          reached[next] != nullptr ? facts_of<MachOFacts>(*reached[next]->file) : nullptr;
+      if (facts == nullptr || !facts->exports) return symbols.clear();
+      std::erase_if(symbols, [&](const std::string& name) { return facts->exports->has(name); });
+      for (const MachOFacts::Dylib& dylib : facts->dylibs)
+        if (dylib.is_reexported) add_unique(reached, load.library_of(*reached[next], dylib.name));
+    }
+  }
+
+  const ApplePlatform& apple_;
+  std::map<std::tuple<const File*, const MachOFacts*, int>, Strings> not_exported_;
+};
+
+}  // namespace
+
+std::unique_ptr<PlainLoader> make_dyld(const Surroundings& surroundings, const ApplePlatform& platform) {
+  return std::make_unique<Dyld>(surroundings, platform);
+}
+
+}  // namespace wheelaudit

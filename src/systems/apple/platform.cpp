@@ -1,0 +1,97 @@
+#include "wheelaudit/systems/apple/platform.hpp"
+
+#include <set>
+
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/model/table.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::string cpu_in(const PlatformTag& tag) {
+  return tag.architecture.substr(0, tag.architecture.find("_iphone"));
+}
+
+std::string_view name_of(AppleSystem system) {
+  return system == AppleSystem::macos           ? "macOS"
+         : system == AppleSystem::ios           ? "iOS"
+         : system == AppleSystem::ios_simulator ? "the iOS simulator"
+                                                : "another of Apple's systems";
+}
+
+// Programs from before macOS 11 know it as 10.16.
+Version by_its_own_number(const Version& macos) { return macos == Version{10, 16} ? Version{11, 0} : macos; }
+
+void add_dated_symbols(const MachOFacts& slice, std::vector<OsDemand>& demands) {
+  static const std::vector<Row> dated = read_table("macos-symbols.tsv");
+  for (const MachOFacts::Import& import : slice.imports) {
+    if (import.is_weak || import.library < 0) continue;
+    const std::string& library = slice.dylibs[import.library - 1].name;
+    for (const Row& row : dated) {
+      const bool is_prefix = row[0].ends_with('*');
+      if (library == row[1] &&
+          (is_prefix ? import.name.starts_with(before(row[0], "*")) : import.name == row[0]))
+        demands.push_back({Version::parse(row[2]), OsDemand::Cause::symbol, import.name});
+    }
+  }
+}
+
+}  // namespace
+
+bool is_apple_system_path(std::string_view path) {
+  return path.starts_with("/usr/lib/") || path.starts_with("/System/Library/");
+}
+
+std::string repeated_rpath(const MachOFacts& slice) {
+  std::set<std::string_view> seen;
+  for (const std::string& rpath : slice.rpaths)
+    if (!seen.insert(rpath).second) return rpath;
+  return "";
+}
+
+ApplePlatform::ApplePlatform(const PlatformTag& own_tag)
+    : TagPlatform(own_tag, cpu_in(own_tag),
+                  own_tag.system == PlatformTag::System::macos ? cpu_in(own_tag) : ""),
+      system(own_tag.system == PlatformTag::System::macos ? AppleSystem::macos
+             : own_tag.text.ends_with("simulator")        ? AppleSystem::ios_simulator
+                                                          : AppleSystem::ios) {
+  constexpr Version first_simulator_on_arm{14, 0};
+  if (system == AppleSystem::macos) tag.release = by_its_own_number(tag.release);
+  if (system == AppleSystem::ios_simulator && cpu_in_binaries == "arm64")
+    tag.release = std::max(tag.release, first_simulator_on_arm);
+}
+
+bool ApplePlatform::takes(const Slice& slice) const {
+  return static_cast<const MachOFacts&>(slice).build_for(system) != nullptr;
+}
+
+std::vector<OsDemand> ApplePlatform::demands_of(const Slice& slice) const {
+  const auto& facts = static_cast<const MachOFacts&>(slice);
+  const Version& minimum = facts.build_for(system)->minimum;
+  if (system != AppleSystem::macos) return {{minimum}};
+  std::vector<OsDemand> demands{{by_its_own_number(minimum)}};
+  if (facts.has_chained_fixups) demands.push_back({{10, 15}, OsDemand::Cause::feature, "chained fixups"});
+  add_dated_symbols(facts, demands);
+  return demands;
+}
+
+bool ApplePlatform::refuses(const Slice& slice) const {
+  const auto& facts = static_cast<const MachOFacts&>(slice);
+  return facts.signature.state > CodeSignature::State::sound ||
+         (refuses_repeated_rpaths(facts) && !repeated_rpath(facts).empty());
+}
+
+std::string ApplePlatform::kind_of(const Binary& binary) const {
+  const auto* facts = dynamic_cast<const MachOFacts*>(binary.slices[0].get());
+  if (facts == nullptr || facts->builds.empty() || (system == AppleSystem::macos && takes(*facts)))
+    return TagPlatform::kind_of(binary);
+  return fmt::format("a file for {} on {}", name_of(facts->builds[0].system), listed(binary.cpus()));
+}
+
+std::string ApplePlatform::summary() const {
+  return system == AppleSystem::macos ? cpu_in_binaries
+                                      : fmt::format("{} on {}", name_of(system), cpu_in_binaries);
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,115 @@
+// A binary that is not for the platform is a fault if something loads it. Many wheels hold one library for
+// each system and CPU, and pick among them.
+#include "wheelaudit/model/library_name.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/rules/binary_kind.hpp"
+#include "wheelaudit/systems/common/checks.hpp"
+#include "wheelaudit/wheel/layout.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// `foo` for libfoo.so.1, libfoo.1.dylib and foo.dll.
+std::string stem_on_any_system(const File& file) {
+  const std::string_view stem = before(file.name(), ".");
+  return lower(stem.starts_with("lib") ? stem.substr(3) : stem);
+}
+
+class CpuCheck {
+ public:
+  explicit CpuCheck(const Trial& trial) : trial_(trial), platform_(tag_platform_of(trial)) {
+    for (const File* file : trial.tree.binaries) {
+      const bool serves = platform_.slice_of(*file) != nullptr;
+      if (serves || is_emulated(*file) || (!file->binary->fault.empty() && has_own_format(*file)))
+        has_code_ = true;
+      if (serves) (is_extension_module(*file) ? modules_ : libraries_).emplace(name_of(*file), file);
+    }
+    for (const Load& load : trial.graph.loads)
+      for (const auto& [requester, file] : as_plain(load).unusable_libraries)
+        if (file->binary) merge_into(needed_[file], trial.reach.stake_of(load));
+  }
+
+  void check(const File& file, Findings& out) const {
+    if (!is_misfit(file)) return;
+    const std::optional<Severity> severity = severity_for(file);
+    if (!severity) return;
+    Finding& finding = out.emplace_back(
+        Finding{.severity = *severity,
+                .member = file.member,
+                .message = fmt::format("it is {}, but {} promises {}", platform_.kind_of(*file.binary),
+                                       platform_.name, platform_.summary()),
+                .help = "build it for this platform, or correct the tag",
+                .details = {{"architecture", join(file.binary->cpus(), "+")},
+                            {"expected", platform_.cpu_in_binaries}}});
+    if (const auto needed = needed_.find(&file); needed != needed_.end()) {
+      needed->second->apply_to(finding, {file.member});
+    } else if (*severity == Severity::warning) {
+      finding.message += "; nothing is seen to load it there";
+      finding.impact = Impact::optional;
+    }
+  }
+
+ private:
+  static std::string name_of(const File& file) {
+    return is_extension_module(file) ? ModuleName(file.path).name : stem_on_any_system(file);
+  }
+  bool has_own_format(const File& file) const { return file.binary->format == format_for(platform_.tag); }
+  bool is_emulated(const File& file) const {
+    return has_own_format(file) && file.is_native() && file.native()->is_program() &&
+           platform_.emulates(*file.native());
+  }
+
+  // One with the right CPU that no loader takes, such as debug information, is not this rule's concern.
+  bool is_misfit(const File& file) const {
+    if (!is_host_code(*file.binary) || !file.binary->fault.empty() || is_emulated(file)) return false;
+    if (platform_.slice_of(file) != nullptr) return false;
+    if (!has_own_format(file) || file.is_native()) return true;
+    return is_extension_module(file) && !contains(file.binary->cpus(), platform_.cpu_in_binaries);
+  }
+
+  std::optional<Severity> severity_for(const File& file) const {
+    if (needed_.contains(&file)) return Severity::error;
+    if (is_extension_module(file))
+      return modules_.contains(name_of(file)) ? std::nullopt : std::optional(Severity::error);
+    const bool is_opened = trial_.reach.evidence().opening_of(file).has_value();
+    if (is_opened && trial_.reach.stake_of(file).reach == Reach::import) return Severity::error;
+    if (libraries_.contains(name_of(file))) return std::nullopt;
+    if (is_opened) return may_open_another() ? Severity::warning : Severity::error;
+    const bool is_command = data_scheme_of(file.member) == "scripts";
+    if (has_own_format(file) ? is_command || !has_code_ : is_library_name(file.name()) && !has_code_)
+      return Severity::error;
+    return serves_another_tag(file) ? std::optional(Severity::warning) : std::nullopt;
+  }
+
+  bool may_open_another() const {
+    return std::ranges::any_of(libraries_, [&](const auto& library) {
+      return trial_.reach.evidence().opening_of(*library.second).has_value();
+    });
+  }
+
+  // As a thin file does in a universal wheel.
+  bool serves_another_tag(const File& file) const {
+    return has_own_format(file) && std::ranges::any_of(trial_.needs.tags, [&](const PlatformTag& tag) {
+             return tag.architecture != platform_.tag.architecture &&
+                    contains(file.binary->cpus(), tag.architecture);
+           });
+  }
+
+  const Trial& trial_;
+  const TagPlatform& platform_;
+  bool has_code_ = false;
+  std::multimap<std::string, const File*> modules_;  // those that are for the platform
+  std::multimap<std::string, const File*> libraries_;
+  std::unordered_map<const File*, std::optional<Stake>> needed_;
+};
+
+}  // namespace
+
+void check_cpus(const Trial& trial, Findings& out) {
+  const CpuCheck check(trial);
+  for (const File* file : trial.tree.binaries) check.check(*file, out);
+}
+
+}  // namespace wheelaudit

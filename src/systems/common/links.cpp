@@ -1,0 +1,122 @@
+// What is wrong between a binary and a library that it names.
+#include <set>
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/python/releases.hpp"
+#include "wheelaudit/systems/common/checks.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::string as_written(const std::string& symbol) {
+  return demangle(symbol.starts_with("__Z") ? symbol.substr(1) : symbol);
+}
+
+Finding describe_absent_symbols(const Trial& trial, const Load& load,
+                                const PlainLoad::AbsentSymbols& absent) {
+  const LoadedObject& requester = load.at(absent.requester);
+  Strings symbols;
+  std::ranges::transform(absent.names, std::back_inserter(symbols), as_written);
+  const bool lacks_python = absent.library == nullptr && is_python_symbol(absent.names[0]);
+  const std::string headline = absent.library != nullptr
+                                   ? fmt::format("needs symbols that {} lacks", where_is(*absent.library))
+                               : lacks_python ? "uses Python's symbols, but does not link libpython"
+                                              : "needs symbols that none of its libraries defines";
+  Finding finding{.member = load.blame(requester).member,
+                  .message = fmt::format("{}: {}", headline, some_symbols(symbols)),
+                  .help = absent.library != nullptr
+                              ? "ship or require the release of the library that it was linked against"
+                              : "link the library that defines them",
+                  .headline = headline,
+                  .evidence = {some_symbols(symbols)},
+                  .details = {{"symbols", symbols}},
+                  .cause_key = headline};
+  finding.is_quote_certain = symbols.size() == 1;
+  quote_loader(finding,
+               trial.system_rules.undefined_message(trial.platform, *requester.file, absent.names[0]));
+  return finding;
+}
+
+// Whether the wheel has another build of the module, as for another Python.
+bool has_other_build(const Trial& trial, const File& module) {
+  return std::ranges::any_of(trial.graph.loads, [&](const Load& load) {
+    return load.role == Role::extension && &load.entry() != &module &&
+           ModuleName(load.entry().path).name == ModuleName(module.path).name;
+  });
+}
+
+}  // namespace
+
+void check_false_libraries(const Trial& trial, Findings& out) {
+  std::map<std::string, std::optional<Stake>> stakes;
+  for (const Load& load : trial.graph.loads)
+    for (const auto& [requester, file] : as_plain(load).unusable_libraries)
+      if (!file->damaged && (!file->binary || file->binary->format == Binary::Format::static_archive))
+        merge_into(stakes[file->member], trial.reach.stake_of(load));
+  for (const auto& [member, stake] : stakes) {
+    out.push_back(
+        {.member = member,
+         .message = "it is needed as a library, but is not one",
+         .help = "pack the library itself; installers turn a symbolic link into a small text file"});
+    stake->apply_to(out.back(), {member});
+  }
+}
+
+void check_bound_symbols(const Trial& trial, Findings& out) {
+  std::set<std::tuple<const File*, const File*, std::string_view>> seen;
+  for (const Load& load : trial.graph.loads)
+    for (const PlainLoad::AbsentSymbols& absent : as_plain(load).absent_symbols)
+      if (seen.emplace(load.at(absent.requester).file, absent.library, absent.names[0]).second)
+        out.push_back(describe_absent_symbols(trial, load, absent));
+}
+
+void check_absent_libpython(const Trial& trial, Findings& out) {
+  for (const Load& load : trial.graph.loads) {
+    for (const MissingLibrary& library : load.missing_libraries) {
+      const std::string name(base_name(library.name));
+      if (!is_libpython(name) || library.stand_in != nullptr || glob_match_any(trial.settings.exclude, name))
+        continue;
+      out.push_back(
+          {.member = load.blame(load.at(library.requester)).member,
+           .message =
+               fmt::format("it links {}, which many installations of Python do not have", library.name),
+           .help = "do not link libpython; with CMake, use Python::Module in place of Python::Python",
+           .details = {{"library", name}}});
+    }
+  }
+}
+
+void check_python_library(const Trial& trial, SuitsPython suits, Findings& out) {
+  const std::vector<PythonInstallation> pythons = pythons_of(trial);
+  for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
+    for (const Dependency& dependency : object.dependencies) {
+      if (dependency.object < 0 || load.at(dependency.object).comes_with_input) continue;
+      Strings others;
+      bool serves_any = false;
+      for (const PythonInstallation& python : pythons) {
+        if (imports_suffix(python, load.entry()) == Answer::no) continue;
+        const Answer answer = suits(dependency.name, python);
+        if (answer == Answer::no) others.push_back(series_of(python));
+        serves_any = serves_any || answer == Answer::yes;
+      }
+      // Code may pick among several builds, or keep a library for the Python that it finds elsewhere.
+      const bool is_imported = load.role == Role::extension && !has_other_build(trial, load.entry());
+      if (others.empty() || (!is_imported && serves_any)) continue;
+      const bool is_sure = is_imported || (load.role == Role::extension && !serves_any &&
+                                           ModuleName(load.entry().path).is_tagged());
+      out.push_back({.severity = is_sure ? Severity::error : Severity::warning,
+                     .member = object.file->member,
+                     .message = fmt::format("it links {}, but the wheel installs on Python {}",
+                                            dependency.name, listed(others)),
+                     .help = "link the library of the Python that the tag names, or tag the wheel for the "
+                             "one that built it",
+                     .details = {{"library", std::string(dependency.name)}, {"pythons", others}}});
+    }
+  });
+}
+
+}  // namespace wheelaudit

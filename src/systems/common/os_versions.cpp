@@ -1,0 +1,61 @@
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/systems/common/checks.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::string describe_demand(const OsDemand& demand, std::string_view system) {
+  const std::string release = fmt::format("{} {}", system, demand.release.text());
+  // A Mach-O file has an underscore before each name.
+  const bool is_mangled = demand.cause == OsDemand::Cause::symbol && demand.what.starts_with("__Z");
+  return fmt::format("uses {}, from {} on", is_mangled ? demangle(demand.what.substr(1)) : demand.what,
+                     release);
+}
+
+std::string how_to_lower(const PlatformTag& tag, const Version& needed) {
+  const std::string release = tag.release.text();
+  if (tag.system == PlatformTag::System::android)
+    return fmt::format("build for API level {}, or tag the wheel android_{}", release, needed.text());
+  if (tag.system == PlatformTag::System::ios)
+    return fmt::format("build with IPHONEOS_DEPLOYMENT_TARGET={}, or tag the wheel ios_{}", release,
+                       needed.text('_'));
+  return fmt::format(
+      "build it with MACOSX_DEPLOYMENT_TARGET={}, which Homebrew's libraries ignore, or tag the wheel "
+      "macosx_{}_{}",
+      release, needed[0], needed[0] > 10 ? 0 : needed[1]);
+}
+
+Finding describe_demands(const TagPlatform& platform, const File& file,
+                         const std::vector<OsDemand>& demands) {
+  const PlatformTag& tag = platform.tag;
+  const Version needed = std::ranges::max(demands, {}, &OsDemand::release).release;
+  const bool is_past_tags =
+      tag.system == PlatformTag::System::macos && needed[0] > 10 && needed[0] == tag.release[0];
+  const std::string slice = file.binary->slices.size() > 1 ? " on " + platform.cpu_in_binaries : "";
+  Finding finding{.severity = is_past_tags ? Severity::note : Severity::error,
+                  .member = file.member,
+                  .message = fmt::format("tagged {}, but needs {} {}{}{}", tag.text, tag.family(),
+                                         needed.text(), slice, is_past_tags ? ", which no tag can say" : ""),
+                  .help = is_past_tags ? "" : how_to_lower(tag, needed),
+                  .details = {{"needed", needed.text()}, {"allowed", tag.release.text()}}};
+  constexpr size_t most_lines = 4;
+  for (const OsDemand& demand : demands)
+    if (demand.cause != OsDemand::Cause::declared && finding.evidence.size() < most_lines)
+      add_unique(finding.evidence, describe_demand(demand, tag.family()));
+  if (finding.evidence.empty() && !is_past_tags) finding.impact = Impact::promise;
+  return finding;
+}
+
+}  // namespace
+
+void check_os_versions(const Trial& trial, Findings& out) {
+  const TagPlatform& platform = tag_platform_of(trial);
+  for_each_slice<Slice>(trial, [&](const File& file, const Slice& slice) {
+    std::vector<OsDemand> demands = platform.demands_of(slice);
+    std::erase_if(demands, [&](const OsDemand& demand) { return demand.release <= platform.tag.release; });
+    if (!demands.empty()) out.push_back(describe_demands(platform, file, demands));
+  });
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,121 @@
+// Pyodide loads side modules with Emscripten's loader (src/lib/libdylink.js there, and src/js/dynload.ts in
+// Pyodide). Up to the ABI 2024_0, Pyodide searches for it: in the wheel's NAME.libs folder, and beside and
+// below the module. Later, Emscripten follows the module's run paths, and then tries site-packages. Imports
+// are bound at their first call, so an absent function does not stop a load.
+#include "wheelaudit/systems/pyodide/system.hpp"
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/systems/common/checks.hpp"
+#include "wheelaudit/systems/common/system.hpp"
+#include "wheelaudit/wasm/reader.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// An `emscripten_` tag has Emscripten's own release, and those are older still.
+bool follows_runpaths(const PlatformTag& tag) { return tag.release >= Version{2025, 0}; }
+
+class PyodidePlatform final : public TagPlatform {
+ public:
+  explicit PyodidePlatform(const PlatformTag& own_tag) : TagPlatform(own_tag, "wasm32", "wasm32") {}
+
+  bool refuses(const Slice& slice) const override {
+    return static_cast<const WasmFacts&>(slice).shares_memory;
+  }
+};
+
+class EmscriptenLoader final : public PlainLoader {
+ public:
+  EmscriptenLoader(const Surroundings& surroundings, const TagPlatform& platform)
+      : PlainLoader(surroundings, platform, {}) {}
+
+ private:
+  std::string_view name_of_loaded(const File& file, const Slice& /*slice*/) const override {
+    return file.name();
+  }
+
+  void search(const PlainLoad& load, const LoadedObject& requester, LibrarySearch& search) const override {
+    const Tree& tree = surroundings_.tree();
+    const auto look_along = [&](const std::string& entry) {
+      return search.look_in(expand_token(entry, "$ORIGIN", *requester.file).value_or(entry), Via::runpath);
+    };
+    const bool is_found =
+        follows_runpaths(platform_.tag)
+            ? std::ranges::any_of(facts_of<WasmFacts>(*requester.file)->runpaths, look_along)
+            : search_as_pyodide(load.entry(), search);
+    if (!is_found) search.look_in(tree.site_packages, Via::library_path);
+  }
+
+  bool search_as_pyodide(const File& module, LibrarySearch& search) const {
+    const Tree& tree = surroundings_.tree();
+    const std::string_view folder = parent_of(module.path);
+    const auto look_below = [&](const File* copy) {
+      return is_within(copy->path, folder) && search.look_at(copy->path, Via::own_folder);
+    };
+    return search.look_in(fmt::format("{}/{}.libs", tree.site_packages, tree.wheel()->name.project),
+                          Via::libs_folder) ||
+           search.look_in(folder, Via::own_folder) ||
+           std::ranges::any_of(surroundings_.named(search.name), look_below);
+  }
+
+  void bind(PlainLoad& /*load*/, int /*object*/) override {}
+};
+
+void check_threads(const Trial& trial, Findings& out) {
+  for_each_slice<WasmFacts>(trial, [&](const File& file, const WasmFacts& facts) {
+    if (facts.shares_memory)
+      out.push_back({.member = file.member,
+                     .message = "it asks for shared memory, but Pyodide has no threads",
+                     .help = "compile and link it without -pthread"});
+  });
+}
+
+class Pyodide final : public TagSystem {
+ public:
+  bool audits(const PlatformTag& tag) const override { return tag.system == PlatformTag::System::pyodide; }
+
+  // The C and C++ libraries are in the interpreter, and no module names them.
+  bool promises(std::string_view /*library*/) const override { return false; }
+
+  std::string not_found_message(const Platform& /*platform*/, const MissingLibrary& /*library*/,
+                                const File& requester) const override {
+    return fmt::format("could not load dynamic lib: {}", requester.member);
+  }
+
+  std::string undefined_message(const Platform& /*platform*/, const File& /*file*/,
+                                std::string_view symbol) const override {
+    return fmt::format("undefined symbol '{}'", symbol);
+  }
+
+  std::string how_to_bundle(const Platform& /*platform*/) const override {
+    return "bundle it with `pyodide auditwheel repair`";
+  }
+
+  std::string how_to_reach(const MissingLibrary& /*library*/, const File& /*requester*/) const override {
+    return "let `pyodide auditwheel repair` place the library and set the run path";
+  }
+
+ private:
+  std::unique_ptr<TagPlatform> make_platform(const PlatformTag& tag) const override {
+    return std::make_unique<PyodidePlatform>(tag);
+  }
+
+  std::unique_ptr<PlainLoader> make_loader(const Surroundings& surroundings,
+                                           const TagPlatform& platform) const override {
+    return std::make_unique<EmscriptenLoader>(surroundings, platform);
+  }
+
+  LoaderHabits habits_for(const Package& /*wheel*/) const override { return {}; }
+
+  std::vector<Check> own_checks() const override { return {{"architecture-mismatch", check_threads}}; }
+};
+
+}  // namespace
+
+const System& pyodide_system() {
+  static const Pyodide system;
+  return system;
+}
+
+}  // namespace wheelaudit

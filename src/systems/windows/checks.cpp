@@ -1,0 +1,88 @@
+#include "wheelaudit/systems/windows/checks.hpp"
+
+#include "wheelaudit/pe/facts.hpp"
+#include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/python/releases.hpp"
+#include "wheelaudit/systems/common/checks.hpp"
+#include "wheelaudit/systems/windows/loader.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// From these tools on, the constructor of std::mutex leaves all the work to a runtime that is as new
+// (the changelog of Microsoft's STL, for Visual Studio 2022 17.10).
+constexpr Version first_with_constexpr_mutex{14, 40};
+
+// python3.dll only forwards the stable ABI to the Python that has the GIL.
+Answer suits_python(std::string_view dll, const PythonInstallation& python) {
+  const std::string_view version = python_dll_version(dll);
+  if (version.empty()) return Answer::unknown;
+  const bool suits = version == replace_all(series_of(python), ".", "") ||
+                     (version == "3" && !python.free_threaded) ||
+                     (version == "3t" && python.version >= Version{3, 15});
+  return suits ? Answer::yes : Answer::no;
+}
+
+// Other linkers write 2.x or 14.0, which date nothing.
+bool is_old_cpp_runtime(const PeFacts& facts) {
+  return facts.linker[0] == 14 && facts.linker < first_with_constexpr_mutex && facts.defines("_Mtx_lock");
+}
+
+bool locks_new_mutex(const PeFacts& user, const PeFacts::Imports& imports) {
+  return user.linker >= first_with_constexpr_mutex && contains(imports.symbols, "_Mtx_lock") &&
+         !contains(imports.symbols, "_Mtx_init_in_situ");
+}
+
+}  // namespace
+
+void check_python_dll(const Trial& trial, Findings& out) { check_python_library(trial, suits_python, out); }
+
+void check_delayed_dlls(const Trial& trial, Findings& out) {
+  for_each_slice<PeFacts>(trial, [&](const File& file, const PeFacts& facts) {
+    for (const std::string& dll : facts.optional)
+      if (!is_windows_dll(dll) && !is_interpreter_dll(dll) && find_left_to_site(dll) == nullptr &&
+          trial.surroundings.named(dll).empty())
+        out.push_back(
+            {.severity = Severity::note,
+             .member = file.member,
+             .message = fmt::format("loads {} at the first call into it, and that is not bundled", dll),
+             .details = {{"library", dll}}});
+  });
+}
+
+void check_cpp_runtime(const Trial& trial, Findings& out) {
+  constexpr auto help =
+      "bundle a current one, under a name of the wheel's own as `delvewheel repair` gives it";
+  for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
+    const auto& facts = static_cast<const PeFacts&>(*object.file->native());
+    if (facts.soname == "msvcp140.dll" && load.role != Role::program && is_old_cpp_runtime(facts))
+      out.push_back(
+          {.severity = Severity::warning,
+           .member = object.file->member,
+           .message = fmt::format("it is the C++ runtime {} under its plain name, so wheels that are "
+                                  "imported later get it too",
+                                  facts.linker.text()),
+           .help = help,
+           .consequence = "code from Visual C++ 14.40 or later then crashes when it locks a std::mutex",
+           .details = {{"library", facts.soname}, {"version", facts.linker.text()}},
+           .impact = Impact::use});
+    for (const PeFacts::Imports& imports : facts.imports) {
+      const LoadedObject* dll = as_plain(load).library_of(object, imports.dll);
+      if (dll == nullptr || !dll->comes_with_input || !locks_new_mutex(facts, imports)) continue;
+      if (const auto& runtime = static_cast<const PeFacts&>(*dll->file->native());
+          is_old_cpp_runtime(runtime))
+        out.push_back(
+            {.severity = Severity::warning,
+             .member = object.file->member,
+             .message = fmt::format("it is from Visual C++ {}, but {} is the runtime of {}",
+                                    facts.linker.text(), where_is(*dll->file), runtime.linker.text()),
+             .help = help,
+             .consequence = "it crashes when it locks a std::mutex",
+             .details = {{"library", imports.dll}, {"version", runtime.linker.text()}},
+             .impact = Impact::use});
+    }
+  });
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,127 @@
+#include "wheelaudit/systems/windows/loader.hpp"
+
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/table.hpp"
+#include "wheelaudit/pe/facts.hpp"
+#include "wheelaudit/platform/site_libraries.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+// Windows adds the suffix to a name that has none.
+std::string with_dll_suffix(std::string_view name) {
+  return fmt::format("{}{}", name, mentions(base_name(name), ".") ? "" : ".dll");
+}
+
+class WindowsLoader final : public PlainLoader {
+ public:
+  WindowsLoader(const Surroundings& surroundings, const TagPlatform& platform)
+      : PlainLoader(surroundings, platform, {.ignores_case = true}) {}
+
+  Found find(const std::string& name) override { return PlainLoader::find(with_dll_suffix(name)); }
+
+ private:
+  std::string_view name_of_loaded(const File& /*file*/, const Slice& slice) const override {
+    return slice.soname;
+  }
+
+  // A program that embeds Python is taken to be started where that can be found.
+  void search(const PlainLoad& load, const LoadedObject& /*requester*/,
+              LibrarySearch& search) const override {
+    const std::string& dll = search.name;
+    const bool is_in_python = load.role != Role::program;
+    const bool is_beside_python = is_in_python && comes_with_python(dll, *surroundings_.tree().wheel());
+    const bool is_loaded =
+        is_in_python && (is_interpreter_dll(dll) || (is_beside_python && dll != "vcruntime140_1.dll"));
+    if (is_loaded || dll.starts_with("api-ms-") || dll.starts_with("ext-ms-")) {
+      search.take_promise(Via::loaded);
+      return;
+    }
+    const auto look_in = [&](const std::string& folder) {
+      return search.look_at(join_path(folder, with_dll_suffix(dll)), Via::added_folder);
+    };
+    if (search.look_at(join_path(parent_of(load.entry().path), with_dll_suffix(dll)), Via::own_folder) ||
+        std::ranges::any_of(load.added_folders, look_in))
+      return;
+    search.ask_system(is_beside_python || is_interpreter_dll(dll) || is_windows_dll(with_dll_suffix(dll)));
+  }
+
+  void bind(PlainLoad& load, int index) override {
+    const LoadedObject& object = load.at(index);
+    for (const PeFacts::Imports& imports : facts_of<PeFacts>(*object.file)->imports) {
+      const LoadedObject* dll = imports.is_delayed ? nullptr : load.library_of(object, imports.dll);
+      if (dll == nullptr || !dll->comes_with_input) continue;
+      Strings absent = not_defined_by(*dll->file, imports);
+      std::erase_if(absent,
+                    [&](const std::string& symbol) { return is_forwarded(load, *dll->file, symbol); });
+      if (!absent.empty()) load.absent_symbols.push_back({index, dll->file, std::move(absent)});
+    }
+  }
+
+  // Many modules load the same DLLs, so each pair is compared once.
+  const Strings& not_defined_by(const File& dll, const PeFacts::Imports& imports) {
+    const auto [absent, is_new] = not_defined_.try_emplace({&dll, &imports});
+    const auto& exports = facts_of<PeFacts>(dll)->exports;
+    if (is_new)
+      for (const std::string& symbol : imports.symbols)
+        if (const auto found = exports.find(symbol); found == exports.end() || !found->second.empty())
+          absent->second.push_back(symbol);
+    return absent->second;
+  }
+
+  // Whether its forwarders lead to a definition. One that leads out of the wheel is trusted if the DLL may
+  // exist.
+  bool is_forwarded(const PlainLoad& load, const File& first, std::string symbol) const {
+    constexpr int longest_chain = 16;
+    const File* dll = &first;
+    for (int step = 0; step < longest_chain; ++step) {
+      const auto& exports = facts_of<PeFacts>(*dll)->exports;
+      const auto found = exports.find(symbol);
+      if (found == exports.end() || found->second.empty()) return found != exports.end();
+      const std::string& forwarder = found->second;
+      const std::string name = with_dll_suffix(lower(forwarder.substr(0, forwarder.rfind('.'))));
+      symbol = forwarder.substr(forwarder.rfind('.') + 1);
+      LibrarySearch next(files_, platform_, name);
+      search(load, load.at(0), next);
+      dll = next.found ? next.found->file : surroundings_.meant_by(*dll, name);
+      if (dll == nullptr) return find_site_library(name) != nullptr;
+      if (dll->origin == File::Origin::promise) return true;
+    }
+    return false;
+  }
+
+  std::map<std::pair<const File*, const PeFacts::Imports*>, Strings> not_defined_;
+};
+
+}  // namespace
+
+bool is_windows_dll(std::string_view dll) {
+  static const SortedTable dlls("windows-dlls.tsv");
+  return dll.starts_with("api-ms-") || dll.starts_with("ext-ms-") || !dlls.find(dll).empty();
+}
+
+bool is_interpreter_dll(std::string_view dll) {
+  return !python_dll_version(dll).empty() || (dll.starts_with("libpypy") && dll.ends_with("-c.dll")) ||
+         dll == "python-native.dll";  // GraalPy's
+}
+
+// By the installers of python.org, as delvewheel lists them.
+bool comes_with_python(std::string_view dll, const Package& wheel) {
+  if (dll == "vcruntime140.dll") return true;
+  if (dll != "vcruntime140_1.dll" && dll != "msvcr90.dll" && dll != "msvcr100.dll") return false;
+  const auto has_it = [&](const PythonTag& tag) {
+    if (dll == "msvcr90.dll") return tag.implementation != "py" && tag.version < Version{3, 3};
+    if (dll == "msvcr100.dll") return tag.version == Version{3, 3} || tag.version == Version{3, 4};
+    // A wheel for a range of Pythons is mostly installed on the later ones.
+    return tag.implementation != "cp" || tag.is_stable_abi() || tag.version >= Version{3, 9};
+  };
+  return std::ranges::all_of(wheel.name.python_tags(), has_it);
+}
+
+std::unique_ptr<PlainLoader> make_windows_loader(const Surroundings& surroundings,
+                                                 const TagPlatform& platform) {
+  return std::make_unique<WindowsLoader>(surroundings, platform);
+}
+
+}  // namespace wheelaudit
