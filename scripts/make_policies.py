@@ -92,20 +92,28 @@ def banned_symbols() -> Iterator[Row]:
 def stable_abi() -> Iterator[Row]:
     import abi3info  # noqa: PLC0415  (only this table needs it)
 
-    yield ["# CPython's stable ABI in release builds, the version that added each symbol, and its one system."]
+    yield [
+        "# CPython's stable ABI in release builds, the version that added each symbol, and its one system."
+    ]
     yield [f"# Source: Misc/stable_abi.toml, through abi3info {metadata.version('abi3info')}."]
     yield ["symbol", "added", "only"]
     items: list[Any] = [*abi3info.FUNCTIONS.values(), *abi3info.DATAS.values()]
     for item in sorted(items, key=lambda item: item.symbol.name):
         macro = item.ifdef.name if item.ifdef else ""
         if macro not in ONLY_IN_DEBUG_BUILDS:
-            yield [item.symbol.name, f"{item.added.major}.{item.added.minor}", SYSTEM_OF_MACRO.get(macro, "-")]
+            yield [
+                item.symbol.name,
+                f"{item.added.major}.{item.added.minor}",
+                SYSTEM_OF_MACRO.get(macro, "-"),
+            ]
 
 
 def windows_dlls() -> Iterator[Row]:
     lists = import_module("delvewheel._dll_list").ignore_names
     yield ["# The DLLs that are part of Windows 10 and later, on any CPU."]
-    yield [f"# Source: delvewheel {metadata.version('delvewheel')}, which lists those of the installation discs."]
+    yield [
+        f"# Source: delvewheel {metadata.version('delvewheel')}, which lists those of the installation discs."
+    ]
     yield ["library"]
     names = MORE_WINDOWS_DLLS.union(*lists.values())
     yield from ([name] for name in sorted(names) if not name.startswith(("api-ms-", "ext-ms-")))

@@ -28,9 +28,3 @@ def test_the_manylinux1_tag_of_torch_is_false():
     audit = check(published("torch-2.5.1"))
     assert audit.errors == {"symbol-version", "wheel-tag-mismatch"}
     assert audit["symbol_tag"] == "manylinux_2_17_x86_64"
-
-
-def test_the_report_says_what_was_not_audited():
-    assert check(published("markupsafe-3.0.4-cp312-cp312-win"))["unaudited"] == [
-        "its Windows libraries were not audited"
-    ]

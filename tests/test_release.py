@@ -192,7 +192,6 @@ def test_the_table_of_pure_tags_and_of_a_wheel_that_installs_nowhere(tmp_path):
     for tag in ["py2.py3-none-win32", "py2.py3-none-win_amd64"]:
         wheel_of(tmp_path, tag, "__init__.py")
     assert "Python 3\n  win32      ok\n" in run("check", "--upload", tmp_path).stdout
-    assert "Windows libraries were not audited" in run("check", "--format=markdown", tmp_path).stdout
     wheel_of(tmp_path, "cp38-cp38-win_arm64", "__init__.py", metadata="Requires-Python: >=3.9\n")
     assert "win_arm64  FAIL  -\n" in run("check", "--upload", tmp_path).stdout
 

@@ -11,6 +11,7 @@ from support.program import run
 from support.releases import PAGE, link, write_sdist
 from support.snapshots import FOLDER, assert_unchanged, describe, describe_folder
 from support.stacks import bundling, native_project, project
+from support.systems import ANDROID, ARM_MAC, WINDOWS, android_module, dylib, mac_module, pe, pyd
 from support.tools import ROOT, output, published, table
 from support.wheels import PURE, TAG, files_in, pack, write_wheel
 
@@ -117,6 +118,20 @@ def fips_libcrypto(site):
 MUSL = "cp312-cp312-musllinux_1_2_x86_64"
 ARM = "cp312-cp312-manylinux2014_aarch64"
 TLS = '__thread char room[4000] __attribute__((tls_model("initial-exec"))); char f(void) { return *room; }'
+
+
+def unsound_on_macos(site):
+    dylib(site / "demo/.dylibs/libleaf.dylib", "-no_adhoc_codesign", defines=["other"], minimum="12.0")
+    links = {"@loader_path/.dylibs/libleaf.dylib": ["leaf"], "/opt/homebrew/lib/libomp.dylib": ["omp"]}
+    mac_module(site, links=links)
+
+
+def unsound_on_windows(site):
+    pe(site / "demo/bin/leaf.dll")
+    (site / "demo/empty.pyd").touch()
+    pyd(site, links={"leaf.dll": ["leaf"], "msvcp140.dll": ["lock"], "libstdc++-6.dll": ["other"]})
+
+
 BUILT = {
     "false tag": (jaxlib_fault, TAG),
     "many absent": (lambda site: needing(site, *(f"lib{name}.so.1" for name in "uvwxy")), TAG),
@@ -142,6 +157,12 @@ BUILT = {
     "static TLS on musl": (lambda site: extension(site, source=TLS, system="musl"), MUSL),
     "not pure": (extension, PURE),
     "not for macOS": (lambda site: library(site / "demo/x.abi3.so", ""), "cp39-abi3-macosx_11_0_arm64"),
+    "for macOS": (unsound_on_macos, ARM_MAC),
+    "for Windows": (unsound_on_windows, WINDOWS),
+    "for Android": (
+        lambda site: android_module(site, "-z", "max-page-size=4096", python="libpython3.12.so", level=26),
+        ANDROID,
+    ),
     "not stable": (lambda site: extension(site, calls="PyCode_New"), "cp39-abi3-manylinux_2_28_x86_64"),
     "FIPS": (fips_libcrypto, TAG),
     "other Python": (lambda site: library(site / "demo/x.cpython-311-x86_64-linux-gnu.so", ""), TAG),

@@ -44,7 +44,9 @@ std::map<std::string, bool> libraries_wanted(const Tree& tree) {
   for (const File* file : tree.binaries) {
     for (const auto& slice : file->binary->slices)
       for (const std::string& name : slice->needed)
-        if (std::ranges::none_of(all_systems(), [&](const System* system) { return system->promises(name); }))
+        if (std::ranges::none_of(all_systems(), [&](const System* system) {
+              return system->promises(name) && system->is_concerned_with(tree);
+            }))
           wanted.emplace(is_searched_for(name) ? base_name(name) : name, false);
     for (const System* system : all_systems())
       for (const OpenedLibrary& library : system->opened_by(*file, tree))

@@ -35,11 +35,15 @@ std::map<std::string, Demand> versions_demanded(const Result& wheel) {
 
 // By name, each with a member that needs it. Those that every machine has are left out.
 std::map<std::string, std::string> outside_libraries(const Result& wheel) {
+  std::vector<const System*> systems;
+  for (const PlatformTag& tag : wheel.platform_tags())
+    for (const System* system : all_systems())
+      if (tag.system == PlatformTag::System::any || system->audits(tag)) add_unique(systems, system);
   std::map<std::string, std::string> libraries;
   for (const BinaryReport& binary : wheel.binaries) {
     for (const LibraryReport& library : binary.libraries) {
       const bool is_everywhere = std::ranges::any_of(
-          all_systems(), [&](const System* system) { return system->is_on_every_machine(library.name); });
+          systems, [&](const System* system) { return system->is_on_every_machine(library.name); });
       if (library.source != "input" && library.source != "unreachable" && !is_everywhere)
         libraries.emplace(library.name, binary.member);
     }
@@ -54,13 +58,14 @@ void compare_versions(const Result& old_wheel, const Result& new_wheel, std::vec
     old_demands.erase(family);
     if (was == now.version) continue;
     const bool worse = was.empty() || SymbolVersion(now.version).number > SymbolVersion(was).number;
-    changes.push_back({worse, "version",
-                       fmt::format("needs {}{}", now.version,
-                                   was.empty() ? ", a new family of versions" : ", where it needed " + was),
-                       was, now.version, worse ? now.member : "", worse ? now.symbols : Strings()});
+    changes.push_back(
+        {worse, "version",
+         fmt::format("needs {}{}", spoken_version(now.version),
+                     was.empty() ? ", a new family of versions" : ", where it needed " + spoken_version(was)),
+         was, now.version, worse ? now.member : "", worse ? now.symbols : Strings()});
   }
   for (const auto& [family, was] : old_demands)
-    changes.push_back({false, "version", "no longer needs " + was.version, was.version});
+    changes.push_back({false, "version", "no longer needs " + spoken_version(was.version), was.version});
 }
 
 void compare_libraries(const Result& old_wheel, const Result& new_wheel, std::vector<Change>& changes) {
@@ -111,6 +116,12 @@ void compare_cpu_levels(const Result& old_wheel, const Result& new_wheel, std::v
     changes.push_back({true, "cpu", fmt::format("needs a CPU with {}", listed(added.names(), 9)),
                        join(used.names(), " "), join(new_wheel.cpu_extensions, " "), member});
   }
+}
+
+// As in results from a release that did not read the wheel's system.
+bool lacks_libraries(const Result& wheel) {
+  return std::ranges::any_of(wheel.unaudited,
+                             [](const std::string& part) { return mentions(part, "libraries"); });
 }
 
 Strings without(Strings items, const Strings& others) {
@@ -166,8 +177,10 @@ Strings distributions_served(const Result& wheel) {
 
 Comparison compare_contents(const Result& old_wheel, const Result& new_wheel, std::vector<Change> changes) {
   std::vector<Change> demands;
-  compare_versions(old_wheel, new_wheel, demands);
-  compare_libraries(old_wheel, new_wheel, demands);
+  if (!lacks_libraries(old_wheel) && !lacks_libraries(new_wheel)) {
+    compare_versions(old_wheel, new_wheel, demands);
+    compare_libraries(old_wheel, new_wheel, demands);
+  }
   compare_cpu_levels(old_wheel, new_wheel, demands);
   compare_gpu_targets(old_wheel, new_wheel, demands);
   if (const std::optional<Change> loss = lost_extensions(old_wheel, new_wheel)) {

@@ -53,14 +53,15 @@ ExportTrie::ExportTrie(Buffer bytes) : bytes_(std::move(bytes)) {
 bool ExportTrie::has(std::string_view name) const {
   if (bytes_.bytes().empty()) return false;
   TrieNode node(bytes_, 0);
-  while (!name.empty()) {
+  // Apple's linker may end a name with an edge that has no text.
+  while (!name.empty() || !node.ends_a_name()) {
     const auto edge = node.next_edge();
     if (!edge) return false;
     if (!name.starts_with(edge->text)) continue;
     name.remove_prefix(edge->text.size());
     node = TrieNode(bytes_, edge->target);
   }
-  return node.ends_a_name();
+  return true;
 }
 
 Strings ExportTrie::starting_with(std::string_view prefix) const {

@@ -53,6 +53,11 @@ std::string some_symbols(const Strings& symbols) {
   return shown == symbols.size() ? text : fmt::format("{} and {} more", text, symbols.size() - shown);
 }
 
+std::string spoken_version(std::string_view version) {
+  const bool is_of_system = contains(std::array{"macOS", "iOS", "Android"}, before(version, "_"));
+  return is_of_system ? replace_all(version, "_", " ") : std::string(version);
+}
+
 std::string human_size(std::uint64_t bytes) {
   if (bytes < 1024) return counted(bytes, "byte");
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB"};

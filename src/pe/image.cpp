@@ -53,13 +53,12 @@ PeImage::PeImage(Source& file) : file_(file) {
   const ByteView optional = headers.slice(at + file_header_size, optional_size);
   if (optional.u16(0) != magic_32 && optional.u16(0) != magic_64)
     throw Malformed("its header is for neither 32 nor 64 bits");
-  const ByteView directories = optional.from(optional.u16(0) == magic_64 ? 108 : 92);
+  word_size_ = optional.u16(0) == magic_64 ? 8 : 4;
+  const ByteView directories = optional.from(word_size_ == 8 ? 108 : 92);
   for (size_t index = 0; index < std::min<size_t>(directories.u32(0), directories_.size()); ++index) {
     const ByteView entry = directories.slice(4 + 8 * index, 8);
     directories_.at(index) = {entry.u32(0), entry.u32(4)};
-    if (const auto which = static_cast<Directory>(index);
-        which != Directory::imports && which != Directory::delayed_imports)
-      erase(entry);
+    if (static_cast<Directory>(index) != Directory::imports) erase(entry);
   }
   erase(headers.slice(at + 12, 8));  // the symbol table, which is for debuggers
   read_sections(headers.from(table_at));

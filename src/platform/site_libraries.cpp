@@ -6,6 +6,16 @@
 
 namespace wheelaudit {
 
+namespace {
+
+// Empty if there is none, or it only names a build, as `cu12` does.
+std::string second_word_of(std::string_view name) {
+  const Strings words = split_any(lower(before(name, ".")), "-_");
+  return words.size() > 1 && std::ranges::all_of(words[1], is_letter) ? words[1] : "";
+}
+
+}  // namespace
+
 std::string first_word_of(std::string_view name) {
   while (name.starts_with('_')) name.remove_prefix(1);
   if (name.starts_with("lib")) name.remove_prefix(3);
@@ -66,9 +76,15 @@ const Requirement* requirement_named_for(const std::string& library, const Packa
   const std::string word = first_word_of(library);
   if (package == nullptr || word.empty() || has_repair_hash(library)) return nullptr;
   const std::string own_name = normal_project_name(package->name.project);
+  // All the projects of a family share their first word, so there the second tells them apart.
+  const auto is_of_another_member = [&](const std::string& project) {
+    const std::string second = second_word_of(project);
+    return word == first_word_of(own_name) && !second.empty() && !second_word_of(library).empty() &&
+           second != second_word_of(library);
+  };
   for (const Requirement& requirement : package->requirements)
     if (requirement.project != own_name && first_word_of(requirement.project) == word &&
-        may_apply(requirement, markers))
+        !is_of_another_member(requirement.project) && may_apply(requirement, markers))
       return &requirement;
   return nullptr;
 }

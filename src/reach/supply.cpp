@@ -31,6 +31,7 @@ std::pair<Supply::Kind, Severity> weigh(Supply::Evidence evidence) {
     case only_for_a_plug_in:
     case script_sets_library_path:
     case launcher_may_set_library_path:
+    case may_be_on_library_path:
     case folder_may_be_added:
     case may_be_loaded_first:
       return {Kind::unreachable, Severity::warning};
@@ -178,6 +179,7 @@ class SupplyFinder {
               code_.library_path_setting(requester_.package, terms_.habits.library_path_variable))
         return {script_sets_library_path, line->text()};
     if (load_.role == Role::program) {
+      if (library_.may_be_on_library_path) return {may_be_on_library_path};
       const std::string launcher = outside_launcher_of(tree_, terms_.markers, load_.entry());
       return launcher.empty() ? Supply{no_search_path} : Supply{launcher_may_set_library_path, launcher};
     }

@@ -33,6 +33,21 @@ std::string shim_for(const std::string& member) {
       to_hex(member));
 }
 
+// "; use ..." for a wheel of another system, or nothing.
+std::string other_tool_for(const std::vector<PlatformTag>& tags, bool is_to_bundle) {
+  using enum PlatformTag::System;
+  static const std::map<PlatformTag::System, std::string_view> ways{
+      {macos, "for macOS, use `delocate-wheel`"},
+      {windows, "for Windows, use `delvewheel repair`"},
+      {android, "for Android, use `auditwheel repair`"},
+      {ios, "for iOS, link the libraries statically"},
+      {pyodide, "for Pyodide, use `pyodide auditwheel repair`"}};
+  const auto way = tags.empty() ? ways.end() : ways.find(tags[0].system);
+  if (way == ways.end()) return "";
+  return fmt::format("; {}",
+                     is_to_bundle ? way->second : "to change its tag, use `wheel tags --platform-tag`");
+}
+
 class Rewriter {
  public:
   Rewriter(const std::string& path, const RewriteOptions& options, ScanContext& context,
@@ -107,7 +122,9 @@ class Rewriter {
   std::string pass_on_pure_wheel() const {
     if (!options_.allow_pure)
       throw Refused(Refused::Stage::input,
-                    "it has no Linux binaries, so it is not a platform wheel for Linux", {});
+                    "it has no Linux binaries, so it is not a platform wheel for Linux" +
+                        other_tool_for(claimed_, options_.bundle.has_value()),
+                    {});
     const std::string name = draft_.package().name.file_name();
     std::filesystem::copy_file(draft_.path(), draft_.workspace().file(name));
     return publish(name);

@@ -22,7 +22,8 @@ void add_version_lines(const Result& result, Strings& lines) {
     }
   }
   Strings rows;
-  for (const auto& [version, cause] : behind) rows.push_back(fmt::format("{}\t{}", version, cause));
+  for (const auto& [version, cause] : behind)
+    rows.push_back(fmt::format("{}\t{}", spoken_version(version), cause));
   const char* label = "needs";
   for (const std::string& row : align_columns(rows))
     lines.push_back(fmt::format("{}\t{}", std::exchange(label, ""), row));
@@ -97,6 +98,9 @@ class TreePrinter {
     }
     for (const LibraryReport& library : binary.opens)
       children.emplace_back("opens, by inference: " + describe_library(library), nullptr);
+    for (const std::string& name : binary.optional)
+      if (std::ranges::count(binary.libraries, name, &LibraryReport::name) == 0)
+        children.emplace_back(name + " (not needed to load)", nullptr);
     if (!promised.empty()) children.emplace_back("system: " + join(promised, " "), nullptr);
     for (const auto& child : children) {
       const auto& [text, library] = child;

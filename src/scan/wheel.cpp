@@ -258,7 +258,8 @@ WheelListing list_wheel(const Input& wheel, Strings* members) {
     listing.requirements = std::move(package.requirements);
     if (package.metadata) listing.requires_python = package.metadata->get("Requires-Python");
     for (const ZipEntry& entry : directory.entries)
-      if (const std::string_view name = base_name(entry.name); is_library_name(name))
+      if (const std::string_view name = base_name(entry.name);
+          is_library_name(name) || mentions(entry.name, fmt::format("/{}.framework/", name)))
         listing.libraries.push_back(link_name_of(name));
     if (members != nullptr)
       for (ZipEntry& entry : directory.entries) members->push_back(std::move(entry.name));

@@ -9,12 +9,14 @@ import zipfile
 from .compilers import library
 from .random_packages import random_sources
 from .releases import PAGE, link, write_sdist
+from .systems import sound_sites
 from .tools import ROOT, output
-from .wheels import core_metadata
+from .wheels import core_metadata, files_in
 
 SAMPLES = ROOT / "tests/samples"
 CODE_TARGETS = ["instructions", "code", "callers"]
 UPLOAD_TARGETS = ["sdist", "tar", "fields"]
+SYSTEM_TARGETS = ["mach-o", "pe", "wasm"]
 # It has something for each reader of code.
 CRASHING = """long getrandom(void *, long, int), sysconf(int), puts(const char *);
 void *PyCapsule_GetPointer(void);
@@ -62,7 +64,13 @@ def sdists(folder):
         yield write_sdist(folder, more, metadata=PAGE, form=form).read_bytes()
 
 
+def foreign_binaries(folder, *formats):
+    return [each for name in formats for each in files_in(sound_sites(folder / "sites", name)[0]).values()]
+
+
 def fuzzer_for(target):
+    if target in SYSTEM_TARGETS:
+        return "fuzz_systems"
     if target in UPLOAD_TARGETS:
         return "fuzz_upload"
     return {"python": "fuzz_python"}.get(target, "fuzz_code" if target in CODE_TARGETS else "fuzz")
@@ -83,6 +91,9 @@ def write_seeds(folder):
         "instructions": [each[at : at + 512] for each in crashing for at in range(1024, 3072, 512)],
         "code": crashing,
         "callers": crashing,
+        "mach-o": foreign_binaries(folder, "mach-o", "universal"),
+        "pe": foreign_binaries(folder, "pe"),
+        "wasm": foreign_binaries(folder, "wasm"),
         "gpu": list(gpu_containers()),
         "metadata": [
             *members("METADATA", "WHEEL", "RECORD"),

@@ -60,7 +60,8 @@ struct MissingLibrary {
   int requester;
   std::string name;
   std::vector<Attempt> trail;
-  bool uncertain = false;  // a place that was tried is unknown
+  bool uncertain = false;               // a place that was tried is unknown
+  bool may_be_on_library_path = false;  // whoever starts this program commonly sets that
 
   // The model goes on with the copy that was meant, as if Python code had loaded it first.
   const File* stand_in = nullptr;

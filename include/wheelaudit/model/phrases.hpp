@@ -11,6 +11,8 @@ std::string counted(std::uint64_t count, std::string_view noun, std::string_view
 std::string listed(const Strings& items, size_t most = 4, std::string_view conjunction = "and");
 // As many symbols as fit on a line, without long parameter lists, and a count of the rest.
 std::string some_symbols(const Strings& symbols);
+// "macOS 11.0" for macOS_11.0. The version of a symbol, such as GLIBC_2.17, stays as it is.
+std::string spoken_version(std::string_view version);
 std::string human_size(std::uint64_t bytes);
 // "; did you mean X?" with the choices nearest to `word`, or nothing if none is near.
 std::string did_you_mean(std::string_view word, const Strings& choices);

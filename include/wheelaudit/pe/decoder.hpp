@@ -1,4 +1,4 @@
-// LIEF decodes the headers, the imports and the delayed imports. Given a whole file, it copies every section,
+// LIEF decodes the headers and the imports. Given a whole file, it copies every section,
 // and it passes over what it cannot read in silence. So it reads through a stream that withholds the
 // sections, bounds the work, and remembers a read that went astray.
 #pragma once

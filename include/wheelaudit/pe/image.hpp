@@ -26,12 +26,13 @@ class PeImage {
 
   explicit PeImage(Source& file);
 
+  std::uint32_t word_size() const { return word_size_; }
   Range directory(Directory which) const { return directories_.at(static_cast<size_t>(which)); }
   Buffer read(std::uint32_t address, std::uint64_t size, std::string_view what);
   std::string c_string(std::uint32_t address, std::string_view what);
 
   BlockCache& file() { return file_; }
-  // The start of the file, without its pointers to any table but those of imports.
+  // The start of the file, without its pointers to any table but that of imports.
   Bytes pruned_headers() const { return headers_.bytes(); }
 
  private:
@@ -45,6 +46,7 @@ class PeImage {
 
   BlockCache file_;
   Buffer headers_;
+  std::uint32_t word_size_ = 0;
   std::array<Range, 16> directories_;
   std::vector<Section> sections_;
 };

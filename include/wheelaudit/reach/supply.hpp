@@ -28,8 +28,9 @@ struct Supply {
     only_for_a_plug_in,
     script_sets_library_path,       // the line
     launcher_may_set_library_path,  // the command's function
-    folder_may_be_added,            // the line
-    may_be_loaded_first,            // the line or the binary that may do so
+    may_be_on_library_path,
+    folder_may_be_added,  // the line
+    may_be_loaded_first,  // the line or the binary that may do so
 
     excluded,
     in_other_package,             // the project

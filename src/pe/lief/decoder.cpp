@@ -2,7 +2,6 @@
 
 #include <LIEF/BinaryStream/BinaryStream.hpp>
 #include <LIEF/PE/Binary.hpp>
-#include <LIEF/PE/DelayImportEntry.hpp>
 #include <LIEF/PE/ImportEntry.hpp>
 #include <LIEF/PE/Parser.hpp>
 
@@ -71,9 +70,8 @@ PeFacts::Type type_of(const lief::Binary& binary, const PeImage& image) {
                                                                                 : PeFacts::Type::program;
 }
 
-template <class Import>
-PeFacts::Imports imports_of(const Import& import, bool is_delayed) {
-  PeFacts::Imports imports{lower(import.name()), {}, is_delayed};
+PeFacts::Imports imports_of(const lief::Import& import) {
+  PeFacts::Imports imports{lower(import.name())};
   for (const auto& entry : import.entries())
     imports.symbols.push_back(entry.is_ordinal() ? fmt::format("#{}", entry.ordinal()) : entry.name());
   return imports;
@@ -92,9 +90,7 @@ void decode_headers_and_imports(PeImage& image, PeFacts& facts) {
   facts.type = type_of(*binary, image);
   facts.linker = {binary->optional_header().major_linker_version(),
                   binary->optional_header().minor_linker_version()};
-  for (const lief::Import& import : binary->imports()) facts.imports.push_back(imports_of(import, false));
-  for (const lief::DelayImport& import : binary->delay_imports())
-    facts.imports.push_back(imports_of(import, true));
+  for (const lief::Import& import : binary->imports()) facts.imports.push_back(imports_of(import));
 }
 
 }  // namespace wheelaudit

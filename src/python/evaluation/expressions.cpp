@@ -125,6 +125,8 @@ Value Evaluator::attribute_of(const Value& receiver, std::string_view name) {
     const Module& module = *receiver.module;
     if (auto value = module.file != nullptr ? module_attribute({module.file, &module}, name) : std::nullopt)
       return *value;
+    if (name == "__path__" && module.is_namespace())
+      return Value::sequence({Value::of(module.folder)}, false);
     if (name == "__all__" || name == "__doc__") return {};
     if (follows_members_) return member_of(module, name).value_or(Value());
     const Module* child = workspace_.modules.child(module, name);

@@ -111,6 +111,8 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
   const std::string_view last = name.substr(name.rfind('.') + 1);
   if (name == "platform.system") return marker("platform_system");
   if (name == "platform.machine") return marker("platform_machine");
+  if (name == "platform.platform")
+    return Value::of(fmt::format("{0}-{1}{0}", gap, marker("platform_machine").as_text()));
   if (name == "platform.python_implementation") return marker("platform_python_implementation");
   if (name == "sys.getdlopenflags") return Value::of(rtld_now);
   if (name == "os.getenv" || name == "os.environ.get")

@@ -71,6 +71,8 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
       return no_path(fmt::format("; {} may set {} for it", source, variable));
     case launcher_may_set_library_path:
       return no_path(fmt::format("; its launcher, {}, may set {} for it", source, variable));
+    case may_be_on_library_path:
+      return no_path(fmt::format("; it starts only with that folder on {}", variable));
     case folder_may_be_added:
       return no_path(fmt::format("; {} may add its folder", source));
     case may_be_loaded_first:

@@ -35,7 +35,9 @@ class AndroidPlatform final : public TagPlatform {
   }
 
   bool refuses(const Slice& slice) const override {
-    return !bionic_refusals(static_cast<const ElfFacts&>(slice)).empty();
+    const auto& elf = static_cast<const ElfFacts&>(slice);
+    return std::ranges::any_of(bionic_refusals(elf),
+                               [&](BionicRefusal each) { return hurts_devices(each, elf); });
   }
 };
 
@@ -63,6 +65,10 @@ std::vector<BionicRefusal> bionic_refusals(const ElfFacts& elf) {
     refusals.push_back(writable_code);
   if (!elf.has_section_table) refusals.push_back(no_section_table);
   return refusals;
+}
+
+bool hurts_devices(BionicRefusal refusal, const ElfFacts& elf) {
+  return refusal != BionicRefusal::small_pages || elf.architecture->name == "aarch64";
 }
 
 std::unique_ptr<TagPlatform> make_android_platform(const PlatformTag& tag) {

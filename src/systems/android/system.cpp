@@ -13,13 +13,16 @@ namespace {
 
 Finding describe_refusal(BionicRefusal refusal, const File& file, const ElfFacts& elf) {
   const auto finding = [&](std::string message, std::string help, const std::string& words) {
-    Finding made{.member = file.member, .message = std::move(message), .help = std::move(help)};
+    Finding made{.severity = hurts_devices(refusal, elf) ? Severity::error : Severity::warning,
+                 .member = file.member,
+                 .message = std::move(message),
+                 .help = std::move(help)};
     quote_loader(made, fmt::format(R"(dlopen failed: "{}" {})", file.name(), words));
     return made;
   };
   switch (refusal) {
     case BionicRefusal::small_pages:
-      return finding("its segments are not aligned for 16K pages, which devices may have from Android 15 on",
+      return finding("its segments are not aligned for 16K pages, which Android may use from 15 on",
                      "link with -Wl,-z,max-page-size=16384, or use NDK r28 or later",
                      fmt::format("program alignment ({}) cannot be smaller than system page size (16384)",
                                  smallest_alignment(elf)));
@@ -59,8 +62,9 @@ class Android final : public TagSystem {
     return tag.system == PlatformTag::System::android && make_android_platform(tag) != nullptr;
   }
 
-  // Linux has libraries of the same names, which it does not promise. So none is spoken for here.
-  bool promises(std::string_view /*library*/) const override { return false; }
+  bool promises(std::string_view library) const override {
+    return is_libpython(library) || !first_android_with(library).empty();
+  }
 
   std::string not_found_message(const Platform& /*platform*/, const MissingLibrary& library,
                                 const File& /*requester*/) const override {

@@ -40,6 +40,14 @@ bool is_defined_by_any(const Trial& trial, const Tree& tree, const std::string& 
   });
 }
 
+// Python links CoreFoundation, which brings the runtimes of Objective-C and C++.
+bool is_of_every_process(std::string_view name) {
+  constexpr std::array prefixes{"CF",     "kCF",  "NS",    "objc_",  "OBJC_", "__cxa_",
+                                "__gxx_", "_ZSt", "_ZNSt", "_ZNKSt", "_Zn",   "_Zd"};
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); }) ||
+         (name.starts_with("_ZT") && (mentions(name.substr(3, 3), "St") || mentions(name, "__cxxabiv1")));
+}
+
 Strings flat_symbols_without_definition(const Trial& trial, const File& module, const MachOFacts& facts) {
   Strings symbols;
   for (const MachOFacts::Import& import : facts.imports) {
@@ -47,8 +55,9 @@ Strings flat_symbols_without_definition(const Trial& trial, const File& module, 
       continue;
     const std::string name = import.name.substr(1);
     const auto defines_it = [&](const Tree* tree) { return is_defined_by_any(trial, *tree, import.name); };
-    if (!is_python_symbol(name) && !is_private_to_interpreter(name, module.path) &&
-        !defines_it(&trial.tree) && std::ranges::none_of(trial.surroundings.siblings(), defines_it))
+    if (!is_python_symbol(name) && !is_of_every_process(name) &&
+        !is_private_to_interpreter(name, module.path) && !defines_it(&trial.tree) &&
+        std::ranges::none_of(trial.surroundings.siblings(), defines_it))
       symbols.push_back(name);
   }
   return symbols;
@@ -91,6 +100,11 @@ void check_flat_symbols(const Trial& trial, Findings& out) {
   for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
     const auto& facts = static_cast<const MachOFacts&>(*trial.platform.slice_of(*object.file));
     if (load.role != Role::extension || !load.missing_libraries.empty() || !facts.has_two_level_names) return;
+    // A framework brings many more, whose symbols are not known.
+    const auto is_framework = [](const LoadedObject& each) {
+      return each.file->member.starts_with("/System/");
+    };
+    if (std::ranges::any_of(load.objects, is_framework)) return;
     const Strings names = flat_symbols_without_definition(trial, load.entry(), facts);
     if (names.empty()) return;
     Strings symbols;

@@ -46,7 +46,8 @@ class CpuCheck {
     if (const auto needed = needed_.find(&file); needed != needed_.end()) {
       needed->second->apply_to(finding, {file.member});
     } else if (*severity == Severity::warning) {
-      finding.message += "; nothing is seen to load it there";
+      finding.message += trial_.reach.evidence().opening_of(file) ? "; Python code may pick another"
+                                                                  : "; nothing is seen to load it";
       finding.impact = Impact::optional;
     }
   }
@@ -73,20 +74,25 @@ class CpuCheck {
     if (needed_.contains(&file)) return Severity::error;
     if (is_extension_module(file))
       return modules_.contains(name_of(file)) ? std::nullopt : std::optional(Severity::error);
-    const bool is_opened = trial_.reach.evidence().opening_of(file).has_value();
-    if (is_opened && trial_.reach.stake_of(file).reach == Reach::import) return Severity::error;
+    const std::optional<python::SourceLine> opening = trial_.reach.evidence().opening_of(file);
+    if (opening && trial_.reach.stake_of(file).reach == Reach::import) return Severity::error;
     if (libraries_.contains(name_of(file))) return std::nullopt;
-    if (is_opened) return may_open_another() ? Severity::warning : Severity::error;
+    if (opening) return severity_if_opened(*opening);
     const bool is_command = data_scheme_of(file.member) == "scripts";
     if (has_own_format(file) ? is_command || !has_code_ : is_library_name(file.name()) && !has_code_)
       return Severity::error;
     return serves_another_tag(file) ? std::optional(Severity::warning) : std::nullopt;
   }
 
-  bool may_open_another() const {
-    return std::ranges::any_of(libraries_, [&](const auto& library) {
-      return trial_.reach.evidence().opening_of(*library.second).has_value();
-    });
+  // The same line may choose among several by their names, and other code by a condition.
+  std::optional<Severity> severity_if_opened(const python::SourceLine& line) const {
+    Severity severity = Severity::error;
+    for (const auto& [name, library] : libraries_) {
+      const std::optional<python::SourceLine> other = trial_.reach.evidence().opening_of(*library);
+      if (other == line) return std::nullopt;
+      if (other) severity = Severity::warning;
+    }
+    return severity;
   }
 
   // As a thin file does in a universal wheel.

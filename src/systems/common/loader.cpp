@@ -85,8 +85,11 @@ class PlainLoader::Process {
     }
     const File* copy = loader_.surroundings_.meant_by(*load_.at(requester).file, base_name(search.name));
     if (copy != nullptr && loader_.platform_.slice_of(*copy) == nullptr) copy = nullptr;
-    load_.missing_libraries.push_back(
-        {.requester = requester, .name = search.name, .trail = std::move(search.trail), .stand_in = copy});
+    load_.missing_libraries.push_back({.requester = requester,
+                                       .name = search.name,
+                                       .trail = std::move(search.trail),
+                                       .may_be_on_library_path = search.may_be_on_library_path,
+                                       .stand_in = copy});
     return copy != nullptr ? Dependency{search.name, add(*copy, requester), Via::stand_in}
                            : Dependency{search.name};
   }

@@ -4,6 +4,7 @@
 #include "wheelaudit/model/table.hpp"
 #include "wheelaudit/pe/facts.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/wheel/layout.hpp"
 
 namespace wheelaudit {
 
@@ -44,6 +45,9 @@ class WindowsLoader final : public PlainLoader {
     if (search.look_at(join_path(parent_of(load.entry().path), with_dll_suffix(dll)), Via::own_folder) ||
         std::ranges::any_of(load.added_folders, look_in))
       return;
+    // Users start a command themselves. What starts any other program may give it a PATH, or copy it
+    // elsewhere.
+    search.may_be_on_library_path = !is_in_python && data_scheme_of(load.entry().member) != "scripts";
     search.ask_system(is_beside_python || is_interpreter_dll(dll) || is_windows_dll(with_dll_suffix(dll)));
   }
 

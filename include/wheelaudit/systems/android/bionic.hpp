@@ -17,6 +17,8 @@ enum class BionicRefusal : std::uint8_t { small_pages, text_relocations, writabl
 
 // Most hold from some target API level of the app. Google Play takes no app with a lower one.
 std::vector<BionicRefusal> bionic_refusals(const ElfFacts& elf);
+// On x86_64, only an emulator has 16K pages.
+bool hurts_devices(BionicRefusal refusal, const ElfFacts& elf);
 std::uint64_t smallest_alignment(const ElfFacts& elf);
 
 // Null for an ABI that Android does not have.

@@ -39,6 +39,7 @@ class LibrarySearch {
   std::optional<Candidate> found;
   const File* unusable = nullptr;  // the first that was there, but is damaged, no binary or for another CPU
   std::vector<Attempt> trail;
+  bool may_be_on_library_path = false;
 
  private:
   const WheelFiles& files_;

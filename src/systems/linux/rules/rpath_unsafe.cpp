@@ -1,5 +1,6 @@
 #include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/rules/binary_kind.hpp"
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/linux/platform/search_path.hpp"
 
@@ -9,7 +10,8 @@ namespace {
 
 void check_search_paths(const Subject& subject, Findings& out) {
   for (const File* file : subject.tree.binaries) {
-    const std::string list = is_native_elf(*file) ? elf_of(*file)->search_path().value_or("") : "";
+    const std::string list =
+        is_native_elf(*file) && !is_for_no_elf_system(*file) ? elf_of(*file)->search_path().value_or("") : "";
     if (list.empty()) continue;
     Strings relative;
     Strings absolute;

@@ -1,0 +1,49 @@
+// Fuzzes the readers of Mach-O, PE and WebAssembly. FUZZ_TARGET names the one to run.
+#include <map>
+
+#include "targets.hpp"
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/macho/reader.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/pe/reader.hpp"
+#include "wheelaudit/wasm/reader.hpp"
+
+namespace wheelaudit {
+namespace {
+
+Slices fuzz_mach_o(Source& file) {
+  // It passes for a large file, which is hashed as it goes by.
+  EarlyPageHashes early(limits::member_head + 1);
+  early.feed(file.in_memory());
+  return read_mach_o(file, early);
+}
+
+Slices fuzz_pe(Source& file) { return {read_pe(file, "demo.dll")}; }
+
+Slices fuzz_wasm(Source& file) { return {read_side_module(file)}; }
+
+}  // namespace
+}  // namespace wheelaudit
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
+  using namespace wheelaudit;
+  static const auto target = std::map<std::string, Slices (*)(Source&)>{
+      {"mach-o", fuzz_mach_o},
+      {"pe", fuzz_pe},
+      {"wasm", fuzz_wasm}}.at(environment_variable("FUZZ_TARGET"));
+  MemorySource file({data, size});
+  Slices slices;
+  try {
+    slices = target(file);
+  } catch (const Malformed&) {
+    return 0;
+  } catch (const LimitExceeded&) {
+    return 0;
+  }
+  // What was read may not throw later.
+  for (const auto& slice : slices) {
+    slice->python_imports();
+    slice->defines("leaf");
+  }
+  return 0;
+}

@@ -1,0 +1,270 @@
+"""Windows wheels. `scripts/tool dll_graphs` holds the same model to LoadLibrary under Wine."""
+
+import pytest
+
+from support.program import check
+from support.systems import WINDOWS, pe, pyd, write_init
+from support.wheels import pack
+
+LEAF = {"leaf.dll": ["leaf"]}
+HERE = "import ctypes, os, sys\nhere = os.path.dirname(__file__)\n"
+IMPORT = "from . import _ext\n"
+ADD = "os.add_dll_directory(os.path.join(here, 'bin'))\n"
+UNREACHABLE = {"library-unreachable"}
+
+
+def audit(site, tag=WINDOWS, *options, **packing):
+    return check(*options, pack(site, tag, **packing))
+
+
+def weights(result):
+    return {(each["severity"], each["rule"]) for each in result["findings"]}
+
+
+@pytest.mark.parametrize(
+    ("place", "errors"),
+    [
+        ("demo/leaf.dll", set()),
+        ("demo/LEAF.DLL", set()),
+        ("demo/bin/leaf.dll", UNREACHABLE),
+        ("leaf.dll", UNREACHABLE),
+        ("demo/other.dll", {"library-missing"}),
+    ],
+)
+def test_the_modules_own_folder_is_searched(site, place, errors):
+    pe(site / place)
+    pyd(site, links={"Leaf.dll": ["leaf"]})
+    assert audit(site).rules() == errors
+
+
+def test_a_dll_is_not_searched_beside_the_one_that_needs_it(site):
+    pe(site / "demo/bin/middle.dll", defines=["middle"], links=LEAF)
+    pe(site / "demo/leaf.dll")
+    pyd(site, links={"middle.dll": ["middle"]})
+    write_init(site, HERE + ADD + IMPORT)
+    assert audit(site).clean
+    write_init(site, HERE + "ctypes.WinDLL(os.path.join(here, 'bin', 'middle.dll'))\n" + IMPORT)
+    assert audit(site).errors == UNREACHABLE
+
+
+@pytest.mark.parametrize(
+    ("source", "severity"),
+    [
+        (ADD + IMPORT, None),
+        (IMPORT + ADD, "error"),
+        (ADD.replace("bin", "lib") + IMPORT, "error"),
+        ("if hasattr(os, 'add_dll_directory'):\n    " + ADD + IMPORT, None),
+        ("if sys.platform == 'darwin':\n    " + ADD + IMPORT, "error"),
+        (f"def prepare():\n    {ADD}prepare()\n{IMPORT}", None),
+        (f"def prepare():\n    {ADD}{IMPORT}", "error"),
+        (f"try:\n    {IMPORT}except ImportError:\n    {ADD}    {IMPORT}", None),
+        ("os.add_dll_directory(here + '\\\\bin')\n" + IMPORT, None),
+        ("os.add_dll_directory(here + r'\\BIN')\n" + IMPORT, None),
+        ("ctypes.windll.kernel32.SetDllDirectoryW(here + '/bin')\n" + IMPORT, None),
+        ("ctypes.WinDLL(os.path.join(here, 'bin', 'leaf.dll'))\n" + IMPORT, None),
+        ("ctypes.CDLL(os.path.join(here, 'bin', 'Leaf'))\n" + IMPORT, None),
+        ("import other\nos.add_dll_directory(other.folder())\n" + IMPORT, "warning"),
+        ("os.environ['PATH'] += ';' + here + '/bin'\n" + IMPORT, "error"),
+    ],
+)
+def test_python_leads_to_another_folder(site, source, severity):
+    pe(site / "demo/bin/leaf.dll")
+    pyd(site, links=LEAF)
+    write_init(site, HERE + source)
+    assert weights(audit(site)) == ({(severity, "library-unreachable")} if severity else set())
+
+
+def test_path_was_searched_before_python_3_8(site):
+    pe(site / "demo/bin/leaf.dll")
+    pyd(site, links=LEAF)
+    write_init(site, HERE + "os.environ['PATH'] += ';' + here + '/bin'\n" + IMPORT)
+    assert weights(audit(site, "cp37-cp37m-win_amd64")) == {("warning", "library-unreachable")}
+
+
+def test_a_folder_serves_the_package_that_adds_it_and_no_other(site):
+    pe(site / "demo/bin/leaf.dll")
+    pyd(site, name="inner/_ext.pyd", links=LEAF)
+    write_init(site, HERE + ADD)
+    assert audit(site).clean
+    pe(site / "other/_ext.pyd", defines=["PyInit__ext"], links=LEAF)
+    (site / "other/__init__.py").write_text(IMPORT)
+    assert [each["breaks"] for each in audit(site)["findings"]] == [["other"]]
+
+
+def test_a_pth_file_adds_a_folder(site):
+    pe(site / "dlls/leaf.dll")
+    pyd(site, links=LEAF)
+    (site / "demo/lib").mkdir()
+    (site / "demo/lib/boot.py").write_text(
+        "import os, dlls\nfor path in dlls.__path__:\n    os.add_dll_directory(path)\n"
+    )
+    assert audit(site).errors == UNREACHABLE
+    (site / "demo.pth").write_bytes(b"demo\\lib\r\nimport boot\r\n")
+    assert audit(site).clean
+
+
+def test_a_dll_that_is_opened_by_name_in_an_added_folder(site):
+    pe(site / "demo/bin/leaf.dll", links={"gone.dll": ["gone"]})
+    write_init(site, HERE + ADD + "ctypes.CDLL('leaf.dll')\n")
+    assert audit(site).finding("library-missing")["breaks"] == ["demo"]
+
+
+@pytest.mark.parametrize(
+    ("dll", "severity", "rule", "word"),
+    [
+        ("KERNEL32.dll", None, None, None),
+        ("bcryptprimitives.dll", None, None, None),
+        ("WINSPOOL.DRV", None, None, None),
+        ("api-ms-win-crt-heap-l1-1-0.dll", None, None, None),
+        ("VCRUNTIME140_1.dll", None, None, None),
+        ("MSVCP140.dll", "warning", "library-external", "most machines"),
+        ("VCOMP140.DLL", "warning", "library-external", "most machines"),
+        ("MSVCP140D.dll", "error", "library-missing", "release build"),
+        ("ucrtbased.dll", "error", "library-missing", "release build"),
+        ("libomp140.x86_64.dll", "error", "library-missing", "Visual Studio"),
+        ("libstdc++-6.dll", "error", "library-missing", "MinGW"),
+        ("zlib1.dll", "error", "library-missing", "delvewheel"),
+        ("nvcuda.dll", "note", "library-external", ""),
+    ],
+)
+def test_dlls_from_outside(site, dll, severity, rule, word):
+    pyd(site, links={dll: ["leaf"]})
+    result = audit(site)
+    assert weights(result) == ({(severity, rule)} if rule else set())
+    assert rule is None or word in result.finding(rule)["help"]
+
+
+def test_what_python_brings_depends_on_its_release_and_serves_no_program(site):
+    pyd(site, links={"vcruntime140_1.dll": ["leaf"]})
+    assert audit(site, "cp38-cp38-win_amd64").warnings == {"library-external"}
+    pe(site / "demo/tool.exe", links={"vcruntime140.dll": ["other"]})
+    assert [each["member"] for each in audit(site)["findings"]] == ["demo/tool.exe"]
+
+
+@pytest.mark.parametrize(
+    ("dll", "status"), [("leaf.dll", 0), ("libgcc_s_seh-1.dll", 1), (f"leaf-{'a1' * 16}.dll", 1)]
+)
+def test_an_unknown_folder_may_hold_only_what_users_can_have(site, dll, status):
+    pyd(site, links={dll: ["leaf"]})
+    write_init(site, "import os, other\nos.add_dll_directory(other.folder())\n" + IMPORT)
+    assert (audit(site).status, audit(site).clean) == (status, False)
+
+
+def test_a_delayed_dll_is_not_needed_to_load(site):
+    pyd(site, "/delayload:leaf.dll", links=LEAF)
+    result = audit(site)
+    assert (weights(result), result.binary(".pyd")["optional"]) == (
+        {("note", "library-external")},
+        ["leaf.dll"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("wanted", "exports", "absent"),
+    [
+        ("leaf", ["leaf"], None),
+        ("leaf", ["other"], "leaf"),
+        ("leaf", ["leaf,@7,NONAME"], "leaf"),
+        ("leaf @7 NONAME", ["leaf,@7,NONAME"], None),
+        ("leaf @7 NONAME", ["leaf,@6", "other,@8"], "#7"),
+        ("moved", ["moved=inner.leaf"], None),
+        ("moved", ["moved=kernel32.Sleep"], None),
+        ("moved", ["moved=inner.gone"], "moved"),
+        ("moved", ["moved=gone.leaf"], "moved"),
+        ("moved", ["moved=leaf.moved"], "moved"),
+    ],
+)
+def test_imports_from_a_bundled_dll(site, wanted, exports, absent):
+    pe(site / "demo/inner.dll")
+    pe(site / "demo/leaf.dll", defines=["leaf", "other"], exports=exports)
+    pyd(site, links={"leaf.dll": [wanted]})
+    found = [(each["rule"], each["details"]["symbols"]) for each in audit(site)["findings"]]
+    assert found == ([("symbol-undefined", [absent])] if absent else [])
+
+
+@pytest.mark.parametrize(
+    ("dll", "tag", "status"),
+    [
+        ("python312.dll", "cp312-cp312", 0),
+        ("python311.dll", "cp312-cp312", 1),
+        ("python312_d.dll", "cp312-cp312", 1),
+        ("python3.dll", "cp312-cp312", 0),
+        ("python3.dll", "cp39-abi3", 0),
+        ("python39.dll", "cp39-abi3", 1),
+        ("python312.dll", "py3-none", 1),
+        ("python313t.dll", "cp313-cp313t", 0),
+        ("python313.dll", "cp313-cp313t", 1),
+        ("python3.dll", "cp313-cp313t", 1),
+        ("python3t.dll", "cp315-abi3t", 0),
+    ],
+)
+def test_the_interpreters_dll(site, dll, tag, status):
+    pyd(site, links={dll: ["PyLong_FromLong"]})
+    assert audit(site, f"{tag}-win_amd64").rules() == ({"python-abi-mismatch"} if status else set())
+
+
+def test_a_build_for_each_python(site):
+    for version in ["312", "313"]:
+        pyd(site, name=f"_ext.cp{version}-win_amd64.pyd", links={f"python{version}.dll": ["PyLong_FromLong"]})
+    assert audit(site).clean
+    pyd(site, name="_ext.cp312-win_amd64.pyd", links={"python313.dll": ["PyLong_FromLong"]})
+    assert audit(site).errors == {"python-abi-mismatch"}
+
+
+def test_the_entry_point_must_be_in_the_module_itself(site):
+    pe(site / "demo/_ext.pyd", defines=["PyInit_other"], links={"msvcp140.dll": ["leaf"]})
+    assert audit(site).errors == {"python-abi-mismatch"}
+
+
+@pytest.mark.parametrize(("cpu", "tag"), [("amd64", "win_amd64"), ("win32", "win32"), ("arm64", "win_arm64")])
+def test_a_dll_for_another_cpu(site, cpu, tag):
+    pyd(site, links=LEAF, cpu=cpu)
+    pe(site / "demo/leaf.dll", cpu=cpu)
+    pe(site / "demo/launcher.exe", cpu="win32")
+    pe(site / "demo/injected.dll", cpu="win32")
+    assert audit(site, f"cp312-cp312-{tag}").rules() == set()
+    pe(site / "demo/leaf.dll", cpu="amd64" if cpu == "win32" else "win32")
+    assert audit(site, f"cp312-cp312-{tag}").rules() == {"architecture-mismatch"}
+
+
+@pytest.mark.parametrize(
+    ("cpu", "tag", "status"),
+    [("win32", "win_amd64", 0), ("amd64", "win_arm64", 0), ("arm64", "win_amd64", 1), ("amd64", "win32", 1)],
+)
+def test_a_command_for_another_cpu(site, cpu, tag, status):
+    pe(site / "demo-1.0.data/scripts/demo.exe", cpu=cpu)
+    assert audit(site, f"py3-none-{tag}").status == status
+
+
+@pytest.mark.parametrize(
+    ("folder", "severity"), [("demo-1.0.data/scripts", "error"), ("demo/tools", "warning")]
+)
+def test_a_program_away_from_its_dll(site, folder, severity):
+    pe(site / "demo/leaf.dll", defines=["other"])
+    pe(site / folder / "tool.exe", links={"leaf.dll": ["other"]})
+    assert weights(audit(site)) == {(severity, "library-unreachable")}
+
+
+@pytest.mark.parametrize(
+    ("name", "runtime", "user", "members"),
+    [
+        ("msvcp140.dll", 28, 28, ["demo/msvcp140.dll"]),
+        ("msvcp140.dll", 40, 44, []),
+        ("msvcp140-own.dll", 28, 28, []),
+        ("msvcp140-own.dll", 28, 44, ["demo/_ext.pyd"]),
+    ],
+)
+def test_an_old_cpp_runtime(site, name, runtime, user, members):
+    pe(site / "demo" / name, defines=["_Mtx_lock"], linker=[14, runtime])
+    pyd(site, links={name: ["_Mtx_lock"]}, linker=[14, user])
+    result = audit(site)
+    assert (result.status, [each["member"] for each in result.findings("library-clash")]) == (0, members)
+
+
+def test_a_sibling_supplies_a_dll(site, tmp_path):
+    pyd(site, links=LEAF)
+    user = pack(site, WINDOWS, metadata="Requires-Dist: base\n")
+    assert check(user).errors == {"library-missing"}
+    for symbol, errors in [("leaf", set()), ("other", {"symbol-undefined"})]:
+        pe(tmp_path / "base/base/Leaf.dll", defines=[symbol])
+        assert check(user, "--with", pack(tmp_path / "base", WINDOWS, name="base")).errors == errors
