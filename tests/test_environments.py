@@ -81,7 +81,7 @@ def test_a_library_that_python_code_takes_from_the_prefix(site, tmp_path, venv):
 @pytest.mark.slow
 @pytest.mark.release_only
 def test_a_real_environment(venv):
-    wheels = [published("numpy-2.5.5-cp312-cp312-manylinux_2_27_x86_64"), published("scipy-1.18.1")]
+    wheels = [published("numpy-2.5.5-cp312-cp312-manylinux_2_27_x86_64"), published("scipy-1.18.1-cp312")]
     output("uv", "pip", "install", "--no-cache", "--no-index", "--python", venv, *wheels)
     imports = [venv / "bin/python", "-c", "import scipy.linalg"]
     audit = check(venv)

@@ -85,7 +85,7 @@ def test_a_real_environment_agrees_with_pip_check(venv):
         "install",
         "--no-deps",
         numpy,
-        published("scipy-1.18.1"),
+        published("scipy-1.18.1-cp312"),
         *wheels("sympy mpmath rich pygments markdown_it_py mdurl"),
     )
     assert unmet(check(venv)) == unmet_for_pip(venv) == set()

@@ -74,6 +74,17 @@ def test_python_leads_to_another_folder(site, source, severity):
     assert weights(audit(site)) == ({(severity, "library-unreachable")} if severity else set())
 
 
+def test_a_preload_must_load_where_it_stands(site):
+    pe(site / "demo/bin/leaf.dll")
+    pe(site / "demo/first.dll", defines=["first"], links=LEAF)
+    pyd(site, links=LEAF)
+    preload = "ctypes.WinDLL(os.path.join(here, 'first.dll'))\n"
+    write_init(site, HERE + ADD + preload + IMPORT)
+    assert audit(site).clean
+    write_init(site, HERE + preload + ADD + IMPORT)
+    assert audit(site).finding("library-unreachable")["breaks"] == ["demo"]
+
+
 def test_path_was_searched_before_python_3_8(site):
     pe(site / "demo/bin/leaf.dll")
     pyd(site, links=LEAF)

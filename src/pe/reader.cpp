@@ -1,4 +1,4 @@
-// LIEF can read exports and delayed imports only from a copy of their whole section, so that is done here.
+// LIEF can read exports and delayed imports only from a copy of their whole section, so our code reads those.
 #include "wheelaudit/pe/reader.hpp"
 
 #include "wheelaudit/bytes/name_budget.hpp"
@@ -59,35 +59,6 @@ void read_delayed_imports(PeImage& image, PeFacts& facts) {
   }
 }
 
-// One table has an address for each ordinal, and two more give names to some of those. An address inside the
-// directory is that of a forwarder's text.
-void read_exports(PeImage& image, PeFacts& facts) {
-  constexpr std::string_view what = "table of exports";
-  const PeImage::Range range = image.directory(PeImage::Directory::exports);
-  if (range.address == 0) return;
-  const Buffer header_bytes = image.read(range.address, 40, what);
-  const ByteView header(header_bytes.bytes(), what);
-  const std::uint64_t ordinal_count = header.u32(20);
-  const std::uint64_t name_count = header.u32(24);
-  const Buffer addresses = image.read(header.u32(28), 4 * ordinal_count, what);
-  const Buffer names = image.read(header.u32(32), 4 * name_count, what);
-  const Buffer indices = image.read(header.u32(36), 2 * name_count, what);
-
-  NameBudget budget;
-  const auto add = [&](std::string name, std::uint64_t index) {
-    const std::uint32_t address = ByteView(addresses.bytes(), what).u32(4 * index);
-    if (address == 0) return;
-    if (is_module_entry_point(name)) facts.module_entry_points.push_back(name);
-    facts.exports.emplace(std::move(name),
-                          range.has(address) ? budget.take(image.c_string(address, what)) : "");
-  };
-  for (std::uint64_t index = 0; index < ordinal_count; ++index)
-    add(budget.take(fmt::format("#{}", header.u32(16) + index)), index);
-  for (std::uint64_t index = 0; index < name_count; ++index)
-    add(budget.take(image.c_string(ByteView(names.bytes(), what).u32(4 * index), what)),
-        ByteView(indices.bytes(), what).u16(2 * index));
-}
-
 }  // namespace
 
 std::shared_ptr<const PeFacts> read_pe(Source& file, std::string_view name) {
@@ -96,7 +67,9 @@ std::shared_ptr<const PeFacts> read_pe(Source& file, std::string_view name) {
   const std::optional<std::string> cpu = pe_cpu_of(image.pruned_headers());
   if (!cpu) throw Malformed("it has no PE header");
   facts->cpu = *cpu;
-  read_exports(image, *facts);
+  facts->exports = PeExports(image);
+  std::ranges::copy_if(facts->exports.names_starting_with("Py"),
+                       std::back_inserter(facts->module_entry_points), is_module_entry_point);
   const size_t dlls = count_imported_dlls(image);
   decode_headers_and_imports(image, *facts);
   if (facts->imports.size() < dlls)

@@ -42,9 +42,10 @@ void Reachability::load_after_preludes(Loads& alone) {
   };
   if (std::ranges::none_of(alone, is_open)) return;
   const TopRoots tops = find_top_roots(code_);
-  Requests unused;
+  Loads later = alone;
+  Requests asked;
   size_t steps_left = limits::replay_steps;
-  Replay::Setting setting{code_, &*opener_, unused, steps_left};
+  Replay::Setting setting{code_, &*opener_, asked, steps_left};
   Replay start_up(setting);
   for (const Root& root : tops.at_start_up) start_up.run(root);
   for (const Root& root : tops.packages) {
@@ -54,7 +55,7 @@ void Reachability::load_after_preludes(Loads& alone) {
     };
     if (std::ranges::none_of(alone, is_due)) continue;
     setting.before_extensions = [&](const ProcessState& state) {
-      for (const Load*& load : alone)
+      for (const Load*& load : later)
         if (const auto [again, works] =
                 is_due(load) ? opener_->open(load->entry(), load->role, state) : Opener::Outcome();
             works && !misses_a_copy(*again))
@@ -65,6 +66,8 @@ void Reachability::load_after_preludes(Loads& alone) {
     replay.run(root);
     if (steps_left > 0) setting.before_extensions(replay.state());
   }
+  // If a prelude fails itself, only the whole replay can tell what follows.
+  if (std::ranges::all_of(asked.asked, &Requests::Asked::works)) alone = std::move(later);
 }
 
 // It can if a load lacks what another could bring, or if two libraries go by one name.
@@ -85,7 +88,8 @@ bool Reachability::can_order_matter(const Loads& alone) const {
 // Code may open a library that was loaded only as another's dependency, or one that is not there at all.
 bool Reachability::opens_the_unexpected(const Loads& alone) const {
   std::unordered_set<const File*> entries;
-  for (const Load* load : alone) entries.insert(&load->entry());
+  for (const Load* load : alone)
+    if (load->role != Role::copy) entries.insert(&load->entry());
   const bool knows_absence = platform_.kind == Platform::Kind::machine;
   if (std::ranges::none_of(tree_.files, &File::may_open_libraries)) return false;
   const auto fails_alone = [&](const File* binary) {

@@ -31,8 +31,11 @@ void print_pe(const PeFacts& facts) {
   for (const auto& [dll, symbols, is_delayed] : facts.imports)
     for (const std::string& symbol : symbols)
       fmt::print("{} {} {}\n", is_delayed ? "delay" : "import", dll, symbol);
-  for (const auto& [name, forwarder] : facts.exports)
-    fmt::print("export {}{}{}\n", name, forwarder.empty() ? "" : " ", forwarder);
+  Strings symbols = facts.exports.names_starting_with("");
+  for (int ordinal = 0; ordinal <= UINT16_MAX; ++ordinal) symbols.push_back(fmt::format("#{}", ordinal));
+  for (const std::string& symbol : symbols)
+    if (const auto forwarder = facts.exports.find(symbol))
+      fmt::print("export {}{}{}\n", symbol, forwarder->empty() ? "" : " ", *forwarder);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ import re
 
 from .compilers import llvm
 from .program import PROGRAM
-from .tools import output
+from .tools import output, run_tool
 
 MACH_O_STARTS = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 DYLIB_COMMANDS = {
@@ -17,6 +17,15 @@ DYLIB_COMMANDS = {
 }
 SYSTEMS = {"macos": 1, "ios": 2, "iossimulator": 7, "macCatalyst": 6}
 PE_CPUS = {"I386": "win32", "AMD64": "amd64", "ARM64": "arm64"}
+
+
+def printed(tool, *arguments):
+    """They give up on an empty export trie, and on exports of which none has a name."""
+    done = run_tool(llvm() / tool, *arguments)
+    assert done.returncode == 0 or re.search("not an export node|export ordinal table", done.stderr), (
+        done.stderr
+    )
+    return done.stdout
 
 
 def short(library):
@@ -45,29 +54,35 @@ def load_commands(text):
 
 
 def mach_o_imports(dump):
-    rows = re.findall(
-        r"^__\S+ +\S+ +0x\w+ +(?:pointer +-?\d+ )?(\S+) +(\S+)( \(weak_import\))?$", dump("--bind"), re.M
+    """An import ends in `?` where the listing does not tell whether it is weak, and in `??` where it may be none."""
+    bound = re.findall(
+        r"^__\S+ +\S+ +0x\w+ +pointer +-?\d+ (\S+) +(\S+)( \(weak_import\))?", dump("--bind"), re.M
     )
-    weak = {name for _, name, is_weak in rows if is_weak}
-    # The list of lazy imports does not tell which are weak.
-    weak |= set(re.findall(r"\(undefined\) weak external (\S+)", dump("-m", "-u", tool="llvm-nm-22")))
-    lazy = re.findall(r"^__\S+ +\S+ +0x\w+ +(\S+) +(\S+)$", dump("--lazy-bind"), re.M)
-    rows += [(library, name, name in weak) for library, name in lazy]
-    chained = r"lib_ordinal = -?\d+ \((.+)\)\n +weak_import = (\d)\n +name_offset = \d+ \((.+)\)"
+    rows = [(library, name, " weak" * bool(weak)) for library, name, weak in bound]
     rows += [
-        (library, name, flag == "1") for library, flag, name in re.findall(chained, dump("--chained-fixups"))
+        (*each, "?") for each in re.findall(r"^__\S+ +\S+ +0x\w+ +(\S+) +(\S+)$", dump("--lazy-bind"), re.M)
     ]
-    for library, name, is_weak in rows:
+    fixups = dump("--chained-fixups")
+    if "import addend64[" in fixups:
+        # llvm-objdump 22 prints no names for this format, and llvm-nm mixes weak imports with weak definitions.
+        listed = re.findall(
+            r"\(undefined\) (weak )?external (\S+) \(from (\S+)\)", dump("-m", "-u", tool="llvm-nm-22")
+        )
+        rows += [(library, name, "??" if weak else "") for weak, name, library in listed]
+    else:
+        chained = r"lib_ordinal = -?\d+ \((.+)\)\n +weak_import = (\d)\n +name_offset = \d+ \((.+)\)"
+        rows += [(library, name, " weak" * int(weak)) for library, weak, name in re.findall(chained, fixups)]
+    for library, name, ending in rows:
         if library not in {"this-image", "weak"}:
             source = "-" if library in {"flat-namespace", "main-executable"} else short(library)
-            yield f"import {source} {name}{' weak' * bool(is_weak)}"
+            yield f"import {source} {name}{ending}"
 
 
 def mach_o_facts(path):
     for cpu in output(llvm() / "llvm-lipo-22", "-archs", path).split():
 
         def dump(*flags, tool="llvm-objdump-22", cpu=cpu):
-            return output(llvm() / tool, *["--macho"] * ("objdump" in tool), f"--arch={cpu}", *flags, path)
+            return printed(tool, *["--macho"] * ("objdump" in tool), f"--arch={cpu}", *flags, path)
 
         headers = dump("--private-headers")
         if not re.search(r" (EXECUTE|DYLIB|BUNDLE) ", headers):
@@ -78,7 +93,7 @@ def mach_o_facts(path):
 
 
 def pe_facts(path):
-    text = output(llvm() / "llvm-readobj-22", "--file-headers", "--coff-imports", "--coff-exports", path)
+    text = printed("llvm-readobj-22", "--file-headers", "--coff-imports", "--coff-exports", path)
     text = text.split("\nHybridObject {")[0]  # the amd64 view of an ARM64X file
     yield f"cpu {PE_CPUS[re.search(r'IMAGE_FILE_MACHINE_(I386|AMD64|ARM64)', text)[1]]}"
     yield "linker " + ".".join(re.findall(r"M..orLinkerVersion: (\d+)", text))
@@ -101,6 +116,17 @@ def theirs_and_ours(path):
         return None
     ours = output(PROGRAM.parent / "tests/binary_facts", path)
     if start.startswith(b"MZ"):
-        return set(pe_facts(path)), set(ours.splitlines())
+        ours = set(ours.splitlines())
+        names_none = not any(re.match("export [^#]", line) for line in ours)
+        return set(pe_facts(path)), {line for line in ours if not (names_none and line.startswith("export"))}
     ours = re.sub(r"^(\S+ import) (\S+)", lambda found: f"{found[1]} {short(found[2])}", ours, flags=re.M)
-    return set(mach_o_facts(path)), set(ours.splitlines())
+    theirs = set(mach_o_facts(path))
+    open_questions = {line.removesuffix("??") for line in theirs if line.endswith("??")}
+
+    def comparable(lines):
+        for line in lines:
+            plain = line.removesuffix(" weak").rstrip("?")
+            if plain not in open_questions:
+                yield plain if f"{plain}?" in theirs else line
+
+    return set(comparable(theirs)), set(comparable(ours.splitlines()))

@@ -1,11 +1,10 @@
 // What the Windows loader reads from a PE file. Windows ignores case, so the names of DLLs are in lower case
-// here. A symbol that has only a number is `#7`, as a forwarder writes it.
+// here. A symbol that has only a number is `#7`.
 #pragma once
-
-#include <unordered_map>
 
 #include "wheelaudit/model/binary.hpp"
 #include "wheelaudit/model/version.hpp"
+#include "wheelaudit/pe/exports.hpp"
 
 namespace wheelaudit {
 
@@ -25,14 +24,13 @@ struct PeFacts final : Slice {
   bool can_share_process(const Slice& other) const override;
   bool imports_modules() const override;
   std::vector<std::string_view> python_imports() const override;
-  bool defines(std::string_view name) const override { return exports.contains(std::string(name)); }
+  bool defines(std::string_view name) const override { return exports.find(name).has_value(); }
 
   std::string cpu;
   Type type = Type::other;
   Version linker;  // Microsoft's has the version of its compiler's tools
   std::vector<Imports> imports;
-  // Each with where it is forwarded to, such as `other.function`, or with nothing.
-  std::unordered_map<std::string, std::string> exports;
+  PeExports exports;
 };
 
 // `312` for python312.dll, `313t_d` for python313t_d.dll and `3` for python3.dll. Empty for any other DLL.

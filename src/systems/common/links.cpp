@@ -98,14 +98,16 @@ void check_python_library(const Trial& trial, SuitsPython suits, Findings& out) 
       Strings others;
       bool serves_any = false;
       for (const PythonInstallation& python : pythons) {
-        if (imports_suffix(python, load.entry()) == Answer::no) continue;
         const Answer answer = suits(dependency.name, python);
+        if (answer == Answer::unknown) break;
+        if (imports_suffix(python, load.entry()) == Answer::no) continue;
         if (answer == Answer::no) others.push_back(series_of(python));
         serves_any = serves_any || answer == Answer::yes;
       }
+      if (others.empty()) continue;
       // Code may pick among several builds, or keep a library for the Python that it finds elsewhere.
       const bool is_imported = load.role == Role::extension && !has_other_build(trial, load.entry());
-      if (others.empty() || (!is_imported && serves_any)) continue;
+      if (!is_imported && serves_any) continue;
       const bool is_sure = is_imported || (load.role == Role::extension && !serves_any &&
                                            ModuleName(load.entry().path).is_tagged());
       out.push_back({.severity = is_sure ? Severity::error : Severity::warning,

@@ -69,8 +69,7 @@ class WindowsLoader final : public PlainLoader {
     const auto& exports = facts_of<PeFacts>(dll)->exports;
     if (is_new)
       for (const std::string& symbol : imports.symbols)
-        if (const auto found = exports.find(symbol); found == exports.end() || !found->second.empty())
-          absent->second.push_back(symbol);
+        if (exports.find(symbol) != "") absent->second.push_back(symbol);
     return absent->second;
   }
 
@@ -80,10 +79,9 @@ class WindowsLoader final : public PlainLoader {
     constexpr int longest_chain = 16;
     const File* dll = &first;
     for (int step = 0; step < longest_chain; ++step) {
-      const auto& exports = facts_of<PeFacts>(*dll)->exports;
-      const auto found = exports.find(symbol);
-      if (found == exports.end() || found->second.empty()) return found != exports.end();
-      const std::string& forwarder = found->second;
+      const std::optional<std::string_view> found = facts_of<PeFacts>(*dll)->exports.find(symbol);
+      if (!found || found->empty()) return found.has_value();
+      const std::string_view forwarder = *found;
       const std::string name = with_dll_suffix(lower(forwarder.substr(0, forwarder.rfind('.'))));
       symbol = forwarder.substr(forwarder.rfind('.') + 1);
       LibrarySearch next(files_, platform_, name);
