@@ -25,7 +25,7 @@ enum class Opcode : std::uint8_t {
   threaded,
 };
 
-// Library 0 is the file itself, and -3 a weak definition, which the file has too. Neither can be absent.
+// Library 0 is the file itself. -3 stands for any of the weak definitions that C++ leaves in many files.
 void add_import(std::int64_t library, std::string_view name, bool is_weak, NameBudget& budget,
                 MachOFacts& facts) {
   if (library > std::ssize(facts.dylibs) || library < -3)

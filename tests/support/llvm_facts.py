@@ -64,11 +64,11 @@ def mach_o_imports(dump):
     ]
     fixups = dump("--chained-fixups")
     if "import addend64[" in fixups:
-        # llvm-objdump 22 prints no names for this format, and llvm-nm mixes weak imports with weak definitions.
+        # llvm-objdump 22 prints no names for this format, and llvm-nm also lists coalesced symbols.
         listed = re.findall(
-            r"\(undefined\) (weak )?external (\S+) \(from (\S+)\)", dump("-m", "-u", tool="llvm-nm-22")
+            r"\(undefined\) (?:weak )?external (\S+) \(from (\S+)\)", dump("-m", "-u", tool="llvm-nm-22")
         )
-        rows += [(library, name, "??" if weak else "") for weak, name, library in listed]
+        rows += [(library, name, "??") for name, library in listed]
     else:
         chained = r"lib_ordinal = -?\d+ \((.+)\)\n +weak_import = (\d)\n +name_offset = \d+ \((.+)\)"
         rows += [(library, name, " weak" * int(weak)) for library, weak, name in re.findall(chained, fixups)]

@@ -54,6 +54,12 @@ def floor(wheel):
         return statistics.mean(max(float(work) / CORES, float(longest)) for work, longest in lines)
 
 
+def beside_floor(wheel):
+    check(wheel)
+    rounds = [(check(wheel), floor(wheel)) for _ in range(5 if wheel.stat().st_size > 1e8 else 15)]
+    return typical(run for run, _ in rounds), statistics.median(each for _, each in rounds)
+
+
 def row(*cells):
     print(
         "|",
@@ -85,14 +91,27 @@ def bench_check(_):
     )
     speedups = []
     for wheel in (published(each["file"]) for each in table("benchmark")):
-        check(wheel)
-        rounds = [(check(wheel), floor(wheel)) for _ in range(5 if wheel.stat().st_size > 1e8 else 15)]
-        ours, least = typical(run for run, _ in rounds), statistics.median(each for _, each in rounds)
+        ours, least = beside_floor(wheel)
         theirs = peer("auditwheel", "show", wheel)
         speedups.append(theirs / ours.seconds)
         name = short_name(wheel)
         row(name, ours.seconds, least, ours.seconds / least, theirs, speedups[-1], ours.megabytes)
     row("geometric mean", "", "", "", "", statistics.geometric_mean(speedups) if WITH_PEERS else "", "")
+
+
+def bench_systems(_):
+    heading("wheel", "`check`, s", "floor, s", "over the floor", "peak RSS, MB")
+    for name in (each["file"] for each in table("popular")):
+        if name.endswith(("win_amd64.whl", "arm64.whl")) and "win_arm64" not in name:
+            ours, least = beside_floor(published(name))
+            system = "Windows" if "win_" in name else "macOS"
+            row(
+                f"{short_name(Path(name))}, {system}",
+                ours.seconds,
+                least,
+                ours.seconds / least,
+                ours.megabytes,
+            )
 
 
 def bench_against(earlier):
@@ -238,6 +257,7 @@ def bench_rewrite(folder):
 SMALL = "markupsafe-3.0.4-cp312-cp312-manylinux2014_x86_64"
 PARTS = {
     "check": bench_check,
+    "systems": bench_systems,
     "small": bench_small,
     "python": bench_python,
     "gpu": bench_gpu,
