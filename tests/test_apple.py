@@ -164,6 +164,8 @@ def test_symbols_that_the_linker_left_open(site):
     assert audit(site).finding("symbol-undefined")["details"]["symbols"] == ["leaf"]
     assert audit(site).status == 0
     dylib(site / "demo/libleaf.dylib")
+    assert audit(site).warnings == {"symbol-undefined"}
+    write_init(site, OPEN.format("libleaf.dylib"))
     assert audit(site).clean
 
 
@@ -270,12 +272,6 @@ def test_a_false_minimum_breaks_an_import_only_with_something_new(site):
     assert impacts(links={LIBCXX: filesystem}, tag="cp312-cp312-macosx_10_15_x86_64") == []
     assert impacts(weak={LIBCXX: filesystem}) == []
     assert impacts(links={LIBSYSTEM: ["clock_gettime_nsec_np"]}, minimum="10.9") == []
-
-
-@pytest.mark.parametrize(("tag", "status"), [("14_0_arm64", 0), ("14_5_arm64", 1), ("10_15_arm64", 1)])
-def test_tags_that_no_mac_installs(site, tag, status):
-    write_init(site, "")
-    assert audit(site, f"py3-none-macosx_{tag}").rules() == ({"not-installable"} if status else set())
 
 
 def test_arm64_code_must_be_signed(site):

@@ -38,7 +38,7 @@ def test_a_file_may_include_its_own_layer_and_earlier_ones(tmp_path):
         ("src/diff/a.cpp", '"wheelaudit/systems/linux/platform/policy.hpp"', "keeps systems/linux from diff"),
         ("src/audit/a.cpp", '"wheelaudit/platform/profile.hpp"', "only for programs that embed"),
         ("src/audit/a.cpp", '"../../include/wheelaudit/elf/facts.hpp"', "by its path from include/"),
-        ("src/systems/apple/a.cpp", '"wheelaudit/model/tree.hpp"', "is in no layer"),
+        ("src/systems/haiku/a.cpp", '"wheelaudit/model/tree.hpp"', "is in no layer"),
     ],
 )
 def test_any_other_include_is_refused(tmp_path, name, header, complaint):

@@ -272,6 +272,6 @@ def test_a_pyodide_wheel_is_sound_only_with_webassembly(tmp_path):
         return check(write_wheel(tmp_path, {member: content}, tag), "--upload").errors
 
     assert errors(WASM) == set()
-    assert errors(b"<html>") == {"elf-corrupt"}
+    assert errors(b"<html>") == {"binary-corrupt"}
     assert errors(library(tmp_path / "_ext.so", "").read_bytes()) == {"architecture-mismatch"}
     assert errors(WASM, "cp313-abi3-manylinux2014_x86_64", "demo/_ext.abi3.so") == {"architecture-mismatch"}

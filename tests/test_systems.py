@@ -11,6 +11,7 @@ from support.program import check, run
 from support.systems import (
     ANDROID,
     ARM_MAC,
+    INTEL_MAC,
     IPHONE,
     PYODIDE,
     UNIVERSAL,
@@ -159,6 +160,26 @@ def test_the_report_says_what_was_not_audited(site):
         "its libraries for freebsd_14_amd64 were not audited"
     ]
     assert check(pack(site, WINDOWS))["unaudited"] == []
+
+
+@pytest.mark.parametrize(
+    "platform",
+    ["macosx_14_5_arm64", "macosx_10_15_arm64", "macosx_11_0_aarch64", "win_x86_64", "android_24_aarch64"],
+)
+def test_tags_that_no_machine_installs(site, platform):
+    write_init(site, "")
+    assert check(pack(site, f"py3-none-{platform}")).rules() == {"not-installable"}
+    assert check(pack(site, f"py3-none-{platform}.macosx_14_0_arm64")).rules() == set()
+
+
+def test_splitting_a_universal_wheel_is_no_regression(tmp_path):
+    universal(lambda **cpu: mac_module(tmp_path / "old", **cpu))
+    mac_module(tmp_path / "arm", minimum="11.1")
+    mac_module(tmp_path / "intel", cpu="x86_64", minimum="10.13")
+    for name, tag in [("arm", ARM_MAC), ("intel", INTEL_MAC)]:
+        write_wheel(tmp_path / "new", files_in(tmp_path / name), tag, version="2.0")
+    done = run("diff", pack(tmp_path / "old", UNIVERSAL), tmp_path / "new")
+    assert done.returncode == 0, done.stdout
 
 
 def test_diff_tells_new_needs(tmp_path):

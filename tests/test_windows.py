@@ -61,6 +61,11 @@ def test_a_dll_is_not_searched_beside_the_one_that_needs_it(site):
         ("os.add_dll_directory(here + '\\\\bin')\n" + IMPORT, None),
         ("os.add_dll_directory(here + r'\\BIN')\n" + IMPORT, None),
         ("ctypes.windll.kernel32.SetDllDirectoryW(here + '/bin')\n" + IMPORT, None),
+        (ADD.replace("os.add_dll_directory", "getattr(os, 'add_dll_directory', print)") + IMPORT, None),
+        ("if os.environ.get('OS') == 'Windows_NT':\n    " + ADD + IMPORT, None),
+        ("if 'ProgramFiles(x86)' in os.environ:\n    " + ADD + IMPORT, None),
+        ("if os.environ.get('DEMO_HOME'):\n    " + ADD + IMPORT, "error"),
+        ("import ctypes.util\nctypes.CDLL(ctypes.util.find_library('leaf'))\n" + IMPORT, "warning"),
         ("ctypes.WinDLL(os.path.join(here, 'bin', 'leaf.dll'))\n" + IMPORT, None),
         ("ctypes.CDLL(os.path.join(here, 'bin', 'Leaf'))\n" + IMPORT, None),
         ("import other\nos.add_dll_directory(other.folder())\n" + IMPORT, "warning"),
@@ -90,6 +95,44 @@ def test_path_was_searched_before_python_3_8(site):
     pyd(site, links=LEAF)
     write_init(site, HERE + "os.environ['PATH'] += ';' + here + '/bin'\n" + IMPORT)
     assert weights(audit(site, "cp37-cp37m-win_amd64")) == {("warning", "library-unreachable")}
+
+
+@pytest.mark.parametrize(
+    ("sets_path", "mode", "status"), [(True, ", winmode=0", 0), (True, "", 1), (False, ", winmode=0", 1)]
+)
+def test_ctypes_can_be_told_to_search_path(site, sets_path, mode, status):
+    pe(site / "demo/bin/leaf.dll")
+    pe(site / "demo/first.dll", defines=["first"], links=LEAF)
+    setting = "os.environ['PATH'] += ';' + here + '/bin'\n" * sets_path
+    write_init(site, f"{HERE}{setting}ctypes.CDLL(here + '/first.dll'{mode})\n")
+    assert (audit(site).status, audit(site).rules()) == (status, UNREACHABLE)
+
+
+def test_python_opens_a_file_that_is_no_dll(site):
+    write_init(site, HERE)
+    (site / "demo/leaf.dll").write_text("version https://git-lfs.example/spec/v1\n")
+    assert audit(site).clean
+    write_init(site, HERE + "ctypes.CDLL(here + '/leaf.dll')\n")
+    assert audit(site).finding("binary-corrupt")["breaks"] == ["demo"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "status"),
+    [(".cp312-win_amd64.pyd", 0), (".so", 1), (".abi3.pyd", 1), (".cp312-mingw_x86_64.pyd", 1)],
+)
+def test_the_suffix(site, suffix, status):
+    pyd(site, name="_ext" + suffix)
+    assert audit(site).rules() == ({"python-abi-mismatch"} if status else set())
+
+
+def test_python3_dll_has_only_the_symbols_of_its_release(site):
+    pyd(site, links={"python3.dll": ["PyLong_AsInt", "PyErr_SetFromWindowsErr"]})
+    assert (audit(site).errors, audit(site, "cp313-cp313-win_amd64").rules()) == (
+        {"python-abi-mismatch"},
+        set(),
+    )
+    result = audit(site, "cp313-none-win_amd64")
+    assert (result.status, result.warnings) == (0, {"python-abi-mismatch"})
 
 
 def test_a_folder_serves_the_package_that_adds_it_and_no_other(site):

@@ -51,12 +51,28 @@ std::map<std::string, std::string> outside_libraries(const Result& wheel) {
   return libraries;
 }
 
+// A release of macOS, iOS or Android that the wheel's tag asks for too. A change of the tag is told by
+// itself.
+bool is_within_tag(const Result& wheel, const std::string& version) {
+  const SymbolVersion need(version);
+  bool is_of_system = false;
+  for (const PlatformTag& whole : wheel.platform_tags()) {
+    for (const PlatformTag& tag : whole.by_cpu()) {
+      if (tag.family() != need.family) continue;
+      const bool names_minor = tag.system != PlatformTag::System::macos || need.number[0] < 11;
+      if ((names_minor ? need.number : Version{need.number[0]}) > tag.release) return false;
+      is_of_system = true;
+    }
+  }
+  return is_of_system;
+}
+
 void compare_versions(const Result& old_wheel, const Result& new_wheel, std::vector<Change>& changes) {
   std::map<std::string, Demand> old_demands = versions_demanded(old_wheel);
   for (const auto& [family, now] : versions_demanded(new_wheel)) {
     const std::string was = old_demands[family].version;
     old_demands.erase(family);
-    if (was == now.version) continue;
+    if (was == now.version || is_within_tag(new_wheel, now.version)) continue;
     const bool worse = was.empty() || SymbolVersion(now.version).number > SymbolVersion(was).number;
     changes.push_back(
         {worse, "version",
@@ -65,7 +81,8 @@ void compare_versions(const Result& old_wheel, const Result& new_wheel, std::vec
          was, now.version, worse ? now.member : "", worse ? now.symbols : Strings()});
   }
   for (const auto& [family, was] : old_demands)
-    changes.push_back({false, "version", "no longer needs " + spoken_version(was.version), was.version});
+    if (!is_within_tag(old_wheel, was.version))
+      changes.push_back({false, "version", "no longer needs " + spoken_version(was.version), was.version});
 }
 
 void compare_libraries(const Result& old_wheel, const Result& new_wheel, std::vector<Change>& changes) {

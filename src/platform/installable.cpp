@@ -37,6 +37,20 @@ std::pair<size_t, size_t> rank_python_tags(const PythonInstallation& python, con
   return {own_abi, tag.abi == python.abi_tags()[0] ? 0 : 1};
 }
 
+// From macOS 11, only major releases have tags. Before it, arm64 has only `universal2`.
+bool is_of_no_machine(const PlatformTag& tag) {
+  using enum PlatformTag::System;
+  static const std::map<PlatformTag::System, std::string_view> architectures{
+      {macos, "arm64 x86_64 i386 ppc ppc64 intel fat fat3 fat32 fat64 universal universal2"},
+      {windows, "win32 amd64 arm64 arm32 ia64"},
+      {android, "arm64_v8a x86_64 armeabi_v7a x86 riscv64"},
+      {ios, "arm64_iphoneos arm64_iphonesimulator x86_64_iphonesimulator"}};
+  const auto known = architectures.find(tag.system);
+  if (known == architectures.end()) return false;
+  return !contains(split(known->second, ' '), tag.architecture) ||
+         (tag.system == macos && (tag.release[0] >= 11 ? tag.release[1] != 0 : tag.architecture == "arm64"));
+}
+
 }  // namespace
 
 PythonInstallation python_for(const std::string& interpreter, const std::string& abi) {
@@ -99,12 +113,7 @@ PipRefusal pip_refusal_anywhere(const WheelName& wheel) {
     return tag.libc == Libc::glibc && tag.libc_version < Version{2, oldest_manylinux(tag.architecture)};
   });
   if (too_old) return PipRefusal::tag_too_old;
-  // From macOS 11, only major releases have tags. Before it, arm64 has only `universal2`.
-  const bool is_unlisted = std::ranges::all_of(wheel.platform_tags(), [](const PlatformTag& tag) {
-    return tag.system == PlatformTag::System::macos &&
-           (tag.release[0] >= 11 ? tag.release[1] != 0 : tag.architecture == "arm64");
-  });
-  if (is_unlisted) return PipRefusal::no_such_macos;
+  if (std::ranges::all_of(wheel.platform_tags(), is_of_no_machine)) return PipRefusal::no_such_machine;
   // `packaging` lists pp3-none-any for PyPy, though pip does not.
   const bool accepted = contains(wheel.tags(), "pp3-none-any") ||
                         accepts_some_pair(wheel, {}, wheel.platforms == Strings{"any"});

@@ -44,6 +44,7 @@ void Evidence::find_openings() {
     if (!file.may_open_libraries) continue;
     for_each_step(code_.steps_of(file), [&](const Step& step, bool /*is_guarded*/) {
       for (const File* library : step.libraries) openings_.emplace(library, step.at);
+      if (step.searches_path) opened_along_path_.insert(step.libraries.begin(), step.libraries.end());
       if (step.kind == Step::Kind::open_unknown) unknown_openings_.emplace(file.package, step.at);
     });
     for_each_step(code_.steps_of(file).steps, [&](const Step& step, bool is_guarded) {
@@ -56,6 +57,11 @@ void Evidence::find_openings() {
 std::optional<SourceLine> Evidence::opening_of(const File& library) {
   find_openings();
   return place_of(openings_, &library);
+}
+
+bool Evidence::is_opened_along_path(const File& library) {
+  find_openings();
+  return opened_along_path_.contains(&library);
 }
 
 std::optional<SourceLine> Evidence::unknown_opening(const Package* package) {

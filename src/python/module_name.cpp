@@ -13,7 +13,7 @@ namespace {
 
 bool names_an_abi(std::string_view text) {
   return text.starts_with("cpython-") || text.starts_with("abi3") || text.starts_with("pypy") ||
-         text.starts_with("graalpy") || (text.starts_with("cp3") && mentions(text, "-win"));
+         text.starts_with("graalpy") || (text.starts_with("cp3") && mentions(text, "-"));
 }
 
 // A pattern, since before 3.11 CPython on musl wrote either `gnu` or `musl`.

@@ -174,7 +174,8 @@ class SupplyFinder {
   // What is sure to be in the process was found. This is about what may be.
   Supply unreachable() const {
     if (load_.role == Role::copy) return {};
-    if (load_.role == Role::program || terms_.habits.rereads_library_path)
+    if (load_.role == Role::program || terms_.habits.rereads_library_path ||
+        (terms_.habits.searches_added_folders && code_.is_opened_along_path(load_.entry())))
       if (const auto line =
               code_.library_path_setting(requester_.package, terms_.habits.library_path_variable))
         return {script_sets_library_path, line->text()};

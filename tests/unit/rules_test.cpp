@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "linux_setup.hpp"
+#include "wheelaudit/audit/run_rules.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
 #include "wheelaudit/systems/linux/system.hpp"
 #include "wheelaudit/systems/registry.hpp"
@@ -40,12 +41,11 @@ Strings findings_of(const LinuxSetup& setup, On on, const RuleSettings& settings
                     system.rules(),
                     on == On::machine ? Trial::Against::target : Trial::Against::own_tag};
   Strings lines;
-  for (const Rule* rule : all_rules()) {
-    Findings found;
-    if (rule->check_platform != nullptr) rule->check_platform(trial, found);
+  const Findings found = run_trial(trial);
+  for (const Rule* rule : all_rules())
     for (const Finding& finding : found)
-      lines.push_back(fmt::format("{} {} {}", name_of(finding.severity), rule->id, finding.member));
-  }
+      if (finding.rule == rule->id)
+        lines.push_back(fmt::format("{} {} {}", name_of(finding.severity), rule->id, finding.member));
   return lines;
 }
 

@@ -23,7 +23,7 @@ PythonInstallation python_for(const std::string& interpreter, const std::string&
 enum class PipRefusal : std::uint8_t {
   none,
   tag_too_old,
-  no_such_macos,  // pip's lists do not go back that far
+  no_such_machine,  // pip's lists do not go back that far
   no_such_python,
   other_machine,
   turned_off,  // by the Python's _manylinux module

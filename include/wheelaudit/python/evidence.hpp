@@ -18,6 +18,7 @@ class Evidence {
   std::optional<SourceLine> library_path_setting(const Package* package,
                                                  std::string_view variable = "LD_LIBRARY_PATH");
 
+  bool is_opened_along_path(const File& library);
   // Whether the file that opens it also opens, with no guard, a library whose name is not known.
   bool may_be_opened_unguarded(const File& library);
   // A module that, as it is imported and with no guard, opens a library whose path is not known and may be
@@ -40,6 +41,7 @@ class Evidence {
   bool has_openings_ = false;
   bool has_strings_ = false;
   std::map<const File*, SourceLine> openings_;
+  std::set<const File*> opened_along_path_;
   std::map<const Package*, SourceLine> unknown_openings_;
   std::map<std::pair<const Package*, std::string_view>, const Step*>
       blind_openings_;  // by folder, if that is known

@@ -55,6 +55,7 @@ struct Step {
   Extent extent = Extent::function;
   Answer is_global = Answer::no;
   bool is_lazy = false;
+  bool searches_path = false;  // for its libraries on Windows, as cffi does, and ctypes with `winmode=0`
   Errors errors = 0;
   const Module* module = nullptr;
   std::vector<const File*> libraries;

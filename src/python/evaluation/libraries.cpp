@@ -67,7 +67,10 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
   Step step{.kind = Step::Kind::open,
             .at = at(line),
             .is_global = is_global,
-            .is_lazy = mode != nullptr && has_flag(*mode, rtld_lazy) == Answer::yes};
+            .is_lazy = mode != nullptr && has_flag(*mode, rtld_lazy) == Answer::yes,
+            .searches_path =
+                workspace_.library.is_on("win32") &&
+                (opener == "dlopen" || opener.ends_with("W") || arguments.keywords.contains("winmode"))};
 
   std::vector<const File*>& own = step.libraries;
   Strings others;
@@ -96,6 +99,8 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
   if (std::ranges::any_of(own, is_library)) std::erase_if(own, std::not_fn(is_library));
   // Code that tries several places finds the one that exists.
   if (own.empty() && !may_be_any && others.empty()) return;
+  // What find_library comes to on Windows may be anything on PATH.
+  if (workspace_.library.is_on("win32") && name != nullptr && name->is(Kind::outside)) may_be_any = true;
   if (own.empty()) step.kind = may_be_any ? Step::Kind::open_unknown : Step::Kind::open_outside;
   if (step.kind == Step::Kind::open_outside && others.size() == 1) step.name = others[0];
   emit(std::move(step));

@@ -25,8 +25,9 @@ std::optional<int> order_of(const Value& left, const Value& right) {
 }
 
 Answer is_among(const Value& item, const Value& container) {
-  if (container.is(Kind::outside) && container.text == "os.environ")
-    return opposite(are_equal(environment_variable_value(item, {Kind::none}), {Kind::none}));
+  if (container.is(Kind::outside) && (container.text == "os.environ" || container.text == "nt.environ"))
+    return opposite(are_equal(environment_variable_value(item, {Kind::none}, container.text == "nt.environ"),
+                              {Kind::none}));
   if (item.is_exact_text() && container.is(Kind::text) && mentions(container.text, item.text))
     return Answer::yes;
   // Handlers look for this in the error, and only Windows says it.
@@ -76,8 +77,12 @@ size_t place_in(size_t size, std::int64_t index) {
 
 }  // namespace
 
-Value environment_variable_value(const Value& name, const Value& otherwise) {
+Value environment_variable_value(const Value& name, const Value& otherwise, bool is_on_windows) {
   constexpr std::array set_by_login{"HOME", "LANG", "PATH", "PWD", "SHELL", "TERM", "USER"};
+  static const Strings set_by_windows = split_any(
+      "*appdata common* comspec home* number_of_processors os path* processor_* program* system* temp tmp "
+      "user* windir");
+  if (is_on_windows && glob_match_any(set_by_windows, lower(name.text))) return {};
   return name.is_exact_text() && !contains(set_by_login, name.text) ? otherwise : Value();
 }
 

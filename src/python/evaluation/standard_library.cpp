@@ -2,6 +2,7 @@
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
+#include "wheelaudit/python/syntax/tree.hpp"
 
 namespace wheelaudit::python {
 
@@ -46,8 +47,8 @@ Value call_dictionary_method(const Value& dictionary, std::string_view name, con
 
 bool StandardLibrary::has_module(std::string_view name) {
   return is_one_of(before(name, "."),
-                   {"contextlib", "ctypes", "functools", "glob", "importlib", "logging", "os", "pathlib",
-                    "platform", "re", "sys", "sysconfig", "typing", "warnings"});
+                   {"contextlib", "ctypes", "functools", "glob", "importlib", "logging", "nt", "os",
+                    "pathlib", "platform", "re", "sys", "sysconfig", "typing", "warnings"});
 }
 
 bool StandardLibrary::is_builtin(std::string_view name) {
@@ -78,6 +79,7 @@ Value StandardLibrary::value_of(std::string name) const {
   if (name == "sys.platform") return marker("sys_platform");
   if (name == "os.name") return marker("os_name");
   if (name == "sys.implementation.name") return marker("implementation_name");
+  if (name == "os.environ" && is_on("win32")) return Value::named("nt.environ");
   if (name == "sys.version_info") return version_info();
   if (name == "sys.prefix" || name == "sys.exec_prefix") return Value::of(modules_.tree().root);
   if (name == "os.sep" || name == "os.path.sep") return Value::of("/");
@@ -115,8 +117,11 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
     return Value::of(fmt::format("{0}-{1}{0}", gap, marker("platform_machine").as_text()));
   if (name == "platform.python_implementation") return marker("platform_python_implementation");
   if (name == "sys.getdlopenflags") return Value::of(rtld_now);
-  if (name == "os.getenv" || name == "os.environ.get")
-    return environment_variable_value(first, others.empty() ? Value{Kind::none} : others[0]);
+  if (name == "os.getenv" || name == "os.environ.get" || name == "nt.environ.get")
+    return environment_variable_value(first, others.empty() ? Value{Kind::none} : others[0], is_on("win32"));
+  if (name == "getattr" && first.text == "os" && !others.empty() && is_folder_adder(others[0].text) &&
+      is_on("win32"))
+    return Value::named("os." + others[0].text);
   // Tools such as PyInstaller set the first two, and only Android has the third.
   if ((name == "hasattr" || name == "getattr") && first.text == "sys" && !others.empty() &&
       (is_one_of(others[0].text, {"frozen", "_MEIPASS"}) ||

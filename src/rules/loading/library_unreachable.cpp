@@ -7,10 +7,13 @@ extern const Rule library_unreachable{
     .summary = "a needed library is there, but no search path leads to it",
     .severity = "error; warning for a plug-in, or where other code may load it first",
     .explanation =
-        "The loader looks only where DT_RPATH and DT_RUNPATH point, and DT_RUNPATH is not passed on to "
+        "On Linux, the loader looks only where DT_RPATH and DT_RUNPATH point, and DT_RUNPATH is not passed "
+        "on to "
         "dependencies. The finding gives the entry that would reach the library. There is none if an earlier "
         "import or a call of ctypes is sure to have loaded the library. It is a warning if that depends on a "
-        "condition or a name that is not known, or if a launcher may set LD_LIBRARY_PATH for a program.",
+        "condition or a name that is not known, or if a launcher may set LD_LIBRARY_PATH for a program. On "
+        "macOS the way is by @loader_path or LC_RPATH. On Windows, a DLL must lie beside the module, or in a "
+        "folder that os.add_dll_directory has added.",
     .check_platform = [](const Trial& trial, Findings& out) {
       report_absences(trial, Supply::Kind::unreachable, out);
     }};

@@ -13,11 +13,11 @@ std::string python_part(const WheelName& wheel) {
 }
 
 std::string describe_impossible_tags(const WheelName& wheel, PipRefusal refusal) {
-  if (refusal == PipRefusal::no_such_macos)
-    return fmt::format(
-        "tagged {}, which pip accepts on no Mac: from 11 on the minor release must be 0, and arm64 starts at "
-        "11_0",
-        listed(wheel.platforms));
+  if (refusal == PipRefusal::no_such_machine)
+    return fmt::format("tagged {}, which pip accepts on no machine{}", listed(wheel.platforms),
+                       wheel.platforms[0].starts_with("macosx")
+                           ? "; arm64 starts at 11_0, and from there the minor release is 0"
+                           : "");
   if (refusal != PipRefusal::tag_too_old)
     return fmt::format("tagged {}, which no Python accepts", python_part(wheel));
   const std::string architecture = wheel.platform_tags()[0].architecture;

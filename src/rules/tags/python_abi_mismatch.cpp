@@ -10,10 +10,26 @@ namespace {
 
 using Builds = std::vector<const File*>;
 
-bool any_importable(const Builds& builds, const Strings& abis) {
+// Only Windows imports `.pyd`, and nothing else. A file of another system is for `architecture-mismatch`.
+bool has_ending_of(const PlatformTag& platform, const File& file) {
+  return file.binary->format != format_for(platform) ||
+         file.path.ends_with(".pyd") == (platform.system == PlatformTag::System::windows);
+}
+
+bool any_importable(const Builds& builds, const PythonTag& python, const PlatformTag& platform) {
+  const Strings abis = importable_abis(python, platform);
   return abis.empty() || std::ranges::any_of(builds, [&](const File* file) {
-           return glob_match_any(abis, ModuleName(file->path).abi);
+           return has_ending_of(platform, *file) && glob_match_any(abis, ModuleName(file->path).abi);
          });
+}
+
+std::string how_to_name(const PythonTag& tag, const PlatformTag& platform, const ModuleName& module) {
+  if (platform.system == PlatformTag::System::windows &&
+      (module.abi.empty() || module.abi.starts_with("abi3")))
+    return fmt::format("name it {}.pyd", module.name);
+  return tag.is_stable_abi()
+             ? "build the module for the limited API (py_limited_api=True), or tag the wheel for one Python"
+             : "build with the Python that the tag names, in a clean build folder";
 }
 
 // The interpreters that a tag lets pip install the wheel for. `py3` means each CPython that Requires-Python
@@ -40,26 +56,22 @@ void check_suffixes(const Package& wheel, const Builds& builds, Findings& out) {
       if (tag.abi.starts_with("cp") && !tag.abi.starts_with("cp" + replace_all(tag.version.text(), ".", "")))
         continue;
       const std::vector<PythonTag> interpreters = interpreters_of(tag, wheel);
-      const auto served = std::ranges::count_if(interpreters, [&](const PythonTag& python) {
-        return any_importable(builds, importable_abis(python, platform));
-      });
+      const auto served = std::ranges::count_if(
+          interpreters, [&](const PythonTag& python) { return any_importable(builds, python, platform); });
       if (std::cmp_equal(served, interpreters.size())) continue;
       const ModuleName module(builds[0]->path);
       const std::string claim =
           fmt::format("{}{}-{}", tag.implementation, replace_all(tag.version.text(), ".", ""), tag.abi);
       // One build for each of several versions is deliberate.
-      out.push_back(
-          {.severity = served > 1 ? Severity::warning : Severity::error,
-           .member = builds[0]->member,
-           .message =
-               fmt::format("the suffix .{}{} is not imported by every Python that {} on {} covers",
-                           module.abi.empty() ? "" : module.abi + ".",
-                           builds[0]->path.ends_with(".pyd") ? "pyd" : "so", claim, platform.architecture),
-           .help = tag.is_stable_abi() ? "build the module for the limited API (py_limited_api=True), or tag "
-                                         "the wheel for one Python"
-                                       : "build with the Python that the tag names, in a clean build folder",
-           .consequence = "the import fails with: ModuleNotFoundError",
-           .details = {{"suffix", module.abi}}});
+      out.push_back({.severity = served > 1 ? Severity::warning : Severity::error,
+                     .member = builds[0]->member,
+                     .message = fmt::format(
+                         "the suffix .{}{} is not imported by every Python that {} on {} covers",
+                         module.abi.empty() ? "" : module.abi + ".",
+                         builds[0]->path.ends_with(".pyd") ? "pyd" : "so", claim, platform.architecture),
+                     .help = how_to_name(tag, platform, module),
+                     .consequence = "the import fails with: ModuleNotFoundError",
+                     .details = {{"suffix", module.abi}}});
       return;
     }
   }
@@ -165,7 +177,7 @@ bool imports_it_anyway(const Trial& trial, const Finding& finding) {
       builds.push_back(file);
   const Strings platforms = trial.platform.supported_tags();
   return trial.tree.wheel() != nullptr && !builds.empty() &&
-         any_importable(builds, importable_abis(tag, PlatformTag::parse(platforms.back())));
+         any_importable(builds, tag, PlatformTag::parse(platforms.back()));
 }
 
 void check_against_interpreters(const Trial& trial, Findings& out) {

@@ -80,6 +80,12 @@ class Android final : public TagSystem {
     return "bundle it with `auditwheel repair`";
   }
 
+  std::string advice_on(const MissingLibrary& library) const override {
+    return mentions(library.name, ".so.") ? "Android's libraries have no version in their names, so this was "
+                                            "built for Linux; use the NDK"
+                                          : "";
+  }
+
   std::string how_to_reach(const MissingLibrary& library, const File& requester) const override {
     return fmt::format("put $ORIGIN/{} on its RUNPATH, which needs android_24 or later",
                        relative_path(parent_of(library.stand_in->path), parent_of(requester.path)));

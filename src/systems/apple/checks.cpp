@@ -33,10 +33,12 @@ std::string fault_of(const CodeSignature& signature) {
 }
 
 // On macOS, every file that Python opens offers its symbols to later ones.
-bool is_defined_by_any(const Trial& trial, const Tree& tree, const std::string& symbol) {
+bool is_defined_by_any(const Trial& trial, const Load& load, const Tree& tree, const std::string& symbol) {
   return std::ranges::any_of(tree.binaries, [&](const File* file) {
     const auto* facts = static_cast<const MachOFacts*>(trial.platform.slice_of(*file));
-    return facts != nullptr && (!facts->exports || facts->exports->has(symbol));
+    return facts != nullptr && (!facts->exports || facts->exports->has(symbol)) &&
+           (&tree != &trial.tree || std::ranges::count(load.objects, file, &LoadedObject::file) > 0 ||
+            trial.reach.stake_of(*file).reach != Reach::plugin);
   });
 }
 
@@ -48,15 +50,17 @@ bool is_of_every_process(std::string_view name) {
          (name.starts_with("_ZT") && (mentions(name.substr(3, 3), "St") || mentions(name, "__cxxabiv1")));
 }
 
-Strings flat_symbols_without_definition(const Trial& trial, const File& module, const MachOFacts& facts) {
+Strings flat_symbols_without_definition(const Trial& trial, const Load& load, const MachOFacts& facts) {
   Strings symbols;
   for (const MachOFacts::Import& import : facts.imports) {
     if (import.library != MachOFacts::Import::from_anywhere || import.is_weak || import.name.empty())
       continue;
     const std::string name = import.name.substr(1);
-    const auto defines_it = [&](const Tree* tree) { return is_defined_by_any(trial, *tree, import.name); };
+    const auto defines_it = [&](const Tree* tree) {
+      return is_defined_by_any(trial, load, *tree, import.name);
+    };
     if (!is_python_symbol(name) && !is_of_every_process(name) &&
-        !is_private_to_interpreter(name, module.path) && !defines_it(&trial.tree) &&
+        !is_private_to_interpreter(name, load.entry().path) && !defines_it(&trial.tree) &&
         std::ranges::none_of(trial.surroundings.siblings(), defines_it))
       symbols.push_back(name);
   }
@@ -105,12 +109,13 @@ void check_flat_symbols(const Trial& trial, Findings& out) {
       return each.file->member.starts_with("/System/");
     };
     if (std::ranges::any_of(load.objects, is_framework)) return;
-    const Strings names = flat_symbols_without_definition(trial, load.entry(), facts);
+    const Strings names = flat_symbols_without_definition(trial, load, facts);
     if (names.empty()) return;
     Strings symbols;
     std::ranges::transform(names, std::back_inserter(symbols), demangle);
     constexpr auto headline =
-        "needs symbols that no file of the wheel defines; it loads only if another in the process does";
+        "needs symbols that no loaded file of the wheel defines; it loads only if another in the process "
+        "does";
     out.push_back(
         {.severity = Severity::warning,
          .member = object.file->member,

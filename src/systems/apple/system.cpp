@@ -21,8 +21,8 @@ bool is_ios(const Platform& platform) {
 class Apple final : public TagSystem {
  public:
   bool audits(const PlatformTag& tag) const override {
-    return tag.system == PlatformTag::System::ios ||
-           (tag.system == PlatformTag::System::macos && !tag.architecture.starts_with("ppc"));
+    return format_for(tag) == Binary::Format::mach_o &&
+           glob_match_any({"arm64", "x86_64", "i386", "*_iphone*"}, tag.by_cpu()[0].architecture);
   }
 
   bool promises(std::string_view library) const override {
@@ -53,7 +53,7 @@ class Apple final : public TagSystem {
   }
 
   std::string advice_on(const MissingLibrary& library) const override {
-    if (mentions(library.name, "Python.framework/"))
+    if (glob_match("*/Python*.framework/*", library.name))
       return "do not link Python; with CMake, use Python::Module in place of Python::Python";
     if (std::ranges::count(library.trail, Attempt::Outcome::ignored, &Attempt::outcome) == 0) return "";
     return fmt::format("link the system's own, /usr/lib/{}, or bundle it with `delocate-wheel`",

@@ -1,6 +1,7 @@
 // What is wrong between a binary and a library that it names.
 #include <set>
 
+#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
@@ -57,12 +58,15 @@ void check_false_libraries(const Trial& trial, Findings& out) {
     for (const auto& [requester, file] : as_plain(load).unusable_libraries)
       if (!file->damaged && (!file->binary || file->binary->format == Binary::Format::static_archive))
         merge_into(stakes[file->member], trial.reach.stake_of(load));
+  for (const File& file : trial.tree.files)
+    if (!file.binary && !file.damaged && is_library_name(file.name()) &&
+        trial.reach.evidence().opening_of(file))
+      merge_into(stakes[file.member], trial.reach.stake_of(file));
   for (const auto& [member, stake] : stakes) {
-    out.push_back(
-        {.member = member,
-         .message = "it is needed as a library, but is not one",
-         .help = "pack the library itself; installers turn a symbolic link into a small text file"});
-    stake->apply_to(out.back(), {member});
+    out.push_back({.member = member,
+                   .message = "it is needed as a library, but is not one",
+                   .help = "pack the library itself, and not a symbolic link or a pointer of Git LFS"});
+    stake->apply_to(out.back(), contains(stake->chain, member) ? Strings() : Strings{member});
   }
 }
 
@@ -84,7 +88,9 @@ void check_absent_libpython(const Trial& trial, Findings& out) {
           {.member = load.blame(load.at(library.requester)).member,
            .message =
                fmt::format("it links {}, which many installations of Python do not have", library.name),
-           .help = "do not link libpython; with CMake, use Python::Module in place of Python::Python",
+           .help = tag_platform_of(trial).tag.system == PlatformTag::System::windows
+                       ? "build with a Python from python.org, whose library is pythonXY.dll"
+                       : "do not link libpython; with CMake, use Python::Module in place of Python::Python",
            .details = {{"library", name}}});
     }
   }
@@ -108,8 +114,13 @@ void check_python_library(const Trial& trial, SuitsPython suits, Findings& out) 
       // Code may pick among several builds, or keep a library for the Python that it finds elsewhere.
       const bool is_imported = load.role == Role::extension && !has_other_build(trial, load.entry());
       if (!is_imported && serves_any) continue;
-      const bool is_sure = is_imported || (load.role == Role::extension && !serves_any &&
-                                           ModuleName(load.entry().path).is_tagged());
+      // The ABI tag `none` takes in free-threaded Python, seldom on purpose.
+      const bool is_only_free_threaded =
+          serves_any &&
+          std::ranges::all_of(others, [](const std::string& series) { return series.ends_with('t'); });
+      const bool is_sure =
+          (is_imported && !is_only_free_threaded) ||
+          (load.role == Role::extension && !serves_any && ModuleName(load.entry().path).is_tagged());
       out.push_back({.severity = is_sure ? Severity::error : Severity::warning,
                      .member = object.file->member,
                      .message = fmt::format("it links {}, but the wheel installs on Python {}",

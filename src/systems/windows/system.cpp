@@ -2,6 +2,7 @@
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/systems/common/system.hpp"
 #include "wheelaudit/systems/windows/checks.hpp"
 #include "wheelaudit/systems/windows/loader.hpp"
@@ -19,6 +20,8 @@ class WindowsPlatform final : public TagPlatform {
                     : own_tag.architecture == "arm64" ? "ARM64"
                                                       : "") {}
 
+  std::string summary() const override { return cpu_in_binaries == "win32" ? "32-bit x86" : cpu_in_binaries; }
+
   // So may a 32-bit program. Windows 11 on arm64 also runs those for amd64.
   bool emulates(const Slice& program) const override {
     return program.architecture_name() == "win32" ||
@@ -28,7 +31,10 @@ class WindowsPlatform final : public TagPlatform {
 
 class Windows final : public TagSystem {
  public:
-  bool audits(const PlatformTag& tag) const override { return tag.system == PlatformTag::System::windows; }
+  bool audits(const PlatformTag& tag) const override {
+    return tag.system == PlatformTag::System::windows &&
+           contains(std::array{"win32", "amd64", "arm64", "ia64"}, tag.architecture);
+  }
 
   bool promises(std::string_view library) const override {
     return is_windows_dll(library) || is_interpreter_dll(library) || library.starts_with("vcruntime140");
@@ -44,10 +50,16 @@ class Windows final : public TagSystem {
     return "The specified procedure could not be found.";
   }
 
-  // The linker has looked them up in the library of the Python that the file names.
+  // The linker has looked them up in the library of the Python that the file names. But python3.dll names
+  // none.
   std::vector<std::string_view> left_to_python(const Load& /*load*/,
-                                               const LoadedObject& /*object*/) const override {
-    return {};
+                                               const LoadedObject& object) const override {
+    const Slice& slice = *object.file->native();
+    if (!contains(slice.needed, "python3.dll")) return {};
+    std::vector<std::string_view> symbols = slice.python_imports();
+    // The table of CPython's symbols lacks those that only Windows has.
+    std::erase_if(symbols, [](std::string_view name) { return !CPythonSymbol(name).was_ever_exported(); });
+    return symbols;
   }
 
   std::string how_to_bundle(const Platform& /*platform*/) const override {
@@ -68,7 +80,8 @@ class Windows final : public TagSystem {
                : "";
   }
 
-  std::string how_to_reach(const MissingLibrary& library, const File& /*requester*/) const override {
+  std::string how_to_reach(const MissingLibrary& library, const File& requester) const override {
+    if (requester.native()->is_program()) return "put it beside the program";
     return fmt::format(
         "put it beside the file that is loaded, or call os.add_dll_directory on {} before the import",
         parent_of(library.stand_in->member).empty() ? "its folder" : parent_of(library.stand_in->member));

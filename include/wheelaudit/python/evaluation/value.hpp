@@ -104,6 +104,6 @@ Value item_of(const Value& container, const Value& index);
 Value slice_of(const Value& container, const Value& from, const Value& to);
 std::string join_paths(const std::string& folder, const std::string& name);
 // The user is taken to have set nothing, so this is `otherwise` for any variable that a login does not set.
-Value environment_variable_value(const Value& name, const Value& otherwise);
+Value environment_variable_value(const Value& name, const Value& otherwise, bool is_on_windows);
 
 }  // namespace wheelaudit::python

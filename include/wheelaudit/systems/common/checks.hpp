@@ -19,7 +19,7 @@ void for_each_slice(const Trial& trial, const Visit& visit) {
 
 void check_cpus(const Trial& trial, Findings& out);
 void check_os_versions(const Trial& trial, Findings& out);
-// A search came to a file that is no binary.
+// A search, or Python code, came to a file that is no binary.
 void check_false_libraries(const Trial& trial, Findings& out);
 void check_bound_symbols(const Trial& trial, Findings& out);
 // Where the interpreter's library is not promised.
