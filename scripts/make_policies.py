@@ -39,7 +39,7 @@ MUSL_ADDITIONS = {
 }
 ONLY_IN_DEBUG_BUILDS = {"Py_REF_DEBUG", "Py_TRACE_REFS"}
 SYSTEM_OF_MACRO = {"MS_WINDOWS": "windows", "USE_STACKCHECK": "windows", "HAVE_FORK": "unix"}
-# delvewheel leaves these to its patterns, lacks them because Windows 7 does, or lists no file with their suffix.
+# delvewheel leaves these to its patterns, lacks them because Windows 7 does, or skips their suffix.
 MORE_WINDOWS_DLLS = {"bthprops.cpl", "hhctrl.ocx", "irprops.cpl", "combase.dll", "dxcore.dll", "ucrtbase.dll"}
 
 Row = Iterable[str]

@@ -54,7 +54,7 @@ def load_commands(text):
 
 
 def mach_o_imports(dump):
-    """An import ends in `?` where the listing does not tell whether it is weak, and in `??` where it may be none."""
+    """`?` marks an import of which it is not told whether it is weak, and `??` one that may be none."""
     bound = re.findall(
         r"^__\S+ +\S+ +0x\w+ +pointer +-?\d+ (\S+) +(\S+)( \(weak_import\))?", dump("--bind"), re.M
     )

@@ -16,7 +16,8 @@ PYODIDE = "cp313-cp313-pyemscripten_2025_0_wasm32"
 LIBSYSTEM = "/usr/lib/libSystem.B.dylib"
 # The API level, and the release of the NDK, as its crtbegin has them.
 ANDROID_NOTE = """__attribute__((section(".note.android.ident"), aligned(4), used)) static const
-  struct {{ int head[3]; char name[8]; int level; char ndk[128]; }} note = {{{{8, 132, 1}}, "Android", {}, "r28"}};
+  struct {{ int head[3]; char name[8]; int level; char ndk[128]; }} note =
+    {{{{8, 132, 1}}, "Android", {}, "r28"}};
 """
 
 

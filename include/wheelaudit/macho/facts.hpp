@@ -8,11 +8,8 @@
 namespace wheelaudit {
 
 // As LC_BUILD_VERSION numbers them. There are others.
-enum class AppleSystem : std::uint32_t {
-  macos = 1,
-  ios = 2,
-  ios_simulator = 7
-};  // NOLINT(performance-enum-size)
+// NOLINTNEXTLINE(performance-enum-size): it holds any number that a file has
+enum class AppleSystem : std::uint32_t { macos = 1, ios = 2, ios_simulator = 7 };
 
 struct CodeSignature {
   enum class State : std::uint8_t { unchecked, sound, absent, unreadable, too_short, stale };

@@ -42,7 +42,8 @@ class ImportStream final : public LIEF::BinaryStream {
  private:
   const void* read(std::uint64_t offset, std::uint64_t size) const {
     require_range(offset, size, this->size(), "table of imports");
-    if ((bytes_read_ += size) > limits::pe_imports)
+    bytes_read_ += size;
+    if (bytes_read_ > limits::pe_imports)
       throw LimitExceeded(fmt::format("its imports take more than {}", human_size(limits::pe_imports)));
     if (const Bytes headers = image_.pruned_headers(); offset + size <= headers.size())
       return headers.data() + offset;

@@ -104,7 +104,8 @@ class Android final : public TagSystem {
   LoaderHabits habits_for(const Package& /*wheel*/) const override { return {.reuses_by_soname = true}; }
 
   std::vector<Check> own_checks() const override {
-    return {{"elf-unloadable", check_bionic_refusals<false>},
+    return {{"elf-corrupt", check_false_libraries},
+            {"elf-unloadable", check_bionic_refusals<false>},
             {"page-alignment", check_bionic_refusals<true>},
             {"python-abi-mismatch",
              [](const Trial& trial, Findings& out) { check_python_library(trial, suits_python, out); }}};

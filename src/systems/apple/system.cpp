@@ -3,6 +3,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/systems/apple/checks.hpp"
 #include "wheelaudit/systems/apple/dyld.hpp"
+#include "wheelaudit/systems/common/checks.hpp"
 #include "wheelaudit/systems/common/system.hpp"
 
 namespace wheelaudit {
@@ -82,11 +83,9 @@ class Apple final : public TagSystem {
   }
 
   std::vector<Check> own_checks() const override {
-    return {{"binary-corrupt", check_repeated_rpaths},
-            {"library-unreachable", check_framework_links},
-            {"python-abi-mismatch", check_framework_types},
-            {"signature-invalid", check_signatures},
-            {"symbol-undefined", check_flat_symbols}};
+    return {{"binary-corrupt", check_false_libraries},      {"binary-corrupt", check_repeated_rpaths},
+            {"library-unreachable", check_framework_links}, {"python-abi-mismatch", check_framework_types},
+            {"signature-invalid", check_signatures},        {"symbol-undefined", check_flat_symbols}};
   }
 };
 

@@ -90,7 +90,7 @@ std::unique_ptr<Loader> TagSystem::loader(const Surroundings& surroundings, cons
 
 std::vector<SystemRules::Check> TagSystem::checks() const {
   std::vector<Check> all{{"architecture-mismatch", check_cpus},
-                         {"binary-corrupt", check_false_libraries},
+
                          {"libpython-linked", check_absent_libpython},
                          {"os-version", check_os_versions},
                          {"symbol-undefined", check_bound_symbols}};

@@ -108,7 +108,9 @@ class Pyodide final : public TagSystem {
 
   LoaderHabits habits_for(const Package& /*wheel*/) const override { return {}; }
 
-  std::vector<Check> own_checks() const override { return {{"architecture-mismatch", check_threads}}; }
+  std::vector<Check> own_checks() const override {
+    return {{"architecture-mismatch", check_threads}, {"binary-corrupt", check_false_libraries}};
+  }
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/python/releases.hpp"
+#include "wheelaudit/systems/common/checks.hpp"
 #include "wheelaudit/systems/common/system.hpp"
 #include "wheelaudit/systems/windows/checks.hpp"
 #include "wheelaudit/systems/windows/loader.hpp"
@@ -108,7 +109,8 @@ class Windows final : public TagSystem {
   }
 
   std::vector<Check> own_checks() const override {
-    return {{"library-clash", check_cpp_runtime},
+    return {{"binary-corrupt", check_false_libraries},
+            {"library-clash", check_cpp_runtime},
             {"library-external", check_delayed_dlls},
             {"python-abi-mismatch", check_python_dll}};
   }
