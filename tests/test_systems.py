@@ -1,9 +1,11 @@
 """What holds on every system but Linux: the stable ABI, damaged files, and the other commands."""
 
+import json
 import random
 import re
 import zipfile
 
+import jsonschema
 import pytest
 
 from support.compilers import leaf
@@ -26,6 +28,7 @@ from support.systems import (
     wasm_module,
     write_init,
 )
+from support.tools import ROOT
 from support.wheels import PURE, TAG, files_in, pack, write_wheel
 
 IOS = {"system": "ios", "minimum": "13.0", "kind": "-dylib"}
@@ -202,6 +205,21 @@ def test_diff_tells_new_needs(tmp_path):
         changes(ANDROID, android_module, lambda site: android_module(site, links={"liblog.so": ["leaf"]}))
         == []
     )
+
+
+def test_a_higher_api_level_is_a_newer_tag(site):
+    android_module(site)
+    done = run("diff", pack(site, ANDROID), pack(site, ANDROID.replace("24", "26"), version="2.0"))
+    assert (done.returncode, "dropped" in done.stdout, "android_26" in done.stdout) == (1, False, True)
+
+
+def test_saved_results_keep_the_delayed_dlls(site, tmp_path):
+    pyd(site, "/delayload:user32.dll", links={"user32.dll": ["GetDC"]})
+    saved = tmp_path / "saved.json"
+    run("check", "--format=json", "-o", saved, pack(site, WINDOWS))
+    again = json.loads(run("report", "--format=json", saved).stdout)
+    jsonschema.validate(again, json.loads((ROOT / "docs/result.schema.json").read_text()))
+    assert again["results"][0]["binaries"][0]["optional"] == ["user32.dll"]
 
 
 def test_the_html_report_has_the_findings(site):

@@ -145,7 +145,8 @@ def test_a_folder_serves_the_package_that_adds_it_and_no_other(site):
     assert [each["breaks"] for each in audit(site)["findings"]] == [["other"]]
 
 
-def test_a_pth_file_adds_a_folder(site):
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_pth_file_adds_a_folder(site, line_end):
     pe(site / "dlls/leaf.dll")
     pyd(site, links=LEAF)
     (site / "demo/lib").mkdir()
@@ -153,7 +154,7 @@ def test_a_pth_file_adds_a_folder(site):
         "import os, dlls\nfor path in dlls.__path__:\n    os.add_dll_directory(path)\n"
     )
     assert audit(site).errors == UNREACHABLE
-    (site / "demo.pth").write_bytes(b"demo\\lib\r\nimport boot\r\n")
+    (site / "demo.pth").write_bytes(f"demo\\lib{line_end}import boot{line_end}".encode())
     assert audit(site).clean
 
 
