@@ -13,15 +13,11 @@ namespace wheelaudit {
 
 namespace {
 
-std::string as_written(const std::string& symbol) {
-  return demangle(symbol.starts_with("__Z") ? symbol.substr(1) : symbol);
-}
-
 Finding describe_absent_symbols(const Trial& trial, const Load& load,
                                 const PlainLoad::AbsentSymbols& absent) {
   const LoadedObject& requester = load.at(absent.requester);
   Strings symbols;
-  std::ranges::transform(absent.names, std::back_inserter(symbols), as_written);
+  std::ranges::transform(absent.names, std::back_inserter(symbols), readable_symbol);
   const bool lacks_python = absent.library == nullptr && is_python_symbol(absent.names[0]);
   const std::string headline = absent.library != nullptr
                                    ? fmt::format("needs symbols that {} lacks", where_is(*absent.library))

@@ -7,10 +7,8 @@ namespace {
 
 std::string describe_demand(const OsDemand& demand, std::string_view system) {
   const std::string release = fmt::format("{} {}", system, demand.release.text());
-  // A Mach-O file has an underscore before each name.
-  const bool is_mangled = demand.cause == OsDemand::Cause::symbol && demand.what.starts_with("__Z");
-  return fmt::format("uses {}, from {} on", is_mangled ? demangle(demand.what.substr(1)) : demand.what,
-                     release);
+  const bool is_symbol = demand.cause == OsDemand::Cause::symbol;
+  return fmt::format("uses {}, from {} on", is_symbol ? readable_symbol(demand.what) : demand.what, release);
 }
 
 std::string how_to_lower(const PlatformTag& tag, const Version& needed) {

@@ -15,6 +15,8 @@ std::string with_dll_suffix(std::string_view name) {
   return fmt::format("{}{}", name, mentions(base_name(name), ".") ? "" : ".dll");
 }
 
+bool is_api_set(std::string_view dll) { return dll.starts_with("api-ms-") || dll.starts_with("ext-ms-"); }
+
 class WindowsLoader final : public PlainLoader {
  public:
   WindowsLoader(const Surroundings& surroundings, const TagPlatform& platform)
@@ -35,7 +37,7 @@ class WindowsLoader final : public PlainLoader {
     const bool is_beside_python = is_in_python && comes_with_python(dll, *surroundings_.tree().wheel());
     const bool is_loaded =
         is_in_python && (is_interpreter_dll(dll) || (is_beside_python && dll != "vcruntime140_1.dll"));
-    if (is_loaded || dll.starts_with("api-ms-") || dll.starts_with("ext-ms-")) {
+    if (is_loaded || is_api_set(dll)) {
       search.take_promise(Via::loaded);
       return;
     }
@@ -100,7 +102,7 @@ class WindowsLoader final : public PlainLoader {
 
 bool is_windows_dll(std::string_view dll) {
   static const SortedTable dlls("windows-dlls.tsv");
-  return dll.starts_with("api-ms-") || dll.starts_with("ext-ms-") || !dlls.find(dll).empty();
+  return is_api_set(dll) || !dlls.find(dll).empty();
 }
 
 bool is_interpreter_dll(std::string_view dll) {

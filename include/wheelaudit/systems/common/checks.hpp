@@ -1,6 +1,7 @@
 // The checks that all TagSystems share. Each trial is on a TagPlatform, and its loads are PlainLoads.
 #pragma once
 
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/common/loader.hpp"
 
@@ -15,6 +16,11 @@ template <class Facts, class Visit>
 void for_each_slice(const Trial& trial, const Visit& visit) {
   for (const File* file : trial.tree.binaries)
     if (const Slice* slice = trial.platform.slice_of(*file)) visit(*file, static_cast<const Facts&>(*slice));
+}
+
+// Mach-O puts one more underscore before a mangled name.
+inline std::string readable_symbol(const std::string& symbol) {
+  return demangle(symbol.starts_with("__Z") ? symbol.substr(1) : symbol);
 }
 
 void check_cpus(const Trial& trial, Findings& out);
