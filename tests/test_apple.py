@@ -169,6 +169,19 @@ def test_symbols_that_the_linker_left_open(site):
     assert audit(site).clean
 
 
+@pytest.mark.parametrize(
+    ("library", "warnings"),
+    [
+        ("/System/Library/Frameworks/Metal.framework/Versions/A/Metal", set()),
+        ("/usr/lib/libz.1.dylib", {"symbol-undefined"}),
+    ],
+)
+def test_only_a_framework_may_bring_what_the_linker_left_open(site, library, warnings):
+    mac_module(site, links={library: ["other"]}, calls=["leaf"])
+    result = audit(site)
+    assert (result.errors, result.warnings) == (set(), warnings)
+
+
 def test_pythons_own_symbols(site):
     mac_module(site, calls=["PyList_GetItemRef"])
     assert audit(site).errors == {"python-abi-mismatch"}

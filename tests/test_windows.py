@@ -271,6 +271,12 @@ def test_the_entry_point_must_be_in_the_module_itself(site):
     assert audit(site).errors == {"python-abi-mismatch"}
 
 
+@pytest.mark.parametrize(("name", "errors"), [("_ext_d.pyd", set()), ("_ext_e.pyd", {"python-abi-mismatch"})])
+def test_only_a_debug_build_has_a_longer_name_than_its_entry_point(site, name, errors):
+    pyd(site, name=name)
+    assert audit(site).errors == errors
+
+
 @pytest.mark.parametrize(("cpu", "tag"), [("amd64", "win_amd64"), ("win32", "win32"), ("arm64", "win_arm64")])
 def test_a_dll_for_another_cpu(site, cpu, tag):
     pyd(site, links=LEAF, cpu=cpu)
