@@ -31,9 +31,11 @@ find_package(tomlplusplus REQUIRED)
 include(cmake/find_plain_library.cmake)
 find_plain_library(archive archive.h)
 find_plain_library(capstone capstone/capstone.h)
+find_plain_library(curl curl/curl.h)
 find_plain_library(deflate libdeflate.h)
 find_plain_library(dwarf libdwarf.h)
 find_plain_library(isal isa-l/igzip_lib.h)
+find_plain_library(xml2 libxml/HTMLparser.h)
 find_plain_library(zip zip.h)
 find_plain_library(z-ng zlib-ng.h)
 find_plain_library(zstd zstd.h)
@@ -55,8 +57,9 @@ target_link_libraries(
   PRIVATE CLI11::CLI11 LIEF::LIEF nlohmann_json::nlohmann_json OpenSSL::Crypto
           tomlplusplus::tomlplusplus plain::archive plain::deflate plain::isal plain::zip plain::z-ng plain::zstd)
 
-# Only a finding needs these, so they are loaded then. See bytes/on_demand.hpp.
-target_include_directories(wheelaudit_core SYSTEM PRIVATE ${capstone_INCLUDE_DIR} ${dwarf_INCLUDE_DIR})
+# Only a finding or an address needs these, so they are loaded then. See bytes/on_demand.hpp.
+target_include_directories(wheelaudit_core SYSTEM PRIVATE ${capstone_INCLUDE_DIR} ${curl_INCLUDE_DIR} ${dwarf_INCLUDE_DIR}
+                                                          ${xml2_INCLUDE_DIR})
 target_link_libraries(wheelaudit_core PRIVATE ${CMAKE_DL_LIBS})
 
 # The streaming demangler is only in the static part of the C++ runtime. The rest comes from the shared one.

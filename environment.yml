@@ -12,9 +12,11 @@ dependencies:
   - isa-l=2.32.1
   - libarchive=3.8.9
   - libcapstone=5.0.9
+  - libcurl=8.23.0
   - libdeflate=1.26
   - libdwarf-dev=2.1.0
   - liblief=0.17.6
+  - libxml2-devel=2.15.4
   - libzip=1.12.1
   - ninja=1.13.2
   - nlohmann_json=3.12.0

@@ -5,7 +5,9 @@ cmake_minimum_required(VERSION 3.25)
 set(layers
     model
     bytes
+    config
     archive
+    net
     cpu
     elf
     macho
@@ -21,6 +23,7 @@ set(layers
     loader
     reach
     stack
+    index
     rules
     systems/system
     systems/linux/platform
@@ -36,12 +39,12 @@ set(layers
     systems/pyodide
     systems/windows
     systems/registry
-    audit
     report
+    cache
+    audit
     diff
     repair
     auditwheel
-    config
     cli)
 
 # A format or a system is known only to the layers listed for it. That keeps the rest good for every system.

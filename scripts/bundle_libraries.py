@@ -16,19 +16,20 @@ from pathlib import Path
 from conda_env import LICENCES
 
 COMPILED_IN = {"cli11", "libarchive", "nlohmann_json", "tomlplusplus"}
-# The program opens these by name. What they need, it links too.
-ON_DEMAND = ["libcapstone.so", "libdwarf.so"]
+# The program opens these by name.
+ON_DEMAND = ["libcapstone.so", "libcurl.so", "libdwarf.so", "libxml2.so"]
 
 
 def libraries_of(program: Path, environment: Path) -> dict[str, Path]:
     """Ask the program itself. Return the file in `environment` for each name that it is needed under."""
-    show = [str(program), "show", "--no-config", "--format=json", "--library-path=", str(program)]
-    result = json.loads(subprocess.check_output(show))["results"][0]
-    needed = [each for user in result["binaries"] + result["outside_binaries"] for each in user["libraries"]]
-    found = {each["name"]: Path(each["path"]).resolve() for each in needed}
+    found = {}
     for link in ON_DEMAND:
-        soname = re.sub(r"(\.so\.\d+).*", r"\1", (environment / "lib" / link).resolve().name)
-        found[soname] = (environment / "lib" / link).resolve()
+        path = (environment / "lib" / link).resolve()
+        found[re.sub(r"(\.so\.\d+).*", r"\1", path.name)] = path
+    show = [program, "show", "--no-config", "--format=json", "--library-path=", program, *found.values()]
+    for result in json.loads(subprocess.check_output([str(part) for part in show]))["results"]:
+        for user in result["binaries"] + result["outside_binaries"]:
+            found |= {each["name"]: Path(each["path"]).resolve() for each in user["libraries"]}
     return {name: path for name, path in found.items() if path.is_relative_to(environment)}
 
 

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from support.servers import Server
 from support.tools import ROOT, output
 
 
@@ -18,6 +19,12 @@ def pytest_runtest_makereport():
 def site(tmp_path):
     """A folder that stands for site-packages."""
     return tmp_path / "site"
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(tmp_path / "served") as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

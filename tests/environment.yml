@@ -26,6 +26,7 @@ dependencies:
       - pip==26.3.1
       - pre-commit==4.7.0
       - py-rattler==0.30.0
+      - pypiserver==2.4.3
       - pytest==9.2.0
       - pytest-xdist==3.9.0
       - pyyaml==6.0.3
@@ -36,4 +37,5 @@ dependencies:
       - trove-classifiers==2026.9.21.13
       - twine==7.0.0
       - uv==0.13.15
+      - waitress==3.0.2
       - wheel==0.48.0

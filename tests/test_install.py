@@ -1,5 +1,6 @@
 """The built wheel and tarball, used as their users do, far from the checkout."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -14,8 +15,8 @@ from support.compilers import leaf, library
 from support.loaders import loader
 from support.program import check, environment
 from support.releases import write_sdist
-from support.tools import DEPS, ROOT, old_libstdcxx, output, published, succeeds
-from support.wheels import pack
+from support.tools import DEPS, ROOT, old_libstdcxx, output, published, run_tool, succeeds
+from support.wheels import pack, pure_wheel
 
 pytestmark = [pytest.mark.slow, pytest.mark.release_only]
 
@@ -39,7 +40,7 @@ def packages(tmp_path_factory):
     return wheel, tarball
 
 
-def test_the_wheel_and_the_tarball(tmp_path, packages):
+def test_the_wheel_and_the_tarball(tmp_path, packages, server):
     wheel, tarball = packages
     assert wheel.name.endswith("-py3-none-manylinux2014_x86_64.manylinux_2_17_x86_64.whl")
     assert check(wheel, "--upload", "--strict").status == 0
@@ -55,6 +56,8 @@ def test_the_wheel_and_the_tarball(tmp_path, packages):
         "libdeflate",
         "cli11",
         "libarchive",
+        "libcurl",
+        "icu",
     }
 
     output(sys.executable, "-m", "venv", tmp_path / "venv")
@@ -85,6 +88,20 @@ def test_the_wheel_and_the_tarball(tmp_path, packages):
         assert str(DEPS / "build") not in output(*loader("2.17"), "--list", program)
         assert output(program, "check", audited, cwd="/", env=hostile).endswith(": ok\n")
         output(*loader("2.17"), program, "check", audited, cwd="/", env={})
+
+    # These take libcurl and libxml2, and what they need in turn.
+    pure_wheel(server.folder)
+    server.speaks_json = False
+    (tmp_path / "pins.txt").write_text("demo==1.0")
+    pins = ["check", "-r", tmp_path / "pins.txt", "-i", server.index]
+    for program in programs:
+        loaded = run_tool(
+            *loader("2.17"),
+            program,
+            *pins,
+            env=hostile | {"LD_DEBUG": "files", "PIP_CONFIG_FILE": os.devnull},
+        )
+        assert (loaded.returncode, str(DEPS / "build") in loaded.stderr) == (0, False), loaded.stdout
 
 
 def test_cmake_install_for_packagers(tmp_path):

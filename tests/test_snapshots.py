@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from support.compilers import abi_note, extension, jaxlib_fault, leaf, library, program, rpath, runpath
+from support.indexes import RHEL_8, entry, package, pylock, sdist
 from support.program import run
 from support.releases import PAGE, link, write_sdist
 from support.snapshots import FOLDER, assert_unchanged, describe, describe_folder
@@ -193,6 +194,24 @@ def test_stack_snapshot(tmp_path):
     for number in range(8):
         project(house, f"sound{number}")
     assert_unchanged("stack", [few, describe_folder(house, "--stack", *TARGETS)])
+
+
+def test_lock_snapshot(tmp_path):
+    house = tmp_path / "house"
+    late = project(house, "late", tag="cp312-cp312-manylinux_2_34_x86_64")
+    packages = [
+        package("changed", entry(project(house, "changed"))),
+        package("late", entry(late)),
+        package("source", more=f"sdist = {entry(sdist(house, 'source'))}"),
+        package("user", entry(project(house, "user", "1.0", "late", "source", code="import late, source"))),
+    ]
+    project(house, "changed", code="changed = True")
+    lock = pylock(house, *packages)
+
+    def without_hashes(text):
+        return re.sub("sha256:[0-9a-f]+", "sha256:HASH", text)
+
+    assert_unchanged("lock", [without_hashes(describe_folder(lock, *RHEL_8, "--target", "rhel-9"))])
 
 
 def test_release_snapshot(tmp_path):

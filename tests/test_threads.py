@@ -1,11 +1,13 @@
 """Many threads give what one gives. CI also runs this file under ThreadSanitizer.
 
 Each test reaches state that threads share: the pool, the pipe of a large member, the siblings, the files of a
-target, the record of what was read, the count of ignores, and a stack with its baseline.
+target, the record of what was read, the count of ignores, a stack with its baseline, downloads,
+and the cache.
 """
 
 import json
 import os
+import shutil
 
 import pytest
 
@@ -61,6 +63,16 @@ def test_a_large_member_is_inflated_and_hashed_on_two_threads(tmp_path):
     data[len(data) // 2] ^= 1
     wheel.write_bytes(data)
     assert check_in_parallel(wheel).errors == {"archive-corrupt"}
+
+
+def test_downloads_and_the_cache(stack, server, tmp_path):
+    users, core = stack
+    large = pure_wheel(server.folder, {f"demo/{number}": os.urandom(3 << 20) for number in range(4)})
+    urls = [server.url(shutil.copy(wheel, server.folder)) for wheel in [*users[:4], core]]
+    arguments = [server.url(large), *urls, *users[4:], "--target=host"]
+    plain = check_in_parallel(*arguments)
+    for _ in range(2):
+        assert check(*arguments, THREADS, "--cache", tmp_path / "cache").document == plain.document
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 #include "wheelaudit/archive/digest.hpp"
 
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
 
 // The EVP interface takes 2 ms to start, a fifth of a small wheel's audit, so SHA-256 goes around it.
 #define OPENSSL_SUPPRESS_DEPRECATED
@@ -14,15 +15,18 @@ namespace wheelaudit {
 namespace {
 
 const char* openssl_name(std::string_view algorithm) {
-  static constexpr std::array<std::pair<std::string_view, const char*>, 9> names{{{"sha1", "SHA1"},
-                                                                                  {"sha256", "SHA256"},
-                                                                                  {"sha384", "SHA384"},
-                                                                                  {"sha512", "SHA512"},
-                                                                                  {"sha3_256", "SHA3-256"},
-                                                                                  {"sha3_384", "SHA3-384"},
-                                                                                  {"sha3_512", "SHA3-512"},
-                                                                                  {"blake2b", "BLAKE2b512"},
-                                                                                  {"blake2s", "BLAKE2s256"}}};
+  static constexpr std::array<std::pair<std::string_view, const char*>, 11> names{
+      {{"md5", "MD5"},
+       {"sha1", "SHA1"},
+       {"sha224", "SHA224"},
+       {"sha256", "SHA256"},
+       {"sha384", "SHA384"},
+       {"sha512", "SHA512"},
+       {"sha3_256", "SHA3-256"},
+       {"sha3_384", "SHA3-384"},
+       {"sha3_512", "SHA3-512"},
+       {"blake2b", "BLAKE2b512"},
+       {"blake2s", "BLAKE2s256"}}};
   for (const auto& [python, openssl] : names)
     if (algorithm == python) return openssl;
   return nullptr;
@@ -53,8 +57,10 @@ Digest::Digest(Digest&&) noexcept = default;
 Digest& Digest::operator=(Digest&&) noexcept = default;
 Digest::~Digest() = default;
 
+bool Digest::is_known(std::string_view algorithm) { return openssl_name(algorithm) != nullptr; }
+
 bool Digest::is_allowed(std::string_view algorithm) {
-  return algorithm != "sha1" && openssl_name(algorithm) != nullptr;
+  return is_known(algorithm) && !contains(std::array{"md5", "sha1", "sha224"}, algorithm);
 }
 
 void Digest::update(Bytes bytes) {
@@ -74,6 +80,33 @@ std::string Digest::finish() {
   else
     SHA256_Final(digest.data(), &state_->sha256);
   return std::string(as_text({digest.data(), size}));
+}
+
+Digests::Digests(const Strings& algorithms) {
+  for (const std::string& algorithm : algorithms) running_.try_emplace(algorithm, algorithm);
+}
+
+Digests::Values Digests::of(Source& source, const Strings& algorithms) {
+  if (algorithms.empty()) return {};
+  Digests digests(algorithms);
+  Buffer buffer(std::min<std::uint64_t>(source.size(), 256 * limits::kib));
+  for (std::uint64_t done = 0; done < source.size(); done += buffer.span().size()) {
+    const auto chunk =
+        buffer.span().first(std::min<std::uint64_t>(buffer.span().size(), source.size() - done));
+    source.copy(done, chunk);
+    digests.update(chunk);
+  }
+  return digests.finish();
+}
+
+void Digests::update(Bytes bytes) {
+  for (auto& [algorithm, digest] : running_) digest.update(bytes);
+}
+
+Digests::Values Digests::finish() {
+  Values values;
+  for (auto& [algorithm, digest] : running_) values[algorithm] = to_hex(digest.finish());
+  return values;
 }
 
 std::string sha256(std::string_view content) {

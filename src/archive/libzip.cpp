@@ -15,6 +15,8 @@ namespace wheelaudit {
 
 namespace {
 
+std::once_flag generator_chosen;
+
 int fill_randomly(unsigned char* bytes, int count) {
   thread_local std::random_device device;
   std::generate_n(bytes, count, [] { return static_cast<unsigned char>(device()); });
@@ -24,8 +26,7 @@ int fill_randomly(unsigned char* bytes, int count) {
 // libzip seeds its hash table from OpenSSL, whose own generator takes 3 ms to start and reads the host's
 // configuration.
 void seed_cheaply() {
-  static std::once_flag replaced;
-  std::call_once(replaced, [] {
+  std::call_once(generator_chosen, [] {
     static const RAND_METHOD method{.bytes = fill_randomly};
     RAND_set_rand_method(&method);
   });
@@ -96,6 +97,11 @@ struct LibzipFeed {
 };
 
 }  // namespace
+
+void use_openssl_generator() {
+  std::call_once(generator_chosen, [] {});
+  RAND_set_rand_method(RAND_OpenSSL());
+}
 
 ZipHandle open_zip(const std::string& path, int flags) {
   seed_cheaply();

@@ -6,6 +6,7 @@
 #include "wheelaudit/audit/verdict.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/report/result_bytes.hpp"
 #include "wheelaudit/scan/arguments.hpp"
 #include "wheelaudit/scan/disk.hpp"
 #include "wheelaudit/systems/registry.hpp"
@@ -35,6 +36,27 @@ std::vector<Input> unjudged_wheels(const Strings& with) {
   return wheels;
 }
 
+// A file that is named twice must have the hashes of both.
+void merge_by_path(std::vector<Input>& inputs) {
+  std::map<std::string, size_t> places;
+  std::vector<Input> distinct;
+  for (Input& input : inputs) {
+    const auto [place, is_new] = places.emplace(input.path, distinct.size());
+    if (is_new)
+      distinct.push_back(std::move(input));
+    else
+      for (const ExpectedHash& hash : input.hashes) add_unique(distinct[place->second].hashes, hash);
+  }
+  inputs = std::move(distinct);
+}
+
+// The answer of a Python's readme_renderer is in no key.
+bool asks_renderer(const Tree& tree, const RuleSettings& settings) {
+  if (!settings.upload || tree.wheel() == nullptr) return false;
+  const Description description{Message(tree.wheel()->metadata_text)};
+  return !description.text.empty() && description.is_restructured_text();
+}
+
 }  // namespace
 
 Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& context)
@@ -58,7 +80,8 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   for (const std::string& text : settings.ignore) ignores_.emplace_back(text);
   for (const std::string& text : settings.plat) {
     const Plat& plat = *plats_.emplace_back(parse_plat(text)).plat;
-    if (std::ranges::none_of(inputs_, [&](const Input& input) { return may_apply(plat, input); }))
+    if (options_.pins.empty() &&
+        std::ranges::none_of(inputs_, [&](const Input& input) { return may_apply(plat, input); }))
       throw plat.unused();
   }
   if (!settings.fail_on.empty()) parse_fail_on(settings.fail_on);
@@ -67,10 +90,34 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   std::vector<Input> wheels;
   for (const Input& input : inputs_)
     if (input.kind == InputKind::wheel) wheels.push_back(input);
-  open_targets(!wheels.empty(), !std::ranges::all_of(inputs_, is_distribution, &Input::kind));
+  open_targets(!wheels.empty() || !options_.pins.empty() || options_.expects_wheels,
+               !std::ranges::all_of(inputs_, is_distribution, &Input::kind));
+  if (options_.cache) open_cache();
+  const Lister lister = cache_ ? cache_->lister() : [](const Input& wheel) { return list_wheel(wheel); };
   const std::vector<Input> spare = unjudged_wheels(options_.with);
-  siblings_.emplace(std::move(wheels), spare, context_);
-  if (settings.stack) pick_stacks(spare);
+  siblings_.emplace(std::move(wheels), spare, context_, lister);
+  if (settings.stack || !options_.pins.empty()) pick_stacks(spare, lister);
+}
+
+// All settings count but those that only the verdict reads, so that a new one is safe by default.
+void Auditor::open_cache() {
+  const Criteria criteria = criteria_for(InputKind::wheel);
+  RunSettings settings = options_.settings;
+  settings.strict = false;
+  settings.ignore = settings.targets = {};  // a target has a fingerprint, wherever its file is
+  settings.baseline = settings.config = "";
+  Strings options{
+      settings_to_bytes(settings),
+      options_.library_path ? "library path " + packed(*options_.library_path) : "",
+      fmt::format("{} {} {}", options_.upload_size_limit, options_.shows_notes, options_.describe)};
+  // `--cpu host` is another on each machine.
+  for (const Cpu& cpu : cpus_)
+    options.push_back(fmt::format("{} {} {}", cpu.name, cpu.is_intel, packed(cpu.has.names())));
+  cache_.emplace(*options_.cache, options, criteria, disk_);
+}
+
+void Auditor::trim_cache() {
+  if (options_.cache) options_.cache->trim();
 }
 
 void Auditor::open_targets(bool has_wheels, bool has_others) {
@@ -88,14 +135,28 @@ void Auditor::open_targets(bool has_wheels, bool has_others) {
     default_host_ = open_target("host", {options_.library_path, python_, false, cpus_});
 }
 
-void Auditor::pick_stacks(const std::vector<Input>& spare) {
+void Auditor::pick_stacks(const std::vector<Input>& spare, const Lister& lister) {
   const Criteria criteria = criteria_for(InputKind::wheel);
-  const Stacks& stacks = stacks_.emplace(inputs_, spare, criteria.targets, criteria.tag_options, context_);
-  std::set<std::string> seen;
-  std::erase_if(inputs_, [&](const Input& input) { return !seen.insert(input.path).second; });
+  std::set<std::string> pinned;
+  merge_by_path(inputs_);
+  const size_t given = inputs_.size();
+  if (!options_.pins.empty()) {
+    pinned_.emplace(std::move(options_.pins), options_.settings.stack, criteria.targets,
+                    criteria.tag_options);
+    for (const Input& input : pinned_->inputs()) pinned.insert(inputs_.emplace_back(input).path);
+    merge_by_path(inputs_);
+  }
+  Stacks::Candidates candidates{.spare = spare};
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    if (options_.settings.stack && i < given) candidates.given.push_back(inputs_[i]);
+    if (pinned.contains(inputs_[i].path)) candidates.pinned.push_back(inputs_[i]);
+  }
+  const Stacks& stacks = stacks_.emplace(candidates, pinned_ ? &*pinned_ : nullptr, criteria.targets,
+                                         criteria.tag_options, context_, lister);
   for (const Input& input : inputs_)
     if (stacks.is_passed_over(input)) not_picked_.push_back(input.path);
   std::erase_if(inputs_, [&](const Input& input) { return stacks.is_passed_over(input); });
+  if (inputs_.empty() && pinned_) throw Failure("nothing to audit: the pins install no wheel there");
   if (inputs_.empty() && !not_picked_.empty())
     throw Failure("nothing to audit: all the wheels are for other machines");
 }
@@ -151,9 +212,17 @@ Criteria Auditor::criteria_for(InputKind kind) const {
 }
 
 Result Auditor::audit(const Tree& tree, const std::string& path) {
-  const Siblings siblings = siblings_->siblings_of(tree);
+  return conclude(judge_alone(tree, siblings_->siblings_of(tree), criteria_for(tree.kind)), path);
+}
+
+Result Auditor::audit_on(const Input& wheel, const std::vector<const Target*>& targets) {
+  Criteria criteria = criteria_for(wheel.kind);
+  criteria.targets = targets;
+  return audit_input(wheel, criteria);
+}
+
+Judged Auditor::judge_alone(const Tree& tree, const Siblings& siblings, const Criteria& criteria) {
   const std::unique_ptr<const Surroundings> surroundings = siblings.around(tree, disk_);
-  const Criteria criteria = criteria_for(tree.kind);
   const bool is_environment = tree.kind == InputKind::environment;
   const Stack stack = is_environment ? stack_of_environment(tree) : Stack();
   std::vector<Company> companies(std::max<size_t>(criteria.targets.size(), 1));
@@ -161,12 +230,11 @@ Result Auditor::audit(const Tree& tree, const std::string& path) {
     company.surroundings = surroundings.get();
     if (is_environment) company.stacks.push_back(&stack);
   }
-  return conclude(companies, criteria, path);
+  return judge(companies, criteria, context_.pool);
 }
 
 // It is judged only on the targets that pick it.
-Result Auditor::audit_in_stacks(const Tree& tree, const Input& input) {
-  Criteria criteria = criteria_for(tree.kind);
+Judged Auditor::judge_in_stacks(const Tree& tree, const Input& input, Criteria criteria) {
   criteria.targets.clear();
   std::vector<Company> companies;
   std::vector<std::unique_ptr<const Surroundings>> surroundings;
@@ -178,12 +246,37 @@ Result Auditor::audit_in_stacks(const Tree& tree, const Input& input) {
     }
     companies.back().stacks.push_back(&planned->stack);
   }
-  return conclude(companies, criteria, input.path);
+  return judge(companies, criteria, context_.pool);
 }
 
-Result Auditor::conclude(std::span<const Company> companies, const Criteria& criteria,
-                         const std::string& path) {
-  Judged judged = judge(companies, criteria, context_.pool);
+Judged Auditor::recall_or_judge(const Input& input, const Criteria& criteria) {
+  if (input.kind != InputKind::wheel) {
+    const std::unique_ptr<Tree> tree = scan_disk(input.path, input.kind, context_);
+    return judge_alone(*tree, siblings_->siblings_of(*tree), criteria);
+  }
+  if (const auto recalled = recalled_.find(input.path); recalled != recalled_.end())
+    return std::move(recalled->second);
+  if (const Tree* tree = stacks_ ? stacks_->tree_of(input) : nullptr) {
+    Judged judged = judge_in_stacks(*tree, input, criteria);
+    if (cache_ && keeps_stacks_ && !asks_renderer(*tree, rule_settings_))
+      cache_->keep(cache_->key_of(input, criteria.targets, stacks_->stacks_with(input)), input, judged,
+                   *siblings_, {});
+    return judged;
+  }
+  const std::string key = cache_ ? cache_->key_of(input, criteria.targets, {}) : "";
+  if (std::optional<Judged> recalled = cache_ ? cache_->find(key, *siblings_) : std::nullopt) {
+    ++from_cache_;
+    return std::move(*recalled);
+  }
+  const std::unique_ptr<Tree> tree = scan_wheel(input, context_);
+  const Siblings siblings = siblings_->siblings_of(*tree);
+  Judged judged = judge_alone(*tree, siblings, criteria);
+  if (cache_ && !asks_renderer(*tree, rule_settings_))
+    cache_->keep(key, input, judged, *siblings_, siblings.questions);
+  return judged;
+}
+
+Result Auditor::conclude(Judged judged, const std::string& path) {
   for (GivenPlat& given : plats_)
     if (contains(judged.plats_applied, given.plat.get())) given.applied = true;
   return settle(std::move(judged.result), path);
@@ -205,18 +298,15 @@ Result Auditor::settle(Result result, const std::string& path) {
   return result;
 }
 
-Result Auditor::audit_input(size_t index) {
-  const Input& input = inputs_[index];
+Result Auditor::audit_input(const Input& input, const Criteria& criteria) {
   Result result{.path = input.path, .kind = input.kind, .verdict = Verdict::error, .error = input.error};
   try {
-    if (const Tree* tree = stacks_ ? stacks_->tree_of(input) : nullptr)
-      result = audit_in_stacks(*tree, input);
+    if (const Result* gap = pinned_ && input.error.empty() ? pinned_->result_of_gap(input.path) : nullptr)
+      result = settle(*gap, input.path);
     else if (input.kind == InputKind::sdist && releases_)
       result = settle(releases_->judge_sdist(input), input.path);
     else if (input.error.empty())
-      result = audit(*(input.kind == InputKind::wheel ? scan_wheel(input, context_)
-                                                      : scan_disk(input.path, input.kind, context_)),
-                     input.path);
+      result = conclude(recall_or_judge(input, criteria), input.path);
   } catch (const Failure& error) {
     result.error = error.what();
   } catch (const std::bad_alloc&) {
@@ -226,12 +316,31 @@ Result Auditor::audit_input(size_t index) {
   }
   if (result.targets.empty() && input.kind != InputKind::sdist)
     for (const std::string& target : target_names()) result.targets.emplace_back(target, Verdict::error);
-  result.index = index;
   return result;
 }
 
+// A stack's wheels bear on one another, so all are read unless the cache has every result.
+void Auditor::read_stacks(size_t first, size_t step) {
+  if (!stacks_) return;
+  bool has_all = cache_.has_value();
+  if (cache_) cache_->learn(*stacks_, context_.pool);
+  const Criteria criteria = criteria_for(InputKind::wheel);
+  for (size_t i = first; cache_ && i < inputs_.size(); i += step) {
+    const auto stacks = stacks_->stacks_with(inputs_[i]);
+    if (stacks.empty()) continue;
+    std::optional<Judged> recalled =
+        cache_->find(cache_->key_of(inputs_[i], criteria.targets, stacks), *siblings_);
+    if (recalled) recalled_.emplace(inputs_[i].path, std::move(*recalled));
+    has_all = has_all && recalled;
+  }
+  from_cache_ += recalled_.size();
+  if (has_all) return;
+  stacks_->read(options_.settings.exclude);
+  keeps_stacks_ = cache_ && cache_->are_as_learnt(*stacks_);
+}
+
 void Auditor::run(const std::function<void(Result)>& sink, size_t first, size_t step) {
-  if (stacks_) stacks_->read(options_.settings.exclude);
+  read_stacks(first, step);
   Pool& pool = context_.pool;
   if (options_.settings.upload) releases_.emplace(inputs_, rule_settings_, pool);
   const size_t count = first < inputs_.size() ? (inputs_.size() - first + step - 1) / step : 0;
@@ -248,7 +357,9 @@ void Auditor::run(const std::function<void(Result)>& sink, size_t first, size_t 
         pool.help_until([&] { return turn < delivered + window || abandoned; });
         try {
           if (abandoned) return;
-          Result result = audit_input(first + turn * step);
+          const size_t index = first + turn * step;
+          Result result = audit_input(inputs_[index], criteria_for(inputs_[index].kind));
+          result.index = index;
           const std::scoped_lock lock(mutex);
           any_unread = any_unread || result.verdict == Verdict::error;
           waiting.emplace(turn, std::move(result));
@@ -262,6 +373,7 @@ void Auditor::run(const std::function<void(Result)>& sink, size_t first, size_t 
         pool.wake();
       },
       Pool::Level::outer);
+  trim_cache();
   for (const GivenPlat& given : plats_)
     if (!given.applied && step == 1 && !any_unread) throw given.plat->unused();
 }

@@ -37,7 +37,7 @@ Releases::Releases(const std::vector<Input>& inputs, const RuleSettings& setting
   std::set<std::string> seen;
   for (const Input& input : inputs)
     if (const std::string project = project_named_by(input);
-        !project.empty() && seen.insert(input.source ? input.path : real_path(input.path)).second)
+        !project.empty() && seen.insert(input.is_local_file() ? real_path(input.path) : input.path).second)
       by_project[project].push_back(&input);
   for (const auto& [project, files] : by_project)
     if (files.size() > 1) compare(files, pool);

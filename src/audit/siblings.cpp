@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
-#include <set>
-
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
@@ -16,10 +13,7 @@ namespace wheelaudit {
 
 namespace {
 
-auto entries_for(const std::multimap<std::string, const WheelListing*>& index, const std::string& key) {
-  const auto [first, last] = index.equal_range(key);
-  return std::ranges::subrange(first, last) | std::views::values;
-}
+constexpr auto are_there_others = "others";
 
 std::string project_name(const WheelListing& wheel) { return normal_project_name(wheel.name.project); }
 
@@ -91,8 +85,11 @@ SiblingIndex::SiblingIndex(std::vector<WheelListing> stack, const ReadTrees& tre
 }
 
 SiblingIndex::SiblingIndex(std::vector<Input> inputs, const std::vector<Input>& unjudged,
-                           ScanContext& context)
-    : wheels_(std::move(inputs)), first_unjudged_(wheels_.size()), context_(context) {
+                           ScanContext& context, Lister lister)
+    : wheels_(std::move(inputs)),
+      first_unjudged_(wheels_.size()),
+      context_(context),
+      lister_(std::move(lister)) {
   append(wheels_, unjudged);
   if (!unjudged.empty()) list_range(first_unjudged_, wheels_.size());
   for (const WheelListing& wheel : listings_)
@@ -101,18 +98,33 @@ SiblingIndex::SiblingIndex(std::vector<Input> inputs, const std::vector<Input>& 
 
 void SiblingIndex::list_range(size_t first, size_t end) {
   listings_.resize(wheels_.size());
-  context_.pool.for_each(end - first,
-                         [&](size_t i) { listings_[first + i] = list_wheel(wheels_[first + i]); });
+  context_.pool.for_each(end - first, [&](size_t i) { listings_[first + i] = lister_(wheels_[first + i]); });
 }
 
 void SiblingIndex::index_listings() {
+  if (!replies_.empty()) return;
   if (stack_trees_ == nullptr) list_range(0, first_unjudged_);
   for (const WheelListing& wheel : listings_) {
-    by_project_.emplace(project_name(wheel), &wheel);
+    replies_["project " + project_name(wheel)].push_back(&wheel);
+    replies_[fmt::format("content {}", base_name(wheel.input.path))].push_back(&wheel);
     for (const Requirement& requirement : wheel.requirements)
-      by_requirement_.emplace(requirement.project, &wheel);
-    for (const std::string& library : wheel.libraries) by_library_.emplace(library, &wheel);
+      replies_["requirement " + requirement.project].push_back(&wheel);
+    for (const std::string& library : wheel.libraries) replies_["library " + library].push_back(&wheel);
   }
+}
+
+std::vector<const WheelListing*> SiblingIndex::ask(std::string_view relation, const std::string& name) const {
+  const auto reply = replies_.find(*asked_.insert(fmt::format("{} {}", relation, name)).first);
+  return reply != replies_.end() ? reply->second : std::vector<const WheelListing*>();
+}
+
+SiblingIndex::Reply SiblingIndex::reply_to(const std::string& question) {
+  if (question == are_there_others) return {.text = wheels_.size() < 2 ? "no" : "yes"};
+  const std::scoped_lock lock(mutex_);
+  index_listings();
+  const auto reply = replies_.find(question);
+  if (reply == replies_.end()) return {};
+  return {.wheels = reply->second, .is_about_content = question.starts_with("content ")};
 }
 
 // A plug-in often declares the libraries of a package that it depends on.
@@ -120,7 +132,7 @@ void SiblingIndex::choose_dependents(const WheelListing& wheel, Chosen& chosen,
                                      std::vector<const WheelListing*>& order) const {
   for (size_t next = 0; next < order.size(); ++next) {
     Chosen found;
-    for (const WheelListing* dependent : entries_for(by_requirement_, project_name(*order[next])))
+    for (const WheelListing* dependent : ask("requirement", project_name(*order[next])))
       if (!chosen.contains(project_name(*dependent)) && accepts(*dependent, *order[next]) &&
           can_share_environment(wheel.name, dependent->name))
         keep_newer(found[project_name(*dependent)], dependent);
@@ -136,7 +148,7 @@ void SiblingIndex::choose_requirements(Chosen& chosen, std::vector<const WheelLi
       if ((chosen.contains(requirement.project) && next > 0) || !may_apply(requirement, markers)) continue;
       const WheelListing* best = nullptr;
       const WheelListing* unsuitable = nullptr;
-      for (const WheelListing* candidate : entries_for(by_project_, requirement.project))
+      for (const WheelListing* candidate : ask("project", requirement.project))
         if (can_share_environment(order[0]->name, candidate->name))
           keep_newer(accepts(*order[next], *candidate) ? best : unsuitable, candidate);
       if (best == nullptr && unsuitable != nullptr)
@@ -151,7 +163,7 @@ void SiblingIndex::choose_requirements(Chosen& chosen, std::vector<const WheelLi
 const WheelListing* SiblingIndex::supplier_of(const std::string& library, const Tree& tree,
                                               const Chosen& chosen, bool opened) const {
   const WheelListing* unlinked = nullptr;
-  for (const WheelListing* holder : entries_for(by_library_, library)) {
+  for (const WheelListing* holder : ask("library", library)) {
     const auto linked = chosen.find(project_name(*holder));
     if (linked != chosen.end() && linked->second == holder) return holder;
     // A toolkit that is opened by name is often not declared at all.
@@ -171,7 +183,7 @@ std::string SiblingIndex::numpy_beside(const WheelListing& wheel) const {
     return each.project == "numpy" && !each.is_extra && may_apply(each, markers);
   };
   const WheelListing* best = nullptr;
-  for (const WheelListing* candidate : entries_for(by_project_, "numpy")) {
+  for (const WheelListing* candidate : ask("project", "numpy")) {
     const auto version = ProjectVersion::parse(candidate->name.version);
     const auto admits_it = [&](const Requirement& each) {
       return is_required(each) && version->satisfies(each.specifier);
@@ -196,20 +208,29 @@ std::shared_ptr<const Tree> SiblingIndex::scan(const Input& wheel) {
 
 Siblings SiblingIndex::siblings_of(const Tree& tree) {
   Siblings siblings{.is_in_stack = stack_trees_ != nullptr};
-  if (tree.wheel() == nullptr || wheels_.size() < 2) return siblings;
+  if (tree.wheel() == nullptr) return siblings;
   const std::map<std::string, bool> own_wants = libraries_wanted(tree);
   const bool uses_numpy = std::ranges::any_of(
       tree.binaries, [](const File* file) { return file->is_native() && file->native()->code.numpy; });
   if (own_wants.empty() && !uses_numpy) return siblings;
+  siblings.questions = {are_there_others};
+  if (wheels_.size() < 2) return siblings;
 
   const std::scoped_lock lock(mutex_);
-  if (by_project_.empty()) index_listings();
+  index_listings();
+  asked_.clear();
   const WheelListing wheel{.name = tree.wheel()->name, .requirements = tree.wheel()->requirements};
   if (uses_numpy) siblings.numpy = numpy_beside(wheel);
-  if (own_wants.empty()) return siblings;
+  if (!own_wants.empty()) find_suppliers(tree, wheel, own_wants, siblings);
+  siblings.questions.insert(siblings.questions.end(), asked_.begin(), asked_.end());
+  return siblings;
+}
+
+void SiblingIndex::find_suppliers(const Tree& tree, const WheelListing& wheel,
+                                  const std::map<std::string, bool>& own_wants, Siblings& siblings) {
   Chosen chosen{{project_name(wheel), &wheel}};
   std::vector<const WheelListing*> order{&wheel};
-  if (std::ranges::any_of(own_wants, [&](const auto& want) { return by_library_.contains(want.first); }))
+  if (std::ranges::any_of(own_wants, [&](const auto& want) { return !ask("library", want.first).empty(); }))
     choose_dependents(wheel, chosen, order);
   choose_requirements(chosen, order, siblings);
 
@@ -217,9 +238,10 @@ Siblings SiblingIndex::siblings_of(const Tree& tree) {
   std::set<std::pair<std::string, bool>> taken;
   const auto take = [&](const WheelListing& holder, bool is_supplier) {
     if (!taken.emplace(project_name(holder), is_supplier).second) return;
+    ask("content", std::string(base_name(holder.input.path)));
     const Tree& other =
         *(is_supplier ? siblings.trees : siblings.neighbours).emplace_back(scan(holder.input));
-    if (&holder >= listings_.data() + first_unjudged_) require_readable(other, holder.input.path);
+    if (is_unjudged(holder)) require_readable(other, holder.input.path);
     for (const auto& [name, opened] : libraries_wanted(other))
       if (!opened) wanted.emplace_back(name, false);
   };
@@ -228,11 +250,10 @@ Siblings SiblingIndex::siblings_of(const Tree& tree) {
     if (const WheelListing* supplier = supplier_of(library, tree, chosen, is_opened)) {
       take(*supplier, true);
     } else if (stack_trees_ != nullptr) {
-      for (const WheelListing* holder : entries_for(by_library_, library))
+      for (const WheelListing* holder : ask("library", library))
         if (project_name(*holder) != project_name(wheel)) take(*holder, false);
     }
   }
-  return siblings;
 }
 
 }  // namespace wheelaudit

@@ -14,7 +14,8 @@ namespace {
 bool can_be_picked(const Input& input) {
   if (input.kind != InputKind::wheel || !input.error.empty()) return false;
   const WheelName name = parse_wheel_name(base_name(input.path));
-  return name.fault.empty() && !name.renamed && (input.source || type_of(input.path) == FileType::regular);
+  return name.fault.empty() && !name.renamed &&
+         (!input.is_local_file() || type_of(input.path) == FileType::regular);
 }
 
 // One wheel, loaded. Each part points into those before it.
@@ -28,36 +29,72 @@ struct LoadedWheel {
 
 }  // namespace
 
-Stacks::Stacks(const std::vector<Input>& inputs, const std::vector<Input>& spare,
+Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
                const std::vector<const Target*>& targets, const PlatformOptions& options,
-               ScanContext& context)
+               ScanContext& context, const Lister& lister)
     : context_(context), disk_(options.disk) {
   std::vector<Input> wheels;
-  for (const Input& input : inputs)
-    if (can_be_picked(input) && wheels_.try_emplace(input.path).second) wheels.push_back(input);
-  first_spare_ = wheels.size();
-  append(wheels, spare);
+  const auto add = [&](const std::vector<Input>& inputs) {
+    for (const Input& input : inputs)
+      if (can_be_picked(input) && wheels_.try_emplace(input.path).second) wheels.push_back(input);
+    return wheels.size();
+  };
+  const size_t first_pinned = add(candidates.given);
+  first_spare_ = add(candidates.pinned);
+  append(wheels, candidates.spare);
   listings_.resize(wheels.size());
-  context.pool.for_each(wheels.size(), [&](size_t i) { listings_[i] = list_wheel(wheels[i]); });
+  // Listing a remote wheel is mostly waiting.
+  Pool waiters(limits::pages_at_once);
+  (std::ranges::all_of(wheels, &Input::is_local_file) ? context.pool : waiters)
+      .for_each(wheels.size(), [&](size_t i) { listings_[i] = lister(wheels[i]); });
 
-  std::vector<const WheelName*> names;
-  for (const WheelListing& wheel : std::span(listings_).first(first_spare_)) names.push_back(&wheel.name);
-  for (const Target* target : targets) plan(target, names, options);
-  if (targets.empty()) plan(nullptr, names, options);
-  for (const Planned& planned : planned_)
-    for (const auto& [project, pick] : planned.picks)
+  Listings given;
+  std::map<std::string, const WheelListing*> by_path;
+  for (size_t i = 0; i < first_spare_; ++i) {
+    if (i < first_pinned) given.push_back(&listings_[i]);
+    by_path[wheels[i].path] = &listings_[i];
+  }
+  if (pins != nullptr)
+    for (const PinnedStacks::Planned& pinned : pins->planned()) plan(pinned, given, by_path);
+  else
+    for (const Target* target : targets.empty() ? std::vector<const Target*>{nullptr} : targets)
+      plan(target, given, options);
+  for (Planned& planned : planned_) {
+    for (const auto& [project, pick] : planned.picks) {
+      Strings extras = planned.stack.projects[project].extras;
+      for (const std::string& extra : pick.extras) add_unique(extras, extra);
+      planned.stack.projects[project] = {pick.wheel->name.version, extras, pick.is_installable,
+                                         pick.refused_versions};
       if (pick.wheel < listings_.data() + first_spare_)
         wheels_.at(pick.wheel->input.path).push_back(&planned);
+    }
+  }
 }
 
-void Stacks::plan(const Target* target, std::span<const WheelName* const> names,
-                  const PlatformOptions& options) {
+// A project that is built from source, or could not be fetched, is there all the same.
+void Stacks::plan(const PinnedStacks::Planned& pinned, Listings wanted,
+                  const std::map<std::string, const WheelListing*>& by_path) {
+  Stack stack{pinned.destination};
+  for (const auto& [project, choice] : pinned.selection.choices) {
+    stack.projects[project] = {choice.pin->version, choice.extras};
+    if (choice.file != nullptr && by_path.contains(choice.file->input.path))
+      wanted.push_back(by_path.at(choice.file->input.path));
+  }
+  for (const WheelGap& gap : pinned.selection.gaps)
+    if (gap.pin != nullptr && !gap.is_built()) stack.projects[gap.pin->project].is_installable = false;
+  planned_.push_back({pinned.target,
+                      pick_wheels(wanted, std::span(listings_).subspan(first_spare_), pinned.destination),
+                      std::move(stack)});
+}
+
+void Stacks::plan(const Target* target, const Listings& given, const PlatformOptions& options) {
+  std::vector<const WheelName*> names;
+  for (const WheelListing* wheel : given) names.push_back(&wheel->name);
   std::vector<Planned> best;
   std::ptrdiff_t most_installed = 0;
   const auto consider = [&](const std::vector<Destination>& destinations) {
     for (const Destination& destination : destinations) {
-      Picks picks = pick_wheels(std::span(listings_).first(first_spare_),
-                                std::span(listings_).subspan(first_spare_), destination);
+      Picks picks = pick_wheels(given, std::span(listings_).subspan(first_spare_), destination);
       const std::ptrdiff_t refused =
           std::ranges::count_if(picks, [](const auto& pick) { return !pick.second.is_installable; });
       const std::ptrdiff_t installed = std::ssize(picks) - refused;
@@ -86,7 +123,8 @@ void Stacks::plan(const Target* target, std::span<const WheelName* const> names,
 Strings Stacks::titles_on(const Target* target) const {
   Strings titles;
   for (const Planned& planned : planned_)
-    if (planned.target == target && first_spare_ > 0) add_unique(titles, planned.stack.destination.title());
+    if (planned.target == target && !planned.stack.projects.empty())
+      add_unique(titles, planned.stack.destination.title());
   return titles;
 }
 
@@ -95,18 +133,27 @@ const Tree* Stacks::tree_of(const Input& input) const {
   return found == trees_.end() ? nullptr : found->second.get();
 }
 
-void Stacks::scan_picked() {
+std::span<const Stacks::Planned* const> Stacks::stacks_with(const Input& input) const {
+  const auto found = wheels_.find(input.path);
+  return found != wheels_.end() ? std::span(found->second) : std::span<const Planned* const>();
+}
+
+std::vector<const WheelListing*> Stacks::picked() const {
   std::set<const WheelListing*> distinct;
   for (const Planned& planned : planned_)
     for (const auto& [project, pick] : planned.picks) distinct.insert(pick.wheel);
-  const std::vector<const WheelListing*> picked(distinct.begin(), distinct.end());
+  return {distinct.begin(), distinct.end()};
+}
+
+void Stacks::scan_picked() {
+  const std::vector<const WheelListing*> wheels = picked();
   std::mutex mutex;
   raise_open_file_limit();  // a tree keeps its wheel open
   context_.pool.for_each(
-      picked.size(),
+      wheels.size(),
       [&](size_t i) {
-        const Input& input = picked[i]->input;
-        const bool is_spare = picked[i] >= listings_.data() + first_spare_;
+        const Input& input = wheels[i]->input;
+        const bool is_spare = wheels[i] >= listings_.data() + first_spare_;
         try {
           const std::shared_ptr<const Tree> tree = scan_wheel(input, context_);
           if (is_spare) require_readable(*tree, input.path);
@@ -124,8 +171,6 @@ void Stacks::scan_picked() {
 void Stacks::gather(Planned& planned) {
   std::vector<WheelListing> members;
   for (const auto& [project, pick] : planned.picks) {
-    planned.stack.projects[project] = {pick.wheel->name.version, pick.extras, pick.is_installable,
-                                       pick.refused_versions};
     const auto tree = trees_.find(pick.wheel->input.path);
     if (!pick.is_installable || tree == trees_.end()) continue;
     planned.stack.modules.add(*tree->second);

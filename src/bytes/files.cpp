@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <climits>
 #include <cstdio>
 #include <memory>
@@ -94,6 +95,28 @@ void raise_open_file_limit() {
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+bool write_whole(int descriptor, std::string_view bytes) {
+  for (ssize_t sent = 0;
+       !bytes.empty() && (sent = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()))) > 0;)
+    bytes.remove_prefix(static_cast<size_t>(sent));
+  return bytes.empty();
+}
+
+// A program can set the time of a file's content, but not that of its inode.
+FileStamp stamp_of_file(const std::string& path) {
+  using namespace std::chrono;
+  const system_clock::time_point now = system_clock::now();
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return {"", true};
+  // Times move in ticks of the kernel, or on some file systems in one or two whole seconds.
+  const milliseconds tick(status.st_ctim.tv_nsec == 0 ? 2000 : 20);
+  const bool has_real_time = status.st_ctim.tv_sec > 1;  // images that are built to be reproducible have none
+  return {fmt::format("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                      status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
+          has_real_time && seconds(status.st_ctim.tv_sec) + nanoseconds(status.st_ctim.tv_nsec) + tick <
+                               now.time_since_epoch()};
 }
 
 std::vector<FolderEntry> list_folder(const std::string& path) {

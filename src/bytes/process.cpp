@@ -33,14 +33,6 @@ Strings environment_with(const Strings& variables) {
   return all;
 }
 
-// A program that ends early is no fault here. With SIGPIPE ignored, that shows as a failed write.
-void send_and_close(int descriptor, std::string_view text) {
-  for (ssize_t sent = 0;
-       !text.empty() && (sent = TEMP_FAILURE_RETRY(write(descriptor, text.data(), text.size()))) > 0;)
-    text.remove_prefix(static_cast<size_t>(sent));
-  close(descriptor);
-}
-
 }  // namespace
 
 ProcessOutput run_program(const Strings& arguments, const ProcessInput& input) {
@@ -62,7 +54,9 @@ ProcessOutput run_program(const Strings& arguments, const ProcessInput& input) {
   posix_spawn_file_actions_destroy(&actions);
   close(to_child[0]);
   close(from_child[1]);
-  send_and_close(to_child[1], input.standard_input);
+  // A program that ends early is no fault here. With SIGPIPE ignored, that shows as a failed write.
+  write_whole(to_child[1], input.standard_input);
+  close(to_child[1]);
 
   ProcessOutput output;
   std::array<char, 4096> block{};

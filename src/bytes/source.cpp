@@ -74,11 +74,15 @@ InputFile::InputFile(std::string path, Purpose purpose)
 InputFile::~InputFile() { close(descriptor_); }
 
 void InputFile::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
+  read_at(descriptor_, offset, out, path_);
+}
+
+void read_at(int descriptor, std::uint64_t offset, std::span<std::uint8_t> out, const std::string& name) {
   while (!out.empty()) {
-    const ssize_t got = pread(descriptor_, out.data(), out.size(), static_cast<off_t>(offset));
+    const ssize_t got = pread(descriptor, out.data(), out.size(), static_cast<off_t>(offset));
     if (got < 0 && errno == EINTR) continue;
-    if (got < 0) throw system_failure(path_);
-    if (got == 0) throw Failure(path_ + ": the file shrank while it was being read");
+    if (got < 0) throw system_failure(name);
+    if (got == 0) throw Failure(name + ": the file shrank while it was being read");
     offset += static_cast<size_t>(got);
     out = out.subspan(static_cast<size_t>(got));
   }

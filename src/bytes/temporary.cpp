@@ -85,4 +85,25 @@ void TemporaryFolder::publish(std::string_view name, const std::string& destinat
   keep_file(destination, Kept::result);
 }
 
+ScratchFile::ScratchFile() {
+  const std::string given = environment_variable("TMPDIR");
+  const std::string folder = given.empty() ? "/tmp" : given;
+  name_ = "a temporary file in " + folder;
+  std::string path = join_path(folder, ".wheelaudit-XXXXXX");
+  descriptor_ = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor_ < 0) throw system_failure("cannot make " + name_);
+  unlink(path.c_str());
+}
+
+ScratchFile::~ScratchFile() { close(descriptor_); }
+
+void ScratchFile::append(Bytes bytes) {
+  if (!write_whole(descriptor_, as_text(bytes))) throw system_failure("cannot write " + name_);
+  size_ += bytes.size();
+}
+
+void ScratchFile::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
+  read_at(descriptor_, offset, out, name_);
+}
+
 }  // namespace wheelaudit

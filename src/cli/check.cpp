@@ -3,14 +3,13 @@
 #include <sys/stat.h>
 
 #include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/audit/auditor.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/cli/auditwheel.hpp"
-#include "wheelaudit/cli/configure.hpp"
+#include "wheelaudit/cli/check_arguments.hpp"
 #include "wheelaudit/cli/console.hpp"
+#include "wheelaudit/index/named_inputs.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/report/saved.hpp"
-#include "wheelaudit/scan/arguments.hpp"
 
 namespace wheelaudit {
 
@@ -20,6 +19,8 @@ constexpr auto check_examples = R"(Examples:
   wheelaudit check dist/*.whl
   wheelaudit check --upload --strict dist/*
   wheelaudit check --stack --target rhel-8 --target cluster.json wheelhouse/
+  wheelaudit check --target cluster.json uv.lock
+  wheelaudit check --target cluster.json -r requirements.txt --cache ~/.cache/wheelaudit
   wheelaudit check --gpu A100 --driver 535.104.05 jax_cuda12_plugin-*.whl
   wheelaudit check .venv)";
 
@@ -30,23 +31,13 @@ constexpr auto show_examples = R"(Examples:
   wheelaudit show --json numpy-*.whl
   wheelaudit show /usr/bin/ssh)";
 
-struct CheckArguments {
-  std::vector<Setting> settings() {
-    std::vector<Setting> all = audit.settings();
-    append(all, output.settings());
-    return all;
-  }
-
+struct CommandArguments : CheckArguments {
   Strings paths;
-  AuditArguments audit;
-  OutputArguments output;
   AuditwheelArguments auditwheel;
   std::string shard;
-  std::string config;
-  bool no_config = false;
 };
 
-std::vector<Input> inputs_of(const CheckArguments& arguments) {
+Strings paths_of(const CommandArguments& arguments) {
   Strings paths = arguments.paths;
   if (const std::string& list = arguments.audit.files_from; !list.empty()) {
     for (const std::string& line :
@@ -58,10 +49,16 @@ std::vector<Input> inputs_of(const CheckArguments& arguments) {
       if (!path.empty()) paths.emplace_back(path);
     }
   }
-  std::vector<Input> inputs =
-      collect_inputs(paths, complain, arguments.audit.run.upload ? Sdists::take : Sdists::pass_over);
-  if (inputs.empty()) throw Failure("nothing to audit: give a wheel, an ELF file or a folder");
-  return inputs;
+  return paths;
+}
+
+NamedInputs inputs_of(const CommandArguments& arguments, Fetcher& fetcher) {
+  NamedInputs named{fetcher, complain, arguments.lock};
+  named.add_paths(paths_of(arguments), arguments.audit.run.upload ? Sdists::take : Sdists::pass_over);
+  named.add_requirements(arguments.requirements);
+  if (named.inputs.empty() && named.lists.empty())
+    throw Failure("nothing to audit: give a wheel, an ELF file, a folder or a lock file");
+  return named;
 }
 
 std::optional<Shard> shard_of(const std::string& text, const std::vector<Input>& inputs) {
@@ -86,31 +83,32 @@ std::uint64_t size_of_wheels(const std::vector<Input>& inputs, const Shard& shar
   return total;
 }
 
-int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
-  if (const auto configuration = arguments.no_config ? std::nullopt : load_configuration(arguments.config)) {
-    apply_configuration(*configuration, arguments.settings(), command);
-    arguments.audit.run.config = configuration->file;
-  }
+int run_check(CommandArguments& arguments, const CLI::App& command, bool show) {
+  arguments.configure(command);
   const AuditArguments& audit = arguments.audit;
   const Format& format = find_format(arguments.output.format);
-  AuditOptions options{audit.run, parse_folders(audit.library_path), audit.with};
-  if (!audit.max_size.empty()) options.upload_size_limit = parse_size(audit.max_size);
+  AuditOptions options = arguments.audit_options();
   options.describe = show || format.needs_binaries;
   options.shows_notes = show || arguments.output.format != "text" || arguments.output.verbose > 0;
-  if (const std::string& file = audit.run.baseline; !file.empty())
-    options.baseline = parse_saved_run(read_file(file, limits::results_document), file).results;
 
   Pool pool(parse_jobs(audit.jobs));
   ScanContext context{pool};
+  Fetcher fetcher(arguments.index.pip_options());
+  NamedInputs named = inputs_of(arguments, fetcher);
+  const bool has_pins = !named.lists.empty();
+  if (arguments.auditwheel.json && has_pins)
+    throw Failure("--json takes one wheel; for a lock file, use --format json");
   if (arguments.auditwheel.json)
-    return arguments.auditwheel.print_json(inputs_of(arguments), arguments.output.output, context);
-  Auditor auditor(std::move(options), inputs_of(arguments), context);
+    return arguments.auditwheel.print_json(named.inputs, arguments.output.output, context);
+  options.pins = std::move(named.lists);
+  Auditor auditor(std::move(options), std::move(named.inputs), context);
   std::map<std::string, RepairForecast> forecasts;
   if (show && contains(audit.run.targets, "host"))
     forecasts = arguments.auditwheel.forecast(auditor.inputs(), audit, context);
   Output output(arguments.output.output);
   ReportOptions report_options = arguments.output.report_options(output);
   report_options.settings = audit.run;
+  report_options.settings.stack = audit.run.stack || has_pins;
   report_options.settings.targets = auditor.target_names();
   report_options.targets = auditor.describe_targets();
   report_options.shard = shard_of(arguments.shard, auditor.inputs());
@@ -131,6 +129,9 @@ int run_check(CheckArguments& arguments, const CLI::App& command, bool show) {
         },
         shard.index, shard.count);
   }
+  if (!arguments.cache.empty() && arguments.output.verbose > 1)
+    complain(fmt::format("{} of {} came from the cache", auditor.results_from_cache(),
+                         counted(summary.inputs, "result")));
   summary.leftovers = auditor.leftovers();
   report->finish(summary);
   output.commit();
@@ -141,15 +142,13 @@ void add_audit_command(CLI::App& program, Invocation& invocation, bool show) {
   CLI::App& command = *program.add_subcommand(show ? "show" : "check",
                                               show ? "Print the facts: tags, versions, libraries and GPU code"
                                                    : "Judge wheels, ELF files, folders and environments");
-  const auto arguments = std::make_shared<CheckArguments>();
-  command.add_option("paths", arguments->paths, "Wheels, ELF files, folders or globs")
+  const auto arguments = std::make_shared<CommandArguments>();
+  command.add_option("paths", arguments->paths, "Wheels, ELF files, folders, globs, lock files or URLs")
       ->option_text("PATH...");
   add_settings(command, arguments->settings());
   add_settings(command, {{"shard", "", "I/N", "Audit part I of N, counted from 0; `report` merges the parts",
-                          &arguments->shard},
-                         {"config", "", "FILE", "Read this in place of wheelaudit.toml or pyproject.toml",
-                          &arguments->config},
-                         {"no-config", "", "", "Read no configuration", &arguments->no_config}});
+                          &arguments->shard}});
+  add_settings(command, arguments->configuration_settings());
   if (show) add_settings(command, arguments->auditwheel.settings());
   command.footer(show ? show_examples : check_examples);
   command.callback([arguments, &command, &invocation, show] {

@@ -5,6 +5,7 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/net/url.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
 namespace wheelaudit {
@@ -13,7 +14,7 @@ namespace {
 
 std::string from_folder(const std::string& value, Setting::Paths paths, std::string_view folder) {
   const auto relative = [&](const std::string& path) {
-    return path.starts_with('/') || path == "-" ? path : join_path(folder, path);
+    return path.starts_with('/') || path == "-" || !scheme_of(path).empty() ? path : join_path(folder, path);
   };
   if (paths == Setting::Paths::folder_list) {
     Strings folders = split_any(value, ":");
@@ -64,6 +65,7 @@ void apply_configuration(const Configuration& configuration, const std::vector<S
           fmt::format("{}: unknown key '{}'{}", entry.where, entry.key, did_you_mean(entry.key, keys)));
     const Setting& setting = *std::ranges::find(settings, entry.key, &Setting::key);
     const Strings values = checked_values(entry, setting, parent_of(configuration.file));
+    if (command.get_option_no_throw("--" + entry.key) == nullptr) continue;  // it is for another command
     const bool given =
         command.count("--" + entry.key) > 0 || (entry.key == "quiet" && command.count("--verbose") > 0);
     if (const auto* list = std::get_if<Strings*>(&setting.value))

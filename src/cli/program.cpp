@@ -17,6 +17,8 @@ constexpr auto program_examples = R"(Examples:
   wheelaudit check dist/*.whl                 is it whole, and is its tag true?
   wheelaudit check --upload dist/*            will PyPI take the whole release?
   wheelaudit check --target rhel-8 *.whl      will it load on that system?
+  wheelaudit check --target host uv.lock      will all that it installs work here?
+  wheelaudit newest jaxlib --target host      which release does?
   wheelaudit host -o cluster.json             describe this machine, for --target
   wheelaudit show torch-*.whl                 versions, libraries and GPU code
 
@@ -65,6 +67,7 @@ int parse_and_run(int argc, const char* const* argv) {
   program.get_formatter()->column_width(34);
   program.get_formatter()->right_column_width(66);
   add_check_commands(program, invocation);
+  add_newest_command(program, invocation);
   add_host_command(program);
   add_diff_command(program, invocation);
   add_rewrite_commands(program, invocation);

@@ -26,6 +26,7 @@ void add_settings(CLI::App& command, const std::vector<Setting>& settings) {
   for (const Setting& setting : settings) {
     std::string names =
         fmt::format("{}{}--{}", setting.short_name, setting.short_name.empty() ? "" : ",", setting.key);
+    if (setting.key == "requirements") names += ",--requirement";  // as pip spells it
     if (setting.key == "strict") names += ",!--no-strict";
     const std::string help(setting.help);
     const std::string value_name(setting.value_name);
@@ -100,7 +101,7 @@ std::vector<Setting> AuditArguments::settings() {
        "Gate a release: add what PyPI refuses, the sdist, stray files, and whether the files agree",
        &run.upload},
       {"max-size", "", "SIZE", "The project's file size limit on PyPI, such as 400MiB (default: 100MiB)",
-       &max_size, none, [](const std::string& text) { parse_size(text); }},
+       &max_size, none, [](const std::string& text) { parse_size(text, "max-size"); }},
       {"jobs", "-j", "N", "Threads (default: the CPUs that this process may use)", &jobs, none,
        [](const std::string& text) { parse_jobs(text); }},
       {"files-from", "", "FILE", "Read more paths from this file, one a line; - is standard input",
@@ -108,7 +109,7 @@ std::vector<Setting> AuditArguments::settings() {
   };
 }
 
-std::uint64_t parse_size(const std::string& text) {
+std::uint64_t parse_size(const std::string& text, std::string_view option) {
   const std::string lowered = lower(text);
   const std::string_view digits = before(lowered, " bkmg");
   const std::string_view unit = trim(std::string_view(lowered).substr(digits.size()));
@@ -123,7 +124,7 @@ std::uint64_t parse_size(const std::string& text) {
                      digits.data() + digits.size();
   const bool in_range = number > 0 && number < 1e9;
   if (!whole || !in_range || !units.contains(unit))
-    throw Failure(fmt::format("max-size takes a size such as 400MiB, not '{}'", text));
+    throw Failure(fmt::format("{} takes a size such as 400MiB, not '{}'", option, text));
   return static_cast<std::uint64_t>(number * static_cast<double>(units.at(unit)));
 }
 

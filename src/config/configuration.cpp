@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::int64_t configuration_schema = 1;
 
-std::string place_of(const std::string& file, const toml::source_region& source) {
-  return fmt::format("{}:{}", file, source.begin.line);
-}
-
 // { rule = "...", member = "...", wheel = "...", reason = "..." } becomes RULE:MEMBER@WHEEL.
 std::string ignore_from_table(const toml::table& table, const std::string& file) {
   const Strings keys{"rule", "member", "wheel", "reason"};
@@ -51,29 +47,10 @@ ConfigurationValue read_value(const std::string& key, const toml::node& node, co
                             node.is_floating_point() ? "; put it in quotes" : ""));
 }
 
-// toml++ limits nested values, but not tables that are nested by dotted keys.
-void check_key_depth(std::string_view text, const std::string& file) {
-  size_t number = 0;
-  for (const std::string_view line : split(text, '\n')) {
-    ++number;
-    if (!trim(line).starts_with('#') && std::ranges::count(line, '.') / 8 > limits::nesting_depth)
-      throw Failure(fmt::format("{}:{}: nested too deeply", file, number));
-  }
-}
-
 }  // namespace
 
 std::optional<Configuration> parse_configuration(std::string_view bytes, const std::string& file) {
-  const std::string text = decode_text_file(bytes);
-  check_key_depth(text, file);
-  toml::table document;
-  try {
-    document = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw Failure(fmt::format("{}: {}", place_of(file, error.source()), error.description()));
-  } catch (const Malformed& error) {
-    throw Failure(fmt::format("{}: {}", file, error.what()));
-  }
+  const toml::table document = parse_toml(bytes, file);
   const toml::table* table = document["tool"]["wheelaudit"].as_table();
   if (table == nullptr && base_name(file) == "pyproject.toml") return std::nullopt;
   Configuration configuration{file};

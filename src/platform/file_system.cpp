@@ -1,7 +1,5 @@
-
 #include "wheelaudit/platform/file_system.hpp"
 
-#include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
@@ -68,11 +66,24 @@ File FileSystem::load(const std::string& resolved) const {
   return file;
 }
 
+FileStamp FileSystem::stamp_of(const std::string& resolved) const {
+  const FileType type = type_of(locate(resolved));
+  FileStamp stamp = type == FileType::regular ? stamp_of_file(locate(resolved)) : FileStamp{"", true};
+  stamp.text = fmt::format("{} {} {}", static_cast<int>(type), stamp.text, resolved);
+  return stamp;
+}
+
+std::vector<FileSystem::Sighting> FileSystem::sightings_from(size_t first) const {
+  const std::scoped_lock lock(mutex_);
+  return {sightings_.begin() + static_cast<std::ptrdiff_t>(first), sightings_.end()};
+}
+
 Found FileSystem::open(const std::string& path) const {
   const std::scoped_lock lock(mutex_);
   const auto [answer, added] = answers_.try_emplace(path);
   if (!added) return answer->second;
   const std::string resolved = resolve(path);
+  sightings_.push_back({path, stamp_of(resolved)});
   const FileType type = type_of(locate(resolved));
   if (type == FileType::folder) answer->second = {Found::Status::folder};
   if (type != FileType::regular) return answer->second;

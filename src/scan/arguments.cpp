@@ -132,7 +132,8 @@ void add_path(const std::string& path, std::vector<Input>& inputs, const PassedO
     else if (is_elf_file(path))
       inputs.push_back({path, InputKind::elf});
     else
-      throw Failure(path + ": not a wheel, an ELF file or a folder");
+      throw Failure(fmt::format("{}: not a wheel, an ELF file or a folder{}", path,
+                                path.ends_with(".txt") ? "; give a requirements file with -r" : ""));
   } catch (const Failure& error) {
     inputs.push_back({path, type == FileType::folder ? InputKind::directory : InputKind::elf, error.what()});
   }

@@ -98,6 +98,13 @@ std::vector<Destination> destinations_anywhere(const PythonInstallation& python,
   const std::vector<PlatformTag> tags = distinct_platform_tags(wheels);
   for (const PlatformTag& machine : machines_of(wheels)) {
     Destination destination{.python = python, .markers = markers_of(machine)};
+    // Lock files choose between releases by it.
+    if (machine.system == PlatformTag::System::macos &&
+        contains(std::array{"arm64", "x86_64"}, machine.architecture))
+      destination.markers["platform_machine"] = machine.architecture;
+    if (machine.system == PlatformTag::System::windows &&
+        contains(std::array{"amd64", "arm64"}, machine.architecture))
+      destination.markers["platform_machine"] = machine.architecture == "amd64" ? "AMD64" : "ARM64";
     for (const PlatformTag& tag : tags)
       if (serves(tag, machine)) destination.platform_tags.push_back(tag.text);
     add_for_each_python(destination, wheels, destinations);

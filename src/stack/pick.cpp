@@ -3,6 +3,7 @@
 #include <set>
 
 #include "wheelaudit/platform/installable.hpp"
+#include "wheelaudit/wheel/name.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 #include "wheelaudit/wheel/requires_python.hpp"
 
@@ -11,14 +12,9 @@ namespace wheelaudit {
 namespace {
 
 struct Offer {
-  // A build tag sorts by its leading number, and then by the rest.
-  std::pair<std::optional<std::uint64_t>, std::string_view> build() const {
-    const std::string_view text = wheel->name.build;
-    const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-    return {parse_number(text.substr(0, digits)), text.substr(digits)};
-  }
   bool is_better_than(const Offer& other) const {
-    return std::tuple(other.version, rank, other.build()) < std::tuple(version, other.rank, build());
+    return std::tuple(other.version, rank, build_order(other.wheel->name)) <
+           std::tuple(version, other.rank, build_order(wheel->name));
   }
 
   // Of two that cannot be installed, whose ranks are distances.
@@ -149,10 +145,10 @@ class Picker {
 
 }  // namespace
 
-Picks pick_wheels(std::span<const WheelListing> wanted, std::span<const WheelListing> spare,
+Picks pick_wheels(std::span<const WheelListing* const> wanted, std::span<const WheelListing> spare,
                   const Destination& destination) {
   Picker picker(destination);
-  for (const WheelListing& wheel : wanted) picker.add(wheel, true);
+  for (const WheelListing* wheel : wanted) picker.add(*wheel, true);
   for (const WheelListing& wheel : spare) picker.add(wheel, false);
   return picker.pick();
 }

@@ -21,7 +21,7 @@ extern const Rule archive_corrupt, archive_ambiguous, archive_unsafe_path, limit
     not_installable, tag_too_new, gpu_target_missing, gpu_driver_too_old, cpu_instructions,
     allocator_page_size, numpy_abi, flush_to_zero, fips_abort, requirement_unmet, library_clash,
     script_broken, stray_file, wheel_empty, requirement_loose, sdist_invalid, release_inconsistent,
-    description_missing, binary_corrupt, os_version, signature_invalid;
+    description_missing, binary_corrupt, os_version, signature_invalid, hash_mismatch, sdist_only;
 
 std::span<const System* const> all_systems() {
   static const std::array systems{&linux_system(), &apple_system(), &windows_system(), &android_system(),
@@ -36,24 +36,34 @@ std::unique_ptr<const Target> open_target(const std::string& text, const TargetO
 std::unique_ptr<const Plat> parse_plat(const std::string& text) { return std::make_unique<LinuxPlat>(text); }
 
 std::span<const Rule* const> all_rules() {
-  static constexpr std::array rules{&archive_corrupt,     &archive_ambiguous,    &archive_unsafe_path,
-                                    &limit_exceeded,      &filename_invalid,     &metadata_invalid,
-                                    &wheel_tag_mismatch,  &record_mismatch,      &upload_refused,
-                                    &sdist_invalid,       &release_inconsistent, &description_missing,
-                                    &stray_file,          &wheel_empty,          &requirement_loose,
-                                    &elf_corrupt,         &binary_corrupt,       &signature_invalid,
-                                    &elf_unloadable,      &symbol_version,       &os_version,
-                                    &symbol_forbidden,    &symbol_undefined,     &library_missing,
-                                    &library_unreachable, &library_external,     &module_missing,
-                                    &requirement_unmet,   &library_shadowed,     &library_clash,
-                                    &runtime_duplicated,  &dlopen_missing,       &rpath_unsafe,
-                                    &interpreter_missing, &script_broken,        &architecture_mismatch,
-                                    &libc_mismatch,       &binary_in_pure_wheel, &isa_level,
-                                    &executable_stack,    &page_alignment,       &static_tls,
-                                    &python_abi_mismatch, &abi3_violation,       &libpython_linked,
-                                    &cpu_instructions,    &allocator_page_size,  &numpy_abi,
-                                    &flush_to_zero,       &fips_abort,           &not_installable,
-                                    &tag_too_new,         &gpu_target_missing,   &gpu_driver_too_old};
+  static constexpr std::array rules{&hash_mismatch,       &archive_corrupt,
+                                    &archive_ambiguous,   &archive_unsafe_path,
+                                    &limit_exceeded,      &filename_invalid,
+                                    &metadata_invalid,    &wheel_tag_mismatch,
+                                    &record_mismatch,     &upload_refused,
+                                    &sdist_invalid,       &release_inconsistent,
+                                    &description_missing, &stray_file,
+                                    &wheel_empty,         &requirement_loose,
+                                    &elf_corrupt,         &binary_corrupt,
+                                    &signature_invalid,   &elf_unloadable,
+                                    &symbol_version,      &os_version,
+                                    &symbol_forbidden,    &symbol_undefined,
+                                    &library_missing,     &library_unreachable,
+                                    &library_external,    &module_missing,
+                                    &requirement_unmet,   &sdist_only,
+                                    &library_shadowed,    &library_clash,
+                                    &runtime_duplicated,  &dlopen_missing,
+                                    &rpath_unsafe,        &interpreter_missing,
+                                    &script_broken,       &architecture_mismatch,
+                                    &libc_mismatch,       &binary_in_pure_wheel,
+                                    &isa_level,           &executable_stack,
+                                    &page_alignment,      &static_tls,
+                                    &python_abi_mismatch, &abi3_violation,
+                                    &libpython_linked,    &cpu_instructions,
+                                    &allocator_page_size, &numpy_abi,
+                                    &flush_to_zero,       &fips_abort,
+                                    &not_installable,     &tag_too_new,
+                                    &gpu_target_missing,  &gpu_driver_too_old};
   return rules;
 }
 

@@ -57,7 +57,8 @@ bool compare(const std::string& left, std::string_view comparison, const std::st
 // Evaluates as it parses, and never cuts short, so that a fault shows wherever it is.
 class MarkerReader {
  public:
-  MarkerReader(std::string_view marker, const MarkerValues& values) : cursor_(marker), values_(values) {}
+  MarkerReader(std::string_view marker, const MarkerValues& values, const MarkerSets& sets)
+      : cursor_(marker), values_(values), sets_(sets) {}
 
   Answer read_whole() {
     const Answer answer = read_alternatives(0);
@@ -112,7 +113,7 @@ class MarkerReader {
     }
     Cursor ahead = cursor_;
     const std::string name = current_name(ahead.take_while(is_word_character));
-    if (!contains(version_variables, name) && !contains(text_variables, name))
+    if (!contains(version_variables, name) && !contains(text_variables, name) && !sets_.contains(name))
       throw expected("a known variable or a text in quotes");
     cursor_ = ahead;
     return {name, true};
@@ -132,6 +133,11 @@ class MarkerReader {
     const Operand right = read_operand();
     if (!left.is_variable && !right.is_variable) throw Malformed("a comparison names no variable");
     const std::string& variable = left.is_variable ? left.text : right.text;
+    if (const auto set = sets_.find(variable); set != sets_.end()) {
+      const bool is_member =
+          set->second.contains(normal_project_name(left.is_variable ? right.text : left.text));
+      return is_member == (comparison == "in" || comparison == "==") ? Answer::yes : Answer::no;
+    }
     const auto known = values_.find(variable);
     // Any version serves to show whether the comparison is defined.
     std::string value = known != values_.end() ? known->second : "1.0";
@@ -146,12 +152,17 @@ class MarkerReader {
 
   Cursor cursor_;
   const MarkerValues& values_;
+  const MarkerSets& sets_;
 };
 
 }  // namespace
 
-Answer evaluate_marker(std::string_view marker, const MarkerValues& values) {
-  return MarkerReader(marker, values).read_whole();
+std::string both_markers(const std::string& a, const std::string& b) {
+  return a.empty() || b.empty() ? a + b : fmt::format("({}) and ({})", a, b);
+}
+
+Answer evaluate_marker(std::string_view marker, const MarkerValues& values, const MarkerSets& sets) {
+  return MarkerReader(marker, values, sets).read_whole();
 }
 
 }  // namespace wheelaudit

@@ -52,26 +52,28 @@ MarkerValues markers_of(const WheelName& wheel) {
   return values;
 }
 
-Answer applies(const Requirement& requirement, MarkerValues values, const Strings& extras) {
-  if (!requirement.fault.empty()) return Answer::no;
-  if (requirement.marker.empty()) return Answer::yes;
-  const auto with_any_extra = [&] {
-    values["extra"] = "";
-    Answer best = evaluate_marker(requirement.marker, values);
-    for (size_t i = 0; i < extras.size() && best != Answer::yes; ++i) {
-      values["extra"] = extras[i];
-      if (const Answer answer = evaluate_marker(requirement.marker, values); answer != Answer::no)
-        best = answer;
-    }
-    return best;
-  };
-  if (values.contains("python_full_version") || !values.contains("python_version")) return with_any_extra();
+Answer marker_holds(std::string_view marker, MarkerValues values, const MarkerSets& sets) {
+  if (marker.empty()) return Answer::yes;
+  if (values.contains("python_full_version") || !values.contains("python_version"))
+    return evaluate_marker(marker, values, sets);
   const auto on_release = [&](std::string_view patch) {
     values["python_full_version"] = fmt::format("{}.{}", values["python_version"], patch);
-    return with_any_extra();
+    return evaluate_marker(marker, values, sets);
   };
   const Answer first = on_release("0");
   return first == on_release("99") ? first : Answer::unknown;
+}
+
+Answer applies(const Requirement& requirement, MarkerValues values, const Strings& extras) {
+  if (!requirement.fault.empty()) return Answer::no;
+  if (requirement.marker.empty()) return Answer::yes;
+  values["extra"] = "";
+  Answer best = marker_holds(requirement.marker, values);
+  for (size_t i = 0; i < extras.size() && best != Answer::yes; ++i) {
+    values["extra"] = extras[i];
+    if (const Answer answer = marker_holds(requirement.marker, values); answer != Answer::no) best = answer;
+  }
+  return best;
 }
 
 bool may_apply(const Requirement& requirement, const MarkerValues& values) {

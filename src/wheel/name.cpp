@@ -105,6 +105,12 @@ void recover_name(Package& package) {
   }
 }
 
+std::pair<std::optional<std::uint64_t>, std::string_view> build_order(const WheelName& wheel) {
+  const std::string_view text = wheel.build;
+  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  return {parse_number(text.substr(0, digits)), text.substr(digits)};
+}
+
 bool can_share_environment(const WheelName& a, const WheelName& b) {
   return any_pair(a.python_tags(), b.python_tags(), can_share_python) &&
          any_pair(a.platform_tags(), b.platform_tags(), can_share_machine);

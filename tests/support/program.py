@@ -5,7 +5,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from .tools import ROOT
+from .servers import without_network_settings
+from .tools import ROOT, debian, run_tool
 
 PROGRAM = Path(os.environ.get("WHEELAUDIT", ROOT / "build/release/wheelaudit")).absolute()
 SANITIZED = PROGRAM.parent.name in {"sanitize", "tsan"}
@@ -14,7 +15,9 @@ SANITIZED = PROGRAM.parent.name in {"sanitize", "tsan"}
 def environment(**changes):
     """A sanitizer's report must not look like a finding, and the caller's settings must not leak in."""
     kept = {
-        key: value for key, value in os.environ.items() if not key.startswith(("LD_", "AUDITWHEEL_", "HSA_"))
+        key: value
+        for key, value in without_network_settings().items()
+        if not key.startswith(("LD_", "AUDITWHEEL_", "HSA_"))
     }
     sanitizers = dict.fromkeys(
         ["ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"], "exitcode=99:halt_on_error=1:handle_sigill=1"
@@ -27,6 +30,15 @@ def run(*arguments, env=None, **options):
     done = subprocess.run([PROGRAM, *map(str, arguments)], text=True, env=environment(**env or {}), **options)
     assert done.returncode in {0, 1, 2}, done.stderr
     return done
+
+
+def system_calls(which, *arguments, **changes):
+    """What strace prints of a run."""
+    root = debian("strace", "strace", "libunwind8")
+    env = environment(LD_LIBRARY_PATH=root / "usr/lib/x86_64-linux-gnu", **changes)
+    done = run_tool(root / "usr/bin/strace", "-f", "-e", f"trace={which}", PROGRAM, *arguments, env=env)
+    assert done.returncode in {0, 1}, done.stderr
+    return done.stderr
 
 
 def usage_error(*arguments, **options):

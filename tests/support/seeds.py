@@ -15,6 +15,34 @@ from .wheels import core_metadata, files_in
 
 SAMPLES = ROOT / "tests/samples"
 CODE_TARGETS = ["instructions", "code", "callers"]
+INDEX_SEEDS = {
+    "pylock": [
+        """lock-version = "1.0"
+environments = ["os_name == 'posix'"]
+[[packages]]
+name = "a"
+marker = "'x' not in extras"
+wheels = [{ url = "http://u:p@h/a-1-cp312-abi3-win32.whl#md5=0", hashes = { sha256 = "0" } }]
+sdist = { path = "a-1.tar.gz", name = "a-1.zip", hashes.md5 = "0" }"""
+    ],
+    "uv-lock": [
+        """version = 1
+manifest = { members = ["a"], dependency-groups.dev = [{ name = "b" }] }
+[[package]]
+name = "a"
+source.editable = "."
+dependencies = [{ name = "b", version = "1", extra = ["x"], marker = "extra != 'extra-1-a-x'" }]
+[[package]]
+name = "b"
+version = "1"
+wheels = [{ path = "b-1-py3-none-any.whl", hash = "sha256:0" }]
+optional-dependencies.x = [{ name = "a" }]"""
+    ],
+    "page": [
+        '<base href="/"><a href="../a-1.zip#md5=0" data-yanked data-requires-python="&gt;3">',
+        '{"meta": {"api-version": "1.0"}, "files": [{"url": "a", "hashes": {"md5": "0"}, "yanked": "x"}]}',
+    ],
+}
 UPLOAD_TARGETS = ["sdist", "tar", "fields"]
 SYSTEM_TARGETS = ["mach-o", "pe", "wasm"]
 # It has something for each reader of code.
@@ -69,6 +97,8 @@ def foreign_binaries(folder, *formats):
 
 
 def fuzzer_for(target):
+    if target in INDEX_SEEDS:
+        return "fuzz_index"
     if target in SYSTEM_TARGETS:
         return "fuzz_systems"
     if target in UPLOAD_TARGETS:
@@ -104,6 +134,7 @@ def write_seeds(folder):
         "sdist": list(sdists(folder)),
         "tar": [gzip.decompress(each) for each in sdists(folder)],
         "fields": [core_metadata("demo", "1.0", PAGE, "2.5")],
+        **{target: [text.encode() for text in texts] for target, texts in INDEX_SEEDS.items()},
         "cache": [cache],
         "profile": [(SAMPLES / "profile-1.json").read_bytes()],
         "results": [path.read_bytes() for path in SAMPLES.glob("results-*")],

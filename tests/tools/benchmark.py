@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from support.compilers import extension, leaf, library, rpath
 from support.program import PROGRAM
-from support.tools import output, published, table
+from support.servers import Link, Server, sha256
+from support.tools import WHEELS, output, published, table
 from support.wheels import files_in, pack, pure_wheel, unpack, write_wheel
 
 HELPERS = PROGRAM.parent / "tests"
@@ -207,6 +208,46 @@ def bench_scaling(folder):
         )
 
 
+def bench_network(folder):
+    """The peer is curl, which throws away what it gets."""
+    heading(
+        "over a link of 100 MB/s",
+        "curl, s",
+        "`check URL`, s",
+        "ratio",
+        "MB fetched, of the file",
+        "peak RSS, MB",
+    )
+    wheels = [published(each["file"]) for each in table("benchmark")][2:]
+    with Server(WHEELS) as server:
+        server.link = Link(100e6)
+        for wheel in wheels:
+            url = f"{server.url(wheel)}#sha256={sha256(wheel)}"
+            theirs = typical(once("curl", "-sSf", "--noproxy", "*", "-o", os.devnull, url) for _ in range(3))
+            server.sent = 0
+            ours = typical(check(url) for _ in range(3))
+            fetched = f"{server.sent / 3e6:.0f} of {wheel.stat().st_size / 1e6:.0f}"
+            row(
+                short_name(wheel),
+                theirs.seconds,
+                ours.seconds,
+                ours.seconds / theirs.seconds,
+                fetched,
+                ours.megabytes,
+            )
+        heading("with `--cache`", "first run, s", "second run, s", "times as fast")
+        bench_cache(folder, "torch by URL", server.url(wheels[-1]))
+    bench_cache(folder, "torch on disk", wheels[-1])
+    bench_cache(folder, "the five wheels", *(published(each["file"]) for each in table("benchmark")))
+
+
+def bench_cache(folder, title, *inputs):
+    reports = [folder / f"{title} {turn}.txt" for turn in range(6)]
+    first, *later = (check("--cache", folder / title, "-o", report, *inputs) for report in reports)
+    assert len({report.read_bytes() for report in reports}) == 1, "the cache changed the report"
+    row(title, first.seconds, typical(later).seconds, first.seconds / typical(later).seconds)
+
+
 def compare_rewrite(title, wheel, folder, ours, theirs):
     seconds = typical(once(PROGRAM, *ours, "-w", folder / "ours", wheel) for _ in range(3)).seconds
     peer_seconds = peer(*theirs)
@@ -262,6 +303,7 @@ PARTS = {
     "python": bench_python,
     "gpu": bench_gpu,
     "scaling": bench_scaling,
+    "network": bench_network,
     "rewrite": bench_rewrite,
 }
 

@@ -17,11 +17,10 @@ conda_env.ensure(
     DEPS / "fuzz",
     ["clangxx=22.1.0", "compiler-rt=22.1.0", "gxx_impl_linux-64=14.4.0", "sysroot_linux-64=2.17"],
 )
-subprocess.run(
-    [ROOT / "scripts/build", "fuzz", "fuzz", "fuzz_python", "fuzz_code", "fuzz_upload", "fuzz_systems"],
-    check=True,
-)
 corpora = write_seeds(ROOT / "build/fuzz/corpus")
+subprocess.run(
+    [ROOT / "scripts/build", "fuzz", *{fuzzer_for(target) for target in sys.argv[2:] or corpora}], check=True
+)
 
 
 def fuzz(target):

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
-#include "wheelaudit/bytes/byte_view.hpp"
+#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {
 
-// A running hash in one of the algorithms that a RECORD may name, or in SHA-1.
+// A running hash in one of the algorithms that a RECORD may name, or in MD5, SHA-1 or SHA-224.
 class Digest {
  public:
   // With any other algorithm, it does nothing and gives an empty digest.
@@ -16,6 +18,7 @@ class Digest {
   Digest& operator=(Digest&&) noexcept;
   ~Digest();
 
+  static bool is_known(std::string_view algorithm);
   // In a RECORD.
   static bool is_allowed(std::string_view algorithm);
   void update(Bytes bytes);
@@ -25,6 +28,21 @@ class Digest {
  private:
   struct State;
   std::unique_ptr<State> state_;
+};
+
+// Several hashes of the same bytes.
+class Digests {
+ public:
+  using Values = std::map<std::string, std::string>;  // in hex, by algorithm
+
+  explicit Digests(const Strings& algorithms);
+  static Values of(Source& source, const Strings& algorithms);
+
+  void update(Bytes bytes);
+  Values finish();
+
+ private:
+  std::map<std::string, Digest> running_;
 };
 
 std::string sha256(std::string_view content);

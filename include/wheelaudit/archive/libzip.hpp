@@ -12,6 +12,9 @@ namespace wheelaudit {
 
 using ZipHandle = std::unique_ptr<zip, void (*)(zip*)>;
 
+// libzip is given a cheap generator of random numbers, in place of OpenSSL's. TLS must not use that one.
+void use_openssl_generator();
+
 // zip_open. Null on failure.
 ZipHandle open_zip(const std::string& path, int flags);
 

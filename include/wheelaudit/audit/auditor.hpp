@@ -1,6 +1,7 @@
 // The one entry point: inputs go in, and results come out in order.
 #pragma once
 
+#include "wheelaudit/audit/audit_cache.hpp"
 #include "wheelaudit/audit/baseline.hpp"
 #include "wheelaudit/audit/ignore.hpp"
 #include "wheelaudit/audit/judge.hpp"
@@ -19,6 +20,9 @@ struct AuditOptions {
   bool shows_notes = true;
   bool describe = true;  // fill in each result's binaries
   std::vector<Result> baseline;
+  std::vector<PinList> pins;    // each is a stack of its own, unless `settings.stack` joins all the inputs
+  bool expects_wheels = false;  // for audit_on, though no input is one
+  std::shared_ptr<Store> cache;
 };
 
 class Auditor {
@@ -31,13 +35,20 @@ class Auditor {
   // Audits a tree that is already read.
   Result audit(const Tree& tree, const std::string& path);
 
-  // With --stack, only those that are picked.
+  // Audits a wheel that is none of the inputs, on some of the targets.
+  Result audit_on(const Input& wheel, const std::vector<const Target*>& targets);
+
+  Criteria criteria_for(InputKind kind) const;
+  // With --stack, only those that are picked. What pins add comes last.
   const std::vector<Input>& inputs() const { return inputs_; }
   Strings target_names() const;
   // The targets, and this machine if an environment is judged against it.
   std::vector<TargetReport> describe_targets() const;
   // Call after the run.
   Leftovers leftovers() const;
+  size_t results_from_cache() const { return from_cache_; }
+  // `run` does this itself.
+  void trim_cache();
 
  private:
   struct GivenPlat {
@@ -46,13 +57,16 @@ class Auditor {
   };
 
   void open_targets(bool has_wheels, bool has_others);
-  void pick_stacks(const std::vector<Input>& spare);
-  Result audit_input(size_t index);
-  Result audit_in_stacks(const Tree& tree, const Input& input);
-  Result conclude(std::span<const Company> companies, const Criteria& criteria, const std::string& path);
+  void open_cache();
+  void pick_stacks(const std::vector<Input>& spare, const Lister& lister);
+  void read_stacks(size_t first, size_t step);
+  Result audit_input(const Input& input, const Criteria& criteria);
+  Judged recall_or_judge(const Input& input, const Criteria& criteria);
+  Judged judge_alone(const Tree& tree, const Siblings& siblings, const Criteria& criteria);
+  Judged judge_in_stacks(const Tree& tree, const Input& input, Criteria criteria);
+  Result conclude(Judged judged, const std::string& path);
   Result settle(Result result, const std::string& path);
   FailOn fail_on(InputKind kind) const;
-  Criteria criteria_for(InputKind kind) const;
 
   AuditOptions options_;
   std::vector<Input> inputs_;
@@ -67,6 +81,11 @@ class Auditor {
   std::unique_ptr<const Target> default_host_;  // for all but wheels, if there is no target and no --plat
   std::optional<SiblingIndex> siblings_;
   FileSystem disk_;
+  std::optional<AuditCache> cache_;
+  std::map<std::string, Judged> recalled_;  // of the wheels of stacks, by path
+  bool keeps_stacks_ = false;
+  std::atomic<size_t> from_cache_ = 0;
+  std::optional<PinnedStacks> pinned_;
   std::optional<Stacks> stacks_;
   std::optional<Releases> releases_;
   Strings not_picked_;

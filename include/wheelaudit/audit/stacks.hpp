@@ -1,7 +1,8 @@
-// --stack: picks the wheels for each target, reads them all, and sees what they do to one another. Each wheel
-// is then judged as usual, with its stacks at hand.
+// --stack and pins: picks the wheels for each target, reads them all, and sees what they do to one another.
+// Each wheel is then judged as usual, with its stacks at hand.
 #pragma once
 
+#include "wheelaudit/audit/pinned.hpp"
 #include "wheelaudit/audit/siblings.hpp"
 #include "wheelaudit/stack/pick.hpp"
 #include "wheelaudit/systems/system.hpp"
@@ -20,9 +21,20 @@ class Stacks {
         platforms;  // they hold the system's files among the residents
   };
 
-  // This only lists the wheels. Of a target's destinations, it keeps those where the most projects install.
-  Stacks(const std::vector<Input>& inputs, const std::vector<Input>& spare,
-         const std::vector<const Target*>& targets, const PlatformOptions& options, ScanContext& context);
+  struct Candidates {
+    std::vector<Input> given;  // with --stack: they join every stack
+    std::vector<Input> pinned;
+    std::vector<Input> spare;
+  };
+
+  // This only lists the wheels. The stacks are those of the pins, if there are any. Otherwise, of a target's
+  // destinations, it keeps those where the most projects install.
+  Stacks(const Candidates& candidates, const PinnedStacks* pins, const std::vector<const Target*>& targets,
+         const PlatformOptions& options, ScanContext& context, const Lister& lister);
+
+  const std::deque<Planned>& planned() const { return planned_; }
+  // By any stack.
+  std::vector<const WheelListing*> picked() const;
 
   // What is not a wheel with a proper name is never passed over, since it cannot be told what it is.
   bool is_passed_over(const Input& input) const {
@@ -34,10 +46,15 @@ class Stacks {
   void read(const Strings& exclude);
   // Null if the input is in no stack, or could not be opened.
   const Tree* tree_of(const Input& input) const;
-  const std::vector<const Planned*>& stacks_with(const Input& input) const { return wheels_.at(input.path); }
+  bool has_read(const Input& input) const { return trees_.contains(input.path); }
+  std::span<const Planned* const> stacks_with(const Input& input) const;
 
  private:
-  void plan(const Target* target, std::span<const WheelName* const> names, const PlatformOptions& options);
+  using Listings = std::vector<const WheelListing*>;
+
+  void plan(const Target* target, const Listings& given, const PlatformOptions& options);
+  void plan(const PinnedStacks::Planned& pinned, Listings wanted,
+            const std::map<std::string, const WheelListing*>& by_path);
   void scan_picked();
   void gather(Planned& planned);
   void find_residents(Planned& planned, const System& system, const Strings& exclude);

@@ -27,6 +27,18 @@ std::string environment_variable(const char* name);
 // Lets the process keep as many files open as the system allows it.
 void raise_open_file_limit();
 
+// False, with errno set, if a write fails.
+bool write_whole(int descriptor, std::string_view bytes);
+
+// What tells, without reading a file, that it is the same as before, also to another machine that mounts it.
+struct FileStamp {
+  bool operator==(const FileStamp& other) const { return text == other.text; }
+
+  std::string text;         // empty if there is no such file
+  bool is_settled = false;  // if not, it was changed so lately that the next change might not show
+};
+FileStamp stamp_of_file(const std::string& path);
+
 struct FolderEntry {
   std::string name;
   FileType type;

@@ -1,4 +1,4 @@
-// A library that only a finding needs. Linking it would make every run start more slowly.
+// A library that only a finding or an address needs. Linking it would make every run start more slowly.
 #pragma once
 
 namespace wheelaudit {

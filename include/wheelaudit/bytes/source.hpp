@@ -41,6 +41,9 @@ class Source {
 // Whether the text is anywhere in it. It is read a piece at a time.
 bool source_mentions(Source& source, std::string_view text);
 
+// Fills `out` from an open file. Throws Failure, which starts with `name`.
+void read_at(int descriptor, std::uint64_t offset, std::span<std::uint8_t> out, const std::string& name);
+
 class MemorySource final : public Source {
  public:
   explicit MemorySource(Bytes bytes) : bytes_(bytes) {}

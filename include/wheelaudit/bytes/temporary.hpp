@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "wheelaudit/bytes/source.hpp"
+
 namespace wheelaudit {
 
 // Makes SIGINT, SIGTERM and SIGHUP remove every temporary path before they end the process.
@@ -23,6 +25,24 @@ class TemporaryFolder {
 
  private:
   std::string path_;
+};
+
+// A file in TMPDIR that has no name, so that nothing is left however the process ends. Throws Failure.
+class ScratchFile final : public Source {
+ public:
+  ScratchFile();
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~ScratchFile() override;
+
+  void append(Bytes bytes);
+  std::uint64_t size() const override { return size_; }
+  void copy(std::uint64_t offset, std::span<std::uint8_t> out) override;
+
+ private:
+  std::string name_;  // for messages
+  int descriptor_;
+  std::uint64_t size_ = 0;
 };
 
 }  // namespace wheelaudit

@@ -45,7 +45,7 @@ struct AuditArguments {
 };
 
 // Throws Failure. Takes `100`, `250MB` or `1.5GiB`; a bare number is in MiB, as PyPI's limits are.
-std::uint64_t parse_size(const std::string& text);
+std::uint64_t parse_size(const std::string& text, std::string_view option);
 // The default is every CPU that the process may use.
 unsigned parse_jobs(const std::string& text);
 // Splits on `:`, and makes each folder absolute. None if the option was not given.

@@ -29,3 +29,13 @@ constexpr void require_valid_toml(bool holds) {
 #endif
 
 #include <toml++/toml.h>
+
+namespace wheelaudit {
+
+// Takes a file as editors save it. Throws Failure, naming the file and the line.
+toml::table parse_toml(std::string_view bytes, const std::string& file);
+
+// FILE:LINE.
+std::string place_of(const std::string& file, const toml::source_region& source);
+
+}  // namespace wheelaudit

@@ -82,6 +82,20 @@ constexpr std::uint64_t broken_names = 100;         // that one finding lists
 
 constexpr int picking_rounds = 32;  // in which the files of a stack may rule one another out
 
+// The network, and what names files on it.
+constexpr std::uint64_t download = 16 * gib;
+constexpr std::uint64_t index_page = 64 * mib;  // after it is unpacked
+constexpr std::uint64_t lock_file = 32 * mib;   // or a requirements file
+constexpr std::uint64_t requirements_files = 256;
+constexpr int redirects = 20;
+constexpr int retry_after_seconds = 60;
+constexpr unsigned stalls = 2;  // of one request
+constexpr int downloads_at_once = 6;
+constexpr unsigned pages_at_once = 6;
+
+constexpr std::uint64_t cache_size = gib;  // without --cache-size
+constexpr std::uint64_t cache_entry = 64 * mib;
+
 constexpr std::uint64_t profile_file = 32 * mib;
 constexpr std::uint64_t configuration_file = mib;
 constexpr std::uint64_t results_document = 2 * gib;

@@ -20,7 +20,7 @@ constexpr bool is_distribution(InputKind kind) {
 
 // Something that a reader could not read, or that installers would read differently.
 struct Problem {
-  enum class Kind : std::uint8_t { corrupt, ambiguous, refused_by_pypi, limit, unreadable };
+  enum class Kind : std::uint8_t { corrupt, ambiguous, refused_by_pypi, limit, unreadable, wrong_hash };
 
   Kind kind;
   std::string member;

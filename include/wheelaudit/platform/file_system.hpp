@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/platform/platform.hpp"
 
@@ -23,7 +24,16 @@ class FileSystem final : public FileSource {
   // Empty if it cannot be read.
   std::string read(const std::string& path) const;
 
+  // A path that `open` was asked about, and what stood there. A cached result holds while all those stay.
+  struct Sighting {
+    std::string path;
+    FileStamp stamp;
+  };
+  std::vector<Sighting> sightings_from(size_t first) const;
+  FileStamp stamp_at(const std::string& path) const { return stamp_of(resolve(path)); }
+
  private:
+  FileStamp stamp_of(const std::string& resolved) const;
   bool is_mounted(std::string_view path) const;
   File load(const std::string& resolved) const;
 
@@ -33,6 +43,7 @@ class FileSystem final : public FileSource {
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, Found> answers_;
   mutable std::map<std::string, File> files_;
+  mutable std::vector<Sighting> sightings_;
 };
 
 }  // namespace wheelaudit

@@ -6,6 +6,7 @@
 #include "wheelaudit/reach/reachability.hpp"
 #include "wheelaudit/rules/needs.hpp"
 #include "wheelaudit/rules/release.hpp"
+#include "wheelaudit/stack/pins.hpp"
 #include "wheelaudit/stack/stack.hpp"
 #include "wheelaudit/upload/description.hpp"
 
@@ -112,6 +113,8 @@ struct Rule {
   // With --upload: for each sdist, and for the files of each project that has several.
   void (*check_sdist)(const Sdist&, const RuleSettings&, Findings&) = nullptr;
   void (*check_release)(std::span<const ReleaseFile>, ReleaseFindings&) = nullptr;
+  // For each pinned project that gives no wheel to audit.
+  void (*check_gap)(const WheelGap&, Findings&) = nullptr;
 };
 
 constexpr std::string_view use_another_build = "use another release or build of the project";

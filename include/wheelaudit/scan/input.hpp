@@ -8,7 +8,18 @@
 
 namespace wheelaudit {
 
+class RemoteFile;
+
+// What a lock file, a requirement or an index says of a file's content.
+struct ExpectedHash {
+  bool operator==(const ExpectedHash&) const = default;
+
+  Strings any_of;      // as ALGORITHM:HEX
+  std::string source;  // "uv.lock"
+};
+
 struct Input {
+  bool is_local_file() const { return !source && !remote; }
   // Opens a wheel or an sdist. Throws Failure.
   std::unique_ptr<Source> open() const;
 
@@ -17,6 +28,8 @@ struct Input {
   std::string error;  // why it cannot be audited
   // Gives the bytes of a wheel that is not the file at `path`. Several threads will read them at once.
   std::function<std::unique_ptr<Source>()> source;
+  std::shared_ptr<RemoteFile> remote;
+  std::vector<ExpectedHash> hashes;  // each must hold
 };
 
 }  // namespace wheelaudit

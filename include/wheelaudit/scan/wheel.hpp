@@ -16,6 +16,7 @@ struct WheelListing {
   Input input;
   WheelName name;
   std::vector<Requirement> requirements;
+  Strings requires_dist;  // the same, as written
   std::string requires_python;
   Strings libraries;  // file names
   std::string fault;  // why the listing is not whole
@@ -23,5 +24,7 @@ struct WheelListing {
 
 // The names of all members go into `members`, if it is given.
 WheelListing list_wheel(const Input& wheel, Strings* members = nullptr);
+// Does as list_wheel, perhaps from a cache.
+using Lister = std::function<WheelListing(const Input&)>;
 
 }  // namespace wheelaudit

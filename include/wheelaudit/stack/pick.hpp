@@ -24,7 +24,7 @@ using Picks = std::map<std::string, Pick>;
 
 // Each project of `wanted` gets a pick, unless it has no file there and markers say that it is for other
 // machines. One of `spare` is picked only if another pick requires it, and `wanted` has no file of it.
-Picks pick_wheels(std::span<const WheelListing> wanted, std::span<const WheelListing> spare,
+Picks pick_wheels(std::span<const WheelListing* const> wanted, std::span<const WheelListing> spare,
                   const Destination& destination);
 
 }  // namespace wheelaudit

@@ -40,7 +40,7 @@ class ProvidedModules {
 
 struct Stack {
   struct Project {
-    std::string version;
+    std::string version;         // empty if only its build will tell
     Strings extras;              // that are asked of it
     bool is_installable = true;  // if not, it is absent all the same
     Strings refused_versions;    // of the files that do not install

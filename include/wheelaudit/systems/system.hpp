@@ -12,6 +12,8 @@
 
 namespace wheelaudit {
 
+class FileSystem;
+
 struct PlatformOptions {
   const FileSource& disk;
   Strings library_path;
@@ -74,6 +76,11 @@ class Target {
   // A target that names no CPU takes that of the input's tags.
   virtual std::shared_ptr<const Platform> platform_for(std::span<const PlatformTag> tags,
                                                        const FileSource& disk) const = 0;
+
+  // For the cache: all that is known of it beyond its options and the files that are read on demand.
+  virtual std::string fingerprint() const = 0;
+  // Those files. Null if it has none.
+  virtual const FileSystem* live_files() const = 0;
 };
 
 // What `--plat` names: a tag, perhaps without its CPU.

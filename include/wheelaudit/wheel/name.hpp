@@ -14,6 +14,9 @@ WheelName parse_wheel_name(std::string_view file_name);
 // Fills in a name that could not be parsed from WHEEL and METADATA, so that the content is still audited.
 void recover_name(Package& package);
 
+// A build tag sorts by its leading number, and then by the rest.
+std::pair<std::optional<std::uint64_t>, std::string_view> build_order(const WheelName& wheel);
+
 // True if one interpreter on one machine could install both.
 bool can_share_environment(const WheelName& a, const WheelName& b);
 

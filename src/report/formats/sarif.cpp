@@ -2,6 +2,7 @@
 
 #include "wheelaudit/json/document.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/net/url.hpp"
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
 #include "wheelaudit/rules/rule.hpp"
@@ -13,6 +14,10 @@ namespace {
 
 std::string as_uri(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
+  if (is_web_address(path)) {  // only its last part has been decoded
+    uri = path.substr(0, std::min(path.rfind('/'), path.find('#')));
+    path.remove_prefix(uri.size());
+  }
   for (const char c : valid_utf8(path))
     uri += is_alphanumeric(c) || mentions("/-._~", std::string_view(&c, 1))
                ? std::string(1, c)

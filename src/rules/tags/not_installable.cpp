@@ -113,6 +113,23 @@ void check_platform_accepts(const Trial& trial, Findings& out) {
   }
 }
 
+void check_pinned_files(const WheelGap& gap, Findings& out) {
+  const std::string where = gap.destination.title();
+  const std::string subject = gap.pin != nullptr ? gap.pin->title() : "the lock file";
+  if (gap.cause == WheelGap::Cause::python)
+    out.push_back({.message = fmt::format("{} requires Python {}, and the stack is for {}", subject,
+                                          gap.condition, where),
+                   .help = "use another Python, or lock again for this one"});
+  if (gap.cause == WheelGap::Cause::environment)
+    out.push_back(
+        {.message = fmt::format("{} is only for {}, and the stack is for {}", subject, gap.condition, where),
+         .help = "lock again for this machine"});
+  if (gap.cause == WheelGap::Cause::no_file && gap.pin != nullptr)
+    out.push_back({.message = fmt::format("no file of {} installs on {}", subject, where),
+                   .help = std::string(use_another_build),
+                   .evidence = {why_none_installs(gap.pin->files, gap.destination)}});
+}
+
 void check_installable(const Trial& trial, Findings& out) {
   check_platform_accepts(trial, out);
   if (out.empty() && trial.against == Trial::Against::target) check_fit_in_stacks(trial, out);
@@ -136,6 +153,7 @@ extern const Rule not_installable{
           check_possible_tags(subject, out);
           check_fit_in_stacks(subject, out);
         },
-    .check_platform = check_installable};
+    .check_platform = check_installable,
+    .check_gap = check_pinned_files};
 
 }  // namespace wheelaudit

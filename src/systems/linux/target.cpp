@@ -1,9 +1,11 @@
 #include "wheelaudit/systems/linux/target.hpp"
 
+#include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
 #include "wheelaudit/systems/linux/platform/hwcaps.hpp"
 #include "wheelaudit/systems/linux/platform/profile.hpp"
@@ -69,7 +71,9 @@ LinuxTarget::LinuxTarget(const std::string& text, TargetOptions options)
                                .cpus = options_.cpus});
     machine->name = text;
   } else {
-    machine = parse_profile(read_file(text, limits::profile_file), text);
+    const std::string profile = read_file(text, limits::profile_file);
+    machine = parse_profile(profile, text);
+    profile_digest_ = to_hex(sha256(profile));
     if (options_.library_path) machine->library_path = *options_.library_path;
     machine->assume_cpu(options_.cpus);
   }
@@ -127,6 +131,14 @@ TargetReport LinuxTarget::describe(const FileSource& disk) const {
 std::shared_ptr<const Platform> LinuxTarget::platform_for(std::span<const PlatformTag> tags,
                                                           const FileSource& disk) const {
   return platform(tags.empty() ? nullptr : find_architecture(tags[0].architecture), disk);
+}
+
+std::string LinuxTarget::fingerprint() const {
+  return join({name_, distribution_, profile_digest_, machine_ ? fingerprint_of(*machine_) : ""}, "\n");
+}
+
+const FileSystem* LinuxTarget::live_files() const {
+  return machine_ ? dynamic_cast<const FileSystem*>(machine_->files.get()) : nullptr;
 }
 
 std::optional<Policy> newest_common_policy(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wheelaudit/systems/linux/platform/platform.hpp"
+#include "wheelaudit/systems/linux/platform/machine.hpp"
 #include "wheelaudit/systems/linux/platform/policy.hpp"
 #include "wheelaudit/systems/linux/system.hpp"
 #include "wheelaudit/systems/system.hpp"
@@ -18,6 +18,8 @@ class LinuxTarget final : public Target {
   TargetReport describe(const FileSource& disk) const override;
   std::shared_ptr<const Platform> platform_for(std::span<const PlatformTag> tags,
                                                const FileSource& disk) const override;
+  std::string fingerprint() const override;
+  const FileSystem* live_files() const override;
   // A distribution takes the given architecture, unless it was named with one.
   std::shared_ptr<const LinuxPlatform> platform(const Architecture* architecture,
                                                 const FileSource& disk) const;
@@ -27,7 +29,8 @@ class LinuxTarget final : public Target {
 
   std::string name_;
   TargetOptions options_;
-  std::shared_ptr<const LinuxPlatform> machine_;
+  std::shared_ptr<const Machine> machine_;
+  std::string profile_digest_;
   std::string distribution_;
   const Architecture* architecture_ = nullptr;
 };

@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <set>
@@ -249,6 +250,12 @@ std::string host_name() {
 }
 
 }  // namespace
+
+std::string fingerprint_of(const Machine& machine) {
+  return dump_json(describe_machine(machine)) + fmt::format("{} {} {} {}", machine.cpu.name,
+                                                            machine.cpu.is_intel, machine.cache,
+                                                            machine.tuned_builds);
+}
 
 std::string capture_profile(MachineRequest request, const std::string& name) {
   request.depth = ElfDepth::without_symbols;

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "wheelaudit/model/text.hpp"
+
+namespace wheelaudit {
+
+// The defaults are pip's.
+struct NetworkSettings {
+  double timeout = 15;  // seconds without an answer
+  unsigned retries = 5;
+  std::string certificates;        // a file or a folder, in place of the system's
+  std::string client_certificate;  // with its key
+  std::string proxy;               // in place of the usual variables
+  Strings trusted_hosts;           // HOST or HOST:PORT, whose certificates are not checked
+};
+
+}  // namespace wheelaudit

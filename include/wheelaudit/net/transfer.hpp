@@ -1,0 +1,60 @@
+// One attempt at one GET (RFC 9110). libcurl follows redirects, and keeps a login from any other origin.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "wheelaudit/bytes/byte_view.hpp"
+#include "wheelaudit/net/settings.hpp"
+#include "wheelaudit/net/url.hpp"
+
+namespace wheelaudit {
+
+struct HttpReply {
+  bool is_success() const { return status == 200 || status == 206; }
+
+  long status = 0;
+  std::string address;  // after any redirects
+  std::string content_type;
+  std::string content_range;
+  std::optional<std::uint64_t> length;
+  bool has_marked_end = false;  // if not, a body that is cut short looks whole
+  std::string etag;
+  std::string last_modified;
+  bool is_date_strong = false;  // no later change can have the same Last-Modified (section 8.8.2.2)
+};
+
+struct HttpRequest {
+  // Each attempt calls these in order, and the last two only for a success. They may throw.
+  std::function<Strings()> start;  // gives the headers
+  std::function<void(const HttpReply&)> take_head;
+  std::function<bool(Bytes)> take_body;  // false if it wants no more
+
+  bool may_be_compressed = false;
+  const std::atomic<bool>* is_cancelled = nullptr;
+};
+
+struct Attempted {
+  enum class Fault : std::uint8_t { none, lasting, passing, unreachable, stalled };
+
+  HttpReply reply;
+  Fault fault = Fault::none;
+  std::string reason;
+  std::int64_t retry_after = 0;  // seconds
+};
+
+// A libcurl handle, which keeps its connections between transfers. One thread uses it at a time.
+class Connection {
+ public:
+  Connection();
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  Attempted get(const Url& url, const NetworkSettings& settings, const HttpRequest& request);
+
+ private:
+  void* handle_;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,31 @@
+// Whether what was scanned is what was meant: all of the file on the server, with the hash that was stated.
+#pragma once
+
+#include "wheelaudit/scan/input.hpp"
+
+namespace wheelaudit {
+
+class Download;
+
+class Delivery {
+ public:
+  Delivery(const Input& input, Source& file);
+  Delivery(const Delivery&) = delete;
+  Delivery& operator=(const Delivery&) = delete;
+  ~Delivery();
+
+  // What to read the members from. A remote file starts to come.
+  Source& start();
+  // How far apart its readers may be.
+  std::uint64_t reach() const;
+  // Adds a problem for a wrong hash, and says where the damage of a remote file lies. Throws Failure.
+  void finish(Tree& tree);
+
+ private:
+  const Input& input_;
+  Source& file_;
+  Strings algorithms_;
+  std::unique_ptr<Download> download_;
+};
+
+}  // namespace wheelaudit

@@ -1,0 +1,150 @@
+#include "wheelaudit/audit/newest.hpp"
+
+#include "wheelaudit/index/requirement_pins.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+using FilesByVersion = std::map<std::optional<ProjectVersion>, std::vector<OfferedFile>, std::greater<>>;
+
+std::string told_briefly(const Finding& finding) {
+  return fmt::format("{}[{}]: {}{}{}", name_of(finding.severity), finding.rule, finding.member,
+                     finding.member.empty() ? "" : ": ", finding.message);
+}
+
+class ReleaseSearch {
+ public:
+  ReleaseSearch(const Requirement& requirement, Auditor& auditor, const PassedOver& tell)
+      : requirement_(requirement),
+        auditor_(auditor),
+        criteria_(auditor.criteria_for(InputKind::wheel)),
+        tell_(tell) {
+    for (const Target* target : criteria_.targets)
+      if (applies(requirement, destination_on(*target, {}).markers, {}) != Answer::no)
+        targets_.push_back(target);
+  }
+
+  bool has_targets() const { return !targets_.empty(); }
+
+  std::string run(const Index& index) {
+    FilesByVersion releases;
+    for (OfferedFile& file : index.files_of(requirement_.project, requirement_.specifier))
+      releases[ProjectVersion::parse(file.version)].push_back(std::move(file));
+    takes_prereleases_ = index.settings().takes_prereleases || must_take_prereleases(releases);
+    takes_yanked_ = is_exact(requirement_) && std::ranges::all_of(releases, [](const auto& release) {
+                      return is_yanked(release.second);
+                    });
+    Strings passed_over;
+    for (auto& [version, files] : releases) {
+      const std::string text = files[0].version;
+      Strings remarks;
+      const std::string fault = find_fault(version, files, remarks);
+      for (const std::string& line : fault.empty() ? remarks : Strings{fault})
+        tell_(fmt::format("{} {}: {}", requirement_.project, text, line));
+      if (fault.empty()) return constraint_for(text, passed_over);
+      passed_over.push_back(text);
+    }
+    tell_(fmt::format(
+        fmt::runtime(releases.empty() ? "the index has no release that meets {}" : "no release of {} works"),
+        requirement_.text));
+    return "";
+  }
+
+ private:
+  static bool is_yanked(const std::vector<OfferedFile>& files) {
+    return std::ranges::all_of(files, [](const OfferedFile& file) { return file.yanked.has_value(); });
+  }
+
+  // `==2.0` would also admit a 2.0+cu121 that was passed over, and pip would prefer that.
+  std::string constraint_for(const std::string& version, const Strings& passed_over) const {
+    const auto is_admitted = [&](const std::string& other) { return before(other, "+") == version; };
+    return requirement_.project + (std::ranges::any_of(passed_over, is_admitted) ? "===" : "==") + version;
+  }
+
+  Destination destination_on(const Target& target, std::span<const OfferedFile> files) const {
+    std::vector<const WheelName*> names;
+    for (const OfferedFile& file : files) names.push_back(&file.name);
+    return destinations_for_pins(&target, names, criteria_.tag_options,
+                                 [&](const Destination& each) -> size_t {
+                                   const OfferedFile* file = best_file(files, each);
+                                   return file == nullptr ? 2 : file->input.kind == InputKind::sdist ? 1 : 0;
+                                 })[0];
+  }
+
+  // pip takes them if the specifier names one, or nothing else can be installed.
+  bool must_take_prereleases(const FilesByVersion& releases) const {
+    const auto installs = [&](const auto& release) {
+      return release.first && !release.first->is_prerelease() &&
+             std::ranges::all_of(targets_, [&](const Target* target) {
+               return best_file(release.second, destination_on(*target, release.second)) != nullptr;
+             });
+    };
+    return std::ranges::any_of(parse_specifier(requirement_.specifier).value_or(std::vector<VersionClause>()),
+                               &VersionClause::asks_for_prerelease) ||
+           std::ranges::none_of(releases, installs);
+  }
+
+  // Empty if it works. Nothing is downloaded until each target has a wheel.
+  std::string find_fault(const std::optional<ProjectVersion>& version, std::vector<OfferedFile>& files,
+                         Strings& remarks) {
+    if (const std::string reason = files[0].yanked.value_or(""); is_yanked(files) && !takes_yanked_)
+      return reason.empty() ? "yanked" : "yanked: " + reason;
+    if (version && version->is_prerelease() && !takes_prereleases_) return "a pre-release, which takes --pre";
+    std::erase_if(files, [&](const OfferedFile& file) { return file.yanked && !takes_yanked_; });
+    std::map<const OfferedFile*, std::vector<const Target*>> takers;
+    for (const Target* target : targets_) {
+      const Destination destination = destination_on(*target, files);
+      const OfferedFile* file = best_file(files, destination);
+      if (file == nullptr || file->input.kind == InputKind::sdist)
+        return fmt::format("{} for {} ({}): {}", file == nullptr ? "no file" : "only an sdist",
+                           target->name(), destination.title(), why_none_installs(files, destination));
+      takers[file].push_back(target);
+      if (destination.python.version != destination_on(*target, {}).python.version)
+        remarks.push_back(fmt::format("{} names no Python, so this is for {}; give --python-version",
+                                      target->name(), destination.title()));
+    }
+    for (const auto& [file, targets] : takers)
+      if (std::string fault = fault_in(auditor_.audit_on(file->input, targets), remarks); !fault.empty())
+        return fault;
+    return "";
+  }
+
+  std::string fault_in(const Result& result, Strings& remarks) const {
+    if (result.verdict == Verdict::error) throw Failure(result.error);
+    std::vector<const Finding*> faults;
+    for (const Finding& finding : result.findings) {
+      if (finding.is_unknown())
+        add_unique(remarks, fmt::format("unknown on {}: {}", listed(finding.targets), finding.message));
+      if (finding.severity != Severity::note && !finding.is_baselined) faults.push_back(&finding);
+    }
+    if (result.verdict == Verdict::pass) return "";
+    return fmt::format(
+        "{} fails{}: {}{}", base_name(result.path),
+        faults.at(0)->targets.empty() ? "" : " on " + listed(faults[0]->targets), told_briefly(*faults[0]),
+        faults.size() > 1 ? fmt::format(" (and {})", counted(faults.size() - 1, "more finding")) : "");
+  }
+
+  const Requirement& requirement_;
+  Auditor& auditor_;
+  Criteria criteria_;
+  const PassedOver& tell_;
+  std::vector<const Target*> targets_;  // where the requirement may apply
+  bool takes_prereleases_ = false;
+  bool takes_yanked_ = false;
+};
+
+}  // namespace
+
+Newest find_newest(const Requirement& requirement, const Index& index, Auditor& auditor,
+                   const PassedOver& tell) {
+  ReleaseSearch search(requirement, auditor, tell);
+  if (search.has_targets()) return {true, search.run(index)};
+  tell(fmt::format("{}: its marker holds on no target; passed over", requirement.text));
+  return {false};
+}
+
+}  // namespace wheelaudit

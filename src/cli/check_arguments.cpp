@@ -1,0 +1,78 @@
+#include "wheelaudit/cli/check_arguments.hpp"
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/cli/configure.hpp"
+#include "wheelaudit/cli/console.hpp"
+#include "wheelaudit/report/saved.hpp"
+
+namespace wheelaudit {
+
+std::vector<Setting> IndexArguments::settings() {
+  using enum Setting::Paths;
+  return {
+      {"index-url", "-i", "URL", "The package index (default: pip's)", &index_url, file},
+      {"extra-index-url", "", "URL", "Another index. Repeats", &extra_index_urls, file},
+      {"find-links", "-f", "URL", "A page or a folder with more files. Repeats", &find_links, file},
+      {"no-index", "", "", "Look only at --find-links", &no_index},
+      {"cert", "", "FILE", "The certificates to trust, in place of the system's", &certificates, file},
+      {"timeout", "", "SECONDS", "How long a server may be silent (default: pip's, or 15)", &timeout, none,
+       [](const std::string& text) { PipSettings().set("timeout", text); }},
+      {"retries", "", "N", "How often a request is tried again (default: pip's, or 5)", &retries, none,
+       [](const std::string& text) { PipSettings().set("retries", text); }},
+  };
+}
+
+PipOptions IndexArguments::pip_options() const {
+  PipOptions options{{"index-url", index_url},
+                     {"no-index", no_index ? "yes" : ""},
+                     {"cert", certificates},
+                     {"timeout", timeout},
+                     {"retries", retries}};
+  for (const std::string& url : extra_index_urls) options.emplace_back("extra-index-url", url);
+  for (const std::string& url : find_links) options.emplace_back("find-links", url);
+  std::erase_if(options, [](const auto& option) { return option.second.empty(); });
+  for (const auto& [option, value] : options)
+    PipSettings().set(option, value);  // a bad value is told at once
+  return options;
+}
+
+std::vector<Setting> CheckArguments::settings() {
+  using enum Setting::Paths;
+  std::vector<Setting> all = audit.settings();
+  append(all,
+         {{"requirements", "-r", "FILE", "Audit these pinned requirements as a stack. Repeats", &requirements,
+           file},
+          {"extra", "", "NAME", "Install this extra of a lock file too. Repeats", &lock.extras},
+          {"group", "", "NAME", "Install this dependency group of a lock file too. Repeats", &lock.groups}});
+  append(all, index.settings());
+  append(all, {{"cache", "", "DIR", "Keep results there, and use them again", &cache, file},
+               {"cache-size", "", "SIZE", "The most that the cache may take (default: 1GiB)", &cache_size,
+                none, [](const std::string& text) { parse_size(text, "cache-size"); }}});
+  append(all, output.settings());
+  return all;
+}
+
+std::vector<Setting> CheckArguments::configuration_settings() {
+  return {{"config", "", "FILE", "Read this in place of wheelaudit.toml or pyproject.toml", &config},
+          {"no-config", "", "", "Read no configuration", &no_config}};
+}
+
+void CheckArguments::configure(const CLI::App& command) {
+  if (const auto configuration = no_config ? std::nullopt : load_configuration(config)) {
+    apply_configuration(*configuration, settings(), command);
+    audit.run.config = configuration->file;
+  }
+}
+
+AuditOptions CheckArguments::audit_options() const {
+  AuditOptions options{audit.run, parse_folders(audit.library_path), audit.with};
+  if (!audit.max_size.empty()) options.upload_size_limit = parse_size(audit.max_size, "max-size");
+  if (const std::string& file = audit.run.baseline; !file.empty())
+    options.baseline = parse_saved_run(read_file(file, limits::results_document), file).results;
+  if (!cache.empty())
+    options.cache = std::make_shared<Store>(
+        cache, cache_size.empty() ? limits::cache_size : parse_size(cache_size, "cache-size"), complain);
+  return options;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,109 @@
+#include "wheelaudit/audit/newest.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "wheelaudit/cli/check_arguments.hpp"
+#include "wheelaudit/cli/console.hpp"
+#include "wheelaudit/wheel/requirement.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+constexpr auto newest_examples = R"(Examples:
+  wheelaudit newest jaxlib --target cluster.json
+  wheelaudit newest 'numpy<2' scipy --target rhel-8 --python-version 3.11 -o constraints.txt
+
+Exit status: 0 each has a release that works; 1 one has none; 2 the job could not be done.)";
+
+struct NewestArguments : CheckArguments {
+  // Those of `check` that have a meaning for one wheel on a target.
+  std::vector<Setting> own_settings() {
+    const Strings left_out = split_any(
+        "color extra files-from format group max-size output plat quiet requirements stack upload verbose "
+        "blame");
+    std::vector<Setting> all = settings();
+    std::erase_if(all, [&](const Setting& setting) { return contains(left_out, setting.key); });
+    append(all, {{"pre", "", "", "Take pre-releases too", &takes_prereleases},
+                 {"output", "-o", "FILE", "Write the constraints there", &output.output}});
+    append(all, configuration_settings());
+    return all;
+  }
+
+  Strings wanted;
+  bool takes_prereleases = false;
+};
+
+// Those for one project hold together.
+std::vector<Requirement> parse_wanted(const Strings& texts) {
+  std::vector<Requirement> requirements;
+  for (const std::string& text : texts) {
+    const Requirement requirement = parse_requirement(text);
+    if (!requirement.fault.empty()) throw Failure(requirement.fault);
+    if (requirement.has_url)
+      throw Failure(requirement.project + " is given by its address, so there is no release to choose");
+    const auto same = std::ranges::find_if(requirements, [&](const Requirement& each) {
+      return each.project == requirement.project && each.marker == requirement.marker;
+    });
+    if (same == requirements.end()) {
+      requirements.push_back(requirement);
+    } else if (!requirement.specifier.empty()) {
+      same->specifier += (same->specifier.empty() ? "" : ",") + requirement.specifier;
+      same->text = same->project + same->specifier;
+    }
+  }
+  return requirements;
+}
+
+int run_newest(NewestArguments& arguments, const CLI::App& command) {
+  arguments.configure(command);
+  const std::vector<Requirement> requirements = parse_wanted(arguments.wanted);
+  if (arguments.audit.run.targets.empty())
+    throw Failure("newest needs a --target: host, a profile, or a name such as rhel-8");
+  Pool pool(parse_jobs(arguments.audit.jobs));
+  ScanContext context{pool};
+  AuditOptions options = arguments.audit_options();
+  options.describe = options.shows_notes = false;
+  options.expects_wheels = true;
+  Auditor auditor(std::move(options), {}, context);
+  Fetcher fetcher(arguments.index.pip_options());
+  IndexSettings settings = fetcher.index_settings();
+  settings.takes_prereleases = settings.takes_prereleases || arguments.takes_prereleases;
+  const Index index(fetcher, settings, complain);
+
+  Output output(arguments.output.output);
+  int status = 0;
+  for (const Requirement& requirement : requirements) {
+    try {
+      const Newest newest = find_newest(requirement, index, auditor, complain);
+      if (!newest.constraint.empty())
+        output.write(newest.constraint + (requirement.marker.empty() ? "" : "; " + requirement.marker) +
+                     "\n");
+      else if (newest.applies)
+        status = std::max(status, 1);
+    } catch (const Failure& error) {
+      complain(error.what());
+      status = 2;
+    }
+  }
+  auditor.trim_cache();
+  // A file that lacks a line would let pip take any release of that project.
+  if (status == 0 || arguments.output.output.empty()) output.commit();
+  return status;
+}
+
+}  // namespace
+
+void add_newest_command(CLI::App& program, Invocation& invocation) {
+  CLI::App& command = *program.add_subcommand("newest", "Find the newest release that works on every target");
+  const auto arguments = std::make_shared<NewestArguments>();
+  command.add_option("requirements", arguments->wanted, "Projects, each perhaps with a version specifier")
+      ->required()
+      ->option_text("REQUIREMENT...");
+  add_settings(command, arguments->own_settings());
+  command.footer(newest_examples);
+  command.callback(
+      [arguments, &command, &invocation] { invocation.exit_status = run_newest(*arguments, command); });
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,114 @@
+#include "wheelaudit/index/lock_table.hpp"
+
+#include "wheelaudit/index/index.hpp"
+#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
+
+namespace wheelaudit {
+
+bool is_lock_file_name(std::string_view name) {
+  return name == "uv.lock" || (name.starts_with("pylock") && name.ends_with(".toml"));
+}
+
+Failure LockTable::fault(std::string_view message) const {
+  return Failure{fmt::format("{}: {}", place_of(document_->name, table_->source()), message)};
+}
+
+Failure LockTable::wrong_type(std::string_view key, std::string_view wanted) const {
+  return Failure{
+      fmt::format("{}: {} must be {}", place_of(document_->name, table_->get(key)->source()), key, wanted)};
+}
+
+std::string LockTable::text(std::string_view key) const {
+  if (!has(key)) return "";
+  const auto* value = table_->get_as<std::string>(key);
+  return value != nullptr ? value->get() : throw wrong_type(key, "a string");
+}
+
+std::string LockTable::required_text(std::string_view key) const {
+  const std::string value = text(key);
+  return !value.empty() ? value : throw fault(fmt::format("the key {} is missing", key));
+}
+
+Strings LockTable::texts(std::string_view key) const {
+  if (!has(key)) return {};
+  const toml::array* items = table_->get_as<toml::array>(key);
+  if (items == nullptr || (!items->empty() && !items->is_homogeneous(toml::node_type::string)))
+    throw wrong_type(key, "a list of strings");
+  Strings values;
+  for (const toml::node& item : *items) values.push_back(item.as_string()->get());
+  return values;
+}
+
+Strings LockTable::names(std::string_view key) const {
+  Strings values = texts(key);
+  for (std::string& value : values) value = normal_project_name(value);
+  return values;
+}
+
+void LockTable::require_marker(const std::string& marker, const MarkerSets& sets) const {
+  try {
+    marker_holds(marker, {}, sets);
+  } catch (const Malformed& error) {
+    throw fault(fmt::format("the marker '{}' is not valid: {}", marker, error.what()));
+  }
+}
+
+std::string LockTable::marker(std::string_view key, const MarkerSets& sets) const {
+  require_marker(text(key), sets);
+  return text(key);
+}
+
+Strings LockTable::markers(std::string_view key, const MarkerSets& sets) const {
+  for (const std::string& each : texts(key)) require_marker(each, sets);
+  return texts(key);
+}
+
+LockTable LockTable::table(std::string_view key) const {
+  static const toml::table empty;
+  if (!has(key)) return {empty, *document_};
+  const toml::table* inner = table_->get_as<toml::table>(key);
+  return inner != nullptr ? LockTable(*inner, *document_) : throw wrong_type(key, "a table");
+}
+
+std::vector<LockTable> LockTable::tables(std::string_view key) const {
+  if (!has(key)) return {};
+  const toml::array* items = table_->get_as<toml::array>(key);
+  if (items == nullptr || (!items->empty() && !items->is_array_of_tables()))
+    throw wrong_type(key, "a list of tables");
+  std::vector<LockTable> inner;
+  for (const toml::node& item : *items) inner.emplace_back(*item.as_table(), *document_);
+  return inner;
+}
+
+Strings LockTable::keys() const {
+  Strings all;
+  for (const auto& [key, value] : *table_) all.emplace_back(key.str());
+  return all;
+}
+
+OfferedFile LockTable::offer(const std::string& reference, Fetcher::Form form, const std::string& file_name,
+                             const std::vector<std::pair<std::string, std::string>>& hashes,
+                             Fetcher& fetcher) const {
+  if (reference.empty()) throw fault("a file has neither a url nor a path");
+  Input input = fetcher.input_at(fetcher.locate(reference, form, document_), file_name);
+  for (const std::string& hash : checkable_hashes(hashes, place_of(document_->name, table_->source())))
+    input.hashes.push_back({{hash}, std::string(base_name(document_->name))});
+  OfferedFile file = offer_of(std::move(input));
+  if (!file.name.fault.empty())
+    throw fault(fmt::format("{} is no wheel's name: {}", base_name(file.input.path), file.name.fault));
+  file.version.clear();  // the lock file has chosen it
+  return file;
+}
+
+Strings known_choices(const Strings& asked, const Strings& known, std::string_view what,
+                      const Document& document) {
+  Strings names;
+  for (const std::string& name : asked)
+    if (!contains(known, names.emplace_back(normal_project_name(name))))
+      throw Failure(fmt::format("{}: it has no {} '{}'{}", document.name, what, name,
+                                known.empty() ? "" : "; it has " + listed(known, 12)));
+  return names;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,75 @@
+#include "wheelaudit/index/named_inputs.hpp"
+
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/index/requirement_pins.hpp"
+#include "wheelaudit/model/path.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::string shown_argument(const std::string& argument) {
+  return scheme_of(argument).empty() ? argument : std::string(before(without_credentials(argument), "?#"));
+}
+
+bool names_lock_file(const std::string& argument) {
+  return is_lock_file_name(base_name(shown_argument(argument))) &&
+         (is_web_address(argument) || type_of(argument) != FileType::absent);
+}
+
+void add_or_fail(NamedInputs& named, const std::string& argument, const std::function<void()>& add) {
+  try {
+    add();
+  } catch (const Failure& error) {
+    named.inputs.push_back({shown_argument(argument), InputKind::wheel, named.fetcher.masked(error.what())});
+  }
+}
+
+void add_list(NamedInputs& named, PinList list) {
+  if (list.roots.empty()) throw Failure(list.name + ": it names nothing to install");
+  for (const Pin& pin : list.pins)
+    if (pin.source == Pin::Source::folder && !pin.location.empty())
+      named.passed_over(
+          fmt::format("{}: the project in {} is built from source; passed over", list.name, pin.location));
+  named.lists.push_back(std::move(list));
+}
+
+void add_lock_file(NamedInputs& named, const std::string& argument) {
+  const Document document =
+      named.fetcher.read(named.fetcher.locate(argument, Fetcher::Form::path), limits::lock_file);
+  add_list(named, (document.name.ends_with(".toml") ? read_pylock : read_uv_lock)(document, named.choices,
+                                                                                  named.fetcher));
+}
+
+void add_address(NamedInputs& named, const std::string& argument) {
+  const Input input = named.fetcher.input_at(named.fetcher.locate(argument, Fetcher::Form::url));
+  if (input.kind != InputKind::wheel)
+    throw Failure(input.path + ": an address must end in the name of a wheel, pylock.toml or uv.lock");
+  named.inputs.push_back(input);
+}
+
+}  // namespace
+
+void NamedInputs::add_paths(const Strings& arguments, Sdists sdists) {
+  for (const std::string& argument : arguments) {
+    if (names_lock_file(argument))
+      add_or_fail(*this, argument, [&] { add_lock_file(*this, argument); });
+    else if (!scheme_of(argument).empty() && type_without_following(argument) == FileType::absent)
+      add_or_fail(*this, argument, [&] { add_address(*this, argument); });
+    else
+      append(inputs, collect_inputs({argument}, passed_over, sdists));
+  }
+}
+
+void NamedInputs::add_requirements(const Strings& files) {
+  Strings plain;
+  for (const std::string& file : files) names_lock_file(file) ? add_paths({file}) : plain.push_back(file);
+  if (plain.empty()) return;
+  add_or_fail(*this, plain[0], [&] {
+    RequirementsFiles read;
+    for (const std::string& file : plain) read.read(fetcher.locate(file, Fetcher::Form::path), fetcher);
+    add_list(*this, pin_requirements(read, shown_argument(plain[0]), fetcher, passed_over));
+  });
+}
+
+}  // namespace wheelaudit

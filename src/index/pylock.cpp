@@ -1,0 +1,67 @@
+// pylock.toml is a flat list of packages. Each has a marker, which may ask about extras and groups, and one
+// source: wheels and an sdist, an archive, a repository or a folder (the "pylock.toml" specification, once
+// PEP 751).
+#include "wheelaudit/index/lock_table.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+OfferedFile pylock_file(const LockTable& file, const Document& document, Fetcher& fetcher) {
+  const LockTable stated = file.table("hashes");
+  std::vector<std::pair<std::string, std::string>> hashes;
+  for (const std::string& algorithm : stated.keys()) hashes.emplace_back(algorithm, stated.text(algorithm));
+  if (hashes.empty()) throw file.fault("a file has no hashes, so installers refuse the lock file");
+  const bool by_path = file.has("path") && !(document.url && file.has("url"));
+  return file.offer(file.text(by_path ? "path" : "url"), by_path ? Fetcher::Form::path : Fetcher::Form::url,
+                    file.text("name"), hashes, fetcher);
+}
+
+Pin pylock_pin(const LockTable& package, const Document& document, Fetcher& fetcher) {
+  Pin pin{.project = normal_project_name(package.required_text("name")),
+          .version = package.text("version"),
+          .requires_python = package.text("requires-python")};
+  if (package.has("vcs")) {
+    const LockTable vcs = package.table("vcs");
+    pin.source = Pin::Source::repository;
+    pin.location = before(without_credentials(vcs.required_text(vcs.has("url") ? "url" : "path")), "?");
+  } else if (package.has("directory")) {
+    pin.source = Pin::Source::folder;
+    pin.location = package.table("directory").text("path");
+    if (document.url) throw package.fault("it came over the network, so it may not name a local folder");
+  } else {
+    std::vector<LockTable> files = package.tables("wheels");
+    for (const char* key : {"sdist", "archive"})
+      if (package.has(key)) files.push_back(package.table(key));
+    if (files.empty()) throw package.fault(pin.project + " has no wheels, sdist or other source");
+    for (const LockTable& file : files) pin.files.push_back(pylock_file(file, document, fetcher));
+  }
+  return pin;
+}
+
+}  // namespace
+
+PinList read_pylock(const Document& document, const LockChoices& choices, Fetcher& fetcher) {
+  const toml::table parsed = parse_toml(document.text, document.name);
+  const LockTable lock(parsed, document);
+  if (const std::string version = lock.required_text("lock-version"); before(version, ".") != "1")
+    throw lock.fault(fmt::format("it has lock-version {}, and this wheelaudit reads version 1", version));
+  Strings groups = lock.names("default-groups");
+  Strings known_groups = lock.names("dependency-groups");
+  append(known_groups, groups);
+  append(groups, known_choices(choices.groups, known_groups, "group", document));
+  const Strings extras = known_choices(choices.extras, lock.names("extras"), "extra", document);
+
+  PinList list{.name = document.name,
+               .requires_python = lock.text("requires-python"),
+               .environments = lock.markers("environments", {}),
+               .sets = {{"extras", {extras.begin(), extras.end()}},
+                        {"dependency_groups", {groups.begin(), groups.end()}}}};
+  for (const LockTable& package : lock.tables("packages")) {
+    list.roots.push_back({list.pins.size(), package.marker("marker", list.sets)});
+    list.pins.push_back(pylock_pin(package, document, fetcher));
+  }
+  return list;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,72 @@
+#include "wheelaudit/net/client.hpp"
+
+#include <thread>
+
+namespace wheelaudit {
+
+void Client::share_login(const Url& url) {
+  const std::scoped_lock lock(mutex_);
+  if (url.login && std::ranges::count(logins_, url.address, &Url::address) == 0) logins_.push_back(url);
+}
+
+void Client::trust(const std::string& host) {
+  const std::scoped_lock lock(mutex_);
+  settings_.trusted_hosts.push_back(lower(host));
+}
+
+Attempted Client::attempt(Url url, const HttpRequest& request) {
+  std::unique_lock lock(mutex_);
+  if (const auto dead = dead_origins_.find(url.origin); dead != dead_origins_.end())
+    return {.fault = Attempted::Fault::lasting, .reason = dead->second};
+  // Of several indexes on one server, the nearest gives the login.
+  const auto nearness = [&](const Url& known) {
+    return known.origin != url.origin
+               ? 0
+               : std::ranges::mismatch(known.address, url.address).in1 - known.address.begin();
+  };
+  if (const auto nearest = std::ranges::max_element(logins_, {}, nearness);
+      !url.login && nearest != logins_.end() && nearness(*nearest) > 0)
+    url.login = nearest->login;
+  if (idle_.empty()) idle_.push_back(std::make_unique<Connection>());
+  std::unique_ptr<Connection> connection = std::move(idle_.back());
+  idle_.pop_back();
+  const NetworkSettings settings = settings_;
+  lock.unlock();
+  Attempted attempted = connection->get(url, settings, request);
+  lock.lock();
+  idle_.push_back(std::move(connection));
+  return attempted;
+}
+
+HttpReply Client::get(const Url& url, const HttpRequest& request) {
+  using enum Attempted::Fault;
+  unsigned stalls = 0;
+  for (unsigned tries = 1;; ++tries) {
+    const Attempted attempted = attempt(url, request);
+    if (attempted.fault == none || (request.is_cancelled != nullptr && *request.is_cancelled))
+      return attempted.reply;
+    std::string reason = attempted.reason;
+    const bool asks_too_much = attempted.retry_after > limits::retry_after_seconds;
+    if (asks_too_much)
+      reason += fmt::format(", and asks for a wait of {} s, where the limit is {}", attempted.retry_after,
+                            limits::retry_after_seconds);
+    if (attempted.fault == stalled) ++stalls;
+    if (attempted.fault == lasting || asks_too_much || tries > settings_.retries ||
+        stalls == limits::stalls) {
+      if (attempted.fault == unreachable) {
+        const std::scoped_lock lock(mutex_);
+        dead_origins_.emplace(url.origin, reason);
+      }
+      throw HttpFailure(
+          fmt::format(
+              "{}: {}{}", url.shown, reason,
+              tries > 1 && attempted.fault != unreachable ? fmt::format("; tried {} times", tries) : ""),
+          attempted.reply.status);
+    }
+    const std::chrono::milliseconds backoff(125 << std::min(tries - 1, 6U));
+    std::this_thread::sleep_for(
+        std::max<std::chrono::milliseconds>(backoff, std::chrono::seconds(attempted.retry_after)));
+  }
+}
+
+}  // namespace wheelaudit

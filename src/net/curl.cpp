@@ -1,0 +1,22 @@
+#include "wheelaudit/net/curl.hpp"
+
+#include <openssl/crypto.h>
+
+#include "wheelaudit/archive/libzip.hpp"
+#include "wheelaudit/model/errors.hpp"
+
+namespace wheelaudit {
+
+const Curl& Curl::loaded() {
+  static const Curl curl = [] {
+    // A host's configuration may name a provider that this libcrypto lacks.
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
+    use_openssl_generator();
+    Curl opened;
+    if (opened.curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) throw Failure("libcurl cannot start");
+    return opened;
+  }();
+  return curl;
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,19 @@
+#include "wheelaudit/rules/problems.hpp"
+
+namespace wheelaudit {
+
+extern const Rule hash_mismatch{
+    .id = "hash-mismatch",
+    .summary = "the file differs from the hash in its lock file, requirement or index",
+    .severity = "error",
+    .explanation =
+        "An installer refuses such a file. It was damaged, built again under the same name, or replaced. The "
+        "hash is taken of the very bytes that are audited. This rule cannot be ignored.",
+    .impact = Impact::install,
+    .ignoring = Rule::Ignoring::never,
+    .fails_first = true,
+    .check_input = [](const Subject& subject, Findings& out) {
+      report_problems(subject.tree, Problem::Kind::wrong_hash, out);
+    }};
+
+}  // namespace wheelaudit

@@ -1,0 +1,64 @@
+#include "wheelaudit/scan/delivery.hpp"
+
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/net/download.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+std::optional<Problem> find_mismatch(const ExpectedHash& expected, const Digests::Values& digests) {
+  Strings actual;
+  for (const std::string& hash : expected.any_of) {
+    const std::string algorithm(before(hash, ":"));
+    add_unique(actual, algorithm + ":" + digests.at(algorithm));
+  }
+  if (std::ranges::find_first_of(actual, expected.any_of) != actual.end()) return std::nullopt;
+  return Problem{Problem::Kind::wrong_hash, "",
+                 fmt::format("its hash is {}, but {} has {}", listed(actual), expected.source,
+                             listed(expected.any_of, 2, "or")),
+                 "find out why the file differs before you install it; if it was built again, lock again"};
+}
+
+}  // namespace
+
+Delivery::Delivery(const Input& input, Source& file) : input_(input), file_(file) {
+  for (const ExpectedHash& expected : input.hashes)
+    for (const std::string& hash : expected.any_of) add_unique(algorithms_, std::string(before(hash, ":")));
+}
+
+Delivery::~Delivery() = default;
+
+Source& Delivery::start() {
+  if (!download_ && input_.remote && input_.remote->is_large_and_ranged())
+    download_ = std::make_unique<Download>(*input_.remote, algorithms_);
+  return download_ ? *download_ : file_;
+}
+
+std::uint64_t Delivery::reach() const {
+  return input_.remote && input_.remote->is_large_and_ranged() ? Download::reach : UINT64_MAX;
+}
+
+void Delivery::finish(Tree& tree) {
+  // Even what is no zip is downloaded, since it may only have changed on the way.
+  start();
+  const Digests::Values digests = download_ ? download_->finish() : Digests::of(file_, algorithms_);
+  bool is_as_stated = !input_.hashes.empty();
+  for (const ExpectedHash& expected : input_.hashes) {
+    if (auto mismatch = find_mismatch(expected, digests)) {
+      tree.problems.push_back(std::move(*mismatch));
+      is_as_stated = false;
+    }
+  }
+  if (!input_.remote) return;
+  input_.remote->release();
+  if (!tree.listed && !is_as_stated && !input_.remote->has_marked_end())
+    throw Failure(fmt::format("{}: the download may be cut short: the server gives no length, and {}",
+                              input_.path, tree.problems[0].message));
+  for (Problem& problem : tree.problems)
+    if (problem.kind == Problem::Kind::corrupt)
+      problem.help = fmt::format(
+          "all {} bytes arrived, so this is what the server has; tell whoever keeps it", file_.size());
+}
+
+}  // namespace wheelaudit

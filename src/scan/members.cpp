@@ -1,0 +1,181 @@
+#include "wheelaudit/scan/members.hpp"
+
+#include "wheelaudit/archive/seekable_member.hpp"
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/wheel/layout.hpp"
+
+namespace wheelaudit {
+
+namespace {
+
+class MemberContent final : public Content {
+ public:
+  MemberContent(BlockReader& reader, const ZipEntry& entry, std::vector<Problem>& problems)
+      : scratch_(Scratch::of_this_thread()), stream_(reader, scratch_.inflate_state, entry, problems) {}
+
+  void read_next(std::span<std::uint8_t> out) override {
+    if (seekable_) seekable_->mark();
+    stream_.read(out);
+  }
+  Source& prepare_rereading(Bytes head) override {
+    return seekable_.emplace(stream_, head, scratch_.checkpoints, scratch_.ring);
+  }
+  void finish(std::uint32_t crc) override { stream_.finish(crc); }
+
+ private:
+  Scratch& scratch_;
+  MemberStream stream_;
+  std::optional<SeekableMember> seekable_;
+};
+
+class MemberReader final : public FileReader {
+ public:
+  MemberReader(std::shared_ptr<Source> wheel, std::vector<ZipEntry> entries)
+      : wheel_(std::move(wheel)), entries_(std::move(entries)) {}
+
+  bool read(size_t index, const File& file, const Visit& visit) override {
+    // `repair` adds members, and replaces some.
+    if (index >= entries_.size() || entries_[index].size != file.size) return false;
+    try {
+      for_each_chunk(*wheel_, entries_[index], [&](Bytes chunk) { visit(as_text(chunk)); });
+    } catch (const Malformed&) {
+      return false;
+    }
+    return true;
+  }
+
+  void read_at_random(size_t index, const File& file, const std::function<void(Source&)>& use) override {
+    if (index >= entries_.size() || entries_[index].size != file.size) return;
+    // The scan is over for this thread, so its memory is free.
+    Scratch& scratch = Scratch::of_this_thread();
+    BlockReader reader(*wheel_, scratch.packed.span(), entries_[index].end);
+    std::vector<Problem> found_by_the_scan;
+    try {
+      MemberStream stream(reader, scratch.inflate_state, entries_[index], found_by_the_scan);
+      const std::span<std::uint8_t> head =
+          scratch.head.span().first(std::min(file.size, limits::member_head));
+      stream.read(head);
+      Buffer discard(BlockReader::block_size);
+      SeekableMember member(stream, head, scratch.checkpoints, discard);
+      member.mark();
+      use(member);
+    } catch (const Malformed&) {
+      return;
+    }
+  }
+
+ private:
+  std::shared_ptr<Source> wheel_;
+  std::vector<ZipEntry> entries_;
+};
+
+// Members that lie together in the file, and are read by one task.
+struct Run {
+  size_t number = 0;
+  std::span<const std::uint32_t> members;
+  std::uint64_t cost = 0;
+  std::uint64_t packed_size = 0;
+};
+
+// In the order of the file.
+std::vector<Run> runs_of(const ZipDirectory& directory) {
+  constexpr std::uint64_t cost_of_a_member = 2 * limits::kib;
+  constexpr std::uint64_t cost_of_a_run = 512 * limits::kib;
+  std::vector<Run> runs;
+  for (const std::uint32_t& index : directory.by_offset) {
+    const ZipEntry& entry = directory.entries[index];
+    const std::uint64_t cost = entry.size + cost_of_a_member;
+    if (runs.empty() || runs.back().cost + cost > cost_of_a_run) runs.push_back({runs.size(), {&index, 0}});
+    Run& run = runs.back();
+    run.members = {run.members.data(), run.members.size() + 1};
+    run.cost += cost;
+    run.packed_size += entry.readable ? entry.packed_size : 0;
+  }
+  return runs;
+}
+
+// A batch lies within `reach` bytes, unless it is one run, and starts with its largest.
+std::vector<std::span<Run>> batches_of(std::span<Run> runs, std::uint64_t reach) {
+  std::vector<std::span<Run>> batches;
+  while (!runs.empty()) {
+    size_t count = 1;
+    for (std::uint64_t size = runs[0].packed_size; count < runs.size(); ++count)
+      if (size += runs[count].packed_size; size > reach) break;
+    std::ranges::stable_sort(batches.emplace_back(runs.first(count)), std::greater{}, &Run::cost);
+    runs = runs.subspan(count);
+  }
+  return batches;
+}
+
+}  // namespace
+
+std::shared_ptr<FileReader> make_member_reader(std::shared_ptr<Source> wheel, std::vector<ZipEntry> entries) {
+  return std::make_shared<MemberReader>(std::move(wheel), std::move(entries));
+}
+
+void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File::Origin origin,
+                  ScanContext& context, std::uint64_t reach) {
+  const Package& package = *tree.wheel();
+  std::unordered_map<std::string_view, std::string_view> unusual_algorithms;
+  if (package.record) {
+    for (const RecordRow& row : package.record->rows)
+      if (!row.hash.empty() && !row.hash.starts_with("sha256="))
+        unusual_algorithms[row.member] = before(row.hash, "=");
+  }
+  std::vector<Run> runs = runs_of(directory);
+  std::vector<ScanNotes> notes(runs.size() + 1);
+  tree.files.resize(directory.entries.size());
+  context.bytes_known += directory.unpacked_size;
+  if (origin == File::Origin::input) context.packed_bytes_known += file.size();
+
+  const auto scan_member = [&](BlockReader& reader, const ZipEntry& entry, File& member, ScanNotes& found,
+                               std::uint64_t all_work) {
+    member = {.member = entry.name,
+              .path = installed_path(entry.name, tree.site_packages),
+              .size = entry.size,
+              .package = &package,
+              .origin = origin,
+              .damaged = !entry.readable,
+              .is_folder = entry.is_folder(),
+              .is_executable = (entry.mode & File::executable_bits) != 0};
+    if (member.damaged) return;
+    const auto unusual = unusual_algorithms.find(entry.name);
+    const ScanRequest request{.algorithm = unusual == unusual_algorithms.end() ? "sha256" : unusual->second,
+                              .dominant = is_dominant(entry.size, all_work, context.pool),
+                              .keeps_import_lines = origin == File::Origin::input};
+    try {
+      MemberContent content(reader, entry, found.problems);
+      scan_content(content, member, request, context, found);
+    } catch (const Malformed& error) {
+      member.damaged = true;
+      found.problems.push_back({Problem::Kind::corrupt, entry.name,
+                                fmt::format("the member is damaged: {}", error.what()),
+                                std::string(download_again)});
+    }
+    context.pool.take_offers();
+  };
+  const auto scan_run = [&](const Run& run, std::uint64_t all_work) {
+    BlockReader reader(file, Scratch::of_this_thread().packed.span(),
+                       directory.entries[run.members.back()].end);
+    for (const std::uint32_t index : run.members)
+      scan_member(reader, directory.entries[index], tree.files[index], notes[run.number], all_work);
+  };
+  const auto ask_libzip = [&] { compare_with_libzip(file, directory, notes.back().problems); };
+  if (runs.size() <= 1) {  // not worth a thread
+    ask_libzip();
+    if (!runs.empty()) scan_run(runs[0], directory.unpacked_size);
+  } else {
+    for (const std::span<Run> batch : batches_of(runs, reach)) {
+      std::uint64_t all_work = 0;
+      for (const Run& run : batch) all_work += run.cost;
+      const size_t others = batch.data() == runs.data() ? 1 : 0;
+      context.pool.for_each(batch.size() + others, [&](size_t task) {
+        task == 1 && others == 1 ? ask_libzip() : scan_run(batch[task == 0 ? 0 : task - others], all_work);
+      });
+    }
+  }
+  finish_tree(tree, notes);
+}
+
+}  // namespace wheelaudit
