@@ -213,6 +213,9 @@ def test_remote_wheels(tmp_path, server, hits):
     content = bytearray(wheel.read_bytes())
     content[len(content) // 2] ^= 1
     wheel.write_bytes(content)
+    assert [hits(url), hits(url)] == [0, 0]
+    content[len(content) // 2] ^= 1
+    overwrite(wheel, content)
     assert [hits(url), hits(url)] == [0, 1]
 
     # Without an ETag only a date tells, and not one of this very second.

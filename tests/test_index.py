@@ -102,8 +102,12 @@ def test_what_is_not_pinned_gets_the_command(server, ask, line):
         ("a==1.0 --hash=00", "--hash takes ALGORITHM:HEX"),
         ("a==1.0 --hash=crc:00", "cannot be checked"),
         ("-r requirements.txt", "takes itself in"),
+        pytest.param("a==1.0\n" * 257, "requirements.txt:257: more than 256 lines name a", id="limit"),
         ("-r absent.txt", "absent.txt: No such file"),
-        ("a==2.0", "no file of a==2.0 was found"),
+        ("a==2.0", "no file on the index meets a==2.0"),
+        ("a==1.0\n--no-binary :all:", "meets a==1.0 and --no-binary"),
+        ("a @ file:///croot/a/work", "/croot/a/work is no folder, wheel or sdist"),
+        (f"b @ ./served/{A}", "is no wheel of b"),
         ("b==1.0", "/simple/b/: the server has no such file (HTTP 404)"),
         ("a==1.0\n-i 127.0.0.1/simple", "does not start with https://"),
     ],
@@ -121,12 +125,23 @@ def test_a_wrong_hash_in_a_requirement_or_on_the_index(server, ask):
     assert ask(f"a==1.0 --hash=sha256:{sha256(wheel)}").clean
 
 
+def test_what_pip_would_say_is_told(server, ask):
+    server.facts[project(server.folder, "a").name] = {"yanked": "it leaks"}
+    hashed = f"b==1.0 --hash=sha256:{sha256(project(server.folder, 'b'))}"
+    assert ask(hashed).stderr == ""
+    assert ask(f"{hashed}\na==1.0").stderr.splitlines() == [
+        "wheelaudit: a 1.0: yanked: it leaks",
+        "wheelaudit: requirements.txt:2: a==1.0 has no --hash, so pip will refuse the file",
+    ]
+
+
 def test_what_is_built_from_source(tmp_path, server, ask):
     project(
         server.folder, "user", "1.0", "a>=1", "b>=1", "mine", "c; extra == 'more'", code="import a, b, mine"
     )
     project(server.folder, "a")
     sdist(server.folder, "a")
+    (tmp_path / "mine").mkdir()
     text = "user==1.0\na==1.0\nb @ git+https://me:secret@127.0.0.1:1/b.git@v1\n-e ./mine#egg=mine\n"
     audit = ask(text + "--no-binary a", *RHEL_8)
     assert (audit.status, unmet(audit)) == (0, set())

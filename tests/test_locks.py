@@ -72,12 +72,14 @@ def test_uv_lock_gives_the_files_of_uv_sync(app):
     for target, platform in MACHINES:
         assert picked(audit, target) == synced(app, "--python-platform", platform)
     assert len({frozenset(picked(audit, target)) for target, _ in MACHINES}) == len(MACHINES)
-    for options in [["--extra", "cpu"], ["--extra", "gpu", "--group", "docs"]]:
+    for options in [["--extra", "cpu"], ["--extra", "gpu", "--group", "docs"], ["--no-default-groups"]]:
         assert picked(check(app / "uv.lock", *RHEL_8, *options)) == synced(
             app, "--python-platform", MACHINES[0][1], *options
         )
     (app / "pyproject.toml").write_text(APP + 'default-groups = ["docs"]')
     assert picked(check(app / "uv.lock", *RHEL_8)) == synced(app, "--python-platform", MACHINES[0][1])
+    (app / "pyproject.toml").unlink()
+    assert "the default group is taken to be dev" in check(app / "uv.lock", *RHEL_8).stderr
     assert "no extra 'tpu'; it has cpu and gpu" in check(app / "uv.lock", "--extra=tpu")["error"]
 
 
@@ -159,7 +161,7 @@ def test_a_project_with_no_file_for_the_target_fails(tmp_path):
     audit = check(pylock(tmp_path, package("user", entry(user)), package("late", entry(late))), *RHEL_8)
     [(name, finding)] = findings(audit, "not-installable")
     assert (audit.status, name, unmet(audit)) == (1, "late", {("user", "late")})
-    assert "manylinux_2_34_x86_64" in finding["evidence"][0]
+    assert "manylinux_2_34_x86_64" in finding["message"]
     assert audit.document["to_do"][0]["unavailable"] == ["late"]
 
 
@@ -242,6 +244,15 @@ def test_each_lock_is_a_stack_unless_they_are_joined(tmp_path):
     assert "base 1.0 and base 2.0 cannot both be installed" in check("--stack", second, newer)["error"]
 
 
+def test_a_lock_with_too_many_tags(tmp_path):
+    wheels = [f'{{ path = "a-1.0-py3-none-cpu{number}.whl", hashes.md5 = "0" }}' for number in range(513)]
+    assert (
+        "more than 512 Python tags or platform tags"
+        in check(pylock(tmp_path, package("a", *wheels)))["error"]
+    )
+    assert check(pylock(tmp_path, package("a", *wheels[1:])), *RHEL_8).errors == {"not-installable"}
+
+
 def test_hashes(tmp_path, server):
     wheel = project(server.folder, "a")
     good = pylock(tmp_path, package("a", entry(wheel, server)))
@@ -316,6 +327,11 @@ package = [{{ name = "app", source.virtual = ".", dependencies = [{{ name = "a" 
         ("pylock.toml", 'a = [""" "a"""", { a' + ".a" * 100_000 + " = 1 }]", "nested too deeply"),
         ("pylock.toml", f'lock-version = "2{"." * 1000}"', "reads version 1"),
         ("uv.lock", "<<<<<<< HEAD\n", "uv.lock:1: "),
+        (
+            "uv.lock",
+            "version = 1\n" + '[[package]]\nname = "a"\n' * 257,
+            "more than 256 packages are named a",
+        ),
         ("uv.lock", "version = 2", "only a uv.lock with `version = 1`"),
         (
             "uv.lock",

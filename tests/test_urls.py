@@ -202,6 +202,21 @@ def test_a_file_that_changes_between_ranges(tmp_path, server, wheel, has_etags, 
     assert "changed on the server" in unreadable(server.url(wheel))
 
 
+def test_only_a_hash_excuses_an_etag_that_never_stays(server, wheel):
+    server.fault = lambda request: os.utime(wheel, (0, len(server.asked)))
+    assert "changed on the server" in unreadable(server.url(wheel))
+    assert "changed on the server" in unreadable(f"{server.url(wheel)}#sha256=00")
+    assert check(f"{server.url(wheel)}#sha256={sha256(wheel)}").clean
+
+
+def test_a_login_page_is_no_damaged_wheel(server, wheel):
+    page = b"<!DOCTYPE html><html>Please log in"
+    wheel.write_bytes(page)
+    assert check(server.url(wheel)).errors == {"archive-corrupt"}
+    server.fault = lambda request: request.answer(200, page, {"Content-Type": "text/html"})
+    assert "sends a web page in its place" in unreadable(server.url(wheel))
+
+
 def test_a_server_that_sends_the_wrong_range(server, wheel):
     late = {
         "Content-Range": f"bytes {wheel.stat().st_size - 1}-{wheel.stat().st_size - 1}/{wheel.stat().st_size}"
@@ -226,6 +241,7 @@ def test_logins(tmp_path, server, wheel):
     netrc = tmp_path / "netrc"
     netrc.write_text(f"machine 127.0.0.1 login me password {SECRET}@/\n")
     assert check(with_login(server.url(wheel), f"me:{SECRET}%40%2F")).clean
+    assert check(with_login(server.url(wheel), f"me:{SECRET}@%2F")).clean
     assert check(server.url(wheel), env={"NETRC": netrc}).clean
     assert "refuses the user name" in unreadable(with_login(server.url(wheel), "me:wrong"))
 
@@ -236,7 +252,11 @@ def test_a_secret_is_in_no_output(tmp_path, server, wheel, login):
         with_login(server.url(name), login)
         for name in [wheel, "absent-1-py3-none-any.whl", "a.zip", "uv.lock"]
     ]
+    urls.append(f"me:{SECRET}@127.0.0.1/{wheel.name}")
+    (tmp_path / "slip.txt").write_text(f"demo {urls[0]}")
     arguments = [
+        "-r",
+        tmp_path / "slip.txt",
         "-vv",
         "--retries=0",
         "--cache",
@@ -249,6 +269,8 @@ def test_a_secret_is_in_no_output(tmp_path, server, wheel, login):
         assert wheel.name in done.stdout
         assert SECRET not in done.stdout + done.stderr
     assert SECRET not in run("check", f"--index-ur={urls[0]}", wheel).stderr
+    refusal = run("diff", urls[0], wheel).stderr
+    assert ("may be an address" in refusal, SECRET in refusal) == (True, False)
     assert not any(SECRET.encode() in content for content in files_in(tmp_path / "cache").values())
 
 

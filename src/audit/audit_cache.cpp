@@ -7,6 +7,8 @@ namespace wheelaudit {
 
 namespace {
 
+enum EntryPart : std::uint8_t { link_part, questions_part, answers_part, plats_part, result_part };
+
 std::vector<const FileSystem*> disks_of(const Criteria& criteria, const FileSystem& disk) {
   std::vector<const FileSystem*> disks{&disk};
   for (const Target* target : criteria.targets)
@@ -14,27 +16,51 @@ std::vector<const FileSystem*> disks_of(const Criteria& criteria, const FileSyst
   return disks;
 }
 
-}  // namespace
-
-AuditCache::AuditCache(Store& store, const Strings& options, const Criteria& criteria, const FileSystem& disk)
-    : store_(store), wheels_(store), sightings_(store, disks_of(criteria, disk)), plats_(criteria.plats) {
-  Strings parts{wheels_.program(), packed(options)};
-  for (const Target* target : criteria.targets) {
-    parts.push_back(target->fingerprint());
-    target_names_.push_back(target->name());
-  }
-  of_run_ = key_from(parts);
+// All settings count but those that only the verdict reads, so that a new one is safe by default.
+Strings describe_options(RunSettings settings, const Criteria& criteria) {
+  settings.strict = false;
+  settings.ignore = settings.targets = {};  // a target has a fingerprint, wherever its file is
+  settings.baseline = settings.config = "";
+  Strings options{settings_to_bytes(settings), packed(criteria.tag_options.library_path),
+                  fmt::format("{} {} {}", criteria.rules.upload_size_limit, criteria.rules.shows_notes,
+                              criteria.describe)};
+  // `--cpu host` is another on each machine.
+  for (const Cpu& cpu : criteria.tag_options.cpus)
+    options.push_back(fmt::format("{} {} {}", cpu.name, cpu.is_intel, packed(cpu.has.names())));
+  for (const Target* target : criteria.targets) options.push_back(target->fingerprint());
+  return options;
 }
 
-void AuditCache::learn(const Stacks& stacks, Pool& pool) {
+// The answer of whichever Python is there is in no key.
+bool has_description_to_render(const Tree& wheel) {
+  const Description description{Message(wheel.wheel()->metadata_text)};
+  return !description.text.empty() && description.is_restructured_text();
+}
+
+}  // namespace
+
+AuditCache::AuditCache(Store& store, const RunSettings& settings, const Criteria& criteria,
+                       const FileSystem& disk)
+    : store_(store),
+      wheels_(store),
+      sightings_(store, disks_of(criteria, disk)),
+      criteria_(criteria),
+      of_run_(key_from({wheels_.program(), packed(describe_options(settings, criteria))})) {}
+
+bool AuditCache::recall_stacks(const Stacks& stacks, std::span<const Case> cases, Pool& pool) {
   const std::vector<const WheelListing*> picked = stacks.picked();
   pool.for_each(picked.size(), [&](size_t i) { wheels_.content_of(picked[i]->input); });
   for (const Stacks::Planned& stack : stacks.planned()) stack_keys_[&stack] = key_of(stack);
+  for (const Case& audit : cases)
+    if (std::optional<Judged> judged = look_up(audit))
+      recalled_.emplace(audit.wheel.path, std::move(*judged));
+  return recalled_.size() == cases.size();
 }
 
-bool AuditCache::are_as_learnt(const Stacks& stacks) {
-  return std::ranges::all_of(stacks.picked(), [&](const WheelListing* wheel) {
-    return stacks.has_read(wheel->input) && wheels_.is_unchanged(wheel->input);
+void AuditCache::confirm_stacks(const Stacks& stacks) {
+  keeps_stacks_ = std::ranges::all_of(stacks.picked(), [&](const WheelListing* wheel) {
+    const Tree* tree = stacks.read_tree(wheel->input);
+    return tree != nullptr && !tree->is_damaged_on_server && wheels_.is_unchanged(wheel->input);
   });
 }
 
@@ -54,13 +80,13 @@ std::string AuditCache::key_of(const Stacks::Planned& stack) {
   return key_from(parts);
 }
 
-std::string AuditCache::key_of(const Input& wheel, std::span<const Target* const> targets,
-                               std::span<const Stacks::Planned* const> stacks) {
+std::string AuditCache::key_of(const Case& audit) {
+  const Input& wheel = audit.wheel;
   Strings parts{of_run_, std::string(base_name(wheel.path)), wheel.remote ? "remote" : "local",
                 wheels_.content_of(wheel)};
   for (const ExpectedHash& hash : wheel.hashes) parts.push_back(packed({hash.source, packed(hash.any_of)}));
-  for (const Target* target : targets) parts.push_back("target " + target->name());
-  for (const Stacks::Planned* stack : stacks) parts.push_back(stack_keys_.at(stack));
+  for (const Target* target : audit.targets) parts.push_back("target " + target->name());
+  for (const Stacks::Planned* stack : audit.stacks) parts.push_back(stack_keys_.at(stack));
   return contains(parts, "") ? "" : key_from(parts);
 }
 
@@ -92,26 +118,44 @@ std::optional<std::string> AuditCache::answers_to(const Strings& questions, Sibl
   return key_from(answers);
 }
 
-std::optional<Judged> AuditCache::find(const std::string& key, SiblingIndex& siblings) {
+std::optional<Judged> AuditCache::look_up(const Case& audit) {
+  const std::string key = key_of(audit);
   const std::optional<Strings> entry = key.empty() ? std::nullopt : store_.find(key);
-  if (!entry || !sightings_.still_hold(entry->at(0)) ||
-      answers_to(unpacked(entry->at(1)), siblings) != entry->at(2))
+  if (!entry || !sightings_.still_hold(entry->at(link_part)) ||
+      answers_to(unpacked(entry->at(questions_part)), audit.siblings) != entry->at(answers_part))
     return std::nullopt;
-  Judged judged{result_from_bytes(entry->at(4), target_names_)};
-  for (size_t i = 0; i < plats_.size(); ++i)
-    if (entry->at(3).at(i) == '1') judged.plats_applied.push_back(plats_[i]);
+  Strings target_names;
+  for (const Target* target : criteria_.targets) target_names.push_back(target->name());
+  Judged judged{result_from_bytes(entry->at(result_part), target_names)};
+  for (size_t i = 0; i < criteria_.plats.size(); ++i)
+    if (entry->at(plats_part).at(i) == '1') judged.plats_applied.push_back(criteria_.plats[i]);
   return judged;
 }
 
-void AuditCache::keep(const std::string& key, const Input& wheel, const Judged& judged,
-                      SiblingIndex& siblings, const Strings& questions) {
-  if (key.empty() || !wheels_.is_unchanged(wheel)) return;
+std::optional<Judged> AuditCache::find(const Case& audit) {
+  const auto recalled = recalled_.find(audit.wheel.path);
+  std::optional<Judged> judged;
+  if (audit.stacks.empty())
+    judged = look_up(audit);
+  else if (recalled != recalled_.end())
+    judged = std::move(recalled->second);
+  if (judged) ++found_;
+  return judged;
+}
+
+void AuditCache::keep(const Case& audit, const Tree& tree, const Siblings& siblings, const Judged& judged) {
+  // A server may mend a damaged file, and keep its date.
+  if (tree.is_damaged_on_server || std::ranges::any_of(siblings.trees, &Tree::is_damaged_on_server) ||
+      (criteria_.rules.upload && has_description_to_render(tree)) ||
+      (!audit.stacks.empty() && !keeps_stacks_))
+    return;
+  const std::string key = key_of(audit);
   const std::optional<std::string> link = sightings_.record();
-  const std::optional<std::string> answers = answers_to(questions, siblings);
-  std::string applied;
-  for (const Plat* plat : plats_) applied += contains(judged.plats_applied, plat) ? '1' : '0';
-  if (link && answers)
-    store_.keep(key, {*link, packed(questions), *answers, applied, result_to_bytes(judged.result)});
+  const std::optional<std::string> answers = answers_to(siblings.questions, audit.siblings);
+  if (key.empty() || !link || !answers || !wheels_.is_unchanged(audit.wheel)) return;
+  std::string plats;
+  for (const Plat* plat : criteria_.plats) plats += contains(judged.plats_applied, plat) ? '1' : '0';
+  store_.keep(key, {*link, packed(siblings.questions), *answers, plats, result_to_bytes(judged.result)});
 }
 
 }  // namespace wheelaudit

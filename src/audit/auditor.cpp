@@ -6,7 +6,6 @@
 #include "wheelaudit/audit/verdict.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/report/result_bytes.hpp"
 #include "wheelaudit/scan/arguments.hpp"
 #include "wheelaudit/scan/disk.hpp"
 #include "wheelaudit/systems/registry.hpp"
@@ -50,13 +49,6 @@ void merge_by_path(std::vector<Input>& inputs) {
   inputs = std::move(distinct);
 }
 
-// The answer of a Python's readme_renderer is in no key.
-bool asks_renderer(const Tree& tree, const RuleSettings& settings) {
-  if (!settings.upload || tree.wheel() == nullptr) return false;
-  const Description description{Message(tree.wheel()->metadata_text)};
-  return !description.text.empty() && description.is_restructured_text();
-}
-
 }  // namespace
 
 Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& context)
@@ -92,28 +84,11 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
     if (input.kind == InputKind::wheel) wheels.push_back(input);
   open_targets(!wheels.empty() || !options_.pins.empty() || options_.expects_wheels,
                !std::ranges::all_of(inputs_, is_distribution, &Input::kind));
-  if (options_.cache) open_cache();
+  if (options_.cache) cache_.emplace(*options_.cache, settings, criteria_for(InputKind::wheel), disk_);
   const Lister lister = cache_ ? cache_->lister() : [](const Input& wheel) { return list_wheel(wheel); };
   const std::vector<Input> spare = unjudged_wheels(options_.with);
   siblings_.emplace(std::move(wheels), spare, context_, lister);
   if (settings.stack || !options_.pins.empty()) pick_stacks(spare, lister);
-}
-
-// All settings count but those that only the verdict reads, so that a new one is safe by default.
-void Auditor::open_cache() {
-  const Criteria criteria = criteria_for(InputKind::wheel);
-  RunSettings settings = options_.settings;
-  settings.strict = false;
-  settings.ignore = settings.targets = {};  // a target has a fingerprint, wherever its file is
-  settings.baseline = settings.config = "";
-  Strings options{
-      settings_to_bytes(settings),
-      options_.library_path ? "library path " + packed(*options_.library_path) : "",
-      fmt::format("{} {} {}", options_.upload_size_limit, options_.shows_notes, options_.describe)};
-  // `--cpu host` is another on each machine.
-  for (const Cpu& cpu : cpus_)
-    options.push_back(fmt::format("{} {} {}", cpu.name, cpu.is_intel, packed(cpu.has.names())));
-  cache_.emplace(*options_.cache, options, criteria, disk_);
 }
 
 void Auditor::trim_cache() {
@@ -254,26 +229,21 @@ Judged Auditor::recall_or_judge(const Input& input, const Criteria& criteria) {
     const std::unique_ptr<Tree> tree = scan_disk(input.path, input.kind, context_);
     return judge_alone(*tree, siblings_->siblings_of(*tree), criteria);
   }
-  if (const auto recalled = recalled_.find(input.path); recalled != recalled_.end())
-    return std::move(recalled->second);
-  if (const Tree* tree = stacks_ ? stacks_->tree_of(input) : nullptr) {
-    Judged judged = judge_in_stacks(*tree, input, criteria);
-    if (cache_ && keeps_stacks_ && !asks_renderer(*tree, rule_settings_))
-      cache_->keep(cache_->key_of(input, criteria.targets, stacks_->stacks_with(input)), input, judged,
-                   *siblings_, {});
-    return judged;
-  }
-  const std::string key = cache_ ? cache_->key_of(input, criteria.targets, {}) : "";
-  if (std::optional<Judged> recalled = cache_ ? cache_->find(key, *siblings_) : std::nullopt) {
-    ++from_cache_;
+  const AuditCache::Case audit = case_of(input, criteria);
+  if (std::optional<Judged> recalled = cache_ ? cache_->find(audit) : std::nullopt)
     return std::move(*recalled);
-  }
-  const std::unique_ptr<Tree> tree = scan_wheel(input, context_);
-  const Siblings siblings = siblings_->siblings_of(*tree);
-  Judged judged = judge_alone(*tree, siblings, criteria);
-  if (cache_ && !asks_renderer(*tree, rule_settings_))
-    cache_->keep(key, input, judged, *siblings_, siblings.questions);
+  const Tree* in_stacks = stacks_ ? stacks_->tree_of(input) : nullptr;
+  const std::unique_ptr<Tree> alone = in_stacks == nullptr ? scan_wheel(input, context_) : nullptr;
+  const Siblings siblings = alone ? siblings_->siblings_of(*alone) : Siblings();
+  Judged judged =
+      alone ? judge_alone(*alone, siblings, criteria) : judge_in_stacks(*in_stacks, input, criteria);
+  if (cache_) cache_->keep(audit, alone ? *alone : *in_stacks, siblings, judged);
   return judged;
+}
+
+AuditCache::Case Auditor::case_of(const Input& wheel, const Criteria& criteria) {
+  return {wheel, criteria.targets,
+          stacks_ ? stacks_->stacks_with(wheel) : std::span<const Stacks::Planned* const>(), *siblings_};
 }
 
 Result Auditor::conclude(Judged judged, const std::string& path) {
@@ -319,28 +289,18 @@ Result Auditor::audit_input(const Input& input, const Criteria& criteria) {
   return result;
 }
 
-// A stack's wheels bear on one another, so all are read unless the cache has every result.
-void Auditor::read_stacks(size_t first, size_t step) {
-  if (!stacks_) return;
-  bool has_all = cache_.has_value();
-  if (cache_) cache_->learn(*stacks_, context_.pool);
+void Auditor::read_stacks(Stacks& stacks, size_t first, size_t step) {
   const Criteria criteria = criteria_for(InputKind::wheel);
-  for (size_t i = first; cache_ && i < inputs_.size(); i += step) {
-    const auto stacks = stacks_->stacks_with(inputs_[i]);
-    if (stacks.empty()) continue;
-    std::optional<Judged> recalled =
-        cache_->find(cache_->key_of(inputs_[i], criteria.targets, stacks), *siblings_);
-    if (recalled) recalled_.emplace(inputs_[i].path, std::move(*recalled));
-    has_all = has_all && recalled;
-  }
-  from_cache_ += recalled_.size();
-  if (has_all) return;
-  stacks_->read(options_.settings.exclude);
-  keeps_stacks_ = cache_ && cache_->are_as_learnt(*stacks_);
+  std::vector<AuditCache::Case> cases;
+  for (size_t i = first; i < inputs_.size(); i += step)
+    if (!stacks.stacks_with(inputs_[i]).empty()) cases.push_back(case_of(inputs_[i], criteria));
+  if (cache_ && cache_->recall_stacks(stacks, cases, context_.pool)) return;
+  stacks.read(options_.settings.exclude);
+  if (cache_) cache_->confirm_stacks(stacks);
 }
 
 void Auditor::run(const std::function<void(Result)>& sink, size_t first, size_t step) {
-  read_stacks(first, step);
+  if (stacks_) read_stacks(*stacks_, first, step);
   Pool& pool = context_.pool;
   if (options_.settings.upload) releases_.emplace(inputs_, rule_settings_, pool);
   const size_t count = first < inputs_.size() ? (inputs_.size() - first + step - 1) / step : 0;

@@ -36,7 +36,7 @@ class ReleaseSearch {
       releases[ProjectVersion::parse(file.version)].push_back(std::move(file));
     takes_prereleases_ = index.settings().takes_prereleases || must_take_prereleases(releases);
     takes_yanked_ = is_exact(requirement_) && std::ranges::all_of(releases, [](const auto& release) {
-                      return is_yanked(release.second);
+                      return are_all_yanked(release.second);
                     });
     Strings passed_over;
     for (auto& [version, files] : releases) {
@@ -55,10 +55,6 @@ class ReleaseSearch {
   }
 
  private:
-  static bool is_yanked(const std::vector<OfferedFile>& files) {
-    return std::ranges::all_of(files, [](const OfferedFile& file) { return file.yanked.has_value(); });
-  }
-
   // `==2.0` would also admit a 2.0+cu121 that was passed over, and pip would prefer that.
   std::string constraint_for(const std::string& version, const Strings& passed_over) const {
     const auto is_admitted = [&](const std::string& other) { return before(other, "+") == version; };
@@ -91,8 +87,8 @@ class ReleaseSearch {
   // Empty if it works. Nothing is downloaded until each target has a wheel.
   std::string find_fault(const std::optional<ProjectVersion>& version, std::vector<OfferedFile>& files,
                          Strings& remarks) {
-    if (const std::string reason = files[0].yanked.value_or(""); is_yanked(files) && !takes_yanked_)
-      return reason.empty() ? "yanked" : "yanked: " + reason;
+    if (are_all_yanked(files) && !takes_yanked_) return describe_yanking(files[0]);
+    if (takes_yanked_) remarks.push_back(describe_yanking(files[0]));
     if (version && version->is_prerelease() && !takes_prereleases_) return "a pre-release, which takes --pre";
     std::erase_if(files, [&](const OfferedFile& file) { return file.yanked && !takes_yanked_; });
     std::map<const OfferedFile*, std::vector<const Target*>> takers;

@@ -65,7 +65,7 @@ void PinnedStacks::plan(std::span<const PinList> lists, const Target* target,
     for (const auto& [project, choice] : selection.choices) {
       if (choice.file != nullptr) inputs_.push_back(choice.file->input);
       if (!choice.pin->error.empty())
-        inputs_.push_back({project + "==" + choice.pin->version, InputKind::wheel, choice.pin->error});
+        inputs_.push_back({choice.pin->as_requirement(), InputKind::wheel, choice.pin->error});
     }
     for (const WheelGap& gap : selection.gaps) add_gap(gap, target);
     planned_.push_back({target, destination, std::move(selection)});
@@ -80,9 +80,7 @@ void PinnedStacks::add_gap(const WheelGap& gap, const Target* target) {
   inputs_.push_back({gap.path, result.kind});
   if (target != nullptr) add_unique(result.targets, {target->name(), Verdict::pass});
   for (Finding& finding : weighed(run_rules(&Rule::check_gap, gap), nullptr)) {
-    const auto same = std::ranges::find_if(result.findings, [&](const Finding& told) {
-      return told.identity() == finding.identity() && told.evidence == finding.evidence;
-    });
+    const auto same = std::ranges::find(result.findings, finding.identity(), &Finding::identity);
     Finding& told = same != result.findings.end() ? *same : result.findings.emplace_back(std::move(finding));
     if (target != nullptr) add_unique(told.targets, target->name());
   }

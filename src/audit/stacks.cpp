@@ -129,7 +129,11 @@ Strings Stacks::titles_on(const Target* target) const {
 }
 
 const Tree* Stacks::tree_of(const Input& input) const {
-  const auto found = wheels_.contains(input.path) ? trees_.find(input.path) : trees_.end();
+  return wheels_.contains(input.path) ? read_tree(input) : nullptr;
+}
+
+const Tree* Stacks::read_tree(const Input& wheel) const {
+  const auto found = trees_.find(wheel.path);
   return found == trees_.end() ? nullptr : found->second.get();
 }
 

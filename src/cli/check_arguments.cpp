@@ -43,7 +43,9 @@ std::vector<Setting> CheckArguments::settings() {
          {{"requirements", "-r", "FILE", "Audit these pinned requirements as a stack. Repeats", &requirements,
            file},
           {"extra", "", "NAME", "Install this extra of a lock file too. Repeats", &lock.extras},
-          {"group", "", "NAME", "Install this dependency group of a lock file too. Repeats", &lock.groups}});
+          {"group", "", "NAME", "Install this dependency group of a lock file too. Repeats", &lock.groups},
+          {"no-default-groups", "", "", "Leave out a lock file's default groups, such as dev",
+           &lock.no_default_groups}});
   append(all, index.settings());
   append(all, {{"cache", "", "DIR", "Keep results there, and use them again", &cache, file},
                {"cache-size", "", "SIZE", "The most that the cache may take (default: 1GiB)", &cache_size,

@@ -20,8 +20,8 @@ struct NewestArguments : CheckArguments {
   // Those of `check` that have a meaning for one wheel on a target.
   std::vector<Setting> own_settings() {
     const Strings left_out = split_any(
-        "color extra files-from format group max-size output plat quiet requirements stack upload verbose "
-        "blame");
+        "blame color extra files-from format group max-size no-default-groups output plat quiet requirements "
+        "stack upload verbose");
     std::vector<Setting> all = settings();
     std::erase_if(all, [&](const Setting& setting) { return contains(left_out, setting.key); });
     append(all, {{"pre", "", "", "Take pre-releases too", &takes_prereleases},

@@ -8,7 +8,14 @@ namespace wheelaudit {
 
 namespace {
 
+// An address with a login, whose `https://` was left out.
+bool starts_with_login(const std::string& argument) {
+  const std::string_view start = before(argument, "@/");
+  return mentions(start, ":") && argument.substr(start.size()).starts_with('@') && is_absent(argument);
+}
+
 std::string shown_argument(const std::string& argument) {
+  if (starts_with_login(argument)) return argument.substr(argument.rfind('@') + 1);
   return scheme_of(argument).empty() ? argument : std::string(before(without_credentials(argument), "?#"));
 }
 
@@ -25,8 +32,26 @@ void add_or_fail(NamedInputs& named, const std::string& argument, const std::fun
   }
 }
 
+// Each pair of them may be tried as a destination.
+void require_few_tags(const PinList& list) {
+  std::set<std::pair<std::string_view, std::string_view>> pythons;
+  std::set<std::string> machines;
+  for (const Pin& pin : list.pins) {
+    for (const OfferedFile& file : pin.files) {
+      for (const std::string& python : file.name.pythons)
+        for (const std::string& abi : file.name.abis) pythons.emplace(python, abi);
+      machines.insert(file.name.platforms.begin(), file.name.platforms.end());
+    }
+  }
+  if (std::max(pythons.size(), machines.size()) > limits::pinned_tags)
+    throw Failure(fmt::format("{}: its wheels have more than {} Python tags or platform tags", list.name,
+                              limits::pinned_tags));
+}
+
 void add_list(NamedInputs& named, PinList list) {
   if (list.roots.empty()) throw Failure(list.name + ": it names nothing to install");
+  require_few_tags(list);
+  for (const std::string& remark : list.remarks) named.passed_over(list.name + ": " + remark);
   for (const Pin& pin : list.pins)
     if (pin.source == Pin::Source::folder && !pin.location.empty())
       named.passed_over(
@@ -52,7 +77,10 @@ void add_address(NamedInputs& named, const std::string& argument) {
 
 void NamedInputs::add_paths(const Strings& arguments, Sdists sdists) {
   for (const std::string& argument : arguments) {
-    if (names_lock_file(argument))
+    if (starts_with_login(argument))
+      inputs.push_back({shown_argument(argument), InputKind::wheel,
+                        shown_argument(argument) + ": an address must start with https:// or http://"});
+    else if (names_lock_file(argument))
       add_or_fail(*this, argument, [&] { add_lock_file(*this, argument); });
     else if (!scheme_of(argument).empty() && type_without_following(argument) == FileType::absent)
       add_or_fail(*this, argument, [&] { add_address(*this, argument); });

@@ -49,6 +49,7 @@ PinList read_pylock(const Document& document, const LockChoices& choices, Fetche
   Strings groups = lock.names("default-groups");
   Strings known_groups = lock.names("dependency-groups");
   append(known_groups, groups);
+  if (choices.no_default_groups) groups.clear();
   append(groups, known_choices(choices.groups, known_groups, "group", document));
   const Strings extras = known_choices(choices.extras, lock.names("extras"), "extra", document);
 

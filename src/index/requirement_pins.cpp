@@ -1,5 +1,8 @@
 #include "wheelaudit/index/requirement_pins.hpp"
 
+#include <ranges>
+
+#include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/scan/pool.hpp"
@@ -50,6 +53,10 @@ Pin pin_at_location(const RequirementLine& line, Fetcher& fetcher) {
     if (!file.name.fault.empty())
       throw Failure(fmt::format("{}: {} is no wheel's name: {}", line.where, base_name(location.path),
                                 file.name.fault));
+    if (!pin.project.empty() && !file.name.project.empty() &&
+        normal_project_name(file.name.project) != pin.project)
+      throw Failure(
+          fmt::format("{}: {} is no wheel of {}", line.where, base_name(location.path), pin.project));
     pin.version = file.version;
     if (pin.project.empty() && !pin.version.empty())
       pin.project = normal_project_name(
@@ -57,8 +64,11 @@ Pin pin_at_location(const RequirementLine& line, Fetcher& fetcher) {
     pin.location = location.path;
     require_hashes(line, pin.files);
   } else {
-    pin.source = Pin::Source::folder;
     pin.location = location.path;
+    if (type_of(location.path) == FileType::folder)
+      pin.source = Pin::Source::folder;
+    else
+      pin.error = fmt::format("{}: {} is no folder, wheel or sdist", line.where, location.path);
   }
   if (pin.project.empty()) pin.project = pin.location;
   return pin;
@@ -84,11 +94,30 @@ Failure not_pinned(const std::vector<const RequirementLine*>& lines, const std::
                   lines[0]->where, listed(texts), texts.size() == 1 ? "is" : "are", name)};
 }
 
+// uv does not mind.
+void tell_of_missing_hash(const RequirementsFiles& files, const PassedOver& tell) {
+  const auto lacks_hash = [](const RequirementLine& line) {
+    return !line.is_constraint && line.hashes.empty() && line.location.empty();
+  };
+  const bool needs_hashes =
+      std::ranges::count(files.index_options | std::views::keys, "require-hashes") > 0 ||
+      std::ranges::any_of(files.lines, [](const RequirementLine& line) { return !line.hashes.empty(); });
+  if (const auto bare = std::ranges::find_if(files.lines, lacks_hash);
+      needs_hashes && bare != files.lines.end())
+    tell(fmt::format("{}: {} has no --hash, so pip will refuse the file", bare->where,
+                     bare->requirement.text));
+}
+
 class Pinner {
  public:
   Pinner(const RequirementsFiles& files, const std::string& name, Fetcher& fetcher)
       : fetcher_(fetcher), list_{name} {
+    std::map<std::string_view, size_t> counts;
     for (const RequirementLine& line : files.lines) {
+      if (const std::string& project = line.requirement.project;
+          !project.empty() && ++counts[project] > limits::pins_of_a_project)
+        throw Failure(
+            fmt::format("{}: more than {} lines name {}", line.where, limits::pins_of_a_project, project));
       if (is_pinning(line)) pinning_.emplace(line.requirement.project, &line);
       if (line.requirement.marker.empty() && !line.requirement.specifier.empty())
         add_unique(specifiers_[line.requirement.project], line.requirement.specifier);
@@ -110,8 +139,11 @@ class Pinner {
       try {
         pin.files = index.files_of(pin.project, join(specifiers, ","));
         if (pin.files.empty())
-          throw Failure(
-              fmt::format("no file of {}{} was found on the index", pin.project, join(specifiers, ",")));
+          throw Failure(fmt::format(
+              "no file on the index meets {}{}{}", pin.project, join(specifiers, ","),
+              index.settings().takes_wheels_of(pin.project) && index.settings().takes_sdists_of(pin.project)
+                  ? ""
+                  : " and --no-binary or --only-binary"));
         require_hashes(line, pin.files);
       } catch (const Failure& error) {
         pin.error = fmt::format("{}: {}", line.where, error.what());
@@ -163,7 +195,12 @@ PinList pin_requirements(const RequirementsFiles& files, const std::string& name
   Pinner pinner(files, name, fetcher);
   if (pinner.needs_index())
     pinner.find_files(Index(fetcher, index_settings_for(files, fetcher), passed_over));
-  return pinner.take();
+  PinList list = pinner.take();
+  for (const Pin& pin : list.pins)
+    if (!pin.files.empty() && are_all_yanked(pin.files))
+      passed_over(fmt::format("{}: {}", pin.title(), describe_yanking(pin.files[0])));
+  tell_of_missing_hash(files, passed_over);
+  return list;
 }
 
 }  // namespace wheelaudit

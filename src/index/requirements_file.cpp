@@ -85,6 +85,7 @@ PipOptions options_in(std::string_view text) {
 }
 
 bool is_location(std::string_view text) {
+  if (mentions(text, "://")) return !scheme_of(text).empty();
   const std::string_view start = trim(before(text, "@;[=<>~!"));
   return text.starts_with('.') || mentions(start, "/") || start.ends_with(".whl") ||
          !sdist_ending(start).empty();

@@ -23,7 +23,12 @@ class UvLockReader {
  public:
   UvLockReader(const LockTable& lock, const Document& document, Fetcher& fetcher)
       : lock_(lock), document_(document), fetcher_(fetcher), packages_(lock.tables("package")) {
-    for (size_t i = 0; i < packages_.size(); ++i) by_name_.emplace(packages_[i].required_text("name"), i);
+    for (size_t i = 0; i < packages_.size(); ++i) {
+      const std::string& name = by_name_.emplace(packages_[i].required_text("name"), i)->first;
+      if (by_name_.count(name) > limits::pins_of_a_project)
+        throw packages_[i].fault(
+            fmt::format("more than {} packages are named {}", limits::pins_of_a_project, name));
+    }
   }
 
   PinList read(const LockChoices& choices) {
@@ -39,7 +44,7 @@ class UvLockReader {
       append(known_groups, packages_[project].table("dev-dependencies").keys());
     }
     const Strings extras = known_choices(choices.extras, known_extras, "extra", document_);
-    Strings groups = default_groups(known_groups);
+    Strings groups = choices.no_default_groups ? Strings() : default_groups(known_groups);
     append(groups, known_choices(choices.groups, known_groups, "group", document_));
     for (const size_t project : projects) add_root(project, extras, groups);
     for (const std::string& group : groups) add_workspace_group(group);
@@ -107,20 +112,26 @@ class UvLockReader {
 
   // A workspace whose root is no project installs all its members.
   std::vector<size_t> root_projects() const {
-    const Strings members = lock_.table("manifest").texts("members");
+    Strings members = lock_.table("manifest").texts("members");
+    sort_unique(members);
     std::vector<size_t> found;
     for (size_t i = 0; i < packages_.size(); ++i) {
       const LockTable source = packages_[i].table("source");
       if (source.text("editable") == "." || source.text("virtual") == ".") return {i};
-      if (contains(members, packages_[i].text("name"))) found.push_back(i);
+      if (std::ranges::binary_search(members, packages_[i].text("name"))) found.push_back(i);
     }
     return found;
   }
 
   // They are not in the lock file, but in the pyproject.toml beside it.
-  Strings default_groups(const Strings& all) const {
+  Strings default_groups(const Strings& all) {
     Document project{join_path(parent_of(document_.name), "pyproject.toml")};
-    if (document_.url || type_of(project.name) != FileType::regular) return {"dev"};
+    if (document_.url || type_of(project.name) != FileType::regular) {
+      if (std::ranges::count(all, "dev") < std::ssize(all))
+        list_.remarks.emplace_back(
+            "without its pyproject.toml, the default group is taken to be dev; --group adds others");
+      return {"dev"};
+    }
     const toml::table parsed = parse_toml(read_file(project.name, limits::configuration_file), project.name);
     const auto stated = parsed["tool"]["uv"]["default-groups"];
     if (!stated) return {"dev"};

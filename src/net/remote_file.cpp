@@ -132,14 +132,20 @@ bool RemoteFile::is_large_and_ranged() { return facts().has_ranges && facts().si
 
 bool RemoteFile::has_marked_end() { return facts().has_ranges || facts().reply.has_marked_end; }
 
-void RemoteFile::require_same(const HttpReply& reply, std::optional<std::uint64_t> size) const {
+void RemoteFile::require_same(const HttpReply& reply, std::optional<std::uint64_t> size) {
   const auto differ = [](std::string_view a, std::string_view b) {
     return !a.empty() && !b.empty() && a != b;
   };
   const Facts& known = facts_.value();  // NOLINT(bugprone-unchecked-optional-access)
-  if ((size && known.size && size != known.size) || differ(reply.etag, known.reply.etag) ||
-      differ(reply.last_modified, known.reply.last_modified))
-    throw changed();
+  if (size && known.size && size != known.size) throw changed();
+  if (differ(reply.etag, known.reply.etag) || differ(reply.last_modified, known.reply.last_modified))
+    is_steady_ = false;
+}
+
+void RemoteFile::require_steady() const {
+  if (!is_steady_)
+    throw Failure(
+        fmt::format("{}, or state its hash if the server's ETag or date never stays", changed().what()));
 }
 
 void RemoteFile::require_same(std::uint64_t block, Bytes bytes) {

@@ -6,7 +6,6 @@
 
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/net/curl.hpp"
 
 namespace wheelaudit {
@@ -179,7 +178,6 @@ class Transfer {
   void blame_connection(CURLcode code) {
     using enum Attempted::Fault;
     const std::string words = complaint_[0] != '\0' ? complaint_.data() : curl_.curl_easy_strerror(code);
-    const std::string place = received_ > 0 ? " after " + human_size(received_) : "";
     const auto blame = [&](Attempted::Fault fault, const std::string& reason) {
       result_.fault = fault;
       result_.reason = without_credentials(reason);
@@ -187,8 +185,8 @@ class Transfer {
     switch (code) {
       case CURLE_ABORTED_BY_CALLBACK:
       case CURLE_OPERATION_TIMEDOUT:
-        return blame(stalled, fmt::format("the download stalled{}: it timed out after {:g} s", place,
-                                          settings_.timeout));
+        return blame(stalled,
+                     fmt::format("the download stalled: it timed out after {:g} s", settings_.timeout));
       case CURLE_COULDNT_RESOLVE_HOST:
       case CURLE_COULDNT_RESOLVE_PROXY:
       case CURLE_COULDNT_CONNECT:
@@ -200,8 +198,7 @@ class Transfer {
       case CURLE_SEND_ERROR:
       case CURLE_HTTP2:
       case CURLE_HTTP2_STREAM:
-        return blame(passing,
-                     fmt::format("the download was cut short{}: the connection was closed or reset", place));
+        return blame(passing, "the download was cut short: the connection was closed or reset");
       case CURLE_SSL_CONNECT_ERROR:
         return blame(passing, "no secure connection could be made: " + words);
       case CURLE_PEER_FAILED_VERIFICATION:

@@ -7,6 +7,19 @@
 
 namespace wheelaudit {
 
+namespace {
+
+// Python takes the last `@` for the end of a login, so people write passwords with others in them.
+std::string with_escaped_login(std::string reference) {
+  if (!is_web_address(reference)) return reference;
+  const size_t start = std::min(reference.find(':') + std::string_view("://").size(), reference.size());
+  const size_t size = before(std::string_view(reference).substr(start), "/?#").rfind('@');
+  if (size == std::string_view::npos) return reference;
+  return reference.replace(start, size, replace_all(reference.substr(start, size), "@", "%40"));
+}
+
+}  // namespace
+
 std::string scheme_of(std::string_view reference) {
   const std::string_view scheme = before(reference, ":");
   const bool is_scheme =
@@ -33,6 +46,7 @@ std::string percent_decoded(std::string_view text) {
 }
 
 std::string without_credentials(std::string_view text) {
+  constexpr size_t longest_password = 4096;
   std::string kept;
   for (size_t at = 0; (at = text.find("://")) != std::string_view::npos;) {
     kept += text.substr(0, at + 3);
@@ -41,7 +55,7 @@ std::string without_credentials(std::string_view text) {
     // What follows a colon and is no port is a password, with a character in it that should be escaped.
     if (const size_t colon = secret.rfind(':');
         colon != std::string_view::npos && !parse_number(secret.substr(colon + 1)))
-      secret = before(text, "\n").substr(0, std::max<size_t>(secret.size(), 4096));
+      secret = before(text.substr(0, secret.size() + longest_password), "\n");
     if (const size_t end = secret.rfind('@'); end != std::string_view::npos) text.remove_prefix(end + 1);
   }
   return kept += text;
@@ -61,7 +75,7 @@ Url Url::parse(const std::string& reference, const Url* base) {
   };
   if (base != nullptr) curl.curl_url_set(parsed.get(), CURLUPART_URL, base->address.c_str(), 0);
   if (const CURLUcode code =
-          curl.curl_url_set(parsed.get(), CURLUPART_URL, reference.c_str(),
+          curl.curl_url_set(parsed.get(), CURLUPART_URL, with_escaped_login(reference).c_str(),
                             CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE | CURLU_URLENCODE);
       code != CURLUE_OK)
     throw refusal("not a valid address: " + lower(curl.curl_url_strerror(code)));

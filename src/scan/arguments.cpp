@@ -7,6 +7,7 @@
 #include "wheelaudit/bytes/source.hpp"
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/net/url.hpp"
 #include "wheelaudit/scan/disk.hpp"
 #include "wheelaudit/scan/formats.hpp"
 #include "wheelaudit/scan/sdist.hpp"
@@ -117,6 +118,13 @@ void add_folder(const std::string& path, std::vector<Input>& inputs, const Passe
         fmt::format("{} holds wheels, so its other files, such as {}, are passed over", path, search.binary));
 }
 
+std::string_view hint_for(std::string_view other_file) {
+  if (other_file.ends_with(".txt")) return "; give a requirements file with -r";
+  return other_file.ends_with(".lock")
+             ? "; `check` reads uv.lock and pylock.toml, so export it as one of those"
+             : "";
+}
+
 void add_path(const std::string& path, std::vector<Input>& inputs, const PassedOver& passed_over,
               Sdists sdists) {
   const FileType type = type_of(path);
@@ -132,8 +140,7 @@ void add_path(const std::string& path, std::vector<Input>& inputs, const PassedO
     else if (is_elf_file(path))
       inputs.push_back({path, InputKind::elf});
     else
-      throw Failure(fmt::format("{}: not a wheel, an ELF file or a folder{}", path,
-                                path.ends_with(".txt") ? "; give a requirements file with -r" : ""));
+      throw Failure(fmt::format("{}: not a wheel, an ELF file or a folder{}", path, hint_for(path)));
   } catch (const Failure& error) {
     inputs.push_back({path, type == FileType::folder ? InputKind::directory : InputKind::elf, error.what()});
   }
@@ -144,6 +151,9 @@ void add_path(const std::string& path, std::vector<Input>& inputs, const PassedO
 std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& passed_over, Sdists sdists) {
   std::vector<Input> inputs;
   for (const std::string& argument : arguments) {
+    if (is_web_address(argument) && is_absent(argument))
+      throw Failure(fmt::format("{}: only a path that `check` or `show` audits may be an address",
+                                before(argument, "?")));
     const bool is_pattern = argument.find_first_of("*?[") != std::string::npos &&
                             type_without_following(argument) == FileType::absent;
     std::vector<Input> unreadable;

@@ -1,5 +1,6 @@
 #include "wheelaudit/scan/delivery.hpp"
 
+#include "wheelaudit/archive/damage.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/net/download.hpp"
 
@@ -52,13 +53,26 @@ void Delivery::finish(Tree& tree) {
   }
   if (!input_.remote) return;
   input_.remote->release();
-  if (!tree.listed && !is_as_stated && !input_.remote->has_marked_end())
-    throw Failure(fmt::format("{}: the download may be cut short: the server gives no length, and {}",
-                              input_.path, tree.problems[0].message));
-  for (Problem& problem : tree.problems)
+  if (!is_as_stated) require_the_servers_file(tree);
+  for (Problem& problem : tree.problems) {
     if (problem.kind == Problem::Kind::corrupt)
       problem.help = fmt::format(
           "all {} bytes arrived, so this is what the server has; tell whoever keeps it", file_.size());
+    if (problem.kind == Problem::Kind::corrupt || problem.kind == Problem::Kind::wrong_hash)
+      tree.is_damaged_on_server = true;
+  }
+}
+
+void Delivery::require_the_servers_file(const Tree& tree) {
+  RemoteFile& remote = *input_.remote;
+  remote.require_steady();
+  if (tree.listed) return;
+  const Buffer head = file_.read(0, std::min(file_.size(), limits::kib), "start");
+  if (remote.is_said_to_be_html() && !guess_format(as_text(head.bytes())).empty())
+    throw Failure(input_.path + ": the server sends a web page in its place; it may want a login");
+  if (!remote.has_marked_end())
+    throw Failure(fmt::format("{}: the download may be cut short: the server gives no length, and {}",
+                              input_.path, tree.problems[0].message));
 }
 
 }  // namespace wheelaudit

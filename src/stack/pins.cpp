@@ -69,7 +69,8 @@ void add_choice(const PinList& list, Selection::Choice choice, const Destination
         fmt::format("{}: {} cannot both be installed on {}", list.name, both, destination.title());
   if (!is_same && !other.is_certain && !choice.is_certain)
     selection.error = fmt::format(
-        "{}: which of {} is installed depends on more than \"{}\"; give --target and --python-version",
+        "{}: which of {} is installed depends on more than \"{}\"; give --target and --python-version, with "
+        "a release such as 3.12.4 if need be",
         list.name, both, destination.title());
   if (choice.is_certain && !other.is_certain) std::swap(choice, other);
   if (is_same) append(other.extras, choice.extras);
@@ -78,18 +79,26 @@ void add_choice(const PinList& list, Selection::Choice choice, const Destination
 std::optional<WheelGap> choose_file(Selection::Choice& choice, const Destination& destination) {
   using enum WheelGap::Cause;
   const Pin& pin = *choice.pin;
-  const std::string as_pinned = pin.version.empty() ? pin.project : pin.project + "==" + pin.version;
   if (!admits(pin.requires_python, destination))
-    return WheelGap{python, destination, &pin, as_pinned, pin.requires_python};
+    return WheelGap{python, destination, &pin, pin.as_requirement(), pin.requires_python};
   if (pin.source == Pin::Source::repository) return WheelGap{repository, destination, &pin, pin.location};
   if (pin.source == Pin::Source::folder || !pin.error.empty()) return std::nullopt;
   choice.file = best_file(pin.files, destination);
-  if (choice.file == nullptr) return WheelGap{no_file, destination, &pin, as_pinned};
+  if (choice.file == nullptr) return WheelGap{no_file, destination, &pin, pin.as_requirement()};
   if (is_wheel(*choice.file) || !choice.file->input.error.empty()) return std::nullopt;
   return WheelGap{sdist, destination, &pin, std::exchange(choice.file, nullptr)->input.path};
 }
 
 }  // namespace
+
+bool are_all_yanked(std::span<const OfferedFile> files) {
+  return std::ranges::all_of(files, [](const OfferedFile& file) { return file.yanked.has_value(); });
+}
+
+std::string describe_yanking(const OfferedFile& file) {
+  const std::string reason = file.yanked.value_or("");
+  return reason.empty() ? "yanked" : "yanked: " + reason;
+}
 
 const OfferedFile* best_file(std::span<const OfferedFile> files, const Destination& destination) {
   constexpr TagRank of_sdist{SIZE_MAX};

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from support.compilers import extension, leaf, library, rpath
 from support.program import PROGRAM
 from support.servers import Link, Server, sha256
-from support.tools import WHEELS, output, published, table
+from support.tools import output, published, table
 from support.wheels import files_in, pack, pure_wheel, unpack, write_wheel
 
 HELPERS = PROGRAM.parent / "tests"
@@ -218,17 +218,22 @@ def bench_network(folder):
         "MB fetched, of the file",
         "peak RSS, MB",
     )
-    wheels = [published(each["file"]) for each in table("benchmark")][2:]
-    with Server(WHEELS) as server:
+    torch, served = published("torch-2.5.1"), folder / "served"
+    output(PROGRAM, "retag", "--plat", "manylinux_2_17_x86_64", "-w", served, torch)
+    wheels = {"torch 2.5.1, with a true tag": next(served.glob("*.whl"))}
+    for wheel in [torch, published("tensorflow_cpu-2.18.0"), published("jaxlib-0.4.28")]:
+        (served / wheel.name).symlink_to(wheel)
+        wheels[short_name(wheel)] = wheel
+    with Server(served) as server:
         server.link = Link(100e6)
-        for wheel in wheels:
+        for title, wheel in wheels.items():
             url = f"{server.url(wheel)}#sha256={sha256(wheel)}"
             theirs = typical(once("curl", "-sSf", "--noproxy", "*", "-o", os.devnull, url) for _ in range(3))
             server.sent = 0
             ours = typical(check(url) for _ in range(3))
             fetched = f"{server.sent / 3e6:.0f} of {wheel.stat().st_size / 1e6:.0f}"
             row(
-                short_name(wheel),
+                title,
                 theirs.seconds,
                 ours.seconds,
                 ours.seconds / theirs.seconds,
@@ -236,8 +241,8 @@ def bench_network(folder):
                 ours.megabytes,
             )
         heading("with `--cache`", "first run, s", "second run, s", "times as fast")
-        bench_cache(folder, "torch by URL", server.url(wheels[-1]))
-    bench_cache(folder, "torch on disk", wheels[-1])
+        bench_cache(folder, "torch by URL", server.url(torch))
+    bench_cache(folder, "torch on disk", torch)
     bench_cache(folder, "the five wheels", *(published(each["file"]) for each in table("benchmark")))
 
 

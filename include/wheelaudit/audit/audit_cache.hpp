@@ -16,38 +16,48 @@ namespace wheelaudit {
 // Threads may share it.
 class AuditCache {
  public:
-  // `options` stands for all that the criteria were made from. They name every target and plat of the run.
-  AuditCache(Store& store, const Strings& options, const Criteria& criteria, const FileSystem& disk);
+  // One wheel's audit.
+  struct Case {
+    const Input& wheel;
+    std::span<const Target* const> targets;
+    std::span<const Stacks::Planned* const> stacks;
+    SiblingIndex& siblings;
+  };
+
+  // The criteria are those of the settings, with every target and plat of the run.
+  AuditCache(Store& store, const RunSettings& settings, const Criteria& criteria, const FileSystem& disk);
 
   Lister lister() {
     return [this](const Input& wheel) { return wheels_.listing_of(wheel); };
   }
-  // Call before key_of, for the wheels of stacks.
-  void learn(const Stacks& stacks, Pool& pool);
-  // Empty if its result cannot be kept.
-  std::string key_of(const Input& wheel, std::span<const Target* const> targets,
-                     std::span<const Stacks::Planned* const> stacks);
 
-  std::optional<Judged> find(const std::string& key, SiblingIndex& siblings);
-  // It keeps nothing if a wheel has changed meanwhile.
-  void keep(const std::string& key, const Input& wheel, const Judged& judged, SiblingIndex& siblings,
-            const Strings& questions);
-  // Call once the stacks are read. If one of their wheels has changed or could not be read, no more is kept
-  // of them.
-  bool are_as_learnt(const Stacks& stacks);
+  // The wheels of stacks bear on one another, so they must all be read unless this finds the result of each
+  // case.
+  bool recall_stacks(const Stacks& stacks, std::span<const Case> cases, Pool& pool);
+  // Call once they are read. Nothing is kept of them if one has changed meanwhile, or could not be read.
+  void confirm_stacks(const Stacks& stacks);
+
+  std::optional<Judged> find(const Case& audit);
+  void keep(const Case& audit, const Tree& tree, const Siblings& siblings, const Judged& judged);
+  size_t results_found() const { return found_; }
 
  private:
+  // Empty if nothing can be kept.
+  std::string key_of(const Case& audit);
   std::string key_of(const Stacks::Planned& stack);
+  std::optional<Judged> look_up(const Case& audit);
   std::optional<std::string> answers_to(const Strings& questions, SiblingIndex& siblings);
   std::optional<std::string> answer_to(const std::string& question, SiblingIndex& siblings);
 
   Store& store_;
   KnownWheels wheels_;
   Sightings sightings_;
-  std::vector<const Plat*> plats_;
-  Strings target_names_;
+  Criteria criteria_;
   std::string of_run_;
   std::map<const Stacks::Planned*, std::string> stack_keys_;
+  std::map<std::string, Judged> recalled_;  // of the wheels of stacks, by path
+  bool keeps_stacks_ = false;
+  std::atomic<size_t> found_ = 0;
   std::mutex mutex_;
   std::map<std::string, std::string> answers_;
 };

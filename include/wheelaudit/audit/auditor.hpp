@@ -46,7 +46,7 @@ class Auditor {
   std::vector<TargetReport> describe_targets() const;
   // Call after the run.
   Leftovers leftovers() const;
-  size_t results_from_cache() const { return from_cache_; }
+  size_t results_from_cache() const { return cache_ ? cache_->results_found() : 0; }
   // `run` does this itself.
   void trim_cache();
 
@@ -57,9 +57,9 @@ class Auditor {
   };
 
   void open_targets(bool has_wheels, bool has_others);
-  void open_cache();
   void pick_stacks(const std::vector<Input>& spare, const Lister& lister);
-  void read_stacks(size_t first, size_t step);
+  void read_stacks(Stacks& stacks, size_t first, size_t step);
+  AuditCache::Case case_of(const Input& wheel, const Criteria& criteria);
   Result audit_input(const Input& input, const Criteria& criteria);
   Judged recall_or_judge(const Input& input, const Criteria& criteria);
   Judged judge_alone(const Tree& tree, const Siblings& siblings, const Criteria& criteria);
@@ -82,9 +82,6 @@ class Auditor {
   std::optional<SiblingIndex> siblings_;
   FileSystem disk_;
   std::optional<AuditCache> cache_;
-  std::map<std::string, Judged> recalled_;  // of the wheels of stacks, by path
-  bool keeps_stacks_ = false;
-  std::atomic<size_t> from_cache_ = 0;
   std::optional<PinnedStacks> pinned_;
   std::optional<Stacks> stacks_;
   std::optional<Releases> releases_;

@@ -46,7 +46,8 @@ class Stacks {
   void read(const Strings& exclude);
   // Null if the input is in no stack, or could not be opened.
   const Tree* tree_of(const Input& input) const;
-  bool has_read(const Input& input) const { return trees_.contains(input.path); }
+  // The same, also for a spare wheel.
+  const Tree* read_tree(const Input& wheel) const;
   std::span<const Planned* const> stacks_with(const Input& input) const;
 
  private:

@@ -6,10 +6,11 @@
 
 namespace wheelaudit {
 
-// What is installed beyond a lock file's default.
+// Which parts of a lock file are installed.
 struct LockChoices {
   Strings extras;
   Strings groups;
+  bool no_default_groups = false;
 };
 
 // `uv.lock`, or `pylock*.toml`.

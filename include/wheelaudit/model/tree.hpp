@@ -96,10 +96,11 @@ struct Tree {
   InputKind kind = InputKind::wheel;
   std::string root;
   std::string site_packages;
-  Version python;           // of an environment
-  Version python_release;   // 3.12.4, where the environment tells it
-  std::string lost_python;  // where its bin/python points, if nothing is there
-  bool listed = false;      // false if not even the list of files could be read
+  Version python;                     // of an environment
+  Version python_release;             // 3.12.4, where the environment tells it
+  std::string lost_python;            // where its bin/python points, if nothing is there
+  bool listed = false;                // false if not even the list of files could be read
+  bool is_damaged_on_server = false;  // or differs there from its stated hash
   std::vector<File> files;
   std::vector<std::unique_ptr<Package>> packages;
   // The versions of projects that an environment's Python sees, and that are not among `packages`.

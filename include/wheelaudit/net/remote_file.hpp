@@ -26,6 +26,10 @@ class RemoteFile : public std::enable_shared_from_this<RemoteFile> {
   bool is_large_and_ranged();
   // The server said where it ends, so a download that was cut short would have shown.
   bool has_marked_end();
+  bool is_said_to_be_html() { return facts().reply.content_type == "text/html"; }
+  // Its ETag and date have stayed the same. Where mirrors take turns they may not, and then only a hash can
+  // tell.
+  void require_steady() const;
   // It will not be read whole again, so a temporary file can go once its sources are closed.
   void release();
 
@@ -50,7 +54,7 @@ class RemoteFile : public std::enable_shared_from_this<RemoteFile> {
   void fetch(std::uint64_t first, std::uint64_t end, const std::function<void(std::uint64_t, Bytes)>& take,
              const std::atomic<bool>* is_cancelled = nullptr);
   void keep(std::uint64_t block, Bytes bytes);
-  void require_same(const HttpReply& reply, std::optional<std::uint64_t> size) const;
+  void require_same(const HttpReply& reply, std::optional<std::uint64_t> size);
   void require_same(std::uint64_t block, Bytes bytes);
   Failure changed() const;
   Failure too_large() const;
@@ -65,6 +69,7 @@ class RemoteFile : public std::enable_shared_from_this<RemoteFile> {
   std::shared_ptr<ScratchFile> held_spool_;
   std::weak_ptr<ScratchFile> spool_;
 
+  std::atomic<bool> is_steady_ = true;
   std::mutex mutex_;
   std::exception_ptr failure_;
   std::vector<std::optional<std::uint64_t>> checksums_;  // by block

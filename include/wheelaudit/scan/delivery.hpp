@@ -22,6 +22,8 @@ class Delivery {
   void finish(Tree& tree);
 
  private:
+  void require_the_servers_file(const Tree& tree);
+
   const Input& input_;
   Source& file_;
   Strings algorithms_;

@@ -19,6 +19,10 @@ struct OfferedFile {
   bool has_wanted_hash = true;        // false if a requirement lists hashes, and the index gives none of them
 };
 
+bool are_all_yanked(std::span<const OfferedFile> files);
+// "yanked", with the reason.
+std::string describe_yanking(const OfferedFile& file);
+
 // As pip orders them (its CandidateEvaluator): a wanted hash, not yanked, the version, a wheel before an
 // sdist, the tag and the build. Null if none installs.
 const OfferedFile* best_file(std::span<const OfferedFile> files, const Destination& destination);
@@ -36,6 +40,7 @@ struct Pin {
 
   // "numpy 2.1.0".
   std::string title() const { return version.empty() ? project : project + " " + version; }
+  std::string as_requirement() const { return version.empty() ? project : project + "==" + version; }
 
   std::string project;  // in normal form
   std::string version;
@@ -54,6 +59,7 @@ struct PinList {
   MarkerSets sets;
   std::vector<Pin> pins;
   std::vector<Pin::Dependency> roots;
+  Strings remarks;  // on how it was read
 };
 
 // Why there is no wheel to audit, where one was asked for.

@@ -77,7 +77,8 @@ class Target {
   virtual std::shared_ptr<const Platform> platform_for(std::span<const PlatformTag> tags,
                                                        const FileSource& disk) const = 0;
 
-  // For the cache: all that is known of it beyond its options and the files that are read on demand.
+  // For the cache: all that is known of it beyond --cpu, --python-version and the files that are read on
+  // demand.
   virtual std::string fingerprint() const = 0;
   // Those files. Null if it has none.
   virtual const FileSystem* live_files() const = 0;

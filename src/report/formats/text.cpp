@@ -141,7 +141,7 @@ class TextReport final : public Report {
                                                                             : Standing::baselined;
     Strings table{"\t" + printable_cells(targets)};
     for (const Result& result : results_) {
-      if (standing_of(result) > least || result.kind == InputKind::sdist) continue;
+      if (standing_of(result) > least || result.targets.empty()) continue;
       Strings cells{std::string(result.kind == InputKind::wheel ? base_name(result.path) : result.path)};
       for (const std::string& target : targets) cells.push_back(target_cell(result, target).text);
       table.push_back(printable_cells(std::move(cells)));

@@ -125,9 +125,10 @@ void check_pinned_files(const WheelGap& gap, Findings& out) {
         {.message = fmt::format("{} is only for {}, and the stack is for {}", subject, gap.condition, where),
          .help = "lock again for this machine"});
   if (gap.cause == WheelGap::Cause::no_file && gap.pin != nullptr)
-    out.push_back({.message = fmt::format("no file of {} installs on {}", subject, where),
-                   .help = std::string(use_another_build),
-                   .evidence = {why_none_installs(gap.pin->files, gap.destination)}});
+    out.push_back({.message = fmt::format("no file of {} installs on {}: {}", subject, where,
+                                          why_none_installs(gap.pin->files, gap.destination)),
+                   .help = fmt::format("pin another release; `wheelaudit newest {}` finds one for a target",
+                                       gap.pin->project)});
 }
 
 void check_installable(const Trial& trial, Findings& out) {

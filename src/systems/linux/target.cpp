@@ -134,7 +134,9 @@ std::shared_ptr<const Platform> LinuxTarget::platform_for(std::span<const Platfo
 }
 
 std::string LinuxTarget::fingerprint() const {
-  return join({name_, distribution_, profile_digest_, machine_ ? fingerprint_of(*machine_) : ""}, "\n");
+  return join({name_, distribution_, join(options_.library_path.value_or(Strings()), ":"), profile_digest_,
+               machine_ ? fingerprint_of(*machine_) : ""},
+              "\n");
 }
 
 const FileSystem* LinuxTarget::live_files() const {
