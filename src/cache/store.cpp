@@ -107,7 +107,8 @@ void Store::keep(const std::string& key, const Strings& content) {
   } catch (const Failure& error) {
     return std::call_once(warned_, warn_, error.what());
   }
-  if ((added_ += room_for(text.size())) > size_limit_ / 10) trim();
+  added_ += room_for(text.size());
+  if (added_ > size_limit_ / 10) trim();
 }
 
 void Store::trim() {

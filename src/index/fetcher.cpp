@@ -135,7 +135,7 @@ Strings checkable_hashes(const std::vector<std::pair<std::string, std::string>>&
                          const std::string& where) {
   Strings known;
   for (const auto& [algorithm, value] : hashes)
-    if (Digest::is_known(lower(algorithm))) known.push_back(lower(algorithm + ":" + value));
+    if (Digest::is_known(lower(algorithm))) known.push_back(lower(fmt::format("{}:{}", algorithm, value)));
   if (known.empty() && !hashes.empty())
     throw Failure(fmt::format("{}: a hash in '{}' cannot be checked; use sha256", where, hashes[0].first));
   return known;

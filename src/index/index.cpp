@@ -86,9 +86,12 @@ void Index::add_found_links(const std::string& reference) {
     listed.page.links.push_back(
         {replace_all(replace_all(path, "%", "%25"), "#", "%23"), std::string(base_name(path))});
   };
-  if (!release_named_by(base_name(location.path)).first.empty())
-    location.url ? void(listed.page.links.push_back({reference, std::string(base_name(location.path))}))
-                 : add_file(location.path);
+  const std::string name(base_name(location.path));
+  const bool is_one_file = !release_named_by(name).first.empty();
+  if (is_one_file && location.url)
+    listed.page.links.push_back({reference, name});
+  else if (is_one_file)
+    add_file(location.path);
   else if (location.url || type_of(location.path) == FileType::regular)
     listed = read_page(location);
   else if (type_of(location.path) == FileType::folder)

@@ -36,8 +36,8 @@ Page parse_json_page(const Document& document) {
           link.hashes.emplace_back(algorithm, value);
       link.requires_python = optional_text(file, "requires-python");
       const nlohmann::json yanked = file.value("yanked", nlohmann::json());
-      if (yanked == true || (yanked.is_string() && yanked != ""))
-        link.yanked = yanked.is_string() ? yanked.get<std::string>() : "";
+      const std::string reason = yanked.is_string() ? yanked.get<std::string>() : "";
+      if (yanked == true || !reason.empty()) link.yanked = reason;
     }
   } catch (const nlohmann::json::exception& error) {
     throw Failure(fmt::format("{}: not a page of the simple API: {}", document.name, reason_of(error)));

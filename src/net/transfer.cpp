@@ -19,7 +19,7 @@ std::pair<std::string, std::string> certificate_file_and_folder(const NetworkSet
     if (!given.empty())
       return type_of(given) == FileType::folder ? std::pair(std::string(), given)
                                                 : std::pair(given, std::string());
-  const std::pair as_openssl(environment_variable("SSL_CERT_FILE"), environment_variable("SSL_CERT_DIR"));
+  std::pair as_openssl(environment_variable("SSL_CERT_FILE"), environment_variable("SSL_CERT_DIR"));
   if (!as_openssl.first.empty() || !as_openssl.second.empty()) return as_openssl;
   for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"})
@@ -93,7 +93,7 @@ class Transfer {
       set(CURLOPT_USERNAME, url_.login->first.c_str());
       set(CURLOPT_PASSWORD, url_.login->second.c_str());
     }
-    set(CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
+    set(CURLOPT_NETRC, CURL_NETRC_OPTIONAL);
     set_text(CURLOPT_NETRC_FILE, environment_variable("NETRC"));
   }
 
@@ -232,13 +232,13 @@ class Transfer {
 
 }  // namespace
 
-Connection::Connection() : handle_(Curl::loaded().curl_easy_init()) {
+Connection::Connection() : curl_(Curl::loaded()), handle_(curl_.curl_easy_init()) {
   if (handle_ == nullptr) throw std::bad_alloc();
 }
 
 Connection::~Connection() {
-  Curl::loaded().curl_easy_reset(handle_);  // its callbacks point to a transfer that is over
-  Curl::loaded().curl_easy_cleanup(handle_);
+  curl_.curl_easy_reset(handle_);  // its callbacks point to a transfer that is over
+  curl_.curl_easy_cleanup(handle_);
 }
 
 Attempted Connection::get(const Url& url, const NetworkSettings& settings, const HttpRequest& request) {

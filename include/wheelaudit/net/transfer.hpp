@@ -10,6 +10,8 @@
 
 namespace wheelaudit {
 
+struct Curl;
+
 struct HttpReply {
   bool is_success() const { return status == 200 || status == 206; }
 
@@ -54,6 +56,7 @@ class Connection {
   Attempted get(const Url& url, const NetworkSettings& settings, const HttpRequest& request);
 
  private:
+  const Curl& curl_;
   void* handle_;
 };
 
