@@ -93,6 +93,7 @@ def test_an_unchanged_wheel_is_not_opened(tmp_path, site):
     assert (".whl" in first, ".whl" in second) == (True, False)
 
 
+@pytest.mark.release_only
 def test_each_option_that_bears_on_a_result(tmp_path, hits, sound_wheel):
     assert [hits(sound_wheel), hits(sound_wheel)] == [0, 1]
     changes = """--plat=manylinux_2_28 --target=rhel-8 --target=rhel-9 --stack --python-version=3.12

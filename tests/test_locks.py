@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from support.compilers import extension, leaf, runpath
 from support.indexes import (
     PYTHON,
     RHEL_8,
@@ -21,6 +22,7 @@ from support.indexes import (
 from support.program import check, run
 from support.servers import pypiserver, with_login
 from support.stacks import findings, picked, project, unmet
+from support.wheels import files_in, write_wheel
 
 APP = """[project]
 name = "app"
@@ -242,6 +244,30 @@ def test_each_lock_is_a_stack_unless_they_are_joined(tmp_path):
     )
     assert check(second, newer).status == 0
     assert "base 1.0 and base 2.0 cannot both be installed" in check("--stack", second, newer)["error"]
+
+
+def test_a_wheel_of_two_locks_meets_the_siblings_of_each(tmp_path, site):
+    extension(site, leaf(tmp_path / "libleaf.so"), runpath("$ORIGIN/../base"), calls="leaf")
+    user = write_wheel(tmp_path, files_in(site), metadata="Requires-Dist: base\n")
+    locks = []
+    for version, symbol in [("1.0", "leaf"), ("2.0", "other")]:
+        files = {"base/libleaf.so": leaf(tmp_path / "libleaf.so", name=symbol).read_bytes()}
+        base = package(
+            "base", entry(write_wheel(tmp_path, files, name="base", version=version)), version=version
+        )
+        locks.append(pylock(tmp_path, package("demo", entry(user)), base, name=f"pylock.{symbol}.toml"))
+    assert check(locks[0], *RHEL_8).status == 0
+    audit = check(*locks, *RHEL_8)
+    assert [(name, each["targets"]) for name, each in findings(audit, "symbol-undefined")] == [
+        ("demo", ["rhel-8"])
+    ]
+
+
+def test_a_pin_that_does_not_install_is_never_passed_over(tmp_path):
+    user = project(tmp_path, "user", "1.0", "old; python_version < '3.9'")
+    old = project(tmp_path, "old", metadata="Requires-Python: <3.9\n")
+    audit = check(pylock(tmp_path, package("old", entry(old)), package("user", entry(user))), *RHEL_8)
+    assert (audit["name"], audit.errors) == ("old", {"not-installable"})
 
 
 def test_a_lock_with_too_many_tags(tmp_path):

@@ -184,6 +184,7 @@ def test_a_link_to_more_wheels_is_mentioned(tmp_path):
 
 
 @pytest.mark.parametrize(("count", "rule"), [(99_998, "metadata-invalid"), (99_999, "limit-exceeded")])
+@pytest.mark.release_only
 def test_entry_points_are_read_to_the_end(tmp_path, count, rule):
     text = "[console_scripts]\n" + "".join(f"a{n} = m:f\n" for n in range(count)) + "../bad = m:f\n"
     assert check(

@@ -208,13 +208,14 @@ Judged Auditor::judge_alone(const Tree& tree, const Siblings& siblings, const Cr
   return judge(companies, criteria, context_.pool);
 }
 
-// It is judged only on the targets that pick it.
+// It is judged only on the targets that pick it, and there once for each lock file that does.
 Judged Auditor::judge_in_stacks(const Tree& tree, const Input& input, Criteria criteria) {
   criteria.targets.clear();
   std::vector<Company> companies;
   std::vector<std::unique_ptr<const Surroundings>> surroundings;
   for (const Stacks::Planned* planned : stacks_->stacks_with(input)) {
-    if (companies.empty() || (planned->target != nullptr && planned->target != criteria.targets.back())) {
+    if (companies.empty() ||
+        (planned->target != nullptr && (pinned_ || planned->target != criteria.targets.back()))) {
       surroundings.push_back(planned->siblings->siblings_of(tree).around(tree, disk_));
       companies.push_back({surroundings.back().get()});
       if (planned->target != nullptr) criteria.targets.push_back(planned->target);

@@ -41,7 +41,7 @@ Result start_result(const Tree& tree, const Criteria& criteria) {
   for (const Problem& problem : tree.problems)
     if (problem.kind == Problem::Kind::unreadable) unreadable.push_back(problem.message);
   result.error = listed(unreadable, 2);
-  for (const Target* target : criteria.targets) result.targets.emplace_back(target->name(), Verdict::pass);
+  for (const Target* target : criteria.targets) add_unique(result.targets, {target->name(), Verdict::pass});
   if (tree.kind == InputKind::environment)
     for (const auto& package : tree.packages)
       result.distributions.push_back({package->name.project, package->name.version});
@@ -234,7 +234,7 @@ Judged judge(std::span<const Company> companies, const Criteria& criteria, Pool&
   if (criteria.describe) judged.result.binaries = describe_binaries(tree);
 
   Strings targets;
-  for (const Target* target : criteria.targets) targets.push_back(target->name());
+  for (const Target* target : criteria.targets) add_unique(targets, target->name());
   FindingMerger merger(std::move(targets), criteria.tag_binds);
   // The rules of the input alone read Python, so a spare thread runs them while the binaries are loaded.
   const std::shared_future<Findings> of_input =

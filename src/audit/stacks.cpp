@@ -75,6 +75,7 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
 void Stacks::plan(const PinnedStacks::Planned& pinned, Listings wanted,
                   const std::map<std::string, const WheelListing*>& by_path) {
   Stack stack{pinned.destination};
+  const size_t given = wanted.size();
   for (const auto& [project, choice] : pinned.selection.choices) {
     stack.projects[project] = {choice.pin->version, choice.extras};
     if (choice.file != nullptr && by_path.contains(choice.file->input.path))
@@ -82,9 +83,11 @@ void Stacks::plan(const PinnedStacks::Planned& pinned, Listings wanted,
   }
   for (const WheelGap& gap : pinned.selection.gaps)
     if (gap.pin != nullptr && !gap.is_built()) stack.projects[gap.pin->project].is_installable = false;
-  planned_.push_back({pinned.target,
-                      pick_wheels(wanted, std::span(listings_).subspan(first_spare_), pinned.destination),
-                      std::move(stack)});
+  Picks picks = pick_wheels(wanted, std::span(listings_).subspan(first_spare_), pinned.destination);
+  // A pin is meant for this machine, whatever the markers of other wheels say of its project.
+  for (const WheelListing* wheel : std::span(wanted).subspan(given))
+    picks.emplace(normal_project_name(wheel->name.project), Pick{.wheel = wheel, .is_installable = false});
+  planned_.push_back({pinned.target, std::move(picks), std::move(stack)});
 }
 
 void Stacks::plan(const Target* target, const Listings& given, const PlatformOptions& options) {

@@ -115,7 +115,7 @@ RemoteFile::Facts RemoteFile::ask_first_block() {
 const RemoteFile::Facts& RemoteFile::facts() {
   const std::scoped_lock lock(opening_);
   if (!facts_) guarded([&] { facts_ = ask_first_block(); });
-  return facts_.value();  // NOLINT(bugprone-unchecked-optional-access)
+  return *facts_;
 }
 
 std::string RemoteFile::stamp() {
@@ -136,7 +136,7 @@ void RemoteFile::require_same(const HttpReply& reply, std::optional<std::uint64_
   const auto differ = [](std::string_view a, std::string_view b) {
     return !a.empty() && !b.empty() && a != b;
   };
-  const Facts& known = facts_.value();  // NOLINT(bugprone-unchecked-optional-access)
+  const Facts& known = *facts_;
   if (size && known.size && size != known.size) throw changed();
   if (differ(reply.etag, known.reply.etag) || differ(reply.last_modified, known.reply.last_modified))
     is_steady_ = false;

@@ -31,7 +31,8 @@ struct Company {
   std::vector<const Stack*> stacks;
 };
 
-// There is a company for each of the criteria's targets, or else one. The first also serves the tags.
+// There is a company for each of the criteria's targets, which may repeat, or else one. The first also serves
+// the tags.
 Judged judge(std::span<const Company> companies, const Criteria& criteria, Pool& pool);
 
 }  // namespace wheelaudit
