@@ -57,7 +57,8 @@ std::optional<Configuration> parse_configuration(std::string_view bytes, const s
   for (const auto& [name, node] : table != nullptr ? *table : document) {
     ConfigurationEntry entry{std::string(name.str()), place_of(file, name.source()), node.is_array()};
     if (entry.key == "schema") {
-      if (node.value<std::int64_t>() == configuration_schema) continue;
+      // toml++ would cast any float to an integer, also one that does not fit.
+      if (node.value<double>() == configuration_schema) continue;
       throw Failure(fmt::format("{}: this wheelaudit reads configuration schema {} only", entry.where,
                                 configuration_schema));
     }

@@ -177,7 +177,7 @@ class UvLockReader {
 PinList read_uv_lock(const Document& document, const LockChoices& choices, Fetcher& fetcher) {
   const toml::table parsed = parse_toml(document.text, document.name);
   const LockTable lock(parsed, document);
-  if (parsed["version"].value<std::int64_t>() != 1)
+  if (parsed["version"].value_exact<std::int64_t>() != 1)
     throw lock.fault("this wheelaudit reads only a uv.lock with `version = 1`");
   return UvLockReader(lock, document, fetcher).read(choices);
 }
