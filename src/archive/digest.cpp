@@ -1,7 +1,6 @@
 #include "wheelaudit/archive/digest.hpp"
 
 #include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/limits.hpp"
 
 // The EVP interface takes 2 ms to start, a fifth of a small wheel's audit, so SHA-256 goes around it.
 #define OPENSSL_SUPPRESS_DEPRECATED
@@ -89,13 +88,7 @@ Digests::Digests(const Strings& algorithms) {
 Digests::Values Digests::of(Source& source, const Strings& algorithms) {
   if (algorithms.empty()) return {};
   Digests digests(algorithms);
-  Buffer buffer(std::min<std::uint64_t>(source.size(), 256 * limits::kib));
-  for (std::uint64_t done = 0; done < source.size(); done += buffer.span().size()) {
-    const auto chunk =
-        buffer.span().first(std::min<std::uint64_t>(buffer.span().size(), source.size() - done));
-    source.copy(done, chunk);
-    digests.update(chunk);
-  }
+  for_each_piece(source, [&](Bytes piece) { digests.update(piece); });
   return digests.finish();
 }
 

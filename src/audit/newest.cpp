@@ -79,8 +79,7 @@ class ReleaseSearch {
                return best_file(release.second, destination_on(*target, release.second)) != nullptr;
              });
     };
-    return std::ranges::any_of(parse_specifier(requirement_.specifier).value_or(std::vector<VersionClause>()),
-                               &VersionClause::asks_for_prerelease) ||
+    return std::ranges::any_of(clauses_of(requirement_.specifier), &VersionClause::asks_for_prerelease) ||
            std::ranges::none_of(releases, installs);
   }
 

@@ -38,6 +38,16 @@ Buffer Source::read(std::uint64_t offset, std::uint64_t count, std::string_view 
   return buffer;
 }
 
+void for_each_piece(Source& source, const std::function<void(Bytes)>& visit) {
+  Buffer buffer(std::min<std::uint64_t>(source.size(), 256 * limits::kib));
+  for (std::uint64_t done = 0; done < source.size(); done += buffer.span().size()) {
+    const auto piece =
+        buffer.span().first(std::min<std::uint64_t>(buffer.span().size(), source.size() - done));
+    source.copy(done, piece);
+    visit(piece);
+  }
+}
+
 bool source_mentions(Source& source, std::string_view text) {
   if (source.in_memory().size() == source.size())
     return long_text_mentions(as_text(source.in_memory()), text);

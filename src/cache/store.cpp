@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <ctime>
+#include <filesystem>
 #include <random>
 
 #include "wheelaudit/archive/digest.hpp"
@@ -32,26 +33,23 @@ std::uint64_t room_for(std::uint64_t size) {
 }
 
 // The umask and the folder's group decide who else may use it.
-bool make_folders(const std::string& path) {
-  if (path.empty() || type_of(path) == FileType::folder) return true;
-  if (!make_folders(std::string(parent_of(path)))) return false;
-  if (mkdir(path.c_str(), ACCESSPERMS) == 0) return true;
-  if (errno != EEXIST) return false;
-  errno = ENOTDIR;
-  return type_of(path) == FileType::folder;
+void make_folders(const std::string& path, std::string_view what) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw Failure(fmt::format("{}: {}", what, error.message()));
 }
 
 // Process ids repeat from node to node, so the other name is random.
 void write_by_renaming(const std::string& path, std::string_view head, std::string_view content) {
   thread_local std::random_device random;
   const std::string unfinished = fmt::format("{}.{:08x}{:08x}", path, random(), random());
-  const int file = make_folders(std::string(parent_of(path)))
-                       ? open(unfinished.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)
-                       : -1;
+  constexpr auto what = "cannot write to the cache";
+  make_folders(std::string(parent_of(path)), what);
+  const int file = open(unfinished.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
   const bool is_written = file >= 0 && write_whole(file, head) && write_whole(file, content);
   if (file >= 0 && close(file) == 0 && is_written && std::rename(unfinished.c_str(), path.c_str()) == 0)
     return;
-  const std::string message = system_failure("cannot write to the cache").what();
+  const std::string message = system_failure(what).what();
   unlink(unfinished.c_str());
   throw Failure(message);
 }
@@ -79,7 +77,7 @@ Store::Store(const std::string& folder, std::uint64_t size_limit, Warn warn)
     : folder_(join_path(folder, fmt::format("wheelaudit-{}", cache_format))),
       size_limit_(size_limit),
       warn_(std::move(warn)) {
-  if (!make_folders(folder)) throw system_failure("--cache " + folder);
+  make_folders(folder, "--cache " + folder);
 }
 
 std::string Store::path_of(const std::string& key) const {

@@ -21,13 +21,6 @@ std::string_view path_of_file_url(std::string_view url) {
   return url.substr(2 + host.size());
 }
 
-std::string escaped_path(std::string_view path) {
-  std::string escaped;
-  for (const char c : path)
-    escaped += mentions("%#?:", {&c, 1}) ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
-  return escaped;
-}
-
 }  // namespace
 
 const PipSettings& Fetcher::settings() {
@@ -79,8 +72,7 @@ Location Fetcher::locate(const std::string& reference, Form form, const Document
   const std::string_view unmarked = before(reference, "#");
   Location location{is_plain_path ? reference
                                   : percent_decoded(scheme.empty() ? unmarked : path_of_file_url(unmarked))};
-  if (!is_plain_path && unmarked.size() < reference.size())
-    location.fragment = reference.substr(unmarked.size() + 1);
+  if (!is_plain_path) location.fragment = fragment_of(reference);
   if (from != nullptr && !location.path.starts_with('/'))
     location.path = join_path(parent_of(from->name), location.path);
   return location;

@@ -83,8 +83,7 @@ void Index::add_found_links(const std::string& reference) {
   const Location location = fetcher_.locate(reference, Fetcher::Form::path);
   Listed& listed = found_.emplace_back();
   const auto add_file = [&](const std::string& path) {
-    listed.page.links.push_back(
-        {replace_all(replace_all(path, "%", "%25"), "#", "%23"), std::string(base_name(path))});
+    listed.page.links.push_back({escaped_path(path), std::string(base_name(path))});
   };
   const std::string name(base_name(location.path));
   const bool is_one_file = !release_named_by(name).first.empty();
@@ -123,7 +122,7 @@ OfferedFile Index::offer(const Page::Link& link, const Document& page) const {
 }
 
 std::vector<OfferedFile> Index::files_of(const std::string& project, const std::string& specifier) const {
-  const auto clauses = parse_specifier(specifier).value_or(std::vector<VersionClause>());
+  const auto clauses = clauses_of(specifier);
   std::vector<OfferedFile> files;
   bool has_project = false;
   const auto consider = [&](const Page::Link& link, const Document& page) {

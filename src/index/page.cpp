@@ -11,10 +11,8 @@ namespace wheelaudit {
 namespace {
 
 Page::Link link_to(const std::string& reference) {
-  const std::string_view unmarked = before(reference, "#");
-  return {reference, percent_decoded(base_name(before(unmarked, "?"))),
-          split_assignments(
-              std::string_view(reference).substr(std::min(unmarked.size() + 1, reference.size())), "&")};
+  return {reference, percent_decoded(base_name(before(reference, "?#"))),
+          split_assignments(fragment_of(reference), "&")};
 }
 
 void require_first_version(const std::string& version, const Document& document) {

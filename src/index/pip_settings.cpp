@@ -52,8 +52,8 @@ Strings configuration_files() {
 
 // As Python's configparser: a line that is indented further goes on with the value before it.
 void read_ini(const std::string& file, Sections& sections) {
-  const std::string text = replace_all(
-      replace_all(decode_text_file(read_file(file, limits::configuration_file)), "\r\n", "\n"), "\r", "\n");
+  const std::string text =
+      with_plain_line_ends(decode_text_file(read_file(file, limits::configuration_file)));
   std::map<std::string, std::string>* section = nullptr;
   std::string* value = nullptr;
   size_t indent = 0;

@@ -37,8 +37,7 @@ void require_hashes(const RequirementLine& line, std::vector<OfferedFile>& files
 Pin pin_at_location(const RequirementLine& line, Fetcher& fetcher) {
   Pin pin{.project = line.requirement.project};
   const std::string_view unmarked = before(line.location, "#");
-  for (const auto& [key, value] :
-       split_assignments(line.location.substr(std::min(unmarked.size() + 1, line.location.size())), "&"))
+  for (const auto& [key, value] : split_assignments(fragment_of(line.location), "&"))
     if (key == "egg" && pin.project.empty()) pin.project = normal_project_name(before(value, "["));
   if (const std::string scheme = scheme_of(line.location); mentions(scheme, "+") || scheme == "git") {
     pin.source = Pin::Source::repository;

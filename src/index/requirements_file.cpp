@@ -22,7 +22,7 @@ size_t word_starting_with(char first, std::string_view line) {
 
 // Each with the number of its first line.
 std::vector<std::pair<size_t, std::string>> logical_lines(std::string_view bytes) {
-  const std::string text = replace_all(replace_all(decode_text_file(bytes), "\r\n", "\n"), "\r", "\n");
+  const std::string text = with_plain_line_ends(decode_text_file(bytes));
   std::vector<std::pair<size_t, std::string>> lines;
   bool goes_on = false;
   size_t number = 0;

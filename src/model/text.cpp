@@ -70,6 +70,10 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
+std::string with_plain_line_ends(std::string_view text) {
+  return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+}
+
 std::string_view before(std::string_view text, std::string_view separators) {
   return text.substr(0, separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators));
 }

@@ -33,6 +33,17 @@ bool is_web_address(std::string_view reference) {
   return scheme == "http" || scheme == "https";
 }
 
+std::string_view fragment_of(std::string_view reference) {
+  return reference.substr(std::min(before(reference, "#").size() + 1, reference.size()));
+}
+
+std::string escaped_path(std::string_view path) {
+  std::string escaped;
+  for (const char c : path)
+    escaped += mentions("%#?:", {&c, 1}) ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
+  return escaped;
+}
+
 std::string percent_decoded(std::string_view text) {
   std::string decoded;
   for (size_t i = 0; i < text.size(); ++i) {

@@ -66,8 +66,12 @@ File FileSystem::load(const std::string& resolved) const {
   return file;
 }
 
-FileStamp FileSystem::stamp_of(const std::string& resolved) const {
-  const FileType type = type_of(locate(resolved));
+FileStamp FileSystem::stamp_at(const std::string& path) const {
+  const std::string resolved = resolve(path);
+  return stamp_of(resolved, type_of(locate(resolved)));
+}
+
+FileStamp FileSystem::stamp_of(const std::string& resolved, FileType type) const {
   FileStamp stamp = type == FileType::regular ? stamp_of_file(locate(resolved)) : FileStamp{"", true};
   stamp.text = fmt::format("{} {} {}", static_cast<int>(type), stamp.text, resolved);
   return stamp;
@@ -83,8 +87,8 @@ Found FileSystem::open(const std::string& path) const {
   const auto [answer, added] = answers_.try_emplace(path);
   if (!added) return answer->second;
   const std::string resolved = resolve(path);
-  sightings_.push_back({path, stamp_of(resolved)});
   const FileType type = type_of(locate(resolved));
+  sightings_.push_back({path, stamp_of(resolved, type)});
   if (type == FileType::folder) answer->second = {Found::Status::folder};
   if (type != FileType::regular) return answer->second;
   try {

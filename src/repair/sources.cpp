@@ -2,7 +2,6 @@
 
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
@@ -44,8 +43,7 @@ class FilesBesideWheel final : public FileSource {
 std::string sha256_of_file(const std::string& path) {
   InputFile file(path);
   Digest digest("sha256");
-  for (std::uint64_t at = 0; at < file.size(); at += limits::mib)
-    digest.update(file.read(at, std::min(limits::mib, file.size() - at), "library").bytes());
+  for_each_piece(file, [&](Bytes piece) { digest.update(piece); });
   return digest.finish();
 }
 

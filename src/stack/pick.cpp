@@ -45,8 +45,7 @@ using Demands = std::map<std::string, Demand>;
 
 const WheelListing* best_offer(const std::vector<Offer>& offers, const Demand& demand) {
   std::vector<VersionClause> clauses;
-  for (const std::string& specifier : demand.specifiers)
-    append(clauses, parse_specifier(specifier).value_or(std::vector<VersionClause>()));
+  for (const std::string& specifier : demand.specifiers) append(clauses, clauses_of(specifier));
   const bool takes_prereleases = std::ranges::any_of(clauses, &VersionClause::asks_for_prerelease);
   return std::ranges::min_element(
              offers, {},

@@ -28,8 +28,7 @@ bool uv_reads_requires_python(std::string_view specifier) {
 
 Version first_admitted_release(std::string_view specifier, const Version& python) {
   constexpr std::uint32_t most_releases = 50;  // no series has had 30
-  const std::vector<VersionClause> clauses =
-      parse_specifier(specifier).value_or(std::vector<VersionClause>());
+  const std::vector<VersionClause> clauses = clauses_of(specifier);
   const std::uint32_t end = python.size() > 2 ? python[2] + 1 : most_releases;
   for (std::uint32_t patch = python[2]; patch < end; ++patch) {
     const Version release{python[0], python[1], patch};

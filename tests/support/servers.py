@@ -2,7 +2,6 @@
 
 import base64
 import contextlib
-import hashlib
 import html
 import http.server
 import json
@@ -17,6 +16,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
+
+from fetch_wheels import sha256
 
 JSON_PAGE = "application/vnd.pypi.simple.v1+json"
 
@@ -169,11 +170,6 @@ class Server(http.server.ThreadingHTTPServer):
 
     def files_asked_for(self):
         return {each.path.removeprefix("/files/") for each in self.asked if each.path.startswith("/files/")}
-
-
-def sha256(path):
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def anchor(file):

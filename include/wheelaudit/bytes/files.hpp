@@ -32,8 +32,6 @@ bool write_whole(int descriptor, std::string_view bytes);
 
 // What tells, without reading a file, that it is the same as before, also to another machine that mounts it.
 struct FileStamp {
-  bool operator==(const FileStamp& other) const { return text == other.text; }
-
   std::string text;         // empty if there is no such file
   bool is_settled = false;  // if not, it was changed so lately that the next change might not show
 };

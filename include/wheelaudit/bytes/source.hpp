@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -37,6 +38,9 @@ class Source {
   // Checks the range before it allocates, and throws Malformed if it does not fit.
   Buffer read(std::uint64_t offset, std::uint64_t count, std::string_view what);
 };
+
+// Gives all of it in order, a piece at a time.
+void for_each_piece(Source& source, const std::function<void(Bytes)>& visit);
 
 // Whether the text is anywhere in it. It is read a piece at a time.
 bool source_mentions(Source& source, std::string_view text);

@@ -27,6 +27,8 @@ std::string join(const Strings& parts, std::string_view separator);
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+// CRLF and a lone CR become LF, as when Python reads text.
+std::string with_plain_line_ends(std::string_view text);
 // The text up to the first of `separators`, or all of it.
 std::string_view before(std::string_view text, std::string_view separators);
 std::optional<std::uint64_t> parse_number(std::string_view text, int base = 10);

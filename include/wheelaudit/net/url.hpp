@@ -10,6 +10,10 @@ namespace wheelaudit {
 std::string scheme_of(std::string_view reference);
 // It starts with `http:` or `https:`.
 bool is_web_address(std::string_view reference);
+// What follows the `#`, as it is written.
+std::string_view fragment_of(std::string_view reference);
+// A path as a relative reference.
+std::string escaped_path(std::string_view path);
 std::string percent_decoded(std::string_view text);
 // Any text, without what stands before the `@` of each address in it.
 std::string without_credentials(std::string_view text);

@@ -30,10 +30,10 @@ class FileSystem final : public FileSource {
     FileStamp stamp;
   };
   std::vector<Sighting> sightings_from(size_t first) const;
-  FileStamp stamp_at(const std::string& path) const { return stamp_of(resolve(path)); }
+  FileStamp stamp_at(const std::string& path) const;
 
  private:
-  FileStamp stamp_of(const std::string& resolved) const;
+  FileStamp stamp_of(const std::string& resolved, FileType type) const;
   bool is_mounted(std::string_view path) const;
   File load(const std::string& resolved) const;
 

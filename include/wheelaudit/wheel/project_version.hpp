@@ -62,6 +62,10 @@ class VersionClause {
 
 // Empty for forms that pip no longer takes, such as `>=1.0.*`.
 std::optional<std::vector<VersionClause>> parse_specifier(std::string_view specifier);
+// No clauses for one of those, which then admits any version.
+inline std::vector<VersionClause> clauses_of(std::string_view specifier) {
+  return parse_specifier(specifier).value_or(std::vector<VersionClause>());
+}
 inline bool is_valid_specifier(std::string_view specifier) { return parse_specifier(specifier).has_value(); }
 // Compares as versions where both are valid, and as text otherwise.
 bool same_version(std::string_view a, std::string_view b);

@@ -11,7 +11,7 @@ namespace {
 // `site` runs each line of a .pth file that starts with `import`, and puts any other on the path.
 std::string code_of_pth_file(const File& file, std::string_view text, ModuleIndex& modules) {
   std::string code;
-  const std::string lines = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  const std::string lines = with_plain_line_ends(text);
   for (const std::string_view line : split(lines, '\n')) {
     if (line.starts_with("import ") || line.starts_with("import\t"))
       code += trim(line);

@@ -60,7 +60,7 @@ class RequirementCheck {
 
   static bool is_met(const Requirement& requirement, const std::string& version) {
     if (version.empty()) return true;  // it is built from source
-    const auto clauses = parse_specifier(requirement.specifier).value_or(std::vector<VersionClause>());
+    const auto clauses = clauses_of(requirement.specifier);
     return std::ranges::all_of(clauses, [&](const VersionClause& clause) { return clause.admits(version); });
   }
 
