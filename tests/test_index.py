@@ -108,6 +108,7 @@ def test_what_is_not_pinned_gets_the_command(server, ask, line):
         ("a==1.0\n--no-binary :all:", "meets a==1.0 and --no-binary"),
         ("a @ file:///croot/a/work", "/croot/a/work is no folder, wheel or sdist"),
         (f"b @ ./served/{A}", "is no wheel of b"),
+        ("a====", "no file on the index meets a===="),
         ("b==1.0", "/simple/b/: the server has no such file (HTTP 404)"),
         ("a==1.0\n-i 127.0.0.1/simple", "does not start with https://"),
     ],
@@ -150,6 +151,12 @@ def test_what_is_built_from_source(tmp_path, server, ask):
     assert "secret" not in str(audit.document)
     assert [name for name, _ in findings(ask(text, *RHEL_8), "sdist-only")] == ["b"]
     assert unmet(ask(text.replace("user", "user[more]"), *RHEL_8)) == {("user", "c")}
+
+
+def test_an_sdist_of_a_known_version_must_still_meet_a_requirement(server, ask):
+    project(server.folder, "user", "1.0", "a>=2")
+    sdist(server.folder, "a")
+    assert unmet(ask("user==1.0\na==1.0", *RHEL_8)) == {("user", "a")}
 
 
 def test_where_the_address_comes_from(tmp_path, server, ask):
@@ -219,6 +226,7 @@ def test_several_places(tmp_path, server, ask):
         assert "secret" not in str(audit.document)
         other.fault = lambda request: request.answer(403)
         assert "HTTP 403); passed over" in ask("a==1.0", *extra).stderr
+        assert "HTTP 403" in refusal(ask("c==1.0", *extra))
         other.fault = lambda request: request.answer(500)
         assert "HTTP 500" in refusal(ask("a==1.0", *extra))
     assert picked(ask("a==1.0", "--no-index", "-f", f"{server.index}/a/")) == {A}

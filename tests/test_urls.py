@@ -308,6 +308,7 @@ def test_certificates(tmp_path, server, wheel):
         for variable in ["PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"]:
             assert check(url, env=unset | {variable: certificate}).clean
         assert check(url, env=unset | {"PIP_TRUSTED_HOST": "127.0.0.1"}).clean
+        assert "not trusted" in unreadable(url, env=unset | {"PIP_TRUSTED_HOST": "127.0.0.1:1"})
         secure.fault = lambda request: request.answer(302, headers={"Location": server.url(wheel)})
         assert "not safe" in unreadable("--cert", certificate, url)
 

@@ -17,7 +17,7 @@ using RequirementLine = RequirementsFiles::Line;
 std::string exact_version(const Requirement& requirement) {
   for (const std::string& clause : split_any(requirement.specifier, ","))
     if (clause.starts_with("==") && (clause.starts_with("===") || !clause.ends_with(".*")))
-      return clause.substr(clause.find_first_not_of('='));
+      return clause.substr(clause.starts_with("===") ? 3 : 2);
   return "";
 }
 
