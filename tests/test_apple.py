@@ -196,6 +196,14 @@ def test_a_sibling_supplies_a_library(site, tmp_path):
         assert check(user, "--with", pack(tmp_path / "base", ARM_MAC, name="leaf")).errors == errors
 
 
+def test_a_universal_wheel_is_a_sibling_of_one_for_either_cpu(site, tmp_path):
+    mac_module(site, links=LEAF)
+    user = pack(site, ARM_MAC, metadata="Requires-Dist: leaf\n")
+    dylib(tmp_path / "base/leaf/libleaf.dylib", defines=["other"])
+    for tag, errors in [(UNIVERSAL, {"symbol-undefined"}), (INTEL_MAC, set())]:
+        assert check(user, "--with", pack(tmp_path / "base", tag, name="leaf")).errors == errors
+
+
 @pytest.mark.parametrize(("requirement", "status"), [("demo-core", 0), ("demo-cu12", 0), ("demo-docs", 1)])
 def test_a_requirement_of_the_wheels_own_family_must_be_named_for_the_library(site, requirement, status):
     mac_module(site, links={"@rpath/libdemo_core.dylib": ["leaf"]})

@@ -141,6 +141,9 @@ def test_siblings(tmp_path, site, hits):
     supplier("2.0")
     assert [hits(*arguments), hits(*arguments)] == [0, 1]
     project(tmp_path / "with", "plugin", "1.0", "demo")
+    assert hits(*arguments) == 1
+    rival = {"plugin/libleaf.so": (tmp_path / "libleaf.so").read_bytes()}
+    write_wheel(tmp_path / "with", rival, name="rival", metadata="Requires-Dist: demo\n")
     assert hits(*arguments) == 0
 
 

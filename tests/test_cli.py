@@ -106,7 +106,7 @@ def test_completions_and_man_page(tmp_path):
     assert output("bash", "-c", offer, cwd=tmp_path) == "--upload\n"
     offer = f"compdef() {{ }}; compadd() {{ print -l $@; }}; source {tmp_path}/zsh\n"
     offer += "words=(wheelaudit list ''); CURRENT=3; _wheelaudit"
-    assert "\ntargets\n" in output(system_program("zsh"), "-fc", offer)
+    assert {"targets", "cpus"} <= set(output(system_program("zsh"), "-fc", offer).split())
     offer = f"source {tmp_path}/fish; complete -C 'wheelaudit check --format sa'"
     assert output(system_program("fish"), "-Nc", offer).startswith("sarif")
     page = subprocess.run(

@@ -20,6 +20,7 @@ with manager(): import demo._ext
 # The sources, and whether `import demo` works.
 CASES = {
     "extension": ({INIT: "from ._ext import run"}, False),
+    "after a comment with a backslash": ({INIT: "import os  # C:\\tmp\nimport demo._ext"}, False),
     "by name": ({INIT: "from . import _ext"}, False),
     "an attribute by that name": ({INIT: "_ext = 1\nfrom . import _ext"}, True),
     "by star": (

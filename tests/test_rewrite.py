@@ -298,6 +298,13 @@ def test_a_module_without_a_libc_goes_by_its_suffix(site, libc, tag):
     assert (check(wheel)["lowest_tag"], tag in rewrite("repair", wheel).name) == (f"{tag}_x86_64", True)
 
 
+@pytest.mark.parametrize(("plat", "other"), [("musllinux_1_2", "manylinux"), ("manylinux_2_28", "musllinux")])
+def test_a_module_without_a_libc_gets_no_tag_for_the_libc_that_is_not_asked(site, plat, other):
+    extension(site, "-nostdlib")
+    name = rewrite("repair", pack(site, LINUX), f"--plat={plat}_x86_64").name
+    assert (plat in name, other in name) == (True, False)
+
+
 @pytest.mark.parametrize("symbol", ["PyFPE_jbuf", "__libc_dlclose"])
 def test_a_banned_symbol_meets_no_tag(site, tmp_path, symbol):
     extension(site, calls=symbol)

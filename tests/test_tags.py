@@ -1,9 +1,11 @@
 """A wheel's binaries against its platform tag."""
 
+import shutil
+
 import pytest
 
 import make_policies
-from support.compilers import INIT, extension, jaxlib_fault, leaf, library, program, rpath
+from support.compilers import INIT, NATIVE, extension, jaxlib_fault, leaf, library, program, rpath
 from support.loaders import dlopen
 from support.program import check, run, usage_error
 from support.tools import ROOT
@@ -116,6 +118,21 @@ def test_native_code_in_a_pure_wheel(site):
 def test_a_static_program_suits_either_libc(site):
     program(site / "demo-1.0.data/scripts/tool", "void _start(void) { for (;;); }", "-static", "-nostdlib")
     assert check(pack(site, "py3-none-manylinux2014_x86_64.musllinux_1_1_x86_64")).clean
+
+
+def test_a_program_that_comes_with_its_own_loader(site):
+    def audit():
+        return check(pack(site, "cp312-cp312-musllinux_1_1_x86_64"))
+
+    program(site / "demo-1.0.data/scripts/tool", "void _start(void) { for (;;); }", "-static", "-nostdlib")
+    program(site / "demo/tool", "int main(void) { return 0; }")
+    assert audit().warnings == {"libc-mismatch"}
+    shutil.copy(
+        NATIVE.parents[1] / "x86_64-conda-linux-gnu/sysroot/lib64/ld-linux-x86-64.so.2", site / "demo"
+    )
+    assert (audit().clean, audit().finding("libc-mismatch")["member"]) == (True, "demo/ld-linux-x86-64.so.2")
+    extension(site, "-lc")
+    assert audit().errors == {"libc-mismatch"}
 
 
 @pytest.mark.slow

@@ -125,6 +125,13 @@ def test_the_suffix(site, suffix, status):
     assert audit(site).rules() == ({"python-abi-mismatch"} if status else set())
 
 
+@pytest.mark.parametrize(("name", "errors"), [("_ext.PYD", set()), ("_EXT.pyd", {"module-missing"})])
+def test_only_the_suffix_of_a_module_may_be_in_capitals(site, name, errors):
+    pe(site / "demo" / name, defines=[f"PyInit_{name[:4]}"])
+    write_init(site, "from ._ext import run")
+    assert audit(site).errors == errors
+
+
 def test_python3_dll_has_only_the_symbols_of_its_release(site):
     pyd(site, links={"python3.dll": ["PyLong_AsInt", "PyErr_SetFromWindowsErr"]})
     assert (audit(site).errors, audit(site, "cp313-cp313-win_amd64").rules()) == (

@@ -5,6 +5,7 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 #include <random>
 
@@ -17,9 +18,13 @@ namespace {
 
 std::once_flag generator_chosen;
 
+// The generator is the whole process's, so it must be a true one. A draw can take 0.1 ms.
 int fill_randomly(unsigned char* bytes, int count) {
   thread_local std::random_device device;
-  std::generate_n(bytes, count, [] { return static_cast<unsigned char>(device()); });
+  for (int done = 0; done < count; done += sizeof(unsigned)) {
+    const unsigned drawn = device();
+    std::memcpy(bytes + done, &drawn, std::min<size_t>(sizeof drawn, count - done));
+  }
   return 1;
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 #include <tuple>
 
+#include "wheelaudit/audit/in_order.hpp"
 #include "wheelaudit/audit/verdict.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
@@ -87,7 +88,7 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   if (options_.cache) cache_.emplace(*options_.cache, settings, criteria_for(InputKind::wheel), disk_);
   const Lister lister = cache_ ? cache_->lister() : [](const Input& wheel) { return list_wheel(wheel); };
   const std::vector<Input> spare = unjudged_wheels(options_.with);
-  siblings_.emplace(std::move(wheels), spare, context_, lister);
+  siblings_.emplace(std::move(wheels), spare, context_, lister, cache_.has_value());
   if (settings.stack || !options_.pins.empty()) pick_stacks(spare, lister);
 }
 
@@ -281,7 +282,7 @@ Result Auditor::audit_input(const Input& input, const Criteria& criteria) {
   } catch (const Failure& error) {
     result.error = error.what();
   } catch (const std::bad_alloc&) {
-    result.error = input.path + ": out of memory";
+    result.error = input.path + ": " + out_of_memory();
   } catch (const std::exception& error) {
     result.error = fmt::format("{}: the audit broke off: {}", input.path, error.what());
   }
@@ -305,35 +306,18 @@ void Auditor::run(const std::function<void(Result)>& sink, size_t first, size_t 
   Pool& pool = context_.pool;
   if (options_.settings.upload) releases_.emplace(inputs_, rule_settings_, pool);
   const size_t count = first < inputs_.size() ? (inputs_.size() - first + step - 1) / step : 0;
-  // Results wait here for those before them. The window keeps one slow wheel from piling them up.
-  const size_t window = size_t{16} * pool.threads();
-  std::map<size_t, Result> waiting;
-  std::mutex mutex;
-  std::atomic<size_t> delivered = 0;
-  std::atomic<bool> abandoned = false;
+  const auto size_of = [&](size_t turn) { return size_of_file(inputs_[first + turn * step].path); };
+  const auto audit_one = [&](size_t turn) {
+    const size_t index = first + turn * step;
+    Result result = audit_input(inputs_[index], criteria_for(inputs_[index].kind));
+    result.index = index;
+    return result;
+  };
   bool any_unread = false;
-  pool.for_each(
-      count,
-      [&](size_t turn) {
-        pool.help_until([&] { return turn < delivered + window || abandoned; });
-        try {
-          if (abandoned) return;
-          const size_t index = first + turn * step;
-          Result result = audit_input(inputs_[index], criteria_for(inputs_[index].kind));
-          result.index = index;
-          const std::scoped_lock lock(mutex);
-          any_unread = any_unread || result.verdict == Verdict::error;
-          waiting.emplace(turn, std::move(result));
-          for (; !abandoned && !waiting.empty() && waiting.begin()->first == delivered; ++delivered)
-            sink(std::move(waiting.extract(waiting.begin()).mapped()));
-        } catch (...) {
-          abandoned = true;
-          pool.wake();
-          throw;
-        }
-        pool.wake();
-      },
-      Pool::Level::outer);
+  run_in_order({count, size_of, audit_one}, pool, [&](Result result) {
+    any_unread = any_unread || result.verdict == Verdict::error;
+    sink(std::move(result));
+  });
   trim_cache();
   for (const GivenPlat& given : plats_)
     if (!given.applied && step == 1 && !any_unread) throw given.plat->unused();

@@ -42,7 +42,7 @@ std::string steady_words(const std::string& message) {
   return join(words, " ");
 }
 
-std::string owner_of(const Result& result, const Finding& finding) {
+std::string distribution_blamed(const Result& result, const Finding& finding) {
   return is_distribution(result.kind)
              ? (result.name.empty() ? std::string(base_name(result.path)) : result.name)
              : finding.distribution;
@@ -77,7 +77,7 @@ std::string key_of(const Result& result, const Finding& finding) {
   sort_unique(machines);
   // The actual hash tells one damaged content from another.
   return valid_utf8(
-      join({normal_project_name(owner_of(result, finding)), join(machines, " "), finding.rule,
+      join({normal_project_name(distribution_blamed(result, finding)), join(machines, " "), finding.rule,
             steady_member(finding.member), steady_words(gist_of(finding)), finding.detail("actual")},
            "\n"));
 }
@@ -113,7 +113,7 @@ Baseline::Baseline(const std::vector<Result>& earlier) {
   for (const Result& result : earlier) {
     for (const Finding& finding : result.findings) {
       if (!can_be_baselined(finding)) continue;
-      const std::string owner = owner_of(result, finding);
+      const std::string owner = distribution_blamed(result, finding);
       entries_[key_of(result, finding)].push_back(
           {finding,
            fmt::format("{}: {}: {}{}{}", owner.empty() ? result.path : owner, finding.rule, finding.member,
@@ -130,13 +130,14 @@ void Baseline::mark(Result& result) {
     const auto alike = can_be_baselined(finding) ? entries_.find(key_of(result, finding)) : entries_.end();
     if (alike == entries_.end()) continue;
     Strings new_targets = finding.targets;
-    for (Entry& entry : alike->second) {
-      entry.has_matched = true;
+    matched_keys_.insert(alike->first);
+    for (const Entry& entry : alike->second) {
       if (!entry.covers(finding)) continue;
       std::erase_if(new_targets, [&](const std::string& target) {
         return !entry.had_targets || contains(entry.finding.targets, target);
       });
       finding.is_baselined = new_targets.empty();
+      if (finding.is_baselined) break;
     }
   }
 }
@@ -145,7 +146,7 @@ Strings Baseline::stale_entries() const {
   Strings stale;
   for (const auto& [key, entries] : entries_)
     for (const Entry& entry : entries)
-      if (!entry.has_matched) stale.push_back(entry.label);
+      if (!matched_keys_.contains(key)) stale.push_back(entry.label);
   sort_unique(stale);
   return stale;
 }

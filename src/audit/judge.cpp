@@ -6,6 +6,7 @@
 #include "wheelaudit/audit/loaded_tree.hpp"
 #include "wheelaudit/audit/merger.hpp"
 #include "wheelaudit/audit/run_rules.hpp"
+#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/python/module_name.hpp"
@@ -242,9 +243,12 @@ Judged judge(std::span<const Company> companies, const Criteria& criteria, Pool&
   InputFindings input_findings(merger, of_input);
   pool.for_each(2, [&](size_t half) {
     if (half == 1) return of_input.wait();
-    for (const System* system : all_systems())
-      if (system->is_concerned_with(tree))
-        SystemJudge(*system, subject, criteria, merger, input_findings, judged).run(companies);
+    for (const System* system : all_systems()) try {
+        if (system->is_concerned_with(tree))
+          SystemJudge(*system, subject, criteria, merger, input_findings, judged).run(companies);
+      } catch (const LimitExceeded& error) {
+        input_findings.add({past_limit(error.what())});
+      }
   });
   input_findings.finish();
   judged.result.findings = merger.take_sorted();

@@ -2,6 +2,7 @@
 
 #include "wheelaudit/audit/loaded_tree.hpp"
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
 #include "wheelaudit/systems/registry.hpp"
@@ -44,7 +45,7 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
   append(wheels, candidates.spare);
   listings_.resize(wheels.size());
   // Listing a remote wheel is mostly waiting.
-  Pool waiters(limits::pages_at_once);
+  Pool waiters(threads_that_fit(limits::pages_at_once));
   (std::ranges::all_of(wheels, &Input::is_local_file) ? context.pool : waiters)
       .for_each(wheels.size(), [&](size_t i) { listings_[i] = lister(wheels[i]); });
 
@@ -62,7 +63,8 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
   for (Planned& planned : planned_) {
     for (const auto& [project, pick] : planned.picks) {
       Strings extras = planned.stack.projects[project].extras;
-      for (const std::string& extra : pick.extras) add_unique(extras, extra);
+      append(extras, pick.extras);
+      sort_unique(extras);
       planned.stack.projects[project] = {pick.wheel->name.version, extras, pick.is_installable,
                                          pick.refused_versions};
       if (pick.wheel < listings_.data() + first_spare_)
@@ -155,7 +157,11 @@ std::vector<const WheelListing*> Stacks::picked() const {
 void Stacks::scan_picked() {
   const std::vector<const WheelListing*> wheels = picked();
   std::mutex mutex;
-  raise_open_file_limit();  // a tree keeps its wheel open
+  raise_open_file_limit();
+  const auto is_local = [](const WheelListing* wheel) { return wheel->input.is_local_file(); };
+  if (const auto count = std::ranges::count_if(wheels, is_local); std::cmp_greater(count, spare_open_files()))
+    throw Failure(fmt::format("a stack keeps its wheels open, and `ulimit -Hn` leaves room for {} of its {}",
+                              spare_open_files(), count));
   context_.pool.for_each(
       wheels.size(),
       [&](size_t i) {
@@ -202,13 +208,17 @@ void Stacks::find_residents(Planned& planned, const System& system, const String
         LoadedWheel& wheel = wheels[i];
         wheel.siblings = planned.siblings->siblings_of(tree);
         wheel.surroundings = wheel.siblings.around(tree, disk_);
-        wheel.needs = system.find_needs(*wheel.surroundings, exclude);
-        if (!wheel.needs->platform) return;
-        wheel.platform = planned.target != nullptr
-                             ? planned.target->platform_for(wheel.needs->tags, disk_)
-                             : std::shared_ptr<const Platform>(wheel.needs, wheel.needs->platform.get());
-        wheel.loaded = load_tree(system, *wheel.surroundings, *wheel.platform,
-                                 find_entry_points(tree, *wheel.platform), *wheel.needs, exclude);
+        try {
+          wheel.needs = system.find_needs(*wheel.surroundings, exclude);
+          if (!wheel.needs->platform) return;
+          wheel.platform = planned.target != nullptr
+                               ? planned.target->platform_for(wheel.needs->tags, disk_)
+                               : std::shared_ptr<const Platform>(wheel.needs, wheel.needs->platform.get());
+          wheel.loaded = load_tree(system, *wheel.surroundings, *wheel.platform,
+                                   find_entry_points(tree, *wheel.platform), *wheel.needs, exclude);
+        } catch (const LimitExceeded&) {
+          return;  // its own audit meets the limit again, and reports it
+        }
       },
       Pool::Level::outer);
 

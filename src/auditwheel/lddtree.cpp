@@ -63,7 +63,7 @@ Json lddtree_as_auditwheel(const Tree& tree, const std::string& path, const Bund
                                   : "not an ELF program or library for Linux"));
   const ElfFacts& elf = *elf_of(file);
   const LinkedLibraries linked(tree, search);
-  Json libraries = Json::object();
+  JsonByName libraries;
   for (const auto& [name, library] : linked.of(file, [](const std::string&) { return false; }))
     libraries[valid_utf8(name)] = library_entry(name, library);
   return {{"interpreter", text_or_null(elf.interpreter)},

@@ -7,7 +7,7 @@
 namespace wheelaudit {
 
 std::string linked_path(const LoadedObject* library) {
-  return library != nullptr ? normal_path(chain_of_links(library->path).back()) : "";
+  return library != nullptr ? normal_path(chain_of_links(std::string(library->path)).back()) : "";
 }
 
 LinkedLibraries::LinkedLibraries(const Tree& tree, const BundleOptions& search)

@@ -2,6 +2,7 @@
 // versions of the wheel and of what would be bundled. The overall tag is the oldest that passes them all.
 #include <set>
 
+#include "wheelaudit/audit/siblings.hpp"
 #include "wheelaudit/auditwheel/answers.hpp"
 #include "wheelaudit/auditwheel/linked_libraries.hpp"
 #include "wheelaudit/model/path.hpp"
@@ -16,7 +17,7 @@ using ByLibrary = std::map<std::string, std::set<std::string>>;
 
 // Keys are names from the input too.
 Json object_of(const ByLibrary& lists) {
-  Json object = Json::object();
+  JsonByName object;
   for (const auto& [library, items] : lists) object[valid_utf8(library)] = items;
   return object;
 }
@@ -70,9 +71,10 @@ class WheelSurvey {
     answer["ucs2"] = uses_ucs2;
     answer["unsupported_isa"] = needs_isa;
     answer["versioned_symbols"] = object_of(by_symbols.versions);
-    answer["external_libs"] = Json::object();
+    JsonByName outside;
     for (const auto& [name, library] : trials_.front().outside)
-      answer["external_libs"][valid_utf8(name)] = text_or_null(linked_path(library));
+      outside[valid_utf8(name)] = text_or_null(linked_path(library));
+    answer["external_libs"] = outside;
     answer["policy_upgrades"] = upgrades_before(overall);
   }
 
@@ -101,6 +103,7 @@ class WheelSurvey {
   static void add_banned(const File& file, const Policy& policy, PolicyTrial& trial) {
     for (const std::string& library : elf_of(file)->needed) {
       const Row banned = policy.banned_symbols(library);
+      if (banned.empty()) continue;
       for (const Import& import : elf_of(file)->imports)
         if (!import.weak && contains(banned, import.name)) trial.banned[library].insert(import.name);
     }
@@ -152,17 +155,6 @@ class WheelSurvey {
   std::vector<Policy> policies_;
   std::vector<PolicyTrial> trials_;
 };
-
-std::string damage_of(const Tree& wheel) {
-  for (const Problem& problem : wheel.problems)
-    if (problem.stops_reading || problem.kind == Problem::Kind::corrupt ||
-        problem.kind == Problem::Kind::limit)
-      return problem.member + (problem.member.empty() ? "" : ": ") + problem.message;
-  for (const File* file : wheel.binaries)
-    if (!file->binary->fault.empty() && is_shared_object_name(file->name()))
-      return file->member + ": " + file->binary->fault;
-  return "";
-}
 
 }  // namespace
 

@@ -45,6 +45,11 @@ FileType type_without_following(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 ? type_from_mode(status.st_mode) : FileType::absent;
 }
 
+std::uint64_t size_of_file(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? static_cast<std::uint64_t>(status.st_size) : 0;
+}
+
 std::string real_path(const std::string& path) {
   std::array<char, PATH_MAX> resolved{};
   return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";

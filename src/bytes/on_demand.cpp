@@ -10,7 +10,7 @@ namespace wheelaudit {
 namespace {
 
 void* loaded_or_throw(void* found) {
-  if (found == nullptr) throw Failure(fmt::format("wheelaudit is not installed whole: {}", dlerror()));
+  if (found == nullptr) throw Failure(fmt::format("cannot load a library of its own: {}", dlerror()));
   return found;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -69,11 +70,20 @@ ProcessOutput run_program(const Strings& arguments, const ProcessInput& input) {
   }
   int status = 0;
   output.succeeded = waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  // Before glibc 2.24, posix_spawn tells only by this status that it could not start the program.
+  if (WIFEXITED(status) && WEXITSTATUS(status) == 127 && output.text.empty())
+    output.text = arguments[0] + ": it cannot be found or started";
   return output;
 }
 
+std::string own_program() {
+  const bool kernel_started_a_loader = getauxval(AT_BASE) == 0;
+  return kernel_started_a_loader ? program_invocation_name : "/proc/self/exe";
+}
+
 Strings places_of_helper(const std::string& name) {
-  return {join_path(parent_of(real_path("/proc/self/exe")), name), name};
+  const std::string launcher = environment_variable("WHEELAUDIT_LAUNCHER");
+  return {join_path(parent_of(launcher.empty() ? real_path(own_program()) : launcher), name), name};
 }
 
 }  // namespace wheelaudit

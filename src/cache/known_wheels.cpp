@@ -2,6 +2,7 @@
 
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/bytes/process.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/net/remote_file.hpp"
 #include "wheelaudit/wheel/name.hpp"
@@ -28,7 +29,7 @@ FileStamp stamp_of_input(const Input& wheel) {
 }  // namespace
 
 KnownWheels::KnownWheels(Store& store)
-    : store_(store), program_(WHEELAUDIT_VERSION " " + content_of({"/proc/self/exe"})) {}
+    : store_(store), program_(WHEELAUDIT_VERSION " " + content_of({own_program()})) {}
 
 KnownWheels::Known& KnownWheels::known(const Input& wheel) {
   std::unique_lock lock(mutex_);

@@ -1,6 +1,5 @@
 // `check` and `show`.
 #include <CLI/CLI.hpp>
-#include <sys/stat.h>
 
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/bytes/files.hpp"
@@ -77,9 +76,7 @@ std::optional<Shard> shard_of(const std::string& text, const std::vector<Input>&
 std::uint64_t size_of_wheels(const std::vector<Input>& inputs, const Shard& shard) {
   std::uint64_t total = 0;
   for (size_t i = shard.index; i < inputs.size(); i += shard.count)
-    if (struct stat status{};
-        inputs[i].kind == InputKind::wheel && stat(inputs[i].path.c_str(), &status) == 0)
-      total += static_cast<std::uint64_t>(status.st_size);
+    if (inputs[i].kind == InputKind::wheel) total += size_of_file(inputs[i].path);
   return total;
 }
 

@@ -34,7 +34,7 @@ std::map<std::string, Strings> known_values() {
   std::map<std::string, Strings> values{{"--format", format_names()},
                                         {"--color", {"auto", "always", "never"}},
                                         {"--target", {"host"}},
-                                        {"list", {"policies", "targets", "rules"}},
+                                        {"list", {"policies", "targets", "cpus", "rules"}},
                                         {"completion", {"bash", "zsh", "fish"}}};
   for (const Rule* rule : all_rules()) values["explain"].emplace_back(rule->id);
   values["--ignore"] = values["explain"];

@@ -8,6 +8,7 @@
 #include "wheelaudit/cli/console.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/scan/pool.hpp"
 
 namespace wheelaudit {
 
@@ -56,6 +57,11 @@ Strings arguments_for_parser(int argc, const char* const* argv) {
 }
 
 int parse_and_run(int argc, const char* const* argv) {
+  // Scripts ask this often, and it needs no parser.
+  if (argc == 2 && std::string_view(argv[1]) == "--version") {
+    print("wheelaudit " WHEELAUDIT_VERSION "\n");
+    return 0;
+  }
   CLI::App program(
       "Tells whether a wheel is whole, and whether it will load where its tag says or on a given machine.",
       "wheelaudit");
@@ -103,7 +109,7 @@ int run_program_with(int argc, const char* const* argv) {
   try {
     return parse_and_run(argc, argv);
   } catch (const std::bad_alloc&) {
-    complain("out of memory");
+    complain(out_of_memory());
   } catch (const std::exception& error) {
     complain(error.what());
   }

@@ -46,8 +46,10 @@ void add_report_command(CLI::App& program, Invocation& invocation) {
   command.footer(
       "Examples:\n  wheelaudit report shards/*.jsonl\n  wheelaudit report results.json --format html -o "
       "report.html");
-  command.callback(
-      [arguments, &invocation] { invocation.exit_status = run_report(arguments->first, arguments->second); });
+  command.callback([arguments, &invocation] {
+    arguments->second.verbose += invocation.verbosity;
+    invocation.exit_status = run_report(arguments->first, arguments->second);
+  });
 }
 
 }  // namespace wheelaudit

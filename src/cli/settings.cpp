@@ -129,11 +129,11 @@ std::uint64_t parse_size(const std::string& text, std::string_view option) {
 }
 
 unsigned parse_jobs(const std::string& text) {
-  if (text.empty()) return usable_cpus();
+  if (text.empty()) return threads_that_fit(usable_cpus());
   const std::uint64_t jobs = parse_number(text).value_or(0);
   if (jobs == 0 || jobs > 4096)
     throw Failure(fmt::format("jobs takes a number from 1 to 4096, not '{}'", text));
-  return static_cast<unsigned>(jobs);
+  return threads_that_fit(static_cast<unsigned>(jobs));
 }
 
 std::optional<Strings> parse_folders(const Strings& lists) {

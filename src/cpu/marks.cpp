@@ -8,8 +8,8 @@ namespace wheelaudit {
 namespace {
 
 // How much must be at hand on each side of a mark.
-constexpr size_t behind = 8;
-constexpr size_t ahead = 96;
+constexpr size_t bytes_behind = 8;
+constexpr size_t bytes_ahead = 96;
 
 // From import_array() in NumPy's __multiarray_api.h, and from pages_boot() in jemalloc's src/pages.c.
 constexpr std::string_view numpy_complaint = "but this version of numpy is";
@@ -30,7 +30,7 @@ constexpr BytePairs jemalloc_string{{{'<', 'j'}, {'<', 'j'}}};
 constexpr BytePairs x86_code{{{0x98, 0x06}, {0x0F, 0xAE}}};
 constexpr BytePairs arm_code{{{0x43, 0xF9, 2, 3}, {0x1B, 0xD5, 2, 3}}};
 
-// This loop sees every mapped byte of every binary. `bytes` reaches `ahead` past `end`.
+// This loop sees every mapped byte of every binary. `bytes` reaches `bytes_ahead` past `end`.
 size_t find_pair(const std::uint8_t* bytes, size_t from, size_t end, BytePairs pairs) {
   return find_by_vectors(bytes, from, end, [pairs]<class Vector>(const std::uint8_t* at, Vector& hits) {
     const auto mark = [&](const BytePair& pair) {
@@ -54,14 +54,14 @@ std::optional<NumpyUse> find_numpy_strings(Source& source) {
 }
 
 void MarkFinder::feed(Bytes chunk) {
-  constexpr size_t kept = behind + ahead;
+  constexpr size_t kept = bytes_behind + bytes_ahead;
   const std::uint64_t start = std::exchange(fed_, fed_ + chunk.size());
   const size_t carried = tail_.size();
   const Bytes over_seam = chunk.first(std::min(chunk.size(), kept));
   tail_.insert(tail_.end(), over_seam.begin(), over_seam.end());
-  if (tail_.size() > kept) search(tail_, start - carried, behind, tail_.size() - ahead);
+  if (tail_.size() > kept) search(tail_, start - carried, bytes_behind, tail_.size() - bytes_ahead);
   if (chunk.size() > kept) {
-    search(chunk, start, behind, chunk.size() - ahead);
+    search(chunk, start, bytes_behind, chunk.size() - bytes_ahead);
     tail_.assign(chunk.end() - kept, chunk.end());
   } else if (tail_.size() > kept) {
     tail_.erase(tail_.begin(), tail_.end() - kept);
@@ -69,7 +69,7 @@ void MarkFinder::feed(Bytes chunk) {
 }
 
 Marks MarkFinder::finish() {
-  feed(std::array<std::uint8_t, ahead>{});
+  feed(std::array<std::uint8_t, bytes_ahead>{});
   return std::move(marks_);
 }
 
@@ -101,7 +101,7 @@ void MarkFinder::look_at_code(Bytes bytes, size_t at, std::uint64_t offset) {
   constexpr size_t most_writes = 4;
   const bool is_arm = set_ == InstructionSet::aarch64;
   if (is_arm && offset % 4 != 0) return;
-  const Bytes from_here = bytes.subspan(at, ahead);
+  const Bytes from_here = bytes.subspan(at, bytes_ahead);
   Decoder decoder(set_);
   if (is_arm ? from_here[3] == 0xD5 : from_here[0] == 0x0F) {
     const Instruction write = decoder.decode(from_here, 0);
@@ -113,7 +113,8 @@ void MarkFinder::look_at_code(Bytes bytes, size_t at, std::uint64_t offset) {
   }
   // On x86 the mark is the end of an instruction, which starts two to four bytes earlier.
   for (size_t back = is_arm ? 0 : 2; back <= (is_arm ? 0 : 4); ++back)
-    marks_.numpy_api = std::max(marks_.numpy_api, read_numpy_check(set_, bytes.subspan(at - back, ahead)));
+    marks_.numpy_api =
+        std::max(marks_.numpy_api, read_numpy_check(set_, bytes.subspan(at - back, bytes_ahead)));
 }
 
 }  // namespace wheelaudit

@@ -231,7 +231,7 @@ std::uint64_t find_main(MappedCode& code, std::uint64_t entry_point) {
   std::uint64_t address = entry_point;
   for (int left = 24; left > 0; --left) {
     const Instruction instruction = cursor.decode(address);
-    if (instruction.flow == Flow::call && !code.at(main).empty()) return main;
+    if (instruction.flow == Flow::call && main != 0 && !code.at(main).empty()) return main;
     if (instruction.flow != Flow::next) break;
     address += instruction.size;
     if (instruction.reg != first_argument) continue;

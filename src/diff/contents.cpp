@@ -141,8 +141,9 @@ bool lacks_libraries(const Result& wheel) {
                              [](const std::string& part) { return mentions(part, "libraries"); });
 }
 
-Strings without(Strings items, const Strings& others) {
-  std::erase_if(items, [&](const std::string& item) { return contains(others, item); });
+Strings without(Strings items, Strings others) {
+  std::ranges::sort(others);
+  std::erase_if(items, [&](const std::string& item) { return std::ranges::binary_search(others, item); });
   return items;
 }
 

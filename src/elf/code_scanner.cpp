@@ -168,8 +168,7 @@ CodeFacts CodeScanner::finish(Source& source, const ElfFacts& facts, const CodeL
   if (!marks_) {
     // patchelf can move the program headers to the end. Such a file is read a second time.
     prepare(image, *set);
-    for (std::uint64_t done = 0; done < file_size_; done += limits::mib)
-      feed(source.read(done, std::min(limits::mib, file_size_ - done), "code").bytes());
+    for_each_piece(source, [&](Bytes piece) { feed(piece); });
   }
   const Marks marks = marks_->finish();
   const std::vector<CodeRange> functions = sampler_->functions(links);
@@ -190,9 +189,8 @@ CodeFacts CodeScanner::finish(Source& source, const ElfFacts& facts, const CodeL
 }
 
 bool has_fips_self_test(Source& source, const ElfFacts& facts, std::string_view file_name) {
-  const bool is_libcrypto =
-      file_name.starts_with("libcrypto") || facts.soname.starts_with("libcrypto") ||
-      (facts.exports && facts.exports->defines(SymbolRequest("FIPS_selftest_failed")) == Answer::yes);
+  const bool is_libcrypto = file_name.starts_with("libcrypto") || facts.soname.starts_with("libcrypto") ||
+                            facts.defines("FIPS_selftest_failed");
   return is_libcrypto && source_mentions(source, "FATAL FIPS SELFTEST FAILURE") &&
          source_mentions(source, "/proc/sys/crypto/fips_enabled");
 }

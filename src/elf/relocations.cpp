@@ -4,7 +4,6 @@
 
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/table.hpp"
 
 namespace wheelaudit {
 

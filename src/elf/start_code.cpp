@@ -78,6 +78,7 @@ class StrayCallFinder {
   }
 
   void check(StrayCall::Source source, std::uint64_t address) {
+    if (++checked_ > 2 * limits::code_functions) return;
     const bool is_initialiser = source == StrayCall::Source::init || source == StrayCall::Source::init_array;
     if (is_initialiser && initialisers_.size() < limits::code_functions) initialisers_.push_back(address);
     if (std::ranges::count(found_, source, &StrayCall::source) == 0 && !is_code(address))
@@ -109,6 +110,7 @@ class StrayCallFinder {
     if (!code_sections_) {
       code_sections_ = read_sections(image_.source());
       std::erase_if(*code_sections_, [](const Section& section) { return !section.is_code; });
+      if (code_sections_->size() > limits::code_sections) code_sections_->clear();
     }
     return code_sections_->empty() || std::ranges::any_of(*code_sections_, [&](const Section& section) {
              return offset - section.offset < section.size;
@@ -121,6 +123,7 @@ class StrayCallFinder {
   std::vector<Array> arrays_;
   std::optional<std::vector<Section>> code_sections_;
   std::vector<StrayCall> found_;
+  std::uint64_t checked_ = 0;
 };
 
 }  // namespace
@@ -130,6 +133,7 @@ std::vector<StrayCall> read_start_code(ElfImage& image, const DynamicSection& dy
   // In the first ABI of 64-bit PowerPC, a function's address is that of a descriptor among the data.
   const ElfHeader& header = image.header();
   if (header.machine == EM_PPC64 && !header.little_endian && (header.flags & ppc64_abi_mask) != 2) return {};
+  if (image.program_headers().size() > limits::code_program_headers) return {};
   return StrayCallFinder(image, dynamic, initialisers).run();
 }
 

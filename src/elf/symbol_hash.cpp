@@ -1,6 +1,7 @@
 #include "wheelaudit/elf/symbol_hash.hpp"
 
 #include <elf.h>
+#include <fmt/format.h>
 
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
@@ -32,6 +33,25 @@ SymbolHash::SymbolHash(ElfImage& image, const DynamicSection& dynamic) {
     read_system_v(image, *system_v);
   buckets_ = image.view(bucket_bytes_, hash_table);
   chains_ = image.view(chain_bytes_, hash_table);
+  if (symbol_count_ > limits::elf_hash_chain) require_short_chains();
+}
+
+// Each lookup walks a chain. A linker's are a few symbols long, and no symbol is in two.
+void SymbolHash::require_short_chains() const {
+  std::uint64_t in_all = 0;
+  for (std::uint64_t bucket = 0; bucket < buckets_.size() / entry_size_; ++bucket) {
+    std::uint64_t length = 0;
+    for (std::uint64_t index = entry(buckets_, bucket); index != 0 && index < symbol_count_;
+         ++length, ++in_all) {
+      if (length == limits::elf_hash_chain || in_all > 2 * symbol_count_)
+        throw LimitExceeded(
+            fmt::format("the chains of its symbol hash table overlap, or have more than {} symbols",
+                        limits::elf_hash_chain));
+      index = kind_ == Kind::system_v                              ? entry(chains_, index)
+              : (entry(chains_, index - first_) & ends_chain) != 0 ? 0
+                                                                   : index + 1;
+    }
+  }
 }
 
 void SymbolHash::read_gnu(ElfImage& image, std::uint64_t address) {

@@ -8,6 +8,7 @@
 #include "wheelaudit/elf/symbol_hash.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/symbol_name.hpp"
 
 namespace wheelaudit {
 
@@ -74,7 +75,7 @@ class SymbolTable final : public Exports, public DynamicSymbols {
     const bool found = hash_.any_candidate(request, [&](std::uint64_t index) {
       if (index == 0 || symbols_.size() == 0) return false;
       const Symbol symbol = at(index);
-      return symbol.is_exported() && name_of(symbol) == request.name && serves(symbol, request);
+      return symbol.is_exported() && is_named(symbol, request.name) && serves(symbol, request);
     });
     return found ? Answer::yes : Answer::no;
   }
@@ -103,6 +104,20 @@ class SymbolTable final : public Exports, public DynamicSymbols {
     return names;
   }
 
+  void for_each_name(const std::function<void(std::string_view)>& visit) const override {
+    // A linker lets names share their ends, but not to this degree.
+    const std::uint64_t most_bytes = 16 * strings_.size();
+    std::uint64_t bytes = 0;
+    for (std::uint64_t index = std::max<std::uint64_t>(hash_.first(), 1);
+         index < hash_.symbol_count() && bytes <= most_bytes; ++index) {
+      const Symbol symbol = at(index);
+      if (!symbol.is_exported()) continue;
+      const std::string_view name = text_from(symbol).substr(0, text_from(symbol).find('\0'));
+      bytes += name.size();
+      visit(name);
+    }
+  }
+
  private:
   size_t entry_size() const { return wide_ ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym); }
 
@@ -121,6 +136,15 @@ class SymbolTable final : public Exports, public DynamicSymbols {
   }
 
   std::string_view name_of(const Symbol& symbol) const { return strings_.c_string(symbol.name); }
+
+  // Many symbols may share one long name, so these do not look for its end.
+  std::string_view text_from(const Symbol& symbol) const {
+    return as_text(strings_.from(symbol.name).bytes());
+  }
+  bool is_named(const Symbol& symbol, std::string_view name) const {
+    const std::string_view text = text_from(symbol);
+    return text.size() > name.size() && text[name.size()] == '\0' && text.starts_with(name);
+  }
 
   std::string_view version_of(const Symbol& symbol) const {
     const auto found = versions_.definitions.find(symbol.version);
@@ -158,8 +182,8 @@ class SymbolTable final : public Exports, public DynamicSymbols {
   }
 
   void note_entry_point(const Symbol& symbol, ElfFacts& facts, CodeLinks& links) {
+    if (!is_module_entry_point(text_from(symbol))) return;
     const std::string_view name = name_of(symbol);
-    if (!name.starts_with("PyInit") && !name.starts_with("PyModExport")) return;
     facts.module_entry_points.emplace_back(name);
     links.start_functions.push_back(symbol.value);
     count_name(name);

@@ -77,7 +77,7 @@ Pin pin_at_location(const RequirementLine& line, Fetcher& fetcher) {
 IndexSettings index_settings_for(const RequirementsFiles& files, Fetcher& fetcher) {
   IndexSettings settings = fetcher.index_settings();
   for (const auto& [option, value] : files.index_options) {
-    if (option == "index-url") settings.extra_index_urls.clear();
+    if (option == "index-url" || option == "pypi-url") settings.extra_index_urls.clear();
     settings.set(option, value);
   }
   return settings;
@@ -130,7 +130,7 @@ class Pinner {
   bool needs_index() const { return !named_.empty(); }
 
   void find_files(const Index& index) {
-    Pool(limits::pages_at_once).for_each(named_.size(), [&](size_t i) {
+    Pool(threads_that_fit(limits::pages_at_once)).for_each(named_.size(), [&](size_t i) {
       const RequirementLine& line = *named_[i];
       Pin& pin = list_.pins[pins_.at(&line)];
       Strings specifiers = specifiers_.contains(pin.project) ? specifiers_.at(pin.project) : Strings();

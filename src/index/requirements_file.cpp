@@ -11,8 +11,6 @@ namespace wheelaudit {
 
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
 // Where a word starts with that character, or else the end.
 size_t word_starting_with(char first, std::string_view line) {
   for (size_t at = line.find(first); at != std::string_view::npos; at = line.find(first, at + 1))

@@ -43,6 +43,8 @@ class UvLockReader {
       append(known_extras, packages_[project].table("optional-dependencies").keys());
       append(known_groups, packages_[project].table("dev-dependencies").keys());
     }
+    sort_unique(known_extras);
+    sort_unique(known_groups);
     const Strings extras = known_choices(choices.extras, known_extras, "extra", document_);
     Strings groups = choices.no_default_groups ? Strings() : default_groups(known_groups);
     append(groups, known_choices(choices.groups, known_groups, "group", document_));

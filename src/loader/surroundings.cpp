@@ -26,14 +26,14 @@ Found look_in(const Tree& tree, const std::string& path) {
 }  // namespace
 
 Surroundings::Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
-                           std::map<std::string, std::string> unsuitable_versions, std::string sibling_numpy,
+                           RequiredWheels required, std::string sibling_numpy,
                            const std::optional<std::vector<const Tree*>>& neighbours)
     : tree_(tree),
       siblings_(std::move(siblings)),
       neighbours_(neighbours.value_or(std::vector<const Tree*>())),
       is_in_stack_(neighbours.has_value()),
       disk_(disk),
-      unsuitable_versions_(std::move(unsuitable_versions)),
+      required_(std::move(required)),
       sibling_numpy_(std::move(sibling_numpy)) {
   const auto add_names = [&](const Tree& from) {
     for (const File* file : from.binaries) {
@@ -52,8 +52,8 @@ Surroundings::Surroundings(const Tree& tree, std::vector<const Tree*> siblings, 
 }
 
 const std::string* Surroundings::unsuitable_version(const std::string& project) const {
-  const auto found = unsuitable_versions_.find(project);
-  return found == unsuitable_versions_.end() ? nullptr : &found->second;
+  const auto found = required_.find(project);
+  return found == required_.end() || found->second.is_suitable ? nullptr : &found->second.version;
 }
 
 Found Surroundings::open_in_wheels(const std::string& path) const {
@@ -73,11 +73,15 @@ Found Surroundings::open(const std::string& path) const {
     if (own == nullptr) own = tree_.find(normal_path(path));
     return own != nullptr ? Found{Found::Status::file, own} : found;
   }
+  if (path.size() >= limits::path) return {};
   const Found found = open_in_wheels(normal_path(path));
   if (found.status == Found::Status::absent) return found;
   // The kernel walks `missing/../x` step by step, so it fails.
-  for (size_t up = path.find("/../"); up != std::string::npos; up = path.find("/../", up + 1))
-    if (open_in_wheels(normal_path(path.substr(0, up))).status != Found::Status::folder) return {};
+  std::string walked;
+  for (size_t from = 0, up = 0; (up = path.find("/../", from + 1)) != std::string::npos; from = up) {
+    walked = normal_path(walked.append(path, from, up - from));
+    if (open_in_wheels(walked).status != Found::Status::folder) return {};
+  }
   return found;
 }
 
@@ -99,9 +103,12 @@ bool Surroundings::may_supply(const File& library, const File& requester) const 
   if (&library == &requester || !library.native()->can_share_process(*requester.native())) return false;
   if (library.package == requester.package || library.origin == File::Origin::sibling || !tree_.is_on_disk())
     return true;
-  return library.package != nullptr && requester.package != nullptr &&
-         links_.linked_to(normal_project_name(requester.package->name.project))
-             .contains(normal_project_name(library.package->name.project));
+  if (library.package == nullptr || requester.package == nullptr) return false;
+  // A package's binaries are loaded one after another.
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(latest_package_, requester.package) != requester.package)
+    linked_to_latest_ = links_.linked_to(normal_project_name(requester.package->name.project));
+  return linked_to_latest_.contains(normal_project_name(library.package->name.project));
 }
 
 const File* Surroundings::meant_by(const File& requester, std::string_view name) const {

@@ -30,8 +30,9 @@ void add_import(std::int64_t library, std::string_view name, bool is_weak, NameB
                 MachOFacts& facts) {
   if (library > std::ssize(facts.dylibs) || library < -3)
     throw Malformed(fmt::format("an import names library {}, but it has {}", library, facts.dylibs.size()));
+  std::string counted = budget.take(std::string(name));
   if (library != 0 && library != -3)
-    facts.imports.push_back({static_cast<int>(library), budget.take(std::string(name)), is_weak});
+    facts.imports.push_back({static_cast<int>(library), std::move(counted), is_weak});
 }
 
 // The highest values of a field stand for the negative ones.

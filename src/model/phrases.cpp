@@ -1,8 +1,6 @@
 #include "wheelaudit/model/phrases.hpp"
 
 #include <array>
-#include <cstdlib>
-#include <memory>
 #include <numeric>
 
 namespace wheelaudit {

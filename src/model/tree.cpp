@@ -28,6 +28,7 @@ void Tree::index() {
     if (file.is_folder) continue;
     if (!by_path.insert_or_assign(file.path, &file).second) has_doubled_paths = true;
     if (file.binary) binaries.push_back(&file);
+    if (file.path.size() >= limits::path) continue;  // nothing can open it
     std::string_view folder = parent_of(file.path);
     while (folder.size() > 1 && folders.insert(folder).second) folder = parent_of(folder);
   }

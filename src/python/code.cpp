@@ -2,6 +2,7 @@
 
 #include "wheelaudit/python/binary_strings.hpp"
 #include "wheelaudit/python/evaluation/workspace.hpp"
+#include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit::python {
 
@@ -28,7 +29,7 @@ const std::vector<const Module*>& Code::all_modules() {
     const bool is_of_interest = tree_.kind != InputKind::environment ||
                                 (file.package != nullptr && with_binaries.contains(file.package));
     if (!is_of_interest ||
-        (!file.path.ends_with(".py") && !file.path.ends_with(".so") && !file.path.ends_with(".pyd")))
+        (!file.path.ends_with(".py") && !file.path.ends_with(".so") && !has_pyd_suffix(file.path)))
       continue;
     const Module* module = modules().module_of(file);
     while (module != nullptr && found.insert(module).second) module = module->parent;
@@ -56,9 +57,13 @@ const std::vector<const Module*>& Code::modules_named_by(const Module& extension
   return named->second;
 }
 
-bool Code::may_make_module(const File& extension, std::string_view name) {
-  const auto [mentioned, is_new] = mentioned_.try_emplace({&extension, std::string(name)});
-  if (is_new) mentioned->second = may_mention(tree_, extension, name);
+bool Code::may_mention(const File& file, std::string_view name) {
+  const auto [mentioned, is_new] = mentioned_.try_emplace({&file, std::string(name)});
+  if (is_new) {
+    bytes_searched_ += file.size + limits::mib / 16;
+    mentioned->second =
+        bytes_searched_ > limits::bytes_searched_again || python::may_mention(tree_, file, name);
+  }
   return mentioned->second;
 }
 

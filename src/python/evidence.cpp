@@ -3,7 +3,6 @@
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/python/binary_strings.hpp"
 #include "wheelaudit/python/import_lines.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 
@@ -22,10 +21,13 @@ std::optional<SourceLine> place_of(const std::map<Key, SourceLine>& places, Key 
 
 // The line of a shell script that assigns the variable, or 0.
 int line_setting(std::string_view variable, std::string_view script) {
+  const std::string assignment = fmt::format("{}=", variable);
   int number = 0;
   for (const std::string_view line : split(script, '\n')) {
     ++number;
-    if (mentions(before(line, "#"), fmt::format("{}=", variable))) return number;
+    const std::string_view code = before(line, "#");
+    for (size_t at = 0; (at = code.find(assignment, at)) != std::string_view::npos; ++at)
+      if (at == 0 || (!is_alphanumeric(code[at - 1]) && code[at - 1] != '_')) return number;
   }
   return 0;
 }
@@ -100,8 +102,8 @@ void Evidence::read_strings(const File& file, std::string_view source) {
       const std::string_view name = base_name(text);
       const std::string stem(before(name, ".*{"));
       for (const std::string& key : {std::string(name), stem, file.may_open_libraries ? "lib" + stem : ""})
-        for (auto [each, end] = binaries_by_name_.equal_range(key); each != end; ++each)
-          if (each->second->package == file.package) namings_.try_emplace(each->second, &file, token.line);
+        if (const auto named = unnamed_.extract({file.package, key}))
+          for (const File* binary : named.mapped()) namings_.try_emplace(binary, &file, token.line);
     }
   }
 }
@@ -111,10 +113,10 @@ void Evidence::read_strings() {
   std::set<const Package*> native_packages;
   for (const File* binary : tree_.binaries) {
     native_packages.insert(binary->package);
-    binaries_by_name_.emplace(binary->name(), binary);
+    unnamed_[{binary->package, std::string(binary->name())}].push_back(binary);
     if (const std::string_view stem = before(library_stem(binary->name()), ".");
         stem.starts_with("lib") && stem != "lib")
-      binaries_by_name_.emplace(stem, binary);
+      unnamed_[{binary->package, std::string(stem)}].push_back(binary);
   }
   for (const File& file : tree_.files) {
     const bool is_module = file.path.ends_with(".py");
@@ -149,7 +151,7 @@ const File* Evidence::unread_code_naming(const File& binary) {
   const std::vector<const File*>& unread = code_.unread_files();
   const auto found = std::ranges::find_if(unread, [&](const File* file) {
     return unread.size() > most_searched ||
-           (file->package == binary.package && may_mention(tree_, *file, name));
+           (file->package == binary.package && code_.may_mention(*file, name));
   });
   return found == unread.end() ? nullptr : *found;
 }

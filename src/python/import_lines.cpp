@@ -11,7 +11,6 @@ constexpr size_t longest_module_name = 256;
 constexpr std::string_view import_keyword = "import";
 constexpr char end_of_entry = '\0';
 
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_module_character(char c) { return is_name_character(c) || c == '.'; }
 
 template <class Test>
@@ -37,13 +36,13 @@ std::string_view list_of_names(std::string_view text) {
   bool continued = false;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (c > '\\') continue;
+    if (static_cast<unsigned char>(c) > '\\') continue;
     const bool ends_line = c == '\n' || c == '\r';
     if (c == end_of_entry || (!commented && (c == ')' || c == ';')) ||
         (ends_line && !bracketed && !continued))
       return text.substr(0, at);
     commented = c == '#' || (commented && !ends_line);
-    continued = c == '\\' || (continued && c == '\r');
+    continued = (c == '\\' && !commented) || (continued && c == '\r');
     bracketed = bracketed || (c == '(' && !commented);
   }
   return text;
@@ -79,6 +78,13 @@ bool names_a_way_to_open(std::string_view source) {
          long_text_mentions(source, "dlopen");
 }
 
+// Parsing the tags for each file would take as long as the search that this saves.
+bool may_be_for_windows(const File& file) {
+  return file.package != nullptr &&
+         std::ranges::any_of(file.package->name.platforms,
+                             [](const std::string& tag) { return tag.starts_with("win"); });
+}
+
 void add_statements(std::string_view text, std::string& lines, size_t most_bytes) {
   for (size_t at = find_in_long_text(text, import_keyword);
        at != std::string_view::npos && lines.size() <= most_bytes;
@@ -110,7 +116,7 @@ void skim_script(std::string_view start, File& file, bool keep_import_lines) {
   file.is_skimmed_whole = start.size() == file.size && lines.size() <= most_bytes_kept;
   file.may_open_libraries =
       (has_word(lines, "ctypes") || long_text_mentions(lines, "cffi")) && names_a_way_to_open(start);
-  if (long_text_mentions(start, "add_dll_directory") && is_tagged_for(file, Binary::Format::pe))
+  if (may_be_for_windows(file) && long_text_mentions(start, "add_dll_directory"))
     file.may_open_libraries = true;
   if (keep_import_lines && file.is_skimmed_whole) file.import_lines = lines;
 }

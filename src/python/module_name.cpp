@@ -43,9 +43,13 @@ Strings pypy_abis(const PythonTag& python, const PlatformTag& platform) {
 
 }  // namespace
 
+bool has_pyd_suffix(std::string_view path) {
+  return path.size() >= 4 && lower(path.substr(path.size() - 4)) == ".pyd";
+}
+
 ModuleName::ModuleName(std::string_view path) {
   const std::vector<std::string_view> parts = split(base_name(path), '.');
-  has_module_suffix = parts.size() > 1 && (parts.back() == "so" || parts.back() == "pyd");
+  has_module_suffix = parts.size() > 1 && (parts.back() == "so" || has_pyd_suffix(path));
   name = parts[0] == "__init__" ? base_name(parent_of(path)) : parts[0];
   if (has_module_suffix && parts.size() > 2 && names_an_abi(parts[parts.size() - 2]))
     abi = parts[parts.size() - 2];
@@ -61,19 +65,23 @@ bool is_extension_module(const File& file) {
   const ModuleName module(file.path);
   if (!module.has_module_suffix) return false;
   const Slice* code = file.native();
-  if (code == nullptr) return module.is_tagged() || file.path.ends_with(".pyd");
+  if (code == nullptr) return module.is_tagged() || has_pyd_suffix(file.path);
   if (std::ranges::any_of(code->module_entry_points,
                           [&](const std::string& symbol) { return module.is_entry_point(symbol); }))
     return true;
-  if (file.path.ends_with(".pyd") && code->module_entry_points.empty()) return true;  // as for Python 2
+  if (has_pyd_suffix(file.path) && code->module_entry_points.empty()) return true;  // as for Python 2
   // A dependency may supply the entry point. Build tools also give tagged names to plain libraries.
   return module.is_tagged() && !module.name.starts_with("lib");
+}
+
+std::string_view without_suffixes(std::string_view path) {
+  return path.substr(0, path.find('.', path.size() - base_name(path).size()));
 }
 
 bool is_named_as_extension(std::string_view member) {
   const ModuleName module(member);
   return module.has_module_suffix &&
-         (module.is_tagged() || member.ends_with(".pyd") || !module.name.starts_with("lib"));
+         (module.is_tagged() || has_pyd_suffix(member) || !module.name.starts_with("lib"));
 }
 
 std::string module_of_member(std::string_view member) {

@@ -11,11 +11,6 @@ namespace {
 constexpr int deepest_package = 64;
 constexpr size_t most_roots = 64;
 
-std::string_view without_suffixes(const File& file) {
-  const std::string_view name = file.name();
-  return std::string_view(file.path).substr(0, file.path.size() - name.size() + before(name, ".").size());
-}
-
 }  // namespace
 
 bool Module::is_within(const Module& package) const {
@@ -29,8 +24,8 @@ ModuleIndex::ModuleIndex(const Tree& tree) : tree_(tree) {
     roots_.push_back(tree.find(tree.root + "/__init__.py") != nullptr ? parent_of(tree.root)
                                                                       : std::string_view(tree.root));
   for (const File& file : tree.files)
-    if (file.path.ends_with(".so") || file.path.ends_with(".pyd") || file.path.ends_with(".pyc"))
-      compiled_[without_suffixes(file)].push_back(&file);
+    if (file.path.ends_with(".so") || has_pyd_suffix(file.path) || file.path.ends_with(".pyc"))
+      compiled_[without_suffixes(file.path)].push_back(&file);
 }
 
 void ModuleIndex::add_to_path(const std::string& folder) {
@@ -123,8 +118,12 @@ Strings ModuleIndex::list(const std::string& folder, bool deep) {
   const std::string start = folder + "/";
   Strings paths;
   for (auto path = std::ranges::lower_bound(sorted_paths_, start);
-       path != sorted_paths_.end() && path->starts_with(start); ++path)
-    if (deep || !mentions(path->substr(start.size()), "/")) paths.emplace_back(*path);
+       path != sorted_paths_.end() && path->starts_with(start);) {
+    if (const size_t slash = path->find('/', start.size()); deep || slash == std::string_view::npos)
+      paths.emplace_back(*path++);
+    else  // past all that is in the subfolder
+      path = std::ranges::lower_bound(sorted_paths_, std::string(path->substr(0, slash)) + char{'/' + 1});
+  }
   return paths;
 }
 

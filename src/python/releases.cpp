@@ -35,10 +35,14 @@ std::string series_of(const PythonInstallation& python) {
   return python.version.text() + (python.free_threaded ? "t" : "");
 }
 
+std::uint32_t newest_cpython_minor() {
+  return Version::parse(before(symbol_table().columns().back(), "t"))[1];
+}
+
 std::vector<PythonInstallation> cpythons_served_by(const Package& wheel) {
   const std::vector<PythonTag> tags = wheel.name.python_tags();
   const std::string allowed = wheel.metadata ? wheel.metadata->get("Requires-Python") : "";
-  const std::uint32_t newest = Version::parse(before(symbol_table().columns().back(), "t"))[1];
+  const std::uint32_t newest = newest_cpython_minor();
   std::vector<PythonInstallation> pythons;
   for (std::uint32_t minor = 6; minor <= newest; ++minor) {
     for (const bool free_threaded : {false, true}) {

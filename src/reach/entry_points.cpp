@@ -33,10 +33,4 @@ NativeEntryPoints find_entry_points(const Tree& tree, const Platform& platform) 
   return entry_points;
 }
 
-bool are_alternatives(const Load& a, const Load& b) {
-  return a.role == Role::extension && b.role == Role::extension &&
-         parent_of(a.entry().path) == parent_of(b.entry().path) &&
-         before(a.entry().name(), ".") == before(b.entry().name(), ".");
-}
-
 }  // namespace wheelaudit

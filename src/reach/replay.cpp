@@ -285,8 +285,9 @@ Replay::Ending Replay::execute(const Module& module) {
 // An extension module can add to sys.modules too, as those of PyO3 and pybind11 do.
 bool Replay::may_be_made(const Step& absent) const {
   const std::string_view name = std::string_view(absent.name).substr(absent.name.rfind('.') + 1);
+  setting_.steps_left -= std::min(setting_.steps_left, imported_.size());
   const auto names_it = [&](const Module* module) {
-    return !module->builds.empty() && setting_.code.may_make_module(*module->file, name);
+    return !module->builds.empty() && setting_.code.may_mention(*module->builds[0], name);
   };
   return hooks_.find(absent.name) != nullptr || hooks_.find("") != nullptr ||
          std::ranges::any_of(imported_, names_it);

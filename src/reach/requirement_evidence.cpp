@@ -2,6 +2,7 @@
 
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/wheel/entry_points.hpp"
 
@@ -56,8 +57,13 @@ std::optional<Supply> supply_by_requirement(const Surroundings& surroundings, py
   const Tree& tree = surroundings.tree();
   const Package& wheel = *tree.wheel();
   if (wheel.requirements.empty()) return std::nullopt;
+  const auto is_in_stack = [&](const std::string& project) {
+    return library.stand_in == nullptr && surroundings.stack_has_wheel_of(project);
+  };
   const auto by = [&](const Requirement& requirement, Supply::Evidence evidence) {
     const bool is_unsuitable = surroundings.unsuitable_version(requirement.project) != nullptr;
+    if (!is_unsuitable && evidence == required && is_in_stack(requirement.project))
+      return Supply{lacking_in_stack, requirement.project, &requirement};
     return Supply{is_unsuitable ? required_version_unsuitable : evidence, requirement.text, &requirement};
   };
   const std::string name(base_name(library.name));
@@ -71,7 +77,9 @@ std::optional<Supply> supply_by_requirement(const Surroundings& surroundings, py
        code.imports(replace_all(named->project, "-", "_"))))
     return by(*named, required);
   for (const std::string& folder : folders)
-    if (!projects_filling(folder, wheel, markers).empty()) return Supply{path_into_requirement, folder};
+    if (const Strings projects = projects_filling(folder, wheel, markers); !projects.empty())
+      return std::ranges::all_of(projects, is_in_stack) ? Supply{lacking_in_stack, listed(projects)}
+                                                        : Supply{path_into_requirement, folder};
   if (named != nullptr) return by(*named, named_like_requirement);
 
   // A requirement brings its own, and a project need not be named as its package is.

@@ -30,6 +30,7 @@ std::optional<Stake> Reachability::stake_by_requests(const File& binary, bool of
   const auto is_untested = [](const Requests::Asked* each) { return each->works && each->is_guarded; };
   if ((stake && (stake->reach == Reach::import || !of_tops_only)) || std::ranges::none_of(asked, is_untested))
     return stake;
+  if (steps_left_ == 0) return stake;
   Requests without;
   if (of_tops_only) {
     walk_top_roots(setting_for(without, &binary), *tops_);
@@ -37,6 +38,7 @@ std::optional<Stake> Reachability::stake_by_requests(const File& binary, bool of
     const auto loads_it = [&](const File& entry) {
       return std::ranges::count(asked, &entry, &Requests::Asked::file) > 0;
     };
+    steps_left_ -= std::min(steps_left_, code_.all_modules().size());
     walk_other_roots(setting_for(without, &binary), *tops_, *imports_, imports_->leading_to(loads_it));
   }
   add_needs(without);
@@ -73,12 +75,23 @@ Stake Reachability::stake_of_library(const File& library) const {
   }
   if (evidence_.unread_code_naming(library) != nullptr) return stake;
   stake.is_inferred = true;
-  const auto names_it = [&](const File* other) {
-    return other != &library && other->package == library.package && other->is_native() &&
-           std::ranges::binary_search(other->binary->library_names, library.name()) &&
-           !contains(other->native()->needed, library.name()) && other->native()->soname != library.name();
-  };
-  return blind != nullptr || std::ranges::any_of(tree_.binaries, names_it) ? stake : Stake();
+  return blind != nullptr || is_named_by_a_binary(library) ? stake : Stake();
+}
+
+// Among its strings, and not as a library that it needs or is.
+bool Reachability::is_named_by_a_binary(const File& library) const {
+  if (!namers_) {
+    namers_.emplace();
+    for (const File* binary : tree_.binaries) {
+      if (!binary->is_native()) continue;
+      std::set<std::string_view> linked(binary->native()->needed.begin(), binary->native()->needed.end());
+      linked.insert(binary->native()->soname);
+      for (const std::string& name : binary->binary->library_names)
+        if (!linked.contains(name)) (*namers_)[{binary->package, name}].push_back(binary);
+    }
+  }
+  return std::ranges::any_of((*namers_)[{library.package, library.name()}],
+                             [&](const File* other) { return other != &library; });
 }
 
 // For an entry point that no replay came to, or that only guards stood before.

@@ -1,10 +1,10 @@
 #include "wheelaudit/reach/supply.hpp"
 
+#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
-#include "wheelaudit/reach/entry_points.hpp"
 #include "wheelaudit/reach/requirement_evidence.hpp"
 
 namespace wheelaudit {
@@ -37,6 +37,7 @@ std::pair<Supply::Kind, Severity> weigh(Supply::Evidence evidence) {
       return {Kind::unreachable, Severity::warning};
     case script_may_load_it:
     case required_version_unsuitable:
+    case lacking_in_stack:
     case named_like_requirement:
     case path_into_other_package:
     case path_into_shared_folder:
@@ -58,18 +59,19 @@ std::pair<Supply::Kind, Severity> weigh(Supply::Evidence evidence) {
 class SupplyFinder {
  public:
   SupplyFinder(const Surroundings& surroundings, python::Evidence& code, const Supplies& supplies,
-               const LoadGraph* graph, const Load& load, const MissingLibrary& library)
+               bool knows_graph, const Load& load, const MissingLibrary& library)
       : surroundings_(surroundings),
         tree_(surroundings.tree()),
         code_(code),
-        graph_(graph),
+        supplies_(supplies),
+        knows_graph_(knows_graph),
         terms_(supplies.terms()),
         context_(supplies.context_of(load)),
         load_(load),
         library_(library),
         requester_(*load.at(library.requester).file),
         name_(base_name(library.name)),
-        site_(find_left_to_site(name_)) {}
+        site_(supplies.left_to_site(name_)) {}
 
   // The first evidence that holds decides.
   Supply find() const {
@@ -115,6 +117,7 @@ class SupplyFinder {
   }
 
   std::optional<Supply> left_to_a_package() const {
+    supplies_.count_comparisons(requester_.package);
     if (tree_.kind == InputKind::environment) {
       const Requirement* requirement = requirement_for(name_, requester_.package);
       if (requirement == nullptr || !may_apply(*requirement, terms_.markers) ||
@@ -161,13 +164,12 @@ class SupplyFinder {
 
   // A package may ship one build of a module for each MPI, and pick one as it is imported.
   const File* working_alternative() const {
-    if (graph_ == nullptr) return nullptr;
-    for (const Load& other : graph_->loads)
-      if (&other.entry() != &load_.entry() && are_alternatives(load_, other) &&
-          std::ranges::all_of(other.missing_libraries, [&](const MissingLibrary& library) {
-            return preloadable_copy(other, library) != nullptr;
+    if (!knows_graph_) return nullptr;
+    for (const Load* other : supplies_.alternatives_to(load_))
+      if (std::ranges::all_of(other->missing_libraries, [&](const MissingLibrary& library) {
+            return preloadable_copy(*other, library) != nullptr;
           }))
-        return &other.entry();
+        return &other->entry();
     return nullptr;
   }
 
@@ -195,7 +197,8 @@ class SupplyFinder {
   const Surroundings& surroundings_;
   const Tree& tree_;
   python::Evidence& code_;
-  const LoadGraph* graph_;
+  const Supplies& supplies_;
+  bool knows_graph_;
   const SupplyTerms& terms_;
   const LoadContext& context_;
   const Load& load_;
@@ -207,19 +210,48 @@ class SupplyFinder {
 
 }  // namespace
 
+ModulePlace module_place_of(const Load& load) {
+  return {parent_of(load.entry().path), before(load.entry().name(), ".")};
+}
+
 Supply::Kind Supply::kind() const { return weigh(evidence).first; }
 
 Severity Supply::severity() const { return weigh(evidence).second; }
 
+const SiteLibrary* Supplies::left_to_site(const std::string& library) const {
+  const auto [known, is_new] = left_to_site_.try_emplace(library);
+  return is_new ? known->second = find_left_to_site(library) : known->second;
+}
+
+void Supplies::count_comparisons(const Package* package) const {
+  if (package != nullptr) comparisons_ += package->requirements.size();
+  if (comparisons_ > limits::supply_comparisons)
+    throw LimitExceeded(
+        fmt::format("its absent libraries and its requirements make more than {} pairs, which is the limit",
+                    limits::supply_comparisons));
+}
+
+void Supplies::set_graph(const LoadGraph& graph) {
+  for (const Load& load : graph.loads)
+    if (load.role == Role::extension) builds_[module_place_of(load)].push_back(&load);
+}
+
+Loads Supplies::alternatives_to(const Load& load) const {
+  const auto builds = builds_.find(module_place_of(load));
+  Loads others = load.role == Role::extension && builds != builds_.end() ? builds->second : Loads();
+  std::erase_if(others, [&](const Load* other) { return &other->entry() == &load.entry(); });
+  return others;
+}
+
 bool Supplies::is_lacking(const Load& load, const MissingLibrary& library) const {
-  const Supply supply = SupplyFinder(surroundings_, code_, *this, nullptr, load, library).find();
+  const Supply supply = SupplyFinder(surroundings_, code_, *this, false, load, library).find();
   return supply.kind() != Supply::Kind::told_elsewhere &&
          (supply.severity() == Severity::error || supply.evidence == Supply::Evidence::only_for_a_plug_in);
 }
 
 const Supply& Supplies::of(const Load& load, const MissingLibrary& library) const {
   const auto [supply, added] = known_.try_emplace(&library);
-  if (added) supply->second = SupplyFinder(surroundings_, code_, *this, graph_, load, library).find();
+  if (added) supply->second = SupplyFinder(surroundings_, code_, *this, true, load, library).find();
   return supply->second;
 }
 

@@ -14,7 +14,7 @@ namespace wheelaudit {
 
 namespace {
 
-// Puts the new tags where the first old one stood, and leaves every other line as it is.
+// Puts the new tags where the first old one stood, and keeps the other lines that are not blank.
 std::string with_tags(std::string_view wheel, const Strings& tags) {
   Strings lines;
   std::optional<size_t> place;
@@ -40,14 +40,14 @@ Draft::Draft(std::string path, const std::string& folder, ScanContext& context)
       input_(path_) {
   std::vector<Problem> known_from_the_scan;
   if (tree_->listed) entries_ = read_zip_directory(input_, known_from_the_scan).entries;
+  for (size_t i = 0; i < tree_->files.size(); ++i) places_.emplace(tree_->files[i].member, i);
 }
 
 std::string Draft::check_out(const std::string& member) {
   stale_.insert(member);
   const auto [replacement, added] =
       replacements_.try_emplace(member, Replacement{workspace_.file(std::to_string(replacements_.size()))});
-  if (added)
-    extract_member(input_, *std::ranges::find(entries_, member, &ZipEntry::name), replacement->second.file);
+  if (added) extract_member(input_, entries_.at(places_.at(member)), replacement->second.file);
   return replacement->second.file;
 }
 
@@ -68,7 +68,7 @@ void Draft::refresh() {
   std::vector<File>& files = tree_->files;
   std::vector<size_t> changed;
   for (const std::string& member : std::exchange(stale_, {})) {
-    changed.push_back(static_cast<size_t>(std::ranges::find(files, member, &File::member) - files.begin()));
+    changed.push_back(places_.try_emplace(member, files.size()).first->second);
     if (changed.back() == files.size())
       files.push_back(
           {.member = member, .path = installed_path(member, tree_->site_packages), .package = &package()});

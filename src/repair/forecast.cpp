@@ -35,9 +35,11 @@ void follow_in_memory(const RepairPlan& plan, Tree& tree, ScanContext& context) 
     tree.files.push_back({.member = member, .package = tree.wheel(), .is_executable = true});
     scan_file(source, tree.files.back(), context);
   }
-  for (const auto& [member, script] : plan.moved_scripts)
-    std::ranges::find(tree.files, script, &File::member)->member = member;
+  std::map<std::string_view, std::string_view> new_places;
+  for (const auto& [member, script] : plan.moved_scripts) new_places.emplace(script, member);
   for (File& file : tree.files) {
+    if (const auto moved = new_places.find(file.member); moved != new_places.end())
+      file.member = moved->second;
     file.path = installed_path(file.member, tree.site_packages);
     if (const auto patch = plan.patches.find(file.member); patch != plan.patches.end())
       apply_in_memory(patch->second, file);
@@ -71,7 +73,7 @@ std::optional<RepairForecast> forecast_repair(const Input& wheel, const std::str
     follow_in_memory(plan, *tree, context);
     const TagChooser chooser(claimed, audit_as);
     if (asked) chooser.require(*asked);
-    const PlatformTag tag = asked && asked->libc == Libc::none ? *asked : chooser.oldest_tag_met();
+    const PlatformTag tag = asked && asked->libc == Libc::none ? *asked : chooser.oldest_tag_met(asked);
     if (Result output = audit_as({tag.text}); output.verdict != Verdict::pass)
       throw Refused(Refused::Stage::output, "the result would fail its audit", std::move(output));
     forecast.tag = tag.text;

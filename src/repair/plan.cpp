@@ -22,7 +22,7 @@ namespace wheelaudit {
 namespace {
 
 std::string hashed_name(const std::string& path) {
-  const std::string hash = "-" + to_hex(sha256_of_file(path)).substr(0, 8);
+  const std::string hash = "-" + sha256_of_file(path).substr(0, 8);
   const std::string_view name = base_name(path);
   const std::string_view stem = before(name, ".");
   return stem.ends_with(hash) ? std::string(name)
@@ -264,7 +264,7 @@ class Planner {
 
   bool is_excluded_by_path(const LoadedObject& library, const std::string& name) {
     const bool excluded = glob_match_any(options_.exclude, library.file->path) ||
-                          glob_match_any(options_.exclude, library.path);
+                          glob_match_any(options_.exclude, std::string(library.path));
     if (excluded) add_unique(plan_.excluded, name);
     return excluded;
   }

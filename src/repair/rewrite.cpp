@@ -126,7 +126,9 @@ class Rewriter {
                         other_tool_for(claimed_, options_.bundle.has_value()),
                     {});
     const std::string name = draft_.package().name.file_name();
-    std::filesystem::copy_file(draft_.path(), draft_.workspace().file(name));
+    if (std::error_code error;
+        !std::filesystem::copy_file(draft_.path(), draft_.workspace().file(name), error))
+      throw Failure("cannot copy it: " + error.message());
     return publish(name);
   }
 

@@ -20,7 +20,8 @@ class FilesBesideWheel final : public FileSource {
     const Found found = disk.open(path);
     if (found.file == nullptr) return found;
     for (const File* own : surroundings_.named(base_name(path)))
-      if (own->size == found.file->size && own->digest == digest_of(*found.file)) return {found.status, own};
+      if (own->size == found.file->size && to_hex(own->digest) == digest_of(*found.file))
+        return {found.status, own};
     return found;
   }
 
@@ -42,9 +43,7 @@ class FilesBesideWheel final : public FileSource {
 
 std::string sha256_of_file(const std::string& path) {
   InputFile file(path);
-  Digest digest("sha256");
-  for_each_piece(file, [&](Bytes piece) { digest.update(piece); });
-  return digest.finish();
+  return Digests::of(file, {"sha256"}).at("sha256");
 }
 
 LibrarySources::LibrarySources(const Surroundings& surroundings, const LoaderTraits& traits,

@@ -56,8 +56,9 @@ void TagChooser::require(const PlatformTag& tag) const {
 }
 
 // A claimed tag between two tables, such as 2_29, may be older than the first table that fits.
-PlatformTag TagChooser::oldest_tag_met() const {
-  const Result now = audit_as_(platforms_);
+PlatformTag TagChooser::oldest_tag_met(const std::optional<PlatformTag>& asked) const {
+  // Binaries that link no libc suit either, so the tag that is asked for tells which is meant.
+  const Result now = audit_as_(asked && platforms_.size() == 1 ? Strings{asked->text} : platforms_);
   const PlatformTag by_versions = PlatformTag::parse(now.symbol_tag);
   if (by_versions.libc == Libc::none)
     throw Refused(Refused::Stage::tag, "it needs versions that no policy allows",
@@ -90,7 +91,7 @@ Strings TagChooser::choose_platforms(const std::optional<PlatformTag>& asked, co
     tags.push_back(*asked);
   }
   if (!asked || (options.bundle && !options.only_plat && asked->libc != Libc::none))
-    tags.push_back(oldest_tag_met());
+    tags.push_back(oldest_tag_met(asked));
   Strings platforms;
   // A true tag for the other libc stays. So does any true tag under repair, as with auditwheel.
   for (const PlatformTag& tag : claimed_) {

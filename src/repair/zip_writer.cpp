@@ -93,11 +93,7 @@ NewFile::NewFile(std::string path)
 NewFile::~NewFile() { close(descriptor_); }
 
 void NewFile::write(Bytes bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) throw system_failure("cannot write " + path_);
-    if (written > 0) bytes = bytes.subspan(static_cast<size_t>(written));
-  }
+  if (!write_whole(descriptor_, as_text(bytes))) throw system_failure("cannot write " + path_);
 }
 
 void extract_member(InputFile& archive, const ZipEntry& entry, const std::string& destination) {

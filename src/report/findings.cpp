@@ -44,8 +44,13 @@ Strings FindingGroup::broken() const {
 Strings outermost_modules(Strings names) {
   sort_unique(names);
   Strings outermost;
-  for (const std::string& name : names)
-    if (outermost.empty() || !name.starts_with(outermost.back() + ".")) outermost.push_back(name);
+  for (const std::string& name : names) {
+    size_t dot = name.find('.');
+    while (dot != std::string::npos &&
+           !std::ranges::binary_search(names, std::string_view(name).substr(0, dot), std::less{}))
+      dot = name.find('.', dot + 1);
+    if (dot == std::string::npos) outermost.push_back(name);
+  }
   return outermost;
 }
 

@@ -70,6 +70,7 @@ std::vector<Chapter> outline(std::span<const Result> results, Folding folding) {
 
   std::vector<Chapter> chapters;
   std::map<std::pair<std::set<Holder>, int>, size_t> places;
+  std::map<std::pair<size_t, std::string>, size_t> folded;  // by chapter and rule
   for (Cause& cause : causes) {
     const int tier = !worst_first                ? 0
                      : cause.paragraph.is_folded ? -1
@@ -77,13 +78,13 @@ std::vector<Chapter> outline(std::span<const Result> results, Folding folding) {
     const auto [place, is_new] = places.try_emplace({cause.holders, tier}, chapters.size());
     if (is_new) chapters.push_back({{cause.holders.begin(), cause.holders.end()}});
     std::vector<Paragraph>& paragraphs = chapters[place->second].paragraphs;
-    const auto alike = !cause.paragraph.is_folded
-                           ? paragraphs.end()
-                           : std::ranges::find_if(paragraphs, [&](const Paragraph& each) {
-                               return each.is_folded && each.first().rule == cause.paragraph.first().rule;
-                             });
-    if (alike != paragraphs.end())
-      append(alike->groups, cause.paragraph.groups);
+    const size_t alike =
+        !cause.paragraph.is_folded
+            ? paragraphs.size()
+            : folded.try_emplace({place->second, cause.paragraph.first().rule}, paragraphs.size())
+                  .first->second;
+    if (alike < paragraphs.size())
+      append(paragraphs[alike].groups, cause.paragraph.groups);
     else
       paragraphs.push_back(std::move(cause.paragraph));
   }

@@ -5,8 +5,10 @@
 
 namespace wheelaudit {
 
+// NOLINTBEGIN(readability-redundant-declaration): their files may share this unit
 extern const Format text_format, json_format, jsonl_format, sarif_format, junit_format, github_format,
     gitlab_format, markdown_format, html_format;
+// NOLINTEND(readability-redundant-declaration)
 
 namespace {
 

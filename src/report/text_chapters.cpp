@@ -35,8 +35,11 @@ std::string ChapterWriter::title_of(const Holder& holder) const {
   const Result& result = results_[holder.result];
   if (holder.distribution.empty())
     return result.name.empty() ? result.path : result.name + " " + result.version;
-  const auto found = std::ranges::find(result.distributions, holder.distribution, &DistributionReport::name);
-  return holder.distribution + " " + (found != result.distributions.end() ? found->version : "");
+  const auto [versions, is_new] = versions_.try_emplace(holder.result);
+  if (is_new)
+    for (const DistributionReport& each : result.distributions)
+      versions->second.emplace(each.name, each.version);
+  return fmt::format("{} {}", holder.distribution, versions->second[holder.distribution]);
 }
 
 std::string ChapterWriter::titles_of(const std::vector<Holder>& holders) const {

@@ -10,19 +10,13 @@
 
 namespace wheelaudit {
 
-Scratch& Scratch::of_this_thread() {
-  thread_local Scratch scratch;
-  return scratch;
-}
-
 bool is_dominant(std::uint64_t size, std::uint64_t all_work, const Pool& pool) {
   return pool.threads() > 1 && size > 2 * limits::mib && size > all_work / pool.threads() * 3 / 4;
 }
 
-void scan_content(Content& content, File& file, const ScanRequest& request, ScanContext& context,
-                  ScanNotes& notes) {
+void scan_content(Content& content, File& file, const ScanRequest& request, Scratch& scratch,
+                  ScanContext& context, ScanNotes& notes) {
   constexpr size_t chunk_size = Scratch::chunk_size;
-  Scratch& scratch = Scratch::of_this_thread();
   const bool is_source = file.member.ends_with(".py");
   const size_t at_once = is_source        ? scratch.head.span().size()
                          : !request.whole ? 4096

@@ -1,7 +1,10 @@
 #include <sched.h>
+#include <sys/resource.h>
 
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/scan/pool.hpp"
 
 namespace wheelaudit {
@@ -18,7 +21,40 @@ unsigned quota_in(const std::string& folder, bool version_2) {
   return period == 0 ? 0 : static_cast<unsigned>((quota + period - 1) / period);
 }
 
+std::uint64_t limit_on(int resource) {
+  rlimit limit{};
+  return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+std::uint64_t address_space() { return std::min(limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA)); }
+
 }  // namespace
+
+std::uint64_t spare_open_files() {
+  constexpr std::uint64_t for_the_program = 16;
+  return std::max(limit_on(RLIMIT_NOFILE), for_the_program) - for_the_program;
+}
+
+std::string out_of_memory() {
+  const std::uint64_t space = address_space();
+  return space == RLIM_INFINITY
+             ? "out of memory"
+             : fmt::format("out of memory: `ulimit -v` or `-d` allows only {}", human_size(space));
+}
+
+unsigned threads_that_fit(unsigned wanted) {
+  // Each may have a wheel open, a sibling, and a library of the machine.
+  wanted = static_cast<unsigned>(std::clamp<std::uint64_t>(spare_open_files() / 3, 1, wanted));
+  const std::uint64_t space = address_space();
+  if (space == RLIM_INFINITY) return wanted;
+  // Whether or not it uses them, a thread holds its stack, its buffers and one of glibc's arenas.
+  constexpr std::uint64_t buffers_and_arena = 96 * limits::mib;
+  const std::uint64_t stack = limit_on(RLIMIT_STACK) == RLIM_INFINITY ? 0 : limit_on(RLIMIT_STACK);
+  // The facts of a large wheel come first, and the threads get half of what is left.
+  const std::uint64_t for_threads = (space - std::min(space, 256 * limits::mib)) / 2;
+  return static_cast<unsigned>(
+      std::min<std::uint64_t>(wanted, 1 + for_threads / (buffers_and_arena + stack)));
+}
 
 unsigned cgroup_cpu_quota(const std::string& root) {
   unsigned lowest = 0;

@@ -159,8 +159,8 @@ void scan_files(Tree& tree, const Listing& listing, ScanContext& context) {
         DiskContent content(file.path);
         file.size = content.size();
         file.is_executable = content.is_executable();
-        scan_content(content, file, {.algorithm = algorithms[i], .whole = !algorithms[i].empty()}, context,
-                     notes[task]);
+        scan_content(content, file, {.algorithm = algorithms[i], .whole = !algorithms[i].empty()},
+                     *BorrowedScratch(file.size), context, notes[task]);
         // A report from an earlier run may lie in the folder too.
         if (file.binary || file.package != nullptr || file.member == "pyvenv.cfg") keep_file(file.path);
       } catch (const Failure& error) {
@@ -211,8 +211,8 @@ void scan_file(const std::string& path, File& file, ScanContext& context) {
   file.binary.reset();
   ScanNotes notes;
   scan_content(content, file,
-               {.algorithm = "sha256", .dominant = is_dominant(file.size, file.size, context.pool)}, context,
-               notes);
+               {.algorithm = "sha256", .dominant = is_dominant(file.size, file.size, context.pool)},
+               *BorrowedScratch(file.size), context, notes);
 }
 
 bool is_environment(const std::string& folder) {

@@ -11,8 +11,8 @@ namespace {
 
 class MemberContent final : public Content {
  public:
-  MemberContent(BlockReader& reader, const ZipEntry& entry, std::vector<Problem>& problems)
-      : scratch_(Scratch::of_this_thread()), stream_(reader, scratch_.inflate_state, entry, problems) {}
+  MemberContent(BlockReader& reader, Scratch& scratch, const ZipEntry& entry, std::vector<Problem>& problems)
+      : scratch_(scratch), stream_(reader, scratch_.inflate_state, entry, problems) {}
 
   void read_next(std::span<std::uint8_t> out) override {
     if (seekable_) seekable_->mark();
@@ -47,8 +47,8 @@ class MemberReader final : public FileReader {
 
   void read_at_random(size_t index, const File& file, const std::function<void(Source&)>& use) override {
     if (index >= entries_.size() || entries_[index].size != file.size) return;
-    // The scan is over for this thread, so its memory is free.
-    Scratch& scratch = Scratch::of_this_thread();
+    const BorrowedScratch borrowed(file.size);
+    Scratch& scratch = *borrowed;
     BlockReader reader(*wheel_, scratch.packed.span(), entries_[index].end);
     std::vector<Problem> found_by_the_scan;
     try {
@@ -81,7 +81,7 @@ struct Run {
 // In the order of the file.
 std::vector<Run> runs_of(const ZipDirectory& directory) {
   constexpr std::uint64_t cost_of_a_member = 2 * limits::kib;
-  constexpr std::uint64_t cost_of_a_run = 512 * limits::kib;
+  constexpr std::uint64_t cost_of_a_run = Scratch::small_file;
   std::vector<Run> runs;
   for (const std::uint32_t& index : directory.by_offset) {
     const ZipEntry& entry = directory.entries[index];
@@ -129,8 +129,8 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
   context.bytes_known += directory.unpacked_size;
   if (origin == File::Origin::input) context.packed_bytes_known += file.size();
 
-  const auto scan_member = [&](BlockReader& reader, const ZipEntry& entry, File& member, ScanNotes& found,
-                               std::uint64_t all_work) {
+  const auto scan_member = [&](BlockReader& reader, Scratch& scratch, const ZipEntry& entry, File& member,
+                               ScanNotes& found, std::uint64_t all_work) {
     member = {.member = entry.name,
               .path = installed_path(entry.name, tree.site_packages),
               .size = entry.size,
@@ -145,8 +145,8 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
                               .dominant = is_dominant(entry.size, all_work, context.pool),
                               .keeps_import_lines = origin == File::Origin::input};
     try {
-      MemberContent content(reader, entry, found.problems);
-      scan_content(content, member, request, context, found);
+      MemberContent content(reader, scratch, entry, found.problems);
+      scan_content(content, member, request, scratch, context, found);
     } catch (const Malformed& error) {
       member.damaged = true;
       found.problems.push_back({Problem::Kind::corrupt, entry.name,
@@ -156,10 +156,10 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
     context.pool.take_offers();
   };
   const auto scan_run = [&](const Run& run, std::uint64_t all_work) {
-    BlockReader reader(file, Scratch::of_this_thread().packed.span(),
-                       directory.entries[run.members.back()].end);
+    const BorrowedScratch scratch(run.cost);
+    BlockReader reader(file, scratch->packed.span(), directory.entries[run.members.back()].end);
     for (const std::uint32_t index : run.members)
-      scan_member(reader, directory.entries[index], tree.files[index], notes[run.number], all_work);
+      scan_member(reader, *scratch, directory.entries[index], tree.files[index], notes[run.number], all_work);
   };
   const auto ask_libzip = [&] { compare_with_libzip(file, directory, notes.back().problems); };
   if (runs.size() <= 1) {  // not worth a thread
@@ -175,6 +175,8 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
       });
     }
   }
+  // The rules on so large a wheel need the memory more than the next scan needs the time.
+  if (directory.unpacked_size > 512 * limits::mib) free_idle_scratch();
   finish_tree(tree, notes);
 }
 

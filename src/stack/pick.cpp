@@ -90,7 +90,10 @@ class Picker {
   Picks pick() const {
     Demands demands;
     Picks picks;
-    for (int round = 0; round < limits::picking_rounds; ++round) {
+    // A change may pass along a chain of projects, one a round.
+    const size_t rounds = std::max(
+        limits::picking_rounds, 2 * std::min(projects_.size(), limits::picks / (projects_.size() + 1) / 2));
+    for (size_t round = 0; round < rounds; ++round) {
       Demands found;
       picks = pick_under(demands, found);
       if (found == demands) break;

@@ -12,6 +12,7 @@
 
 namespace wheelaudit {
 
+// NOLINTBEGIN(readability-redundant-declaration): their files may share this unit
 extern const Rule archive_corrupt, archive_ambiguous, archive_unsafe_path, limit_exceeded, filename_invalid,
     metadata_invalid, wheel_tag_mismatch, record_mismatch, upload_refused, elf_corrupt, elf_unloadable,
     symbol_version, symbol_forbidden, symbol_undefined, library_missing, library_unreachable,
@@ -22,6 +23,7 @@ extern const Rule archive_corrupt, archive_ambiguous, archive_unsafe_path, limit
     allocator_page_size, numpy_abi, flush_to_zero, fips_abort, requirement_unmet, library_clash,
     script_broken, stray_file, wheel_empty, requirement_loose, sdist_invalid, release_inconsistent,
     description_missing, binary_corrupt, os_version, signature_invalid, hash_mismatch, sdist_only;
+// NOLINTEND(readability-redundant-declaration)
 
 std::span<const System* const> all_systems() {
   static const std::array systems{&linux_system(), &apple_system(), &windows_system(), &android_system(),

@@ -1,4 +1,6 @@
 // The values are those of the table in the "Dependency specifiers" specification.
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/wheel/marker.hpp"
 
 namespace wheelaudit {
@@ -69,6 +71,10 @@ Answer applies(const Requirement& requirement, MarkerValues values, const String
   if (requirement.marker.empty()) return Answer::yes;
   values["extra"] = "";
   Answer best = marker_holds(requirement.marker, values);
+  if (!mentions(requirement.marker, "extra")) return best;
+  if (extras.size() > limits::extras)
+    throw LimitExceeded(
+        fmt::format("more than {} extras are asked of one project, which is the limit", limits::extras));
   for (size_t i = 0; i < extras.size() && best != Answer::yes; ++i) {
     values["extra"] = extras[i];
     if (const Answer answer = marker_holds(requirement.marker, values); answer != Answer::no) best = answer;

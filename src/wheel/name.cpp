@@ -58,7 +58,10 @@ bool can_share_python(const PythonTag& a, const PythonTag& b) {
 
 bool can_share_machine(const PlatformTag& a, const PlatformTag& b) {
   if (a.system == PlatformTag::System::any || b.system == PlatformTag::System::any) return true;
-  return a.system == b.system && a.architecture == b.architecture &&
+  const auto is_cpu_of_b = [&](const PlatformTag& cpu) {
+    return std::ranges::count(b.by_cpu(), cpu.architecture, &PlatformTag::architecture) > 0;
+  };
+  return a.system == b.system && std::ranges::any_of(a.by_cpu(), is_cpu_of_b) &&
          (a.libc == b.libc || a.libc == Libc::none || b.libc == Libc::none);
 }
 

@@ -65,6 +65,14 @@ bool VersionClause::admits(std::string_view version) const {
   return parsed && admits(*parsed);
 }
 
+bool VersionClause::is_below(const ProjectVersion& version) const {
+  return contains(std::array{"==", "~=", "<=", "<"}, comparison_) && version > operand_ && !admits(version);
+}
+
+bool VersionClause::is_above(const ProjectVersion& version) const {
+  return contains(std::array{"==", "~=", ">=", ">"}, comparison_) && version < operand_ && !admits(version);
+}
+
 bool VersionClause::suits_uv() const {
   const ProjectVersion::Number largest{20, "18446744073709551614"};
   const auto version = comparison_ == "===" ? ProjectVersion::parse(operand_text_) : operand_;

@@ -6,14 +6,15 @@
 #include "wheelaudit/bytes/source.hpp"
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/gpu/scanner.hpp"
-#include "wheelaudit/scan/content.hpp"
+#include "wheelaudit/scan/scratch.hpp"
 
 using namespace wheelaudit;
 
 int main(int /*argc*/, char** argv) try {
   InputFile file(argv[1]);
   std::vector<Problem> problems;
-  Scratch& scratch = Scratch::of_this_thread();
+  const BorrowedScratch borrowed(UINT64_MAX);
+  Scratch& scratch = *borrowed;
   std::chrono::duration<double> spent{};
   for (const ZipEntry& entry : read_zip_directory(file, problems).entries) {
     BlockReader reader(file, scratch.packed.span(), entry.end);

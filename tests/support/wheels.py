@@ -39,6 +39,7 @@ def write_wheel(
     modes=None,
     algorithm="sha256",
     method=zipfile.ZIP_DEFLATED,
+    more_rows=(),
 ):
     info = f"{name}-{version}.dist-info"
     pythons, abi, platforms = tag.split("-")
@@ -55,7 +56,7 @@ def write_wheel(
     }
     record = io.StringIO()
     rows = [[member, record_hash(data, algorithm), len(data)] for member, data in files.items()]
-    csv.writer(record).writerows([*rows, [f"{info}/RECORD", "", ""]])
+    csv.writer(record).writerows([*rows, *more_rows, [f"{info}/RECORD", "", ""]])
     files[f"{info}/RECORD"] = record.getvalue().encode()
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{name}-{version}-{tag}.whl"

@@ -15,7 +15,7 @@ from support.tools import DEPS, ROOT
 
 conda_env.ensure(
     DEPS / "fuzz",
-    ["clangxx=22.1.0", "compiler-rt=22.1.0", "gxx_impl_linux-64=14.4.0", "sysroot_linux-64=2.17"],
+    ["clangxx=22.1.0", "compiler-rt=22.1.0", "gxx_impl_{platform}=14.4.0", "sysroot_{platform}=2.17"],
 )
 corpora = write_seeds(ROOT / "build/fuzz/corpus")
 subprocess.run(

@@ -12,7 +12,10 @@ namespace {
 LinuxLoad import_module(const LinuxSetup& setup) {
   const Tree& tree = setup.wheel.tree();
   const File* module = tree.find(join_path(tree.site_packages, LinuxSetup::module));
-  return resolve(setup.surroundings(), setup.machine, {{module, Role::extension}})->linux_loads.at(0);
+  // A load points into its graph.
+  static std::unique_ptr<LinuxLoadGraph> latest;
+  latest = resolve(setup.surroundings(), setup.machine, {{module, Role::extension}});
+  return latest->linux_loads.at(0);
 }
 
 // The members that an import maps after the module itself.

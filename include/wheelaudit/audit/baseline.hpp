@@ -4,6 +4,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 #include "wheelaudit/model/result.hpp"
 
@@ -26,11 +27,11 @@ class Baseline {
     Finding finding;
     std::string label;
     bool had_targets;
-    bool has_matched = false;
   };
 
   std::mutex mutex_;
   std::map<std::string, std::vector<Entry>> entries_;
+  std::set<std::string_view> matched_keys_;
 };
 
 }  // namespace wheelaudit

@@ -1,5 +1,5 @@
 // Judging gives the findings and facts of one input. They depend on its content, its siblings and the
-// criteria, and not on what the user ignores or lets fail. That is verdict.hpp's part.
+// criteria, and not on ignores, the baseline or --strict. Those are verdict.hpp's part.
 #pragma once
 
 #include "wheelaudit/loader/surroundings.hpp"

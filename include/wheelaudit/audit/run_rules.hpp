@@ -5,6 +5,18 @@
 
 namespace wheelaudit {
 
+inline Finding past_limit(std::string message) {
+  return {.message = std::move(message), .rule = "limit-exceeded"};
+}
+
+inline void add_findings_of(std::string_view rule, Findings found, Findings& all) {
+  if (found.size() > limits::findings) {
+    found.resize(limits::findings);
+    all.push_back(past_limit(fmt::format("it has more than {} findings of {}", limits::findings, rule)));
+  }
+  for (Finding& finding : found) all.emplace_back(std::move(finding)).rule = rule;
+}
+
 // Runs one kind of check of every rule that has it.
 template <class Check, class... Facts>
 Findings run_rules(Check Rule::* check, const Facts&... facts) {
@@ -13,7 +25,7 @@ Findings run_rules(Check Rule::* check, const Facts&... facts) {
     if (rule->*check == nullptr) continue;
     Findings found;
     (rule->*check)(facts..., found);
-    for (Finding& finding : found) all.emplace_back(std::move(finding)).rule = rule->id;
+    add_findings_of(rule->id, std::move(found), all);
   }
   return all;
 }
@@ -24,7 +36,7 @@ inline Findings run_trial(const Trial& trial) {
   for (const SystemRules::Check& check : trial.system_rules.checks()) {
     Findings found;
     check.run(trial, found);
-    for (Finding& finding : found) all.emplace_back(std::move(finding)).rule = check.rule;
+    add_findings_of(check.rule, std::move(found), all);
   }
   return all;
 }

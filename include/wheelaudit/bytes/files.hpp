@@ -13,6 +13,8 @@ Failure system_failure(std::string_view what);
 
 FileType type_of(const std::string& path);
 FileType type_without_following(const std::string& path);
+// 0 if nothing is there.
+std::uint64_t size_of_file(const std::string& path);
 // With every symbolic link resolved. Empty if it does not exist.
 std::string real_path(const std::string& path);
 std::string absolute_path(const std::string& path);

@@ -30,6 +30,8 @@ class Exports {
   virtual Version highest(std::string_view family) const = 0;
   // Each definition as NAME, NAME@@DEFAULT_VERSION or NAME@OTHER_VERSION, where they are known.
   virtual Strings list() const { return {}; }
+  // The bare names, of a real table.
+  virtual void for_each_name(const std::function<void(std::string_view)>& /*visit*/) const {}
 };
 
 struct LoadSegment {

@@ -13,8 +13,9 @@ constexpr std::string_view elf_magic = "\177ELF";
 
 enum class ElfDepth : std::uint8_t { without_symbols, full };
 
-// Reads what the loader reads: the program headers and the dynamic section, never the section table.
-// Throws Malformed or LimitExceeded, and then leaves in `facts` what it had read.
+// Reads what the loader reads: the program headers and the dynamic section. The section table serves only to
+// tell debug files and stray initialisers. Throws Malformed or LimitExceeded, and then leaves in `facts` what
+// it had read.
 void read_elf(Source& source, ElfFacts& facts, ElfDepth depth = ElfDepth::full, CodeLinks* links = nullptr);
 
 struct Section {

@@ -32,6 +32,7 @@ class SymbolHash {
   enum class Kind : std::uint8_t { none, gnu, system_v };
 
   void read_gnu(ElfImage& image, std::uint64_t address);
+  void require_short_chains() const;
   void read_system_v(ElfImage& image, std::uint64_t address);
   std::uint64_t entry(const ByteView& table, std::uint64_t index) const {
     return entry_size_ == 8 ? table.u64(index * 8) : table.u32(index * 4);

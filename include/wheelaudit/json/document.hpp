@@ -3,11 +3,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include <map>
 #include <string>
 
 namespace wheelaudit {
 
 using Json = nlohmann::ordered_json;
+// For an object with many keys: a Json searches all of its own to add one.
+using JsonByName = std::map<std::string, Json>;
 
 // Throws Failure with `what` in front. Refuses nesting that could exhaust the stack.
 nlohmann::json parse_json(std::string_view text, std::string_view what);

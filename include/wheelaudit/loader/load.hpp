@@ -17,12 +17,16 @@ enum class Role : std::uint8_t {
 std::string_view name_of(Role role);
 
 struct Candidate {
+  bool operator==(const Candidate&) const = default;
+
   const File* file;
   Place place;
 };
 
 // One library that a loaded object needs.
 struct Dependency {
+  bool operator==(const Dependency&) const = default;
+
   std::string_view name;
   int object = -1;  // none if it was not found
   Via via = Via::system;
@@ -31,10 +35,10 @@ struct Dependency {
 
 struct LoadedObject {
   const File* file;
-  std::string path;               // as it was opened, which gives its $ORIGIN
+  std::string_view path;          // as it was opened, which gives its $ORIGIN
   int parent = -1;                // the object that first needed it
   bool comes_with_input = false;  // opened in the surroundings, and not on the platform
-  std::vector<Dependency> dependencies;
+  std::span<const Dependency> dependencies;
 };
 
 // One step of a search that failed.
@@ -50,6 +54,8 @@ struct Attempt {
     ignored,         // this loader does not use such an entry
   };
 
+  bool operator==(const Attempt&) const = default;
+
   std::string place;  // a folder, or a search path entry that names none
   Via via;
   Outcome outcome = Outcome::absent;
@@ -59,7 +65,7 @@ struct Attempt {
 struct MissingLibrary {
   int requester;
   std::string name;
-  std::vector<Attempt> trail;
+  std::span<const Attempt> trail;
   bool uncertain = false;               // a place that was tried is unknown
   bool may_be_on_library_path = false;  // whoever starts this program commonly sets that
 
@@ -93,6 +99,8 @@ struct Load {
   std::optional<bool> succeeds;  // empty where the files cannot settle it
 };
 
+class LoadStore;
+
 // The loads of a tree on one platform. An entry point has one for each setting that makes a difference to it.
 struct LoadGraph {
   LoadGraph() = default;
@@ -100,7 +108,8 @@ struct LoadGraph {
   LoadGraph& operator=(const LoadGraph&) = delete;
   virtual ~LoadGraph() = default;
 
-  std::vector<std::reference_wrapper<const Load>> loads;  // the derived class keeps them alive
+  std::vector<std::reference_wrapper<const Load>> loads;
+  std::shared_ptr<const LoadStore> store;  // it keeps them alive
 };
 
 // Each native file of the input once, in a load that an import makes if there is one.

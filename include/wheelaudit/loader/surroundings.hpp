@@ -2,15 +2,24 @@
 // around it.
 #pragma once
 
+#include <mutex>
+
 #include "wheelaudit/platform/platform.hpp"
 #include "wheelaudit/wheel/links.hpp"
 
 namespace wheelaudit {
 
+// The wheel of a required project that is among the inputs.
+struct RequiredWheel {
+  std::string version;
+  bool is_suitable = false;  // if not, none meets the requirement, and this is the newest
+};
+using RequiredWheels = std::map<std::string, RequiredWheel>;  // by project
+
 class Surroundings final : public FileSource {
  public:
   Surroundings(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
-               std::map<std::string, std::string> unsuitable_versions = {}, std::string sibling_numpy = "",
+               RequiredWheels required = {}, std::string sibling_numpy = "",
                const std::optional<std::vector<const Tree*>>& neighbours = {});
 
   const Tree& tree() const { return tree_; }
@@ -23,6 +32,9 @@ class Surroundings final : public FileSource {
 
   // A wheel of --stack has `neighbours`, though they may be none.
   bool is_in_stack() const { return is_in_stack_; }
+  bool stack_has_wheel_of(const std::string& required_project) const {
+    return is_in_stack_ && required_.contains(required_project);
+  }
   // The library of that name in the `lib` folder of an environment or a stack. Null if there is none.
   const File* in_shared_folder(std::string_view name) const;
   // The libraries whose file name or SONAME is `name`.
@@ -42,10 +54,13 @@ class Surroundings final : public FileSource {
   std::vector<const Tree*> neighbours_;
   bool is_in_stack_;
   const FileSource& disk_;
-  std::map<std::string, std::string> unsuitable_versions_;
+  RequiredWheels required_;
   std::string sibling_numpy_;
   std::unordered_map<std::string_view, std::vector<const File*>> by_name_;
   ProjectLinks links_;
+  mutable std::mutex mutex_;
+  mutable const Package* latest_package_ = nullptr;
+  mutable std::set<std::string> linked_to_latest_;
 };
 
 }  // namespace wheelaudit

@@ -32,8 +32,7 @@ struct MachOFacts final : Slice {
     bool is_reexported = false;  // its symbols count as this file's
   };
   struct Import {
-    // In place of a library: the process's program, or whichever file has the symbol.
-    static constexpr int from_program = -1;
+    // In place of a library: whichever file has the symbol. -1 is the process's program.
     static constexpr int from_anywhere = -2;
 
     auto operator<=>(const Import&) const = default;

@@ -36,6 +36,7 @@ std::optional<std::uint64_t> parse_number(std::string_view text, int base = 10);
 bool glob_match(const std::string& pattern, const std::string& text);
 bool glob_match_any(const Strings& patterns, const std::string& text);
 
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 constexpr bool is_alphanumeric(char c) { return is_digit(c) || is_letter(c); }

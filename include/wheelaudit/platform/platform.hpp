@@ -48,6 +48,8 @@ std::string_view name_of(Via via);
 constexpr std::string_view promised_folder = "<system>";
 
 struct Place {
+  bool operator==(const Place&) const = default;
+
   std::string path;
   Via via;
 };

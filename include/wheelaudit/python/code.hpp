@@ -41,7 +41,8 @@ class Code {
 
   // What the strings of an extension module show.
   const std::vector<const Module*>& modules_named_by(const Module& extension);
-  bool may_make_module(const File& extension, std::string_view name);
+  // Whether the name is among a file's bytes, or that cannot be told.
+  bool may_mention(const File& file, std::string_view name);
 
  private:
   Workspace& workspace();
@@ -53,6 +54,7 @@ class Code {
   std::optional<std::vector<const Module*>> all_modules_;
   std::unordered_map<const Module*, std::vector<const Module*>> named_;
   std::map<std::pair<const File*, std::string>, bool> mentioned_;
+  std::uint64_t bytes_searched_ = 0;
 };
 
 }  // namespace wheelaudit::python

@@ -45,13 +45,14 @@ class Evidence {
   std::map<const Package*, SourceLine> unknown_openings_;
   std::map<std::pair<const Package*, std::string_view>, const Step*>
       blind_openings_;  // by folder, if that is known
-  std::multimap<std::string, const File*, std::less<>> binaries_by_name_;
+  // Binaries by the names that no string has had yet.
+  std::map<std::pair<const Package*, std::string>, std::vector<const File*>> unnamed_;
   std::map<const File*, SourceLine> namings_;
   std::map<std::pair<const Package*, std::string_view>, SourceLine> library_path_settings_;
   std::optional<std::set<std::string_view>> imported_;
 };
 
-// Whether the first bytes of a script with a `#!` line name Python.
+// Whether a script's `#!` line names Python. The script is read again.
 bool is_python_script(const Tree& tree, const File& file);
 
 }  // namespace wheelaudit::python

@@ -40,4 +40,9 @@ std::string_view build_name_of(const File& module);
 // The ABI parts of the suffixes that an interpreter searches, as patterns. Empty if they are not known.
 Strings importable_abis(const PythonTag& python, const PlatformTag& platform);
 
+// In any case of letters, since Python on Windows lowers the suffixes of a folder's files.
+bool has_pyd_suffix(std::string_view path);
+// `demo/_ext` for demo/_ext.abi3.so.
+std::string_view without_suffixes(std::string_view path);
+
 }  // namespace wheelaudit

@@ -10,6 +10,9 @@ namespace wheelaudit {
 // "3.13" or "3.13t".
 std::string series_of(const PythonInstallation& python);
 
+// The 15 of 3.15, if that is the last that the tables have.
+std::uint32_t newest_cpython_minor();
+
 // The CPythons, from 3.6 on, for which pip installs a wheel. Oldest first.
 std::vector<PythonInstallation> cpythons_served_by(const Package& wheel);
 

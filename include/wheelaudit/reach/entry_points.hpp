@@ -9,7 +9,4 @@ namespace wheelaudit {
 // Modules and programs come first, then the libraries that nothing needs, and then whatever is left.
 NativeEntryPoints find_entry_points(const Tree& tree, const Platform& platform);
 
-// True for the loads of two modules of which a package picks one.
-bool are_alternatives(const Load& a, const Load& b);
-
 }  // namespace wheelaudit

@@ -56,6 +56,7 @@ class Reachability {
   Stake stake_of_importing(const File& entry) const;
   const Stake& stake_of_entry(const File& entry, Role role) const;
   Stake stake_of_library(const File& library) const;
+  bool is_named_by_a_binary(const File& library) const;
 
   const Tree& tree_;
   const Platform& platform_;
@@ -76,6 +77,8 @@ class Reachability {
   mutable std::unordered_map<const File*, Stake> stakes_unasked_;
   mutable std::unordered_map<const File*, Loads> loads_with_;
   mutable std::optional<std::set<const Package*>> hosts_;
+  mutable std::optional<std::map<std::pair<const Package*, std::string_view>, std::vector<const File*>>>
+      namers_;
 };
 
 }  // namespace wheelaudit

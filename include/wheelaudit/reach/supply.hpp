@@ -2,10 +2,11 @@
 // site, or Python code that loads it first. This works out who, once, and keeps the evidence.
 #pragma once
 
-#include "wheelaudit/loader/load.hpp"
+#include "wheelaudit/loader/loader.hpp"
 #include "wheelaudit/loader/surroundings.hpp"
 #include "wheelaudit/model/result.hpp"
 #include "wheelaudit/model/table.hpp"
+#include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/python/evidence.hpp"
 
 namespace wheelaudit {
@@ -39,6 +40,7 @@ struct Supply {
     required,                     // the requirement
     named_like_requirement,       // the requirement
     required_version_unsuitable,  // the requirement
+    lacking_in_stack,             // the projects that should have had it
     path_into_requirement,        // its top folder
     path_into_other_package,      // its top folder
     path_into_shared_folder,
@@ -88,6 +90,10 @@ struct LoadContext {
   bool is_opened_by_python = false;
 };
 
+// A folder and a module's name. Several builds may share them, as for each MPI, and a process has one.
+using ModulePlace = std::pair<std::string_view, std::string_view>;
+ModulePlace module_place_of(const Load& load);
+
 // The supplies on one platform. Each is worked out when it is first asked for.
 class Supplies {
  public:
@@ -99,14 +105,23 @@ class Supplies {
   // Whether nobody will or may supply it. This can be asked before the graph is known.
   bool is_lacking(const Load& load, const MissingLibrary& library) const;
 
-  void set_graph(const LoadGraph& graph) { graph_ = &graph; }
+  const SiteLibrary* left_to_site(const std::string& library) const;
+
+  // A library is about to be compared with each of its requirements. Throws LimitExceeded.
+  void count_comparisons(const Package* package) const;
+
+  void set_graph(const LoadGraph& graph);
+  // The loads of the other builds in the same place.
+  Loads alternatives_to(const Load& load) const;
   const Supply& of(const Load& load, const MissingLibrary& library) const;
 
  private:
   const Surroundings& surroundings_;
   python::Evidence& code_;
   SupplyTerms terms_;
-  const LoadGraph* graph_ = nullptr;
+  std::map<ModulePlace, Loads> builds_;
+  mutable std::uint64_t comparisons_ = 0;
+  mutable std::unordered_map<std::string, const SiteLibrary*> left_to_site_;
   mutable std::unordered_map<const Load*, LoadContext> contexts_;
   mutable std::unordered_map<const MissingLibrary*, Supply> known_;
 };

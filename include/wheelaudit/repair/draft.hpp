@@ -42,6 +42,7 @@ class Draft {
   TemporaryFolder workspace_;
   InputFile input_;
   std::vector<ZipEntry> entries_;
+  std::unordered_map<std::string, size_t> places_;  // of members, among the files and the entries alike
   std::map<std::string, Replacement> replacements_;
   std::set<std::string> stale_;
 };

@@ -11,7 +11,7 @@
 
 namespace wheelaudit {
 
-std::string sha256_of_file(const std::string& path);  // raw bytes
+std::string sha256_of_file(const std::string& path);  // in hex
 
 class LibrarySources {
  public:

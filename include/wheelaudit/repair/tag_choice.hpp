@@ -24,7 +24,7 @@ class TagChooser {
 
   // Each throws Refused.
   void require(const PlatformTag& tag) const;
-  PlatformTag oldest_tag_met() const;
+  PlatformTag oldest_tag_met(const std::optional<PlatformTag>& asked) const;
   Strings choose_platforms(const std::optional<PlatformTag>& asked, const RewriteOptions& options,
                            const std::function<void(const std::string&)>& log) const;
 

@@ -37,6 +37,7 @@ class ChapterWriter {
   const std::vector<Result>& results_;
   const ReportOptions& options_;
   std::set<size_t> headed_;  // the results under whose paths the report stands
+  mutable std::map<size_t, std::map<std::string, std::string_view>> versions_;  // by result and distribution
 };
 
 }  // namespace wheelaudit

@@ -1,10 +1,10 @@
 // The one pass over a file's bytes, which feeds the CRC, RECORD's hash and the inspectors of its format.
 #pragma once
 
-#include "wheelaudit/archive/seekable_member.hpp"
 #include "wheelaudit/model/tree.hpp"
 #include "wheelaudit/scan/inspector.hpp"
 #include "wheelaudit/scan/pool.hpp"
+#include "wheelaudit/scan/scratch.hpp"
 
 namespace wheelaudit {
 
@@ -14,18 +14,6 @@ struct ScanContext {
   std::atomic<std::uint64_t> bytes_known = 0;
   std::atomic<std::uint64_t> bytes_done = 0;
   std::atomic<std::uint64_t> packed_bytes_known = 0;
-};
-
-// A thread's working memory, used again for each file. It bounds the memory of a scan.
-struct Scratch {
-  static constexpr size_t chunk_size = size_t{256} * 1024;
-  static Scratch& of_this_thread();
-
-  Buffer packed{6 * chunk_size};
-  Buffer head{limits::member_head};
-  Buffer ring;
-  InflateState inflate_state;
-  Checkpoints checkpoints;
 };
 
 // The bytes of a member or of a file on disk.
@@ -49,8 +37,8 @@ struct ScanRequest {
 bool is_dominant(std::uint64_t size, std::uint64_t all_work, const Pool& pool);
 
 // Throws Malformed if `content` does.
-void scan_content(Content& content, File& file, const ScanRequest& request, ScanContext& context,
-                  ScanNotes& notes);
+void scan_content(Content& content, File& file, const ScanRequest& request, Scratch& scratch,
+                  ScanContext& context, ScanNotes& notes);
 
 // Moves the notes of all tasks into the tree, in order, and indexes it.
 void finish_tree(Tree& tree, std::vector<ScanNotes>& notes);

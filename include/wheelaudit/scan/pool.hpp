@@ -6,6 +6,7 @@
 #include <functional>
 #include <list>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -56,6 +57,12 @@ class Pool {
 
 // The CPUs that this process may use: its affinity, capped by its cgroup's quota.
 unsigned usable_cpus();
+// How many files the work may keep open.
+std::uint64_t spare_open_files();
+// The message for std::bad_alloc.
+std::string out_of_memory();
+// As many of the threads as the limits on address space and open files, such as `ulimit -v`, leave room for.
+unsigned threads_that_fit(unsigned wanted);
 // The quota in whole CPUs that the cgroup files under `root` set, or 0 for none.
 unsigned cgroup_cpu_quota(const std::string& root);
 

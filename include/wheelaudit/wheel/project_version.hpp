@@ -46,6 +46,10 @@ class VersionClause {
   // Only `===` can admit a text that is no version.
   bool admits(std::string_view version) const;
 
+  // Whether it admits neither that version nor any later one, or any earlier one.
+  bool is_below(const ProjectVersion& version) const;
+  bool is_above(const ProjectVersion& version) const;
+
   // Naming a pre-release asks for them.
   bool asks_for_prerelease() const { return comparison_ != "!=" && operand_.is_prerelease(); }
   // uv takes nothing but a version after `===`, and keeps a number in 64 bits.

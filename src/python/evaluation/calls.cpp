@@ -133,10 +133,9 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
   if (name == "sys.setdlopenflags")
     emit({.kind = Step::Kind::set_flags,
           .at = at(line),
-          .is_global =
-              frame_.function != nullptr && has_word(frame_.function->definition.function.source, "yield")
-                  ? Answer::unknown
-                  : has_flag(first, rtld_global),
+          .is_global = frame_.function != nullptr && frame_.function->definition.function.yields
+                           ? Answer::unknown
+                           : has_flag(first, rtld_global),
           .is_lazy = has_flag(first, rtld_lazy) != Answer::no});
   if (name.starts_with("sys.meta_path.") || name == "sys.modules.setdefault" || name == "sys.modules.update")
     emit({.kind = Step::Kind::hook_imports, .at = at(line), .name = first.is_exact_text() ? first.text : ""});
@@ -155,7 +154,7 @@ Value Evaluator::call_function(Function& function, Scope* self, const Arguments&
   constexpr int deepest_call = 10;
   constexpr int most_fruitless_calls = 8;
   const FunctionText& text = function.definition.function;
-  const bool has_own_steps = text.imports || text.opens_libraries;
+  const bool has_own_steps = text.has_steps_of_its_own();
   const bool may_bear_fruit =
       has_own_steps || (follows_every_call_ && function.fruitless_calls < most_fruitless_calls);
   if (function.is_running || call_depth_ >= deepest_call || fuel_ <= 0 || !may_bear_fruit) return {};

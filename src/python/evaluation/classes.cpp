@@ -11,7 +11,7 @@ void Evaluator::define_class(const Statement& statement) {
     if (members.bases.size() < most_bases) members.bases.push_back(evaluate(base, false));
   workspace_.heap.weight += members.bases.size() * sizeof(Value);
   Scope* outer = std::exchange(frame_.scope, &members);
-  Strings outer_globals = std::exchange(frame_.global_names, {});
+  auto outer_globals = std::exchange(frame_.global_names, {});
   run(statement.body);
   frame_.global_names = std::move(outer_globals);
   frame_.scope = outer;

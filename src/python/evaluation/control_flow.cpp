@@ -9,13 +9,13 @@ namespace {
 // Whether a context manager of the tree's own has a way to end an exception.
 bool may_swallow_errors(const Value& manager) {
   if (manager.is(Kind::function)) {
-    const std::string_view source = manager.function->definition.function.source;
-    return has_word(source, "except") || has_word(source, "suppress") || !has_word(source, "yield");
+    const FunctionText& text = manager.function->definition.function;
+    return text.catches || !text.yields;
   }
   if (!manager.is(Kind::class_)) return manager.text == "pytest.raises";
   const auto exit = manager.scope->names.find("__exit__");
   return exit == manager.scope->names.end() || !exit->second.is(Kind::function) ||
-         has_word(exit->second.function->definition.function.source, "return");
+         exit->second.function->definition.function.returns;
 }
 
 }  // namespace

@@ -5,14 +5,6 @@
 
 namespace wheelaudit::python {
 
-namespace {
-
-bool has_steps_of_its_own(const Function* function) {
-  return function->definition.function.imports || function->definition.function.opens_libraries;
-}
-
-}  // namespace
-
 ScriptSteps Evaluator::run_file(std::string_view source, Aim aim) {
   // A short file may loop over many libraries.
   const std::int64_t borrowed = std::min<std::int64_t>(100'000, workspace_.spare_fuel);
@@ -39,13 +31,14 @@ void Evaluator::run_functions(std::vector<FunctionSteps>& out) {
   constexpr size_t most_callees = 16;
   is_trying_functions_ = true;
   std::vector<const Function*> callees;
-  std::ranges::copy_if(defined_, std::back_inserter(callees), has_steps_of_its_own);
+  std::ranges::copy_if(defined_, std::back_inserter(callees),
+                       [](const Function* each) { return each->definition.function.has_steps_of_its_own(); });
   if (callees.size() > most_callees) callees.clear();
   // Running a function defines those inside it, so the list grows.
   for (size_t next = 0; next < defined_.size(); ++next) {  // NOLINT(modernize-loop-convert)
     Function& function = *defined_[next];
     const FunctionText& text = function.definition.function;
-    bool is_of_interest = has_steps_of_its_own(&function);
+    bool is_of_interest = text.has_steps_of_its_own();
     follows_every_call_ = text.opens_libraries;
     for (const Function* callee : callees) {
       if (callee == &function || !has_word(text.source, callee->definition.name)) continue;
@@ -101,7 +94,7 @@ void Evaluator::bind(Scope& scope, std::string_view name, Value value) {
 
 void Evaluator::bind(std::string_view name, Value value) {
   Scope* scope = frame_.scope;
-  if (contains(frame_.global_names, name))
+  if (frame_.global_names.contains(name))
     for (scope = scope->outer; scope->outer != nullptr && !scope->names.contains(name);) scope = scope->outer;
   bind(*scope, name, std::move(value));
 }

@@ -1,5 +1,6 @@
 #include "wheelaudit/python/evaluation/standard_library.hpp"
 
+#include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 #include "wheelaudit/python/syntax/tree.hpp"
@@ -92,8 +93,8 @@ Value StandardLibrary::value_of(std::string name) const {
 }
 
 Value StandardLibrary::attribute_of(const Value& receiver, std::string_view name) const {
-  constexpr size_t longest_name = 256;
-  if (receiver.is(Kind::outside) && receiver.text.size() < longest_name)
+  constexpr size_t longest_dotted_name = 256;
+  if (receiver.is(Kind::outside) && receiver.text.size() < longest_dotted_name)
     return value_of(fmt::format("{}.{}", receiver.text, name));
   if (name.starts_with("RTLD_")) return value_of(std::string(name));  // cffi has them on its FFI objects
   if (receiver.is(Kind::sequence) && (name == "major" || name == "minor"))
@@ -228,9 +229,10 @@ Value StandardLibrary::glob(const std::string& pattern) {
   const std::string normal = normal_path(pattern);
   const std::string folder(parent_of(before(normal, "*?[")));
   const bool any_depth = mentions(normal, "**");
-  if (!modules_.tree().folders.contains(folder)) return {};
+  if (!modules_.tree().folders.contains(folder) || paths_listed_ > limits::python_paths_listed) return {};
   const Strings paths = modules_.list(folder, parent_of(normal) != folder);
   work_ += paths.size();
+  paths_listed_ += paths.size();
   const std::string wildcards = replace_all(normal, "**/", "*");
   Values found;
   for (const std::string& path : paths)

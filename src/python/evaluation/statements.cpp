@@ -49,7 +49,7 @@ Evaluator::Flow Evaluator::run(const Statement& statement) {
       break;
     case global:
       for (const Expression& name : parts)
-        if (frame_.scope->outer != nullptr) frame_.global_names.emplace_back(name.text);
+        if (frame_.scope->outer != nullptr) frame_.global_names.emplace(name.text);
       break;
     case if_:
       return run_if(statement, statement.clauses);

@@ -105,9 +105,9 @@ void parse_header(Tokens header, Statement& statement) {
 // `tokens` follow the name `modules`.
 bool adds_to_modules(Tokens tokens) {
   if (tokens.size() < 2) return false;
+  if (!tokens[0].is("[")) return tokens[0].is(".") && (tokens[1].is("setdefault") || tokens[1].is("update"));
   const size_t after = inside_brackets(tokens, "]").size() + 2;
-  return tokens[0].is("[") ? after < tokens.size() && tokens[after].is("=")
-                           : tokens[0].is(".") && (tokens[1].is("setdefault") || tokens[1].is("update"));
+  return after < tokens.size() && tokens[after].is("=");
 }
 
 void note_tokens(Tokens tokens, FunctionText& function) {
@@ -115,6 +115,9 @@ void note_tokens(Tokens tokens, FunctionText& function) {
     const Token& token = tokens[at];
     if (token.kind != Token::Kind::name || token.text.size() < 4) continue;
     if (token.is("import") || token.is("import_module") || token.is("__import__")) function.imports = true;
+    if (token.is("yield")) function.yields = true;
+    if (token.is("return")) function.returns = true;
+    if (token.is("except") || token.is("suppress")) function.catches = true;
     if (is_library_opener(token.text)) function.opens_libraries = true;
     if (token.is("meta_path") || (token.is("modules") && adds_to_modules(tokens.subspan(at + 1))))
       function.hooks_imports = true;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int deepest_brackets = 200;  // as in CPython's Parser/lexer/state.h
 constexpr int deepest_f_strings = 150;
+constexpr std::string_view no_break_space = "\u00A0";
 constexpr size_t most_tokens_kept = 65'536;
 
 using CharacterSet = std::array<bool, 256>;
@@ -35,7 +36,7 @@ bool is_quote(char c) { return c == '\'' || c == '"'; }
 bool opens_bracket(char c) { return c == '(' || c == '[' || c == '{'; }
 bool closes_bracket(char c) { return c == ')' || c == ']' || c == '}'; }
 bool has_any_of(std::string_view text, std::string_view letters) {
-  return text.find_first_of(letters) != std::string_view::npos;
+  return std::ranges::find_first_of(text, letters) != text.end();
 }
 
 bool is_string_prefix(std::string_view word) {
@@ -46,7 +47,8 @@ bool is_string_prefix(std::string_view word) {
 
 }  // namespace
 
-Tokenizer::Tokenizer(std::string_view source, int first_line) : source_(source), line_(first_line) {
+Tokenizer::Tokenizer(std::string_view source, int first_line)
+    : source_(source), line_(first_line), has_no_break_space_(mentions(source, no_break_space)) {
   if (source_.starts_with("\xEF\xBB\xBF")) at_ = 3;
   if (source_.find('\0') != std::string_view::npos) fail("it has a null byte");
 }
@@ -70,6 +72,7 @@ bool Tokenizer::read_indent(LogicalLine& line) {
   do {
     line.start = source_.data() + at_;
     line.indent = 0;
+    for (; peek() == ' '; ++at_) ++line.indent;
     for (char c = peek(); c == ' ' || c == '\t' || c == '\f'; ++at_, c = peek())
       line.indent = c == ' ' ? line.indent + 1 : c == '\t' ? (line.indent / tab_size + 1) * tab_size : 0;
     if (peek() == '#') skip_comment();
@@ -92,7 +95,8 @@ bool Tokenizer::read(LogicalLine& line) {
       } else if (c == '\\') {
         ++at_;
         if (!take_line_end()) fail("a backslash is not at the end of its line");
-      } else if (take_line_end()) {
+      } else if (c == '\n' || c == '\r') {
+        take_line_end();
         if (brackets == 0) break;
       } else {
         brackets += static_cast<int>(opens_bracket(c)) - static_cast<int>(closes_bracket(c));
@@ -114,7 +118,7 @@ Token Tokenizer::read_token(int nesting) {
   Token token{.kind = Token::Kind::name, .line = line_};
   at_ = skip_all(source_, at_, name_characters);
   const std::string_view word = source_.substr(start, at_ - start);
-  if (mentions(word, "\u00A0")) fail("a no-break space");
+  if (has_no_break_space_ && mentions(word, no_break_space)) fail("a no-break space");
   if (is_quote(peek()) && (word.empty() || is_string_prefix(word))) {
     token.kind = Token::Kind::string;
     skip_string(word, nesting);

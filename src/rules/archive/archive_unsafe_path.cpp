@@ -5,6 +5,24 @@ namespace wheelaudit {
 
 namespace {
 
+// macOS and Windows count characters where Linux counts bytes.
+std::string length_fault(std::string_view name, const WheelName& wheel) {
+  if (name.size() <= limits::file_name) return "";
+  if (name.size() >= limits::path)
+    return fmt::format("the name has {} bytes, and no path may have more than {}", name.size(),
+                       limits::path - 1);
+  const bool counts_bytes = std::ranges::any_of(wheel.platform_tags(), [](const PlatformTag& tag) {
+    return tag.is_linux() || tag.system == PlatformTag::System::any;
+  });
+  const auto counts = [&](char byte) { return counts_bytes || (byte & 0xC0) != 0x80; };
+  for (const std::string_view part : split(name, '/'))
+    if (const auto length = static_cast<size_t>(std::ranges::count_if(part, counts));
+        length > limits::file_name)
+      return fmt::format("a part of the name has {} {}, and file systems take {}", length,
+                         counts_bytes ? "bytes" : "characters", limits::file_name);
+  return "";
+}
+
 std::string path_fault(const File& file) {
   const std::string& name = file.member;
   if (name.empty()) return "a member has no name";
@@ -35,17 +53,20 @@ void check_paths(const Subject& subject, Findings& out) {
       out.push_back({.member = file.member,
                      .message = std::move(fault),
                      .help = "use relative names with forward slashes"});
+    else if (fault = length_fault(file.member, subject.tree.wheel()->name); !fault.empty())
+      out.push_back({.member = file.member, .message = std::move(fault), .help = "use a shorter name"});
 }
 
 }  // namespace
 
 extern const Rule archive_unsafe_path{
     .id = "archive-unsafe-path",
-    .summary = "a member would land outside the install folder, or under a wrong name",
+    .summary = "a member would land outside the install folder, or under a wrong or too long name",
     .severity = "error",
     .explanation =
         "A member's name must be relative, use forward slashes and stay inside the folder that it installs "
-        "to. Under `.data` it must be in purelib, platlib, scripts, data or headers.",
+        "to. Under `.data` it must be in purelib, platlib, scripts, data or headers. It must be under 4,096 "
+        "bytes, with no part over 255.",
     .remedy = use_another_build,
     .impact = Impact::install,
     .check_input = check_paths};

@@ -7,8 +7,9 @@ extern const Rule limit_exceeded{
     .summary = "the input is past a limit, so it was not audited",
     .severity = "error",
     .explanation =
-        "wheelaudit bounds the work that one input can cause: the number of members, the unpacked size, and "
-        "the size of metadata and of ELF tables. The limits lie well above real use. What was not read never "
+        "wheelaudit bounds the work that one input can cause: the number of members, the unpacked size, "
+        "the size of metadata and of ELF tables, the lookups that loading takes, and the findings of one "
+        "rule. The limits lie well above real use. What was not read never "
         "passes, so this rule cannot be ignored.",
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,

@@ -61,16 +61,23 @@ class RecordCheck {
     }
     for (const std::string& fault : package.record->faults) add_damage(package, own, fault);
     std::vector<bool> is_listed(installed_ ? 0 : files_.size());
+    // A member that RECORD names again and again has its first fault told.
+    std::unordered_set<std::string_view> at_fault;
     for (const RecordRow& row : package.record->rows) {
+      if (out_.size() > limits::findings) return;
+      if (at_fault.contains(row.member)) continue;
+      const size_t known = out_.size();
       const File* file = members_.find(row.member);
       if (file != nullptr && !installed_) is_listed[members_.place_of(*file)] = true;
       if (row.member != own)
         check_row(package, row, file);
       else if (!row.hash.empty() && !installed_)
         add(package, own, "RECORD gives a hash for itself, which cannot be right");
+      if (out_.size() > known) at_fault.insert(row.member);
     }
     if (installed_) return;
     for (const File& file : files_) {
+      if (out_.size() > limits::findings) return;
       if (is_listed[members_.place_of(file)] || file.is_folder) continue;
       const std::string_view name = members_.name_of(file);
       if (members_.find(name) == &file && name != own + ".jws" && name != own + ".p7s")
@@ -165,7 +172,7 @@ void check_records(const Subject& subject, Findings& out) {
 extern const Rule record_mismatch{
     .id = "record-mismatch",
     .summary = "RECORD does not describe the files",
-    .severity = "error",
+    .severity = "error; warning for a listed folder, or a file that another distribution has replaced",
     .explanation =
         "RECORD must list every file with its hash, in sha256 or stronger and in URL-safe base64 without "
         "padding. pip, uv and PyPI check none of it, but stricter installers do, and a mismatch shows that a "

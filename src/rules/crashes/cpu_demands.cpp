@@ -8,8 +8,6 @@ namespace wheelaudit {
 
 namespace {
 
-using Evidence = ExtensionUse::Evidence;
-
 // What a build may use if a word of its path names a CPU, a level or an extension.
 Extensions extensions_named_in(std::string_view path) {
   using enum Extension;
@@ -110,10 +108,11 @@ class DemandFinder {
     const bool stands_alone = is_entry && load.role != Role::library && load.missing_libraries.empty() &&
                               std::ranges::count(load.added(), true, &LoadedObject::comes_with_input) == 1;
     const auto is_kernel = [&](const ExtensionUse& use) {
-      if (use.evidence == Evidence::untested) return !stands_alone;
-      if (use.evidence < Evidence::throughout || is_entry) return false;
+      if (use.evidence == ExtensionUse::Evidence::untested) return !stands_alone;
+      if (use.evidence < ExtensionUse::Evidence::throughout || is_entry) return false;
       return named_by(*object.file).has(use.extension) ||
-             (use.evidence == Evidence::all_of_a_few && may_test_cpu(*load.at(object.parent).file));
+             (use.evidence == ExtensionUse::Evidence::all_of_a_few &&
+              may_test_cpu(*load.at(object.parent).file));
     };
     Extensions unguarded;
     for (const ExtensionUse& use : code.code.extensions)
@@ -141,13 +140,20 @@ class DemandFinder {
     });
   }
 
+  const std::vector<const File*>& scripts_in(std::string_view folder) const {
+    if (scripts_.empty())
+      for (const File& file : tree_.files)
+        if (file.path.ends_with(".py")) scripts_[parent_of(file.path)].push_back(&file);
+    return scripts_[folder];
+  }
+
   // The test may be in a helper beside it.
   bool asks_about_cpu(const File& script) const {
     const auto [known, is_new] = asks_.try_emplace(std::string(parent_of(script.path)));
     if (is_new)
-      known->second = std::ranges::any_of(tree_.files, [&](const File& other) {
-        return parent_of(other.path) == known->first && other.path.ends_with(".py") &&
-               mentions_any(tree_, other, "cpuinfo cpuid cpu_feature cpufeature cpu_flag cpu_supports hwcap");
+      known->second = std::ranges::any_of(scripts_in(known->first), [&](const File* other) {
+        return mentions_any(tree_, *other,
+                            "cpuinfo cpuid cpu_feature cpufeature cpu_flag cpu_supports hwcap");
       });
     return known->second || (!script.binary && mentions_any(tree_, script, "avx sse4"));
   }
@@ -168,6 +174,7 @@ class DemandFinder {
   std::uint64_t size_of_binaries_ = 0;
   mutable std::unordered_map<const File*, bool> tests_cpu_;
   mutable std::unordered_map<std::string, bool> asks_;  // by folder
+  mutable std::unordered_map<std::string_view, std::vector<const File*>> scripts_;
   std::unordered_map<const File*, CpuDemand> demands_;
 };
 

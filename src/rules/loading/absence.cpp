@@ -4,7 +4,6 @@
 
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/reach/entry_points.hpp"
 #include "wheelaudit/rules/lacking_library.hpp"
 
 namespace wheelaudit {
@@ -94,6 +93,8 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
       return fmt::format("but {} {} breaks the requirement {}", project,
                          *trial.surroundings.unsuitable_version(project), source);
     }
+    case lacking_in_stack:
+      return fmt::format("{} is left to {}, but no file there has that name", which, source);
     case path_into_requirement:
       return "which its search path seeks in another package, " + source;
     case path_into_other_package:
@@ -152,6 +153,8 @@ std::string help_for(const Trial& trial, const Absence& absence, bool several) {
       return fmt::format("to check it too, pass the {} wheel with --with", supply.requirement->project);
     case required_version_unsuitable:
       return "supply a version that meets the requirement";
+    case lacking_in_stack:
+      return "pick the release that it was built against";
     case left_to_site:
       return fmt::format("declare the wheel that supplies it, or accept this with --exclude{}",
                          trial.needs.lowest_tag.empty() ? "" : "; --target checks a real machine");
@@ -163,6 +166,11 @@ std::string help_for(const Trial& trial, const Absence& absence, bool several) {
 Strings describe_trail(const Trial& trial, const MissingLibrary& library) {
   Strings lines;
   for (const Attempt& attempt : library.trail) {
+    if (lines.size() == limits::places_shown) {
+      lines.push_back(
+          counted(static_cast<size_t>(std::to_address(library.trail.end()) - &attempt), "more place"));
+      break;
+    }
     const std::string place =
         attempt.place == promised_folder
             ? "the libraries of " + trial.platform.name
@@ -202,18 +210,14 @@ Stake stake_in(const Trial& trial, const Load& load, const Supply& supply) {
   // Many sound wheels have this warning, and it is not worth reading all their Python for.
   if (supply.evidence == Evidence::in_redistributable) return trial.reach.stake_without_python(load);
   if (!is_open_question(trial, supply)) return trial.reach.stake_of(load);
-  bool has_alternative = false;
-  bool is_one_whole = false;
-  for (const Load& other : trial.graph.loads) {
-    if (&other.entry() == &load.entry() || !are_alternatives(load, other)) continue;
-    has_alternative = true;
-    is_one_whole = is_one_whole || other.missing_libraries.empty();
-  }
-  return has_alternative && !is_one_whole ? trial.reach.stake_without_python(load)
-                                          : trial.reach.stake_of(load);
+  const Loads others = trial.reach.supplies().alternatives_to(load);
+  const auto is_whole = [](const Load* other) { return other->missing_libraries.empty(); };
+  return !others.empty() && std::ranges::none_of(others, is_whole) ? trial.reach.stake_without_python(load)
+                                                                   : trial.reach.stake_of(load);
 }
 
-void add_remedy(const Trial& trial, const Absence& absence, const Strings& alike, Finding& finding) {
+void add_remedy(const Trial& trial, const Absence& absence, std::span<const std::string> alike,
+                Finding& finding) {
   using enum Supply::Evidence;
   const Supply& supply = *absence.supply;
   const MissingLibrary& library = *absence.library;
@@ -229,7 +233,7 @@ void add_remedy(const Trial& trial, const Absence& absence, const Strings& alike
         use_another_build);
   } else if (trial.against == Trial::Against::target &&
              (is_open || contains(std::array{not_bundled, not_installed, site_lacks_it}, supply.evidence))) {
-    tell_how_to_get(trial.platform, alike, finding);
+    tell_how_to_get(trial.platform, {alike.begin(), alike.end()}, finding);
     if (is_open && trial.platform.kind == Platform::Kind::machine) finding.remedy += "; " + finding.help;
   }
 }
@@ -259,7 +263,10 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
     finding.evidence = {library.name};
   else if (needed_by.size() > 1 && finding.chain.empty())
     finding.evidence = {"needed by " + join(needed_by, " <- ")};
-  add_remedy(trial, absence, several ? alike : Strings{library.name}, finding);
+  add_remedy(trial, absence,
+             several ? std::span(alike).first(std::min<size_t>(alike.size(), limits::broken_names))
+                     : std::span(&library.name, 1),
+             finding);
   if (external) return finding;
 
   const Strings tried = describe_trail(trial, library);
@@ -300,10 +307,14 @@ void report_absences(const Trial& trial, Supply::Kind kind, Findings& out) {
   }
 
   std::map<decltype(absences[0].cause()), Strings> by_cause;
-  for (const Absence& absence : absences) by_cause[absence.cause()].push_back(absence.library->name);
+  std::vector<const Strings*> alike;
+  for (const Absence& absence : absences) {
+    Strings& libraries = by_cause[absence.cause()];
+    libraries.push_back(absence.library->name);
+    alike.push_back(&libraries);
+  }
   for (auto& [cause, libraries] : by_cause) sort_unique(libraries);
-  for (const Absence& absence : absences)
-    out.push_back(describe_absence(trial, absence, by_cause[absence.cause()]));
+  for (size_t i = 0; i < absences.size(); ++i) out.push_back(describe_absence(trial, absences[i], *alike[i]));
 }
 
 }  // namespace wheelaudit

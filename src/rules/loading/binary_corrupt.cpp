@@ -26,9 +26,10 @@ bool is_named_as_code(const File& file) {
 
 void check_damaged_binaries(const Tree& tree, Findings& out) {
   std::optional<std::set<std::string_view>> needed;
+  const std::set<std::string_view> unread = members_past_limit(tree);
   for (const File* file : tree.binaries) {
     const std::string& fault = file->binary->fault;
-    if (!file->binary->is_foreign() || fault.empty() || is_past_limit(tree, *file)) continue;
+    if (!file->binary->is_foreign() || fault.empty() || unread.contains(file->member)) continue;
     if (!needed) needed = names_needed_in(tree);
     const std::string_view format = file->binary->format == Binary::Format::pe       ? "PE"
                                     : file->binary->format == Binary::Format::mach_o ? "Mach-O"
@@ -63,7 +64,7 @@ std::string_view kind_of_false_module(const File& file) {
 
 void check_foreign_modules(const Tree& tree, Findings& out) {
   for (const File& file : tree.files) {
-    const bool is_pyd = file.path.ends_with(".pyd");
+    const bool is_pyd = has_pyd_suffix(file.path);
     if (file.damaged || (!is_pyd && !file.path.ends_with(".so"))) continue;
     const bool is_module = is_pyd ? is_tagged_for(file, Binary::Format::pe)
                                   : ModuleName(file.path).is_tagged() && is_for_no_elf_system(file);

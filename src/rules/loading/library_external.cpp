@@ -10,7 +10,8 @@ extern const Rule library_external{
         "--exclude names the library, a requirement that applies on the platform supplies it, or it belongs "
         "to a GPU driver, a GPU toolkit or MPI. A requirement counts if a table lists the library for it, or "
         "a search path leads into its folder. A likeness of names alone is weak evidence. Pass the other "
-        "wheel with --with, or a machine with --target, to have it checked.",
+        "wheel with --with, or a machine with --target, to have it checked. With --stack, it is a warning if "
+        "the required wheel is there and lacks the library.",
     .check_platform = [](const Trial& trial, Findings& out) {
       report_absences(trial, Supply::Kind::external, out);
     }};

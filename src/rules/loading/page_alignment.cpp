@@ -6,7 +6,9 @@ namespace wheelaudit {
 extern const Rule page_alignment{
     .id = "page-alignment",
     .summary = "segments cannot be mapped at a page size that the platform uses",
-    .severity = "error; warning for Android on x86_64, where only an emulator has larger pages",
+    .severity =
+        "error; warning under a linux_* tag, and for Android on x86_64, where only an emulator has larger "
+        "pages",
     .explanation =
         "Many aarch64 and ppc64le kernels use 64K pages. A file that was linked or patched for 4K pages "
         "loads on the build machine and fails there. Old releases of patchelf are the usual cause. From "

@@ -25,6 +25,7 @@ class RequirementCheck {
     if (own == nullptr) return;
     std::vector<const Requirement*> absent;
     Strings absent_projects;
+    std::set<std::string_view> seen;
     for (const Requirement& requirement : package.requirements) {
       const Answer answer = applies(requirement, markers_, own->extras);
       const Stack::Project* project = installed(requirement.project);
@@ -35,7 +36,7 @@ class RequirementCheck {
         add(package, requirement, project);
       } else {
         absent.push_back(&requirement);
-        add_unique(absent_projects, requirement.project);
+        if (seen.insert(requirement.project).second) absent_projects.push_back(requirement.project);
       }
     }
     std::map<std::string, FailingImport> failing = find_failing_imports(code_, package, absent_projects);
@@ -78,7 +79,7 @@ class RequirementCheck {
     for_each_loaded_code(*trial_, [&](const Load& /*load*/, const File& file, const Slice& slice) {
       if (file.package != &package) return;
       if (slice.code.numpy && is_due("numpy")) add_loss("numpy", "numpy", trial_->reach.stake_of(file));
-      if (is_due("cffi") && is_extension_module(file) && code_.may_make_module(file, "_cffi_backend"))
+      if (is_due("cffi") && is_extension_module(file) && code_.may_mention(file, "_cffi_backend"))
         add_loss("cffi", "_cffi_backend", trial_->reach.stake_of(file));
     });
     for (const Load& load : trial_->graph.loads) {

@@ -8,10 +8,11 @@ bool is_host_code(const Binary& binary) {
   return binary.is_foreign() || (binary.format == Binary::Format::elf && binary.fault.empty());
 }
 
-bool is_past_limit(const Tree& tree, const File& file) {
-  return std::ranges::any_of(tree.problems, [&](const Problem& problem) {
-    return problem.kind == Problem::Kind::limit && problem.member == file.member;
-  });
+std::set<std::string_view> members_past_limit(const Tree& tree) {
+  std::set<std::string_view> members;
+  for (const Problem& problem : tree.problems)
+    if (problem.kind == Problem::Kind::limit) members.insert(problem.member);
+  return members;
 }
 
 bool is_for_no_elf_system(const File& file) {

@@ -1,6 +1,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/rules/python_api.hpp"
 #include "wheelaudit/wheel/requires_python.hpp"
 
@@ -13,7 +14,7 @@ using Builds = std::vector<const File*>;
 // Only Windows imports `.pyd`, and nothing else. A file of another system is for `architecture-mismatch`.
 bool has_ending_of(const PlatformTag& platform, const File& file) {
   return file.binary->format != format_for(platform) ||
-         file.path.ends_with(".pyd") == (platform.system == PlatformTag::System::windows);
+         has_pyd_suffix(file.path) == (platform.system == PlatformTag::System::windows);
 }
 
 bool any_importable(const Builds& builds, const PythonTag& python, const PlatformTag& platform) {
@@ -37,11 +38,10 @@ std::string how_to_name(const PythonTag& tag, const PlatformTag& platform, const
 std::vector<PythonTag> interpreters_of(const PythonTag& tag, const Package& wheel) {
   if (tag.implementation != "py") return {tag};
   constexpr unsigned oldest_minor = 9;
-  constexpr unsigned newest_minor = 15;
   const std::string allowed = wheel.metadata ? wheel.metadata->get("Requires-Python") : "";
   std::vector<PythonTag> interpreters;
-  for (unsigned minor = std::max(oldest_minor, tag.version[1]); minor <= newest_minor && tag.version[0] == 3;
-       ++minor)
+  for (unsigned minor = std::max(oldest_minor, tag.version[1]);
+       minor <= newest_cpython_minor() && tag.version[0] == 3; ++minor)
     if (admits_python(allowed, {3, minor}))
       interpreters.emplace_back(fmt::format("cp3{}", minor), fmt::format("cp3{}", minor));
   return interpreters;
@@ -68,7 +68,7 @@ void check_suffixes(const Package& wheel, const Builds& builds, Findings& out) {
                      .message = fmt::format(
                          "the suffix .{}{} is not imported by every Python that {} on {} covers",
                          module.abi.empty() ? "" : module.abi + ".",
-                         builds[0]->path.ends_with(".pyd") ? "pyd" : "so", claim, platform.architecture),
+                         has_pyd_suffix(builds[0]->path) ? "pyd" : "so", claim, platform.architecture),
                      .help = how_to_name(tag, platform, module),
                      .consequence = "the import fails with: ModuleNotFoundError",
                      .details = {{"suffix", module.abi}}});
@@ -77,15 +77,14 @@ void check_suffixes(const Package& wheel, const Builds& builds, Findings& out) {
   }
 }
 
-void check_installed_suffixes(const Tree& tree, const Builds& builds, Findings& out) {
+void check_installed_suffixes(const Tree& tree, const Builds& builds,
+                              const std::set<const Package*>& with_own_build, Findings& out) {
   const auto is_refused = [&](const File* file) { return environment_imports(tree, *file) == Answer::no; };
   if (!is_within(builds[0]->path, tree.site_packages) || !std::ranges::all_of(builds, is_refused)) return;
   const std::string abi = ModuleName(builds[0]->path).abi;
   // Deep in a package, a build for another Python may be a helper for that Python.
   const Package* package = builds[0]->package;
-  const bool has_own_build = std::ranges::any_of(tree.binaries, [&](const File* file) {
-    return file->package == package && environment_imports(tree, *file) == Answer::yes;
-  });
+  const bool has_own_build = with_own_build.contains(package);
   const bool says_native =
       package != nullptr && package->wheel && !mentions(package->wheel->get("Tag"), "-none-");
   constexpr auto install_again = "install the package again, with this Python";
@@ -149,14 +148,17 @@ void check_python_abi(const Subject& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr && subject.tree.kind != InputKind::environment) return;
   std::map<std::string, Builds> modules;
-  for (const File* file : subject.tree.binaries)
-    if (is_extension_module(*file))
-      modules[join_path(parent_of(file->path), before(file->name(), "."))].push_back(file);
+  std::set<const Package*> with_own_build;
+  for (const File* file : subject.tree.binaries) {
+    if (is_extension_module(*file)) modules[std::string(without_suffixes(file->path))].push_back(file);
+    if (wheel == nullptr && environment_imports(subject.tree, *file) == Answer::yes)
+      with_own_build.insert(file->package);
+  }
   for (const auto& [name, builds] : modules) {
     if (wheel != nullptr)
       check_suffixes(*wheel, builds, out);
     else
-      check_installed_suffixes(subject.tree, builds, out);
+      check_installed_suffixes(subject.tree, builds, with_own_build, out);
   }
 }
 
@@ -168,12 +170,10 @@ bool imports_it_anyway(const Trial& trial, const Finding& finding) {
     return false;
   const std::string version = replace_all(python.version.text(), ".", "");
   const PythonTag tag(python.implementation + version, python.abi_tags()[0]);
-  const auto stem = [](const std::string& member) {
-    return join_path(parent_of(member), before(base_name(member), "."));
-  };
   Builds builds;
   for (const File* file : trial.tree.binaries)
-    if (trial.platform.slice_of(*file) != nullptr && stem(file->member) == stem(finding.member))
+    if (without_suffixes(file->member) == without_suffixes(finding.member) &&
+        trial.platform.slice_of(*file) != nullptr)
       builds.push_back(file);
   const Strings platforms = trial.platform.supported_tags();
   return trial.tree.wheel() != nullptr && !builds.empty() &&

@@ -140,9 +140,7 @@ void check_free_threading(const Trial& trial, Findings& out) {
   const std::vector<PythonInstallation> pythons = pythons_of(trial);
   const auto python = std::ranges::find(pythons, true, &PythonInstallation::free_threaded);
   if (python == pythons.end()) return;
-  const auto stem_of = [](const File& file) {
-    return join_path(parent_of(file.path), before(file.name(), "."));
-  };
+  const auto stem_of = [](const File& file) { return std::string(without_suffixes(file.path)); };
   std::unordered_set<std::string> with_own_build;
   for (const File* file : trial.tree.binaries)
     if (ModuleName(file->path).abi.starts_with("cpython-") && imports_suffix(*python, *file) == Answer::yes)

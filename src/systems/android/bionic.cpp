@@ -59,6 +59,7 @@ class Bionic final : public PlainLoader {
                                    : is_python      ? !has_python
                                                     : import.name.starts_with("_Z") && !has_system_cpp;
       if (import.weak || !must_be_bundled) continue;
+      store_->count_symbol_lookups(load.objects.size());
       const SymbolRequest request(import.name);
       if (std::ranges::none_of(load.objects,
                                [&](const LoadedObject& each) { return exports_symbol(*each.file, request); }))

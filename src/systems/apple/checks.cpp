@@ -1,5 +1,7 @@
 #include "wheelaudit/systems/apple/checks.hpp"
 
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
@@ -33,14 +35,41 @@ std::string fault_of(const CodeSignature& signature) {
 }
 
 // On macOS, every file that Python opens offers its symbols to later ones.
-bool is_defined_by_any(const Trial& trial, const Load& load, const Tree& tree, const std::string& symbol) {
-  return std::ranges::any_of(tree.binaries, [&](const File* file) {
-    const auto* facts = static_cast<const MachOFacts*>(trial.platform.slice_of(*file));
-    return facts != nullptr && (!facts->exports || facts->exports->has(symbol)) &&
-           (&tree != &trial.tree || std::ranges::count(load.objects, file, &LoadedObject::file) > 0 ||
-            trial.reach.stake_of(*file).reach != Reach::plugin);
-  });
-}
+class FlatNamespace {
+ public:
+  explicit FlatNamespace(const Trial& trial) : trial_(trial) {}
+
+  bool defines(const std::string& symbol, const Load& load) {
+    const auto is_in = [&](const File* file) { return may_export(*file, symbol); };
+    if (std::ranges::any_of(load.objects, [&](const LoadedObject& each) {
+          return each.comes_with_input && is_in(each.file);
+        }))
+      return true;
+    const auto [known, is_new] = is_defined_elsewhere_.try_emplace(symbol);
+    if (!is_new) return known->second;
+    const auto is_offered_by = [&](const File* file) {
+      return is_in(file) && trial_.reach.stake_of(*file).reach != Reach::plugin;
+    };
+    return known->second = std::ranges::any_of(trial_.tree.binaries, is_offered_by) ||
+                           std::ranges::any_of(trial_.surroundings.siblings(), [&](const Tree* sibling) {
+                             return std::ranges::any_of(sibling->binaries, is_in);
+                           });
+  }
+
+ private:
+  bool may_export(const File& file, const std::string& symbol) {
+    if (++searches_ > limits::flat_searches)
+      throw LimitExceeded(
+          fmt::format("its symbols that name no library take more than {} searches, which is the limit",
+                      limits::flat_searches));
+    const auto* facts = static_cast<const MachOFacts*>(trial_.platform.slice_of(file));
+    return facts != nullptr && (!facts->exports || facts->exports->has(symbol));
+  }
+
+  const Trial& trial_;
+  std::unordered_map<std::string, bool> is_defined_elsewhere_;
+  std::uint64_t searches_ = 0;
+};
 
 // Python links CoreFoundation, which brings the runtimes of Objective-C and C++.
 bool is_of_every_process(std::string_view name) {
@@ -50,18 +79,14 @@ bool is_of_every_process(std::string_view name) {
          (name.starts_with("_ZT") && (mentions(name.substr(3, 3), "St") || mentions(name, "__cxxabiv1")));
 }
 
-Strings flat_symbols_without_definition(const Trial& trial, const Load& load, const MachOFacts& facts) {
+Strings flat_symbols_without_definition(FlatNamespace& flat, const Load& load, const MachOFacts& facts) {
   Strings symbols;
   for (const MachOFacts::Import& import : facts.imports) {
     if (import.library != MachOFacts::Import::from_anywhere || import.is_weak || import.name.empty())
       continue;
     const std::string name = import.name.substr(1);
-    const auto defines_it = [&](const Tree* tree) {
-      return is_defined_by_any(trial, load, *tree, import.name);
-    };
     if (!is_python_symbol(name) && !is_of_every_process(name) &&
-        !is_private_to_interpreter(name, load.entry().path) && !defines_it(&trial.tree) &&
-        std::ranges::none_of(trial.surroundings.siblings(), defines_it))
+        !is_private_to_interpreter(name, load.entry().path) && !flat.defines(import.name, load))
       symbols.push_back(name);
   }
   return symbols;
@@ -101,6 +126,7 @@ void check_repeated_rpaths(const Trial& trial, Findings& out) {
 
 // The linker binds what any linked library has, the system's too. So what it left is in none of them.
 void check_flat_symbols(const Trial& trial, Findings& out) {
+  FlatNamespace flat(trial);
   for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
     const auto& facts = static_cast<const MachOFacts&>(*trial.platform.slice_of(*object.file));
     if (load.role != Role::extension || !load.missing_libraries.empty() || !facts.has_two_level_names) return;
@@ -109,7 +135,7 @@ void check_flat_symbols(const Trial& trial, Findings& out) {
       return each.file->member.starts_with("/System/");
     };
     if (std::ranges::any_of(load.objects, is_framework)) return;
-    const Strings names = flat_symbols_without_definition(trial, load, facts);
+    const Strings names = flat_symbols_without_definition(flat, load, facts);
     if (names.empty()) return;
     Strings symbols;
     std::ranges::transform(names, std::back_inserter(symbols), demangle);

@@ -38,8 +38,9 @@ class Apple final : public TagSystem {
   std::string undefined_message(const Platform& /*platform*/, const File& /*file*/,
                                 std::string_view symbol) const override {
     // Python's own come without their underscore.
-    return symbol.starts_with("Py") ? fmt::format("symbol not found in flat namespace '_{}'", symbol)
-                                    : fmt::format("Symbol not found: {}", symbol);
+    return symbol.starts_with("Py") || symbol.starts_with("_Py_")
+               ? fmt::format("symbol not found in flat namespace '_{}'", symbol)
+               : fmt::format("Symbol not found: {}", symbol);
   }
 
   std::string describe_outcome(const Platform& platform, const Attempt& attempt) const override {

@@ -27,7 +27,7 @@ class CpuCheck {
       if (serves) (is_extension_module(*file) ? modules_ : libraries_).emplace(name_of(*file), file);
     }
     for (const Load& load : trial.graph.loads)
-      for (const auto& [requester, file] : as_plain(load).unusable_libraries)
+      for (const File* file : as_plain(load).unusable_libraries)
         if (file->binary) merge_into(needed_[file], trial.reach.stake_of(load));
   }
 

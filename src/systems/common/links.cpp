@@ -38,12 +38,17 @@ Finding describe_absent_symbols(const Trial& trial, const Load& load,
   return finding;
 }
 
-// Whether the wheel has another build of the module, as for another Python.
-bool has_other_build(const Trial& trial, const File& module) {
-  return std::ranges::any_of(trial.graph.loads, [&](const Load& load) {
-    return load.role == Role::extension && &load.entry() != &module &&
-           ModuleName(load.entry().path).name == ModuleName(module.path).name;
-  });
+// The modules of which the wheel has several builds, as for several Pythons.
+std::set<std::string> modules_built_again(const Trial& trial) {
+  std::map<std::string, const File*> first_builds;
+  std::set<std::string> modules;
+  for (const Load& load : trial.graph.loads) {
+    if (load.role != Role::extension) continue;
+    const auto& [module, first] =
+        *first_builds.emplace(ModuleName(load.entry().path).name, &load.entry()).first;
+    if (first != &load.entry()) modules.insert(module);
+  }
+  return modules;
 }
 
 }  // namespace
@@ -51,7 +56,7 @@ bool has_other_build(const Trial& trial, const File& module) {
 void check_false_libraries(const Trial& trial, Findings& out) {
   std::map<std::string, std::optional<Stake>> stakes;
   for (const Load& load : trial.graph.loads)
-    for (const auto& [requester, file] : as_plain(load).unusable_libraries)
+    for (const File* file : as_plain(load).unusable_libraries)
       if (!file->damaged && (!file->binary || file->binary->format == Binary::Format::static_archive))
         merge_into(stakes[file->member], trial.reach.stake_of(load));
   for (const File& file : trial.tree.files)
@@ -94,6 +99,7 @@ void check_absent_libpython(const Trial& trial, Findings& out) {
 
 void check_python_library(const Trial& trial, SuitsPython suits, Findings& out) {
   const std::vector<PythonInstallation> pythons = pythons_of(trial);
+  const std::set<std::string> built_again = modules_built_again(trial);
   for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
     for (const Dependency& dependency : object.dependencies) {
       if (dependency.object < 0 || load.at(dependency.object).comes_with_input) continue;
@@ -108,7 +114,8 @@ void check_python_library(const Trial& trial, SuitsPython suits, Findings& out) 
       }
       if (others.empty()) continue;
       // Code may pick among several builds, or keep a library for the Python that it finds elsewhere.
-      const bool is_imported = load.role == Role::extension && !has_other_build(trial, load.entry());
+      const bool is_imported =
+          load.role == Role::extension && !built_again.contains(ModuleName(load.entry().path).name);
       if (!is_imported && serves_any) continue;
       // The ABI tag `none` takes in free-threaded Python, seldom on purpose.
       const bool is_only_free_threaded =

@@ -1,22 +1,16 @@
 #include "wheelaudit/systems/common/loader.hpp"
 
+#include <deque>
 #include <numeric>
 
 #include "wheelaudit/model/path.hpp"
 
 namespace wheelaudit {
 
-namespace {
-
-struct PlainLoadGraph final : LoadGraph {
-  std::shared_ptr<const std::deque<PlainLoad>> storage;
-};
-
-}  // namespace
-
 class PlainLoader::Process {
  public:
-  Process(const PlainLoader& loader, PlainLoad& load) : loader_(loader), load_(load) {}
+  Process(const PlainLoader& loader, PlainLoad& load)
+      : loader_(loader), store_(*loader.store_), load_(load) {}
 
   void open(const File& file) {
     load_.first = load_.first_in_scope = load_.objects.size();
@@ -57,13 +51,14 @@ class PlainLoader::Process {
 
   void map_libraries_of(int index) {
     const Slice& slice = *loader_.platform_.slice_of(*load_.at(index).file);
+    store_.count_lookups(slice.needed.size() + slice.optional.size());
     std::vector<Dependency> dependencies;
     for (const std::string& name : slice.needed) dependencies.push_back(map_library(index, name, false));
     if (loader_.manner_.loads_optional)
       for (const std::string& name : slice.optional)
         if (Dependency dependency = map_library(index, name, true); dependency.object >= 0)
           dependencies.push_back(std::move(dependency));
-    load_.objects[index].dependencies = std::move(dependencies);
+    load_.objects[index].dependencies = store_.keep_dependencies(*load_.at(index).file, dependencies);
   }
 
   Dependency map_library(int requester, const std::string& name, bool is_optional) {
@@ -74,20 +69,21 @@ class PlainLoader::Process {
       return {name, loaded->second, Via::loaded};
     LibrarySearch search(loader_.files_, loader_.platform_, name);
     loader_.search(load_, load_.at(requester), search);
+    store_.count_lookups(search.trail.size());
     if (search.found) return {name, add(*search.found->file, requester), search.found->place.via};
     return is_optional ? Dependency{name} : given_up_[name] = give_up(requester, search);
   }
 
   Dependency give_up(int requester, LibrarySearch& search) {
     if (search.unusable != nullptr) {
-      load_.unusable_libraries.push_back({requester, search.unusable});
+      load_.unusable_libraries.push_back(search.unusable);
       return {search.name};
     }
     const File* copy = loader_.surroundings_.meant_by(*load_.at(requester).file, base_name(search.name));
     if (copy != nullptr && loader_.platform_.slice_of(*copy) == nullptr) copy = nullptr;
     load_.missing_libraries.push_back({.requester = requester,
                                        .name = search.name,
-                                       .trail = std::move(search.trail),
+                                       .trail = store_.keep_trail(std::move(search.trail)),
                                        .may_be_on_library_path = search.may_be_on_library_path,
                                        .stand_in = copy});
     return copy != nullptr ? Dependency{search.name, add(*copy, requester), Via::stand_in}
@@ -95,6 +91,7 @@ class PlainLoader::Process {
   }
 
   const PlainLoader& loader_;
+  LoadStore& store_;
   PlainLoad& load_;
   std::vector<bool> is_done_;
   std::unordered_map<const File*, int> by_file_;
@@ -108,7 +105,7 @@ const LoadedObject* PlainLoad::library_of(const LoadedObject& object, std::strin
 }
 
 const Load& PlainLoader::load(const File& file, Role role, std::span<const Preload> earlier) {
-  PlainLoad& load = loads_->emplace_back();
+  PlainLoad& load = store_->keep_load(PlainLoad());
   load.role = role;
   for (const Preload& preload : earlier)
     if (preload.file == nullptr) load.added_folders.emplace_back(preload.folder);
@@ -137,8 +134,8 @@ Found PlainLoader::find(const std::string& name) {
 }
 
 std::unique_ptr<LoadGraph> PlainLoader::graph_of(const Loads& loads) const {
-  auto graph = std::make_unique<PlainLoadGraph>();
-  graph->storage = loads_;
+  auto graph = std::make_unique<LoadGraph>();
+  graph->store = store_;
   for (const Load* load : loads) graph->loads.emplace_back(*load);
   return graph;
 }

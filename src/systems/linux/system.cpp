@@ -19,6 +19,17 @@ const Policy& newest_policy() {
   return newest;
 }
 
+std::map<std::string, std::vector<const Distribution*>> distributions_by_tag() {
+  std::map<std::string, std::vector<const Distribution*>> by_tag;
+  for (const Distribution& each : distributions()) {
+    by_tag["any"].push_back(&each);
+    for (const std::string& tag :
+         make_table_platform(Platform::Kind::distribution, each.name, each.as_policy())->supported_tags())
+      by_tag[tag].push_back(&each);
+  }
+  return by_tag;
+}
+
 class Linux final : public System {
  public:
   bool audits(const PlatformTag& tag) const override { return has_linux_policy(tag); }
@@ -80,17 +91,17 @@ class Linux final : public System {
   int cpu_level_implied_by(std::string_view member) const override { return level_of_folder(member); }
 
   Strings distributions_served(const Strings& platform_tags, const Strings& versions) const override {
+    static const std::map<std::string, std::vector<const Distribution*>> by_tag = distributions_by_tag();
+    std::vector<const Distribution*> installing;
+    for (const std::string& tag : platform_tags)
+      if (const auto found = by_tag.find(tag); found != by_tag.end()) append(installing, found->second);
+    std::ranges::sort(installing);
     Strings served;
-    for (const Distribution& distribution : distributions()) {
+    for (const Distribution* distribution : installing) {
       const auto lacks = [&](const std::string& version) {
-        return distribution.limits.allows(version) == Answer::no;
+        return distribution->limits.allows(version) == Answer::no;
       };
-      if (std::ranges::any_of(versions, lacks)) continue;
-      const Strings supported =
-          make_table_platform(Platform::Kind::distribution, distribution.name, distribution.as_policy())
-              ->supported_tags();
-      const auto installs = [&](const std::string& tag) { return tag == "any" || contains(supported, tag); };
-      if (std::ranges::any_of(platform_tags, installs)) add_unique(served, distribution.name);
+      if (std::ranges::none_of(versions, lacks)) add_unique(served, distribution->name);
     }
     return served;
   }

@@ -26,7 +26,7 @@ bool serves_policy(const LinuxPlatform& platform, const Policy& policy) {
   for (const auto& [family, library] : holders) {
     for (const Place& place : platform.default_places(library)) {
       const File* file = platform.open(place.path).file;
-      if (file == nullptr || elf_of(*file) == nullptr ||
+      if (file == nullptr || elf_of(*file) == nullptr || !elf_of(*file)->exports ||
           elf_of(*file)->architecture != platform.traits.architecture)
         continue;
       const Version has = elf_of(*file)->exports->highest(family);

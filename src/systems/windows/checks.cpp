@@ -15,7 +15,7 @@ namespace {
 constexpr Version first_with_constexpr_mutex{14, 40};
 
 // python3.dll only forwards the stable ABI to the Python that has the GIL.
-Answer suits_python(std::string_view dll, const PythonInstallation& python) {
+Answer is_dll_of_python(std::string_view dll, const PythonInstallation& python) {
   const std::string_view version = python_dll_version(dll);
   if (version.empty()) return Answer::unknown;
   const bool suits = version == replace_all(series_of(python), ".", "") ||
@@ -36,7 +36,9 @@ bool locks_new_mutex(const PeFacts& user, const PeFacts::Imports& imports) {
 
 }  // namespace
 
-void check_python_dll(const Trial& trial, Findings& out) { check_python_library(trial, suits_python, out); }
+void check_python_dll(const Trial& trial, Findings& out) {
+  check_python_library(trial, is_dll_of_python, out);
+}
 
 void check_delayed_dlls(const Trial& trial, Findings& out) {
   for_each_slice<PeFacts>(trial, [&](const File& file, const PeFacts& facts) {

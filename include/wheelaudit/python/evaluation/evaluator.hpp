@@ -39,7 +39,7 @@ class Evaluator {
   struct Frame {
     Scope* scope;
     std::optional<Value> result;
-    Strings global_names;
+    std::set<std::string, std::less<>> global_names;
     const Function* function = nullptr;
     Scope* self = nullptr;
     size_t call = 0;  // the same for calls with the same strings as arguments

@@ -52,6 +52,7 @@ class StandardLibrary {
   ModuleIndex& modules_;
   const MarkerValues& markers_;
   size_t work_ = 0;
+  size_t paths_listed_ = 0;
 };
 
 // A method of `str`, which takes single values.

@@ -12,7 +12,10 @@ namespace wheelaudit::python {
 struct Token {
   enum class Kind : std::uint8_t { name, number, string, symbol, end };
 
-  bool is(std::string_view word) const { return text == word; }
+  // Most tokens differ in their first letter, which saves a call.
+  bool is(std::string_view word) const {
+    return text.size() == word.size() && (word.empty() || text[0] == word[0]) && text == word;
+  }
 
   Kind kind = Kind::end;
   int line = 0;
@@ -48,6 +51,7 @@ class Tokenizer {
   std::string_view source_;
   size_t at_ = 0;
   int line_;
+  bool has_no_break_space_;
 };
 
 // A string token, taken apart.

@@ -42,10 +42,15 @@ struct ImportedName {
 
 // A function's body is parsed only if it is called. This is what its tokens show until then.
 struct FunctionText {
+  bool has_steps_of_its_own() const { return imports || opens_libraries; }
+
   std::string_view source;  // from the start of the `def` line
   bool imports = false;
   bool opens_libraries = false;
   bool hooks_imports = false;  // it touches sys.meta_path or adds to sys.modules
+  bool yields = false;
+  bool returns = false;
+  bool catches = false;
 };
 
 struct Statement {

@@ -3,8 +3,7 @@
 // where they search and how they bind.
 #pragma once
 
-#include <deque>
-
+#include "wheelaudit/loader/load_store.hpp"
 #include "wheelaudit/loader/loader.hpp"
 #include "wheelaudit/systems/common/search.hpp"
 
@@ -16,16 +15,12 @@ struct PlainLoad : Load {
     const File* library;  // that they are asked of; null if any will do
     Strings names;
   };
-  struct UnusableLibrary {
-    int requester;
-    const File* file;
-  };
 
   // What serves an object for one of its libraries. Null if nothing does.
   const LoadedObject* library_of(const LoadedObject& object, std::string_view name) const;
 
   std::vector<AbsentSymbols> absent_symbols;
-  std::vector<UnusableLibrary> unusable_libraries;
+  std::vector<const File*> unusable_libraries;
   Strings added_folders;
 };
 
@@ -43,6 +38,7 @@ class PlainLoader : public Loader {
       : surroundings_(surroundings),
         platform_(platform),
         files_(surroundings, manner.ignores_case),
+        store_(std::make_shared<LoadStore>(surroundings)),
         manner_(manner) {}
 
   const Load& load(const File& file, Role role, std::span<const Preload> earlier) final;
@@ -70,13 +66,13 @@ class PlainLoader : public Loader {
   const Surroundings& surroundings_;
   const TagPlatform& platform_;
   WheelFiles files_;
+  std::shared_ptr<LoadStore> store_;
 
  private:
   class Process;
 
   Manner manner_;
   bool binds_ = true;
-  std::shared_ptr<std::deque<PlainLoad>> loads_ = std::make_shared<std::deque<PlainLoad>>();
 };
 
 }  // namespace wheelaudit

@@ -46,6 +46,7 @@ bool is_python_itself(const LinuxLoad& load, int index) {
 
 std::vector<int> Binder::check_versions(LinuxLoad& load, int requester, const LoadedNames& names) const {
   const LoadedObject& object = load.at(requester);
+  store_.count_symbol_lookups(elf_of(*object.file)->version_needs.size());
   std::vector<int> providers;
   for (const VersionNeed& need : elf_of(*object.file)->version_needs) {
     const auto named = names.find(need.library);
@@ -81,6 +82,7 @@ const Binder::Memo& Binder::memo_for(const LinuxLoad& load, const LoadedObject& 
   memo = {std::move(dependencies), with_python_symbols, {}};
   const ElfFacts& elf = *elf_of(*object.file);
   const Libc libc = platform_.traits.libc;
+  store_.count_symbol_lookups(elf.imports.size());
   for (const Import& import : elf.imports) {
     const VersionNeed* need = need_of(elf, import, libc);
     const bool from_python =
@@ -97,8 +99,10 @@ const Binder::Memo& Binder::memo_for(const LinuxLoad& load, const LoadedObject& 
       const int provider = providers[static_cast<size_t>(import.need)];
       settled = provider == no_provider || (!import.static_tls && defines(load.at(provider).file));
     } else if (!import.static_tls) {
-      settled = std::ranges::any_of(memo.dependencies,
-                                    [&](const File* file) { return ask(*file, request) == Answer::yes; });
+      const auto definer = std::ranges::find(memo.dependencies, Answer::yes,
+                                             [&](const File* file) { return ask(*file, request); });
+      store_.count_symbol_lookups(static_cast<size_t>(definer - memo.dependencies.begin()));
+      settled = definer != memo.dependencies.end();
     }
     if (!settled) memo.unsettled.push_back(&import);
   }
@@ -124,6 +128,7 @@ void Binder::look_up(LinuxLoad& load, int requester, const Import& import,
     if (need != nullptr && file.origin == File::Origin::promise && index != provider &&
         !(asks_glibc && is_promised_glibc(file)))
       continue;
+    store_.count_symbol_lookups(1);
     const Answer answer = ask(file, request);
     const bool preloaded = std::cmp_less(index, load.first_opened);
     if (answer == Answer::unknown && !preloaded) return;
@@ -141,8 +146,10 @@ void Binder::look_up(LinuxLoad& load, int requester, const Import& import,
       break;
     }
   }
-  if (missing.cause != MissingSymbol::Cause::undefined || (!import.weak && !is_library_absent_))
+  if (missing.cause != MissingSymbol::Cause::undefined || (!import.weak && !is_library_absent_)) {
+    store_.count_lookups(1);
     load.missing_symbols.push_back(missing);
+  }
 }
 
 void Binder::bind(LinuxLoad& load, const LoadedNames& names, bool python_is_exact) {

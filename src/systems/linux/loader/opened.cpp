@@ -7,12 +7,12 @@ namespace wheelaudit {
 
 namespace {
 
-std::optional<Candidate> find_opened(const Surroundings& surroundings, const LinuxPlatform& platform,
+std::optional<Candidate> find_opened(const Surroundings& surroundings, Searcher& searcher,
                                      const LinuxLoad& load, int caller, const std::string& name) {
   for (const LoadedObject& object : load.objects)
     if (is_native_elf(*object.file) && elf_of(*object.file)->soname == name)
-      return Candidate{object.file, {object.path, Via::loaded}};
-  const SearchResult found = search_library(surroundings, platform, load, caller, name, false);
+      return Candidate{object.file, {std::string(object.path), Via::loaded}};
+  const SearchResult found = searcher.search(load, caller, name, false);
   if (!found.candidates.empty()) return found.candidates.front();
   const File* meant = surroundings.meant_by(*load.at(caller).file, name);
   return meant != nullptr ? std::optional(Candidate{meant, {meant->path, Via::stand_in}}) : std::nullopt;
@@ -22,6 +22,8 @@ std::optional<Candidate> find_opened(const Surroundings& surroundings, const Lin
 
 std::vector<Opening> resolve_openings(const Surroundings& surroundings, const LinuxPlatform& platform,
                                       const LinuxLoadGraph& graph) {
+  LoadStore store(surroundings);
+  Searcher searcher(surroundings, platform, store);
   std::vector<Opening> openings;
   std::unordered_set<const File*> seen;
   for (const LinuxLoad& load : graph.linux_loads) {
@@ -31,7 +33,7 @@ std::vector<Opening> resolve_openings(const Surroundings& surroundings, const Li
         Opening& opening = openings.emplace_back(object.file, std::move(library));
         for (const std::string& name : opening.library.names)
           if (!opening.found)
-            opening.found = find_opened(surroundings, platform, load,
+            opening.found = find_opened(surroundings, searcher, load,
                                         static_cast<int>(&object - load.objects.data()), name);
       }
     }

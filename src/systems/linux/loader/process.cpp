@@ -66,7 +66,7 @@ void Process::list_libraries_of(int entry) {
       }
 }
 
-int Process::add(LoadedObject object, Use use) {
+int Process::add(const LoadedObject& object, Use use) {
   const auto index = static_cast<int>(load.objects.size());
   load.refusals.push_back(refusals_for(*object.file, platform_, use));
   by_file_.emplace(object.file, index);
@@ -75,19 +75,22 @@ int Process::add(LoadedObject object, Use use) {
     if (const ElfFacts* elf = elf_of(*object.file); elf != nullptr && !elf->soname.empty())
       names.emplace(elf->soname, index);
   }
-  load.objects.push_back(std::move(object));
+  lineages_.push_back(searcher_.lineage_of(
+      object, object.parent < 0 ? Searcher::no_lineage : lineages_[static_cast<size_t>(object.parent)]));
+  load.objects.push_back(object);
   load.scope.push_back(index);
   has_dependencies_mapped_.push_back(false);
   return index;
 }
 
-int Process::add_once(LoadedObject object, Use use) {
+int Process::add_once(const LoadedObject& object, Use use) {
   const auto known = by_file_.find(object.file);
-  return known != by_file_.end() ? known->second : add(std::move(object), use);
+  return known != by_file_.end() ? known->second : add(object, use);
 }
 
 // The scope grows while it is walked, and a filter's libraries come in at the place that is being looked at.
 void Process::map_dependencies(size_t position, Use use) {
+  std::vector<Dependency> dependencies;
   while (position < load.scope.size()) {
     const int index = load.scope[position];
     const ElfFacts* elf = elf_of(*load.at(index).file);
@@ -96,11 +99,12 @@ void Process::map_dependencies(size_t position, Use use) {
       continue;
     }
     has_dependencies_mapped_[static_cast<size_t>(index)] = true;
-    std::vector<Dependency> dependencies;
-    dependencies.reserve(elf->needed.size());
+    store_.count_lookups(elf->needed.size() + elf->filters.size() + elf->auxiliary_filters.size());
+    dependencies.clear();
     for (const std::string& name : elf->needed) dependencies.push_back(map_library(index, name, use));
     if (!musl_) map_filters(index, dependencies, use);
-    load.objects[static_cast<size_t>(index)].dependencies = std::move(dependencies);
+    load.objects[static_cast<size_t>(index)].dependencies =
+        store_.keep_dependencies(*load.at(index).file, dependencies);
   }
 }
 
@@ -119,31 +123,32 @@ void Process::map_filters(int filter, std::vector<Dependency>& dependencies, Use
 
 Dependency Process::map_library(int requester, const std::string& name, Use use, Need need) {
   if (musl_ && loader_ >= 0 && is_loader_name(name, Libc::musl)) return {name, loader_, Via::loaded};
+  const auto search = [&](bool find_rivals) {
+    return &searcher_.recall_or_search(load, requester, lineages_[static_cast<size_t>(requester)], name,
+                                       find_rivals);
+  };
   // Rivals matter only where a copy that comes with the input and one that does not could both be reached.
-  const bool contested = !surroundings_.named(name).empty();
+  const auto is_contested = [&] { return !surroundings_.named(name).empty(); };
   if (const auto loaded = names.find(name); loaded != names.end()) {
     Dependency dependency{name, loaded->second, Via::loaded};
-    if (contested && !load.at(loaded->second).comes_with_input)
-      add_rivals(dependency, search_library(surroundings_, platform_, load, requester, name, true));
+    if (!load.at(loaded->second).comes_with_input && is_contested()) add_rivals(dependency, *search(true));
     return dependency;
   }
   if (given_up_.contains(name)) return {name};
 
-  SearchResult found =
-      search_library(surroundings_, platform_, load, requester, name, !platform_.library_path.empty());
+  const SearchResult* found = search(!platform_.library_path.empty());
   if (need == Need::optional &&
-      (found.candidates.empty() || !can_be_mapped(*found.candidates[0].file, platform_.traits, use)))
+      (found->candidates.empty() || !can_be_mapped(*found->candidates[0].file, platform_.traits, use)))
     return {name};
-  if (found.candidates.empty()) return give_up(std::move(found.missing), name, use);
-  if (contested && !found.comes_with_input)
-    found = search_library(surroundings_, platform_, load, requester, name, true);
-  const Candidate& winner = found.candidates.front();
-  if (musl_ && loader_ >= 0 && is_a_libc(*winner.file)) return {name, loader_, Via::loaded};
-  Dependency dependency{name,
-                        add_once({winner.file, winner.place.path, requester, found.comes_with_input}, use),
-                        winner.place.via};
+  if (found->candidates.empty()) return give_up(found->missing, name, use);
+  if (!found->comes_with_input && is_contested()) found = search(true);
+  const auto& [file, place] = found->candidates.front();
+  if (musl_ && loader_ >= 0 && is_a_libc(*file)) return {name, loader_, Via::loaded};
+  Dependency dependency{
+      name, add_once({file, store_.keep_path(*file, place.path), requester, found->comes_with_input}, use),
+      place.via};
   if (!mentions(name, "$")) names.emplace(name, dependency.object);
-  add_rivals(dependency, found);
+  add_rivals(dependency, *found);
   return dependency;
 }
 

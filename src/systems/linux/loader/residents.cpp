@@ -1,6 +1,8 @@
 #include "wheelaudit/systems/linux/loader/residents.hpp"
 
+#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/library_name.hpp"
+#include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/systems/linux/loader/load.hpp"
 
 namespace wheelaudit {
@@ -73,8 +75,13 @@ void mark_contested_names(std::deque<Sighting>& sightings) {
     const auto is_other_library = [&](const Resident* each) {
       return !is_same_library(*each->file, *first.file);
     };
-    if (std::ranges::any_of(residents, has_other_owner) && std::ranges::any_of(residents, is_other_library))
-      for (Resident* resident : residents) resident->contested_names.emplace_back(name);
+    if (std::ranges::none_of(residents, has_other_owner) || std::ranges::none_of(residents, is_other_library))
+      continue;
+    if (residents.size() > limits::rivals)
+      throw LimitExceeded(fmt::format(
+          "distributions load {} libraries that are named {} and are not all the same; the limit is {}",
+          residents.size(), name, limits::rivals));
+    for (Resident* resident : residents) resident->contested_names.emplace_back(name);
   }
 }
 

@@ -10,23 +10,20 @@ namespace wheelaudit {
 
 namespace {
 
-Process start_python(const Surroundings& surroundings, const LinuxPlatform& platform) {
+const File& python_for(const Surroundings& surroundings, const LinuxPlatform& platform) {
   const Tree& tree = surroundings.tree();
   const auto usable = [&](const File* file) {
     return file != nullptr && is_native_elf(*file) &&
            elf_of(*file)->architecture == platform.traits.architecture &&
            elf_of(*file)->libc() == platform.traits.libc && !elf_of(*file)->interpreter.empty();
   };
-  Process process(surroundings, platform);
   const File* own =
       tree.kind == InputKind::environment ? surroundings.open(tree.root + "/bin/python").file : nullptr;
   if (own != nullptr && own->origin != File::Origin::input) own = platform.open(own->path).file;
   const File* installed = tree.kind != InputKind::wheel || platform.python.executable.empty()
                               ? nullptr
                               : platform.open(platform.python.executable).file;
-  const File& python = usable(own) ? *own : usable(installed) ? *installed : promised_python(platform.traits);
-  process.start(python, python.origin == File::Origin::input);
-  return process;
+  return usable(own) ? *own : usable(installed) ? *installed : promised_python(platform.traits);
 }
 
 // The loader picks a build under glibc-hwcaps only on a CPU that has the folder's level.
@@ -42,10 +39,15 @@ void allow_level_of_folder(LinuxLoad& load) {
 class LinuxLoader final : public Loader {
  public:
   LinuxLoader(const Surroundings& surroundings, const LinuxPlatform& platform, Binding binding)
-      : surroundings_(surroundings), platform_(platform), binding_(binding), binder_(platform) {}
+      : surroundings_(surroundings),
+        platform_(platform),
+        binding_(binding),
+        store_(std::make_shared<LoadStore>(surroundings)),
+        searcher_(surroundings, platform, *store_),
+        binder_(platform, *store_) {}
 
   const Load& load(const File& entry, Role role, std::span<const Preload> earlier) override {
-    Process process = role == Role::program ? Process(surroundings_, platform_) : python();
+    Process process = role == Role::program ? new_process() : python();
     process.load.role = role;
     for (const Preload& preload : earlier) process.dlopen(*preload.file, preload.is_global);
     if (role == Role::program)
@@ -56,7 +58,7 @@ class LinuxLoader final : public Loader {
     if (binding_ == Binding::symbols)
       binder_.bind(process.load, process.names, role == Role::extension && is_for_this_python(entry));
     process.load.sum_up();
-    return loads_->emplace_back(std::move(process.load));
+    return store_->keep_load(std::move(process.load));
   }
 
   Found find(const std::string& name) override {
@@ -64,7 +66,7 @@ class LinuxLoader final : public Loader {
     if (const auto loaded = process.names.find(name); loaded != process.names.end())
       return {Found::Status::file, process.load.at(loaded->second).file};
     if (name.starts_with(surroundings_.tree().root + "/")) return surroundings_.open(name);
-    const SearchResult found = search_library(surroundings_, platform_, process.load, 0, name, false);
+    const SearchResult found = searcher_.search(process.load, 0, name, false);
     if (!found.candidates.empty()) return {Found::Status::file, found.candidates[0].file};
     const bool is_relative = mentions(name, "/") && !name.starts_with('/');
     return {found.missing.uncertain || is_relative ? Found::Status::unknown : Found::Status::absent};
@@ -85,7 +87,7 @@ class LinuxLoader final : public Loader {
 
   std::unique_ptr<LinuxLoadGraph> linux_graph_of(const Loads& loads) const {
     auto graph = std::make_unique<LinuxLoadGraph>();
-    graph->storage = loads_;
+    graph->store = store_;
     for (const Load* load : loads) {
       graph->loads.emplace_back(*load);
       graph->linux_loads.emplace_back(static_cast<const LinuxLoad&>(*load));
@@ -94,8 +96,12 @@ class LinuxLoader final : public Loader {
   }
 
  private:
+  Process new_process() { return {surroundings_, platform_, searcher_, *store_}; }
+
   const Process& python() {
-    if (!python_) python_.emplace(start_python(surroundings_, platform_));
+    if (python_) return *python_;
+    const File& program = python_for(surroundings_, platform_);
+    python_.emplace(new_process()).start(program, program.origin == File::Origin::input);
     return *python_;
   }
 
@@ -108,17 +114,17 @@ class LinuxLoader final : public Loader {
     return is_within(module.path, tree.site_packages) && is_imported &&
            std::ranges::any_of(python_->load.objects, [](const LoadedObject& object) {
              const ElfFacts* elf = elf_of(*object.file);
-             return elf != nullptr && elf->exports &&
-                    elf->exports->defines(SymbolRequest("Py_Initialize")) == Answer::yes;
+             return elf != nullptr && elf->defines("Py_Initialize");
            });
   }
 
   const Surroundings& surroundings_;
   const LinuxPlatform& platform_;
   Binding binding_;
+  std::shared_ptr<LoadStore> store_;
+  Searcher searcher_;
   Binder binder_;
   std::optional<Process> python_;
-  std::shared_ptr<std::deque<LinuxLoad>> loads_ = std::make_shared<std::deque<LinuxLoad>>();
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "wheelaudit/systems/linux/loader/search.hpp"
 
+#include <set>
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/systems/linux/loader/mapping.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
@@ -17,15 +19,21 @@ const File& some_folder() {
   return folder;
 }
 
+std::string_view search_path_of(const ElfFacts& elf) {
+  const std::optional<std::string>& list = elf.search_path();
+  return list ? std::string_view(*list) : std::string_view();
+}
+
 // When it looks for a library to bundle, a file's DT_RUNPATH comes before the library path, as in auditwheel.
 // The working directory is known then. And where the loader would give up and the wheel has no copy, the
 // folders of those who need the library are tried.
 class Search {
  public:
-  Search(const Surroundings& surroundings, const LinuxPlatform& platform, const LinuxLoad& load,
-         int requester, const std::string& name, bool find_rivals)
+  Search(const Surroundings& surroundings, const LinuxPlatform& platform, LoadStore& store,
+         const LinuxLoad& load, int requester, const std::string& name, bool find_rivals)
       : surroundings_(surroundings),
         platform_(platform),
+        store_(store),
         load_(load),
         requester_(load.at(requester)),
         name_(name),
@@ -43,6 +51,7 @@ class Search {
     else
       search_as_glibc();
     if (platform_.bundling_from && result_.candidates.empty()) try_where_it_was_linked();
+    if (result_.candidates.empty()) result_.missing.trail = store_.keep_trail(std::move(trail_));
     return std::move(result_);
   }
 
@@ -66,15 +75,15 @@ class Search {
 
   void search_as_musl() {
     if (platform_.bundling_from)
-      try_path_list(elf_of(*requester_.file)->search_path().value_or(""), requester_, Via::runpath);
+      try_path_list(search_path_of(*elf_of(*requester_.file)), requester_, Via::runpath);
     try_library_path();
     for_each_ancestor([&](const LoadedObject& object, const ElfFacts& facts) {
-      const std::string list = facts.search_path().value_or("");
+      const std::string_view list = search_path_of(facts);
       const Via via = facts.runpath ? Via::runpath : Via::rpath;
       if (expand_tokens(list, "", platform_.traits))
         try_path_list(list, object, via);
       else
-        note(list, via, Outcome::list_dropped);
+        note(std::string(list), via, Outcome::list_dropped);
     });
     try_defaults(false);
   }
@@ -82,7 +91,7 @@ class Search {
   void try_where_it_was_linked() {
     if (surroundings_.meant_by(*requester_.file, name_) != nullptr) return;
     for_each_ancestor([&](const LoadedObject& object, const ElfFacts& facts) {
-      try_path_list(facts.search_path().value_or(""), object, Via::runpath);
+      try_path_list(search_path_of(facts), object, Via::runpath);
     });
     if (!done() && !requester_.comes_with_input)
       try_folder(std::string(parent_of(requester_.file->path)), Via::runpath, false);
@@ -92,6 +101,7 @@ class Search {
   template <class Visit>
   void for_each_ancestor(Visit visit) {
     for (const LoadedObject* object = &requester_; !done(); object = &load_.at(object->parent)) {
+      store_.count_symbol_lookups(1);
       visit(*object, *elf_of(*object->file));
       if (object->parent < 0) return;
     }
@@ -108,11 +118,11 @@ class Search {
       note(name_, Via::path, Outcome::needs_working_directory);
   }
 
-  void try_path_list(const std::string& list, const LoadedObject& owner, Via via) {
-    if (list.empty() || !tried_lists_.insert(fmt::format("{}\n{}", parent_of(owner.path), list)).second)
-      return;
+  // The list lies in the facts of its owner.
+  void try_path_list(std::string_view list, const LoadedObject& owner, Via via) {
+    if (list.empty() || !tried_lists_.emplace(parent_of(owner.path), list).second) return;
     const bool musl = platform_.traits.libc == Libc::musl;
-    const std::string entries = musl ? replace_all(list, "\n", ":") : list;
+    const std::string entries = musl ? replace_all(list, "\n", ":") : std::string(list);
     for (const std::string_view entry : split(entries, ':')) {
       if (done()) return;
       const auto folder = expand_tokens(entry, parent_of(owner.path), platform_.traits);
@@ -203,24 +213,50 @@ class Search {
   }
 
   void note(std::string place, Via via, Outcome outcome, const File* passed_over = nullptr) {
-    result_.missing.trail.push_back({std::move(place), via, outcome, passed_over});
+    store_.count_lookups(1);
+    trail_.push_back({std::move(place), via, outcome, passed_over});
   }
 
   const Surroundings& surroundings_;
   const LinuxPlatform& platform_;
+  LoadStore& store_;
   const LinuxLoad& load_;
   const LoadedObject& requester_;
   std::string name_;
   bool find_rivals_;
-  std::unordered_set<std::string> tried_lists_;
+  std::set<std::pair<std::string_view, std::string_view>> tried_lists_;  // each after its $ORIGIN
+  std::vector<Attempt> trail_;
   SearchResult result_;
 };
 
 }  // namespace
 
-SearchResult search_library(const Surroundings& surroundings, const LinuxPlatform& platform,
-                            const LinuxLoad& load, int requester, const std::string& name, bool find_rivals) {
-  return Search(surroundings, platform, load, requester, name, find_rivals).run();
+SearchResult Searcher::search(const LinuxLoad& load, int requester, const std::string& name,
+                              bool find_rivals) {
+  return Search(surroundings_, platform_, store_, load, requester, name, find_rivals).run();
+}
+
+const SearchResult& Searcher::recall_or_search(const LinuxLoad& load, int requester, Lineage lineage,
+                                               const std::string& name, bool find_rivals) {
+  const LoadedObject& object = load.at(requester);
+  const std::tuple question(lineage, object.path, object.comes_with_input, find_rivals);
+  Latest& latest = latest_[&name];
+  if (!latest.result || latest.question != question)
+    latest = {question, search(load, requester, name, find_rivals)};
+  latest.result->missing.requester = requester;
+  return *latest.result;
+}
+
+Searcher::Lineage Searcher::lineage_of(const LoadedObject& object, Lineage of_parent) {
+  const ElfFacts* elf = elf_of(*object.file);
+  const std::string_view list = elf != nullptr ? search_path_of(*elf) : "";
+  const SearchPath path(parent_of(object.path), list, elf != nullptr && elf->runpath,
+                        object.comes_with_input);
+  // The program counts even without a list, since its folder is the $ORIGIN of the library path.
+  if (of_parent != no_lineage && (list.empty() || last_paths_[of_parent - 1] == path)) return of_parent;
+  const auto [known, is_new] = lineages_.try_emplace({of_parent, path}, last_paths_.size() + 1);
+  if (is_new) last_paths_.push_back(path);
+  return known->second;
 }
 
 std::string find_copy_with_version(const LinuxPlatform& platform, const std::string& library,

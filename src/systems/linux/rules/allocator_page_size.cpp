@@ -34,7 +34,7 @@ void check_allocator_pages(const LinuxTrial& trial, Findings& out) {
 extern const Rule allocator_page_size{
     .id = "allocator-page-size",
     .summary = "a built-in allocator refuses a page size that the platform uses",
-    .severity = "error",
+    .severity = "error; warning under a linux_* tag",
     .explanation =
         "jemalloc takes its page size from the machine that builds it, and stops at its first call if the "
         "kernel's is larger. Many aarch64 kernels use 16K or 64K pages. A build for 64K pages works with all "

@@ -40,10 +40,11 @@ void check_damaged_files(const Tree& tree, Findings& out) {
   const std::set<std::string> linked = linked_file_names(tree);
   python::Code code(tree, markers_for(tree, nullptr));
   python::Evidence evidence(code);
+  const std::set<std::string_view> unread = members_past_limit(tree);
   for (const File* file : tree.binaries) {
     const std::string& fault = file->binary->fault;
     const ElfFacts* elf = partial_elf_of(*file->binary);
-    if (elf == nullptr || fault.empty() || is_past_limit(tree, *file)) continue;
+    if (elf == nullptr || fault.empty() || unread.contains(file->member)) continue;
     if (is_plain_data(tree, *file, linked, evidence))
       out.push_back(
           {.severity = Severity::warning,

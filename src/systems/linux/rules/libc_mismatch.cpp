@@ -1,19 +1,43 @@
+#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/systems/linux/rules/misfit.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
+// A loader can be run as a program, and then starts another with the libc that it is told to use.
+const File* loader_beside(const File& file, const Tree& tree) {
+  const Architecture& architecture = *elf_of(file)->architecture;
+  const std::string name = elf_of(file)->libc() == Libc::musl
+                               ? fmt::format("ld-musl-{}.so.1", architecture.musl_name)
+                               : std::string(base_name(architecture.glibc_interpreter));
+  const File* loader = tree.find(join_path(parent_of(file.path), name));
+  return loader != nullptr && is_native_elf(*loader) && suits_architecture(*elf_of(*loader), architecture)
+             ? loader
+             : nullptr;
+}
+
 void check_libc(const LinuxTrial& trial, Findings& out) {
   if (!is_meant_for(trial) || trial.needs.tags.empty()) return;
   const LoaderTraits& traits = trial.platform.traits;
+  std::optional<Misfits> misfits;
+  std::unordered_set<const File*> own_loaders;
   for (const File* file : trial.tree.binaries) {
     if (!is_native_elf(*file) || trial.platform.slice_of(*file) != nullptr) continue;
     if (!suits_architecture(*elf_of(*file), *traits.architecture)) continue;
+    if (!misfits) misfits.emplace(trial);
     const std::string libc(name_of(elf_of(*file)->libc()));
-    Finding finding = describe_misfit(
-        trial, *file,
-        fmt::format("it is built for {}, but {} has {}", libc, trial.platform.name, name_of(traits.libc)));
+    Finding finding = misfits->describe(*file, fmt::format("it is built for {}, but {} has {}", libc,
+                                                           trial.platform.name, name_of(traits.libc)));
+    if (const File* loader = misfits->is_spare(*file) ? loader_beside(*file, trial.tree) : nullptr) {
+      if (!own_loaders.insert(loader).second) continue;
+      finding = {.severity = Severity::note,
+                 .member = loader->member,
+                 .message = fmt::format("the binaries in its folder are built for {}, and only this loader "
+                                        "can start them on {}; their libraries were not audited",
+                                        libc, trial.platform.name),
+                 .impact = Impact::optional};
+    }
     finding.details = {{"libc", libc}};
     out.push_back(std::move(finding));
   }
@@ -24,7 +48,7 @@ void check_libc(const LinuxTrial& trial, Findings& out) {
 extern const Rule libc_mismatch{
     .id = "libc-mismatch",
     .summary = "a binary is for another libc than the tag's",
-    .severity = "error; warning for a spare that nothing loads",
+    .severity = "error; warning for a spare that nothing loads; note if its libc's loader lies beside it",
     .explanation =
         "manylinux promises glibc and musllinux promises musl. A binary shows its libc by its interpreter "
         "and its libraries. Only a static program, or a library that links neither, suits both.",

@@ -169,13 +169,16 @@ class ClashFinder {
 
   void check(const Load& load, const LoadedObject& user, const Dependency& dependency) {
     const Package* owner = load.entry().package;
+    size_t& told = told_[{owner, user.file, dependency.name}];
     for (const Resident* rival : rivals_named(dependency.name)) {
+      if (told == limits::clashes_told) return;
       if (rival->owner == owner || is_displaced_too(load, *user.file, *rival) ||
           !seen_.emplace(owner, user.file, rival->file).second)
         continue;
       const Shortfall shortfall = find_shortfall(trial_, load, user, dependency, *rival);
-      if (shortfall.version != nullptr || !shortfall.symbols.empty())
-        out_.push_back(describe_clash(trial_, load, user, dependency, *rival, shortfall));
+      if (shortfall.version == nullptr && shortfall.symbols.empty()) continue;
+      out_.push_back(describe_clash(trial_, load, user, dependency, *rival, shortfall));
+      ++told;
     }
   }
 
@@ -183,6 +186,7 @@ class ClashFinder {
   Findings& out_;
   std::map<std::string_view, std::vector<const Resident*>> rivals_;
   std::set<std::tuple<const Package*, const File*, const File*>> seen_;
+  std::map<std::tuple<const Package*, const File*, std::string_view>, size_t> told_;
 };
 
 }  // namespace

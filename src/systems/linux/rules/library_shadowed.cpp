@@ -32,7 +32,7 @@ void check_rivals(const LinuxTrial& trial, const LinuxLoad& load, const LoadedOb
     const std::string lacking = lacking_in(load, dependency.object, *loser.file);
     const std::string used = winner.file->origin == File::Origin::promise
                                  ? "the system's copy"
-                                 : trial.surroundings.display(winner.path);
+                                 : trial.surroundings.display(std::string(winner.path));
     const std::string unused = trial.surroundings.display(loser.place.path);
     out.push_back(
         {.severity = lacking.empty() ? Severity::warning : Severity::error,

@@ -27,19 +27,22 @@ bool is_meant_for(const LinuxTrial& trial) {
          });
 }
 
-Finding describe_misfit(const LinuxTrial& trial, const File& file, std::string message) {
-  const auto& loads = trial.graph.loads;
-  const bool has_twin = std::ranges::any_of(loads, [&](const Load& load) {
-    return load.role == Role::extension && ModuleName(load.entry().path).name == ModuleName(file.path).name;
-  });
-  const bool wanted = std::ranges::any_of(loads, [&](const Load& load) {
-    return std::ranges::any_of(load.missing_libraries, [&](const MissingLibrary& library) {
-      return library.name == file.name() && library.stand_in == nullptr;
-    });
-  });
-  const bool spare = !loads.empty() && !wanted && data_scheme_of(file.member) != "scripts" &&
-                     (has_twin || !is_extension_module(file));
-  if (spare)
+Misfits::Misfits(const LinuxTrial& trial) : trial_(trial) {
+  for (const Load& load : trial.graph.loads) {
+    if (load.role == Role::extension) modules_.insert(ModuleName(load.entry().path).name);
+    for (const MissingLibrary& library : load.missing_libraries)
+      if (library.stand_in == nullptr) wanted_.insert(library.name);
+  }
+}
+
+bool Misfits::is_spare(const File& file) const {
+  return !trial_.graph.loads.empty() && !wanted_.contains(file.name()) &&
+         data_scheme_of(file.member) != "scripts" &&
+         (!is_extension_module(file) || modules_.contains(ModuleName(file.path).name));
+}
+
+Finding Misfits::describe(const File& file, std::string message) const {
+  if (is_spare(file))
     return {.severity = Severity::warning,
             .member = file.member,
             .message = message + "; nothing loads it",
@@ -47,13 +50,14 @@ Finding describe_misfit(const LinuxTrial& trial, const File& file, std::string m
             .impact = Impact::optional};
   return {.member = file.member,
           .message = std::move(message),
-          .help = trial.tree.is_on_disk() ? "use a build for this machine"
-                                          : "build it for this platform, or correct the tag"};
+          .help = trial_.tree.is_on_disk() ? "use a build for this machine"
+                                           : "build it for this platform, or correct the tag"};
 }
 
 void check_linux_architecture(const LinuxTrial& trial, Findings& out) {
   if (!is_meant_for(trial)) return;
   const Architecture& wanted = *trial.platform.traits.architecture;
+  std::optional<Misfits> misfits;
   for (const File* file : trial.tree.binaries) {
     const Binary& binary = *file->binary;
     const ElfFacts* elf = elf_of(*file);
@@ -63,9 +67,10 @@ void check_linux_architecture(const LinuxTrial& trial, Findings& out) {
                               (is_shared_object_name(file->name()) || trial.tree.kind == InputKind::elf);
     if (!is_native_elf(*file) && !is_extension_module(*file) && !stands_alone) continue;
     const char* abi = elf != nullptr && elf->architecture == &wanted ? " with another ABI" : "";
-    Finding finding = describe_misfit(trial, *file,
-                                      fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
-                                                  trial.platform.name, wanted.name));
+    if (!misfits) misfits.emplace(trial);
+    Finding finding =
+        misfits->describe(*file, fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
+                                             trial.platform.name, wanted.name));
     if (runs_as_32_bit(trial, *file)) {
       finding.severity = Severity::warning;
       finding.help = "the machine can run 32-bit programs, but their libraries were not audited";

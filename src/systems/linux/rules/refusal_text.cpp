@@ -7,6 +7,8 @@ namespace wheelaudit {
 
 namespace {
 
+using Cause = Refusal::Cause;
+
 constexpr auto patch_again = "build it again, and patch it only with patchelf 0.19 or later";
 constexpr auto unpack_relocations = "link without -z pack-relative-relocs and --pack-dyn-relocs";
 constexpr auto drop_abi_note =
@@ -53,7 +55,6 @@ std::string describe_large_tls(std::uint64_t size, std::uint64_t used) {
 
 RefusalText explain_refusal(const Refusal& refusal, const File& file, const LinuxPlatform& platform,
                             bool is_program) {
-  using Cause = Refusal::Cause;
   using enum RefusalRule;
   const LoaderTraits& traits = platform.traits;
   const bool glibc = traits.libc == Libc::glibc;

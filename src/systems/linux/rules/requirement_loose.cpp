@@ -68,7 +68,6 @@ std::map<std::string, Strings> borrowed_symbols(const LinuxTrial& trial, const L
 void check_bounds(const LinuxTrial& trial, Findings& out) {
   if (!trial.settings.upload || trial.tree.wheel() == nullptr) return;
   for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
-    if (object.file->origin != File::Origin::input || !is_native_elf(*object.file)) return;
     for (auto& [project, symbols] : borrowed_symbols(trial, load, object)) {
       const Requirement* requirement = unbounded_requirement(*trial.tree.wheel(), project);
       if (requirement == nullptr) continue;

@@ -10,6 +10,9 @@ void check_forbidden_symbols(const LinuxTrial& trial, Findings& out) {
   // On a real machine, binding the symbols settles it.
   if (trial.platform.kind != Platform::Kind::tag && trial.platform.kind != Platform::Kind::distribution)
     return;
+  std::map<const File*, std::vector<const VersionNeed*>> private_needs;
+  for (const SystemNeed& each : trial.needs.versions)
+    if (each.need->version == "GLIBC_PRIVATE") private_needs[each.file].push_back(each.need);
   for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
     const ElfFacts& elf = *elf_of(*object.file);
     const auto add = [&](const Strings& symbols, const std::string& what, std::string help,
@@ -29,10 +32,9 @@ void check_forbidden_symbols(const LinuxTrial& trial, Findings& out) {
     for (const auto& [library, symbols] : banned)
       add(symbols, fmt::format("symbols of {} that {} bans", library, trial.platform.name),
           "avoid them, or link that library statically");
-    for (const SystemNeed& each : trial.needs.versions)
-      if (each.file == object.file && each.need->version == "GLIBC_PRIVATE")
-        add(symbols_behind(*each.file, *each.need), "GLIBC_PRIVATE, which changes between builds of glibc",
-            "do not bundle parts of glibc");
+    for (const VersionNeed* need : private_needs[object.file])
+      add(symbols_behind(*object.file, *need), "GLIBC_PRIVATE, which changes between builds of glibc",
+          "do not bundle parts of glibc");
     if (const Strings floating_point = floating_point_imports(elf); !floating_point.empty())
       add(floating_point, "PyFPE symbols, which most builds of Python lack",
           "build against a Python without --with-fpectl", std::nullopt);

@@ -96,8 +96,8 @@ bool is_new_call(const LinuxPlatform& platform, const File& user, const std::str
   const bool is_chosen_by_headers = contains(elf_of(user)->needed, "libstdc++.so.6") &&
                                     symbol.starts_with("pthread_") && mentions(symbol, "_clock");
   return !had_another_name(symbol) && !is_chosen_by_headers &&
-         std::ranges::none_of(elf_of(user)->imports, is_weak) &&
-         libc_release_with(symbol, Libc::glibc, *platform.traits.architecture) > platform.traits.version;
+         libc_release_with(symbol, Libc::glibc, *platform.traits.architecture) > platform.traits.version &&
+         std::ranges::none_of(elf_of(user)->imports, is_weak);
 }
 
 VersionOrigin origin_of(const LinuxPlatform& platform, const Gap& gap, const Strings& symbols,

@@ -28,6 +28,34 @@ UndefinedCauses::UndefinedCauses(const LinuxTrial& trial) : trial_(trial), trait
           elf_of(*object.file)->exports->defines(SymbolRequest("")) == Answer::unknown)
         unknown_library_.emplace(load.entry().package, object.file->name());
   }
+  find_definers();
+}
+
+void UndefinedCauses::find_definers() {
+  constexpr size_t few = 256;  // with more, it is quicker to go through what each file defines
+  for (const LinuxLoad& load : trial_.graph.linux_loads)
+    for (const MissingSymbol& missing : load.missing_symbols) definers_[missing.import->name];
+  const auto ask = [&](const File* file, std::string_view name, std::vector<const File*>& definers) {
+    if ((definers.empty() || definers.back() != file) &&
+        exports_symbol(*file, SymbolRequest(name, "", traits_.libc)))
+      definers.push_back(file);
+  };
+  std::vector<const Tree*> trees = trial_.surroundings.siblings();
+  trees.insert(trees.begin(), &trial_.tree);
+  for (const Tree* tree : trees) {
+    for (const File* file : tree->binaries) {
+      if (!is_native_elf(*file) || elf_of(*file)->architecture != traits_.architecture ||
+          !elf_of(*file)->exports)
+        continue;
+      if (definers_.size() <= few)
+        for (auto& [name, definers] : definers_) ask(file, name, definers);
+      else
+        elf_of(*file)->exports->for_each_name([&](std::string_view name) {
+          if (const auto lacked = definers_.find(name); lacked != definers_.end())
+            ask(file, name, lacked->second);
+        });
+    }
+  }
 }
 
 // What one import lacks is not in the process for another. But a plug-in's host may be any of them.
@@ -106,14 +134,8 @@ void UndefinedCauses::add_doubt(const LinuxLoad& load, const MissingSymbol& miss
 }
 
 const File* UndefinedCauses::member_defining(const std::string& name, const File& user) const {
-  std::vector<const Tree*> trees = trial_.surroundings.siblings();
-  trees.insert(trees.begin(), &trial_.tree);
-  const SymbolRequest request(name, "", traits_.libc);
-  for (const Tree* tree : trees)
-    for (const File* file : tree->binaries)
-      if (file != &user && is_native_elf(*file) && elf_of(*file)->architecture == traits_.architecture &&
-          !contains(elf_of(user)->needed, file->name()) && exports_symbol(*file, request))
-        return file;
+  for (const File* file : definers_.at(name))
+    if (file != &user && !contains(elf_of(user)->needed, file->name())) return file;
   return nullptr;
 }
 

@@ -4,17 +4,17 @@
 #pragma once
 
 #include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/loader/load.hpp"
+#include "wheelaudit/loader/load_store.hpp"
 #include "wheelaudit/systems/linux/loader/load.hpp"
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 
 namespace wheelaudit {
 
-using LoadedNames = std::unordered_map<std::string, int>;
+using LoadedNames = std::unordered_map<std::string_view, int>;
 
 class Binder {
  public:
-  explicit Binder(const LinuxPlatform& platform) : platform_(platform) {}
+  Binder(const LinuxPlatform& platform, LoadStore& store) : platform_(platform), store_(store) {}
 
   // Fills in the missing versions and symbols of a load whose libraries have been searched for.
   // Python's own symbols are taken on trust, unless `python_is_exact`.
@@ -34,6 +34,7 @@ class Binder {
   void look_up(LinuxLoad& load, int requester, const Import& import, const std::vector<int>& providers) const;
 
   const LinuxPlatform& platform_;
+  LoadStore& store_;
   std::unordered_map<const File*, Memo> memos_;
   bool is_library_absent_ = false;  // from the load that is being bound; any symbol might be in it
 };

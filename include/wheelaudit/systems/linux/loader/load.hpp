@@ -1,7 +1,6 @@
 // What glibc's or musl's loader does with an entry point, beyond finding its libraries.
 #pragma once
 
-#include <deque>
 #include <functional>
 
 #include "wheelaudit/loader/load.hpp"
@@ -43,7 +42,6 @@ struct LinuxLoad : Load {
 
 struct LinuxLoadGraph final : LoadGraph {
   std::vector<std::reference_wrapper<const LinuxLoad>> linux_loads;  // the same as `loads`
-  std::shared_ptr<const std::deque<LinuxLoad>> storage;
 };
 
 // Calls `visit` once for each object that the input is to answer for, with the first load that has it.

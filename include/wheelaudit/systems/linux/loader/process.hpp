@@ -14,8 +14,13 @@ namespace wheelaudit {
 
 class Process {
  public:
-  Process(const Surroundings& surroundings, const LinuxPlatform& platform)
-      : surroundings_(surroundings), platform_(platform), musl_(platform.traits.libc == Libc::musl) {}
+  Process(const Surroundings& surroundings, const LinuxPlatform& platform, Searcher& searcher,
+          LoadStore& store)
+      : surroundings_(surroundings),
+        platform_(platform),
+        searcher_(searcher),
+        store_(store),
+        musl_(platform.traits.libc == Libc::musl) {}
 
   void start(const File& executable, bool comes_with_input);
   // Makes `load` that of the library. What it maps stays, and its symbols serve later ones if `is_global`.
@@ -29,8 +34,8 @@ class Process {
   enum class Need : std::uint8_t { required, optional };
 
   void list_libraries_of(int entry);
-  int add(LoadedObject object, Use use);
-  int add_once(LoadedObject object, Use use);
+  int add(const LoadedObject& object, Use use);
+  int add_once(const LoadedObject& object, Use use);
   void map_dependencies(size_t position, Use use);
   void map_filters(int filter, std::vector<Dependency>& dependencies, Use use);
   Dependency map_library(int requester, const std::string& name, Use use, Need need = Need::required);
@@ -39,10 +44,13 @@ class Process {
 
   const Surroundings& surroundings_;
   const LinuxPlatform& platform_;
+  Searcher& searcher_;
+  LoadStore& store_;
   bool musl_;
   int loader_ = -1;
   std::vector<int> global_scope_;
   std::vector<bool> has_dependencies_mapped_;
+  std::vector<Searcher::Lineage> lineages_;
   std::unordered_map<const File*, int> by_file_;
   std::unordered_set<std::string_view> given_up_;
 };

@@ -8,8 +8,9 @@
 // system's folders.
 #pragma once
 
-#include "wheelaudit/loader/load.hpp"
-#include "wheelaudit/loader/surroundings.hpp"
+#include <map>
+
+#include "wheelaudit/loader/load_store.hpp"
 #include "wheelaudit/systems/linux/loader/load.hpp"
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 
@@ -21,9 +22,38 @@ struct SearchResult {
   MissingLibrary missing;             // if there are none
 };
 
-// With `find_rivals` it goes on through the search paths after the first hit.
-SearchResult search_library(const Surroundings& surroundings, const LinuxPlatform& platform,
-                            const LinuxLoad& load, int requester, const std::string& name, bool find_rivals);
+// The searches on one platform.
+class Searcher {
+ public:
+  // Stands for the search paths that an object has and inherits. Equal ones give equal searches.
+  using Lineage = size_t;
+  static constexpr Lineage no_lineage = 0;
+
+  Searcher(const Surroundings& surroundings, const LinuxPlatform& platform, LoadStore& store)
+      : surroundings_(surroundings), platform_(platform), store_(store) {}
+
+  // With `find_rivals` it goes on through the search paths after the first hit.
+  SearchResult search(const LinuxLoad& load, int requester, const std::string& name, bool find_rivals);
+  // The same for a name that outlives the searcher. The result holds until the next call.
+  const SearchResult& recall_or_search(const LinuxLoad& load, int requester, Lineage lineage,
+                                       const std::string& name, bool find_rivals);
+  Lineage lineage_of(const LoadedObject& object, Lineage of_parent);
+
+ private:
+  // Modules of one folder are loaded one after another, so the latest search for a name is the one to keep.
+  struct Latest {
+    std::tuple<Lineage, std::string_view, bool, bool> question;
+    std::optional<SearchResult> result;
+  };
+  using SearchPath = std::tuple<std::string_view, std::string_view, bool, bool>;
+
+  const Surroundings& surroundings_;
+  const LinuxPlatform& platform_;
+  LoadStore& store_;
+  std::unordered_map<const std::string*, Latest> latest_;
+  std::map<std::pair<Lineage, SearchPath>, Lineage> lineages_;
+  std::vector<SearchPath> last_paths_;  // of each lineage after `no_lineage`
+};
 
 // A copy of a library on the platform that defines `version`. Empty if there is none.
 std::string find_copy_with_version(const LinuxPlatform& platform, const std::string& library,

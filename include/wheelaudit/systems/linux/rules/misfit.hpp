@@ -11,7 +11,18 @@ namespace wheelaudit {
 bool is_meant_for(const LinuxTrial& trial);
 
 // A binary for another CPU or libc is an error, unless it is a spare that nothing loads.
-Finding describe_misfit(const LinuxTrial& trial, const File& file, std::string message);
+class Misfits {
+ public:
+  explicit Misfits(const LinuxTrial& trial);
+
+  bool is_spare(const File& file) const;
+  Finding describe(const File& file, std::string message) const;
+
+ private:
+  const LinuxTrial& trial_;
+  std::unordered_set<std::string> modules_;      // that have a build for the platform
+  std::unordered_set<std::string_view> wanted_;  // libraries that are needed and not found
+};
 
 // Linux's part of architecture-mismatch.
 void check_linux_architecture(const LinuxTrial& trial, Findings& out);

@@ -47,6 +47,7 @@ class UndefinedCauses {
   UndefinedCause by_glibc_history(const LinuxLoad& load, const Import& import) const;
   void add_doubt(const LinuxLoad& load, const MissingSymbol& missing, UndefinedCause& cause) const;
   std::string unknown_library_around(const LinuxLoad& load) const;
+  void find_definers();
   const File* member_defining(const std::string& name, const File& user) const;
 
   const LinuxTrial& trial_;
@@ -54,6 +55,8 @@ class UndefinedCauses {
   std::map<const Package*, std::string>
       unknown_library_;  // one that others supply, or whose exports are not known
   std::map<const Package*, std::string> lacking_library_;
+  // For each symbol that a load lacks, the files of the inputs that define it.
+  std::unordered_map<std::string_view, std::vector<const File*>> definers_;
 };
 
 }  // namespace wheelaudit

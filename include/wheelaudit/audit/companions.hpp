@@ -1,0 +1,43 @@
+// The wheels that go with one wheel: those that it requires, those that require it, and all that either
+// require. A plug-in often declares the libraries of a package that it depends on.
+//
+// Most libraries come from a wheel that is linked directly, so the graph is walked only when one does not.
+#pragma once
+
+#include "wheelaudit/audit/wheel_graph.hpp"
+#include "wheelaudit/loader/surroundings.hpp"
+
+namespace wheelaudit {
+
+class Companions {
+ public:
+  // With `questions`, it notes there what the answers depend on. See SiblingIndex::reply_to.
+  Companions(WheelGraph& graph, const WheelListing& wheel, Strings* questions);
+
+  RequiredWheels required_wheels() const;
+  // The version that pip would take, or nothing.
+  std::string numpy_version();
+  // Null if there is none. A toolkit that is opened by name is often not declared at all.
+  const WheelListing* supplier_of(const std::string& library, bool is_opened_by_name);
+  // In every other project.
+  std::vector<const WheelListing*> holders_of(const std::string& library);
+
+ private:
+  using Wheel = WheelGraph::Wheel;
+  using Project = WheelGraph::Project;
+
+  void note(std::string_view relation, std::string_view name) const;
+  const Wheel* linked_directly(const Project& project);
+  const Wheel* linked(const Project& project);
+  void walk();
+
+  WheelGraph& graph_;
+  Strings* questions_;
+  Wheel own_;
+  WheelGraph::View& view_;
+  std::vector<WheelGraph::Pick> own_picks_;
+  std::unordered_map<const Project*, const Wheel*> required_;
+  WheelGraph::Wheels walked_;  // by the project's number
+};
+
+}  // namespace wheelaudit
