@@ -2,10 +2,11 @@ cmake_minimum_required(VERSION 3.25...4.1)
 
 option(WHEELAUDIT_TESTS "Build the unit tests and the fuzz drivers" OFF)
 option(WHEELAUDIT_LIBFUZZER "Link the fuzz targets with libFuzzer (needs clang)" OFF)
-option(WHEELAUDIT_PRECOMPILE "Precompile the common headers, in a form that clang-tidy cannot read" OFF)
+option(WHEELAUDIT_FEW_UNITS "Compile several folders at a time: quicker on few cores, and slower after an edit"
+       $ENV{WHEELAUDIT_FEW_UNITS})
 option(WHEELAUDIT_BUNDLE "Build with the pinned packages, and install their libraries beside the program" OFF)
 if(WHEELAUDIT_BUNDLE)
-  include(cmake/pinned_toolchain.cmake)
+  include(cmake/pinned_packages.cmake)
 endif()
 
 file(STRINGS pyproject.toml version_line REGEX "^version = ")
@@ -47,7 +48,7 @@ file(GLOB embedded_files CONFIGURE_DEPENDS policies/*.tsv src/report/page/* )
 embed_files(${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(wheelaudit_core STATIC ${sources} ${PROJECT_BINARY_DIR}/embedded.cpp)
 target_include_directories(wheelaudit_core PUBLIC include)
 target_compile_definitions(wheelaudit_core PUBLIC WHEELAUDIT_VERSION="${PROJECT_VERSION}")
@@ -69,18 +70,8 @@ target_link_libraries(wheelaudit_core PRIVATE stdc++ supc++)
 set_target_properties(wheelaudit_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                                  VISIBILITY_INLINES_HIDDEN ON)
 
-# Most of the time to compile a file goes into the standard headers, so each folder is one unit.
-set_target_properties(wheelaudit_core PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(source IN LISTS sources)
-  string(REGEX REPLACE ".*/src/(.+)/[^/]+" "\\1" folder "${source}")
-  string(REPLACE "/" "_" folder "${folder}")
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
-if(WHEELAUDIT_PRECOMPILE)
-  target_precompile_headers(
-    wheelaudit_core PRIVATE <algorithm> <functional> <map> <memory> <mutex> <optional> <ranges> <set> <string>
-    <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
-endif()
+include(cmake/units.cmake)
+group_into_units(wheelaudit_core ${sources})
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp)
 add_custom_command(
@@ -91,9 +82,15 @@ add_custom_command(
   COMMENT "Checking the order of the layers")
 add_custom_target(layers DEPENDS layers.checked)
 
-add_executable(wheelaudit src/cli/main.cpp)
+add_library(wheelaudit_main OBJECT src/cli/main.cpp)
+target_link_libraries(wheelaudit_main PUBLIC wheelaudit_core)
+add_executable(wheelaudit)
 add_dependencies(wheelaudit layers)
-target_link_libraries(wheelaudit PRIVATE wheelaudit_core)
+target_link_libraries(wheelaudit PRIVATE wheelaudit_main)
+
+# Only scripts/package asks for it.
+add_executable(launcher EXCLUDE_FROM_ALL src/launcher/main.cpp)
+target_link_options(launcher PRIVATE -static -s)
 
 include(cmake/install.cmake)
 

@@ -1,4 +1,5 @@
 # The compiler and libraries that scripts/build installs into .deps/build.
+# scripts/conda_env.py fills in the machine's {platform}, such as linux-64.
 name: wheelaudit
 channels:
   - conda-forge
@@ -8,7 +9,7 @@ dependencies:
   - cli11=2.7.2
   - cmake=4.4.4
   - fmt=12.2.0
-  - gxx_linux-64=14.4.0
+  - gxx_{platform}=14.4.0
   - isa-l=2.32.1
   - libarchive=3.8.9
   - libcapstone=5.0.9
@@ -21,7 +22,7 @@ dependencies:
   - ninja=1.13.2
   - nlohmann_json=3.12.0
   - openssl=3.6.5
-  - sysroot_linux-64=2.17
+  - sysroot_{platform}=2.17
   - tomlplusplus=3.3.0
   - zlib-ng=2.3.3
   - zstd=1.5.7

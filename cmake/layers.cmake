@@ -45,7 +45,8 @@ set(layers
     diff
     repair
     auditwheel
-    cli)
+    cli
+    launcher)
 
 # A format or a system is known only to the layers listed for it. That keeps the rest good for every system.
 set(private_folders elf macho pe wasm systems/linux systems/android systems/apple systems/pyodide systems/windows)

@@ -1,19 +1,13 @@
-# Installs the compiler and libraries of environment.yml and selects them, so that `pip install` needs
-# nothing but Python. Include it before project().
-if(NOT Python_EXECUTABLE)
-  find_program(Python_EXECUTABLE python3 REQUIRED)
-endif()
-set(pinned_prefix ${CMAKE_SOURCE_DIR}/.deps/build)
-execute_process(COMMAND ${Python_EXECUTABLE} ${CMAKE_SOURCE_DIR}/scripts/conda_env.py
-                        ${CMAKE_SOURCE_DIR}/environment.yml ${pinned_prefix} COMMAND_ERROR_IS_FATAL ANY)
+# Selects the compiler and libraries of environment.yml, for this machine's architecture.
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH checkout)
+set(pinned_prefix ${checkout}/.deps/build)
+cmake_host_system_information(RESULT machine QUERY OS_PLATFORM)
 
-set(CMAKE_CXX_COMPILER ${pinned_prefix}/bin/x86_64-conda-linux-gnu-g++)
+if(NOT CMAKE_CXX_COMPILER)
+  set(CMAKE_CXX_COMPILER ${pinned_prefix}/bin/${machine}-conda-linux-gnu-g++)
+endif()
 list(PREPEND CMAKE_PREFIX_PATH ${pinned_prefix})
 # The shared libarchive would bring ICU and LZO, which is under the GPL. Its tar reader alone needs nothing.
 set(archive_LIBRARY ${pinned_prefix}/lib/libarchive.a CACHE FILEPATH "")
 # With relative paths, one build folder's objects serve another's.
-set(CMAKE_CXX_COMPILER_LAUNCHER ${pinned_prefix}/bin/ccache base_dir=${CMAKE_SOURCE_DIR}
-                                cache_dir=${CMAKE_SOURCE_DIR}/.deps/ccache)
-# Flags meant for another toolchain, such as those of an active conda environment, break this one.
-unset(ENV{CXXFLAGS})
-unset(ENV{LDFLAGS})
+set(CMAKE_CXX_COMPILER_LAUNCHER ${pinned_prefix}/bin/ccache base_dir=${checkout} cache_dir=${checkout}/.deps/ccache)

@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from conda_env import LICENCES
+from conda_env import LICENCES, PLATFORM
 
 COMPILED_IN = {"cli11", "libarchive", "nlohmann_json", "tomlplusplus"}
 # The program opens these by name.
@@ -45,7 +45,7 @@ def copy_licences(files: set[Path], environment: Path, destination: Path) -> Non
             sys.exit(f"no licence was found for {name}; remove {environment} and build again")
         # GCC's runtime comes with its exception to the GPL, but not with the GPL.
         if package["license"].startswith("GPL-3.0"):
-            texts.append(environment / LICENCES / "binutils_impl_linux-64/COPYING3")
+            texts.append(environment / LICENCES / f"binutils_impl_{PLATFORM}/COPYING3")
         (destination / name).mkdir(parents=True, exist_ok=True)
         for text in texts:
             (shutil.copytree if text.is_dir() else shutil.copyfile)(text, destination / name / text.name)

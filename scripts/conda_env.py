@@ -12,6 +12,7 @@ import asyncio
 import fcntl
 import json
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -20,6 +21,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 RATTLER = "py-rattler==0.30.0"
+PLATFORM = "linux-" + platform.machine().removeprefix("x86_")
 STAMP = ".installed"
 LICENCES = "share/package-licences"
 
@@ -95,7 +97,7 @@ def ensure(prefix: Path, specs: Sequence[str], pip: Sequence[str] = (), stamp: s
         shutil.rmtree(prefix, ignore_errors=True)
         (prefix / "conda-meta").mkdir(parents=True)
         (prefix / "conda-meta/history").touch()
-        create(prefix, specs)
+        create(prefix, [spec.replace("{platform}", PLATFORM) for spec in specs])
         keep_licences(prefix)
         if pip:
             run(prefix / "bin/python", "-m", "pip", "install", "-q", "--root-user-action=ignore", *pip)

@@ -10,6 +10,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 
+def own_architecture() -> str:
+    return subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
+
+
 def mirror() -> str:
     """Return the address of the Debian archive that this machine's apt uses."""
     query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
@@ -46,7 +50,7 @@ def with_dependencies(state: Path, packages: Sequence[str], suite: str = "bookwo
     with (state.parent / "apt.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         command = [
-            *apt_get(state, suite, "amd64"),
+            *apt_get(state, suite, own_architecture()),
             "install",
             "--simulate",
             "--no-install-recommends",
@@ -55,8 +59,9 @@ def with_dependencies(state: Path, packages: Sequence[str], suite: str = "bookwo
         return sorted(re.findall(r"^Inst (\S+)", subprocess.check_output(command, text=True), re.MULTILINE))
 
 
-def ensure(root: Path, packages: Sequence[str], suite: str = "bookworm", architecture: str = "amd64") -> Path:
+def ensure(root: Path, packages: Sequence[str], suite: str = "bookworm", architecture: str = "") -> Path:
     """Unpack the packages, without their dependencies, unless `root` already holds them."""
+    architecture = architecture or own_architecture()
     stamp, wanted = root / ".installed", " ".join([suite, architecture, *packages])
     root.mkdir(parents=True, exist_ok=True)
     with (root.parent / "apt.lock").open("w") as lock, tempfile.TemporaryDirectory() as downloads:

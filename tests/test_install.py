@@ -1,5 +1,6 @@
 """The built wheel and tarball, used as their users do, far from the checkout."""
 
+import json
 import os
 import re
 import shutil
@@ -11,12 +12,13 @@ import zipfile
 import pytest
 import yaml
 
-from support.compilers import leaf, library
-from support.loaders import loader
+from support.compilers import extension, leaf, library
+from support.loaders import dlopen, loader
+from support.minimal_root import chroot
 from support.program import check, environment
 from support.releases import write_sdist
-from support.tools import DEPS, ROOT, old_libstdcxx, output, published, run_tool, succeeds
-from support.wheels import pack, pure_wheel
+from support.tools import DEPS, ROOT, musl_root, old_libstdcxx, output, published, run_tool, succeeds
+from support.wheels import pack, pure_wheel, unpack
 
 pytestmark = [pytest.mark.slow, pytest.mark.release_only]
 
@@ -36,12 +38,11 @@ def packages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("packages")
     # Each worker may ask for them, and all share one build folder.
     output("flock", ROOT / "build/package.lock", ROOT / "scripts/package", folder)
-    [wheel], [tarball] = folder.glob("*.whl"), folder.glob("*.tar.gz")
-    return wheel, tarball
+    return [next(folder.glob(pattern)) for pattern in ["*manylinux*.whl", "*.tar.gz", "*musllinux*.whl"]]
 
 
 def test_the_wheel_and_the_tarball(tmp_path, packages, server):
-    wheel, tarball = packages
+    wheel, tarball, _ = packages
     assert wheel.name.endswith("-py3-none-manylinux2014_x86_64.manylinux_2_17_x86_64.whl")
     assert check(wheel, "--upload", "--strict").status == 0
     licensed = {name.split("/")[-2] for name in zipfile.ZipFile(wheel).namelist() if "/licenses/" in name}
@@ -102,6 +103,58 @@ def test_the_wheel_and_the_tarball(tmp_path, packages, server):
             env=hostile | {"LD_DEBUG": "files", "PIP_CONFIG_FILE": os.devnull},
         )
         assert (loaded.returncode, str(DEPS / "build") in loaded.stderr) == (0, False), loaded.stdout
+
+
+def test_the_musllinux_wheel_in_a_root_that_holds_only_musl(tmp_path, packages, server, false_wheel):
+    root, wheel = tmp_path / "root", packages[2]
+    assert wheel.name.endswith("-py3-none-musllinux_1_1_x86_64.whl")
+    (root / "lib").mkdir(parents=True)
+    (root / "tmp").mkdir()
+    shutil.copy(musl_root() / "lib/x86_64-linux-musl/libc.so", root / "lib/ld-musl-x86_64.so.1")
+    output(
+        "pip",
+        "install",
+        "--no-index",
+        "--no-deps",
+        "--platform=musllinux_1_1_x86_64",
+        "--target",
+        root / "opt",
+        wheel,
+    )
+    # patchelf's own wheel, which the `repair` extra installs, has a static program.
+    shutil.copy(DEPS / "test/bin/patchelf", root / "opt/bin")
+    outside = leaf(root / "usr/local/lib/libleaf.so.1", system="musl")
+    extension(tmp_path / "site", outside, calls="leaf", system="musl")
+    built = shutil.copy(pack(tmp_path / "site", "cp312-cp312-linux_x86_64"), root)
+    shutil.copy(false_wheel, root)
+
+    def inside(*arguments, **variables):
+        return run_tool(
+            *chroot(root, ("/opt/bin/patchelf", "--version")),
+            "/opt/bin/wheelaudit",
+            *arguments,
+            env=variables,
+        )
+
+    audit = inside("check", "--cache=/cache", false_wheel.name)
+    assert (audit.returncode, "needs manylinux_2_31" in audit.stdout) == (1, True), audit.stderr
+    repair = inside("repair", "--plat=musllinux_1_2_x86_64", "-w", "/out", os.path.basename(built))
+    assert repair.returncode == 0, repair.stdout + repair.stderr
+    stripped = inside("repair", "--strip", "-w", "/stripped", os.path.basename(built))
+    assert "strip: it cannot be found" in stripped.stderr
+    preload = "/usr/local/lib/libleaf.so.1"
+    profile = json.loads(inside("host", LD_PRELOAD=preload).stdout)
+    assert (profile["preloads"], "musl" in str(profile["libc"])) == ([preload], True)
+    outside.unlink()
+    [repaired] = (root / "out").iterdir()
+    assert inside("check", "--strict", f"/out/{repaired.name}").returncode == 0
+    assert dlopen(unpack(repaired, tmp_path / "installed") / "demo/_ext.so", "musl").loads
+
+    # glibc opens more libraries to look up a name.
+    (root / "etc").mkdir()
+    (root / "etc/hosts").write_text("127.0.0.1 localhost\n")
+    fetched = inside("check", server.url(pure_wheel(server.folder)).replace("127.0.0.1", "localhost"))
+    assert fetched.returncode == 0, fetched.stdout + fetched.stderr
 
 
 def test_cmake_install_for_packagers(tmp_path):

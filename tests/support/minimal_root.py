@@ -66,10 +66,10 @@ def check_for_minimal_root(wheel):
 
 
 @functools.cache
-def chroot(root=None):
+def chroot(root=None, trial=("/usr/bin/python3.11", "-c", "pass")):
     command = [shutil.which("chroot", path=f"{os.defpath}:/usr/sbin"), root or minimal_root()]
     for prefix in [[], [shutil.which("unshare"), "--map-root-user"]]:
-        if succeeds(*prefix, *command, "/usr/bin/python3.11", "-c", "pass"):
+        if succeeds(*prefix, *command, *trial):
             return [*prefix, *command]
     pytest.skip("neither root nor user namespaces are at hand, so chroot cannot be used")
 
