@@ -1,5 +1,6 @@
 """The figures of docs/performance.md. Run it through scripts/benchmark, on an idle machine."""
 
+import functools
 import os
 import shutil
 import statistics
@@ -11,11 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from support.compilers import extension, leaf, library, rpath
+from support import shapes
+from support.compilers import leaf
 from support.program import PROGRAM
 from support.servers import Link, Server, sha256
-from support.tools import output, published, table
-from support.wheels import files_in, pack, pure_wheel, unpack, write_wheel
+from support.tools import output, published, published_rows, table
+from support.wheels import pack, unpack
 
 HELPERS = PROGRAM.parent / "tests"
 CORES = len(os.sched_getaffinity(0))
@@ -56,9 +58,10 @@ def floor(wheel):
 
 
 def beside_floor(wheel):
+    """The best of three times for each, and the highest peak."""
     check(wheel)
-    rounds = [(check(wheel), floor(wheel)) for _ in range(5 if wheel.stat().st_size > 1e8 else 15)]
-    return typical(run for run, _ in rounds), statistics.median(each for _, each in rounds)
+    runs, floors = zip(*((check(wheel), floor(wheel)) for _ in range(3)), strict=True)
+    return min(runs)._replace(megabytes=typical(runs).megabytes), min(floors)
 
 
 def row(*cells):
@@ -86,18 +89,28 @@ def bench_check(_):
         "`check`, s",
         "floor, s",
         "over the floor",
+        "`unzip -t`, s",
         "`auditwheel show`, s",
         "times as fast",
         "peak RSS, MB",
     )
-    speedups = []
+    ratios = []
     for wheel in (published(each["file"]) for each in table("benchmark")):
         ours, least = beside_floor(wheel)
-        theirs = peer("auditwheel", "show", wheel)
-        speedups.append(theirs / ours.seconds)
-        name = short_name(wheel)
-        row(name, ours.seconds, least, ours.seconds / least, theirs, speedups[-1], ours.megabytes)
-    row("geometric mean", "", "", "", "", statistics.geometric_mean(speedups) if WITH_PEERS else "", "")
+        unzip, theirs = peer("unzip", "-tq", wheel), peer("auditwheel", "show", wheel)
+        over, speedup = ours.seconds / least, theirs / ours.seconds
+        ratios.append((over, speedup))
+        row(short_name(wheel), ours.seconds, least, over, unzip, theirs, speedup, ours.megabytes)
+    over, speedup = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    row("geometric mean", "", "", over, "", "", speedup, "")
+
+
+def bench_threads(_):
+    wheels = [published(name) for name in published_rows()]
+    heading(f"{len(wheels)} wheels in one call", "`check`, s", "peak RSS, MB")
+    for jobs in [CORES, 64]:
+        run = typical(check(f"-j{jobs}", *wheels) for _ in range(3))
+        row(f"`-j {jobs}`", run.seconds, run.megabytes)
 
 
 def bench_systems(_):
@@ -117,16 +130,21 @@ def bench_systems(_):
 
 def bench_against(earlier):
     """Runs take turns to go first, and the ratios are medians of pairs."""
-    heading("wheel", "earlier `check`, s", "time, as a ratio", "CPU time, as a ratio", "earlier MB", "MB")
-    for wheel in [published(SMALL), *(published(each["file"]) for each in table("benchmark"))]:
+    heading("work", "earlier, s", "time, as a ratio", "CPU time, as a ratio", "earlier MB", "MB")
+    wheels = [published(SMALL), *(published(each["file"]) for each in table("benchmark"))]
+    works = [("`--version`", ["--version"], 1000)]
+    works += [
+        (short_name(each), ["check", "--no-config", each], int(1e9 / each.stat().st_size)) for each in wheels
+    ]
+    for title, arguments, turns in works:
         pairs = []
-        for turn in range(min(400, max(8, int(1.5e9 / wheel.stat().st_size)))):
+        for turn in range(min(1000, max(4, turns))):
             order = [earlier, PROGRAM][:: -1 if turn % 2 else 1]
-            runs = {each: once(each, "check", "--no-config", wheel, statuses=(0, 1)) for each in order}
+            runs = {each: once(each, *arguments, statuses=(0, 1)) for each in order}
             pairs.append((runs[earlier], runs[PROGRAM]))
         old, new = (typical(runs) for runs in zip(*pairs, strict=True))
         ratios = [statistics.median(now[index] / before[index] for before, now in pairs) for index in (0, 1)]
-        row(short_name(wheel), old.seconds, *ratios, old.megabytes, new.megabytes)
+        row(title, old.seconds, *ratios, old.megabytes, new.megabytes)
 
 
 def bench_small(_):
@@ -155,48 +173,21 @@ def bench_gpu(_):
     row("torch", whole, search, 100 * search / (whole - search))
 
 
-def many_wheels(folder, count):
-    folder.mkdir()
-    for number in range(count):
-        (folder / str(number)).mkdir()
-        shutil.copy(published(SMALL), folder / str(number))
-    return folder
-
-
-def many_members(folder, count):
-    return pure_wheel(
-        folder, {f"demo/{number // 100}/{number}.py": b"value = %d\n" % number for number in range(count)}
-    )
-
-
-def many_libraries(folder, count):
-    """Each library needs the next three, in a ring. One is linked, and copied under new names."""
-    site, names = folder / "site", [b"lib%05d.so" % number for number in range(count)]
-    markers = [f"lib@@@@{step}.so" for step in range(4)]
-    needed = [leaf(folder / marker) for marker in markers[1:]]
-    source = "int leaf(void); int step(void) { return leaf(); }"
-    pattern = leaf(folder / markers[0], *needed, rpath("$ORIGIN")).read_bytes()
-    library(site / "demo/libstep.so", source, leaf(folder / names[0].decode()), rpath("$ORIGIN"))
-    extension(site, site / "demo/libstep.so", rpath("$ORIGIN"), calls="step")
-    files = files_in(site)
-    for number, name in enumerate(names):
-        content = pattern
-        for step, marker in enumerate(markers):
-            content = content.replace(marker.encode(), names[(number + step) % count])
-        files[f"demo/{name.decode()}"] = content
-    return write_wheel(folder, files)
-
-
 def bench_scaling(folder):
     heading("work", "a tenth, s", "all, s", "ratio", "a tenth, MB", "all, MB")
     kinds = [
-        ("wheels", many_wheels, 10_000),
-        ("members", many_members, 200_000),
-        ("libraries", many_libraries, 2000),
+        ("wheels", functools.partial(shapes.copies_of, published(SMALL)), 10_000),
+        ("wheels that need each other", shapes.wheels_in_a_chain, 4000),
+        ("of those, with `--stack`", shapes.wheels_in_a_chain, 4000, "--stack"),
+        ("of those, installed in an environment", shapes.large_environment, 4000),
+        ("versions of two projects", shapes.many_versions, 4000),
+        ("members", shapes.many_members, 200_000),
+        ("libraries", shapes.many_libraries, 2000),
     ]
-    for name, make, count in kinds:
+    for name, make, count, *options in kinds:
         inputs = [make(folder / f"{name}-{size}", size) for size in [count // 10, count]]
-        rounds = [[once(PROGRAM, "check", "--format=jsonl", each) for each in inputs] for _ in range(5)]
+        command = [PROGRAM, "check", "--no-config", "--format=jsonl", *options]
+        rounds = [[once(*command, each) for each in inputs] for _ in range(3)]
         tenth, whole = map(typical, zip(*rounds, strict=True))
         row(
             f"{count:,} {name}",
@@ -303,6 +294,7 @@ def bench_rewrite(folder):
 SMALL = "markupsafe-3.0.4-cp312-cp312-manylinux2014_x86_64"
 PARTS = {
     "check": bench_check,
+    "threads": bench_threads,
     "systems": bench_systems,
     "small": bench_small,
     "python": bench_python,
