@@ -230,6 +230,13 @@ def test_too_many_different_libraries_of_one_name_are_refused(tmp_path):
     assert run("check", "--stack", identical).returncode == 0
 
 
+@pytest.mark.release_only
+def test_a_soname_that_nothing_needs_has_no_limit(tmp_path):
+    venv = large_environment(tmp_path, 1001)  # its modules all differ, and have one SONAME
+    assert check(venv).errors == set()
+    assert run("check", "--stack", tmp_path / "wheels").returncode == 0
+
+
 def test_a_hash_table_with_one_long_chain_is_refused(site):
     source = INIT + "".join(f"int v{number};" for number in range(5000))
     built = library(site / "demo/_ext.so", source, "-Wl,--hash-style=gnu")

@@ -34,6 +34,10 @@ def split_in_two(package):
     return bundling("old", "old", part, "-Wl,-rpath,$ORIGIN")(package)
 
 
+def module_with_the_soname(source):
+    return lambda _: [source, "-Wl,-soname,libshared.so.1"]
+
+
 @pytest.mark.parametrize(
     ("one", "two", "failing"),
     [
@@ -44,6 +48,8 @@ def split_in_two(package):
         (bundling("old", "old"), bundling("old new", "old"), set()),
         (bundling("old", "old"), bundling("new", "new", name="libshared.so.2"), set()),
         (split_in_two, bundling("old new", "new"), set()),
+        (module_with_the_soname("int a;"), bundling("new", "new"), {("one", "two")}),
+        (module_with_the_soname("int a;"), module_with_the_soname("int b;"), set()),
     ],
     ids=[
         "one way",
@@ -53,6 +59,8 @@ def split_in_two(package):
         "compatible",
         "other name",
         "moved to a dependency",
+        "a module's SONAME",
+        "a SONAME that nothing needs",
     ],
 )
 def test_a_clash_is_told_for_the_orders_that_fail(tmp_path, venv, one, two, failing):

@@ -1,5 +1,7 @@
 #include "wheelaudit/systems/linux/loader/residents.hpp"
 
+#include <unordered_set>
+
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/limits.hpp"
@@ -65,10 +67,27 @@ bool is_same_library(const File& a, const File& b) {
          (!a.is_from_inputs() && !b.is_from_inputs());
 }
 
-void mark_contested_names(std::deque<Sighting>& sightings) {
+// An entry point is opened by its path, so its SONAME matters only if some binary asks for that name.
+std::unordered_set<std::string_view> names_in_demand(std::span<const Tenant> tenants) {
+  std::unordered_set<std::string_view> names;
+  for (const Tenant& tenant : tenants) {
+    for (const Load& load : tenant.graph.loads) {
+      for (const LoadedObject& object : load.added()) {
+        if (object.file != &load.entry() && is_native_elf(*object.file))
+          names.insert(elf_of(*object.file)->soname);
+        for (const Dependency& dependency : object.dependencies) names.insert(dependency.name);
+      }
+    }
+  }
+  return names;
+}
+
+void mark_contested_names(std::deque<Sighting>& sightings,
+                          const std::unordered_set<std::string_view>& in_demand) {
   std::map<std::string_view, std::vector<Resident*>> by_name;
   for (Sighting& sighting : sightings)
-    for (const std::string& name : sighting.names) by_name[name].push_back(&sighting.resident);
+    for (const std::string& name : sighting.names)
+      if (in_demand.contains(name)) by_name[name].push_back(&sighting.resident);
   for (const auto& [name, residents] : by_name) {
     const Resident& first = *residents[0];
     const auto has_other_owner = [&](const Resident* each) { return each->owner != first.owner; };
@@ -103,7 +122,7 @@ std::uint64_t static_tls_of(std::span<const Resident* const> residents) {
 // To tell what is at stake, Python must be read. So that waits until something is known to be in the way.
 std::vector<Resident> find_linux_residents(std::span<const Tenant> tenants) {
   std::deque<Sighting> sightings = sight_libraries(tenants);
-  mark_contested_names(sightings);
+  mark_contested_names(sightings, names_in_demand(tenants));
   std::vector<const Resident*> all;
   for (const Sighting& sighting : sightings)
     if (sighting.resident.static_tls > 0) all.push_back(&sighting.resident);
