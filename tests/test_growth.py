@@ -20,9 +20,10 @@ from support.shapes import (
     name_of,
     requiring,
     wheels_in_a_chain,
+    wheels_that_share_a_process,
     wheels_with_one_library_name,
 )
-from support.stacks import bundling, native_project
+from support.stacks import bundling, findings, native_project
 from support.tools import output
 from support.wheels import pack, pure_wheel, write_wheel
 
@@ -214,6 +215,17 @@ def test_only_the_first_clashes_of_a_library_are_told(tmp_path):
     assert [sum(each["rule"] == "library-clash" for each in result["findings"]) for result in results] == [
         8
     ] * 11
+
+
+def test_each_wheel_of_a_large_stack_is_told_its_own_share_of_static_tls(tmp_path):
+    venv = large_environment(tmp_path, 100, wheels_that_share_a_process)
+    for audit in [check("--stack", tmp_path / "wheels"), check(venv)]:
+        told = [
+            (name, each["member"].split("/")[-2], each["details"]["total"])
+            for name, each in findings(audit, "static-tls")
+        ]
+        assert sorted(told) == [(f"p{number:05d}", f"p{number:05d}", 6400) for number in range(100)]
+        assert findings(audit, "library-clash") == []
 
 
 @pytest.mark.release_only

@@ -227,7 +227,9 @@ void Stacks::find_residents(Planned& planned, const System& system, const String
     if (const auto& reach = wheel.loaded.reach) tenants.push_back({reach->graph(), *reach});
     planned.platforms.push_back(wheel.platform);
   }
-  append(planned.stack.residents, system.find_residents(tenants));
+  // A stack is for one system, and the others find nothing.
+  if (Residents found = system.find_residents(tenants); !found.all.empty())
+    planned.stack.residents = std::move(found);
 }
 
 void Stacks::read(const Strings& exclude) {

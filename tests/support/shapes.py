@@ -107,6 +107,21 @@ def wheels_with_one_library_name(folder, count, differ=True):
     return folder
 
 
+def wheels_that_share_a_process(folder, count):
+    """Each module takes static TLS, and each two projects bundle different libraries of one name."""
+    source = (
+        '__thread char room[64] __attribute__((tls_model("initial-exec"))); char f(void) { return *room; }'
+    )
+    for number in range(count):
+        files = {
+            f"p{number:05d}/__init__.py": b"from . import _ext\n",
+            f"p{number:05d}/_ext.so": module([number // 2], "$ORIGIN", source),
+            f"p{number:05d}/{name_of(number // 2)}": binary(number // 2) + b"%d" % number,
+        }
+        write_wheel(folder, files, name=f"p{number:05d}")
+    return folder
+
+
 def large_environment(folder, count, shape=wheels_in_a_chain):
     """The wheels of a shape, installed."""
     for wheel in shape(folder / "wheels", count).iterdir():

@@ -180,6 +180,12 @@ def bench_scaling(folder):
         ("wheels that need each other", shapes.wheels_in_a_chain, 4000),
         ("of those, with `--stack`", shapes.wheels_in_a_chain, 4000, "--stack"),
         ("of those, installed in an environment", shapes.large_environment, 4000),
+        (
+            "wheels that share names and TLS, with `--stack`",
+            shapes.wheels_that_share_a_process,
+            4000,
+            "--stack",
+        ),
         ("versions of two projects", shapes.many_versions, 4000),
         ("members", shapes.many_members, 200_000),
         ("libraries", shapes.many_libraries, 2000),

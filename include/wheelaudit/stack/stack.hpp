@@ -2,6 +2,8 @@
 // environment.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <set>
 
 #include "wheelaudit/reach/reachability.hpp"
@@ -24,6 +26,23 @@ struct Resident {
   std::vector<const File*> brought;  // all the libraries that it needs
   std::uint64_t static_tls = 0;
   Stake stake;
+};
+
+// The residents of one process, with what every wheel of a stack asks about them.
+struct Residents {
+  using List = std::vector<const Resident*>;
+
+  // The static TLS that distributions take together, where a failure would break something.
+  struct SharedTls {
+    std::uint64_t total = 0;
+    Strings projects;
+    List takers;
+    std::map<const Package*, List> takers_by_owner;
+  };
+
+  std::vector<std::unique_ptr<const Resident>> all;
+  std::map<std::string_view, List> by_contested_name;
+  SharedTls shared_tls;
 };
 
 // The names that can be imported: top-level ones, and those in namespace packages.
@@ -49,7 +68,7 @@ struct Stack {
   Destination destination;
   std::map<std::string, Project> projects;  // by name, in normal form
   ProvidedModules modules;
-  std::vector<Resident> residents;  // none for an environment, whose own trial shows them
+  Residents residents;  // none for an environment, whose own trial shows them
 };
 
 // As for `pip check`, no extras count: an environment does not record which were asked for.

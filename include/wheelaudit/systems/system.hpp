@@ -43,7 +43,7 @@ class System {
   virtual std::vector<Opening> find_openings(const Surroundings& surroundings, const Platform& platform,
                                              const LoadGraph& graph) const = 0;
   // What the tenants load that may trouble another in the same process.
-  virtual std::vector<Resident> find_residents(std::span<const Tenant> tenants) const = 0;
+  virtual Residents find_residents(std::span<const Tenant> tenants) const = 0;
   virtual const SystemRules& rules() const = 0;
 
   // For choosing siblings: what a file may open by name, and what no sibling has to supply.

@@ -69,7 +69,7 @@ class Linux final : public System {
                             dynamic_cast<const LinuxLoadGraph&>(graph));
   }
 
-  std::vector<Resident> find_residents(std::span<const Tenant> tenants) const override {
+  Residents find_residents(std::span<const Tenant> tenants) const override {
     return find_linux_residents(tenants);
   }
 

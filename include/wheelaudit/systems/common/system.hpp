@@ -30,7 +30,7 @@ class TagSystem : public System, public SystemRules {
                                      const LoadGraph& /*graph*/) const final {
     return {};
   }
-  std::vector<Resident> find_residents(std::span<const Tenant> /*tenants*/) const final { return {}; }
+  Residents find_residents(std::span<const Tenant> /*tenants*/) const final { return {}; }
   std::vector<OpenedLibrary> opened_by(const File& /*file*/, const Tree& /*tree*/) const final { return {}; }
   int cpu_level_implied_by(std::string_view /*member*/) const final { return 0; }
   Strings distributions_served(const Strings& /*platform_tags*/, const Strings& /*versions*/) const final {

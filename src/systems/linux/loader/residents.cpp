@@ -104,6 +104,18 @@ void mark_contested_names(std::deque<Sighting>& sightings,
   }
 }
 
+void admit(Resident newcomer, Residents& residents) {
+  const Resident& resident = *residents.all.emplace_back(std::make_unique<Resident>(std::move(newcomer)));
+  if (resident.owner == nullptr) return;
+  for (const std::string& name : resident.contested_names)
+    residents.by_contested_name[name].push_back(&resident);
+  if (resident.static_tls == 0 || !is_breakage(resident.stake.impact)) return;
+  Residents::SharedTls& tls = residents.shared_tls;
+  tls.projects.push_back(resident.owner->name.project);
+  tls.takers.push_back(&resident);
+  tls.takers_by_owner[resident.owner].push_back(&resident);
+}
+
 }  // namespace
 
 std::uint64_t static_tls_of(std::span<const Resident* const> residents) {
@@ -120,7 +132,7 @@ std::uint64_t static_tls_of(std::span<const Resident* const> residents) {
 }
 
 // To tell what is at stake, Python must be read. So that waits until something is known to be in the way.
-std::vector<Resident> find_linux_residents(std::span<const Tenant> tenants) {
+Residents find_linux_residents(std::span<const Tenant> tenants) {
   std::deque<Sighting> sightings = sight_libraries(tenants);
   mark_contested_names(sightings, names_in_demand(tenants));
   std::vector<const Resident*> all;
@@ -128,7 +140,7 @@ std::vector<Resident> find_linux_residents(std::span<const Tenant> tenants) {
     if (sighting.resident.static_tls > 0) all.push_back(&sighting.resident);
   const bool is_tls_short = static_tls_of(all) > static_tls_reserve;
 
-  std::vector<Resident> residents;
+  Residents residents;
   for (Sighting& sighting : sightings) {
     Resident& resident = sighting.resident;
     if (!is_tls_short) resident.static_tls = 0;
@@ -138,8 +150,10 @@ std::vector<Resident> find_linux_residents(std::span<const Tenant> tenants) {
         resident.file->origin == File::Origin::input && resident.file->package == resident.owner;
     resident.stake = is_own ? sighting.tenant->reach.stake_of(*resident.file)
                             : sighting.tenant->reach.stake_of(sighting.load->entry());
-    residents.push_back(std::move(resident));
+    admit(std::move(resident), residents);
   }
+  sort_unique(residents.shared_tls.projects);
+  residents.shared_tls.total = static_tls_of(residents.shared_tls.takers);
   return residents;
 }
 

@@ -135,12 +135,8 @@ Finding describe_clash(const LinuxTrial& trial, const Load& load, const LoadedOb
 
 class ClashFinder {
  public:
-  ClashFinder(const LinuxTrial& trial, std::span<const Resident> residents, Findings& out)
-      : trial_(trial), out_(out) {
-    for (const Resident& resident : residents)
-      for (const std::string& name : resident.contested_names)
-        if (resident.owner != nullptr) rivals_[name].push_back(&resident);
-  }
+  ClashFinder(const LinuxTrial& trial, const Residents& residents, Findings& out)
+      : trial_(trial), out_(out), rivals_(residents.by_contested_name) {}
 
   void check(const Load& load) {
     if (rivals_.empty() || load.entry().package == nullptr || load.role == Role::program ||
@@ -184,7 +180,7 @@ class ClashFinder {
 
   const LinuxTrial& trial_;
   Findings& out_;
-  std::map<std::string_view, std::vector<const Resident*>> rivals_;
+  const std::map<std::string_view, Residents::List>& rivals_;
   std::set<std::tuple<const Package*, const File*, const File*>> seen_;
   std::map<std::tuple<const Package*, const File*, std::string_view>, size_t> told_;
 };
@@ -193,8 +189,7 @@ class ClashFinder {
 
 void check_linux_clashes(const LinuxTrial& trial, Findings& out) {
   const bool is_environment = trial.tree.kind == InputKind::environment;
-  const std::vector<Resident> own =
-      is_environment && !trial.stacks.empty() ? residents_of(trial) : std::vector<Resident>();
+  const Residents own = is_environment && !trial.stacks.empty() ? residents_of(trial) : Residents();
   for (const Stack* stack : trial.stacks) {
     ClashFinder finder(trial, is_environment ? own : stack->residents, out);
     for (const Load& load : trial.graph.loads) finder.check(load);

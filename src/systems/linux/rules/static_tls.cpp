@@ -8,8 +8,6 @@ namespace {
 constexpr auto tls_help = "compile without -ftls-model=initial-exec";
 constexpr auto tls_failure = "cannot allocate memory in static TLS block";
 
-using Takers = std::vector<const Resident*>;
-
 Finding describe_sum(std::uint64_t total, const Resident& blamed, const std::string& what) {
   Finding finding{.severity = Severity::warning,
                   .member = blamed.file->member,
@@ -24,11 +22,11 @@ Finding describe_sum(std::uint64_t total, const Resident& blamed, const std::str
 }
 
 // The modules of one package are opened one by one, and each may fit by itself.
-void add_up_each_import(std::span<const Resident> residents, std::set<std::string>& told, Findings& out) {
-  std::map<std::string, Takers> by_import;
-  for (const Resident& resident : residents)
-    if (resident.static_tls > 0 && resident.stake.reach == Reach::import)
-      for (const std::string& module : resident.stake.breaks) by_import[module].push_back(&resident);
+void add_up_each_import(const Residents& residents, std::set<std::string>& told, Findings& out) {
+  std::map<std::string, Residents::List> by_import;
+  for (const auto& resident : residents.all)
+    if (resident->static_tls > 0 && resident->stake.reach == Reach::import)
+      for (const std::string& module : resident->stake.breaks) by_import[module].push_back(resident.get());
   for (const auto& [module, takers] : by_import) {
     const std::uint64_t total = static_tls_of(takers);
     if (takers.size() < 2 || total <= static_tls_reserve) continue;
@@ -44,23 +42,19 @@ void add_up_each_import(std::span<const Resident> residents, std::set<std::strin
   }
 }
 
-void add_up_stack(const LinuxTrial& trial, std::span<const Resident> residents, std::set<std::string>& told,
-                  Findings& out) {
-  Takers takers;
-  Strings projects;
-  for (const Resident& resident : residents) {
-    if (resident.static_tls == 0 || resident.owner == nullptr || !is_breakage(resident.stake.impact))
-      continue;
-    takers.push_back(&resident);
-    projects.push_back(resident.owner->name.project);
-  }
-  sort_unique(projects);
-  const std::uint64_t total = static_tls_of(takers);
-  if (projects.size() < 2 || total <= static_tls_reserve) return;
-  for (const Resident* taker : takers)
-    if ((trial.tree.kind == InputKind::environment || taker->owner == trial.tree.wheel()) &&
-        told.insert(taker->file->member).second)
-      out.push_back(describe_sum(total, *taker, fmt::format("in one process, {} take", listed(projects, 8))));
+void report_shared(const Residents::SharedTls& tls, const Tree& tree, std::set<std::string>& told,
+                   Findings& out) {
+  if (tls.projects.size() < 2 || tls.total <= static_tls_reserve) return;
+  const auto blame = [&](const Residents::List& takers) {
+    for (const Resident* taker : takers)
+      if (told.insert(taker->file->member).second)
+        out.push_back(
+            describe_sum(tls.total, *taker, fmt::format("in one process, {} take", listed(tls.projects, 8))));
+  };
+  if (tree.kind == InputKind::environment)
+    blame(tls.takers);
+  else if (const auto own = tls.takers_by_owner.find(tree.wheel()); own != tls.takers_by_owner.end())
+    blame(own->second);
 }
 
 void check_static_tls(const LinuxTrial& trial, Findings& out) {
@@ -69,10 +63,11 @@ void check_static_tls(const LinuxTrial& trial, Findings& out) {
                           [](const LinuxLoad& load) { return load.static_tls_owners.empty(); }))
     return;
   std::set<std::string> told;
-  const std::vector<Resident> own = residents_of(trial);
+  const Residents own = residents_of(trial);
   add_up_each_import(own, told, out);
   for (const Stack* stack : trial.stacks)
-    add_up_stack(trial, trial.tree.kind == InputKind::environment ? own : stack->residents, told, out);
+    report_shared((trial.tree.kind == InputKind::environment ? own : stack->residents).shared_tls, trial.tree,
+                  told, out);
 
   for (const LinuxLoad& load : trial.graph.linux_loads) {
     for (const int owner : load.static_tls_owners) {

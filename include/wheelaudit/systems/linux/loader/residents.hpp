@@ -13,7 +13,7 @@ inline bool is_library_or_promise(const File& file) {
   return is_native_elf(file) || file.origin == File::Origin::promise;
 }
 
-std::vector<Resident> find_linux_residents(std::span<const Tenant> tenants);
+Residents find_linux_residents(std::span<const Tenant> tenants);
 
 // The reserve is drawn on once for each name.
 std::uint64_t static_tls_of(std::span<const Resident* const> residents);

@@ -19,7 +19,7 @@ struct LinuxTrial : Subject {
 };
 
 // Among the input's own distributions.
-inline std::vector<Resident> residents_of(const LinuxTrial& trial) {
+inline Residents residents_of(const LinuxTrial& trial) {
   return find_linux_residents(std::array{Tenant{trial.graph, trial.reach}});
 }
 
