@@ -164,6 +164,43 @@ def test_static_tls_is_added_up_over_a_stack(tmp_path, venv, size, fits):
         assert sums == ({} if fits else dict.fromkeys(names, ("warning", 3 * size)))
 
 
+def needing_a_taker(name, soname, size=1000):
+    def build(package):
+        library(package / name, taking(size), f"-Wl,-soname,{soname}")
+        # Linking with the library itself would make the module need its SONAME.
+        stand_in = library(package.parent.with_name("stand-in") / name, "")
+        return ["", "-Wl,--no-as-needed", stand_in]
+
+    return build
+
+
+@pytest.mark.parametrize(
+    ("one", "two", "total"),
+    [
+        (("libx.so", "liba.so"), ("libx.so", "libb.so"), None),
+        (("liba.so", "libx.so"), ("libb.so", "libx.so"), 2000),
+    ],
+    ids=["needed under one name", "only the SONAME is the same"],
+)
+def test_static_tls_is_taken_once_for_each_needed_name(tmp_path, venv, one, two, total):
+    house = tmp_path / "house"
+    native_project(house, "one", needing_a_taker(*one))
+    native_project(house, "two", needing_a_taker(*two))
+    assert (import_error(installed(house, venv), "one", "two") is None) == (total is None)
+    for audit in [stack(house), check(venv)]:
+        assert [each["details"].get("total") for _, each in findings(audit, "static-tls")] == [total] * 2
+
+
+@pytest.mark.parametrize("sizes", [(100, 1200), (1200, 100)])
+def test_the_largest_copy_of_a_name_counts_for_static_tls(tmp_path, venv, sizes):
+    house = tmp_path / "house"
+    for size, name in zip(sizes, "ab", strict=True):
+        native_project(house, name, needing_a_taker("libx.so", "libx.so", size))
+    native_project(house, "c", lambda _: [taking(800)])
+    assert "static TLS" in import_error(installed(house, venv), "ab"[sizes.index(1200)], "c")
+    assert {each["details"].get("total") for _, each in findings(stack(house), "static-tls")} == {2000}
+
+
 @pytest.mark.parametrize(("opens", "fits"), [("a b", True), ("a b c", False)])
 def test_static_tls_is_added_up_over_one_import(tmp_path, venv, opens, fits):
     def build(package):

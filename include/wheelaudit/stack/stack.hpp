@@ -25,6 +25,7 @@ struct Resident {
   Strings contested_names;           // under which another distribution loads something else
   std::vector<const File*> brought;  // all the libraries that it needs
   std::uint64_t static_tls = 0;
+  std::string needed_as;  // if it takes static TLS, and is not opened by its path
   Stake stake;
 };
 

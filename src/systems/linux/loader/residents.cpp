@@ -31,6 +31,13 @@ std::vector<const File*> libraries_under(const Load& load, int index) {
   return files;
 }
 
+std::string_view name_needed_as(const Load& load, int index) {
+  if (const int parent = load.at(index).parent; parent >= 0)
+    for (const Dependency& dependency : load.at(parent).dependencies)
+      if (dependency.object == index) return dependency.name;
+  return {};
+}
+
 std::deque<Sighting> sight_libraries(std::span<const Tenant> tenants) {
   std::deque<Sighting> sightings;
   std::map<std::pair<const Package*, const File*>, Sighting*> known;
@@ -53,9 +60,12 @@ std::deque<Sighting> sight_libraries(std::span<const Tenant> tenants) {
           add_name(static_cast<int>(&object - load.objects.data()), elf_of(*object.file)->soname);
         for (const Dependency& dependency : object.dependencies) add_name(dependency.object, dependency.name);
       }
-      for (const int index : load.static_tls_owners)
-        if (load.refusals_of(load.at(index)).empty())
-          sight(tenant, load, index).resident.static_tls = elf_of(*load.at(index).file)->tls_size;
+      for (const int index : load.static_tls_owners) {
+        if (!load.refusals_of(load.at(index)).empty()) continue;
+        Resident& taker = sight(tenant, load, index).resident;
+        taker.static_tls = elf_of(*taker.file)->tls_size;
+        if (taker.needed_as.empty()) taker.needed_as = name_needed_as(load, index);
+      }
     }
   }
   return sightings;
@@ -119,12 +129,21 @@ void admit(Resident newcomer, Residents& residents) {
 }  // namespace
 
 std::uint64_t static_tls_of(std::span<const Resident* const> residents) {
+  std::set<std::string_view> needed;
+  for (const Resident* resident : residents) needed.insert(resident->needed_as);
+  const auto name_in_process = [&](const Resident& resident) -> std::string_view {
+    const ElfFacts& elf = *elf_of(*resident.file);
+    // An extension module is opened by its path, whatever it calls itself.
+    const bool has_soname = !elf.soname.empty() && elf.module_entry_points.empty();
+    if (resident.needed_as.empty()) return has_soname ? elf.soname : resident.file->path;
+    return has_soname && needed.contains(elf.soname) ? elf.soname : resident.needed_as;
+  };
+  std::map<std::string_view, std::string_view> name_by_path;  // one file is loaded once, under any name
   std::map<std::string_view, std::uint64_t> by_name;
   for (const Resident* resident : residents) {
-    const std::string& soname = elf_of(*resident->file)->soname;
-    // An extension module is opened by its path, whatever it calls itself.
-    const bool goes_by_name = !soname.empty() && elf_of(*resident->file)->module_entry_points.empty();
-    by_name[goes_by_name ? soname : resident->file->path] = resident->static_tls;
+    const std::string_view name =
+        name_by_path.emplace(resident->file->path, name_in_process(*resident)).first->second;
+    by_name[name] = std::max(by_name[name], resident->static_tls);
   }
   std::uint64_t total = 0;
   for (const auto& [name, size] : by_name) total += size;
