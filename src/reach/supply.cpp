@@ -5,6 +5,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/site_libraries.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/reach/requirement_evidence.hpp"
 
 namespace wheelaudit {
@@ -210,10 +211,6 @@ class SupplyFinder {
 
 }  // namespace
 
-ModulePlace module_place_of(const Load& load) {
-  return {parent_of(load.entry().path), before(load.entry().name(), ".")};
-}
-
 Supply::Kind Supply::kind() const { return weigh(evidence).first; }
 
 Severity Supply::severity() const { return weigh(evidence).second; }
@@ -233,11 +230,11 @@ void Supplies::count_comparisons(const Package* package) const {
 
 void Supplies::set_graph(const LoadGraph& graph) {
   for (const Load& load : graph.loads)
-    if (load.role == Role::extension) builds_[module_place_of(load)].push_back(&load);
+    if (load.role == Role::extension) builds_[without_suffixes(load.entry().path)].push_back(&load);
 }
 
 Loads Supplies::alternatives_to(const Load& load) const {
-  const auto builds = builds_.find(module_place_of(load));
+  const auto builds = builds_.find(without_suffixes(load.entry().path));
   Loads others = load.role == Role::extension && builds != builds_.end() ? builds->second : Loads();
   std::erase_if(others, [&](const Load* other) { return &other->entry() == &load.entry(); });
   return others;

@@ -90,10 +90,6 @@ struct LoadContext {
   bool is_opened_by_python = false;
 };
 
-// A folder and a module's name. Several builds may share them, as for each MPI, and a process has one.
-using ModulePlace = std::pair<std::string_view, std::string_view>;
-ModulePlace module_place_of(const Load& load);
-
 // The supplies on one platform. Each is worked out when it is first asked for.
 class Supplies {
  public:
@@ -111,7 +107,7 @@ class Supplies {
   void count_comparisons(const Package* package) const;
 
   void set_graph(const LoadGraph& graph);
-  // The loads of the other builds in the same place.
+  // The loads of a module's other builds, as for each MPI. A process has only one of them.
   Loads alternatives_to(const Load& load) const;
   const Supply& of(const Load& load, const MissingLibrary& library) const;
 
@@ -119,7 +115,7 @@ class Supplies {
   const Surroundings& surroundings_;
   python::Evidence& code_;
   SupplyTerms terms_;
-  std::map<ModulePlace, Loads> builds_;
+  std::map<std::string_view, Loads> builds_;  // by the path without its suffixes
   mutable std::uint64_t comparisons_ = 0;
   mutable std::unordered_map<std::string, const SiteLibrary*> left_to_site_;
   mutable std::unordered_map<const Load*, LoadContext> contexts_;

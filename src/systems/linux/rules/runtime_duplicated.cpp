@@ -1,5 +1,5 @@
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/reach/supply.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/systems/linux/rules/trial.hpp"
 
 namespace wheelaudit {
@@ -30,10 +30,11 @@ void check_runtimes(const LinuxTrial& trial, Findings& out) {
     const Strings patterns = split_any(runtime[1]);
     std::unordered_map<const File*, bool> is_runtime;
     RuntimeCopies in_python;
-    std::set<ModulePlace> imported;
+    std::set<std::string_view> imported;  // a process has one build of each module
     for (const LinuxLoad& load : trial.graph.linux_loads) {
       if (load.role == Role::copy) continue;
-      if (load.role == Role::extension && !imported.insert(module_place_of(load)).second) continue;
+      if (load.role == Role::extension && !imported.insert(without_suffixes(load.entry().path)).second)
+        continue;
       RuntimeCopies alone;
       for (const LoadedObject& object : load.objects) {
         const File& file = *object.file;
