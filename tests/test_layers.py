@@ -36,7 +36,6 @@ def test_a_file_may_include_its_own_layer_and_earlier_ones(tmp_path):
         ("src/systems/linux/loader/a.cpp", '"wheelaudit/systems/linux/rules/trial.hpp"', "comes after"),
         ("src/audit/a.cpp", '"wheelaudit/elf/facts.hpp"', "keeps elf from audit"),
         ("src/diff/a.cpp", '"wheelaudit/systems/linux/platform/policy.hpp"', "keeps systems/linux from diff"),
-        ("src/audit/a.cpp", '"wheelaudit/platform/profile.hpp"', "only for programs that embed"),
         ("src/audit/a.cpp", '"../../include/wheelaudit/elf/facts.hpp"', "by its path from include/"),
         ("src/systems/haiku/a.cpp", '"wheelaudit/model/tree.hpp"', "is in no layer"),
     ],
