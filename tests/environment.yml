@@ -15,6 +15,7 @@ dependencies:
       - abi3audit==0.0.26
       - abi3info==2026.9.25
       - auditwheel==6.8.2
+      - cibuildwheel==4.4.0
       - delvewheel==1.13.2
       - email-validator==2.4.0
       - jsonschema==4.26.0
@@ -36,6 +37,6 @@ dependencies:
       - sarif-tools==3.0.5
       - trove-classifiers==2026.9.21.13
       - twine==7.0.0
-      - uv==0.13.15
+      - uv==0.14.0
       - waitress==3.0.2
       - wheel==0.48.0
