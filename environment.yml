@@ -14,7 +14,6 @@ dependencies:
   - libarchive=3.8.9
   - libcapstone=5.0.9
   - libcurl=8.23.0
-  - libdeflate=1.26
   - libdwarf-dev=2.1.0
   - liblief=0.17.6
   - libxml2-devel=2.15.4

@@ -297,3 +297,13 @@ def test_a_cache_that_cannot_be_written(tmp_path, hits, sound_wheel):
     (tmp_path / "wheelaudit-1").touch()
     done = run("check", "--cache", tmp_path, sound_wheel)
     assert (done.returncode, done.stderr) == (0, "wheelaudit: cannot write to the cache: Not a directory\n")
+
+
+def test_a_comment_above_the_pins_changes_no_key(tmp_path):
+    wheel = pure_wheel(tmp_path)
+    arguments = ["check", "-vv", "--cache", tmp_path / "cache", "-r", tmp_path / "pins.txt"]
+    for lines, (digest, found) in enumerate([(sha256(wheel), 0), (sha256(wheel), 1), ("00", 0), ("00", 0)]):
+        (tmp_path / "pins.txt").write_text("# a note\n" * lines + f"{wheel} --hash=sha256:{digest}")
+        done = run(*arguments)
+        assert f"{found} of 1 result" in done.stderr
+        assert (f"pins.txt:{lines + 1} has" in done.stdout) == (digest == "00")

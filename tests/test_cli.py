@@ -10,9 +10,10 @@ import subprocess
 import pytest
 
 from support.compilers import extension, runpath
+from support.indexes import entry, package, pylock
 from support.program import PROGRAM, check, environment, run, usage_error
 from support.tools import ROOT, output, published, system_program
-from support.wheels import pack
+from support.wheels import pack, pure_wheel, write_wheel
 
 
 @pytest.fixture
@@ -85,7 +86,7 @@ def test_strict_and_ignore(site, false_wheel):
 def test_reference_commands():
     assert re.fullmatch(r"wheelaudit \d+\.\d+\.\d+\n", run("--version").stdout)
     assert re.search(r"manylinux_2_17 +manylinux2014 +2.17 +3.4.19", run("list", "policies").stdout)
-    assert len(run("list", "rules").stdout.splitlines()) == 56
+    assert len(run("list", "rules").stdout.splitlines()) == 57
     assert "glibc 2.41" in run("explain", "executable-stack").stdout
     assert "did you mean symbol-version" in usage_error("explain", "symbol-versions")
     assert "did you mean --strict" in usage_error("check", "--stirct", "x.whl")
@@ -196,3 +197,34 @@ def test_progress_shows_and_ctrl_c_leaves_nothing(tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait(10) == -signal.SIGINT
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("tag", "requires", "python", "status"),
+    [
+        ("cp312-cp312-win_amd64", ">=3", "3.12", 0),
+        ("cp312-cp312-win_amd64", ">=3", "3.9", 1),
+        ("py3-none-any", ">=3.10", "3.10", 0),
+        ("py3-none-any", ">=3.10", "3.9", 1),
+    ],
+)
+def test_a_python_version_needs_no_target(tmp_path, tag, requires, python, status):
+    wheel = write_wheel(tmp_path, {"demo/__init__.py": b""}, tag, metadata=f"Requires-Python: {requires}\n")
+    assert check(wheel, "--python-version", python).errors == ({"not-installable"} if status else set())
+
+
+@pytest.mark.parametrize(
+    ("option", "cure"),
+    [
+        ("--max-size=1", "--upload"),
+        ("--cache-size=1", "--cache=cache"),
+        ("--extra=gpu", "pylock.toml"),
+        ("--find-links=.", "-rpins.txt"),
+    ],
+)
+def test_an_option_that_has_no_effect_is_told(tmp_path, option, cure):
+    wheel = pure_wheel(tmp_path)
+    pylock(tmp_path, package("demo", entry(wheel)), head='extras = ["gpu"]')
+    (tmp_path / "pins.txt").write_text(str(wheel))
+    assert f"{option.partition('=')[0]} has no effect without" in check(wheel, option, cwd=tmp_path).stderr
+    assert check(wheel, option, cure, cwd=tmp_path).stderr == ""

@@ -1,6 +1,8 @@
 """Installed environments, each confirmed by an import."""
 
+import re
 import shutil
+import sys
 
 import pytest
 
@@ -50,9 +52,49 @@ def test_a_folder_shared_by_all_pythons_names_none(site, tmp_path):
 
 
 def test_a_python_that_is_gone(venv):
+    assert check(venv).clean
     (venv / "bin/python").unlink()
+    assert check(venv).errors == {"environment-broken"}
     (venv / "bin/python").symlink_to("/apps/removed/bin/python")
-    assert "/apps/removed/bin/python" in check(venv).finding("interpreter-missing")["message"]
+    assert "/apps/removed/bin/python" in check(venv).finding("environment-broken")["message"]
+
+
+def test_a_copy_of_a_python_whose_installation_is_gone(tmp_path):
+    output(sys.executable, "-m", "venv", "--copies", "--without-pip", venv := tmp_path / "venv")
+    assert check(venv).errors == set()
+    settings = venv / "pyvenv.cfg"
+    settings.write_text(re.sub("home = .*", "home = /apps/removed/bin", settings.read_text()))
+    assert "/apps/removed/bin/python3.12" in check(venv).finding("environment-broken")["message"]
+
+
+def test_a_python_that_has_moved_to_another_release(tmp_path, venv):
+    wheel = pure_wheel(tmp_path)
+    install(wheel, venv)
+    assert (check(venv).clean, imports(venv, "demo")) == (True, True)
+    (venv / "lib/python3.12").rename(venv / "lib/python3.11")
+    message = "it is Python 3.12 now, but demo was installed for Python 3.11"
+    assert (check(venv).finding("environment-broken")["message"], imports(venv, "demo")) == (message, False)
+    # Elsewhere, the link may lead to another Python.
+    assert check(venv, "--target=rhel-9", "--python-version=3.11")["unknown"]
+    assert check(venv, "--target=rhel-9", "--python-version=3.12").errors == {"environment-broken"}
+    # `venv --upgrade` adds a folder for the new release, and leaves the packages in the old one.
+    (venv / "lib/python3.12/site-packages").mkdir(parents=True)
+    assert (check(venv).errors, imports(venv, "demo")) == ({"environment-broken"}, False)
+    install(wheel, venv)
+    assert (check(venv).clean, imports(venv, "demo")) == (True, True)
+
+
+def test_a_binary_that_was_patched_is_a_warning_and_one_that_was_cut_an_error(site, venv):
+    library(site / "demo" / OWN, MODULE, PYTHON_HEADERS)
+    module = install(pack(site), venv) / "demo" / OWN
+    output("patchelf", "--set-rpath", "$ORIGIN", module)
+    assert (check(venv).status, check(venv).warnings, imports(venv, "demo._ext")) == (
+        0,
+        {"record-mismatch"},
+        True,
+    )
+    module.write_bytes(module.read_bytes()[:5000])
+    assert "record-mismatch" in check(venv).errors
 
 
 def test_record_is_left_to_a_package_manager(tmp_path, venv):

@@ -229,3 +229,21 @@ def test_a_count_in_saved_results_must_be_an_integer(tmp_path):
     saved["results"][0]["ignored"] = 1e70
     (tmp_path / "results.json").write_text(json.dumps(saved))
     assert "is no integer" in usage_error("report", tmp_path / "results.json")
+
+
+@pytest.mark.parametrize(
+    ("form", "variable", "before"),
+    [
+        ("gitlab", "CI_PROJECT_DIR", '"path": "'),
+        ("github", "GITHUB_WORKSPACE", "file="),
+        ("sarif", "GITHUB_WORKSPACE", '"uri": "'),
+    ],
+)
+def test_a_path_is_given_from_the_root_of_the_checkout(tmp_path, false_wheel, form, variable, before):
+    def report(path, root, cwd):
+        return run("check", f"--format={form}", path, cwd=cwd, env={variable: root}).stdout
+
+    wanted = f"{before}testdata/{false_wheel.name}"
+    assert wanted in report(false_wheel, false_wheel.parents[1], tmp_path)
+    assert wanted in report(false_wheel.name, false_wheel.parents[1], false_wheel.parent)
+    assert str(false_wheel) in report(false_wheel, tmp_path, tmp_path)

@@ -9,7 +9,7 @@ import pytest
 
 from support.compilers import INIT, extension, leaf, library, llvm, rpath
 from support.loaders import dlopen
-from support.program import PROGRAM, SANITIZED, check, run, system_calls
+from support.program import SANITIZED, check, peak_megabytes_of, run, system_calls
 from support.shapes import (
     binary,
     copies_of,
@@ -29,11 +29,7 @@ from support.wheels import pack, pure_wheel, write_wheel
 
 
 def peak_megabytes(wheel, jobs=1):
-    if SANITIZED:
-        return 0
-    return (
-        int(output(PROGRAM.parent / "tests/measure", PROGRAM, "check", f"-j{jobs}", wheel).split()[2]) / 1024
-    )
+    return 0 if SANITIZED else peak_megabytes_of("check", f"-j{jobs}", wheel)
 
 
 def unresolved(*arguments):

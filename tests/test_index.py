@@ -97,7 +97,7 @@ def test_what_is_not_pinned_gets_the_command(server, ask, line):
     [
         ("# nothing\n", "names nothing to install"),
         ("\na=1.0", "requirements.txt:2: the requirement 'a=1.0' is not valid"),
-        ("--index https://127.0.0.1", "'--index' is no option"),
+        ("--indexes https://127.0.0.1", "'--indexes' is no option"),
         ("-i", "-i needs a value"),
         ("a==1.0 --hash=00", "--hash takes ALGORITHM:HEX"),
         ("a==1.0 --hash=crc:00", "cannot be checked"),
@@ -126,14 +126,16 @@ def test_a_wrong_hash_in_a_requirement_or_on_the_index(server, ask):
     assert ask(f"a==1.0 --hash=sha256:{sha256(wheel)}").clean
 
 
-def test_what_pip_would_say_is_told(server, ask):
+def test_what_pip_would_say_is_told(tmp_path, server, ask):
     server.facts[project(server.folder, "a").name] = {"yanked": "it leaks"}
     hashed = f"b==1.0 --hash=sha256:{sha256(project(server.folder, 'b'))}"
     assert ask(hashed).stderr == ""
-    assert ask(f"{hashed}\na==1.0").stderr.splitlines() == [
-        "wheelaudit: a 1.0: yanked: it leaks",
-        "wheelaudit: requirements.txt:2: a==1.0 has no --hash, so pip will refuse the file",
-    ]
+    assert ask("a==1.0").stderr == "wheelaudit: a 1.0: yanked: it leaks\n"
+    [(_, finding)] = findings(ask(f"{hashed}\na==1.0"), "not-installable")
+    assert "pip will find none for a==1.0 (requirements.txt:2)" in finding["message"]
+    (tmp_path / "setup.py").touch()
+    exported = ask(f"-e .\n{hashed}")
+    assert (exported.status, "only uv will install this file" in exported.stderr) == (0, True)
 
 
 def test_what_is_built_from_source(tmp_path, server, ask):
@@ -143,6 +145,7 @@ def test_what_is_built_from_source(tmp_path, server, ask):
     project(server.folder, "a")
     sdist(server.folder, "a")
     (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/pyproject.toml").touch()
     text = "user==1.0\na==1.0\nb @ git+https://me:secret@127.0.0.1:1/b.git@v1\n-e ./mine#egg=mine\n"
     audit = ask(text + "--no-binary a", *RHEL_8)
     assert (audit.status, unmet(audit)) == (0, set())

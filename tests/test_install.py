@@ -54,7 +54,6 @@ def test_the_wheel_and_the_tarball(tmp_path, packages, server):
         "openssl",
         "mbedtls",
         "libstdcxx",
-        "libdeflate",
         "cli11",
         "libarchive",
         "libcurl",
@@ -179,7 +178,7 @@ def test_the_actions_steps(tmp_path, packages, sound_wheel, false_wheel):
         RUNNER_TEMP=tmp_path,
         GITHUB_STEP_SUMMARY=tmp_path / "summary",
         PACKAGE=packages[0],
-        OPTIONS="--upload --strict",
+        OPTIONS="--upload --strict\n--exclude 'lib with blanks*'",
     )
     # Only the Python beside the installed program has the renderer.
     runner["PATH"] = ":".join(each for each in runner["PATH"].split(":") if ".deps/test" not in each)

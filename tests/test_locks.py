@@ -6,6 +6,7 @@ import pytest
 
 from support.compilers import extension, leaf, runpath
 from support.indexes import (
+    MACHINES,
     PYTHON,
     RHEL_8,
     entry,
@@ -38,13 +39,6 @@ docs = ["documenter"]
 [tool.uv]
 conflicts = [[{ extra = "cpu" }, { extra = "gpu" }]]
 """
-# A target, and what uv calls it.
-MACHINES = [
-    ("rhel-8", "x86_64-manylinux_2_28"),
-    ("rhel-7", "x86_64-manylinux_2_17"),
-    ("rhel-9/aarch64", "aarch64-manylinux_2_34"),
-    ("rhel-9", "x86_64-manylinux_2_34"),
-]
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +75,8 @@ def test_uv_lock_gives_the_files_of_uv_sync(app):
     (app / "pyproject.toml").write_text(APP + 'default-groups = ["docs"]')
     assert picked(check(app / "uv.lock", *RHEL_8)) == synced(app, "--python-platform", MACHINES[0][1])
     (app / "pyproject.toml").unlink()
+    assert check(app / "uv.lock", *RHEL_8).stderr == ""
+    (app / "uv.lock").write_text((app / "uv.lock").read_text().replace("revision = 5", "revision = 3"))
     assert "the default group is taken to be dev" in check(app / "uv.lock", *RHEL_8).stderr
     assert "no extra 'tpu'; it has cpu and gpu" in check(app / "uv.lock", "--extra=tpu")["error"]
 
@@ -372,3 +368,81 @@ def test_a_malformed_lock(tmp_path, name, text, words):
     audit = check(tmp_path / name)
     assert (audit.status, audit["verdict"]) == (2, "error")
     assert words in audit["error"]
+
+
+def test_an_entry_that_is_not_its_files(tmp_path):
+    wheel = project(tmp_path, "a")
+
+    def audit(name="a", version="1.0", size=None):
+        sized = entry(wheel).replace(" }", f", size = {size or wheel.stat().st_size} }}")
+        return check(pylock(tmp_path, package(name, sized, version=version)))
+
+    assert audit().clean
+    assert audit(version="1").clean
+    assert f"{wheel.name} is no file of a 2.0" in audit(version="2.0")["error"]
+    assert f"{wheel.name} is no file of b 1.0" in audit(name="b")["error"]
+    assert "but pylock.toml has a size of 7" in audit(size=7).finding("hash-mismatch")["message"]
+    assert "cannot both be installed" in check(pylock(tmp_path, *[package("a", entry(wheel))] * 2))["error"]
+
+
+def uv_lock(folder, root, *wheels, head=""):
+    """A project with those keys, and a package for each release among the wheels."""
+    releases = {}
+    for wheel in wheels:
+        releases.setdefault(tuple(wheel.name.split("-")[:2]), []).append(f'{{ path = "{wheel.name}" }}')
+    packages = "".join(
+        f'[[package]]\nname = "{name}"\nversion = "{version}"\nsource.registry = "."\n'
+        f"wheels = [{', '.join(files)}]\n"
+        for (name, version), files in releases.items()
+    )
+    app = f'[[package]]\nname = "app"\nversion = "1"\nsource.virtual = "."\n{root}\n'
+    (folder / "uv.lock").write_text(f"version = 1\nrevision = 5\n{head}\n{app}{packages}")
+    return folder / "uv.lock"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("extra", ["cpu", "gpu"])
+def test_a_group_turns_on_an_extra_that_conflicts(app, index, extra):
+    (app / "pyproject.toml").write_text(APP.replace('["tester"]', f'["app[{extra}]"]'))
+    uv("lock", "--default-index", index, cwd=app)
+    taken = picked(check(app / "uv.lock", *RHEL_8))
+    assert taken == synced(app, "--python-platform", MACHINES[0][1])
+    assert ("backend-1.0-py3-none-any.whl" in taken) == (extra == "cpu")
+    assert (
+        "are declared to conflict" in check(app / "uv.lock", *RHEL_8, "--extra=cpu", "--extra=gpu")["error"]
+    )
+
+
+def test_a_uv_lock_has_its_default_groups_and_their_pythons(tmp_path):
+    root = """default-groups = ["docs"]
+dev-dependencies = { dev = [{ name = "tool" }], docs = [{ name = "pages" }] }
+group-requires-python.docs = ">=3.12\""""
+    lock = uv_lock(tmp_path, root, project(tmp_path, "tool"), project(tmp_path, "pages"))
+    assert [each["name"] for each in check(lock, *RHEL_8).results] == ["pages"]
+    assert len(check(lock, *RHEL_8, env={"UV_DEV": "1"}).results) == 2
+    assert len(check(lock, *RHEL_8, "--no-default-groups", "--group=dev,docs").results) == 2
+    too_old = ["--target=rhel-8", "--python-version=3.11"]
+    assert (
+        "the group docs requires Python >=3.12" in check(lock, *too_old).finding("not-installable")["message"]
+    )
+    assert check(lock, *too_old, "--no-default-groups", "--group=dev").clean
+
+
+def test_uv_prefers_manylinux_and_pip_does_not(tmp_path):
+    plain, many = (project(tmp_path, "a", tag=tag) for tag in ["cp312-cp312-linux_x86_64", linux(17)])
+    assert picked(check(uv_lock(tmp_path, 'dependencies = [{ name = "a" }]', plain, many), *RHEL_8)) == {
+        many.name
+    }
+    lock = pylock(tmp_path, package("a", entry(plain), entry(many)))
+    assert picked(check(lock, *RHEL_8)) == {plain.name}
+    lock.write_text(lock.read_text().replace('"tests"', '"uv"'))
+    assert picked(check(lock, *RHEL_8)) == {many.name}
+
+
+@pytest.mark.parametrize(("project_named", "verdict"), [("a", "unknown"), ("b", "pass")])
+def test_uv_builds_what_its_settings_name(tmp_path, project_named, verdict):
+    lock = uv_lock(tmp_path, 'dependencies = [{ name = "a" }]', project(tmp_path, "a"))
+    (tmp_path / "pyproject.toml").write_text(f'tool.uv.no-binary-package = ["{project_named}"]')
+    assert check(lock, *RHEL_8).errors == ({"not-installable"} if verdict == "unknown" else set())
+    lock.write_text(lock.read_text() + 'sdist.path = "a-1.0.tar.gz"')
+    assert check(lock, *RHEL_8)["verdict"] == verdict

@@ -134,7 +134,8 @@ def test_the_form_of_requires_python(tmp_path, specifier, severity, pypi_takes_i
     assert [each["severity"] for each in audit.findings("metadata-invalid")] == [severity] * bool(severity)
     assert ("upload-refused" not in audit.errors) == pypi_takes_it
     uv = ["uv", "pip", "install", "--offline", "--no-cache", "--python", sys.executable]
-    assert succeeds(*uv, "--target", tmp_path / "uv", wheel) == (severity != "error")
+    names_uv = any("uv" in each["message"] for each in audit.findings("metadata-invalid"))
+    assert succeeds(*uv, "--target", tmp_path / "uv", wheel) != names_uv
 
 
 @pytest.mark.parametrize(

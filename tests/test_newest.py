@@ -148,3 +148,34 @@ def test_usage_and_configuration(tmp_path, server, newest):
         f'target = ["rhel-8"]\nformat = "json"\nindex-url = "{server.index}"'
     )
     assert run("newest", "a", cwd=tmp_path).stdout == "a==1.0\n"
+
+
+@pytest.mark.parametrize(
+    ("variables", "version"),
+    [
+        ({}, "2.0"),
+        ({"PIP_CONSTRAINT": "constraints.txt"}, "1.0"),
+        ({"PIP_UPLOADED_PRIOR_TO": "2025-01-01"}, "1.0"),
+        ({"PIP_UPLOADED_PRIOR_TO": "2026-06-01T02:00:00+02:00"}, "1.0"),
+        ({"PIP_UPLOADED_PRIOR_TO": "2026-06-01T02:00:01+02:00"}, "2.0"),
+        ({"PIP_ALL_RELEASES": ":all:"}, "3.0rc1"),
+        ({"PIP_ALL_RELEASES": ":all:", "PIP_ONLY_FINAL": "a"}, "2.0"),
+    ],
+)
+def test_pips_settings_count(tmp_path, server, newest, variables, version):
+    for release, year in [("1.0", 2020), ("2.0", 2026), ("3.0rc1", 2026)]:
+        server.facts[project(server.folder, "a", release).name] = {"upload-time": f"{year}-06-01T00:00:00Z"}
+    (tmp_path / "constraints.txt").write_text("a<2\na<1; os_name == 'nt'\nb<1")
+    assert newest("a", *RHEL_8, cwd=tmp_path, env=variables).stdout == f"a=={version}\n"
+
+
+def test_a_date_needs_an_index_that_gives_dates(server, newest):
+    project(server.folder, "a")
+    done = newest("a", *RHEL_8, env={"PIP_UPLOADED_PRIOR_TO": "P3D"})
+    assert (done.returncode, "does not say when" in done.stderr) == (2, True)
+
+
+def test_no_binary_is_named_as_the_cause(server, newest):
+    project(server.folder, "a")
+    sdist(server.folder, "a")
+    assert "pip's no-binary is set" in reasons(newest("a", *RHEL_8, env={"PIP_NO_BINARY": "a"}))["a 1.0"]

@@ -123,7 +123,7 @@ def test_with_never_displaces_an_input(tmp_path):
     low = project(tmp_path / "in", "low", "1.0")
     project(tmp_path / "spare", "low", "2.0")
     audit = stack(tmp_path / "in", "--with", tmp_path / "spare")
-    assert (low.name in picked(audit), audit.warnings) == (True, {"requirement-unmet"})
+    assert (low.name in picked(audit), audit.errors) == (True, {"requirement-unmet"})
 
 
 def test_the_file_nearest_to_installing_says_why_none_does(tmp_path):

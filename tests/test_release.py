@@ -257,3 +257,13 @@ def test_the_pre_commit_hook(tmp_path):
     (project / "dist/demo-1.0.tar.gz").touch()
     refusal = hook()
     assert (refusal.returncode, "sdist-invalid" in refusal.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("requires", "columns"), [(">=3.11,<3.15", "3.11 3.12 3.13 3.14"), (">=3.11", "Python 3")]
+)
+def test_the_table_has_each_python_that_a_py3_wheel_serves(tmp_path, requires, columns):
+    for tag in ["py3-none-win_amd64", "py3-none-macosx_11_0_arm64"]:
+        write_wheel(tmp_path, {"demo/__init__.py": b""}, tag, metadata=f"Requires-Python: {requires}\n")
+    table = run("check", "--upload", tmp_path).stdout.partition("demo 1.0: 2 wheels and no sdist\n")[2]
+    assert table.splitlines()[0].split() == columns.split()

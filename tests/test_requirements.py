@@ -168,11 +168,11 @@ def test_a_marker_that_no_target_settles_does_not_ask_for_one(tmp_path):
     assert (audit.document["summary"]["unknown"], audit.document["to_do"]) == (1, [])
 
 
-def test_a_conflict_is_told_and_not_resolved(tmp_path):
+def test_a_conflict_that_no_older_release_mends_is_an_error(tmp_path):
     for name, version, *requires in [("a", "1", "c<2"), ("b", "1", "c>=2"), ("c", "1"), ("c", "2")]:
         project(tmp_path, name, version, *requires)
     [(name, finding)] = findings(stack(tmp_path), "requirement-unmet")
-    assert (name, finding["severity"], finding["details"]["installed"]) == ("a", "warning", "2")
+    assert (name, finding["severity"], finding["details"]["installed"]) == ("a", "error", "2")
 
 
 @pytest.mark.parametrize("options", [[], ["--target=rhel-9"]])

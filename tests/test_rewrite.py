@@ -227,8 +227,9 @@ def test_no_failure_leaves_a_wheel(unrepaired, tmp_path):
 
 @pytest.mark.parametrize("command", ["retag", "repair"])
 def test_a_corrupt_input_gets_no_fresh_record(unrepaired, tmp_path, command):
-    with zipfile.ZipFile(unrepaired, "a") as archive:
-        archive.writestr("demo/unlisted.py", "")
+    content = bytearray(unrepaired.read_bytes())
+    content[200] ^= 1
+    unrepaired.write_bytes(content)
     status, message = refusal(command, unrepaired, tmp_path / "out", "--ignore=record-mismatch")
     assert (status, "it is damaged" in message) == (1, True)
 
@@ -311,3 +312,41 @@ def test_a_banned_symbol_meets_no_tag(site, tmp_path, symbol):
     wheel = pack(site, LINUX)
     assert check(wheel)["lowest_tag"] == "linux_x86_64"
     assert "symbol-forbidden" in refusal("retag", wheel, tmp_path / "out")[1]
+
+
+@pytest.mark.parametrize(
+    ("code", "outcome"),
+    [
+        ("ctypes.CDLL('libmid.so.2', ctypes.RTLD_GLOBAL)", "refused"),
+        ("ctypes.cdll.LoadLibrary('libleaf.so.1')", "refused"),
+        ("import ctypes.util; ctypes.CDLL(ctypes.util.find_library('mid')).mid", "refused"),
+        ("ctypes.cdll['libleaf.so.1']", "refused"),
+        ("try: ctypes.CDLL('libmid.so.2')\nexcept OSError as e: raise ImportError from e", "refused"),
+        ("try: ctypes.CDLL('libmid.so.2')\nexcept ImportError: pass", "refused"),
+        ("def later(): ctypes.CDLL('libmid.so.2')", "told"),
+        ("try: ctypes.CDLL('libmid.so.2')\nexcept OSError: pass", "told"),
+        ("ctypes.CDLL('libm.so.6')", "silent"),
+    ],
+)
+def test_a_library_that_python_opens_by_name_is_not_renamed_in_silence(
+    site, tmp_path, unrepaired, code, outcome
+):
+    (site / "demo/__init__.py").write_text(f"import ctypes\n{code}\n")
+    assert pack(site, LINUX) == unrepaired
+    done = run("repair", unrepaired, "-w", tmp_path / "out")
+    assert ("demo/__init__.py:2 opens lib" in done.stderr) == (outcome != "silent")
+    assert (done.returncode, len(list((tmp_path / "out").iterdir()))) == (
+        (2, 0) if outcome == "refused" else (0, 1)
+    )
+    for written in (tmp_path / "out").iterdir():
+        assert succeeds(sys.executable, "-c", "import demo", cwd=unpack(written, tmp_path / "installed"))
+
+
+@pytest.mark.parametrize("algorithm", ["sha256", "sha512", "md5"])
+def test_a_stale_record_is_written_again_if_it_is_ignored(site, tmp_path, algorithm):
+    extension(site)
+    wheel = pack(site, LINUX, algorithm=algorithm, more_rows=[["demo/gone", "sha256=00", 1]])
+    with zipfile.ZipFile(wheel, "a") as archive:
+        archive.writestr("demo/NOTICE", "text")
+    assert "--ignore record-mismatch writes a new RECORD" in refusal("repair", wheel, tmp_path / "out")[1]
+    assert check(rewrite("repair", wheel, "--ignore=record-mismatch")).clean

@@ -14,7 +14,7 @@ from support.snapshots import FOLDER, assert_unchanged, describe, describe_folde
 from support.stacks import bundling, native_project, project
 from support.systems import ANDROID, ARM_MAC, WINDOWS, android_module, dylib, mac_module, pe, pyd
 from support.tools import ROOT, output, published, table
-from support.wheels import PURE, TAG, files_in, pack, write_wheel
+from support.wheels import PURE, TAG, files_in, pack, unpack, write_wheel
 
 pytestmark = [pytest.mark.slow, pytest.mark.release_only]
 
@@ -212,6 +212,15 @@ def test_lock_snapshot(tmp_path):
         return re.sub("sha256:[0-9a-f]+", "sha256:HASH", text)
 
     assert_unchanged("lock", [without_hashes(describe_folder(lock, *RHEL_8, "--target", "rhel-9"))])
+
+
+def test_environment_snapshot(tmp_path):
+    venv = tmp_path / "venv"
+    unpack(project(tmp_path, "app"), venv / "lib/python3.12/site-packages")
+    (venv / "pyvenv.cfg").write_text("home = /apps/removed/bin\n")
+    (venv / "bin").mkdir()
+    (venv / "bin/python").symlink_to("/apps/removed/bin/python")
+    assert_unchanged("environment", [describe_folder(venv)])
 
 
 def test_release_snapshot(tmp_path):

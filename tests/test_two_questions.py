@@ -1,6 +1,7 @@
 """Is the tag true, and will it work here? One audit answers both, and the report leads with what breaks."""
 
 import hashlib
+import sys
 import zipfile
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from support.compilers import extension
 from support.packages import PRELUDE, package
 from support.program import check, run, usage_error
+from support.tools import published, succeeds
 from support.wheels import TAG, pack, record_hash, write_wheel
 
 HERE = ["--target=debian-12", "--python-version=3.12"]
@@ -32,6 +34,16 @@ def record_in_hex(site, content=b"x = 1"):
     return edited(wheel, record_hash(b"x = 1"), f"sha256={hashlib.sha256(content).hexdigest()}")
 
 
+def without_record(site):
+    wheel = write_wheel(site, {})
+    with zipfile.ZipFile(wheel) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()[:-1]}
+    with zipfile.ZipFile(wheel, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return wheel
+
+
 def other_tag_in_wheel_file(site):
     wheel = write_wheel(site, {"demo/__init__.py": b""}, "cp312-cp312-linux_x86_64")
     return wheel.rename(wheel.with_name(f"demo-1.0-{TAG}.whl"))
@@ -44,6 +56,8 @@ def calling(site, function):
 
 BROKEN_PROMISES = {
     "hex in RECORD": record_in_hex,
+    "stale RECORD": lambda site: record_in_hex(site, b"other"),
+    "file left out": lambda site: write_wheel(site, {}, more_rows=[["demo/gone", record_hash(b""), 0]]),
     "WHEEL's tags": other_tag_in_wheel_file,
     "beyond the stable ABI": lambda site: calling(site, "PyCode_NewEmpty"),
 }
@@ -59,8 +73,19 @@ def test_a_broken_promise_fails_only_the_tag(site, case):
     assert check(wheel, *HERE, "--fail-on=promise").status == 1
 
 
-def test_a_wrong_hash_in_hex_still_fails(site):
-    assert check(record_in_hex(site, b"other"), *HERE).status == 1
+@pytest.mark.slow
+@pytest.mark.parametrize(("case", "status"), [("stale RECORD", 0), ("file left out", 0), ("no RECORD", 1)])
+def test_a_record_fails_a_target_only_if_an_installer_refuses_it(tmp_path, site, case, status):
+    wheel = (BROKEN_PROMISES | {"no RECORD": without_record})[case](site)
+    installers = [[sys.executable, "-m", "pip"], ["uv", "--offline", "--no-cache", "pip"]]
+    installs = all(succeeds(*each, "install", "--target", tmp_path / each[-2], wheel) for each in installers)
+    audit = check(wheel, *HERE)
+    assert (audit.status, installs) == (status, not status)
+    assert "download" not in audit.finding("record-mismatch")["help"]
+
+
+def test_a_published_wheel_whose_record_was_stale_breaks_only_the_format():
+    assert check(published("eckitlib")).errors == {"record-mismatch"}
 
 
 @pytest.mark.parametrize(("python", "errors"), [("3.10", {"abi3-violation"}), ("3.11", set())])

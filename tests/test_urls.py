@@ -284,21 +284,68 @@ def test_a_proxy(tmp_path, server, wheel):
         )
 
 
-def test_certificates(tmp_path, server, wheel):
+@pytest.fixture
+def tls(tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    kind = [
-        "-x509",
-        "-newkey",
-        "ed25519",
-        "-nodes",
-        "-subj",
-        "/CN=index",
-        "-addext",
-        "subjectAltName=IP:127.0.0.1",
-    ]
-    output("openssl", "req", *kind, "-keyout", key, "-out", certificate)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    kind = "-x509 -newkey ed25519 -nodes -subj /CN=index -addext subjectAltName=IP:127.0.0.1"
+    output("openssl", "req", *kind.split(), "-keyout", key, "-out", certificate)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return context
+
+
+def test_trust_is_settled_for_each_host_on_the_way(server, wheel, tls):
+    with Server(server.folder, tls) as front, Server(server.folder, tls) as store:
+        front.fault = server.fault = lambda request: request.answer(
+            302, headers={"Location": store.url(wheel)}
+        )
+        front_host, store_host = (each.address.removeprefix("https://") for each in [front, store])
+        assert "not trusted" in unreadable(front.url(wheel), env={"PIP_TRUSTED_HOST": front_host})
+        assert check(front.url(wheel), env={"PIP_TRUSTED_HOST": f"{front_host} {store_host}"}).clean
+        assert check(server.url(wheel), env={"PIP_TRUSTED_HOST": store_host}).clean
+
+
+def test_a_redirect_may_bring_a_login_or_a_cookie(tmp_path, server, wheel):
+    with Server(tmp_path / "front") as front:
+        server.login = "me:secret"
+        for login, status in [("me:wrong", 2), (server.login, 0)]:
+            onward = {"Location": with_login(server.url(wheel), login)}
+            front.fault = lambda request, onward=onward: request.answer(302, headers=onward)
+            assert check(front.url(wheel)).status == status
+        assert {each.login for each in front.asked} == {None}
+    server.login = None
+    for path, status in [("/elsewhere", 2), ("/", 0)]:
+        again = {"Set-Cookie": f"k=1; Path={path}", "Location": server.url(wheel)}
+        server.fault = lambda request, again=again: (
+            not request.headers["Cookie"] and request.answer(302, headers=again)
+        )
+        assert check(server.url(wheel)).status == status
+
+
+def test_netrc_gives_the_password_for_a_name_in_the_address(tmp_path, server, wheel):
+    (tmp_path / "netrc").write_text("machine 127.0.0.1 login me password secret")
+    url, server.login = with_login(server.url(wheel), "me"), "me:secret"
+    assert check(url, env={"NETRC": tmp_path / "netrc"}).clean
+    assert "refuses the user name" in unreadable(url)
+    server.login = "t/ken:"
+    assert check(with_login(server.url(wheel), "t%2Fken")).clean
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "HTTP_PROXY"])
+def test_pip_may_be_told_to_pass_over_the_proxy_variables(tmp_path, server, wheel, variable):
+    with Server(tmp_path / "proxy") as proxy:
+        assert "404" in unreadable(server.url(wheel), env={variable: proxy.address})
+        assert check(server.url(wheel), env={variable: proxy.address, "PIP_NO_PROXY_ENV": "1"}).clean
+
+
+def test_a_wheel_is_asked_for_as_it_is(server, wheel):
+    codings = set()
+    server.fault = lambda request: codings.add(request.headers["Accept-Encoding"])
+    assert (check(server.url(wheel)).clean, codings) == (True, {"identity"})
+
+
+def test_certificates(tmp_path, server, wheel, tls):
+    certificate = tmp_path / "certificate.pem"
     unset = dict.fromkeys(["REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"], "")
     with Server(server.folder, tls) as secure:
         url = secure.url(wheel)
@@ -307,6 +354,7 @@ def test_certificates(tmp_path, server, wheel):
         assert check("-j1", "--cert", certificate, wheel, url, env=unset).clean
         for variable in ["PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"]:
             assert check(url, env=unset | {variable: certificate}).clean
+        assert check(url, env=unset | {"PIP_CERT": "~/certificate.pem", "HOME": tmp_path}).clean
         assert check(url, env=unset | {"PIP_TRUSTED_HOST": "127.0.0.1"}).clean
         assert "not trusted" in unreadable(url, env=unset | {"PIP_TRUSTED_HOST": "127.0.0.1:1"})
         secure.fault = lambda request: request.answer(302, headers={"Location": server.url(wheel)})

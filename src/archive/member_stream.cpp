@@ -1,8 +1,6 @@
 #include "wheelaudit/archive/member_stream.hpp"
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
-#include <libdeflate.h>
 
 #include "wheelaudit/archive/damage.hpp"
 #include "wheelaudit/archive/local_header.hpp"
@@ -12,14 +10,10 @@
 
 namespace wheelaudit {
 
-InflateState::InflateState() : memory_(sizeof(inflate_state)) {}
-
-inflate_state& InflateState::get() { return *reinterpret_cast<inflate_state*>(memory_.span().data()); }
-
-MemberStream::MemberStream(BlockReader& reader, InflateState& state, const ZipEntry& entry,
+MemberStream::MemberStream(BlockReader& reader, Inflater& inflater, const ZipEntry& entry,
                            std::vector<Problem>& problems)
     : reader_(reader),
-      state_(state.get()),
+      inflater_(inflater),
       entry_(entry),
       problems_(problems),
       data_offset_(check_local_records(reader, entry, problems)) {
@@ -30,7 +24,7 @@ MemberStream::MemberStream(BlockReader& reader, InflateState& state, const ZipEn
   if (!possible)
     throw Malformed(
         fmt::format("{} packed bytes cannot hold the {} that it claims", entry.packed_size, entry.size));
-  isal_inflate_init(&state_);
+  if (entry.method == ZipEntry::deflated) inflater_.start();
 }
 
 void MemberStream::fail(const std::string& reason) {
@@ -43,46 +37,24 @@ void MemberStream::fail(const std::string& reason) {
   throw Malformed(hole.empty() ? reason : "it has " + hole);
 }
 
-// libdeflate is a fifth faster than ISA-L, but cannot stream. Anything irregular is left for ISA-L to
-// diagnose.
-bool MemberStream::inflate_at_once(std::span<std::uint8_t> out) {
-  thread_local const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>
-      decompressor(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (!decompressor || entry_.method != ZipEntry::deflated || entry_.packed_size > reader_.capacity())
-    return false;
-  const Bytes packed = reader_.at(data_offset_, entry_.packed_size);
-  size_t used = 0;
-  return packed.size() >= entry_.packed_size &&
-         libdeflate_deflate_decompress_ex(decompressor.get(), packed.data(), entry_.packed_size, out.data(),
-                                          out.size(), &used, nullptr) == LIBDEFLATE_SUCCESS &&
-         used == entry_.packed_size;
-}
-
 size_t MemberStream::inflate(std::span<std::uint8_t> out) {
-  state_.next_out = out.data();
-  state_.avail_out = static_cast<std::uint32_t>(out.size());
-  while (state_.avail_out > 0 && state_.block_state != ISAL_BLOCK_FINISH) {
-    const std::span<std::uint8_t> input = reader_.at(data_offset_ + packed_position_, 1);
-    const auto offered = static_cast<std::uint32_t>(
-        std::min<std::uint64_t>(input.size(), entry_.packed_size - packed_position_));
-    const std::uint32_t room = state_.avail_out;
-    state_.next_in = input.data();
-    state_.avail_in = offered;
-    const int status = isal_inflate(&state_);
-    packed_position_ += offered - state_.avail_in;
-    if (status != ISAL_DECOMP_OK) fail("its compressed data is damaged");
-    const bool stuck = state_.avail_in == offered && state_.avail_out == room;
-    if (stuck && state_.block_state != ISAL_BLOCK_FINISH) fail("its compressed data stops early");
+  const bool should_end = position_ + out.size() >= entry_.size;
+  size_t given = 0;
+  while (given < out.size() && !inflater_.has_ended()) {
+    const std::uint64_t left = entry_.packed_size - packed_position_;
+    const Bytes held = reader_.at(data_offset_ + packed_position_, 1);
+    const Inflater::Progress progress = inflater_.inflate(
+        held.first(std::min<std::uint64_t>(held.size(), left)), out.subspan(given), should_end);
+    packed_position_ += progress.taken;
+    given += progress.given;
+    if (progress.fault != nullptr) fail(fmt::format("its compressed data is damaged ({})", progress.fault));
+    if (progress.taken + progress.given == 0 && !inflater_.has_ended())
+      fail("its compressed data stops early");
   }
-  return out.size() - state_.avail_out;
+  return given;
 }
 
 void MemberStream::read(std::span<std::uint8_t> out) {
-  if (!out.empty() && out.size() == entry_.size && inflate_at_once(out)) {
-    inflated_at_once_ = true;
-    position_ = entry_.size;
-    return;
-  }
   while (!out.empty()) {
     size_t got = 0;
     if (entry_.method == ZipEntry::stored) {
@@ -90,7 +62,7 @@ void MemberStream::read(std::span<std::uint8_t> out) {
       got = std::min(held.size(), out.size());
       std::ranges::copy(held.first(got), out.begin());
     } else {
-      got = inflate(out.first(std::min<size_t>(out.size(), limits::gib)));
+      got = inflate(out);
     }
     if (got == 0)
       fail(fmt::format("it unpacks to {} bytes, not the {} that it claims", position_, entry_.size));
@@ -101,7 +73,7 @@ void MemberStream::read(std::span<std::uint8_t> out) {
 
 void MemberStream::finish(std::uint32_t crc) {
   const bool deflated = entry_.method == ZipEntry::deflated;
-  const bool streamed = deflated && entry_.packed_size > 0 && !inflated_at_once_;
+  const bool streamed = deflated && entry_.packed_size > 0;
   std::array<std::uint8_t, 1> surplus{};
   if (streamed && inflate(surplus) > 0)
     fail(fmt::format("it unpacks to more than the {} bytes that it claims", entry_.size));
@@ -112,8 +84,7 @@ void MemberStream::finish(std::uint32_t crc) {
                          "it is marked as deflated but has no data, which uv refuses",
                          "write the wheel again with another zip library"});
   if (!streamed) return;
-  const std::uint64_t unused =
-      entry_.packed_size - packed_position_ + static_cast<std::uint64_t>(state_.read_in_length) / 8;
+  const std::uint64_t unused = entry_.packed_size - packed_position_;
   if (unused > 0)
     problems_.push_back(
         {Problem::Kind::ambiguous, entry_.name,
@@ -121,14 +92,14 @@ void MemberStream::finish(std::uint32_t crc) {
          std::string(download_again)});
 }
 
-void MemberStream::save(Checkpoint& checkpoint) {
-  *checkpoint.state = state_;
+void MemberStream::save(Checkpoint& checkpoint) const {
+  if (entry_.method == ZipEntry::deflated) checkpoint.inflater.copy_from(inflater_);
   checkpoint.position = position_;
   checkpoint.packed_position = packed_position_;
 }
 
-void MemberStream::restore(Checkpoint& checkpoint) {
-  state_ = *checkpoint.state;
+void MemberStream::restore(const Checkpoint& checkpoint) {
+  if (entry_.method == ZipEntry::deflated) inflater_.copy_from(checkpoint.inflater);
   position_ = checkpoint.position;
   packed_position_ = checkpoint.packed_position;
 }
@@ -141,9 +112,9 @@ void for_each_chunk(Source& file, const ZipEntry& entry, const std::function<voi
   if (!entry.readable) throw Malformed("the member cannot be read");
   Buffer block(std::min<std::uint64_t>(BlockReader::block_size, entry.end - entry.offset));
   BlockReader reader(file, block.span(), entry.end);
-  InflateState state;
+  Inflater inflater;
   std::vector<Problem> found_again_by_the_scan;
-  MemberStream stream(reader, state, entry, found_again_by_the_scan);
+  MemberStream stream(reader, inflater, entry, found_again_by_the_scan);
   Buffer buffer(std::min(entry.size, limits::mib));
   std::uint32_t crc = 0;
   do {

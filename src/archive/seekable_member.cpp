@@ -1,25 +1,14 @@
 #include "wheelaudit/archive/seekable_member.hpp"
 
-#include <isa-l/igzip_lib.h>
-
 #include "wheelaudit/model/limits.hpp"
 
 namespace wheelaudit {
 
-std::span<MemberStream::Checkpoint> Checkpoints::all() {
-  if (all_.empty()) {
-    states_ = Buffer(most * sizeof(inflate_state));
-    auto* const first = reinterpret_cast<inflate_state*>(states_.span().data());
-    for (size_t index = 0; index < most; ++index) all_.push_back({first + index});
-  }
-  return all_;
-}
-
 void SeekableMember::mark() {
-  const std::uint64_t spacing = std::max(512 * limits::kib, size() / Checkpoints::most);
-  const std::uint64_t due = marked_ == 0 ? head_.size() : checkpoints_.all()[marked_ - 1].position + spacing;
-  if (stream_.position() >= due && head_.size() < size() && marked_ < Checkpoints::most)
-    stream_.save(checkpoints_.all()[marked_++]);
+  const std::uint64_t spacing = std::max(512 * limits::kib, size() / checkpoints_.size());
+  const std::uint64_t due = marked_ == 0 ? head_.size() : checkpoints_[marked_ - 1].position + spacing;
+  if (stream_.position() >= due && head_.size() < size() && marked_ < checkpoints_.size())
+    stream_.save(checkpoints_[marked_++]);
 }
 
 void SeekableMember::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
@@ -30,8 +19,8 @@ void SeekableMember::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
     out = out.subspan(held.size());
   }
   if (out.empty()) return;
-  const auto marked = checkpoints_.all().first(marked_);
-  auto& nearest =
+  const auto marked = std::span(checkpoints_).first(marked_);
+  const auto& nearest =
       *std::prev(std::ranges::upper_bound(marked, offset, {}, &MemberStream::Checkpoint::position));
   if (stream_.position() > offset || stream_.position() < nearest.position) stream_.restore(nearest);
   for (; stream_.position() < offset; mark())

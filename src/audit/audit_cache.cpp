@@ -70,8 +70,9 @@ std::string AuditCache::key_of(const Stacks::Planned& stack) {
                 packed(destination.platform_tags)};
   for (const auto& [name, value] : destination.markers) parts.push_back(packed({name, value}));
   for (const auto& [name, project] : stack.stack.projects)
-    parts.push_back(packed({name, project.version, packed(project.extras),
-                            project.is_installable ? "" : "refused", packed(project.refused_versions)}));
+    parts.push_back(
+        packed({name, project.version, packed(project.extras), project.is_installable ? "" : "refused",
+                packed(project.refused_versions), project.overrides_requirements ? "overrides" : ""}));
   for (const auto& [project, pick] : stack.picks) {
     const std::string content = wheels_.content_of(pick.wheel->input);
     if (content.empty()) return "";
@@ -84,7 +85,8 @@ std::string AuditCache::key_of(const Case& audit) {
   const Input& wheel = audit.wheel;
   Strings parts{of_run_, std::string(base_name(wheel.path)), wheel.remote ? "remote" : "local",
                 wheels_.content_of(wheel)};
-  for (const ExpectedHash& hash : wheel.hashes) parts.push_back(packed({hash.source, packed(hash.any_of)}));
+  for (const ExpectedHash& hash : wheel.hashes) parts.push_back(packed(hash.any_of));
+  for (const ExpectedSize& size : wheel.sizes) parts.push_back(std::to_string(size.bytes));
   for (const Target* target : audit.targets) parts.push_back("target " + target->name());
   for (const Stacks::Planned* stack : audit.stacks) parts.push_back(stack_keys_.at(stack));
   return contains(parts, "") ? "" : key_from(parts);
@@ -144,8 +146,11 @@ std::optional<Judged> AuditCache::find(const Case& audit) {
 }
 
 void AuditCache::keep(const Case& audit, const Tree& tree, const Siblings& siblings, const Judged& judged) {
-  // A server may mend a damaged file, and keep its date.
-  if (tree.is_damaged_on_server || std::ranges::any_of(siblings.trees, &Tree::is_damaged_on_server) ||
+  // A server may mend a damaged file, and keep its date. A wrong hash is told with a line number, which may
+  // move.
+  if (tree.is_damaged_on_server ||
+      std::ranges::count(tree.problems, Problem::Kind::wrong_hash, &Problem::kind) > 0 ||
+      std::ranges::any_of(siblings.trees, &Tree::is_damaged_on_server) ||
       (criteria_.rules.upload && has_description_to_render(tree)) ||
       (!audit.stacks.empty() && !keeps_stacks_))
     return;

@@ -7,6 +7,7 @@
 #include "wheelaudit/audit/verdict.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/report/redact.hpp"
 #include "wheelaudit/scan/arguments.hpp"
 #include "wheelaudit/scan/disk.hpp"
 #include "wheelaudit/systems/registry.hpp"
@@ -36,7 +37,7 @@ std::vector<Input> unjudged_wheels(const Strings& with) {
   return wheels;
 }
 
-// A file that is named twice must have the hashes of both.
+// A file that is named twice must be what both say.
 void merge_by_path(std::vector<Input>& inputs) {
   std::map<std::string, size_t> places;
   std::vector<Input> distinct;
@@ -45,7 +46,7 @@ void merge_by_path(std::vector<Input>& inputs) {
     if (is_new)
       distinct.push_back(std::move(input));
     else
-      for (const ExpectedHash& hash : input.hashes) add_unique(distinct[place->second].hashes, hash);
+      distinct[place->second].expect_as_much_as(input);
   }
   inputs = std::move(distinct);
 }
@@ -79,6 +80,7 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   }
   if (!settings.fail_on.empty()) parse_fail_on(settings.fail_on);
   python_ = parse_python_version(settings.python_version);
+  if (settings.targets.empty() && settings.plat.empty()) rule_settings_.python = python_;
 
   std::vector<Input> wheels;
   for (const Input& input : inputs_)
@@ -90,6 +92,23 @@ Auditor::Auditor(AuditOptions options, std::vector<Input> inputs, ScanContext& c
   const std::vector<Input> spare = unjudged_wheels(options_.with);
   siblings_.emplace(std::move(wheels), spare, context_, lister, cache_.has_value());
   if (settings.stack || !options_.pins.empty()) pick_stacks(spare, lister);
+  collect_gaps();
+}
+
+void Auditor::collect_gaps() {
+  if (pinned_)
+    for (const PinnedStacks::Planned& pinned : pinned_->planned())
+      for (const WheelGap& gap : pinned.selection.gaps) gaps_.add(gap, pinned.target);
+  if (stacks_)
+    for (const Stacks::Planned& planned : stacks_->planned())
+      for (const Input* sdist : planned.sdists)
+        gaps_.add_sdist(*sdist, planned.stack.destination.title(), planned.target);
+  if (options_.settings.upload) return;
+  for (const Input& input : inputs_) {
+    if (input.kind != InputKind::sdist || !input.error.empty() || gaps_.find(input.path) != nullptr) continue;
+    gaps_.add_sdist(input, "", nullptr);
+    for (const auto& target : targets_) gaps_.add_sdist(input, "", target.get());
+  }
 }
 
 void Auditor::trim_cache() {
@@ -124,8 +143,10 @@ void Auditor::pick_stacks(const std::vector<Input>& spare, const Lister& lister)
   }
   Stacks::Candidates candidates{.spare = spare};
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (options_.settings.stack && i < given) candidates.given.push_back(inputs_[i]);
-    if (pinned.contains(inputs_[i].path)) candidates.pinned.push_back(inputs_[i]);
+    const bool is_sdist = inputs_[i].kind == InputKind::sdist;
+    if (options_.settings.stack && i < given && !(is_sdist && options_.settings.upload))
+      candidates.given.push_back(inputs_[i]);
+    if (pinned.contains(inputs_[i].path) && !is_sdist) candidates.pinned.push_back(inputs_[i]);
   }
   const Stacks& stacks = stacks_.emplace(candidates, pinned_ ? &*pinned_ : nullptr, criteria.targets,
                                          criteria.tag_options, context_, lister);
@@ -239,6 +260,7 @@ Judged Auditor::recall_or_judge(const Input& input, const Criteria& criteria) {
   const Siblings siblings = alone ? siblings_->siblings_of(*alone) : Siblings();
   Judged judged =
       alone ? judge_alone(*alone, siblings, criteria) : judge_in_stacks(*in_stacks, input, criteria);
+  redact(judged.result);
   if (cache_) cache_->keep(audit, alone ? *alone : *in_stacks, siblings, judged);
   return judged;
 }
@@ -273,7 +295,7 @@ Result Auditor::settle(Result result, const std::string& path) {
 Result Auditor::audit_input(const Input& input, const Criteria& criteria) {
   Result result{.path = input.path, .kind = input.kind, .verdict = Verdict::error, .error = input.error};
   try {
-    if (const Result* gap = pinned_ && input.error.empty() ? pinned_->result_of_gap(input.path) : nullptr)
+    if (const Result* gap = input.error.empty() ? gaps_.find(input.path) : nullptr)
       result = settle(*gap, input.path);
     else if (input.kind == InputKind::sdist && releases_)
       result = settle(releases_->judge_sdist(input), input.path);
@@ -311,6 +333,7 @@ void Auditor::run(const std::function<void(Result)>& sink, size_t first, size_t 
     const size_t index = first + turn * step;
     Result result = audit_input(inputs_[index], criteria_for(inputs_[index].kind));
     result.index = index;
+    redact(result);
     return result;
   };
   bool any_unread = false;

@@ -30,11 +30,31 @@ class ReleaseSearch {
 
   bool has_targets() const { return !targets_.empty(); }
 
+  // A constraint counts if it may hold on any of the targets.
+  void constrain(const RequirementsFiles& constraints) {
+    for (const RequirementsFiles::Line& line : constraints.lines) {
+      const auto holds_on = [&](const Target* target) {
+        return applies(line.requirement, destination_on(*target, {}).markers, {}) != Answer::no;
+      };
+      if (!line.is_constraint || line.requirement.project != requirement_.project ||
+          std::ranges::none_of(targets_, holds_on))
+        continue;
+      if (!line.location.empty())
+        throw Failure(fmt::format("{}: {} is given by its address, so there is no release to choose",
+                                  line.where, requirement_.project));
+      requirement_.specifier += "," + line.requirement.specifier;
+      requirement_.text += fmt::format(" with {} ({})", line.requirement.text, line.where);
+      tell_(fmt::format("{}: pip's constraint {} holds too", line.where, line.requirement.text));
+    }
+  }
+
   std::string run(const Index& index) {
     FilesByVersion releases;
     for (OfferedFile& file : index.files_of(requirement_.project, requirement_.specifier))
       releases[ProjectVersion::parse(file.version)].push_back(std::move(file));
-    takes_prereleases_ = index.settings().takes_prereleases || must_take_prereleases(releases);
+    takes_prereleases_ = index.settings().prereleases.first_holds_for(requirement_.project) == true ||
+                         must_take_prereleases(releases);
+    takes_wheels_ = index.settings().takes_wheels_of(requirement_.project);
     takes_yanked_ = is_exact(requirement_) && std::ranges::all_of(releases, [](const auto& release) {
                       return are_all_yanked(release.second);
                     });
@@ -95,8 +115,10 @@ class ReleaseSearch {
       const Destination destination = destination_on(*target, files);
       const OfferedFile* file = best_file(files, destination);
       if (file == nullptr || file->input.kind == InputKind::sdist)
-        return fmt::format("{} for {} ({}): {}", file == nullptr ? "no file" : "only an sdist",
-                           target->name(), destination.title(), why_none_installs(files, destination));
+        return fmt::format(
+            "{} for {} ({}): {}", file == nullptr ? "no file" : "only an sdist", target->name(),
+            destination.title(),
+            takes_wheels_ ? why_none_installs(files, destination) : "pip's no-binary is set for it");
       takers[file].push_back(target);
       if (destination.python.version != destination_on(*target, {}).python.version)
         remarks.push_back(fmt::format("{} names no Python, so this is for {}; give --python-version",
@@ -123,20 +145,22 @@ class ReleaseSearch {
         faults.size() > 1 ? fmt::format(" (and {})", counted(faults.size() - 1, "more finding")) : "");
   }
 
-  const Requirement& requirement_;
+  Requirement requirement_;
   Auditor& auditor_;
   Criteria criteria_;
   const PassedOver& tell_;
   std::vector<const Target*> targets_;  // where the requirement may apply
   bool takes_prereleases_ = false;
   bool takes_yanked_ = false;
+  bool takes_wheels_ = true;
 };
 
 }  // namespace
 
-Newest find_newest(const Requirement& requirement, const Index& index, Auditor& auditor,
-                   const PassedOver& tell) {
+Newest find_newest(const Requirement& requirement, const RequirementsFiles& constraints, const Index& index,
+                   Auditor& auditor, const PassedOver& tell) {
   ReleaseSearch search(requirement, auditor, tell);
+  search.constrain(constraints);
   if (search.has_targets()) return {true, search.run(index)};
   tell(fmt::format("{}: its marker holds on no target; passed over", requirement.text));
   return {false};

@@ -1,15 +1,13 @@
 #include "wheelaudit/audit/pinned.hpp"
 
-#include "wheelaudit/audit/run_rules.hpp"
-#include "wheelaudit/model/path.hpp"
-
 namespace wheelaudit {
 
 namespace {
 
 size_t lacking_in(const Selection& selection) {
-  const bool is_refused = std::ranges::count(selection.gaps, nullptr, &WheelGap::pin) > 0;
-  return is_refused ? SIZE_MAX : !selection.error.empty() ? SIZE_MAX - 1 : selection.gaps.size();
+  return selection.is_for_elsewhere ? SIZE_MAX
+         : !selection.error.empty() ? SIZE_MAX - 1
+                                    : selection.gaps.size();
 }
 
 }  // namespace
@@ -63,32 +61,13 @@ void PinnedStacks::plan(std::span<const PinList> lists, const Target* target,
       continue;
     }
     for (const auto& [project, choice] : selection.choices) {
-      if (choice.file != nullptr) inputs_.push_back(choice.file->input);
+      if (choice.file != nullptr) inputs_.push_back(choice.input());
       if (!choice.pin->error.empty())
         inputs_.push_back({choice.pin->as_requirement(), InputKind::wheel, choice.pin->error});
     }
-    for (const WheelGap& gap : selection.gaps) add_gap(gap, target);
+    for (const WheelGap& gap : selection.gaps) inputs_.push_back({gap.path, kind_of(gap)});
     planned_.push_back({target, destination, std::move(selection)});
   }
-}
-
-void PinnedStacks::add_gap(const WheelGap& gap, const Target* target) {
-  Result& result = gaps_[gap.path];
-  result.kind = gap.is_built() ? InputKind::sdist : InputKind::wheel;
-  result.name = gap.pin != nullptr ? gap.pin->project : base_name(gap.path);
-  if (gap.pin != nullptr) result.version = gap.pin->version;
-  inputs_.push_back({gap.path, result.kind});
-  if (target != nullptr) add_unique(result.targets, {target->name(), Verdict::pass});
-  for (Finding& finding : weighed(run_rules(&Rule::check_gap, gap), nullptr)) {
-    const auto same = std::ranges::find(result.findings, finding.identity(), &Finding::identity);
-    Finding& told = same != result.findings.end() ? *same : result.findings.emplace_back(std::move(finding));
-    if (target != nullptr) add_unique(told.targets, target->name());
-  }
-}
-
-const Result* PinnedStacks::result_of_gap(const std::string& path) const {
-  const auto found = gaps_.find(path);
-  return found != gaps_.end() ? &found->second : nullptr;
 }
 
 }  // namespace wheelaudit

@@ -5,6 +5,7 @@
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/scan/sdist.hpp"
 #include "wheelaudit/systems/registry.hpp"
 #include "wheelaudit/wheel/name.hpp"
 
@@ -13,11 +14,20 @@ namespace wheelaudit {
 namespace {
 
 bool can_be_picked(const Input& input) {
-  if (input.kind != InputKind::wheel || !input.error.empty()) return false;
+  if (!is_distribution(input.kind) || !input.error.empty()) return false;
+  if (input.kind == InputKind::sdist) return true;
   const WheelName name = parse_wheel_name(base_name(input.path));
   return name.fault.empty() && !name.renamed &&
          (!input.is_local_file() || type_of(input.path) == FileType::regular);
 }
+
+WheelListing list_sdist(const Input& sdist) {
+  WheelListing listing{sdist};
+  std::tie(listing.name.project, listing.name.version) = release_named_by(base_name(sdist.path));
+  return listing;
+}
+
+bool is_sdist(const Picks::value_type& pick) { return pick.second.wheel->input.kind == InputKind::sdist; }
 
 // One wheel, loaded. Each part points into those before it.
 struct LoadedWheel {
@@ -47,7 +57,9 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
   // Listing a remote wheel is mostly waiting.
   Pool waiters(threads_that_fit(limits::pages_at_once));
   (std::ranges::all_of(wheels, &Input::is_local_file) ? context.pool : waiters)
-      .for_each(wheels.size(), [&](size_t i) { listings_[i] = lister(wheels[i]); });
+      .for_each(wheels.size(), [&](size_t i) {
+        listings_[i] = wheels[i].kind == InputKind::sdist ? list_sdist(wheels[i]) : lister(wheels[i]);
+      });
 
   Listings given;
   std::map<std::string, const WheelListing*> by_path;
@@ -62,29 +74,34 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
       plan(target, given, options);
   for (Planned& planned : planned_) {
     for (const auto& [project, pick] : planned.picks) {
-      Strings extras = planned.stack.projects[project].extras;
-      append(extras, pick.extras);
-      sort_unique(extras);
-      planned.stack.projects[project] = {pick.wheel->name.version, extras, pick.is_installable,
-                                         pick.refused_versions};
+      Stack::Project& installed = planned.stack.projects[project];
+      append(installed.extras, pick.extras);
+      sort_unique(installed.extras);
+      installed.version = pick.wheel->name.version;
+      installed.is_installable = pick.is_installable;
+      installed.refused_versions = pick.refused_versions;
+      if (pick.wheel->input.kind == InputKind::sdist) planned.sdists.push_back(&pick.wheel->input);
       if (pick.wheel < listings_.data() + first_spare_)
         wheels_.at(pick.wheel->input.path).push_back(&planned);
     }
+    std::erase_if(planned.picks, is_sdist);
   }
 }
 
 // A project that is built from source, or could not be fetched, is there all the same.
 void Stacks::plan(const PinnedStacks::Planned& pinned, Listings wanted,
                   const std::map<std::string, const WheelListing*>& by_path) {
-  Stack stack{pinned.destination};
+  Stack stack{.destination = pinned.destination, .unlisted = pinned.selection.unlisted};
   const size_t given = wanted.size();
   for (const auto& [project, choice] : pinned.selection.choices) {
-    stack.projects[project] = {choice.pin->version, choice.extras};
+    stack.projects[project] = {.version = choice.pin->version,
+                               .extras = choice.extras,
+                               .overrides_requirements = choice.list->overrides_requirements};
     if (choice.file != nullptr && by_path.contains(choice.file->input.path))
       wanted.push_back(by_path.at(choice.file->input.path));
   }
   for (const WheelGap& gap : pinned.selection.gaps)
-    if (gap.pin != nullptr && !gap.is_built()) stack.projects[gap.pin->project].is_installable = false;
+    if (!gap.project.empty() && !gap.is_built()) stack.projects[gap.project].is_installable = false;
   Picks picks = pick_wheels(wanted, std::span(listings_).subspan(first_spare_), pinned.destination);
   // A pin is meant for this machine, whatever the markers of other wheels say of its project.
   for (const WheelListing* wheel : std::span(wanted).subspan(given))
@@ -100,9 +117,8 @@ void Stacks::plan(const Target* target, const Listings& given, const PlatformOpt
   const auto consider = [&](const std::vector<Destination>& destinations) {
     for (const Destination& destination : destinations) {
       Picks picks = pick_wheels(given, std::span(listings_).subspan(first_spare_), destination);
-      const std::ptrdiff_t refused =
-          std::ranges::count_if(picks, [](const auto& pick) { return !pick.second.is_installable; });
-      const std::ptrdiff_t installed = std::ssize(picks) - refused;
+      const std::ptrdiff_t installed = std::ranges::count_if(
+          picks, [](const auto& pick) { return pick.second.is_installable && !is_sdist(pick); });
       if (installed > most_installed) best.clear();
       most_installed = std::max(most_installed, installed);
       if (installed == most_installed) best.push_back({target, std::move(picks), {destination}});

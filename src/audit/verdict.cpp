@@ -39,7 +39,9 @@ void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool str
     failed_distributions.insert(finding.distribution);
   }
 
-  const Verdict at_best = result.error.empty() ? Verdict::pass : Verdict::error;
+  const Verdict at_best = !result.error.empty()                ? Verdict::error
+                          : result.verdict == Verdict::unknown ? Verdict::unknown
+                                                               : Verdict::pass;
   result.verdict = failed && result.error.empty() ? Verdict::fail : at_best;
   for (auto& [target, verdict] : result.targets)
     verdict = failed_targets.contains(target) ? Verdict::fail : at_best;

@@ -80,16 +80,6 @@ bool is_absent(const std::string& path) {
   return lstat(path.c_str(), &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
-std::string find_program(const std::string& name) {
-  const auto runs = [](const std::string& path) {
-    return type_of(path) == FileType::regular && access(path.c_str(), X_OK) == 0;
-  };
-  if (mentions(name, "/")) return runs(name) ? name : "";
-  for (const std::string& folder : split_any(environment_variable("PATH"), ":"))
-    if (std::string path = join_path(folder, name); runs(path)) return path;
-  return "";
-}
-
 void raise_open_file_limit() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;

@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -15,19 +14,16 @@ namespace {
 
 using FileIdentity = std::pair<dev_t, ino_t>;
 
-std::atomic<bool> keeping_files = false;
 std::mutex kept_files_mutex;
 std::map<FileIdentity, Kept> kept_files;
 
 std::optional<FileIdentity> identity_to_keep(const std::string& path) {
   struct stat status{};
-  if (!keeping_files || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   return FileIdentity(status.st_dev, status.st_ino);
 }
 
 }  // namespace
-
-void start_keeping_files() { keeping_files = true; }
 
 void keep_file(const std::string& path, Kept why) {
   const auto identity = identity_to_keep(path);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,7 +9,7 @@
 #include <cerrno>
 
 #include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/bytes/programs.hpp"
 
 namespace wheelaudit {
 
@@ -24,19 +23,21 @@ std::vector<char*> pointers_to(Strings& texts) {
 }
 
 Strings environment_with(const Strings& variables) {
-  Strings all = variables;
-  for (char* const* entry = environ; *entry != nullptr; ++entry) {
-    const auto replaces_it = [&](const std::string& each) {
-      return before(each, "=") == before(*entry, "=");
-    };
-    if (std::ranges::none_of(variables, replaces_it)) all.emplace_back(*entry);
-  }
+  Strings all = environment_for_helpers();
+  for (const std::string& variable : variables)
+    std::erase_if(all, [&](const std::string& each) { return before(each, "=") == before(variable, "="); });
+  append(all, variables);
   return all;
 }
 
 }  // namespace
 
 ProcessOutput run_program(const Strings& arguments, const ProcessInput& input) {
+  ProcessOutput not_started{.text = arguments[0] + ": it cannot be found or started"};
+  Strings copies = arguments;
+  copies[0] = find_program(arguments[0]);
+  if (copies[0].empty()) return not_started;
+
   std::array<int, 2> to_child{};
   std::array<int, 2> from_child{};
   if (pipe2(to_child.data(), O_CLOEXEC) != 0 || pipe2(from_child.data(), O_CLOEXEC) != 0)
@@ -47,11 +48,10 @@ ProcessOutput run_program(const Strings& arguments, const ProcessInput& input) {
   posix_spawn_file_actions_adddup2(&actions, from_child[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, from_child[1], STDERR_FILENO);
 
-  Strings copies = arguments;
   Strings environment = environment_with(input.variables);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, copies[0].c_str(), &actions, nullptr, pointers_to(copies).data(),
-                                 pointers_to(environment).data());
+  const int error = posix_spawn(&child, copies[0].c_str(), &actions, nullptr, pointers_to(copies).data(),
+                                pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   close(to_child[0]);
   close(from_child[1]);
@@ -71,19 +71,8 @@ ProcessOutput run_program(const Strings& arguments, const ProcessInput& input) {
   int status = 0;
   output.succeeded = waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
   // Before glibc 2.24, posix_spawn tells only by this status that it could not start the program.
-  if (WIFEXITED(status) && WEXITSTATUS(status) == 127 && output.text.empty())
-    output.text = arguments[0] + ": it cannot be found or started";
+  if (WIFEXITED(status) && WEXITSTATUS(status) == 127 && output.text.empty()) return not_started;
   return output;
-}
-
-std::string own_program() {
-  const bool kernel_started_a_loader = getauxval(AT_BASE) == 0;
-  return kernel_started_a_loader ? program_invocation_name : "/proc/self/exe";
-}
-
-Strings places_of_helper(const std::string& name) {
-  const std::string launcher = environment_variable("WHEELAUDIT_LAUNCHER");
-  return {join_path(parent_of(launcher.empty() ? real_path(own_program()) : launcher), name), name};
 }
 
 }  // namespace wheelaudit

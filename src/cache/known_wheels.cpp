@@ -2,7 +2,7 @@
 
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/process.hpp"
+#include "wheelaudit/bytes/programs.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/net/remote_file.hpp"
 #include "wheelaudit/wheel/name.hpp"

@@ -74,10 +74,12 @@ Strings unpacked(std::string_view text) {
 std::string key_from(const Strings& parts) { return to_hex(sha256(packed(parts))); }
 
 Store::Store(const std::string& folder, std::uint64_t size_limit, Warn warn)
-    : folder_(join_path(folder, fmt::format("wheelaudit-{}", cache_format))),
-      size_limit_(size_limit),
-      warn_(std::move(warn)) {
+    : folder_(folder_in(folder)), size_limit_(size_limit), warn_(std::move(warn)) {
   make_folders(folder, "--cache " + folder);
+}
+
+std::string Store::folder_in(const std::string& cache) {
+  return join_path(cache, fmt::format("wheelaudit-{}", cache_format));
 }
 
 std::string Store::path_of(const std::string& key) const {

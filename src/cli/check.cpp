@@ -6,6 +6,8 @@
 #include "wheelaudit/cli/auditwheel.hpp"
 #include "wheelaudit/cli/check_arguments.hpp"
 #include "wheelaudit/cli/console.hpp"
+#include "wheelaudit/cli/found_configuration.hpp"
+#include "wheelaudit/cli/idle_options.hpp"
 #include "wheelaudit/index/named_inputs.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -36,27 +38,42 @@ struct CommandArguments : CheckArguments {
   std::string shard;
 };
 
-Strings paths_of(const CommandArguments& arguments) {
-  Strings paths = arguments.paths;
-  if (const std::string& list = arguments.audit.files_from; !list.empty()) {
-    for (const std::string& line :
-         split_any(decode_text_file(read_file(list, limits::gib)), std::string_view("\r\n\0", 3))) {
-      // Editors and Windows leave spaces and quotes around a path.
-      std::string_view path = type_without_following(line) == FileType::absent ? trim(line) : line;
-      if (path.size() > 2 && path.starts_with('"') && path.ends_with('"'))
-        path = path.substr(1, path.size() - 2);
-      if (!path.empty()) paths.emplace_back(path);
-    }
+Strings paths_listed_in(const std::string& list) {
+  Strings paths;
+  for (const std::string& line :
+       split_any(decode_text_file(read_file(list, limits::gib)), std::string_view("\r\n\0", 3))) {
+    // Editors and Windows leave spaces and quotes around a path.
+    std::string_view path = type_without_following(line) == FileType::absent ? trim(line) : line;
+    if (path.size() > 2 && path.starts_with('"') && path.ends_with('"'))
+      path = path.substr(1, path.size() - 2);
+    if (!path.empty()) paths.emplace_back(path);
   }
   return paths;
 }
 
 NamedInputs inputs_of(const CommandArguments& arguments, Fetcher& fetcher) {
-  NamedInputs named{fetcher, complain, arguments.lock};
-  named.add_paths(paths_of(arguments), arguments.audit.run.upload ? Sdists::take : Sdists::pass_over);
+  const RunSettings& run = arguments.audit.run;
+  NamedInputs named{fetcher, complain, arguments.lock,
+                    arguments.auditwheel.json ? Sdists::pass_over
+                    : run.upload              ? Sdists::read
+                                              : Sdists::list};
+  Strings withheld = arguments.applied.withheld_inputs;
+  Strings more = arguments.audit.files_from.empty() ? Strings() : paths_listed_in(arguments.audit.files_from);
+  if (arguments.is_from_found_configuration("files-from") && std::erase_if(more, leads_to_network) > 0)
+    withheld.push_back(arguments.audit.files_from + ": " +
+                       needs_naming(run.config, "add an address or a lock file"));
+  named.add_paths(arguments.paths);
+  named.add_paths(more);
   named.add_requirements(arguments.requirements);
-  if (named.inputs.empty() && named.lists.empty())
+  if (!run.upload && !run.stack) named.drop_sdists_with_wheels();
+  for (const std::string& reason : withheld) named.inputs.push_back({run.config, InputKind::wheel, reason});
+
+  if (named.lists.empty() && named.inputs.empty())
     throw Failure("nothing to audit: give a wheel, an ELF file, a folder or a lock file");
+  const auto is_sdist = [](const Input& input) { return input.kind == InputKind::sdist; };
+  if (named.lists.empty() && !run.upload && std::ranges::all_of(named.inputs, is_sdist))
+    throw Failure(fmt::format("nothing to audit: {} is not a wheel, and only --upload reads an sdist",
+                              named.inputs[0].path));
   return named;
 }
 
@@ -90,8 +107,9 @@ int run_check(CommandArguments& arguments, const CLI::App& command, bool show) {
 
   Pool pool(parse_jobs(audit.jobs));
   ScanContext context{pool};
-  Fetcher fetcher(arguments.index.pip_options());
+  Fetcher fetcher = arguments.make_fetcher();
   NamedInputs named = inputs_of(arguments, fetcher);
+  tell_idle_options(command, arguments, named);
   const bool has_pins = !named.lists.empty();
   if (arguments.auditwheel.json && has_pins)
     throw Failure("--json takes one wheel; for a lock file, use --format json");
@@ -132,6 +150,7 @@ int run_check(CommandArguments& arguments, const CLI::App& command, bool show) {
   summary.leftovers = auditor.leftovers();
   report->finish(summary);
   output.commit();
+  if (!format.names_configuration(report_options)) arguments.name_configuration(&summary);
   return show && summary.exit_status() == 1 ? 0 : summary.exit_status();
 }
 

@@ -54,6 +54,13 @@ std::vector<Setting> CheckArguments::settings() {
   return all;
 }
 
+std::vector<Setting> CheckArguments::some_settings(std::string_view keys) {
+  std::vector<Setting> some = settings();
+  std::erase_if(some, [&](const Setting& setting) { return !contains(split(keys, ' '), setting.key); });
+  append(some, configuration_settings());
+  return some;
+}
+
 std::vector<Setting> CheckArguments::configuration_settings() {
   return {{"config", "", "FILE", "Read this in place of wheelaudit.toml or pyproject.toml", &config},
           {"no-config", "", "", "Read no configuration", &no_config}};
@@ -61,9 +68,27 @@ std::vector<Setting> CheckArguments::configuration_settings() {
 
 void CheckArguments::configure(const CLI::App& command) {
   if (const auto configuration = no_config ? std::nullopt : load_configuration(config)) {
-    apply_configuration(*configuration, settings(), command);
+    applied = apply_configuration(*configuration, settings(), command);
     audit.run.config = configuration->file;
   }
+}
+
+// netrc may have a default login, which would go to any server.
+Fetcher CheckArguments::make_fetcher() const {
+  return Fetcher(index.pip_options(),
+                 !is_from_found_configuration("index-url") || !is_web_address(index.index_url));
+}
+
+void CheckArguments::name_configuration(const Summary* summary) const {
+  const auto may_have_mattered = [&](const std::string& key) {
+    if (summary != nullptr && key == "ignore") return summary->ignored > 0;
+    if (summary != nullptr && key == "baseline") return summary->baselined > 0;
+    if (summary != nullptr && key == "strict") return summary->exit_status() != 0;
+    return !contains(std::array{"blame", "cache-size", "color", "format", "jobs", "quiet", "retries",
+                                "timeout", "verbose"},
+                     key);
+  };
+  if (std::ranges::any_of(applied.keys, may_have_mattered)) complain("configuration: " + audit.run.config);
 }
 
 AuditOptions CheckArguments::audit_options() const {

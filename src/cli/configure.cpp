@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/cli/console.hpp"
+#include "wheelaudit/cli/found_configuration.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/net/url.hpp"
@@ -52,8 +54,9 @@ Strings checked_values(const ConfigurationEntry& entry, const Setting& setting, 
 
 }  // namespace
 
-void apply_configuration(const Configuration& configuration, const std::vector<Setting>& settings,
-                         const CLI::App& command) {
+Applied apply_configuration(const Configuration& configuration, const std::vector<Setting>& settings,
+                            const CLI::App& command) {
+  Applied applied{configuration.was_found};
   Strings keys;
   for (const Setting& setting : settings)
     if (setting.key != "output") keys.emplace_back(setting.key);
@@ -64,18 +67,31 @@ void apply_configuration(const Configuration& configuration, const std::vector<S
       throw Failure(
           fmt::format("{}: unknown key '{}'{}", entry.where, entry.key, did_you_mean(entry.key, keys)));
     const Setting& setting = *std::ranges::find(settings, entry.key, &Setting::key);
-    const Strings values = checked_values(entry, setting, parent_of(configuration.file));
+    Strings values = checked_values(entry, setting, parent_of(configuration.file));
     if (command.get_option_no_throw("--" + entry.key) == nullptr) continue;  // it is for another command
     const bool given =
         command.count("--" + entry.key) > 0 || (entry.key == "quiet" && command.count("--verbose") > 0);
-    if (const auto* list = std::get_if<Strings*>(&setting.value))
+    const auto* list = std::get_if<Strings*>(&setting.value);
+    if (given && list == nullptr) continue;
+    std::erase_if(values, [&](const std::string& value) {
+      const std::string reason = why_withheld(configuration, entry.key, value);
+      if (reason.empty()) return false;
+      if (entry.key == "requirements" || entry.key == "files-from")
+        applied.withheld_inputs.push_back(fmt::format("{}: {}", entry.where, reason));
+      else
+        complain(fmt::format("{}: {} is passed over: {}", entry.where, entry.key, reason));
+      return true;
+    });
+    if (values.empty()) continue;
+    applied.keys.push_back(entry.key);
+    if (list != nullptr)
       (*list)->insert(setting.paths == Setting::Paths::folder_list ? (*list)->end() : (*list)->begin(),
                       values.begin(), values.end());
-    if (given) continue;
     if (const auto* text = std::get_if<std::string*>(&setting.value)) **text = values[0];
     if (const auto* flag = std::get_if<bool*>(&setting.value)) **flag = values[0] == "true";
     if (const auto* count = std::get_if<int*>(&setting.value)) **count = values[0] == "true" ? 1 : 0;
   }
+  return applied;
 }
 
 }  // namespace wheelaudit

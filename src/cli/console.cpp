@@ -7,13 +7,13 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/output.hpp"
 #include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/net/url.hpp"
+#include "wheelaudit/model/secrets.hpp"
 #include "wheelaudit/report/escape.hpp"
 
 namespace wheelaudit {
 
 void complain(std::string_view message) {
-  std::fputs((log_safe(fmt::format("wheelaudit: {}", without_credentials(message))) + "\n").c_str(), stderr);
+  std::fputs((log_safe(fmt::format("wheelaudit: {}", redacted(message))) + "\n").c_str(), stderr);
 }
 
 void print(std::string_view text) {

@@ -4,8 +4,8 @@
 
 #include "wheelaudit/audit/auditor.hpp"
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/cli/check_arguments.hpp"
 #include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/report/saved.hpp"
 #include "wheelaudit/scan/arguments.hpp"
 #include "wheelaudit/systems/registry.hpp"
@@ -14,12 +14,11 @@ namespace wheelaudit {
 
 namespace {
 
-struct DiffArguments {
+struct DiffArguments : CheckArguments {
   std::string old_path;
   std::string new_path;
   std::string format = "text";
-  std::string output;
-  std::string jobs;
+  std::string output_file;
 };
 
 bool hides_content(const Finding& finding) {
@@ -28,12 +27,28 @@ bool hides_content(const Finding& finding) {
          (finding.leaves_unread() || (rule != nullptr && rule->ignoring != Rule::Ignoring::freely));
 }
 
-std::vector<Result> read_release(const std::string& path, ScanContext& context) {
+std::optional<SavedRun> read_saved(const std::string& path) {
+  if (!path.ends_with(".json") && !path.ends_with(".jsonl")) return std::nullopt;
+  return merge_runs({parse_saved_run(read_file(path, limits::results_document), path)});
+}
+
+// Whatever let the saved side pass lets the other pass too, or the very same file could be worse.
+void judge_alike(const RunSettings& saved, RunSettings& settings) {
+  for (const std::string& glob : saved.exclude) add_unique(settings.exclude, glob);
+  for (const std::string& ignore : saved.ignore) add_unique(settings.ignore, ignore);
+  if (settings.cpu.empty()) settings.cpu = saved.cpu;
+  if (settings.fail_on.empty()) settings.fail_on = saved.fail_on;
+  if (settings.fail_on.empty() && !saved.targets.empty() && !saved.upload && saved.plat.empty())
+    settings.fail_on = "breakage";
+}
+
+std::vector<Result> read_release(const std::string& path, std::optional<SavedRun> saved,
+                                 const AuditOptions& options, ScanContext& context) {
   std::vector<Result> results;
-  if (path.ends_with(".json") || path.ends_with(".jsonl")) {
-    results = merge_runs({parse_saved_run(read_file(path, limits::results_document), path)}).results;
+  if (saved) {
+    results = std::move(saved->results);
   } else {
-    Auditor({}, collect_inputs({path}, complain), context).run([&](Result result) {
+    Auditor(options, collect_inputs({path}, complain), context).run([&](Result result) {
       results.push_back(std::move(result));
     });
   }
@@ -50,19 +65,28 @@ std::vector<Result> read_release(const std::string& path, ScanContext& context) 
   return results;
 }
 
-int run_diff(const DiffArguments& arguments) {
+int run_diff(DiffArguments& arguments, const CLI::App& command) {
+  arguments.configure(command);
   if (!contains(std::array{"text", "markdown", "json"}, arguments.format))
     throw Failure(fmt::format("diff writes text, markdown or json, not '{}'", arguments.format));
-  Pool pool(parse_jobs(arguments.jobs));
+  Pool pool(parse_jobs(arguments.audit.jobs));
   ScanContext context{pool};
-  const std::vector<Result> old_wheels = read_release(arguments.old_path, context);
-  const std::vector<Result> new_wheels = read_release(arguments.new_path, context);
+  AuditOptions options = arguments.audit_options();
+  std::optional<SavedRun> old_run = read_saved(arguments.old_path);
+  std::optional<SavedRun> new_run = read_saved(arguments.new_path);
+  if (const std::optional<SavedRun>& saved = old_run ? old_run : new_run)
+    judge_alike(saved->settings, options.settings);
+  const std::vector<Result> old_wheels =
+      read_release(arguments.old_path, std::move(old_run), options, context);
+  const std::vector<Result> new_wheels =
+      read_release(arguments.new_path, std::move(new_run), options, context);
+  arguments.name_configuration();
   const bool one_pair =
       old_wheels.size() == 1 && new_wheels.size() == 1 && type_of(arguments.new_path) != FileType::folder;
   const std::vector<Comparison> comparisons = one_pair
                                                   ? std::vector{compare_wheels(old_wheels[0], new_wheels[0])}
                                                   : compare_releases(old_wheels, new_wheels);
-  Output output(arguments.output);
+  Output output(arguments.output_file);
   output.write(render_comparisons(comparisons, arguments.format));
   output.commit();
   return std::ranges::any_of(comparisons, &Comparison::is_worse) ? 1 : 0;
@@ -81,12 +105,15 @@ void add_diff_command(CLI::App& program, Invocation& invocation) {
       ->required()
       ->option_text("NEW");
   add_settings(command, {{"format", "", "FORMAT", "text (default), markdown or json", &arguments->format},
-                         {"output", "-o", "FILE", "Write the comparison there", &arguments->output},
-                         {"jobs", "-j", "N", "Threads", &arguments->jobs}});
+                         {"output", "-o", "FILE", "Write the comparison there", &arguments->output_file}});
+  add_settings(command,
+               arguments->some_settings("baseline cpu driver exclude fail-on gpu ignore jobs library-path "
+                                        "max-size plat python-version stack strict target upload with"));
   command.footer(
       "Examples:\n  wheelaudit diff last-release/ dist/\n  wheelaudit diff last-release.json dist/ "
       "--format markdown");
-  command.callback([arguments, &invocation] { invocation.exit_status = run_diff(*arguments); });
+  command.callback(
+      [arguments, &command, &invocation] { invocation.exit_status = run_diff(*arguments, command); });
 }
 
 }  // namespace wheelaudit

@@ -66,16 +66,17 @@ int run_newest(NewestArguments& arguments, const CLI::App& command) {
   options.describe = options.shows_notes = false;
   options.expects_wheels = true;
   Auditor auditor(std::move(options), {}, context);
-  Fetcher fetcher(arguments.index.pip_options());
-  IndexSettings settings = fetcher.index_settings();
-  settings.takes_prereleases = settings.takes_prereleases || arguments.takes_prereleases;
-  const Index index(fetcher, settings, complain);
+  Fetcher fetcher = arguments.make_fetcher();
+  RequirementsFiles constraints(fetcher);
+  if (arguments.takes_prereleases) constraints.settings.set("pre", "yes");
+  const Index index(fetcher, constraints.settings, complain);
+  arguments.name_configuration();
 
   Output output(arguments.output.output);
   int status = 0;
   for (const Requirement& requirement : requirements) {
     try {
-      const Newest newest = find_newest(requirement, index, auditor, complain);
+      const Newest newest = find_newest(requirement, constraints, index, auditor, complain);
       if (!newest.constraint.empty())
         output.write(newest.constraint + (requirement.marker.empty() ? "" : "; " + requirement.marker) +
                      "\n");

@@ -2,7 +2,6 @@
 
 #include <csignal>
 
-#include "wheelaudit/bytes/keep.hpp"
 #include "wheelaudit/bytes/output.hpp"
 #include "wheelaudit/cli/commands.hpp"
 #include "wheelaudit/cli/console.hpp"
@@ -105,7 +104,6 @@ int run_program_with(int argc, const char* const* argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   remove_temporaries_on_signal();
   occupy_standard_descriptors();
-  start_keeping_files();
   try {
     return parse_and_run(argc, argv);
   } catch (const std::bad_alloc&) {

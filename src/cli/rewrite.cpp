@@ -8,8 +8,8 @@
 
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/cli/auditwheel.hpp"
+#include "wheelaudit/cli/check_arguments.hpp"
 #include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/scan/arguments.hpp"
@@ -18,14 +18,13 @@ namespace wheelaudit {
 
 namespace {
 
-struct RewriteArguments {
+struct RewriteArguments : CheckArguments {
   Strings wheels;
   RewriteOptions options;
   BundleOptions bundle;
   Strings search_folders;
   std::string compression_level;
   std::string patcher;
-  std::string jobs;
   bool keep_tags = false;
   bool ignore_isa_level = false;
   int verbose = 0;  // taken for auditwheel's sake
@@ -38,6 +37,7 @@ std::string or_variable(const std::string& given, const char* variable) {
 void apply_repair_arguments(RewriteArguments& arguments) {
   RewriteOptions& options = arguments.options;
   BundleOptions& bundle = options.bundle.emplace(search_options(arguments.search_folders, arguments.bundle));
+  append(bundle.extra_folders, parse_folders(arguments.audit.library_path).value_or(Strings()));
   options.plat = or_variable(options.plat, "AUDITWHEEL_PLAT");
   options.update_tags = !arguments.keep_tags;
   if (arguments.ignore_isa_level) append(options.ignore, {"isa-level", "cpu-instructions"});
@@ -64,9 +64,15 @@ void tell_refusal(const std::string& path, const Refused& refusal) {
   }
 }
 
-int run_rewrite(RewriteArguments& arguments, bool repair) {
+int run_rewrite(RewriteArguments& arguments, const CLI::App& command, bool repair) {
+  arguments.configure(command);
+  std::erase(arguments.applied.keys, "plat");  // there it names more tags to check, and here the tag to give
+  arguments.name_configuration();
+  arguments.options.exclude = arguments.audit.run.exclude;
+  arguments.options.ignore = arguments.audit.run.ignore;
+  arguments.options.cpu = arguments.audit.run.cpu;
   if (repair) apply_repair_arguments(arguments);
-  Pool pool(parse_jobs(arguments.jobs));
+  Pool pool(parse_jobs(arguments.audit.jobs));
   ScanContext context{pool};
   const std::vector<Input> inputs = collect_inputs(arguments.wheels, complain);
   if (inputs.empty()) throw Failure("there is no wheel to rewrite");
@@ -122,21 +128,22 @@ void add_rewrite_command(CLI::App& program, Invocation& invocation, bool repair)
   command.add_option("wheels", arguments->wheels, "The wheels, which are never changed")
       ->required()
       ->option_text("WHEEL...");
-  add_settings(command, {{"wheel-dir", "-w", "DIR", "Where the new wheels go (default: wheelhouse)",
-                          &arguments->options.folder},
-                         {"plat", "", "TAG", "The tag to give (default: the oldest that the wheel meets)",
-                          &arguments->options.plat},
-                         {"exclude", "", "GLOB", "A library that the site supplies. Repeats",
-                          &arguments->options.exclude},
-                         {"ignore", "", "RULE[:MEMBER]",
-                          "Write the wheel in spite of these findings. Repeats", &arguments->options.ignore},
-                         {"jobs", "-j", "N", "Threads", &arguments->jobs}});
+  add_settings(command,
+               {{"wheel-dir", "-w", "DIR", "Where the new wheels go (default: wheelhouse)",
+                 &arguments->options.folder},
+                {"plat", "", "TAG", "The tag to give (default: the oldest that the wheel meets)",
+                 &arguments->options.plat},
+                {"ignore", "", "RULE[:MEMBER]", "Write the wheel in spite of these findings. Repeats",
+                 &arguments->audit.run.ignore}});
+  add_settings(command,
+               arguments->some_settings(repair ? "cpu exclude jobs library-path" : "cpu exclude jobs"));
   if (repair) add_settings(command, repair_settings(*arguments));
   command.footer(repair ? "Examples:\n  wheelaudit repair dist/*.whl -w wheelhouse\n  wheelaudit repair "
                           "--plat manylinux_2_28_x86_64 --exclude 'libmpi.so.*' dist/*.whl"
                         : "Examples:\n  wheelaudit retag demo-1.0-cp312-cp312-linux_x86_64.whl -w fixed");
-  command.callback(
-      [arguments, &invocation, repair] { invocation.exit_status = run_rewrite(*arguments, repair); });
+  command.callback([arguments, &command, &invocation, repair] {
+    invocation.exit_status = run_rewrite(*arguments, command, repair);
+  });
 }
 
 }  // namespace

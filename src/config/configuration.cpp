@@ -85,7 +85,10 @@ std::optional<Configuration> load_configuration(const std::string& given) {
       // Another tool's mistakes in a pyproject.toml that says nothing of this one do not matter.
       const std::string bytes = read_file(file, limits::configuration_file);
       if (file.ends_with("pyproject.toml") && !mentions(decode_text_file(bytes), "wheelaudit")) continue;
-      if (auto configuration = parse_configuration(bytes, file)) return configuration;
+      if (auto configuration = parse_configuration(bytes, file)) {
+        configuration->was_found = true;
+        return configuration;
+      }
     }
     if (folder == "/" || type_of(join_path(folder, ".git")) != FileType::absent) break;
   }

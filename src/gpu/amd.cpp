@@ -1,9 +1,8 @@
 #include "wheelaudit/gpu/amd.hpp"
 
-#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
-#include "wheelaudit/archive/member_stream.hpp"
+#include "wheelaudit/archive/inflater.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/table.hpp"
 
@@ -61,16 +60,10 @@ size_t unpack_zstd_head(const ByteView& frame, std::span<std::uint8_t> out) {
 }
 
 size_t unpack_zlib_head(const ByteView& stream, std::span<std::uint8_t> out) {
-  InflateState memory;
-  inflate_state& state = memory.get();
-  isal_inflate_init(&state);
   const Bytes deflated = stream.from(2).bytes();
-  state.next_in = const_cast<std::uint8_t*>(deflated.data());
-  state.avail_in = static_cast<std::uint32_t>(std::min(deflated.size(), zstd_block));
-  state.next_out = out.data();
-  state.avail_out = static_cast<std::uint32_t>(out.size());
-  isal_inflate(&state);
-  return out.size() - state.avail_out;
+  Inflater inflater;
+  inflater.start();
+  return inflater.inflate(deflated.first(std::min(deflated.size(), zstd_block)), out, true).given;
 }
 
 std::optional<Bundle> read_compressed_bundle(const ByteView& bytes) {

@@ -16,8 +16,7 @@ std::string_view path_of_file_url(std::string_view url) {
   url.remove_prefix(std::string_view("file:").size());
   if (!url.starts_with("//")) return url;
   const std::string_view host = before(url.substr(2), "/");
-  if (!host.empty() && host != "localhost")
-    throw Failure(without_credentials(fmt::format("file:{}: it is on another host", url)));
+  if (!host.empty() && host != "localhost") throw Failure(fmt::format("file:{}: it is on another host", url));
   return url.substr(2 + host.size());
 }
 
@@ -28,6 +27,7 @@ const PipSettings& Fetcher::settings() {
   if (settings_) return *settings_;
   PipSettings found = read_pip_settings();
   for (const auto& [option, value] : options_) found.set(option, value);
+  found.network.uses_netrc = uses_netrc_;
   return settings_.emplace(std::move(found));
 }
 
@@ -38,21 +38,10 @@ const std::shared_ptr<Client>& Fetcher::client() {
   // A lock file leaves out the login of its index.
   Strings indexes{settings().index.index_url};
   append(indexes, settings().index.extra_index_urls);
+  append(indexes, settings().index.find_links);
   for (const std::string& index : indexes)
     if (is_web_address(index)) client->share_login(Url::parse(index));
   return client_ = client;
-}
-
-void Fetcher::hide(const std::string& secret, const std::string& mask) {
-  const std::scoped_lock lock(mutex_);
-  masks_[secret] = mask;
-}
-
-std::string Fetcher::masked(std::string_view text) {
-  const std::scoped_lock lock(mutex_);
-  std::string safe = without_credentials(text);
-  for (const auto& [secret, mask] : masks_) safe = replace_all(safe, secret, mask);
-  return safe;
 }
 
 Location Fetcher::locate(const std::string& reference, Form form, const Document* from) {
@@ -64,9 +53,7 @@ Location Fetcher::locate(const std::string& reference, Form form, const Document
     throw Failure(
         fmt::format("{} came over the network, so it may not name the local file {}", from->name, reference));
   if (base != nullptr || (!scheme.empty() && scheme != "file")) {
-    Url url = Url::parse(is_plain_path ? escaped_path(reference) : reference, base);
-    const std::string name(url.shown.ends_with(".whl") ? base_name(url.shown) : "");
-    url.shown = masked(url.shown.substr(0, url.shown.size() - name.size())) + name;
+    const Url url = Url::parse(is_plain_path ? escaped_path(reference) : reference, base);
     return {url.shown, url, url.fragment};
   }
   const std::string_view unmarked = before(reference, "#");

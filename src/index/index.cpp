@@ -14,18 +14,6 @@ namespace wheelaudit {
 
 namespace {
 
-// The project, in normal form, and the version. Both are empty for a file that pip passes over.
-std::pair<std::string, std::string> release_named_by(std::string_view file_name) {
-  if (file_name.ends_with(".whl")) {
-    const WheelName name = parse_wheel_name(file_name);
-    if (name.fault.empty() && !name.renamed) return {normal_project_name(name.project), name.version};
-  } else if (!sdist_ending(file_name).empty()) {
-    const auto [project, version] = split_sdist_name(file_name);
-    if (ProjectVersion::parse(version)) return {normal_project_name(project), std::string(version)};
-  }
-  return {};
-}
-
 std::string with_folder(const std::string& address, const std::string& name) {
   const std::string_view path = before(address, "?");
   return fmt::format("{}{}{}/{}", path, path.ends_with('/') ? "" : "/", name, address.substr(path.size()));
@@ -65,12 +53,20 @@ Index::Index(Fetcher& fetcher, IndexSettings settings, PassedOver passed_over)
     }
   }
   for (const std::string& reference : settings_.find_links) add_found_links(reference);
+  // In pip's order, in which the last of two alike wins: loose files from Z to A, and then pages.
+  std::ranges::sort(found_files_.page.links, std::greater{}, &Page::Link::reference);
+  const auto add_links = [&](const Listed& listed) {
+    for (const Page::Link& link : listed.page.links)
+      found_by_project_.emplace(release_named_by(link.file_name).first, std::pair(&link, &listed.document));
+  };
+  add_links(found_files_);
+  std::ranges::for_each(found_pages_, add_links);
 }
 
-Index::Listed Index::read_page(const Location& location) const {
+Index::Listed Index::read_page(const Location& location, const WantsFile& wants) const {
   Listed listed{fetcher_.read(location, limits::index_page, {accepted_pages})};
-  listed.page = parse_page(listed.document);
-  listed.document.text = {};
+  listed.page = parse_page(listed.document, wants);
+  std::string().swap(listed.document.text);
   if (!listed.page.base.empty()) {
     const Location base = fetcher_.locate(listed.page.base, Fetcher::Form::url, &listed.document);
     listed.document.url = base.url;
@@ -79,34 +75,58 @@ Index::Listed Index::read_page(const Location& location) const {
   return listed;
 }
 
+void Index::add_found_page(const Location& location) {
+  found_pages_.push_back(
+      read_page(location, [](const std::string& name) { return !release_named_by(name).first.empty(); }));
+}
+
 void Index::add_found_links(const std::string& reference) {
   const Location location = fetcher_.locate(reference, Fetcher::Form::path);
-  Listed& listed = found_.emplace_back();
   const auto add_file = [&](const std::string& path) {
-    listed.page.links.push_back({escaped_path(path), std::string(base_name(path))});
+    found_files_.page.links.push_back({escaped_path(path), std::string(base_name(path))});
   };
   const std::string name(base_name(location.path));
   const bool is_one_file = !release_named_by(name).first.empty();
-  if (is_one_file && location.url)
-    listed.page.links.push_back({reference, name});
-  else if (is_one_file)
+  if (is_one_file && location.url) {
+    found_files_.page.links.push_back({reference, name});
+  } else if (is_one_file) {
     add_file(location.path);
-  else if (location.url || type_of(location.path) == FileType::regular)
-    listed = read_page(location);
-  else if (type_of(location.path) == FileType::folder)
-    for (const FolderEntry& entry : list_folder(location.path))
-      add_file(join_path(location.path, entry.name));
-  else
+  } else if (location.url || type_of(location.path) == FileType::regular) {
+    add_found_page(location);
+  } else if (type_of(location.path) == FileType::folder) {
+    for (const FolderEntry& entry : list_folder(location.path)) {
+      const std::string path = join_path(location.path, entry.name);
+      const std::string extension = lower(file_extension(path));
+      extension == "html" || extension == "htm" ? add_found_page({path}) : add_file(path);
+    }
+  } else {
     passed_over_(fmt::format("--find-links {}: no such folder; passed over, as by pip", location.path));
-  for (const Page::Link& link : listed.page.links)
-    found_by_project_.emplace(release_named_by(link.file_name).first, std::pair(&link, &listed.document));
+  }
+}
+
+bool Index::is_allowed(const Page::Link& link, const Document& page, const std::string& project,
+                       const std::string& version) const {
+  if (!(link.file_name.ends_with(".whl") ? settings_.takes_wheels_of(project)
+                                         : settings_.takes_sdists_of(project)))
+    return false;
+  if (const auto parsed = ProjectVersion::parse(version);
+      parsed && parsed->is_prerelease() && settings_.prereleases.first_holds_for(project) == false)
+    return false;
+  if (!settings_.uploaded_before || (!page.url && !is_web_address(link.reference))) return true;
+  const std::optional<double> uploaded = parse_time(link.upload_time);
+  if (!uploaded)
+    throw Failure(fmt::format(
+        "pip's uploaded-prior-to is set, and the index does not say when {} was uploaded", link.file_name));
+  return *uploaded < *settings_.uploaded_before;
 }
 
 // A link that may not be followed is an error only if its file is chosen.
 OfferedFile Index::offer(const Page::Link& link, const Document& page) const {
   Input input{link.file_name, link.file_name.ends_with(".whl") ? InputKind::wheel : InputKind::sdist};
   try {
-    input = fetcher_.input_at(fetcher_.locate(link.reference, Fetcher::Form::url, &page), link.file_name);
+    Location location = fetcher_.locate(link.reference, Fetcher::Form::url, &page);
+    if (location.url) location.url->escape_path();
+    input = fetcher_.input_at(location, link.file_name);
   } catch (const Failure& error) {
     input.error = error.what();
   }
@@ -125,19 +145,20 @@ std::vector<OfferedFile> Index::files_of(const std::string& project, const std::
   const auto clauses = clauses_of(specifier);
   std::vector<OfferedFile> files;
   bool has_project = false;
+  const WantsFile wants = [&](const std::string& file_name) {
+    const std::pair release = release_named_by(file_name);
+    has_project = has_project || release.first == project;
+    return release.first == project && std::ranges::all_of(clauses, [&](const VersionClause& clause) {
+             return clause.admits(release.second);
+           });
+  };
   const auto consider = [&](const Page::Link& link, const Document& page) {
-    const std::pair release = release_named_by(link.file_name);
-    if (release.first != project) return;
-    has_project = true;
-    if (std::ranges::all_of(clauses,
-                            [&](const VersionClause& clause) { return clause.admits(release.second); }) &&
-        (link.file_name.ends_with(".whl") ? settings_.takes_wheels_of(project)
-                                          : settings_.takes_sdists_of(project)))
+    if (is_allowed(link, page, project, release_named_by(link.file_name).second))
       files.push_back(offer(link, page));
   };
   const auto [first, last] = found_by_project_.equal_range(project);
   for (const auto& [link, page] : std::ranges::subrange(first, last) | std::views::values)
-    consider(*link, *page);
+    if (wants(link->file_name)) consider(*link, *page);
 
   Strings absences;
   Strings forbidden;
@@ -146,7 +167,7 @@ std::vector<OfferedFile> Index::files_of(const std::string& project, const std::
     absences.push_back(location.path + " has none");
     if (!location.url && is_absent(location.path)) continue;
     try {
-      const Listed listed = read_page(location);
+      const Listed listed = read_page(location, wants);
       for (const Page::Link& link : listed.page.links) consider(link, listed.document);
     } catch (const HttpFailure& refusal) {
       // An index in a storage bucket answers 403 for what it does not have.

@@ -3,6 +3,8 @@
 #include "wheelaudit/index/index.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/scan/sdist.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
 
@@ -23,6 +25,12 @@ std::string LockTable::text(std::string_view key) const {
   if (!has(key)) return "";
   const auto* value = table_->get_as<std::string>(key);
   return value != nullptr ? value->get() : throw wrong_type(key, "a string");
+}
+
+bool LockTable::is_true(std::string_view key) const {
+  if (!has(key)) return false;
+  const auto* value = table_->get_as<bool>(key);
+  return value != nullptr ? value->get() : throw wrong_type(key, "true or false");
 }
 
 std::string LockTable::required_text(std::string_view key) const {
@@ -72,8 +80,19 @@ LockTable LockTable::table(std::string_view key) const {
 }
 
 std::vector<LockTable> LockTable::tables(std::string_view key) const {
+  return has(key) ? tables_in(table_->get_as<toml::array>(key), key) : std::vector<LockTable>();
+}
+
+std::vector<std::vector<LockTable>> LockTable::lists_of_tables(std::string_view key) const {
   if (!has(key)) return {};
-  const toml::array* items = table_->get_as<toml::array>(key);
+  const toml::array* lists = table_->get_as<toml::array>(key);
+  if (lists == nullptr) throw wrong_type(key, "a list");
+  std::vector<std::vector<LockTable>> all;
+  for (const toml::node& list : *lists) all.push_back(tables_in(list.as_array(), key));
+  return all;
+}
+
+std::vector<LockTable> LockTable::tables_in(const toml::array* items, std::string_view key) const {
   if (items == nullptr || (!items->empty() && !items->is_array_of_tables()))
     throw wrong_type(key, "a list of tables");
   std::vector<LockTable> inner;
@@ -94,6 +113,11 @@ OfferedFile LockTable::offer(const std::string& reference, Fetcher::Form form, c
   Input input = fetcher.input_at(fetcher.locate(reference, form, document_), file_name);
   for (const std::string& hash : checkable_hashes(hashes, place_of(document_->name, table_->source())))
     input.hashes.push_back({{hash}, std::string(base_name(document_->name))});
+  if (has("size")) {
+    const std::int64_t size = (*table_)["size"].value_exact<std::int64_t>().value_or(-1);
+    if (size < 0) throw wrong_type("size", "a number of bytes");
+    input.sizes.push_back({static_cast<std::uint64_t>(size), std::string(base_name(document_->name))});
+  }
   OfferedFile file = offer_of(std::move(input));
   if (!file.name.fault.empty())
     throw fault(fmt::format("{} is no wheel's name: {}", base_name(file.input.path), file.name.fault));
@@ -101,10 +125,34 @@ OfferedFile LockTable::offer(const std::string& reference, Fetcher::Form form, c
   return file;
 }
 
+// uv lets a file have a local version that its package leaves out, and does not look at an sdist's name.
+void LockTable::require_own_files(const Pin& pin, Installer installer) const {
+  for (const OfferedFile& file : pin.files) {
+    const std::string_view name = base_name(file.input.path);
+    const auto [project, version] = release_named_by(name);
+    if (project.empty() || (!file.is_wheel() && (installer == Installer::uv || has("archive")))) continue;
+    const bool has_version = pin.version.empty() || same_version(version, pin.version) ||
+                             (installer == Installer::uv && same_version(before(version, "+"), pin.version));
+    if (project != pin.project || !has_version)
+      throw fault(fmt::format("{} is no file of {}; lock again", name, pin.title()));
+  }
+}
+
+void keep_formats(Pin& pin, bool takes_wheels, bool takes_sdist, std::string_view settings) {
+  const auto is_ruled_out = [&](const OfferedFile& file) {
+    return file.is_wheel() ? !takes_wheels : !takes_sdist;
+  };
+  if (std::erase_if(pin.files, is_ruled_out) > 0)
+    pin.ruled_out = fmt::format("{} rules out its {}", settings,
+                                takes_wheels  ? "sdist"
+                                : takes_sdist ? "wheels"
+                                              : "files");
+}
+
 Strings known_choices(const Strings& asked, const Strings& known, std::string_view what,
                       const Document& document) {
   Strings names;
-  for (const std::string& name : asked)
+  for (const std::string& name : split_any(join(asked, ","), ","))
     if (!contains(known, names.emplace_back(normal_project_name(name))))
       throw Failure(fmt::format("{}: it has no {} '{}'{}", document.name, what, name,
                                 known.empty() ? "" : "; it has " + listed(known, 12)));

@@ -3,6 +3,9 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/index/requirement_pins.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/secrets.hpp"
+#include "wheelaudit/scan/sdist.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
 
@@ -14,9 +17,20 @@ bool starts_with_login(const std::string& argument) {
   return mentions(start, ":") && argument.substr(start.size()).starts_with('@') && is_absent(argument);
 }
 
+// Likewise, one with a query. A glob has no `=` after its `?`.
+bool ends_with_query(const std::string& argument) {
+  const size_t mark = argument.find('?');
+  return mark != std::string::npos && argument.find('=', mark) != std::string::npos &&
+         scheme_of(argument).empty() && is_absent(argument);
+}
+
 std::string shown_argument(const std::string& argument) {
-  if (starts_with_login(argument)) return argument.substr(argument.rfind('@') + 1);
-  return scheme_of(argument).empty() ? argument : std::string(before(without_credentials(argument), "?#"));
+  if (starts_with_login(argument) || ends_with_query(argument)) {
+    const std::string_view rest =
+        starts_with_login(argument) ? std::string_view(argument).substr(argument.rfind('@') + 1) : argument;
+    return std::string(before(rest, "?"));
+  }
+  return scheme_of(argument).empty() ? argument : std::string(before(redacted(argument), "?#"));
 }
 
 bool names_lock_file(const std::string& argument) {
@@ -28,7 +42,7 @@ void add_or_fail(NamedInputs& named, const std::string& argument, const std::fun
   try {
     add();
   } catch (const Failure& error) {
-    named.inputs.push_back({shown_argument(argument), InputKind::wheel, named.fetcher.masked(error.what())});
+    named.inputs.push_back({shown_argument(argument), InputKind::wheel, error.what()});
   }
 }
 
@@ -49,7 +63,7 @@ void require_few_tags(const PinList& list) {
 }
 
 void add_list(NamedInputs& named, PinList list) {
-  if (list.roots.empty()) throw Failure(list.name + ": it names nothing to install");
+  if (list.roots.empty() && list.lines.empty()) throw Failure(list.name + ": it names nothing to install");
   require_few_tags(list);
   for (const std::string& remark : list.remarks) named.passed_over(list.name + ": " + remark);
   for (const Pin& pin : list.pins)
@@ -75,9 +89,31 @@ void add_address(NamedInputs& named, const std::string& argument) {
 
 }  // namespace
 
-void NamedInputs::add_paths(const Strings& arguments, Sdists sdists) {
+bool leads_to_network(const std::string& argument) {
+  return names_lock_file(argument) || is_web_address(argument);
+}
+
+void NamedInputs::drop_sdists_with_wheels() {
+  const auto release_of = [](const Input& input) {
+    const auto [project, version] = release_named_by(base_name(input.path));
+    return std::pair(project, ProjectVersion::parse(version));
+  };
+  std::set<std::pair<std::string, std::optional<ProjectVersion>>> with_wheels;
+  if (std::ranges::count(inputs, InputKind::sdist, &Input::kind) == 0) return;
+  for (const Input& input : inputs)
+    if (input.kind == InputKind::wheel) with_wheels.insert(release_of(input));
+  Strings dropped;
+  std::erase_if(inputs, [&](const Input& input) {
+    const bool has_wheels = input.kind == InputKind::sdist && with_wheels.contains(release_of(input));
+    if (has_wheels) dropped.push_back(input.path);
+    return has_wheels;
+  });
+  if (!dropped.empty()) passed_over(describe_passed_over(dropped));
+}
+
+void NamedInputs::add_paths(const Strings& arguments) {
   for (const std::string& argument : arguments) {
-    if (starts_with_login(argument))
+    if (starts_with_login(argument) || ends_with_query(argument))
       inputs.push_back({shown_argument(argument), InputKind::wheel,
                         shown_argument(argument) + ": an address must start with https:// or http://"});
     else if (names_lock_file(argument))
@@ -94,8 +130,8 @@ void NamedInputs::add_requirements(const Strings& files) {
   for (const std::string& file : files) names_lock_file(file) ? add_paths({file}) : plain.push_back(file);
   if (plain.empty()) return;
   add_or_fail(*this, plain[0], [&] {
-    RequirementsFiles read;
-    for (const std::string& file : plain) read.read(fetcher.locate(file, Fetcher::Form::path), fetcher);
+    RequirementsFiles read(fetcher);
+    for (const std::string& file : plain) read.read(file, fetcher);
     add_list(*this, pin_requirements(read, shown_argument(plain[0]), fetcher, passed_over));
   });
 }

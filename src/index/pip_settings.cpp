@@ -8,8 +8,8 @@
 
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/process.hpp"
+#include "wheelaudit/bytes/programs.hpp"
 #include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/package.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
 #include "wheelaudit/net/url.hpp"
@@ -18,11 +18,21 @@ namespace wheelaudit {
 
 namespace {
 
-using Sections = std::map<std::string, std::map<std::string, std::string>>;
+// In the order in which the options were first set.
+using Section = std::vector<std::pair<std::string, std::string>>;
+using Sections = std::map<std::string, Section>;
+
+std::string& value_in(Section& section, const std::string& option) {
+  const auto found = std::ranges::find(section, option, &Section::value_type::first);
+  return found != section.end() ? found->second : section.emplace_back(option, "").second;
+}
 
 std::string normal_option(std::string_view name) {
-  const std::string option = replace_all(lower(trim(name)), "_", "-");
-  return option.starts_with("--") ? option.substr(2) : option;
+  static const std::map<std::string, std::string> aliases{
+      {"default-timeout", "timeout"}, {"no-dependencies", "no-deps"}, {"pypi-url", "index-url"}};
+  std::string option = replace_all(lower(trim(name)), "_", "-");
+  if (option.starts_with("--")) option.erase(0, 2);
+  return aliases.contains(option) ? aliases.at(option) : option;
 }
 
 std::string pip_on_path() {
@@ -30,19 +40,18 @@ std::string pip_on_path() {
   return pip.empty() ? find_program("pip3") : pip;
 }
 
+std::string variable_or(const char* name, const std::string& otherwise) {
+  return environment_variable(name).empty() ? otherwise : environment_variable(name);
+}
+
 Strings configuration_files() {
-  const auto variable_or = [](const char* name, const std::string& otherwise) {
-    return environment_variable(name).empty() ? otherwise : environment_variable(name);
-  };
   const std::string given = environment_variable("PIP_CONFIG_FILE");
   if (given == "/dev/null") return {};
   Strings files;
-  for (const std::string& folder : split_any(variable_or("XDG_CONFIG_DIRS", "/etc/xdg"), ":"))
-    files.push_back(folder + "/pip/pip.conf");
+  for (const std::string& folder : system_configuration_folders()) files.push_back(folder + "/pip/pip.conf");
   files.emplace_back("/etc/pip.conf");
   if (const std::string home = environment_variable("HOME"); type_of(given) == FileType::absent)
-    append(files,
-           {home + "/.pip/pip.conf", variable_or("XDG_CONFIG_HOME", home + "/.config") + "/pip/pip.conf"});
+    append(files, {home + "/.pip/pip.conf", user_configuration_folder() + "/pip/pip.conf"});
   if (const std::string prefix = variable_or("VIRTUAL_ENV", std::string(parent_of(parent_of(pip_on_path()))));
       !prefix.empty())
     files.push_back(prefix + "/pip.conf");
@@ -54,7 +63,7 @@ Strings configuration_files() {
 void read_ini(const std::string& file, Sections& sections) {
   const std::string text =
       with_plain_line_ends(decode_text_file(read_file(file, limits::configuration_file)));
-  std::map<std::string, std::string>* section = nullptr;
+  Section* section = nullptr;
   std::string* value = nullptr;
   size_t indent = 0;
   size_t number = 0;
@@ -72,7 +81,7 @@ void read_ini(const std::string& file, Sections& sections) {
       section = &sections[std::string(line.substr(1, line.rfind(']') - 1))];
       value = nullptr;
     } else if (section != nullptr && key.size() < line.size()) {
-      value = &((*section)[normal_option(key)] = trim(line.substr(key.size() + 1)));
+      value = &(value_in(*section, normal_option(key)) = trim(line.substr(key.size() + 1)));
     } else {
       throw Failure(
           fmt::format("{}:{}: pip's configuration needs `[section]` or `name = value` here", file, number));
@@ -80,19 +89,9 @@ void read_ini(const std::string& file, Sections& sections) {
   }
 }
 
-// pip's FormatControl: naming a project for one list takes it off the other.
-void add_formats(const std::string& value, Strings& list, Strings& other) {
-  for (const std::string& name : split_any(value, ", \n")) {
-    if (name == ":all:") other.clear();
-    if (name == ":all:" || name == ":none:") list.clear();
-    const std::string entry = name.starts_with(':') ? name : normal_project_name(name);
-    std::erase(other, entry);
-    if (name != ":none:") list.push_back(entry);
-  }
-}
-
-bool is_listed(const std::string& project, const Strings& list, const Strings& other) {
-  return contains(list, project) || (contains(list, ":all:") && !contains(other, project));
+// pip expands it in the settings that are paths.
+std::string with_home(const std::string& path) {
+  return path == "~" || path.starts_with("~/") ? environment_variable("HOME") + path.substr(1) : path;
 }
 
 double number_for(std::string_view option, const std::string& value, double least, double most) {
@@ -105,42 +104,18 @@ double number_for(std::string_view option, const std::string& value, double leas
 
 }  // namespace
 
-bool IndexSettings::set(std::string_view option, const std::string& value) {
-  const bool is_on = contains(std::array{"y", "yes", "t", "true", "on", "1"}, lower(value));
-  if (option == "index-url" || option == "pypi-url")
-    index_url = trim(value);
-  else if (option == "extra-index-url")
-    extra_index_urls.push_back(value);
-  else if (option == "find-links")
-    find_links.push_back(value);
-  else if (option == "no-index")
-    no_index = is_on;
-  else if (option == "pre")
-    takes_prereleases = is_on;
-  else if (option == "no-binary")
-    add_formats(value, no_binary, only_binary);
-  else if (option == "only-binary")
-    add_formats(value, only_binary, no_binary);
-  else
-    return false;
-  return true;
-}
+std::string user_configuration_folder() { return variable_or("XDG_CONFIG_HOME", with_home("~/.config")); }
 
-bool IndexSettings::takes_wheels_of(const std::string& project) const {
-  return !is_listed(project, no_binary, only_binary);
-}
-
-bool IndexSettings::takes_sdists_of(const std::string& project) const {
-  return !is_listed(project, only_binary, no_binary);
-}
+Strings system_configuration_folders() { return split_any(variable_or("XDG_CONFIG_DIRS", "/etc/xdg"), ":"); }
 
 void PipSettings::set(std::string_view option, const std::string& value) {
-  if (index.set(option, value)) return;
+  if (index.set(option, option == "find-links" ? with_home(value) : value)) return;
   if (option == "timeout") network.timeout = number_for(option, value, 0.1, 86400);
   if (option == "retries") network.retries = static_cast<unsigned>(number_for(option, value, 0, 100));
-  if (option == "cert") network.certificates = value;
-  if (option == "client-cert") network.client_certificate = value;
+  if (option == "cert") network.certificates = with_home(value);
+  if (option == "client-cert") network.client_certificate = with_home(value);
   if (option == "proxy") network.proxy = value;
+  if (option == "no-proxy-env") network.uses_proxy_variables = !means_yes(value);
   if (option == "trusted-host") network.trusted_hosts.push_back(lower(value));
 }
 
@@ -150,18 +125,25 @@ PipSettings read_pip_settings() {
     if (type_of(file) == FileType::regular && access(file.c_str(), R_OK) == 0) read_ini(file, sections);
   for (char* const* entry = environ; *entry != nullptr; ++entry)
     if (const std::string_view name = before(*entry, "="); name.starts_with("PIP_") && mentions(*entry, "="))
-      sections[":env:"][normal_option(name.substr(4))] = *entry + name.size() + 1;
-  std::map<std::string, std::string> options;
-  for (const char* section : {"global", "install", ":env:"})
-    for (const auto& [option, value] : sections[section])
-      if (!trim(value).empty()) options[option == "default-timeout" ? "timeout" : option] = value;
+      value_in(sections[":env:"], normal_option(name.substr(4))) = *entry + name.size() + 1;
+
+  // A later list takes the place of an earlier one, and each of the options that oppose another adds to it.
+  constexpr std::array lists{"constraint", "extra-index-url", "find-links", "trusted-host"};
+  constexpr std::array opposed{"all-releases", "no-binary", "only-binary", "only-final"};
+  Section options;
+  for (const char* section : {"global", "install", ":env:"}) {
+    for (const auto& [option, value] : sections[section]) {
+      if (value.empty()) continue;
+      (contains(opposed, option) ? options.emplace_back(option, "").second : value_in(options, option)) =
+          value;
+    }
+  }
 
   PipSettings settings;
   try {
-    for (const auto& [option, value] : options) {
-      const bool is_list = contains(std::array{"extra-index-url", "find-links", "trusted-host"}, option);
-      for (const std::string& each : is_list ? split_any(value) : Strings{value}) settings.set(option, each);
-    }
+    for (const auto& [option, value] : options)
+      for (const std::string& each : contains(lists, option) ? split_any(value) : Strings{value})
+        settings.set(option, each);
   } catch (const Failure& error) {
     throw Failure(fmt::format("in pip's configuration or variables, {}", error.what()));
   }
@@ -172,8 +154,9 @@ PipSettings read_pip_settings() {
 std::string default_index_of_pip() {
   const std::string pip = pip_on_path();
   if (pip.empty()) return "";
-  const ProcessOutput help =
-      run_program({pip, "install", "--help"}, {.variables = {"COLUMNS=10000", "NO_COLOR=1"}});
+  Strings variables{"COLUMNS=10000", "NO_COLOR=1"};
+  if (!audited_paths().empty()) variables.emplace_back("PYTHONNOUSERSITE=1");  // it may be one of them
+  const ProcessOutput help = run_program({pip, "install", "--help"}, {.variables = variables});
   for (const std::string& line : split_any(help.text, "\n")) {
     constexpr std::string_view lead = "(default ";
     const size_t at = line.find(lead);

@@ -1,7 +1,8 @@
 // pylock.toml is a flat list of packages. Each has a marker, which may ask about extras and groups, and one
 // source: wheels and an sdist, an archive, a repository or a folder (the "pylock.toml" specification, once
-// PEP 751).
+// PEP 751). It is taken to be installed by uv if uv wrote it, and else by pip.
 #include "wheelaudit/index/lock_table.hpp"
+#include "wheelaudit/model/secrets.hpp"
 
 namespace wheelaudit {
 
@@ -21,10 +22,14 @@ Pin pylock_pin(const LockTable& package, const Document& document, Fetcher& fetc
   Pin pin{.project = normal_project_name(package.required_text("name")),
           .version = package.text("version"),
           .requires_python = package.text("requires-python")};
+  const std::array sources{package.has("vcs"), package.has("directory"), package.has("archive"),
+                           package.has("sdist") || !package.tables("wheels").empty()};
+  if (std::ranges::count(sources, true) > 1)
+    throw package.fault(pin.project + " has more than one source, so installers refuse the lock file");
   if (package.has("vcs")) {
     const LockTable vcs = package.table("vcs");
     pin.source = Pin::Source::repository;
-    pin.location = before(without_credentials(vcs.required_text(vcs.has("url") ? "url" : "path")), "?");
+    pin.location = redacted(vcs.required_text(vcs.has("url") ? "url" : "path"));
   } else if (package.has("directory")) {
     pin.source = Pin::Source::folder;
     pin.location = package.table("directory").text("path");
@@ -54,13 +59,20 @@ PinList read_pylock(const Document& document, const LockChoices& choices, Fetche
   const Strings extras = known_choices(choices.extras, lock.names("extras"), "extra", document);
 
   PinList list{.name = document.name,
-               .requires_python = lock.text("requires-python"),
+               .criteria = {lock.text("created-by") == "uv" ? Installer::uv : Installer::pip},
+               .requires_python = {{"the lock file", lock.text("requires-python")}},
                .environments = lock.markers("environments", {}),
                .sets = {{"extras", {extras.begin(), extras.end()}},
                         {"dependency_groups", {groups.begin(), groups.end()}}}};
   for (const LockTable& package : lock.tables("packages")) {
     list.roots.push_back({list.pins.size(), package.marker("marker", list.sets)});
-    list.pins.push_back(pylock_pin(package, document, fetcher));
+    Pin& pin = list.pins.emplace_back(pylock_pin(package, document, fetcher));
+    package.require_own_files(pin, list.criteria.installer);
+    if (list.criteria.installer == Installer::pip && !package.has("archive")) {
+      const IndexSettings& settings = fetcher.index_settings();
+      keep_formats(pin, settings.takes_wheels_of(pin.project), settings.takes_sdists_of(pin.project),
+                   "pip's --no-binary or --only-binary");
+    }
   }
   return list;
 }

@@ -1,10 +1,9 @@
 #include "wheelaudit/index/requirement_pins.hpp"
 
-#include <ranges>
-
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/model/secrets.hpp"
 #include "wheelaudit/scan/pool.hpp"
 #include "wheelaudit/scan/sdist.hpp"
 
@@ -21,19 +20,6 @@ std::string exact_version(const Requirement& requirement) {
   return "";
 }
 
-bool is_pinning(const RequirementLine& line) { return !line.location.empty() || is_exact(line.requirement); }
-
-// A requirement's own hashes take the place of the index's.
-void require_hashes(const RequirementLine& line, std::vector<OfferedFile>& files) {
-  if (line.hashes.empty()) return;
-  for (OfferedFile& file : files) {
-    file.has_wanted_hash = std::ranges::any_of(file.input.hashes, [&](const ExpectedHash& stated) {
-      return contains(line.hashes, stated.any_of[0]);
-    });
-    file.input.hashes = {{line.hashes, std::string(base_name(line.where))}};
-  }
-}
-
 Pin pin_at_location(const RequirementLine& line, Fetcher& fetcher) {
   Pin pin{.project = line.requirement.project};
   const std::string_view unmarked = before(line.location, "#");
@@ -41,7 +27,7 @@ Pin pin_at_location(const RequirementLine& line, Fetcher& fetcher) {
     if (key == "egg" && pin.project.empty()) pin.project = normal_project_name(before(value, "["));
   if (const std::string scheme = scheme_of(line.location); mentions(scheme, "+") || scheme == "git") {
     pin.source = Pin::Source::repository;
-    pin.location = before(fetcher.masked(unmarked), "?");
+    pin.location = redacted(unmarked);
   } else if (line.is_remote && !is_web_address(line.location)) {
     throw Failure(fmt::format("{}: it came over the network, so it may not name the local file {}",
                               line.where, line.location));
@@ -56,31 +42,24 @@ Pin pin_at_location(const RequirementLine& line, Fetcher& fetcher) {
         normal_project_name(file.name.project) != pin.project)
       throw Failure(
           fmt::format("{}: {} is no wheel of {}", line.where, base_name(location.path), pin.project));
+    if (!location.url && !file.is_wheel() && is_absent(location.path))
+      pin.error = fmt::format("{}: there is no file {}", line.where, location.path);
     pin.version = file.version;
-    if (pin.project.empty() && !pin.version.empty())
-      pin.project = normal_project_name(
-          file.name.project.empty() ? split_sdist_name(base_name(location.path)).first : file.name.project);
+    if (pin.project.empty()) pin.project = release_named_by(base_name(location.path)).first;
     pin.location = location.path;
-    require_hashes(line, pin.files);
+    if (location.url) fetcher.share_login(*location.url);
   } else {
     pin.location = location.path;
-    if (type_of(location.path) == FileType::folder)
-      pin.source = Pin::Source::folder;
-    else
+    if (type_of(location.path) != FileType::folder)
       pin.error = fmt::format("{}: {} is no folder, wheel or sdist", line.where, location.path);
+    else if (is_absent(location.path + "/pyproject.toml") && is_absent(location.path + "/setup.py"))
+      pin.error = fmt::format("{}: {} has no pyproject.toml or setup.py, so it cannot be installed",
+                              line.where, location.path);
+    else
+      pin.source = Pin::Source::folder;
   }
   if (pin.project.empty()) pin.project = pin.location;
   return pin;
-}
-
-// A file's --index-url drops the extra indexes before it.
-IndexSettings index_settings_for(const RequirementsFiles& files, Fetcher& fetcher) {
-  IndexSettings settings = fetcher.index_settings();
-  for (const auto& [option, value] : files.index_options) {
-    if (option == "index-url" || option == "pypi-url") settings.extra_index_urls.clear();
-    settings.set(option, value);
-  }
-  return settings;
 }
 
 Failure not_pinned(const std::vector<const RequirementLine*>& lines, const std::string& name) {
@@ -93,37 +72,35 @@ Failure not_pinned(const std::vector<const RequirementLine*>& lines, const std::
                   lines[0]->where, listed(texts), texts.size() == 1 ? "is" : "are", name)};
 }
 
-// uv does not mind.
-void tell_of_missing_hash(const RequirementsFiles& files, const PassedOver& tell) {
-  const auto lacks_hash = [](const RequirementLine& line) {
-    return !line.is_constraint && line.hashes.empty() && line.location.empty();
-  };
-  const bool needs_hashes =
-      std::ranges::count(files.index_options | std::views::keys, "require-hashes") > 0 ||
-      std::ranges::any_of(files.lines, [](const RequirementLine& line) { return !line.hashes.empty(); });
-  if (const auto bare = std::ranges::find_if(files.lines, lacks_hash);
-      needs_hashes && bare != files.lines.end())
-    tell(fmt::format("{}: {} has no --hash, so pip will refuse the file", bare->where,
-                     bare->requirement.text));
+std::string settings_that_rule_out(const IndexSettings& settings, const std::string& project) {
+  Strings names;
+  if (!settings.takes_wheels_of(project)) names.emplace_back("--no-binary");
+  if (!settings.takes_sdists_of(project)) names.emplace_back("--only-binary");
+  if (settings.prereleases.first_holds_for(project) == false) names.emplace_back("--only-final");
+  if (settings.uploaded_before) names.emplace_back("--uploaded-prior-to");
+  return listed(names);
 }
 
 class Pinner {
  public:
   Pinner(const RequirementsFiles& files, const std::string& name, Fetcher& fetcher)
       : fetcher_(fetcher), list_{name} {
-    std::map<std::string_view, size_t> counts;
+    const IndexSettings& settings = files.settings;
+    list_.criteria.prefers_wheels = settings.prefers_wheels;
+    list_.overrides_requirements = settings.ignores_dependencies;
+    list_.requires_hashes = settings.requires_hashes;
     for (const RequirementLine& line : files.lines) {
-      if (const std::string& project = line.requirement.project;
-          !project.empty() && ++counts[project] > limits::pins_of_a_project)
-        throw Failure(
-            fmt::format("{}: more than {} lines name {}", line.where, limits::pins_of_a_project, project));
-      if (is_pinning(line)) pinning_.emplace(line.requirement.project, &line);
-      if (line.requirement.marker.empty() && !line.requirement.specifier.empty())
-        add_unique(specifiers_[line.requirement.project], line.requirement.specifier);
+      add_line(line);
+      if (!line.hashes.empty() && !settings.never_requires_hashes) list_.requires_hashes = true;
     }
+    set_aside_spare_constraints();
     std::vector<const RequirementLine*> loose;
+    for (auto& [project, lines] : list_.lines) add_named_pins(project, lines);
     for (const RequirementLine& line : files.lines)
-      if (!line.is_constraint && !add_roots(line)) loose.push_back(&line);
+      if (!line.is_constraint && line.location.empty() &&
+          std::ranges::none_of(list_.lines.at(line.requirement.project),
+                               [](const PinLine& each) { return each.pin.has_value(); }))
+        loose.push_back(&line);
     if (!loose.empty()) throw not_pinned(loose, name);
   }
 
@@ -131,21 +108,17 @@ class Pinner {
 
   void find_files(const Index& index) {
     Pool(threads_that_fit(limits::pages_at_once)).for_each(named_.size(), [&](size_t i) {
-      const RequirementLine& line = *named_[i];
-      Pin& pin = list_.pins[pins_.at(&line)];
-      Strings specifiers = specifiers_.contains(pin.project) ? specifiers_.at(pin.project) : Strings();
-      add_unique(specifiers, line.requirement.specifier);
+      const auto& [line, place] = named_[i];
+      Pin& pin = list_.pins[place];
       try {
-        pin.files = index.files_of(pin.project, join(specifiers, ","));
+        pin.files = index.files_of(pin.project, line->requirement.specifier);
+        const std::string settings = settings_that_rule_out(index.settings(), pin.project);
+        if (!settings.empty()) pin.ruled_out = fmt::format("pip's {} is set", settings);
         if (pin.files.empty())
-          throw Failure(fmt::format(
-              "no file on the index meets {}{}{}", pin.project, join(specifiers, ","),
-              index.settings().takes_wheels_of(pin.project) && index.settings().takes_sdists_of(pin.project)
-                  ? ""
-                  : " and --no-binary or --only-binary"));
-        require_hashes(line, pin.files);
+          throw Failure(fmt::format("no file on the index meets {}{}{}{}", pin.project,
+                                    line->requirement.specifier, settings.empty() ? "" : " and ", settings));
       } catch (const Failure& error) {
-        pin.error = fmt::format("{}: {}", line.where, error.what());
+        pin.error = fmt::format("{}: {}", line->where, error.what());
       }
     });
   }
@@ -153,36 +126,58 @@ class Pinner {
   PinList take() { return std::move(list_); }
 
  private:
-  size_t pin_of(const RequirementLine& line) {
-    const auto [known, is_new] = pins_.emplace(&line, list_.pins.size());
-    if (!is_new) return known->second;
-    if (line.location.empty()) named_.push_back(&line);
-    list_.pins.push_back(line.location.empty()
-                             ? Pin{line.requirement.project, exact_version(line.requirement)}
-                             : pin_at_location(line, fetcher_));
-    return known->second;
+  // Lines that name one file share its pin. Only the file may tell what project it is.
+  void add_line(const RequirementLine& line) {
+    PinLine added{line.where, line.requirement, line.hashes, line.is_constraint};
+    std::string project = line.requirement.project;
+    if (!line.location.empty()) {
+      Pin pin = pin_at_location(line, fetcher_);
+      project = pin.project;
+      const std::string place = scheme_of(pin.location).empty() ? absolute_path(pin.location) : pin.location;
+      const auto [known, is_new] = located_.emplace(std::pair(project, place), list_.pins.size());
+      if (is_new) list_.pins.push_back(std::move(pin));
+      added.pin = known->second;
+    }
+    std::vector<PinLine>& lines = list_.lines[project];
+    if (lines.size() == limits::pins_of_a_project)
+      throw Failure(
+          fmt::format("{}: more than {} lines name {}", line.where, limits::pins_of_a_project, project));
+    lines.push_back(std::move(added));
   }
 
-  // A constraint or another line may pin it. False if none does.
-  bool add_roots(const RequirementLine& line) {
-    const Requirement& requirement = line.requirement;
-    if (is_pinning(line)) {
-      list_.roots.push_back({pin_of(line), requirement.marker, requirement.extras});
+  void set_aside_spare_constraints() {
+    std::erase_if(list_.lines, [&](const auto& project) {
+      if (!std::ranges::all_of(project.second, &PinLine::is_constraint)) return false;
+      for (const PinLine& line : project.second) {
+        list_.spare_constraints.push_back(
+            {line.requirement, line.pin ? list_.pins[*line.pin].version : exact_version(line.requirement),
+             line.pin || !line.hashes.empty()});
+        list_.spare_constraints.back().requirement.project = project.first;
+      }
       return true;
+    });
+  }
+
+  // The index is not asked about a project that is always taken from elsewhere, nor twice for one specifier.
+  void add_named_pins(const std::string& project, std::vector<PinLine>& lines) {
+    if (std::ranges::any_of(lines,
+                            [](const PinLine& line) { return line.pin && line.requirement.marker.empty(); }))
+      return;
+    std::map<std::string, size_t> by_specifier;
+    for (PinLine& line : lines) {
+      if (line.pin || !is_exact(line.requirement)) continue;
+      const auto [known, is_new] = by_specifier.emplace(line.requirement.specifier, list_.pins.size());
+      line.pin = known->second;
+      if (!is_new) continue;
+      named_.emplace_back(&line, known->second);
+      list_.pins.push_back({project, exact_version(line.requirement)});
     }
-    for (auto [each, end] = pinning_.equal_range(requirement.project); each != end; ++each)
-      list_.roots.push_back({pin_of(*each->second),
-                             both_markers(requirement.marker, each->second->requirement.marker),
-                             requirement.extras});
-    return pinning_.contains(requirement.project);
   }
 
   Fetcher& fetcher_;
   PinList list_;
-  std::multimap<std::string, const RequirementLine*> pinning_;  // by project
-  std::map<std::string, Strings> specifiers_;                   // that hold everywhere, by project
-  std::map<const RequirementLine*, size_t> pins_;
-  std::vector<const RequirementLine*> named_;
+  std::map<std::pair<std::string, std::string>, size_t> located_;  // pins, by project and place
+  std::vector<std::pair<const PinLine*, size_t>> named_;           // the pins whose files the index has
 };
 
 }  // namespace
@@ -192,13 +187,18 @@ bool is_exact(const Requirement& requirement) { return !exact_version(requiremen
 PinList pin_requirements(const RequirementsFiles& files, const std::string& name, Fetcher& fetcher,
                          const PassedOver& passed_over) {
   Pinner pinner(files, name, fetcher);
-  if (pinner.needs_index())
-    pinner.find_files(Index(fetcher, index_settings_for(files, fetcher), passed_over));
+  if (pinner.needs_index()) pinner.find_files(Index(fetcher, files.settings, passed_over));
   PinList list = pinner.take();
   for (const Pin& pin : list.pins)
     if (!pin.files.empty() && are_all_yanked(pin.files))
       passed_over(fmt::format("{}: {}", pin.title(), describe_yanking(pin.files[0])));
-  tell_of_missing_hash(files, passed_over);
+  // No hash can be given for these, so such a file is meant for uv, as those of `uv export` are.
+  for (const Pin& pin : list.pins) {
+    if (!list.requires_hashes || pin.source == Pin::Source::files) continue;
+    list.is_only_for_uv = true;
+    list.remarks.push_back(
+        fmt::format("{} cannot have a hash, so only uv will install this file", pin.location));
+  }
   return list;
 }
 

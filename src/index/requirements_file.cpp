@@ -1,6 +1,7 @@
 #include "wheelaudit/index/requirements_file.hpp"
 
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/index/line_options.hpp"
 #include "wheelaudit/model/cursor.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -36,74 +37,48 @@ std::vector<std::pair<size_t, std::string>> logical_lines(std::string_view bytes
   return lines;
 }
 
-// As a shell splits them.
-Strings words_of(std::string_view text) {
-  Strings words;
-  Cursor cursor(text);
-  for (cursor.skip_blanks(); !cursor.at_end(); cursor.skip_blanks()) {
-    std::string& word = words.emplace_back(cursor.take_until(" \t'\""));
-    for (std::string_view quote; !(quote = cursor.take_any({"'", "\""})).empty();
-         word += cursor.take_until(" \t'\"")) {
-      word += cursor.take_until(quote);
-      if (!cursor.take(quote)) throw Malformed("a quote is not closed");
-    }
-  }
-  return words;
-}
-
-// By their long names. A flag has the value `yes`.
-PipOptions options_in(std::string_view text) {
-  static const std::map<char, std::string> short_names{{'C', "config-settings"}, {'c', "constraint"},
-                                                       {'e', "editable"},        {'f', "find-links"},
-                                                       {'i', "index-url"},       {'r', "requirement"}};
-  static const Strings flags{"no-index", "no-require-hashes", "pre", "prefer-binary", "require-hashes"};
-  static const Strings valued = split_any(
-      "all-releases config-settings constraint editable extra-index-url find-links global-option hash "
-      "index-url "
-      "no-binary only-binary only-final pypi-url requirement trusted-host use-feature");
-  PipOptions options;
-  const Strings words = words_of(text);
-  for (size_t i = 0; i < words.size(); ++i) {
-    const std::string& word = words[i];
-    const bool is_short = word.size() > 1 && word[0] == '-' && short_names.contains(word[1]);
-    const std::string spelled = is_short ? word.substr(0, 2) : std::string(before(word, "="));
-    const std::string name = is_short                    ? short_names.at(word[1])
-                             : spelled.starts_with("--") ? spelled.substr(2)
-                                                         : "";
-    if (contains(flags, name))
-      options.emplace_back(name, "yes");
-    else if (!contains(valued, name))
-      throw Malformed(fmt::format("'{}' is no option of a requirements file", spelled));
-    else if (spelled.size() < word.size())
-      options.emplace_back(name, word.substr(spelled.size() + (is_short ? 0 : 1)));
-    else
-      options.emplace_back(name, ++i < words.size() ? words[i] : throw Malformed(spelled + " needs a value"));
-  }
-  return options;
-}
-
 bool is_location(std::string_view text) {
-  if (mentions(text, "://")) return !scheme_of(text).empty();
-  const std::string_view start = trim(before(text, "@;[=<>~!"));
+  if (!scheme_of(text).empty() || mentions(text, "://")) return !scheme_of(text).empty();
+  const std::string_view start = trim(before(text, "@[=<>~!"));
   return text.starts_with('.') || mentions(start, "/") || start.ends_with(".whl") ||
          !sdist_ending(start).empty();
 }
 
-// An address or a path may stand alone, with extras and a marker after it.
+// An address or a path may stand alone, with extras after it. pip cuts the marker off first, at a semicolon
+// that needs a blank after it only in an address that stands alone.
 void read_requirement_into(RequirementsFiles::Line& line, std::string_view text) {
-  std::string named(text);
-  if (is_location(text)) {
-    const size_t end = std::min(text.find(scheme_of(text).empty() ? ";" : "; "), text.size());
-    const std::string_view place = trim(text.substr(0, end));
-    const size_t extras = place.ends_with(']') ? std::min(place.rfind('['), place.size()) : place.size();
-    line.location = place.substr(0, extras);
-    named = fmt::format("unnamed{}{}", place.substr(extras), text.substr(end));
+  const size_t end = std::min(text.find(scheme_of(text).empty() ? ";" : "; "), text.size());
+  const std::string_view marker = trim(text.substr(std::min(end + 1, text.size())));
+  const std::string_view head = trim(text.substr(0, end));
+  std::string named(head);
+  if (is_location(head)) {
+    const size_t extras = head.ends_with(']') ? std::min(head.rfind('['), head.size()) : head.size();
+    line.location = head.substr(0, extras);
+    named = fmt::format("unnamed{}", head.substr(extras));
   }
-  line.requirement = parse_requirement(named);
+  line.requirement = parse_requirement(marker.empty() ? named : fmt::format("{} ; {}", named, marker));
+  // What was taken for a marker may be the rest of a query.
+  if (!line.requirement.fault.empty() && end < text.size() && mentions(head, "://") && mentions(head, "?"))
+    throw Malformed(
+        "what follows the `;` after the address is no valid marker; write a `;` in an address as %3B");
   if (!line.requirement.fault.empty()) throw Malformed(line.requirement.fault);
-  if (!line.location.empty()) line.requirement.project.clear();
-  if (line.requirement.has_url)
-    line.location = trim(line.requirement.text.substr(line.requirement.text.find('@') + 1));
+  if (line.requirement.has_url) {
+    line.location = trim(head.substr(head.find('@') + 1));
+  } else if (!line.location.empty()) {
+    line.requirement.project.clear();
+    line.requirement.text = head;
+  }
+  if (line.is_constraint && !line.requirement.extras.empty())
+    throw Malformed("a constraint cannot have extras");
+}
+
+// By its name, or because its value looks like a token.
+bool may_be_secret(std::string_view name, std::string_view value) {
+  constexpr size_t shortest_token = 16;
+  const auto says = [&](const char* word) { return mentions(name, word); };
+  return std::ranges::any_of(std::array{"AUTH", "CRED", "KEY", "PASS", "SECRET", "TOKEN"}, says) ||
+         contains(split(name, '_'), "PAT") ||
+         (value.size() >= shortest_token && before(value, "/.:") == value);
 }
 
 class RequirementsReader {
@@ -125,7 +100,7 @@ class RequirementsReader {
         // A remote file could have a variable sent to any host.
         take(document.url ? text : expanded(text), line, document);
       } catch (const Malformed& error) {
-        throw Failure(fmt::format("{}: {}", line.where, fetcher_.masked(error.what())));
+        throw Failure(fmt::format("{}: {}", line.where, without_secrets(error.what())));
       }
     }
     open_.pop_back();
@@ -144,56 +119,88 @@ class RequirementsReader {
       result += value.empty() ? "$" : value;
       if (value.empty()) continue;
       cursor = ahead;
-      const auto says = [&](const char* word) { return mentions(name, word); };
-      if (std::ranges::none_of(std::array{"AUTH", "CRED", "KEY", "PASS", "SECRET", "TOKEN"}, says)) continue;
-      fetcher_.hide(value, "${" + name + "}");
+      if (!may_be_secret(name, value)) continue;
+      hide_variable(name, value);
+      secrets_[value] = "${" + name + "}";
     }
     return result;
+  }
+
+  // A message may quote any piece of a line, and not only an address.
+  std::string without_secrets(std::string text) const {
+    for (const auto& [value, variable] : secrets_) text = replace_all(text, value, variable);
+    return text;
   }
 
   void take(const std::string& text, RequirementsFiles::Line& line, const Document& document) {
     const size_t first_option = word_starting_with('-', text);
     std::string requirement(trim(text.substr(0, first_option)));
-    std::vector<std::pair<std::string, std::string>> hashes;
-    for (const auto& [option, value] : options_in(text.substr(first_option))) {
-      if (option == "hash" && !mentions(value, ":")) throw Malformed("--hash takes ALGORITHM:HEX");
-      if (option == "hash")
-        hashes.emplace_back(before(value, ":"), value.substr(value.find(':') + 1));
-      else if (option == "editable")
-        requirement =
-            scheme_of(value).empty() && !is_location(value) && !mentions(value, "@") ? "./" + value : value;
-      else if (first_option == 0)
-        take_option(option, value, document);
+    const PipOptions options = parse_line_options(text.substr(first_option));
+    for (const auto& [option, value] : options) {
+      if (option == "hash") line.hashes.push_back(checked_hash(value));
+      if (option == "editable" && line.is_constraint) throw Malformed("a constraint cannot be editable");
+      if (option == "editable" && requirement.empty())
+        requirement = !is_location(value) && !mentions(value, "@") ? "./" + value : value;
+      // pip applies these as it parses them, so they count on a requirement's line too.
+      if (option.ends_with("-binary") && option != "prefer-binary") files_.settings.set(option, value);
     }
-    if (requirement.empty()) return;
-    line.hashes = checkable_hashes(hashes, line.where);
+    if (requirement.empty()) return take_options(options, document);
     read_requirement_into(line, requirement);
+    if (line.location.ends_with(".whl") &&
+        std::ranges::count(options, "editable", &PipOptions::value_type::first) > 0)
+      throw Malformed("a wheel cannot be editable; leave out the -e");
     files_.lines.push_back(std::move(line));
   }
 
-  void take_option(const std::string& option, const std::string& value, const Document& document) {
-    if (option == "requirement" || option == "constraint")
-      return read(fetcher_.locate(value, Fetcher::Form::path, &document), option == "constraint");
-    if (option == "trusted-host") return fetcher_.trust(value);
-    const bool is_place = option.ends_with("-url") || option == "find-links";
-    if (is_place && document.url && !is_web_address(value))
-      throw Malformed("it came over the network, so it may not name the local folder " + value);
-    const std::string beside = join_path(parent_of(document.name), value);
-    const bool is_beside =
-        option == "find-links" && !document.url && !value.starts_with('/') && !is_absent(beside);
-    files_.index_options.emplace_back(option, is_beside ? beside : value);
+  static std::string checked_hash(const std::string& value) {
+    if (!mentions(value, ":")) throw Malformed("--hash takes ALGORITHM:HEX");
+    if (!contains(std::array{"sha256", "sha384", "sha512"}, before(value, ":")))
+      throw Malformed(fmt::format("a hash in '{}' cannot be checked by pip; use sha256", before(value, ":")));
+    return lower(value);
+  }
+
+  // Of a line that takes in files, only the first counts, and likewise of its --find-links.
+  void take_options(const PipOptions& options, const Document& document) {
+    const auto first = [&](std::string_view name) {
+      return std::ranges::find(options, name, &PipOptions::value_type::first);
+    };
+    for (const std::string_view name : {"requirement", "constraint"})
+      if (first(name) != options.end())
+        return read(fetcher_.locate(first(name)->second, Fetcher::Form::path, &document),
+                    name == "constraint");
+    if (first("index-url") != options.end()) files_.settings.extra_index_urls.clear();
+    for (auto each = options.begin(); each != options.end(); ++each) {
+      const auto& [option, value] = *each;
+      const bool is_place = option.ends_with("-url") || option == "find-links";
+      if (is_place && document.url && !is_web_address(value))
+        throw Malformed("it came over the network, so it may not name the local folder " + value);
+      if (is_place && is_web_address(value)) fetcher_.share_login(Url::parse(value));
+      const std::string beside = join_path(parent_of(document.name), value);
+      if (option == "trusted-host")
+        fetcher_.trust(value);
+      else if (option == "find-links" && each == first(option))
+        files_.settings.set(option,
+                            !document.url && !value.starts_with('/') && !is_absent(beside) ? beside : value);
+      else if (!contains(std::array{"find-links", "no-binary", "only-binary"}, option))
+        files_.settings.set(option, value);
+    }
   }
 
   RequirementsFiles& files_;
   Fetcher& fetcher_;
   Strings open_;
   size_t count_ = 0;
+  std::map<std::string, std::string> secrets_;  // the variable of each value
 };
 
 }  // namespace
 
-void RequirementsFiles::read(const Location& file, Fetcher& fetcher) {
-  RequirementsReader(*this, fetcher).read(file, false);
+RequirementsFiles::RequirementsFiles(Fetcher& fetcher) : settings(fetcher.index_settings()) {
+  for (const std::string& file : fetcher.index_settings().constraints) read(file, fetcher, true);
+}
+
+void RequirementsFiles::read(const std::string& file, Fetcher& fetcher, bool is_constraint) {
+  RequirementsReader(*this, fetcher).read(fetcher.locate(file, Fetcher::Form::path), is_constraint);
 }
 
 }  // namespace wheelaudit

@@ -1,12 +1,13 @@
 // uv.lock holds a graph for all machines at once. Each package lists its dependencies, with a marker on each,
 // and with a version and a source where the name alone would be ambiguous. `uv sync` starts at the project in
-// the lock file's folder, with its default groups. Where extras conflict, a marker asks about one as `extra
-// == 'extra-3-app-cpu'`, in which 3 is the length of the project's name.
+// the lock file's folder, with its default groups. Where extras or groups conflict, a marker may ask which is
+// on.
 //
-// The format has no specification. This follows what uv 0.13 writes, and the tests compare it with `uv sync`.
-#include "wheelaudit/bytes/files.hpp"
+// The format has no specification. This follows what uv 0.14 writes, and the tests compare it with `uv sync`.
 #include "wheelaudit/index/lock_table.hpp"
+#include "wheelaudit/index/uv_settings.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/secrets.hpp"
 
 namespace wheelaudit {
 
@@ -19,10 +20,19 @@ std::string source_of(const LockTable& entry) {
   return text;
 }
 
+bool is_root(const LockTable& package) {
+  return package.table("source").text("editable") == "." || package.table("source").text("virtual") == ".";
+}
+
 class UvLockReader {
  public:
-  UvLockReader(const LockTable& lock, const Document& document, Fetcher& fetcher)
-      : lock_(lock), document_(document), fetcher_(fetcher), packages_(lock.tables("package")) {
+  UvLockReader(const LockTable& lock, const Document& document, Fetcher& fetcher, bool is_recent)
+      : lock_(lock),
+        document_(document),
+        fetcher_(fetcher),
+        is_recent_(is_recent),
+        settings_(read_uv_settings(document)),
+        packages_(lock.tables("package")) {
     for (size_t i = 0; i < packages_.size(); ++i) {
       const std::string& name = by_name_.emplace(packages_[i].required_text("name"), i)->first;
       if (by_name_.count(name) > limits::pins_of_a_project)
@@ -32,8 +42,11 @@ class UvLockReader {
   }
 
   PinList read(const LockChoices& choices) {
-    list_ = {
-        .name = document_.name, .requires_python = lock_.text("requires-python"), .sets = {{"extra", {}}}};
+    list_ = {.name = document_.name,
+             .criteria = {Installer::uv},
+             .requires_python = {{"the lock file", lock_.text("requires-python")}},
+             .sets = {{"extra", {}}}};
+    read_conflicts();
     list_.environments = lock_.markers("supported-markers", list_.sets);
     for (const LockTable& package : packages_) list_.pins.push_back(pin_of(package));
     const std::vector<size_t> projects = root_projects();
@@ -42,14 +55,29 @@ class UvLockReader {
     for (const size_t project : projects) {
       append(known_extras, packages_[project].table("optional-dependencies").keys());
       append(known_groups, packages_[project].table("dev-dependencies").keys());
+      // One that is empty, or that no machine needs, is only among the metadata.
+      append(known_extras, packages_[project].table("metadata").names("provides-extras"));
+      append(known_groups, packages_[project].table("metadata").table("requires-dev").keys());
     }
     sort_unique(known_extras);
     sort_unique(known_groups);
     const Strings extras = known_choices(choices.extras, known_extras, "extra", document_);
-    Strings groups = choices.no_default_groups ? Strings() : default_groups(known_groups);
+    Strings groups = choices.no_default_groups || settings_.no_default_groups
+                         ? Strings()
+                         : default_groups(projects, known_groups);
     append(groups, known_choices(choices.groups, known_groups, "group", document_));
+    if (settings_.adds_dev) groups.emplace_back("dev");
+    std::erase_if(groups,
+                  [&](const std::string& group) { return contains(settings_.groups_left_out, group); });
+    sort_unique(groups);
     for (const size_t project : projects) add_root(project, extras, groups);
     for (const std::string& group : groups) add_workspace_group(group);
+    // uv holds the names that were asked for against each member of the workspace that is needed.
+    const std::set<std::string> members = needed_members();
+    refuse_conflicts(list_, [&](const ConflictItem& item) {
+      if (item.kind == "project") return list_.sets["extra"].contains(item.marker_value());
+      return members.contains(item.project) && contains(item.kind == "extra" ? extras : groups, item.name);
+    });
     return std::move(list_);
   }
 
@@ -77,12 +105,15 @@ class UvLockReader {
     for (const char* key : {"git", "directory", "editable", "virtual"}) {
       if (!source.has(key)) continue;
       pin.source = std::string_view(key) == "git" ? Pin::Source::repository : Pin::Source::folder;
-      if (!source.has("virtual")) pin.location = before(without_credentials(source.text(key)), "?");
+      if (!source.has("virtual")) pin.location = redacted(source.text(key));
     }
     std::vector<LockTable> files = package.tables("wheels");
     if (package.has("sdist")) files.push_back(package.table("sdist"));
     if (pin.source == Pin::Source::files)
       for (const LockTable& file : files) pin.files.push_back(file_of(file, source));
+    package.require_own_files(pin, Installer::uv);
+    keep_formats(pin, settings_.takes_wheels_of(pin.project), settings_.takes_sdist_of(pin.project),
+                 "uv's no-binary or no-build");
     pin.dependencies[""] = dependencies_in(package.tables("dependencies"));
     const LockTable optional = package.table("optional-dependencies");
     for (const std::string& extra : optional.keys())
@@ -118,45 +149,77 @@ class UvLockReader {
     sort_unique(members);
     std::vector<size_t> found;
     for (size_t i = 0; i < packages_.size(); ++i) {
-      const LockTable source = packages_[i].table("source");
-      if (source.text("editable") == "." || source.text("virtual") == ".") return {i};
+      if (is_root(packages_[i])) return {i};
       if (std::ranges::binary_search(members, packages_[i].text("name"))) found.push_back(i);
     }
     return found;
   }
 
-  // They are not in the lock file, but in the pyproject.toml beside it.
-  Strings default_groups(const Strings& all) {
-    Document project{join_path(parent_of(document_.name), "pyproject.toml")};
-    if (document_.url || type_of(project.name) != FileType::regular) {
-      if (std::ranges::count(all, "dev") < std::ssize(all))
-        list_.remarks.emplace_back(
-            "without its pyproject.toml, the default group is taken to be dev; --group adds others");
-      return {"dev"};
+  std::set<std::string> needed_members() const {
+    std::set<std::string> members;
+    std::set<std::pair<size_t, std::string>> followed;
+    for (std::vector<Pin::Dependency> due = list_.roots; !due.empty();) {
+      Pin::Dependency next = std::move(due.back());
+      due.pop_back();
+      const Pin& pin = list_.pins[next.pin];
+      if (pin.source != Pin::Source::folder) continue;
+      members.insert(pin.project);
+      next.extras.emplace_back();
+      for (const std::string& part : next.extras)
+        if (pin.dependencies.contains(part) && followed.emplace(next.pin, part).second)
+          append(due, pin.dependencies.at(part));
     }
-    const toml::table parsed = parse_toml(read_file(project.name, limits::configuration_file), project.name);
-    const auto stated = parsed["tool"]["uv"]["default-groups"];
-    if (!stated) return {"dev"};
-    return stated.is_string() ? all
-                              : LockTable(parsed, project).table("tool").table("uv").names("default-groups");
+    return members;
+  }
+
+  void read_conflicts() {
+    std::set<ConflictItem> extras;
+    for (const std::vector<LockTable>& entries : lock_.lists_of_tables("conflicts")) {
+      std::vector<ConflictItem>& conflict = list_.conflicts.emplace_back();
+      for (const LockTable& entry : entries) {
+        const std::string_view kind = entry.has("extra") ? "extra" : entry.has("group") ? "group" : "project";
+        conflict.push_back({kind, entry.required_text("package"), entry.text(kind)});
+        if (kind == "extra") extras.insert(conflict.back());
+        if (extras.size() > limits::conflict_items)
+          throw entry.fault(fmt::format("more than {} extras conflict", limits::conflict_items));
+      }
+    }
+  }
+
+  // The pyproject.toml has the last word. Only since revision 5 does a lock file have them too.
+  Strings default_groups(const std::vector<size_t>& projects, const Strings& all) {
+    const bool has_root = projects.size() == 1 && is_root(packages_[projects[0]]);
+    const LockTable holder = has_root ? packages_[projects[0]] : lock_.table("manifest");
+    if (!settings_.default_groups && !is_recent_ && !holder.has("default-groups") &&
+        std::ranges::count(all, "dev") < std::ssize(all))
+      list_.remarks.emplace_back(
+          "without its pyproject.toml, the default group is taken to be dev; --group adds others");
+    const Strings groups = settings_.default_groups.value_or(default_groups_in(holder));
+    return contains(groups, all_groups) ? all : groups;
+  }
+
+  void require_python_of(const std::string& group, const LockTable& holder) {
+    if (const std::string specifier = holder.table("group-requires-python").text(group); !specifier.empty())
+      list_.requires_python.emplace_back("the group " + group, specifier);
   }
 
   void add_root(size_t project, const Strings& extras, const Strings& groups) {
-    const std::string& name = list_.pins[project].project;
-    const auto turn_on = [&](std::string_view kind, const std::string& ending) {
-      list_.sets["extra"].insert(fmt::format("{}-{}-{}{}", kind, name.size(), name, ending));
+    const auto turn_on = [&](std::string_view kind, const std::string& name) {
+      list_.sets["extra"].insert(ConflictItem{kind, list_.pins[project].project, name}.marker_value());
     };
     turn_on("project", "");
-    for (const std::string& extra : extras) turn_on("extra", "-" + extra);
+    for (const std::string& extra : extras) turn_on("extra", extra);
     list_.roots.push_back({project, "", extras});
     for (const std::string& group : groups) {
-      turn_on("group", "-" + group);
+      turn_on("group", group);
+      require_python_of(group, packages_[project]);
       append(list_.roots, dependencies_in(packages_[project].table("dev-dependencies").tables(group)));
     }
   }
 
   // These are requirements as written, so a package's own markers tell its versions apart.
   void add_workspace_group(const std::string& group) {
+    require_python_of(group, lock_.table("manifest"));
     for (const LockTable& entry : lock_.table("manifest").table("dependency-groups").tables(group)) {
       for (const size_t found : packages_named_by(entry)) {
         const std::string own = join(packages_[found].markers("resolution-markers", list_.sets), " or ");
@@ -169,6 +232,8 @@ class UvLockReader {
   const LockTable& lock_;
   const Document& document_;
   Fetcher& fetcher_;
+  bool is_recent_;  // of revision 5 or later
+  UvSettings settings_;
   std::vector<LockTable> packages_;
   std::multimap<std::string, size_t> by_name_;
   PinList list_;
@@ -181,7 +246,8 @@ PinList read_uv_lock(const Document& document, const LockChoices& choices, Fetch
   const LockTable lock(parsed, document);
   if (parsed["version"].value_exact<std::int64_t>() != 1)
     throw lock.fault("this wheelaudit reads only a uv.lock with `version = 1`");
-  return UvLockReader(lock, document, fetcher).read(choices);
+  return UvLockReader(lock, document, fetcher, parsed["revision"].value_exact<std::int64_t>() >= 5)
+      .read(choices);
 }
 
 }  // namespace wheelaudit

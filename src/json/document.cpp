@@ -39,13 +39,17 @@ std::string_view reason_of(const nlohmann::json::exception& error) {
   return text.substr(text.find(' ') + 1);
 }
 
+Failure invalid_json(std::string_view what, const nlohmann::json::exception& error) {
+  return Failure{fmt::format("{}: not valid JSON, or cut short: {}", what, before(reason_of(error), ";"))};
+}
+
 nlohmann::json parse_json(std::string_view text, std::string_view what) {
   if (nests_too_deeply(text))
     throw Failure(fmt::format("{}: nested more than {} levels deep", what, limits::nesting_depth));
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {
-    throw Failure(fmt::format("{}: not valid JSON, or cut short: {}", what, before(reason_of(error), ";")));
+    throw invalid_json(what, error);
   }
 }
 

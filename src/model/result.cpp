@@ -21,7 +21,7 @@ std::string_view name_of(Severity severity) {
 }
 
 std::string_view name_of(Verdict verdict) {
-  constexpr std::array<std::string_view, 3> names{"pass", "fail", "error"};
+  constexpr std::array<std::string_view, 4> names{"pass", "fail", "error", "unknown"};
   return names.at(static_cast<size_t>(verdict));
 }
 
@@ -64,7 +64,8 @@ const Finding* Result::unknown_on(const std::string& target) const {
 }
 
 bool Result::is_unknown() const {
-  return verdict == Verdict::pass && std::ranges::any_of(findings, &Finding::is_unknown);
+  return verdict == Verdict::unknown ||
+         (verdict == Verdict::pass && std::ranges::any_of(findings, &Finding::is_unknown));
 }
 
 void Summary::add(const Result& result) {

@@ -14,7 +14,7 @@ void Client::trust(const std::string& host) {
   settings_.trusted_hosts.push_back(lower(host));
 }
 
-Attempted Client::attempt(Url url, const HttpRequest& request) {
+Attempted Client::ask(Url url, const HttpRequest& request) {
   std::unique_lock lock(mutex_);
   if (const auto dead = dead_origins_.find(url.origin); dead != dead_origins_.end())
     return {.fault = Attempted::Fault::lasting, .reason = dead->second};
@@ -31,11 +31,34 @@ Attempted Client::attempt(Url url, const HttpRequest& request) {
   std::unique_ptr<Connection> connection = std::move(idle_.back());
   idle_.pop_back();
   const NetworkSettings settings = settings_;
+  const Strings cookies = cookies_;
   lock.unlock();
-  Attempted attempted = connection->get(url, settings, request);
+  Attempted attempted = connection->get(url, settings, cookies, request);
   lock.lock();
   idle_.push_back(std::move(connection));
+  if (attempted.cookies) cookies_ = *attempted.cookies;
+  attempted.origin = url.origin;
   return attempted;
+}
+
+Attempted Client::attempt(Url url, const HttpRequest& request) {
+  const auto refusal = [](const std::string& reason) {
+    return Attempted{.fault = Attempted::Fault::lasting, .reason = reason};
+  };
+  for (unsigned redirects = 0; redirects <= limits::redirects; ++redirects) {
+    Attempted attempted = ask(url, request);
+    if (attempted.location.empty()) return attempted;
+    const std::string scheme = scheme_of(attempted.location);
+    if (!scheme.empty() && scheme != "https" && scheme != before(url.origin, ":"))
+      return refusal("the server redirects to an address that is not safe: " + attempted.location);
+    Url next = Url::parse(attempted.location, &url);
+    share_login(next);  // the links of the page that it leads to need it too
+    const bool is_made_secure =
+        url.origin == "http://" + next.host + ":80" && next.origin == "https://" + url.host + ":443";
+    if (!next.login && (next.origin == url.origin || is_made_secure)) next.login = url.login;
+    url = std::move(next);
+  }
+  return refusal(fmt::format("the server redirects more than {} times", limits::redirects));
 }
 
 HttpReply Client::get(const Url& url, const HttpRequest& request) {
@@ -55,7 +78,7 @@ HttpReply Client::get(const Url& url, const HttpRequest& request) {
         stalls == limits::stalls) {
       if (attempted.fault == unreachable) {
         const std::scoped_lock lock(mutex_);
-        dead_origins_.emplace(url.origin, reason);
+        dead_origins_.emplace(attempted.origin, reason);
       }
       throw HttpFailure(
           fmt::format(

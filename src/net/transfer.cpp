@@ -27,8 +27,11 @@ std::pair<std::string, std::string> certificate_file_and_folder(const NetworkSet
   return {"", "/etc/ssl/certs"};
 }
 
-std::string describe_status(long status, bool has_login) {
+std::string describe_status(long status, bool has_login, bool uses_netrc) {
   if (status == 401 && has_login) return "the server refuses the user name and password (HTTP 401)";
+  if (status == 401 && !uses_netrc)
+    return "the server asks for a login (HTTP 401), and netrc is used only if --config names the "
+           "configuration that chose the index";
   if (status == 401) return "the server asks for a login (HTTP 401); give it in the address, or in ~/.netrc";
   if (status == 403) return "the server refuses access (HTTP 403)";
   if (status == 404 || status == 410) return fmt::format("the server has no such file (HTTP {})", status);
@@ -42,18 +45,23 @@ class Transfer {
   Transfer(CURL* handle, const Url& url, const NetworkSettings& settings, const HttpRequest& request)
       : handle_(handle), url_(url), settings_(settings), request_(request) {}
 
-  Attempted run() {
+  Attempted run(const Strings& cookies) {
     curl_.curl_easy_reset(handle_);
     std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(nullptr, curl_.curl_slist_free_all);
-    for (const std::string& header : request_.start())
+    Strings lines = request_.start();
+    // Without it, a server may compress a wheel (section 12.5.3).
+    if (!request_.may_be_compressed) lines.emplace_back("Accept-Encoding: identity");
+    for (const std::string& header : lines)
       headers.reset(curl_.curl_slist_append(headers.release(), header.c_str()));
     set(CURLOPT_HTTPHEADER, headers.get());
     set_route();
     set_trust();
+    set_cookies(cookies);
     set_callbacks();
     const CURLcode code = curl_.curl_easy_perform(handle_);
     if (failure_) std::rethrow_exception(failure_);
     if (code == CURLE_OK && !has_head_) take_head();
+    if (!result_.location.empty()) return result_;
     if (has_head_ && !result_.reply.is_success())
       blame_status();
     else if (code != CURLE_OK && !has_enough_)
@@ -73,11 +81,13 @@ class Transfer {
     set_text(CURLOPT_URL, url_.address);
     set(CURLOPT_USERAGENT, "wheelaudit/" WHEELAUDIT_VERSION);
     set(CURLOPT_PROTOCOLS_STR, "http,https");
-    set(CURLOPT_REDIR_PROTOCOLS_STR, url_.origin.starts_with("https:") ? "https" : "http,https");
-    set(CURLOPT_FOLLOWLOCATION, 1L);
-    set(CURLOPT_MAXREDIRS, long{limits::redirects});
     set(CURLOPT_CONNECTTIMEOUT_MS, std::lround(settings_.timeout * 1000));
-    set_text(CURLOPT_PROXY, settings_.proxy);
+    if (!settings_.proxy.empty() || !settings_.uses_proxy_variables) {
+      set(CURLOPT_PROXY, settings_.proxy.c_str());
+      set(CURLOPT_NOPROXY, "");
+    } else if (url_.origin.starts_with("http:") && environment_variable("http_proxy").empty()) {
+      set_text(CURLOPT_PROXY, environment_variable("HTTP_PROXY"));  // pip reads it, and libcurl does not
+    }
     if (request_.may_be_compressed) set(CURLOPT_ACCEPT_ENCODING, "");
   }
 
@@ -89,12 +99,31 @@ class Transfer {
     if (contains(settings_.trusted_hosts, url_.host) ||
         contains(settings_.trusted_hosts, url_.host + ":" + url_.port))
       for (const CURLoption option : {CURLOPT_SSL_VERIFYPEER, CURLOPT_SSL_VERIFYHOST}) set(option, 0L);
-    if (url_.login) {
+    if (url_.login && url_.login->second.empty()) {
+      // libcurl asks netrc for a password only if the name is in the address.
+      const std::string name = percent_encoded(url_.login->first, [](char c) { return !is_alphanumeric(c); });
+      set_text(CURLOPT_URL, std::string(url_.address).insert(url_.address.find("//") + 2, name + "@"));
+    } else if (url_.login) {
       set(CURLOPT_USERNAME, url_.login->first.c_str());
       set(CURLOPT_PASSWORD, url_.login->second.c_str());
     }
-    set(CURLOPT_NETRC, CURL_NETRC_OPTIONAL);
+    set(CURLOPT_NETRC, settings_.uses_netrc ? CURL_NETRC_OPTIONAL : CURL_NETRC_IGNORED);
     set_text(CURLOPT_NETRC_FILE, environment_variable("NETRC"));
+  }
+
+  void set_cookies(const Strings& cookies) {
+    set(CURLOPT_COOKIEFILE, "");  // turns them on
+    set(CURLOPT_COOKIELIST, "ALL");
+    for (const std::string& cookie : cookies) set_text(CURLOPT_COOKIELIST, cookie);
+  }
+
+  Strings held_cookies() const {
+    curl_slist* first = nullptr;
+    curl_.curl_easy_getinfo(handle_, CURLINFO_COOKIELIST, &first);
+    const std::unique_ptr<curl_slist, void (*)(curl_slist*)> owner(first, curl_.curl_slist_free_all);
+    Strings cookies;
+    for (const curl_slist* each = first; each != nullptr; each = each->next) cookies.emplace_back(each->data);
+    return cookies;
   }
 
   void set_callbacks() {
@@ -123,12 +152,13 @@ class Transfer {
   void take_head() {
     has_head_ = true;
     HttpReply& reply = result_.reply;
-    const char* address = nullptr;
     long version = 0;
     curl_.curl_easy_getinfo(handle_, CURLINFO_RESPONSE_CODE, &reply.status);
-    curl_.curl_easy_getinfo(handle_, CURLINFO_EFFECTIVE_URL, &address);
     curl_.curl_easy_getinfo(handle_, CURLINFO_HTTP_VERSION, &version);
-    reply.address = address != nullptr ? address : url_.address;
+    reply.address = url_.address;
+    if (contains(std::array{301L, 302L, 303L, 307L, 308L}, reply.status))
+      result_.location = header("Location");
+    if (!header("Set-Cookie").empty()) result_.cookies = held_cookies();
     reply.content_type = lower(trim(before(header("Content-Type"), ";")));
     reply.content_range = header("Content-Range");
     reply.length = parse_number(header("Content-Length"));
@@ -147,7 +177,9 @@ class Transfer {
     try {
       if (!has_head_) take_head();
       const Clock::time_point start = Clock::now();
-      has_enough_ = !result_.reply.is_success() || !request_.take_body(bytes);
+      // The short body of a redirect is passed over, so that its connection can be used again.
+      has_enough_ = result_.reply.is_success() ? !request_.take_body(bytes)
+                                               : result_.location.empty() || received_ > 64 * limits::kib;
       last_progress_ += Clock::now() - start;  // a slow reader is no stall
       if (received_ / limits::kib != (received_ + bytes.size()) / limits::kib) last_progress_ = Clock::now();
       received_ += bytes.size();
@@ -172,7 +204,7 @@ class Transfer {
     result_.retry_after = wait;
     result_.fault =
         contains(passing, result_.reply.status) ? Attempted::Fault::passing : Attempted::Fault::lasting;
-    result_.reason = describe_status(result_.reply.status, url_.login.has_value());
+    result_.reason = describe_status(result_.reply.status, url_.login.has_value(), settings_.uses_netrc);
   }
 
   void blame_connection(CURLcode code) {
@@ -180,7 +212,7 @@ class Transfer {
     const std::string words = complaint_[0] != '\0' ? complaint_.data() : curl_.curl_easy_strerror(code);
     const auto blame = [&](Attempted::Fault fault, const std::string& reason) {
       result_.fault = fault;
-      result_.reason = without_credentials(reason);
+      result_.reason = reason;
     };
     switch (code) {
       case CURLE_ABORTED_BY_CALLBACK:
@@ -206,11 +238,8 @@ class Transfer {
             lasting,
             fmt::format("the server's certificate is not trusted ({}); name its authority with --cert",
                         words));
-      case CURLE_TOO_MANY_REDIRECTS:
-        return blame(lasting, fmt::format("the server redirects more than {} times", limits::redirects));
       case CURLE_UNSUPPORTED_PROTOCOL:
-        return blame(lasting,
-                     "the server does not speak HTTP, or redirects to an address that is not safe: " + words);
+        return blame(lasting, "the server does not speak HTTP: " + words);
       default:
         return blame(lasting, words);
     }
@@ -241,8 +270,9 @@ Connection::~Connection() {
   curl_.curl_easy_cleanup(handle_);
 }
 
-Attempted Connection::get(const Url& url, const NetworkSettings& settings, const HttpRequest& request) {
-  return Transfer(handle_, url, settings, request).run();
+Attempted Connection::get(const Url& url, const NetworkSettings& settings, const Strings& cookies,
+                          const HttpRequest& request) {
+  return Transfer(handle_, url, settings, request).run(cookies);
 }
 
 }  // namespace wheelaudit

@@ -3,6 +3,8 @@
 #include <memory>
 
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/secrets.hpp"
+#include "wheelaudit/model/unicode.hpp"
 #include "wheelaudit/net/curl.hpp"
 
 namespace wheelaudit {
@@ -23,7 +25,8 @@ std::string with_escaped_login(std::string reference) {
 std::string scheme_of(std::string_view reference) {
   const std::string_view scheme = before(reference, ":");
   const bool is_scheme =
-      !scheme.empty() && is_letter(scheme[0]) && reference.substr(scheme.size()).starts_with(":/") &&
+      !scheme.empty() && is_letter(scheme[0]) &&
+      reference.substr(scheme.size()).starts_with(lower(scheme) == "file" ? ":" : ":/") &&
       std::ranges::all_of(scheme, [](char c) { return is_alphanumeric(c) || mentions("+-.", {&c, 1}); });
   return is_scheme ? lower(scheme) : "";
 }
@@ -37,11 +40,20 @@ std::string_view fragment_of(std::string_view reference) {
   return reference.substr(std::min(before(reference, "#").size() + 1, reference.size()));
 }
 
-std::string escaped_path(std::string_view path) {
+std::string percent_encoded(std::string_view text, bool (*needs_escape)(char)) {
   std::string escaped;
-  for (const char c : path)
-    escaped += mentions("%#?:", {&c, 1}) ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
+  for (const char c : text)
+    escaped += needs_escape(c) ? fmt::format("%{:02X}", static_cast<unsigned char>(c)) : std::string(1, c);
   return escaped;
+}
+
+std::string escaped_path(std::string_view path) {
+  return percent_encoded(path, [](char c) { return mentions("%#?:", {&c, 1}); });
+}
+
+void hide_variable(const std::string& name, const std::string& value) {
+  const std::string escaped = percent_encoded(value, [](char c) { return c == ' ' || !is_ascii({&c, 1}); });
+  for (const std::string& form : {value, escaped}) hide_in_addresses(form, "${" + name + "}");
 }
 
 std::string percent_decoded(std::string_view text) {
@@ -56,22 +68,6 @@ std::string percent_decoded(std::string_view text) {
   return decoded;
 }
 
-std::string without_credentials(std::string_view text) {
-  constexpr size_t longest_password = 4096;
-  std::string kept;
-  for (size_t at = 0; (at = text.find("://")) != std::string_view::npos;) {
-    kept += text.substr(0, at + 3);
-    text.remove_prefix(at + 3);
-    std::string_view secret = before(text, "/?# \t\n");
-    // What follows a colon and is no port is a password, with a character in it that should be escaped.
-    if (const size_t colon = secret.rfind(':');
-        colon != std::string_view::npos && !parse_number(secret.substr(colon + 1)))
-      secret = before(text.substr(0, secret.size() + longest_password), "\n");
-    if (const size_t end = secret.rfind('@'); end != std::string_view::npos) text.remove_prefix(end + 1);
-  }
-  return kept += text;
-}
-
 Url Url::parse(const std::string& reference, const Url* base) {
   const Curl& curl = Curl::loaded();
   const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(curl.curl_url(), curl.curl_url_cleanup);
@@ -82,7 +78,7 @@ Url Url::parse(const std::string& reference, const Url* base) {
     return std::string(text != nullptr ? text : "");
   };
   const auto refusal = [&](std::string_view reason) {
-    return Failure(fmt::format("{}: {}", before(without_credentials(reference), "?"), reason));
+    return Failure(fmt::format("{}: {}", before(redacted(reference), "?"), reason));
   };
   if (base != nullptr) curl.curl_url_set(parsed.get(), CURLUPART_URL, base->address.c_str(), 0);
   if (const CURLUcode code =
@@ -103,10 +99,20 @@ Url Url::parse(const std::string& reference, const Url* base) {
   for (const CURLUPart dropped : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_FRAGMENT})
     curl.curl_url_set(parsed.get(), dropped, nullptr, 0);
   url.address = part(CURLUPART_URL);
-  const std::string_view path = before(url.address, "?");
+  const std::string path(before(url.address, "?"));
   const size_t name = path.rfind('/') + 1;
-  url.shown = std::string(path.substr(0, name)) + percent_decoded(path.substr(name));
+  url.shown = path.substr(0, name) + percent_decoded(path.substr(name));
+  // A password with a `?` or a `#` would lose the `@` that gives it away.
+  if (const std::string safe = redacted(reference); base == nullptr && mentions(safe, "***@"))
+    url.shown = percent_decoded(before(safe, "#"));
   return url;
+}
+
+void Url::escape_path() {
+  const size_t start = address.find('/', address.find("//") + 2);
+  const std::string_view path = before(std::string_view(address).substr(start), "?");
+  const auto needs_escape = [](char c) { return !is_alphanumeric(c) && !mentions("%/@-._~", {&c, 1}); };
+  address.replace(start, path.size(), percent_encoded(path, needs_escape));
 }
 
 }  // namespace wheelaudit

@@ -75,7 +75,7 @@ size_t add_statement(std::string_view before_it, std::string_view after, std::st
 
 bool names_a_way_to_open(std::string_view source) {
   return long_text_mentions(source, "DLL") || long_text_mentions(source, "LoadLibrary") ||
-         long_text_mentions(source, "dlopen");
+         long_text_mentions(source, "dlopen") || long_text_mentions(source, "cdll[");
 }
 
 // Parsing the tags for each file would take as long as the search that this saves.

@@ -6,22 +6,16 @@
 
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/keep.hpp"
-#include "wheelaudit/bytes/process.hpp"
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/python/helper.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
-// It sees the folders that pip would see, but runs none of their start-up files, since the environment may
-// be one of the inputs. What it asks of _manylinux is laid down in PEP 600.
+// What it asks of _manylinux is laid down in PEP 600.
 constexpr auto python_questions = R"(
-import sys
-sys.path[:] = [folder for folder in sys.path if folder]
-import _imp, site
-site.addsitedir = lambda folder, *rest, **more: sys.path.append(folder)
-site.execsitecustomize = site.execusercustomize = lambda: None
-site.main()
+import _imp
 
 def refuses(minor):
     if hasattr(_manylinux, 'manylinux_compatible'):
@@ -67,8 +61,7 @@ Strings PythonInstallation::abi_tags() const {
 }
 
 PythonInstallation ask_python(const std::string& executable, std::string_view architecture) {
-  const ProcessOutput output =
-      run_program({executable, "-B", "-S", "-c", python_questions, std::string(architecture)});
+  const ProcessOutput output = run_python(executable, python_questions, std::string(architecture));
   std::map<std::string, std::string> answers;
   for (const auto& answer : split_assignments(output.text, "\n")) answers.insert(answer);
   const Version release = Version::parse(answers["release"]);

@@ -70,7 +70,8 @@ Replay::Ending Replay::open_outside(const python::Step& step) {
   const Found found = setting_.opener != nullptr && !step.name.empty()
                           ? setting_.opener->find(step.name, state_)
                           : Found{Found::Status::unknown};
-  if (found.status == Found::Status::absent) return settle({.step = &step}, step.at, python::os_error);
+  if (found.status == Found::Status::absent || (setting_.loses_outside && setting_.loses_outside(step)))
+    return settle({.step = &step}, step.at, python::os_error);
   if (found.file != nullptr && found.file->origin == File::Origin::input)
     return open(*found.file, Role::library, step);
   Opener::Outcome outcome;

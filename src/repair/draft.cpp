@@ -103,8 +103,20 @@ std::string Draft::write(int compression_level) {
   std::ranges::stable_partition(
       files, [&](const File* file) { return !is_within(file->member, package().dist_info); });
 
-  std::unordered_map<std::string_view, std::string_view> old_hashes;
-  for (const RecordRow& row : package().record->rows) old_hashes[row.member] = row.hash;
+  // The scan hashed a member in the algorithm of its row, which may be stale or absent.
+  std::unordered_map<std::string_view, std::string_view> algorithms;
+  for (const RecordRow& row : package().record->rows)
+    if (!row.hash.empty() && !row.hash.starts_with("sha256=")) algorithms[row.member] = before(row.hash, "=");
+  const auto hash_of = [&](const File& file) {
+    const auto unusual =
+        replacements_.contains(file.member) ? algorithms.end() : algorithms.find(file.member);
+    if (unusual == algorithms.end()) return "sha256=" + to_base64(file.digest);
+    if (Digest::is_allowed(unusual->second))
+      return fmt::format("{}={}", unusual->second, to_base64(file.digest));
+    Digest digest("sha256");
+    tree_->read(file, [&](std::string_view chunk) { digest.update(as_bytes(chunk)); });
+    return "sha256=" + to_base64(digest.finish());
+  };
   std::vector<RecordRow> rows;
   std::vector<NewMember> members;
   const auto add_member = [&](const File& file) {
@@ -116,11 +128,7 @@ std::string Draft::write(int compression_level) {
   };
   for (const File* file : files) {
     add_member(*file);
-    if (!file->is_folder)
-      rows.push_back({file->member,
-                      members.back().file.empty() ? std::string(old_hashes[file->member])
-                                                  : "sha256=" + to_base64(file->digest),
-                      std::to_string(file->size)});
+    if (!file->is_folder) rows.push_back({file->member, hash_of(*file), std::to_string(file->size)});
   }
   rows.push_back({record_member});
   NewFile(check_out(record_member)).write(as_bytes(format_record(rows)));

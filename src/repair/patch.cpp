@@ -6,6 +6,7 @@
 
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/process.hpp"
+#include "wheelaudit/bytes/programs.hpp"
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/version.hpp"

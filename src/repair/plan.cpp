@@ -11,6 +11,7 @@
 #include "wheelaudit/python/evidence.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/repair/opened_by_name.hpp"
 #include "wheelaudit/repair/sources.hpp"
 #include "wheelaudit/systems/linux/loader/resolve.hpp"
 #include "wheelaudit/systems/linux/needs.hpp"
@@ -52,10 +53,20 @@ class Planner {
       for (const LoadedObject& object : load.added())
         if (object.file->origin == File::Origin::input && is_native_elf(*object.file)) connect(load, object);
     drop_unsafe_search_paths();
+    append(plan_.remarks, check_opened_by_name(code_, renamed_libraries()));
     return std::move(plan_);
   }
 
  private:
+  Strings renamed_libraries() const {
+    Strings names;
+    for (const auto& [member, patch] : plan_.patches)
+      for (const auto& [old_name, new_name] : patch.replaced)
+        if (plan_.bundled.contains(join_path(folder_, new_name))) names.push_back(old_name);
+    sort_unique(names);
+    return names;
+  }
+
   void connect(const LinuxLoad& load, const LoadedObject& object) {
     const File& file = *object.file;
     refuse_filter_on_this_machine(file);

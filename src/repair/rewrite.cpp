@@ -60,11 +60,15 @@ class Rewriter {
         claimed_(draft_.package().name.platform_tags()) {}
 
   std::string run() {
-    // A damaged wheel must never get a fresh RECORD, whatever is ignored.
-    Strings damaged_test_data = options_.ignore;
-    std::erase_if(damaged_test_data,
-                  [](const std::string& ignore) { return !ignore.starts_with("elf-corrupt"); });
-    const Result input = audit(draft_.tree(), damaged_test_data);
+    // A damaged archive must never come out looking sound. But tests keep broken ELF files, and a build may
+    // add a file after RECORD was written.
+    Strings accepted = options_.ignore;
+    const std::optional<Record>& record = draft_.package().record;
+    std::erase_if(accepted, [&](const std::string& ignore) {
+      return !ignore.starts_with("elf-corrupt") &&
+             !(ignore.starts_with("record-mismatch") && record && record->faults.empty());
+    });
+    const Result input = audit(draft_.tree(), accepted);
     require_undamaged(input);
     if (input.symbol_tag.empty()) return pass_on_pure_wheel();
 
@@ -88,7 +92,9 @@ class Rewriter {
 
  private:
   Result audit(const Tree& tree, const Strings& ignore) const {
-    return Auditor({.settings = {.exclude = exclude_, .ignore = ignore}, .describe = false}, {}, context_)
+    return Auditor(
+               {.settings = {.exclude = exclude_, .ignore = ignore, .cpu = options_.cpu}, .describe = false},
+               {}, context_)
         .audit(tree, draft_.path());
   }
 

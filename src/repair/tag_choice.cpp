@@ -42,8 +42,16 @@ std::optional<PlatformTag> asked_tag(const std::string& plat, const std::string&
 }
 
 void require_undamaged(const Result& input) {
-  if (Result damage = only_errors_of(input, damage_rules); !damage.findings.empty())
-    throw Refused(Refused::Stage::input, "it is damaged", std::move(damage));
+  Result damage = only_errors_of(input, damage_rules);
+  if (damage.findings.empty()) return;
+  const bool is_only_stale = std::ranges::all_of(damage.findings, [](const Finding& finding) {
+    return finding.rule == "record-mismatch" && finding.impact == Impact::promise;
+  });
+  throw Refused(Refused::Stage::input,
+                is_only_stale ? "it is damaged, or was changed after the build; if that was meant, --ignore "
+                                "record-mismatch writes a new RECORD"
+                              : "it is damaged, which --ignore cannot accept",
+                std::move(damage));
 }
 
 Result TagChooser::faults_under(const PlatformTag& tag) const {

@@ -100,9 +100,9 @@ void extract_member(InputFile& archive, const ZipEntry& entry, const std::string
   Buffer block(BlockReader::block_size);
   Buffer chunk(BlockReader::block_size);
   BlockReader reader(archive, block.span(), entry.end);
-  InflateState state;
+  Inflater inflater;
   std::vector<Problem> known_from_the_scan;
-  MemberStream stream(reader, state, entry, known_from_the_scan);
+  MemberStream stream(reader, inflater, entry, known_from_the_scan);
   NewFile file(destination);
   std::uint32_t crc = 0;
   while (stream.position() < stream.size()) {

@@ -3,8 +3,11 @@
 #include <unordered_set>
 
 #include "wheelaudit/archive/digest.hpp"
+#include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/net/url.hpp"
 #include "wheelaudit/report/breakage.hpp"
 #include "wheelaudit/report/columns.hpp"
 
@@ -148,6 +151,18 @@ std::string one_line(const Finding& finding) {
 
 std::string fingerprint(const Result& result, const Finding& finding) {
   return to_hex(sha256(valid_utf8(result.path + "\n" + finding.identity()))).substr(0, 32);
+}
+
+std::string path_in_checkout(const std::string& path) {
+  if (!scheme_of(path).empty()) return path;
+  for (const std::string& root :
+       {environment_variable("CI_PROJECT_DIR"), environment_variable("GITHUB_WORKSPACE"), real_path(".")}) {
+    if (!root.starts_with('/') || root == "/") continue;
+    for (const std::string& form : {normal_path(root), real_path(root)})
+      if (is_within(absolute_path(path), form))
+        return absolute_path(path) == form ? "." : relative_path(absolute_path(path), form);
+  }
+  return path;
 }
 
 }  // namespace wheelaudit

@@ -54,9 +54,9 @@ std::string_view name_of(Standing standing) {
 }
 
 Standing standing_of(const Result& result) {
+  if (result.is_unknown()) return Standing::unknown;
   if (result.verdict != Verdict::pass)
     return result.verdict == Verdict::fail ? Standing::fail : Standing::unreadable;
-  if (result.is_unknown()) return Standing::unknown;
   Standing worst = Standing::ok;
   for (const Finding& finding : result.findings)
     if (finding.severity != Severity::note)
@@ -88,6 +88,7 @@ Cell target_cell(const Result& result, const std::string& target) {
     return {Standing::unknown,
             "unknown: " +
                 (open->details.contains("library") ? "needs " + open->detail("library") : label_of(*open))};
+  if (judged->second == Verdict::unknown) return {Standing::unknown, "unknown"};
   if (worst != nullptr) return {Standing::warning, "ok, with warnings"};
   return baselined != nullptr ? Cell{Standing::baselined, "ok, with known warnings"}
                               : Cell{Standing::ok, "ok"};

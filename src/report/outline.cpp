@@ -21,12 +21,14 @@ bool is_folded(const FindingGroup& group, Folding folding) {
   return folding == Folding::all_harmless ? !is_breakage(*impact) : impact == Impact::optional;
 }
 
-// Damage is that of one file, though the words are the same.
+// Damage is that of one file, though the words are the same. A requirement that stops the install is no
+// damage.
 std::string shared_key(const Result& result, size_t place, const FindingGroup& group, Folding folding) {
   const Finding& first = group.first();
   const Rule* rule = rule_of(first);
-  const bool is_damage = (rule != nullptr && rule->ignoring != Rule::Ignoring::freely) ||
-                         (first.impact == Impact::install && !first.member.empty());
+  const bool is_damage =
+      (rule != nullptr && rule->ignoring != Rule::Ignoring::freely) ||
+      (first.impact == Impact::install && !first.member.empty() && first.detail("requirement").empty());
   const bool is_own = folding == Folding::none || is_damage;
   const bool is_among_wheels = !is_own && is_distribution(result.kind);
   return fmt::format(

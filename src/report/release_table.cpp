@@ -8,6 +8,12 @@ namespace {
 
 constexpr size_t most_releases = 10;
 
+// `py3` with only an upper bound starts at 3.0.
+void add_last_few(const std::set<Interpreter>& served, std::set<Interpreter>& columns) {
+  constexpr std::ptrdiff_t most = 8;
+  columns.insert(std::prev(served.end(), std::min(most, std::ssize(served))), served.end());
+}
+
 }  // namespace
 
 void ReleaseTables::add(const Result& result) {
@@ -42,9 +48,8 @@ std::set<Interpreter> ReleaseTables::columns_of(const Release& release) {
       columns.insert({"cp", "", {3, minor}});
   if (is_open_ended) columns.insert({"cp", "", Interpreter::far_future});
   // Pure tags with an upper bound.
-  for (const Wheel& wheel : release.wheels)
-    if (columns.empty() && !wheel.audience.interpreters.empty())
-      columns.insert(*wheel.audience.interpreters.rbegin());
+  if (columns.empty())
+    for (const Wheel& wheel : release.wheels) add_last_few(wheel.audience.interpreters, columns);
   return columns;
 }
 

@@ -2,6 +2,7 @@
 
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/report/redact.hpp"
 #include "wheelaudit/report/result_fields.hpp"
 
 namespace wheelaudit {
@@ -35,6 +36,8 @@ struct FieldWriter {
       object[key] = to_stored(value);
   }
 
+  void derived(const char* key, const auto& value) { object[key] = value; }
+
   static bool omits(const auto& optional) { return !optional; }
   static bool omits(const Strings& list) { return list.empty(); }
 
@@ -53,6 +56,8 @@ struct FieldReader {
   void operator()(const char* key, auto& value, Stored how = Stored::optional) const {
     if (how == Stored::required || has(key)) from_stored(object.at(key), value);
   }
+
+  void derived(const char* /*key*/, const auto& /*value*/) const {}
 
   static bool omits(const auto& /*optional*/) { return false; }
 
@@ -93,7 +98,7 @@ Json to_stored(const Value& value) {
 constexpr Severity last_of(Severity /*any*/) { return Severity::note; }
 constexpr Impact last_of(Impact /*any*/) { return Impact::none; }
 constexpr Reach last_of(Reach /*any*/) { return Reach::plugin; }
-constexpr Verdict last_of(Verdict /*any*/) { return Verdict::error; }
+constexpr Verdict last_of(Verdict /*any*/) { return Verdict::unknown; }
 constexpr InputKind last_of(InputKind /*any*/) { return InputKind::sdist; }
 
 template <class Enum>
@@ -163,6 +168,7 @@ Json summary_to_json(const Summary& summary) { return to_stored(summary); }
 
 Result result_from_json(const nlohmann::json& json, const Strings& target_order) {
   auto result = read_stored<Result>(json);
+  redact(result);  // an earlier release may have saved a login
   // The parser has sorted the keys.
   std::ranges::stable_sort(result.targets, {},
                            [&](const auto& target) { return std::ranges::find(target_order, target.first); });

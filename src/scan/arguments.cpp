@@ -4,11 +4,13 @@
 
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/keep.hpp"
+#include "wheelaudit/bytes/programs.hpp"
 #include "wheelaudit/bytes/source.hpp"
 #include "wheelaudit/elf/reader.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/net/url.hpp"
-#include "wheelaudit/scan/disk.hpp"
+#include "wheelaudit/scan/folders.hpp"
 #include "wheelaudit/scan/formats.hpp"
 #include "wheelaudit/scan/sdist.hpp"
 
@@ -46,76 +48,10 @@ Strings expand_glob(const std::string& pattern, std::vector<Input>& unreadable) 
   return paths;
 }
 
-bool accompanies_wheels(std::string_view path) {
-  constexpr std::array endings{".asc",         ".sig",        ".sigstore", ".sigstore.json",
-                               ".attestation", ".provenance", ".metadata", ".intoto.jsonl"};
-  return std::ranges::any_of(endings, [&](const char* ending) { return path.ends_with(ending); });
-}
-
-bool is_named_as_sdist(std::string_view path) { return !sdist_ending(path).empty(); }
-
 bool is_elf_file(const std::string& path) {
   InputFile file(path);
   const Buffer head = file.read(0, std::min<std::uint64_t>(file.size(), elf_magic.size()), "magic");
   return starts_as_elf(head.bytes(), base_name(path));
-}
-
-// What a search of a folder for wheels came upon.
-struct FolderSearch {
-  // Links to wheels count. Links to folders are not followed, so no loop can arise.
-  void enter(const std::string& folder) {
-    try {
-      for (const FolderEntry& entry : list_folder(folder)) note(folder, entry);
-    } catch (const Failure& error) {
-      unreadable.push_back({folder, InputKind::directory, error.what()});
-    }
-  }
-
-  void note(const std::string& folder, const FolderEntry& entry) {
-    const std::string path = join_path(folder, entry.name);
-    if (entry.type == FileType::folder) {
-      // Every Python carries pip's wheel.
-      if (!entry.name.starts_with(".wheelaudit-") && entry.name != "ensurepip") enter(path);
-    } else if (entry.name.ends_with(".whl")) {
-      distributions.push_back({path});
-    } else if (sdists == Sdists::take && is_named_as_sdist(entry.name)) {
-      distributions.push_back({path, InputKind::sdist});
-    } else if (sdists == Sdists::take && entry.name.ends_with(".egg")) {
-      distributions.push_back({path, InputKind::wheel, path + ": an egg, which twine and PyPI refuse"});
-    } else if (entry.type == FileType::link && type_of(path) == FileType::folder) {
-      linked_folders.push_back(path);
-    } else if (binary.empty() && (is_shared_object_name(entry.name) || folder.ends_with("/bin"))) {
-      binary = path;
-    }
-  }
-
-  Sdists sdists;
-  std::vector<Input> distributions;
-  std::vector<Input> unreadable;
-  Strings linked_folders;
-  std::string binary;
-};
-
-void add_folder(const std::string& path, std::vector<Input>& inputs, const PassedOver& passed_over,
-                Sdists sdists) {
-  if (is_environment(path)) {
-    inputs.push_back({path, InputKind::environment});
-    return;
-  }
-  FolderSearch search{sdists};
-  search.enter(path);
-  if (search.distributions.empty()) {
-    inputs.push_back({path, InputKind::directory});
-    return;
-  }
-  append(inputs, search.distributions);
-  append(inputs, search.unreadable);
-  for (const std::string& link : search.linked_folders)
-    if (!is_within(real_path(link), real_path(path)))
-      passed_over(link + ": a link to another folder; passed over");
-  if (!search.binary.empty())
-    passed_over(
-        fmt::format("{} holds wheels, so its other files, such as {}, are passed over", path, search.binary));
 }
 
 std::string_view hint_for(std::string_view other_file) {
@@ -130,13 +66,13 @@ void add_path(const std::string& path, std::vector<Input>& inputs, const PassedO
   const FileType type = type_of(path);
   try {
     if (type == FileType::folder)
-      add_folder(path, inputs, passed_over, sdists);
+      append(inputs, inputs_in_folder(path, passed_over, sdists));
     else if (path.ends_with(".whl"))
       inputs.push_back({path});
-    else if (sdists == Sdists::take && is_named_as_sdist(path))
+    else if (is_taken_as_sdist(path, sdists) && (sdists == Sdists::read || type == FileType::regular))
       inputs.push_back({path, InputKind::sdist});
-    else if (type == FileType::regular && (is_named_as_sdist(path) || accompanies_wheels(path)))
-      passed_over(path + ": not a wheel; passed over");
+    else if (type == FileType::regular && (!sdist_ending(path).empty() || accompanies_wheels(path)))
+      passed_over(describe_passed_over({path}));
     else if (is_elf_file(path))
       inputs.push_back({path, InputKind::elf});
     else
@@ -148,12 +84,15 @@ void add_path(const std::string& path, std::vector<Input>& inputs, const PassedO
 
 }  // namespace
 
+std::string describe_passed_over(const Strings& paths) {
+  return fmt::format("{}: not {}; passed over", listed(paths), paths.size() == 1 ? "a wheel" : "wheels");
+}
+
 std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& passed_over, Sdists sdists) {
   std::vector<Input> inputs;
   for (const std::string& argument : arguments) {
     if (is_web_address(argument) && is_absent(argument))
-      throw Failure(fmt::format("{}: only a path that `check` or `show` audits may be an address",
-                                before(argument, "?")));
+      throw Failure(argument + ": only a path that `check` or `show` audits may be an address");
     const bool is_pattern = argument.find_first_of("*?[") != std::string::npos &&
                             type_without_following(argument) == FileType::absent;
     std::vector<Input> unreadable;
@@ -168,6 +107,8 @@ std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& pa
   }
   // This run may read some of them late, or leave them to another shard.
   for (const Input& input : inputs) keep_file(input.path);
+  for (const Input& input : inputs)
+    if (!is_distribution(input.kind) && input.error.empty()) forbid_running(input.path);
   return inputs;
 }
 

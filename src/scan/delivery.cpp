@@ -12,6 +12,7 @@ std::optional<Problem> find_mismatch(const ExpectedHash& expected, const Digests
   Strings actual;
   for (const std::string& hash : expected.any_of) {
     const std::string algorithm(before(hash, ":"));
+    if (!digests.contains(algorithm)) return std::nullopt;
     add_unique(actual, algorithm + ":" + digests.at(algorithm));
   }
   if (std::ranges::find_first_of(actual, expected.any_of) != actual.end()) return std::nullopt;
@@ -21,12 +22,30 @@ std::optional<Problem> find_mismatch(const ExpectedHash& expected, const Digests
                  "find out why the file differs before you install it; if it was built again, lock again"};
 }
 
+Strings algorithms_of(const std::vector<ExpectedHash>& hashes) {
+  Strings algorithms;
+  for (const ExpectedHash& expected : hashes)
+    for (const std::string& hash : expected.any_of) add_unique(algorithms, std::string(before(hash, ":")));
+  return algorithms;
+}
+
 }  // namespace
 
-Delivery::Delivery(const Input& input, Source& file) : input_(input), file_(file) {
-  for (const ExpectedHash& expected : input.hashes)
-    for (const std::string& hash : expected.any_of) add_unique(algorithms_, std::string(before(hash, ":")));
+std::optional<Problem> find_wrong_hash(const Input& offered, const std::vector<ExpectedHash>& pinned) {
+  if (pinned.empty()) return std::nullopt;
+  Digests::Values digests;
+  if (offered.is_local_file())
+    digests = Digests::of(*offered.open(), algorithms_of(pinned));
+  else
+    for (const ExpectedHash& stated : offered.hashes)
+      digests.emplace(before(stated.any_of[0], ":"), stated.any_of[0].substr(stated.any_of[0].find(':') + 1));
+  for (const ExpectedHash& expected : pinned)
+    if (auto mismatch = find_mismatch(expected, digests)) return mismatch;
+  return std::nullopt;
 }
+
+Delivery::Delivery(const Input& input, Source& file)
+    : input_(input), file_(file), algorithms_(algorithms_of(input.hashes)) {}
 
 Delivery::~Delivery() = default;
 
@@ -51,6 +70,13 @@ void Delivery::finish(Tree& tree) {
       is_as_stated = false;
     }
   }
+  // A wrong hash says as much.
+  for (const ExpectedSize& expected : input_.sizes)
+    if (expected.bytes != file_.size() && (is_as_stated || input_.hashes.empty()))
+      tree.problems.push_back({Problem::Kind::wrong_hash, "",
+                               fmt::format("it has {}, but {} has a size of {}",
+                                           counted(file_.size(), "byte"), expected.source, expected.bytes),
+                               "lock again"});
   if (!input_.remote) return;
   input_.remote->release();
   if (!is_as_stated) require_the_servers_file(tree);

@@ -6,6 +6,7 @@
 #include "wheelaudit/bytes/keep.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/scan/environment_python.hpp"
 #include "wheelaudit/scan/python_path.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 #include "wheelaudit/wheel/metadata.hpp"
@@ -60,6 +61,7 @@ struct Listing {
 
   std::map<std::string, Entry> files;
   Strings dist_info_folders;
+  Strings left_out;  // folders
 };
 
 // Links are not followed: the loader model resolves them when a search reaches one.
@@ -76,7 +78,8 @@ void walk(const std::string& folder, Tree& tree, Listing& listing) {
     const std::string path = join_path(folder, entry.name);
     if (entry.type == FileType::regular && !entry.name.ends_with(".pyc")) listing.files[path];
     // A base conda environment also holds the package cache and other environments.
-    if (entry.type != FileType::folder || (conda_root && (entry.name == "pkgs" || entry.name == "envs")))
+    if (entry.type != FileType::folder || (conda_root && (entry.name == "pkgs" || entry.name == "envs")) ||
+        contains(listing.left_out, path))
       continue;
     const bool installed =
         folder == tree.root || folder.ends_with("/site-packages") || folder.ends_with("/dist-packages");
@@ -187,14 +190,11 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
                              : path);
   if (tree->root.empty()) throw system_failure(path);
   Listing listing;
+  if (kind == InputKind::environment) listing.left_out = inspect_python(*tree);
   if (kind == InputKind::elf)
     listing.files[join_path(tree->root, base_name(path))];
   else
     walk(tree->root, *tree, listing);
-  if (const std::string python = tree->root + "/bin/python"; kind == InputKind::environment &&
-                                                             type_of(python) == FileType::absent &&
-                                                             type_without_following(python) == FileType::link)
-    tree->lost_python = chain_of_links(python).back();
   read_distributions(*tree, listing);
   if (kind == InputKind::environment) read_python_path(*tree);
   scan_files(*tree, listing, context);
@@ -213,12 +213,6 @@ void scan_file(const std::string& path, File& file, ScanContext& context) {
   scan_content(content, file,
                {.algorithm = "sha256", .dominant = is_dominant(file.size, file.size, context.pool)},
                *BorrowedScratch(file.size), context, notes);
-}
-
-bool is_environment(const std::string& folder) {
-  return std::ranges::any_of(list_folder(folder), [](const FolderEntry& entry) {
-    return entry.name == "pyvenv.cfg" || entry.name == "conda-meta" || entry.name.ends_with(".dist-info");
-  });
 }
 
 }  // namespace wheelaudit

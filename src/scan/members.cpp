@@ -12,7 +12,7 @@ namespace {
 class MemberContent final : public Content {
  public:
   MemberContent(BlockReader& reader, Scratch& scratch, const ZipEntry& entry, std::vector<Problem>& problems)
-      : scratch_(scratch), stream_(reader, scratch_.inflate_state, entry, problems) {}
+      : scratch_(scratch), stream_(reader, scratch_.inflater, entry, problems) {}
 
   void read_next(std::span<std::uint8_t> out) override {
     if (seekable_) seekable_->mark();
@@ -52,7 +52,7 @@ class MemberReader final : public FileReader {
     BlockReader reader(*wheel_, scratch.packed.span(), entries_[index].end);
     std::vector<Problem> found_by_the_scan;
     try {
-      MemberStream stream(reader, scratch.inflate_state, entries_[index], found_by_the_scan);
+      MemberStream stream(reader, scratch.inflater, entries_[index], found_by_the_scan);
       const std::span<std::uint8_t> head =
           scratch.head.span().first(std::min(file.size, limits::member_head));
       stream.read(head);

@@ -2,18 +2,12 @@
 
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/scan/environment_python.hpp"
 #include "wheelaudit/wheel/metadata.hpp"
 
 namespace wheelaudit {
 
 namespace {
-
-std::map<std::string, std::string> read_venv_settings(const std::string& root) {
-  std::map<std::string, std::string> settings;
-  for (const auto& [key, value] : split_assignments(try_read_file(root + "/pyvenv.cfg")))
-    settings[lower(trim(key))] = trim(value);
-  return settings;
-}
 
 // Debian and Fedora each add folders of their own.
 Strings site_folders_of(const std::string& prefix, std::string_view python_folder) {

@@ -7,6 +7,8 @@
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/wheel/layout.hpp"
 #include "wheelaudit/wheel/metadata.hpp"
+#include "wheelaudit/wheel/name.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
 
@@ -50,13 +52,28 @@ void read_members(Source& file, Sdist& sdist) {
 }  // namespace
 
 std::string_view sdist_ending(std::string_view path) {
-  for (const std::string_view ending : {".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".zip"})
+  for (const std::string_view ending : {".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".zip", ".tar", ".tbz",
+                                        ".txz", ".tlz", ".tar.lz", ".tar.lzma"})
     if (path.ends_with(ending)) return ending;
   return {};
 }
 
 std::pair<std::string_view, std::string_view> split_sdist_name(std::string_view file_name) {
   return split_folder_name(file_name.substr(0, file_name.size() - sdist_ending(file_name).size() + 1));
+}
+
+std::pair<std::string, std::string> release_named_by(std::string_view file_name) {
+  if (file_name.ends_with(".whl")) {
+    const WheelName name = parse_wheel_name(file_name);
+    if (name.fault.empty() && !name.renamed) return {normal_project_name(name.project), name.version};
+  } else if (const std::string_view ending = sdist_ending(file_name); !ending.empty()) {
+    // Old names have hyphens in the project, as in `flake8-2020-1.0`, or in the version, as in `a-1.0-1`.
+    const std::string_view stem = file_name.substr(0, file_name.size() - ending.size());
+    for (size_t at = stem.find('-'); at != std::string_view::npos; at = stem.find('-', at + 1))
+      if (at > 0 && ProjectVersion::parse(stem.substr(at + 1)))
+        return {normal_project_name(stem.substr(0, at)), std::string(stem.substr(at + 1))};
+  }
+  return {};
 }
 
 const TarMember* Sdist::find(std::string_view name) const {

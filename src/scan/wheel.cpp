@@ -6,6 +6,7 @@
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/secrets.hpp"
 #include "wheelaudit/scan/delivery.hpp"
 #include "wheelaudit/scan/members.hpp"
 #include "wheelaudit/wheel/layout.hpp"
@@ -125,6 +126,7 @@ WheelListing list_wheel(const Input& wheel, Strings* members) {
     listing.requirements = std::move(package.requirements);
     if (package.metadata) {
       listing.requires_dist = package.metadata->all("Requires-Dist");
+      for (std::string& line : listing.requires_dist) redact(line);
       listing.requires_python = package.metadata->get("Requires-Python");
     }
     for (const ZipEntry& entry : directory.entries)

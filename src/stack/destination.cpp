@@ -3,6 +3,7 @@
 #include <set>
 
 #include "wheelaudit/platform/installable.hpp"
+#include "wheelaudit/wheel/requires_python.hpp"
 
 namespace wheelaudit {
 
@@ -63,6 +64,10 @@ std::string Destination::title() const {
   const PlatformTag tag = PlatformTag::parse(platform_tags.back());
   return fmt::format("{} on {}{}", name, tag.libc == Libc::musl ? "musl " : "",
                      tag.is_linux() ? tag.architecture : tag.text);
+}
+
+bool Destination::admits(const std::string& requires_python) const {
+  return python.version.empty() || admits_python(requires_python, python.exact_version());
 }
 
 MarkerValues markers_of(const PythonInstallation& python) {

@@ -5,7 +5,6 @@
 #include "wheelaudit/platform/installable.hpp"
 #include "wheelaudit/wheel/name.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
-#include "wheelaudit/wheel/requires_python.hpp"
 
 namespace wheelaudit {
 
@@ -43,20 +42,29 @@ struct Demand {
 };
 using Demands = std::map<std::string, Demand>;
 
-const WheelListing* best_offer(const std::vector<Offer>& offers, const Demand& demand) {
+// The picks under the demands that they make themselves, as far as those have come to rest.
+struct Outcome {
+  Picks picks;
+  Demands demands;
+};
+
+// By project and version.
+using GivenUp = std::set<std::pair<std::string, std::string>>;
+
+// Null if all are given up.
+const WheelListing* best_offer(const std::string& project, const std::vector<Offer>& offers,
+                               const Demand& demand, const GivenUp& given_up) {
   std::vector<VersionClause> clauses;
   for (const std::string& specifier : demand.specifiers) append(clauses, clauses_of(specifier));
   const bool takes_prereleases = std::ranges::any_of(clauses, &VersionClause::asks_for_prerelease);
-  return std::ranges::min_element(
-             offers, {},
-             [&](const Offer& offer) {
-               const auto admits = [&](const VersionClause& clause) {
-                 return clause.admits(offer.wheel->name.version);
-               };
-               return std::pair(!std::ranges::all_of(clauses, admits),
-                                !takes_prereleases && offer.version && offer.version->is_prerelease());
-             })
-      ->wheel;
+  const auto drawbacks = [&](const Offer& offer) {
+    const std::string& version = offer.wheel->name.version;
+    const auto admits = [&](const VersionClause& clause) { return clause.admits(version); };
+    return std::tuple(given_up.contains({project, version}), !std::ranges::all_of(clauses, admits),
+                      !takes_prereleases && offer.version && offer.version->is_prerelease());
+  };
+  const Offer& best = *std::ranges::min_element(offers, {}, drawbacks);
+  return std::get<0>(drawbacks(best)) ? nullptr : best.wheel;
 }
 
 class Picker {
@@ -67,10 +75,11 @@ class Picker {
     Project& project = projects_[normal_project_name(wheel.name.project)];
     if (project.is_wanted && !is_wanted) return;
     project.is_wanted = is_wanted;
-    const Version& python = destination_.python.exact_version();
     const std::optional<TagRank> rank =
-        rank_tags(wheel.name, destination_.python, destination_.platform_tags);
-    if (rank && (python.empty() || admits_python(wheel.requires_python, python))) {
+        wheel.input.kind == InputKind::sdist
+            ? rank_of_sdist
+            : rank_tags(wheel.name, destination_.python, destination_.platform_tags);
+    if (rank && destination_.admits(wheel.requires_python)) {
       const Offer offer{&wheel, ProjectVersion::parse(wheel.name.version), *rank};
       const auto worse = std::ranges::partition_point(
           project.offers, [&](const Offer& each) { return !offer.is_better_than(each); });
@@ -86,27 +95,67 @@ class Picker {
         for_other_machines_.insert(requirement.project);
   }
 
+  Picks pick() {
+    GivenUp given_up;
+    Outcome newest = settle(given_up);
+    picks_left_ = limits::picks;
+    auto [picks, demands] = go_back(newest, given_up).value_or(newest);
+    for (const auto& [name, project] : projects_)
+      if (project.stand_in && (demands.contains(name) || !for_other_machines_.contains(name)))
+        picks.emplace(name, Pick{.wheel = project.stand_in->wheel, .is_installable = false});
+    for (auto& [name, pick] : picks) pick.refused_versions = projects_.at(name).refused_versions;
+    return std::move(picks);
+  }
+
+ private:
   // Each round picks under the demands of the round before.
-  Picks pick() const {
-    Demands demands;
-    Picks picks;
+  Outcome settle(const GivenUp& given_up) {
+    Outcome outcome;
     // A change may pass along a chain of projects, one a round.
     const size_t rounds = std::max(
         limits::picking_rounds, 2 * std::min(projects_.size(), limits::picks / (projects_.size() + 1) / 2));
     for (size_t round = 0; round < rounds; ++round) {
       Demands found;
-      picks = pick_under(demands, found);
-      if (found == demands) break;
-      demands = std::move(found);
+      outcome.picks = pick_under(outcome.demands, given_up, found);
+      picks_left_ -= std::min(picks_left_, projects_.size());
+      if (found == outcome.demands) break;
+      outcome.demands = std::move(found);
     }
-    for (const auto& [name, project] : projects_)
-      if (project.stand_in && (demands.contains(name) || !for_other_machines_.contains(name)))
-        picks.emplace(name, Pick{.wheel = project.stand_in->wheel, .is_installable = false});
-    for (auto& [name, pick] : picks) pick.refused_versions = projects_.at(name).refused_versions;
-    return picks;
+    return outcome;
   }
 
- private:
+  // The picks that ask for versions of the first project whose own pick is excluded. One of them has to go.
+  Strings parties_to_conflict(const Picks& picks) const {
+    std::map<std::string, Strings> requirers;
+    std::set<std::string> contested;
+    for (const auto& [name, pick] : picks) {
+      for (const Requirement& requirement : pick.wheel->requirements) {
+        const auto other = picks.find(requirement.project);
+        if (other == picks.end() || requirement.specifier.empty() ||
+            applies(requirement, destination_.markers, pick.extras) != Answer::yes)
+          continue;
+        requirers[other->first].push_back(name);
+        if (!meets(other->second.wheel->name.version, requirement.specifier)) contested.insert(other->first);
+      }
+    }
+    return contested.empty() ? Strings() : requirers[*contested.begin()];
+  }
+
+  // Empty if no older releases agree, or none were found within the limit.
+  std::optional<Outcome> go_back(const Outcome& outcome, GivenUp& given_up) {
+    const Strings parties = parties_to_conflict(outcome.picks);
+    if (parties.empty()) return outcome;
+    for (const std::string& name : parties) {
+      if (picks_left_ == 0 || given_up.size() == limits::releases_given_up) break;
+      const auto release = given_up.emplace(name, outcome.picks.at(name).wheel->name.version).first;
+      if (best_offer(name, projects_.at(name).offers, {}, given_up) != nullptr &&
+          tried_.insert(given_up).second)
+        if (std::optional<Outcome> mended = go_back(settle(given_up), given_up)) return mended;
+      given_up.erase(release);
+    }
+    return std::nullopt;
+  }
+
   // The file that comes nearest to installing tells best why none does.
   size_t distance_of(const WheelName& wheel) const {
     const auto machine = destination_.markers.find("platform_machine");
@@ -117,7 +166,7 @@ class Picker {
     return (suits_cpu ? 0U : 2U) + (rank_tags(wheel, destination_.python, wheel.platforms) ? 0U : 1U);
   }
 
-  Picks pick_under(const Demands& demands, Demands& found) const {
+  Picks pick_under(const Demands& demands, const GivenUp& given_up, Demands& found) const {
     Picks picks;
     Strings due;
     for (const auto& [name, project] : projects_)
@@ -128,7 +177,7 @@ class Picker {
       const auto project = projects_.find(name);
       if (project == projects_.end() || project->second.offers.empty() || picks.contains(name)) continue;
       const Demand demand = demands.contains(name) ? demands.at(name) : Demand();
-      const Pick& pick = picks[name] = {best_offer(project->second.offers, demand),
+      const Pick& pick = picks[name] = {best_offer(name, project->second.offers, demand, given_up),
                                         {demand.extras.begin(), demand.extras.end()}};
       for (const Requirement& requirement : pick.wheel->requirements) {
         if (applies(requirement, destination_.markers, pick.extras) == Answer::no) continue;
@@ -143,6 +192,8 @@ class Picker {
   const Destination& destination_;
   std::map<std::string, Project> projects_;
   std::set<std::string> for_other_machines_;
+  std::set<GivenUp> tried_;
+  size_t picks_left_ = 0;  // for going back
 };
 
 }  // namespace

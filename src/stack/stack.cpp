@@ -52,6 +52,7 @@ Stack stack_of_environment(const Tree& environment) {
   }
   for (const auto& [name, version] : environment.other_projects)
     stack.projects.emplace(name, Stack::Project{version});
+  for (auto& [name, project] : stack.projects) project.overrides_requirements = true;
   return stack;
 }
 

@@ -22,7 +22,8 @@ extern const Rule archive_corrupt, archive_ambiguous, archive_unsafe_path, limit
     not_installable, tag_too_new, gpu_target_missing, gpu_driver_too_old, cpu_instructions,
     allocator_page_size, numpy_abi, flush_to_zero, fips_abort, requirement_unmet, library_clash,
     script_broken, stray_file, wheel_empty, requirement_loose, sdist_invalid, release_inconsistent,
-    description_missing, binary_corrupt, os_version, signature_invalid, hash_mismatch, sdist_only;
+    description_missing, binary_corrupt, os_version, signature_invalid, hash_mismatch, sdist_only,
+    environment_broken;
 // NOLINTEND(readability-redundant-declaration)
 
 std::span<const System* const> all_systems() {
@@ -65,7 +66,8 @@ std::span<const Rule* const> all_rules() {
                                     &allocator_page_size, &numpy_abi,
                                     &flush_to_zero,       &fips_abort,
                                     &not_installable,     &tag_too_new,
-                                    &gpu_target_missing,  &gpu_driver_too_old};
+                                    &gpu_target_missing,  &gpu_driver_too_old,
+                                    &environment_broken};
   return rules;
 }
 

@@ -1,19 +1,17 @@
 #include "wheelaudit/upload/description.hpp"
 
 #include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/process.hpp"
+#include "wheelaudit/bytes/programs.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/python/helper.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
-// The working directory may hold what is audited, so nothing is imported from it. The last line is the
-// answer.
-constexpr auto renderer_script = R"(import sys
-sys.path[:] = filter(None, sys.path)
+// The last line is the answer.
+constexpr auto renderer_script = R"(
 import io, signal
 signal.alarm(int(sys.argv[1]))
 try:
@@ -41,8 +39,7 @@ Rendering ask_docutils(std::string_view text) {
   for (const std::string& python : places_of_helper("python3")) {
     if (find_program(python).empty()) continue;
     const ProcessOutput output =
-        run_program({python, "-B", "-c", renderer_script, std::to_string(limits::description_seconds)},
-                    {.standard_input = text, .variables = {"PYTHONSAFEPATH=1"}});
+        run_python(python, renderer_script, std::to_string(limits::description_seconds), text);
     const std::string_view answer = split(trim(output.text), '\n').back();
     if (answer == "absent") continue;
     if (output.succeeded && answer == "rendered") return {rendered};

@@ -4,6 +4,7 @@
 
 #include "wheelaudit/model/cursor.hpp"
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/secrets.hpp"
 #include "wheelaudit/wheel/marker.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 
@@ -78,6 +79,15 @@ Requirement parse_requirement(std::string_view line) {
     read_requirement(line, requirement);
   } catch (const Malformed& error) {
     requirement.fault = fmt::format("the requirement '{}' is not valid: {}", line, error.what());
+    // The reason quotes a piece of the line, in which a secret could no longer be told.
+    if (const std::string safe = redacted(line); safe != line) {
+      const Requirement shown = parse_requirement(safe);
+      requirement.text = shown.text;
+      requirement.fault =
+          !shown.fault.empty()
+              ? shown.fault
+              : fmt::format("the requirement '{}' is not valid: its login or query has a blank", safe);
+    }
   }
   return requirement;
 }

@@ -18,7 +18,7 @@ int main(int /*argc*/, char** argv) try {
   std::chrono::duration<double> spent{};
   for (const ZipEntry& entry : read_zip_directory(file, problems).entries) {
     BlockReader reader(file, scratch.packed.span(), entry.end);
-    MemberStream stream(reader, scratch.inflate_state, entry, problems);
+    MemberStream stream(reader, scratch.inflater, entry, problems);
     GpuScanner scanner(entry.size);
     for (std::uint64_t done = 0; done < entry.size; done += Scratch::chunk_size) {
       const auto chunk = scratch.head.span().first(std::min(entry.size - done, Scratch::chunk_size));

@@ -4,6 +4,7 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/index/lock_file.hpp"
 #include "wheelaudit/index/page.hpp"
+#include "wheelaudit/stack/selection.hpp"
 
 namespace wheelaudit {
 namespace {
@@ -18,15 +19,13 @@ void fuzz_lock(Bytes bytes) {
   Fetcher fetcher({});
   const std::array lists{read(remote_document(bytes), {}, fetcher)};
   const PythonInstallation python = parse_python_version("3.12");
-  const Selection selection = select_pins(lists, {{"manylinux_2_17_x86_64"}, python, markers_of(python)});
-  for (const WheelGap& gap : selection.gaps)
-    if (gap.pin != nullptr) why_none_installs(gap.pin->files, gap.destination);
+  select_pins(lists, {{"manylinux_2_17_x86_64"}, python, markers_of(python)});
 }
 
 void fuzz_page(Bytes bytes) {
   const Document document = remote_document(
       bytes, as_text(bytes).starts_with('{') ? "application/vnd.pypi.simple.v1+json" : "text/html");
-  for (const Page::Link& link : parse_page(document).links)
+  for (const Page::Link& link : parse_page(document, [](const std::string&) { return true; }).links)
     Fetcher({}).locate(link.reference, Fetcher::Form::url, &document);
 }
 

@@ -16,6 +16,13 @@ from .wheels import PURE, core_metadata
 
 PYTHON = ["--python-version", "3.12"]
 RHEL_8 = ["--target", "rhel-8", *PYTHON]
+# A target, and what uv calls it.
+MACHINES = [
+    ("rhel-8", "x86_64-manylinux_2_28"),
+    ("rhel-7", "x86_64-manylinux_2_17"),
+    ("rhel-9/aarch64", "aarch64-manylinux_2_34"),
+    ("rhel-9", "x86_64-manylinux_2_34"),
+]
 
 
 def linux(glibc, python="cp312-cp312", architecture="x86_64"):

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from .servers import without_network_settings
-from .tools import ROOT, debian, run_tool
+from .tools import ROOT, debian, output, run_tool
 
 PROGRAM = Path(os.environ.get("WHEELAUDIT", ROOT / "build/release/wheelaudit")).absolute()
 SANITIZED = PROGRAM.parent.name in {"sanitize", "tsan"}
@@ -39,6 +39,13 @@ def system_calls(which, *arguments, **changes):
     done = run_tool(root / "usr/bin/strace", "-f", "-e", f"trace={which}", PROGRAM, *arguments, env=env)
     assert done.returncode in {0, 1}, done.stderr
     return done.stderr
+
+
+def peak_megabytes_of(*arguments):
+    return (
+        int(output(PROGRAM.parent / "tests/measure", PROGRAM, *arguments, env=environment()).split()[2])
+        / 1024
+    )
 
 
 def usage_error(*arguments, **options):

@@ -3,34 +3,23 @@
 #pragma once
 
 #include "wheelaudit/archive/block_reader.hpp"
+#include "wheelaudit/archive/inflater.hpp"
 #include "wheelaudit/archive/zip_directory.hpp"
 
-struct inflate_state;
-
 namespace wheelaudit {
-
-// Room for ISA-L's state, which is flat and can be copied.
-class InflateState {
- public:
-  InflateState();
-  inflate_state& get();
-
- private:
-  Buffer memory_;
-};
 
 // The unpacked bytes of one member, in order. Damage throws Malformed.
 class MemberStream {
  public:
   // A place that the stream can return to.
   struct Checkpoint {
-    inflate_state* state = nullptr;
+    Inflater inflater;
     std::uint64_t position = 0;
     std::uint64_t packed_position = 0;
   };
 
   // Checks the member's local records, and adds what is wrong with them to `problems`.
-  MemberStream(BlockReader& reader, InflateState& state, const ZipEntry& entry,
+  MemberStream(BlockReader& reader, Inflater& inflater, const ZipEntry& entry,
                std::vector<Problem>& problems);
 
   std::uint64_t size() const { return entry_.size; }
@@ -40,22 +29,20 @@ class MemberStream {
   // Call at the end: checks that the data stops where the directory says, and has its CRC-32.
   void finish(std::uint32_t crc);
 
-  void save(Checkpoint& checkpoint);
-  void restore(Checkpoint& checkpoint);
+  void save(Checkpoint& checkpoint) const;
+  void restore(const Checkpoint& checkpoint);
 
  private:
-  bool inflate_at_once(std::span<std::uint8_t> out);
   size_t inflate(std::span<std::uint8_t> out);
   [[noreturn]] void fail(const std::string& reason);
 
   BlockReader& reader_;
-  inflate_state& state_;
+  Inflater& inflater_;
   const ZipEntry& entry_;
   std::vector<Problem>& problems_;
   std::uint64_t data_offset_;
   std::uint64_t position_ = 0;
   std::uint64_t packed_position_ = 0;
-  bool inflated_at_once_ = false;
 };
 
 std::uint32_t update_crc(std::uint32_t crc, Bytes bytes);

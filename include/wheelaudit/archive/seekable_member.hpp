@@ -1,21 +1,12 @@
 #pragma once
 
+#include <array>
+
 #include "wheelaudit/archive/member_stream.hpp"
 
 namespace wheelaudit {
 
-// Room for a member's checkpoints. Their states share one buffer, which is large enough to get large pages.
-class Checkpoints {
- public:
-  static constexpr size_t most = 96;
-
-  // Allocates on first use.
-  std::span<MemberStream::Checkpoint> all();
-
- private:
-  Buffer states_;
-  std::vector<MemberStream::Checkpoint> all_;
-};
+using Checkpoints = std::array<MemberStream::Checkpoint, 96>;
 
 // Random access to a member that was inflated once and not kept. Its head stays in memory, and any other
 // range is inflated again from the nearest checkpoint.

@@ -58,6 +58,7 @@ class Auditor {
 
   void open_targets(bool has_wheels, bool has_others);
   void pick_stacks(const std::vector<Input>& spare, const Lister& lister);
+  void collect_gaps();
   void read_stacks(Stacks& stacks, size_t first, size_t step);
   AuditCache::Case case_of(const Input& wheel, const Criteria& criteria);
   Result audit_input(const Input& input, const Criteria& criteria);
@@ -84,6 +85,7 @@ class Auditor {
   std::optional<AuditCache> cache_;
   std::optional<PinnedStacks> pinned_;
   std::optional<Stacks> stacks_;
+  GapResults gaps_;
   std::optional<Releases> releases_;
   Strings not_picked_;
   Baseline baseline_;

@@ -3,6 +3,7 @@
 
 #include "wheelaudit/audit/auditor.hpp"
 #include "wheelaudit/index/index.hpp"
+#include "wheelaudit/index/requirements_file.hpp"
 
 namespace wheelaudit {
 
@@ -13,7 +14,7 @@ struct Newest {
 
 // `tell` gets a line on each release that is passed over. Throws Failure if one could not be read, since that
 // might have been the answer.
-Newest find_newest(const Requirement& requirement, const Index& index, Auditor& auditor,
-                   const PassedOver& tell);
+Newest find_newest(const Requirement& requirement, const RequirementsFiles& constraints, const Index& index,
+                   Auditor& auditor, const PassedOver& tell);
 
 }  // namespace wheelaudit

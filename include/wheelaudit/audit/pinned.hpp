@@ -4,8 +4,7 @@
 
 #include <deque>
 
-#include "wheelaudit/stack/pins.hpp"
-#include "wheelaudit/systems/system.hpp"
+#include "wheelaudit/audit/gap_results.hpp"
 
 namespace wheelaudit {
 
@@ -33,17 +32,13 @@ class PinnedStacks {
   // The wheels, and an input for each gap and each error. A file that several stacks take comes several
   // times.
   const std::vector<Input>& inputs() const { return inputs_; }
-  // Without a verdict. Null for any other input.
-  const Result* result_of_gap(const std::string& path) const;
 
  private:
   void plan(std::span<const PinList> lists, const Target* target, const PlatformOptions& options);
-  void add_gap(const WheelGap& gap, const Target* target);
 
   std::vector<PinList> lists_;
   std::deque<Planned> planned_;
   std::vector<Input> inputs_;
-  std::map<std::string, Result> gaps_;  // by path
 };
 
 }  // namespace wheelaudit

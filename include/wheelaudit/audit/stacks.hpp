@@ -16,6 +16,7 @@ class Stacks {
     const Target* target;  // null if there is none
     Picks picks;
     Stack stack;
+    std::vector<const Input*> sdists;  // that are picked in place of a wheel
     std::unique_ptr<SiblingIndex> siblings;
     std::vector<std::shared_ptr<const Platform>>
         platforms;  // they hold the system's files among the residents
@@ -36,7 +37,8 @@ class Stacks {
   // By any stack.
   std::vector<const WheelListing*> picked() const;
 
-  // What is not a wheel with a proper name is never passed over, since it cannot be told what it is.
+  // What is not a wheel or an sdist with a proper name is never passed over, since it cannot be told what it
+  // is.
   bool is_passed_over(const Input& input) const {
     return wheels_.contains(input.path) && wheels_.at(input.path).empty();
   }

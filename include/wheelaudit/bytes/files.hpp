@@ -23,8 +23,6 @@ std::string link_target(const std::string& path);
 Strings chain_of_links(const std::string& path);
 // True only if nothing is there, and not if the way there is barred.
 bool is_absent(const std::string& path);
-// The program that a shell would run. Empty if there is none.
-std::string find_program(const std::string& name);
 std::string environment_variable(const char* name);
 // Lets the process keep as many files open as the system allows it.
 void raise_open_file_limit();

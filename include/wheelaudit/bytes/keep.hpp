@@ -8,8 +8,6 @@ namespace wheelaudit {
 
 enum class Kept : unsigned char { input, result };
 
-// Starts the record. A program that embeds the library may well write where it has read, and has none.
-void start_keeping_files();
 // Only a regular file is kept.
 void keep_file(const std::string& path, Kept why = Kept::input);
 // Throws Failure if the file is kept.

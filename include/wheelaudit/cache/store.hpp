@@ -26,6 +26,9 @@ std::string key_from(const Strings& parts);
 // Threads may share it.
 class Store {
  public:
+  // The one folder there that is written to.
+  static std::string folder_in(const std::string& cache);
+
   using Warn = std::function<void(const std::string&)>;
 
   // Throws Failure if the folder is not there and cannot be made.

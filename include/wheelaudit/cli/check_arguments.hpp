@@ -1,7 +1,8 @@
-// What `check`, `show` and `newest` share: their options, and the way from those to an auditor's.
+// What the commands that judge share: their options, and the way from those to an auditor's.
 #pragma once
 
 #include "wheelaudit/audit/auditor.hpp"
+#include "wheelaudit/cli/configure.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/index/lock_file.hpp"
 
@@ -23,10 +24,19 @@ struct IndexArguments {
 struct CheckArguments {
   // Those that are keys of the configuration too.
   std::vector<Setting> settings();
+  // Those with these keys, and then those that choose the configuration.
+  std::vector<Setting> some_settings(std::string_view keys);
   std::vector<Setting> configuration_settings();
   // Applies the configuration to the options that the command has. These throw Failure.
   void configure(const CLI::App& command);
   AuditOptions audit_options() const;
+  Fetcher make_fetcher() const;
+  bool is_from_found_configuration(std::string_view key) const {
+    return applied.was_found && contains(applied.keys, key);
+  }
+  // For output that does not name the configuration: says on stderr that it may have changed the verdict. If
+  // the run's summary is known, that tells whether its ignores, baseline and strictness did.
+  void name_configuration(const Summary* summary = nullptr) const;
 
   AuditArguments audit;
   IndexArguments index;
@@ -37,6 +47,7 @@ struct CheckArguments {
   std::string cache_size;
   std::string config;
   bool no_config = false;
+  Applied applied;
 };
 
 }  // namespace wheelaudit

@@ -5,8 +5,16 @@
 
 namespace wheelaudit {
 
-// Lists add up, and any other option on the command line wins. Throws Failure, naming the file and line.
-void apply_configuration(const Configuration& configuration, const std::vector<Setting>& settings,
-                         const CLI::App& command);
+// What a configuration has set for one command.
+struct Applied {
+  bool was_found = false;
+  Strings keys;
+  Strings withheld_inputs;  // why, for each
+};
+
+// Lists add up, and any other option on the command line wins. What a found configuration may not set is told
+// on stderr, unless it is an input. Throws Failure, naming the file and line.
+Applied apply_configuration(const Configuration& configuration, const std::vector<Setting>& settings,
+                            const CLI::App& command);
 
 }  // namespace wheelaudit

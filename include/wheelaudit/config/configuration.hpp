@@ -23,6 +23,7 @@ struct ConfigurationEntry {
 struct Configuration {
   std::string file;
   std::vector<ConfigurationEntry> entries;
+  bool was_found = false;  // and not named by the user
 };
 
 // Empty for a pyproject.toml without the table. Throws Failure, naming the file and line.

@@ -33,7 +33,8 @@ class Fetcher {
   // How a reference with no scheme is written: with percent escapes and a fragment, or as a plain path.
   enum class Form : std::uint8_t { url, path };
 
-  explicit Fetcher(PipOptions options) : options_(std::move(options)) {}
+  explicit Fetcher(PipOptions options, bool uses_netrc = true)
+      : options_(std::move(options)), uses_netrc_(uses_netrc) {}
 
   const IndexSettings& index_settings() { return settings().index; }
   // A relative reference starts at `from`, or else at the working directory.
@@ -43,21 +44,19 @@ class Fetcher {
   Input input_at(const Location& location, const std::string& file_name = "");
 
   void trust(const std::string& host) { client()->trust(host); }
-  // Addresses are shown with `mask` in place of `secret`.
-  void hide(const std::string& secret, const std::string& mask);
-  // Without those secrets, and without logins.
-  std::string masked(std::string_view text);
+  // Its login will also serve the other addresses of its server.
+  void share_login(const Url& url) { client()->share_login(url); }
 
  private:
   const PipSettings& settings();
   const std::shared_ptr<Client>& client();
 
   PipOptions options_;
+  bool uses_netrc_;
   std::recursive_mutex mutex_;
   std::optional<PipSettings> settings_;
   std::shared_ptr<Client> client_;
   std::map<std::string, std::shared_ptr<RemoteFile>> files_;  // by address
-  std::map<std::string, std::string> masks_;
 };
 
 // The ALGORITHM:HEX of those hashes that can be checked. Throws Failure if there are some, and none can.

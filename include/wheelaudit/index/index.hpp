@@ -5,7 +5,7 @@
 
 #include "wheelaudit/index/page.hpp"
 #include "wheelaudit/scan/arguments.hpp"
-#include "wheelaudit/stack/pins.hpp"
+#include "wheelaudit/stack/offered_file.hpp"
 
 namespace wheelaudit {
 
@@ -15,8 +15,8 @@ class Index {
   // Reads the pages of --find-links. Throws Failure, also if there is no index to ask.
   Index(Fetcher& fetcher, IndexSettings settings, PassedOver passed_over);
 
-  // Those whose version meets the specifier, pre-releases and yanked ones too. Of two that are alike, the one
-  // that pip takes comes first. Throws Failure, also if no place has the project.
+  // Those that the settings allow and whose version meets the specifier, yanked ones too. Of two that are
+  // alike, the one that pip takes comes first. Throws Failure, also if no place has the project.
   std::vector<OfferedFile> files_of(const std::string& project, const std::string& specifier) const;
   const IndexSettings& settings() const { return settings_; }
 
@@ -26,7 +26,10 @@ class Index {
     Page page;
   };
 
-  Listed read_page(const Location& location) const;
+  Listed read_page(const Location& location, const WantsFile& wants) const;
+  void add_found_page(const Location& location);
+  bool is_allowed(const Page::Link& link, const Document& page, const std::string& project,
+                  const std::string& version) const;
   void add_found_links(const std::string& reference);
   OfferedFile offer(const Page::Link& link, const Document& page) const;
 
@@ -34,7 +37,8 @@ class Index {
   IndexSettings settings_;
   PassedOver passed_over_;
   std::vector<Location> indexes_;
-  std::deque<Listed> found_;
+  Listed found_files_;
+  std::deque<Listed> found_pages_;
   std::multimap<std::string, std::pair<const Page::Link*, const Document*>> found_by_project_;
 };
 

@@ -6,15 +6,21 @@
 
 namespace wheelaudit {
 
+// An address, or a lock file that is there.
+bool leads_to_network(const std::string& argument);
+
 struct NamedInputs {
   // What cannot be read becomes an input with an error, so that the rest is still audited.
-  void add_paths(const Strings& arguments, Sdists sdists = Sdists::pass_over);
+  void add_paths(const Strings& arguments);
   // They make one list together, as they do for pip.
   void add_requirements(const Strings& files);
+  // Without --stack or --upload, the wheels of a release speak for it.
+  void drop_sdists_with_wheels();
 
   Fetcher& fetcher;
   PassedOver passed_over;
   LockChoices choices;
+  Sdists sdists;
 
   std::vector<Input> inputs;
   std::vector<PinList> lists;

@@ -18,13 +18,16 @@ struct Page {
     std::vector<std::pair<std::string, std::string>> hashes;
     std::string requires_python;
     std::optional<std::string> yanked;
+    std::string upload_time;
   };
 
   std::string base;  // of its references, if that is not its own address
   std::vector<Link> links;
 };
 
+// Only the links whose file name is wanted are kept, so that a page takes little more memory than its text.
 // Throws Failure.
-Page parse_page(const Document& document);
+using WantsFile = std::function<bool(const std::string&)>;
+Page parse_page(const Document& document, const WantsFile& wants);
 
 }  // namespace wheelaudit

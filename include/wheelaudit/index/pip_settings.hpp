@@ -3,24 +3,10 @@
 // (pip's configuration.py and cli/parser.py).
 #pragma once
 
+#include "wheelaudit/index/index_settings.hpp"
 #include "wheelaudit/net/settings.hpp"
 
 namespace wheelaudit {
-
-struct IndexSettings {
-  // Takes one of pip's options, by its long name. False if it is none that chooses files.
-  bool set(std::string_view option, const std::string& value);
-  bool takes_wheels_of(const std::string& project) const;
-  bool takes_sdists_of(const std::string& project) const;
-
-  std::string index_url;
-  Strings extra_index_urls;
-  Strings find_links;
-  bool no_index = false;
-  bool takes_prereleases = false;
-  Strings no_binary;  // projects, or :all:
-  Strings only_binary;
-};
 
 struct PipSettings {
   // Takes any of pip's options, and passes over those that do not matter here. Throws Failure.
@@ -29,6 +15,10 @@ struct PipSettings {
   IndexSettings index;
   NetworkSettings network;
 };
+
+// As the XDG Base Directory Specification has them.
+std::string user_configuration_folder();
+Strings system_configuration_folders();
 
 // Throws Failure.
 PipSettings read_pip_settings();

@@ -3,6 +3,7 @@
 
 #include "wheelaudit/index/index.hpp"
 #include "wheelaudit/index/requirements_file.hpp"
+#include "wheelaudit/stack/pins.hpp"
 
 namespace wheelaudit {
 

@@ -17,12 +17,13 @@ struct RequirementsFiles {
     bool is_remote = false;  // its file came over the network
   };
 
-  // Adds a file, and those that it names. Throws Failure.
-  void read(const Location& file, Fetcher& fetcher);
+  // It starts with pip's settings, and the constraints that they name. These throw Failure.
+  explicit RequirementsFiles(Fetcher& fetcher);
+  // Adds a file, and those that it names.
+  void read(const std::string& file, Fetcher& fetcher, bool is_constraint = false);
 
   std::vector<Line> lines;
-  // pip's options, in order, for IndexSettings::set.
-  PipOptions index_options;
+  IndexSettings settings;
 };
 
 }  // namespace wheelaudit

@@ -6,6 +6,8 @@
 #include <map>
 #include <string>
 
+#include "wheelaudit/model/errors.hpp"
+
 namespace wheelaudit {
 
 using Json = nlohmann::ordered_json;
@@ -14,6 +16,9 @@ using JsonByName = std::map<std::string, Json>;
 
 // Throws Failure with `what` in front. Refuses nesting that could exhaust the stack.
 nlohmann::json parse_json(std::string_view text, std::string_view what);
+
+// What parse_json throws for a mistake in the syntax.
+Failure invalid_json(std::string_view what, const nlohmann::json::exception& error);
 
 // Why nlohmann refused something, without the id that it puts in front.
 std::string_view reason_of(const nlohmann::json::exception& error);

@@ -106,6 +106,8 @@ constexpr std::uint64_t wheel_bytes_at_once =
 // The files of a stack may rule one another out for this many rounds, or until this many have been picked.
 constexpr std::size_t picking_rounds = 32;
 constexpr std::size_t picks = 250'000;
+constexpr std::size_t releases_given_up = 256;
+constexpr std::size_t conflict_items = 256;
 constexpr std::size_t rivals = 1000;     // loads under one contested name, which are compared in pairs
 constexpr std::size_t clashes_told = 8;  // of one binary and one library's name
 

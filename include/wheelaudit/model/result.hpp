@@ -9,7 +9,8 @@
 namespace wheelaudit {
 
 enum class Severity : std::uint8_t { error, warning, note };
-enum class Verdict : std::uint8_t { pass, fail, error };
+// `error` is for a path that could not be read, and `unknown` for a project that has nothing to read.
+enum class Verdict : std::uint8_t { pass, fail, error, unknown };
 
 // What a finding breaks, worst first.
 enum class Impact : std::uint8_t { install, import, program, use, optional, promise, none };
@@ -139,7 +140,7 @@ struct Result {
   std::vector<PlatformTag> platform_tags() const;
   // A finding for which the target may fail, though it passes. Null if there is none.
   const Finding* unknown_on(const std::string& target) const;
-  // It passes, but may fail on a target of which too little is known.
+  // It does not fail, but it was not read, or may fail on a target of which too little is known.
   bool is_unknown() const;
 
   std::uint64_t index = 0;

@@ -77,6 +77,16 @@ class FileReader {
                               const std::function<void(Source&)>& /*use*/) {}
 };
 
+// What keeps an environment's Python from its packages. At most one of the first two is set.
+struct PythonFault {
+  std::string lost;   // the path at which its Python should be
+  std::string moved;  // the path of its Python, which is of another release now
+  Version release;    // of that Python
+  Version installed_for;
+  Strings stranded;  // the projects that were installed for the other release only
+  Strings links;     // that lead to its Python
+};
+
 struct Tree {
   // Wheels are installed under this imaginary folder.
   static constexpr std::string_view wheel_prefix = "/<prefix>";
@@ -96,9 +106,9 @@ struct Tree {
   InputKind kind = InputKind::wheel;
   std::string root;
   std::string site_packages;
-  Version python;                     // of an environment
-  Version python_release;             // 3.12.4, where the environment tells it
-  std::string lost_python;            // where its bin/python points, if nothing is there
+  Version python;          // of an environment
+  Version python_release;  // 3.12.4, where the environment tells it
+  PythonFault python_fault;
   bool listed = false;                // false if not even the list of files could be read
   bool is_damaged_on_server = false;  // or differs there from its stated hash
   std::vector<File> files;

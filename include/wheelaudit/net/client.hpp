@@ -1,4 +1,4 @@
-// What the requests of a run share: connections, logins, and patience.
+// What the requests of a run share: connections, logins, cookies, and patience.
 #pragma once
 
 #include <map>
@@ -35,11 +35,14 @@ class Client {
   std::counting_semaphore<> download_slots{limits::downloads_at_once};
 
  private:
+  Attempted ask(Url url, const HttpRequest& request);
+  // Follows redirects.
   Attempted attempt(Url url, const HttpRequest& request);
 
   std::mutex mutex_;
   NetworkSettings settings_;
   std::vector<Url> logins_;
+  Strings cookies_;  // as libcurl lists them. Threads cannot share its own store
   std::vector<std::unique_ptr<Connection>> idle_;
   std::map<std::string, std::string> dead_origins_;  // with why, so that each is waited for once
 };

@@ -11,7 +11,9 @@ struct NetworkSettings {
   std::string certificates;        // a file or a folder, in place of the system's
   std::string client_certificate;  // with its key
   std::string proxy;               // in place of the usual variables
-  Strings trusted_hosts;           // HOST or HOST:PORT, whose certificates are not checked
+  bool uses_proxy_variables = true;
+  bool uses_netrc = true;
+  Strings trusted_hosts;  // HOST or HOST:PORT, whose certificates are not checked
 };
 
 }  // namespace wheelaudit

@@ -1,4 +1,5 @@
-// One attempt at one GET (RFC 9110). libcurl follows redirects, and keeps a login from any other origin.
+// One GET of one address (RFC 9110). The client follows redirects, since each host has its own login and
+// trust.
 #pragma once
 
 #include <atomic>
@@ -42,7 +43,10 @@ struct Attempted {
   HttpReply reply;
   Fault fault = Fault::none;
   std::string reason;
-  std::int64_t retry_after = 0;  // seconds
+  std::string origin;              // that was asked
+  std::string location;            // that it redirects to
+  std::optional<Strings> cookies;  // all that are now held, if the reply set any
+  std::int64_t retry_after = 0;    // seconds
 };
 
 // A libcurl handle, which keeps its connections between transfers. One thread uses it at a time.
@@ -53,7 +57,8 @@ class Connection {
   Connection& operator=(const Connection&) = delete;
   ~Connection();
 
-  Attempted get(const Url& url, const NetworkSettings& settings, const HttpRequest& request);
+  Attempted get(const Url& url, const NetworkSettings& settings, const Strings& cookies,
+                const HttpRequest& request);
 
  private:
   const Curl& curl_;

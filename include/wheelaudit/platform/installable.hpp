@@ -14,6 +14,7 @@ bool accepts_python_tags(const PythonInstallation& python, const std::string& in
 // The place of a wheel's best tag in pip's list, where less is better. Empty if pip refuses the wheel. The
 // platform tags are those of the machine, best first. An unknown Python stands for any.
 using TagRank = std::array<size_t, 3>;
+constexpr TagRank rank_of_sdist{SIZE_MAX};
 std::optional<TagRank> rank_tags(const WheelName& wheel, const PythonInstallation& python,
                                  const Strings& platforms);
 

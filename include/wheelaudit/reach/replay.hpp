@@ -59,6 +59,8 @@ class Replay {
     const std::unordered_set<const python::Module*>* followed = nullptr;  // if given, other imports just work
     // If given, the replay ends where it would first import an extension module, and tells it the state.
     std::function<void(const ProcessState&)> before_extensions;
+    // If given, it tells which libraries from outside are to be absent.
+    std::function<bool(const python::Step&)> loses_outside;
   };
 
   // The state and what else `earlier` has learnt must outlive it.

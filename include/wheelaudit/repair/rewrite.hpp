@@ -12,6 +12,7 @@ struct RewriteOptions {
   std::string plat;  // empty for the oldest tag that the wheel meets
   Strings exclude;
   Strings ignore;
+  Strings cpu;
   int compression_level = 5;  // faster than 6, and hardly larger
   // The rest are for repair.
   std::optional<BundleOptions> bundle;

@@ -38,4 +38,7 @@ std::string one_line(const Finding& finding);
 // Stays the same from run to run, for tools that track findings.
 std::string fingerprint(const Result& result, const Finding& finding);
 
+// CI services want a path from the root of the checkout. One outside it, and an address, stay as they are.
+std::string path_in_checkout(const std::string& path);
+
 }  // namespace wheelaudit

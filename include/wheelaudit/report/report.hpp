@@ -34,6 +34,11 @@ class Report {
 };
 
 struct Format {
+  // A Code Quality report has no place for it, and quiet text says nothing but what fails.
+  bool names_configuration(const ReportOptions& options) const {
+    return name != "gitlab" && (name != "text" || options.verbosity >= 0);
+  }
+
   std::string_view name;
   bool needs_binaries;
   std::unique_ptr<Report> (*make)(Output&, const ReportOptions&);

@@ -1,5 +1,5 @@
-// The one description of the fields of results. result_json.cpp runs it with a writer or with a reader, so a
-// field is added in one line.
+// The one description of the fields of results. It is run with a writer, a reader or a redactor, so a field
+// is added in one line. A derived field is only written.
 #pragma once
 
 #include "wheelaudit/report/to_do.hpp"
@@ -104,6 +104,7 @@ void list_fields(auto& field, Of<Result> auto& result) {
   field("version", result.version, Stored::nullable);
   field("tags", result.tags);
   field("verdict", result.verdict, Stored::required);
+  field.derived("unknown", result.is_unknown());
   field("error", result.error, Stored::nullable);
   field("symbol_tag", result.symbol_tag, Stored::nullable);
   field("lowest_tag", result.lowest_tag, Stored::nullable);

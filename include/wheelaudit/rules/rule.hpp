@@ -6,7 +6,7 @@
 #include "wheelaudit/reach/reachability.hpp"
 #include "wheelaudit/rules/needs.hpp"
 #include "wheelaudit/rules/release.hpp"
-#include "wheelaudit/stack/pins.hpp"
+#include "wheelaudit/stack/selection.hpp"
 #include "wheelaudit/stack/stack.hpp"
 #include "wheelaudit/upload/description.hpp"
 
@@ -18,6 +18,7 @@ struct RuleSettings {
   Strings exclude;
   std::vector<GpuCard> gpus;
   Version gpu_driver;
+  PythonInstallation python;  // of --python-version, if no target, --plat or stack takes it
   bool has_targets = false;
   bool blames_all = false;
   bool shows_notes = true;  // if not, a rule may leave out the evidence of one
@@ -113,7 +114,7 @@ struct Rule {
   // With --upload: for each sdist, and for the files of each project that has several.
   void (*check_sdist)(const Sdist&, const RuleSettings&, Findings&) = nullptr;
   void (*check_release)(std::span<const ReleaseFile>, ReleaseFindings&) = nullptr;
-  // For each pinned project that gives no wheel to audit.
+  // For each project that gives no wheel to audit.
   void (*check_gap)(const WheelGap&, Findings&) = nullptr;
 };
 

@@ -8,10 +8,16 @@
 
 namespace wheelaudit {
 
-// Gets a message for each sdist, signature or other file that is left out.
+// Gets a message for each archive, signature or other file that is left out.
 using PassedOver = std::function<void(const std::string&)>;
 
-enum class Sdists : std::uint8_t { pass_over, take };
+std::string describe_passed_over(const Strings& paths);
+
+enum class Sdists : std::uint8_t {
+  pass_over,
+  list,  // they stand for their projects, and are not read
+  read,  // as for an upload
+};
 
 // Turns arguments into inputs, in order: globs and folders of wheels become their matches.
 std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& passed_over,

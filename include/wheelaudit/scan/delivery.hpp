@@ -30,4 +30,8 @@ class Delivery {
   std::unique_ptr<Download> download_;
 };
 
+// For a file that is not audited, and so not downloaded: of a remote one, the index's hash is believed.
+// Throws Failure.
+std::optional<Problem> find_wrong_hash(const Input& offered, const std::vector<ExpectedHash>& pinned);
+
 }  // namespace wheelaudit

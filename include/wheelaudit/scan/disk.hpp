@@ -10,7 +10,4 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
 // Fills in the size, the SHA-256 and the facts of `file` from what lies at `path`.
 void scan_file(const std::string& path, File& file, ScanContext& context);
 
-// True for a folder with pyvenv.cfg, conda-meta or a .dist-info directly in it.
-bool is_environment(const std::string& folder);
-
 }  // namespace wheelaudit

@@ -18,10 +18,19 @@ struct ExpectedHash {
   std::string source;  // "uv.lock"
 };
 
+struct ExpectedSize {
+  bool operator==(const ExpectedSize&) const = default;
+
+  std::uint64_t bytes;
+  std::string source;
+};
+
 struct Input {
   bool is_local_file() const { return !source && !remote; }
   // Opens a wheel or an sdist. Throws Failure.
   std::unique_ptr<Source> open() const;
+  // Takes on the hashes and the size that are stated for the other.
+  void expect_as_much_as(const Input& other);
 
   std::string path;  // what reports call it; a wheel's ends in its file name
   InputKind kind = InputKind::wheel;
@@ -30,6 +39,7 @@ struct Input {
   std::function<std::unique_ptr<Source>()> source;
   std::shared_ptr<RemoteFile> remote;
   std::vector<ExpectedHash> hashes;  // each must hold
+  std::vector<ExpectedSize> sizes;
 };
 
 }  // namespace wheelaudit

@@ -13,7 +13,7 @@ struct Scratch {
   Buffer packed;
   Buffer head;
   Buffer ring;
-  InflateState inflate_state;
+  Inflater inflater;
   Checkpoints checkpoints;
 };
 

@@ -15,6 +15,10 @@ std::string_view sdist_ending(std::string_view path);
 // The project and the version, of a name with such an ending.
 std::pair<std::string_view, std::string_view> split_sdist_name(std::string_view file_name);
 
+// The project, in normal form, and the version in a wheel's or an sdist's name. Both are empty for a file
+// that pip passes over.
+std::pair<std::string, std::string> release_named_by(std::string_view file_name);
+
 struct Sdist {
   // Null if no member has that name in the top folder.
   const TarMember* find(std::string_view name) const;

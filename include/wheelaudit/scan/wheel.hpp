@@ -16,7 +16,7 @@ struct WheelListing {
   Input input;
   WheelName name;
   std::vector<Requirement> requirements;
-  Strings requires_dist;  // the same, as written
+  Strings requires_dist;  // the same as written, but for secrets
   std::string requires_python;
   Strings libraries;  // file names
   std::string fault;  // why the listing is not whole

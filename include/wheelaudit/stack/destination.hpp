@@ -9,6 +9,8 @@ namespace wheelaudit {
 struct Destination {
   // "Python 3.12 on x86_64".
   std::string title() const;
+  // An unknown Python meets any.
+  bool admits(const std::string& requires_python) const;
 
   Strings platform_tags;  // that pip takes there, best first
   PythonInstallation python;

@@ -3,8 +3,8 @@
 // or a requirement names one. Of the rest it takes the newest version, then the best tag, then the highest
 // build.
 //
-// This is no resolver. Where the picks conflict, pip would go back and try an older release of what has the
-// requirement. Here the conflict stays, and `requirement-unmet` tells of it.
+// Where the picks conflict, it goes back to an older release of what has the requirement. If that does not
+// help, the newest releases stay, and `requirement-unmet` tells of the conflict.
 #pragma once
 
 #include "wheelaudit/scan/wheel.hpp"
@@ -13,10 +13,10 @@
 namespace wheelaudit {
 
 struct Pick {
-  const WheelListing* wheel = nullptr;
-  Strings extras;              // that other picks ask of it
-  bool is_installable = true;  // if none of the project's files is, the nearest stands in, to fail
-  Strings refused_versions;    // of the files that do not install
+  const WheelListing* wheel = nullptr;  // or an sdist, of which only the name is known
+  Strings extras;                       // that other picks ask of it
+  bool is_installable = true;           // if none of the project's files is, the nearest stands in, to fail
+  Strings refused_versions;             // of the files that do not install
 };
 
 // By project, in normal form.

@@ -1,33 +1,16 @@
-// What a lock file or a requirements file says to install, and which files an installer takes for that.
+// What a lock file or a requirements file says to install.
 //
-// All three formats become one graph. uv.lock is one: a project is installed if a chain of dependencies whose
-// markers hold leads to it. In the others, each project is a root with a marker of its own.
+// A lock file is a graph: a project is installed if a chain of dependencies whose markers hold leads to it.
+// In pylock.toml, each project is a root with a marker of its own. A requirements file has lines instead, and
+// those for one project must all hold together.
 #pragma once
 
-#include "wheelaudit/scan/input.hpp"
-#include "wheelaudit/stack/destination.hpp"
+#include <functional>
+
+#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/stack/offered_file.hpp"
 
 namespace wheelaudit {
-
-// A wheel or an sdist, as far as it is known before it is read.
-struct OfferedFile {
-  Input input;
-  std::string version;
-  WheelName name;  // of a wheel
-  std::string requires_python;
-  std::optional<std::string> yanked;  // with the reason
-  bool has_wanted_hash = true;        // false if a requirement lists hashes, and the index gives none of them
-};
-
-bool are_all_yanked(std::span<const OfferedFile> files);
-// "yanked", with the reason.
-std::string describe_yanking(const OfferedFile& file);
-
-// As pip orders them (its CandidateEvaluator): a wanted hash, not yanked, the version, a wheel before an
-// sdist, the tag and the build. Null if none installs.
-const OfferedFile* best_file(std::span<const OfferedFile> files, const Destination& destination);
-// "its wheels need glibc 2.28", as far as their names and the index tell.
-std::string why_none_installs(std::span<const OfferedFile> files, const Destination& destination);
 
 struct Pin {
   enum class Source : std::uint8_t { files, repository, folder };
@@ -45,50 +28,89 @@ struct Pin {
   std::string project;  // in normal form
   std::string version;
   Source source = Source::files;
-  std::string location;  // of a repository or a folder
+  std::string location;  // if it is named by an address or a path
   std::vector<OfferedFile> files;
   std::string requires_python;
-  std::string error;                                            // why its files are not known
+  std::string error;      // why its files are not known
+  std::string ruled_out;  // the setting that has taken files off the list
   std::map<std::string, std::vector<Dependency>> dependencies;  // by extra; those under "" always count
+};
+
+// A requirement or a constraint.
+struct PinLine {
+  std::string where;  // FILE:LINE
+  Requirement requirement;
+  Strings hashes;
+  bool is_constraint = false;
+  std::optional<size_t> pin;  // if it names a version or a location
+};
+
+// On a project that no requirement names. It counts only if some wheel requires the project.
+struct SpareConstraint {
+  Requirement requirement;
+  std::string version;  // empty unless it is pinned
+  bool has_hash = false;
+};
+
+// A project, or one of its extras or groups, that uv may not install together with certain others.
+struct ConflictItem {
+  auto operator<=>(const ConflictItem&) const = default;
+  // What `extra` is compared with in uv's markers: `extra-3-app-cpu`, in which 3 is the length of `app`.
+  std::string marker_value() const;
+  // "the extra cpu of app".
+  std::string title() const;
+
+  std::string_view kind;  // project, extra or group
+  std::string project;
+  std::string name;
 };
 
 struct PinList {
   std::string name;  // of its file
-  std::string requires_python;
+  FileCriteria criteria;
+  bool overrides_requirements = true;  // its pins are installed, whatever their wheels require of one another
+  std::vector<Pin> pins;
+  Strings remarks;  // on how it was read
+
+  // Of a lock file.
+  std::vector<std::pair<std::string, std::string>> requires_python;  // what requires it, and the specifier
   Strings environments;  // markers, of which one must hold if there are any
   MarkerSets sets;
-  std::vector<Pin> pins;
+  std::vector<std::vector<ConflictItem>> conflicts;  // of each, at most one may be on
   std::vector<Pin::Dependency> roots;
-  Strings remarks;  // on how it was read
+
+  // Of requirements files.
+  std::map<std::string, std::vector<PinLine>> lines;  // by project
+  std::vector<SpareConstraint> spare_constraints;
+  bool requires_hashes = false;
+  bool is_only_for_uv = false;  // it requires hashes, but has a line that can have none
 };
 
-// Why there is no wheel to audit, where one was asked for.
-struct WheelGap {
-  enum class Cause : std::uint8_t { sdist, repository, no_file, python, environment };
+// A pin that is installed on one destination.
+struct Choice {
+  // The file, with the hashes that it must have.
+  Input input() const;
 
-  bool is_built() const { return cause == Cause::sdist || cause == Cause::repository; }
-
-  Cause cause;
-  Destination destination;
-  const Pin* pin = nullptr;  // null if the whole list is for elsewhere
-  std::string path;          // what reports call it
-  std::string condition;     // that does not hold
+  const PinList* list;
+  const Pin* pin;
+  Strings extras;
+  bool is_certain = true;  // if not, too little is known to tell whether its marker holds
+  FileCriteria criteria = list->criteria;
+  std::vector<ExpectedHash> hashes;  // in place of the index's
+  std::string contradiction;         // between its lines
+  std::string without_hash;          // the line that lacks the hash that pip would need
+  const OfferedFile* file = nullptr;
 };
 
-struct Selection {
-  struct Choice {
-    const Pin* pin;
-    Strings extras;
-    bool is_certain = true;  // if not, too little is known to tell whether its marker holds
-    const OfferedFile* file = nullptr;
-  };
+// Where a marker is not settled, these take it to hold, so that nothing goes unaudited. They throw Failure
+// if it cannot be told what is installed.
+std::vector<Choice> follow_dependencies(const PinList& lock, const Destination& destination);
+std::vector<Choice> combine_lines(const PinList& requirements, const Destination& destination);
 
-  std::map<std::string, Choice> choices;  // by project
-  std::vector<WheelGap> gaps;
-  std::string error;  // why it cannot be told what is installed
-};
+// Throws Failure if two items of one conflict are on.
+void refuse_conflicts(const PinList& lock, const std::function<bool(const ConflictItem&)>& is_on);
 
-// A marker that the destination does not settle is taken to hold, so that nothing goes unaudited.
-Selection select_pins(std::span<const PinList> lists, const Destination& destination);
+// "Which of `rivals` is installed depends on more than the destination says."
+Failure undecided(const PinList& list, const std::string& rivals, const Destination& destination);
 
 }  // namespace wheelaudit

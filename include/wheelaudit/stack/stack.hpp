@@ -58,16 +58,25 @@ class ProvidedModules {
   std::set<std::string, std::less<>> namespaces_;
 };
 
+// What pip makes of a project that a wheel requires, and that no requirements file lists.
+struct Unlisted {
+  std::map<std::string, std::string> versions;  // that constraints pin
+  bool needs_hash = false;
+  std::set<std::string> with_hash;  // from a constraint
+};
+
 struct Stack {
   struct Project {
-    std::string version;         // empty if only its build will tell
-    Strings extras;              // that are asked of it
-    bool is_installable = true;  // if not, it is absent all the same
-    Strings refused_versions;    // of the files that do not install
+    std::string version;                  // empty if only its build will tell
+    Strings extras;                       // that are asked of it
+    bool is_installable = true;           // if not, it is absent all the same
+    Strings refused_versions;             // of the files that do not install
+    bool overrides_requirements = false;  // it is installed even if another's requirement excludes it
   };
 
   Destination destination;
   std::map<std::string, Project> projects;  // by name, in normal form
+  Unlisted unlisted;
   ProvidedModules modules;
   Residents residents;  // none for an environment, whose own trial shows them
 };

@@ -70,6 +70,10 @@ std::optional<std::vector<VersionClause>> parse_specifier(std::string_view speci
 inline std::vector<VersionClause> clauses_of(std::string_view specifier) {
   return parse_specifier(specifier).value_or(std::vector<VersionClause>());
 }
+inline bool meets(std::string_view version, std::string_view specifier) {
+  return std::ranges::all_of(clauses_of(specifier),
+                             [&](const VersionClause& clause) { return clause.admits(version); });
+}
 inline bool is_valid_specifier(std::string_view specifier) { return parse_specifier(specifier).has_value(); }
 // Compares as versions where both are valid, and as text otherwise.
 bool same_version(std::string_view a, std::string_view b);

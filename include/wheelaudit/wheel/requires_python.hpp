@@ -6,7 +6,7 @@
 
 namespace wheelaudit {
 
-// uv mends some old forms, such as `>=3.6.*`, and refuses a wheel with any other fault.
+// Before 0.14, uv mends some old forms, such as `>=3.6.*`. Every uv refuses a wheel with any other fault.
 bool uv_reads_requires_python(std::string_view specifier);
 
 // As pip judges it, which ignores a field that it cannot parse. A version such as 3.12 stands for any of

@@ -71,8 +71,10 @@ Value Evaluator::evaluate(const Expression& expression) {
       if (parts[1].kind == slice)
         return for_each_option({evaluate(parts[0]), evaluate(parts[1].parts[0]), evaluate(parts[1].parts[1])},
                                [](const Values& each) { return slice_of(each[0], each[1], each[2]); });
-      return for_each_option({evaluate(parts[0]), evaluate(parts[1])},
-                             [](const Values& each) { return item_of(each[0], each[1]); });
+      return for_each_option({evaluate(parts[0]), evaluate(parts[1])}, [&](const Values& each) {
+        if (!each[0].is(Kind::outside) || each[0].text != "ctypes.cdll") return item_of(each[0], each[1]);
+        return call_outside("ctypes.CDLL", {{each[1]}}, expression.line);
+      });
     case omitted:
       return {Kind::none};
     case call:

@@ -42,8 +42,9 @@ class GitHubReport final : public Report {
  private:
   void annotate(std::string_view level, const Result& result, std::string_view title,
                 const std::string& message) {
-    output_.write(fmt::format("::{} file={},title={}::{}\n", level, command_property(result.path),
-                              command_property(title), message));
+    output_.write(fmt::format("::{} file={},title={}::{}\n", level,
+                              command_property(path_in_checkout(result.path)), command_property(title),
+                              message));
   }
 };
 

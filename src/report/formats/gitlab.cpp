@@ -30,9 +30,7 @@ class GitLabReport final : public Report {
                        {"check_name", finding.rule},
                        {"fingerprint", fingerprint(result, finding)},
                        {"severity", severity},
-                       {"location",
-                        {{"path", result.path.starts_with("./") ? result.path.substr(2) : result.path},
-                         {"lines", {{"begin", 1}}}}}});
+                       {"location", {{"path", path_in_checkout(result.path)}, {"lines", {{"begin", 1}}}}}});
   }
 
   Json issues_ = Json::array();

@@ -32,6 +32,8 @@ class JUnitReport final : public Report {
       cases_ += fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
                             markup_safe(cause == result.findings.end() ? "" : cause->rule),
                             markup_safe(cause == result.findings.end() ? "" : cause->message), text);
+    else if (result.is_unknown())
+      cases_ += fmt::format(R"(<skipped message="unknown">{}</skipped>)", text);
     else if (!text.empty())
       cases_ += fmt::format("<system-out>{}</system-out>", text);
     cases_ += "</testcase>\n";
@@ -48,8 +50,8 @@ class JUnitReport final : public Report {
                           markup_safe(config));
     output_.write(
         fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} "
-                    "skipped=\"0\">\n{1}{2}  </testsuite>\n</testsuites>\n",
-                    counts, properties, cases_));
+                    "skipped=\"{3}\">\n{1}{2}  </testsuite>\n</testsuites>\n",
+                    counts, properties, cases_, summary.unknown));
   }
 
  private:

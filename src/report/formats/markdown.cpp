@@ -18,7 +18,7 @@ class MarkdownReport final : public Report {
   void add(const Result& result) override {
     to_do_.add(result);
     releases_.add(result);
-    if (options_.verbosity < 0 && result.verdict == Verdict::pass) return;
+    if (options_.verbosity < 0 && result.verdict == Verdict::pass && !result.is_unknown()) return;
     Strings cells{markdown_safe(result.path),
                   result.is_unknown()               ? "unknown"
                   : result.verdict == Verdict::pass ? "pass"

@@ -18,11 +18,8 @@ std::string as_uri(std::string_view path) {
     uri = path.substr(0, std::min(path.rfind('/'), path.find('#')));
     path.remove_prefix(uri.size());
   }
-  for (const char c : valid_utf8(path))
-    uri += is_alphanumeric(c) || mentions("/-._~", std::string_view(&c, 1))
-               ? std::string(1, c)
-               : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  return uri;
+  return uri + percent_encoded(valid_utf8(path),
+                               [](char c) { return !is_alphanumeric(c) && !mentions("/-._~", {&c, 1}); });
 }
 
 // Brackets make links in a message, and braces make placeholders.
@@ -37,7 +34,7 @@ Json sarif_message(std::string_view text) {
 // A wheel has no lines, but GitHub requires all four ends of a region.
 Json sarif_location(const Result& result, const std::string& member) {
   Json location{{"physicalLocation",
-                 {{"artifactLocation", {{"uri", as_uri(result.path)}}},
+                 {{"artifactLocation", {{"uri", as_uri(path_in_checkout(result.path))}}},
                   {"region", {{"startLine", 1}, {"startColumn", 1}, {"endLine", 1}, {"endColumn", 1}}}}}};
   if (!member.empty())
     location["logicalLocations"] = Json::array({{{"name", printable(member)}, {"kind", "module"}}});

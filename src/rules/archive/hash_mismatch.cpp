@@ -4,7 +4,7 @@ namespace wheelaudit {
 
 extern const Rule hash_mismatch{
     .id = "hash-mismatch",
-    .summary = "the file differs from the hash in its lock file, requirement or index",
+    .summary = "the file differs from the hash or the size in its lock file, requirement or index",
     .severity = "error",
     .explanation =
         "An installer refuses such a file. It was damaged, built again under the same name, or replaced. The "
@@ -12,8 +12,15 @@ extern const Rule hash_mismatch{
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
     .fails_first = true,
-    .check_input = [](const Subject& subject, Findings& out) {
-      report_problems(subject.tree, Problem::Kind::wrong_hash, out);
-    }};
+    .check_input = [](const Subject& subject,
+                      Findings& out) { report_problems(subject.tree, Problem::Kind::wrong_hash, out); },
+    .check_gap =
+        [](const WheelGap& gap, Findings& out) {
+          if (gap.cause == WheelGap::Cause::wrong_hash)
+            out.push_back(
+                {.message =
+                     fmt::format("{} takes this sdist of {}: {}", gap.destination, gap.subject, gap.reason),
+                 .help = "pin a release with a wheel for that machine, or lock again with the sdist's hash"});
+        }};
 
 }  // namespace wheelaudit

@@ -86,7 +86,9 @@ class MetadataCheck {
     if (!uv_reads_requires_python(pythons))
       add("METADATA", fmt::format("Requires-Python '{}' is not valid, and uv refuses the wheel", pythons));
     else if (!is_valid_specifier(pythons))
-      add("METADATA", fmt::format("Requires-Python '{}' is not valid, so pip ignores it", pythons),
+      add("METADATA",
+          fmt::format("Requires-Python '{}' is not valid, so pip ignores it{}", pythons,
+                      pythons == "UNKNOWN" ? "" : ", and uv 0.14 or later refuses the wheel"),
           Severity::warning);
   }
 

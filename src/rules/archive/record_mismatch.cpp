@@ -98,7 +98,19 @@ class RecordCheck {
         .distribution = installed_ ? package.name.project : ""});
   }
 
-  // The content is not what was built, or that cannot be told. Any other fault breaks only the format.
+  // A wheel whose CRCs are right is what was built, so its RECORD was stale then, and pip and uv install it.
+  // An installed file has no such witness, unless it is a binary that is whole: sites patch those.
+  Finding& add_difference(const Package& package, const std::string& member, std::string message,
+                          const File* file) {
+    if (!installed_) return add(package, member, std::move(message));
+    if (file == nullptr || !file->is_native() || !file->binary->fault.empty())
+      return add_damage(package, member, std::move(message));
+    Finding& finding = add(package, member, std::move(message), Severity::warning);
+    finding.help = finding.remedy = "if it was not patched on purpose, reinstall " + package.name.project;
+    return finding;
+  }
+
+  // Installers refuse it, or what was installed has been harmed. Any other fault breaks only the format.
   Finding& add_damage(const Package& package, const std::string& member, std::string message) {
     Finding& finding = add(package, member, std::move(message));
     finding.impact = Impact::install;
@@ -110,10 +122,11 @@ class RecordCheck {
     if (row.member.ends_with('/'))
       add(package, row.member, "RECORD lists a folder", Severity::warning);
     else if (file == nullptr)
-      add_damage(package, row.member,
-                 !installed_     ? "RECORD lists the file, but the archive lacks it"
-                 : all_was_read_ ? "RECORD lists the file, but it is gone"
-                                 : "RECORD lists the file, but it is gone or cannot be read");
+      add_difference(package, row.member,
+                     !installed_     ? "RECORD lists the file, but the archive lacks it"
+                     : all_was_read_ ? "RECORD lists the file, but it is gone"
+                                     : "RECORD lists the file, but it is gone or cannot be read",
+                     nullptr);
     else if (!file->damaged)
       check_content(package, row, *file);
   }
@@ -144,7 +157,7 @@ class RecordCheck {
           fmt::format("{} has installed another file under this name", file.package->name.project),
           Severity::warning);
     } else if (stated != actual) {
-      add_damage(package, file.member, "the content differs from the hash in RECORD").details = {
+      add_difference(package, file.member, "the content differs from the hash in RECORD", &file).details = {
           {"expected", std::string(stated)}, {"actual", actual}};
     } else if (!row.size.empty() && parse_number(row.size) != file.size) {
       Finding& finding = add(package, file.member,
@@ -172,12 +185,15 @@ void check_records(const Subject& subject, Findings& out) {
 extern const Rule record_mismatch{
     .id = "record-mismatch",
     .summary = "RECORD does not describe the files",
-    .severity = "error; warning for a listed folder, or a file that another distribution has replaced",
+    .severity =
+        "error; warning for a listed folder, a file that another distribution has replaced, or an installed "
+        "binary that is whole",
     .explanation =
         "RECORD must list every file with its hash, in sha256 or stronger and in URL-safe base64 without "
         "padding. pip, uv and PyPI check none of it, but stricter installers do, and a mismatch shows that a "
-        "file changed after the build. In an environment, the installed files are checked.",
-    .remedy = "download it again; if it stays the same, use another release of the project",
+        "file changed after RECORD was written. With a target, that is only a warning for a wheel, since its "
+        "CRCs show that it is as it was built. In an environment, the installed files are checked.",
+    .remedy = use_another_build,
     .impact = Impact::promise,
     .check_input = check_records};
 

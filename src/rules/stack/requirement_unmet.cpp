@@ -3,6 +3,7 @@
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/loaded_code.hpp"
 #include "wheelaudit/stack/absent_projects.hpp"
+#include "wheelaudit/wheel/name.hpp"
 #include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
@@ -29,11 +30,12 @@ class RequirementCheck {
     for (const Requirement& requirement : package.requirements) {
       const Answer answer = applies(requirement, markers_, own->extras);
       const Stack::Project* project = installed(requirement.project);
-      if (answer == Answer::no || (project != nullptr && is_met(requirement, project->version))) continue;
+      if (answer == Answer::no || (project != nullptr && is_met(requirement, *project))) continue;
       if (answer == Answer::unknown) {
         doubt(add(package, requirement, project), requirement);
       } else if (project != nullptr) {
-        add(package, requirement, project);
+        Finding& finding = add(package, requirement, project);
+        if (!project->overrides_requirements) tell_refusal(finding);
       } else {
         absent.push_back(&requirement);
         if (seen.insert(requirement.project).second) absent_projects.push_back(requirement.project);
@@ -43,7 +45,10 @@ class RequirementCheck {
     if (trial_ != nullptr && !absent.empty()) add_failing_binaries(package, absent_projects, failing);
     for (const Requirement* requirement : absent) {
       Finding& finding = add(package, *requirement, nullptr);
-      if (failing.contains(requirement->project)) tell_failure(failing.at(requirement->project), finding);
+      if (failing.contains(requirement->project))
+        tell_failure(failing.at(requirement->project), finding);
+      else if (!stack_.projects.contains(requirement->project))
+        judge_unlisted(*requirement, finding);
     }
   }
 
@@ -60,9 +65,16 @@ class RequirementCheck {
   }
 
   static bool is_met(const Requirement& requirement, const std::string& version) {
-    if (version.empty()) return true;  // it is built from source
-    const auto clauses = clauses_of(requirement.specifier);
-    return std::ranges::all_of(clauses, [&](const VersionClause& clause) { return clause.admits(version); });
+    return version.empty() ||
+           meets(version, requirement.specifier);  // one that is built from source has none
+  }
+
+  // pip takes the file at a requirement's address, and so refuses another version. `pip check` does not look.
+  static bool is_met(const Requirement& requirement, const Stack::Project& project) {
+    if (!requirement.has_url || project.overrides_requirements) return is_met(requirement, project.version);
+    const WheelName named =
+        parse_wheel_name(replace_all(base_name(before(requirement.text, "?#")), "%2B", "+"));
+    return !named.fault.empty() || project.version.empty() || meets(project.version, "==" + named.version);
   }
 
   // A binary needs a project for its libraries, or for what it imports as it starts: NumPy's C API, or the
@@ -141,6 +153,27 @@ class RequirementCheck {
     }
   }
 
+  // pip would look for it on the index, unless the files that it was given rule that out.
+  void judge_unlisted(const Requirement& requirement, Finding& finding) const {
+    const std::string& project = requirement.project;
+    const Unlisted& unlisted = stack_.unlisted;
+    if (unlisted.versions.contains(project) && !is_met(requirement, unlisted.versions.at(project))) {
+      tell_refusal(finding);
+      finding.help = fmt::format("a constraint pins {} {}, which does not meet it; change the constraint",
+                                 project, unlisted.versions.at(project));
+    } else if (unlisted.needs_hash && !unlisted.with_hash.contains(project) && !requirement.has_url) {
+      tell_refusal(finding);
+      finding.consequence = "pip will refuse, since every project needs a hash once one has";
+      finding.help = "compile the requirements file again";
+    }
+  }
+
+  static void tell_refusal(Finding& finding) {
+    finding.severity = Severity::error;
+    finding.impact = Impact::install;
+    finding.consequence = "pip will say: ResolutionImpossible";
+  }
+
   static void tell_failure(const FailingImport& failing, Finding& finding) {
     finding.severity = Severity::error;
     failing.stake.apply_to(finding, {failing.module.empty() ? finding.detail("project") : failing.module});
@@ -173,10 +206,13 @@ void check_requirements(const Subject& subject, const Trial* trial, Findings& ou
 extern const Rule requirement_unmet{
     .id = "requirement-unmet",
     .summary = "a stack or an environment lacks a requirement, or has a version that it excludes",
-    .severity = "error if it is absent and an import reaches it, else warning",
+    .severity = "error if an import needs the absent project or installers refuse the versions, else warning",
     .explanation =
         "This is what `pip check` reports, before anything is installed. Markers are those of the target. An "
         "absent project is an error if a module imports it with no guard, or a binary needs its libraries. "
+        "A version that is excluded is an error in a stack and in a requirements file, which pip and uv "
+        "refuse to install. It is a warning in an environment, and in a lock file, which overrides the "
+        "requirement. A requirements file with hashes must list every project. "
         "In a stack, the extras that one wheel asks of another count too. If too little is known to tell "
         "whether a marker holds, a target is shown as unknown, and otherwise the finding is a note.",
     .label =

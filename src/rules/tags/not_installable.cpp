@@ -25,8 +25,14 @@ std::string describe_impossible_tags(const WheelName& wheel, PipRefusal refusal)
                      oldest_manylinux(architecture), architecture);
 }
 
+std::string describe_other_python(const WheelName& wheel, const PythonInstallation& python,
+                                  std::string_view place) {
+  return fmt::format("tagged {}, but {} has Python {}{}{}", python_part(wheel), place, python.version.text(),
+                     python.free_threaded ? "t" : "",
+                     python.implementation == "cp" ? "" : fmt::format(" ({})", python.abi_tags()[0]));
+}
+
 std::string describe_refused_tags(const WheelName& wheel, PipRefusal refusal, const Platform& platform) {
-  const PythonInstallation& python = platform.python;
   switch (refusal) {
     case PipRefusal::turned_off:
       return fmt::format("tagged {}, which the _manylinux module of the Python on {} turns off",
@@ -35,9 +41,7 @@ std::string describe_refused_tags(const WheelName& wheel, PipRefusal refusal, co
       return fmt::format("tagged {}, but {} has {}", listed(wheel.platforms), platform.name,
                          platform.summary());
     case PipRefusal::other_python:
-      return fmt::format("tagged {}, but {} has Python {}{}{}", python_part(wheel), platform.name,
-                         python.version.text(), python.free_threaded ? "t" : "",
-                         python.implementation == "cp" ? "" : fmt::format(" ({})", python.abi_tags()[0]));
+      return describe_other_python(wheel, platform.python, platform.name);
     default:
       return describe_impossible_tags(wheel, refusal);
   }
@@ -57,13 +61,13 @@ void check_possible_tags(const Subject& subject, Findings& out) {
                    .remedy = std::string(use_another_build)});
 }
 
-void check_requires_python(const Package& wheel, const Platform& platform, Findings& out) {
-  const Version& python = platform.python.exact_version();
+void check_requires_python(const Package& wheel, const PythonInstallation& installed, std::string_view place,
+                           Findings& out) {
+  const Version& python = installed.exact_version();
   const std::string specifier = wheel.metadata ? wheel.metadata->get("Requires-Python") : "";
   if (python.empty() || admits_python(specifier, python)) return;
   out.push_back(
-      {.message =
-           fmt::format("it requires Python {}, but {} has {}", specifier, platform.name, python.text()),
+      {.message = fmt::format("it requires Python {}, but {} has {}", specifier, place, python.text()),
        .help = "use another Python, or a release that supports this one",
        .consequence = fmt::format("pip says: Package '{}' requires a different Python", wheel.name.project),
        .details = {{"requires_python", specifier}}});
@@ -90,7 +94,7 @@ void check_platform_accepts(const Trial& trial, Findings& out) {
     return;
   const PipRefusal refusal = pip_refusal_on(wheel->name, trial.platform);
   if (refusal == PipRefusal::none) {
-    check_requires_python(*wheel, trial.platform, out);
+    check_requires_python(*wheel, trial.platform.python, trial.platform.name, out);
     return;
   }
 
@@ -114,21 +118,42 @@ void check_platform_accepts(const Trial& trial, Findings& out) {
 }
 
 void check_pinned_files(const WheelGap& gap, Findings& out) {
-  const std::string where = gap.destination.title();
-  const std::string subject = gap.pin != nullptr ? gap.pin->title() : "the lock file";
-  if (gap.cause == WheelGap::Cause::python)
-    out.push_back({.message = fmt::format("{} requires Python {}, and the stack is for {}", subject,
-                                          gap.condition, where),
-                   .help = "use another Python, or lock again for this one"});
-  if (gap.cause == WheelGap::Cause::environment)
-    out.push_back(
-        {.message = fmt::format("{} is only for {}, and the stack is for {}", subject, gap.condition, where),
-         .help = "lock again for this machine"});
-  if (gap.cause == WheelGap::Cause::no_file && gap.pin != nullptr)
-    out.push_back({.message = fmt::format("no file of {} installs on {}: {}", subject, where,
-                                          why_none_installs(gap.pin->files, gap.destination)),
-                   .help = fmt::format("pin another release; `wheelaudit newest {}` finds one for a target",
-                                       gap.pin->project)});
+  using enum WheelGap::Cause;
+  const auto add = [&](std::string message, std::string help) {
+    out.push_back({.message = std::move(message), .help = std::move(help)});
+  };
+  if (gap.cause == python)
+    add(fmt::format("{} requires Python {}, and the stack is for {}", gap.subject, gap.reason,
+                    gap.destination),
+        "use another Python, or lock again for this one");
+  if (gap.cause == environment)
+    add(fmt::format("{} is only for {}, and the stack is for {}", gap.subject, gap.reason, gap.destination),
+        "lock again for this machine");
+  if (gap.cause == no_file)
+    add(fmt::format("no file of {} installs on {}: {}", gap.subject, gap.destination, gap.reason),
+        fmt::format("pin another release; `wheelaudit newest {}` finds one for a target", gap.project));
+  if (gap.cause == contradiction)
+    add(fmt::format("no file of {} meets all of {}", gap.project, gap.reason),
+        "remove or change one of those lines");
+  if (gap.cause == no_hash)
+    add(fmt::format("hashes are required, and pip will find none for {}", gap.subject),
+        "once one line has a --hash, pip needs one for every project; compile the file again with hashes");
+}
+
+// With no target, --python-version asks whether that Python takes the wheel on its own kind of machine.
+void check_named_python(const Subject& subject, Findings& out) {
+  const Package* wheel = subject.tree.wheel();
+  const PythonInstallation& python = subject.settings.python;
+  if (wheel == nullptr || python.version.empty() || !subject.stacks.empty() ||
+      wheel->name.platforms.empty() || pip_refusal_anywhere(wheel->name) != PipRefusal::none)
+    return;
+  Strings platforms = wheel->name.platforms;
+  std::erase(platforms, "any");
+  if (rank_tags(wheel->name, python, platforms))
+    return check_requires_python(*wheel, python, "--python-version", out);
+  out.push_back({.message = describe_other_python(wheel->name, python, "--python-version"),
+                 .help = "use a wheel that was built for that Python",
+                 .consequence = what_pip_says(wheel->name)});
 }
 
 void check_installable(const Trial& trial, Findings& out) {
@@ -146,12 +171,14 @@ extern const Rule not_installable{
         "pip compares the wheel's tags with the machine's architecture, libc and Python, and Requires-Python "
         "with the Python's version. A Python's `_manylinux` module can turn manylinux tags off. Some tags, "
         "such as `cp39-abi3-any`, fit no Python at all. A named target has no Python, so give "
-        "--python-version to have that part judged.",
+        "--python-version to have that part judged. Pins get it too if their lines contradict one another, "
+        "or lack a hash that pip needs.",
     .impact = Impact::install,
     .fails_first = true,
     .check_input =
         [](const Subject& subject, Findings& out) {
           check_possible_tags(subject, out);
+          check_named_python(subject, out);
           check_fit_in_stacks(subject, out);
         },
     .check_platform = check_installable,

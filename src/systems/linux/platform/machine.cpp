@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "wheelaudit/bytes/files.hpp"
+#include "wheelaudit/bytes/programs.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/file_system.hpp"
 #include "wheelaudit/platform/host_gpus.hpp"
@@ -173,11 +174,18 @@ PythonInstallation python_by_name(const FileSystem& files, const std::string& gi
   return {};
 }
 
+// One that is itself audited is not run.
+PythonInstallation python_on_path(const FileSystem& files, std::string_view architecture) {
+  Strings pythons = programs_named("python3");
+  append(pythons, programs_named("python"));
+  if (pythons.empty()) return {};
+  return runnable(pythons[0]).empty() ? python_by_name(files, pythons[0])
+                                      : ask_python(pythons[0], architecture);
+}
+
 PythonInstallation find_python(const FileSystem& files, const MachineRequest& request, bool live,
                                std::string_view architecture) {
-  if (request.python.empty())
-    return live ? ask_python(find_program("python3").empty() ? "python" : "python3", architecture)
-                : python_by_name(files, "");
+  if (request.python.empty()) return live ? python_on_path(files, architecture) : python_by_name(files, "");
   PythonInstallation python = live ? PythonInstallation() : python_by_name(files, request.python);
   if (python.version.empty()) python = ask_python(request.python, architecture);
   if (python.version.empty()) throw Failure(request.python + ": not a Python 3 that runs here");

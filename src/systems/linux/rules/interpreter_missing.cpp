@@ -8,20 +8,6 @@ namespace {
 void check_interpreters(const LinuxTrial& trial, Findings& out) {
   const LinuxPlatform& platform = trial.platform;
   if (platform.kind == Platform::Kind::bare_tag) return;
-  if (const std::string& python = trial.tree.lost_python; !python.empty()) {
-    // The environment may be meant for another machine, which a profile shows only in part.
-    const Found found = platform.open(python);
-    constexpr auto make_again = "make the environment again, with a Python that is installed";
-    if (found.file == nullptr)
-      out.push_back(
-          {.severity = found.status == Found::Status::unknown ? Severity::warning : Severity::error,
-           .member = "bin/python",
-           .message = fmt::format("it links to {}, which was not found on {}", python, platform.name),
-           .help = make_again,
-           .details = {{"interpreter", python}},
-           .impact = Impact::program,
-           .remedy = make_again});
-  }
   for (const LinuxLoad& load : trial.graph.linux_loads) {
     if (load.interpreter_found == Answer::yes) continue;
     const std::string& interpreter = elf_of(load.entry())->interpreter;
@@ -44,8 +30,7 @@ extern const Rule interpreter_missing{
     .severity = "error; warning if a profile did not capture its folder",
     .explanation =
         "The kernel opens the path in PT_INTERP as it stands. A program built in a prefix with its own "
-        "glibc, such as Nix or a CVMFS stack, does not start where that prefix is absent. Nor does an "
-        "environment whose Python is gone.",
+        "glibc, such as Nix or a CVMFS stack, does not start where that prefix is absent.",
     .remedy = use_another_build,
     .check_platform = on_linux<check_interpreters>};
 

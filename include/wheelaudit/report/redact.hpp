@@ -1,0 +1,11 @@
+#pragma once
+
+#include "wheelaudit/model/result.hpp"
+
+namespace wheelaudit {
+
+// Takes the secrets of addresses out of every text that a report or the cache can show. See
+// model/secrets.hpp.
+void redact(Result& result);
+
+}  // namespace wheelaudit

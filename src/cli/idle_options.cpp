@@ -1,0 +1,50 @@
+#include "wheelaudit/cli/idle_options.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "wheelaudit/cli/console.hpp"
+#include "wheelaudit/scan/folders.hpp"
+
+namespace wheelaudit {
+
+void tell_idle_options(const CLI::App& command, const CheckArguments& arguments, const NamedInputs& named) {
+  const auto is_given = [&](const std::string& name) {
+    const CLI::Option* option = command.get_option_no_throw("--" + name);
+    return option != nullptr && option->count() > 0;
+  };
+  const auto tell = [&](bool are_idle, std::string_view names, std::string_view reason) {
+    for (const std::string& name : are_idle ? split_any(names) : Strings())
+      if (is_given(name)) complain(fmt::format("--{} has no effect {}", name, reason));
+  };
+  const auto any_input = [&](auto is) { return std::ranges::any_of(named.inputs, is); };
+  tell(!arguments.audit.run.upload, "max-size", "without --upload");
+  tell(arguments.cache.empty(), "cache-size", "without --cache");
+  tell(!is_given("json"), "allow-pure-python-wheel disable-isa-ext-check", "without --json");
+  tell(!is_given("json") && !contains(arguments.audit.run.targets, "host"), "ldpaths",
+       "without --json or --target host");
+  tell(is_given("json"),
+       "baseline cache cpu driver exclude fail-on format gpu ignore library-path plat python-version stack "
+       "strict "
+       "target upload with",
+       "with --json, which answers as auditwheel does");
+  if (any_input([](const Input& input) { return !input.error.empty(); }))
+    return;  // it may have been anything
+
+  const bool has_wheels =
+      !named.lists.empty() || any_input([](const Input& input) { return is_distribution(input.kind); });
+  const bool has_lock =
+      std::ranges::any_of(named.lists, [](const PinList& list) { return list.lines.empty(); });
+  const bool has_requirements =
+      std::ranges::any_of(named.lists, [](const PinList& list) { return !list.lines.empty(); });
+  const bool may_fetch =
+      !named.lists.empty() || any_input([](const Input& input) { return input.remote != nullptr; });
+  const bool has_open_python = any_input(
+      [](const Input& input) { return input.kind == InputKind::environment && !is_prefix(input.path); });
+  tell(!has_lock, "extra group no-default-groups", "without a lock file");
+  tell(!has_requirements, "find-links", "without a requirements file");
+  tell(!may_fetch, "cert extra-index-url index-url no-index retries timeout", "on local files");
+  tell(!has_wheels, "upload cache", "without a wheel");
+  tell(!has_wheels && !has_open_python, "python-version", "without a wheel");
+}
+
+}  // namespace wheelaudit

@@ -1,0 +1,75 @@
+#include "wheelaudit/stack/offered_file.hpp"
+
+#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/platform/installable.hpp"
+#include "wheelaudit/wheel/name.hpp"
+#include "wheelaudit/wheel/project_version.hpp"
+
+namespace wheelaudit {
+
+bool are_all_yanked(std::span<const OfferedFile> files) {
+  return std::ranges::all_of(files, [](const OfferedFile& file) { return file.yanked.has_value(); });
+}
+
+std::string describe_yanking(const OfferedFile& file) {
+  const std::string reason = file.yanked.value_or("");
+  return reason.empty() ? "yanked" : "yanked: " + reason;
+}
+
+bool FileCriteria::admits(const OfferedFile& file) const {
+  return file.version.empty() || std::ranges::all_of(specifiers, [&](const std::string& specifier) {
+           return meets(file.version, specifier);
+         });
+}
+
+const OfferedFile* best_file(std::span<const OfferedFile> files, const Destination& destination,
+                             const FileCriteria& criteria) {
+  Strings platforms = destination.platform_tags;
+  if (criteria.installer == Installer::uv)
+    std::ranges::stable_partition(platforms,
+                                  [](const std::string& tag) { return !tag.starts_with("linux_"); });
+  const auto is_wanted = [&](const ExpectedHash& stated) {
+    return contains(criteria.wanted_hashes, stated.any_of[0]);
+  };
+  // A lower rank is better, so each file is ordered by the other's.
+  const auto order = [&](const OfferedFile& file, const TagRank& other_rank) {
+    return std::tuple(std::ranges::any_of(file.input.hashes, is_wanted), !file.yanked,
+                      criteria.prefers_wheels && file.is_wheel(), ProjectVersion::parse(file.version),
+                      other_rank, build_order(file.name));
+  };
+  const OfferedFile* best = nullptr;
+  TagRank best_rank{};
+  for (const OfferedFile& file : files) {
+    const std::optional<TagRank> rank =
+        file.is_wheel() ? rank_tags(file.name, destination.python, platforms) : rank_of_sdist;
+    if (!rank || !destination.admits(file.requires_python) || !criteria.admits(file)) continue;
+    if (best != nullptr && order(file, best_rank) <= order(*best, *rank)) continue;
+    best = &file;
+    best_rank = *rank;
+  }
+  return best;
+}
+
+std::string why_none_installs(std::span<const OfferedFile> files, const Destination& destination) {
+  Strings pythons;
+  Strings platforms;
+  Strings near_platforms;
+  const auto machine = destination.markers.find("platform_machine");
+  for (const OfferedFile& file : files) {
+    if (!destination.admits(file.requires_python)) return "it requires Python " + file.requires_python;
+    if (!file.is_wheel()) continue;
+    append(pythons, file.name.pythons);
+    if (!rank_tags(file.name, destination.python, file.name.platforms)) continue;
+    append(platforms, file.name.platforms);
+    for (const PlatformTag& tag : file.name.platform_tags())
+      if (tag.is_linux() && machine != destination.markers.end() && tag.architecture == machine->second)
+        near_platforms.push_back(tag.text);
+  }
+  Strings& tags = !near_platforms.empty() ? near_platforms : !platforms.empty() ? platforms : pythons;
+  sort_unique(tags);
+  if (tags.empty()) return "it has no wheel";
+  return fmt::format("its wheels {}are tagged {}", &tags == &pythons ? "" : "for that Python ",
+                     listed(tags, 6));
+}
+
+}  // namespace wheelaudit
