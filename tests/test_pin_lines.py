@@ -205,6 +205,12 @@ def test_formats_are_set_in_pips_order(tmp_path, ask, settings, variable, verdic
     assert ask("a==1.0", with_pip=False, **env)[0]["verdict"] == verdict
 
 
+@pytest.mark.parametrize(("value", "status"), [("Yes", 0), ("off", 0), ('"true"', 2), ("true # always", 2)])
+def test_a_flag_in_pips_settings_is_true_or_false(ask, value, status):
+    audit, installs = ask("a==1.0", PIP_PREFER_BINARY=value)
+    assert (audit.status, installs) == (status, status == 0)
+
+
 def test_a_plus_in_a_link_is_escaped(tmp_path, server):
     wheel = project(server.folder, "a", "1.0+cpu")
     server.facts[wheel.name] = {"url": f"/files/{wheel.name}?sig=a+b"}

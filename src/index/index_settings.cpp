@@ -22,6 +22,13 @@ double time_of_option(const std::string& value) {
       fmt::format("uploaded-prior-to takes a date such as 2025-01-31, or days as in P3D, not '{}'", value));
 }
 
+// pip refuses any other word, such as one with quotes or a comment after it.
+bool flag_of_option(std::string_view option, const std::string& value) {
+  if (!means_yes(value) && !contains(std::array{"n", "no", "f", "false", "off", "0"}, lower(value)))
+    throw Failure(fmt::format("{} takes true or false, not '{}'", option, value));
+  return means_yes(value);
+}
+
 }  // namespace
 
 bool means_yes(std::string_view value) {
@@ -71,7 +78,6 @@ std::optional<bool> OpposedOptions::first_holds_for(const std::string& project) 
 }
 
 bool IndexSettings::set(std::string_view option, const std::string& value) {
-  const bool is_on = means_yes(value);
   const std::map<std::string_view, bool*> flags{{"no-index", &no_index},
                                                 {"prefer-binary", &prefers_wheels},
                                                 {"require-hashes", &requires_hashes},
@@ -80,7 +86,7 @@ bool IndexSettings::set(std::string_view option, const std::string& value) {
   const std::map<std::string_view, Strings*> lists{
       {"extra-index-url", &extra_index_urls}, {"find-links", &find_links}, {"constraint", &constraints}};
   if (flags.contains(option))
-    *flags.at(option) = is_on;
+    *flags.at(option) = flag_of_option(option, value);
   else if (lists.contains(option))
     lists.at(option)->push_back(value);
   else if (option == "index-url")
@@ -89,7 +95,7 @@ bool IndexSettings::set(std::string_view option, const std::string& value) {
     formats.add(value, option == "only-binary");
   else if (option == "all-releases" || option == "only-final")
     prereleases.add(value, option == "all-releases");
-  else if (option == "pre" && is_on)
+  else if (option == "pre" && flag_of_option(option, value))
     prereleases.first.insert(":all:");
   else if (option == "uploaded-prior-to")
     uploaded_before = time_of_option(value);
