@@ -10,7 +10,7 @@ namespace {
 
 using GraphWheel = WheelGraph::Wheel;
 
-bool meets(const GraphWheel& wheel, const std::vector<VersionClause>& clauses) {
+bool is_within_clauses(const GraphWheel& wheel, const std::vector<VersionClause>& clauses) {
   return wheel.version && std::ranges::all_of(clauses, [&](const VersionClause& clause) {
            return clause.admits(*wheel.version);
          });
@@ -96,8 +96,9 @@ bool WheelGraph::View::admits(const Wheel& wheel) {
 const WheelGraph::Wheel* WheelGraph::View::newest_that_accepts(const Project& user, const Wheel& wheel) {
   if (!wheel.project->users.contains(user.name)) return nullptr;
   const auto found = std::ranges::find_if(user.wheels, [&](const Wheel* each) {
-    return admits(*each) && std::ranges::any_of(specifiers_for(*each, *wheel.project),
-                                                [&](const auto& clauses) { return meets(wheel, clauses); });
+    return admits(*each) &&
+           std::ranges::any_of(specifiers_for(*each, *wheel.project),
+                               [&](const auto& clauses) { return is_within_clauses(wheel, clauses); });
   });
   return found == user.wheels.end() ? nullptr : *found;
 }
@@ -125,7 +126,7 @@ std::vector<WheelGraph::Pick> WheelGraph::View::picks_for(const Wheel& wheel) {
         picks.emplace_back(&project, nullptr, first_of(project.wheels, [](const Wheel&) { return true; }));
     for (const std::vector<VersionClause>& clauses : specifiers_for(wheel, project)) {
       const Wheel* best = first_of(within_bounds(project.wheels, clauses),
-                                   [&](const Wheel& each) { return meets(each, clauses); });
+                                   [&](const Wheel& each) { return is_within_clauses(each, clauses); });
       if (best != nullptr && (pick.wheel == nullptr || best->version > pick.wheel->version))
         pick.wheel = best;
     }

@@ -19,11 +19,11 @@ namespace wheelaudit {
 namespace {
 
 // In the order in which the options were first set.
-using Section = std::vector<std::pair<std::string, std::string>>;
-using Sections = std::map<std::string, Section>;
+using IniSection = std::vector<std::pair<std::string, std::string>>;
+using IniSections = std::map<std::string, IniSection>;
 
-std::string& value_in(Section& section, const std::string& option) {
-  const auto found = std::ranges::find(section, option, &Section::value_type::first);
+std::string& value_in(IniSection& section, const std::string& option) {
+  const auto found = std::ranges::find(section, option, &IniSection::value_type::first);
   return found != section.end() ? found->second : section.emplace_back(option, "").second;
 }
 
@@ -60,10 +60,10 @@ Strings configuration_files() {
 }
 
 // As Python's configparser: a line that is indented further goes on with the value before it.
-void read_ini(const std::string& file, Sections& sections) {
+void read_ini(const std::string& file, IniSections& sections) {
   const std::string text =
       with_plain_line_ends(decode_text_file(read_file(file, limits::configuration_file)));
-  Section* section = nullptr;
+  IniSection* section = nullptr;
   std::string* value = nullptr;
   size_t indent = 0;
   size_t number = 0;
@@ -120,7 +120,7 @@ void PipSettings::set(std::string_view option, const std::string& value) {
 }
 
 PipSettings read_pip_settings() {
-  Sections sections;
+  IniSections sections;
   for (const std::string& file : configuration_files())
     if (type_of(file) == FileType::regular && access(file.c_str(), R_OK) == 0) read_ini(file, sections);
   for (char* const* entry = environ; *entry != nullptr; ++entry)
@@ -130,7 +130,7 @@ PipSettings read_pip_settings() {
   // A later list takes the place of an earlier one, and each of the options that oppose another adds to it.
   constexpr std::array lists{"constraint", "extra-index-url", "find-links", "trusted-host"};
   constexpr std::array opposed{"all-releases", "no-binary", "only-binary", "only-final"};
-  Section options;
+  IniSection options;
   for (const char* section : {"global", "install", ":env:"}) {
     for (const auto& [option, value] : sections[section]) {
       if (value.empty()) continue;
