@@ -307,3 +307,20 @@ def test_a_comment_above_the_pins_changes_no_key(tmp_path):
         done = run(*arguments)
         assert f"{found} of 1 result" in done.stderr
         assert (f"pins.txt:{lines + 1} has" in done.stdout) == (digest == "00")
+
+
+def test_what_pip_makes_of_an_unlisted_project_is_not_remembered(tmp_path):
+    wheel = project(tmp_path, "b", "1.0", "a<2")
+    hashed = f"--hash=sha256:{sha256(wheel)}"
+    for lines, constraints, status in [
+        (f"{wheel}", "", 0),
+        (f"{wheel}", "a==2.0", 1),
+        (f"{wheel}", "a==1.0", 0),
+        (f"--no-require-hashes\n{wheel} {hashed}", "", 0),
+        (f"{wheel} {hashed}", "", 1),
+        (f"{wheel} {hashed}", "a==1.0", 1),
+        (f"{wheel} {hashed}", f"a==1.0 {hashed}", 0),
+    ]:
+        (tmp_path / "r.txt").write_text(f"-c c.txt\n{lines}")
+        (tmp_path / "c.txt").write_text(constraints)
+        assert program.check("-r", "r.txt", *RHEL_8, "--cache=cache", cwd=tmp_path).status == status

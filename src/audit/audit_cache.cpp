@@ -73,6 +73,11 @@ std::string AuditCache::key_of(const Stacks::Planned& stack) {
     parts.push_back(
         packed({name, project.version, packed(project.extras), project.is_installable ? "" : "refused",
                 packed(project.refused_versions), project.overrides_requirements ? "overrides" : ""}));
+  const Unlisted& unlisted = stack.stack.unlisted;
+  for (const auto& [name, version] : unlisted.versions)
+    parts.push_back(packed({"constraint", name, version}));
+  if (unlisted.needs_hash) parts.emplace_back("needs a hash");
+  for (const std::string& name : unlisted.with_hash) parts.push_back(packed({"has a hash", name}));
   for (const auto& [project, pick] : stack.picks) {
     const std::string content = wheels_.content_of(pick.wheel->input);
     if (content.empty()) return "";
