@@ -24,18 +24,15 @@ void tell_idle_options(const CLI::App& command, const CheckArguments& arguments,
        "without --json or --target host");
   tell(is_given("json"),
        "baseline cache cpu driver exclude fail-on format gpu ignore library-path plat python-version stack "
-       "strict "
-       "target upload with",
+       "strict target upload with",
        "with --json, which answers as auditwheel does");
   if (any_input([](const Input& input) { return !input.error.empty(); }))
     return;  // it may have been anything
 
   const bool has_wheels =
       !named.lists.empty() || any_input([](const Input& input) { return is_distribution(input.kind); });
-  const bool has_lock =
-      std::ranges::any_of(named.lists, [](const PinList& list) { return list.lines.empty(); });
-  const bool has_requirements =
-      std::ranges::any_of(named.lists, [](const PinList& list) { return !list.lines.empty(); });
+  const bool has_lock = std::ranges::any_of(named.lists, &PinList::is_lock_file);
+  const bool has_requirements = !std::ranges::all_of(named.lists, &PinList::is_lock_file);
   const bool may_fetch =
       !named.lists.empty() || any_input([](const Input& input) { return input.remote != nullptr; });
   const bool has_open_python = any_input(

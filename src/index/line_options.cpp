@@ -43,8 +43,7 @@ std::string long_name_of(const std::string& spelled) {
   if (short_names.contains(spelled)) return short_names.at(spelled);
   Strings names = split_any(
       "all-releases config-settings constraint editable extra-index-url find-links global-option hash "
-      "index-url "
-      "no-binary only-binary only-final pypi-url requirement trusted-host use-feature");
+      "index-url no-binary only-binary only-final pypi-url requirement trusted-host use-feature");
   append(names, flag_names());
   if (contains(names, spelled.substr(2))) names = {spelled.substr(2)};
   std::erase_if(names, [&](const std::string& name) { return !("--" + name).starts_with(spelled); });

@@ -25,11 +25,8 @@ bool ends_with_query(const std::string& argument) {
 }
 
 std::string shown_argument(const std::string& argument) {
-  if (starts_with_login(argument) || ends_with_query(argument)) {
-    const std::string_view rest =
-        starts_with_login(argument) ? std::string_view(argument).substr(argument.rfind('@') + 1) : argument;
-    return std::string(before(rest, "?"));
-  }
+  if (starts_with_login(argument)) return std::string(before(argument.substr(argument.rfind('@') + 1), "?"));
+  if (ends_with_query(argument)) return std::string(before(argument, "?"));
   return scheme_of(argument).empty() ? argument : std::string(before(redacted(argument), "?#"));
 }
 

@@ -155,12 +155,12 @@ std::string fingerprint(const Result& result, const Finding& finding) {
 
 std::string path_in_checkout(const std::string& path) {
   if (!scheme_of(path).empty()) return path;
+  const std::string absolute = absolute_path(path);
   for (const std::string& root :
        {environment_variable("CI_PROJECT_DIR"), environment_variable("GITHUB_WORKSPACE"), real_path(".")}) {
     if (!root.starts_with('/') || root == "/") continue;
     for (const std::string& form : {normal_path(root), real_path(root)})
-      if (is_within(absolute_path(path), form))
-        return absolute_path(path) == form ? "." : relative_path(absolute_path(path), form);
+      if (is_within(absolute, form)) return absolute == form ? "." : relative_path(absolute, form);
   }
   return path;
 }

@@ -1,6 +1,6 @@
 // The walk through a lock file. Where extras conflict, a marker may ask whether one is on, and a dependency
-// such as `app[cpu]` turns it on for all markers, also for those that were passed before. So uv walks twice:
-// once to learn the extras, and once to install (its lock/installable.rs).
+// such as `app[cpu]` turns it on for all markers, also for those that were passed before (uv's
+// lock/installable.rs). So the walk starts again each time that one is turned on.
 #include <deque>
 
 #include "wheelaudit/stack/pins.hpp"
@@ -29,8 +29,7 @@ class LockWalk {
       refuse_conflicts(lock_, [&](const ConflictItem& item) {
         return item.kind == "extra" && sets_["extra"].contains(item.marker_value());
       });
-    } while (!contested_.empty() && !walk(true));
-    walk(false);
+    } while (!walk());
     std::vector<Choice> choices;
     choices.reserve(reached_.size());
     for (auto& [index, choice] : reached_) choices.push_back(std::move(choice));
@@ -52,14 +51,14 @@ class LockWalk {
   }
 
   // False if it stopped to turn an extra on.
-  bool walk(bool learns_extras) {
+  bool walk() {
     reached_.clear();
     std::set<std::tuple<size_t, std::string, bool>> followed;
     std::deque<std::pair<const std::vector<Pin::Dependency>*, bool>> due{{&roots_, true}};
     for (; !due.empty(); due.pop_front()) {
       const auto [dependencies, is_way_certain] = due.front();
       for (const Pin::Dependency& dependency : *dependencies) {
-        if (learns_extras && turns_extra_on(dependency)) return false;
+        if (turns_extra_on(dependency)) return false;
         const Answer holds = marker_holds(dependency.marker, markers_, sets_);
         if (holds == Answer::no) continue;
         const bool is_certain = is_way_certain && holds == Answer::yes;

@@ -10,7 +10,7 @@ std::string ConflictItem::marker_value() const {
 
 std::string ConflictItem::title() const {
   if (name.empty()) return project;
-  return fmt::format("the {} {}{}{}", kind, name, project.empty() ? "" : " of ", project);
+  return fmt::format("the {} {} of {}", kind, name, project);
 }
 
 Input Choice::input() const {

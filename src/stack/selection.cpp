@@ -78,7 +78,7 @@ void add_list(const PinList& list, const Destination& destination, Selection& se
   }
   add_unlisted(list, destination, selection.unlisted);
   Strings without_hash;
-  for (Choice& choice : (list.lines.empty() ? follow_dependencies : combine_lines)(list, destination)) {
+  for (Choice& choice : (list.is_lock_file() ? follow_dependencies : combine_lines)(list, destination)) {
     if (!choice.without_hash.empty()) without_hash.push_back(choice.without_hash);
     add_choice(std::move(choice), destination, selection);
   }

@@ -66,6 +66,8 @@ struct ConflictItem {
 };
 
 struct PinList {
+  bool is_lock_file() const { return lines.empty(); }
+
   std::string name;  // of its file
   FileCriteria criteria;
   bool overrides_requirements = true;  // its pins are installed, whatever their wheels require of one another

@@ -1,5 +1,6 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/net/url.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/loaded_code.hpp"
 #include "wheelaudit/stack/absent_projects.hpp"
@@ -64,16 +65,15 @@ class RequirementCheck {
     return found != stack_.projects.end() && found->second.is_installable ? &found->second : nullptr;
   }
 
+  // A project that is built from source has no version.
   static bool is_met(const Requirement& requirement, const std::string& version) {
-    return version.empty() ||
-           meets(version, requirement.specifier);  // one that is built from source has none
+    return version.empty() || meets(version, requirement.specifier);
   }
 
   // pip takes the file at a requirement's address, and so refuses another version. `pip check` does not look.
   static bool is_met(const Requirement& requirement, const Stack::Project& project) {
     if (!requirement.has_url || project.overrides_requirements) return is_met(requirement, project.version);
-    const WheelName named =
-        parse_wheel_name(replace_all(base_name(before(requirement.text, "?#")), "%2B", "+"));
+    const WheelName named = parse_wheel_name(percent_decoded(base_name(before(requirement.text, "?#"))));
     return !named.fault.empty() || project.version.empty() || meets(project.version, "==" + named.version);
   }
 

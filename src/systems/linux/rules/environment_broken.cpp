@@ -7,8 +7,6 @@ namespace wheelaudit {
 
 namespace {
 
-constexpr auto make_again = "make the environment again, with a Python that is installed";
-
 // The environment may be meant for another machine, which a target shows only in part.
 void doubt(const LinuxTrial& trial, const std::string& python, std::string_view fact, Findings& out) {
   out.push_back({.severity = Severity::warning,
@@ -30,7 +28,7 @@ void check_lost_python(const LinuxTrial& trial, Findings& out) {
       {.member = "bin/python",
        .message = is_own ? fmt::format("the environment's {} is gone", relative_path(python, trial.tree.root))
                          : fmt::format("it needs {}, which was not found on {}", python, trial.platform.name),
-       .help = make_again,
+       .help = "make the environment again, with a Python that is installed",
        .details = {{"interpreter", python}}});
 }
 
@@ -72,8 +70,7 @@ extern const Rule environment_broken{
     .severity = "error; warning if the target does not tell which Python is there",
     .explanation =
         "A venv links to a Python elsewhere, which looks for packages only in the folder of its own release. "
-        "So "
-        "nothing in the venv imports once that Python is removed, or upgraded from 3.11 to 3.12, say.",
+        "So nothing in the venv imports once that Python is removed, or upgraded from 3.11 to 3.12, say.",
     .impact = Impact::import,
     .fails_first = true,
     .check_platform = on_linux<check_environment>};
