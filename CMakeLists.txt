@@ -35,6 +35,7 @@ find_plain_library(capstone capstone/capstone.h)
 find_plain_library(curl curl/curl.h)
 find_plain_library(dwarf libdwarf.h)
 find_plain_library(isal isa-l/igzip_lib.h)
+find_plain_library(utf8proc utf8proc.h)
 find_plain_library(xml2 libxml/HTMLparser.h)
 find_plain_library(zip zip.h)
 find_plain_library(z-ng zlib-ng.h)
@@ -55,7 +56,7 @@ target_link_libraries(
   wheelaudit_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE CLI11::CLI11 LIEF::LIEF nlohmann_json::nlohmann_json OpenSSL::Crypto
-          tomlplusplus::tomlplusplus plain::archive plain::isal plain::zip plain::z-ng plain::zstd)
+          tomlplusplus::tomlplusplus plain::archive plain::isal plain::utf8proc plain::zip plain::z-ng plain::zstd)
 
 # Only a finding or an address needs these, so they are loaded then. See bytes/on_demand.hpp.
 target_include_directories(wheelaudit_core SYSTEM PRIVATE ${capstone_INCLUDE_DIR} ${curl_INCLUDE_DIR} ${dwarf_INCLUDE_DIR}

@@ -16,6 +16,7 @@ dependencies:
   - libcurl=8.23.0
   - libdwarf-dev=2.1.0
   - liblief=0.17.6
+  - libutf8proc=2.11.3
   - libxml2-devel=2.15.4
   - libzip=1.12.1
   - ninja=1.13.2
