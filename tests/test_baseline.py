@@ -8,6 +8,7 @@ import pytest
 from support.compilers import extension, leaf, library, rpath
 from support.program import check, run, usage_error
 from support.stacks import project
+from support.tools import ROOT
 from support.wheels import pack, write_wheel
 
 ARM = "cp312-cp312-manylinux2014_aarch64"
@@ -58,6 +59,44 @@ def test_a_new_version_and_a_new_hash_still_match(tmp_path, baseline):
     assert "::error" not in run("check", wheel, baseline, "--format=github", "-v").stdout
     results = json.loads(run("check", wheel, baseline, "--format=sarif").stdout)["runs"][0]["results"]
     assert (results[0]["baselineState"], results[0]["level"]) == ("unchanged", "note")
+
+
+def test_a_reworded_finding_still_matches(tmp_path):
+    wheel = release(tmp_path)
+    document = check(wheel).document
+    for finding in document["results"][0]["findings"]:
+        finding |= {"message": "other words", "headline": "more words", "help": "try again"}
+    (tmp_path / "last.json").write_text(json.dumps(document))
+    other = release(tmp_path, "2.0", lacks=["libother.so.1"])
+    assert [check(each, "--baseline", tmp_path / "last.json").status for each in [wheel, other]] == [0, 1]
+
+
+def test_keys_and_fingerprints_survive_a_new_version_and_a_new_hash(tmp_path):
+    def marks(wheel):
+        sarif = json.loads(run("check", wheel, "--format=sarif").stdout)["runs"][0]["results"]
+        gitlab = json.loads(run("check", wheel, "--format=gitlab").stdout)
+        key = check(wheel).finding("library-missing")["key"]
+        return key, sarif[0]["partialFingerprints"]["primaryLocationLineHash"], gitlab[0]["fingerprint"]
+
+    first = marks(release(tmp_path))
+    assert first[0] == "library-missing:needed:demo.libs/libcore-#.so.#:libgone.so.1"
+    assert marks(release(tmp_path, "2.0", "libcore-ffee0011.so.1.2.3")) == first
+    assert not set(marks(release(tmp_path, "3.0", lacks=["libgone.so.2"]))) & set(first)
+
+
+def test_no_two_fingerprints_of_a_report_are_the_same(tmp_path):
+    wheels = [release(tmp_path), release(tmp_path, "2.0")]
+    issues = json.loads(run("check", *wheels, "--format=gitlab").stdout)
+    assert len({issue["fingerprint"] for issue in issues}) == len(issues) == 2
+
+
+def test_results_without_keys_are_a_baseline(tmp_path):
+    """tests/unit/key_test.cpp has a finding of each rule of 0.1 and 0.2."""
+    wheel = next((ROOT / "testdata").glob("false_tag-*.whl"))
+    stored = (ROOT / "tests/samples/results-1.json").read_text()
+    (tmp_path / "other.json").write_text(stored.replace("GLIBC_2.29", "GLIBC_2.30"))
+    assert check(wheel, "--baseline", ROOT / "tests/samples/results-1.json").status == 0
+    assert check(wheel, "--baseline", tmp_path / "other.json").status == 1
 
 
 @pytest.mark.parametrize(

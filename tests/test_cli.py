@@ -228,3 +228,10 @@ def test_an_option_that_has_no_effect_is_told(tmp_path, option, cure):
     (tmp_path / "pins.txt").write_text(str(wheel))
     assert f"{option.partition('=')[0]} has no effect without" in check(wheel, option, cwd=tmp_path).stderr
     assert check(wheel, option, cure, cwd=tmp_path).stderr == ""
+
+
+def test_timings_name_each_pass_and_change_nothing_else(false_wheel):
+    plain, timed = run("check", false_wheel), run("check", false_wheel, "--timings")
+    passes = [line.split()[1] for line in timed.stderr.splitlines()]
+    assert passes == ["plan", "scan", "install", "input", "load", "rules", "findings", "policy", "report"]
+    assert (timed.returncode, timed.stdout, plain.stderr) == (plain.returncode, plain.stdout, "")

@@ -9,6 +9,26 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<> empty_archive{"empty", "the file is empty", download_again};
+constexpr CauseType<> lfs_pointer{"lfs-pointer", "this is a Git LFS pointer, not the wheel",
+                                  "run `git lfs pull` to fetch the real file"};
+constexpr CauseType<Text> other_format{
+    "other-format", "this is {}, not a zip archive",
+    "check the address and any login or proxy, then download the wheel again"};
+constexpr CauseType<> zero_filled{
+    "zero-filled", "the end of the file is zero-filled: a download or copy did not finish", download_again};
+constexpr CauseType<> no_zip{"no-zip", "this is not a zip archive", download_again};
+constexpr CauseType<Count> cut_short{
+    "cut-short", "the archive is cut short: it stops after {} bytes, before its end record",
+    "download it again; if it is the same size, the upload was cut short"};
+constexpr CauseType<> text_mode_copy{
+    "text-mode", "a text-mode copy has turned every LF into CRLF",
+    "copy it again in binary mode; for git, put `*.whl binary` in .gitattributes"};
+constexpr CauseType<Text, Text> bytes_before_archive{"bytes-before", "{} come before the archive{}",
+                                                     download_again};
+constexpr CauseType<> archive_twice{"archive-twice", "the file holds the archive twice", download_again};
+constexpr CauseType<Text> archive_damaged{"damaged", "the archive is damaged: {}", download_again};
+
 std::string sample(Source& file, std::uint64_t offset, std::uint64_t most) {
   return std::string(as_text(file.read(offset, std::min(most, file.size() - offset), "sample").bytes()));
 }
@@ -35,10 +55,8 @@ std::string guess_format(std::string_view head) {
 }
 
 Problem diagnose_damage(Source& file, std::string_view reason) {
-  const auto corrupt_because = [](std::string message, std::string_view help = download_again) {
-    return Problem{Problem::Kind::corrupt, "", std::move(message), std::string(help)};
-  };
-  if (file.size() == 0) return corrupt_because("the file is empty");
+  using enum Problem::Kind;
+  if (file.size() == 0) return {corrupt, "", empty_archive()};
   const std::string head = sample(file, 0, 64 * limits::kib);
   const std::string tail =
       sample(file, file.size() - std::min(file.size(), 65 * limits::kib), 65 * limits::kib);
@@ -46,34 +64,25 @@ Problem diagnose_damage(Source& file, std::string_view reason) {
   const size_t end_record = tail.rfind("PK\5\6");
   const bool has_end = end_record != std::string::npos && tail.size() - end_record >= 22;
 
-  if (head.starts_with("version https://git-lfs"))
-    return corrupt_because("this is a Git LFS pointer, not the wheel",
-                           "run `git lfs pull` to fetch the real file");
+  if (head.starts_with("version https://git-lfs")) return {corrupt, "", lfs_pointer()};
   if (const std::string format = guess_format(head); !format.empty() && !has_end)
-    return corrupt_because(fmt::format("this is {}, not a zip archive", format),
-                           "check the address and any login or proxy, then download the wheel again");
+    return {corrupt, "", other_format(format)};
   if (!has_end && tail.size() >= 64 && tail.find_last_not_of('\0') + 1 <= tail.size() - 64)
-    return corrupt_because("the end of the file is zero-filled: a download or copy did not finish");
+    return {corrupt, "", zero_filled()};
   if (first_member == std::string::npos && !has_end && !std::string_view("PK\3\4").starts_with(head))
-    return corrupt_because("this is not a zip archive");
-  if (!has_end)
-    return corrupt_because(
-        fmt::format("the archive is cut short: it stops after {} bytes, before its end record", file.size()),
-        "download it again; if it is the same size, the upload was cut short");
-  if (has_only_crlf(head))
-    return corrupt_because("a text-mode copy has turned every LF into CRLF",
-                           "copy it again in binary mode; for git, put `*.whl binary` in .gitattributes");
+    return {corrupt, "", no_zip()};
+  if (!has_end) return {corrupt, "", cut_short(file.size())};
+  if (has_only_crlf(head)) return {corrupt, "", text_mode_copy()};
   if (first_member != 0 && first_member != std::string::npos && head[0] != '\0')
-    return {Problem::Kind::ambiguous, "",
-            fmt::format("{} come before the archive{}", counted(first_member, "stray byte"),
-                        head.starts_with("HTTP/") ? ": HTTP headers were saved with it" : ""),
-            std::string(download_again)};
+    return {ambiguous, "",
+            bytes_before_archive(counted(first_member, "stray byte"),
+                                 head.starts_with("HTTP/") ? ": HTTP headers were saved with it" : "")};
   const std::uint64_t half = file.size() / 2;
   if (file.size() % 2 == 0 && head.starts_with(sample(file, half, std::min<std::uint64_t>(half, 4096))))
-    return {Problem::Kind::ambiguous, "", "the file holds the archive twice", std::string(download_again)};
+    return {ambiguous, "", archive_twice()};
   const std::string hole =
       describe_hole(file, file.size() - std::min(file.size(), 4 * limits::mib), file.size());
-  return corrupt_because(fmt::format("the archive is damaged: {}", hole.empty() ? reason : hole));
+  return {corrupt, "", archive_damaged(hole.empty() ? reason : hole)};
 }
 
 std::string describe_hole(Source& file, std::uint64_t offset, std::uint64_t end) {

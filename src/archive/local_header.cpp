@@ -8,6 +8,24 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr auto writer_at_fault = "build the wheel again; the tool that wrote or edited it is at fault";
+constexpr CauseType<Subject> other_local_name{"local-name", "its local header names it {}", writer_at_fault};
+constexpr CauseType<> other_local_encoding{
+    "local-encoding", "its local header and the central directory differ on how its name is encoded",
+    writer_at_fault};
+constexpr CauseType<> other_local_method{
+    "local-method", "its local header and the central directory differ on how it is stored", writer_at_fault};
+constexpr CauseType<Text, Text> other_local_sums{
+    "local-sums", "its local header says {}, but the central directory says {}", writer_at_fault};
+constexpr CauseType<> other_descriptor{
+    "descriptor-differs", "its data descriptor differs from the central directory", writer_at_fault};
+constexpr CauseType<Text> bytes_after_member{
+    "bytes-after-member", "{} follow it, which the central directory does not list", writer_at_fault};
+constexpr CauseType<> malformed_local_fields{
+    "local-extra-fields", "the member's local header has malformed extra fields, which PyPI refuses"};
+constexpr CauseType<> data_descriptor{"descriptor", "the member has a data descriptor, which PyPI refuses",
+                                      "write the wheel to a file, not to a pipe"};
+
 constexpr size_t local_header_size = 30;
 
 struct Sums {
@@ -54,9 +72,8 @@ bool descriptor_agrees(ByteView descriptor, const Sums& central) {
 
 std::uint64_t check_local_records(BlockReader& reader, const ZipEntry& entry,
                                   std::vector<Problem>& problems) {
-  const auto disagree = [&](std::string message) {
-    problems.push_back({Problem::Kind::ambiguous, entry.name, std::move(message),
-                        "build the wheel again; the tool that wrote or edited it is at fault"});
+  const auto disagree = [&](Cause cause) {
+    problems.push_back({Problem::Kind::ambiguous, entry.name, std::move(cause)});
   };
   ByteView header(reader.at(entry.offset, local_header_size), "local header");
   if (header.text(0, 4) != "PK\3\4") throw Malformed("its local header is missing");
@@ -67,34 +84,30 @@ std::uint64_t check_local_records(BlockReader& reader, const ZipEntry& entry,
     throw Malformed("its data runs into the next member");
 
   const std::string_view name = header.text(local_header_size, header.u16(26));
-  if (name != entry.name) disagree(fmt::format("its local header names it {}", name));
+  if (name != entry.name) disagree(other_local_name(name));
   if (((header.u16(6) ^ entry.flags) & ZipEntry::utf8_name) != 0 && !is_ascii(name))
-    disagree("its local header and the central directory differ on how its name is encoded");
+    disagree(other_local_encoding());
   if (header.u16(8) != entry.method ||
       ((header.u16(6) ^ entry.flags) & (ZipEntry::encrypted | ZipEntry::descriptor_follows)) != 0)
-    disagree("its local header and the central directory differ on how it is stored");
+    disagree(other_local_method());
   const Sums central{entry.crc, entry.packed_size, entry.size};
   Sums local{header.u32(14), header.u32(18), header.u32(22)};
   if (!read_local_extra(header.slice(local_header_size + name.size(), header.u16(28)), local))
-    problems.push_back(
-        {Problem::Kind::refused_by_pypi, entry.name, "the member's local header has malformed extra fields"});
+    problems.push_back({Problem::Kind::refused_by_pypi, entry.name, malformed_local_fields()});
 
   const std::uint64_t data_end = data + entry.packed_size;
   const std::uint64_t gap = entry.end - data_end;
   if (entry.has_descriptor()) {
-    problems.push_back({Problem::Kind::refused_by_pypi, entry.name, "the member has a data descriptor",
-                        "write the wheel to a file, not to a pipe"});
+    problems.push_back({Problem::Kind::refused_by_pypi, entry.name, data_descriptor()});
     if (gap > 24 ||
         !descriptor_agrees({reader.file().read(data_end, gap, "descriptor").bytes(), "descriptor"}, central))
-      disagree("its data descriptor differs from the central directory");
+      disagree(other_descriptor());
     return data;
   }
   if (local != central)
-    disagree(fmt::format("its local header says {}, but the central directory says {}", describe(local),
-                         describe(central)));
+    disagree(other_local_sums(describe(local), describe(central)));
   else if (gap > 0)
-    disagree(
-        fmt::format("{} follow it, which the central directory does not list", counted(gap, "stray byte")));
+    disagree(bytes_after_member(counted(gap, "stray byte")));
   return data;
 }
 

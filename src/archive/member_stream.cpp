@@ -10,6 +10,12 @@
 
 namespace wheelaudit {
 
+constexpr CauseType<> deflated_nothing{"deflated-nothing",
+                                       "it is marked as deflated but has no data, which uv refuses",
+                                       use_another_zip_library};
+constexpr CauseType<Text> bytes_after_stream{
+    "bytes-after-stream", "{} follow its compressed data, which uv refuses", download_again};
+
 MemberStream::MemberStream(BlockReader& reader, Inflater& inflater, const ZipEntry& entry,
                            std::vector<Problem>& problems)
     : reader_(reader),
@@ -80,16 +86,12 @@ void MemberStream::finish(std::uint32_t crc) {
   if (crc != entry_.crc)
     fail(fmt::format("its CRC-32 is {:08x}, but the archive says {:08x}", crc, entry_.crc));
   if (deflated && entry_.packed_size == 0 && !entry_.is_folder())
-    problems_.push_back({Problem::Kind::ambiguous, entry_.name,
-                         "it is marked as deflated but has no data, which uv refuses",
-                         "write the wheel again with another zip library"});
+    problems_.push_back({Problem::Kind::ambiguous, entry_.name, deflated_nothing()});
   if (!streamed) return;
   const std::uint64_t unused = entry_.packed_size - packed_position_;
   if (unused > 0)
     problems_.push_back(
-        {Problem::Kind::ambiguous, entry_.name,
-         fmt::format("{} follow its compressed data, which uv refuses", counted(unused, "stray byte")),
-         std::string(download_again)});
+        {Problem::Kind::ambiguous, entry_.name, bytes_after_stream(counted(unused, "stray byte"))});
 }
 
 void MemberStream::save(Checkpoint& checkpoint) const {

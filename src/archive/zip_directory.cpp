@@ -16,6 +16,37 @@ namespace {
 using enum Problem::Kind;
 
 constexpr std::string_view rebuild_archive = "build the wheel again; a tool has changed or appended to it";
+constexpr std::string_view use_plain_deflate = "write the wheel with plain deflate";
+constexpr CauseType<> zip64_extra_data{
+    "zip64-extra-data", "the zip64 end record carries extra data, which uv and PyPI refuse", rebuild_archive};
+constexpr CauseType<> control_in_comment{
+    "control-in-comment", "the archive's comment holds control bytes, which uv refuses", rebuild_archive};
+constexpr CauseType<Text> bytes_after_end{"bytes-after", "{} follow the end of the archive", download_again};
+constexpr CauseType<Text> zeros_after_end{
+    "zeros-after", "{} follow the end of the archive, which PyPI refuses", download_again};
+constexpr CauseType<Count, Count> new_zip_version{
+    "zip-version", "the member needs zip version {}.{}, so pip and PyPI cannot open the archive",
+    use_another_zip_library};
+constexpr CauseType<> malformed_fields{
+    "extra-fields", "the member's extra fields are malformed, so pip and PyPI cannot open the archive",
+    use_another_zip_library};
+constexpr CauseType<> unmarked_utf8{
+    "unmarked-utf8",
+    "the name is UTF-8 but is not marked so: pip installs it under another name, and uv refuses the wheel",
+    use_another_zip_library};
+constexpr CauseType<> member_comment{"member-comment", "the member has a zip comment, which PyPI refuses"};
+constexpr CauseType<> member_encrypted{"encrypted", "the member is encrypted, so no installer can read it",
+                                       use_plain_deflate};
+constexpr CauseType<Count> rare_method{
+    "method", "the member uses compression method {}, which not every installer reads", use_plain_deflate};
+constexpr CauseType<> member_overlaps{"overlap", "the member overlaps another, or lies outside the archive",
+                                      download_again};
+constexpr CauseType<Text> bytes_before_members{"bytes-before-members", "{} come before the first member",
+                                               download_again};
+constexpr CauseType<> also_a_tar{"also-tar",
+                                 "the file can also be read as a tar archive, which PyPI refuses"};
+constexpr CauseType<Subject> other_name_in_libzip{"other-name", "some zip readers name this member {}",
+                                                  rebuild_archive};
 
 struct EndRecord {
   std::uint64_t count = 0;
@@ -35,8 +66,7 @@ void read_zip64_end(Source& file, EndRecord& end, std::vector<Problem>& problems
   const ByteView record(bytes.bytes(), "zip64 end record");
   if (record.text(0, 4) != "PK\6\6") throw Malformed("the zip64 end record is not where its locator says");
   if (offset + record_size + locator_size != end.offset || record.u64(4) != record_size - 12)
-    problems.push_back({ambiguous, "", "the zip64 end record carries extra data, which uv and PyPI refuse",
-                        std::string(rebuild_archive)});
+    problems.push_back({ambiguous, "", zip64_extra_data()});
   const auto agrees = [](std::uint64_t narrow, std::uint64_t wide, std::uint64_t unset) {
     return narrow == unset || narrow == wide;
   };
@@ -61,13 +91,12 @@ EndRecord read_end_record(Source& file, std::vector<Problem>& problems) {
   const std::string_view comment = record.text(record_size, record.u16(20));
   const std::string_view after = text.substr(at + record_size + comment.size());
   if (std::ranges::any_of(comment, [](char c) { return c >= 1 && c <= 8; }))
-    problems.push_back({ambiguous, "", "the archive's comment holds control bytes, which uv refuses",
-                        std::string(rebuild_archive)});
-  if (!after.empty())
-    problems.push_back({after.find_first_not_of('\0') == std::string_view::npos ? refused_by_pypi : ambiguous,
-                        "",
-                        fmt::format("{} follow the end of the archive", counted(after.size(), "stray byte")),
-                        std::string(download_again)});
+    problems.push_back({ambiguous, "", control_in_comment()});
+  if (const std::string stray = counted(after.size(), "stray byte");
+      after.find_first_not_of('\0') != std::string_view::npos)
+    problems.push_back({ambiguous, "", bytes_after_end(stray)});
+  else if (!after.empty())
+    problems.push_back({refused_by_pypi, "", zeros_after_end(stray)});
   EndRecord end{record.u16(10), record.u32(12), record.u32(16), tail_offset + at};
   read_zip64_end(file, end, problems);
   return end;
@@ -94,22 +123,13 @@ ZipEntry take_central_record(ByteView& rest, std::vector<Problem>& problems) {
       data = data.from(8);
     }
   });
-  const auto refuse = [&](std::string message) {
-    problems.push_back(
-        {ambiguous, entry.name, std::move(message), "write the wheel again with another zip library"});
-  };
+  const auto refuse = [&](Cause cause) { problems.push_back({ambiguous, entry.name, std::move(cause)}); };
   // What Python's zipfile minds, and so pip and PyPI.
   constexpr int newest_zip_version = 63;
-  if (rest.u8(6) > newest_zip_version)
-    refuse(fmt::format("the member needs zip version {}.{}, so pip and PyPI cannot open the archive",
-                       rest.u8(6) / 10, rest.u8(6) % 10));
-  if (!extra_is_whole)
-    refuse("the member's extra fields are malformed, so pip and PyPI cannot open the archive");
-  if (!entry.has_utf8_name() && !is_ascii(entry.name) && is_utf8(entry.name))
-    refuse(
-        "the name is UTF-8 but is not marked so: pip installs it under another name, and uv refuses the "
-        "wheel");
-  if (rest.u16(32) > 0) problems.push_back({refused_by_pypi, entry.name, "the member has a zip comment"});
+  if (rest.u8(6) > newest_zip_version) refuse(new_zip_version(rest.u8(6) / 10, rest.u8(6) % 10));
+  if (!extra_is_whole) refuse(malformed_fields());
+  if (!entry.has_utf8_name() && !is_ascii(entry.name) && is_utf8(entry.name)) refuse(unmarked_utf8());
+  if (rest.u16(32) > 0) problems.push_back({refused_by_pypi, entry.name, member_comment()});
   rest = rest.from(fixed_size + entry.name.size() + extra.size() + rest.u16(32));
   return entry;
 }
@@ -119,12 +139,8 @@ void check_readable(ZipEntry& entry, std::vector<Problem>& problems) {
       (entry.flags & (ZipEntry::encrypted | ZipEntry::strongly_encrypted | ZipEntry::patch)) != 0;
   entry.readable = !encrypted && (entry.method == ZipEntry::stored || entry.method == ZipEntry::deflated);
   if (entry.readable) return;
-  problems.push_back(
-      {encrypted ? corrupt : ambiguous, entry.name,
-       encrypted ? "the member is encrypted, so no installer can read it"
-                 : fmt::format("the member uses compression method {}, which not every installer reads",
-                               entry.method),
-       "write the wheel with plain deflate", true});
+  problems.push_back({encrypted ? corrupt : ambiguous, entry.name,
+                      encrypted ? member_encrypted() : rare_method(entry.method), true});
 }
 
 // Members must tile the file. Overlaps are found here, before anything is inflated.
@@ -140,15 +156,11 @@ void lay_out(ZipDirectory& directory, std::uint64_t directory_offset, std::vecto
     entry.end = next;
     if (entry.offset >= next || entry.packed_size > next - entry.offset) {
       entry.readable = false;
-      problems.push_back({ambiguous, entry.name, "the member overlaps another, or lies outside the archive",
-                          std::string(download_again), true});
+      problems.push_back({ambiguous, entry.name, member_overlaps(), true});
     }
     next = std::min(next, entry.offset);
   }
-  if (next > 0)
-    problems.push_back({ambiguous, "",
-                        fmt::format("{} come before the first member", counted(next, "stray byte")),
-                        std::string(download_again)});
+  if (next > 0) problems.push_back({ambiguous, "", bytes_before_members(counted(next, "stray byte"))});
 }
 
 void check_sizes(ZipDirectory& directory, std::uint64_t archive_size) {
@@ -201,8 +213,7 @@ ZipDirectory read_zip_directory(Source& file, std::vector<Problem>& problems) {
   }
   lay_out(directory, end.directory_offset, problems);
   check_sizes(directory, file.size());
-  if (starts_as_tar(file))
-    problems.push_back({refused_by_pypi, "", "the file can also be read as a tar archive"});
+  if (starts_as_tar(file)) problems.push_back({refused_by_pypi, "", also_a_tar()});
   return directory;
 }
 
@@ -212,10 +223,7 @@ void compare_with_libzip(Source& file, const ZipDirectory& directory, std::vecto
     const char* name = i < names.size() ? names[i].c_str() : nullptr;
     const std::string& listed_name = directory.entries[i].name;
     if ((name == nullptr || listed_name != name) && listed_name.find('\0') == std::string::npos)
-      problems.push_back(
-          {ambiguous, listed_name,
-           fmt::format("some zip readers name this member {}", name != nullptr ? name : "nothing"),
-           std::string(rebuild_archive)});
+      problems.push_back({ambiguous, listed_name, other_name_in_libzip(name != nullptr ? name : "nothing")});
   }
 }
 

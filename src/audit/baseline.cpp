@@ -2,53 +2,22 @@
 
 #include <set>
 
-#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/report/key.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
-// `libfoo-#.so.#` for `libfoo-1a2b3c4d.so.5.0.0`. The 2 of `_mod2.so` is part of its name.
-std::string without_versions(std::string_view name) {
-  std::string plain;
-  while (!name.empty()) {
-    const std::string_view word = before(name, "-./");
-    const bool varies =
-        !plain.empty() && plain.back() != '/' && !word.empty() && (is_repair_hash(word) || is_digit(word[0]));
-    if (varies && plain.size() > 1 && plain[plain.size() - 2] == '#')
-      plain.pop_back();
-    else
-      plain += varies ? "#" : word;
-    plain += name.substr(word.size(), 1);
-    name.remove_prefix(std::min(name.size(), word.size() + 1));
-  }
-  return plain;
-}
-
-// libfoo.so.2 is another library than libfoo.so.1, and GLIBC_2.34 another need than GLIBC_2.28. So a name
-// keeps its number, unless it is that of a file in the wheel.
-std::string steady_words(const std::string& message) {
-  Strings words = split_any(message, " ,;:()");
-  for (std::string& word : words) {
-    if (is_digit(word[0]) || word.starts_with("manylinux") || word.starts_with("musllinux"))
-      word = "#";
-    else if (mentions(word, "/") || has_repair_hash(word))
-      word = without_versions(word);
-  }
-  return join(words, " ");
-}
-
-std::string distribution_blamed(const Result& result, const Finding& finding) {
+std::string distribution_blamed(const Result& result, const FindingReport& finding) {
   return is_distribution(result.kind)
              ? (result.name.empty() ? std::string(base_name(result.path)) : result.name)
              : finding.distribution;
 }
 
-std::set<std::string> symbols_of(const Finding& finding) {
+std::set<std::string> symbols_of(const FindingReport& finding) {
   const auto found = finding.details.find("symbols");
   const Strings* symbols = found == finding.details.end() ? nullptr : std::get_if<Strings>(&found->second);
   // Which calls need a version makes no difference to whether the version is there.
@@ -56,34 +25,18 @@ std::set<std::string> symbols_of(const Finding& finding) {
   return {symbols->begin(), symbols->end()};
 }
 
-// Symbols are compared apart, and a requirement's bounds move from release to release.
-std::string gist_of(const Finding& finding) {
-  if (!symbols_of(finding).empty() && !finding.headline.empty()) return finding.headline;
-  const std::string requirement = finding.detail("requirement");
-  return requirement.empty() ? finding.message
-                             : replace_all(finding.message, requirement, before(requirement, "<>=!~ ([@"));
-}
-
-// An extension module is the same one whichever Python it is built for.
-std::string steady_member(const std::string& member) {
-  const ModuleName module(member);
-  return without_versions(module.is_tagged() ? replace_all(member, "." + module.abi + ".", ".") : member);
-}
-
-std::string key_of(const Result& result, const Finding& finding) {
+std::string place_of(const Result& result, const FindingReport& finding) {
   Strings machines;
   for (const PlatformTag& tag : result.platform_tags())
     machines.push_back(fmt::format("{} {}", tag.family(), tag.architecture));
   sort_unique(machines);
-  // The actual hash tells one damaged content from another.
   return valid_utf8(
-      join({normal_project_name(distribution_blamed(result, finding)), join(machines, " "), finding.rule,
-            steady_member(finding.member), steady_words(gist_of(finding)), finding.detail("actual")},
+      join({normal_project_name(distribution_blamed(result, finding)), join(machines, " "), key_of(finding)},
            "\n"));
 }
 
 // Modules come and go with releases, so one more is no news. A command or a whole package is.
-bool breaks_more(const Finding& earlier, const Finding& later) {
+bool breaks_more(const FindingReport& earlier, const FindingReport& later) {
   if (!earlier.impact || !later.impact || !is_breakage(*later.impact)) return false;
   return *later.impact < *earlier.impact ||
          std::ranges::any_of(
@@ -96,25 +49,26 @@ bool breaks_more(const Finding& earlier, const Finding& later) {
 }
 
 // What could not be read never passes.
-bool can_be_baselined(const Finding& finding) {
-  const Rule* rule = rule_of(finding);
-  return finding.severity != Severity::note && !finding.leaves_unread() &&
+bool can_be_baselined(const FindingReport& finding) {
+  const Rule* rule = rule_named(finding.rule);
+  return finding.severity != Severity::note && !finding.flags.unread &&
          (rule == nullptr || rule->ignoring != Rule::Ignoring::never);
 }
 
 }  // namespace
 
-bool Baseline::Entry::covers(const Finding& later) const {
-  return finding.severity <= later.severity && !breaks_more(finding, later) &&
-         std::ranges::includes(symbols_of(finding), symbols_of(later));
+// The actual hash tells one damaged content from another.
+bool Baseline::Entry::covers(const FindingReport& later) const {
+  return finding.severity <= later.severity && finding.detail("actual") == later.detail("actual") &&
+         !breaks_more(finding, later) && std::ranges::includes(symbols_of(finding), symbols_of(later));
 }
 
 Baseline::Baseline(const std::vector<Result>& earlier) {
   for (const Result& result : earlier) {
-    for (const Finding& finding : result.findings) {
+    for (const FindingReport& finding : result.findings) {
       if (!can_be_baselined(finding)) continue;
       const std::string owner = distribution_blamed(result, finding);
-      entries_[key_of(result, finding)].push_back(
+      entries_[place_of(result, finding)].push_back(
           {finding,
            fmt::format("{}: {}: {}{}{}", owner.empty() ? result.path : owner, finding.rule, finding.member,
                        finding.member.empty() ? "" : ": ", finding.message),
@@ -126,8 +80,8 @@ Baseline::Baseline(const std::vector<Result>& earlier) {
 void Baseline::mark(Result& result) {
   if (entries_.empty()) return;
   const std::scoped_lock lock(mutex_);
-  for (Finding& finding : result.findings) {
-    const auto alike = can_be_baselined(finding) ? entries_.find(key_of(result, finding)) : entries_.end();
+  for (FindingReport& finding : result.findings) {
+    const auto alike = can_be_baselined(finding) ? entries_.find(place_of(result, finding)) : entries_.end();
     if (alike == entries_.end()) continue;
     Strings new_targets = finding.targets;
     matched_keys_.insert(alike->first);

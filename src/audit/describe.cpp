@@ -2,7 +2,9 @@
 
 #include "wheelaudit/model/architecture.hpp"
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/cpu_demands.hpp"
+#include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit {
 
@@ -63,6 +65,27 @@ bool is_described(const File& file) {
   const Binary& binary = *file.binary;
   return binary.format != Binary::Format::static_archive || !binary.gpu.groups.empty() ||
          binary.gpu.link_inputs > 0;
+}
+
+// Static archives count, since they are listed and not checked.
+Strings gpu_targets_of(const Tree& tree) {
+  Strings targets;
+  for (const File* file : tree.binaries)
+    for (const GpuCode::Group& group : file->binary->gpu.groups)
+      for (const GpuImage& image : group.container.images) targets.push_back(image.target);
+  sort_gpu_targets(targets);
+  return targets;
+}
+
+Strings unaudited_parts(const Tree& tree) {
+  Strings parts;
+  if (tree.wheel() == nullptr || !tree.listed) return parts;
+  for (const PlatformTag& tag : tree.wheel()->name.platform_tags()) {
+    const auto audits_it = [&](const System* system) { return system->audits(tag); };
+    if (tag.system == PlatformTag::System::any || std::ranges::any_of(all_systems(), audits_it)) continue;
+    add_unique(parts, fmt::format("its libraries for {} were not audited", tag.text));
+  }
+  return parts;
 }
 
 class Describer {
@@ -171,22 +194,39 @@ class Describer {
 
 }  // namespace
 
-std::vector<BinaryReport> describe_binaries(const Tree& tree) {
-  std::vector<BinaryReport> reports;
+Result describe_input(const Tree& tree, const Strings& targets, bool with_binaries) {
+  Result result{.kind = tree.kind, .gpu = gpu_targets_of(tree), .unaudited = unaudited_parts(tree)};
+  if (const Package* wheel = tree.wheel()) {
+    result.name = wheel->name.project;
+    result.version = wheel->name.version;
+    result.tags = wheel->name.tags();
+    result.requires_python = wheel->metadata ? wheel->metadata->get("Requires-Python") : "";
+  }
+  result.files_read = static_cast<size_t>(
+      std::ranges::count_if(tree.files, [](const File& file) { return !file.damaged && !file.is_folder; }));
+  result.binaries_read = tree.binaries.size();
+  Strings unreadable;
+  for (const Problem& problem : tree.problems)
+    if (problem.kind == Problem::Kind::unreadable) unreadable.push_back(problem.cause.message);
+  result.error = listed(unreadable, 2);
+  for (const std::string& target : targets) result.targets.emplace_back(target, Verdict::pass);
+  if (tree.kind == InputKind::environment)
+    for (const auto& package : tree.packages)
+      result.distributions.push_back({package->name.project, package->name.version});
   for (const File* file : tree.binaries)
-    if (is_described(*file)) reports.push_back(own_facts(*file));
-  return reports;
+    if (with_binaries && is_described(*file)) result.binaries.push_back(own_facts(*file));
+  return result;
+}
+
+void describe_needs(const Needs& needs, Result& result) {
+  if (!needs.platform) return;
+  if (!needs.lowest_tag.empty()) {
+    result.symbol_tag = needs.symbol_tag;
+    result.lowest_tag = needs.lowest_tag;
+  }
+  for (const auto& [family, version] : needs.highest) result.needs[family] = version.text();
 }
 
 void describe_loads(const LoadsToDescribe& loads, Result& result) { Describer(loads, result).run(); }
-
-Strings gpu_targets_of(const Tree& tree) {
-  Strings targets;
-  for (const File* file : tree.binaries)
-    for (const GpuCode::Group& group : file->binary->gpu.groups)
-      for (const GpuImage& image : group.container.images) targets.push_back(image.target);
-  sort_gpu_targets(targets);
-  return targets;
-}
 
 }  // namespace wheelaudit

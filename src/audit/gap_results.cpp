@@ -1,6 +1,7 @@
 #include "wheelaudit/audit/gap_results.hpp"
 
 #include "wheelaudit/audit/run_rules.hpp"
+#include "wheelaudit/audit/wording.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/scan/sdist.hpp"
 
@@ -13,9 +14,11 @@ void GapResults::add(const WheelGap& gap, const Target* target) {
   result.version = gap.version;
   if (gap.is_built()) result.verdict = Verdict::unknown;
   if (target != nullptr) add_unique(result.targets, {target->name(), result.verdict});
-  for (Finding& finding : weighed(run_rules(&Rule::check_gap, gap), nullptr)) {
-    const auto same = std::ranges::find(result.findings, finding.identity(), &Finding::identity);
-    Finding& told = same != result.findings.end() ? *same : result.findings.emplace_back(std::move(finding));
+  for (Finding& finding : with_impact(run_rules(&Rule::check_gap, gap), nullptr)) {
+    const auto same = std::ranges::find(result.findings, finding.cause.message, &FindingReport::message);
+    FindingReport& told = same != result.findings.end()
+                              ? *same
+                              : result.findings.emplace_back(word_finding(std::move(finding)));
     if (target != nullptr) add_unique(told.targets, target->name());
   }
 }

@@ -21,8 +21,8 @@ Ignore::Ignore(std::string_view text) : text_(text) {
     throw Failure(fmt::format("{0} can be ignored only by member, as in {0}:demo/tests/*", rule_));
 }
 
-bool Ignore::matches(const Finding& finding, const std::string& path) const {
-  return finding.rule == rule_ && !finding.leaves_unread() &&
+bool Ignore::matches(const FindingReport& finding, const std::string& path) const {
+  return finding.rule == rule_ && !finding.flags.unread &&
          (member_.empty() || member_ == finding.member || glob_match(member_, finding.member)) &&
          (wheel_.empty() || glob_match(wheel_, std::string(base_name(path))) || glob_match(wheel_, path) ||
           (!finding.distribution.empty() && glob_match(wheel_, finding.distribution)));

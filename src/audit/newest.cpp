@@ -11,17 +11,17 @@ namespace {
 
 using FilesByVersion = std::map<std::optional<ProjectVersion>, std::vector<OfferedFile>, std::greater<>>;
 
-std::string told_briefly(const Finding& finding) {
+std::string told_briefly(const FindingReport& finding) {
   return fmt::format("{}[{}]: {}{}{}", name_of(finding.severity), finding.rule, finding.member,
                      finding.member.empty() ? "" : ": ", finding.message);
 }
 
 class ReleaseSearch {
  public:
-  ReleaseSearch(const Requirement& requirement, Auditor& auditor, const PassedOver& tell)
+  ReleaseSearch(const Requirement& requirement, const Setup& setup, Runner& runner, const PassedOver& tell)
       : requirement_(requirement),
-        auditor_(auditor),
-        criteria_(auditor.criteria_for(InputKind::wheel)),
+        runner_(runner),
+        criteria_(setup.criteria_for(InputKind::wheel)),
         tell_(tell) {
     for (const Target* target : criteria_.targets)
       if (applies(requirement, destination_on(*target, {}).markers, {}) != Answer::no)
@@ -84,11 +84,10 @@ class ReleaseSearch {
   Destination destination_on(const Target& target, std::span<const OfferedFile> files) const {
     std::vector<const WheelName*> names;
     for (const OfferedFile& file : files) names.push_back(&file.name);
-    return destinations_for_pins(&target, names, criteria_.tag_options,
-                                 [&](const Destination& each) -> size_t {
-                                   const OfferedFile* file = best_file(files, each);
-                                   return file == nullptr ? 2 : file->input.kind == InputKind::sdist ? 1 : 0;
-                                 })[0];
+    return destinations_for_pins(&target, names, criteria_.platform, [&](const Destination& each) -> size_t {
+      const OfferedFile* file = best_file(files, each);
+      return file == nullptr ? 2 : file->input.kind == InputKind::sdist ? 1 : 0;
+    })[0];
   }
 
   // pip takes them if the specifier names one, or nothing else can be installed.
@@ -125,16 +124,17 @@ class ReleaseSearch {
                                       target->name(), destination.title()));
     }
     for (const auto& [file, targets] : takers)
-      if (std::string fault = fault_in(auditor_.audit_on(file->input, targets), remarks); !fault.empty())
+      if (std::string fault = fault_in(runner_.run({file->input, criteria_, targets}), remarks);
+          !fault.empty())
         return fault;
     return "";
   }
 
   std::string fault_in(const Result& result, Strings& remarks) const {
     if (result.verdict == Verdict::error) throw Failure(result.error);
-    std::vector<const Finding*> faults;
-    for (const Finding& finding : result.findings) {
-      if (finding.is_unknown())
+    std::vector<const FindingReport*> faults;
+    for (const FindingReport& finding : result.findings) {
+      if (finding.flags.unknown)
         add_unique(remarks, fmt::format("unknown on {}: {}", listed(finding.targets), finding.message));
       if (finding.severity != Severity::note && !finding.is_baselined) faults.push_back(&finding);
     }
@@ -146,8 +146,8 @@ class ReleaseSearch {
   }
 
   Requirement requirement_;
-  Auditor& auditor_;
-  Criteria criteria_;
+  Runner& runner_;
+  const Criteria& criteria_;
   const PassedOver& tell_;
   std::vector<const Target*> targets_;  // where the requirement may apply
   bool takes_prereleases_ = false;
@@ -158,8 +158,8 @@ class ReleaseSearch {
 }  // namespace
 
 Newest find_newest(const Requirement& requirement, const RequirementsFiles& constraints, const Index& index,
-                   Auditor& auditor, const PassedOver& tell) {
-  ReleaseSearch search(requirement, auditor, tell);
+                   const Setup& setup, Runner& runner, const PassedOver& tell) {
+  ReleaseSearch search(requirement, setup, runner, tell);
   search.constrain(constraints);
   if (search.has_targets()) return {true, search.run(index)};
   tell(fmt::format("{}: its marker holds on no target; passed over", requirement.text));

@@ -1,6 +1,7 @@
 #include "wheelaudit/audit/releases.hpp"
 
 #include "wheelaudit/audit/run_rules.hpp"
+#include "wheelaudit/audit/wording.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/wheel/name.hpp"
@@ -11,11 +12,18 @@ namespace {
 
 Sdist read_sdist(const Input& input) { return scan_sdist(*input.open(), base_name(input.path)); }
 
+std::vector<FindingReport> reports_of(Findings findings) {
+  std::vector<FindingReport> reports;
+  std::ranges::transform(with_impact(std::move(findings), nullptr), std::back_inserter(reports),
+                         word_finding);
+  return reports;
+}
+
 Result result_of(const Sdist& sdist, const RuleSettings& settings) {
   return {.kind = InputKind::sdist,
           .name = sdist.project,
           .version = sdist.version,
-          .findings = weighed(run_rules(&Rule::check_sdist, sdist, settings), nullptr),
+          .findings = reports_of(run_rules(&Rule::check_sdist, sdist, settings)),
           .files_read = static_cast<size_t>(
               std::ranges::count(sdist.members, TarMember::Type::file, &TarMember::type))};
 }
@@ -70,17 +78,17 @@ void Releases::compare(const std::vector<const Input*>& inputs, Pool& pool) {
     for (auto& [file, findings] : found) {
       for (Finding& finding : findings) finding.rule = rule->id;
       append(findings_[inputs[static_cast<size_t>(file - files.data())]->path],
-             weighed(std::move(findings), nullptr));
+             reports_of(std::move(findings)));
     }
   }
 }
 
-Findings Releases::findings_on(const std::string& path) const {
+std::vector<FindingReport> Releases::findings_on(const std::string& path) const {
   const auto found = findings_.find(path);
-  return found != findings_.end() ? found->second : Findings();
+  return found != findings_.end() ? found->second : std::vector<FindingReport>();
 }
 
-Result Releases::judge_sdist(const Input& sdist) const {
+Result Releases::check_sdist(const Input& sdist) const {
   const auto known = sdists_.find(sdist.path);
   return known != sdists_.end() ? known->second : result_of(read_sdist(sdist), settings_);
 }

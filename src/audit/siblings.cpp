@@ -89,7 +89,7 @@ std::string damage_of(const Tree& wheel) {
   for (const Problem& problem : wheel.problems)
     if (problem.stops_reading || problem.kind == Problem::Kind::corrupt ||
         problem.kind == Problem::Kind::limit)
-      return problem.member + (problem.member.empty() ? "" : ": ") + problem.message;
+      return problem.member + (problem.member.empty() ? "" : ": ") + problem.cause.message;
   for (const File* file : wheel.binaries)
     if (!file->binary->fault.empty() && is_library_name(file->name()))
       return file->member + ": " + file->binary->fault;

@@ -1,12 +1,8 @@
 #include "wheelaudit/audit/stacks.hpp"
 
-#include "wheelaudit/audit/loaded_tree.hpp"
 #include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
-#include "wheelaudit/reach/entry_points.hpp"
 #include "wheelaudit/scan/sdist.hpp"
-#include "wheelaudit/systems/registry.hpp"
 #include "wheelaudit/wheel/name.hpp"
 
 namespace wheelaudit {
@@ -29,21 +25,11 @@ WheelListing list_sdist(const Input& sdist) {
 
 bool is_sdist(const Picks::value_type& pick) { return pick.second.wheel->input.kind == InputKind::sdist; }
 
-// One wheel, loaded. Each part points into those before it.
-struct LoadedWheel {
-  Siblings siblings;
-  std::unique_ptr<const Surroundings> surroundings;
-  std::shared_ptr<const Needs> needs;
-  std::shared_ptr<const Platform> platform;
-  LoadedTree loaded;
-};
-
 }  // namespace
 
-Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
-               const std::vector<const Target*>& targets, const PlatformOptions& options,
-               ScanContext& context, const Lister& lister)
-    : context_(context), disk_(options.disk) {
+Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins, const Setup& setup) {
+  const Criteria& criteria = setup.criteria_for(InputKind::wheel);
+  const Lister lister = setup.lister();
   std::vector<Input> wheels;
   const auto add = [&](const std::vector<Input>& inputs) {
     for (const Input& input : inputs)
@@ -56,7 +42,7 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
   listings_.resize(wheels.size());
   // Listing a remote wheel is mostly waiting.
   Pool waiters(threads_that_fit(limits::pages_at_once));
-  (std::ranges::all_of(wheels, &Input::is_local_file) ? context.pool : waiters)
+  (std::ranges::all_of(wheels, &Input::is_local_file) ? setup.context.pool : waiters)
       .for_each(wheels.size(), [&](size_t i) {
         listings_[i] = wheels[i].kind == InputKind::sdist ? list_sdist(wheels[i]) : lister(wheels[i]);
       });
@@ -70,8 +56,9 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
   if (pins != nullptr)
     for (const PinnedStacks::Planned& pinned : pins->planned()) plan(pinned, given, by_path);
   else
-    for (const Target* target : targets.empty() ? std::vector<const Target*>{nullptr} : targets)
-      plan(target, given, options);
+    for (const Target* target :
+         criteria.targets.empty() ? std::vector<const Target*>{nullptr} : criteria.targets)
+      plan(target, given, criteria.platform);
   for (Planned& planned : planned_) {
     for (const auto& [project, pick] : planned.picks) {
       Stack::Project& installed = planned.stack.projects[project];
@@ -81,8 +68,7 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins,
       installed.is_installable = pick.is_installable;
       installed.refused_versions = pick.refused_versions;
       if (pick.wheel->input.kind == InputKind::sdist) planned.sdists.push_back(&pick.wheel->input);
-      if (pick.wheel < listings_.data() + first_spare_)
-        wheels_.at(pick.wheel->input.path).push_back(&planned);
+      if (!is_spare(*pick.wheel)) wheels_.at(pick.wheel->input.path).push_back(&planned);
     }
     std::erase_if(planned.picks, is_sdist);
   }
@@ -106,7 +92,7 @@ void Stacks::plan(const PinnedStacks::Planned& pinned, Listings wanted,
   // A pin is meant for this machine, whatever the markers of other wheels say of its project.
   for (const WheelListing* wheel : std::span(wanted).subspan(given))
     picks.emplace(normal_project_name(wheel->name.project), Pick{.wheel = wheel, .is_installable = false});
-  planned_.push_back({pinned.target, std::move(picks), std::move(stack)});
+  planned_.push_back({pinned.target, std::move(picks), std::move(stack), true});
 }
 
 void Stacks::plan(const Target* target, const Listings& given, const PlatformOptions& options) {
@@ -132,7 +118,7 @@ void Stacks::plan(const Target* target, const Listings& given, const PlatformOpt
     Strings tried;
     for (size_t i = 0; i < std::max<size_t>(machines.size(), 1); ++i) {
       const std::shared_ptr<const Platform> platform =
-          target->platform_for(std::span(machines).subspan(i), disk_);
+          target->platform_for(std::span(machines).subspan(i), options.disk);
       if (contains(tried, platform->summary())) continue;
       tried.push_back(platform->summary());
       consider(destinations_on(*platform, names));
@@ -149,15 +135,6 @@ Strings Stacks::titles_on(const Target* target) const {
   return titles;
 }
 
-const Tree* Stacks::tree_of(const Input& input) const {
-  return wheels_.contains(input.path) ? read_tree(input) : nullptr;
-}
-
-const Tree* Stacks::read_tree(const Input& wheel) const {
-  const auto found = trees_.find(wheel.path);
-  return found == trees_.end() ? nullptr : found->second.get();
-}
-
 std::span<const Stacks::Planned* const> Stacks::stacks_with(const Input& input) const {
   const auto found = wheels_.find(input.path);
   return found != wheels_.end() ? std::span(found->second) : std::span<const Planned* const>();
@@ -168,94 +145,6 @@ std::vector<const WheelListing*> Stacks::picked() const {
   for (const Planned& planned : planned_)
     for (const auto& [project, pick] : planned.picks) distinct.insert(pick.wheel);
   return {distinct.begin(), distinct.end()};
-}
-
-void Stacks::scan_picked() {
-  const std::vector<const WheelListing*> wheels = picked();
-  std::mutex mutex;
-  raise_open_file_limit();
-  const auto is_local = [](const WheelListing* wheel) { return wheel->input.is_local_file(); };
-  if (const auto count = std::ranges::count_if(wheels, is_local); std::cmp_greater(count, spare_open_files()))
-    throw Failure(fmt::format("a stack keeps its wheels open, and `ulimit -Hn` leaves room for {} of its {}",
-                              spare_open_files(), count));
-  context_.pool.for_each(
-      wheels.size(),
-      [&](size_t i) {
-        const Input& input = wheels[i]->input;
-        const bool is_spare = wheels[i] >= listings_.data() + first_spare_;
-        try {
-          const std::shared_ptr<const Tree> tree = scan_wheel(input, context_);
-          if (is_spare) require_readable(*tree, input.path);
-          const std::shared_ptr<const Tree> sibling = tree->binaries.empty() ? tree : as_sibling(*tree);
-          const std::scoped_lock lock(mutex);
-          trees_[input.path] = tree;
-          sibling_trees_[input.path] = sibling;
-        } catch (const std::exception&) {
-          if (is_spare) throw;  // an input's own audit meets the fault again, and reports it
-        }
-      },
-      Pool::Level::outer);
-}
-
-void Stacks::gather(Planned& planned) {
-  std::vector<WheelListing> members;
-  for (const auto& [project, pick] : planned.picks) {
-    const auto tree = trees_.find(pick.wheel->input.path);
-    if (!pick.is_installable || tree == trees_.end()) continue;
-    planned.stack.modules.add(*tree->second);
-    members.push_back(*pick.wheel);
-  }
-  planned.siblings = std::make_unique<SiblingIndex>(std::move(members), sibling_trees_, context_);
-}
-
-void Stacks::find_residents(Planned& planned, const System& system, const Strings& exclude) {
-  std::vector<const Tree*> trees;
-  for (const auto& [project, pick] : planned.picks)
-    if (const auto tree = trees_.find(pick.wheel->input.path);
-        pick.is_installable && tree != trees_.end() && !tree->second->binaries.empty())
-      trees.push_back(tree->second.get());
-  if (trees.size() < 2) return;
-
-  std::vector<LoadedWheel> wheels(trees.size());
-  context_.pool.for_each(
-      trees.size(),
-      [&](size_t i) {
-        const Tree& tree = *trees[i];
-        LoadedWheel& wheel = wheels[i];
-        wheel.siblings = planned.siblings->siblings_of(tree);
-        wheel.surroundings = wheel.siblings.around(tree, disk_);
-        try {
-          wheel.needs = system.find_needs(*wheel.surroundings, exclude);
-          if (!wheel.needs->platform) return;
-          wheel.platform = planned.target != nullptr
-                               ? planned.target->platform_for(wheel.needs->tags, disk_)
-                               : std::shared_ptr<const Platform>(wheel.needs, wheel.needs->platform.get());
-          wheel.loaded = load_tree(system, *wheel.surroundings, *wheel.platform,
-                                   find_entry_points(tree, *wheel.platform), *wheel.needs, exclude);
-        } catch (const LimitExceeded&) {
-          return;  // its own audit meets the limit again, and reports it
-        }
-      },
-      Pool::Level::outer);
-
-  std::vector<Tenant> tenants;
-  for (const LoadedWheel& wheel : wheels) {
-    if (const auto& reach = wheel.loaded.reach) tenants.push_back({reach->graph(), *reach});
-    planned.platforms.push_back(wheel.platform);
-  }
-  // A stack is for one system, and the others find nothing.
-  if (Residents found = system.find_residents(tenants); !found.all.empty())
-    planned.stack.residents = std::move(found);
-}
-
-void Stacks::read(const Strings& exclude) {
-  scan_picked();
-  for (Planned& planned : planned_) {
-    gather(planned);
-    for (const System* system : all_systems())
-      if (planned.target == nullptr || &planned.target->system() == system)
-        find_residents(planned, *system, exclude);
-  }
 }
 
 }  // namespace wheelaudit

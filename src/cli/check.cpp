@@ -115,41 +115,47 @@ int run_check(CommandArguments& arguments, const CLI::App& command, bool show) {
     throw Failure("--json takes one wheel; for a lock file, use --format json");
   if (arguments.auditwheel.json)
     return arguments.auditwheel.print_json(named.inputs, arguments.output.output, context);
-  options.pins = std::move(named.lists);
-  Auditor auditor(std::move(options), std::move(named.inputs), context);
+  Stopwatch watch(options.timings);
+  const Setup setup(std::move(options), expected_of(named.inputs, named.lists), context);
+  const Plan plan = make_plan(setup, std::move(named.inputs), std::move(named.lists));
+  watch.lap("plan");
   std::map<std::string, RepairForecast> forecasts;
   if (show && contains(audit.run.targets, "host"))
-    forecasts = arguments.auditwheel.forecast(auditor.inputs(), audit, context);
+    forecasts = arguments.auditwheel.forecast(plan.inputs, audit, context);
   Output output(arguments.output.output);
   ReportOptions report_options = arguments.output.report_options(output);
   report_options.settings = audit.run;
   report_options.settings.stack = audit.run.stack || has_pins;
-  report_options.settings.targets = auditor.target_names();
-  report_options.targets = auditor.describe_targets();
-  report_options.shard = shard_of(arguments.shard, auditor.inputs());
+  report_options.settings.targets = setup.target_names();
+  report_options.targets = describe_targets(setup, plan);
+  report_options.shard = shard_of(arguments.shard, plan.inputs);
   report_options.facts = show;
   const std::unique_ptr<Report> report = format.make(output, report_options);
   const Shard shard = report_options.shard.value_or(Shard());
   Summary summary;
+  size_t from_cache = 0;
   {
-    Progress progress(
-        context, [&] { return size_of_wheels(auditor.inputs(), shard); }, !arguments.output.quiet);
-    auditor.run(
-        [&](Result result) {
-          if (forecasts.contains(result.path)) result.repair = forecasts.at(result.path);
-          const auto hidden = progress.hide();
-          if (!result.error.empty()) complain(result.error);
-          summary.add(result);
-          report->add(result);
-        },
-        shard.index, shard.count);
+    Progress progress(context, [&] { return size_of_wheels(plan.inputs, shard); }, !arguments.output.quiet);
+    Runner runner(setup, plan, shard);
+    summary.leftovers = runner.run_all([&](Result result) {
+      if (forecasts.contains(result.path)) result.repair = forecasts.at(result.path);
+      const auto hidden = progress.hide();
+      if (!result.error.empty()) complain(result.error);
+      summary.add(result);
+      Stopwatch reporting(setup.options.timings);
+      report->add(result);
+      reporting.lap("report");
+    });
+    from_cache = runner.results_from_cache();
   }
   if (!arguments.cache.empty() && arguments.output.verbose > 1)
-    complain(fmt::format("{} of {} came from the cache", auditor.results_from_cache(),
-                         counted(summary.inputs, "result")));
-  summary.leftovers = auditor.leftovers();
+    complain(fmt::format("{} of {} came from the cache", from_cache, counted(summary.inputs, "result")));
+
+  Stopwatch reporting(setup.options.timings);
   report->finish(summary);
   output.commit();
+  reporting.lap("report");
+  if (setup.options.timings) std::ranges::for_each(setup.options.timings->lines(), complain);
   if (!format.names_configuration(report_options)) arguments.name_configuration(&summary);
   return show && summary.exit_status() == 1 ? 0 : summary.exit_status();
 }

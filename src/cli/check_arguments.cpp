@@ -51,6 +51,7 @@ std::vector<Setting> CheckArguments::settings() {
                {"cache-size", "", "SIZE", "The most that the cache may take (default: 1GiB)", &cache_size,
                 none, [](const std::string& text) { parse_size(text, "cache-size"); }}});
   append(all, output.settings());
+  all.push_back({"timings", "", "", "Print how long each pass takes, on stderr", &timings});
   return all;
 }
 
@@ -85,7 +86,7 @@ void CheckArguments::name_configuration(const Summary* summary) const {
     if (summary != nullptr && key == "baseline") return summary->baselined > 0;
     if (summary != nullptr && key == "strict") return summary->exit_status() != 0;
     return !contains(std::array{"blame", "cache-size", "color", "format", "jobs", "quiet", "retries",
-                                "timeout", "verbose"},
+                                "timeout", "timings", "verbose"},
                      key);
   };
   if (std::ranges::any_of(applied.keys, may_have_mattered)) complain("configuration: " + audit.run.config);
@@ -95,7 +96,9 @@ AuditOptions CheckArguments::audit_options() const {
   AuditOptions options{audit.run, parse_folders(audit.library_path), audit.with};
   if (!audit.max_size.empty()) options.upload_size_limit = parse_size(audit.max_size, "max-size");
   if (const std::string& file = audit.run.baseline; !file.empty())
-    options.baseline = parse_saved_run(read_file(file, limits::results_document), file).results;
+    options.baseline =
+        std::make_shared<Baseline>(parse_saved_run(read_file(file, limits::results_document), file).results);
+  if (timings) options.timings = std::make_shared<Timings>();
   if (!cache.empty())
     options.cache = std::make_shared<Store>(
         cache, cache_size.empty() ? limits::cache_size : parse_size(cache_size, "cache-size"), complain);

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/audit/auditor.hpp"
+#include "wheelaudit/audit/runner.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/cli/check_arguments.hpp"
 #include "wheelaudit/cli/console.hpp"
@@ -21,10 +21,10 @@ struct DiffArguments : CheckArguments {
   std::string output_file;
 };
 
-bool hides_content(const Finding& finding) {
-  const Rule* rule = rule_of(finding);
+bool hides_content(const FindingReport& finding) {
+  const Rule* rule = rule_named(finding.rule);
   return finding.severity == Severity::error &&
-         (finding.leaves_unread() || (rule != nullptr && rule->ignoring != Rule::Ignoring::freely));
+         (finding.flags.unread || (rule != nullptr && rule->ignoring != Rule::Ignoring::freely));
 }
 
 std::optional<SavedRun> read_saved(const std::string& path) {
@@ -48,9 +48,10 @@ std::vector<Result> read_release(const std::string& path, std::optional<SavedRun
   if (saved) {
     results = std::move(saved->results);
   } else {
-    Auditor(options, collect_inputs({path}, complain), context).run([&](Result result) {
-      results.push_back(std::move(result));
-    });
+    std::vector<Input> inputs = collect_inputs({path}, complain);
+    const Setup setup(options, expected_of(inputs), context);
+    const Plan plan = make_plan(setup, std::move(inputs));
+    Runner(setup, plan).run_all([&](Result result) { results.push_back(std::move(result)); });
   }
   std::erase_if(results, [](const Result& result) { return result.kind == InputKind::sdist; });
   if (results.empty()) throw Failure(path + ": holds no wheel");
@@ -58,7 +59,7 @@ std::vector<Result> read_release(const std::string& path, std::optional<SavedRun
     if (!result.error.empty()) throw Failure(result.error);
     if (result.kind != InputKind::wheel) throw Failure(result.path + ": diff compares wheels only");
     // What could not be read would look like a need that has gone.
-    for (const Finding& finding : result.findings)
+    for (const FindingReport& finding : result.findings)
       if (hides_content(finding))
         throw Failure(fmt::format("cannot compare {}: {}", result.path, finding.message));
   }

@@ -21,7 +21,7 @@ struct NewestArguments : CheckArguments {
   std::vector<Setting> own_settings() {
     const Strings left_out = split_any(
         "blame color extra files-from format group max-size no-default-groups output plat quiet requirements "
-        "stack upload verbose");
+        "stack timings upload verbose");
     std::vector<Setting> all = settings();
     std::erase_if(all, [&](const Setting& setting) { return contains(left_out, setting.key); });
     append(all, {{"pre", "", "", "Take pre-releases too", &takes_prereleases},
@@ -64,8 +64,9 @@ int run_newest(NewestArguments& arguments, const CLI::App& command) {
   ScanContext context{pool};
   AuditOptions options = arguments.audit_options();
   options.describe = options.shows_notes = false;
-  options.expects_wheels = true;
-  Auditor auditor(std::move(options), {}, context);
+  const Setup setup(std::move(options), {.wheels = true}, context);
+  const Plan no_jobs = make_plan(setup, {});
+  Runner runner(setup, no_jobs);
   Fetcher fetcher = arguments.make_fetcher();
   RequirementsFiles constraints(fetcher);
   if (arguments.takes_prereleases) constraints.settings.set("pre", "yes");
@@ -76,7 +77,7 @@ int run_newest(NewestArguments& arguments, const CLI::App& command) {
   int status = 0;
   for (const Requirement& requirement : requirements) {
     try {
-      const Newest newest = find_newest(requirement, constraints, index, auditor, complain);
+      const Newest newest = find_newest(requirement, constraints, index, setup, runner, complain);
       if (!newest.constraint.empty())
         output.write(newest.constraint + (requirement.marker.empty() ? "" : "; " + requirement.marker) +
                      "\n");
@@ -87,7 +88,7 @@ int run_newest(NewestArguments& arguments, const CLI::App& command) {
       status = 2;
     }
   }
-  auditor.trim_cache();
+  if (setup.options.cache) setup.options.cache->trim();
   // A file that lacks a line would let pip take any release of that project.
   if (status == 0 || arguments.output.output.empty()) output.commit();
   return status;

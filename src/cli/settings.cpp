@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "wheelaudit/audit/verdict.hpp"
+#include "wheelaudit/audit/setup.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/gpu/cards.hpp"
 #include "wheelaudit/model/limits.hpp"

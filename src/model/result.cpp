@@ -25,27 +25,25 @@ std::string_view name_of(Verdict verdict) {
   return names.at(static_cast<size_t>(verdict));
 }
 
-std::string Finding::detail(const std::string& key) const {
-  const auto found = details.find(key);
+std::string FindingReport::detail(const std::string& name) const {
+  const auto found = details.find(name);
   const std::string* text = found == details.end() ? nullptr : std::get_if<std::string>(&found->second);
   return text != nullptr ? *text : "";
 }
 
-std::string Finding::cause() const {
+std::string FindingReport::paragraph() const {
   return join({distribution, rule, std::string(name_of(severity)), is_baselined ? "baselined" : "",
                headline.empty() ? message : headline},
               "\n");
 }
 
-std::string Finding::identity() const { return join({rule, member, message}, "\n"); }
-
 size_t Result::count(Severity severity) const {
-  return static_cast<size_t>(std::ranges::count(findings, severity, &Finding::severity));
+  return static_cast<size_t>(std::ranges::count(findings, severity, &FindingReport::severity));
 }
 
 Strings Result::rules_with(Severity severity) const {
   Strings rules;
-  for (const Finding& finding : findings)
+  for (const FindingReport& finding : findings)
     if (finding.severity == severity) add_unique(rules, finding.rule);
   return rules;
 }
@@ -57,15 +55,16 @@ std::vector<PlatformTag> Result::platform_tags() const {
   return platforms;
 }
 
-const Finding* Result::unknown_on(const std::string& target) const {
-  const auto found = std::ranges::find_if(
-      findings, [&](const Finding& each) { return each.is_unknown() && contains(each.targets, target); });
+const FindingReport* Result::unknown_on(const std::string& target) const {
+  const auto found = std::ranges::find_if(findings, [&](const FindingReport& each) {
+    return each.flags.unknown && contains(each.targets, target);
+  });
   return found == findings.end() ? nullptr : &*found;
 }
 
 bool Result::is_unknown() const {
   return verdict == Verdict::unknown ||
-         (verdict == Verdict::pass && std::ranges::any_of(findings, &Finding::is_unknown));
+         (verdict == Verdict::pass && std::ranges::any_of(findings, &Flags::unknown, &FindingReport::flags));
 }
 
 void Summary::add(const Result& result) {
@@ -75,17 +74,17 @@ void Summary::add(const Result& result) {
   if (result.verdict == Verdict::fail) ++failed;
   if (result.verdict == Verdict::error) ++unreadable;
   if (result.is_unknown()) ++unknown;
-  baselined += static_cast<size_t>(std::ranges::count(result.findings, true, &Finding::is_baselined));
+  baselined += static_cast<size_t>(std::ranges::count(result.findings, true, &FindingReport::is_baselined));
   errors += result.count(Severity::error);
   warnings += result.count(Severity::warning);
   notes += result.count(Severity::note);
   ignored += result.ignored;
   std::unordered_set<std::string> causes;
-  for (const Finding& finding : result.findings)
-    if (finding.severity != Severity::note && causes.insert(finding.cause()).second) add_cause(finding);
+  for (const FindingReport& finding : result.findings)
+    if (finding.severity != Severity::note && causes.insert(finding.paragraph()).second) add_cause(finding);
 }
 
-void Summary::add_cause(const Finding& finding) {
+void Summary::add_cause(const FindingReport& finding) {
   ++(finding.is_baselined                  ? baselined_causes
      : finding.severity == Severity::error ? error_causes
                                            : warning_causes);

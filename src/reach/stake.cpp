@@ -42,7 +42,7 @@ void Stake::apply_to(Finding& finding, const Strings& onward) const {
   finding.breaks = breaks;
   finding.chain = chain;
   if (!chain.empty()) append(finding.chain, onward);
-  if (is_inferred) finding.details[Finding::inferred] = true;
+  finding.flags.inferred = is_inferred;
 }
 
 }  // namespace wheelaudit

@@ -1,6 +1,6 @@
 #include "wheelaudit/repair/forecast.hpp"
 
-#include "wheelaudit/audit/auditor.hpp"
+#include "wheelaudit/audit/runner.hpp"
 #include "wheelaudit/elf/facts.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/repair/tag_choice.hpp"
@@ -56,8 +56,7 @@ std::optional<RepairForecast> forecast_repair(const Input& wheel, const std::str
   Strings ignore;
   const auto audit_as = [&](const Strings& platforms) {
     tree->packages.front()->name.platforms = platforms;
-    return Auditor({.settings = {.exclude = exclude, .ignore = ignore}, .describe = false}, {}, context)
-        .audit(*tree, wheel.path);
+    return audit_tree({.exclude = exclude, .ignore = ignore}, *tree, wheel.path, context, /*describe=*/false);
   };
   const WheelName claimed = tree->wheel()->name;
   const Result input = audit_as(claimed.platforms);

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/audit/auditor.hpp"
+#include "wheelaudit/audit/runner.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
@@ -92,10 +92,8 @@ class Rewriter {
 
  private:
   Result audit(const Tree& tree, const Strings& ignore) const {
-    return Auditor(
-               {.settings = {.exclude = exclude_, .ignore = ignore, .cpu = options_.cpu}, .describe = false},
-               {}, context_)
-        .audit(tree, draft_.path());
+    return audit_tree({.exclude = exclude_, .ignore = ignore, .cpu = options_.cpu}, tree, draft_.path(),
+                      context_, /*describe=*/false);
   }
 
   void tell_warnings(const Result& output, const std::string& destination) const {

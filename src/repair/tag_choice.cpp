@@ -23,7 +23,7 @@ std::string_view cpu_of(const PlatformTag& tag) {
 }  // namespace
 
 Result only_errors_of(Result result, std::span<const char* const> rules) {
-  std::erase_if(result.findings, [&](const Finding& finding) {
+  std::erase_if(result.findings, [&](const FindingReport& finding) {
     return finding.severity != Severity::error || !contains(rules, finding.rule);
   });
   return result;
@@ -44,7 +44,7 @@ std::optional<PlatformTag> asked_tag(const std::string& plat, const std::string&
 void require_undamaged(const Result& input) {
   Result damage = only_errors_of(input, damage_rules);
   if (damage.findings.empty()) return;
-  const bool is_only_stale = std::ranges::all_of(damage.findings, [](const Finding& finding) {
+  const bool is_only_stale = std::ranges::all_of(damage.findings, [](const FindingReport& finding) {
     return finding.rule == "record-mismatch" && finding.impact == Impact::promise;
   });
   throw Refused(Refused::Stage::input,

@@ -9,9 +9,9 @@ namespace {
 
 // "breaks import demo", and the other modules and commands. Empty if it is not known to break any.
 std::pair<std::string, Strings> first_and_rest(const FindingGroup& group) {
-  const Finding& worst = group.worst();
+  const FindingReport& worst = group.worst();
   // Most warnings are no sign that anything will fail to load.
-  const bool may_fail = worst.severity == Severity::error || worst.is_unknown() ||
+  const bool may_fail = worst.severity == Severity::error || worst.flags.unknown ||
                         worst.details.contains("loader_says") || worst.details.contains("module") ||
                         worst.details.contains("level") || worst.details.contains("numpy");
   if (worst.breaks.empty() || !may_fail) return {};
@@ -31,7 +31,7 @@ std::pair<std::string, Strings> first_and_rest(const FindingGroup& group) {
 }  // namespace
 
 Strings breakage_lines(const FindingGroup& group, bool whole) {
-  const Finding& worst = group.worst();
+  const FindingReport& worst = group.worst();
   if (worst.impact == Impact::optional && worst.severity == Severity::error)
     return {"hurts only an optional part"};
   const auto [first, rest] = first_and_rest(group);
@@ -53,7 +53,7 @@ std::pair<std::string, std::string> sum_up_optional(std::span<const FindingGroup
   Strings libraries;
   bool is_all_absence = true;
   for (const FindingGroup& group : groups) {
-    for (const Finding* finding : group.findings) {
+    for (const FindingReport* finding : group.findings) {
       members.emplace_back(base_name(finding->member));
       libraries.push_back(finding->detail("library"));
       is_all_absence = is_all_absence && finding->details.contains("needed_by");

@@ -10,6 +10,7 @@
 #include "wheelaudit/net/url.hpp"
 #include "wheelaudit/report/breakage.hpp"
 #include "wheelaudit/report/columns.hpp"
+#include "wheelaudit/report/key.hpp"
 
 namespace wheelaudit {
 
@@ -29,8 +30,8 @@ void add_evidence(const Strings& evidence, bool whole, Strings& lines) {
 
 }  // namespace
 
-const Finding& FindingGroup::worst() const {
-  return **std::ranges::min_element(findings, {}, [](const Finding* finding) {
+const FindingReport& FindingGroup::worst() const {
+  return **std::ranges::min_element(findings, {}, [](const FindingReport* finding) {
     return std::tuple(finding->impact, finding->chain.empty(), -std::ssize(finding->breaks),
                       finding->chain.size());
   });
@@ -39,7 +40,7 @@ const Finding& FindingGroup::worst() const {
 Strings FindingGroup::broken() const {
   const Impact impact = worst().impact.value_or(Impact::none);
   Strings names;
-  for (const Finding* finding : findings)
+  for (const FindingReport* finding : findings)
     if (finding->impact == impact) append(names, finding->breaks);
   return outermost_modules(std::move(names));
 }
@@ -60,8 +61,8 @@ Strings outermost_modules(Strings names) {
 std::vector<FindingGroup> group_findings(const Result& result) {
   std::vector<FindingGroup> groups;
   std::unordered_map<std::string, size_t> by_cause;
-  for (const Finding& finding : result.findings) {
-    const auto [group, added] = by_cause.try_emplace(finding.cause(), groups.size());
+  for (const FindingReport& finding : result.findings) {
+    const auto [group, added] = by_cause.try_emplace(finding.paragraph(), groups.size());
     if (added) groups.emplace_back();
     groups[group->second].findings.push_back(&finding);
   }
@@ -90,12 +91,12 @@ Strings cause_details(const FindingGroup& group, bool whole) {
   std::unordered_set<std::string_view> seen_helps;
   std::unordered_map<std::string_view, size_t> places;
   std::unordered_set<std::string> seen_evidence;
-  for (const Finding* finding : group.findings) {
+  for (const FindingReport* finding : group.findings) {
     const auto [place, is_new] = places.try_emplace(finding->member, members.size());
     if (is_new) members.emplace_back(finding->member, Strings());
-    if (!whole && finding->is_implied()) continue;
+    if (!whole && finding->flags.implied) continue;
     // The wheels of one release have the same members.
-    if (seen_evidence.insert(finding->identity()).second)
+    if (seen_evidence.insert(finding->member + "\n" + finding->message).second)
       append(members[place->second].second, finding->evidence);
     if (!finding->help.empty() && seen_helps.insert(finding->help).second) helps.push_back(finding->help);
   }
@@ -118,12 +119,12 @@ Strings cause_details(const FindingGroup& group, bool whole) {
 }
 
 Strings brief_details(const FindingGroup& group) {
-  const Finding& worst = group.worst();
+  const FindingReport& worst = group.worst();
   // A headline that several findings share leaves out the version or the symbol.
   Strings versions;
   Strings helps;
-  for (const Finding* finding : group.findings) {
-    if (finding->is_implied()) continue;
+  for (const FindingReport* finding : group.findings) {
+    if (finding->flags.implied) continue;
     versions.push_back(finding->detail(finding->details.contains("installed") ? "requirement" : "needed"));
     if (!finding->help.empty() && helps.size() < 2) add_unique(helps, finding->help);
   }
@@ -143,14 +144,19 @@ Strings brief_details(const FindingGroup& group) {
   return lines;
 }
 
-std::string one_line(const Finding& finding) {
+std::string one_line(const FindingReport& finding) {
   return fmt::format("{}{}{}{}", finding.member.empty() ? "" : finding.member + ": ", finding.message,
                      finding.breaks.empty() ? "" : "; at stake: " + listed(finding.breaks),
                      finding.help.empty() ? "" : "; help: " + finding.help);
 }
 
-std::string fingerprint(const Result& result, const Finding& finding) {
-  return to_hex(sha256(valid_utf8(result.path + "\n" + finding.identity()))).substr(0, 32);
+std::string Fingerprints::of(const Result& result, const FindingReport& finding) {
+  const std::string input = is_distribution(result.kind) && !result.name.empty()
+                                ? normal_project_name(result.name) + " " + join(result.tags, " ")
+                                : path_in_checkout(result.path);
+  const std::string identity =
+      join({input, finding.distribution, key_of(finding), join(finding.targets, " ")}, "\n");
+  return to_hex(sha256(valid_utf8(fmt::format("{}\n{}", identity, given_[identity]++)))).substr(0, 32);
 }
 
 std::string path_in_checkout(const std::string& path) {

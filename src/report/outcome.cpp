@@ -7,8 +7,8 @@ namespace wheelaudit {
 
 namespace {
 
-std::string label_of(const Finding& finding) {
-  const Rule* rule = rule_of(finding);
+std::string label_of(const FindingReport& finding) {
+  const Rule* rule = rule_named(finding.rule);
   return rule != nullptr && rule->label != nullptr ? rule->label(finding) : finding.rule;
 }
 
@@ -58,7 +58,7 @@ Standing standing_of(const Result& result) {
   if (result.verdict != Verdict::pass)
     return result.verdict == Verdict::fail ? Standing::fail : Standing::unreadable;
   Standing worst = Standing::ok;
-  for (const Finding& finding : result.findings)
+  for (const FindingReport& finding : result.findings)
     if (finding.severity != Severity::note)
       worst = std::min(worst, finding.is_baselined ? Standing::baselined : Standing::warning);
   return worst;
@@ -69,11 +69,11 @@ Cell target_cell(const Result& result, const std::string& target) {
       std::ranges::find_if(result.targets, [&](const auto& each) { return each.first == target; });
   if (judged == result.targets.end()) return {std::nullopt, "-"};
   if (judged->second == Verdict::error) return {Standing::unreadable, "unreadable"};
-  const Finding* worst = nullptr;
-  const Finding* baselined = nullptr;
-  for (const Finding& finding : result.findings) {
+  const FindingReport* worst = nullptr;
+  const FindingReport* baselined = nullptr;
+  for (const FindingReport& finding : result.findings) {
     if (finding.severity == Severity::note || !contains(finding.targets, target)) continue;
-    const Rule* rule = rule_of(finding);
+    const Rule* rule = rule_named(finding.rule);
     if (finding.is_baselined)
       baselined = baselined != nullptr ? baselined : &finding;
     else if (worst == nullptr ||
@@ -84,7 +84,7 @@ Cell target_cell(const Result& result, const std::string& target) {
     return {Standing::fail, worst == nullptr ? "FAIL" : "FAIL " + label_of(*worst)};
   if (baselined != nullptr && baselined->severity == Severity::error)
     return {Standing::baselined, "known failure: " + label_of(*baselined)};
-  if (const Finding* open = result.unknown_on(target))
+  if (const FindingReport* open = result.unknown_on(target))
     return {Standing::unknown,
             "unknown: " +
                 (open->details.contains("library") ? "needs " + open->detail("library") : label_of(*open))};

@@ -8,7 +8,7 @@ namespace wheelaudit {
 
 namespace {
 
-struct Cause {
+struct SharedCause {
   std::set<Holder> holders;
   Paragraph paragraph;
 };
@@ -24,8 +24,8 @@ bool is_folded(const FindingGroup& group, Folding folding) {
 // Damage is that of one file, though the words are the same. A requirement that stops the install is no
 // damage.
 std::string shared_key(const Result& result, size_t place, const FindingGroup& group, Folding folding) {
-  const Finding& first = group.first();
-  const Rule* rule = rule_of(first);
+  const FindingReport& first = group.first();
+  const Rule* rule = rule_named(first.rule);
   const bool is_damage =
       (rule != nullptr && rule->ignoring != Rule::Ignoring::freely) ||
       (first.impact == Impact::install && !first.member.empty() && first.detail("requirement").empty());
@@ -37,8 +37,8 @@ std::string shared_key(const Result& result, size_t place, const FindingGroup& g
       first.targets.size() < result.targets.size() ? join(first.targets, " ") : "", group.headline());
 }
 
-std::vector<Cause> gather_causes(std::span<const Result> results, Folding folding) {
-  std::vector<Cause> causes;
+std::vector<SharedCause> gather_causes(std::span<const Result> results, Folding folding) {
+  std::vector<SharedCause> causes;
   std::unordered_map<std::string, size_t> places;
   for (size_t i = 0; i < results.size(); ++i) {
     for (FindingGroup& group : group_findings(results[i])) {
@@ -47,7 +47,7 @@ std::vector<Cause> gather_causes(std::span<const Result> results, Folding foldin
       const auto [place, is_new] = places.try_emplace(
           by_rule ? group.first().rule : shared_key(results[i], i, group, folding), causes.size());
       if (is_new) causes.push_back({.paragraph = {.is_folded = folds}});
-      Cause& cause = causes[place->second];
+      SharedCause& cause = causes[place->second];
       cause.holders.insert({i, group.first().distribution});
       if (is_new || by_rule)
         cause.paragraph.groups.push_back(std::move(group));
@@ -61,9 +61,9 @@ std::vector<Cause> gather_causes(std::span<const Result> results, Folding foldin
 }  // namespace
 
 std::vector<Chapter> outline(std::span<const Result> results, Folding folding) {
-  std::vector<Cause> causes = gather_causes(results, folding);
+  std::vector<SharedCause> causes = gather_causes(results, folding);
   const bool worst_first = folding == Folding::all_harmless;
-  const auto weight = [&](const Cause& cause) {
+  const auto weight = [&](const SharedCause& cause) {
     const Paragraph& paragraph = cause.paragraph;
     return std::tuple(worst_first ? Holder() : *cause.holders.begin(), paragraph.first().severity,
                       worst_first && paragraph.is_folded);
@@ -73,7 +73,7 @@ std::vector<Chapter> outline(std::span<const Result> results, Folding folding) {
   std::vector<Chapter> chapters;
   std::map<std::pair<std::set<Holder>, int>, size_t> places;
   std::map<std::pair<size_t, std::string>, size_t> folded;  // by chapter and rule
-  for (Cause& cause : causes) {
+  for (SharedCause& cause : causes) {
     const int tier = !worst_first                ? 0
                      : cause.paragraph.is_folded ? -1
                                                  : static_cast<int>(cause.paragraph.first().severity);

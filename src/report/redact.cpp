@@ -26,6 +26,7 @@ struct FieldRedactor {
   }
 
   void operator()(const char* /*key*/, auto& value, Stored /*how*/ = Stored::optional) { visit(value); }
+  void details(const char* /*key*/, Details& details, const Flags& /*flags*/) { visit(details); }
   static bool omits(const auto& /*optional*/) { return false; }
   void group(const char* /*key*/, bool /*is_present*/, auto list) { list(*this); }
   void derived(const char* /*key*/, const auto& /*value*/) {}

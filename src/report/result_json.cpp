@@ -27,6 +27,14 @@ Json to_stored(const Value& value);
 template <class Value>
 void from_stored(const nlohmann::json& stored, Value& value);
 
+// They are stored among the details, where they hold.
+constexpr auto stored_flags =
+    std::to_array<std::pair<const char*, bool Flags::*>>({{"implied", &Flags::implied},
+                                                          {"inferred", &Flags::inferred},
+                                                          {"unchecked", &Flags::unchecked},
+                                                          {"unknown", &Flags::unknown},
+                                                          {"unread", &Flags::unread}});
+
 struct FieldWriter {
   template <class Value>
   void operator()(const char* key, const Value& value, Stored how = Stored::optional) {
@@ -38,8 +46,14 @@ struct FieldWriter {
 
   void derived(const char* key, const auto& value) { object[key] = value; }
 
+  void details(const char* key, Details details, const Flags& flags) {
+    for (const auto& [name, flag] : stored_flags)
+      if (flags.*flag) details[name] = true;
+    object[key] = to_stored(details);
+  }
   static bool omits(const auto& optional) { return !optional; }
   static bool omits(const Strings& list) { return list.empty(); }
+  static bool omits(const std::string& text) { return text.empty(); }
 
   void group(const char* key, bool is_present, auto list) {
     FieldWriter inner;
@@ -59,6 +73,10 @@ struct FieldReader {
 
   void derived(const char* /*key*/, const auto& /*value*/) const {}
 
+  void details(const char* key, Details& details, Flags& flags) const {
+    from_stored(object.at(key), details);
+    for (const auto& [name, flag] : stored_flags) flags.*flag = details.erase(name) > 0;
+  }
   static bool omits(const auto& /*optional*/) { return false; }
 
   void group(const char* key, bool /*is_present*/, auto list) const {
@@ -109,7 +127,7 @@ Enum enum_named(const nlohmann::json& name) {
 }
 
 // A detail of a type that this release does not know is passed over.
-void read_details(const nlohmann::json& stored, std::map<std::string, Detail>& details) {
+void read_details(const nlohmann::json& stored, Details& details) {
   for (const auto& [key, value] : stored.items()) {
     if (value.is_string()) details[key] = value.get<std::string>();
     if (value.is_number_integer()) details[key] = value.get<std::int64_t>();
@@ -128,7 +146,7 @@ void from_stored(const nlohmann::json& stored, Value& value) {
     value = enum_named<Value>(stored);
   } else if constexpr (is_optional<Value>) {
     if (!stored.is_null()) from_stored(stored, value.emplace());
-  } else if constexpr (std::same_as<Value, std::map<std::string, Detail>>) {
+  } else if constexpr (std::same_as<Value, Details>) {
     read_details(stored, value);
   } else if constexpr (Keyed<Value>) {
     for (const auto& [key, item] : stored.items())
@@ -169,6 +187,7 @@ Json summary_to_json(const Summary& summary) { return to_stored(summary); }
 Result result_from_json(const nlohmann::json& json, const Strings& target_order) {
   auto result = read_stored<Result>(json);
   redact(result);  // an earlier release may have saved a login
+
   // The parser has sorted the keys.
   std::ranges::stable_sort(result.targets, {},
                            [&](const auto& target) { return std::ranges::find(target_order, target.first); });

@@ -84,19 +84,19 @@ void ChapterWriter::write_chapter(const Chapter& chapter) {
   }
 }
 
-void ChapterWriter::write_headline(const Finding& finding, const std::string& headline) {
+void ChapterWriter::write_headline(const FindingReport& finding, const std::string& headline) {
   constexpr std::array severity_styles{style::red, style::yellow, style::cyan};
   lines_.write("", fmt::format("{}[{}]", name_of(finding.severity), finding.rule),
                severity_styles.at(static_cast<size_t>(finding.severity)), ": " + headline);
 }
 
 Strings ChapterWriter::remarks_on_targets(const Chapter& chapter, const FindingGroup& group) const {
-  const Finding& first = group.first();
+  const FindingReport& first = group.first();
   const size_t all = results_[chapter.holders[0].result].targets.empty()
                          ? 0
                          : std::max<size_t>(options_.settings.targets.size(), 1);
   Strings targets;
-  for (const Finding* finding : group.findings)
+  for (const FindingReport* finding : group.findings)
     for (const std::string& target : finding->targets) add_unique(targets, target);
   Strings remarks;
   // Saved results do not say whether a headline names its target, so only its words can.

@@ -9,7 +9,7 @@ namespace wheelaudit {
 
 namespace {
 
-std::string user_of(const Result& result, const Finding& finding) {
+std::string user_of(const Result& result, const FindingReport& finding) {
   if (!finding.distribution.empty()) return finding.distribution;
   return result.name.empty() ? std::string(base_name(finding.member)) : result.name;
 }
@@ -41,18 +41,18 @@ std::string gain_of(const Chore& chore, bool whole) {
 void ToDo::add(const Result& result) {
   // No library mends a wheel where it does not install.
   Strings refusing;
-  for (const Finding& finding : result.findings)
+  for (const FindingReport& finding : result.findings)
     if (finding.rule == "not-installable") append(refusing, finding.targets);
   for (const TargetReport& target : targets_)
     if (!target.stacks.empty() && contains(refusing, target.name))
       unavailable_[target.name].push_back(user_of(result, {}));
 
-  for (const Finding& finding : result.findings) {
-    if (finding.rule == "requirement-unmet" && finding.severity != Severity::note && !finding.is_unknown())
+  for (const FindingReport& finding : result.findings) {
+    if (finding.rule == "requirement-unmet" && finding.severity != Severity::note && !finding.flags.unknown)
       for (const std::string& target : finding.targets)
         if (!contains(refusing, target)) unmet_[target].push_back(finding.detail("project"));
     const bool is_needed =
-        finding.is_unknown() || (finding.impact && is_breakage(*finding.impact) && !finding.is_inferred());
+        finding.flags.unknown || (finding.impact && is_breakage(*finding.impact) && !finding.flags.inferred);
     if (!finding.details.contains("system_library") || (finding.severity == Severity::note && !is_needed))
       continue;
     for (const std::string& target : finding.targets) {
@@ -63,7 +63,7 @@ void ToDo::add(const Result& result) {
                          .first->second;
       if (is_needed && std::exchange(chore.is_optional, false)) chore.mends.clear();
       if (is_needed == chore.is_optional) continue;
-      chore.is_unknown = chore.is_unknown && finding.is_unknown();
+      chore.is_unknown = chore.is_unknown && finding.flags.unknown;
       append(chore.mends,
              is_needed && !finding.breaks.empty() ? finding.breaks : Strings{user_of(result, finding)});
     }

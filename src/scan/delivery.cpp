@@ -8,6 +8,11 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text> other_hash{
+    "hash", "its hash is {}, but {} has {}",
+    "find out why the file differs before you install it; if it was built again, lock again"};
+constexpr CauseType<Text, Text, Count> other_size{"size", "it has {}, but {} has a size of {}", "lock again"};
+
 std::optional<Problem> find_mismatch(const ExpectedHash& expected, const Digests::Values& digests) {
   Strings actual;
   for (const std::string& hash : expected.any_of) {
@@ -17,9 +22,7 @@ std::optional<Problem> find_mismatch(const ExpectedHash& expected, const Digests
   }
   if (std::ranges::find_first_of(actual, expected.any_of) != actual.end()) return std::nullopt;
   return Problem{Problem::Kind::wrong_hash, "",
-                 fmt::format("its hash is {}, but {} has {}", listed(actual), expected.source,
-                             listed(expected.any_of, 2, "or")),
-                 "find out why the file differs before you install it; if it was built again, lock again"};
+                 other_hash(listed(actual), expected.source, listed(expected.any_of, 2, "or"))};
 }
 
 Strings algorithms_of(const std::vector<ExpectedHash>& hashes) {
@@ -74,19 +77,13 @@ void Delivery::finish(Tree& tree) {
   for (const ExpectedSize& expected : input_.sizes)
     if (expected.bytes != file_.size() && (is_as_stated || input_.hashes.empty()))
       tree.problems.push_back({Problem::Kind::wrong_hash, "",
-                               fmt::format("it has {}, but {} has a size of {}",
-                                           counted(file_.size(), "byte"), expected.source, expected.bytes),
-                               "lock again"});
+                               other_size(counted(file_.size(), "byte"), expected.source, expected.bytes)});
   if (!input_.remote) return;
   input_.remote->release();
   if (!is_as_stated) require_the_servers_file(tree);
-  for (Problem& problem : tree.problems) {
-    if (problem.kind == Problem::Kind::corrupt)
-      problem.help = fmt::format(
-          "all {} bytes arrived, so this is what the server has; tell whoever keeps it", file_.size());
-    if (problem.kind == Problem::Kind::corrupt || problem.kind == Problem::Kind::wrong_hash)
-      tree.is_damaged_on_server = true;
-  }
+  tree.is_damaged_on_server = std::ranges::any_of(tree.problems, [](const Problem& problem) {
+    return problem.kind == Problem::Kind::corrupt || problem.kind == Problem::Kind::wrong_hash;
+  });
 }
 
 void Delivery::require_the_servers_file(const Tree& tree) {
@@ -98,7 +95,7 @@ void Delivery::require_the_servers_file(const Tree& tree) {
     throw Failure(input_.path + ": the server sends a web page in its place; it may want a login");
   if (!remote.has_marked_end())
     throw Failure(fmt::format("{}: the download may be cut short: the server gives no length, and {}",
-                              input_.path, tree.problems[0].message));
+                              input_.path, tree.problems[0].cause.message));
 }
 
 }  // namespace wheelaudit

@@ -70,7 +70,7 @@ void walk(const std::string& folder, Tree& tree, Listing& listing) {
   try {
     entries = list_folder(folder);
   } catch (const Failure& error) {
-    tree.problems.push_back({Problem::Kind::unreadable, "", error.what()});
+    tree.problems.push_back({Problem::Kind::unreadable, "", not_read(error.what())});
   }
   const bool environment = tree.kind == InputKind::environment;
   const bool conda_root = folder == tree.root && type_of(folder + "/conda-meta") == FileType::folder;
@@ -136,9 +136,10 @@ void read_distributions(Tree& tree, Listing& listing) {
     try {
       read_distribution(folder, tree, listing);
     } catch (const LimitExceeded& error) {
-      tree.problems.push_back({Problem::Kind::limit, relative_path(folder, tree.root), error.what()});
+      tree.problems.push_back(
+          {Problem::Kind::limit, relative_path(folder, tree.root), past_limit(error.what())});
     } catch (const Failure& error) {
-      tree.problems.push_back({Problem::Kind::unreadable, "", error.what()});
+      tree.problems.push_back({Problem::Kind::unreadable, "", not_read(error.what())});
     }
   }
   if (const std::string_view folder = base_name(parent_of(tree.site_packages));
@@ -168,7 +169,7 @@ void scan_files(Tree& tree, const Listing& listing, ScanContext& context) {
         if (file.binary || file.package != nullptr || file.member == "pyvenv.cfg") keep_file(file.path);
       } catch (const Failure& error) {
         file.damaged = true;
-        notes[task].problems.push_back({Problem::Kind::unreadable, file.member, error.what()});
+        notes[task].problems.push_back({Problem::Kind::unreadable, file.member, not_read(error.what())});
       }
     }
   });
@@ -201,7 +202,8 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
   const bool all_was_read =
       std::ranges::count(tree->problems, Problem::Kind::unreadable, &Problem::kind) == 0;
   if (kind == InputKind::directory && tree->binaries.empty() && all_was_read)
-    tree->problems.push_back({Problem::Kind::unreadable, "", path + ": holds no wheel and no ELF file"});
+    tree->problems.push_back(
+        {Problem::Kind::unreadable, "", not_read(path + ": holds no wheel and no ELF file")});
   return tree;
 }
 

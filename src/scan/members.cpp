@@ -9,6 +9,8 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text> member_damaged{"damaged", "the member is damaged: {}", download_again};
+
 class MemberContent final : public Content {
  public:
   MemberContent(BlockReader& reader, Scratch& scratch, const ZipEntry& entry, std::vector<Problem>& problems)
@@ -149,9 +151,7 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
       scan_content(content, member, request, scratch, context, found);
     } catch (const Malformed& error) {
       member.damaged = true;
-      found.problems.push_back({Problem::Kind::corrupt, entry.name,
-                                fmt::format("the member is damaged: {}", error.what()),
-                                std::string(download_again)});
+      found.problems.push_back({Problem::Kind::corrupt, entry.name, member_damaged(error.what())});
     }
     context.pool.take_offers();
   };

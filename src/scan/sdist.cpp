@@ -14,6 +14,11 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Subject> other_ending{
+    "ending", "PyPI takes an sdist only as {}, and not as {}",
+    "build it with `python -m build --sdist`, or leave the file out"};
+constexpr CauseType<Text> sdist_damaged{"damaged", "the sdist is damaged: {}", "build it again"};
+
 // `..` stays, for the rules to see.
 std::string tidy_name(std::string_view name) {
   Strings parts = split_any(name, "/");
@@ -86,22 +91,19 @@ Sdist scan_sdist(Source& file, std::string_view file_name) {
   const std::string_view ending = sdist_ending(file_name);
   const auto [project, version] = split_sdist_name(file_name);
   Sdist sdist{std::string(file_name), std::string(project), std::string(version), file.size()};
-  const auto unread = [&](Problem::Kind kind, std::string message, std::string help = "") {
+  const auto unread = [&](Problem::Kind kind, Cause cause) {
     return Sdist{sdist.file_name, sdist.project, sdist.version, sdist.size,
-                 Problem{kind, "", std::move(message), std::move(help), true}};
+                 Problem{kind, "", std::move(cause), true}};
   };
   if (ending != standard_sdist_ending)
-    return unread(Problem::Kind::refused_by_pypi,
-                  fmt::format("PyPI takes an sdist only as {}, and not as {}", standard_sdist_ending, ending),
-                  "build it with `python -m build --sdist`, or leave the file out");
+    return unread(Problem::Kind::refused_by_pypi, other_ending(standard_sdist_ending, ending));
   try {
     require_gzip(file);
     read_members(file, sdist);
   } catch (const Malformed& error) {
-    return unread(Problem::Kind::corrupt, fmt::format("the sdist is damaged: {}", error.what()),
-                  "build it again");
+    return unread(Problem::Kind::corrupt, sdist_damaged(error.what()));
   } catch (const LimitExceeded& error) {
-    return unread(Problem::Kind::limit, error.what());
+    return unread(Problem::Kind::limit, past_limit(error.what()));
   }
   return sdist;
 }

@@ -98,7 +98,7 @@ std::unique_ptr<Tree> scan_wheel(const Input& wheel, ScanContext& context, File:
     tree->problems[0].stops_reading = true;
   } catch (const LimitExceeded& error) {
     tree->files.clear();
-    tree->problems.push_back({Problem::Kind::limit, "", error.what()});
+    tree->problems.push_back({Problem::Kind::limit, "", past_limit(error.what())});
     return tree;
   }
   delivery.finish(*tree);
@@ -119,7 +119,7 @@ WheelListing list_wheel(const Input& wheel, Strings* members) {
     try {
       directory = read_zip_directory(file, problems);
     } catch (const Malformed& error) {
-      throw Malformed(diagnose_damage(file, error.what()).message);
+      throw Malformed(diagnose_damage(file, error.what()).cause.message);
     }
     Package package{.name = listing.name};
     read_metadata(file, directory, package);

@@ -56,7 +56,7 @@ std::optional<WheelGap> choose_file(Choice& choice, const Destination& destinati
   const std::vector<ExpectedHash> pinned = choice.input().hashes;
   const Input& offered = std::exchange(choice.file, nullptr)->input;
   if (const auto problem = find_wrong_hash(offered, pinned))
-    return gap(wrong_hash, offered.path, problem->message);
+    return gap(wrong_hash, offered.path, problem->cause.message);
   return gap(sdist, offered.path);
 }
 

@@ -82,8 +82,8 @@ const Rule& find_rule(std::string_view id) {
       fmt::format("unknown rule '{}'{}", id, hint.empty() ? "; see `wheelaudit list rules`" : hint));
 }
 
-const Rule* rule_of(const Finding& finding) {
-  const auto found = std::ranges::find(all_rules(), finding.rule, &Rule::id);
+const Rule* rule_named(std::string_view id) {
+  const auto found = std::ranges::find(all_rules(), id, &Rule::id);
   return found == all_rules().end() ? nullptr : *found;
 }
 

@@ -24,12 +24,34 @@ constexpr size_t longest_summary = 512;
 constexpr size_t longest_url_label = 32;
 constexpr size_t most_faults = 100;
 
+constexpr CauseType<Subject> unknown_field{"unknown-field", "twine refuses the unknown field {}"};
+constexpr CauseType<Subject> absent_field{"no-field", "PyPI refuses metadata without {}"};
+constexpr CauseType<Subject> repeated_field{"repeated-field", "twine and PyPI refuse more than one {}"};
+constexpr CauseType<Subject, Text, Text> field_too_new{
+    "new-field", "PyPI refuses {} in metadata {}: the field came with {}", "update the build backend"};
+constexpr CauseType<Text, Subject, Subject, Text, Text> refused_value{"value", "{} refuses {} '{}': {}",
+                                                                      "{4}"};
+constexpr CauseType<> two_descriptions{"two-descriptions",
+                                       "twine refuses a description that is both in a field and in the body",
+                                       "a line that is neither a field nor indented starts the body"};
+constexpr CauseType<> two_licences{"two-licences", "PyPI refuses License beside License-Expression",
+                                   "keep License-Expression"};
+constexpr CauseType<Subject> repeated_label{"repeated-label",
+                                            "PyPI refuses a second Project-URL with the label {}"};
+
 std::string unless(bool holds, std::string_view fault) { return std::string(holds ? "" : fault); }
 
 size_t count_characters(std::string_view text) {
   size_t count = 0;
   for (; !text.empty(); ++count) take_code_point(text);
   return count;
+}
+
+std::string shortened(std::string_view value) {
+  constexpr size_t most_shown = 80;
+  std::string_view rest = value;
+  for (size_t count = 0; count < most_shown && !rest.empty(); ++count) take_code_point(rest);
+  return fmt::format("{}{}", value.substr(0, value.size() - rest.size()), rest.empty() ? "" : "...");
 }
 
 std::string metadata_version_fault(std::string_view value) {
@@ -200,16 +222,15 @@ class Validator {
     std::set<std::string_view> unknown;
     for (const auto& [key, value] : metadata_.fields)
       if (find_field_rule(key) == nullptr && unknown.insert(key).second)
-        add(key, fmt::format("twine refuses the unknown field {}", quoted_value(key)));
+        add(key, unknown_field(quoted_value(key)));
     check_fields_together();
     return std::move(faults_);
   }
 
  private:
-  void add(std::string_view field, std::string message, std::string help = "",
-           bool stops_installers = false) {
+  void add(std::string_view field, Cause cause, bool stops_installers = false) {
     if (faults_.size() < most_faults)
-      faults_.push_back({std::string(field), std::move(message), std::move(help), stops_installers});
+      faults_.push_back({std::string(field), std::move(cause), stops_installers});
   }
 
   void check_field(const FieldRule& rule) {
@@ -217,15 +238,11 @@ class Validator {
         rule.name == "License-File" ? licence_files_of(metadata_) : metadata_.all(rule.name);
     if (values.empty()) {
       if (rule.count == FieldRule::Count::required)
-        add(rule.name, fmt::format("PyPI refuses metadata without {}", rule.name), "",
-            /*stops_installers=*/true);
+        add(rule.name, absent_field(rule.name), /*stops_installers=*/true);
     } else if (values.size() > 1 && rule.count != FieldRule::Count::many) {
-      add(rule.name, fmt::format("twine and PyPI refuse more than one {}", rule.name));
+      add(rule.name, repeated_field(rule.name));
     } else if (!version_.empty() && version_ < rule.since) {
-      add(rule.name,
-          fmt::format("PyPI refuses {} in metadata {}: the field came with {}", rule.name, version_.text(),
-                      rule.since.text()),
-          "update the build backend");
+      add(rule.name, field_too_new(rule.name, version_.text(), rule.since.text()));
     } else if (const bool imports_nothing =
                    rule.name == "Import-Name" && values.size() == 1 && values[0].empty();
                !imports_nothing) {
@@ -240,24 +257,20 @@ class Validator {
     if (fault.empty() && is_sent && rule.of_pypi != nullptr) fault = rule.of_pypi(value);
     if (fault.empty()) return;
     add(rule.name,
-        fmt::format("{} refuses {} {}: {}", is_sent ? "PyPI" : "twine", rule.name, quoted_value(value),
-                    fault),
-        rule.name == "Classifier" && faults_.size() < most_hints ? nearest_classifiers(value)
-                                                                 : std::string(rule.help),
+        refused_value(is_sent ? "PyPI" : "twine", rule.name, shortened(value), fault,
+                      rule.name == "Classifier" && faults_.size() < most_hints ? nearest_classifiers(value)
+                                                                               : std::string(rule.help)),
         stops_installers);
   }
 
   void check_fields_together() {
-    if (metadata_.first("Description") && !metadata_.body.empty())
-      add("Description", "twine refuses a description that is both in a field and in the body",
-          "a line that is neither a field nor indented starts the body");
+    if (metadata_.first("Description") && !metadata_.body.empty()) add("Description", two_descriptions());
     if (reaches_pypi(metadata_.all("License")) && reaches_pypi(metadata_.all("License-Expression")))
-      add("License", "PyPI refuses License beside License-Expression", "keep License-Expression");
+      add("License", two_licences());
     std::map<std::string_view, size_t> labels;
     for (const std::string_view value : metadata_.all("Project-URL"))
       if (const std::string_view label = trim(before(value, ",")); ++labels[label] == 2)
-        add("Project-URL",
-            fmt::format("PyPI refuses a second Project-URL with the label {}", quoted_value(label)));
+        add("Project-URL", repeated_label(quoted_value(label)));
   }
 
   const Message& metadata_;
@@ -267,12 +280,7 @@ class Validator {
 
 }  // namespace
 
-std::string quoted_value(std::string_view value) {
-  constexpr size_t most_shown = 80;
-  std::string_view rest = value;
-  for (size_t count = 0; count < most_shown && !rest.empty(); ++count) take_code_point(rest);
-  return fmt::format("'{}{}'", value.substr(0, value.size() - rest.size()), rest.empty() ? "" : "...");
-}
+std::string quoted_value(std::string_view value) { return "'" + shortened(value) + "'"; }
 
 std::vector<MetadataFault> validate_metadata(const Message& metadata) { return Validator(metadata).run(); }
 

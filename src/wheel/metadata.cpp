@@ -9,6 +9,10 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<> record_not_utf8{"not-utf8", "RECORD is not UTF-8"};
+constexpr CauseType<Count> blank_row{"blank-row", "row {} of RECORD is blank, which crashes pip"};
+constexpr CauseType<Count, Count> malformed_row{"malformed-row", "row {} of RECORD has {} fields, not 3"};
+
 // Takes one row from the start of `text`. A quoted field may hold commas and line breaks.
 Strings take_csv_row(std::string_view& text) {
   Strings fields;
@@ -61,7 +65,7 @@ Headers parse_headers(std::string_view text) {
 Record parse_record(std::string_view text) {
   Record record{.has_byte_order_mark = text.starts_with(byte_order_mark)};
   if (record.has_byte_order_mark) text.remove_prefix(byte_order_mark.size());
-  if (!is_utf8(text)) record.faults.emplace_back("RECORD is not UTF-8");
+  if (!is_utf8(text)) record.faults.push_back(record_not_utf8());
   for (size_t number = 1; !text.empty(); ++number) {
     if (number > 2 * limits::members)
       throw LimitExceeded(fmt::format("RECORD has more than {} rows", 2 * limits::members));
@@ -70,10 +74,8 @@ Record parse_record(std::string_view text) {
       std::ranges::replace(fields[0], '\\', '/');
       record.rows.push_back({std::move(fields[0]), std::move(fields[1]), std::move(fields[2])});
     } else if (record.faults.size() < 3) {
-      record.faults.push_back(
-          fields.size() == 1 && fields[0].empty()
-              ? fmt::format("row {} of RECORD is blank, which crashes pip", number)
-              : fmt::format("row {} of RECORD has {} fields, not 3", number, fields.size()));
+      record.faults.push_back(fields.size() == 1 && fields[0].empty() ? blank_row(number)
+                                                                      : malformed_row(number, fields.size()));
     }
   }
   return record;

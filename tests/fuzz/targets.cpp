@@ -6,7 +6,7 @@
 #include <fstream>
 #include <map>
 
-#include "wheelaudit/audit/auditor.hpp"
+#include "wheelaudit/audit/runner.hpp"
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/temporary.hpp"
 #include "wheelaudit/config/configuration.hpp"
@@ -47,7 +47,7 @@ void audit_file(Bytes bytes, InputKind kind, const char* name, const RunSettings
   Pool pool(1);
   ScanContext context{pool};
   const auto tree = kind == InputKind::wheel ? scan_wheel(path, context) : scan_disk(path, kind, context);
-  render(Auditor({.settings = settings}, {}, context).audit(*tree, path), bytes.size());
+  render(audit_tree(settings, *tree, path, context, /*describe=*/true), bytes.size());
 }
 
 void fuzz_wheel(Bytes bytes) {

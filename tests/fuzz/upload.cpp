@@ -16,7 +16,7 @@ void fuzz_sdist(Bytes bytes) {
   const auto open = [&] { return std::make_unique<MemorySource>(bytes); };
   const std::vector<Input> copies{{"a/demo-1.0.tar.gz", InputKind::sdist, "", open},
                                   {"b/demo-1.0.tar.gz", InputKind::sdist, "", open}};
-  Releases(copies, settings, pool).judge_sdist(copies[0]);
+  Releases(copies, settings, pool).check_sdist(copies[0]);
 }
 
 // A CRC keeps mutations from reaching the tar archive, so this wraps a plain one.

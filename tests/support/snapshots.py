@@ -26,7 +26,8 @@ def finding_lines(findings):
         for finding in alike[:SHOWN_OF_A_RULE]:
             yield json.dumps({key: value for key, value in finding.items() if value})
         if rest := alike[SHOWN_OF_A_RULE:]:
-            yield f"and {len(rest)} more of {severity}[{rule}]: {digest(rest)}"
+            unkeyed = [{name: value for name, value in each.items() if name != "key"} for each in rest]
+            yield f"and {len(rest)} more of {severity}[{rule}]: {digest(unkeyed)}"
 
 
 def describe(wheel, *options, with_facts=True, mask=str):

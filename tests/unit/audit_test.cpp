@@ -2,8 +2,8 @@
 #include <isa-l/crc.h>
 
 #include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/audit/auditor.hpp"
-#include "wheelaudit/audit/verdict.hpp"
+#include "wheelaudit/audit/policy.hpp"
+#include "wheelaudit/audit/runner.hpp"
 #include "wheelaudit/bytes/byte_writer.hpp"
 
 namespace wheelaudit {
@@ -44,10 +44,12 @@ Strings rules_broken_by(const std::string& archive) {
   const Input input{.path = "nowhere/demo-1.0-py3-none-any.whl",
                     .source = [&] { return std::make_unique<MemorySource>(as_bytes(archive)); }};
   Strings rules;
-  Auditor({}, {input}, context).run([&](const Result& result) {
+  const Setup setup({}, {.wheels = true}, context);
+  const Plan plan = make_plan(setup, {input});
+  Runner(setup, plan).run_all([&](const Result& result) {
     CHECK(result.error.empty());
     CHECK(result.name == "demo");
-    for (const Finding& finding : result.findings) rules.push_back(finding.rule);
+    for (const FindingReport& finding : result.findings) rules.push_back(finding.rule);
   });
   return rules;
 }
@@ -73,11 +75,11 @@ TEST_CASE("a wheel is audited from any source of bytes") {
 TEST_CASE("one judged result gets its verdict from the ignores and the strictness") {
   const Result judged{
       .targets = {{"old", Verdict::pass}, {"new", Verdict::pass}},
-      .findings = {{.member = "a.so", .rule = "library-missing", .targets = {"old"}},
-                   {.severity = Severity::warning, .rule = "static-tls", .targets = {"new"}}}};
+      .findings = {{.rule = "library-missing", .member = "a.so", .targets = {"old"}},
+                   {.rule = "static-tls", .severity = Severity::warning, .targets = {"new"}}}};
   const auto verdicts = [&](const std::string& ignore, bool strict) {
     Result result = judged;
-    settle_verdict(result, {Ignore(ignore)}, strict);
+    apply_policy({std::array{Ignore(ignore)}, strict}, result);
     return std::vector{result.verdict, result.targets[0].second, result.targets[1].second};
   };
   using enum Verdict;

@@ -135,15 +135,15 @@ TEST_CASE("a refusal starts or ends with its release of glibc") {
     Version refusing;
     Version accepting;
   };
-  using Cause = Refusal::Cause;
+  using enum Refusal::Cause;
   const Case each =
       GENERATE(Case{[](ElfFacts& facts) { facts.is_pie = true; },
-                    Cause::position_independent_program,
+                    position_independent_program,
                     {2, 30},
                     {2, 29}},
-               Case{[](ElfFacts& facts) { facts.has_relr = true; }, Cause::relr_ignored, {2, 35}, {2, 36}},
+               Case{[](ElfFacts& facts) { facts.has_relr = true; }, relr_ignored, {2, 35}, {2, 36}},
                Case{[](ElfFacts& facts) { facts.stack = ElfFacts::Stack::executable; },
-                    Cause::executable_stack,
+                    executable_stack,
                     {2, 41},
                     {2, 40}});
   const auto refusals_on = [&](const Version& release) {

@@ -41,7 +41,7 @@ Strings findings_of(const LinuxSetup& setup, On on, const RuleSettings& settings
                     system.rules(),
                     on == On::machine ? Trial::Against::target : Trial::Against::own_tag};
   Strings lines;
-  const Findings found = run_trial(trial);
+  const Findings found = run_platform_rules(trial);
   for (const Rule* rule : all_rules())
     for (const Finding& finding : found)
       if (finding.rule == rule->id)

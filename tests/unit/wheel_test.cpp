@@ -31,7 +31,7 @@ TEST_CASE("RECORD is CSV") {
   const Record record = parse_record(text);
   CHECK(record.rows.at(0).member == "a,\"b\".py");
   CHECK(format_record(record.rows) == text);
-  CHECK(parse_record("a,b\n").faults == Strings{"row 1 of RECORD has 2 fields, not 3"});
+  CHECK(parse_record("a,b\n").faults.at(0).message == "row 1 of RECORD has 2 fields, not 3");
 }
 
 TEST_CASE("requirements keep their specifier and say if an extra guards them") {

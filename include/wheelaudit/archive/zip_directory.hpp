@@ -12,6 +12,7 @@
 namespace wheelaudit {
 
 constexpr std::string_view download_again = "download or build the wheel again";
+constexpr std::string_view use_another_zip_library = "write the wheel again with another zip library";
 
 struct ZipEntry {
   static constexpr std::uint16_t stored = 0;

@@ -1,6 +1,5 @@
 // The findings of an earlier run, which are not to fail again. A finding is the same if it is in the same
-// project, for the same kind of machine, and says the same apart from versions, tags, bundling hashes and
-// counts.
+// project, for the same kind of machine, and has the same key.
 #pragma once
 
 #include <mutex>
@@ -22,9 +21,9 @@ class Baseline {
  private:
   struct Entry {
     // Nothing about it has got worse, except perhaps its targets.
-    bool covers(const Finding& later) const;
+    bool covers(const FindingReport& later) const;
 
-    Finding finding;
+    FindingReport finding;
     std::string label;
     bool had_targets;
   };

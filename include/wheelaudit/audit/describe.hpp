@@ -7,8 +7,10 @@
 
 namespace wheelaudit {
 
-// Each file's own facts.
-std::vector<BinaryReport> describe_binaries(const Tree& tree);
+// All that the tree alone tells. `with_binaries` adds each file's own facts.
+Result describe_input(const Tree& tree, const Strings& targets, bool with_binaries);
+
+void describe_needs(const Needs& needs, Result& result);
 
 struct LoadsToDescribe {
   const Surroundings& surroundings;
@@ -20,8 +22,5 @@ struct LoadsToDescribe {
 
 // Adds to the result's binaries how they load on one platform.
 void describe_loads(const LoadsToDescribe& loads, Result& result);
-
-// The GPU targets of a whole tree. Static archives count, since they are listed and not judged.
-Strings gpu_targets_of(const Tree& tree);
 
 }  // namespace wheelaudit

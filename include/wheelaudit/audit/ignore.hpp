@@ -9,7 +9,7 @@ class Ignore {
  public:
   // Throws Failure for an unknown rule, and for one that may not be ignored.
   explicit Ignore(std::string_view text);
-  bool matches(const Finding& finding, const std::string& path) const;
+  bool matches(const FindingReport& finding, const std::string& path) const;
   const std::string& text() const { return text_; }
 
  private:

@@ -1,7 +1,7 @@
 // The newest release of a project that works on every target. Its own requirements are not followed.
 #pragma once
 
-#include "wheelaudit/audit/auditor.hpp"
+#include "wheelaudit/audit/runner.hpp"
 #include "wheelaudit/index/index.hpp"
 #include "wheelaudit/index/requirements_file.hpp"
 
@@ -15,6 +15,6 @@ struct Newest {
 // `tell` gets a line on each release that is passed over. Throws Failure if one could not be read, since that
 // might have been the answer.
 Newest find_newest(const Requirement& requirement, const RequirementsFiles& constraints, const Index& index,
-                   Auditor& auditor, const PassedOver& tell);
+                   const Setup& setup, Runner& runner, const PassedOver& tell);
 
 }  // namespace wheelaudit

@@ -12,16 +12,16 @@ class Releases {
   Releases(const std::vector<Input>& inputs, const RuleSettings& settings, Pool& pool);
 
   // What the input's peers show of it.
-  Findings findings_on(const std::string& path) const;
+  std::vector<FindingReport> findings_on(const std::string& path) const;
   // Without a verdict. Throws Failure.
-  Result judge_sdist(const Input& sdist) const;
+  Result check_sdist(const Input& sdist) const;
 
  private:
   void compare(const std::vector<const Input*>& files, Pool& pool);
 
   const RuleSettings& settings_;
-  std::map<std::string, Findings> findings_;  // by path
-  std::map<std::string, Result> sdists_;      // those that had to be read for a comparison
+  std::map<std::string, std::vector<FindingReport>> findings_;  // by path
+  std::map<std::string, Result> sdists_;                        // those that had to be read for a comparison
 };
 
 }  // namespace wheelaudit

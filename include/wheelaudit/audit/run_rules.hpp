@@ -5,14 +5,14 @@
 
 namespace wheelaudit {
 
-inline Finding past_limit(std::string message) {
-  return {.message = std::move(message), .rule = "limit-exceeded"};
+inline Finding limit_finding(Text message) {
+  return {.cause = past_limit(message), .rule = "limit-exceeded"};
 }
 
 inline void add_findings_of(std::string_view rule, Findings found, Findings& all) {
   if (found.size() > limits::findings) {
     found.resize(limits::findings);
-    all.push_back(past_limit(fmt::format("it has more than {} findings of {}", limits::findings, rule)));
+    all.push_back(limit_finding(fmt::format("it has more than {} findings of {}", limits::findings, rule)));
   }
   for (Finding& finding : found) all.emplace_back(std::move(finding)).rule = rule;
 }
@@ -31,7 +31,7 @@ Findings run_rules(Check Rule::* check, const Facts&... facts) {
 }
 
 // The shared checks, and then the system's own.
-inline Findings run_trial(const Trial& trial) {
+inline Findings run_platform_rules(const Trial& trial) {
   Findings all = run_rules(&Rule::check_platform, trial);
   for (const SystemRules::Check& check : trial.system_rules.checks()) {
     Findings found;
@@ -41,8 +41,8 @@ inline Findings run_trial(const Trial& trial) {
   return all;
 }
 
-inline Findings weighed(Findings findings, const Trial* trial) {
-  for (Finding& finding : findings) weigh(*rule_of(finding), trial, finding);
+inline Findings with_impact(Findings findings, const Trial* trial) {
+  for (Finding& finding : findings) assign_impact(*rule_named(finding.rule), trial, finding);
   return findings;
 }
 

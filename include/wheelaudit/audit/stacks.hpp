@@ -1,11 +1,10 @@
-// --stack and pins: picks the wheels for each target, reads them all, and sees what they do to one another.
-// Each wheel is then judged as usual, with its stacks at hand.
+// --stack and pins: picks the wheels for each target, from their names and metadata.
 #pragma once
 
 #include "wheelaudit/audit/pinned.hpp"
+#include "wheelaudit/audit/setup.hpp"
 #include "wheelaudit/audit/siblings.hpp"
 #include "wheelaudit/stack/pick.hpp"
-#include "wheelaudit/systems/system.hpp"
 
 namespace wheelaudit {
 
@@ -15,11 +14,9 @@ class Stacks {
   struct Planned {
     const Target* target;  // null if there is none
     Picks picks;
-    Stack stack;
+    Stack stack;  // without what only its files tell
+    bool is_pinned = false;
     std::vector<const Input*> sdists;  // that are picked in place of a wheel
-    std::unique_ptr<SiblingIndex> siblings;
-    std::vector<std::shared_ptr<const Platform>>
-        platforms;  // they hold the system's files among the residents
   };
 
   struct Candidates {
@@ -30,8 +27,7 @@ class Stacks {
 
   // This only lists the wheels. The stacks are those of the pins, if there are any. Otherwise, of a target's
   // destinations, it keeps those where the most projects install.
-  Stacks(const Candidates& candidates, const PinnedStacks* pins, const std::vector<const Target*>& targets,
-         const PlatformOptions& options, ScanContext& context, const Lister& lister);
+  Stacks(const Candidates& candidates, const PinnedStacks* pins, const Setup& setup);
 
   const std::deque<Planned>& planned() const { return planned_; }
   // By any stack.
@@ -44,12 +40,7 @@ class Stacks {
   }
   Strings titles_on(const Target* target) const;
 
-  // Throws Failure if a spare wheel is needed and damaged.
-  void read(const Strings& exclude);
-  // Null if the input is in no stack, or could not be opened.
-  const Tree* tree_of(const Input& input) const;
-  // The same, also for a spare wheel.
-  const Tree* read_tree(const Input& wheel) const;
+  bool is_spare(const WheelListing& wheel) const { return &wheel >= listings_.data() + first_spare_; }
   std::span<const Planned* const> stacks_with(const Input& input) const;
 
  private:
@@ -58,18 +49,11 @@ class Stacks {
   void plan(const Target* target, const Listings& given, const PlatformOptions& options);
   void plan(const PinnedStacks::Planned& pinned, Listings wanted,
             const std::map<std::string, const WheelListing*>& by_path);
-  void scan_picked();
-  void gather(Planned& planned);
-  void find_residents(Planned& planned, const System& system, const Strings& exclude);
 
-  ScanContext& context_;
-  const FileSource& disk_;
   std::vector<WheelListing> listings_;  // those of the inputs, and then the spare ones
   size_t first_spare_ = 0;
   std::deque<Planned> planned_;
   std::map<std::string, std::vector<const Planned*>> wheels_;  // the inputs, by path
-  SiblingIndex::ReadTrees trees_;
-  SiblingIndex::ReadTrees sibling_trees_;
 };
 
 }  // namespace wheelaudit

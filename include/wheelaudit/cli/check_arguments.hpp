@@ -1,7 +1,7 @@
 // What the commands that judge share: their options, and the way from those to an auditor's.
 #pragma once
 
-#include "wheelaudit/audit/auditor.hpp"
+#include "wheelaudit/audit/runner.hpp"
 #include "wheelaudit/cli/configure.hpp"
 #include "wheelaudit/cli/settings.hpp"
 #include "wheelaudit/index/lock_file.hpp"
@@ -47,6 +47,7 @@ struct CheckArguments {
   std::string cache_size;
   std::string config;
   bool no_config = false;
+  bool timings = false;
   Applied applied;
 };
 

@@ -1,6 +1,7 @@
 // A distribution's name and metadata, as written. The rules judge them.
 #pragma once
 
+#include "wheelaudit/model/cause.hpp"
 #include "wheelaudit/model/tag.hpp"
 #include "wheelaudit/model/text.hpp"
 
@@ -71,7 +72,7 @@ struct RecordRow {
 
 struct Record {
   std::vector<RecordRow> rows;
-  Strings faults;
+  std::vector<Cause> faults;
   bool has_byte_order_mark = false;
 };
 

@@ -1,79 +1,23 @@
 // What an audit says of one input. Every report format, `report` and `diff` work from this alone.
 #pragma once
 
-#include <map>
-#include <variant>
-
+#include "wheelaudit/model/finding.hpp"
 #include "wheelaudit/model/tree.hpp"
 
 namespace wheelaudit {
 
-enum class Severity : std::uint8_t { error, warning, note };
 // `error` is for a path that could not be read, and `unknown` for a project that has nothing to read.
 enum class Verdict : std::uint8_t { pass, fail, error, unknown };
 
-// What a finding breaks, worst first.
-enum class Impact : std::uint8_t { install, import, program, use, optional, promise, none };
 // How a binary comes to be loaded, surest first.
 enum class Reach : std::uint8_t { import, module, program, guarded, plugin };
 // What an error needs.
 enum class FailOn : std::uint8_t { promise, breakage };
 
-constexpr bool is_breakage(Impact impact) { return impact < Impact::optional; }
-
 std::string_view name_of(Impact impact);
 std::string_view name_of(Reach reach);
 std::string_view name_of(Severity severity);
 std::string_view name_of(Verdict verdict);
-
-using Detail = std::variant<std::string, std::int64_t, bool, Strings>;
-
-struct Finding {
-  // The text of a detail, or nothing.
-  std::string detail(const std::string& key) const;
-  // Equal for findings that a report tells in one paragraph.
-  std::string cause() const;
-  // Equal for findings that nobody could tell apart. Results keep no other key, and fingerprints rest on it.
-  std::string identity() const;
-  // Part of the input was not read because of it.
-  bool leaves_unread() const { return details.contains(unread); }
-  // Another finding says as much and more, so text leaves it out.
-  bool is_implied() const { return details.contains(implied); }
-  // What it breaks was not seen, but is likely.
-  bool is_inferred() const { return details.contains(inferred); }
-
-  // Something could not be checked, which is a warning with --strict.
-  bool is_unchecked() const { return details.contains(unchecked); }
-  // Too little is known of its targets to tell whether it breaks what it names.
-  bool is_unknown() const { return details.contains(unknown); }
-
-  static constexpr auto unchecked = "unchecked";
-  static constexpr auto unknown = "unknown";
-  static constexpr auto inferred = "inferred";
-  static constexpr auto unread = "unread";
-  static constexpr auto implied = "implied";
-
-  Severity severity = Severity::error;
-  std::string member;
-  std::string message;
-  std::string help;
-  std::string headline;     // shared by findings with one cause; the message serves if it is empty
-  Strings evidence;         // lines shown under the member
-  std::string consequence;  // what a user will see, in the loader's words where it has some
-  std::map<std::string, Detail> details;
-  // What the fault is about, such as a library, if two tags may word it differently. It is not saved.
-  std::string cause_key;
-  std::optional<Impact> impact;  // a rule may leave it to be weighed; results of the first release have none
-  Strings breaks;                // the modules and commands that it stops
-  Strings chain;                 // how the first of those leads to the fault
-  bool is_quote_certain = true;  // the loader's words are the ones that it will say. It is not saved
-  std::string remedy;            // takes the place of `help` for someone who installs. It is not saved
-
-  std::string rule;
-  Strings targets;
-  std::string distribution;   // in an environment
-  bool is_baselined = false;  // --baseline has it, so it does not fail
-};
 
 // Where one needed library comes from.
 struct LibraryReport {
@@ -139,7 +83,7 @@ struct Result {
   // One for each of its tags.
   std::vector<PlatformTag> platform_tags() const;
   // A finding for which the target may fail, though it passes. Null if there is none.
-  const Finding* unknown_on(const std::string& target) const;
+  const FindingReport* unknown_on(const std::string& target) const;
   // It does not fail, but it was not read, or may fail on a target of which too little is known.
   bool is_unknown() const;
 
@@ -158,7 +102,7 @@ struct Result {
   Strings cpu_extensions;
   Strings gpu;
   std::vector<std::pair<std::string, Verdict>> targets;
-  std::vector<Finding> findings;
+  std::vector<FindingReport> findings;
   std::uint64_t ignored = 0;
   Strings unaudited;  // what the audit did not cover
   std::vector<BinaryReport> binaries;
@@ -223,7 +167,7 @@ struct Leftovers {
 
 struct Summary {
   void add(const Result& result);
-  void add_cause(const Finding& finding);
+  void add_cause(const FindingReport& finding);
   int exit_status() const { return unreadable > 0 ? 2 : failed > 0 ? 1 : 0; }
 
   std::uint64_t inputs = 0;

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "wheelaudit/model/binary.hpp"
+#include "wheelaudit/model/cause.hpp"
 #include "wheelaudit/model/package.hpp"
 
 namespace wheelaudit {
@@ -24,8 +25,7 @@ struct Problem {
 
   Kind kind;
   std::string member;
-  std::string message;
-  std::string help;
+  Cause cause;
   bool stops_reading = false;  // something was left unread, so it cannot be ignored
 };
 

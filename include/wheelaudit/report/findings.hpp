@@ -7,16 +7,16 @@ namespace wheelaudit {
 
 // Findings with one cause, to be told once.
 struct FindingGroup {
-  const Finding& first() const { return *findings.front(); }
+  const FindingReport& first() const { return *findings.front(); }
   const std::string& headline() const {
     return first().headline.empty() ? first().message : first().headline;
   }
   // The one that breaks the most.
-  const Finding& worst() const;
+  const FindingReport& worst() const;
   // All the modules and commands that they stop.
   Strings broken() const;
 
-  std::vector<const Finding*> findings;
+  std::vector<const FindingReport*> findings;
 };
 
 // Sorted, and without those that a package among them stands for.
@@ -33,10 +33,17 @@ Strings group_details(const FindingGroup& group, bool whole);
 // For a large stack: what it breaks, the first evidence or the consequence, and one help.
 Strings brief_details(const FindingGroup& group);
 // A finding in one sentence, with its member and help.
-std::string one_line(const Finding& finding);
+std::string one_line(const FindingReport& finding);
 
-// Stays the same from run to run, for tools that track findings.
-std::string fingerprint(const Result& result, const Finding& finding);
+// For tools that track findings. A fingerprint rests on the key, so it stays the same in a project's next
+// release, and no two in a report are the same.
+class Fingerprints {
+ public:
+  std::string of(const Result& result, const FindingReport& finding);
+
+ private:
+  std::unordered_map<std::string, size_t> given_;
+};
 
 // CI services want a path from the root of the checkout. One outside it, and an address, stay as they are.
 std::string path_in_checkout(const std::string& path);

@@ -16,7 +16,7 @@ struct Holder {
 
 // What starts with one `error[...]` or `warning[...]` line.
 struct Paragraph {
-  const Finding& first() const { return groups.front().first(); }
+  const FindingReport& first() const { return groups.front().first(); }
 
   std::vector<FindingGroup> groups;  // several only if it is folded
   bool is_folded = false;

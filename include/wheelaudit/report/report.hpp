@@ -23,11 +23,11 @@ class Report {
   virtual void finish(const Summary& summary) = 0;
 
  protected:
-  bool is_shown(const Finding& finding) const;
+  bool is_shown(const FindingReport& finding) const;
   bool fails(Severity severity) const {
     return severity == Severity::error || (severity == Severity::warning && options_.settings.strict);
   }
-  bool fails(const Finding& finding) const { return fails(finding.severity) && !finding.is_baselined; }
+  bool fails(const FindingReport& finding) const { return fails(finding.severity) && !finding.is_baselined; }
 
   Output& output_;
   const ReportOptions& options_;

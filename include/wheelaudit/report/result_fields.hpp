@@ -17,14 +17,15 @@ enum class Stored : std::uint8_t {
 template <class Value, class Type>
 concept Of = std::same_as<std::remove_const_t<Value>, Type>;
 
-void list_fields(auto& field, Of<Finding> auto& finding) {
+void list_fields(auto& field, Of<FindingReport> auto& finding) {
   field("rule", finding.rule, Stored::required);
+  if (!field.omits(finding.key)) field("key", finding.key);
   field("severity", finding.severity, Stored::required);
   field("member", finding.member, Stored::nullable);
   field("targets", finding.targets);
   field("message", finding.message, Stored::required);
   field("help", finding.help);
-  field("details", finding.details, Stored::required);
+  field.details("details", finding.details, finding.flags);
   field("headline", finding.headline, Stored::nullable);
   field("evidence", finding.evidence);
   field("consequence", finding.consequence, Stored::nullable);

@@ -28,7 +28,7 @@ class ChapterWriter {
   std::string title_of(const Holder& holder) const;
   std::string titles_of(const std::vector<Holder>& holders) const;
   void write_heading(const Chapter& chapter);
-  void write_headline(const Finding& finding, const std::string& headline);
+  void write_headline(const FindingReport& finding, const std::string& headline);
   Strings remarks_on_targets(const Chapter& chapter, const FindingGroup& group) const;
   void write_group(const Chapter& chapter, const FindingGroup& group);
   void write_brief_paragraphs(const Chapter& chapter);

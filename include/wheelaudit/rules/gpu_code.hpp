@@ -21,7 +21,7 @@ struct GpuSetting {
 using GpuCheck = void (*)(const Tree&, const PackageGpuCode&, const GpuSetting&, Findings&);
 
 // Without targets, the options give the cards and driver. On a target they override the profile's.
-void check_gpu_options(const Subject& subject, GpuCheck check, Findings& out);
+void check_gpu_options(const InputContext& subject, GpuCheck check, Findings& out);
 void check_gpu_target(const Trial& trial, GpuCheck check, Findings& out);
 
 }  // namespace wheelaudit

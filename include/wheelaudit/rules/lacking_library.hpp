@@ -5,8 +5,9 @@
 
 namespace wheelaudit {
 
-// Gives a finding about one of `libraries` its remedy, and the details that a report's to-do list is made
-// from: `system_library`, and `package` or `supplier` where one is known.
-void tell_how_to_get(const Platform& platform, const Strings& libraries, Finding& finding);
+// The remedy for one of `libraries`. It adds the details that a report's to-do list is made from:
+// `system_library`, and `package` or `supplier` where one is known.
+std::string how_to_get(const Platform& platform, const std::string& library, const Strings& libraries,
+                       Details& details);
 
 }  // namespace wheelaudit

@@ -26,7 +26,7 @@ struct RuleSettings {
 };
 
 // One input, whatever it is judged against.
-struct Subject {
+struct InputContext {
   const Tree& tree;
   const Surroundings& surroundings;
   const RuleSettings& settings;
@@ -37,7 +37,7 @@ struct Subject {
 class SystemRules;
 
 // One input, loaded on one platform.
-struct Trial : Subject {
+struct Trial : InputContext {
   enum class Against : std::uint8_t { own_tag, plat, target };
 
   const Needs& needs;
@@ -53,8 +53,6 @@ struct Trial : Subject {
 std::vector<PythonInstallation> cpythons_of(const Tree& tree);
 // Those of them that import the input in a trial, whose platform may have only one.
 std::vector<PythonInstallation> pythons_of(const Trial& trial);
-
-using Findings = std::vector<Finding>;
 
 // The parts of the shared rules that each system has to write for itself.
 class SystemRules {
@@ -106,11 +104,11 @@ struct Rule {
   // In a table of targets, its error is the one to name, since nothing else would get the chance to fail.
   bool fails_first = false;
   // A few words for a cell of that table, from a finding's details. Without it, the id serves.
-  std::string (*label)(const Finding&) = nullptr;
+  std::string (*label)(const FindingReport&) = nullptr;
 
   // A rule has any of these. They run once, once for each system, and once for each platform.
-  void (*check_input)(const Subject&, Findings&) = nullptr;
-  void (*check_needs)(const Subject&, const Needs&, Findings&) = nullptr;
+  void (*check_input)(const InputContext&, Findings&) = nullptr;
+  void (*check_needs)(const InputContext&, const Needs&, Findings&) = nullptr;
   void (*check_platform)(const Trial&, Findings&) = nullptr;
   // With --upload: for each sdist, and for the files of each project that has several.
   void (*check_sdist)(const Sdist&, const RuleSettings&, Findings&) = nullptr;
@@ -120,10 +118,5 @@ struct Rule {
 };
 
 constexpr std::string_view use_another_build = "use another release or build of the project";
-
-// Records the loader's own message, which is the text that users search for.
-inline void quote_loader(Finding& finding, const std::string& message) {
-  finding.details["loader_says"] = message;
-}
 
 }  // namespace wheelaudit

@@ -9,6 +9,6 @@ namespace wheelaudit {
 bool depends_on_member(const Rule& rule, const Finding& finding);
 
 // Without a trial, a member is taken to be imported.
-void weigh(const Rule& rule, const Trial* trial, Finding& finding);
+void assign_impact(const Rule& rule, const Trial* trial, Finding& finding);
 
 }  // namespace wheelaudit

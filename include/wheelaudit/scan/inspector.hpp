@@ -34,7 +34,7 @@ void read_or_record_fault(const File& file, Binary& binary, ScanNotes& notes, co
     binary.fault = error.what();
   } catch (const LimitExceeded& error) {
     binary.fault = error.what();
-    notes.problems.push_back({Problem::Kind::limit, file.member, error.what()});
+    notes.problems.push_back({Problem::Kind::limit, file.member, past_limit(error.what())});
   }
 }
 

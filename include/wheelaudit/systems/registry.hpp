@@ -18,6 +18,6 @@ std::span<const Rule* const> all_rules();
 // Throws Failure, with a suggestion.
 const Rule& find_rule(std::string_view id);
 // Null for a rule of a later release, which saved results may name.
-const Rule* rule_of(const Finding& finding);
+const Rule* rule_named(std::string_view id);
 
 }  // namespace wheelaudit

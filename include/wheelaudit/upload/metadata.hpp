@@ -3,14 +3,14 @@
 // forklift/metadata.py).
 #pragma once
 
+#include "wheelaudit/model/cause.hpp"
 #include "wheelaudit/wheel/message.hpp"
 
 namespace wheelaudit {
 
 struct MetadataFault {
   std::string field;
-  std::string message;
-  std::string help;
+  Cause cause;
   bool stops_installers = false;  // too, so the audit of a wheel tells it without --upload
 };
 

@@ -22,7 +22,7 @@ class GitHubReport final : public Report {
   void add(const Result& result) override {
     if (!result.error.empty()) annotate("error", result, "unreadable", command_data(result.error));
     for (const FindingGroup& group : group_findings(result)) {
-      const Finding& first = group.first();
+      const FindingReport& first = group.first();
       if (!is_shown(first)) continue;
       std::string message = command_data(fmt::format("{}: {}", result.path, group.headline()));
       for (const std::string& line : group_details(group, false)) message += "%0A" + command_data(line);

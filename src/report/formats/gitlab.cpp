@@ -13,8 +13,9 @@ class GitLabReport final : public Report {
   using Report::Report;
 
   void add(const Result& result) override {
-    if (!result.error.empty()) add_issue(result, {.message = result.error, .rule = "unreadable"}, "blocker");
-    for (const Finding& finding : result.findings)
+    if (!result.error.empty())
+      add_issue(result, {.rule = "unreadable", .key = "unreadable", .message = result.error}, "blocker");
+    for (const FindingReport& finding : result.findings)
       if (is_shown(finding))
         add_issue(result, finding,
                   fails(finding)                          ? "critical"
@@ -25,15 +26,16 @@ class GitLabReport final : public Report {
   void finish(const Summary& /*summary*/) override { output_.write(dump_json(std::move(issues_), 2) + "\n"); }
 
  private:
-  void add_issue(const Result& result, const Finding& finding, const char* severity) {
+  void add_issue(const Result& result, const FindingReport& finding, const char* severity) {
     issues_.push_back({{"description", printable(one_line(finding))},
                        {"check_name", finding.rule},
-                       {"fingerprint", fingerprint(result, finding)},
+                       {"fingerprint", fingerprints_.of(result, finding)},
                        {"severity", severity},
                        {"location", {{"path", path_in_checkout(result.path)}, {"lines", {{"begin", 1}}}}}});
   }
 
   Json issues_ = Json::array();
+  Fingerprints fingerprints_;
 };
 
 }  // namespace

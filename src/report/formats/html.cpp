@@ -24,12 +24,12 @@ std::string script_data(Json value) { return replace_all(dump_json(std::move(val
 Json paths_to_absence(const Result& result) {
   constexpr size_t most_paths = 40;
   std::set<Strings> paths;
-  for (const Finding& finding : result.findings) {
+  for (const FindingReport& finding : result.findings) {
     const bool ends_in_absence =
         finding.details.contains("tried") || finding.details.contains("system_library") ||
         finding.details.contains("module") || finding.details.contains("requirement");
     if (ends_in_absence && finding.chain.size() > 1 && paths.size() < most_paths &&
-        (finding.severity == Severity::error || finding.is_unknown()))
+        (finding.severity == Severity::error || finding.flags.unknown))
       paths.insert(finding.chain);
   }
   Json all = Json::array();

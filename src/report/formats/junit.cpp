@@ -25,7 +25,7 @@ class JUnitReport final : public Report {
     }
     cases_ += fmt::format(R"(    <testcase classname="wheelaudit.{}" name="{}">)", name_of(result.kind),
                           markup_safe(result.path));
-    const auto cause = std::ranges::find(result.findings, false, &Finding::is_baselined);
+    const auto cause = std::ranges::find(result.findings, false, &FindingReport::is_baselined);
     if (result.verdict == Verdict::error)
       cases_ += fmt::format(R"(<error message="{}">{}</error>)", markup_safe(result.error), text);
     else if (result.verdict == Verdict::fail)

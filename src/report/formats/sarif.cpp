@@ -42,8 +42,7 @@ Json sarif_location(const Result& result, const std::string& member) {
 }
 
 // GitHub tracks an alert only by the second.
-Json sarif_fingerprints(const Result& result, const Finding& finding) {
-  const std::string print = fingerprint(result, finding);
+Json sarif_fingerprints(const std::string& print) {
   return {{"wheelaudit/v1", print}, {"primaryLocationLineHash", print}};
 }
 
@@ -54,14 +53,14 @@ class SarifReport final : public Report {
   void add(const Result& result) override {
     if (!result.error.empty())
       notifications_.push_back({{"level", "error"}, {"message", sarif_message(result.error)}});
-    for (const Finding& finding : result.findings) {
+    for (const FindingReport& finding : result.findings) {
       results_.push_back({{"ruleId", finding.rule},
                           {"level", fails(finding)         ? "error"
                                     : finding.is_baselined ? "note"
                                                            : name_of(finding.severity)},
                           {"message", sarif_message(one_line(finding))},
                           {"locations", sarif_location(result, finding.member)},
-                          {"partialFingerprints", sarif_fingerprints(result, finding)}});
+                          {"partialFingerprints", sarif_fingerprints(fingerprints_.of(result, finding))}});
       if (!options_.settings.baseline.empty() && finding.severity != Severity::note)
         results_.back()["baselineState"] = finding.is_baselined ? "unchanged" : "new";
     }
@@ -90,6 +89,7 @@ class SarifReport final : public Report {
  private:
   Json results_ = Json::array();
   Json notifications_ = Json::array();
+  Fingerprints fingerprints_;
 };
 
 }  // namespace

@@ -6,44 +6,55 @@ namespace wheelaudit {
 
 namespace {
 
-std::string name_fault(std::string_view name) {
-  if (is_printable_ascii(name)) return "";
+constexpr auto write_again = "correct the build, and write the wheel again";
+constexpr CauseType<> name_not_utf8{"not-utf8", "the name is not UTF-8, which uv and PyPI refuse",
+                                    write_again};
+constexpr CauseType<> control_in_name{"control-character",
+                                      "the name has a control character, which uv refuses", write_again};
+constexpr CauseType<> name_twice{
+    "name-twice", "the archive holds this name twice, and installers differ on which copy counts",
+    write_again};
+constexpr CauseType<Subject> same_place{"same-place", "it installs to the same place as {}, which differs",
+                                        write_again};
+constexpr CauseType<> file_and_folder{"file-and-folder", "the name is both a file and a folder", write_again};
+constexpr CauseType<Text, Text> misnamed_data{
+    "misnamed-data", "{} is not named as {} is, so pip spreads it out and uv does not", write_again};
+constexpr CauseType<> nested_script{"nested-script", "it is in a subfolder of scripts, which uv refuses",
+                                    write_again};
+
+std::optional<Cause> name_fault(std::string_view name) {
+  if (is_printable_ascii(name)) return {};
   while (!name.empty()) {
     const int code = take_code_point(name);
-    if (code < 0) return "the name is not UTF-8, which uv and PyPI refuse";
-    if (is_invisible(code)) return "the name has a control character, which uv refuses";
+    if (code < 0) return name_not_utf8();
+    if (is_invisible(code)) return control_in_name();
   }
-  return "";
+  return {};
 }
 
-std::string placement_fault(const Tree& tree, const File& file) {
+std::optional<Cause> placement_fault(const Tree& tree, const File& file) {
   if (const File* last = tree.has_doubled_paths ? tree.find(file.path) : &file; last != &file) {
-    if (last->member == file.member)
-      return "the archive holds this name twice, and installers differ on which copy counts";
-    if (last->digest != file.digest)
-      return fmt::format("it installs to the same place as {}, which differs", last->member);
+    if (last->member == file.member) return name_twice();
+    if (last->digest != file.digest) return same_place(last->member);
   }
-  if (tree.folders.contains(file.path)) return "the name is both a file and a folder";
+  if (tree.folders.contains(file.path)) return file_and_folder();
   const std::string_view scheme = data_scheme_of(file.member);
-  if (scheme.empty()) return "";
+  if (scheme.empty()) return {};
   const std::string& dist_info = tree.wheel()->dist_info;
   const std::string_view folder = before(file.member, "/");
   if (!dist_info.empty() && folder.substr(0, folder.rfind('.')) != dist_info.substr(0, dist_info.rfind('.')))
-    return fmt::format("{} is not named as {} is, so pip spreads it out and uv does not", folder, dist_info);
-  if (scheme == "scripts" && std::ranges::count(file.member, '/') > 2)
-    return "it is in a subfolder of scripts, which uv refuses";
-  return "";
+    return misnamed_data(folder, dist_info);
+  if (scheme == "scripts" && std::ranges::count(file.member, '/') > 2) return nested_script();
+  return {};
 }
 
-void check_ambiguity(const Subject& subject, Findings& out) {
+void check_ambiguity(const InputContext& subject, Findings& out) {
   report_problems(subject.tree, Problem::Kind::ambiguous, out);
   if (subject.tree.kind != InputKind::wheel) return;
   for (const File& file : subject.tree.files) {
-    std::string fault = name_fault(file.member);
-    if (fault.empty() && !file.is_folder) fault = placement_fault(subject.tree, file);
-    if (!fault.empty())
-      out.push_back(
-          {.member = file.member, .message = fault, .help = "correct the build, and write the wheel again"});
+    std::optional<Cause> fault = name_fault(file.member);
+    if (!fault && !file.is_folder) fault = placement_fault(subject.tree, file);
+    if (fault) out.push_back({std::move(*fault), file.member});
   }
 }
 

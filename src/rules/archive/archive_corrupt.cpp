@@ -12,7 +12,7 @@ extern const Rule archive_corrupt{
         "The other members are still audited. This rule cannot be ignored.",
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
-    .check_input = [](const Subject& subject, Findings& out) {
+    .check_input = [](const InputContext& subject, Findings& out) {
       report_problems(subject.tree, Problem::Kind::corrupt, out);
     }};
 

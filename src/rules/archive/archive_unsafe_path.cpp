@@ -5,12 +5,36 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr auto use_relative_names = "use relative names with forward slashes";
+constexpr CauseType<> nameless{"nameless", "a member has no name", use_relative_names};
+constexpr CauseType<> absolute_name{
+    "absolute", "the name is an absolute path, which pip refuses and uv drops", use_relative_names};
+constexpr CauseType<> backslashes{
+    "backslashes",
+    "the name has backslashes, so on Linux it installs as one flat file that cannot be imported",
+    use_relative_names};
+constexpr CauseType<Text> unknown_scheme{
+    "unknown-scheme",
+    "'{}' is no install location; .data may hold purelib, platlib, scripts, data and headers",
+    use_relative_names};
+constexpr CauseType<> climbs_out{"climbs-out",
+                                 "the name climbs out of the install folder, which pip refuses and uv drops",
+                                 use_relative_names};
+constexpr CauseType<Count, Count> long_path{
+    "long-path", "the name has {} bytes, and no path may have more than {}", "use a shorter name"};
+constexpr CauseType<Count, Text, Count> long_part{
+    "long-part", "a part of the name has {} {}, and file systems take {}", "use a shorter name"};
+constexpr CauseType<> windows_character{
+    "windows-character",
+    "the name has one of the characters < > : \" | ? *, or a control character, which Windows forbids",
+    "give it another name"};
+constexpr CauseType<Text> windows_device{"windows-device", "Windows 10 takes the name {} for a device",
+                                         "give it another name"};
+
 // macOS and Windows count characters where Linux counts bytes.
-std::string length_fault(std::string_view name, const WheelName& wheel) {
-  if (name.size() <= limits::file_name) return "";
-  if (name.size() >= limits::path)
-    return fmt::format("the name has {} bytes, and no path may have more than {}", name.size(),
-                       limits::path - 1);
+std::optional<Cause> length_fault(std::string_view name, const WheelName& wheel) {
+  if (name.size() <= limits::file_name) return {};
+  if (name.size() >= limits::path) return long_path(name.size(), limits::path - 1);
   const bool counts_bytes = std::ranges::any_of(wheel.platform_tags(), [](const PlatformTag& tag) {
     return tag.is_linux() || tag.system == PlatformTag::System::any;
   });
@@ -18,63 +42,55 @@ std::string length_fault(std::string_view name, const WheelName& wheel) {
   for (const std::string_view part : split(name, '/'))
     if (const auto length = static_cast<size_t>(std::ranges::count_if(part, counts));
         length > limits::file_name)
-      return fmt::format("a part of the name has {} {}, and file systems take {}", length,
-                         counts_bytes ? "bytes" : "characters", limits::file_name);
-  return "";
+      return long_part(length, counts_bytes ? "bytes" : "characters", limits::file_name);
+  return {};
 }
 
-std::string path_fault(const File& file) {
+std::optional<Cause> path_fault(const File& file) {
   const std::string& name = file.member;
-  if (name.empty()) return "a member has no name";
+  if (name.empty()) return nameless();
   if (name[0] == '/' ||
       (name.size() > 2 && is_letter(name[0]) && name[1] == ':' && (name[2] == '/' || name[2] == '\\')))
-    return "the name is an absolute path, which pip refuses and uv drops";
-  if (mentions(name, "\\"))
-    return "the name has backslashes, so on Linux it installs as one flat file that cannot be imported";
+    return absolute_name();
+  if (mentions(name, "\\")) return backslashes();
   const std::string_view scheme = data_scheme_of(name);
   if (!scheme.empty() && !file.is_folder &&
       (!is_known_data_scheme(scheme) || std::ranges::count(name, '/') < 2))
-    return fmt::format(
-        "'{}' is no install location; .data may hold purelib, platlib, scripts, data and headers", scheme);
-  if (!mentions(name, "..")) return "";
+    return unknown_scheme(scheme);
+  if (!mentions(name, "..")) return {};
   int depth = scheme.empty() ? 0 : -2;
   for (const std::string& part : split_any(name, "/")) {
-    if (part == ".." && --depth < 0)
-      return "the name climbs out of the install folder, which pip refuses and uv drops";
+    if (part == ".." && --depth < 0) return climbs_out();
     if (part != ".." && part != ".") ++depth;
   }
-  return "";
+  return {};
 }
 
 // From Microsoft's "Naming Files, Paths, and Namespaces". Before Windows 11, a device's name is reserved with
 // any suffix too.
-std::string windows_fault(std::string_view name) {
+std::optional<Cause> windows_fault(std::string_view name) {
   if (name.find_first_of("<>:\"|?*") != std::string_view::npos ||
       std::ranges::any_of(name, [](unsigned char c) { return c < ' '; }))
-    return "the name has one of the characters < > : \" | ? *, or a control character, which Windows forbids";
+    return windows_character();
   for (const std::string_view part : split(name, '/')) {
     const std::string stem = lower(before(part, "."));
     const bool is_port = stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) &&
                          stem[3] >= '1' && stem[3] <= '9';
-    if (is_port || contains(std::array{"con", "prn", "aux", "nul"}, stem))
-      return fmt::format("Windows 10 takes the name {} for a device", part);
+    if (is_port || contains(std::array{"con", "prn", "aux", "nul"}, stem)) return windows_device(part);
   }
-  return "";
+  return {};
 }
 
-void check_paths(const Subject& subject, Findings& out) {
+void check_paths(const InputContext& subject, Findings& out) {
   if (subject.tree.kind != InputKind::wheel) return;
   const bool is_for_windows = std::ranges::count(subject.tree.wheel()->name.platform_tags(),
                                                  PlatformTag::System::windows, &PlatformTag::system) > 0;
-  for (const File& file : subject.tree.files)
-    if (std::string fault = path_fault(file); !fault.empty())
-      out.push_back({.member = file.member,
-                     .message = std::move(fault),
-                     .help = "use relative names with forward slashes"});
-    else if (fault = length_fault(file.member, subject.tree.wheel()->name); !fault.empty())
-      out.push_back({.member = file.member, .message = std::move(fault), .help = "use a shorter name"});
-    else if (fault = is_for_windows ? windows_fault(file.member) : ""; !fault.empty())
-      out.push_back({.member = file.member, .message = std::move(fault), .help = "give it another name"});
+  for (const File& file : subject.tree.files) {
+    std::optional<Cause> fault = path_fault(file);
+    if (!fault) fault = length_fault(file.member, subject.tree.wheel()->name);
+    if (!fault && is_for_windows) fault = windows_fault(file.member);
+    if (fault) out.push_back({std::move(*fault), file.member});
+  }
 }
 
 }  // namespace

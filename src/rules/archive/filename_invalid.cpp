@@ -4,7 +4,12 @@ namespace wheelaudit {
 
 namespace {
 
-void check_file_name(const Subject& subject, Findings& out) {
+constexpr CauseType<Text, Text> unparsable_name{"unparsable", "installers cannot parse the file name: {}",
+                                                "{1}"};
+constexpr CauseType<Text> file_renamed{
+    "renamed", "the file was renamed, and pip, uv and PyPI refuse it under this name", "rename it to {}"};
+
+void check_file_name(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr) return;
   const WheelName& name = wheel->name;
@@ -12,12 +17,12 @@ void check_file_name(const Subject& subject, Findings& out) {
   if (!name.fault.empty()) {
     WheelName proper = name;
     proper.project = project_in_file_names(name.project);
-    out.push_back({.message = "installers cannot parse the file name: " + name.fault,
-                   .help = recovered ? "its metadata suggests " + proper.file_name() : ""});
+    out.push_back(
+        {unparsable_name(name.fault, recovered ? "its metadata suggests " + proper.file_name() : "")});
   } else if (name.renamed) {
-    out.push_back({.severity = subject.settings.upload ? Severity::error : Severity::warning,
-                   .message = "the file was renamed, and pip, uv and PyPI refuse it under this name",
-                   .help = "rename it to " + name.file_name(),
+    out.push_back({.cause = file_renamed(name.file_name()),
+                   .severity = subject.settings.upload ? Severity::error : Severity::warning,
+
                    .details = {{"proper_name", name.file_name()}}});
   }
 }

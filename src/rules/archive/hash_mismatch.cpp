@@ -2,6 +2,10 @@
 
 namespace wheelaudit {
 
+constexpr CauseType<Text, Text, Text> sdist_hash{
+    "sdist-hash", "{} takes this sdist of {}: {}",
+    "pin a release with a wheel for that machine, or lock again with the sdist's hash"};
+
 extern const Rule hash_mismatch{
     .id = "hash-mismatch",
     .summary = "the file differs from the hash or the size in its lock file, requirement or index",
@@ -12,15 +16,12 @@ extern const Rule hash_mismatch{
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
     .fails_first = true,
-    .check_input = [](const Subject& subject,
+    .check_input = [](const InputContext& subject,
                       Findings& out) { report_problems(subject.tree, Problem::Kind::wrong_hash, out); },
     .check_gap =
         [](const WheelGap& gap, Findings& out) {
           if (gap.cause == WheelGap::Cause::wrong_hash)
-            out.push_back(
-                {.message =
-                     fmt::format("{} takes this sdist of {}: {}", gap.destination, gap.subject, gap.reason),
-                 .help = "pin a release with a wheel for that machine, or lock again with the sdist's hash"});
+            out.push_back({sdist_hash(gap.destination, gap.subject, gap.reason)});
         }};
 
 }  // namespace wheelaudit

@@ -13,12 +13,12 @@ extern const Rule limit_exceeded{
         "passes, so this rule cannot be ignored.",
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
-    .check_input = [](const Subject& subject,
+    .check_input = [](const InputContext& subject,
                       Findings& out) { report_problems(subject.tree, Problem::Kind::limit, out); },
     .check_sdist =
         [](const Sdist& sdist, const RuleSettings& /*settings*/, Findings& out) {
           if (sdist.problem && sdist.problem->kind == Problem::Kind::limit)
-            out.push_back({.message = sdist.problem->message});
+            out.push_back({sdist.problem->cause});
         }};
 
 }  // namespace wheelaudit

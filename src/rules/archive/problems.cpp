@@ -5,10 +5,14 @@ namespace wheelaudit {
 void report_problems(const Tree& tree, Problem::Kind kind, Findings& out) {
   for (const Problem& problem : tree.problems) {
     if (problem.kind != kind) continue;
-    out.push_back({.member = problem.member, .message = problem.message, .help = problem.help});
+    Finding& finding = out.emplace_back(Finding{problem.cause, problem.member});
+    if (kind == Problem::Kind::corrupt && tree.is_damaged_on_server)
+      finding.cause.help =
+          fmt::format("all {} bytes arrived, so this is what the server has; tell whoever keeps it",
+                      tree.wheel()->archive_size);
     if (!problem.stops_reading || kind != Problem::Kind::ambiguous) continue;
-    out.back().details[Finding::unread] = true;
-    out.back().consequence = "it could not be read, so this finding cannot be ignored";
+    finding.flags.unread = true;
+    finding.cause.consequence = "it could not be read, so this finding cannot be ignored";
   }
 }
 

@@ -9,6 +9,25 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<> no_record{"missing", "RECORD is missing"};
+constexpr CauseType<> own_hash{"own-hash", "RECORD gives a hash for itself, which cannot be right"};
+constexpr CauseType<> not_listed{"unlisted", "the file is not listed in RECORD"};
+constexpr CauseType<> folder_listed{"folder", "RECORD lists a folder"};
+constexpr CauseType<Text> listed_but_absent{"absent", "RECORD lists the file, but {}"};
+constexpr CauseType<> no_hash_listed{"no-hash", "RECORD gives no hash for the file"};
+constexpr CauseType<Subject> weak_hash{"weak-hash",
+                                       "RECORD uses '{}', but the hash must be sha256 or stronger"};
+constexpr CauseType<> hash_in_hex{
+    "hex", "the hash in RECORD is right, but is encoded as hex, not as URL-safe base64"};
+constexpr CauseType<> hash_misencoded{
+    "encoding",
+    "the hash in RECORD is right, but is wrongly encoded: it must be URL-safe base64 without padding"};
+constexpr CauseType<Subject> overwritten{"overwritten", "{} has installed another file under this name"};
+constexpr CauseType<> content_differs{"content", "the content differs from the hash in RECORD"};
+constexpr CauseType<Text, Text> size_differs{.name = "size",
+                                             .message = "RECORD gives a size of {}, but the file has {}",
+                                             .headline = "the size differs from the one in RECORD"};
+
 // Finds members by the names that RECORD gives them. RECORD mostly follows the archive's order, and then no
 // index is built.
 class MemberFinder {
@@ -56,10 +75,10 @@ class RecordCheck {
     const std::string own = join_path(package.dist_info, "RECORD");
     if (!package.record) {
       if (!installed_ && !package.dist_info.empty() && members_.find(own) == nullptr)
-        add_damage(package, own, "RECORD is missing");
+        add_damage(package, own, no_record());
       return;
     }
-    for (const std::string& fault : package.record->faults) add_damage(package, own, fault);
+    for (const Cause& fault : package.record->faults) add_damage(package, own, fault);
     std::vector<bool> is_listed(installed_ ? 0 : files_.size());
     // A member that RECORD names again and again has its first fault told.
     std::unordered_set<std::string_view> at_fault;
@@ -72,7 +91,7 @@ class RecordCheck {
       if (row.member != own)
         check_row(package, row, file);
       else if (!row.hash.empty() && !installed_)
-        add(package, own, "RECORD gives a hash for itself, which cannot be right");
+        add(package, own, own_hash());
       if (out_.size() > known) at_fault.insert(row.member);
     }
     if (installed_) return;
@@ -81,38 +100,34 @@ class RecordCheck {
       if (is_listed[members_.place_of(file)] || file.is_folder) continue;
       const std::string_view name = members_.name_of(file);
       if (members_.find(name) == &file && name != own + ".jws" && name != own + ".p7s")
-        add(package, file.member, "the file is not listed in RECORD");
+        add(package, file.member, not_listed());
     }
   }
 
  private:
-  Finding& add(const Package& package, const std::string& member, std::string message,
-               Severity severity = Severity::error) {
-    return out_.emplace_back(Finding{
-        .severity = severity,
-        .member = member,
-        .message = std::move(message),
-        .help = installed_ ? "reinstall " + package.name.project
-                           : "build the wheel again; a step that changes files must also rewrite RECORD",
-        .remedy = installed_ ? "reinstall " + package.name.project : "",
-        .distribution = installed_ ? package.name.project : ""});
+  Finding& add(const Package& package, const std::string& member, Cause cause,
+               Severity severity = Severity::error, std::string_view condition = "") {
+    cause.remedy = installed_ ? fmt::format("{}reinstall {}", condition, package.name.project) : "";
+    cause.help = installed_ ? cause.remedy
+                            : "build the wheel again; a step that changes files must also rewrite RECORD";
+    return out_.emplace_back(Finding{.cause = std::move(cause),
+                                     .member = member,
+                                     .severity = severity,
+                                     .distribution = installed_ ? package.name.project : ""});
   }
 
   // A wheel whose CRCs are right is what was built, so its RECORD was stale then, and pip and uv install it.
   // An installed file has no such witness, unless it is a binary that is whole: sites patch those.
-  Finding& add_difference(const Package& package, const std::string& member, std::string message,
-                          const File* file) {
-    if (!installed_) return add(package, member, std::move(message));
+  Finding& add_difference(const Package& package, const std::string& member, Cause cause, const File* file) {
+    if (!installed_) return add(package, member, std::move(cause));
     if (file == nullptr || !file->is_native() || !file->binary->fault.empty())
-      return add_damage(package, member, std::move(message));
-    Finding& finding = add(package, member, std::move(message), Severity::warning);
-    finding.help = finding.remedy = "if it was not patched on purpose, reinstall " + package.name.project;
-    return finding;
+      return add_damage(package, member, std::move(cause));
+    return add(package, member, std::move(cause), Severity::warning, "if it was not patched on purpose, ");
   }
 
   // Installers refuse it, or what was installed has been harmed. Any other fault breaks only the format.
-  Finding& add_damage(const Package& package, const std::string& member, std::string message) {
-    Finding& finding = add(package, member, std::move(message));
+  Finding& add_damage(const Package& package, const std::string& member, Cause cause) {
+    Finding& finding = add(package, member, std::move(cause));
     finding.impact = Impact::install;
     return finding;
   }
@@ -120,12 +135,12 @@ class RecordCheck {
   void check_row(const Package& package, const RecordRow& row, const File* file) {
     if (installed_ && (row.hash.empty() || package.is_managed)) return;
     if (row.member.ends_with('/'))
-      add(package, row.member, "RECORD lists a folder", Severity::warning);
+      add(package, row.member, folder_listed(), Severity::warning);
     else if (file == nullptr)
       add_difference(package, row.member,
-                     !installed_     ? "RECORD lists the file, but the archive lacks it"
-                     : all_was_read_ ? "RECORD lists the file, but it is gone"
-                                     : "RECORD lists the file, but it is gone or cannot be read",
+                     listed_but_absent(!installed_     ? "the archive lacks it"
+                                       : all_was_read_ ? "it is gone"
+                                                       : "it is gone or cannot be read"),
                      nullptr);
     else if (!file->damaged)
       check_content(package, row, *file);
@@ -138,32 +153,21 @@ class RecordCheck {
     const std::string actual = to_base64(file.digest);
     if (row.hash.empty()) {
       if (!row.member.ends_with("/RECORD.jws") && !row.member.ends_with("/RECORD.p7s"))
-        add(package, file.member, "RECORD gives no hash for the file");
+        add(package, file.member, no_hash_listed());
     } else if (!Digest::is_allowed(algorithm)) {
-      add(package, file.member,
-          fmt::format("RECORD uses '{}', but the hash must be sha256 or stronger", algorithm));
+      add(package, file.member, weak_hash(algorithm));
     } else if (stated != actual && lower(stated) == to_hex(file.digest)) {
-      if (!installed_)
-        add(package, file.member,
-            "the hash in RECORD is right, but is encoded as hex, not as URL-safe base64");
+      if (!installed_) add(package, file.member, hash_in_hex());
     } else if (stated != actual &&
                replace_all(replace_all(before(stated, "="), "+", "-"), "/", "_") == actual) {
-      if (!installed_)
-        add(package, file.member,
-            "the hash in RECORD is right, but is wrongly encoded: it must be URL-safe base64 without "
-            "padding");
+      if (!installed_) add(package, file.member, hash_misencoded());
     } else if (stated != actual && file.package != &package) {
-      add(package, file.member,
-          fmt::format("{} has installed another file under this name", file.package->name.project),
-          Severity::warning);
+      add(package, file.member, overwritten(file.package->name.project), Severity::warning);
     } else if (stated != actual) {
-      add_difference(package, file.member, "the content differs from the hash in RECORD", &file).details = {
+      add_difference(package, file.member, content_differs(), &file).details = {
           {"expected", std::string(stated)}, {"actual", actual}};
     } else if (!row.size.empty() && parse_number(row.size) != file.size) {
-      Finding& finding = add(package, file.member,
-                             fmt::format("RECORD gives a size of {}, but the file has {}", row.size,
-                                         counted(file.size, "byte")));
-      finding.headline = "the size differs from the one in RECORD";
+      add(package, file.member, size_differs(row.size, counted(file.size, "byte")));
     }
   }
 
@@ -174,7 +178,7 @@ class RecordCheck {
   Findings& out_;
 };
 
-void check_records(const Subject& subject, Findings& out) {
+void check_records(const InputContext& subject, Findings& out) {
   if (subject.tree.packages.empty() || !subject.tree.listed) return;
   RecordCheck check(subject.tree, out);
   for (const auto& package : subject.tree.packages) check.run(*package);

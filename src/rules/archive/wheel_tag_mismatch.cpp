@@ -6,6 +6,11 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr auto use_retag = "change tags with `wheelaudit retag`, not by renaming the file";
+constexpr CauseType<Text> no_tags{"no-tags", "WHEEL has no tags{}", use_retag};
+constexpr CauseType<Text, Text> other_tags{"other-tags", "WHEEL says {}, but the file name says {}",
+                                           use_retag};
+
 // Some builders write a whole tag set on one line.
 Strings expand_tags(const Strings& lines) {
   Strings tags;
@@ -32,7 +37,7 @@ std::string without_alias(const std::string& tag) {
                    PlatformTag::of(platform.libc, platform.libc_version, platform.architecture).text;
 }
 
-void check_wheel_tags(const Subject& subject, Findings& out) {
+void check_wheel_tags(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr || !wheel->wheel || !wheel->name.fault.empty()) return;
   const Strings stated = expand_tags(wheel->wheel->all("Tag"));
@@ -43,14 +48,11 @@ void check_wheel_tags(const Subject& subject, Findings& out) {
   for (const std::string& tag : named) named_plainly.insert(without_alias(tag));
   const bool shared = std::ranges::any_of(
       stated, [&](const std::string& tag) { return named_plainly.contains(without_alias(tag)); });
-  const char* cause =
+  const char* reason =
       wheel->wheel->tags_follow_blank_line ? ": a blank line ends its fields before them" : "";
-  out.push_back({.severity = shared ? Severity::warning : Severity::error,
+  out.push_back({.cause = stated.empty() ? no_tags(reason) : other_tags(listed(stated), listed(named)),
                  .member = join_path(wheel->dist_info, "WHEEL"),
-                 .message = stated.empty() ? fmt::format("WHEEL has no tags{}", cause)
-                                           : fmt::format("WHEEL says {}, but the file name says {}",
-                                                         listed(stated), listed(named)),
-                 .help = "change tags with `wheelaudit retag`, not by renaming the file",
+                 .severity = shared ? Severity::warning : Severity::error,
                  .details = {{"wheel_tags", stated}, {"name_tags", named}}});
 }
 

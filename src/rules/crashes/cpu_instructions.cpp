@@ -62,23 +62,27 @@ Finding describe_demand(const CpuDemand& demand, const Cpu& cpu, Extensions lack
   const std::string headline = lacking.empty()
                                    ? fmt::format("runs instructions of {} with no test of the CPU", need)
                                    : fmt::format("runs instructions of {} that {} lacks", need, cpu.name);
-  Finding finding{
-      .severity = lacking.empty() ? severity_without_cpu(demand) : Severity::error,
-      .member = demand.file->member,
-      .message = fmt::format("{}: {}", headline, listed(telling_names(at_fault), 9)),
+  const std::string at_fault_names = listed(telling_names(at_fault), 9);
+  const Cause cause{
+      .name = "level",
+      .subjects = {level},
+      .message = fmt::format("{}: {}", headline, at_fault_names),
       .help = fmt::format(
           "{}. If it is meant, check with --cpu {}", how_to_build(demand.file->binary->format, architecture),
           parse_cpu(level).has.has(demand.extensions) ? level : "and the oldest CPU to serve"),
-      .headline = headline,
-      .evidence = {"uses " + listed(names, 9)},
       .consequence = "it dies of an illegal instruction on these CPUs: " + join(cpus, "; "),
-      .details = {{"level", level},
-                  {"extensions", demand.extensions.names()},
-                  {"runs_at_start", witness.evidence == ExtensionUse::Evidence::runs_at_start},
-                  {"cpus", cpus}}};
-  finding.remedy = fmt::format("use a build for older CPUs, or run it only on those that have {}{}",
-                               listed(telling_names(at_fault), 9),
-                               lacking.empty() ? "; --cpu or a profile tells which the target has" : "");
+      .remedy =
+          fmt::format("use a build for older CPUs, or run it only on those that have {}{}", at_fault_names,
+                      lacking.empty() ? "; --cpu or a profile tells which the target has" : ""),
+      .headline = headline};
+  Finding finding{.cause = cause,
+                  .member = demand.file->member,
+                  .severity = lacking.empty() ? severity_without_cpu(demand) : Severity::error,
+                  .evidence = {"uses " + listed(names, 9)},
+                  .details = {{"level", level},
+                              {"extensions", demand.extensions.names()},
+                              {"runs_at_start", witness.evidence == ExtensionUse::Evidence::runs_at_start},
+                              {"cpus", cpus}}};
   if (finding.severity != Severity::note || shows_notes)
     cite_code(finding, *demand.code, witness.place, words_for(witness.evidence));
   if (finding.severity != Severity::note) demand.stake.apply_to(finding);
@@ -94,9 +98,8 @@ void check_cpu_instructions(const Trial& trial, Findings& out) {
     if (cpu.has.has(demand.extensions)) continue;
     Finding& finding = out.emplace_back(
         describe_demand(demand, cpu, demand.extensions & cpu.lacks, trial.settings.shows_notes));
-    if (trial.against == Trial::Against::target && finding.severity == Severity::warning &&
-        is_breakage(demand.stake.impact))
-      finding.details[Finding::unknown] = true;
+    finding.flags.unknown = trial.against == Trial::Against::target &&
+                            finding.severity == Severity::warning && is_breakage(demand.stake.impact);
   }
 }
 
@@ -114,7 +117,7 @@ extern const Rule cpu_instructions{
         "`try` catches. Kernels that are chosen at run time do not count, nor does a build that Python or "
         "glibc picks for the CPU. The code is sampled, so a few unguarded functions in a file that has a "
         "test elsewhere are missed. `--cpu` names the oldest CPU to serve.",
-    .label = [](const Finding& finding) { return finding.detail("level"); },
+    .label = [](const FindingReport& finding) { return finding.detail("level"); },
     .check_platform = check_cpu_instructions};
 
 }  // namespace wheelaudit

@@ -4,6 +4,10 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text> flushes_on_load{
+    "on-load", "loading it turns on flush-to-zero for the whole process", "{}",
+    "after the import, the smallest floats count as zero in every module"};
+
 void check_float_mode(const Trial& trial, Findings& out) {
   for_each_loaded_code(trial, [&](const Load&, const File& file, const Slice& slice) {
     const std::optional<CodePlace>& place = slice.code.flushes_to_zero;
@@ -11,14 +15,12 @@ void check_float_mode(const Trial& trial, Findings& out) {
     // The function of crtfastmath.o does nothing else, so it is known even without its name.
     const bool is_from_compiler = place->function.empty() ? place->address - place->function_address <= 20
                                                           : place->function == "set_fast_math";
-    out.push_back({.severity = Severity::warning,
-                   .member = file.member,
-                   .message = "loading it turns on flush-to-zero for the whole process",
-                   .help = is_from_compiler
-                               ? "link without -ffast-math, -Ofast and -funsafe-math-optimizations, or with "
-                                 "GCC 13 or later, which no longer adds this code to a library"
-                               : "set the mode only around the code that wants it, and put it back after",
-                   .consequence = "after the import, the smallest floats count as zero in every module"});
+    out.push_back(
+        {flushes_on_load(is_from_compiler
+                             ? "link without -ffast-math, -Ofast and -funsafe-math-optimizations, or with "
+                               "GCC 13 or later, which no longer adds this code to a library"
+                             : "set the mode only around the code that wants it, and put it back after"),
+         file.member, Severity::warning});
     cite_code(out.back(), slice, *place, "which runs as it loads");
   });
 }

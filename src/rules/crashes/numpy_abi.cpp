@@ -68,8 +68,8 @@ std::string first_series_with(std::uint32_t api) {
   return first == numpy_releases().end() ? "" : first->version.substr(0, first->version.rfind('.'));
 }
 
-Finding describe_misfit(const NumpyUse& use, const NumpyChoice& choice, const NumpyRelease& release,
-                        bool is_picked) {
+Cause cause_of_misfit(const NumpyUse& use, const NumpyChoice& choice, const NumpyRelease& release,
+                      bool is_picked) {
   const bool is_known = choice.requirement.empty();
   const std::string floor = first_series_with(use.api_version);
   const std::string meeting = is_known ? fmt::format("it is installed with NumPy {}", release.version)
@@ -78,31 +78,28 @@ Finding describe_misfit(const NumpyUse& use, const NumpyChoice& choice, const Nu
                                                 release.version, series_of(choice.python))
                                   : fmt::format("{} admits {} on Python {}", choice.requirement,
                                                 release.version, series_of(choice.python));
-  Finding finding{.severity = is_picked ? Severity::error : Severity::warning,
-                  .details = {{"numpy", release.version}, {"api_version", std::int64_t{use.api_version}}}};
-  if (!is_known) finding.details["requirement"] = choice.requirement;
   if (is_too_new(release, use)) {
-    finding.message = "built for NumPy 1, but " + meeting;
-    finding.remedy = "install numpy<2, or a build of it for NumPy 2";
-    finding.help =
-        is_known ? finding.remedy : "build against NumPy 2, which also serves NumPy 1, or require numpy<2";
-    finding.consequence =
-        "the import fails, most often with: A module that was compiled using NumPy 1.x cannot be run in "
-        "NumPy " +
-        release.version;
-  } else {
-    finding.message = fmt::format("needs the C API of {}, but {}",
-                                  floor.empty() ? "a later NumPy" : "NumPy " + floor, meeting);
-    finding.remedy = floor.empty() ? std::string(use_another_build) : "install numpy>=" + floor;
-    finding.help = floor.empty() ? "build against a released NumPy"
-                   : is_known
-                       ? finding.remedy
-                       : fmt::format("require numpy>={}, or set NPY_TARGET_VERSION to an older one", floor);
-    finding.consequence =
-        fmt::format("with that NumPy, its C API is version {:#x}, and the module asks for {:#x}", release.api,
-                    use.api_version);
+    const std::string remedy = "install numpy<2, or a build of it for NumPy 2";
+    return {"numpy-1",
+            {},
+            "built for NumPy 1, but " + meeting,
+            is_known ? remedy : "build against NumPy 2, which also serves NumPy 1, or require numpy<2",
+            "the import fails, most often with: A module that was compiled using NumPy 1.x cannot be run in "
+            "NumPy " +
+                release.version,
+            remedy};
   }
-  return finding;
+  const std::string remedy = floor.empty() ? std::string(use_another_build) : "install numpy>=" + floor;
+  return {"newer-api",
+          {},
+          fmt::format("needs the C API of {}, but {}", floor.empty() ? "a later NumPy" : "NumPy " + floor,
+                      meeting),
+          floor.empty() ? "build against a released NumPy"
+          : is_known    ? remedy
+                        : fmt::format("require numpy>={}, or set NPY_TARGET_VERSION to an older one", floor),
+          fmt::format("with that NumPy, its C API is version {:#x}, and the module asks for {:#x}",
+                      release.api, use.api_version),
+          remedy};
 }
 
 // A package may keep a private module for a newer NumPy than the rest, and import it only there.
@@ -132,14 +129,17 @@ void check_numpy_abi(const Trial& trial, Findings& out) {
         continue;
       const bool is_picked = misfits(choice.releases.back());
       const NumpyRelease& release = is_picked ? choice.releases.back() : *misfit;
-      Finding finding = describe_misfit(use, choice, release, is_picked);
+      Finding finding{
+          .cause = cause_of_misfit(use, choice, release, is_picked),
+          .member = file.member,
+          .severity = is_picked ? Severity::error : Severity::warning,
+          .details = {{"numpy", release.version}, {"api_version", std::int64_t{use.api_version}}}};
+      if (!choice.requirement.empty()) finding.details["requirement"] = choice.requirement;
       if (!is_too_new(release, use) && is_kept_for_newer_numpy(trial, file, release))
         finding.severity = Severity::note;
       if (!worst || finding.severity < worst->severity) worst = std::move(finding);
     }
-    if (!worst) return;
-    worst->member = file.member;
-    out.push_back(std::move(*worst));
+    if (worst) out.push_back(std::move(*worst));
   });
 }
 
@@ -155,7 +155,7 @@ extern const Rule numpy_abi{
         "refuses NumPy 2, and each refuses a NumPy older than the one that it targets. Only releases with a "
         "wheel for the same Python count. In an environment, or with a NumPy wheel that the requirement "
         "admits among the inputs or under `--with`, that release is judged in place of the requirement.",
-    .label = [](const Finding& finding) { return "numpy " + finding.detail("numpy"); },
+    .label = [](const FindingReport& finding) { return "numpy " + finding.detail("numpy"); },
     .check_platform = check_numpy_abi};
 
 }  // namespace wheelaudit

@@ -25,7 +25,7 @@ void check_packages(const Tree& tree, const GpuSetting& setting, GpuCheck check,
 
 }  // namespace
 
-void check_gpu_options(const Subject& subject, GpuCheck check, Findings& out) {
+void check_gpu_options(const InputContext& subject, GpuCheck check, Findings& out) {
   if (!subject.settings.has_targets)
     check_packages(subject.tree, {subject.settings.gpus, subject.settings.gpu_driver}, check, out);
 }

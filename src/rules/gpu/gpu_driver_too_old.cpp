@@ -6,6 +6,14 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Subject, Text, Text, Text, Text, Text> image_too_new{
+    "image", "in {0}, the code for {2} is {3}, which needs driver {4}, not {5}",
+    "update the driver, or use a build that has {1}", "the runtime says: {6}"};
+constexpr CauseType<Subject, Text, Text> cuda_too_new{
+    "cuda", "it is built for CUDA {}, which needs driver {}, not {}",
+    "update the driver or install cuda-compat, or use a build for an older CUDA",
+    "the runtime says: CUDA driver version is insufficient for CUDA runtime version"};
+
 // The image that serves the card and asks least of the driver. Null if none serves it.
 const GpuImage* least_demanding(const GpuContainer& container, const GpuCard& card) {
   const GpuImage* best = nullptr;
@@ -34,14 +42,12 @@ void check_code_for_driver(const PackageGpuCode& code, const GpuCard& card, cons
   const bool ptx = is_ptx(example->target);
   const std::string needed = driver_text(driver_for(*example));
   out.push_back(
-      {.severity = too_new == serving ? Severity::error : Severity::warning,
-       .message = fmt::format("in {} of {}, the code for {} is {}, which needs driver {}, not {}", too_new,
-                              counted(serving, "container"), card.label(),
-                              ptx ? "PTX " + example->ptx_isa.text() : "compressed with zstd", needed,
-                              driver_text(driver)),
-       .help = fmt::format("update the driver, or use a build that has {}", card.target),
-       .consequence = ptx ? "the runtime says: the provided PTX was compiled with an unsupported toolchain."
-                          : "the runtime says: device kernel image is invalid",
+      {.cause = image_too_new(fmt::format("{} of {}", too_new, counted(serving, "container")), card.target,
+                              card.label(), ptx ? "PTX " + example->ptx_isa.text() : "compressed with zstd",
+                              needed, driver_text(driver),
+                              ptx ? "the provided PTX was compiled with an unsupported toolchain."
+                                  : "device kernel image is invalid"),
+       .severity = too_new == serving ? Severity::error : Severity::warning,
        .details = {{"gpu", card.target}, {"needed", needed}}});
 }
 
@@ -50,10 +56,7 @@ void check_driver(const Tree& tree, const PackageGpuCode& code, const GpuSetting
   const unsigned major = cuda_major_of(tree, code.package);
   if (const Version needed = driver_for("cuda", {major}); needed > setting.driver) {
     out.push_back(
-        {.message = fmt::format("it is built for CUDA {}, which needs driver {}, not {}", major,
-                                driver_text(needed), driver_text(setting.driver)),
-         .help = "update the driver or install cuda-compat, or use a build for an older CUDA",
-         .consequence = "the runtime says: CUDA driver version is insufficient for CUDA runtime version",
+        {.cause = cuda_too_new(std::to_string(major), driver_text(needed), driver_text(setting.driver)),
          .details = {{"needed", driver_text(needed)}, {"cuda", std::int64_t{major}}}});
     return;
   }
@@ -71,8 +74,8 @@ extern const Rule gpu_driver_too_old{
         "but PTX needs one that knows its ISA version. With cuda-compat, pass that package's version as "
         "--driver.",
     .impact = Impact::use,
-    .label = [](const Finding& finding) { return "driver " + finding.detail("needed"); },
-    .check_input = [](const Subject& subject,
+    .label = [](const FindingReport& finding) { return "driver " + finding.detail("needed"); },
+    .check_input = [](const InputContext& subject,
                       Findings& out) { check_gpu_options(subject, check_driver, out); },
     .check_platform = [](const Trial& trial, Findings& out) { check_gpu_target(trial, check_driver, out); }};
 

@@ -5,6 +5,16 @@ namespace wheelaudit {
 
 namespace {
 
+// The first field of each is the card's target, and the second its label.
+constexpr CauseType<Subject, Text, Text, Text, Text> no_gpu_code{
+    "no-code", "{2} no GPU code for {1}", "use a build that has {3}", "the runtime says: {4}"};
+constexpr CauseType<Subject, Text, Text> unknown_gpu_code{"unknown",
+                                                          "whether there is code for {1} is unknown: {2}"};
+constexpr CauseType<Subject, Text, Count, Count> partial_gpu_code{"partial",
+                                                                  "{2} of {3} containers have code for {1}"};
+constexpr CauseType<Subject, Text, Count, Text> only_ptx_code{
+    "only-ptx", "only PTX serves {1} in {2} of {3}, so the first start is slow while the driver compiles it"};
+
 struct Coverage {
   void add(const GpuCode& code, const GpuCard& card) {
     unknown = unknown || !code.unreadable.empty();
@@ -33,25 +43,23 @@ struct Coverage {
 Finding no_code_for(const GpuCard& card, Coverage coverage, Severity severity, const std::string& member) {
   sort_gpu_targets(coverage.targets);
   const bool amd = card.vendor() == GpuContainer::Vendor::amd;
-  return {.severity = severity,
-          .member = member,
-          .message = fmt::format("{} no GPU code for {}",
-                                 severity == Severity::error ? "there is" : "unlike other members, it has",
-                                 card.label()),
-          .help = fmt::format("use a build that has {}", before(card.target, ":")),
-          .evidence = {"it has " + join(coverage.targets, " ")},
-          .consequence = amd ? "the runtime says: hipErrorNoBinaryForGpu: Unable to find code object for all "
-                               "current devices!"
-                             : "the runtime says: no kernel image is available for execution on the device",
-          .details = {{"gpu", card.target}, {"has", coverage.targets}}};
+  return {
+      .cause = no_gpu_code(card.target, card.label(),
+                           severity == Severity::error ? "there is" : "unlike other members, it has",
+                           before(card.target, ":"),
+                           amd ? "hipErrorNoBinaryForGpu: Unable to find code object for all current devices!"
+                               : "no kernel image is available for execution on the device"),
+      .member = member,
+      .severity = severity,
+      .evidence = {"it has " + join(coverage.targets, " ")},
+      .details = {{"gpu", card.target}, {"has", coverage.targets}}};
 }
 
 void check_card(const PackageGpuCode& code, const GpuCard& card, Findings& out) {
   Coverage all;
   for (const File* file : code.files) all.add(file->binary->gpu, card);
-  const auto note = [&](std::string message) {
-    out.push_back(
-        {.severity = Severity::note, .message = std::move(message), .details = {{"gpu", card.target}}});
+  const auto note = [&](Cause cause) {
+    out.push_back({.cause = std::move(cause), .severity = Severity::note, .details = {{"gpu", card.target}}});
   };
   if (all.serving == 0) {
     const auto unreadable = std::ranges::find_if(
@@ -60,12 +68,12 @@ void check_card(const PackageGpuCode& code, const GpuCard& card, Findings& out) 
       out.push_back(
           no_code_for(card, all, Severity::error, code.files.size() == 1 ? code.files[0]->member : ""));
     else
-      out.push_back({.severity = Severity::warning,
+      out.push_back({.cause = unknown_gpu_code(card.target, card.label(),
+                                               unreadable != code.files.end()
+                                                   ? (*unreadable)->binary->gpu.unreadable
+                                                   : "it depends on the card's mode or the linker"),
                      .member = unreadable != code.files.end() ? (*unreadable)->member : "",
-                     .message = fmt::format("whether there is code for {} is unknown: {}", card.label(),
-                                            unreadable != code.files.end()
-                                                ? (*unreadable)->binary->gpu.unreadable
-                                                : "it depends on the card's mode or the linker"),
+                     .severity = Severity::warning,
                      .details = {{"gpu", card.target}}});
     return;
   }
@@ -76,12 +84,9 @@ void check_card(const PackageGpuCode& code, const GpuCard& card, Findings& out) 
     if (file->is_native() && own.serving == 0 && !own.unknown)
       out.push_back(no_code_for(card, own, Severity::warning, file->member));
   }
-  if (all.serving < all.total)
-    note(fmt::format("{} of {} containers have code for {}", all.serving, all.total, card.label()));
+  if (all.serving < all.total) note(partial_gpu_code(card.target, card.label(), all.serving, all.total));
   if (all.only_ptx > 0)
-    note(
-        fmt::format("only PTX serves {} in {} of {}, so the first start is slow while the driver compiles it",
-                    card.label(), all.only_ptx, counted(all.total, "container")));
+    note(only_ptx_code(card.target, card.label(), all.only_ptx, counted(all.total, "container")));
 }
 
 void check_cards(const Tree& /*tree*/, const PackageGpuCode& code, const GpuSetting& setting, Findings& out) {
@@ -100,8 +105,8 @@ extern const Rule gpu_target_missing{
         "processor alone, with matching xnack and sramecc, or under a generic target. Libraries specialise "
         "many containers for one card, so only a wheel with no code at all for the card fails.",
     .impact = Impact::use,
-    .label = [](const Finding& finding) { return "no " + finding.detail("gpu"); },
-    .check_input = [](const Subject& subject,
+    .label = [](const FindingReport& finding) { return "no " + finding.detail("gpu"); },
+    .check_input = [](const InputContext& subject,
                       Findings& out) { check_gpu_options(subject, check_cards, out); },
     .check_platform = [](const Trial& trial, Findings& out) { check_gpu_target(trial, check_cards, out); }};
 

@@ -216,26 +216,26 @@ Stake stake_in(const Trial& trial, const Load& load, const Supply& supply) {
                                                                    : trial.reach.stake_of(load);
 }
 
-void add_remedy(const Trial& trial, const Absence& absence, std::span<const std::string> alike,
-                Finding& finding) {
+std::string remedy_for(const Trial& trial, const Absence& absence, std::span<const std::string> alike,
+                       const std::string& help, Details& details) {
   using enum Supply::Evidence;
   const Supply& supply = *absence.supply;
   const MissingLibrary& library = *absence.library;
-  const bool is_open = is_open_question(trial, supply);
-  if (is_open && is_breakage(absence.stake.impact)) finding.details[Finding::unknown] = true;
   if (supply.kind() == Supply::Kind::unreachable ||
       (supply.kind() == Supply::Kind::missing && !library.nearby.empty())) {
     const std::string folder =
         library.stand_in != nullptr ? std::string(parent_of(library.stand_in->path)) : library.nearby;
-    finding.remedy = fmt::format(
+    return fmt::format(
         "put {} on the library path, or {}",
         trial.tree.is_on_disk() ? folder : "the installed folder " + trial.surroundings.display(folder),
         use_another_build);
-  } else if (trial.against == Trial::Against::target &&
-             (is_open || contains(std::array{not_bundled, not_installed, site_lacks_it}, supply.evidence))) {
-    tell_how_to_get(trial.platform, {alike.begin(), alike.end()}, finding);
-    if (is_open && trial.platform.kind == Platform::Kind::machine) finding.remedy += "; " + finding.help;
   }
+  const bool is_open = is_open_question(trial, supply);
+  if (trial.against != Trial::Against::target ||
+      (!is_open && !contains(std::array{not_bundled, not_installed, site_lacks_it}, supply.evidence)))
+    return "";
+  const std::string remedy = how_to_get(trial.platform, library.name, {alike.begin(), alike.end()}, details);
+  return is_open && trial.platform.kind == Platform::Kind::machine ? remedy + "; " + help : remedy;
 }
 
 // `alike` are the libraries that are absent for the same reason. Each missing one has its own search to show,
@@ -247,15 +247,26 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
   const bool external = supply.kind() == Supply::Kind::external;
   const bool several = !external && alike.size() > most_apart;
   const Strings needed_by = chain_to(absence);
-  Finding finding{.severity = supply.severity(),
-                  .member = absence.load->blame(absence.requester()).member,
-                  .message = fmt::format("needs {}, {}", library.name, reason_for(trial, absence, false)),
-                  .help = help_for(trial, absence, several),
-                  .headline = external || several ? fmt::format("needs {}, {}", listed(alike, 16),
-                                                                reason_for(trial, absence, several))
-                                                  : "",
-                  .details = {{"library", library.name}, {"needed_by", needed_by}},
-                  .cause_key = library.name};
+  Details details{{"library", library.name}, {"needed_by", needed_by}};
+  const std::string help = help_for(trial, absence, several);
+  const std::string remedy =
+      remedy_for(trial, absence,
+                 several ? std::span(alike).first(std::min<size_t>(alike.size(), limits::broken_names))
+                         : std::span(&library.name, 1),
+                 help, details);
+  Finding finding{
+      .cause = {.name = "needed",
+                .subjects = {library.name},
+                .message = fmt::format("needs {}, {}", library.name, reason_for(trial, absence, false)),
+                .help = help,
+                .remedy = remedy,
+                .headline = external || several ? fmt::format("needs {}, {}", listed(alike, 16),
+                                                              reason_for(trial, absence, several))
+                                                : ""},
+      .member = absence.load->blame(absence.requester()).member,
+      .severity = supply.severity(),
+      .details = std::move(details),
+      .flags = {.unknown = is_open_question(trial, supply) && is_breakage(absence.stake.impact)}};
   Strings onward = absence.load->way_to(absence.requester());
   onward.push_back(library.name);
   if (supply.severity() != Severity::note) absence.stake.apply_to(finding, onward);
@@ -263,10 +274,7 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
     finding.evidence = {library.name};
   else if (needed_by.size() > 1 && finding.chain.empty())
     finding.evidence = {"needed by " + join(needed_by, " <- ")};
-  add_remedy(trial, absence,
-             several ? std::span(alike).first(std::min<size_t>(alike.size(), limits::broken_names))
-                     : std::span(&library.name, 1),
-             finding);
+
   if (external) return finding;
 
   const Strings tried = describe_trail(trial, library);
@@ -278,10 +286,10 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
   const auto first = std::ranges::find_if(absence.load->missing_libraries, [&](const MissingLibrary& each) {
     return trial.reach.supplies().of(*absence.load, each).severity() != Severity::note;
   });
-  finding.is_quote_certain = &library == std::to_address(first) &&
-                             (trial.platform.kind != Platform::Kind::tag || library.stand_in != nullptr);
-  quote_loader(finding,
-               trial.system_rules.not_found_message(trial.platform, library, *absence.requester().file));
+  finding.loader_says = {
+      trial.system_rules.not_found_message(trial.platform, library, *absence.requester().file),
+      &library == std::to_address(first) &&
+          (trial.platform.kind != Platform::Kind::tag || library.stand_in != nullptr)};
   return finding;
 }
 

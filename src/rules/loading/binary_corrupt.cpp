@@ -10,6 +10,14 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text> binary_damaged{
+    "damaged", "the {} file cannot be loaded: {}",
+    "build the wheel again; the file was like this before it was packed"};
+constexpr CauseType<Text, Text> binary_sample_damaged{
+    "damaged-data", "it starts as a {} file and is damaged, but nothing seems to load it: {}",
+    "if it is test data, ignore this rule for that member"};
+constexpr CauseType<Text> no_foreign_module{"no-module", "it is named as an extension module, but {}"};
+
 std::set<std::string_view> names_needed_in(const Tree& tree) {
   std::set<std::string_view> names;
   for (const File* file : tree.binaries)
@@ -35,18 +43,11 @@ void check_damaged_binaries(const Tree& tree, Findings& out) {
                                     : file->binary->format == Binary::Format::mach_o ? "Mach-O"
                                                                                      : "WebAssembly";
     if (is_named_as_code(*file) || needed->contains(file->name()) || needed->contains(lower(file->name())))
-      out.push_back({.member = file->member,
-                     .message = fmt::format("the {} file cannot be loaded: {}", format, fault),
-                     .help = "build the wheel again; the file was like this before it was packed",
-                     .impact = is_extension_module(*file) ? Impact::import : Impact::install});
+      out.push_back({binary_damaged(format, fault), file->member, Severity::error,
+                     is_extension_module(*file) ? Impact::import : Impact::install});
     else
       out.push_back(
-          {.severity = Severity::warning,
-           .member = file->member,
-           .message = fmt::format("it starts as a {} file and is damaged, but nothing seems to load it: {}",
-                                  format, fault),
-           .help = "if it is test data, ignore this rule for that member",
-           .impact = Impact::optional});
+          {binary_sample_damaged(format, fault), file->member, Severity::warning, Impact::optional});
   }
 }
 
@@ -69,8 +70,7 @@ void check_foreign_modules(const Tree& tree, Findings& out) {
     const bool is_module = is_pyd ? is_tagged_for(file, Binary::Format::pe)
                                   : ModuleName(file.path).is_tagged() && is_for_no_elf_system(file);
     if (const std::string_view kind = is_module ? kind_of_false_module(file) : ""; !kind.empty())
-      out.push_back({.member = file.member,
-                     .message = fmt::format("it is named as an extension module, but {}", kind)});
+      out.push_back({no_foreign_module(kind), file.member});
   }
 }
 
@@ -87,7 +87,7 @@ extern const Rule binary_corrupt{
         "formats of the wheel's own tags are judged. For damaged test data, ignore this rule by member.",
     .remedy = use_another_build,
     .ignoring = Rule::Ignoring::by_member,
-    .check_input = [](const Subject& subject, Findings& out) {
+    .check_input = [](const InputContext& subject, Findings& out) {
       check_damaged_binaries(subject.tree, out);
       check_foreign_modules(subject.tree, out);
     }};

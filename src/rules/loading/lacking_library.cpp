@@ -6,38 +6,35 @@
 
 namespace wheelaudit {
 
-void tell_how_to_get(const Platform& platform, const Strings& libraries, Finding& finding) {
-  const std::string library = finding.detail("library");
-  if (has_repair_hash(library) || mentions(library, "/")) {
-    finding.remedy = fmt::format("no system has a library of that name; {}", use_another_build);
-    return;
-  }
-  finding.details["system_library"] = true;
+std::string how_to_get(const Platform& platform, const std::string& library, const Strings& libraries,
+                       Details& details) {
+  if (has_repair_hash(library) || mentions(library, "/"))
+    return fmt::format("no system has a library of that name; {}", use_another_build);
+  std::string remedy = "install it, or put its folder on the library path";
+  details["system_library"] = true;
   // MPI and GPU libraries must be the ones that suit the site's hardware, and not the distribution's.
   if (const SiteLibrary* site = find_left_to_site(library)) {
-    finding.details["supplier"] = std::string(site->supplier());
-    finding.remedy =
-        site->kind == SiteLibrary::Kind::driver
-            ? "run it where the GPU driver is installed"
-            : fmt::format("load the module that provides {}, or put its folder on the library path",
-                          site->supplier());
+    details["supplier"] = std::string(site->supplier());
+    remedy = site->kind == SiteLibrary::Kind::driver
+                 ? "run it where the GPU driver is installed"
+                 : fmt::format("load the module that provides {}, or put its folder on the library path",
+                               site->supplier());
   } else if (const std::string package = platform.package_with(library); !package.empty()) {
-    finding.details["package"] = package;
+    details["package"] = package;
     Strings packages;
     for (const std::string& each : libraries)
       if (const std::string other = platform.package_with(each);
           !other.empty() && find_left_to_site(each) == nullptr)
         add_unique(packages, other);
     const bool is_one = packages.size() == 1;
-    finding.remedy = fmt::format("install the package{} {}", is_one ? "" : "s",
-                                 !mentions(package, library) ? listed(packages, 16)
-                                 : is_one                    ? "that provides it"
-                                                             : "that provide them");
-  } else {
-    finding.remedy = "install it, or put its folder on the library path";
+    remedy = fmt::format("install the package{} {}", is_one ? "" : "s",
+                         !mentions(package, library) ? listed(packages, 16)
+                         : is_one                    ? "that provides it"
+                                                     : "that provide them");
   }
   if (platform.kind == Platform::Kind::distribution)
-    finding.remedy += "; to be sure, run `wheelaudit host` on the machine and pass that profile as --target";
+    remedy += "; to be sure, run `wheelaudit host` on the machine and pass that profile as --target";
+  return remedy;
 }
 
 }  // namespace wheelaudit

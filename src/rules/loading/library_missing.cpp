@@ -8,6 +8,21 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Subject> absent_dll_folder{
+    "dll-folder", "adds {} to the search for DLLs, but the wheel has no such folder",
+    "pack the DLLs, or add the folder only if it exists", "the import fails with: FileNotFoundError",
+    use_another_build};
+constexpr CauseType<> dll_folder_off_windows{
+    "dll-folder-off-windows", "calls os.add_dll_directory, which only Windows has",
+    "call it only if `sys.platform == \"win32\"`",
+    "the import fails with: module 'os' has no attribute 'add_dll_directory'", use_another_build};
+constexpr CauseType<Subject, Text, Text> opened_by_name{"opened", "opens {}, which will not be found on {}",
+                                                        "install it, or put its folder on the library path",
+                                                        "", "{2}"};
+constexpr CauseType<Subject, Text> opened_by_path{"opened", "opens {}, which will not be found on {}",
+                                                  "pack the library, or correct the path", "",
+                                                  use_another_build};
+
 // Some packages build or download their library on the first import, in ways that are not followed.
 bool speaks_of_making_files(const Tree& tree, const File& script) {
   const std::string source = tree.read_source(script).value_or("");
@@ -24,20 +39,11 @@ bool may_be_put_there(const Trial& trial, const python::Step& step) {
 }
 
 Finding describe_failing_folder(const Trial& trial, const python::Step& step) {
-  Finding finding{.member = step.at.file->member, .details = {{"line", std::int64_t{step.at.line}}}};
-  if (step.is_absent) {
-    finding.severity = may_be_put_there(trial, step) ? Severity::warning : Severity::error;
-    finding.message = fmt::format("adds {} to the search for DLLs, but the wheel has no such folder",
-                                  trial.surroundings.display(step.name));
-    finding.help = "pack the DLLs, or add the folder only if it exists";
-    finding.consequence = "the import fails with: FileNotFoundError";
-  } else {
-    finding.message = "calls os.add_dll_directory, which only Windows has";
-    finding.help = "call it only if `sys.platform == \"win32\"`";
-    finding.consequence = "the import fails with: module 'os' has no attribute 'add_dll_directory'";
-  }
-  finding.remedy = use_another_build;
-  return finding;
+  return {.cause = step.is_absent ? absent_dll_folder(trial.surroundings.display(step.name))
+                                  : dll_folder_off_windows(),
+          .member = step.at.file->member,
+          .severity = may_be_put_there(trial, step) ? Severity::warning : Severity::error,
+          .details = {{"line", std::int64_t{step.at.line}}}};
 }
 
 void report_failing_openings(const Trial& trial, Findings& out) {
@@ -52,20 +58,20 @@ void report_failing_openings(const Trial& trial, Findings& out) {
     // Importing the requirement may have loaded it.
     const bool is_required = requirement_for(name, opening.at.file->package) != nullptr;
     const std::string shown = opening.name == name ? name : trial.surroundings.display(opening.name);
-    Finding& finding = out.emplace_back(Finding{
-        .severity = is_required || may_be_put_there(trial, opening) ? Severity::warning : Severity::error,
-        .member = opening.at.file->member,
-        .message = fmt::format("opens {}, which will not be found on {}", shown, trial.platform.name),
-        .help = opening.name == name ? "install it, or put its folder on the library path"
-                                     : "pack the library, or correct the path",
-        .details = {{"library", name}, {"line", std::int64_t{opening.at.line}}}});
-    absent.stake.apply_to(finding, {name});
-    if (opening.name != name)
-      finding.remedy = use_another_build;
-    else if (!is_required)
-      tell_how_to_get(trial.platform, {name}, finding);
-    quote_loader(finding,
-                 trial.system_rules.not_found_message(trial.platform, {.name = shown}, *opening.at.file));
+    Details details{{"library", name}, {"line", std::int64_t{opening.at.line}}};
+    const Cause cause =
+        opening.name != name
+            ? opened_by_path(shown, trial.platform.name)
+            : opened_by_name(name, trial.platform.name,
+                             is_required ? "" : how_to_get(trial.platform, name, {name}, details));
+    out.push_back(
+        {.cause = cause,
+         .member = opening.at.file->member,
+         .severity = is_required || may_be_put_there(trial, opening) ? Severity::warning : Severity::error,
+         .details = details,
+         .loader_says = {
+             trial.system_rules.not_found_message(trial.platform, {.name = shown}, *opening.at.file)}});
+    absent.stake.apply_to(out.back(), {name});
   }
 }
 
@@ -81,7 +87,7 @@ extern const Rule library_missing{
         "package or the site supplies it. The finding lists who needs it and each place that the loader "
         "would try. A library that a top-level import opens with ctypes or cffi counts too, if it is sought "
         "in the wheel's own package or on a machine. So does a call of os.add_dll_directory that fails.",
-    .label = [](const Finding& finding) { return "no " + finding.detail("library"); },
+    .label = [](const FindingReport& finding) { return "no " + finding.detail("library"); },
     .check_platform =
         [](const Trial& trial, Findings& out) {
           report_absences(trial, Supply::Kind::missing, out);

@@ -6,6 +6,11 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Subject, Text, Text> module_absent{
+    "absent", "{} {}, which is not in the wheel{}",
+    "pack the module: check the build's list of packages and extensions, and that each extension was built",
+    "{3}"};
+
 // Some projects spread one package over several wheels, as PyQt5-sip adds PyQt5.sip.
 const Requirement* requirement_that_may_add(const Package& wheel, const MarkerValues& markers,
                                             const std::string& module) {
@@ -27,28 +32,24 @@ Finding describe_absent_module(const AbsentModule& absent, const Requirement* re
                                 : "";
   const bool is_named_in_full =
       requirement != nullptr && requirement->project == normal_project_name(absent.name);
+  const Severity severity = !absent.is_reached || is_named_in_full ? Severity::note
+                            : doubt.empty()                        ? Severity::error
+                                                                   : Severity::warning;
+  const std::string python_says = absent.may_be_attribute
+                                      ? fmt::format("cannot import name '{}'", absent.name.substr(dot + 1))
+                                      : fmt::format("No module named '{}'", absent.name);
   Finding finding{
-      .severity = !absent.is_reached || is_named_in_full ? Severity::note
-                  : doubt.empty()                        ? Severity::error
-                                                         : Severity::warning,
-      .member = absent.member,
-      .message = fmt::format(
-          "{} {}, which is not in the wheel{}",
+      .cause = module_absent(
           absent.line > 0 ? "imports" : fmt::format("the command {} runs", absent.stake.breaks[0]),
-          absent.name, doubt),
-      .help =
-          "pack the module: check the build's list of packages and extensions, and that each extension was "
-          "built",
+          absent.name, doubt, severity == Severity::error ? "Python will say: " + python_says : ""),
+      .member = absent.member,
+      .severity = severity,
       .details = {{"module", absent.name}}};
   if (absent.line > 0) {
     finding.evidence = {fmt::format("line {}", absent.line)};
     finding.details["line"] = std::int64_t{absent.line};
   }
-  if (finding.severity == Severity::error)
-    finding.consequence =
-        absent.may_be_attribute
-            ? fmt::format("Python will say: cannot import name '{}'", absent.name.substr(dot + 1))
-            : fmt::format("Python will say: No module named '{}'", absent.name);
+
   absent.stake.apply_to(finding, {absent.name});
   return finding;
 }
@@ -78,9 +79,9 @@ extern const Rule module_missing{
         "that is not known. `from package import name` is left alone if the package may make that name as it "
         "runs.",
     .remedy = use_another_build,
-    .label = [](const Finding& finding) { return "no " + finding.detail("module"); },
+    .label = [](const FindingReport& finding) { return "no " + finding.detail("module"); },
     .check_input =
-        [](const Subject& subject, Findings& out) {
+        [](const InputContext& subject, Findings& out) {
           if (!subject.settings.has_targets) check_modules(subject.tree, nullptr, out);
         },
     .check_platform =

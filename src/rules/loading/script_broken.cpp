@@ -9,6 +9,21 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Subject, Text, Text> foreign_interpreter{"interpreter", "its #! line names {}, which {}",
+                                                             "{2}"};
+constexpr CauseType<> carriage_return{
+    "carriage-return", "its #! line ends in a carriage return, which Unix takes as part of the last word",
+    "save it with LF line ends"};
+constexpr CauseType<Subject, Text> system_python{
+    "system-python", "its #! line names {}, so in a virtual environment it runs another Python", "{1}"};
+constexpr CauseType<> not_executable{
+    "not-executable", "the program has no execute bit, so once pip has installed it, running it is denied",
+    "chmod +x it before the wheel is packed, and pack on a system that keeps modes", "",
+    "chmod +x it after it is installed"};
+constexpr CauseType<Subject, Text, Text> command_without_package{
+    "no-package", "the command {} runs {}, but {} is not in the wheel, and no requirement is named for it",
+    "name the module as it is imported, and see that the build finds its package"};
+
 std::string first_line_of(const Tree& tree, const File& script) {
   constexpr size_t read_by_the_kernel = 256;
   std::string head;
@@ -32,32 +47,15 @@ std::optional<Finding> interpreter_fault(std::string_view line) {
                                : "name the interpreter as #!/usr/bin/env NAME";
   const bool is_a_path = !is_sought || mentions(program, "/");
   if (is_a_path && !contains(system_folders, parent_of(program)))
-    return Finding{.message = fmt::format(
-                       "its #! line names {}, which {}", program,
-                       before(program, "/\\") == program ? "is no path" : "is a path of the build machine"),
-                   .help = help};
-  if (line.ends_with('\r'))
-    return Finding{
-        .message = "its #! line ends in a carriage return, which Unix takes as part of the last word",
-        .help = "save it with LF line ends"};
-  if (is_a_path && is_python)
-    return Finding{.severity = Severity::warning,
-                   .message = fmt::format(
-                       "its #! line names {}, so in a virtual environment it runs another Python", program),
-                   .help = help};
+    return Finding{foreign_interpreter(
+        program, before(program, "/\\") == program ? "is no path" : "is a path of the build machine", help)};
+  if (line.ends_with('\r')) return Finding{carriage_return()};
+  if (is_a_path && is_python) return Finding{system_python(program, help), "", Severity::warning};
   return std::nullopt;
 }
 
 bool is_bundled_program(const File& file) {
   return file.is_native() && file.native()->is_program() && !is_shared_object_name(file.name());
-}
-
-Finding not_executable(const File& file, Severity severity) {
-  return {.severity = severity,
-          .member = file.member,
-          .message = "the program has no execute bit, so once pip has installed it, running it is denied",
-          .help = "chmod +x it before the wheel is packed, and pack on a system that keeps modes",
-          .remedy = "chmod +x it after it is installed"};
 }
 
 void check_command(const Tree& tree, const File& file, Findings& out) {
@@ -68,7 +66,7 @@ void check_command(const Tree& tree, const File& file, Findings& out) {
       out.push_back(std::move(*fault));
     }
   }
-  if (!file.is_executable) out.push_back(not_executable(file, Severity::warning));
+  if (!file.is_executable) out.push_back({not_executable(), file.member, Severity::warning});
 }
 
 // A program may be a sample that is only read, or the package may set the bit before it runs it.
@@ -82,7 +80,7 @@ void check_inner_programs(const Tree& tree, const std::vector<const File*>& prog
   for (const File* file : programs) {
     const bool is_run =
         !changes_modes && (base_name(parent_of(file->path)) == "bin" || evidence.naming_of(*file));
-    out.push_back(not_executable(*file, is_run ? Severity::warning : Severity::note));
+    out.push_back({not_executable(), file->member, is_run ? Severity::warning : Severity::note});
   }
 }
 
@@ -109,18 +107,14 @@ void check_entry_points(const Tree& tree, Findings& out) {
     if (!entry.is_script() || parts.empty() || own.absent_part(parts[0]).empty() ||
         may_be_of_a_requirement(wheel, own, parts))
       continue;
-    out.push_back(
-        {.severity = Severity::warning,
-         .member = join_path(wheel.dist_info, "entry_points.txt"),
-         .message = fmt::format(
-             "the command {} runs {}, but {} is not in the wheel, and no requirement is named for it",
-             entry.name, join(parts, "."), parts[0]),
-         .help = "name the module as it is imported, and see that the build finds its package",
-         .breaks = {entry.name}});
+    out.push_back({.cause = command_without_package(entry.name, join(parts, "."), parts[0]),
+                   .member = join_path(wheel.dist_info, "entry_points.txt"),
+                   .severity = Severity::warning,
+                   .breaks = {entry.name}});
   }
 }
 
-void check_scripts(const Subject& subject, Findings& out) {
+void check_scripts(const InputContext& subject, Findings& out) {
   const Tree& tree = subject.tree;
   const auto is_windows = [](const PlatformTag& tag) { return tag.system == PlatformTag::System::windows; };
   if (tree.wheel() == nullptr) return;

@@ -5,6 +5,15 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr auto name_the_readme =
+    "name the file in pyproject.toml, as in readme = \"README.md\"; in setup.py, give long_description and "
+    "long_description_content_type";
+constexpr CauseType<> no_description{"no-text", "there is no description, so the page on PyPI will be blank",
+                                     name_the_readme};
+constexpr CauseType<> no_content_type{
+    "no-type", "there is no Description-Content-Type, so PyPI will show the description as reStructuredText",
+    name_the_readme};
+
 // Metadata with next to nothing for a page was not written for one, as for a private index.
 bool is_meant_for_a_page(const Message& metadata, const Description& description) {
   constexpr std::array page_fields{"Summary",      "Description-Content-Type",
@@ -22,14 +31,8 @@ void check_description(std::string_view text, const std::string& member, Finding
   const Message metadata(text);
   const Description description(metadata);
   if (metadata.fields.empty() || (!description.text.empty() && !description.type.empty())) return;
-  out.push_back({.severity = is_meant_for_a_page(metadata, description) ? Severity::warning : Severity::note,
-                 .member = member,
-                 .message = description.text.empty()
-                                ? "there is no description, so the page on PyPI will be blank"
-                                : "there is no Description-Content-Type, so PyPI will show the description "
-                                  "as reStructuredText",
-                 .help = "name the file in pyproject.toml, as in readme = \"README.md\"; in setup.py, give "
-                         "long_description and long_description_content_type"});
+  out.push_back({description.text.empty() ? no_description() : no_content_type(), member,
+                 is_meant_for_a_page(metadata, description) ? Severity::warning : Severity::note});
 }
 
 }  // namespace
@@ -44,7 +47,7 @@ extern const Rule description_missing{
         "an author, a licence or a URL.",
     .impact = Impact::none,
     .check_input =
-        [](const Subject& subject, Findings& out) {
+        [](const InputContext& subject, Findings& out) {
           if (const Package* wheel = subject.tree.wheel(); wheel != nullptr && subject.settings.upload)
             check_description(wheel->metadata_text, join_path(wheel->dist_info, "METADATA"), out);
         },

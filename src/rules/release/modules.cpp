@@ -10,6 +10,13 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text> lacks_modules{
+    "lacks-modules", "it lacks the {} {}, which other wheels of the release have",
+    "look in its build log for a step that failed or was skipped", "compare with {2}"};
+constexpr CauseType<Text, Text> spare_modules{
+    "spare-modules", "it has the {} {}, which most wheels of the release lack",
+    "remove the build folder, which may keep deleted files, and build again"};
+
 using Wheels = std::vector<const ReleaseFile*>;
 using Modules = std::set<std::string> ReleaseFile::*;
 
@@ -60,21 +67,18 @@ HoldersByModule holders_among(const Wheels& wheels, Modules kind) {
   return holders;
 }
 
-// `sentence` has a place for the modules.
-Finding difference(std::string_view sentence, std::string_view noun, Strings modules, std::string help) {
-  const std::string names = fmt::format("{}{} {}", noun, modules.size() > 1 ? "s" : "", listed(modules));
+std::string noun_for(const Strings& modules, std::string_view noun) {
+  return fmt::format("{}{}", noun, modules.size() > 1 ? "s" : "");
+}
+
+Finding difference(Cause cause, Strings modules) {
   modules.resize(std::min<size_t>(modules.size(), limits::broken_names));
-  return {.severity = Severity::warning,
-          .message = replace_all(sentence, "{}", names),
-          .help = std::move(help),
-          .details = {{"modules", modules}}};
+  cause.subjects = modules;
+  return {.cause = std::move(cause), .severity = Severity::warning, .details = {{"modules", modules}}};
 }
 
 Finding lacking(const Strings& modules, std::string_view noun, const ReleaseFile& peer) {
-  Finding finding = difference("it lacks the {}, which other wheels of the release have", noun, modules,
-                               "look in its build log for a step that failed or was skipped");
-  finding.consequence = "compare with " + peer.file_name;
-  return finding;
+  return difference(lacks_modules(noun_for(modules, noun), listed(modules), peer.file_name), modules);
 }
 
 class ModuleComparison {
@@ -142,9 +146,7 @@ class ModuleComparison {
       if (!absent.empty())
         tell(*wheel, &ReleaseFile::sources, lacking(absent, "module", *of_some.at(absent[0]).first));
       if (!spare.empty())
-        out_[wheel].push_back(
-            difference("it has the {}, which most wheels of the release lack", "module", spare,
-                       "remove the build folder, which may keep deleted files, and build again"));
+        out_[wheel].push_back(difference(spare_modules(noun_for(spare, "module"), listed(spare)), spare));
     }
   }
 

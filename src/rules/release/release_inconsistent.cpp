@@ -6,18 +6,25 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Subject, Text> tag_excluded{
+    "tag-excluded", "it is tagged {}, which its Requires-Python '{}' excludes, so it installs nowhere",
+    "leave this Python out of the build, or correct requires-python"};
+constexpr CauseType<> second_wheel{
+    "same-name", "another file has the same name, and PyPI takes only the first", "upload one of them"};
+constexpr CauseType<> second_sdist{
+    "second-sdist", "the release has another sdist, and PyPI takes only the first", "upload one of them"};
+constexpr CauseType<Text, Text, Text> older_version{
+    "older-version", "it is of version {}, and would be uploaded along with {} {}",
+    "empty the folder before a build"};
+
 // `py2.py3` with `>=3.8` is common, and installs all the same.
-void check_excluded_tags(const Subject& subject, Findings& out) {
+void check_excluded_tags(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (!subject.settings.upload || wheel == nullptr || !wheel->metadata) return;
   const std::string allowed = wheel->metadata->get("Requires-Python");
   const Audience by_tags(wheel->name.tags(), "");
   if (by_tags.interpreters.empty() || !Audience(wheel->name.tags(), allowed).interpreters.empty()) return;
-  out.push_back({.message = fmt::format(
-                     "it is tagged {}, which its Requires-Python '{}' excludes, so it installs nowhere",
-                     join(wheel->name.pythons, "."), allowed),
-                 .help = "leave this Python out of the build, or correct requires-python",
-                 .impact = Impact::install});
+  out.push_back({.cause = tag_excluded(join(wheel->name.pythons, "."), allowed), .impact = Impact::install});
 }
 
 // PyPI knows a file by its name, and takes one sdist for a release.
@@ -25,11 +32,7 @@ void find_second_copies(const std::vector<const ReleaseFile*>& files, ReleaseFin
   std::set<std::string> seen;
   for (const ReleaseFile* file : files)
     if (!seen.insert(file->is_wheel() ? file->file_name : "").second)
-      out[file].push_back({.severity = Severity::warning,
-                           .message = file->is_wheel()
-                                          ? "another file has the same name, and PyPI takes only the first"
-                                          : "the release has another sdist, and PyPI takes only the first",
-                           .help = "upload one of them"});
+      out[file].push_back({file->is_wheel() ? second_wheel() : second_sdist(), "", Severity::warning});
 }
 
 void check_release(std::span<const ReleaseFile> files, ReleaseFindings& out) {
@@ -41,10 +44,7 @@ void check_release(std::span<const ReleaseFile> files, ReleaseFindings& out) {
     if (version != by_version.rbegin()->first)
       for (const ReleaseFile* file : alike)
         out[file].push_back(
-            {.severity = Severity::warning,
-             .message = fmt::format("it is of version {}, and would be uploaded along with {} {}",
-                                    file->name.version, newest.project, newest.version),
-             .help = "empty the folder before a build"});
+            {older_version(file->name.version, newest.project, newest.version), "", Severity::warning});
     find_second_copies(alike, out);
     compare_modules(alike, out);
     compare_requirements(alike, out);

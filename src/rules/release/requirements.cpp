@@ -11,6 +11,15 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text, Subject> other_requirements{
+    "requirements", "unlike {}, it {}",
+    "build all files from one commit, and write what differs as markers: uv and Poetry read one file's "
+    "requirements for all platforms",
+    "compare with {2}"};
+constexpr CauseType<Text, Text, Text> other_requires_python{
+    "requires-python", "its Requires-Python is {}, where other files of the release have {}",
+    "build all files from one commit: PyPI keeps one Requires-Python for a release", "compare with {2}"};
+
 using Files = std::vector<const ReleaseFile*>;
 
 std::string sorted_words(std::string_view text, std::string_view separators) {
@@ -82,13 +91,10 @@ void compare_with(const Requirements& own, const Requirements& model, bool is_fo
   if (!added.empty()) parts.push_back("requires " + list_requirements(added));
   if (!lacking.empty()) parts.push_back("does not require " + list_requirements(lacking));
   out[own.file].push_back(
-      {.severity = is_for_other_platform && !has_other_bounds ? Severity::note : Severity::warning,
-       .message = fmt::format("unlike {}, it {}",
-                              own.file->is_wheel() ? "other wheels of the release" : "the wheels",
-                              join(parts, ", and ")),
-       .help = "build all files from one commit, and write what differs as markers: uv and Poetry read one "
-               "file's requirements for all platforms",
-       .consequence = "compare with " + model.file->file_name});
+      {other_requirements(own.file->is_wheel() ? "other wheels of the release" : "the wheels",
+                          join(parts, ", and "), model.file->file_name,
+                          name_in_requirement((added.empty() ? lacking : added)[0]->text)),
+       "", is_for_other_platform && !has_other_bounds ? Severity::note : Severity::warning});
 }
 
 std::string platform_of(const ReleaseFile& wheel) {
@@ -130,11 +136,7 @@ void compare_requires_python(Files files, ReleaseFindings& out) {
   for (const ReleaseFile* file : files)
     if (key(*file) != key(usual))
       out[file].push_back(
-          {.severity = Severity::warning,
-           .message = fmt::format("its Requires-Python is {}, where other files of the release have {}",
-                                  shown(*file), shown(usual)),
-           .help = "build all files from one commit: PyPI keeps one Requires-Python for a release",
-           .consequence = "compare with " + usual.file_name});
+          {other_requires_python(shown(*file), shown(usual), usual.file_name), "", Severity::warning});
 }
 
 }  // namespace

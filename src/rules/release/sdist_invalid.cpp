@@ -11,6 +11,25 @@ namespace {
 
 constexpr auto rebuild_help =
     "build it with `python -m build --sdist`; do not rename or edit an sdist by hand";
+constexpr CauseType<> no_members{"empty", "the archive has no members", rebuild_help};
+constexpr CauseType<> no_pkg_info{"no-pkg-info", "there is no PKG-INFO in its top folder", rebuild_help};
+constexpr CauseType<Text> misnamed_pkg_info{
+    "misnamed-pkg-info", "twine and PyPI find PKG-INFO only under the plain name {}", rebuild_help};
+constexpr CauseType<> marked_pkg_info{
+    "byte-order-mark", "PKG-INFO starts with a byte order mark, which hides its fields", rebuild_help};
+constexpr CauseType<> pkg_info_not_utf8{"not-utf8", "PKG-INFO is not UTF-8", rebuild_help};
+constexpr CauseType<> no_build_file{
+    "no-build-file", "it has no pyproject.toml or setup.py, so pip fails wherever no wheel fits",
+    "see which files the build backend leaves out"};
+constexpr CauseType<Text, Text> misnamed_sdist{
+    "file-name", "by its PKG-INFO, PyPI wants the file to be named {}{}",
+    "do not rename an sdist; build it again, with a current build backend"};
+constexpr CauseType<Text> misnamed_top_folder{
+    "folder-name", "by its PKG-INFO, the top folder must be named {}", rebuild_help};
+constexpr CauseType<Text> unsafe_member{"unsafe", "{}, which is not safe to unpack",
+                                        "leave it out, or put a plain file in its place"};
+constexpr CauseType<Text, Subject> beside_top_folder{
+    "beside-top-folder", "PyPI wants everything in one top folder, but beside {} it has {}", rebuild_help};
 
 class SdistCheck {
  public:
@@ -19,30 +38,23 @@ class SdistCheck {
   void run() {
     check_members();
     if (!sdist_.pkg_info) {
-      add("",
-          sdist_.members.empty() ? "the archive has no members" : "there is no PKG-INFO in its top folder");
+      add("", sdist_.members.empty() ? no_members() : no_pkg_info());
       return;
     }
-    if (sdist_.pkg_info_as_named != pkg_info())
-      add(sdist_.pkg_info_as_named,
-          fmt::format("twine and PyPI find PKG-INFO only under the plain name {}", pkg_info()));
+    if (sdist_.pkg_info_as_named != pkg_info()) add(sdist_.pkg_info_as_named, misnamed_pkg_info(pkg_info()));
     if (sdist_.pkg_info->starts_with(byte_order_mark))
-      add(pkg_info(), "PKG-INFO starts with a byte order mark, which hides its fields");
+      add(pkg_info(), marked_pkg_info());
     else if (!is_utf8(*sdist_.pkg_info))
-      add(pkg_info(), "PKG-INFO is not UTF-8");
+      add(pkg_info(), pkg_info_not_utf8());
     check_names(parse_headers(*sdist_.pkg_info));
     if (sdist_.find("pyproject.toml") == nullptr && sdist_.find("setup.py") == nullptr)
-      out_.push_back({.severity = Severity::warning,
-                      .message = "it has no pyproject.toml or setup.py, so pip fails wherever no wheel fits",
-                      .help = "see which files the build backend leaves out"});
+      out_.push_back({no_build_file(), "", Severity::warning});
   }
 
  private:
   std::string pkg_info() const { return join_path(sdist_.folder, "PKG-INFO"); }
 
-  void add(std::string member, std::string message, std::string help = rebuild_help) {
-    out_.push_back({.member = std::move(member), .message = std::move(message), .help = std::move(help)});
-  }
+  void add(std::string member, Cause cause) { out_.push_back({std::move(cause), std::move(member)}); }
 
   // PEP 625.
   void check_names(const Headers& metadata) {
@@ -51,14 +63,12 @@ class SdistCheck {
     if (project.empty() || !version) return;
     const std::string stem = fmt::format("{}-{}", project, version->normal_text());
     if (sdist_.file_name != stem + std::string(standard_sdist_ending))
-      add("",
-          fmt::format("by its PKG-INFO, PyPI wants the file to be named {}{}", stem, standard_sdist_ending),
-          "do not rename an sdist; build it again, with a current build backend");
+      add("", misnamed_sdist(stem, standard_sdist_ending));
     // Older back ends spell the project in other ways.
     const std::string folder = normal_project_name(sdist_.folder);
     if (folder != normal_project_name(stem) &&
         folder != normal_project_name(project + "-" + metadata.get("Version")))
-      add(sdist_.folder, fmt::format("by its PKG-INFO, the top folder must be named {}", stem));
+      add(sdist_.folder, misnamed_top_folder(stem));
   }
 
   // PEP 721, and the `data` filter of Python's tarfile. pip drops the top folder, so nothing may leave it.
@@ -84,15 +94,12 @@ class SdistCheck {
     Strings others;
     for (const TarMember& member : sdist_.members) {
       if (const std::string danger = danger_of(member); !danger.empty())
-        add(member.name, danger + ", which is not safe to unpack",
-            "leave it out, or put a plain file in its place");
+        add(member.name, unsafe_member(danger));
       else if (!is_within(member.name, sdist_.folder))
         others.emplace_back(member.name.empty() ? "an entry for `.`" : before(member.name, "/"));
     }
     sort_unique(others);
-    if (!others.empty())
-      add("", fmt::format("PyPI wants everything in one top folder, but beside {} it has {}", sdist_.folder,
-                          listed(others)));
+    if (!others.empty()) add("", beside_top_folder(sdist_.folder, listed(others)));
   }
 
   const Sdist& sdist_;
@@ -103,9 +110,7 @@ void check_sdist(const Sdist& sdist, const RuleSettings& /*settings*/, Findings&
   if (!sdist.problem)
     SdistCheck(sdist, out).run();
   else if (sdist.problem->kind != Problem::Kind::limit)
-    out.push_back({.message = sdist.problem->message,
-                   .help = sdist.problem->help,
-                   .details = {{Finding::unread, true}}});
+    out.push_back({.cause = sdist.problem->cause, .flags = {.unread = true}});
 }
 
 }  // namespace

@@ -5,12 +5,22 @@ namespace wheelaudit {
 
 namespace {
 
-void add_stray(std::string member, std::string message, std::string help, Findings& out) {
-  out.push_back({.severity = Severity::warning,
-                 .member = std::move(member),
-                 .message = std::move(message),
-                 .help = std::move(help)});
-}
+constexpr auto name_the_packages =
+    "name the packages to ship in the build's configuration, and build from a clean checkout";
+constexpr CauseType<> top_level_init{
+    "top-level-init", "__init__.py installs at the top level, and makes a package of site-packages",
+    name_the_packages};
+constexpr CauseType<> part_of_checkout{
+    "checkout",
+    "a part of the checkout installs at the top level, where it collides with other projects' own",
+    name_the_packages};
+constexpr CauseType<> shipped_bytecode{"bytecode",
+                                       "it ships bytecode, which serves one Python and may be stale",
+                                       "build from a clean checkout; installers compile the source"};
+constexpr CauseType<Subject> same_but_for_case{"case",
+                                               "its name differs only in case from {}, so one overwrites the "
+                                               "other on a file system like those of macOS and Windows",
+                                               "rename or remove one"};
 
 // What a checkout has at its top, and so every project that ships it by mistake.
 bool is_of_a_checkout(const std::string& name, bool is_folder) {
@@ -23,8 +33,6 @@ bool is_of_a_checkout(const std::string& name, bool is_folder) {
 }
 
 void check_top_level(const Tree& tree, Findings& out) {
-  constexpr auto help =
-      "name the packages to ship in the build's configuration, and build from a clean checkout";
   const std::string project = normal_project_name(tree.wheel()->name.project);
   std::set<std::string_view> seen;
   for (const File& file : tree.files) {
@@ -33,13 +41,9 @@ void check_top_level(const Tree& tree, Findings& out) {
     if (!seen.insert(before(path, "/")).second) continue;
     const std::string top(before(path, "/"));
     if (path == "__init__.py")
-      add_stray(top, "__init__.py installs at the top level, and makes a package of site-packages", help,
-                out);
+      out.push_back({top_level_init(), top, Severity::warning});
     else if (top != project && top != project + ".py" && is_of_a_checkout(top, top != path))
-      add_stray(
-          top == path ? top : top + "/",
-          "a part of the checkout installs at the top level, where it collides with other projects' own",
-          help, out);
+      out.push_back({part_of_checkout(), top == path ? top : top + "/", Severity::warning});
   }
 }
 
@@ -50,23 +54,17 @@ bool is_stray_bytecode(const Tree& tree, const File& file) {
          tree.find(std::string_view(file.path).substr(0, file.path.size() - 1)) != nullptr;
 }
 
-void check_strays(const Subject& subject, Findings& out) {
+void check_strays(const InputContext& subject, Findings& out) {
   const Tree& tree = subject.tree;
   if (!subject.settings.upload || tree.wheel() == nullptr || !tree.listed) return;
   check_top_level(tree, out);
   std::unordered_map<std::string, const File*> by_lower_case;
   for (const File& file : tree.files) {
     if (file.is_folder) continue;
-    if (is_stray_bytecode(tree, file))
-      add_stray(file.member, "it ships bytecode, which serves one Python and may be stale",
-                "build from a clean checkout; installers compile the source", out);
+    if (is_stray_bytecode(tree, file)) out.push_back({shipped_bytecode(), file.member, Severity::warning});
     const File& first = *by_lower_case.try_emplace(lower(file.path), &file).first->second;
     if (first.path != file.path)
-      add_stray(file.member,
-                fmt::format("its name differs only in case from {}, so one overwrites the other on a file "
-                            "system like those of macOS and Windows",
-                            first.member),
-                "rename or remove one", out);
+      out.push_back({same_but_for_case(first.member), file.member, Severity::warning});
   }
 }
 

@@ -3,6 +3,7 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/rules/problems.hpp"
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/upload/metadata.hpp"
 #include "wheelaudit/wheel/entry_points.hpp"
@@ -11,6 +12,32 @@
 namespace wheelaudit {
 
 namespace {
+
+constexpr CauseType<Text> local_version{"local-version", "PyPI refuses the local version {}",
+                                        "drop the part from the + on"};
+constexpr CauseType<Subject, Text> refused_tag{"tag", "PyPI refuses the platform tag {}", "{1}"};
+constexpr CauseType<Text, Text> unnormalised_name{
+    "file-name", "PyPI wants the file name to start with {}, not {}", "update the build backend"};
+constexpr CauseType<Text> misspelt_dist_info{"folder-name", "PyPI wants the folder spelled exactly as {}"};
+constexpr CauseType<Text, Text> too_large{"size", "the file is {}, and PyPI's size limit is {}",
+                                          "if the project's limit was raised, pass it as --max-size"};
+constexpr CauseType<Text> too_compressed{
+    "ratio", "it unpacks to {}, over 50 times its size, a ratio that PyPI refuses"};
+constexpr CauseType<Text, Text> invalid_description{
+    "description", "PyPI refuses the description, which is not valid reStructuredText: {}", "{1}"};
+constexpr CauseType<Text> unchecked_description{
+    "description-unchecked", "the description is reStructuredText, and was not checked: {}",
+    "run `pip install readme_renderer`, or install wheelaudit with its `upload` extra"};
+constexpr CauseType<Text> fields_end_early{
+    "fields-end-early",
+    "the fields end early, at the line {}, and all that follows is taken as the description",
+    "look for a line break in a field, such as the summary"};
+constexpr CauseType<Subject, Text> no_licence_file{"licence-file",
+                                                   "License-File names {}, which is not under {}"};
+constexpr CauseType<Subject> refused_script_name{"script-name", "PyPI refuses the script name '{}'"};
+constexpr CauseType<> marked_record{
+    "byte-order-mark",
+    "RECORD starts with a byte order mark, which PyPI accepts for now with a warning by e-mail"};
 
 bool is_one_of(std::string_view word, std::string_view choices) {
   return contains(split(choices, ' '), word);
@@ -35,9 +62,7 @@ bool pypi_accepts(const PlatformTag& tag) {
 }
 
 void check_public_version(const std::string& version, Findings& out) {
-  if (mentions(version, "+"))
-    out.push_back(
-        {.message = "PyPI refuses the local version " + version, .help = "drop the part from the + on"});
+  if (mentions(version, "+")) out.push_back({local_version(version)});
 }
 
 void check_upload_name(const Package& wheel, Findings& out) {
@@ -45,37 +70,30 @@ void check_upload_name(const Package& wheel, Findings& out) {
   if (!name.fault.empty()) return;
   for (const PlatformTag& tag : name.platform_tags())
     if (!pypi_accepts(tag))
-      out.push_back({.message = "PyPI refuses the platform tag " + tag.text,
-                     .help = tag.is_linux() && tag.libc == Libc::none
-                                 ? "give it a manylinux or musllinux tag with `wheelaudit repair`"
-                                 : ""});
+      out.push_back(
+          {refused_tag(tag.text, tag.is_linux() && tag.libc == Libc::none
+                                     ? "give it a manylinux or musllinux tag with `wheelaudit repair`"
+                                     : "")});
   check_public_version(name.version, out);
   const std::string normal = project_in_file_names(name.project);
   const std::string dist_info = fmt::format("{}-{}.dist-info", name.project, name.version);
   if (normal != name.project)
-    out.push_back(
-        {.message = fmt::format("PyPI wants the file name to start with {}, not {}", normal, name.project),
-         .help = "update the build backend"});
+    out.push_back({unnormalised_name(normal, name.project)});
   else if (!wheel.dist_info.empty() && wheel.dist_info != dist_info)
-    out.push_back(
-        {.member = wheel.dist_info, .message = "PyPI wants the folder spelled exactly as " + dist_info});
+    out.push_back({misspelt_dist_info(dist_info), wheel.dist_info});
 }
 
 void check_file_size(std::uint64_t size, const RuleSettings& settings, Findings& out) {
   if (size > settings.upload_size_limit)
-    out.push_back({.message = fmt::format("the file is {}, and PyPI's size limit is {}", human_size(size),
-                                          human_size(settings.upload_size_limit)),
-                   .help = "if the project's limit was raised, pass it as --max-size"});
+    out.push_back({too_large(human_size(size), human_size(settings.upload_size_limit))});
 }
 
-void check_upload_size(const Subject& subject, const Package& wheel, Findings& out) {
+void check_upload_size(const InputContext& subject, const Package& wheel, Findings& out) {
   check_file_size(wheel.archive_size, subject.settings, out);
   std::uint64_t unpacked = 0;
   for (const File& file : subject.tree.files) unpacked += file.size;
   if (unpacked > 64 * limits::mib && unpacked > 50 * wheel.archive_size)
-    out.push_back(
-        {.message = fmt::format("it unpacks to {}, over 50 times its size, a ratio that PyPI refuses",
-                                human_size(unpacked))});
+    out.push_back({too_compressed(human_size(unpacked))});
 }
 
 // METADATA or PKG-INFO, and where its licence files must be.
@@ -92,18 +110,17 @@ void check_rendering(const Description& description, const std::string& member, 
   if (description.text.empty() || !description.is_restructured_text()) return;
   const Rendering rendering = renderer.render(description.text);
   if (rendering.outcome == Rendering::Outcome::refused)
-    out.push_back(
-        {.member = member,
-         .message = "PyPI refuses the description, which is not valid reStructuredText: " + rendering.reason,
-         .help = description.type.empty() ? "if it is Markdown, give it the content type text/markdown"
-                                          : "correct that line of the README; `python -m readme_renderer "
-                                            "README.rst` checks it again"});
+    out.push_back({invalid_description(rendering.reason,
+                                       description.type.empty()
+                                           ? "if it is Markdown, give it the content type text/markdown"
+                                           : "correct that line of the README; `python -m readme_renderer "
+                                             "README.rst` checks it again"),
+                   member});
   if (rendering.outcome == Rendering::Outcome::not_checked)
-    out.push_back({.severity = Severity::note,
+    out.push_back({.cause = unchecked_description(rendering.reason),
                    .member = member,
-                   .message = "the description is reStructuredText, and was not checked: " + rendering.reason,
-                   .help = "run `pip install readme_renderer`, or install wheelaudit with its `upload` extra",
-                   .details = {{Finding::unchecked, true}}});
+                   .severity = Severity::note,
+                   .flags = {.unchecked = true}});
 }
 
 void check_upload_metadata(const MetadataFile& file, const RuleSettings& settings, Findings& out) {
@@ -111,23 +128,14 @@ void check_upload_metadata(const MetadataFile& file, const RuleSettings& setting
   const Message metadata(file.text);
   if (metadata.ends_at_stray_line)
     out.push_back(
-        {.severity = Severity::warning,
-         .member = file.member,
-         .message = fmt::format(
-             "the fields end early, at the line {}, and all that follows is taken as the description",
-             quoted_value(before(metadata.body, "\r\n"))),
-         .help = "look for a line break in a field, such as the summary"});
+        {fields_end_early(quoted_value(before(metadata.body, "\r\n"))), file.member, Severity::warning});
   for (MetadataFault& fault : validate_metadata(metadata))
     if (!file.is_of_wheel || !fault.stops_installers)
-      out.push_back({.member = file.member,
-                     .message = std::move(fault.message),
-                     .help = std::move(fault.help),
-                     .details = {{"field", fault.field}}});
+      out.push_back(
+          {.cause = std::move(fault.cause), .member = file.member, .details = {{"field", fault.field}}});
   for (const std::string_view licence : licence_files_of(metadata))
     if (!file.has_licence(licence))
-      out.push_back({.member = file.member,
-                     .message = fmt::format("License-File names {}, which is not under {}", licence,
-                                            file.licence_folder)});
+      out.push_back({no_licence_file(licence, file.licence_folder), file.member});
   if (settings.renderer != nullptr)
     check_rendering(Description(metadata), file.member, *settings.renderer, out);
 }
@@ -144,28 +152,19 @@ MetadataFile metadata_file_of(const Tree& tree, const Package& wheel) {
 void check_upload_entry_points(const Package& wheel, const std::string& text, Findings& out) {
   for (const EntryPoint& entry : parse_entry_points(text))
     if (entry.is_script() && entry.target && !pypi_accepts_script_name(entry.name))
-      out.push_back({.member = join_path(wheel.dist_info, "entry_points.txt"),
-                     .message = fmt::format("PyPI refuses the script name '{}'", entry.name)});
+      out.push_back({refused_script_name(entry.name), join_path(wheel.dist_info, "entry_points.txt")});
 }
 
-void check_upload(const Subject& subject, Findings& out) {
+void check_upload(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (!subject.settings.upload || wheel == nullptr) return;
-  for (const Problem& problem : subject.tree.problems)
-    if (problem.kind == Problem::Kind::refused_by_pypi)
-      out.push_back({.member = problem.member,
-                     .message = fmt::format("{}, which PyPI refuses", problem.message),
-                     .help = problem.help});
+  report_problems(subject.tree, Problem::Kind::refused_by_pypi, out);
   check_upload_name(*wheel, out);
   check_upload_size(subject, *wheel, out);
   if (wheel->metadata) check_upload_metadata(metadata_file_of(subject.tree, *wheel), subject.settings, out);
   if (wheel->entry_points) check_upload_entry_points(*wheel, *wheel->entry_points, out);
   if (wheel->record && wheel->record->has_byte_order_mark)
-    out.push_back(
-        {.severity = Severity::note,
-         .member = join_path(wheel->dist_info, "RECORD"),
-         .message =
-             "RECORD starts with a byte order mark, which PyPI accepts for now with a warning by e-mail"});
+    out.push_back({marked_record(), join_path(wheel->dist_info, "RECORD"), Severity::note});
 }
 
 void check_sdist_upload(const Sdist& sdist, const RuleSettings& settings, Findings& out) {

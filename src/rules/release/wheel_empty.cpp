@@ -5,7 +5,11 @@ namespace wheelaudit {
 
 namespace {
 
-void check_emptiness(const Subject& subject, Findings& out) {
+constexpr CauseType<> only_metadata{"only-metadata",
+                                    "it holds only metadata and requires nothing, so it installs nothing",
+                                    "name the packages to ship in the build's configuration"};
+
+void check_emptiness(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (!subject.settings.upload || wheel == nullptr || !wheel->metadata || !subject.tree.listed) return;
   const auto is_content = [&](const File& file) {
@@ -14,9 +18,7 @@ void check_emptiness(const Subject& subject, Findings& out) {
   const auto is_always_required = [](const Requirement& requirement) { return !requirement.is_extra; };
   if (std::ranges::none_of(subject.tree.files, is_content) &&
       std::ranges::none_of(wheel->requirements, is_always_required))
-    out.push_back({.severity = Severity::warning,
-                   .message = "it holds only metadata and requires nothing, so it installs nothing",
-                   .help = "name the packages to ship in the build's configuration"});
+    out.push_back({only_metadata(), "", Severity::warning});
 }
 
 }  // namespace

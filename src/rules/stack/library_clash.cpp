@@ -17,6 +17,6 @@ extern const Rule library_clash{
         "list its symbols, the target is shown as unknown. It is judged with --stack, and in an environment. "
         "A Windows wheel gets it alone, for a msvcp140.dll older than 14.40: newer code crashes on that when "
         "it locks a mutex.",
-    .label = [](const Finding& finding) { return "after " + finding.detail("other"); }};
+    .label = [](const FindingReport& finding) { return "after " + finding.detail("other"); }};
 
 }  // namespace wheelaudit

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/net/url.hpp"
@@ -11,9 +13,21 @@ namespace wheelaudit {
 
 namespace {
 
+// A requirement that the stack does not meet, and how that shows.
+struct Unmet {
+  enum class Outcome : std::uint8_t { unseen, marker_unknown, conflict, constrained, no_hash, import_fails };
+
+  const Requirement& requirement;
+  Outcome outcome = Outcome::unseen;
+  const Stack::Project* installed = nullptr;  // in another version
+  const FailingImport* failing = nullptr;
+};
+
 class RequirementCheck {
+  using enum Unmet::Outcome;
+
  public:
-  RequirementCheck(const Subject& subject, const Trial* trial, const Stack& stack, Findings& out)
+  RequirementCheck(const InputContext& subject, const Trial* trial, const Stack& stack, Findings& out)
       : tree_(subject.tree),
         trial_(trial),
         stack_(stack),
@@ -33,10 +47,9 @@ class RequirementCheck {
       const Stack::Project* project = installed(requirement.project);
       if (answer == Answer::no || (project != nullptr && is_met(requirement, *project))) continue;
       if (answer == Answer::unknown) {
-        doubt(add(package, requirement, project), requirement);
+        add(package, {requirement, marker_unknown, project});
       } else if (project != nullptr) {
-        Finding& finding = add(package, requirement, project);
-        if (!project->overrides_requirements) tell_refusal(finding);
+        add(package, {requirement, project->overrides_requirements ? unseen : conflict, project});
       } else {
         absent.push_back(&requirement);
         if (seen.insert(requirement.project).second) absent_projects.push_back(requirement.project);
@@ -44,13 +57,11 @@ class RequirementCheck {
     }
     std::map<std::string, FailingImport> failing = find_failing_imports(code_, package, absent_projects);
     if (trial_ != nullptr && !absent.empty()) add_failing_binaries(package, absent_projects, failing);
-    for (const Requirement* requirement : absent) {
-      Finding& finding = add(package, *requirement, nullptr);
-      if (failing.contains(requirement->project))
-        tell_failure(failing.at(requirement->project), finding);
-      else if (!stack_.projects.contains(requirement->project))
-        judge_unlisted(*requirement, finding);
-    }
+    for (const Requirement* requirement : absent)
+      if (const auto found = failing.find(requirement->project); found != failing.end())
+        add(package, {*requirement, import_fails, nullptr, &found->second});
+      else
+        add(package, {*requirement, outcome_on_index(*requirement)});
   }
 
  private:
@@ -104,85 +115,103 @@ class RequirementCheck {
     }
   }
 
-  Finding& add(const Package& package, const Requirement& requirement, const Stack::Project* found) {
-    const std::string& project = requirement.project;
-    const bool is_environment = tree_.kind == InputKind::environment;
-    const std::string place = is_environment ? "installed" : "in the stack" + where_;
-    const std::string absence = stack_.projects.contains(project)
-                                    ? fmt::format("has no file for {}", stack_.destination.title())
-                                    : "is not " + place;
-    Finding finding{.severity = Severity::warning,
-                    .member = join_path(package.dist_info, "METADATA"),
-                    .message = fmt::format("requires {}, which {}", requirement.text, absence),
-                    .help = is_environment ? "install " + project
-                                           : fmt::format("add a wheel of {} to the stack", project),
-                    .headline = fmt::format("requires {}, which {}", project, absence),
-                    .evidence = {"requires " + requirement.text +
-                                 (requirement.is_extra ? "; " + requirement.marker : "")},
-                    .details = {{"project", project}, {"requirement", requirement.text}},
-                    .impact = Impact::use,
-                    .distribution = is_environment ? package.name.project : ""};
-    if (found != nullptr) {
-      finding.message =
-          fmt::format("requires {}, but {} {} is {}", requirement.text, project, found->version, place);
-      finding.headline =
-          fmt::format("requires another version than {} {}, which is {}", project, found->version, place);
-      finding.help = fmt::format("use another release of {}, or of what requires it", project);
-      finding.details["installed"] = found->version;
-      for (const std::string& version : found->refused_versions)
-        if (is_met(requirement, version))
-          finding.help =
-              fmt::format("{} {} would do, but none of its files installs there; {}", project, version,
-                          "find another build of it, or another release of what requires it");
-    }
-    return out_.emplace_back(std::move(finding));
-  }
-
-  void doubt(Finding& finding, const Requirement& requirement) const {
-    const std::string condition = ", where " + requirement.marker;
-    finding.message += condition;
-    finding.headline += condition;
-    finding.help = markers_.contains("python_full_version") && markers_.contains("platform_machine")
-                       ? "no target tells whether that holds; look on the machine"
-                       : "to settle whether it applies, give --python-version and --target, or a profile";
-    if (trial_ != nullptr && trial_->against == Trial::Against::target && tree_.kind == InputKind::wheel) {
-      finding.details[Finding::unknown] = true;
-    } else {
-      finding.severity = Severity::note;
-      finding.impact = Impact::none;
-    }
-  }
-
   // pip would look for it on the index, unless the files that it was given rule that out.
-  void judge_unlisted(const Requirement& requirement, Finding& finding) const {
+  Unmet::Outcome outcome_on_index(const Requirement& requirement) const {
     const std::string& project = requirement.project;
     const Unlisted& unlisted = stack_.unlisted;
-    if (unlisted.versions.contains(project) && !is_met(requirement, unlisted.versions.at(project))) {
-      tell_refusal(finding);
-      finding.help = fmt::format("a constraint pins {} {}, which does not meet it; change the constraint",
-                                 project, unlisted.versions.at(project));
-    } else if (unlisted.needs_hash && !unlisted.with_hash.contains(project) && !requirement.has_url) {
-      tell_refusal(finding);
-      finding.consequence = "pip will refuse, since every project needs a hash once one has";
-      finding.help = "compile the requirements file again";
+    if (stack_.projects.contains(project)) return unseen;
+    if (unlisted.versions.contains(project) && !is_met(requirement, unlisted.versions.at(project)))
+      return constrained;
+    return unlisted.needs_hash && !unlisted.with_hash.contains(project) && !requirement.has_url ? no_hash
+                                                                                                : unseen;
+  }
+
+  std::string help_for(const Unmet& unmet) const {
+    const std::string& project = unmet.requirement.project;
+    if (unmet.outcome == marker_unknown)
+      return markers_.contains("python_full_version") && markers_.contains("platform_machine")
+                 ? "no target tells whether that holds; look on the machine"
+                 : "to settle whether it applies, give --python-version and --target, or a profile";
+    if (unmet.outcome == constrained)
+      return fmt::format("a constraint pins {} {}, which does not meet it; change the constraint", project,
+                         stack_.unlisted.versions.at(project));
+    if (unmet.outcome == no_hash) return "compile the requirements file again";
+    if (unmet.installed == nullptr)
+      return tree_.kind == InputKind::environment ? "install " + project
+                                                  : fmt::format("add a wheel of {} to the stack", project);
+    for (const std::string& version : unmet.installed->refused_versions | std::views::reverse)
+      if (is_met(unmet.requirement, version))
+        return fmt::format(
+            "{} {} would do, but none of its files installs there; find another build of it, or another "
+            "release of what requires it",
+            project, version);
+    return fmt::format("use another release of {}, or of what requires it", project);
+  }
+
+  static std::string consequence_of(const Unmet& unmet) {
+    if (unmet.outcome == conflict || unmet.outcome == constrained)
+      return "pip will say: ResolutionImpossible";
+    if (unmet.outcome == no_hash) return "pip will refuse, since every project needs a hash once one has";
+    if (unmet.failing == nullptr || unmet.failing->module.empty()) return "";
+    const std::string& module = unmet.failing->module;
+    const size_t dot = module.rfind('.');
+    return unmet.failing->is_taken_from_namespace
+               ? fmt::format("Python will say: cannot import name '{}' from '{}'", module.substr(dot + 1),
+                             module.substr(0, dot))
+               : fmt::format("Python will say: No module named '{}'", module);
+  }
+
+  Cause cause_of(const Unmet& unmet) const {
+    const Requirement& requirement = unmet.requirement;
+    const std::string& project = requirement.project;
+    const std::string place = tree_.kind == InputKind::environment ? "installed" : "in the stack" + where_;
+    const std::string condition = unmet.outcome == marker_unknown ? ", where " + requirement.marker : "";
+    if (unmet.installed != nullptr) {
+      const std::string& version = unmet.installed->version;
+      return {
+          "version",
+          {project},
+          fmt::format("requires {}, but {} {} is {}{}", requirement.text, project, version, place, condition),
+          help_for(unmet),
+          consequence_of(unmet),
+          "",
+          fmt::format("requires another version than {} {}, which is {}{}", project, version, place,
+                      condition)};
     }
+    const std::string absence =
+        (stack_.projects.contains(project) ? "has no file for " + stack_.destination.title()
+                                           : "is not " + place) +
+        condition;
+    return {"absent",
+            {project},
+            fmt::format("requires {}, which {}", requirement.text, absence),
+            help_for(unmet),
+            consequence_of(unmet),
+            "",
+            fmt::format("requires {}, which {}", project, absence)};
   }
 
-  static void tell_refusal(Finding& finding) {
-    finding.severity = Severity::error;
-    finding.impact = Impact::install;
-    finding.consequence = "pip will say: ResolutionImpossible";
-  }
-
-  static void tell_failure(const FailingImport& failing, Finding& finding) {
-    finding.severity = Severity::error;
-    failing.stake.apply_to(finding, {failing.module.empty() ? finding.detail("project") : failing.module});
-    const size_t dot = failing.module.rfind('.');
-    if (failing.is_taken_from_namespace)
-      finding.consequence = fmt::format("Python will say: cannot import name '{}' from '{}'",
-                                        failing.module.substr(dot + 1), failing.module.substr(0, dot));
-    else if (!failing.module.empty())
-      finding.consequence = fmt::format("Python will say: No module named '{}'", failing.module);
+  void add(const Package& package, const Unmet& unmet) {
+    const Requirement& requirement = unmet.requirement;
+    const bool is_unknown = unmet.outcome == marker_unknown && trial_ != nullptr &&
+                            trial_->against == Trial::Against::target && tree_.kind == InputKind::wheel;
+    const auto [severity, impact] =
+        unmet.outcome == unseen || is_unknown ? std::pair(Severity::warning, Impact::use)
+        : unmet.outcome == marker_unknown     ? std::pair(Severity::note, Impact::none)
+                                              : std::pair(Severity::error, Impact::install);
+    Finding& finding = out_.emplace_back(
+        Finding{.cause = cause_of(unmet),
+                .member = join_path(package.dist_info, "METADATA"),
+                .severity = severity,
+                .impact = impact,
+                .evidence = {"requires " + requirement.text +
+                             (requirement.is_extra ? "; " + requirement.marker : "")},
+                .details = {{"project", requirement.project}, {"requirement", requirement.text}},
+                .flags = {.unknown = is_unknown},
+                .distribution = tree_.kind == InputKind::environment ? package.name.project : ""});
+    if (unmet.installed != nullptr) finding.details["installed"] = unmet.installed->version;
+    if (const FailingImport* failing = unmet.failing)
+      failing->stake.apply_to(finding, {failing->module.empty() ? requirement.project : failing->module});
   }
 
   const Tree& tree_;
@@ -194,7 +223,7 @@ class RequirementCheck {
   python::Code code_;
 };
 
-void check_requirements(const Subject& subject, const Trial* trial, Findings& out) {
+void check_requirements(const InputContext& subject, const Trial* trial, Findings& out) {
   for (const Stack* stack : subject.stacks) {
     RequirementCheck check(subject, trial, *stack, out);
     for (const auto& package : subject.tree.packages) check.check(*package);
@@ -216,13 +245,13 @@ extern const Rule requirement_unmet{
         "In a stack, the extras that one wheel asks of another count too. If too little is known to tell "
         "whether a marker holds, a target is shown as unknown, and otherwise the finding is a note.",
     .label =
-        [](const Finding& finding) {
+        [](const FindingReport& finding) {
           const std::string version = finding.detail("installed");
           return version.empty() ? "no " + finding.detail("project")
                                  : finding.detail("project") + " " + version;
         },
     .check_needs =
-        [](const Subject& subject, const Needs& needs, Findings& out) {
+        [](const InputContext& subject, const Needs& needs, Findings& out) {
           if (needs.tags.empty()) check_requirements(subject, nullptr, out);  // it will get no trial
         },
     .check_platform = [](const Trial& trial, Findings& out) { check_requirements(trial, &trial, out); }};

@@ -4,17 +4,20 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text> built_from_source{
+    "source", "{} has {}, so the installer will build it",
+    "whether that works is unknown; build the wheel and check that, or use a release that has one"};
+
 void check_source(const WheelGap& gap, Findings& out) {
   const bool is_sdist = gap.cause == WheelGap::Cause::sdist;
   if (!gap.is_built()) return;
   const std::string fact = !is_sdist                 ? "only a repository"
                            : gap.destination.empty() ? "only an sdist"
                                                      : "only an sdist for " + gap.destination;
-  out.push_back(
-      {.severity = Severity::warning,
-       .message = fmt::format("{} has {}, so the installer will build it", gap.subject, fact),
-       .help = "whether that works is unknown; build the wheel and check that, or use a release that has one",
-       .details = {{"project", gap.project}, {Finding::unknown, true}}});
+  out.push_back({.cause = built_from_source(gap.subject, fact),
+                 .severity = Severity::warning,
+                 .details = {{"project", gap.project}},
+                 .flags = {.unknown = true}});
 }
 
 }  // namespace

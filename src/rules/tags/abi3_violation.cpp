@@ -9,6 +9,12 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text, Count, Text> beyond_stable_abi{
+    .name = "symbols",
+    .message = "tagged for the stable ABI of Python {}, but imports more{}: {}",
+    .help = "compile with -DPy_LIMITED_API=0x03{3:02X}0000{4}",
+    .headline = "tagged for the stable ABI of Python {}, but imports more{}"};
+
 // The oldest Python that the tags promise the stable ABI for.
 Version stable_abi_baseline(const Package& wheel) {
   Version oldest;
@@ -29,7 +35,7 @@ bool defines_symbol(const LoadedObject& object, std::string_view symbol) {
   return object.file->is_native() && object.file->native()->defines(symbol);
 }
 
-void check_stable_abi(const Subject& subject, const Needs& needs, Findings& out) {
+void check_stable_abi(const InputContext& subject, const Needs& needs, Findings& out) {
   const Version baseline =
       subject.tree.wheel() != nullptr ? stable_abi_baseline(*subject.tree.wheel()) : Version();
   if (baseline.empty()) return;
@@ -62,19 +68,16 @@ void check_stable_abi(const Subject& subject, const Needs& needs, Findings& out)
              find_site_library(library.name) == nullptr;
     });
     const bool doubtful = needed.empty() && unseen != load.missing_libraries.end();
-    const std::string headline =
-        fmt::format("tagged for the stable ABI of Python {}, but imports more{}", baseline.text(),
-                    doubtful ? fmt::format(", unless {} defines them", unseen->name) : "");
     out.push_back(
-        {.severity = load.role == Role::extension && !doubtful ? Severity::error : Severity::warning,
+        {.cause = beyond_stable_abi(
+             baseline.text(), doubtful ? fmt::format(", unless {} defines them", unseen->name) : "",
+             listed(lines), baseline[1],
+             needed.empty() ? "" : fmt::format(", or raise the tag to cp3{}", needed[1])),
          .member = object.file->member,
-         .message = fmt::format("{}: {}", headline, listed(lines)),
-         .help = fmt::format("compile with -DPy_LIMITED_API=0x03{:02X}0000{}", baseline[1],
-                             needed.empty() ? "" : fmt::format(", or raise the tag to cp3{}", needed[1])),
-         .headline = headline,
+         .severity = load.role == Role::extension && !doubtful ? Severity::error : Severity::warning,
+         .impact = doubtful ? std::optional(Impact::promise) : std::nullopt,
          .evidence = lines,
-         .details = {{"symbols", symbols}, {"baseline", baseline.text()}},
-         .impact = doubtful ? std::optional(Impact::promise) : std::nullopt});
+         .details = {{"symbols", symbols}, {"baseline", baseline.text()}}});
   });
 }
 

@@ -6,6 +6,17 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<> module_in_pure_wheel{
+    "module", "the wheel is tagged any, but holds an extension module",
+    "give it a platform tag; with setuptools, declare the module in ext_modules"};
+constexpr CauseType<Text, Text> opened_everywhere{
+    "opened", "the wheel is tagged any, but {} opens this on every system, and it is {}",
+    "give the wheel a platform tag"};
+constexpr CauseType<Text, Text, Text, Text> opened_on_other_machine{
+    "opened-on-target", "{} opens this, but it is {} and is not for {}, which has {}",
+    "give the wheel a platform tag"};
+constexpr CauseType<Text> code_in_pure_wheel{"code", "the wheel is tagged any, and holds native code{}"};
+
 // Where the import of a package opens a library with no guard and no choice, though all the wheel's binaries
 // are for one system.
 std::map<const File*, python::SourceLine> libraries_opened_anywhere(const Tree& tree) {
@@ -26,29 +37,20 @@ std::map<const File*, python::SourceLine> libraries_opened_anywhere(const Tree& 
   return opened;
 }
 
-void check_purity(const Subject& subject, Findings& out) {
+void check_purity(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr || !contains(wheel->name.platforms, "any")) return;
   const std::map<const File*, python::SourceLine> opened = libraries_opened_anywhere(subject.tree);
   for (const File* file : subject.tree.binaries) {
     if (!file->is_native() && !file->binary->is_foreign()) continue;
     if (is_extension_module(*file))
-      out.push_back({.member = file->member,
-                     .message = "the wheel is tagged any, but holds an extension module",
-                     .help = "give it a platform tag; with setuptools, declare the module in ext_modules"});
+      out.push_back({module_in_pure_wheel(), file->member});
     else if (const auto opening = opened.find(file); opening != opened.end())
-      out.push_back(
-          {.severity = Severity::warning,
-           .member = file->member,
-           .message = fmt::format("the wheel is tagged any, but {} opens this on every system, and it is {}",
-                                  opening->second.text(), describe_format(*file->binary)),
-           .help = "give the wheel a platform tag",
-           .impact = Impact::promise});
+      out.push_back({opened_everywhere(opening->second.text(), describe_format(*file->binary)), file->member,
+                     Severity::warning, Impact::promise});
     else
-      out.push_back({.severity = Severity::note,
-                     .member = file->member,
-                     .message = fmt::format("the wheel is tagged any, and holds native code{}",
-                                            subject.settings.has_targets ? "" : " that was not audited")});
+      out.push_back({code_in_pure_wheel(subject.settings.has_targets ? "" : " that was not audited"),
+                     file->member, Severity::note});
   }
 }
 
@@ -61,11 +63,9 @@ void check_opened_misfits(const Trial& trial, Findings& out) {
     if ((!file->is_native() && !file->binary->is_foreign()) || trial.platform.slice_of(*file) != nullptr)
       continue;
     if (const std::optional<python::SourceLine> opening = trial.reach.opening_on_import(*file))
-      out.push_back({.member = file->member,
-                     .message = fmt::format("{} opens this, but it is {} and is not for {}, which has {}",
-                                            opening->text(), describe_format(*file->binary),
-                                            trial.platform.name, trial.platform.summary()),
-                     .help = "give the wheel a platform tag"});
+      out.push_back({opened_on_other_machine(opening->text(), describe_format(*file->binary),
+                                             trial.platform.name, trial.platform.summary()),
+                     file->member});
   }
 }
 

@@ -7,6 +7,30 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text> impossible_tags{"tags", "{}", "let the build backend choose the tags", "{1}",
+                                                use_another_build};
+constexpr CauseType<Text, Text, Text, Text> refused_tags{"tags", "{}", "{1}", "{2}", "", "{3}"};
+constexpr CauseType<Text, Text, Text, Text> python_excluded{
+    "requires-python", "it requires Python {}, but {} has {}",
+    "use another Python, or a release that supports this one",
+    "pip says: Package '{3}' requires a different Python"};
+constexpr CauseType<Text, Text> not_for_stack{
+    "stack", "the stack is for {0}, and no file of {1} installs there",
+    "add a wheel of {1} for {0}, or say what is meant with --python-version and --target"};
+constexpr CauseType<Text, Text, Text> pin_for_other_python{"pin-python",
+                                                           "{} requires Python {}, and the stack is for {}",
+                                                           "use another Python, or lock again for this one"};
+constexpr CauseType<Text, Text, Text> pin_for_other_machine{
+    "pin-environment", "{} is only for {}, and the stack is for {}", "lock again for this machine"};
+constexpr CauseType<Text, Text, Text, Text> pin_without_file{
+    "pin-no-file", "no file of {} installs on {}: {}",
+    "pin another release; `wheelaudit newest {3}` finds one for a target"};
+constexpr CauseType<Text, Text> pins_contradict{"pins-contradict", "no file of {} meets all of {}",
+                                                "remove or change one of those lines"};
+constexpr CauseType<Text> pin_without_hash{
+    "pin-no-hash", "hashes are required, and pip will find none for {}",
+    "once one line has a --hash, pip needs one for every project; compile the file again with hashes"};
+
 std::string python_part(const WheelName& wheel) {
   return fmt::format("{}-{}{}", join(wheel.pythons, "."), join(wheel.abis, "."),
                      wheel.platforms == Strings{"any"} ? "-any" : "");
@@ -51,14 +75,12 @@ std::string what_pip_says(const WheelName& name) {
   return fmt::format("pip says: {} is not a supported wheel on this platform", name.file_name());
 }
 
-void check_possible_tags(const Subject& subject, Findings& out) {
+void check_possible_tags(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr || wheel->name.platforms.empty()) return;
   if (const PipRefusal refusal = pip_refusal_anywhere(wheel->name); refusal != PipRefusal::none)
-    out.push_back({.message = describe_impossible_tags(wheel->name, refusal),
-                   .help = "let the build backend choose the tags",
-                   .consequence = what_pip_says(wheel->name),
-                   .remedy = std::string(use_another_build)});
+    out.push_back(
+        {impossible_tags(describe_impossible_tags(wheel->name, refusal), what_pip_says(wheel->name))});
 }
 
 void check_requires_python(const Package& wheel, const PythonInstallation& installed, std::string_view place,
@@ -66,24 +88,17 @@ void check_requires_python(const Package& wheel, const PythonInstallation& insta
   const Version& python = installed.exact_version();
   const std::string specifier = wheel.metadata ? wheel.metadata->get("Requires-Python") : "";
   if (python.empty() || admits_python(specifier, python)) return;
-  out.push_back(
-      {.message = fmt::format("it requires Python {}, but {} has {}", specifier, place, python.text()),
-       .help = "use another Python, or a release that supports this one",
-       .consequence = fmt::format("pip says: Package '{}' requires a different Python", wheel.name.project),
-       .details = {{"requires_python", specifier}}});
+  out.push_back({.cause = python_excluded(specifier, place, python.text(), wheel.name.project),
+                 .details = {{"requires_python", specifier}}});
 }
 
 // The rest of a stack may settle the Python and the machine where no target does.
-void check_fit_in_stacks(const Subject& subject, Findings& out) {
+void check_fit_in_stacks(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr || pip_refusal_anywhere(wheel->name) != PipRefusal::none) return;
   for (const Stack* stack : subject.stacks)
     if (!stack->projects.at(normal_project_name(wheel->name.project)).is_installable)
-      out.push_back({.message = fmt::format("the stack is for {}, and no file of {} installs there",
-                                            stack->destination.title(), wheel->name.project),
-                     .help = fmt::format(
-                         "add a wheel of {} for {}, or say what is meant with --python-version and --target",
-                         wheel->name.project, stack->destination.title())});
+      out.push_back({not_for_stack(stack->destination.title(), wheel->name.project)});
 }
 
 void check_platform_accepts(const Trial& trial, Findings& out) {
@@ -102,46 +117,35 @@ void check_platform_accepts(const Trial& trial, Findings& out) {
   retagged.platforms = {trial.needs.lowest_tag};
   const bool curable = !PlatformTag::parse(trial.needs.lowest_tag).floor().empty() &&
                        pip_refusal_on(retagged, trial.platform) == PipRefusal::none;
-  out.push_back(
-      {.message = describe_refused_tags(wheel->name, refusal, trial.platform),
-       .help = curable ? fmt::format("its binaries meet {}, so `wheelaudit retag` would make it installable",
-                                     trial.needs.lowest_tag)
-                       : "use a wheel that was built for this system",
-       .consequence = what_pip_says(wheel->name)});
+  const std::string help =
+      curable ? fmt::format("its binaries meet {}, so `wheelaudit retag` would make it installable",
+                            trial.needs.lowest_tag)
+              : "use a wheel that was built for this system";
   // In a stack, the target is the one cause, whatever each wheel's tags are.
-  if (!trial.stacks.empty() && refusal == PipRefusal::other_machine) {
-    out.back().headline =
-        fmt::format("no file installs on {}, which has {}", trial.platform.name, trial.platform.summary());
+  const bool is_shared = !trial.stacks.empty() && refusal == PipRefusal::other_machine;
+  out.push_back({refused_tags(
+      describe_refused_tags(wheel->name, refusal, trial.platform), help, what_pip_says(wheel->name),
+      is_shared
+          ? fmt::format("no file installs on {}, which has {}", trial.platform.name, trial.platform.summary())
+          : "")});
+  if (is_shared)
     out.back().evidence = {
         fmt::format("{} is tagged {}", wheel->name.project, listed(wheel->name.platforms))};
-  }
 }
 
 void check_pinned_files(const WheelGap& gap, Findings& out) {
   using enum WheelGap::Cause;
-  const auto add = [&](std::string message, std::string help) {
-    out.push_back({.message = std::move(message), .help = std::move(help)});
-  };
-  if (gap.cause == python)
-    add(fmt::format("{} requires Python {}, and the stack is for {}", gap.subject, gap.reason,
-                    gap.destination),
-        "use another Python, or lock again for this one");
+  if (gap.cause == python) out.push_back({pin_for_other_python(gap.subject, gap.reason, gap.destination)});
   if (gap.cause == environment)
-    add(fmt::format("{} is only for {}, and the stack is for {}", gap.subject, gap.reason, gap.destination),
-        "lock again for this machine");
+    out.push_back({pin_for_other_machine(gap.subject, gap.reason, gap.destination)});
   if (gap.cause == no_file)
-    add(fmt::format("no file of {} installs on {}: {}", gap.subject, gap.destination, gap.reason),
-        fmt::format("pin another release; `wheelaudit newest {}` finds one for a target", gap.project));
-  if (gap.cause == contradiction)
-    add(fmt::format("no file of {} meets all of {}", gap.project, gap.reason),
-        "remove or change one of those lines");
-  if (gap.cause == no_hash)
-    add(fmt::format("hashes are required, and pip will find none for {}", gap.subject),
-        "once one line has a --hash, pip needs one for every project; compile the file again with hashes");
+    out.push_back({pin_without_file(gap.subject, gap.destination, gap.reason, gap.project)});
+  if (gap.cause == contradiction) out.push_back({pins_contradict(gap.project, gap.reason)});
+  if (gap.cause == no_hash) out.push_back({pin_without_hash(gap.subject)});
 }
 
 // With no target, --python-version asks whether that Python takes the wheel on its own kind of machine.
-void check_named_python(const Subject& subject, Findings& out) {
+void check_named_python(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   const PythonInstallation& python = subject.settings.python;
   if (wheel == nullptr || python.version.empty() || !subject.stacks.empty() ||
@@ -151,9 +155,8 @@ void check_named_python(const Subject& subject, Findings& out) {
   std::erase(platforms, "any");
   if (rank_tags(wheel->name, python, platforms))
     return check_requires_python(*wheel, python, "--python-version", out);
-  out.push_back({.message = describe_other_python(wheel->name, python, "--python-version"),
-                 .help = "use a wheel that was built for that Python",
-                 .consequence = what_pip_says(wheel->name)});
+  out.push_back({refused_tags(describe_other_python(wheel->name, python, "--python-version"),
+                              "use a wheel that was built for that Python", what_pip_says(wheel->name), "")});
 }
 
 void check_installable(const Trial& trial, Findings& out) {
@@ -176,7 +179,7 @@ extern const Rule not_installable{
     .impact = Impact::install,
     .fails_first = true,
     .check_input =
-        [](const Subject& subject, Findings& out) {
+        [](const InputContext& subject, Findings& out) {
           check_possible_tags(subject, out);
           check_named_python(subject, out);
           check_fit_in_stacks(subject, out);

@@ -10,6 +10,25 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr auto install_again = "install the package again, with this Python";
+constexpr auto no_export_function =
+    "the import fails with: dynamic module does not define module export function (PyInit_{0})";
+constexpr CauseType<Text, Text, Text, Text, Text> suffix_of_other_python{
+    "suffix", "the suffix {} is not imported by every Python that {} on {} covers", "{3}", "{4}"};
+constexpr CauseType<Text, Text, Text> suffix_of_other_environment{
+    "suffix", "the suffix .{}.so is not imported by the environment's Python, {}", install_again, "{2}",
+    install_again};
+// The first field of these is the module's name.
+constexpr CauseType<Text, Text, Text> only_export_hook{
+    "export-hook", "it defines only {1}, which Python {2} does not call",
+    "define PyInit_ too, or tag the wheel for Python 3.15 and later", no_export_function};
+constexpr CauseType<Text, Text> library_hides_source{
+    "hides-source", "it is a plain library, but Python imports it in place of {1}",
+    "give the library another name than the module", no_export_function};
+constexpr CauseType<Text, Text> other_init_function{
+    "init-function", "it defines {1}, but importing it calls PyInit_{0}",
+    "give the file and the module the same name, and export the function", no_export_function};
+
 using Builds = std::vector<const File*>;
 
 // Only Windows imports `.pyd`, and nothing else. A file of another system is for `architecture-mismatch`.
@@ -49,12 +68,10 @@ std::vector<PythonTag> interpreters_of(const PythonTag& tag, const Package& whee
 }
 
 // Python passes over a file with another's suffix, and takes the source beside it if there is any.
-void tell_outcome_of_import(const Tree& tree, const File& module, Finding& finding) {
+std::pair<std::string, std::optional<Impact>> outcome_of_import(const Tree& tree, const File& module) {
   const File* source = tree.find(fmt::format("{}.py", without_suffixes(module.path)));
-  finding.consequence = source == nullptr
-                            ? "the import fails with: ModuleNotFoundError"
-                            : fmt::format("such a Python imports {} in its place", source->member);
-  if (source != nullptr) finding.impact = Impact::promise;
+  if (source == nullptr) return {"the import fails with: ModuleNotFoundError", std::nullopt};
+  return {fmt::format("such a Python imports {} in its place", source->member), Impact::promise};
 }
 
 void check_suffixes(const Tree& tree, const Builds& builds, Findings& out) {
@@ -73,16 +90,16 @@ void check_suffixes(const Tree& tree, const Builds& builds, Findings& out) {
       const ModuleName module(builds[0]->path);
       const std::string claim =
           fmt::format("{}{}-{}", tag.implementation, replace_all(tag.version.text(), ".", ""), tag.abi);
+      const std::string suffix = fmt::format(".{}{}", module.abi.empty() ? "" : module.abi + ".",
+                                             has_pyd_suffix(builds[0]->path) ? "pyd" : "so");
+      const auto [consequence, impact] = outcome_of_import(tree, *builds[0]);
       // One build for each of several versions is deliberate.
-      out.push_back({.severity = served > 1 ? Severity::warning : Severity::error,
+      out.push_back({.cause = suffix_of_other_python(suffix, claim, platform.architecture,
+                                                     how_to_name(tag, platform, module), consequence),
                      .member = builds[0]->member,
-                     .message = fmt::format(
-                         "the suffix .{}{} is not imported by every Python that {} on {} covers",
-                         module.abi.empty() ? "" : module.abi + ".",
-                         has_pyd_suffix(builds[0]->path) ? "pyd" : "so", claim, platform.architecture),
-                     .help = how_to_name(tag, platform, module),
+                     .severity = served > 1 ? Severity::warning : Severity::error,
+                     .impact = impact,
                      .details = {{"suffix", module.abi}}});
-      tell_outcome_of_import(tree, *builds[0], out.back());
       return;
     }
   }
@@ -98,15 +115,12 @@ void check_installed_suffixes(const Tree& tree, const Builds& builds,
   const bool has_own_build = with_own_build.contains(package);
   const bool says_native =
       package != nullptr && package->wheel && !mentions(package->wheel->get("Tag"), "-none-");
-  constexpr auto install_again = "install the package again, with this Python";
-  out.push_back({.severity = says_native && !has_own_build ? Severity::error : Severity::warning,
+  const auto [consequence, impact] = outcome_of_import(tree, *builds[0]);
+  out.push_back({.cause = suffix_of_other_environment(abi, tree.python.text(), consequence),
                  .member = builds[0]->member,
-                 .message = fmt::format("the suffix .{}.so is not imported by the environment's Python, {}",
-                                        abi, tree.python.text()),
-                 .help = install_again,
-                 .details = {{"suffix", abi}},
-                 .remedy = install_again});
-  tell_outcome_of_import(tree, *builds[0], out.back());
+                 .severity = says_native && !has_own_build ? Severity::error : Severity::warning,
+                 .impact = impact,
+                 .details = {{"suffix", abi}}});
 }
 
 bool is_for_python_3(const Tree& tree) {
@@ -114,12 +128,6 @@ bool is_for_python_3(const Tree& tree) {
   return std::ranges::none_of(tree.wheel()->name.python_tags(), [](const PythonTag& tag) {
     return tag.version[0] == 2 && tag.implementation != "py";
   });
-}
-
-std::string no_export_function(const ModuleName& module) {
-  return fmt::format(
-      "the import fails with: dynamic module does not define module export function (PyInit_{})",
-      module.name);
 }
 
 constexpr Version first_with_export_hook{3, 15};  // PEP 793
@@ -132,11 +140,8 @@ void check_export_hook(const Tree& tree, const File& file, const Strings& entry_
     if (python.version < first_with_export_hook && imports_suffix(python, file) != Answer::no)
       older.push_back(series_of(python));
   if (older.empty()) return;
-  out.push_back({.member = file.member,
-                 .message = fmt::format("it defines only {}, which Python {} does not call", entry_points[0],
-                                        listed(older)),
-                 .help = "define PyInit_ too, or tag the wheel for Python 3.15 and later",
-                 .consequence = no_export_function(ModuleName(file.path)),
+  out.push_back({.cause = only_export_hook(ModuleName(file.path).name, entry_points[0], listed(older)),
+                 .member = file.member,
                  .details = {{"entry_point", entry_points[0]}, {"pythons", older}}});
 }
 
@@ -146,15 +151,11 @@ void check_hidden_source(const Tree& tree, const File& library, python::Evidence
   const File* source = tree.find(fmt::format("{}.py", without_suffixes(library.path)));
   if (source == nullptr || is_extension_module(library) || library.name() != module.name + ".so") return;
   const std::optional<python::SourceLine> opening = evidence.opening_of(library);
-  out.push_back(
-      {.severity = opening && opening->file == source ? Severity::error : Severity::warning,
-       .member = library.member,
-       .message = fmt::format("it is a plain library, but Python imports it in place of {}", source->member),
-       .help = "give the library another name than the module",
-       .consequence = no_export_function(module)});
+  out.push_back({library_hides_source(module.name, source->member), library.member,
+                 opening && opening->file == source ? Severity::error : Severity::warning});
 }
 
-void check_entry_points(const Subject& subject, const Needs& needs, Findings& out) {
+void check_entry_points(const InputContext& subject, const Needs& needs, Findings& out) {
   if (!is_for_python_3(subject.tree)) return;
   python::Code code(subject.tree, markers_for(subject.tree, needs.platform.get()));
   python::Evidence evidence(code);
@@ -194,16 +195,12 @@ void check_entry_points(const Subject& subject, const Needs& needs, Findings& ou
     };
     if (std::ranges::any_of(others, is_asked_for)) continue;
     const bool certain = !others.empty() && !is_opened();
-    out.push_back({.severity = certain ? Severity::error : Severity::warning,
-                   .member = file.member,
-                   .message = fmt::format("it defines {}, but importing it calls PyInit_{}",
-                                          others.empty() ? "no entry point" : listed(others), module.name),
-                   .help = "give the file and the module the same name, and export the function",
-                   .consequence = no_export_function(module)});
+    out.push_back({other_init_function(module.name, others.empty() ? "no entry point" : listed(others)),
+                   file.member, certain ? Severity::error : Severity::warning});
   }
 }
 
-void check_python_abi(const Subject& subject, Findings& out) {
+void check_python_abi(const InputContext& subject, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   if (wheel == nullptr && subject.tree.kind != InputKind::environment) return;
   std::map<std::string, Builds> modules;

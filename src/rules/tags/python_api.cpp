@@ -11,6 +11,17 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text> python_lacks_symbols{
+    .name = "symbols",
+    .message = "uses symbols that Python {} {}: {}",
+    .help =
+        "build with the headers of the Python that the tag names, and with "
+        "-Werror=implicit-function-declaration; or leave that Python out by tag or Requires-Python",
+    .headline = "uses symbols that Python {} {}"};
+constexpr CauseType<Text, Text> built_with_gil{
+    "gil", "built for Python with the GIL, but the ABI tag none lets Python {} install it",
+    "give the wheel the ABI tag of the Python that built it, or abi3 if it keeps to the stable ABI", "{1}"};
+
 // What one binary lacks on one Python.
 struct Lack {
   PythonInstallation python;
@@ -43,22 +54,15 @@ class SymbolCheck {
       if (lack.is_certain == worst.is_certain) series.push_back(series_of(lack.python));
     // A wheel for several Pythons is told from one that was built for the wrong one.
     const bool is_error = worst.is_certain && served == 0;
-    const std::string headline = fmt::format("uses symbols that Python {} {}", listed(series, 9),
-                                             !worst.is_certain   ? "may lack"
-                                             : series.size() > 1 ? "lack"
-                                                                 : "lacks");
-    Finding& finding = out.emplace_back(Finding{
-        .severity = is_error ? Severity::error : Severity::warning,
-        .member = object.file->member,
-        .message = fmt::format("{}: {}", headline, listed(worst.lines, 3)),
-        .help = "build with the headers of the Python that the tag names, and with "
-                "-Werror=implicit-function-declaration; or leave that Python out by tag or Requires-Python",
-        .headline = headline,
-        .evidence = worst.lines,
-        .details = {{"symbols", worst.symbols}, {"pythons", series}}});
-    finding.is_quote_certain = worst.symbols.size() == 1;
-    quote_loader(finding,
-                 trial_.system_rules.undefined_message(trial_.platform, *object.file, worst.symbols[0]));
+    const Text lack = !worst.is_certain ? "may lack" : series.size() > 1 ? "lack" : "lacks";
+    out.push_back({.cause = python_lacks_symbols(listed(series, 9), lack, listed(worst.lines, 3)),
+                   .member = object.file->member,
+                   .severity = is_error ? Severity::error : Severity::warning,
+                   .evidence = worst.lines,
+                   .details = {{"symbols", worst.symbols}, {"pythons", series}},
+                   .loader_says = {
+                       trial_.system_rules.undefined_message(trial_.platform, *object.file, worst.symbols[0]),
+                       worst.symbols.size() == 1}});
   }
 
  private:
@@ -156,18 +160,14 @@ void check_free_threading(const Trial& trial, Findings& out) {
         with_own_build.contains(stem_of(module)))
       continue;
     out.push_back(
-        {.severity = trial.against == Trial::Against::target && !trial.platform.python.version.empty()
+        {.cause = built_with_gil(series_of(*python),
+                                 abi.starts_with("cpython-")
+                                     ? "the import fails there with: ModuleNotFoundError"
+                                     : "objects are laid out differently there, so the import crashes"),
+         .member = module.member,
+         .severity = trial.against == Trial::Against::target && !trial.platform.python.version.empty()
                          ? Severity::error
                          : Severity::warning,
-         .member = module.member,
-         .message =
-             fmt::format("built for Python with the GIL, but the ABI tag none lets Python {} install it",
-                         series_of(*python)),
-         .help =
-             "give the wheel the ABI tag of the Python that built it, or abi3 if it keeps to the stable ABI",
-         .consequence = abi.starts_with("cpython-")
-                            ? "the import fails there with: ModuleNotFoundError"
-                            : "objects are laid out differently there, so the import crashes",
          .details = {{"pythons", Strings{series_of(*python)}}}});
   }
 }

@@ -19,7 +19,7 @@ class GpuInspector final : public Inspector {
     if (std::max(binary_.library_names.size(), binary_.stubs.size()) > limits::library_names)
       notes_.problems.push_back(
           {Problem::Kind::limit, file_.member,
-           fmt::format("its strings name more than {} libraries", limits::library_names)});
+           past_limit(fmt::format("its strings name more than {} libraries", limits::library_names))});
   }
 
  private:

@@ -12,30 +12,31 @@ namespace wheelaudit {
 namespace {
 
 Finding describe_refusal(BionicRefusal refusal, const File& file, const ElfFacts& elf) {
-  const auto finding = [&](std::string message, std::string help, const std::string& words) {
-    Finding made{.severity = hurts_devices(refusal, elf) ? Severity::error : Severity::warning,
-                 .member = file.member,
-                 .message = std::move(message),
-                 .help = std::move(help)};
-    quote_loader(made, fmt::format(R"(dlopen failed: "{}" {})", file.name(), words));
-    return made;
+  const auto finding = [&](std::string_view name, std::string message, std::string help,
+                           const std::string& words) {
+    return Finding{.cause = {name, {}, std::move(message), std::move(help)},
+                   .member = file.member,
+                   .severity = hurts_devices(refusal, elf) ? Severity::error : Severity::warning,
+                   .loader_says = {fmt::format(R"(dlopen failed: "{}" {})", file.name(), words)}};
   };
   switch (refusal) {
     case BionicRefusal::small_pages:
-      return finding("its segments are not aligned for 16K pages, which Android may use from 15 on",
+      return finding("segments",
+                     "its segments are not aligned for 16K pages, which Android may use from 15 on",
                      "link with -Wl,-z,max-page-size=16384, or use NDK r28 or later",
                      fmt::format("program alignment ({}) cannot be smaller than system page size (16384)",
                                  smallest_alignment(elf)));
     case BionicRefusal::text_relocations:
-      return finding("it has text relocations", "make all its code position-independent",
+      return finding("text-relocations", "it has text relocations", "make all its code position-independent",
                      "has text relocations");
     case BionicRefusal::writable_code:
-      return finding("a segment is both writable and executable", "keep code and data in separate sections",
+      return finding("writable-code", "a segment is both writable and executable",
+                     "keep code and data in separate sections",
                      "has load segments that are both writable and executable");
     case BionicRefusal::no_section_table:
       break;
   }
-  return finding("it has no section headers", "strip it with the NDK's own llvm-strip",
+  return finding("no-section-table", "it has no section headers", "strip it with the NDK's own llvm-strip",
                  "has no section headers");
 }
 

@@ -14,26 +14,46 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr auto sign_it = "sign it after its last edit: `codesign --force --sign - FILE` needs no key";
+constexpr CauseType<> not_signed{"absent", "its arm64 code is not signed", sign_it};
+constexpr CauseType<> signature_damaged{"damaged", "the signature of its arm64 code is damaged", sign_it};
+constexpr CauseType<> signature_too_short{
+    "too-short", "the signature of its arm64 code does not cover all of it", sign_it};
+constexpr CauseType<> signature_stale{"stale", "its arm64 code was changed after it was signed", sign_it,
+                                      "macOS kills the process with SIGKILL when it reads that page"};
+constexpr CauseType<Text, Text> flat_symbols{
+    .name = "flat",
+    .message = "{}: {}",
+    .help = "link the library that defines them; `-undefined dynamic_lookup` hides this from the linker",
+    .headline = "{}"};
+constexpr CauseType<Subject> link_between_frameworks{
+    "framework-link",
+    "needs {}, a link that may break when an app moves each binary into a framework of its own",
+    "link the library statically"};
+constexpr CauseType<> bundle_on_ios{"bundle",
+                                    "it is a bundle, but on iOS a module must be a dynamic library (PEP 730)",
+                                    "link it with -dynamiclib in place of -bundle"};
+
 const ApplePlatform& apple_of(const Trial& trial) {
   return dynamic_cast<const ApplePlatform&>(trial.platform);
 }
 
-std::string fault_of(const CodeSignature& signature) {
+std::optional<Cause> fault_of(const CodeSignature& signature) {
   using enum CodeSignature::State;
   switch (signature.state) {
     case unchecked:
     case sound:
       break;
     case absent:
-      return "its arm64 code is not signed";
+      return not_signed();
     case unreadable:
-      return "the signature of its arm64 code is damaged";
+      return signature_damaged();
     case too_short:
-      return "the signature of its arm64 code does not cover all of it";
+      return signature_too_short();
     case stale:
-      return "its arm64 code was changed after it was signed";
+      return signature_stale();
   }
-  return "";
+  return {};
 }
 
 // On macOS, every file that Python opens offers its symbols to later ones.
@@ -120,29 +140,26 @@ Strings flat_symbols_without_definition(FlatNamespace& flat, const Load& load, c
 
 void check_signatures(const Trial& trial, Findings& out) {
   for_each_slice<MachOFacts>(trial, [&](const File& file, const MachOFacts& facts) {
-    const std::string fault = fault_of(facts.signature);
-    if (fault.empty()) return;
-    Finding& finding = out.emplace_back(
-        Finding{.member = file.member,
-                .message = fault,
-                .help = "sign it after its last edit: `codesign --force --sign - FILE` needs no key"});
+    const std::optional<Cause> fault = fault_of(facts.signature);
+    if (!fault) return;
+    Finding& finding = out.emplace_back(Finding{*fault, file.member});
     if (facts.signature.state != CodeSignature::State::stale) return;
     finding.evidence = {fmt::format("page {} differs from its hash", facts.signature.stale_page)};
     finding.details["page"] = static_cast<std::int64_t>(facts.signature.stale_page);
-    finding.consequence = "macOS kills the process with SIGKILL when it reads that page";
   });
 }
 
 void check_load_commands(const Trial& trial, Findings& out) {
   for_each_slice<MachOFacts>(trial, [&](const File& file, const MachOFacts& facts) {
     for (const DyldRefusal& refusal : dyld_refusals(facts, apple_of(trial).system)) {
-      out.push_back({.severity = refusal.is_certain ? Severity::error : Severity::warning,
+      out.push_back({.cause = {refusal.name,
+                               {},
+                               fmt::format("{}, which dyld {}", refusal.fault,
+                                           refusal.is_certain ? "refuses" : "may refuse from macOS 15.4 on"),
+                               refusal.help},
                      .member = file.member,
-                     .message = fmt::format("{}, which dyld {}", refusal.fault,
-                                            refusal.is_certain ? "refuses" : "may refuse from macOS 15.4 on"),
-                     .help = refusal.help,
-                     .cause_key = refusal.dyld_says});
-      quote_loader(out.back(), refusal.dyld_says);
+                     .severity = refusal.is_certain ? Severity::error : Severity::warning,
+                     .loader_says = {refusal.dyld_says}});
     }
   });
 }
@@ -159,16 +176,12 @@ void check_flat_symbols(const Trial& trial, Findings& out) {
     constexpr auto headline =
         "needs symbols that no loaded file of the wheel defines; it loads only if another in the process "
         "does";
-    out.push_back(
-        {.severity = Severity::warning,
-         .member = object.file->member,
-         .message = fmt::format("{}: {}", headline, some_symbols(symbols)),
-         .help = "link the library that defines them; `-undefined dynamic_lookup` hides this from the linker",
-         .headline = headline,
-         .evidence = {some_symbols(symbols)},
-         .details = {{"symbols", symbols}},
-         .cause_key = headline});
-    quote_loader(out.back(), fmt::format("symbol not found in flat namespace '_{}'", names[0]));
+    out.push_back({.cause = flat_symbols(headline, some_symbols(symbols)),
+                   .member = object.file->member,
+                   .severity = Severity::warning,
+                   .evidence = {some_symbols(symbols)},
+                   .details = {{"symbols", symbols}},
+                   .loader_says = {fmt::format("symbol not found in flat namespace '_{}'", names[0])}});
   });
 }
 
@@ -178,14 +191,10 @@ void check_framework_links(const Trial& trial, Findings& out) {
     for (const Dependency& dependency : object.dependencies)
       if (dependency.object >= 0 && load.at(dependency.object).comes_with_input &&
           dependency.via != Via::stand_in)
-        out.push_back(
-            {.severity = Severity::warning,
-             .member = object.file->member,
-             .message = fmt::format("needs {}, a link that may break when an app moves each binary into a "
-                                    "framework of its own",
-                                    dependency.name),
-             .help = "link the library statically",
-             .details = {{"library", std::string(dependency.name)}}});
+        out.push_back({.cause = link_between_frameworks(dependency.name),
+                       .member = object.file->member,
+                       .severity = Severity::warning,
+                       .details = {{"library", std::string(dependency.name)}}});
   });
 }
 
@@ -193,11 +202,7 @@ void check_framework_types(const Trial& trial, Findings& out) {
   if (apple_of(trial).system == AppleSystem::macos) return;
   for_each_slice<MachOFacts>(trial, [&](const File& file, const MachOFacts& facts) {
     if (facts.type == MachOFacts::Type::bundle && is_extension_module(file))
-      out.push_back({.severity = Severity::warning,
-                     .member = file.member,
-                     .message = "it is a bundle, but on iOS a module must be a dynamic library (PEP 730)",
-                     .help = "link it with -dynamiclib in place of -bundle",
-                     .impact = Impact::promise});
+      out.push_back({bundle_on_ios(), file.member, Severity::warning, Impact::promise});
   });
 }
 

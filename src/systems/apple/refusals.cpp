@@ -40,7 +40,7 @@ class Validation {
     check_segments();
     // That dyld's source is not public. rust-lang/rust#157750 has the message, the alignment and the SDK.
     if (is_from(fall_2026) && slice_.symbol_names_offset % 8 != 0)
-      found_.push_back({"its table of symbol names is not aligned to 8 bytes",
+      found_.push_back({"string-pool", "its table of symbol names is not aligned to 8 bytes",
                         "mis-aligned LINKEDIT string pool",
                         "a tool that strips it did this, such as llvm-strip 22 or Cargo's `strip`: leave it "
                         "unstripped, or use a later release of the tool"});
@@ -57,27 +57,29 @@ class Validation {
 
   void check_names() {
     if (slice_.uuid_count == 0 && is_checked_from(fall_2021))
-      found_.push_back({"it has no UUID", "missing LC_UUID load command", "link it without -no_uuid"});
-    if (slice_.uuid_count > 1)
-      found_.push_back({"it has several UUIDs", "too many LC_UUID load commands", link_again});
-    if (slice_.type == MachOFacts::Type::library && slice_.install_name_count == 0)
       found_.push_back(
-          {"it is a dynamic library without an install name", "MH_DYLIB is missing LC_ID_DYLIB", link_again});
+          {"no-uuid", "it has no UUID", "missing LC_UUID load command", "link it without -no_uuid"});
+    if (slice_.uuid_count > 1)
+      found_.push_back(
+          {"several-uuids", "it has several UUIDs", "too many LC_UUID load commands", link_again});
+    if (slice_.type == MachOFacts::Type::library && slice_.install_name_count == 0)
+      found_.push_back({"no-install-name", "it is a dynamic library without an install name",
+                        "MH_DYLIB is missing LC_ID_DYLIB", link_again});
   }
 
   void check_links() {
     if (const std::string rpath = first_repeated(slice_.rpaths); !rpath.empty())
-      found_.push_back({fmt::format("it has the run path {} twice", rpath),
+      found_.push_back({"rpath-twice", fmt::format("it has the run path {} twice", rpath),
                         fmt::format("duplicate LC_RPATH '{}'", rpath),
                         "pass each -rpath once, or remove one with `install_name_tool -delete_rpath`",
                         is_from(fall_2025)});
     if (const std::string name = first_repeated(slice_.dylibs, &MachOFacts::Dylib::name);
         !name.empty() && is_from(fall_2025))
-      found_.push_back({fmt::format("it links {} twice", name),
+      found_.push_back({"library-twice", fmt::format("it links {} twice", name),
                         fmt::format("duplicate linked dylib '{}'", name),
                         "link it once; `install_name_tool -change` can give two libraries one name"});
     if (slice_.dylibs.empty() && is_from(spring_2025))
-      found_.push_back({"it links no library",
+      found_.push_back({"no-library", "it links no library",
                         "missing LC_LOAD_DYLIB (must link with at least libSystem.dylib)",
                         "link it with -lSystem"});
   }
@@ -92,18 +94,19 @@ class Validation {
       if (is_data) require(segment, read | MachOSegment::writable, "rw-");
       if (is_data && segment.name == "__DATA_CONST" && !segment.becomes_read_only &&
           !slice_.is_for_shared_cache)
-        found_.push_back({"its __DATA_CONST segment is not marked to become read-only",
+        found_.push_back({"data-const", "its __DATA_CONST segment is not marked to become read-only",
                           "__DATA_CONST segment missing SG_READ_ONLY flag", link_again});
     }
     if (const std::string name = first_repeated(slice_.segments, &MachOSegment::name);
         !name.empty() && is_from(fall_2025))
-      found_.push_back({fmt::format("it has two segments named {}", name),
+      found_.push_back({"segment-twice", fmt::format("it has two segments named {}", name),
                         fmt::format("duplicate segment name '{}'", name), link_again});
   }
 
   void require(const MachOSegment& segment, std::uint32_t protection, std::string_view spelt) {
     if (segment.protection != protection)
-      found_.push_back({fmt::format("its {} segment has other permissions than {}", segment.name, spelt),
+      found_.push_back({"permissions",
+                        fmt::format("its {} segment has other permissions than {}", segment.name, spelt),
                         fmt::format("{} segment permissions is not '{}'", segment.name, spelt),
                         "link it without -segprot"});
   }

@@ -11,6 +11,9 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text, Text, Subject> not_as_promised{
+    "cpu", "it is {}, but {} promises {}{}", "build it for this platform, or correct the tag"};
+
 // `foo` for libfoo.so.1, libfoo.1.dylib and foo.dll.
 std::string stem_on_any_system(const File& file) {
   const std::string_view stem = before(file.name(), ".");
@@ -35,23 +38,25 @@ class CpuCheck {
     if (!is_misfit(file)) return;
     const std::optional<Severity> severity = severity_for(file);
     if (!severity) return;
+    const auto needed = needed_.find(&file);
+    const bool is_spare =
+        *severity == Severity::warning && !is_opened_on_import(file) && needed == needed_.end();
+    const Text remark = !is_spare                                  ? ""
+                        : trial_.reach.evidence().opening_of(file) ? "; Python code may pick another"
+                                                                   : "; nothing is seen to load it";
     Finding& finding = out.emplace_back(
-        Finding{.severity = *severity,
+        Finding{.cause = not_as_promised(platform_.kind_of(*file.binary), platform_.name, platform_.summary(),
+                                         remark, platform_.cpu_in_binaries),
                 .member = file.member,
-                .message = fmt::format("it is {}, but {} promises {}", platform_.kind_of(*file.binary),
-                                       platform_.name, platform_.summary()),
-                .help = "build it for this platform, or correct the tag",
+                .severity = *severity,
                 .details = {{"architecture", join(file.binary->cpus(), "+")},
                             {"expected", platform_.cpu_in_binaries}}});
-    if (is_opened_on_import(file)) {
-      trial_.reach.stake_of(file).apply_to(finding);
-    } else if (const auto needed = needed_.find(&file); needed != needed_.end()) {
-      needed->second->apply_to(finding, {file.member});
-    } else if (*severity == Severity::warning) {
-      finding.message += trial_.reach.evidence().opening_of(file) ? "; Python code may pick another"
-                                                                  : "; nothing is seen to load it";
+    if (is_spare)
       finding.impact = Impact::optional;
-    }
+    else if (is_opened_on_import(file))
+      trial_.reach.stake_of(file).apply_to(finding);
+    else if (needed != needed_.end())
+      needed->second->apply_to(finding, {file.member});
   }
 
  private:

@@ -7,11 +7,18 @@
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/releases.hpp"
+#include "wheelaudit/rules/libpython.hpp"
 #include "wheelaudit/systems/common/checks.hpp"
 
 namespace wheelaudit {
 
 namespace {
+
+constexpr CauseType<Text> false_library{
+    "no-library", "{}", "pack the library itself, and not a symbolic link or a pointer of Git LFS"};
+constexpr CauseType<Subject, Text> links_other_python{
+    "python-library", "it links {}, but the wheel installs on Python {}",
+    "link the library of the Python that the tag names, or tag the wheel for the one that built it"};
 
 Finding describe_absent_symbols(const Trial& trial, const Load& load,
                                 const PlainLoad::AbsentSymbols& absent) {
@@ -23,19 +30,25 @@ Finding describe_absent_symbols(const Trial& trial, const Load& load,
                                    ? fmt::format("needs symbols that {} lacks", where_is(*absent.library))
                                : lacks_python ? "uses Python's symbols, but does not link libpython"
                                               : "needs symbols that none of its libraries defines";
-  Finding finding{.member = load.blame(requester).member,
-                  .message = fmt::format("{}: {}", headline, some_symbols(symbols)),
-                  .help = absent.library != nullptr
-                              ? "ship or require the release of the library that it was linked against"
-                              : "link the library that defines them",
-                  .headline = headline,
-                  .evidence = {some_symbols(symbols)},
-                  .details = {{"symbols", symbols}},
-                  .cause_key = headline};
-  finding.is_quote_certain = symbols.size() == 1;
-  quote_loader(finding,
-               trial.system_rules.undefined_message(trial.platform, *requester.file, absent.names[0]));
-  return finding;
+  Cause cause{.name = "unexplained",
+              .message = fmt::format("{}: {}", headline, some_symbols(symbols)),
+              .help = "link the library that defines them",
+              .headline = headline};
+  if (absent.library != nullptr)
+    cause = {"not-in-library",
+             {absent.library->member},
+             cause.message,
+             "ship or require the release of the library that it was linked against",
+             "",
+             "",
+             headline};
+  return {
+      .cause = cause,
+      .member = load.blame(requester).member,
+      .evidence = {some_symbols(symbols)},
+      .details = {{"symbols", symbols}},
+      .loader_says = {trial.system_rules.undefined_message(trial.platform, *requester.file, absent.names[0]),
+                      symbols.size() == 1}};
 }
 
 // The modules of which the wheel has several builds, as for several Pythons.
@@ -65,11 +78,10 @@ void check_false_libraries(const Trial& trial, Findings& out) {
          (trial.platform.loads_on_install(file) && !ModuleName(file.path).is_tagged())))
       merge_into(stakes[file.member], trial.reach.stake_of(file));
   for (const auto& [member, stake] : stakes) {
-    out.push_back({.member = member,
-                   .message = stake->impact == Impact::install
-                                  ? "it is not a library, but installing loads every file with such a name"
-                                  : "it is needed as a library, but is not one",
-                   .help = "pack the library itself, and not a symbolic link or a pointer of Git LFS"});
+    out.push_back({false_library(stake->impact == Impact::install
+                                     ? "it is not a library, but installing loads every file with such a name"
+                                     : "it is needed as a library, but is not one"),
+                   member});
     stake->apply_to(out.back(), contains(stake->chain, member) ? Strings() : Strings{member});
   }
 }
@@ -89,12 +101,11 @@ void check_absent_libpython(const Trial& trial, Findings& out) {
       if (!is_libpython(name) || library.stand_in != nullptr || glob_match_any(trial.settings.exclude, name))
         continue;
       out.push_back(
-          {.member = load.blame(load.at(library.requester)).member,
-           .message =
-               fmt::format("it links {}, which many installations of Python do not have", library.name),
-           .help = tag_platform_of(trial).tag.system == PlatformTag::System::windows
-                       ? "build with a Python from python.org, whose library is pythonXY.dll"
-                       : "do not link libpython; with CMake, use Python::Module in place of Python::Python",
+          {.cause = links_libpython(library.name,
+                                    tag_platform_of(trial).tag.system == PlatformTag::System::windows
+                                        ? "build with a Python from python.org, whose library is pythonXY.dll"
+                                        : do_not_link_libpython),
+           .member = load.blame(load.at(library.requester)).member,
            .details = {{"library", name}}});
     }
   }
@@ -127,12 +138,9 @@ void check_python_library(const Trial& trial, SuitsPython suits, Findings& out) 
       const bool is_sure =
           (is_imported && !is_only_free_threaded) ||
           (load.role == Role::extension && !serves_any && ModuleName(load.entry().path).is_tagged());
-      out.push_back({.severity = is_sure ? Severity::error : Severity::warning,
+      out.push_back({.cause = links_other_python(dependency.name, listed(others)),
                      .member = object.file->member,
-                     .message = fmt::format("it links {}, but the wheel installs on Python {}",
-                                            dependency.name, listed(others)),
-                     .help = "link the library of the Python that the tag names, or tag the wheel for the "
-                             "one that built it",
+                     .severity = is_sure ? Severity::error : Severity::warning,
                      .details = {{"library", std::string(dependency.name)}, {"pythons", others}}});
     }
   });

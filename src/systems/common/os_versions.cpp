@@ -5,6 +5,9 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Subject, Text, Subject, Text, Text> needs_newer_system{
+    "release", "tagged {}, but needs {} {}{}{}{}", "{6}"};
+
 std::string describe_demand(const OsDemand& demand, std::string_view system) {
   const std::string release = fmt::format("{} {}", system, demand.release.text());
   const bool is_symbol = demand.cause == OsDemand::Cause::symbol;
@@ -30,13 +33,14 @@ Finding describe_demands(const TagPlatform& platform, const File& file,
   const Version needed = std::ranges::max(demands, {}, &OsDemand::release).release;
   const bool is_past_tags =
       tag.system == PlatformTag::System::macos && needed[0] > 10 && needed[0] == tag.release[0];
-  const std::string slice = file.binary->slices.size() > 1 ? " on " + platform.cpu_in_binaries : "";
-  Finding finding{.severity = is_past_tags ? Severity::note : Severity::error,
-                  .member = file.member,
-                  .message = fmt::format("tagged {}, but needs {} {}{}{}", tag.text, tag.family(),
-                                         needed.text(), slice, is_past_tags ? ", which no tag can say" : ""),
-                  .help = is_past_tags ? "" : how_to_lower(tag, needed),
-                  .details = {{"needed", needed.text()}, {"allowed", tag.release.text()}}};
+  const std::string cpu = file.binary->slices.size() > 1 ? platform.cpu_in_binaries : "";
+  Finding finding{
+      .cause = needs_newer_system(tag.text, tag.family(), needed.text(), cpu.empty() ? "" : " on ", cpu,
+                                  is_past_tags ? ", which no tag can say" : "",
+                                  is_past_tags ? "" : how_to_lower(tag, needed)),
+      .member = file.member,
+      .severity = is_past_tags ? Severity::note : Severity::error,
+      .details = {{"needed", needed.text()}, {"allowed", tag.release.text()}}};
   constexpr size_t most_lines = 4;
   for (const OsDemand& demand : demands)
     if (demand.cause != OsDemand::Cause::declared && finding.evidence.size() < most_lines)

@@ -19,6 +19,11 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<> shared_memory{"shared-memory", "it asks for shared memory, but Pyodide has no threads",
+                                    "compile and link it without -pthread"};
+constexpr CauseType<Text, Text, Text, Text> abi_of_other_python{
+    "pyodide-abi", "tagged {}-{}, but {} is the ABI of Python {}", "let pyodide-build choose the tags"};
+
 // An `emscripten_` tag has Emscripten's own release, and those are older still.
 bool follows_runpaths(const PlatformTag& tag) { return tag.release >= Version{2025, 0}; }
 
@@ -92,10 +97,7 @@ class EmscriptenLoader final : public PlainLoader {
 
 void check_threads(const Trial& trial, Findings& out) {
   for_each_slice<WasmFacts>(trial, [&](const File& file, const WasmFacts& facts) {
-    if (facts.shares_memory)
-      out.push_back({.member = file.member,
-                     .message = "it asks for shared memory, but Pyodide has no threads",
-                     .help = "compile and link it without -pthread"});
+    if (facts.shares_memory) out.push_back({shared_memory(), file.member});
   });
 }
 
@@ -108,10 +110,8 @@ void check_python_of_abi(const Trial& trial, Findings& out) {
   if (std::ranges::any_of(wheel.platform_tags(), may_install) ||
       pip_refusal_anywhere(wheel) != PipRefusal::none)
     return;
-  out.push_back({.message = fmt::format("tagged {}-{}, but {} is the ABI of Python {}",
-                                        join(wheel.pythons, "."), join(wheel.abis, "."), trial.platform.name,
-                                        python_of_abi(tag_platform_of(trial).tag).text()),
-                 .help = "let pyodide-build choose the tags"});
+  out.push_back({abi_of_other_python(join(wheel.pythons, "."), join(wheel.abis, "."), trial.platform.name,
+                                     python_of_abi(tag_platform_of(trial).tag).text())});
 }
 
 class Pyodide final : public TagSystem {

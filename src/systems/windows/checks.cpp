@@ -10,6 +10,18 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr auto bundle_current_runtime =
+    "bundle a current one, under a name of the wheel's own as `delvewheel repair` gives it";
+constexpr CauseType<Text> old_runtime_shared{
+    "old-runtime-shared",
+    "it is the C++ runtime {} under its plain name, so wheels that are imported later get it too",
+    bundle_current_runtime, "code from Visual C++ 14.40 or later then crashes when it locks a std::mutex"};
+constexpr CauseType<Text, Text, Text> old_runtime_used{
+    "old-runtime-used", "it is from Visual C++ {}, but {} is the runtime of {}", bundle_current_runtime,
+    "it crashes when it locks a std::mutex"};
+constexpr CauseType<Subject> delay_loaded{"delay-loaded",
+                                          "loads {} at the first call into it, and that is not bundled"};
+
 // From these tools on, the constructor of std::mutex leaves all the work to a runtime that is as new
 // (the changelog of Microsoft's STL, for Visual Studio 2022 17.10).
 constexpr Version first_with_constexpr_mutex{14, 40};
@@ -45,44 +57,33 @@ void check_delayed_dlls(const Trial& trial, Findings& out) {
     for (const std::string& dll : facts.optional)
       if (!is_windows_dll(dll) && !is_interpreter_dll(dll) && find_left_to_site(dll) == nullptr &&
           trial.surroundings.named(dll).empty())
-        out.push_back(
-            {.severity = Severity::note,
-             .member = file.member,
-             .message = fmt::format("loads {} at the first call into it, and that is not bundled", dll),
-             .details = {{"library", dll}}});
+        out.push_back({.cause = delay_loaded(dll),
+                       .member = file.member,
+                       .severity = Severity::note,
+                       .details = {{"library", dll}}});
   });
 }
 
 void check_cpp_runtime(const Trial& trial, Findings& out) {
-  constexpr auto help =
-      "bundle a current one, under a name of the wheel's own as `delvewheel repair` gives it";
   for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
     const auto& facts = static_cast<const PeFacts&>(*object.file->native());
     if (facts.soname == "msvcp140.dll" && load.role != Role::program && is_old_cpp_runtime(facts))
-      out.push_back(
-          {.severity = Severity::warning,
-           .member = object.file->member,
-           .message = fmt::format("it is the C++ runtime {} under its plain name, so wheels that are "
-                                  "imported later get it too",
-                                  facts.linker.text()),
-           .help = help,
-           .consequence = "code from Visual C++ 14.40 or later then crashes when it locks a std::mutex",
-           .details = {{"library", facts.soname}, {"version", facts.linker.text()}},
-           .impact = Impact::use});
+      out.push_back({.cause = old_runtime_shared(facts.linker.text()),
+                     .member = object.file->member,
+                     .severity = Severity::warning,
+                     .impact = Impact::use,
+                     .details = {{"library", facts.soname}, {"version", facts.linker.text()}}});
     for (const PeFacts::Imports& imports : facts.imports) {
       const LoadedObject* dll = as_plain(load).library_of(object, imports.dll);
       if (dll == nullptr || !dll->comes_with_input || !locks_new_mutex(facts, imports)) continue;
       if (const auto& runtime = static_cast<const PeFacts&>(*dll->file->native());
           is_old_cpp_runtime(runtime))
         out.push_back(
-            {.severity = Severity::warning,
+            {.cause = old_runtime_used(facts.linker.text(), where_is(*dll->file), runtime.linker.text()),
              .member = object.file->member,
-             .message = fmt::format("it is from Visual C++ {}, but {} is the runtime of {}",
-                                    facts.linker.text(), where_is(*dll->file), runtime.linker.text()),
-             .help = help,
-             .consequence = "it crashes when it locks a std::mutex",
-             .details = {{"library", imports.dll}, {"version", runtime.linker.text()}},
-             .impact = Impact::use});
+             .severity = Severity::warning,
+             .impact = Impact::use,
+             .details = {{"library", imports.dll}, {"version", runtime.linker.text()}}});
     }
   });
 }

@@ -7,7 +7,8 @@
 namespace wheelaudit {
 
 struct DyldRefusal {
-  std::string fault;  // "it has ..."
+  std::string_view name;  // of the cause
+  std::string fault;      // "it has ..."
   std::string dyld_says;
   std::string help;
   bool is_certain = true;  // if not, only macOS 15.4 is known to refuse it

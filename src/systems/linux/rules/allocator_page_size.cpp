@@ -4,24 +4,23 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Count, Text, Text, Count, int> jemalloc_pages{
+    "jemalloc", "its jemalloc was built for pages of {}K, but {} {} {}K",
+    "configure jemalloc with --with-lg-page={4}; for Rust, set JEMALLOC_SYS_WITH_LG_PAGE={4}",
+    "it stops there with: <jemalloc>: Unsupported system page size"};
+
 void check_allocator_pages(const LinuxTrial& trial, Findings& out) {
   const std::uint64_t in_use = trial.platform.traits.page_size;
   for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
     const std::uint64_t largest = elf_of(*object.file)->code.allocator_page_size;
     if (largest == 0 || largest >= in_use) return;
-    const int bits = std::countr_zero(in_use);
     out.push_back(
-        {.severity = trial.platform.kind == Platform::Kind::bare_tag ? Severity::warning : Severity::error,
+        {.cause =
+             jemalloc_pages(largest / limits::kib, trial.platform.name,
+                            trial.platform.kind == Platform::Kind::machine ? "has" : "covers kernels with",
+                            in_use / limits::kib, std::countr_zero(in_use)),
          .member = object.file->member,
-         .message =
-             fmt::format("its jemalloc was built for pages of {}K, but {} {} {}K", largest / limits::kib,
-                         trial.platform.name,
-                         trial.platform.kind == Platform::Kind::machine ? "has" : "covers kernels with",
-                         in_use / limits::kib),
-         .help = fmt::format("configure jemalloc with --with-lg-page={0}; for Rust, set "
-                             "JEMALLOC_SYS_WITH_LG_PAGE={0}",
-                             bits),
-         .consequence = "it stops there with: <jemalloc>: Unsupported system page size",
+         .severity = trial.platform.kind == Platform::Kind::bare_tag ? Severity::warning : Severity::error,
          .details = {{"allocator", "jemalloc"},
                      {"built_for", static_cast<std::int64_t>(largest)},
                      {"page_size", static_cast<std::int64_t>(in_use)}}});

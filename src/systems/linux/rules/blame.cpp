@@ -65,7 +65,7 @@ std::string describe_caller(const Caller& caller) {
 
 }  // namespace
 
-Blame::Blame(const Subject& subject, const std::map<const File*, Strings>& symbols) {
+Blame::Blame(const InputContext& subject, const std::map<const File*, Strings>& symbols) {
   std::vector<const File*> files;
   for (const auto& [file, names] : symbols)
     if (file->origin == File::Origin::input && elf_of(*file)->code.was_read && !names.empty())

@@ -8,9 +8,23 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Subject, Text> opens_required_library{
+    "opened", "it may open {} (inferred), which is left to the requirement {}"};
+constexpr CauseType<Subject, Text, Text, Text> opens_absent_library{
+    .name = "opened",
+    .message = "it may open {} (inferred), which will not be found on {}",
+    .help = "{2}",
+    .headline = "it may open {3} (inferred), which will not be found on {1}"};
+
+struct AbsentLibrary {
+  const Opening* opening;
+  std::string project;  // that supplies it
+  std::string help;     // empty if pip will install that
+};
+
 void check_openings(const LinuxTrial& trial, Findings& out) {
   if (!is_meant_for(trial)) return;
-  std::map<const Package*, std::vector<size_t>> warnings;
+  std::vector<AbsentLibrary> libraries;
   std::map<const Package*, Strings> absent;
   for (const Opening& opening : trial.openings) {
     const std::string& name = opening.library.names[0];
@@ -31,25 +45,19 @@ void check_openings(const LinuxTrial& trial, Findings& out) {
     if (broken)
       help = fmt::format("{} {} breaks the requirement {}", requirement->project, *unsuitable,
                          requirement->text);
-    if (!will_come) {
-      warnings[opening.file->package].push_back(out.size());
-      absent[opening.file->package].push_back(name);
-    }
-    out.push_back(
-        {.severity = will_come ? Severity::note : Severity::warning,
-         .member = opening.file->member,
-         .message = will_come ? fmt::format("it may open {} (inferred), which is left to the requirement {}",
-                                            name, project)
-                              : fmt::format("it may open {} (inferred), which will not be found on {}", name,
-                                            trial.platform.name),
-         .help = will_come ? "" : help,
-         .details = {{"library", name}, {"inferred", true}, {"inferred_from", opening.library.evidence}}});
+    if (!will_come) absent[opening.file->package].push_back(name);
+    libraries.push_back({&opening, project, will_come ? "" : help});
   }
-  for (const auto& [package, indices] : warnings) {
-    sort_unique(absent[package]);
-    const std::string headline = fmt::format("it may open {} (inferred), which will not be found on {}",
-                                             listed(absent[package], 16), trial.platform.name);
-    for (const size_t index : indices) out[index].headline = headline;
+  for (auto& [package, names] : absent) sort_unique(names);
+  for (const auto& [opening, project, help] : libraries) {
+    const std::string& name = opening->library.names[0];
+    out.push_back({.cause = help.empty() ? opens_required_library(name, project)
+                                         : opens_absent_library(name, trial.platform.name, help,
+                                                                listed(absent[opening->file->package], 16)),
+                   .member = opening->file->member,
+                   .severity = help.empty() ? Severity::note : Severity::warning,
+                   .details = {{"library", name}, {"inferred_from", opening->library.evidence}},
+                   .flags = {.inferred = true}});
   }
 }
 

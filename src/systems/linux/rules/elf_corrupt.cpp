@@ -12,6 +12,14 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text, Text> elf_damaged{"damaged", "the ELF file is damaged: {}", "{1}",
+                                                        "{2}", "{3}"};
+constexpr CauseType<Text> elf_sample_damaged{
+    "damaged-data", "it starts as an ELF file and is damaged, but nothing seems to load it: {}",
+    "if it is test data, ignore this rule for that member"};
+constexpr CauseType<> empty_library{"empty", "the file is empty"};
+constexpr CauseType<Text> no_elf_module{"no-module", "it is named as an extension module, but {}"};
+
 std::set<std::string> linked_file_names(const Tree& tree) {
   std::set<std::string> names;
   for (const File* file : tree.binaries)
@@ -45,22 +53,16 @@ void check_damaged_files(const Tree& tree, Findings& out) {
     const std::string& fault = file->binary->fault;
     const ElfFacts* elf = partial_elf_of(*file->binary);
     if (elf == nullptr || fault.empty() || unread.contains(file->member)) continue;
+    const Text remedy = tree.is_on_disk() ? "install or copy it again" : "";
     if (is_plain_data(tree, *file, linked, evidence))
-      out.push_back(
-          {.severity = Severity::warning,
-           .member = file->member,
-           .message = "it starts as an ELF file and is damaged, but nothing seems to load it: " + fault,
-           .help = "if it is test data, ignore this rule for that member",
-           .impact = Impact::optional});
+      out.push_back({elf_sample_damaged(fault), file->member, Severity::warning, Impact::optional});
     else
-      out.push_back({.member = file->member,
-                     .message = "the ELF file is damaged: " + fault,
-                     .help = tree.is_on_disk()
-                                 ? "install or copy it again"
-                                 : "build the wheel again; the file was damaged before it was packed",
-                     .consequence = elf->is_cut_in_segment ? "loading it ends the process with SIGBUS" : "",
-                     .impact = is_extension_module(*file) ? Impact::import : Impact::install,
-                     .remedy = tree.is_on_disk() ? "install or copy it again" : ""});
+      out.push_back(
+          {elf_damaged(fault,
+                       tree.is_on_disk() ? remedy
+                                         : "build the wheel again; the file was damaged before it was packed",
+                       elf->is_cut_in_segment ? "loading it ends the process with SIGBUS" : "", remedy),
+           file->member, Severity::error, is_extension_module(*file) ? Impact::import : Impact::install});
   }
 }
 
@@ -81,19 +83,17 @@ void check_false_modules(const Tree& tree, Findings& out) {
     const bool module = ModuleName(file.path).is_tagged();
     const std::string kind = module || file.size == 0 ? kind_of_unmappable(file) : "";
     if (kind.empty()) continue;
-    Finding finding{
-        .severity = module ? Severity::error : Severity::warning,
-        .member = file.member,
-        .message = file.size == 0 ? "the file is empty" : "it is named as an extension module, but " + kind};
+    Finding finding{file.size == 0 ? empty_library() : no_elf_module(kind), file.member,
+                    module ? Severity::error : Severity::warning};
     if (!module) finding.impact = Impact::optional;
     if (elf_of(file) == nullptr)
-      quote_loader(finding, fmt::format("{}: {}", file.name(),
-                                        file.size < 64 ? "file too short" : "invalid ELF header"));
+      finding.loader_says = {
+          fmt::format("{}: {}", file.name(), file.size < 64 ? "file too short" : "invalid ELF header")};
     out.push_back(std::move(finding));
   }
 }
 
-void check_elf_files(const Subject& subject, Findings& out) {
+void check_elf_files(const InputContext& subject, Findings& out) {
   check_damaged_files(subject.tree, out);
   check_false_modules(subject.tree, out);
 }

@@ -7,14 +7,25 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr auto make_it_again = "make the environment again, with a Python that is installed";
+constexpr CauseType<Subject> own_python_gone{"python-lost", "the environment's {} is gone", make_it_again};
+constexpr CauseType<Subject, Text> python_not_found{"python-lost", "it needs {}, which was not found on {}",
+                                                    make_it_again};
+constexpr CauseType<Subject, Text, Text> python_in_doubt{
+    "python-unknown", "it needs {}, which {}; {} does not tell whether it is right there",
+    "check it on that machine"};
+constexpr CauseType<Text, Text, Text, Text> python_moved{
+    "python-moved", "it is Python {} now, but {} {} installed for Python {}",
+    "make the environment again and install its packages, or link it to a Python {3}",
+    "Python {} does not look in that release's folder, so each import of them fails"};
+
 // The environment may be meant for another machine, which a target shows only in part.
 void doubt(const LinuxTrial& trial, const std::string& python, std::string_view fact, Findings& out) {
-  out.push_back({.severity = Severity::warning,
+  out.push_back({.cause = python_in_doubt(python, fact, trial.platform.name),
                  .member = "bin/python",
-                 .message = fmt::format("it needs {}, which {}; {} does not tell whether it is right there",
-                                        python, fact, trial.platform.name),
-                 .help = "check it on that machine",
-                 .details = {{"interpreter", python}, {Finding::unknown, true}}});
+                 .severity = Severity::warning,
+                 .details = {{"interpreter", python}},
+                 .flags = {.unknown = true}});
 }
 
 void check_lost_python(const LinuxTrial& trial, Findings& out) {
@@ -24,12 +35,10 @@ void check_lost_python(const LinuxTrial& trial, Findings& out) {
   if (found.file != nullptr) return;
   if (!is_own && found.status == Found::Status::unknown)
     return doubt(trial, python, "is not on this machine", out);
-  out.push_back(
-      {.member = "bin/python",
-       .message = is_own ? fmt::format("the environment's {} is gone", relative_path(python, trial.tree.root))
-                         : fmt::format("it needs {}, which was not found on {}", python, trial.platform.name),
-       .help = "make the environment again, with a Python that is installed",
-       .details = {{"interpreter", python}}});
+  out.push_back({.cause = is_own ? own_python_gone(relative_path(python, trial.tree.root))
+                                 : python_not_found(python, trial.platform.name),
+                 .member = "bin/python",
+                 .details = {{"interpreter", python}}});
 }
 
 void check_moved_python(const LinuxTrial& trial, Findings& out) {
@@ -42,16 +51,10 @@ void check_moved_python(const LinuxTrial& trial, Findings& out) {
     return;
   }
   out.push_back(
-      {.member = "bin/python",
-       .message = fmt::format("it is Python {} now, but {} {} installed for Python {}", fault.release.text(),
-                              listed(fault.stranded), fault.stranded.size() == 1 ? "was" : "were",
-                              fault.installed_for.text()),
-       .help = fmt::format("make the environment again and install its packages, or link it to a Python {}",
-                           fault.installed_for.text()),
+      {.cause = python_moved(fault.release.text(), listed(fault.stranded),
+                             fault.stranded.size() == 1 ? "was" : "were", fault.installed_for.text()),
+       .member = "bin/python",
        .evidence = {"it leads to " + fault.moved},
-       .consequence =
-           fmt::format("Python {} does not look in that release's folder, so each import of them fails",
-                       fault.release.text()),
        .details = {{"interpreter", fault.moved}, {"projects", fault.stranded}}});
 }
 

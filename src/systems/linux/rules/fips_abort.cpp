@@ -5,6 +5,11 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text> fails_checksum{
+    "checksum", "this copy of libcrypto fails its own checksum test on {}",
+    "bundle a build of OpenSSL's own source, in place of the one from Red Hat's package",
+    "the process aborts there with: FATAL FIPS SELFTEST FAILURE"};
+
 // The library looks for its checksum under its released name, in `.NAME.hmac`. Bundling changes both.
 bool has_checksum(const Surroundings& surroundings, const File& library) {
   const std::string checksum = join_path(parent_of(library.path), fmt::format(".{}.hmac", library.name()));
@@ -18,13 +23,8 @@ void check_fips_mode(const LinuxTrial& trial, Findings& out) {
     if (!elf_of(file)->code.aborts_in_fips_mode || has_checksum(trial.surroundings, file)) return;
     const bool aborts = trial.platform.is_in_fips_mode;
     out.push_back(
-        {.severity = aborts ? Severity::error : Severity::note,
-         .member = file.member,
-         .message = fmt::format("this copy of libcrypto fails its own checksum test {}",
-                                aborts ? fmt::format("on {}, which is in FIPS mode", trial.platform.name)
-                                       : "on a host in FIPS mode"),
-         .help = "bundle a build of OpenSSL's own source, in place of the one from Red Hat's package",
-         .consequence = "the process aborts there with: FATAL FIPS SELFTEST FAILURE"});
+        {fails_checksum(aborts ? trial.platform.name + ", which is in FIPS mode" : "a host in FIPS mode"),
+         file.member, aborts ? Severity::error : Severity::note});
     if (aborts) trial.reach.exposure_of(load).stake.apply_to(out.back(), load.way_to(object));
   });
 }

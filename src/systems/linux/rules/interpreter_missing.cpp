@@ -5,6 +5,10 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Subject, Text, Text, Text> no_interpreter{
+    "absent", "its interpreter is {}, which {} {}", "link with -Wl,--dynamic-linker={3}",
+    "running it fails with: No such file or directory"};
+
 void check_interpreters(const LinuxTrial& trial, Findings& out) {
   const LinuxPlatform& platform = trial.platform;
   if (platform.kind == Platform::Kind::bare_tag) return;
@@ -12,12 +16,10 @@ void check_interpreters(const LinuxTrial& trial, Findings& out) {
     if (load.interpreter_found == Answer::yes) continue;
     const std::string& interpreter = elf_of(load.entry())->interpreter;
     const bool certain = load.interpreter_found == Answer::no;
-    out.push_back({.severity = certain ? Severity::error : Severity::warning,
+    out.push_back({.cause = no_interpreter(interpreter, certain ? "is not on" : "was not captured for",
+                                           platform.name, platform.traits.interpreter),
                    .member = load.entry().member,
-                   .message = fmt::format("its interpreter is {}, which {} {}", interpreter,
-                                          certain ? "is not on" : "was not captured for", platform.name),
-                   .help = "link with -Wl,--dynamic-linker=" + platform.traits.interpreter,
-                   .consequence = "running it fails with: No such file or directory",
+                   .severity = certain ? Severity::error : Severity::warning,
                    .details = {{"interpreter", interpreter}}});
   }
 }

@@ -5,6 +5,13 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Subject, Text, Text, Text, Text> other_libc{"libc", "it is built for {}, but {} has {}{}",
+                                                                "{4}"};
+constexpr CauseType<Subject, Text> with_own_loader{
+    "own-loader",
+    "the binaries in its folder are built for {}, and only this loader can start them on {}; their libraries "
+    "were not audited"};
+
 // A loader can be run as a program, and then starts another with the libc that it is told to use.
 const File* loader_beside(const File& file, const Tree& tree) {
   const Architecture& architecture = *elf_of(file)->architecture;
@@ -27,16 +34,13 @@ void check_libc(const LinuxTrial& trial, Findings& out) {
     if (!suits_architecture(*elf_of(*file), *traits.architecture)) continue;
     if (!misfits) misfits.emplace(trial);
     const std::string libc(name_of(elf_of(*file)->libc()));
-    Finding finding = misfits->describe(*file, fmt::format("it is built for {}, but {} has {}", libc,
-                                                           trial.platform.name, name_of(traits.libc)));
+    Finding finding = misfits->describe(*file, [&](Text remark, Text help) {
+      return other_libc(libc, trial.platform.name, name_of(traits.libc), remark, help);
+    });
     if (const File* loader = misfits->is_spare(*file) ? loader_beside(*file, trial.tree) : nullptr) {
       if (!own_loaders.insert(loader).second) continue;
-      finding = {.severity = Severity::note,
-                 .member = loader->member,
-                 .message = fmt::format("the binaries in its folder are built for {}, and only this loader "
-                                        "can start them on {}; their libraries were not audited",
-                                        libc, trial.platform.name),
-                 .impact = Impact::optional};
+      finding = {with_own_loader(libc, trial.platform.name), loader->member, Severity::note,
+                 Impact::optional};
     }
     finding.details = {{"libc", libc}};
     out.push_back(std::move(finding));

@@ -1,12 +1,16 @@
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
+#include "wheelaudit/rules/libpython.hpp"
 #include "wheelaudit/systems/linux/rules/trial.hpp"
 
 namespace wheelaudit {
 
 namespace {
 
-void check_libpython(const Subject& subject, const LinuxNeeds& needs, Findings& out) {
+constexpr CauseType<Text> bundles_libpython{
+    "bundled", "it links a bundled {}, a second copy of the interpreter", do_not_link_libpython};
+
+void check_libpython(const InputContext& subject, const LinuxNeeds& needs, Findings& out) {
   if (subject.tree.kind != InputKind::wheel) return;
   for_each_loaded(needs.linux_graph(), [&](const LinuxLoad& load, const LoadedObject& object) {
     for (const Dependency& dependency : object.dependencies) {
@@ -15,18 +19,13 @@ void check_libpython(const Subject& subject, const LinuxNeeds& needs, Findings& 
       if (!is_libpython(name) || (bundled && load.role != Role::extension) ||
           glob_match_any(subject.settings.exclude, name))
         continue;
-      Finding finding{
-          .severity = bundled ? Severity::warning : Severity::error,
-          .member = object.file->member,
-          .message = bundled
-                         ? fmt::format("it links a bundled {}, a second copy of the interpreter", name)
-                         : fmt::format("it links {}, which many installations of Python do not have", name),
-          .help = "do not link libpython; with CMake, use Python::Module in place of Python::Python",
-          .details = {{"library", name}}};
-      finding.is_quote_certain = false;
-      if (!bundled)
-        quote_loader(finding, name + ": cannot open shared object file: No such file or directory");
-      out.push_back(std::move(finding));
+      out.push_back(
+          {.cause = bundled ? bundles_libpython(name) : links_libpython(name, do_not_link_libpython),
+           .member = object.file->member,
+           .severity = bundled ? Severity::warning : Severity::error,
+           .details = {{"library", name}},
+           .loader_says = {
+               bundled ? "" : name + ": cannot open shared object file: No such file or directory", false}});
     }
   });
 }
@@ -35,7 +34,7 @@ bool has_libpython(const Trial& trial, const Finding& finding) {
   return trial.platform.kind == Platform::Kind::machine && finding.severity == Severity::error &&
          std::ranges::none_of(trial.graph.loads, [&](const Load& load) {
            return std::ranges::any_of(load.missing_libraries, [&](const MissingLibrary& library) {
-             return base_name(library.name) == finding.detail("library");
+             return base_name(library.name) == std::get<std::string>(finding.details.at("library"));
            });
          });
 }

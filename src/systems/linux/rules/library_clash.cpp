@@ -100,36 +100,38 @@ Finding describe_clash(const LinuxTrial& trial, const Load& load, const LoadedOb
   const std::string headline =
       fmt::format("{} {} after {}", owner.name.project, shortfall.is_unknown ? "may fail" : "fails",
                   describe_first(rival, name));
-  Finding finding{
-      .severity = Severity::warning,
-      .member = load.blame(user).member,
+  const std::string& other = rival.owner->name.project;
+  const Cause cause{
+      .name = "clash",
+      .subjects = {name, other},
       .message = fmt::format("{}: that copy {} {}", headline, lacks, lacking),
       .help = "give the bundled copy a name of its own, as `wheelaudit repair` does",
-      .headline = headline,
-      .evidence = {fmt::format("{} {} {}", copy, lacks, lacking)},
-      .details = {{"library", name},
-                  {"other", rival.owner->name.project},
-                  {"used", rival.file->member},
-                  {"unused", load.at(dependency.object).file->member},
-                  {"symbols", symbols}},
-      .cause_key = name + " " + rival.owner->name.project,
-      .remedy = fmt::format("keep {} and {} in separate processes, or use releases whose {} is the same",
-                            owner.name.project, rival.owner->name.project, name)};
-  if (shortfall.is_unknown) {
-    finding.details[Finding::unknown] = true;
-    finding.remedy = fmt::format(
-        "the target does not list the symbols of its {}; to be sure, check on the machine with --target host",
-        name);
-  }
+      .remedy =
+          shortfall.is_unknown
+              ? fmt::format("the target does not list the symbols of its {}; to be sure, check on the "
+                            "machine with --target host",
+                            name)
+              : fmt::format("keep {} and {} in separate processes, or use releases whose {} is the same",
+                            owner.name.project, other, name),
+      .headline = headline};
+  Finding finding{.cause = cause,
+                  .member = load.blame(user).member,
+                  .severity = Severity::warning,
+                  .evidence = {fmt::format("{} {} {}", copy, lacks, lacking)},
+                  .details = {{"library", name},
+                              {"other", other},
+                              {"used", rival.file->member},
+                              {"unused", load.at(dependency.object).file->member},
+                              {"symbols", symbols}},
+                  .flags = {.unknown = shortfall.is_unknown}};
   if (shortfall.version != nullptr) finding.details["needed"] = shortfall.version->version;
   const Stake stake = user.file->origin == File::Origin::input ? trial.reach.stake_of(*user.file)
                                                                : trial.reach.stake_of(load);
   stake.apply_to(finding, {name});
-  quote_loader(
-      finding,
+  finding.loader_says = {
       shortfall.version != nullptr
           ? fmt::format("{}: version `{}' not found (required by {})", name, lacking, user.file->member)
-          : trial.system_rules.undefined_message(trial.platform, *user.file, shortfall.symbols[0]));
+          : trial.system_rules.undefined_message(trial.platform, *user.file, shortfall.symbols[0])};
   return finding;
 }
 

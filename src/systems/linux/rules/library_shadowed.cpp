@@ -9,6 +9,10 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text, Text, Subject> site_too_old{
+    "site-version", "the site's {} is version {}, older than the requirement {}",
+    "install {3}, or load a newer module"};
+
 // What the winning copy lacks and the losing one has.
 std::string lacking_in(const LinuxLoad& load, int winner, const File& loser) {
   const Exports* exports = elf_of(loser)->exports.get();
@@ -34,23 +38,25 @@ void check_rivals(const LinuxTrial& trial, const LinuxLoad& load, const LoadedOb
                                  ? "the system's copy"
                                  : trial.surroundings.display(std::string(winner.path));
     const std::string unused = trial.surroundings.display(loser.place.path);
+    Cause cause{"shadowed",
+                {std::string(dependency.name)},
+                fmt::format("{} ({}) wins over {} ({}){}", used, name_of(dependency.via), unused,
+                            name_of(loser.place.via), lacking.empty() ? "" : ", and lacks " + lacking)};
+    if (dependency.via == Via::loaded) {
+      cause.help = "give the bundled copy a name of its own, as `wheelaudit repair` does";
+      cause.remedy = use_another_build;
+    } else if (winner.file->is_from_inputs()) {
+      cause.help = "DT_RPATH comes before the library path; use LD_PRELOAD if the site's copy must win";
+    } else {
+      cause.help = "take that folder off the library path, or link with DT_RPATH in place of DT_RUNPATH";
+      cause.remedy = "take that folder off the library path, or unload its module";
+    }
     out.push_back(
-        {.severity = lacking.empty() ? Severity::warning : Severity::error,
+        {.cause = cause,
          .member = load.blame(object).member,
-         .message = fmt::format("{} ({}) wins over {} ({}){}", used, name_of(dependency.via), unused,
-                                name_of(loser.place.via), lacking.empty() ? "" : ", and lacks " + lacking),
-         .help = dependency.via == Via::loaded
-                     ? "give the bundled copy a name of its own, as `wheelaudit repair` does"
-                 : winner.file->is_from_inputs()
-                     ? "DT_RPATH comes before the library path; use LD_PRELOAD if the site's copy must win"
-                     : "take that folder off the library path, or link with DT_RPATH in place of DT_RUNPATH",
-         .details = {{"library", std::string(dependency.name)}, {"used", used}, {"unused", unused}},
-         .cause_key = std::string(dependency.name),
+         .severity = lacking.empty() ? Severity::warning : Severity::error,
          .impact = lacking.empty() ? std::optional(Impact::use) : std::nullopt,
-         .remedy = dependency.via == Via::loaded ? std::string(use_another_build)
-                   : winner.file->is_from_inputs()
-                       ? ""
-                       : "take that folder off the library path, or unload its module"});
+         .details = {{"library", std::string(dependency.name)}, {"used", used}, {"unused", unused}}});
   }
 }
 
@@ -73,14 +79,12 @@ void check_site_version(const File& requester, const std::string& name, const Fi
     wanted.resize(std::min(wanted.size(), parts));
     if (Version::parse(version).empty() || Version::parse(version) >= Version::parse(join(wanted, ".")))
       continue;
-    out.push_back({.severity = Severity::warning,
-                   .member = requester.member,
-                   .message = fmt::format("the site's {} is version {}, older than the requirement {}",
-                                          library.path, version, requirement->text),
-                   .help = fmt::format("install {}, or load a newer module", requirement->project),
-                   .details = {{"library", name}, {"used", library.path}},
-                   .cause_key = name,
-                   .impact = Impact::use});
+    out.push_back(
+        {.cause = site_too_old(library.path, version, requirement->text, requirement->project, name),
+         .member = requester.member,
+         .severity = Severity::warning,
+         .impact = Impact::use,
+         .details = {{"library", name}, {"used", library.path}}});
   }
 }
 

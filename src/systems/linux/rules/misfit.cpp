@@ -9,6 +9,9 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text, Subject, Text, Text> other_architecture{
+    "cpu", "it is {}{}, but {} is {}{}", "{5}"};
+
 bool runs_as_32_bit(const LinuxTrial& trial, const File& file) {
   return trial.tree.is_on_disk() && is_native_elf(file) && elf_of(file)->is_program() &&
          elf_of(file)->architecture->name == "i686" && trial.platform.traits.architecture->name == "x86_64" &&
@@ -41,17 +44,12 @@ bool Misfits::is_spare(const File& file) const {
          (!is_extension_module(file) || modules_.contains(ModuleName(file.path).name));
 }
 
-Finding Misfits::describe(const File& file, std::string message) const {
+Finding Misfits::describe(const File& file, const std::function<Cause(Text, Text)>& cause) const {
   if (is_spare(file))
-    return {.severity = Severity::warning,
-            .member = file.member,
-            .message = message + "; nothing loads it",
-            .help = "leave it out",
-            .impact = Impact::optional};
-  return {.member = file.member,
-          .message = std::move(message),
-          .help = trial_.tree.is_on_disk() ? "use a build for this machine"
-                                           : "build it for this platform, or correct the tag"};
+    return {cause("; nothing loads it", "leave it out"), file.member, Severity::warning, Impact::optional};
+  return {cause("", trial_.tree.is_on_disk() ? "use a build for this machine"
+                                             : "build it for this platform, or correct the tag"),
+          file.member};
 }
 
 void check_linux_architecture(const LinuxTrial& trial, Findings& out) {
@@ -68,13 +66,13 @@ void check_linux_architecture(const LinuxTrial& trial, Findings& out) {
     if (!is_native_elf(*file) && !is_extension_module(*file) && !stands_alone) continue;
     const char* abi = elf != nullptr && elf->architecture == &wanted ? " with another ABI" : "";
     if (!misfits) misfits.emplace(trial);
-    Finding finding =
-        misfits->describe(*file, fmt::format("it is {}{}, but {} is {}", describe_format(binary), abi,
-                                             trial.platform.name, wanted.name));
-    if (runs_as_32_bit(trial, *file)) {
-      finding.severity = Severity::warning;
-      finding.help = "the machine can run 32-bit programs, but their libraries were not audited";
-    }
+    const bool is_runnable = runs_as_32_bit(trial, *file);
+    Finding finding = misfits->describe(*file, [&](Text remark, Text help) {
+      return other_architecture(
+          describe_format(binary), abi, trial.platform.name, wanted.name, remark,
+          is_runnable ? "the machine can run 32-bit programs, but their libraries were not audited" : help);
+    });
+    if (is_runnable) finding.severity = Severity::warning;
     finding.details = {{"architecture", binary.cpus()[0]}, {"expected", std::string(wanted.name)}};
     out.push_back(std::move(finding));
   }

@@ -8,8 +8,6 @@ namespace wheelaudit {
 
 namespace {
 
-using Cause = Refusal::Cause;
-
 constexpr auto patch_again = "build it again, and patch it only with patchelf 0.19 or later";
 constexpr auto unpack_relocations = "link without -z pack-relative-relocs and --pack-dyn-relocs";
 constexpr auto drop_abi_note =
@@ -25,8 +23,8 @@ RefusalText explain_non_library(const File& file, Libc libc) {
                      : file.has_size && file.size < header_size ? "file too short"
                                                                 : "invalid ELF header";
   if (file.binary || file.size == 0 || file.size > longest_link)
-    return {RefusalRule::corrupt, "it is not an ELF library", says};
-  return {RefusalRule::corrupt,
+    return {RefusalRule::corrupt, "not-elf", "it is not an ELF library", says};
+  return {RefusalRule::corrupt, "not-elf",
           fmt::format("it is not an ELF file, but {} bytes of something else", file.size), says,
           "installers turn a symbolic link into a text file; put the library itself in the wheel"};
 }
@@ -64,124 +62,133 @@ RefusalText explain_refusal(const Refusal& refusal, const File& file, const Linu
   // The kernel maps a program, and has no message of its own.
   const auto misaligned = [&](const std::string& reason, const char* says) {
     return RefusalText{
-        page_alignment, reason, glibc && !is_program ? says : "",
+        page_alignment, "segments", reason, glibc && !is_program ? says : "",
         fmt::format("link with -Wl,-z,max-page-size={}, and patch only with patchelf 0.19 or later",
                     traits.page_size)};
   };
   switch (refusal.cause) {
-    case Cause::damaged:
-      return {corrupt, file.binary->fault};
-    case Cause::damaged_in_archive:
-      return {corrupt, "it is damaged in the archive"};
-    case Cause::not_elf:
+    case Refusal::Cause::damaged:
+      return {corrupt, "damaged", file.binary->fault};
+    case Refusal::Cause::damaged_in_archive:
+      return {corrupt, "damaged-in-archive", "it is damaged in the archive"};
+    case Refusal::Cause::not_elf:
       break;
-    case Cause::stray_call:
-      return {corrupt, describe_stray_call(*refusal.call), "", patch_again};
-    case Cause::dynamic_on_read_only_page:
+    case Refusal::Cause::stray_call:
+      return {corrupt, "stray-call", describe_stray_call(*refusal.call), "", patch_again};
+    case Refusal::Cause::dynamic_on_read_only_page:
       return {
-          corrupt,
+          corrupt, "dynamic-on-read-only-page",
           "its dynamic section is on a page that ends up read-only, so the loader crashes as it writes there",
           "", patch_again};
 
-    case Cause::other_byte_order:
+    case Refusal::Cause::other_byte_order:
       return {
-          unloadable, "it has the wrong byte order",
+          unloadable, "other-byte-order", "it has the wrong byte order",
           fmt::format("ELF file data encoding not {}-endian", elf->header.little_endian ? "big" : "little")};
-    case Cause::other_cpu:
-      return {unloadable, "it is for " + elf->architecture_name(), "Exec format error"};
-    case Cause::object_file:
-      return {unloadable, "it is an object file, not a library", "only ET_DYN and ET_EXEC can be loaded"};
-    case Cause::no_dynamic_section:
-      return {unloadable, "it has no dynamic section",
+    case Refusal::Cause::other_cpu:
+      return {unloadable, "other-cpu", "it is for " + elf->architecture_name(), "Exec format error"};
+    case Refusal::Cause::object_file:
+      return {unloadable, "object-file", "it is an object file, not a library",
+              "only ET_DYN and ET_EXEC can be loaded"};
+    case Refusal::Cause::no_dynamic_section:
+      return {unloadable, "no-dynamic-section", "it has no dynamic section",
               glibc ? "object file has no dynamic section" : "Exec format error"};
-    case Cause::no_hash_table:
-      return {unloadable, "it has no symbol hash table, which crashes musl"};
-    case Cause::other_os_abi:
-      return {unloadable, fmt::format("its OS ABI is {}, not Linux", elf->header.os_abi),
+    case Refusal::Cause::no_hash_table:
+      return {unloadable, "no-hash-table", "it has no symbol hash table, which crashes musl"};
+    case Refusal::Cause::other_os_abi:
+      return {unloadable, "other-os-abi", fmt::format("its OS ABI is {}, not Linux", elf->header.os_abi),
               "ELF file OS ABI invalid"};
-    case Cause::newer_abi_version:
-      return {unloadable, fmt::format("its ABI version is {}", elf->header.abi_version),
+    case Refusal::Cause::newer_abi_version:
+      return {unloadable, "newer-abi-version", fmt::format("its ABI version is {}", elf->header.abi_version),
               "ELF file ABI version invalid"};
-    case Cause::header_padding:
-      return {unloadable, "the padding in its header is not zero", "nonzero padding in e_ident"};
-    case Cause::other_elf_version:
-      return {unloadable, "its ELF version is not 1", "ELF file version does not match current one"};
-    case Cause::program:
-      return {unloadable, "it is a program, not a library", "cannot dynamically load executable"};
-    case Cause::position_independent_program:
-      return {unloadable,
+    case Refusal::Cause::header_padding:
+      return {unloadable, "header-padding", "the padding in its header is not zero",
+              "nonzero padding in e_ident"};
+    case Refusal::Cause::other_elf_version:
+      return {unloadable, "other-elf-version", "its ELF version is not 1",
+              "ELF file version does not match current one"};
+    case Refusal::Cause::program:
+      return {unloadable, "program", "it is a program, not a library", "cannot dynamically load executable"};
+    case Refusal::Cause::position_independent_program:
+      return {unloadable, "position-independent-program",
               "it is a position-independent program, which glibc 2.30 and later do not load as a library",
               "cannot dynamically load position-independent executable"};
-    case Cause::no_dlopen:
-      return {unloadable, "it was linked with -z nodlopen", "shared object cannot be dlopen()ed"};
+    case Refusal::Cause::no_dlopen:
+      return {unloadable, "no-dlopen", "it was linked with -z nodlopen",
+              "shared object cannot be dlopen()ed"};
 
-    case Cause::unknown_relocation:
-      return {unloadable, "it has a relocation of an unknown type",
+    case Refusal::Cause::unknown_relocation:
+      return {unloadable, "unknown-relocation", "it has a relocation of an unknown type",
               fmt::format("unexpected reloc type {:#04x}", *elf->unknown_relocation)};
-    case Cause::ifunc:
-      return {unloadable, "it uses IFUNC, which musl lacks",
+    case Refusal::Cause::ifunc:
+      return {unloadable, "ifunc", "it uses IFUNC, which musl lacks",
               fmt::format("unsupported relocation type {}", traits.architecture->relocation.indirect),
               "build it against musl"};
-    case Cause::relr_ignored:
-      return {unloadable,
+    case Refusal::Cause::relr_ignored:
+      return {unloadable, "relr-ignored",
               fmt::format("it has packed relocations (DT_RELR), which {} silently ignores",
                           glibc ? "glibc before 2.36" : "musl before 1.2.4"),
               "", unpack_relocations};
-    case Cause::relr_unmarked:
-      return {unloadable,
+    case Refusal::Cause::relr_unmarked:
+      return {unloadable, "relr-unmarked",
               "it has packed relocations (DT_RELR) without the marker that glibc 2.36 and later demand",
               "DT_RELR without GLIBC_ABI_DT_RELR dependency", unpack_relocations};
-    case Cause::dynamic_marked_read_only:
-      return {unloadable, "its dynamic section is read-only, which crashes glibc before 2.34", "",
+    case Refusal::Cause::dynamic_marked_read_only:
+      return {unloadable, "dynamic-marked-read-only",
+              "its dynamic section is read-only, which crashes glibc before 2.34", "",
               "link without -z rodynamic"};
-    case Cause::other_kernel:
-      return {unloadable, "its ABI note names another system than Linux, which glibc before 2.36 refuses",
-              not_found, drop_abi_note};
-    case Cause::newer_kernel:
-      return {unloadable, describe_new_kernel(*elf, platform), not_found, drop_abi_note};
-    case Cause::executable_stack:
-      return {executable_stack,
+    case Refusal::Cause::other_kernel:
+      return {unloadable, "other-kernel",
+              "its ABI note names another system than Linux, which glibc before 2.36 refuses", not_found,
+              drop_abi_note};
+    case Refusal::Cause::newer_kernel:
+      return {unloadable, "newer-kernel", describe_new_kernel(*elf, platform), not_found, drop_abi_note};
+    case Refusal::Cause::executable_stack:
+      return {executable_stack, "executable-stack",
               fmt::format(
                   "it {} an executable stack, which glibc 2.41 and later refuse",
                   elf->stack == ElfFacts::Stack::unmarked ? "has no PT_GNU_STACK, and so gets" : "asks for"),
               "cannot enable executable stack as shared object requires: Invalid argument",
               "link with -Wl,-z,noexecstack, or run `wheelaudit repair --clear-execstack`"};
-    case Cause::isa_level:
-      return {isa_level, fmt::format("it needs an x86-64-v{} CPU", elf->isa_level),
+    case Refusal::Cause::isa_level:
+      return {isa_level, "isa-level", fmt::format("it needs an x86-64-v{} CPU", elf->isa_level),
               traits.checks_isa_level ? "CPU ISA level is lower than required" : "",
               "compile with -march=x86-64, and choose faster code at run time"};
 
-    case Cause::segment_shifted:
-    case Cause::segment_shifted_and_underaligned:
+    case Refusal::Cause::segment_shifted:
+    case Refusal::Cause::segment_shifted_and_underaligned:
       return misaligned(fmt::format("its segments cannot be mapped with {}K pages", page),
-                        refusal.cause == Cause::segment_shifted
+                        refusal.cause == Refusal::Cause::segment_shifted
                             ? "ELF load command address/offset not page-aligned"
                             : "ELF load command alignment not page-aligned");
-    case Cause::segment_underaligned:
+    case Refusal::Cause::segment_underaligned:
       return misaligned(
           fmt::format("its segments are not aligned for {}K pages, which glibc before 2.35 refuses", page),
           "ELF load command alignment not page-aligned");
-    case Cause::segment_breaks_own_alignment:
+    case Refusal::Cause::segment_breaks_own_alignment:
       return misaligned("a segment breaks its own alignment, which glibc before 2.35 refuses",
                         "ELF load command address/offset not properly aligned");
-    case Cause::dynamic_covered_by_large_page:
+    case Refusal::Cause::dynamic_covered_by_large_page:
       return {
-          page_alignment,
+          page_alignment, "dynamic-covered-by-large-page",
           fmt::format(
               "with {}K pages, a read-only segment covers its dynamic section, and the loader crashes", page),
           "", patch_again};
 
-    case Cause::tls_unsupported:
-      return {static_tls, "it uses initial-exec TLS, which musl does not allow under dlopen",
+    case Refusal::Cause::tls_unsupported:
+      return {static_tls, "tls-unsupported",
+              "it uses initial-exec TLS, which musl does not allow under dlopen",
               "initial-exec TLS resolves to dynamic definition", drop_initial_exec};
-    case Cause::tls_too_large:
-      return {static_tls, describe_large_tls(elf->tls_size, refusal.tls_used), no_static_tls,
+    case Refusal::Cause::tls_too_large:
+      return {static_tls, "tls-too-large", describe_large_tls(elf->tls_size, refusal.tls_used), no_static_tls,
               drop_initial_exec};
-    case Cause::tls_overaligned:
+    case Refusal::Cause::tls_overaligned:
       return {static_tls,
+              "tls-overaligned",
               fmt::format("its static TLS is aligned to {} bytes, and the loader offers {}",
                           elf->tls_alignment, static_tls_alignment),
-              no_static_tls, drop_initial_exec,
+              no_static_tls,
+              drop_initial_exec,
               "put the library in LD_PRELOAD; a larger reserve does not help"};
   }
   return explain_non_library(file, traits.libc);

@@ -41,17 +41,18 @@ void report_refusals(const LinuxTrial& trial, RefusalRule rule, Findings& out) {
         if (text.rule != rule || !seen.emplace(&file, load.role).second ||
             is_told_elsewhere(file, refusal, rule))
           continue;
-        Finding finding{
-            .severity = is_error(trial, load, refusal, rule) ? Severity::error : Severity::warning,
-            .member = load.blame(object).member,
-            .message = file.origin == File::Origin::input
-                           ? text.reason
-                           : fmt::format("needs {}, but {}", where_is(file), text.reason),
-            .help = text.help,
-            .remedy = text.remedy};
+        const Cause cause = file.origin == File::Origin::input
+                                ? Cause{text.name, {}, text.reason, text.help, "", text.remedy}
+                                : Cause{"in-library",
+                                        {file.member},
+                                        fmt::format("needs {}, but {}", where_is(file), text.reason),
+                                        text.help,
+                                        "",
+                                        text.remedy};
+        out.push_back({cause, load.blame(object).member,
+                       is_error(trial, load, refusal, rule) ? Severity::error : Severity::warning});
         if (!text.loader_says.empty())
-          quote_loader(finding, fmt::format("{}: {}", base_name(object.path), text.loader_says));
-        out.push_back(std::move(finding));
+          out.back().loader_says = {fmt::format("{}: {}", base_name(object.path), text.loader_says)};
       }
     }
   }

@@ -8,6 +8,12 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Subject, Text> unbounded{
+    "unbounded",
+    "it takes C++ symbols from {}, and the requirement '{}' has no upper bound, so a later release may break "
+    "the import",
+    "require the version of {} that it was built with, with == or ~="};
+
 // Null if the wheel does not require the project, or if any of its lines bounds it.
 const Requirement* unbounded_requirement(const Package& wheel, const std::string& project) {
   static const std::optional<ProjectVersion> far_future = ProjectVersion::parse("99999999999");
@@ -73,15 +79,11 @@ void check_bounds(const LinuxTrial& trial, Findings& out) {
       if (requirement == nullptr) continue;
       for (std::string& symbol : symbols) symbol = demangle(symbol);
       sort_unique(symbols);
-      out.push_back(
-          {.severity = Severity::warning,
-           .member = object.file->member,
-           .message = fmt::format("it takes C++ symbols from {}, and the requirement '{}' has no upper "
-                                  "bound, so a later release may break the import",
-                                  project, requirement->text),
-           .help = fmt::format("require the version of {} that it was built with, with == or ~=", project),
-           .evidence = {some_symbols(symbols)},
-           .details = {{"requirement", requirement->text}, {"symbols", symbols}}});
+      out.push_back({.cause = unbounded(project, requirement->text),
+                     .member = object.file->member,
+                     .severity = Severity::warning,
+                     .evidence = {some_symbols(symbols)},
+                     .details = {{"requirement", requirement->text}, {"symbols", symbols}}});
     }
   });
 }

@@ -8,7 +8,7 @@ namespace wheelaudit {
 
 namespace {
 
-void check_search_paths(const Subject& subject, Findings& out) {
+void check_search_paths(const InputContext& subject, Findings& out) {
   for (const File* file : subject.tree.binaries) {
     const std::string list =
         is_native_elf(*file) && !is_for_no_elf_system(*file) ? elf_of(*file)->search_path().value_or("") : "";
@@ -24,20 +24,23 @@ void check_search_paths(const Subject& subject, Findings& out) {
       else if (!subject.tree.is_on_disk())  // what is installed may well name its own place
         add_unique(kind == SearchEntry::customary ? customary : absolute, std::string(entry));
     }
-    const auto add = [&](Severity severity, const Strings& entries, const std::string& headline) {
+    const auto add = [&](Severity severity, std::string_view name, const Strings& entries,
+                         const std::string& headline) {
       if (entries.empty()) return;
-      out.push_back({.severity = severity,
+      out.push_back({.cause = {.name = name,
+                               .subjects = entries,
+                               .message = fmt::format("{}: {}", headline, listed(entries)),
+                               .help = "keep only entries that start with $ORIGIN",
+                               .headline = headline},
                      .member = file->member,
-                     .message = fmt::format("{}: {}", headline, listed(entries)),
-                     .help = "keep only entries that start with $ORIGIN",
-                     .headline = headline,
+                     .severity = severity,
                      .evidence = {listed(entries, 3)},
                      .details = {{"entries", entries}}});
     };
-    add(Severity::warning, relative,
+    add(Severity::warning, "relative", relative,
         "the search path depends on the working directory, where anyone could plant a library");
-    add(Severity::warning, absolute, "the search path names a folder of the build machine");
-    add(Severity::note, customary, "the search path names a folder under /opt or /usr");
+    add(Severity::warning, "absolute", absolute, "the search path names a folder of the build machine");
+    add(Severity::note, "customary", customary, "the search path names a folder under /opt or /usr");
   }
 }
 

@@ -6,6 +6,9 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Count, Subject, Text> several_runtimes{
+    "copies", "{} {} runtimes would share one process: {}", "link everything against one of them"};
+
 using RuntimeCopies = std::map<std::string, const File*>;  // by SONAME, since one name loads once
 
 void report_copies(std::string_view runtime, const RuntimeCopies& copies, Findings& out) {
@@ -16,11 +19,9 @@ void report_copies(std::string_view runtime, const RuntimeCopies& copies, Findin
     if (own == nullptr && file->origin == File::Origin::input) own = file;
   }
   if (copies.size() < 2) return;
-  out.push_back({.severity = Severity::warning,
+  out.push_back({.cause = several_runtimes(copies.size(), runtime, listed(names)),
                  .member = own != nullptr ? own->member : "",
-                 .message = fmt::format("{} {} runtimes would share one process: {}", copies.size(), runtime,
-                                        listed(names)),
-                 .help = "link everything against one of them",
+                 .severity = Severity::warning,
                  .details = {{"runtime", std::string(runtime)}, {"copies", names}}});
 }
 

@@ -8,17 +8,23 @@ namespace {
 
 constexpr auto tls_help = "compile without -ftls-model=initial-exec";
 constexpr auto tls_failure = "cannot allocate memory in static TLS block";
+constexpr CauseType<Subject, Count, Count> tls_of_import{
+    "import", "`import {}` takes {} bytes of static TLS, and a process has about {}", tls_help};
+constexpr CauseType<Text, Count, Count> tls_of_projects{
+    "projects", "in one process, {} take {} bytes of static TLS, and a process has about {}", tls_help};
+constexpr CauseType<Count, Count, Text> large_share_of_tls{
+    "large-share", "it takes {} of the {} bytes of static TLS that a process shares", tls_help,
+    "after other imports, the loader may say: {2}"};
 
-Finding describe_sum(std::uint64_t total, const Resident& blamed, const std::string& what) {
-  Finding finding{.severity = Severity::warning,
+Finding describe_sum(std::uint64_t total, const Resident& blamed, Cause cause) {
+  Finding finding{.cause = std::move(cause),
                   .member = blamed.file->member,
-                  .message = fmt::format("{} {} bytes of static TLS, and a process has about {}", what, total,
-                                         static_tls_reserve),
-                  .help = tls_help,
+                  .severity = Severity::warning,
                   .evidence = {fmt::format("takes {} bytes", blamed.static_tls)},
-                  .details = {{"total", static_cast<std::int64_t>(total)}}};
+                  .details = {{"total", static_cast<std::int64_t>(total)}},
+                  .loader_says = {fmt::format("{}: {}", blamed.file->name(), tls_failure), false}};
   blamed.stake.apply_to(finding);
-  quote_loader(finding, fmt::format("{}: {}", blamed.file->name(), tls_failure));
+
   return finding;
 }
 
@@ -56,10 +62,10 @@ void add_up_each_import(const Reachability& reach, const Residents& residents, s
     for (const Resident* taker : takers) {
       if (taker->file->origin != File::Origin::input || taker->optional_tls_share != 0) continue;
       Finding& finding =
-          out.emplace_back(describe_sum(total, *taker, fmt::format("`import {}` takes", module)));
+          out.emplace_back(describe_sum(total, *taker, tls_of_import(module, total, static_tls_reserve)));
       if (total > static_tls_most) finding.severity = Severity::error;
       finding.breaks = {module};
-      finding.is_quote_certain = false;
+
       told.insert(finding.member);
     }
   }
@@ -71,8 +77,8 @@ void report_shared(const Residents::SharedTls& tls, const Tree& tree, std::set<s
   const auto blame = [&](const Residents::List& takers) {
     for (const Resident* taker : takers)
       if (taker->optional_tls_share == 0 && told.insert(taker->file->member).second)
-        out.push_back(
-            describe_sum(tls.total, *taker, fmt::format("in one process, {} take", listed(tls.projects, 8))));
+        out.push_back(describe_sum(tls.total, *taker,
+                                   tls_of_projects(listed(tls.projects, 8), tls.total, static_tls_reserve)));
   };
   if (tree.kind == InputKind::environment)
     blame(tls.takers);
@@ -99,12 +105,8 @@ void check_static_tls(const LinuxTrial& trial, Findings& out) {
       if (object.file->origin != File::Origin::input || size < static_tls_reserve / 2 ||
           !load.refusals_of(object).empty() || told.contains(object.file->member))
         continue;
-      out.push_back({.severity = Severity::warning,
-                     .member = object.file->member,
-                     .message = fmt::format("it takes {} of the {} bytes of static TLS that a process shares",
-                                            size, static_tls_reserve),
-                     .help = tls_help,
-                     .consequence = fmt::format("after other imports, the loader may say: {}", tls_failure)});
+      out.push_back({large_share_of_tls(size, static_tls_reserve, tls_failure), object.file->member,
+                     Severity::warning});
     }
   }
 }

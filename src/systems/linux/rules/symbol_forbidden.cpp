@@ -6,6 +6,20 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Subject, Text, Text> banned_symbols{.name = "banned",
+                                                        .message = "uses symbols of {} that {} bans: {}",
+                                                        .help = "avoid them, or link that library statically",
+                                                        .headline = "uses symbols of {} that {} bans"};
+constexpr CauseType<Text> private_symbols{
+    .name = "glibc-private",
+    .message = "uses GLIBC_PRIVATE, which changes between builds of glibc: {}",
+    .help = "do not bundle parts of glibc",
+    .headline = "uses GLIBC_PRIVATE, which changes between builds of glibc"};
+constexpr CauseType<Text> fpe_symbols{.name = "pyfpe",
+                                      .message = "uses PyFPE symbols, which most builds of Python lack: {}",
+                                      .help = "build against a Python without --with-fpectl",
+                                      .headline = "uses PyFPE symbols, which most builds of Python lack"};
+
 void check_forbidden_symbols(const LinuxTrial& trial, Findings& out) {
   // On a real machine, binding the symbols settles it.
   if (trial.platform.kind != Platform::Kind::tag && trial.platform.kind != Platform::Kind::distribution)
@@ -15,29 +29,25 @@ void check_forbidden_symbols(const LinuxTrial& trial, Findings& out) {
     if (each.need->version == "GLIBC_PRIVATE") private_needs[each.file].push_back(each.need);
   for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
     const ElfFacts& elf = *elf_of(*object.file);
-    const auto add = [&](const Strings& symbols, const std::string& what, std::string help,
-                         std::optional<Impact> impact = Impact::promise) {
-      out.push_back({.member = object.file->member,
-                     .message = fmt::format("uses {}: {}", what, listed(symbols)),
-                     .help = std::move(help),
-                     .headline = "uses " + what,
+    const auto add = [&](Cause cause, const Strings& symbols, std::optional<Impact> impact) {
+      out.push_back({.cause = std::move(cause),
+                     .member = object.file->member,
+                     .impact = impact,
                      .evidence = {listed(symbols)},
-                     .details = {{"symbols", symbols}},
-                     .impact = impact});
+                     .details = {{"symbols", symbols}}});
     };
     std::map<std::string, Strings> banned;
     if (trial.platform.kind == Platform::Kind::tag)
       for (const auto& [symbol, library] : banned_imports(load, object, *trial.platform.policy))
         banned[library].push_back(symbol);
     for (const auto& [library, symbols] : banned)
-      add(symbols, fmt::format("symbols of {} that {} bans", library, trial.platform.name),
-          "avoid them, or link that library statically");
-    for (const VersionNeed* need : private_needs[object.file])
-      add(symbols_behind(*object.file, *need), "GLIBC_PRIVATE, which changes between builds of glibc",
-          "do not bundle parts of glibc");
+      add(banned_symbols(library, trial.platform.name, listed(symbols)), symbols, Impact::promise);
+    for (const VersionNeed* need : private_needs[object.file]) {
+      const Strings symbols = symbols_behind(*object.file, *need);
+      add(private_symbols(listed(symbols)), symbols, Impact::promise);
+    }
     if (const Strings floating_point = floating_point_imports(elf); !floating_point.empty())
-      add(floating_point, "PyFPE symbols, which most builds of Python lack",
-          "build against a Python without --with-fpectl", std::nullopt);
+      add(fpe_symbols(listed(floating_point)), floating_point, std::nullopt);
   });
 }
 

@@ -10,7 +10,13 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Text, Text, Text> late_in_musl_series{
+    .name = "late-in-series",
+    .message = "uses symbols from musl {}, which earlier {} releases lack: {}",
+    .headline = "uses symbols from musl {}, which earlier {} releases lack"};
+
 struct Explanation {
+  std::string_view name;  // of the cause
   std::string headline;
   std::string help;
 };
@@ -40,54 +46,66 @@ Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) 
     case unexplained:
       break;
     case unexplained_until_called:
-      return {"calls functions that nothing defines, and stops when it reaches one", link_it};
+      return {"lazy", "calls functions that nothing defines, and stops when it reaches one", link_it};
     case no_version_table:
-      return {"needs versioned symbols from a library that has no versions, which aborts glibc before 2.41",
+      return {"no-version-table",
+              "needs versioned symbols from a library that has no versions, which aborts glibc before 2.41",
               ship_it};
     case not_in_named_library:
-      return {"needs symbols that the library named for them lacks, which glibc before 2.30 refuses",
+      return {"not-in-named-library",
+              "needs symbols that the library named for them lacks, which glibc before 2.30 refuses",
               ship_it};
     case in_other_glibc_library:
-      return {fmt::format("asks {} for symbols that glibc {} has in {}", cause.name, release, cause.home),
+      return {"in-other-glibc-library",
+              fmt::format("asks {} for symbols that glibc {} has in {}", cause.name, release, cause.home),
               "build on the oldest system that it should run on: an old version that is pinned on a newer "
               "glibc names the library that has the symbol there"};
     case in_unlinked_glibc_library:
-      return {fmt::format("uses symbols that glibc {} has in {}, which it does not link{}", release,
+      return {"in-unlinked-glibc-library",
+              fmt::format("uses symbols that glibc {} has in {}, which it does not link{}", release,
                           cause.home, doubt),
               fmt::format("link with -l{}; -Wl,--no-undefined finds this at build time",
                           before(std::string_view(cause.home).substr(3), "."))};
     case from_newer_libc:
-      return {fmt::format("uses symbols from {} {}, but {} has {}", name_of(platform.traits.libc),
+      return {"from-newer-libc",
+              fmt::format("uses symbols from {} {}, but {} has {}", name_of(platform.traits.libc),
                           cause.release.text(), platform.name, release),
               "build on the oldest system that it should run on, and link with -Wl,--no-undefined"};
     case from_newer_gcc:
-      return {fmt::format("uses symbols that came with {}, which the {} of {} lacks{}", cause.name,
+      return {"from-newer-gcc",
+              fmt::format("uses symbols that came with {}, which the {} of {} lacks{}", cause.name,
                           cause.home, platform.name, doubt),
               "the linker found them in another library, so they carry no version: build on the oldest "
               "system that it should run on, and link with -Wl,--no-undefined"};
     case not_in_this_python:
-      return {"uses symbols of another CPython than the environment's",
+      return {"not-in-this-python", "uses symbols of another CPython than the environment's",
               "install or build it again, for this Python"};
     case hidden_by_glibc:
-      return {fmt::format("uses symbols without a version, which glibc {} and later hide{}",
+      return {"hidden-by-glibc",
+              fmt::format("uses symbols without a version, which glibc {} and later hide{}",
                           cause.release.text(), doubt),
               "link the library that defines them, such as libm, so that the linker records their version"};
     case in_unlinked_member:
       return {
+          "in-unlinked-member",
           fmt::format("uses symbols of {}, and loads only if that is in the global scope first", cause.name),
           fmt::format("link against {}, unless it is the host of this plug-in", base_name(cause.name))};
     case in_member_never_global:
-      return {fmt::format("uses symbols of {}, which it does not link and nothing puts in the global scope",
+      return {"in-member-never-global",
+              fmt::format("uses symbols of {}, which it does not link and nothing puts in the global scope",
                           cause.name),
               fmt::format("link against {}, or open that with RTLD_GLOBAL first", base_name(cause.name))};
     case unbindable_on_musl:
-      return {fmt::format("uses symbols that {} defines only as IFUNC or under a hidden version, which musl "
+      return {"unbindable-on-musl",
+              fmt::format("uses symbols that {} defines only as IFUNC or under a hidden version, which musl "
                           "does not bind{}",
                           cause.name, doubt),
               "build that library against musl"};
   }
-  if (cause.doubt == UndefinedCause::Doubt::none) return {"uses symbols that nothing defines", link_it};
-  return {"uses symbols that nothing it links defines" + doubt, "link the library that defines them"};
+  if (cause.doubt == UndefinedCause::Doubt::none)
+    return {"unexplained", "uses symbols that nothing defines", link_it};
+  return {"unexplained", "uses symbols that nothing it links defines" + doubt,
+          "link the library that defines them"};
 }
 
 std::string loader_message(const File& file, const MissingSymbol& missing, Libc libc) {
@@ -112,12 +130,16 @@ Strings releases_linked_by(const LinuxLoad& load, const LoadedObject& object) {
   return releases;
 }
 
-void blame_other_release(const Strings& releases, Finding& finding) {
-  finding.evidence.push_back(fmt::format("it links the libraries of {}, which lack them", listed(releases)));
-  finding.help =
-      fmt::format("build it again with {}, or install the release that it was built for", listed(releases));
-  finding.remedy =
-      fmt::format("use a build of it for {}, or install the release that it was built for", listed(releases));
+// If it links other projects' libraries, their releases are the likely culprits.
+Cause cause_of(const Explanation& explanation, const Strings& symbols, const Strings& releases) {
+  const auto advice = [&](std::string_view start) {
+    return fmt::format("{} {}, or install the release that it was built for", start, listed(releases));
+  };
+  return {.name = explanation.name,
+          .message = fmt::format("{}: {}", explanation.headline, listed(symbols, 3)),
+          .help = releases.empty() ? explanation.help : advice("build it again with"),
+          .remedy = releases.empty() ? "" : advice("use a build of it for"),
+          .headline = explanation.headline};
 }
 
 void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
@@ -159,24 +181,26 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
     const auto& [member, cause] = key;
     const bool is_certain =
         cause.doubt == UndefinedCause::Doubt::none && cause.kind != UndefinedCause::Kind::in_unlinked_member;
-    const auto [headline, help] = explain(cause, trial.platform);
+
     const Strings symbols(group.symbols.begin(), group.symbols.end());
-    Finding finding{.severity = is_certain ? Severity::error : Severity::warning,
+    // The loader names whichever symbol it comes to first.
+    Finding finding{.cause = cause_of(explain(cause, trial.platform), symbols, group.linked_releases),
                     .member = member,
-                    .message = fmt::format("{}: {}", headline, listed(symbols, 3)),
-                    .help = help,
-                    .headline = headline,
+                    .severity = is_certain ? Severity::error : Severity::warning,
                     .evidence = {some_symbols(symbols)},
-                    .details = {{"symbols", symbols}}};
+                    .details = {{"symbols", symbols}},
+                    .loader_says = {group.loader_says, symbols.size() == 1}};
     if (group.user != nullptr) blame.add_to(finding, *group.user, symbols);
-    if (!group.linked_releases.empty()) blame_other_release(group.linked_releases, finding);
+    if (!group.linked_releases.empty())
+      finding.evidence.push_back(
+          fmt::format("it links the libraries of {}, which lack them", listed(group.linked_releases)));
     group.stake.apply_to(finding, group.onward);
-    finding.is_quote_certain = symbols.size() == 1;  // the loader names whichever it comes to first
-    quote_loader(finding, group.loader_says);
+
     out.push_back(std::move(finding));
   }
   // A member's findings are listed alphabetically.
-  std::ranges::stable_sort(out, {}, &Finding::headline);
+  std::ranges::stable_sort(out, {},
+                           [](const Finding& each) { return std::string_view(each.cause.headline); });
 }
 
 // A musllinux tag covers a whole series, and some symbols came in its course.
@@ -192,12 +216,9 @@ void check_late_musl_symbols(const LinuxTrial& trial, Findings& out) {
       if (!import.weak && libc_release_with(import.name, Libc::musl, *traits.architecture) == release)
         symbols.push_back(import.name);
     if (symbols.empty()) return;
-    const std::string headline = fmt::format("uses symbols from musl {}, which earlier {} releases lack",
-                                             release.text(), traits.version.text());
-    out.push_back({.severity = Severity::warning,
+    out.push_back({.cause = late_in_musl_series(release.text(), traits.version.text(), listed(symbols)),
                    .member = object.file->member,
-                   .message = fmt::format("{}: {}", headline, listed(symbols)),
-                   .headline = headline,
+                   .severity = Severity::warning,
                    .evidence = {listed(symbols)},
                    .details = {{"symbols", symbols}}});
   });

@@ -13,6 +13,10 @@ namespace wheelaudit {
 
 namespace {
 
+constexpr CauseType<Subject, Subject> version_of_unloaded{
+    "unloaded", "needs {} from {}, but no library is loaded under that name",
+    "rename a library in its version needs as well as in DT_NEEDED, and do not put $ORIGIN in either"};
+
 struct Gap {
   const LinuxLoad* load;
   const MissingVersion* missing;
@@ -74,8 +78,9 @@ struct VersionOrigin {
   bool is_asked_for() const { return kind == Kind::cxx_feature || kind == Kind::new_call; }
 
   Kind kind = Kind::build_machine;
-  Strings features;          // that the source code itself asks for, or the runtime
-  std::string_view runtime;  // that was linked in
+  Strings features;               // that the source code itself asks for, or the runtime
+  std::string_view runtime;       // that was linked in
+  bool is_caller_unread = false;  // so it may as well be a library that was linked in
 };
 
 // Older headers gave the same call another name, so only the build machine chose this one.
@@ -105,7 +110,7 @@ VersionOrigin origin_of(const LinuxPlatform& platform, const Gap& gap, const Str
   using enum VersionOrigin::Kind;
   const bool is_glibc = SymbolVersion(gap.version()).family == "GLIBC";
   if (!gap.missing->better_copy.empty() && !is_glibc) return {copy_in_wrong_place};
-  VersionOrigin own{new_call};
+  VersionOrigin own{.kind = new_call, .is_caller_unread = blame.has_passed_over(gap.requester())};
   VersionOrigin linked_in{static_runtime};
   for (const std::string& symbol : symbols) {
     for (const char* feature : {"std::filesystem", "std::pmr", "std::to_chars", "std::from_chars"})
@@ -139,8 +144,10 @@ std::string system_help(const LinuxTrial& trial, const Gap& gap, const VersionOr
         "the code itself uses {}: build in {}, whose compiler links it statically, or do without it{}",
         origin.features[0], image_for(platform), retag);
   if (origin.kind == VersionOrigin::Kind::new_call)
-    return fmt::format("the code itself calls {}, which older systems lack: do without {}{}",
-                       listed(origin.features), origin.features.size() == 1 ? "it" : "them", retag);
+    return fmt::format("{} calls {}, which older systems lack: do without {}{}{}",
+                       origin.is_caller_unread ? "something in it" : "the code itself",
+                       listed(origin.features), origin.features.size() == 1 ? "it" : "them", retag,
+                       origin.is_caller_unread ? "; --blame names the caller" : "");
   if (origin.kind == VersionOrigin::Kind::static_runtime)
     return fmt::format("{} is linked in, and calls {} where the build machine has it: build in {}{}",
                        origin.runtime, listed(origin.features), image_for(platform), retag);
@@ -169,20 +176,20 @@ std::string system_headline(const LinuxTrial& trial) {
                      met == "linux" ? "versions that no policy allows" : met);
 }
 
-Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest, const Blame& blame) {
+// `broken_tag` is the consequence, if the platform is a tag.
+Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest, const Blame& blame,
+                     const std::string& broken_tag) {
   const VersionNeed& need = *gap.missing->need;
   const Strings symbols = symbols_behind(gap.requester(), need);
   Finding finding{.member = gap.blamed().member,
                   .details = {{"library", need.library}, {"needed", need.version}, {"symbols", symbols}},
-                  .cause_key = need.library + " " + need.version};
+                  .loader_says = {.is_certain = gap.load->missing_versions.size() == 1 &&
+                                                gap.load->missing_libraries.empty()}};
   const File* provider = gap.provider();
   if (provider == nullptr) {
-    finding.message =
-        fmt::format("needs {} from {}, but no library is loaded under that name", need.version, need.library);
-    finding.help =
-        "rename a library in its version needs as well as in DT_NEEDED, and do not put $ORIGIN in either";
-    quote_loader(finding,
-                 "Inconsistency detected by ld.so: dl-version.c: Assertion `needed != NULL' failed!");
+    finding.cause = version_of_unloaded(need.version, need.library);
+    finding.loader_says.text =
+        "Inconsistency detected by ld.so: dl-version.c: Assertion `needed != NULL' failed!";
     return finding;
   }
   const bool by_tag = gap.is_on_system() && provider->origin == File::Origin::promise &&
@@ -195,34 +202,50 @@ Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest, c
   const std::string through = gap.requester().origin == File::Origin::input
                                   ? ""
                                   : fmt::format(" (through {})", where_is(gap.requester()));
-  finding.message = fmt::format("needs {} from {}{}, but {} {} {}", need.version, need.library, through,
-                                holder, by_tag ? "allows" : "has", limit);
+  const std::string message = fmt::format("needs {} from {}{}, but {} {} {}", need.version, need.library,
+                                          through, holder, by_tag ? "allows" : "has", limit);
 
   finding.evidence = {fmt::format("{}\t{} {}\t{}{}", need.version, by_tag ? "allowed" : "has",
                                   highest.empty() ? "none" : highest, some_symbols(symbols), through)};
   finding.details["allowed"] = highest;
   blame.add_to(finding, gap.requester(), imports_behind(gap.requester(), need));
-  quote_loader(finding,
-               fmt::format("{}: version `{}' not found (required by {})",
-                           provider->origin == File::Origin::promise ? need.library : provider->member,
-                           need.version, gap.requester().member));
+  finding.loader_says.text =
+      fmt::format("{}: version `{}' not found (required by {})",
+                  provider->origin == File::Origin::promise ? need.library : provider->member, need.version,
+                  gap.requester().member);
+  const Strings subjects{need.version, need.library};
   if (!gap.is_on_system()) {
-    finding.headline = "needs a version that is not in " + holder;
-    finding.help = fmt::format("ship the {} that it was linked against", need.library);
+    finding.cause = {"version",
+                     subjects,
+                     message,
+                     fmt::format("ship the {} that it was linked against", need.library),
+                     "",
+                     "",
+                     "needs a version that is not in " + holder};
     return finding;
   }
   const VersionOrigin origin = origin_of(trial.platform, gap, symbols, blame);
-  finding.headline = system_headline(trial);
-  finding.help = system_help(trial, gap, origin);
-  if (trial.against == Trial::Against::target) finding.remedy = system_remedy(trial, gap, origin);
-  // Unread, it may as well be a library that was linked in.
-  if (origin.kind == VersionOrigin::Kind::new_call && blame.has_passed_over(gap.requester()))
-    finding.help =
-        replace_all(finding.help, "the code itself", "something in it") + "; --blame names the caller";
+  finding.cause = {"version",
+                   subjects,
+                   message,
+                   system_help(trial, gap, origin),
+                   broken_tag,
+                   trial.against == Trial::Against::target ? system_remedy(trial, gap, origin) : "",
+                   system_headline(trial)};
   finding.details["meets"] = trial.needs.symbol_tag;
   // Text tells only the highest of a family, unless the code asks for a lower one.
-  if (!is_highest && !origin.is_asked_for()) finding.details[Finding::implied] = true;
+  finding.flags.implied = !is_highest && !origin.is_asked_for();
   return finding;
+}
+
+std::string describe_broken_tag(const LinuxTrial& trial, const Gap& worst, const Strings& hurt) {
+  const char* failure = worst.load->role == Role::extension ? "the import fails"
+                        : worst.load->role == Role::program ? "it fails to start"
+                                                            : "loading fails";
+  return fmt::format(
+      "{} it on {}, where {} with: version `{}' not found",
+      trial.against == Trial::Against::own_tag ? "pip will install" : "under that tag, pip would install",
+      hurt.empty() ? "older systems that the tag covers" : listed(hurt, 6), failure, worst.version());
 }
 
 void check_symbol_versions(const LinuxTrial& trial, Findings& out) {
@@ -236,22 +259,15 @@ void check_symbol_versions(const LinuxTrial& trial, Findings& out) {
   const Blame blame(trial, too_new);
   std::map<std::pair<std::string, std::string>, std::string> highest_told;
   const auto worst = std::ranges::find_if(gaps, &Gap::is_on_system);
+  const std::string broken_tag =
+      by_tag && worst != gaps.end() ? describe_broken_tag(trial, *worst, hurt) : "";
   for (const Gap& gap : gaps) {
     // Gaps come highest first.
     const auto highest =
         highest_told.try_emplace({gap.blamed().member, SymbolVersion(gap.version()).family}, gap.version())
             .first;
-    Finding& finding = out.emplace_back(describe_gap(trial, gap, highest->second == gap.version(), blame));
-    finding.is_quote_certain = gap.load->missing_versions.size() == 1 && gap.load->missing_libraries.empty();
-    if (!by_tag || !gap.is_on_system()) continue;
-    finding.details["distributions"] = hurt;
-    const char* failure = worst->load->role == Role::extension ? "the import fails"
-                          : worst->load->role == Role::program ? "it fails to start"
-                                                               : "loading fails";
-    finding.consequence = fmt::format(
-        "{} it on {}, where {} with: version `{}' not found",
-        trial.against == Trial::Against::own_tag ? "pip will install" : "under that tag, pip would install",
-        hurt.empty() ? "older systems that the tag covers" : listed(hurt, 6), failure, worst->version());
+    out.push_back(describe_gap(trial, gap, highest->second == gap.version(), blame, broken_tag));
+    if (by_tag && gap.is_on_system()) out.back().details["distributions"] = hurt;
   }
 }
 
@@ -268,7 +284,7 @@ extern const Rule symbol_version{
         "is. The finding names the function that uses the symbol, and with debug information its file and "
         "line.",
     .remedy = use_another_build,
-    .label = [](const Finding& finding) { return finding.detail("needed"); },
+    .label = [](const FindingReport& finding) { return finding.detail("needed"); },
     .check_platform = on_linux<check_symbol_versions>};
 
 }  // namespace wheelaudit

@@ -5,7 +5,10 @@ namespace wheelaudit {
 
 namespace {
 
-void check_tag_age(const Subject& subject, const LinuxNeeds& needs, Findings& out) {
+constexpr CauseType<Text, Text> meets_older_tag{"meets-older", "tagged {}, but it meets {}",
+                                                "`wheelaudit retag` would let older systems install it"};
+
+void check_tag_age(const InputContext& subject, const LinuxNeeds& needs, Findings& out) {
   const Package* wheel = subject.tree.wheel();
   const PlatformTag lowest = PlatformTag::parse(needs.lowest_tag);
   if (wheel == nullptr || lowest.libc == Libc::none) return;
@@ -15,11 +18,9 @@ void check_tag_age(const Subject& subject, const LinuxNeeds& needs, Findings& ou
         (!claimed || tag.libc_version < claimed->libc_version))
       claimed = tag;
   if (!claimed || claimed->libc_version <= lowest.libc_version) return;
-  out.push_back(
-      {.severity = Severity::note,
-       .message = fmt::format("tagged {}, but it meets {}", claimed->policy_name(), lowest.policy_name()),
-       .help = "`wheelaudit retag` would let older systems install it",
-       .details = {{"meets", lowest.text}}});
+  out.push_back({.cause = meets_older_tag(claimed->policy_name(), lowest.policy_name()),
+                 .severity = Severity::note,
+                 .details = {{"meets", lowest.text}}});
 }
 
 }  // namespace

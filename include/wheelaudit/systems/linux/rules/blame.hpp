@@ -11,7 +11,7 @@ namespace wheelaudit {
 class Blame {
  public:
   // Reads the smallest files first, within limits::blamed_bytes unless the user asks for all.
-  Blame(const Subject& subject, const std::map<const File*, Strings>& symbols);
+  Blame(const InputContext& subject, const std::map<const File*, Strings>& symbols);
 
   // Adds the callers of some symbols to the finding's evidence and details.
   void add_to(Finding& finding, const File& file, const Strings& symbols) const;

@@ -16,7 +16,8 @@ class Misfits {
   explicit Misfits(const LinuxTrial& trial);
 
   bool is_spare(const File& file) const;
-  Finding describe(const File& file, std::string message) const;
+  // `cause` gets the end of its message, and its help.
+  Finding describe(const File& file, const std::function<Cause(Text, Text)>& cause) const;
 
  private:
   const LinuxTrial& trial_;

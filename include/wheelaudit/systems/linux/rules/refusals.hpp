@@ -19,6 +19,7 @@ enum class RefusalRule : std::uint8_t {
 
 struct RefusalText {
   RefusalRule rule;
+  std::string_view name;  // of the cause
   std::string reason;
   std::string loader_says;  // empty if it crashes, or says nothing
   std::string help;

@@ -8,7 +8,7 @@
 
 namespace wheelaudit {
 
-struct LinuxTrial : Subject {
+struct LinuxTrial : InputContext {
   const LinuxNeeds& needs;
   const LinuxPlatform& platform;
   const LinuxLoadGraph& graph;
@@ -32,8 +32,8 @@ void on_linux(const Trial& trial, Findings& out) {
           out);
 }
 
-template <void (*check)(const Subject&, const LinuxNeeds&, Findings&)>
-void on_linux(const Subject& subject, const Needs& needs, Findings& out) {
+template <void (*check)(const InputContext&, const LinuxNeeds&, Findings&)>
+void on_linux(const InputContext& subject, const Needs& needs, Findings& out) {
   if (const auto* own = dynamic_cast<const LinuxNeeds*>(&needs)) check(subject, *own, out);
 }
 

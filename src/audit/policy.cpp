@@ -1,36 +1,33 @@
-#include "wheelaudit/audit/verdict.hpp"
-
-#include <set>
-
-#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/audit/policy.hpp"
 
 namespace wheelaudit {
 
-FailOn parse_fail_on(const std::string& text) {
-  if (text != "promise" && text != "breakage")
-    throw Failure(fmt::format("fail-on takes promise or breakage, not '{}'", text));
-  return text == "promise" ? FailOn::promise : FailOn::breakage;
-}
-
-void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool strict, FailOn fail_on,
-                    Baseline* baseline) {
-  for (Finding& finding : result.findings)
-    if (strict && finding.is_unchecked()) finding.severity = Severity::warning;
-  for (Finding& finding : result.findings)
+std::set<const Ignore*> apply_policy(const VerdictPolicy& policy, Result& result) {
+  const auto& [ignores, strict, fail_on, baseline] = policy;
+  for (FindingReport& finding : result.findings)
+    if (strict && finding.flags.unchecked) finding.severity = Severity::warning;
+  for (FindingReport& finding : result.findings)
     if (finding.severity == Severity::error && fail_on == FailOn::breakage && finding.impact &&
-        (!is_breakage(*finding.impact) || finding.is_inferred()))
+        (!is_breakage(*finding.impact) || finding.flags.inferred))
       finding.severity = Severity::warning;
-  std::ranges::stable_sort(result.findings, {}, &Finding::severity);
+  std::ranges::stable_sort(result.findings, {}, &FindingReport::severity);
   if (baseline != nullptr) baseline->mark(result);  // first, so that an ignore makes no entry stale
-  result.ignored = std::erase_if(result.findings, [&](const Finding& finding) {
-    return std::ranges::any_of(ignores,
-                               [&](const Ignore& ignore) { return ignore.matches(finding, result.path); });
-  });
+  std::set<const Ignore*> used;
+  const auto is_ignored = [&](const FindingReport& finding) {
+    bool matches = false;
+    for (const Ignore& ignore : policy.ignores) {
+      if (!ignore.matches(finding, result.path)) continue;
+      used.insert(&ignore);
+      matches = true;
+    }
+    return matches;
+  };
+  result.ignored = std::erase_if(result.findings, is_ignored);
 
   bool failed = false;
   std::set<std::string> failed_targets;
   std::set<std::string> failed_distributions;
-  for (const Finding& finding : result.findings) {
+  for (const FindingReport& finding : result.findings) {
     if (finding.is_baselined || finding.severity == Severity::note ||
         (finding.severity == Severity::warning && !strict))
       continue;
@@ -47,6 +44,7 @@ void settle_verdict(Result& result, const std::vector<Ignore>& ignores, bool str
     verdict = failed_targets.contains(target) ? Verdict::fail : at_best;
   for (DistributionReport& distribution : result.distributions)
     distribution.verdict = failed_distributions.contains(distribution.name) ? Verdict::fail : Verdict::pass;
+  return used;
 }
 
 }  // namespace wheelaudit

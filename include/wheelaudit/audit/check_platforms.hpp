@@ -1,0 +1,40 @@
+// Runs the rules: first those of the input itself, and then those of each platform, with the binaries loaded
+// there.
+#pragma once
+
+#include "wheelaudit/audit/merge.hpp"
+#include "wheelaudit/audit/placement.hpp"
+
+namespace wheelaudit {
+
+// What needs no platform.
+struct Survey {
+  struct OfSystem {
+    const System* system;
+    std::unique_ptr<const Needs> needs;  // null if it passed a limit
+    Findings findings;
+  };
+
+  Findings findings;
+  std::vector<OfSystem> systems;  // those that are concerned with the input
+};
+
+Survey survey_input(const InputContext& input, Pool& pool);
+
+struct PlatformCheck {
+  const Setup& setup;
+  const Criteria& criteria;
+  const Placements& placements;
+  const InputContext& input;
+  Stopwatch& watch;
+};
+
+struct Checked {
+  FindingsByPlatform findings;
+  std::vector<const Plat*> plats_applied;
+};
+
+// It adds to the result what the binaries need, and how they load.
+Checked check_platforms(const PlatformCheck& check, Survey survey, Result& result);
+
+}  // namespace wheelaudit
