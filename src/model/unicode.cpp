@@ -1,5 +1,7 @@
 #include "wheelaudit/model/unicode.hpp"
 
+#include <utf8proc.h>
+
 #include <array>
 #include <cstring>
 
@@ -26,23 +28,19 @@ std::string escape_where(std::string_view text, Predicate needs_escape) {
   return result;
 }
 
-// The first byte has a 1 bit for each byte of the character. The others start with 10, and carry six bits
-// each (RFC 3629).
-void append_utf8(std::string& text, unsigned code) {
-  const unsigned tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr std::array<unsigned, 4> lead{0, 0xC0, 0xE0, 0xF0};
-  text += static_cast<char>(lead[tail] | code >> (6 * tail));
-  for (unsigned i = tail; i-- > 0;) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
+void append_utf8(std::string& text, int code) {
+  std::array<std::uint8_t, 4> bytes{};
+  text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data()));
 }
 
 std::string from_utf16(std::string_view bytes, bool little_endian) {
   const auto unit = [&](size_t at) {
     const auto byte = [&](bool second) { return static_cast<unsigned char>(bytes[at + (second ? 1 : 0)]); };
-    return static_cast<unsigned>(byte(little_endian) << 8 | byte(!little_endian));
+    return byte(little_endian) << 8 | byte(!little_endian);
   };
   std::string text;
   for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    unsigned code = unit(at);
+    int code = unit(at);
     // A unit from D800 to DBFF and the one after it carry ten bits each (RFC 2781).
     if ((code & 0xFC00) == 0xD800 && at + 3 < bytes.size())
       code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at += 2) & 0x3FF));
@@ -51,24 +49,22 @@ std::string from_utf16(std::string_view bytes, bool little_endian) {
   return text;
 }
 
+// A file system folds one character to one, so `ß` does not become `ss`, nor `İ` an `i` and a dot.
+int fold_character(int code) {
+  constexpr int dotted_capital_i = 0x130;
+  int folded = code;
+  if (utf8proc_decompose_char(code, &folded, 1, UTF8PROC_CASEFOLD, nullptr) == 1) return folded;
+  return code == dotted_capital_i ? code : utf8proc_tolower(code);
+}
+
 }  // namespace
 
 int take_code_point(std::string_view& text) {
-  const std::string_view start = text;
-  const auto lead = static_cast<unsigned char>(text[0]);
-  text.remove_prefix(1);
-  if (lead < 0x80) return lead;
-  const size_t tail = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < tail) return -1;
-  int code = lead & (0x3F >> tail);
-  for (const char byte : text.substr(0, tail)) {
-    if ((byte & 0xC0) != 0x80) return -1;
-    code = code << 6 | (byte & 0x3F);
-  }
-  constexpr std::array smallest{0, 0x80, 0x800, 0x10000};
-  if (code < smallest[tail] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return -1;
-  text = start.substr(tail + 1);
-  return code;
+  int code = static_cast<unsigned char>(text[0]);
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  const auto size = code < 0x80 ? 1 : utf8proc_iterate(bytes, std::ssize(text), &code);
+  text.remove_prefix(size > 0 ? size : 1);
+  return size > 0 ? code : -1;
 }
 
 bool is_ascii(std::string_view text) {
@@ -90,28 +86,25 @@ bool is_utf8(std::string_view text) {
   return true;
 }
 
-bool is_invisible(int code_point) {
-  if (code_point < 0x7F) return code_point < 0x20;
-  constexpr std::array<std::array<int, 2>, 13> ranges{{{0x7F, 0x9F},
-                                                       {0xAD, 0xAD},
-                                                       {0x600, 0x605},
-                                                       {0x61C, 0x61C},
-                                                       {0x180E, 0x180E},
-                                                       {0x200B, 0x200F},
-                                                       {0x2028, 0x202E},
-                                                       {0x2060, 0x206F},
-                                                       {0xE000, 0xF8FF},
-                                                       {0xFEFF, 0xFEFF},
-                                                       {0xFFF9, 0xFFFB},
-                                                       {0xFFFE, 0xFFFF},
-                                                       {0xE0000, 0x10FFFF}}};
-  const bool variation_selector = code_point >= 0xE0100 && code_point <= 0xE01EF;
-  return !variation_selector && std::ranges::any_of(ranges, [&](const auto& range) {
-    return code_point >= range[0] && code_point <= range[1];
-  });
+bool is_invisible(int code_point) { return utf8proc_category_string(code_point)[0] == 'C'; }
+
+std::string fold_case(std::string_view text) {
+  if (is_ascii(text)) return lower(text);
+  std::string folded;
+  while (!text.empty()) {
+    const char first = text[0];
+    if (const int code = take_code_point(text); code >= 0)
+      append_utf8(folded, fold_character(code));
+    else
+      folded += first;
+  }
+  return folded;
 }
 
-std::string printable(std::string_view text) { return escape_where(text, is_invisible); }
+std::string printable(std::string_view text) {
+  // uv takes the separators of lines and paragraphs, but some viewers break the line at them.
+  return escape_where(text, [](int code) { return is_invisible(code) || code == 0x2028 || code == 0x2029; });
+}
 
 std::string valid_utf8(std::string_view text) {
   return escape_where(text, [](int) { return false; });

@@ -37,6 +37,9 @@ TEST_CASE("text from an input stays text") {
   CHECK(printable("a\x1b[31m\n") == "a\\x1b[31m\\x0a");
   CHECK(printable("caf\xC3\xA9 \xFF") == "caf\xC3\xA9 \\xff");
   CHECK(decode_text_file(std::string_view("\xFF\xFEo\0k\0", 6)) == "ok");
+  CHECK(decode_text_file(std::string_view("\xFE\xFF\0\xE9\xD8\x3D\xDE\0", 8)) == "\u00e9\U0001f600");
+  CHECK(printable("\u2028\u06dd\ufe0f \xED\xA0\x80") == "\\u2028\\u06dd\ufe0f \\xed\\xa0\\x80");
+  CHECK_FALSE(is_invisible(0x2028));
 }
 
 TEST_CASE("lists and hints read as English") {

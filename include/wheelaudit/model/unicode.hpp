@@ -12,8 +12,11 @@ int take_code_point(std::string_view& text);
 bool is_ascii(std::string_view text);
 bool is_printable_ascii(std::string_view text);
 bool is_utf8(std::string_view text);
-// Control, format and private-use characters: those that a terminal obeys or hides.
+// Control, format, private-use and unassigned characters: Unicode's class C, which uv refuses in a member's
+// name.
 bool is_invisible(int code_point);
+// Equal for names that differ only in case, as file systems see it. Invalid bytes stay.
+std::string fold_case(std::string_view text);
 // Writes invisible characters and invalid bytes as `\x1b` or `\u202e`, so that text stays text.
 std::string printable(std::string_view text);
 // Writes only invalid bytes that way, for formats that escape the rest themselves.
