@@ -122,6 +122,9 @@ def test_published_scripts(row):
         ("demo/a.py demo/a.pyc", TAG, ["demo/a.pyc"]),
         ("demo/a.pyc", PURE, ["demo/a.pyc"]),
         ("demo/Util.py demo/util.py", PURE, ["demo/util.py"]),
+        ("demo/É.txt demo/é.txt demo/ΟΣ demo/ος", PURE, ["demo/é.txt", "demo/ος"]),
+        ("demo/ẞ.txt demo/ß.txt", PURE, ["demo/ß.txt"]),
+        ("demo/É.txt demo/e.txt demo/ß.txt demo/ss.txt demo/İ.txt demo/i.txt demo/ı.txt", PURE, []),  # noqa: RUF001
         ("demo/a.pyc", TAG, []),
         ("demo/tests/__init__.py demo-1.0.data/data/docs/a demo/README.md six.py", PURE, []),
     ],

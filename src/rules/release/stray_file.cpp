@@ -1,4 +1,5 @@
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/model/unicode.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit {
@@ -58,11 +59,11 @@ void check_strays(const InputContext& subject, Findings& out) {
   const Tree& tree = subject.tree;
   if (!subject.settings.upload || tree.wheel() == nullptr || !tree.listed) return;
   check_top_level(tree, out);
-  std::unordered_map<std::string, const File*> by_lower_case;
+  std::unordered_map<std::string, const File*> by_folded_path;
   for (const File& file : tree.files) {
     if (file.is_folder) continue;
     if (is_stray_bytecode(tree, file)) out.push_back({shipped_bytecode(), file.member, Severity::warning});
-    const File& first = *by_lower_case.try_emplace(lower(file.path), &file).first->second;
+    const File& first = *by_folded_path.try_emplace(fold_case(file.path), &file).first->second;
     if (first.path != file.path)
       out.push_back({same_but_for_case(first.member), file.member, Severity::warning});
   }
