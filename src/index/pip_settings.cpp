@@ -9,6 +9,7 @@
 #include "wheelaudit/bytes/files.hpp"
 #include "wheelaudit/bytes/process.hpp"
 #include "wheelaudit/bytes/programs.hpp"
+#include "wheelaudit/model/ini.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -59,33 +60,21 @@ Strings configuration_files() {
   return files;
 }
 
-// As Python's configparser: a line that is indented further goes on with the value before it.
 void read_ini(const std::string& file, IniSections& sections) {
   const std::string text =
       with_plain_line_ends(decode_text_file(read_file(file, limits::configuration_file)));
   IniSection* section = nullptr;
   std::string* value = nullptr;
-  size_t indent = 0;
-  size_t number = 0;
-  for (const std::string_view raw : split(text, '\n')) {
-    ++number;
-    const std::string_view line = trim(raw);
-    if (line.empty() || line[0] == '#' || line[0] == ';') continue;
-    if (value != nullptr && raw.find(line[0]) > indent) {
-      *value += fmt::format("\n{}", line);
-      continue;
-    }
-    indent = raw.find(line[0]);
-    const std::string_view key = before(line, "=:");
-    if (line[0] == '[' && mentions(line, "]")) {
-      section = &sections[std::string(line.substr(1, line.rfind(']') - 1))];
-      value = nullptr;
-    } else if (section != nullptr && key.size() < line.size()) {
-      value = &(value_in(*section, normal_option(key)) = trim(line.substr(key.size() + 1)));
-    } else {
-      throw Failure(
-          fmt::format("{}:{}: pip's configuration needs `[section]` or `name = value` here", file, number));
-    }
+  for (const IniLine& line : split_ini(text, "=:")) {
+    if (line.kind == IniLine::Kind::section)
+      section = &sections[std::string(line.name)];
+    else if (line.kind == IniLine::Kind::option && section != nullptr)
+      value = &(value_in(*section, normal_option(line.name)) = line.value);
+    else if (line.kind == IniLine::Kind::continuation && value != nullptr)
+      *value += fmt::format("\n{}", line.text);
+    else
+      throw Failure(fmt::format("{}:{}: pip's configuration needs `[section]` or `name = value` here", file,
+                                line.number));
   }
 }
 

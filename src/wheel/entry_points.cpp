@@ -7,6 +7,7 @@
 
 #include "wheelaudit/model/cursor.hpp"
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/ini.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
@@ -98,29 +99,21 @@ std::vector<EntryPoint> parse_entry_points(std::string_view text) {
   return entries;
 }
 
-// Python's configparser, with `=` as the only delimiter.
 std::string ini_fault(std::string_view text) {
   if (!is_utf8(text)) return "it is not UTF-8";
   if (text.starts_with(byte_order_mark)) return "it starts with a byte order mark";
   std::set<std::string_view> groups;
   std::set<std::string_view> names;
-  size_t entry_indent = std::string_view::npos;
-  for (const std::string_view raw : split(text, '\n')) {
-    const std::string_view line = trim(raw);
-    const size_t indent = raw.find_first_not_of(" \t");
-    // A line that is indented more than its entry continues it.
-    if (line.empty() || line[0] == '#' || line[0] == ';' || indent > entry_indent) continue;
-    if (const size_t end = line.rfind(']'); line[0] == '[' && end != std::string_view::npos && end > 1) {
-      if (!groups.insert(line.substr(1, end - 1)).second) return fmt::format("it has {} twice", line);
+  for (const auto& [kind, number, line, name, value] : split_ini(text, "=")) {
+    if (kind == IniLine::Kind::continuation) continue;
+    if (kind == IniLine::Kind::section) {
+      if (!groups.insert(name).second) return fmt::format("it has {} twice", line);
       names.clear();
-      entry_indent = std::string_view::npos;
       continue;
     }
-    const std::string_view name = trim(before(line, "="));
     if (groups.empty()) return fmt::format("the line '{}' comes before any group", line);
-    if (name.empty() || name == line) return fmt::format("the line '{}' is not NAME = VALUE", line);
+    if (name.empty()) return fmt::format("the line '{}' is not NAME = VALUE", line);
     if (!names.insert(name).second) return fmt::format("one group has '{}' twice", name);
-    entry_indent = indent;
   }
   return "";
 }
