@@ -48,8 +48,8 @@ void add_host_command(CLI::App& program) {
   wheelaudit host --root ./unpacked-image -o image.json)");
   command.callback([arguments] {
     Strings folders = arguments->library_path;
-    if (real_path(arguments->request.root) == "/")
-      folders.push_back(replace_all(environment_variable("LD_LIBRARY_PATH"), ";", ":"));
+    if (real_path(arguments->request.root) == "/") append(folders, library_path_of_process(Libc::glibc));
+    // This drops an empty entry, so a profile does not gain the working directory.
     arguments->request.library_path = parse_folders(folders);
     for (const std::string& folder : parse_folders(arguments->library_path).value_or(Strings()))
       if (!mentions(folder, "$")) complain_unless_listable(folder, arguments->request.root);
