@@ -10,9 +10,16 @@ namespace wheelaudit {
 
 namespace {
 
-constexpr std::array<std::string_view, 10> glibc_files{
-    "libc.so.6",  "libm.so.6",    "libpthread.so.0", "libdl.so.2",     "libutil.so.1",
-    "librt.so.1", "libmvec.so.1", "libanl.so.1",     "libresolv.so.2", "libnsl.so.1"};
+// libc comes first.
+const Row& glibc_files() {
+  static const Row files = [] {
+    Row names;
+    for (const Row& row : read_table("libraries.tsv"))
+      if (row[3] == "libc" && row[1].starts_with("manylinux")) names.push_back(row[0]);
+    return names;
+  }();
+  return files;
+}
 
 std::string_view short_name(std::string_view file_name) {
   if (is_loader_name(file_name, Libc::glibc)) return "ld";
@@ -29,7 +36,7 @@ std::string_view definitions_of(std::string_view name, const Architecture& archi
 }  // namespace
 
 bool is_glibc_library(std::string_view file_name) {
-  return contains(glibc_files, file_name) || is_loader_name(file_name, Libc::glibc);
+  return contains(glibc_files(), file_name) || is_loader_name(file_name, Libc::glibc);
 }
 
 GlibcSymbol::GlibcSymbol(std::string_view name, std::string_view version, const Architecture& architecture) {
@@ -57,7 +64,7 @@ Version GlibcSymbol::withdrawn_in() const {
 }
 
 std::string GlibcSymbol::library_in(const Version& release) const {
-  for (const std::string_view file : glibc_files)
+  for (const std::string_view file : glibc_files())
     if (is_found_in(file, release)) return std::string(file);
   return "";
 }
