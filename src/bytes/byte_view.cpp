@@ -3,13 +3,26 @@
 #include <fmt/format.h>
 
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/model/phrases.hpp"
 
 namespace wheelaudit {
 
 void require_range(std::uint64_t at, std::uint64_t size, std::uint64_t available, std::string_view what) {
-  if (at > available || size > available - at)  // at + size could wrap
+  if (!lies_within(at, size, available))
     throw Malformed(
         fmt::format("{}: {} bytes at offset {} lie past the end, at {}", what, size, at, available));
+}
+
+void require_uncut(std::uint64_t at, std::uint64_t size, std::uint64_t file_size, std::string_view part) {
+  if (!lies_within(at, size, file_size))
+    throw Malformed(
+        fmt::format("it is cut short: it has {} bytes, but {} ends at {}", file_size, part, at + size));
+}
+
+void require_small_table(std::uint64_t size, std::string_view what) {
+  if (size > limits::link_table)
+    throw LimitExceeded(fmt::format("it has more than {} in its {}", human_size(limits::link_table), what));
 }
 
 std::string_view ByteView::c_string(std::uint64_t at) const {

@@ -20,15 +20,11 @@ bool has_import(const ElfFacts& facts, std::string_view name) {
   return std::ranges::count(facts.imports, name, &Import::name) > 0;
 }
 
-bool lies_in_file(const ProgramHeader& segment, std::uint64_t file_size) {
-  return segment.offset <= file_size && segment.file_size <= file_size - segment.offset;
-}
-
 // After a header of 12 bytes, each entry has a function's distance from the table, and that of its record.
 FunctionTable unwind_table_of(const ElfImage& image, std::uint64_t file_size) {
   const auto& headers = image.program_headers();
   const auto table = std::ranges::find(headers, PT_GNU_EH_FRAME, &ProgramHeader::type);
-  if (table == headers.end() || !lies_in_file(*table, file_size)) return {};
+  if (table == headers.end() || !lies_within(table->offset, table->file_size, file_size)) return {};
   return {
       table->offset, table->file_size,
       [address = table->address, is_usual = std::optional<bool>()](
@@ -114,7 +110,9 @@ std::vector<CodeSegment> code_segments_of(const ElfImage& image, std::uint64_t f
   const auto table = std::ranges::find(headers, PT_GNU_EH_FRAME, &ProgramHeader::type);
   std::vector<CodeSegment> segments;
   for (const ProgramHeader& segment : headers) {
-    if (segment.type != PT_LOAD || segment.file_size == 0 || !lies_in_file(segment, file_size)) continue;
+    if (segment.type != PT_LOAD || segment.file_size == 0 ||
+        !lies_within(segment.offset, segment.file_size, file_size))
+      continue;
     const bool is_code = (segment.flags & PF_X) != 0;
     // Older linkers put constants in the segment of the code, as they do the table of functions.
     const bool has_constants =

@@ -41,7 +41,7 @@ const std::vector<ProgramHeader>& ElfImage::read_program_headers() {
   const std::uint64_t count = tail.u16(3 * w + 8);
   if (entry_size != (header_.is_64_bit ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr)))
     throw Malformed(fmt::format("its program headers claim {} bytes each", entry_size));
-  if (offset > source_.size() || count * entry_size > source_.size() - offset)
+  if (!lies_within(offset, count * entry_size, source_.size()))
     throw Malformed(
         fmt::format("it is cut short: its program headers lie past its {} bytes", source_.size()));
   const Buffer table = source_.read(offset, count * entry_size, "program headers");

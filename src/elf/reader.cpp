@@ -29,10 +29,8 @@ bool is_split_debug_file(Source& source) {
 
 void add_load_segment(const ProgramHeader& segment, std::uint64_t file_size, ElfFacts& facts) {
   facts.is_cut_in_segment =
-      segment.file_size > 0 && (segment.offset > file_size || segment.file_size > file_size - segment.offset);
-  if (facts.is_cut_in_segment)
-    throw Malformed(fmt::format("it is cut short: it has {} bytes, but a loaded segment ends at {}",
-                                file_size, segment.offset + segment.file_size));
+      segment.file_size > 0 && !lies_within(segment.offset, segment.file_size, file_size);
+  if (segment.file_size > 0) require_uncut(segment.offset, segment.file_size, file_size, "a loaded segment");
   if (segment.file_size > segment.memory_size)
     throw Malformed("a loaded segment is larger in the file than in memory");
   facts.segments.push_back({segment.offset, segment.address, segment.memory_size, segment.alignment,

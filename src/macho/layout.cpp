@@ -78,9 +78,7 @@ std::vector<SlicePlace> list_universal(const ByteView& header) {
 }
 
 void require_in_slice(FileRange range, std::uint64_t slice_size, std::string_view what) {
-  if (range.size > 0 && (range.offset > slice_size || range.size > slice_size - range.offset))
-    throw Malformed(fmt::format("it is cut short: it has {} bytes, but {} ends at {}", slice_size, what,
-                                range.offset + range.size));
+  if (range.size > 0) require_uncut(range.offset, range.size, slice_size, what);
 }
 
 // The command's first field is the offset of a name, which follows the other fields.
@@ -101,9 +99,7 @@ void note_segment(const ByteView& command, std::uint64_t slice_size, SliceLayout
   for (std::uint64_t at = 72;
        at + 80 <= command.size() && layout.sections.size() < limits::code_program_headers; at += 80) {
     const FileRange range{command.u32(at + 48), command.u64(at + 40)};
-    if (range.offset == 0 || range.size == 0 || range.offset > slice_size ||
-        range.size > slice_size - range.offset)
-      continue;
+    if (range.offset == 0 || range.size == 0 || !lies_within(range.offset, range.size, slice_size)) continue;
     if (command.text(at, 16).starts_with("__unwind_info")) layout.unwind_info = range;
     layout.sections.push_back({static_cast<MachOSection::Type>(command.u8(at + 64)),
                                (command.u32(at + 64) & only_instructions) != 0, command.u64(at + 32), range,

@@ -37,8 +37,7 @@ class SliceReader {
  private:
   Buffer part(const FileRange& range, std::string_view what) const {
     require_range(range.offset, range.size, slice_.size, what);
-    if (range.size > limits::link_table)
-      throw LimitExceeded(fmt::format("it has more than {} in its {}", human_size(limits::link_table), what));
+    require_small_table(range.size, what);
     return file_.read(slice_.offset + range.offset, range.size, what);
   }
 
@@ -68,9 +67,7 @@ Slices MachOReader::finish(Source& file) {
   const Buffer head = file.read(0, std::min(file.size(), 4 * limits::kib), "header");
   Slices slices;
   for (const auto& [cpu, range] : list_mach_o_slices(head.bytes(), file.size())) {
-    if (range.offset > file.size() || range.size > file.size() - range.offset)
-      throw Malformed(fmt::format("it is cut short: it has {} bytes, but its {} slice ends at {}",
-                                  file.size(), cpu, range.offset + range.size));
+    require_uncut(range.offset, range.size, file.size(), "its " + cpu + " slice");
     const auto facts = std::make_shared<MachOFacts>();
     facts->cpu = cpu;
     SliceReader(file, range).read(*facts, page_hashes_);

@@ -77,9 +77,7 @@ void PeImage::read_sections(const ByteView& table, std::uint64_t file_size) {
                           (flags & executable) != 0,
                           (flags & (discardable | executable | writable)) == 0};
     if (section.offset == 0 || section.mapped.size == 0) continue;
-    if (section.offset + section.mapped.size > file_size)
-      throw Malformed(fmt::format("it is cut short: it has {} bytes, but a section ends at {}", file_size,
-                                  section.offset + section.mapped.size));
+    require_uncut(section.offset, section.mapped.size, file_size, "a section");
     sections_.push_back(section);
   }
 }
@@ -94,8 +92,7 @@ Buffer PeImage::read(std::uint32_t address, std::uint64_t size, std::string_view
   if (size == 0) return {};
   const std::uint64_t offset = offset_of(address, what);
   require_range(offset, size, file_.size(), what);
-  if (size > limits::link_table)
-    throw LimitExceeded(fmt::format("it has more than {} in its {}", human_size(limits::link_table), what));
+  require_small_table(size, what);
   Buffer bytes(size);
   file_.copy(offset, bytes.span(), what);
   return bytes;

@@ -52,9 +52,7 @@ class SideModuleReader {
     const std::uint64_t size = header.number();
     const std::uint64_t body = at + header.position();
     if (kind > SectionKind::last) throw Malformed("it has a section of an unknown kind");
-    if (size > file_.size() - body)
-      throw Malformed(fmt::format("it is cut short: it has {} bytes, but a section ends at {}", file_.size(),
-                                  body + size));
+    require_uncut(body, size, file_.size(), "a section");
     if (kind == SectionKind::functions) functions_ = header.number();
     if (kind == SectionKind::code) bodies_ = header.number();
     if (!is_first && kind != SectionKind::imports && kind != SectionKind::exports) return body + size;

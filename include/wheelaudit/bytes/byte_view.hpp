@@ -25,8 +25,16 @@ inline Bytes overlap(Bytes chunk, std::uint64_t offset, std::uint64_t start, std
   return chunk.subspan(clamp(start), clamp(start + std::min(size, UINT64_MAX - start)) - clamp(start));
 }
 
-// Throws Malformed unless `size` bytes at `at` lie within `available`.
+// Whether `size` bytes at `at` lie within `available`. Their sum could wrap.
+constexpr bool lies_within(std::uint64_t at, std::uint64_t size, std::uint64_t available) {
+  return at <= available && size <= available - at;
+}
+
+// These throw Malformed if they do not. The second is for a part of a binary, such as "a section".
 void require_range(std::uint64_t at, std::uint64_t size, std::uint64_t available, std::string_view what);
+void require_uncut(std::uint64_t at, std::uint64_t size, std::uint64_t file_size, std::string_view part);
+// Throws LimitExceeded for a table of a Mach-O or PE file that is too large to read.
+void require_small_table(std::uint64_t size, std::string_view what);
 
 // Checked reads from untrusted bytes. A read past the end throws Malformed and names the region.
 class ByteView {
@@ -39,7 +47,7 @@ class ByteView {
   Bytes bytes() const { return bytes_; }
 
   ByteView slice(std::uint64_t at, std::uint64_t size) const {
-    if (at > bytes_.size() || size > bytes_.size() - at) require_range(at, size, bytes_.size(), what_);
+    if (!lies_within(at, size, bytes_.size())) require_range(at, size, bytes_.size(), what_);
     ByteView part = *this;
     part.bytes_ = bytes_.subspan(at, size);
     return part;
