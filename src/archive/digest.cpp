@@ -4,6 +4,7 @@
 
 // The EVP interface takes 2 ms to start, a fifth of a small wheel's audit, so SHA-256 goes around it.
 #define OPENSSL_SUPPRESS_DEPRECATED
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
@@ -108,12 +109,7 @@ std::string sha256(std::string_view content) {
   return digest.finish();
 }
 
-std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const std::uint8_t byte : as_bytes(bytes)) text += {digits[byte >> 4], digits[byte & 15]};
-  return text;
-}
+std::string to_hex(std::string_view bytes) { return fmt::format("{:02x}", fmt::join(as_bytes(bytes), "")); }
 
 std::string to_base64(std::string_view bytes) {
   std::string text(bytes.size() / 3 * 4 + 5, '\0');

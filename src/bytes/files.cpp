@@ -10,6 +10,7 @@
 #include <chrono>
 #include <climits>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -60,9 +61,8 @@ std::string absolute_path(const std::string& path) {
 }
 
 std::string link_target(const std::string& path) {
-  std::array<char, PATH_MAX> target{};
-  const ssize_t size = readlink(path.c_str(), target.data(), target.size());
-  return size > 0 ? std::string(target.data(), static_cast<size_t>(size)) : "";
+  std::error_code error;
+  return std::filesystem::read_symlink(path, error);
 }
 
 Strings chain_of_links(const std::string& path) {
@@ -90,6 +90,12 @@ void raise_open_file_limit() {
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+void make_folders(const std::string& path, std::string_view what) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw Failure(fmt::format("{}: {}", what, error.message()));
 }
 
 bool write_whole(int descriptor, std::string_view bytes) {

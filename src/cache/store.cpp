@@ -29,14 +29,7 @@ std::string head_of(const std::string& key, std::string_view content) {
 // What a file takes on most file systems.
 std::uint64_t room_for(std::uint64_t size) {
   constexpr std::uint64_t block = 4 * limits::kib;
-  return std::max<std::uint64_t>((size + block - 1) / block, 1) * block;
-}
-
-// The umask and the folder's group decide who else may use it.
-void make_folders(const std::string& path, std::string_view what) {
-  std::error_code error;
-  std::filesystem::create_directories(path, error);
-  if (error) throw Failure(fmt::format("{}: {}", what, error.message()));
+  return std::max(round_up(size, block), block);
 }
 
 // Process ids repeat from node to node, so the other name is random.

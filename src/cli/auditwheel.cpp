@@ -50,9 +50,7 @@ int AuditwheelArguments::print_json(const std::vector<Input>& inputs, const std:
     throw Failure("--json takes one wheel, as auditwheel does; for other inputs, use --format json");
   const Json answer = show_as_auditwheel(*scan_wheel(inputs[0], context),
                                          {search_options(ldpaths), !ignore_isa_level, allow_pure});
-  Output destination(output);
-  destination.write(dump_json(answer, auditwheel_indent) + "\n");
-  destination.commit();
+  print(dump_json(answer, auditwheel_indent) + "\n", output);
   return answer.contains("error") ? 1 : 0;
 }
 

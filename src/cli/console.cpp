@@ -16,8 +16,8 @@ void complain(std::string_view message) {
   std::fputs((log_safe(fmt::format("wheelaudit: {}", redacted(message))) + "\n").c_str(), stderr);
 }
 
-void print(std::string_view text) {
-  Output output;
+void print(std::string_view text, const std::string& path) {
+  Output output(path);
   output.write(text);
   output.commit();
 }

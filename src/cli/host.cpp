@@ -54,10 +54,7 @@ void add_host_command(CLI::App& program) {
     for (const std::string& folder : parse_folders(arguments->library_path).value_or(Strings()))
       if (!mentions(folder, "$")) complain_unless_listable(folder, arguments->request.root);
     arguments->request.cpus = {parse_cpu(arguments->cpu)};
-    const std::string profile = capture_profile(arguments->request, arguments->name);
-    Output output(arguments->output);
-    output.write(profile);
-    output.commit();
+    print(capture_profile(arguments->request, arguments->name), arguments->output);
   });
 }
 

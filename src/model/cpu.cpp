@@ -130,9 +130,8 @@ Cpu parse_cpu(const std::string& text) {
         return cpu_with(name, model.architecture, model.has, model.family.starts_with("Intel"));
     append(known, model.names);
   }
-  const std::string hint = did_you_mean(lower(text), known);
-  throw Failure(
-      fmt::format("unknown CPU '{}'{}", text, hint.empty() ? "; see `wheelaudit list cpus`" : hint));
+  throw Failure(fmt::format("unknown CPU '{}'{}", text,
+                            did_you_mean(lower(text), known, "; see `wheelaudit list cpus`")));
 }
 
 Cpu cpu_for(std::span<const Cpu> given, std::string_view architecture) {

@@ -36,6 +36,13 @@ std::string WheelName::file_name() const {
                      join(pythons, "."), join(abis, "."), join(platforms, "."));
 }
 
+std::unordered_map<std::string_view, std::string_view> Record::unusual_algorithms() const {
+  std::unordered_map<std::string_view, std::string_view> algorithms;
+  for (const RecordRow& row : rows)
+    if (!row.hash.empty() && !row.hash.starts_with("sha256=")) algorithms[row.member] = before(row.hash, "=");
+  return algorithms;
+}
+
 std::string Headers::get(std::string_view key) const {
   const Strings values = all(key);
   return values.empty() ? "" : values[0];

@@ -65,7 +65,7 @@ std::string human_size(std::uint64_t bytes) {
   return fmt::format("{:.1f} {}", size, units[unit]);
 }
 
-std::string did_you_mean(std::string_view word, const Strings& choices) {
+std::string did_you_mean(std::string_view word, const Strings& choices, const std::string& otherwise) {
   const std::string wanted = lower(word.substr(0, 100));
   size_t best = std::max<size_t>(2, wanted.size() / 3);
   Strings nearest;
@@ -77,7 +77,7 @@ std::string did_you_mean(std::string_view word, const Strings& choices) {
     best = std::min(best, distance);
     if (distance == best && nearest.size() < 5) add_unique(nearest, choice);
   }
-  return nearest.empty() ? "" : fmt::format("; did you mean {}?", listed(nearest, 5, "or"));
+  return nearest.empty() ? otherwise : fmt::format("; did you mean {}?", listed(nearest, 5, "or"));
 }
 
 }  // namespace wheelaudit

@@ -1,5 +1,7 @@
 #include "wheelaudit/model/version.hpp"
 
+#include <fmt/ranges.h>
+
 #include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {
@@ -15,12 +17,7 @@ Version Version::parse(std::string_view text, char separator) {
 }
 
 std::string Version::text(char separator) const {
-  std::string result;
-  for (size_t i = 0; i < size_; ++i) {
-    if (i > 0) result += separator;
-    result += std::to_string(parts_[i]);
-  }
-  return result;
+  return fmt::to_string(fmt::join(parts_.begin(), parts_.begin() + size_, {&separator, 1}));
 }
 
 SymbolVersion::SymbolVersion(std::string_view name) : family(name) {

@@ -104,9 +104,7 @@ std::string Draft::write(int compression_level) {
       files, [&](const File* file) { return !is_within(file->member, package().dist_info); });
 
   // The scan hashed a member in the algorithm of its row, which may be stale or absent.
-  std::unordered_map<std::string_view, std::string_view> algorithms;
-  for (const RecordRow& row : package().record->rows)
-    if (!row.hash.empty() && !row.hash.starts_with("sha256=")) algorithms[row.member] = before(row.hash, "=");
+  const auto algorithms = package().record->unusual_algorithms();
   const auto hash_of = [&](const File& file) {
     const auto unusual =
         replacements_.contains(file.member) ? algorithms.end() : algorithms.find(file.member);

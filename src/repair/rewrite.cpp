@@ -20,8 +20,7 @@ namespace {
 void copy_file(const std::string& from, const std::string& to) {
   InputFile input(from);
   NewFile output(to);
-  for (std::uint64_t at = 0; at < input.size(); at += limits::mib)
-    output.write(input.read(at, std::min(limits::mib, input.size() - at), "file").bytes());
+  for_each_piece(input, [&](Bytes piece) { output.write(piece); });
 }
 
 std::string shim_for(const std::string& member) {
@@ -199,9 +198,7 @@ class Rewriter {
 
 std::string rewrite_wheel(const std::string& path, const RewriteOptions& options, ScanContext& context,
                           const std::function<void(const std::string&)>& log) {
-  std::error_code error;
-  std::filesystem::create_directories(options.folder, error);
-  if (error) throw Failure(fmt::format("cannot make {}: {}", options.folder, error.message()));
+  make_folders(options.folder, "cannot make " + options.folder);
   Rewriter rewriter(path, options, context, log);
   try {
     return rewriter.run();

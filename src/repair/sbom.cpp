@@ -9,8 +9,7 @@ namespace wheelaudit {
 
 namespace {
 
-std::string answer_of(const Strings& command) {
-  if (find_program(command[0]).empty()) return "";
+std::string first_line_from(const Strings& command) {
   const ProcessOutput output = run_program(command);
   return output.succeeded ? std::string(trim(before(output.text, "\n"))) : "";
 }
@@ -30,17 +29,17 @@ std::string url_encoded(const std::string& text) {
 std::optional<SystemPackage> owner_of(const std::string& path) {
   // dpkg knows a file by the name it had before /lib was merged into /usr.
   for (const std::string& known_as : {path, path.starts_with("/usr/lib") ? path.substr(4) : path}) {
-    const std::string owner(before(answer_of({"dpkg-query", "--search", known_as}), " ,"));
+    const std::string owner(before(first_line_from({"dpkg-query", "--search", known_as}), " ,"));
     if (owner.ends_with(':'))
-      return SystemPackage{
-          "deb", std::string(before(owner, ":")),
-          answer_of({"dpkg-query", "--show", "--showformat=${Version}", owner.substr(0, owner.size() - 1)})};
+      return SystemPackage{"deb", std::string(before(owner, ":")),
+                           first_line_from({"dpkg-query", "--show", "--showformat=${Version}",
+                                            owner.substr(0, owner.size() - 1)})};
   }
-  if (const Strings words = split_any(
-          answer_of({"rpm", "--query", "--file", "--queryformat=%{NAME} %{VERSION}-%{RELEASE}\n", path}));
+  if (const Strings words = split_any(first_line_from(
+          {"rpm", "--query", "--file", "--queryformat=%{NAME} %{VERSION}-%{RELEASE}\n", path}));
       words.size() == 2)
     return SystemPackage{"rpm", words[0], words[1]};
-  const Strings words = split_any(answer_of({"apk", "info", "--who-owns", path}));
+  const Strings words = split_any(first_line_from({"apk", "info", "--who-owns", path}));
   const size_t release = words.empty() ? std::string::npos : words.back().rfind("-r");
   const size_t version = release == std::string::npos ? release : words.back().rfind('-', release - 1);
   if (version == std::string::npos) return std::nullopt;

@@ -97,22 +97,8 @@ void NewFile::write(Bytes bytes) {
 }
 
 void extract_member(InputFile& archive, const ZipEntry& entry, const std::string& destination) {
-  Buffer block(BlockReader::block_size);
-  Buffer chunk(BlockReader::block_size);
-  BlockReader reader(archive, block.span(), entry.end);
-  Inflater inflater;
-  std::vector<Problem> known_from_the_scan;
-  MemberStream stream(reader, inflater, entry, known_from_the_scan);
   NewFile file(destination);
-  std::uint32_t crc = 0;
-  while (stream.position() < stream.size()) {
-    const std::span<std::uint8_t> part =
-        chunk.span().first(std::min<std::uint64_t>(chunk.span().size(), stream.size() - stream.position()));
-    stream.read(part);
-    crc = update_crc(crc, part);
-    file.write(part);
-  }
-  stream.finish(crc);
+  for_each_chunk(archive, entry, [&](Bytes chunk) { file.write(chunk); });
 }
 
 void write_zip(const std::string& old_archive, const std::vector<NewMember>& members,

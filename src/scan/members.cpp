@@ -120,11 +120,7 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
                   ScanContext& context, std::uint64_t reach) {
   const Package& package = *tree.wheel();
   std::unordered_map<std::string_view, std::string_view> unusual_algorithms;
-  if (package.record) {
-    for (const RecordRow& row : package.record->rows)
-      if (!row.hash.empty() && !row.hash.starts_with("sha256="))
-        unusual_algorithms[row.member] = before(row.hash, "=");
-  }
+  if (package.record) unusual_algorithms = package.record->unusual_algorithms();
   std::vector<Run> runs = runs_of(directory);
   std::vector<ScanNotes> notes(runs.size() + 1);
   tree.files.resize(directory.entries.size());

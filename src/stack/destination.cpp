@@ -3,6 +3,7 @@
 #include <set>
 
 #include "wheelaudit/platform/installable.hpp"
+#include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/wheel/requires_python.hpp"
 
 namespace wheelaudit {
@@ -58,8 +59,7 @@ void add_for_each_python(const Destination& machine, std::span<const WheelName* 
 std::string Destination::title() const {
   std::string name = python.version.empty()
                          ? "any Python"
-                         : fmt::format("{} {}{}", python.implementation == "pp" ? "PyPy" : "Python",
-                                       python.version.text(), python.free_threaded ? "t" : "");
+                         : (python.implementation == "pp" ? "PyPy " : "Python ") + series_of(python);
   if (platform_tags.empty()) return name;
   const PlatformTag tag = PlatformTag::parse(platform_tags.back());
   return fmt::format("{} on {}{}", name, tag.libc == Libc::musl ? "musl " : "",

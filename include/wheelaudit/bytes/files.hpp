@@ -27,6 +27,8 @@ std::string environment_variable(const char* name);
 // Lets the process keep as many files open as the system allows it.
 void raise_open_file_limit();
 
+// The umask and the parent's group decide who else may use them. Throws Failure, which starts with `what`.
+void make_folders(const std::string& path, std::string_view what);
 // False, with errno set, if a write fails.
 bool write_whole(int descriptor, std::string_view bytes);
 

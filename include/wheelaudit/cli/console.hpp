@@ -9,8 +9,8 @@ namespace wheelaudit {
 
 // Writes "wheelaudit: MESSAGE".
 void complain(std::string_view message);
-// Writes to standard output. Throws Failure.
-void print(std::string_view text);
+// Writes to that file, or else to standard output. Throws Failure.
+void print(std::string_view text, const std::string& path = "");
 
 // A bar with bytes, rate and time left. It shows on a terminal only, once the work has taken a second.
 class Progress {

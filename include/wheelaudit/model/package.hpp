@@ -1,6 +1,8 @@
 // A distribution's name and metadata, as written. The rules judge them.
 #pragma once
 
+#include <unordered_map>
+
 #include "wheelaudit/model/cause.hpp"
 #include "wheelaudit/model/tag.hpp"
 #include "wheelaudit/model/text.hpp"
@@ -71,6 +73,9 @@ struct RecordRow {
 };
 
 struct Record {
+  // By member, those of the rows that do not use SHA-256.
+  std::unordered_map<std::string_view, std::string_view> unusual_algorithms() const;
+
   std::vector<RecordRow> rows;
   std::vector<Cause> faults;
   bool has_byte_order_mark = false;

@@ -14,8 +14,8 @@ std::string some_symbols(const Strings& symbols);
 // "macOS 11.0" for macOS_11.0. The version of a symbol, such as GLIBC_2.17, stays as it is.
 std::string spoken_version(std::string_view version);
 std::string human_size(std::uint64_t bytes);
-// "; did you mean X?" with the choices nearest to `word`, or nothing if none is near.
-std::string did_you_mean(std::string_view word, const Strings& choices);
+// "; did you mean X?" with the choices nearest to `word`, or else `otherwise`.
+std::string did_you_mean(std::string_view word, const Strings& choices, const std::string& otherwise = "");
 // A C++ name as its author wrote it. Other names come back unchanged.
 std::string demangle(const std::string& symbol);
 

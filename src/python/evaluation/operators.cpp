@@ -1,3 +1,4 @@
+#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/evaluation/value.hpp"
 
 namespace wheelaudit::python {
@@ -87,8 +88,7 @@ Value environment_variable_value(const Value& name, const Value& otherwise, bool
 }
 
 std::string join_paths(const std::string& folder, const std::string& name) {
-  if (name.starts_with('/') || folder.empty()) return name;
-  return folder + (folder.ends_with('/') ? "" : "/") + name;
+  return name.starts_with('/') ? name : join_path(folder, name);
 }
 
 Answer are_equal(const Value& left, const Value& right) {

@@ -96,6 +96,13 @@ Version oldest_glibc_for(const LinuxLoad& load, const Import& import, const Vers
   return oldest;
 }
 
+bool is_bundled_symbol(const LinuxLoad& load, const Import& import) {
+  const SymbolRequest request(import.name);
+  return std::ranges::any_of(load.added(), [&](const LoadedObject& object) {
+    return object.file->is_from_inputs() && exports_symbol(*object.file, request);
+  });
+}
+
 void add_libc_symbols(const LinuxLoad& load, const ElfFacts& elf, LinuxNeeds& needs) {
   for (const Import& import : elf.imports) {
     if (import.weak || !import.relocated || is_python_symbol(import.name)) continue;
@@ -106,12 +113,7 @@ void add_libc_symbols(const LinuxLoad& load, const ElfFacts& elf, LinuxNeeds& ne
     const Version release = needs.libc == Libc::glibc
                                 ? oldest_glibc_for(load, import, need, *needs.architecture)
                                 : libc_release_with(import.name, needs.libc, *needs.architecture);
-    if (release <= needs.libc_release) continue;
-    const SymbolRequest request(import.name);
-    const bool bundled = std::ranges::any_of(load.added(), [&](const LoadedObject& object) {
-      return object.file->is_from_inputs() && exports_symbol(*object.file, request);
-    });
-    if (!bundled) needs.libc_release = release;
+    if (release > needs.libc_release && !is_bundled_symbol(load, import)) needs.libc_release = release;
   }
 }
 
@@ -121,14 +123,10 @@ void add_unstated_versions(const LinuxLoad& load, const ElfFacts& elf, LinuxNeed
     if (import.weak || !import.relocated || import.need >= 0 || !is_of_cpp_runtime(import.name)) continue;
     const std::optional<GccSymbol> symbol = find_gcc_symbol(import.name, *needs.architecture);
     if (!symbol || needs.unstated_versions.contains(symbol->version)) continue;
-    const SymbolRequest request(import.name);
-    const auto is_bundled_in = [&](const LoadedObject& object) {
-      return object.file->is_from_inputs() && exports_symbol(*object.file, request);
-    };
     const auto may_be_in = [&](const MissingLibrary& library) {
       return library.stand_in == nullptr && may_export(library.name, import.name);
     };
-    if (has_library(load, symbol->library) && std::ranges::none_of(load.added(), is_bundled_in) &&
+    if (has_library(load, symbol->library) && !is_bundled_symbol(load, import) &&
         std::ranges::none_of(load.missing_libraries, may_be_in))
       needs.unstated_versions.insert(symbol->version);
   }

@@ -13,9 +13,8 @@ LinuxPlat::LinuxPlat(const std::string& text) : tag_(PlatformTag::parse(text)) {
   if (names_enough && has_real_release) return;
   const Strings usual{"manylinux2014",         "manylinux2014_x86_64",   "manylinux_2_28",
                       "manylinux_2_28_x86_64", "manylinux_2_28_aarch64", "musllinux_1_2_x86_64"};
-  const std::string hint = did_you_mean(text, usual);
   throw Failure(fmt::format("unknown platform tag '{}'{}", text,
-                            hint.empty() ? "; see `wheelaudit list policies`" : hint));
+                            did_you_mean(text, usual, "; see `wheelaudit list policies`")));
 }
 
 std::optional<PlatformTag> LinuxPlat::in_place_of(const PlatformTag& own) const {

@@ -97,10 +97,8 @@ std::string suggest_distribution(std::string_view name) {
     if (version.empty() || known_version[0] == version[0]) alike.push_back(known);
   }
   if (version.empty()) return did_you_mean(family, alike);
-  if (releases.empty()) {
-    const std::string hint = did_you_mean(spelt, alike);
-    return hint.empty() ? did_you_mean(fmt::format("{}-{}", family, version[0]), alike) : hint;
-  }
+  if (releases.empty())
+    return did_you_mean(spelt, alike, did_you_mean(fmt::format("{}-{}", family, version[0]), alike));
   std::erase_if(alike, [&](const std::string& known) { return split_name(known).first != family; });
   std::ranges::sort(releases, {}, [](const std::string& each) { return Version::parse(each); });
   return fmt::format("; the known releases of {} are {}, and `wheelaudit host` profiles any other{}", family,

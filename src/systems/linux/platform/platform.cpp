@@ -1,6 +1,7 @@
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 
 #include "wheelaudit/model/path.hpp"
+#include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/systems/linux/platform/hwcaps.hpp"
 
 namespace wheelaudit {
@@ -15,9 +16,8 @@ bool suits_architecture(const ElfFacts& elf, const Architecture& architecture) {
 }
 
 const Slice* LinuxPlatform::slice_of(const File& file) const {
-  if (!is_native_elf(file)) return nullptr;
   const ElfFacts* elf = elf_of(file);
-  const bool suits = elf != nullptr && suits_architecture(*elf, *traits.architecture) &&
+  const bool suits = elf != nullptr && elf->is_native() && suits_architecture(*elf, *traits.architecture) &&
                      (elf->libc() == Libc::none || elf->libc() == traits.libc);
   return suits ? elf : nullptr;
 }
@@ -39,7 +39,7 @@ TargetReport LinuxPlatform::describe() const {
                       .architecture = std::string(traits.architecture->name),
                       .libc = std::string(name_of(traits.libc)),
                       .libc_version = traits.version.text(),
-                      .python = python.version.text() + (python.free_threaded ? "t" : ""),
+                      .python = series_of(python),
                       .cpu_level = cpu.is_known() ? level_within(cpu.has, cpu.architecture) : "",
                       .install_command = install_command(os.package_manager),
                       .knows_libraries = kind == Kind::machine};
