@@ -15,6 +15,8 @@ struct ScanNotes {
 
 class Inspector {
  public:
+  Inspector(const File& file, Binary& binary, ScanNotes& notes)
+      : file_(file), binary_(binary), notes_(notes) {}
   virtual ~Inspector() = default;
 
   // The chunks come in order. Another thread may feed another inspector meanwhile, so this changes only its
@@ -23,20 +25,24 @@ class Inspector {
   // Stores what was found. Inspectors finish in turn, so each sees the facts of those before it.
   // A range past the first 4 MiB of a member is inflated again, which makes it dear.
   virtual void finish(Source& bytes) = 0;
-};
 
-// Runs a reader, and records why it stopped if it does not come to the end.
-template <class Read>
-void read_or_record_fault(const File& file, Binary& binary, ScanNotes& notes, const Read& read) {
-  try {
-    read();
-  } catch (const Malformed& error) {
-    binary.fault = error.what();
-  } catch (const LimitExceeded& error) {
-    binary.fault = error.what();
-    notes.problems.push_back({Problem::Kind::limit, file.member, past_limit(error.what())});
+ protected:
+  // Runs a reader, and records why it stopped if it does not come to the end.
+  void read_or_record_fault(const auto& read) {
+    try {
+      read();
+    } catch (const Malformed& error) {
+      binary_.fault = error.what();
+    } catch (const LimitExceeded& error) {
+      binary_.fault = error.what();
+      notes_.problems.push_back({Problem::Kind::limit, file_.member, past_limit(error.what())});
+    }
   }
-}
+
+  const File& file_;
+  Binary& binary_;
+  ScanNotes& notes_;
+};
 
 // These are in scan/inspectors.
 std::unique_ptr<Inspector> inspect_elf(const File& file, Binary& binary, ScanNotes& notes);

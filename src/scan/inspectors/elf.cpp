@@ -10,15 +10,14 @@ namespace {
 
 class ElfInspector final : public Inspector {
  public:
-  ElfInspector(const File& file, Binary& binary, ScanNotes& notes)
-      : file_(file), binary_(binary), notes_(notes), code_(file.size) {}
+  using Inspector::Inspector;
 
   void feed(Bytes chunk) override { code_.feed(chunk); }
 
   void finish(Source& bytes) override {
     const auto facts = std::make_shared<ElfFacts>();
     binary_.slices = {facts};
-    read_or_record_fault(file_, binary_, notes_, [&] {
+    read_or_record_fault([&] {
       CodeLinks links;
       read_elf(bytes, *facts, ElfDepth::full, &links);
       facts->code = code_.finish(bytes, *facts, links);
@@ -27,10 +26,7 @@ class ElfInspector final : public Inspector {
   }
 
  private:
-  const File& file_;
-  Binary& binary_;
-  ScanNotes& notes_;
-  ElfCodeScanner code_;
+  ElfCodeScanner code_{file_.size};
 };
 
 }  // namespace

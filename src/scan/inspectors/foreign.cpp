@@ -12,8 +12,7 @@ namespace {
 
 class ForeignInspector final : public Inspector {
  public:
-  ForeignInspector(const File& file, Binary& binary, ScanNotes& notes)
-      : file_(file), binary_(binary), notes_(notes), mach_o_(file.size), pe_code_(file.size) {}
+  using Inspector::Inspector;
 
   // Each knows its own format by the first chunk.
   void feed(Bytes chunk) override {
@@ -22,7 +21,7 @@ class ForeignInspector final : public Inspector {
   }
 
   void finish(Source& bytes) override {
-    read_or_record_fault(file_, binary_, notes_, [&] { binary_.slices = read_slices(bytes); });
+    read_or_record_fault([&] { binary_.slices = read_slices(bytes); });
   }
 
  private:
@@ -34,11 +33,8 @@ class ForeignInspector final : public Inspector {
     return {facts};
   }
 
-  const File& file_;
-  Binary& binary_;
-  ScanNotes& notes_;
-  MachOReader mach_o_;
-  PeCodeScanner pe_code_;
+  MachOReader mach_o_{file_.size};
+  PeCodeScanner pe_code_{file_.size};
 };
 
 }  // namespace

@@ -9,8 +9,7 @@ namespace {
 
 class GpuInspector final : public Inspector {
  public:
-  GpuInspector(const File& file, Binary& binary, ScanNotes& notes)
-      : file_(file), binary_(binary), notes_(notes), scanner_(file.size) {}
+  using Inspector::Inspector;
 
   void feed(Bytes chunk) override { scanner_.feed(chunk); }
 
@@ -23,10 +22,7 @@ class GpuInspector final : public Inspector {
   }
 
  private:
-  const File& file_;
-  Binary& binary_;
-  ScanNotes& notes_;
-  GpuScanner scanner_;
+  GpuScanner scanner_{file_.size};
 };
 
 }  // namespace
