@@ -34,12 +34,12 @@ class SymbolTable final : public Exports, public DynamicSymbols {
  public:
   SymbolTable(ElfImage& image, const DynamicSection& dynamic, Buffer strings, VersionIndex versions,
               ElfFacts& facts, CodeLinks& links)
-      : wide_(image.header().is_64_bit),
+      : Exports(facts.version_definitions),
+        wide_(image.header().is_64_bit),
         hash_(image, dynamic),
         string_bytes_(std::move(strings)),
         strings_(image.view(string_bytes_, "string table")),
-        versions_(std::move(versions)),
-        version_names_(facts.version_definitions) {
+        versions_(std::move(versions)) {
     std::vector<SymbolUse> uses = read_relocations(image, dynamic, facts, links.pointers);
     // A hash table may leave out imports, which only the relocations then show.
     count_ = std::max<std::uint64_t>(hash_.symbol_count(), uses.size());
@@ -73,20 +73,11 @@ class SymbolTable final : public Exports, public DynamicSymbols {
   std::string_view name(std::uint64_t index) const override { return name_of(at(index)); }
 
   Answer defines(const SymbolRequest& request) const override {
-    const bool found = hash_.any_candidate(request, [&](std::uint64_t index) {
+    return answer_of(hash_.any_candidate(request, [&](std::uint64_t index) {
       if (index == 0 || symbols_.size() == 0) return false;
       const Symbol symbol = at(index);
       return symbol.is_exported() && is_named(symbol, request.name) && serves(symbol, request);
-    });
-    return found ? Answer::yes : Answer::no;
-  }
-
-  Answer defines_version(std::string_view version) const override {
-    return contains(version_names_, version) ? Answer::yes : Answer::no;
-  }
-
-  Version highest(std::string_view family) const override {
-    return highest_in_family(version_names_, family);
+    }));
   }
 
   Strings list() const override {
@@ -206,7 +197,6 @@ class SymbolTable final : public Exports, public DynamicSymbols {
   ByteView symbols_;
   ByteView symbol_versions_;
   VersionIndex versions_;
-  Strings version_names_;
   bool names_entry_points_ = false;
   std::uint64_t count_ = 0;
   std::uint64_t copied_names_ = 0;

@@ -102,10 +102,8 @@ Answer imports_suffix(const PythonInstallation& python, const File& module) {
   if (!abi.starts_with("cp")) return Answer::unknown;
   const std::string_view build =
       before(std::string_view(abi).substr(abi.starts_with("cpython-") ? 8 : 2), "-");
-  return before(build, "tdmu") == replace_all(python.version.text(), ".", "") &&
-                 mentions(build, "t") == python.free_threaded
-             ? Answer::yes
-             : Answer::no;
+  return answer_of(before(build, "tdmu") == replace_all(python.version.text(), ".", "") &&
+                   mentions(build, "t") == python.free_threaded);
 }
 
 Answer environment_imports(const Tree& tree, const File& module) {

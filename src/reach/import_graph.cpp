@@ -94,7 +94,7 @@ void ImportGraph::choose_roots(const TopRoots& tops) {
 
 Answer ImportGraph::is_only_guarded(const File& binary) const {
   const auto found = is_only_guarded_.find(&binary);
-  return found == is_only_guarded_.end() ? Answer::unknown : found->second ? Answer::yes : Answer::no;
+  return found == is_only_guarded_.end() ? Answer::unknown : answer_of(found->second);
 }
 
 ImportGraph::Modules ImportGraph::leading_to(const std::function<bool(const File&)>& is_of_interest) const {

@@ -136,7 +136,7 @@ class MarkerReader {
     if (const auto set = sets_.find(variable); set != sets_.end()) {
       const bool is_member =
           set->second.contains(normal_project_name(left.is_variable ? right.text : left.text));
-      return is_member == (comparison == "in" || comparison == "==") ? Answer::yes : Answer::no;
+      return answer_of(is_member == (comparison == "in" || comparison == "=="));
     }
     const auto known = values_.find(variable);
     // Any version serves to show whether the comparison is defined.
@@ -147,7 +147,7 @@ class MarkerReader {
     const bool as_versions = contains(version_variables, variable);
     const bool holds = left.is_variable ? compare(value, comparison, text, as_versions)
                                         : compare(text, comparison, value, as_versions);
-    return known == values_.end() ? Answer::unknown : holds ? Answer::yes : Answer::no;
+    return known == values_.end() ? Answer::unknown : answer_of(holds);
   }
 
   Cursor cursor_;

@@ -12,19 +12,14 @@ namespace wheelaudit {
 class NamedExports final : public Exports {
  public:
   NamedExports(Strings symbols, Strings versions)
-      : symbols_(std::move(symbols)), versions_(std::move(versions)) {}
+      : Exports(std::move(versions)), symbols_(std::move(symbols)) {}
 
   Answer defines(const SymbolRequest& request) const override {
     return contains(symbols_, request.name) ? Answer::yes : Answer::no;
   }
-  Answer defines_version(std::string_view version) const override {
-    return contains(versions_, version) ? Answer::yes : Answer::no;
-  }
-  Version highest(std::string_view family) const override { return highest_in_family(versions_, family); }
 
  private:
   Strings symbols_;
-  Strings versions_;
 };
 
 // What a linker would be told.

@@ -20,18 +20,27 @@ struct SymbolRequest {
   std::uint32_t gnu_hash = 5381;  // DT_GNU_HASH uses Bernstein's hash: this, times 33 plus each byte
 };
 
+// The newest of `versions` in a family.
+Version highest_in_family(const Strings& versions, std::string_view family);
+
 // What a library defines: a real symbol table, a profile's list, or a policy's promise.
 class Exports {
  public:
+  explicit Exports(Strings versions = {}) : versions_(std::move(versions)) {}
   virtual ~Exports() = default;
   virtual Answer defines(const SymbolRequest& request) const = 0;
-  virtual Answer defines_version(std::string_view version) const = 0;
+  virtual Answer defines_version(std::string_view version) const {
+    return answer_of(contains(versions_, version));
+  }
   // The newest version that it has in a family, such as GLIBCXX. Empty if none.
-  virtual Version highest(std::string_view family) const = 0;
+  virtual Version highest(std::string_view family) const { return highest_in_family(versions_, family); }
   // Each definition as NAME, NAME@@DEFAULT_VERSION or NAME@OTHER_VERSION, where they are known.
   virtual Strings list() const { return {}; }
   // The bare names, of a real table.
   virtual void for_each_name(const std::function<void(std::string_view)>& /*visit*/) const {}
+
+ private:
+  Strings versions_;
 };
 
 struct LoadSegment {
@@ -167,9 +176,6 @@ struct ElfFacts final : Slice {
 
   std::shared_ptr<const Exports> exports;
 };
-
-// The newest of `versions` in a family.
-Version highest_in_family(const Strings& versions, std::string_view family);
 
 // As far as the file could be read. Null for another format.
 inline const ElfFacts* partial_elf_of(const Binary& binary) {

@@ -7,4 +7,6 @@ namespace wheelaudit {
 
 enum class Answer : std::uint8_t { no, yes, unknown };
 
+constexpr Answer answer_of(bool holds) { return holds ? Answer::yes : Answer::no; }
+
 }  // namespace wheelaudit

@@ -34,8 +34,7 @@ DllSearch search_for(const Value& winmode) {
 }  // namespace
 
 Answer has_flag(const Value& flags, std::int64_t flag) {
-  if (!flags.is(Kind::number)) return Answer::unknown;
-  return (flags.number & flag) != 0 ? Answer::yes : Answer::no;
+  return flags.is(Kind::number) ? answer_of((flags.number & flag) != 0) : Answer::unknown;
 }
 
 std::vector<const File*> Evaluator::libraries_matching(const std::string& path) {

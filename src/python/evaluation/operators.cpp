@@ -5,7 +5,6 @@ namespace wheelaudit::python {
 
 namespace {
 
-Answer answer_of(bool holds) { return holds ? Answer::yes : Answer::no; }
 Answer opposite(Answer answer) {
   return answer == Answer::unknown ? answer : answer_of(answer == Answer::no);
 }

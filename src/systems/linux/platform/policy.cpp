@@ -53,9 +53,8 @@ Answer VersionLimits::allows(std::string_view version) const {
   if (family == version_families.end()) return Answer::unknown;
   const Version number = Version::parse(version.substr(family->size() + 1));
   // Every glibc defines GLIBC_PRIVATE. Using it is a fault of another kind.
-  const bool allowed =
-      number.empty() ? contains(named, version) || version == "GLIBC_PRIVATE" : number <= highest_in(*family);
-  return allowed ? Answer::yes : Answer::no;
+  return answer_of(number.empty() ? contains(named, version) || version == "GLIBC_PRIVATE"
+                                  : number <= highest_in(*family));
 }
 
 Version VersionLimits::highest_in(std::string_view family) const {

@@ -30,7 +30,7 @@ Strings front_decode(const std::string& text, std::uint64_t& budget) {
 class ListedExports final : public Exports {
  public:
   ListedExports(Strings versions, const nlohmann::json& library, std::uint64_t& budget)
-      : versions_(std::move(versions)), has_symbols_(library.contains("symbols")) {
+      : Exports(std::move(versions)), has_symbols_(library.contains("symbols")) {
     if (!has_symbols_) return;
     for (const auto& [version, names] : library["symbols"].items())
       for (std::string& name : front_decode(names.get<std::string>(), budget))
@@ -40,22 +40,15 @@ class ListedExports final : public Exports {
   Answer defines(const SymbolRequest& request) const override {
     if (!has_symbols_) return Answer::unknown;
     const auto [first, last] = symbols_.equal_range(std::string(request.name));
-    const bool found = std::any_of(first, last, [&](const auto& symbol) {
+    return answer_of(std::any_of(first, last, [&](const auto& symbol) {
       const std::string& version = symbol.second;
       if (request.version.empty() || request.libc == Libc::musl)
         return version.empty() || version.starts_with("@@");
       return version.empty() || version.substr(version.rfind('@') + 1) == request.version;
-    });
-    return found ? Answer::yes : Answer::no;
+    }));
   }
-
-  Answer defines_version(std::string_view version) const override {
-    return contains(versions_, version) ? Answer::yes : Answer::no;
-  }
-  Version highest(std::string_view family) const override { return highest_in_family(versions_, family); }
 
  private:
-  Strings versions_;
   bool has_symbols_;
   std::unordered_multimap<std::string, std::string> symbols_;
 };

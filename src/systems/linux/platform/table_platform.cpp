@@ -21,18 +21,15 @@ class PromisedExports final : public Exports {
 
   Answer defines(const SymbolRequest& request) const override {
     if (library_.is_libc)
-      return (platform_.traits.libc == Libc::musl ? musl_defines(request.name) : glibc_defines(request))
-                 ? Answer::yes
-                 : Answer::no;
+      return answer_of(platform_.traits.libc == Libc::musl ? musl_defines(request.name)
+                                                           : glibc_defines(request));
     // The version need is checked by itself, and the linker found the symbol under that version.
     if (!request.version.empty() && request.libc == Libc::glibc) return Answer::yes;
     if (library_.is_of_gcc) {
       const std::optional<GccSymbol> symbol = find_gcc_symbol(request.name, *platform_.traits.architecture);
-      return symbol && symbol->library == name_ && defines_version(symbol->version) != Answer::no
-                 ? Answer::yes
-                 : Answer::no;
+      return answer_of(symbol && symbol->library == name_ && defines_version(symbol->version) != Answer::no);
     }
-    return glob_match_any(library_.export_patterns, std::string(request.name)) ? Answer::yes : Answer::no;
+    return answer_of(glob_match_any(library_.export_patterns, std::string(request.name)));
   }
 
   Answer defines_version(std::string_view version) const override {
