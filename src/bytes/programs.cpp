@@ -14,15 +14,8 @@ namespace wheelaudit {
 
 namespace {
 
-struct AuditedPaths {
-  std::mutex mutex;
-  Strings paths;
-};
-
-AuditedPaths& audited_so_far() {
-  static AuditedPaths one;
-  return one;
-}
+std::mutex audited_mutex;
+Strings audited_so_far;
 
 bool is_audited(const std::string& path) {
   const std::string real = real_path(path);
@@ -39,13 +32,13 @@ bool may_load_from(const std::string& entry, std::string_view variable) {
 }  // namespace
 
 void forbid_running(const std::string& audited) {
-  const std::scoped_lock lock(audited_so_far().mutex);
-  if (std::string real = real_path(audited); !real.empty()) audited_so_far().paths.push_back(std::move(real));
+  const std::scoped_lock lock(audited_mutex);
+  if (std::string real = real_path(audited); !real.empty()) audited_so_far.push_back(std::move(real));
 }
 
 Strings audited_paths() {
-  const std::scoped_lock lock(audited_so_far().mutex);
-  return audited_so_far().paths;
+  const std::scoped_lock lock(audited_mutex);
+  return audited_so_far;
 }
 
 Strings programs_named(const std::string& name) {

@@ -14,15 +14,9 @@ constexpr std::string_view word_ends = " \t\r\n";
 constexpr std::string_view closing_marks = ".:,;'\")";  // after an address, they belong to the sentence
 constexpr std::string_view doubtful_login = "***@";
 
-struct Masks {
-  std::mutex mutex;
-  std::map<std::string, std::string, std::greater<>> by_secret;  // one comes before those that it starts with
-};
-
-Masks& known_masks() {
-  static Masks one;
-  return one;
-}
+std::mutex masks_mutex;
+// By secret. One comes before those that it starts with.
+std::map<std::string, std::string, std::greater<>> known_masks;
 
 // Where the first address goes on after its `://`. A path that was made normal has only one slash there.
 size_t start_of_authority(std::string_view text) {
@@ -76,8 +70,8 @@ std::string_view take_login(std::string_view& text) {
 std::string with_masks(std::string_view address) {
   const std::string_view name = mentions(base_name(address), ".whl") ? base_name(address) : "";
   std::string safe(address.substr(0, address.size() - name.size()));
-  const std::scoped_lock lock(known_masks().mutex);
-  for (const auto& [secret, mask] : known_masks().by_secret)
+  const std::scoped_lock lock(masks_mutex);
+  for (const auto& [secret, mask] : known_masks)
     if (!mentions(mask, secret) || !mentions(safe, mask)) safe = replace_all(safe, secret, mask);
   return safe += name;
 }
@@ -85,8 +79,8 @@ std::string with_masks(std::string_view address) {
 }  // namespace
 
 void hide_in_addresses(const std::string& secret, const std::string& mask) {
-  const std::scoped_lock lock(known_masks().mutex);
-  known_masks().by_secret[secret] = mask;
+  const std::scoped_lock lock(masks_mutex);
+  known_masks[secret] = mask;
 }
 
 std::string redacted(std::string_view text) {

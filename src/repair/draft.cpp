@@ -35,7 +35,7 @@ std::string with_tags(std::string_view wheel, const Strings& tags) {
 Draft::Draft(std::string path, const std::string& folder, ScanContext& context)
     : path_(std::move(path)),
       context_(context),
-      tree_(scan_wheel(path_, context)),
+      tree_(scan_wheel({path_}, context)),
       workspace_(folder),
       input_(path_) {
   std::vector<Problem> known_from_the_scan;

@@ -80,7 +80,7 @@ class Rewriter {
     if (!sbom.empty()) draft_.add_text(join_path(draft_.package().dist_info, sbom_member), sbom);
 
     const std::string name = draft_.write(options_.compression_level);
-    const Result output = audit(*scan_wheel(draft_.workspace().file(name), context_), options_.ignore);
+    const Result output = audit(*scan_wheel({draft_.workspace().file(name)}, context_), options_.ignore);
     if (output.verdict != Verdict::pass)
       throw Refused(Refused::Stage::output, "the result would fail its audit; --ignore accepts a finding",
                     output);

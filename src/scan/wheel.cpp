@@ -105,10 +105,6 @@ std::unique_ptr<Tree> scan_wheel(const Input& wheel, ScanContext& context, File:
   return tree;
 }
 
-std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context, File::Origin origin) {
-  return scan_wheel(Input{path}, context, origin);
-}
-
 WheelListing list_wheel(const Input& wheel, Strings* members) {
   WheelListing listing{.input = wheel, .name = parse_wheel_name(base_name(wheel.path))};
   try {

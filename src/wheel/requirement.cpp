@@ -59,7 +59,7 @@ void read_requirement(std::string_view line, Requirement& requirement) {
   cursor.skip_blanks();
   requirement.text = trim(line.substr(0, line.size() - cursor.rest().size()));
   if (cursor.at_end()) {
-    requirement.has_marker = requirement.is_extra = false;
+    requirement.is_extra = false;
     return;
   }
   if (!cursor.take(";"))
@@ -73,7 +73,6 @@ void read_requirement(std::string_view line, Requirement& requirement) {
 Requirement parse_requirement(std::string_view line) {
   const std::string_view marker = line.substr(before(line, ";").size());
   Requirement requirement{.text = std::string(trim(before(line, ";"))),
-                          .has_marker = !marker.empty(),
                           .is_extra = mentions(marker, "extra")};
   try {
     read_requirement(line, requirement);

@@ -40,7 +40,7 @@ std::string parts_of(std::string_view line) {
   sort_unique(clauses);
   sort_unique(requirement.extras);
   return fmt::format("{}|{}|{}|{}|{}", requirement.project, join(requirement.extras, ","), join(clauses, ","),
-                     yes_or_no(requirement.has_url), yes_or_no(requirement.has_marker));
+                     yes_or_no(requirement.has_url), yes_or_no(!requirement.marker.empty()));
 }
 
 // The marker, and then NAME=VALUE for each variable that is known.

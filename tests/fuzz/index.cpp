@@ -16,7 +16,7 @@ Document remote_document(Bytes bytes, const std::string& content_type = "") {
 
 template <auto read>
 void fuzz_lock(Bytes bytes) {
-  Fetcher fetcher({});
+  Fetcher fetcher({}, false);
   const std::array lists{read(remote_document(bytes), {}, fetcher)};
   const PythonInstallation python = parse_python_version("3.12");
   select_pins(lists, {{"manylinux_2_17_x86_64"}, python, markers_of(python)});
@@ -26,7 +26,7 @@ void fuzz_page(Bytes bytes) {
   const Document document = remote_document(
       bytes, as_text(bytes).starts_with('{') ? "application/vnd.pypi.simple.v1+json" : "text/html");
   for (const Page::Link& link : parse_page(document, [](const std::string&) { return true; }).links)
-    Fetcher({}).locate(link.reference, Fetcher::Form::url, &document);
+    Fetcher({}, false).locate(link.reference, Fetcher::Form::url, &document);
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ void audit_file(Bytes bytes, InputKind kind, const char* name, const RunSettings
   std::ofstream(path, std::ios::binary) << as_text(bytes);
   Pool pool(1);
   ScanContext context{pool};
-  const auto tree = kind == InputKind::wheel ? scan_wheel(path, context) : scan_disk(path, kind, context);
+  const auto tree = kind == InputKind::wheel ? scan_wheel({path}, context) : scan_disk(path, kind, context);
   render(audit_tree(settings, *tree, path, context, /*describe=*/true), bytes.size());
 }
 

@@ -16,7 +16,6 @@ class BlockReader {
       : file_(file), block_(block), end_(end) {}
 
   Source& file() { return file_; }
-  size_t capacity() const { return block_.size(); }
 
   // The bytes from `offset` on: at least `least` of them, unless the range ends first.
   std::span<std::uint8_t> at(std::uint64_t offset, size_t least) {

@@ -33,7 +33,7 @@ class Fetcher {
   // How a reference with no scheme is written: with percent escapes and a fragment, or as a plain path.
   enum class Form : std::uint8_t { url, path };
 
-  explicit Fetcher(PipOptions options, bool uses_netrc = true)
+  explicit Fetcher(PipOptions options, bool uses_netrc)
       : options_(std::move(options)), uses_netrc_(uses_netrc) {}
 
   const IndexSettings& index_settings() { return settings().index; }

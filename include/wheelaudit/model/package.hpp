@@ -59,7 +59,6 @@ struct Requirement {
   std::string specifier;
   std::string text;  // without the marker
   bool has_url = false;
-  bool has_marker = false;
   bool is_extra = false;  // it applies nowhere unless an extra is asked for
   Strings extras;         // that it asks of the project, in normal form
   std::string marker;

@@ -33,7 +33,7 @@ class ModuleIndex {
   void add_to_path(const std::string& folder);
 
   // Each gives null if there is none.
-  const Module* top_level(std::string_view name, const Module* importer = nullptr);
+  const Module* top_level(std::string_view name, const Module* importer);
   const Module* child(const Module& package, std::string_view name);
   const Module* module_of(const File& file);
 

@@ -9,7 +9,7 @@ namespace wheelaudit {
 // Fills in the tree's files. It goes from the start of the file to its end, and takes the members within
 // `reach` bytes together, largest first.
 void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File::Origin origin,
-                  ScanContext& context, std::uint64_t reach = UINT64_MAX);
+                  ScanContext& context, std::uint64_t reach);
 
 std::shared_ptr<FileReader> make_member_reader(std::shared_ptr<Source> wheel, std::vector<ZipEntry> entries);
 

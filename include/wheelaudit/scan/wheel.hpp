@@ -8,8 +8,6 @@ namespace wheelaudit {
 // Reads a wheel in memory. What is wrong with it goes into the tree's problems. Throws Failure.
 std::unique_ptr<Tree> scan_wheel(const Input& wheel, ScanContext& context,
                                  File::Origin origin = File::Origin::input);
-std::unique_ptr<Tree> scan_wheel(const std::string& path, ScanContext& context,
-                                 File::Origin origin = File::Origin::input);
 
 // What the directory and METADATA alone tell: enough to choose siblings.
 struct WheelListing {

@@ -146,9 +146,8 @@ std::unique_ptr<LinuxLoadGraph> resolve(const Surroundings& surroundings, const 
   return loader.linux_graph_of(load_each(entry_points, loader));
 }
 
-std::unique_ptr<Loader> make_linux_loader(const Surroundings& surroundings, const LinuxPlatform& platform,
-                                          Binding binding) {
-  return std::make_unique<LinuxLoader>(surroundings, platform, binding);
+std::unique_ptr<Loader> make_linux_loader(const Surroundings& surroundings, const LinuxPlatform& platform) {
+  return std::make_unique<LinuxLoader>(surroundings, platform, Binding::symbols);
 }
 
 }  // namespace wheelaudit

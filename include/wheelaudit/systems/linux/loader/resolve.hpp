@@ -14,8 +14,7 @@ namespace wheelaudit {
 
 enum class Binding : std::uint8_t { libraries_only, symbols };
 
-std::unique_ptr<Loader> make_linux_loader(const Surroundings& surroundings, const LinuxPlatform& platform,
-                                          Binding binding = Binding::symbols);
+std::unique_ptr<Loader> make_linux_loader(const Surroundings& surroundings, const LinuxPlatform& platform);
 
 // Loads each entry point by itself.
 std::unique_ptr<LinuxLoadGraph> resolve(const Surroundings& surroundings, const LinuxPlatform& platform,
