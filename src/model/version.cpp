@@ -6,9 +6,9 @@
 
 namespace wheelaudit {
 
-Version Version::parse(std::string_view text, char separator) {
+Version Version::parse(std::string_view text) {
   Version version;
-  for (const std::string_view part : split(text, separator)) {
+  for (const std::string_view part : split(text, '.')) {
     const auto number = parse_number(part);
     if (!number || *number > UINT32_MAX || version.size_ == version.parts_.size()) return {};
     version.parts_[version.size_++] = static_cast<std::uint32_t>(*number);

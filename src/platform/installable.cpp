@@ -6,6 +6,24 @@ namespace wheelaudit {
 
 namespace {
 
+// Whether pip takes the Python and ABI tags, with a platform tag that it supports or with `any`.
+bool accepts_python_tags(const PythonInstallation& python, const std::string& interpreter,
+                         const std::string& abi, bool with_any) {
+  const Version& version = python.version;
+  const auto is_at_most_ours = [&](std::string_view implementation, std::uint32_t oldest_minor) {
+    const std::uint32_t minor = PythonTag(interpreter, abi).version[1];
+    return minor >= oldest_minor && minor <= version[1] &&
+           interpreter == fmt::format("{}{}{}", implementation, version[0], minor);
+  };
+  const bool is_ours = is_at_most_ours(python.implementation, version[1]);
+  if (abi == "none")
+    return is_ours || interpreter == fmt::format("py{}", version[0]) || is_at_most_ours("py", 0);
+  if (with_any) return false;
+  if (python.implementation == "cp" && abi == (python.free_threaded ? "abi3t" : "abi3"))
+    return version[0] == 3 && is_at_most_ours("cp", 2);
+  return is_ours && contains(python.abi_tags(), abi);
+}
+
 // With no Python given, any will do.
 bool accepts_some_pair(const WheelName& wheel, const PythonInstallation& python, bool with_any) {
   for (const std::string& interpreter : wheel.pythons)
@@ -89,23 +107,6 @@ std::optional<TagRank> rank_tags(const WheelName& wheel, const PythonInstallatio
     }
   }
   return best;
-}
-
-bool accepts_python_tags(const PythonInstallation& python, const std::string& interpreter,
-                         const std::string& abi, bool with_any) {
-  const Version& version = python.version;
-  const auto is_at_most_ours = [&](std::string_view implementation, std::uint32_t oldest_minor) {
-    const std::uint32_t minor = PythonTag(interpreter, abi).version[1];
-    return minor >= oldest_minor && minor <= version[1] &&
-           interpreter == fmt::format("{}{}{}", implementation, version[0], minor);
-  };
-  const bool is_ours = is_at_most_ours(python.implementation, version[1]);
-  if (abi == "none")
-    return is_ours || interpreter == fmt::format("py{}", version[0]) || is_at_most_ours("py", 0);
-  if (with_any) return false;
-  if (python.implementation == "cp" && abi == (python.free_threaded ? "abi3t" : "abi3"))
-    return version[0] == 3 && is_at_most_ours("cp", 2);
-  return is_ours && contains(python.abi_tags(), abi);
 }
 
 PipRefusal pip_refusal_anywhere(const WheelName& wheel) {

@@ -40,8 +40,7 @@ class Planner {
         folder_(tree.wheel()->name.project + options.folder_suffix),
         platform_(make_table_platform(Platform::Kind::tag, "",
                                       policy.value_or(needs_->any_linux().policy.value_or(Policy())))),
-        graph_(
-            resolve(surroundings_, *platform_, find_entry_points(tree, *platform_), Binding::libraries_only)),
+        graph_(resolve(surroundings_, *platform_, find_entry_points(tree, *platform_))),
         code_(tree, markers_for(tree, platform_.get())),
         evidence_(code_),
         supplies_(surroundings_, evidence_,

@@ -67,8 +67,7 @@ LibrarySources::LibrarySources(const Surroundings& surroundings, const LoaderTra
           parse_ld_cache(as_bytes(files->disk.read("/etc/ld.so.cache")), *traits.architecture, {});
   }
 
-  graph_ = resolve(surroundings, machine_, find_entry_points(surroundings.tree(), machine_),
-                   Binding::libraries_only);
+  graph_ = resolve(surroundings, machine_, find_entry_points(surroundings.tree(), machine_));
   for (const LinuxLoad& load : graph_->linux_loads)
     for (const LoadedObject& object : load.objects)
       for (const Dependency& dependency : object.dependencies)

@@ -13,9 +13,11 @@ LinuxLoad import_module(const LinuxSetup& setup) {
   const Tree& tree = setup.wheel.tree();
   const File* module = tree.find(join_path(tree.site_packages, LinuxSetup::module));
   // A load points into its graph.
-  static std::unique_ptr<LinuxLoadGraph> latest;
-  latest = resolve(setup.surroundings(), setup.machine, {{module, Role::extension}});
-  return latest->linux_loads.at(0);
+  static std::unique_ptr<LoadGraph> latest;
+  const Surroundings surroundings = setup.surroundings();
+  const auto loader = make_linux_loader(surroundings, setup.machine);
+  latest = loader->graph_of(load_each({{module, Role::extension}}, *loader));
+  return static_cast<const LinuxLoad&>(latest->loads.at(0).get());
 }
 
 // The members that an import maps after the module itself.

@@ -17,8 +17,8 @@ class Version {
   constexpr Version(std::initializer_list<std::uint32_t> parts) {
     for (const std::uint32_t part : parts) parts_[size_++] = part;
   }
-  // Empty unless all of `text` is numbers between separators.
-  static Version parse(std::string_view text, char separator = '.');
+  // Empty unless all of `text` is numbers between dots.
+  static Version parse(std::string_view text);
 
   bool empty() const { return size_ == 0; }
   size_t size() const { return size_; }

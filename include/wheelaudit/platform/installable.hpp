@@ -7,10 +7,6 @@
 
 namespace wheelaudit {
 
-// Whether pip takes the Python and ABI tags, with a platform tag that it supports or with `any`.
-bool accepts_python_tags(const PythonInstallation& python, const std::string& interpreter,
-                         const std::string& abi, bool with_any);
-
 // The place of a wheel's best tag in pip's list, where less is better. Empty if pip refuses the wheel. The
 // platform tags are those of the machine, best first. An unknown Python stands for any.
 using TagRank = std::array<size_t, 3>;

@@ -265,8 +265,7 @@ std::unique_ptr<const LinuxNeeds> find_linux_needs(const Surroundings& surroundi
     needs->habits = {.reuses_by_soname = true, .implied_libraries = implied};
   }
   needs->platform = make_any_linux_platform(needs->libc, *needs->architecture);
-  needs->graph = resolve(surroundings, needs->any_linux(), find_entry_points(tree, *needs->platform),
-                         Binding::libraries_only);
+  needs->graph = resolve(surroundings, needs->any_linux(), find_entry_points(tree, *needs->platform));
   collect_system_needs(*needs);
   needs->symbol_tag = oldest_tag(*needs, meets_versions);
   needs->lowest_tag = lacks_a_library(surroundings, *needs, exclude) ? needs->platform->name

@@ -17,6 +17,20 @@ std::string with_dll_suffix(std::string_view name) {
 
 bool is_api_set(std::string_view dll) { return dll.starts_with("api-ms-") || dll.starts_with("ext-ms-"); }
 
+// The Visual C++ runtime that every Python of the wheel's tags has beside it, by the installers of python.org
+// as delvewheel lists them.
+bool comes_with_python(std::string_view dll, const Package& wheel) {
+  if (dll == "vcruntime140.dll") return true;
+  if (dll != "vcruntime140_1.dll" && dll != "msvcr90.dll" && dll != "msvcr100.dll") return false;
+  const auto has_it = [&](const PythonTag& tag) {
+    if (dll == "msvcr90.dll") return tag.implementation != "py" && tag.version < Version{3, 3};
+    if (dll == "msvcr100.dll") return tag.version == Version{3, 3} || tag.version == Version{3, 4};
+    // A wheel for a range of Pythons is mostly installed on the later ones.
+    return tag.implementation != "cp" || tag.is_stable_abi() || tag.version >= Version{3, 9};
+  };
+  return std::ranges::all_of(wheel.name.python_tags(), has_it);
+}
+
 class WindowsLoader final : public PlainLoader {
  public:
   WindowsLoader(const Surroundings& surroundings, const TagPlatform& platform)
@@ -111,19 +125,6 @@ bool is_windows_dll(std::string_view dll) {
 bool is_interpreter_dll(std::string_view dll) {
   return !python_dll_version(dll).empty() || (dll.starts_with("libpypy") && dll.ends_with("-c.dll")) ||
          dll == "python-native.dll";  // GraalPy's
-}
-
-// By the installers of python.org, as delvewheel lists them.
-bool comes_with_python(std::string_view dll, const Package& wheel) {
-  if (dll == "vcruntime140.dll") return true;
-  if (dll != "vcruntime140_1.dll" && dll != "msvcr90.dll" && dll != "msvcr100.dll") return false;
-  const auto has_it = [&](const PythonTag& tag) {
-    if (dll == "msvcr90.dll") return tag.implementation != "py" && tag.version < Version{3, 3};
-    if (dll == "msvcr100.dll") return tag.version == Version{3, 3} || tag.version == Version{3, 4};
-    // A wheel for a range of Pythons is mostly installed on the later ones.
-    return tag.implementation != "cp" || tag.is_stable_abi() || tag.version >= Version{3, 9};
-  };
-  return std::ranges::all_of(wheel.name.python_tags(), has_it);
 }
 
 std::unique_ptr<PlainLoader> make_windows_loader(const Surroundings& surroundings,

@@ -15,8 +15,6 @@ namespace wheelaudit {
 // Part of Windows, or one of the API sets that stand for such a DLL.
 bool is_windows_dll(std::string_view dll);
 bool is_interpreter_dll(std::string_view dll);
-// The Visual C++ runtime that every Python of the wheel's tags has beside it.
-bool comes_with_python(std::string_view dll, const Package& wheel);
 
 std::unique_ptr<PlainLoader> make_windows_loader(const Surroundings& surroundings,
                                                  const TagPlatform& platform);

@@ -37,6 +37,8 @@ void allow_level_of_folder(LinuxLoad& load) {
     });
 }
 
+enum class Binding : std::uint8_t { libraries_only, symbols };
+
 class LinuxLoader final : public Loader {
  public:
   LinuxLoader(const Surroundings& surroundings, const LinuxPlatform& platform, Binding binding)
@@ -141,8 +143,8 @@ class LinuxLoader final : public Loader {
 }  // namespace
 
 std::unique_ptr<LinuxLoadGraph> resolve(const Surroundings& surroundings, const LinuxPlatform& platform,
-                                        const NativeEntryPoints& entry_points, Binding binding) {
-  LinuxLoader loader(surroundings, platform, binding);
+                                        const NativeEntryPoints& entry_points) {
+  LinuxLoader loader(surroundings, platform, Binding::libraries_only);
   return loader.linux_graph_of(load_each(entry_points, loader));
 }
 

@@ -9,6 +9,35 @@ namespace wheelaudit {
 
 namespace {
 
+// A platform as it is on some of its machines.
+class PlatformVariant final : public LinuxPlatform {
+ public:
+  explicit PlatformVariant(const LinuxPlatform& usual) : LinuxPlatform(usual), usual_(&usual) {}
+
+  Found open(const std::string& path) const override { return usual_->open(path); }
+
+  std::vector<Place> default_places(const std::string& library) const override {
+    std::vector<Place> places = usual_->default_places(library);
+    const auto builds = tuned_builds.find(level_of_best(traits.subfolders));
+    if (builds == tuned_builds.end() || !builds->second.contains(library)) return places;
+    std::erase_if(places, [](const Place& place) { return place.via == Via::cache; });
+    places.insert(places.begin(), {builds->second.at(library), Via::cache});
+    return places;
+  }
+
+ private:
+  const LinuxPlatform* usual_;
+};
+
+using Variants = std::vector<std::unique_ptr<Platform>>;
+
+// Gives the new one's traits, for the caller to change.
+LoaderTraits& add_variant(const LinuxPlatform& usual, std::string condition, Variants& variants) {
+  variants.push_back(std::make_unique<PlatformVariant>(usual));
+  variants.back()->condition = std::move(condition);
+  return static_cast<LinuxPlatform&>(*variants.back()).traits;
+}
+
 // Best first, from each architecture's dl-hwcaps-subdirs.c.
 Strings hwcaps_names(const Architecture& architecture) {
   if (architecture.name == "x86_64") return {"x86-64-v4", "x86-64-v3", "x86-64-v2"};
@@ -41,8 +70,7 @@ bool uses_platform_token(const Tree& tree) {
   });
 }
 
-void add_hwcaps_variants(const LinuxPlatform& platform, const Tree& tree,
-                         std::vector<PlatformVariant>& variants) {
+void add_hwcaps_variants(const LinuxPlatform& platform, const Tree& tree, Variants& variants) {
   Strings subfolders = platform.traits.subfolders;
   Strings names = hwcaps_names(*platform.traits.architecture);
   std::ranges::reverse(names);
@@ -51,9 +79,7 @@ void add_hwcaps_variants(const LinuxPlatform& platform, const Tree& tree,
     const int level = level_of_best(subfolders);
     if (!has_library_under(tree, subfolders[0]) && !has_build_for(platform, level)) continue;
     LoaderTraits& traits =
-        variants
-            .emplace_back(platform, fmt::format("on a CPU for which the loader prefers {}", subfolders[0]))
-            .traits;
+        add_variant(platform, "on a CPU for which the loader prefers " + subfolders[0], variants);
     traits.subfolders = subfolders;
     traits.isa_level = std::max(traits.isa_level, level);
   }
@@ -91,38 +117,24 @@ int level_of_best(const Strings& subfolders) {
   return subfolders.empty() ? 1 : level_of_folder(subfolders[0] + "/");
 }
 
-std::vector<Place> PlatformVariant::default_places(const std::string& library) const {
-  std::vector<Place> places = usual_->default_places(library);
-  const auto builds = tuned_builds.find(level_of_best(traits.subfolders));
-  if (builds == tuned_builds.end() || !builds->second.contains(library)) return places;
-  std::erase_if(places, [](const Place& place) { return place.via == Via::cache; });
-  places.insert(places.begin(), {builds->second.at(library), Via::cache});
-  return places;
-}
-
-std::vector<PlatformVariant> search_variants(const LinuxPlatform& platform, const Tree& tree) {
-  std::vector<PlatformVariant> variants;
-  const LoaderTraits& traits = platform.traits;
-  const bool is_machine = platform.kind == Platform::Kind::machine;
-  if ((is_machine && platform.cpu.is_known()) || traits.libc != Libc::glibc) return variants;
-  const bool any_release = !is_machine && platform.kind != Platform::Kind::distribution;
-  if (traits.searches_hwcaps) add_hwcaps_variants(platform, tree, variants);
+Variants LinuxPlatform::variants(const Tree& tree) const {
+  Variants variants;
+  const bool is_machine = kind == Kind::machine;
+  if ((is_machine && cpu.is_known()) || traits.libc != Libc::glibc) return variants;
+  const bool any_release = !is_machine && kind != Kind::distribution;
+  if (traits.searches_hwcaps) add_hwcaps_variants(*this, tree, variants);
 
   const Strings legacy = legacy_subfolders(traits);
   const auto used =
       std::ranges::find_if(legacy, [&](const std::string& each) { return has_library_under(tree, each); });
   if (any_release && used != legacy.end())
-    variants
-        .emplace_back(platform, fmt::format("under glibc before 2.37, which prefers the subfolder {}", *used))
-        .traits.subfolders = legacy;
+    add_variant(*this, "under glibc before 2.37, which prefers the subfolder " + *used, variants).subfolders =
+        legacy;
 
   if (traits.architecture->name == "x86_64" && (any_release || traits.version >= Version{2, 26}) &&
       (uses_platform_token(tree) || has_library_under(tree, std::string(intel_platform)))) {
-    LoaderTraits& intel =
-        variants
-            .emplace_back(platform,
-                          fmt::format("on a recent Intel CPU, whose platform glibc calls {}", intel_platform))
-            .traits;
+    LoaderTraits& intel = add_variant(
+        *this, fmt::format("on a recent Intel CPU, whose platform glibc calls {}", intel_platform), variants);
     intel.platform_token = intel_platform;
     intel.isa_level = std::max(intel.isa_level, 3);
     intel.subfolders = legacy_subfolders(intel);

@@ -22,13 +22,6 @@ const Slice* LinuxPlatform::slice_of(const File& file) const {
   return suits ? elf : nullptr;
 }
 
-std::vector<std::unique_ptr<Platform>> LinuxPlatform::variants(const Tree& tree) const {
-  std::vector<std::unique_ptr<Platform>> all;
-  for (PlatformVariant& variant : search_variants(*this, tree))
-    all.push_back(std::make_unique<PlatformVariant>(std::move(variant)));
-  return all;
-}
-
 MarkerValues LinuxPlatform::markers() const {
   return markers_of(PlatformTag::of(Libc::none, {}, traits.architecture->name));
 }

@@ -12,13 +12,10 @@
 
 namespace wheelaudit {
 
-enum class Binding : std::uint8_t { libraries_only, symbols };
-
 std::unique_ptr<Loader> make_linux_loader(const Surroundings& surroundings, const LinuxPlatform& platform);
 
-// Loads each entry point by itself.
+// Loads each entry point by itself, and looks up no symbols or versions.
 std::unique_ptr<LinuxLoadGraph> resolve(const Surroundings& surroundings, const LinuxPlatform& platform,
-                                        const NativeEntryPoints& entry_points,
-                                        Binding binding = Binding::symbols);
+                                        const NativeEntryPoints& entry_points);
 
 }  // namespace wheelaudit

@@ -22,21 +22,4 @@ int level_of_folder(std::string_view path);
 // The level of the CPU on which the loader tries these subfolders, best first.
 int level_of_best(const Strings& subfolders);
 
-// A platform as it is on some of its machines.
-class PlatformVariant final : public LinuxPlatform {
- public:
-  PlatformVariant(const LinuxPlatform& usual, std::string when) : LinuxPlatform(usual), usual_(&usual) {
-    condition = std::move(when);
-  }
-
-  Found open(const std::string& path) const override { return usual_->open(path); }
-  std::vector<Place> default_places(const std::string& library) const override;
-
- private:
-  const LinuxPlatform* usual_;
-};
-
-// The other ways in which the platform's machines would search this tree. Most trees have none.
-std::vector<PlatformVariant> search_variants(const LinuxPlatform& platform, const Tree& tree);
-
 }  // namespace wheelaudit
