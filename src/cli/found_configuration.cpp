@@ -21,7 +21,7 @@ bool stays_within(const std::string& path, const std::string& tree) {
 bool cache_stays_within(const std::string& cache, const std::string& tree) {
   const std::string folder = Store::folder_in(cache);
   return stays_within(cache, tree) && stays_within(folder, tree) &&
-         std::ranges::count(try_list_folder(folder), FileType::link, &FolderEntry::type) == 0;
+         !contains(try_list_folder(folder), FileType::link, &FolderEntry::type);
 }
 
 std::string_view forbidden_deed(const std::string& tree, const std::string& key, const std::string& value) {

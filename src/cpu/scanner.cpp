@@ -21,7 +21,7 @@ std::vector<CodeRange> ranges_with(const CodeLayout& layout, bool CodeSegment::*
 }
 
 bool has_use_of(const CodeFacts& facts, Extension extension) {
-  return std::ranges::count(facts.extensions, extension, &ExtensionUse::extension) > 0;
+  return contains(facts.extensions, extension, &ExtensionUse::extension);
 }
 
 void add_start_code(FileCode& code, const Marks& marks, CodeFacts& facts) {

@@ -185,8 +185,7 @@ class Pairing {
         if (kept == successor->audience.systems.end()) continue;
         const std::optional<Change> change =
             compare_floors(old_wheel.audience.systems.at(system), kept->second);
-        if (change && std::ranges::count(changes, change->message, &Change::message) == 0)
-          changes.push_back(*change);
+        if (change && !contains(changes, change->message, &Change::message)) changes.push_back(*change);
       }
       if (const std::optional<Change> change =
               compare_first_releases(old_wheel.audience, successor->audience))

@@ -16,10 +16,6 @@ std::optional<InstructionSet> instruction_set_in(const ElfHeader& header) {
   return architecture != nullptr ? instruction_set_of(architecture->name) : std::nullopt;
 }
 
-bool has_import(const ElfFacts& facts, std::string_view name) {
-  return std::ranges::count(facts.imports, name, &Import::name) > 0;
-}
-
 // After a header of 12 bytes, each entry has a function's distance from the table, and that of its record.
 FunctionTable unwind_table_of(const ElfImage& image, std::uint64_t file_size) {
   const auto& headers = image.program_headers();
@@ -75,7 +71,7 @@ class ElfCode final : public FileCode {
     return {stored.size() >= 8 ? ByteView(stored, "pointer").u64(0) : 0};
   }
 
-  bool imports(std::string_view name) const override { return has_import(facts_, name); }
+  bool imports(std::string_view name) const override { return contains(facts_.imports, name, &Import::name); }
 
   // It may also try an instruction and catch SIGILL. libgcc's `__getauxval` serves only its own atomics.
   bool may_ask_system_for_cpu() override {
@@ -145,7 +141,7 @@ void ElfCodeScanner::feed(Bytes chunk) {
 CodeFacts ElfCodeScanner::finish(Source& source, const ElfFacts& facts, const CodeLinks& links) {
   const std::optional<InstructionSet> set = instruction_set_in(facts.header);
   if (!facts.is_native()) return {};
-  if (!set) return read_strings_only(source, has_import(facts, capsule_function));
+  if (!set) return read_strings_only(source, contains(facts.imports, capsule_function, &Import::name));
   ElfImage image(source);
   if (image.read_program_headers().size() > limits::code_program_headers) return {};
   if (!scanner_) {

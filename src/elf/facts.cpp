@@ -29,7 +29,7 @@ bool ElfFacts::can_share_process(const Slice& other) const {
          (elf->libc() == libc() || elf->libc() == Libc::none || libc() == Libc::none);
 }
 
-bool ElfFacts::opens_libraries() const { return std::ranges::count(imports, "dlopen", &Import::name) > 0; }
+bool ElfFacts::opens_libraries() const { return contains(imports, "dlopen", &Import::name); }
 
 bool ElfFacts::imports_modules() const {
   return std::ranges::any_of(imports, may_import_modules, &Import::name);

@@ -108,7 +108,7 @@ void read_dynamic(ElfImage& image, const ProgramHeader& segment, ElfFacts& facts
 
 void read_segments(ElfImage& image, ElfFacts& facts, ElfDepth depth, CodeLinks& links) {
   const std::vector<ProgramHeader>& headers = image.read_program_headers();
-  facts.names_interpreter = std::ranges::count(headers, PT_INTERP, &ProgramHeader::type) > 0;
+  facts.names_interpreter = contains(headers, PT_INTERP, &ProgramHeader::type);
   for (const ProgramHeader& segment : headers)
     if (segment.type == PT_LOAD) add_load_segment(segment, image.source().size(), facts);
   if (facts.segments.empty()) throw Malformed("it has no loadable segment");

@@ -53,7 +53,7 @@ class DebugSections {
     }
   }
 
-  bool has(std::string_view name) const { return std::ranges::count(sections_, name, &Section::name) > 0; }
+  bool has(std::string_view name) const { return contains(sections_, name, &Section::name); }
 
   Dwarf_Obj_Access_Interface_a access() {
     static constexpr Dwarf_Obj_Access_Methods_a methods{

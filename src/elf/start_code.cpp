@@ -20,7 +20,7 @@ class StrayCallFinder {
     using enum StrayCall::Source;
     if (const auto address = dynamic_.find(DT_INIT)) check(init, *address);
     if (const auto address = dynamic_.find(DT_FINI)) check(fini, *address);
-    if (std::ranges::count(image_.program_headers(), PT_INTERP, &ProgramHeader::type) > 0)
+    if (contains(image_.program_headers(), PT_INTERP, &ProgramHeader::type))
       check(entry_point, image_.word(image_.header_tail(), 0));
     add_array(init_array, DT_INIT_ARRAY, DT_INIT_ARRAYSZ);
     add_array(fini_array, DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
@@ -81,7 +81,7 @@ class StrayCallFinder {
     if (++checked_ > 2 * limits::code_functions) return;
     const bool is_initialiser = source == StrayCall::Source::init || source == StrayCall::Source::init_array;
     if (is_initialiser && initialisers_.size() < limits::code_functions) initialisers_.push_back(address);
-    if (std::ranges::count(found_, source, &StrayCall::source) == 0 && !is_code(address))
+    if (!contains(found_, source, &StrayCall::source) && !is_code(address))
       found_.push_back({source, address});
   }
 

@@ -24,11 +24,6 @@ bool holds(const Section& section, std::uint64_t offset) {
   return offset >= section.offset && offset - section.offset < section.size;
 }
 
-bool registers_hip_code(const ElfFacts& elf) {
-  return std::ranges::any_of(elf.imports,
-                             [](const Import& import) { return import.name == "__hipRegisterFatBinary"; });
-}
-
 }  // namespace
 
 void GpuScanner::feed(Bytes chunk) {
@@ -144,7 +139,8 @@ void GpuScanner::finish(Source& file, Binary& binary) {
   const ElfFacts* elf = partial_elf_of(binary);
   Section link_inputs;
   std::optional<Section> main_code;
-  if (elf != nullptr && (!offsets_.empty() || registers_hip_code(*elf))) {
+  if (elf != nullptr &&
+      (!offsets_.empty() || contains(elf->imports, "__hipRegisterFatBinary", &Import::name))) {
     for (const Section& section : read_sections(file)) {
       if (section.name == "__nv_relfatbin" && elf->is_native()) link_inputs = section;
       if (section.name == ".nv_fatbin") main_code = section;

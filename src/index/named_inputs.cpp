@@ -96,7 +96,7 @@ void NamedInputs::drop_sdists_with_wheels() {
     return std::pair(project, ProjectVersion::parse(version));
   };
   std::set<std::pair<std::string, std::optional<ProjectVersion>>> with_wheels;
-  if (std::ranges::count(inputs, InputKind::sdist, &Input::kind) == 0) return;
+  if (!contains(inputs, InputKind::sdist, &Input::kind)) return;
   for (const Input& input : inputs)
     if (input.kind == InputKind::wheel) with_wheels.insert(release_of(input));
   Strings dropped;

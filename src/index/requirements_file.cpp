@@ -146,8 +146,7 @@ class RequirementsReader {
     }
     if (requirement.empty()) return take_options(options, document);
     read_requirement_into(line, requirement);
-    if (line.location.ends_with(".whl") &&
-        std::ranges::count(options, "editable", &PipOptions::value_type::first) > 0)
+    if (line.location.ends_with(".whl") && contains(options, "editable", &PipOptions::value_type::first))
       throw Malformed("a wheel cannot be editable; leave out the -e");
     files_.lines.push_back(std::move(line));
   }

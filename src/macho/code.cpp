@@ -78,7 +78,7 @@ class MachOCode final : public FileCode {
   }
 
   bool imports(std::string_view name) const override {
-    return std::ranges::count(facts_.imports, fmt::format("_{}", name), &MachOFacts::Import::name) > 0;
+    return contains(facts_.imports, fmt::format("_{}", name), &MachOFacts::Import::name);
   }
 
   bool may_ask_system_for_cpu() override {
@@ -160,8 +160,7 @@ class MachOCode final : public FileCode {
 void MachOCodeScanner::feed(Bytes chunk) {
   if (!std::exchange(has_started_, true))
     for (const auto& [cpu, range] : list_mach_o_slices(chunk, file_size_))
-      if (const auto set = instruction_set_of(cpu);
-          set && std::ranges::count(slices_, *set, &SliceScan::set) == 0)
+      if (const auto set = instruction_set_of(cpu); set && !contains(slices_, *set, &SliceScan::set))
         slices_.push_back({SliceStream(range), *set});
   for (auto& [stream, set, scanner] : slices_) {
     const Bytes bytes = stream.take(chunk);

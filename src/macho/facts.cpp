@@ -11,7 +11,7 @@ bool MachOFacts::can_share_process(const Slice& other) const {
 }
 
 bool MachOFacts::imports_modules() const {
-  return std::ranges::any_of(imports, [](const Import& each) { return may_import_modules(each.name); });
+  return std::ranges::any_of(imports, may_import_modules, &Import::name);
 }
 
 std::vector<std::string_view> MachOFacts::python_imports() const {

@@ -6,7 +6,7 @@ namespace wheelaudit {
 
 void Client::share_login(const Url& url) {
   const std::scoped_lock lock(mutex_);
-  if (url.login && std::ranges::count(logins_, url.address, &Url::address) == 0) logins_.push_back(url);
+  if (url.login && !contains(logins_, url.address, &Url::address)) logins_.push_back(url);
 }
 
 void Client::trust(const std::string& host) {

@@ -61,7 +61,7 @@ std::vector<GpuCard> find_gpus(const std::string& root) {
   append(all, amd_cards(root));
   std::vector<GpuCard> distinct;
   for (const GpuCard& card : all)
-    if (std::ranges::count(distinct, card.target, &GpuCard::target) == 0) distinct.push_back(card);
+    if (!contains(distinct, card.target, &GpuCard::target)) distinct.push_back(card);
   return distinct;
 }
 

@@ -37,7 +37,7 @@ NativeEntryPoints find_entry_points(const Tree& tree, const Platform& platform) 
 
 NativeEntryPoints find_used_entry_points(const Tree& tree, const Platform& platform) {
   NativeEntryPoints entry_points = find_entry_points(tree, platform);
-  if (std::ranges::count(entry_points, Role::extension, &NativeEntryPoint::role) > 0) return entry_points;
+  if (contains(entry_points, Role::extension, &NativeEntryPoint::role)) return entry_points;
   python::Code code(tree, markers_for(tree, &platform));
   python::Evidence evidence(code);
   std::erase_if(entry_points, [&](const NativeEntryPoint& entry) {

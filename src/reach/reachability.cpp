@@ -10,8 +10,7 @@ namespace wheelaudit {
 namespace {
 
 bool misses_a_copy(const Load& load) {
-  return std::ranges::any_of(load.missing_libraries,
-                             [](const MissingLibrary& each) { return each.stand_in != nullptr; });
+  return std::ranges::any_of(load.missing_libraries, &MissingLibrary::stand_in);
 }
 
 }  // namespace

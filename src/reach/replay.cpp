@@ -212,9 +212,8 @@ Replay::Ending Replay::run_handling(std::span<const Step> steps, const Ending& c
   handling_ = outer;
   if (!ending.failures.empty())
     for (const Failure& failure : caught.failures)
-      if (std::ranges::none_of(ending.failures, [&](const Failure& known) {
-            return key_of(known.request) == key_of(failure.request);
-          }))
+      if (!contains(ending.failures, key_of(failure.request),
+                    [](const Failure& known) { return key_of(known.request); }))
         ending.failures.push_back(failure);
   return ending;
 }

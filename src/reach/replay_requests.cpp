@@ -14,8 +14,8 @@ bool is_a_choice(std::span<const File* const> files, Role role) {
 }
 
 bool depends_on(const Request& request, const File* file) {
-  return request.file == file || (request.load != nullptr &&
-                                  std::ranges::count(request.load->opened(), file, &LoadedObject::file) > 0);
+  return request.file == file ||
+         (request.load != nullptr && contains(request.load->opened(), file, &LoadedObject::file));
 }
 
 }  // namespace

@@ -35,9 +35,7 @@ std::optional<Stake> Reachability::stake_by_requests(const File& binary, bool of
   if (of_tops_only) {
     walk_top_roots(setting_for(without, &binary), *tops_);
   } else {
-    const auto loads_it = [&](const File& entry) {
-      return std::ranges::count(asked, &entry, &Requests::Asked::file) > 0;
-    };
+    const auto loads_it = [&](const File& entry) { return contains(asked, &entry, &Requests::Asked::file); };
     steps_left_ -= std::min(steps_left_, code_.all_modules().size());
     walk_other_roots(setting_for(without, &binary), *tops_, *imports_, imports_->leading_to(loads_it));
   }

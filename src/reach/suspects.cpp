@@ -141,7 +141,7 @@ bool may_reach_absence(python::Code& wheel, std::vector<const python::Module*> s
     suspects.pop_back();
     if (broken.contains(&module)) continue;
     if (broken.size() + called.size() >= most_searches || steps_left == 0 ||
-        std::ranges::count(commands, &module, &Root::module) > 0)
+        contains(commands, &module, &Root::module))
       return true;
     if (fails(*module.source)) {
       if (is_top_level(module, wheel.modules())) return true;

@@ -95,9 +95,8 @@ class Planner {
   // Another module or Python code may bring in the wheel's own copy, which then wins over this machine's.
   bool may_be_loaded_first(const LinuxLoad& load, const File& copy) {
     const auto finds_it = [&](const Load& other) {
-      return other.role != Role::program &&
-             std::ranges::count(other.added(), &copy, &LoadedObject::file) > 0 &&
-             std::ranges::count(other.missing_libraries, &copy, &MissingLibrary::stand_in) == 0 &&
+      return other.role != Role::program && contains(other.added(), &copy, &LoadedObject::file) &&
+             !contains(other.missing_libraries, &copy, &MissingLibrary::stand_in) &&
              (other.role == Role::extension || evidence_.opening_of(other.entry()));
     };
     if (load.role == Role::program) return evidence_.library_path_setting(copy.package).has_value();

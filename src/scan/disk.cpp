@@ -199,8 +199,7 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
   read_distributions(*tree, listing);
   if (kind == InputKind::environment) read_python_path(*tree);
   scan_files(*tree, listing, context);
-  const bool all_was_read =
-      std::ranges::count(tree->problems, Problem::Kind::unreadable, &Problem::kind) == 0;
+  const bool all_was_read = !contains(tree->problems, Problem::Kind::unreadable, &Problem::kind);
   if (kind == InputKind::directory && tree->binaries.empty() && all_was_read)
     tree->problems.push_back(
         {Problem::Kind::unreadable, "", not_read(path + ": holds no wheel and no ELF file")});

@@ -128,7 +128,7 @@ std::vector<Input> inputs_in_folder(const std::string& folder, const PassedOver&
   FolderSearch search(folder, is_environment, sdists);
   std::vector<Input>& inputs = search.distributions;
   // A program's folder may well hold a tarball.
-  const bool has_wheels = std::ranges::count(inputs, InputKind::wheel, &Input::kind) > 0;
+  const bool has_wheels = contains(inputs, InputKind::wheel, &Input::kind);
   if (!has_wheels && search.has_other_files && sdists != Sdists::read)
     for (const Input& sdist : std::exchange(inputs, {})) search.other_archives.push_back(sdist.path);
   if (!search.other_archives.empty()) passed_over(describe_passed_over(search.other_archives));

@@ -59,7 +59,7 @@ bool can_share_python(const PythonTag& a, const PythonTag& b) {
 bool can_share_machine(const PlatformTag& a, const PlatformTag& b) {
   if (a.system == PlatformTag::System::any || b.system == PlatformTag::System::any) return true;
   const auto is_cpu_of_b = [&](const PlatformTag& cpu) {
-    return std::ranges::count(b.by_cpu(), cpu.architecture, &PlatformTag::architecture) > 0;
+    return contains(b.by_cpu(), cpu.architecture, &PlatformTag::architecture);
   };
   return a.system == b.system && std::ranges::any_of(a.by_cpu(), is_cpu_of_b) &&
          (a.libc == b.libc || a.libc == Libc::none || b.libc == Libc::none);

@@ -57,6 +57,12 @@ bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
 }
 
+// Whether some item has the value as that member, or under that function.
+template <class Range, class Value, class Projection>
+bool contains(const Range& range, const Value& value, Projection projection) {
+  return std::ranges::find(range, value, projection) != std::ranges::end(range);
+}
+
 template <class Item>
 void add_unique(std::vector<Item>& items, const std::type_identity_t<Item>& item) {
   if (!contains(items, item)) items.push_back(item);

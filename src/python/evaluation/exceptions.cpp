@@ -133,7 +133,7 @@ Evaluator::Flow Evaluator::run_handlers_in_doubt(Path body, Block clauses, int l
 }
 
 Evaluator::Flow Evaluator::run_try(Block body, Block clauses, int line) {
-  const bool has_handler = std::ranges::count(clauses, Statement::Kind::except, &Statement::kind) > 0;
+  const bool has_handler = contains(clauses, Statement::Kind::except, &Statement::kind);
   const Action attempt = [&] { return has_handler ? run_with_handlers(body, clauses, line) : run(body); };
   const Block cleanup = clause_of(clauses, Statement::Kind::finally);
   if (cleanup.empty()) return attempt();

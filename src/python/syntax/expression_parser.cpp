@@ -198,8 +198,7 @@ class ExpressionParser {
       if (!take(",")) break;
     }
     expect("}");
-    if (all.kind == sequence && std::ranges::count(all.parts, starred, &Expression::kind) > 0)
-      all.kind = unknown;
+    if (all.kind == sequence && contains(all.parts, starred, &Expression::kind)) all.kind = unknown;
     return all;
   }
 

@@ -59,7 +59,7 @@ class Apple final : public TagSystem {
       return "only macOS has that framework; link against the SDK of iOS";
     if (glob_match("*/Python*.framework/*", library.name))
       return "do not link Python; with CMake, use Python::Module in place of Python::Python";
-    if (std::ranges::count(library.trail, Attempt::Outcome::ignored, &Attempt::outcome) == 0) return "";
+    if (!contains(library.trail, Attempt::Outcome::ignored, &Attempt::outcome)) return "";
     return fmt::format("link the system's own, /usr/lib/{}, or bundle it with `delocate-wheel`",
                        base_name(library.name));
   }

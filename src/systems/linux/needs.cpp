@@ -195,7 +195,7 @@ bool meets_everything(const LinuxNeeds& needs, const Policy& policy) {
       if (object.file->origin == File::Origin::promise && policy.library(object.file->name()) == nullptr)
         return false;
       if (object.file->origin != File::Origin::input) continue;
-      if (std::ranges::count(load.refusals_of(object), Refusal::Cause::isa_level, &Refusal::cause) > 0 ||
+      if (contains(load.refusals_of(object), Refusal::Cause::isa_level, &Refusal::cause) ||
           is_refused_for_age(load, object, *platform) || !banned_imports(load, object, policy).empty() ||
           !floating_point_imports(*elf_of(*object.file)).empty())
         return false;

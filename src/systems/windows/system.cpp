@@ -90,7 +90,7 @@ class Windows final : public TagSystem {
 
   std::string how_to_reach(const MissingLibrary& library, const File& requester) const override {
     if (requester.native()->is_program()) return "put it beside the program";
-    if (std::ranges::count(library.trail, Attempt::Outcome::ignored, &Attempt::outcome) > 0)
+    if (contains(library.trail, Attempt::Outcome::ignored, &Attempt::outcome))
       return "leave out `winmode`, which keeps Windows from the DLL's own folder and from those that are "
              "added";
     return fmt::format(

@@ -5,7 +5,7 @@ namespace wheelaudit {
 void LinuxLoad::sum_up() {
   bool is_certain = interpreter_found == Answer::yes && missing_libraries.empty();
   is_refused = !missing_versions.empty() || interpreter_found == Answer::no;
-  bool fails = std::ranges::count(missing_libraries, false, &MissingLibrary::uncertain) > 0;
+  bool fails = contains(missing_libraries, false, &MissingLibrary::uncertain);
   for (const MissingSymbol& symbol : missing_symbols) {
     lacks_symbols = lacks_symbols || !symbol.lazy;
     fails = fails || (!symbol.lazy && !symbol.doubtful);

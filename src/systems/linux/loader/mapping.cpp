@@ -46,7 +46,7 @@ std::optional<Refusal> refuse_if(bool refused, Reason cause, bool certain = true
 std::optional<Refusal> refuse_relocations(const ElfFacts& elf, const LoaderTraits& traits) {
   if (elf.unknown_relocation) return Refusal{Reason::unknown_relocation};
   if (traits.libc == Libc::musl && elf.uses_ifunc) return Refusal{Reason::ifunc};
-  if (!elf.has_relr || std::ranges::count(elf.version_needs, "GLIBC_ABI_DT_RELR", &VersionNeed::version) > 0)
+  if (!elf.has_relr || contains(elf.version_needs, "GLIBC_ABI_DT_RELR", &VersionNeed::version))
     return std::nullopt;
   // musllinux_1_2 names no patch release, and its own build image is past 1.2.4.
   if (traits.libc == Libc::musl)

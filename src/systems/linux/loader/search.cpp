@@ -201,8 +201,7 @@ class Search {
     if (file != nullptr && mismatch_of(*file, platform_.traits) == Mismatch::none) {
       if (result_.candidates.empty())
         result_.comes_with_input = is_in_surroundings(place.path, comes_with_input);
-      if (std::ranges::count(result_.candidates, file, &Candidate::file) == 0)
-        result_.candidates.push_back({file, place});
+      if (!contains(result_.candidates, file, &Candidate::file)) result_.candidates.push_back({file, place});
       return;
     }
     if (found.status == Found::Status::unknown) result_.missing.uncertain = true;

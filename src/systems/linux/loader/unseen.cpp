@@ -8,8 +8,7 @@
 namespace wheelaudit {
 
 bool has_library(const Load& load, std::string_view name) {
-  return std::ranges::any_of(load.objects,
-                             [&](const LoadedObject& object) { return base_name(object.path) == name; });
+  return contains(load.objects, name, [](const LoadedObject& object) { return base_name(object.path); });
 }
 
 bool may_supply(std::string_view library, const LinuxLoad& load, const Import& import,

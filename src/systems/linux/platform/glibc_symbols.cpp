@@ -77,7 +77,7 @@ bool GlibcSymbol::is_found_in(std::string_view library, const Version& release) 
 }
 
 bool GlibcSymbol::was_ever_in(std::string_view library) const {
-  return std::ranges::count(serving_, short_name(library), &Definition::library) > 0;
+  return contains(serving_, short_name(library), &Definition::library);
 }
 
 Version GlibcSymbol::always_found_from(std::string_view library) const {

@@ -72,7 +72,7 @@ std::vector<OpenedLibrary> libraries_opened_by(const File& file, const Tree& tre
   Strings linked = elf_of(file)->needed;
   append(linked, {elf_of(file)->soname, std::string(file.name())});
   std::erase_if(opened, [&](const OpenedLibrary& library) {
-    return std::ranges::count(linked, library_stem(library.names[0]), library_stem) > 0;
+    return contains(linked, library_stem(library.names[0]), library_stem);
   });
   return opened;
 }
