@@ -43,16 +43,10 @@ Strings LockTable::texts(std::string_view key) const {
   const toml::array* items = table_->get_as<toml::array>(key);
   if (items == nullptr || (!items->empty() && !items->is_homogeneous(toml::node_type::string)))
     throw wrong_type(key, "a list of strings");
-  Strings values;
-  for (const toml::node& item : *items) values.push_back(item.as_string()->get());
-  return values;
+  return transformed(*items, [](const toml::node& item) { return item.as_string()->get(); });
 }
 
-Strings LockTable::names(std::string_view key) const {
-  Strings values = texts(key);
-  for (std::string& value : values) value = normal_project_name(value);
-  return values;
-}
+Strings LockTable::names(std::string_view key) const { return transformed(texts(key), normal_project_name); }
 
 void LockTable::require_marker(const std::string& marker, const MarkerSets& sets) const {
   try {
@@ -87,17 +81,13 @@ std::vector<std::vector<LockTable>> LockTable::lists_of_tables(std::string_view 
   if (!has(key)) return {};
   const toml::array* lists = table_->get_as<toml::array>(key);
   if (lists == nullptr) throw wrong_type(key, "a list");
-  std::vector<std::vector<LockTable>> all;
-  for (const toml::node& list : *lists) all.push_back(tables_in(list.as_array(), key));
-  return all;
+  return transformed(*lists, [&](const toml::node& list) { return tables_in(list.as_array(), key); });
 }
 
 std::vector<LockTable> LockTable::tables_in(const toml::array* items, std::string_view key) const {
   if (items == nullptr || (!items->empty() && !items->is_array_of_tables()))
     throw wrong_type(key, "a list of tables");
-  std::vector<LockTable> inner;
-  for (const toml::node& item : *items) inner.emplace_back(*item.as_table(), *document_);
-  return inner;
+  return transformed(*items, [&](const toml::node& item) { return LockTable(*item.as_table(), *document_); });
 }
 
 Strings LockTable::keys() const {

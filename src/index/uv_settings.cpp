@@ -9,9 +9,7 @@ namespace wheelaudit {
 namespace {
 
 Strings names_in_variable(const char* variable) {
-  Strings names = split_any(environment_variable(variable));
-  for (std::string& name : names) name = normal_project_name(name);
-  return names;
+  return transformed(split_any(environment_variable(variable)), normal_project_name);
 }
 
 UvSettings::Ban ban_in_variables(const char* for_all, const char* for_some) {

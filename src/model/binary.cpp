@@ -3,12 +3,7 @@
 
 namespace wheelaudit {
 
-Strings Binary::cpus() const {
-  Strings names;
-  names.reserve(slices.size());
-  for (const auto& slice : slices) names.push_back(slice->architecture_name());
-  return names;
-}
+Strings Binary::cpus() const { return transformed(slices, &Slice::architecture_name); }
 
 Binary::Format format_for(const PlatformTag& tag) {
   using enum PlatformTag::System;

@@ -32,12 +32,9 @@ struct CpuModel {
 };
 
 const std::vector<CpuModel>& cpu_models() {
-  static const std::vector<CpuModel> all = [] {
-    std::vector<CpuModel> models;
-    for (const Row& row : read_table("cpus.tsv"))
-      models.push_back({row[0], split_any(row[1]), row[2], row[3], Extensions::named(split_any(row[4]))});
-    return models;
-  }();
+  static const auto all = transformed(read_table("cpus.tsv"), [](const Row& row) {
+    return CpuModel{row[0], split_any(row[1]), row[2], row[3], Extensions::named(split_any(row[4]))};
+  });
   return all;
 }
 
@@ -67,9 +64,7 @@ std::vector<Extension> Extensions::list() const {
 }
 
 Strings Extensions::names() const {
-  Strings all;
-  for (const Extension each : list()) all.emplace_back(name_of(each));
-  return all;
+  return transformed(list(), [](Extension each) { return std::string(name_of(each)); });
 }
 
 std::string_view name_of(Extension extension) { return extension_names[static_cast<size_t>(extension)]; }

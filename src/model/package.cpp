@@ -18,10 +18,7 @@ Strings WheelName::tags() const {
 }
 
 std::vector<PlatformTag> WheelName::platform_tags() const {
-  std::vector<PlatformTag> result;
-  result.reserve(platforms.size());
-  for (const std::string& platform : platforms) result.push_back(PlatformTag::parse(platform));
-  return result;
+  return transformed(platforms, PlatformTag::parse);
 }
 
 std::vector<PythonTag> WheelName::python_tags() const {

@@ -50,16 +50,12 @@ std::string_view SiteLibrary::supplier() const {
 }
 
 const SiteLibrary* find_site_library(const std::string& name) {
-  static const std::vector<SiteLibrary> all = [] {
-    constexpr std::array<std::string_view, 8> kinds{"driver",          "cuda",  "rocm",  "mpi",
-                                                    "redistributable", "mingw", "debug", "package"};
-    std::vector<SiteLibrary> rows;
-    for (const Row& row : read_table("site-libraries.tsv"))
-      rows.push_back({std::string(row[0]),
-                      static_cast<SiteLibrary::Kind>(std::ranges::find(kinds, row[1]) - kinds.begin()),
-                      split_any(row[2]), split_any(row[3])});
-    return rows;
-  }();
+  static constexpr std::array<std::string_view, 8> kinds{"driver",          "cuda",  "rocm",  "mpi",
+                                                         "redistributable", "mingw", "debug", "package"};
+  static const auto all = transformed(read_table("site-libraries.tsv"), [](const Row& row) {
+    const auto kind = static_cast<SiteLibrary::Kind>(std::ranges::find(kinds, row[1]) - kinds.begin());
+    return SiteLibrary{std::string(row[0]), kind, split_any(row[2]), split_any(row[3])};
+  });
   const auto found =
       std::ranges::find_if(all, [&](const SiteLibrary& row) { return glob_match(row.pattern, name); });
   return found == all.end() ? nullptr : &*found;

@@ -82,8 +82,7 @@ PythonInstallation ask_python(const std::string& executable, std::string_view ar
                             .release = release,
                             .abi = abi_of_suffix(answers["suffix"])};
   python.free_threaded = name == "cpython" && mentions(python.abi, "t");
-  for (const std::string& glibc : split_any(answers["refused"]))
-    python.refused_glibcs.push_back(Version::parse(glibc));
+  python.refused_glibcs = transformed(split_any(answers["refused"]), Version::parse);
   return python;
 }
 

@@ -90,15 +90,12 @@ std::string CPythonSymbol::history_for(const PythonInstallation& python) const {
 }
 
 const std::vector<NumpyRelease>& numpy_releases() {
-  static const std::vector<NumpyRelease> all = [] {
-    const auto hex = [](std::string_view text) {
-      return static_cast<std::uint32_t>(*parse_number(text, 16));
+  static const auto all = transformed(read_table("numpy-releases.tsv"), [](const Row& row) {
+    const auto hex = [&](size_t column) {
+      return static_cast<std::uint32_t>(*parse_number(row[column], 16));
     };
-    std::vector<NumpyRelease> releases;
-    for (const Row& row : read_table("numpy-releases.tsv"))
-      releases.push_back({std::string(row[0]), hex(row[1]), hex(row[2]), split_any(row[3])});
-    return releases;
-  }();
+    return NumpyRelease{std::string(row[0]), hex(1), hex(2), split_any(row[3])};
+  });
   return all;
 }
 

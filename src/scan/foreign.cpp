@@ -25,8 +25,7 @@ Binary foreign_binary(Binary::Format format, const Strings& cpus) {
 
 std::optional<Binary> read_foreign_binary(Bytes head) {
   if (const auto cpu = pe_cpu_of(head)) return foreign_binary(Binary::Format::pe, {*cpu});
-  Strings cpus;
-  for (const SlicePlace& slice : list_mach_o_slices(head, head.size())) cpus.push_back(slice.cpu);
+  const Strings cpus = transformed(list_mach_o_slices(head, head.size()), &SlicePlace::cpu);
   if (cpus.empty()) return std::nullopt;
   return foreign_binary(Binary::Format::mach_o, cpus);
 }

@@ -14,9 +14,7 @@ std::vector<PlatformTag> distinct_platform_tags(std::span<const WheelName* const
   std::set<std::string> texts;
   for (const WheelName* wheel : wheels) texts.insert(wheel->platforms.begin(), wheel->platforms.end());
   texts.erase("any");
-  std::vector<PlatformTag> tags;
-  tags.reserve(texts.size());
-  for (const std::string& text : texts) tags.push_back(PlatformTag::parse(text));
+  std::vector<PlatformTag> tags = transformed(texts, PlatformTag::parse);
   std::ranges::stable_sort(tags, std::greater{}, &PlatformTag::floor);
   return tags;
 }

@@ -30,10 +30,7 @@ class LockWalk {
         return item.kind == "extra" && sets_["extra"].contains(item.marker_value());
       });
     } while (!walk());
-    std::vector<Choice> choices;
-    choices.reserve(reached_.size());
-    for (auto& [index, choice] : reached_) choices.push_back(std::move(choice));
-    return choices;
+    return transformed(reached_, [](const auto& by_index) { return by_index.second; });
   }
 
  private:

@@ -99,10 +99,7 @@ bool uv_reads(const Requirement& requirement) {
 }
 
 std::vector<Requirement> parse_requirements(const Headers& metadata) {
-  std::vector<Requirement> requirements;
-  for (const std::string& field : metadata.all("Requires-Dist"))
-    requirements.push_back(parse_requirement(field));
-  return requirements;
+  return transformed(metadata.all("Requires-Dist"), parse_requirement);
 }
 
 }  // namespace wheelaudit

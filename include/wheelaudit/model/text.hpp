@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -71,6 +72,15 @@ void add_unique(std::vector<Item>& items, const std::type_identity_t<Item>& item
 template <class Item>
 void append(std::vector<Item>& items, const std::vector<Item>& more) {
   items.insert(items.end(), more.begin(), more.end());
+}
+
+// What a function, or a member, gives for each item.
+template <class Range, class Function>
+auto transformed(const Range& range, Function function) {
+  std::vector<std::decay_t<std::invoke_result_t<Function&, decltype(*range.begin())>>> results;
+  if constexpr (std::ranges::sized_range<const Range>) results.reserve(std::ranges::size(range));
+  std::ranges::transform(range, std::back_inserter(results), function);
+  return results;
 }
 
 void sort_unique(Strings& items);

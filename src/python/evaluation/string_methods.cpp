@@ -43,9 +43,7 @@ Value call_string_method(const std::string& text, std::string_view name, const V
   if (name == "startswith" || name == "endswith")
     return arguments.size() == 1 ? has_affix(text, first, name == "startswith") : Value();
   if (name == "join" && first.is_exact_sequence()) {
-    Strings parts;
-    for (const Value& part : first.parts()) parts.push_back(part.as_text());
-    return Value::of(join(parts, text));
+    return Value::of(join(transformed(first.parts(), &Value::as_text), text));
   }
   if (!first.is_exact_text() || first.text.empty()) return {};
   if (name == "replace" && arguments.size() == 2)

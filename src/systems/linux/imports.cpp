@@ -14,8 +14,7 @@ Strings imports_behind(const File& file, const VersionNeed& need) {
 }
 
 Strings symbols_behind(const File& file, const VersionNeed& need) {
-  Strings symbols = imports_behind(file, need);
-  for (std::string& symbol : symbols) symbol = demangle(symbol);
+  Strings symbols = transformed(imports_behind(file, need), demangle);
   sort_unique(symbols);
   return symbols;
 }

@@ -9,13 +9,11 @@ namespace wheelaudit {
 namespace {
 
 const std::vector<PromisedLibrary>& promised_libraries() {
-  static const std::vector<PromisedLibrary> all = [] {
-    std::vector<PromisedLibrary> libraries;
-    for (const Row& row : read_table("libraries.tsv"))
-      libraries.push_back({std::string(row[0]), PlatformTag::parse(row[1]), split_any(row[2]),
-                           row[3] == "libc", row[3] == "gcc", split_any(row[3])});
-    return libraries;
-  }();
+  static const auto all = transformed(read_table("libraries.tsv"), [](const Row& row) {
+    return PromisedLibrary{std::string(row[0]), PlatformTag::parse(row[1]),
+                           split_any(row[2]),   row[3] == "libc",
+                           row[3] == "gcc",     split_any(row[3])};
+  });
   return all;
 }
 
@@ -26,12 +24,9 @@ struct Ban {
 };
 
 const std::vector<Ban>& bans_by_library() {
-  static const std::vector<Ban> all = [] {
-    std::vector<Ban> bans;
-    for (const Row& row : read_table("banned-symbols.tsv"))
-      bans.push_back({PlatformTag::parse(row[0]), row[1], split(row[2], ' ')});
-    return bans;
-  }();
+  static const auto all = transformed(read_table("banned-symbols.tsv"), [](const Row& row) {
+    return Ban{PlatformTag::parse(row[0]), row[1], split(row[2], ' ')};
+  });
   return all;
 }
 

@@ -163,8 +163,7 @@ PythonInstallation read_python(const nlohmann::json& stored) {
                             .free_threaded = stored.value("free_threaded", false),
                             .release = Version::parse(optional_text(stored, "release")),
                             .abi = optional_text(stored, "abi")};
-  for (const std::string& glibc : stored.value("refused_manylinux", Strings()))
-    python.refused_glibcs.push_back(Version::parse(glibc));
+  python.refused_glibcs = transformed(stored.value("refused_manylinux", Strings()), Version::parse);
   return python;
 }
 
