@@ -17,7 +17,7 @@ std::string machine_name(std::uint16_t machine) {
   static const std::map<std::uint16_t, std::string> names{
       {EM_386, "EM_386"},     {EM_X86_64, "EM_X86_64"}, {EM_ARM, "EM_ARM"},  {EM_AARCH64, "EM_AARCH64"},
       {EM_PPC64, "EM_PPC64"}, {EM_S390, "EM_S390"},     {riscv, "EM_RISCV"}, {loongarch, "EM_LOONGARCH"}};
-  return names.contains(machine) ? names.at(machine) : std::to_string(machine);
+  return value_or(names, machine, std::to_string(machine));
 }
 
 Json platform_of(const ElfFacts& elf) {

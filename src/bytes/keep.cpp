@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/model/text.hpp"
 
 namespace wheelaudit {
 
@@ -36,9 +37,9 @@ void require_replaceable(const std::string& path) {
   const auto identity = identity_to_keep(path);
   if (!identity) return;
   const std::scoped_lock lock(kept_files_mutex);
-  if (const auto kept = kept_files.find(*identity); kept != kept_files.end())
+  if (const auto* kept = find_in(kept_files, *identity))
     throw Failure(path +
-                  (kept->second == Kept::input
+                  (*kept == Kept::input
                        ? " is an input, and an input is never replaced; write somewhere else"
                        : " is already the result of another input; write each to a folder of its own"));
 }

@@ -33,7 +33,7 @@ std::string normal_option(std::string_view name) {
       {"default-timeout", "timeout"}, {"no-dependencies", "no-deps"}, {"pypi-url", "index-url"}};
   std::string option = replace_all(lower(trim(name)), "_", "-");
   if (option.starts_with("--")) option.erase(0, 2);
-  return aliases.contains(option) ? aliases.at(option) : option;
+  return value_or(aliases, option, option);
 }
 
 std::string pip_on_path() {

@@ -16,8 +16,8 @@ void Client::trust(const std::string& host) {
 
 Attempted Client::ask(Url url, const HttpRequest& request) {
   std::unique_lock lock(mutex_);
-  if (const auto dead = dead_origins_.find(url.origin); dead != dead_origins_.end())
-    return {.fault = Attempted::Fault::lasting, .reason = dead->second};
+  if (const auto* dead = find_in(dead_origins_, url.origin))
+    return {.fault = Attempted::Fault::lasting, .reason = *dead};
   // Of several indexes on one server, the nearest gives the login.
   const auto nearness = [&](const Url& known) {
     return known.origin != url.origin

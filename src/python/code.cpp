@@ -47,8 +47,7 @@ bool Code::is_called(const FunctionSteps& function) { return workspace().called.
 const std::vector<const File*>& Code::unread_files() { return workspace().unread; }
 
 std::vector<const File*> Code::builds_taken(const Module& module) const {
-  const auto marker = markers_.find("python_version");
-  const Version version = marker != markers_.end() ? Version::parse(marker->second) : Version();
+  const Version version = Version::parse(value_or(markers_, "python_version", ""));
   std::vector<const File*> builds = module.builds;
   std::erase_if(builds, [&](const File* build) {
     return imports_suffix({.version = version}, *build) == Answer::no &&

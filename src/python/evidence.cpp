@@ -74,8 +74,7 @@ std::optional<SourceLine> Evidence::unknown_opening(const Package* package) {
 const Step* Evidence::blind_opening(const File& library) {
   find_openings();
   for (const std::string_view folder : {parent_of(library.path), std::string_view()})
-    if (const auto found = blind_openings_.find({library.package, folder}); found != blind_openings_.end())
-      return found->second;
+    if (const Step* step = value_or(blind_openings_, {library.package, folder}, nullptr)) return step;
   return nullptr;
 }
 

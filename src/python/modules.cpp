@@ -36,10 +36,10 @@ void ModuleIndex::add_to_path(const std::string& folder) {
 void ModuleIndex::find_files(const std::string& stem, Module& module) const {
   const File* source = tree_.find(stem + ".py");
   module.file = source;
-  if (const auto compiled = compiled_.find(stem); compiled != compiled_.end()) {
-    for (const File* file : compiled->second)
+  if (const auto* compiled = find_in(compiled_, stem)) {
+    for (const File* file : *compiled)
       if (is_extension_module(*file)) module.builds.push_back(file);
-    if (source == nullptr) module.file = compiled->second.front();
+    if (source == nullptr) module.file = compiled->front();
   }
   // Compilers such as mypyc leave the source beside the extension, and it tells what that imports.
   module.source = source;
@@ -47,7 +47,7 @@ void ModuleIndex::find_files(const std::string& stem, Module& module) const {
 
 const Module* ModuleIndex::find(std::string_view folder, std::string_view name, const Module* parent) {
   stem_.assign(folder).append(1, '/').append(name);
-  if (const auto known = by_stem_.find(stem_); known != by_stem_.end()) return known->second;
+  if (const auto* known = find_in(by_stem_, stem_)) return *known;
   const bool is_folder = tree_.folders.contains(stem_);
   Module module{.parent = parent, .root = parent != nullptr ? parent->root : folder};
   if (is_folder) find_files(stem_ + "/__init__", module);

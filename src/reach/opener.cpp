@@ -39,9 +39,9 @@ const Load& Opener::load_after(const File& file, Role role, OwnFolder own_folder
 bool Opener::add_preload(const Opened& opened, Preloads& earlier) const {
   const Preload preload{opened.file, opened.is_global == Answer::yes};
   if (contains(earlier, preload) || earlier.size() >= most_preloads) return false;
-  if (const auto own = preloads_.find(opened.load); own != preloads_.end()) {
-    if (own->second.size() >= most_preloads) return false;
-    for (const Preload& each : own->second) add_unique(earlier, each);
+  if (const auto* own = find_in(preloads_, opened.load)) {
+    if (own->size() >= most_preloads) return false;
+    for (const Preload& each : *own) add_unique(earlier, each);
   }
   add_unique(earlier, preload);
   return true;

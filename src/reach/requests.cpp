@@ -54,8 +54,7 @@ bool Requests::has_failure(const File& entry, Reach reach) const {
 }
 
 const Requests::Asked* Requests::of(const Load& load) const {
-  const auto found = by_load_.find({&load.entry(), &load});
-  return found == by_load_.end() ? nullptr : found->second;
+  return value_or(by_load_, {&load.entry(), &load}, nullptr);
 }
 
 }  // namespace wheelaudit

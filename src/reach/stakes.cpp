@@ -127,7 +127,7 @@ std::optional<python::SourceLine> Reachability::opening_on_import(const File& li
 }
 
 const Stake& Reachability::stake_of(const File& binary) const {
-  if (const auto known = stakes_.find(&binary); known != stakes_.end()) return known->second;
+  if (const auto* known = find_in(stakes_, &binary)) return *known;
   if (loads_with_.empty())
     for (const Load& load : graph_->loads)
       for (const LoadedObject& object : load.opened()) loads_with_[object.file].push_back(&load);

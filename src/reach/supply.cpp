@@ -92,8 +92,8 @@ class SupplyFinder {
     if (copy != nullptr && !left_to_requirement && !is_redistributable())
       return copy->package == requester_.package ? unreachable()
                                                  : Supply{in_other_package, project_of(*copy)};
-    if (context_.may_be_loaded_by.contains(library_.name))
-      return {script_may_load_it, context_.may_be_loaded_by.at(library_.name)};
+    if (const auto* source = find_in(context_.may_be_loaded_by, library_.name))
+      return {script_may_load_it, *source};
     if (const File* installed = preloadable_copy(load_, library_))
       return {script_may_load_it, installed->member};
     if (requester_.origin == File::Origin::input && is_searched_for(library_.name))
@@ -199,9 +199,8 @@ class SupplyFinder {
       const std::string launcher = outside_launcher_of(tree_, terms_.markers, load_.entry());
       return launcher.empty() ? Supply{no_search_path} : Supply{launcher_may_set_library_path, launcher};
     }
-    if (const auto source = context_.may_be_loaded_by.find(library_.name);
-        source != context_.may_be_loaded_by.end())
-      return {may_be_loaded_first, source->second};
+    if (const auto* source = find_in(context_.may_be_loaded_by, library_.name))
+      return {may_be_loaded_first, *source};
     if (!context_.may_add_folder.empty()) return {folder_may_be_added, context_.may_add_folder};
     return {load_.role == Role::library && !context_.is_opened_by_python ? only_for_a_plug_in
                                                                          : no_search_path};

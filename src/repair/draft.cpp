@@ -121,8 +121,8 @@ std::string Draft::write(int compression_level) {
     NewMember& member = members.emplace_back(file.member);
     if (const auto index = static_cast<size_t>(&file - tree_->files.data()); index < entries_.size())
       member.original = index;
-    if (const auto replacement = replacements_.find(file.member); replacement != replacements_.end())
-      member = {file.member, member.original, replacement->second.file, replacement->second.mode};
+    if (const auto* replacement = find_in(replacements_, file.member))
+      member = {file.member, member.original, replacement->file, replacement->mode};
   };
   for (const File* file : files) {
     add_member(*file);

@@ -15,10 +15,7 @@ namespace {
 void apply_in_memory(const Patch& patch, File& file) {
   if (elf_of(file) == nullptr) return;
   ElfFacts elf = *elf_of(file);
-  const auto rename = [&](std::string& library) {
-    if (const auto found = patch.replaced.find(library); found != patch.replaced.end())
-      library = found->second;
-  };
+  const auto rename = [&](std::string& library) { library = value_or(patch.replaced, library, library); };
   std::erase_if(elf.needed, [&](const std::string& library) { return contains(patch.removed, library); });
   std::ranges::for_each(elf.needed, rename);
   std::ranges::for_each(elf.version_needs, rename, &VersionNeed::library);
@@ -38,11 +35,9 @@ void follow_in_memory(const RepairPlan& plan, Tree& tree, ScanContext& context) 
   std::map<std::string_view, std::string_view> new_places;
   for (const auto& [member, script] : plan.moved_scripts) new_places.emplace(script, member);
   for (File& file : tree.files) {
-    if (const auto moved = new_places.find(file.member); moved != new_places.end())
-      file.member = moved->second;
+    file.member = value_or(new_places, file.member, file.member);
     file.path = installed_path(file.member, tree.site_packages);
-    if (const auto patch = plan.patches.find(file.member); patch != plan.patches.end())
-      apply_in_memory(patch->second, file);
+    if (const auto* patch = find_in(plan.patches, file.member)) apply_in_memory(*patch, file);
   }
   tree.index();
 }

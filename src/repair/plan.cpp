@@ -232,7 +232,7 @@ class Planner {
 
   // Returns the library's new name.
   std::string bundle(const File& library) {
-    if (const auto known = new_names_.find(library.path); known != new_names_.end()) return known->second;
+    if (const auto* known = find_in(new_names_, library.path)) return *known;
     require_usable(library);
     refuse_filter_on_this_machine(library);
     const std::string name = new_names_[library.path] = hashed_name(library.path);
@@ -299,8 +299,8 @@ class Planner {
     return fmt::format("{}.scripts/{}", tree_.wheel()->name.project, file.name());
   }
   std::string member_of(const File& file) const {
-    const auto moved = plan_.moved_scripts.find(moved_name(file));
-    return moved != plan_.moved_scripts.end() && moved->second == file.member ? moved->first : file.member;
+    return value_or(plan_.moved_scripts, moved_name(file), "") == file.member ? moved_name(file)
+                                                                              : file.member;
   }
   Patch& patch_of(const File& file) { return plan_.patches[member_of(file)]; }
 

@@ -76,18 +76,15 @@ LibrarySources::LibrarySources(const Surroundings& surroundings, const LoaderTra
 }
 
 const LoadedObject* LibrarySources::find(const File& requester, const std::string& name) const {
-  const auto found = found_.find({&requester, name});
-  return found == found_.end() ? nullptr : found->second.first;
+  return value_or(found_, {&requester, name}, {}).first;
 }
 
 bool LibrarySources::is_out_of_reach(const File& requester, const std::string& name) const {
-  const auto found = found_.find({&requester, name});
-  return found != found_.end() && found->second.second == Via::stand_in;
+  return value_or(found_, {&requester, name}, {}).second == Via::stand_in;
 }
 
 bool LibrarySources::is_found_by_default(const File& requester, const std::string& name) const {
-  const auto found = found_.find({&requester, name});
-  return found != found_.end() && contains(std::array{Via::cache, Via::system}, found->second.second);
+  return contains(std::array{Via::cache, Via::system}, value_or(found_, {&requester, name}, {}).second);
 }
 
 }  // namespace wheelaudit

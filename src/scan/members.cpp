@@ -138,8 +138,7 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
               .is_folder = entry.is_folder(),
               .is_executable = (entry.mode & File::executable_bits) != 0};
     if (member.damaged) return;
-    const auto unusual = unusual_algorithms.find(entry.name);
-    const ScanRequest request{.algorithm = unusual == unusual_algorithms.end() ? "sha256" : unusual->second,
+    const ScanRequest request{.algorithm = value_or(unusual_algorithms, entry.name, "sha256"),
                               .dominant = is_dominant(entry.size, all_work, context.pool),
                               .keeps_import_lines = origin == File::Origin::input};
     try {

@@ -176,7 +176,7 @@ class Picker {
       due.pop_back();
       const auto project = projects_.find(name);
       if (project == projects_.end() || project->second.offers.empty() || picks.contains(name)) continue;
-      const Demand demand = demands.contains(name) ? demands.at(name) : Demand();
+      const Demand demand = value_or(demands, name, {});
       const Pick& pick = picks[name] = {best_offer(name, project->second.offers, demand, given_up),
                                         {demand.extras.begin(), demand.extras.end()}};
       for (const Requirement& requirement : pick.wheel->requirements) {

@@ -133,9 +133,8 @@ class MarkerReader {
     const Operand right = read_operand();
     if (!left.is_variable && !right.is_variable) throw Malformed("a comparison names no variable");
     const std::string& variable = left.is_variable ? left.text : right.text;
-    if (const auto set = sets_.find(variable); set != sets_.end()) {
-      const bool is_member =
-          set->second.contains(normal_project_name(left.is_variable ? right.text : left.text));
+    if (const auto* set = find_in(sets_, variable)) {
+      const bool is_member = set->contains(normal_project_name(left.is_variable ? right.text : left.text));
       return answer_of(is_member == (comparison == "in" || comparison == "=="));
     }
     const auto known = values_.find(variable);

@@ -31,7 +31,7 @@ class LayeredMap {
 
   const Value* find(const Key& key) const {
     for (const LayeredMap* layer = this; layer != nullptr; layer = layer->below_)
-      if (const auto found = layer->own_.find(key); found != layer->own_.end()) return &found->second;
+      if (const auto* found = find_in(layer->own_, key)) return found;
     return nullptr;
   }
   Value& operator[](const Key& key) { return own_[key]; }

@@ -17,9 +17,7 @@ bool is_from_library_opener(const Value& value) {
 }  // namespace
 
 const Value* Evaluator::Arguments::find(size_t place, std::string_view keyword) const {
-  if (place < positional.size()) return &positional[place];
-  const auto found = keywords.find(keyword);
-  return found == keywords.end() ? nullptr : &found->second;
+  return place < positional.size() ? &positional[place] : find_in(keywords, keyword);
 }
 
 bool Evaluator::Arguments::are_plain() const {
@@ -149,8 +147,7 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
       if (folder.is_exact_text()) workspace_.modules.add_to_path(folder.text);
   if (arguments.has_more) return {};
   Values positional = arguments.positional;
-  if (const auto fallback = arguments.keywords.find("default"); fallback != arguments.keywords.end())
-    positional.push_back(fallback->second);
+  if (const auto* fallback = find_in(arguments.keywords, "default")) positional.push_back(*fallback);
   return for_each_option(std::move(positional),
                          [&](const Values& each) { return workspace_.library.call(name, each); });
 }

@@ -133,9 +133,8 @@ void Evaluator::merge(const Path& first, const Path& second, const Merge& combin
     return;
   }
   const auto value_on = [](const Path& path, const Name& name) -> const Value* {
-    if (const auto bound = path.bindings.find(name); bound != path.bindings.end()) return &*bound->second;
-    const auto old = name.first->names.find(name.second);
-    return old != name.first->names.end() ? &old->second : nullptr;
+    const std::optional<Value>* bound = find_in(path.bindings, name);
+    return bound != nullptr ? &**bound : find_in(name.first->names, name.second);
   };
   for (const Path* path : {&first, &second}) {
     for (const auto& [name, value] : path->bindings) {

@@ -111,8 +111,8 @@ Value Evaluator::look_up(std::string_view name) {
   while (scope->outer != nullptr && !scope->names.contains(name)) scope = scope->outer;
   if (name.starts_with("__") && !scope->names.contains(name))
     if (auto value = module_attribute(*scope, name)) return *value;
-  if (const auto bound = scope->names.find(name); bound != scope->names.end())
-    return follows_members_ ? follow(Value(bound->second)) : bound->second;
+  if (const auto* bound = find_in(scope->names, name))
+    return follows_members_ ? follow(Value(*bound)) : *bound;
   if (!scope->star_imports.empty() && !StandardLibrary::is_builtin(name)) {
     if (!follows_members_ && scope->module != nullptr)
       return {.kind = Kind::member, .text = std::string(name), .module = scope->module};

@@ -98,9 +98,8 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
                 workspace_.library.is_on("win32") &&
                 (opener == "dlopen" || opener.ends_with("W") || arguments.keywords.contains("winmode"))};
   step.is_by_other_project = opener == "load_library" && name == nullptr && !arguments.has_more;
-  if (const auto winmode = arguments.keywords.find("winmode");
-      winmode != arguments.keywords.end() && step.searches_path)
-    step.search = search_for(winmode->second);
+  if (const Value* winmode = find_in(arguments.keywords, "winmode"); winmode != nullptr && step.searches_path)
+    step.search = search_for(*winmode);
 
   std::vector<const File*>& own = step.libraries;
   Strings others;

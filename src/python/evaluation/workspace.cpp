@@ -37,7 +37,7 @@ const ScriptSteps& Workspace::steps_of(const File& file) {
 }
 
 Scope* Workspace::globals_of(const File& file) {
-  if (const auto known = heap.globals.find(&file); known != heap.globals.end()) return known->second;
+  if (const auto* known = find_in(heap.globals, &file)) return *known;
   if (depth > Evaluator::deepest / 2 || file.size > bytes_for_names) return nullptr;
   bytes_for_names -= file.size;
   const size_t steps_before = steps_left;

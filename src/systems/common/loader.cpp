@@ -18,8 +18,8 @@ class PlainLoader::Process {
     load_.unusable_libraries.clear();
     given_up_.clear();
     // A file that is there already keeps the libraries that it was given.
-    if (const auto known = by_file_.find(&file); known != by_file_.end()) {
-      load_.objects.push_back({&file, file.path, -1, true, load_.at(known->second).dependencies});
+    if (const auto* known = find_in(by_file_, &file)) {
+      load_.objects.push_back({&file, file.path, -1, true, load_.at(*known).dependencies});
       is_done_.push_back(true);
       return;
     }
@@ -62,7 +62,7 @@ class PlainLoader::Process {
   }
 
   Dependency map_library(int requester, const std::string& name, bool is_optional) {
-    if (const auto failed = given_up_.find(name); failed != given_up_.end()) return failed->second;
+    if (const auto* failed = find_in(given_up_, name)) return *failed;
     // A name with a token for the requester's own place is always followed.
     if (const auto loaded = by_name_.find(name);
         loaded != by_name_.end() && !name.empty() && (!name.starts_with('@') || name.starts_with("@rpath/")))

@@ -38,9 +38,7 @@ void choose_cpu_and_libc(const Tree& tree, LinuxNeeds& needs) {
       ++by_architecture[elf_of(*file)->architecture];
   if (by_architecture.empty()) return;
   for (const PlatformTag& tag : tags)
-    if (const auto found = by_architecture.find(find_architecture(tag.architecture));
-        found != by_architecture.end())
-      found->second |= named_by_tag;
+    if (size_t* count = find_in(by_architecture, find_architecture(tag.architecture))) *count |= named_by_tag;
   needs.architecture = most_common(by_architecture);
 
   std::map<Libc, size_t> by_libc;
@@ -218,9 +216,7 @@ bool lacks_a_library(const Surroundings& surroundings, const LinuxNeeds& needs, 
 
 std::string oldest_tag(const LinuxNeeds& needs, bool (*meets)(const LinuxNeeds&, const Policy&)) {
   std::vector<Policy> policies = Policy::tables(needs.libc, needs.architecture->name);
-  const auto glibc = needs.highest.find("GLIBC");
-  const Version needed =
-      std::max(needs.libc_release, glibc != needs.highest.end() ? glibc->second : Version());
+  const Version needed = std::max(needs.libc_release, value_or(needs.highest, "GLIBC", {}));
   if (needs.libc == Libc::glibc) {
     // Past the newest table. GLIBC_ABI_* names are promised from 2.43.
     for (const Version& version : {needed, std::max(needed, Version{2, 43})})

@@ -94,7 +94,7 @@ class Linux final : public System {
     static const std::map<std::string, std::vector<const Distribution*>> by_tag = distributions_by_tag();
     std::vector<const Distribution*> installing;
     for (const std::string& tag : platform_tags)
-      if (const auto found = by_tag.find(tag); found != by_tag.end()) append(installing, found->second);
+      if (const auto* found = find_in(by_tag, tag)) append(installing, *found);
     std::ranges::sort(installing);
     Strings served;
     for (const Distribution* distribution : installing) {

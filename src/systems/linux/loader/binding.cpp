@@ -50,8 +50,7 @@ std::vector<int> Binder::check_versions(LinuxLoad& load, int requester, const Lo
   store_.count_symbol_lookups(elf_of(*object.file)->version_needs.size());
   std::vector<int> providers;
   for (const VersionNeed& need : elf_of(*object.file)->version_needs) {
-    const auto named = names.find(need.library);
-    int provider = named == names.end() ? no_provider : named->second;
+    int provider = value_or(names, need.library, no_provider);
     const ElfFacts* library = provider == no_provider ? nullptr : elf_of(*load.at(provider).file);
     if (provider == no_provider) {
       const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);

@@ -130,9 +130,9 @@ Dependency Process::map_library(int requester, const std::string& name, Use use,
   };
   // Rivals matter only where a copy that comes with the input and one that does not could both be reached.
   const auto is_contested = [&] { return !surroundings_.named(name).empty(); };
-  if (const auto loaded = names.find(name); loaded != names.end()) {
-    Dependency dependency{name, loaded->second, Via::loaded};
-    if (!load.at(loaded->second).comes_with_input && is_contested()) add_rivals(dependency, *search(true));
+  if (const auto* loaded = find_in(names, name)) {
+    Dependency dependency{name, *loaded, Via::loaded};
+    if (!load.at(*loaded).comes_with_input && is_contested()) add_rivals(dependency, *search(true));
     return dependency;
   }
   if (given_up_.contains(name)) return {name};

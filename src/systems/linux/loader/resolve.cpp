@@ -67,8 +67,8 @@ class LinuxLoader final : public Loader {
 
   Found find(const std::string& name) override {
     const Process& process = python();
-    if (const auto loaded = process.names.find(name); loaded != process.names.end())
-      return {Found::Status::file, process.load.at(loaded->second).file};
+    if (const auto* loaded = find_in(process.names, name))
+      return {Found::Status::file, process.load.at(*loaded).file};
     if (name.starts_with(surroundings_.tree().root + "/")) return surroundings_.open(name);
     const SearchResult found = searcher_.search(process.load, 0, name, false);
     if (!found.candidates.empty()) return {Found::Status::file, found.candidates[0].file};

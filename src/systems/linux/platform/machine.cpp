@@ -197,8 +197,7 @@ PythonInstallation find_python(const FileSystem& files, const MachineRequest& re
 std::vector<Place> Machine::default_places(const std::string& library) const {
   std::vector<Place> places;
   // If the cache's best entry is stale, the loader tries no other.
-  if (const auto cached = cache.find(library); cached != cache.end())
-    places.push_back({cached->second[0], Via::cache});
+  if (const auto* cached = find_in(cache, library)) places.push_back({cached->front(), Via::cache});
   for (const std::string& folder : default_folders)
     places.push_back({join_path(folder, library), Via::system});
   return places;

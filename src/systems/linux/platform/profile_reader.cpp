@@ -104,8 +104,8 @@ class CapturedFiles final : public FileSource {
 
   Found open(const std::string& path) const override {
     const std::string folder = resolve(normal_path(parent_of(path)));
-    if (const auto found = by_path_.find(join_path(folder, base_name(path))); found != by_path_.end())
-      return {Found::Status::file, found->second};
+    if (const auto* found = find_in(by_path_, join_path(folder, base_name(path))))
+      return {Found::Status::file, *found};
     // A subfolder that existed was captured with its parent.
     const bool known =
         complete_.contains(folder) || std::ranges::any_of(subfolders_, [&](const std::string& subfolder) {
@@ -116,10 +116,7 @@ class CapturedFiles final : public FileSource {
   }
 
  private:
-  std::string resolve(const std::string& folder) const {
-    const auto link = links_.find(folder);
-    return link == links_.end() ? folder : link->second;
-  }
+  std::string resolve(const std::string& folder) const { return value_or(links_, folder, folder); }
 
   std::set<std::string> complete_;
   std::map<std::string, std::string> links_;
