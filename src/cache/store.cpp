@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <ctime>
-#include <filesystem>
 #include <random>
 
 #include "wheelaudit/archive/digest.hpp"

@@ -2,8 +2,6 @@
 
 #include "wheelaudit/macho/decoder.hpp"
 #include "wheelaudit/macho/imports.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/symbol_name.hpp"
 
 namespace wheelaudit {

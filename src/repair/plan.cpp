@@ -3,7 +3,6 @@
 #include <functional>
 #include <set>
 
-#include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/platform/file_system.hpp"

@@ -5,7 +5,6 @@
 #include <unistd.h>
 #include <zip.h>
 
-#include <cerrno>
 #include <ctime>
 
 #include "wheelaudit/archive/libzip.hpp"

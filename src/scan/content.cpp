@@ -1,7 +1,5 @@
 #include "wheelaudit/scan/content.hpp"
 
-#include <fmt/format.h>
-
 #include "wheelaudit/archive/digest.hpp"
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/python/import_lines.hpp"

@@ -11,7 +11,6 @@
 #include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/model/version.hpp"
 
 namespace wheelaudit {
 

@@ -1,8 +1,6 @@
 // Each command adds itself to the program, and leaves its exit status in the invocation when it runs.
 #pragma once
 
-#include <functional>
-
 namespace CLI {
 class App;
 }

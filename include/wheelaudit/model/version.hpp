@@ -4,7 +4,6 @@
 #include <compare>
 #include <cstdint>
 #include <initializer_list>
-#include <optional>
 #include <string>
 #include <string_view>
 

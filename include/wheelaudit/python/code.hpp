@@ -2,8 +2,6 @@
 // it is first asked about, and only its steps are kept.
 #pragma once
 
-#include <set>
-
 #include "wheelaudit/python/package_names.hpp"
 #include "wheelaudit/python/steps.hpp"
 #include "wheelaudit/wheel/marker.hpp"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "wheelaudit/loader/entry_point.hpp"
-#include "wheelaudit/loader/load.hpp"
 
 namespace wheelaudit {
 

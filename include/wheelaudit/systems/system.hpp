@@ -2,7 +2,6 @@
 // registry.cpp lists them.
 #pragma once
 
-#include "wheelaudit/loader/entry_point.hpp"
 #include "wheelaudit/loader/load.hpp"
 #include "wheelaudit/loader/opening.hpp"
 #include "wheelaudit/loader/surroundings.hpp"

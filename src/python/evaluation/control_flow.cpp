@@ -1,6 +1,5 @@
 // `if`, loops and `with`.
 #include "wheelaudit/python/evaluation/evaluator.hpp"
-#include "wheelaudit/python/syntax/tokenizer.hpp"
 
 namespace wheelaudit::python {
 

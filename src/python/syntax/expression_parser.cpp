@@ -1,7 +1,5 @@
 #include "wheelaudit/python/syntax/expression_parser.hpp"
 
-#include <array>
-
 namespace wheelaudit::python {
 
 namespace {

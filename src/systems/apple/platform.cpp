@@ -1,7 +1,5 @@
 #include "wheelaudit/systems/apple/platform.hpp"
 
-#include <set>
-
 #include "wheelaudit/model/path.hpp"
 #include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/model/table.hpp"

@@ -1,9 +1,7 @@
 #include "wheelaudit/systems/linux/loader/crashes.hpp"
 
 #include <elf.h>
-#include <fmt/format.h>
 
-#include <array>
 #include <ranges>
 
 namespace wheelaudit {

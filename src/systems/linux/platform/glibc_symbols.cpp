@@ -1,7 +1,5 @@
 #include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
 
-#include <array>
-
 #include "wheelaudit/model/cursor.hpp"
 #include "wheelaudit/model/table.hpp"
 #include "wheelaudit/systems/linux/platform/policy.hpp"

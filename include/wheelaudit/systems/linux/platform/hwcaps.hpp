@@ -3,8 +3,6 @@
 // (elf/dl-hwcaps.c). A tag, a distribution or an image names no CPU, so it has to be judged for each.
 #pragma once
 
-#include "wheelaudit/model/tree.hpp"
-#include "wheelaudit/platform/platform.hpp"
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 #include "wheelaudit/systems/linux/platform/traits.hpp"
 
