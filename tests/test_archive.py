@@ -148,6 +148,16 @@ def test_upload_size_ratio_and_descriptors(tmp_path, cases, sound_wheel):
     assert "data descriptor" in check(streamed, "--upload").finding("upload-refused")["message"]
 
 
+@pytest.mark.parametrize(
+    ("character", "is_refused"), [("\u06dd", True), ("\u0378", True), ("\u2028", False), ("\ufe0f", False)]
+)
+def test_the_characters_that_uv_refuses_in_a_name(tmp_path, character, is_refused):
+    wheel = pure_wheel(tmp_path, {f"demo/a{character}.txt": b""})
+    uv = ["uv", "pip", "install", "--no-cache", "--no-index", "--python", sys.executable]
+    assert succeeds(*uv, "--target", tmp_path / "site", wheel) != is_refused
+    assert check(wheel).errors == ({"archive-ambiguous"} if is_refused else set())
+
+
 def test_files_as_people_have_them(tmp_path, sound_wheel):
     folder = tmp_path / "Téléchargements récents"
     folder.mkdir()
