@@ -44,7 +44,7 @@ void report_refusals(const LinuxTrial& trial, RefusalRule rule, Findings& out) {
         const Cause cause = file.origin == File::Origin::input
                                 ? Cause{text.name, {}, text.reason, text.help, "", text.remedy}
                                 : Cause{"in-library",
-                                        {file.member},
+                                        file.is_folder ? Strings() : Strings{file.member},
                                         fmt::format("needs {}, but {}", where_is(file), text.reason),
                                         text.help,
                                         "",
