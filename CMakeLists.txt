@@ -50,7 +50,7 @@ embed_files(${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files})
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(wheelaudit_core STATIC ${sources} ${PROJECT_BINARY_DIR}/embedded.cpp)
-target_include_directories(wheelaudit_core PUBLIC include)
+target_include_directories(wheelaudit_core PUBLIC include src)
 target_compile_definitions(wheelaudit_core PUBLIC WHEELAUDIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   wheelaudit_core
@@ -58,7 +58,7 @@ target_link_libraries(
   PRIVATE CLI11::CLI11 LIEF::LIEF nlohmann_json::nlohmann_json OpenSSL::Crypto
           tomlplusplus::tomlplusplus plain::archive plain::isal plain::utf8proc plain::zip plain::z-ng plain::zstd)
 
-# Only a finding or an address needs these, so they are loaded then. See bytes/on_demand.hpp.
+# Only a finding or an address needs these, so they are loaded then. See base/io/on_demand.hpp.
 target_include_directories(wheelaudit_core SYSTEM PRIVATE ${capstone_INCLUDE_DIR} ${curl_INCLUDE_DIR} ${dwarf_INCLUDE_DIR}
                                                           ${xml2_INCLUDE_DIR})
 target_link_libraries(wheelaudit_core PRIVATE ${CMAKE_DL_LIBS})
@@ -73,7 +73,7 @@ set_target_properties(wheelaudit_core PROPERTIES POSITION_INDEPENDENT_CODE ON CX
 include(cmake/units.cmake)
 group_into_units(wheelaudit_core ${sources})
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp src/*.hpp)
 add_custom_command(
   OUTPUT layers.checked
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake
@@ -89,7 +89,7 @@ add_dependencies(wheelaudit layers)
 target_link_libraries(wheelaudit PRIVATE wheelaudit_main)
 
 # Only scripts/package asks for it.
-add_executable(launcher EXCLUDE_FROM_ALL src/launcher/main.cpp)
+add_executable(launcher EXCLUDE_FROM_ALL src/cli/launcher/main.cpp)
 target_link_options(launcher PRIVATE -static -s)
 
 include(cmake/install.cmake)

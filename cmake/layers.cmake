@@ -3,27 +3,25 @@ cmake_minimum_required(VERSION 3.25)
 
 # A layer is a folder or a file, under src/ and include/wheelaudit/ alike. It may include those before it.
 set(layers
+    base
     model
-    bytes
-    config
-    archive
+    formats/archive
+    formats/cpu
+    formats/elf
+    formats/macho
+    formats/pe
+    formats/wasm
+    formats/gpu
     net
-    cpu
-    elf
-    macho
-    pe
-    wasm
-    gpu
-    wheel
+    packaging
     python
-    upload
+    pypi
     scan
-    json
-    platform
-    loader
-    reach
-    stack
-    index
+    analysis/platform
+    analysis/loader
+    analysis/imports
+    install
+    install/index
     rules
     systems/system
     systems/linux/platform
@@ -40,21 +38,19 @@ set(layers
     systems/windows
     systems/registry
     report
-    cache
-    audit
-    diff
+    report/diff
+    driver
     repair
-    auditwheel
-    cli
-    launcher)
+    cli)
 
 # A format or a system is known only to the layers listed for it. That keeps the rest good for every system.
-set(private_folders elf macho pe wasm systems/linux systems/android systems/apple systems/pyodide systems/windows)
-set(users_of_elf gpu scan platform/file_system systems/linux systems/android repair auditwheel)
-set(users_of_macho scan systems/apple)
-set(users_of_pe scan systems/windows)
-set(users_of_wasm scan systems/pyodide)
-set(users_of_systems/linux systems/registry repair auditwheel cli)
+set(private_folders formats/elf formats/macho formats/pe formats/wasm systems/linux systems/android systems/apple
+                    systems/pyodide systems/windows)
+set(users_of_formats/elf formats/gpu scan analysis/platform/file_system systems/linux systems/android repair)
+set(users_of_formats/macho scan systems/apple)
+set(users_of_formats/pe scan systems/windows)
+set(users_of_formats/wasm scan systems/pyodide)
+set(users_of_systems/linux systems/registry repair cli)
 foreach(system IN ITEMS android apple pyodide windows)
   set(users_of_systems/${system} systems/registry)
 endforeach()
@@ -87,6 +83,7 @@ get_filename_component(ROOT ${ROOT} ABSOLUTE)
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/src/*.[ch]pp ${ROOT}/include/*.hpp)
 foreach(shown IN LISTS files)
   string(REGEX REPLACE "^(src|include/wheelaudit)/(.*)" "\\2" path ${shown})
+  string(REGEX MATCH "^[a-z]+" folder ${path})
   find_enclosing(layer ${path} ${layers})
   if(NOT layer)
     message(SEND_ERROR " ${shown} is in no layer; list its folder in cmake/layers.cmake")
@@ -95,8 +92,11 @@ foreach(shown IN LISTS files)
     foreach(line IN LISTS lines)
       if(line MATCHES "^#include .wheelaudit/([a-z0-9_/]+\\.hpp)")
         check_include(${shown} ${path} ${layer} ${CMAKE_MATCH_1})
+      elseif(shown MATCHES "^src/" AND line MATCHES "^#include \"(${folder}/[a-z0-9_/]+\\.hpp)")
+        check_include(${shown} ${path} ${layer} ${CMAKE_MATCH_1})
       else()
-        message(SEND_ERROR " ${shown} has ${line}; name a header by its path from include/")
+        message(SEND_ERROR " ${shown} has ${line}; name a header by its path from include/, or one of src/${folder} "
+                           "by its path from src/")
       endif()
     endforeach()
   endif()

@@ -2,11 +2,11 @@
 # With WHEELAUDIT_FEW_UNITS, so are the folders of each line here. Names that are private to a file must
 # differ within its unit.
 set(shared_units
-    "audit auditwheel cache repair stack"
-    "cli diff index json net report"
-    "archive bytes config cpu elf macho model pe wasm wheel"
-    "gpu loader platform python reach"
-    "rules scan upload"
+    "driver repair"
+    "cli net report"
+    "base formats model packaging"
+    "analysis install python"
+    "pypi rules scan"
     "systems")
 
 function(group_into_units target)

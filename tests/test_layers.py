@@ -1,5 +1,6 @@
 """The build refuses an include that breaks the order of the layers."""
 
+import re
 import subprocess
 
 import pytest
@@ -19,9 +20,9 @@ def test_a_file_may_include_its_own_layer_and_earlier_ones(tmp_path):
     done = check_layers(
         tmp_path,
         {
-            "src/audit/a.cpp": '"wheelaudit/audit/a.hpp"',
+            "src/driver/a.cpp": '"driver/a.hpp"',
             "src/report/formats/a.cpp": '"wheelaudit/model/result.hpp"',
-            "src/systems/linux/rules/a.cpp": '"wheelaudit/elf/facts.hpp"',
+            "src/systems/linux/rules/a.cpp": '"wheelaudit/formats/elf/facts.hpp"',
             "src/systems/registry.cpp": '"wheelaudit/systems/linux/system.hpp"',
         },
     )
@@ -31,12 +32,14 @@ def test_a_file_may_include_its_own_layer_and_earlier_ones(tmp_path):
 @pytest.mark.parametrize(
     ("name", "header", "complaint"),
     [
-        ("src/model/a.cpp", '"wheelaudit/bytes/source.hpp"', "bytes comes after model"),
-        ("include/wheelaudit/model/a.hpp", "<wheelaudit/bytes/source.hpp>", "bytes comes after model"),
-        ("src/systems/linux/loader/a.cpp", '"wheelaudit/systems/linux/rules/trial.hpp"', "comes after"),
-        ("src/audit/a.cpp", '"wheelaudit/elf/facts.hpp"', "keeps elf from audit"),
-        ("src/diff/a.cpp", '"wheelaudit/systems/linux/platform/policy.hpp"', "keeps systems/linux from diff"),
-        ("src/audit/a.cpp", '"../../include/wheelaudit/elf/facts.hpp"', "by its path from include/"),
+        ("src/base/a.cpp", '"wheelaudit/model/tree.hpp"', "model comes after base"),
+        ("include/wheelaudit/base/a.hpp", "<wheelaudit/model/tree.hpp>", "model comes after base"),
+        ("src/systems/linux/loader/a.cpp", '"systems/linux/rules/context.hpp"', "comes after"),
+        ("src/driver/a.cpp", '"wheelaudit/formats/elf/facts.hpp"', "keeps formats/elf from driver"),
+        ("src/report/a.cpp", '"wheelaudit/systems/linux/plat.hpp"', "keeps systems/linux from report"),
+        ("src/driver/a.cpp", '"../../include/wheelaudit/formats/elf/facts.hpp"', "by its path from include/"),
+        ("src/driver/a.cpp", '"scan/members.hpp"', "or one of src/driver"),
+        ("include/wheelaudit/scan/a.hpp", '"scan/members.hpp"', "by its path from include/"),
         ("src/systems/haiku/a.cpp", '"wheelaudit/model/tree.hpp"', "is in no layer"),
     ],
 )
@@ -45,3 +48,15 @@ def test_any_other_include_is_refused(tmp_path, name, header, complaint):
     assert done.returncode == 1
     assert name in done.stderr
     assert complaint in done.stderr
+
+
+def test_each_folder_has_its_namespace_and_its_sentence():
+    folders = {path.name for path in (ROOT / "src").iterdir()}
+    page = (ROOT / "docs/architecture.md").read_text()
+    assert set(re.findall(r"^\| `(\w+)` \| [A-Z]", page, re.MULTILINE)) == folders
+    for top in [ROOT / "src", ROOT / "include/wheelaudit"]:
+        for path in top.rglob("*.[ch]pp"):
+            opened = re.findall(
+                r"^namespace wheelaudit(?:::(?:inline )?(\w+))?", path.read_text(), re.MULTILINE
+            )
+            assert set(opened) == {path.relative_to(top).parts[0]} or path.name == "main.cpp", path

@@ -1,18 +1,17 @@
 // `check` and `show`.
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/cli/auditwheel.hpp"
-#include "wheelaudit/cli/check_arguments.hpp"
-#include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/cli/found_configuration.hpp"
-#include "wheelaudit/cli/idle_options.hpp"
-#include "wheelaudit/index/named_inputs.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "cli/auditwheel.hpp"
+#include "cli/check_arguments.hpp"
+#include "cli/console.hpp"
+#include "cli/found_configuration.hpp"
+#include "cli/idle_options.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/unicode.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
+#include "wheelaudit/install/index/named_inputs.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
@@ -51,15 +50,16 @@ Strings paths_listed_in(const std::string& list) {
   return paths;
 }
 
-NamedInputs inputs_of(const CommandArguments& arguments, Fetcher& fetcher) {
+install::NamedInputs inputs_of(const CommandArguments& arguments, install::Fetcher& fetcher) {
   const RunSettings& run = arguments.audit.run;
-  NamedInputs named{fetcher, complain, arguments.lock,
-                    arguments.auditwheel.json ? Sdists::pass_over
-                    : run.upload              ? Sdists::read
-                                              : Sdists::list};
+  install::NamedInputs named{fetcher, complain, arguments.lock,
+                             arguments.auditwheel.json ? scan::Sdists::pass_over
+                             : run.upload              ? scan::Sdists::read
+                                                       : scan::Sdists::list};
   Strings withheld = arguments.applied.withheld_inputs;
   Strings more = arguments.audit.files_from.empty() ? Strings() : paths_listed_in(arguments.audit.files_from);
-  if (arguments.is_from_found_configuration("files-from") && std::erase_if(more, leads_to_network) > 0)
+  if (arguments.is_from_found_configuration("files-from") &&
+      std::erase_if(more, install::leads_to_network) > 0)
     withheld.push_back(arguments.audit.files_from + ": " +
                        needs_naming(run.config, "add an address or a lock file"));
   named.add_paths(arguments.paths);
@@ -70,27 +70,28 @@ NamedInputs inputs_of(const CommandArguments& arguments, Fetcher& fetcher) {
 
   if (named.lists.empty() && named.inputs.empty())
     throw Failure("nothing to audit: give a wheel, an ELF file, a folder or a lock file");
-  const auto is_sdist = [](const Input& input) { return input.kind == InputKind::sdist; };
+  const auto is_sdist = [](const scan::Input& input) { return input.kind == InputKind::sdist; };
   if (named.lists.empty() && !run.upload && std::ranges::all_of(named.inputs, is_sdist))
     throw Failure(fmt::format("nothing to audit: {} is not a wheel, and only --upload reads an sdist",
                               named.inputs[0].path));
   return named;
 }
 
-std::optional<Shard> shard_of(const std::string& text, const std::vector<Input>& inputs) {
+std::optional<Shard> shard_of(const std::string& text, const std::vector<scan::Input>& inputs) {
   if (text.empty()) return std::nullopt;
   const std::vector<std::string_view> parts = split(text, '/');
   Shard shard{parse_number(parts.front()).value_or(UINT64_MAX), parse_number(parts.back()).value_or(0),
               inputs.size()};
   if (parts.size() != 2 || shard.index >= shard.count || shard.count > UINT32_MAX)
     throw Failure(fmt::format("--shard takes I/N with I from 0 to N-1, not '{}'", text));
-  Digest digest("sha256");
-  for (const Input& input : inputs) digest.update(as_bytes({input.path.c_str(), input.path.size() + 1}));
-  shard.digest = to_hex(digest.finish());
+  formats::Digest digest("sha256");
+  for (const scan::Input& input : inputs)
+    digest.update(as_bytes({input.path.c_str(), input.path.size() + 1}));
+  shard.digest = formats::to_hex(digest.finish());
   return shard;
 }
 
-std::uint64_t size_of_wheels(const std::vector<Input>& inputs, const Shard& shard) {
+std::uint64_t size_of_wheels(const std::vector<scan::Input>& inputs, const Shard& shard) {
   std::uint64_t total = 0;
   for (size_t i = shard.index; i < inputs.size(); i += shard.count)
     if (inputs[i].kind == InputKind::wheel) total += size_of_file(inputs[i].path);
@@ -100,49 +101,49 @@ std::uint64_t size_of_wheels(const std::vector<Input>& inputs, const Shard& shar
 int run_check(CommandArguments& arguments, const CLI::App& command, bool show) {
   arguments.configure(command);
   const AuditArguments& audit = arguments.audit;
-  const Format& format = find_format(arguments.output.format);
-  AuditOptions options = arguments.audit_options();
+  const report::Format& format = report::find_format(arguments.output.format);
+  driver::AuditOptions options = arguments.audit_options();
   options.describe = show || format.needs_binaries;
   options.shows_notes = show || arguments.output.format != "text" || arguments.output.verbose > 0;
 
   Pool pool(parse_jobs(audit.jobs));
-  ScanContext context{pool};
-  Fetcher fetcher = arguments.make_fetcher();
-  NamedInputs named = inputs_of(arguments, fetcher);
+  scan::ScanContext context{pool};
+  install::Fetcher fetcher = arguments.make_fetcher();
+  install::NamedInputs named = inputs_of(arguments, fetcher);
   tell_idle_options(command, arguments, named);
   const bool has_pins = !named.lists.empty();
   if (arguments.auditwheel.json && has_pins)
     throw Failure("--json takes one wheel; for a lock file, use --format json");
   if (arguments.auditwheel.json)
     return arguments.auditwheel.print_json(named.inputs, arguments.output.output, context);
-  Stopwatch watch(options.timings);
-  const Setup setup(std::move(options), expected_of(named.inputs, named.lists), context);
-  const Plan plan = make_plan(setup, std::move(named.inputs), std::move(named.lists));
+  driver::Stopwatch watch(options.timings);
+  const driver::Setup setup(std::move(options), driver::expected_of(named.inputs, named.lists), context);
+  const driver::Plan plan = driver::make_plan(setup, std::move(named.inputs), std::move(named.lists));
   watch.lap("plan");
   std::map<std::string, RepairForecast> forecasts;
   if (show && contains(audit.run.targets, "host"))
     forecasts = arguments.auditwheel.forecast(plan.inputs, audit, context);
   Output output(arguments.output.output);
-  ReportOptions report_options = arguments.output.report_options(output);
+  report::ReportOptions report_options = arguments.output.report_options(output);
   report_options.settings = audit.run;
   report_options.settings.stack = audit.run.stack || has_pins;
   report_options.settings.targets = setup.target_names();
-  report_options.targets = describe_targets(setup, plan);
+  report_options.targets = driver::describe_targets(setup, plan);
   report_options.shard = shard_of(arguments.shard, plan.inputs);
   report_options.facts = show;
-  const std::unique_ptr<Report> report = format.make(output, report_options);
+  const std::unique_ptr<report::Report> report = format.make(output, report_options);
   const Shard shard = report_options.shard.value_or(Shard());
   Summary summary;
   size_t from_cache = 0;
   {
     Progress progress(context, [&] { return size_of_wheels(plan.inputs, shard); }, !arguments.output.quiet);
-    Runner runner(setup, plan, shard);
+    driver::Runner runner(setup, plan, shard);
     summary.leftovers = runner.run_all([&](Result result) {
       if (forecasts.contains(result.path)) result.repair = forecasts.at(result.path);
       const auto hidden = progress.hide();
       if (!result.error.empty()) complain(result.error);
       summary.add(result);
-      Stopwatch reporting(setup.options.timings);
+      driver::Stopwatch reporting(setup.options.timings);
       report->add(result);
       reporting.lap("report");
     });
@@ -151,7 +152,7 @@ int run_check(CommandArguments& arguments, const CLI::App& command, bool show) {
   if (!arguments.cache.empty() && arguments.output.verbose > 1)
     complain(fmt::format("{} of {} came from the cache", from_cache, counted(summary.inputs, "result")));
 
-  Stopwatch reporting(setup.options.timings);
+  driver::Stopwatch reporting(setup.options.timings);
   report->finish(summary);
   output.commit();
   reporting.lap("report");
@@ -186,4 +187,4 @@ void add_check_commands(CLI::App& program, Invocation& invocation) {
   add_audit_command(program, invocation, true);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

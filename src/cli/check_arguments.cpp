@@ -1,11 +1,11 @@
-#include "wheelaudit/cli/check_arguments.hpp"
+#include "cli/check_arguments.hpp"
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/cli/configure.hpp"
-#include "wheelaudit/cli/console.hpp"
+#include "cli/configure.hpp"
+#include "cli/console.hpp"
+#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/report/saved.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 std::vector<Setting> IndexArguments::settings() {
   using enum Setting::Paths;
@@ -16,23 +16,23 @@ std::vector<Setting> IndexArguments::settings() {
       {"no-index", "", "", "Look only at --find-links", &no_index},
       {"cert", "", "FILE", "The certificates to trust, in place of the system's", &certificates, file},
       {"timeout", "", "SECONDS", "How long a server may be silent (default: pip's, or 15)", &timeout, none,
-       [](const std::string& text) { PipSettings().set("timeout", text); }},
+       [](const std::string& text) { install::PipSettings().set("timeout", text); }},
       {"retries", "", "N", "How often a request is tried again (default: pip's, or 5)", &retries, none,
-       [](const std::string& text) { PipSettings().set("retries", text); }},
+       [](const std::string& text) { install::PipSettings().set("retries", text); }},
   };
 }
 
-PipOptions IndexArguments::pip_options() const {
-  PipOptions options{{"index-url", index_url},
-                     {"no-index", no_index ? "yes" : ""},
-                     {"cert", certificates},
-                     {"timeout", timeout},
-                     {"retries", retries}};
+install::PipOptions IndexArguments::pip_options() const {
+  install::PipOptions options{{"index-url", index_url},
+                              {"no-index", no_index ? "yes" : ""},
+                              {"cert", certificates},
+                              {"timeout", timeout},
+                              {"retries", retries}};
   for (const std::string& url : extra_index_urls) options.emplace_back("extra-index-url", url);
   for (const std::string& url : find_links) options.emplace_back("find-links", url);
   std::erase_if(options, [](const auto& option) { return option.second.empty(); });
   for (const auto& [option, value] : options)
-    PipSettings().set(option, value);  // a bad value is told at once
+    install::PipSettings().set(option, value);  // a bad value is told at once
   return options;
 }
 
@@ -75,9 +75,9 @@ void CheckArguments::configure(const CLI::App& command) {
 }
 
 // netrc may have a default login, which would go to any server.
-Fetcher CheckArguments::make_fetcher() const {
-  return Fetcher(index.pip_options(),
-                 !is_from_found_configuration("index-url") || !is_web_address(index.index_url));
+install::Fetcher CheckArguments::make_fetcher() const {
+  return install::Fetcher(index.pip_options(),
+                          !is_from_found_configuration("index-url") || !net::is_web_address(index.index_url));
 }
 
 void CheckArguments::name_configuration(const Summary* summary) const {
@@ -92,17 +92,17 @@ void CheckArguments::name_configuration(const Summary* summary) const {
   if (std::ranges::any_of(applied.keys, may_have_mattered)) complain("configuration: " + audit.run.config);
 }
 
-AuditOptions CheckArguments::audit_options() const {
-  AuditOptions options{audit.run, parse_folders(audit.library_path), audit.with};
+driver::AuditOptions CheckArguments::audit_options() const {
+  driver::AuditOptions options{audit.run, parse_folders(audit.library_path), audit.with};
   if (!audit.max_size.empty()) options.upload_size_limit = parse_size(audit.max_size, "max-size");
   if (const std::string& file = audit.run.baseline; !file.empty())
-    options.baseline =
-        std::make_shared<Baseline>(parse_saved_run(read_file(file, limits::results_document), file).results);
-  if (timings) options.timings = std::make_shared<Timings>();
+    options.baseline = std::make_shared<driver::Baseline>(
+        report::parse_saved_run(read_file(file, limits::results_document), file).results);
+  if (timings) options.timings = std::make_shared<driver::Timings>();
   if (!cache.empty())
-    options.cache = std::make_shared<Store>(
+    options.cache = std::make_shared<driver::Store>(
         cache, cache_size.empty() ? limits::cache_size : parse_size(cache_size, "cache-size"), complain);
   return options;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

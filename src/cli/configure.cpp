@@ -1,27 +1,26 @@
-#include "wheelaudit/cli/configure.hpp"
+#include "cli/configure.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/cli/found_configuration.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "cli/console.hpp"
+#include "cli/found_configuration.hpp"
+#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/net/url.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
 std::string from_folder(const std::string& value, Setting::Paths paths, std::string_view folder) {
   const auto relative = [&](const std::string& path) {
-    return path.starts_with('/') || path == "-" || !scheme_of(path).empty() ? path : join_path(folder, path);
+    return path.starts_with('/') || path == "-" || !net::scheme_of(path).empty() ? path
+                                                                                 : join_path(folder, path);
   };
   if (paths == Setting::Paths::folder_list) {
     Strings folders = split_any(value, ":");
     for (std::string& entry : folders)
-      if (!starts_at_origin(entry)) entry = relative(entry);
+      if (!systems::starts_at_origin(entry)) entry = relative(entry);
     return join(folders, ":");
   }
   const bool is_path = paths == Setting::Paths::file ||
@@ -94,4 +93,4 @@ Applied apply_configuration(const Configuration& configuration, const std::vecto
   return applied;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

@@ -1,19 +1,18 @@
-#include "wheelaudit/cli/console.hpp"
+#include "cli/console.hpp"
 
 #include <unistd.h>
 
 #include <cstdio>
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/output.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/secrets.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/io/output.hpp"
+#include "wheelaudit/base/secrets.hpp"
 #include "wheelaudit/report/escape.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 void complain(std::string_view message) {
-  std::fputs((log_safe(fmt::format("wheelaudit: {}", redacted(message))) + "\n").c_str(), stderr);
+  std::fputs((report::log_safe(fmt::format("wheelaudit: {}", redacted(message))) + "\n").c_str(), stderr);
 }
 
 void print(std::string_view text, const std::string& path) {
@@ -22,7 +21,7 @@ void print(std::string_view text, const std::string& path) {
   output.commit();
 }
 
-Progress::Progress(const ScanContext& context, std::function<std::uint64_t()> total_bytes, bool wanted)
+Progress::Progress(const scan::ScanContext& context, std::function<std::uint64_t()> total_bytes, bool wanted)
     : context_(context) {
   if (!wanted || isatty(STDERR_FILENO) == 0 || environment_variable("TERM") == "dumb") return;
   thread_ = std::thread([this, total_bytes = std::move(total_bytes)] {
@@ -72,4 +71,4 @@ void Progress::draw(std::uint64_t total_bytes, double seconds) {
   visible_ = true;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

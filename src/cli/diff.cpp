@@ -1,16 +1,16 @@
-#include "wheelaudit/diff/diff.hpp"
+#include "wheelaudit/report/diff/diff.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/audit/runner.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/cli/check_arguments.hpp"
-#include "wheelaudit/cli/console.hpp"
+#include "cli/check_arguments.hpp"
+#include "cli/console.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/driver/runner.hpp"
 #include "wheelaudit/report/saved.hpp"
 #include "wheelaudit/scan/arguments.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
@@ -22,18 +22,18 @@ struct DiffArguments : CheckArguments {
 };
 
 bool hides_content(const FindingReport& finding) {
-  const Rule* rule = rule_named(finding.rule);
+  const rules::Rule* rule = systems::rule_named(finding.rule);
   return finding.severity == Severity::error &&
-         (finding.flags.unread || (rule != nullptr && rule->ignoring != Rule::Ignoring::freely));
+         (finding.flags.unread || (rule != nullptr && rule->ignoring != rules::Rule::Ignoring::freely));
 }
 
-std::optional<SavedRun> read_saved(const std::string& path) {
+std::optional<report::SavedRun> read_saved(const std::string& path) {
   if (!path.ends_with(".json") && !path.ends_with(".jsonl")) return std::nullopt;
-  return merge_runs({parse_saved_run(read_file(path, limits::results_document), path)});
+  return report::merge_runs({report::parse_saved_run(read_file(path, limits::results_document), path)});
 }
 
 // Whatever let the saved side pass lets the other pass too, or the very same file could be worse.
-void judge_alike(const RunSettings& saved, RunSettings& settings) {
+void check_alike(const RunSettings& saved, RunSettings& settings) {
   for (const std::string& glob : saved.exclude) add_unique(settings.exclude, glob);
   for (const std::string& ignore : saved.ignore) add_unique(settings.ignore, ignore);
   if (settings.cpu.empty()) settings.cpu = saved.cpu;
@@ -42,16 +42,16 @@ void judge_alike(const RunSettings& saved, RunSettings& settings) {
     settings.fail_on = "breakage";
 }
 
-std::vector<Result> read_release(const std::string& path, std::optional<SavedRun> saved,
-                                 const AuditOptions& options, ScanContext& context) {
+std::vector<Result> read_release(const std::string& path, std::optional<report::SavedRun> saved,
+                                 const driver::AuditOptions& options, scan::ScanContext& context) {
   std::vector<Result> results;
   if (saved) {
     results = std::move(saved->results);
   } else {
-    std::vector<Input> inputs = collect_inputs({path}, complain);
-    const Setup setup(options, expected_of(inputs), context);
-    const Plan plan = make_plan(setup, std::move(inputs));
-    Runner(setup, plan).run_all([&](Result result) { results.push_back(std::move(result)); });
+    std::vector<scan::Input> inputs = scan::collect_inputs({path}, complain);
+    const driver::Setup setup(options, driver::expected_of(inputs), context);
+    const driver::Plan plan = driver::make_plan(setup, std::move(inputs));
+    driver::Runner(setup, plan).run_all([&](Result result) { results.push_back(std::move(result)); });
   }
   std::erase_if(results, [](const Result& result) { return result.kind == InputKind::sdist; });
   if (results.empty()) throw Failure(path + ": holds no wheel");
@@ -71,12 +71,12 @@ int run_diff(DiffArguments& arguments, const CLI::App& command) {
   if (!contains(std::array{"text", "markdown", "json"}, arguments.format))
     throw Failure(fmt::format("diff writes text, markdown or json, not '{}'", arguments.format));
   Pool pool(parse_jobs(arguments.audit.jobs));
-  ScanContext context{pool};
-  AuditOptions options = arguments.audit_options();
-  std::optional<SavedRun> old_run = read_saved(arguments.old_path);
-  std::optional<SavedRun> new_run = read_saved(arguments.new_path);
-  if (const std::optional<SavedRun>& saved = old_run ? old_run : new_run)
-    judge_alike(saved->settings, options.settings);
+  scan::ScanContext context{pool};
+  driver::AuditOptions options = arguments.audit_options();
+  std::optional<report::SavedRun> old_run = read_saved(arguments.old_path);
+  std::optional<report::SavedRun> new_run = read_saved(arguments.new_path);
+  if (const std::optional<report::SavedRun>& saved = old_run ? old_run : new_run)
+    check_alike(saved->settings, options.settings);
   const std::vector<Result> old_wheels =
       read_release(arguments.old_path, std::move(old_run), options, context);
   const std::vector<Result> new_wheels =
@@ -84,13 +84,13 @@ int run_diff(DiffArguments& arguments, const CLI::App& command) {
   arguments.name_configuration();
   const bool one_pair =
       old_wheels.size() == 1 && new_wheels.size() == 1 && type_of(arguments.new_path) != FileType::folder;
-  const std::vector<Comparison> comparisons = one_pair
-                                                  ? std::vector{compare_wheels(old_wheels[0], new_wheels[0])}
-                                                  : compare_releases(old_wheels, new_wheels);
+  const std::vector<report::Comparison> comparisons =
+      one_pair ? std::vector{report::compare_wheels(old_wheels[0], new_wheels[0])}
+               : report::compare_releases(old_wheels, new_wheels);
   Output output(arguments.output_file);
-  output.write(render_comparisons(comparisons, arguments.format));
+  output.write(report::render_comparisons(comparisons, arguments.format));
   output.commit();
-  return std::ranges::any_of(comparisons, &Comparison::is_worse) ? 1 : 0;
+  return std::ranges::any_of(comparisons, &report::Comparison::is_worse) ? 1 : 0;
 }
 
 }  // namespace
@@ -117,4 +117,4 @@ void add_diff_command(CLI::App& program, Invocation& invocation) {
       [arguments, &command, &invocation] { invocation.exit_status = run_diff(*arguments, command); });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

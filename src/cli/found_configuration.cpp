@@ -1,12 +1,11 @@
-#include "wheelaudit/cli/found_configuration.hpp"
+#include "cli/found_configuration.hpp"
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/cache/store.hpp"
-#include "wheelaudit/index/pip_settings.hpp"
-#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/driver/cache/store.hpp"
+#include "wheelaudit/install/index/pip_settings.hpp"
 #include "wheelaudit/net/url.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
@@ -19,7 +18,7 @@ bool stays_within(const std::string& path, const std::string& tree) {
 }
 
 bool cache_stays_within(const std::string& cache, const std::string& tree) {
-  const std::string folder = Store::folder_in(cache);
+  const std::string folder = driver::Store::folder_in(cache);
   return stays_within(cache, tree) && stays_within(folder, tree) &&
          !contains(try_list_folder(folder), FileType::link, &FolderEntry::type);
 }
@@ -31,10 +30,10 @@ std::string_view forbidden_deed(const std::string& tree, const std::string& key,
   if (key == "cache" && !value.empty() && !cache_stays_within(value, tree))
     return "keep a cache outside its own tree";
   if (key == "cert") return "choose the certificates to trust";
-  if ((key == "extra-index-url" || key == "find-links") && is_web_address(value))
+  if ((key == "extra-index-url" || key == "find-links") && net::is_web_address(value))
     return "add an address to fetch from";
-  if (key == "index-url" && is_web_address(value))
-    if (const std::string own = read_pip_settings().index.index_url; !own.empty() && own != value)
+  if (key == "index-url" && net::is_web_address(value))
+    if (const std::string own = install::read_pip_settings().index.index_url; !own.empty() && own != value)
       return "replace the index of pip's settings";
   return "";
 }
@@ -53,4 +52,4 @@ std::string why_withheld(const Configuration& configuration, const std::string& 
   return deed.empty() ? "" : needs_naming(configuration.file, deed);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

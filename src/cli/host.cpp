@@ -1,12 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <unistd.h>
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/cli/settings.hpp"
+#include "cli/console.hpp"
+#include "cli/settings.hpp"
+#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/systems/linux/platform/profile.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
@@ -22,7 +22,7 @@ void complain_unless_listable(const std::string& folder, const std::string& root
 
 void add_host_command(CLI::App& program) {
   struct Arguments {
-    MachineRequest request;
+    systems::MachineRequest request;
     Strings library_path;
     std::string name;
     std::string cpu;
@@ -48,14 +48,15 @@ void add_host_command(CLI::App& program) {
   wheelaudit host --root ./unpacked-image -o image.json)");
   command.callback([arguments] {
     Strings folders = arguments->library_path;
-    if (real_path(arguments->request.root) == "/") append(folders, library_path_of_process(Libc::glibc));
+    if (real_path(arguments->request.root) == "/")
+      append(folders, systems::library_path_of_process(Libc::glibc));
     // This drops an empty entry, so a profile does not gain the working directory.
     arguments->request.library_path = parse_folders(folders);
     for (const std::string& folder : parse_folders(arguments->library_path).value_or(Strings()))
       if (!mentions(folder, "$")) complain_unless_listable(folder, arguments->request.root);
     arguments->request.cpus = {parse_cpu(arguments->cpu)};
-    print(capture_profile(arguments->request, arguments->name), arguments->output);
+    print(systems::capture_profile(arguments->request, arguments->name), arguments->output);
   });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

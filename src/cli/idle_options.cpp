@@ -1,13 +1,14 @@
-#include "wheelaudit/cli/idle_options.hpp"
+#include "cli/idle_options.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/cli/console.hpp"
+#include "cli/console.hpp"
 #include "wheelaudit/scan/folders.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
-void tell_idle_options(const CLI::App& command, const CheckArguments& arguments, const NamedInputs& named) {
+void tell_idle_options(const CLI::App& command, const CheckArguments& arguments,
+                       const install::NamedInputs& named) {
   const auto is_given = [&](const std::string& name) {
     const CLI::Option* option = command.get_option_no_throw("--" + name);
     return option != nullptr && option->count() > 0;
@@ -26,17 +27,18 @@ void tell_idle_options(const CLI::App& command, const CheckArguments& arguments,
        "baseline cache cpu driver exclude fail-on format gpu ignore library-path plat python-version stack "
        "strict target upload with",
        "with --json, which answers as auditwheel does");
-  if (any_input([](const Input& input) { return !input.error.empty(); }))
+  if (any_input([](const scan::Input& input) { return !input.error.empty(); }))
     return;  // it may have been anything
 
   const bool has_wheels =
-      !named.lists.empty() || any_input([](const Input& input) { return is_distribution(input.kind); });
-  const bool has_lock = std::ranges::any_of(named.lists, &PinList::is_lock_file);
-  const bool has_requirements = !std::ranges::all_of(named.lists, &PinList::is_lock_file);
+      !named.lists.empty() || any_input([](const scan::Input& input) { return is_distribution(input.kind); });
+  const bool has_lock = std::ranges::any_of(named.lists, &install::PinList::is_lock_file);
+  const bool has_requirements = !std::ranges::all_of(named.lists, &install::PinList::is_lock_file);
   const bool may_fetch =
-      !named.lists.empty() || any_input([](const Input& input) { return input.remote != nullptr; });
-  const bool has_open_python = any_input(
-      [](const Input& input) { return input.kind == InputKind::environment && !is_prefix(input.path); });
+      !named.lists.empty() || any_input([](const scan::Input& input) { return input.remote != nullptr; });
+  const bool has_open_python = any_input([](const scan::Input& input) {
+    return input.kind == InputKind::environment && !scan::is_prefix(input.path);
+  });
   tell(!has_lock, "extra group no-default-groups", "without a lock file");
   tell(!has_requirements, "find-links", "without a requirements file");
   tell(!may_fetch, "cert extra-index-url index-url no-index retries timeout", "on local files");
@@ -44,4 +46,4 @@ void tell_idle_options(const CLI::App& command, const CheckArguments& arguments,
   tell(!has_wheels && !has_open_python, "python-version", "without a wheel");
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

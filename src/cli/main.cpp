@@ -1,11 +1,11 @@
 #include <cstdlib>
 
-#include "wheelaudit/cli/commands.hpp"
+#include "cli/commands.hpp"
 
 int main(int argc, char** argv) {
-  // See launcher/main.cpp.
+  // See cli/launcher/main.cpp.
   if (const char* preload = std::getenv("WHEELAUDIT_LAUNCHER_PRELOAD")) setenv("LD_PRELOAD", preload, 1);
-  const int status = wheelaudit::run_program_with(argc, argv);
+  const int status = wheelaudit::cli::run_program_with(argc, argv);
 #ifndef __SANITIZE_ADDRESS__
   // All output is written, and the libraries' destructors would add a millisecond.
   std::_Exit(status);

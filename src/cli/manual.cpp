@@ -1,14 +1,13 @@
 // The man page and the shell completions, made from the commands themselves so that they cannot drift.
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/model/errors.hpp"
+#include "cli/console.hpp"
 #include "wheelaudit/report/report.hpp"
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
@@ -31,14 +30,15 @@ std::vector<const CLI::App*> commands_of(const CLI::App& program) {
 
 // The words that may follow a command or an option.
 std::map<std::string, Strings> known_values() {
-  std::map<std::string, Strings> values{{"--format", format_names()},
+  std::map<std::string, Strings> values{{"--format", report::format_names()},
                                         {"--color", {"auto", "always", "never"}},
                                         {"--target", {"host"}},
                                         {"list", {"policies", "targets", "cpus", "rules"}},
                                         {"completion", {"bash", "zsh", "fish"}}};
-  for (const Rule* rule : all_rules()) values["explain"].emplace_back(rule->id);
+  for (const rules::Rule* rule : systems::all_rules()) values["explain"].emplace_back(rule->id);
   values["--ignore"] = values["explain"];
-  for (const Distribution& distribution : distributions()) add_unique(values["--target"], distribution.name);
+  for (const systems::Distribution& distribution : systems::distributions())
+    add_unique(values["--target"], distribution.name);
   return values;
 }
 
@@ -118,7 +118,7 @@ std::string man_page(const CLI::App& program) {
     text += fmt::format(".PP\n.nf\n{}\n.fi\n", roff(command->get_footer()));
   }
   text += ".SH RULES\n";
-  for (const Rule* rule : all_rules())
+  for (const rules::Rule* rule : systems::all_rules())
     text += fmt::format(".TP\n.B {}\n{} Severity: {}.\n", roff(rule->id), roff(rule->explanation),
                         roff(rule->severity));
   return text + ".SH FILES\n" +
@@ -152,4 +152,4 @@ void add_manual_commands(CLI::App& program) {
       ->callback([&program] { print(man_page(program)); });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

@@ -1,12 +1,12 @@
-#include "wheelaudit/audit/newest.hpp"
+#include "wheelaudit/driver/newest.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/cli/check_arguments.hpp"
-#include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/wheel/requirement.hpp"
+#include "cli/check_arguments.hpp"
+#include "cli/console.hpp"
+#include "wheelaudit/packaging/requirement.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
@@ -38,7 +38,7 @@ struct NewestArguments : CheckArguments {
 std::vector<Requirement> parse_wanted(const Strings& texts) {
   std::vector<Requirement> requirements;
   for (const std::string& text : texts) {
-    const Requirement requirement = parse_requirement(text);
+    const Requirement requirement = packaging::parse_requirement(text);
     if (!requirement.fault.empty()) throw Failure(requirement.fault);
     if (requirement.has_url)
       throw Failure(requirement.project + " is given by its address, so there is no release to choose");
@@ -61,23 +61,24 @@ int run_newest(NewestArguments& arguments, const CLI::App& command) {
   if (arguments.audit.run.targets.empty())
     throw Failure("newest needs a --target: host, a profile, or a name such as rhel-8");
   Pool pool(parse_jobs(arguments.audit.jobs));
-  ScanContext context{pool};
-  AuditOptions options = arguments.audit_options();
+  scan::ScanContext context{pool};
+  driver::AuditOptions options = arguments.audit_options();
   options.describe = options.shows_notes = false;
-  const Setup setup(std::move(options), {.wheels = true}, context);
-  const Plan no_jobs = make_plan(setup, {});
-  Runner runner(setup, no_jobs);
-  Fetcher fetcher = arguments.make_fetcher();
-  RequirementsFiles constraints(fetcher);
+  const driver::Setup setup(std::move(options), {.wheels = true}, context);
+  const driver::Plan no_jobs = driver::make_plan(setup, {});
+  driver::Runner runner(setup, no_jobs);
+  install::Fetcher fetcher = arguments.make_fetcher();
+  install::RequirementsFiles constraints(fetcher);
   if (arguments.takes_prereleases) constraints.settings.set("pre", "yes");
-  const Index index(fetcher, constraints.settings, complain);
+  const install::Index index(fetcher, constraints.settings, complain);
   arguments.name_configuration();
 
   Output output(arguments.output.output);
   int status = 0;
   for (const Requirement& requirement : requirements) {
     try {
-      const Newest newest = find_newest(requirement, constraints, index, setup, runner, complain);
+      const driver::Newest newest =
+          driver::find_newest(requirement, constraints, index, setup, runner, complain);
       if (!newest.constraint.empty())
         output.write(newest.constraint + (requirement.marker.empty() ? "" : "; " + requirement.marker) +
                      "\n");
@@ -108,4 +109,4 @@ void add_newest_command(CLI::App& program, Invocation& invocation) {
       [arguments, &command, &invocation] { invocation.exit_status = run_newest(*arguments, command); });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

@@ -2,14 +2,12 @@
 
 #include <csignal>
 
-#include "wheelaudit/bytes/output.hpp"
-#include "wheelaudit/cli/commands.hpp"
-#include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/scan/pool.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "wheelaudit/base/io/output.hpp"
+#include "wheelaudit/base/pool.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
@@ -114,4 +112,4 @@ int run_program_with(int argc, const char* const* argv) {
   return 2;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

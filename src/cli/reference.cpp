@@ -1,11 +1,10 @@
 // `list` and `explain`.
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/cli/settings.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/table.hpp"
-#include "wheelaudit/platform/file_system.hpp"
+#include "cli/console.hpp"
+#include "cli/settings.hpp"
+#include "wheelaudit/analysis/platform/file_system.hpp"
+#include "wheelaudit/base/table.hpp"
 #include "wheelaudit/report/columns.hpp"
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/rules/rule.hpp"
@@ -13,13 +12,13 @@
 #include "wheelaudit/systems/linux/target.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
-std::string as_table(const Strings& rows) { return join(align_columns(rows), "\n") + "\n"; }
+std::string as_table(const Strings& rows) { return join(report::align_columns(rows), "\n") + "\n"; }
 
-std::string limit_cells(const VersionLimits& limits) {
+std::string limit_cells(const systems::VersionLimits& limits) {
   Strings cells;
   for (const Version& version : limits.highest) cells.push_back(version.empty() ? "-" : version.text());
   return join(cells, "\t");
@@ -27,13 +26,13 @@ std::string limit_cells(const VersionLimits& limits) {
 
 std::string list_policies(const Architecture& shown) {
   Strings rows{fmt::format("policy\talias\t{}\tarchitectures",
-                           join({version_families.begin(), version_families.end()}, "\t"))};
+                           join({systems::version_families.begin(), systems::version_families.end()}, "\t"))};
   for (const Libc libc : {Libc::glibc, Libc::musl}) {
     std::map<std::string, Strings> known_on;
     for (const Architecture& architecture : architectures())
-      for (const Policy& policy : Policy::tables(libc, architecture.name))
+      for (const systems::Policy& policy : systems::Policy::tables(libc, architecture.name))
         known_on[policy.tag.policy_name()].emplace_back(architecture.name);
-    for (const Policy& policy : Policy::tables(libc, shown.name)) {
+    for (const systems::Policy& policy : systems::Policy::tables(libc, shown.name)) {
       const std::string alias = PlatformTag::parse(policy.tag.legacy_alias()).policy_name();
       rows.push_back(fmt::format("{}\t{}\t{}\t{}", policy.tag.policy_name(), alias.empty() ? "-" : alias,
                                  limit_cells(policy.limits), join(known_on[policy.tag.policy_name()], " ")));
@@ -44,15 +43,15 @@ std::string list_policies(const Architecture& shown) {
 }
 
 std::string common_policy(const Strings& targets, const Architecture& architecture) {
-  const FileSystem disk;
-  std::vector<std::shared_ptr<const LinuxPlatform>> platforms;
+  const analysis::FileSystem disk;
+  std::vector<std::shared_ptr<const systems::LinuxPlatform>> platforms;
   Strings rows;
   for (const std::string& text : targets) {
-    const auto& platform =
-        platforms.emplace_back(LinuxTarget(text, {.find_python = false}).platform(&architecture, disk));
-    rows.push_back(fmt::format("{}\t{}", log_safe(platform->name), platform->summary()));
+    const auto& platform = platforms.emplace_back(
+        systems::LinuxTarget(text, {.find_python = false}).platform(&architecture, disk));
+    rows.push_back(fmt::format("{}\t{}", report::log_safe(platform->name), platform->summary()));
   }
-  const std::optional<Policy> common = newest_common_policy(platforms);
+  const std::optional<systems::Policy> common = systems::newest_common_policy(platforms);
   if (!common) throw Failure("no tag suits all of these: " + replace_all(join(rows, "; "), "\t", " has "));
   return fmt::format("{}\nThe newest tag that all of them accept: {}\n", as_table(rows), common->tag.text);
 }
@@ -60,18 +59,19 @@ std::string common_policy(const Strings& targets, const Architecture& architectu
 std::string list_targets() {
   Strings rows{"target\tglibc\tGLIBCXX\talso called\tarchitectures"};
   Strings names;
-  for (const Distribution& distribution : distributions()) add_unique(names, distribution.name);
+  for (const systems::Distribution& distribution : systems::distributions())
+    add_unique(names, distribution.name);
   for (const std::string& name : names) {
-    const Distribution* shown = nullptr;
+    const systems::Distribution* shown = nullptr;
     Strings known_on;
     for (const Architecture& architecture : architectures()) {
-      const Distribution* build = find_distribution(name, &architecture);
+      const systems::Distribution* build = systems::find_distribution(name, &architecture);
       if (build != nullptr) known_on.emplace_back(architecture.name);
       if (shown == nullptr) shown = build;
     }
-    Strings aliases = spellings_of(name);
+    Strings aliases = systems::spellings_of(name);
     std::erase_if(aliases, [&](const std::string& alias) {
-      return alias == name || canonical_distribution(alias) != name;
+      return alias == name || systems::canonical_distribution(alias) != name;
     });
     rows.push_back(fmt::format("{}\t{}\t{}\t{}\t{}", name, shown->glibc().text(),
                                shown->limits.highest_in("GLIBCXX").text(), join(aliases, " "),
@@ -97,7 +97,7 @@ std::string list_cpus() {
 
 std::string list_rules(bool as_markdown) {
   Strings rows;
-  for (const Rule* rule : all_rules())
+  for (const rules::Rule* rule : systems::all_rules())
     rows.push_back(as_markdown
                        ? fmt::format("## {}\n\nFires when {}. Severity: {}.\n\n{}\n", rule->id, rule->summary,
                                      rule->severity, rule->explanation)
@@ -162,10 +162,10 @@ void add_reference_commands(CLI::App& program) {
   explain.add_option("rule", arguments->subject, "A rule's id")->required()->option_text("RULE");
   explain.footer("Examples:\n  wheelaudit explain symbol-version");
   explain.callback([arguments] {
-    const Rule& rule = find_rule(arguments->subject);
+    const rules::Rule& rule = systems::find_rule(arguments->subject);
     print(fmt::format("{}: {}\n\nSeverity: {}\n\n{}\n", rule.id, rule.summary, rule.severity,
                       wrapped(rule.explanation)));
   });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

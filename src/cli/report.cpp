@@ -1,27 +1,26 @@
 #include <CLI/CLI.hpp>
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/cli/console.hpp"
-#include "wheelaudit/cli/settings.hpp"
-#include "wheelaudit/model/limits.hpp"
+#include "cli/console.hpp"
+#include "cli/settings.hpp"
+#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/report/saved.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
 int run_report(const Strings& files, const OutputArguments& arguments) {
-  const Format& format = find_format(arguments.format);
-  std::vector<SavedRun> runs;
+  const report::Format& format = report::find_format(arguments.format);
+  std::vector<report::SavedRun> runs;
   for (const std::string& file : files)
-    runs.push_back(parse_saved_run(read_file(file, limits::results_document), file));
-  const SavedRun run = merge_runs(std::move(runs));
+    runs.push_back(report::parse_saved_run(read_file(file, limits::results_document), file));
+  const report::SavedRun run = report::merge_runs(std::move(runs));
 
   Output output(arguments.output);
-  ReportOptions options = arguments.report_options(output);
+  report::ReportOptions options = arguments.report_options(output);
   options.settings = run.settings;
   options.targets = run.targets;
-  const std::unique_ptr<Report> report = format.make(output, options);
+  const std::unique_ptr<report::Report> report = format.make(output, options);
   Summary summary{.leftovers = run.leftovers};
   for (const Result& result : run.results) {
     if (!result.error.empty()) complain(result.error);
@@ -52,4 +51,4 @@ void add_report_command(CLI::App& program, Invocation& invocation) {
   });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

@@ -4,24 +4,22 @@
 
 #include <CLI/CLI.hpp>
 
-#include <set>
-
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/cli/auditwheel.hpp"
-#include "wheelaudit/cli/check_arguments.hpp"
-#include "wheelaudit/cli/console.hpp"
+#include "cli/auditwheel.hpp"
+#include "cli/check_arguments.hpp"
+#include "cli/console.hpp"
+#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/scan/arguments.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
 struct RewriteArguments : CheckArguments {
   Strings wheels;
-  RewriteOptions options;
-  BundleOptions bundle;
+  repair::RewriteOptions options;
+  repair::BundleOptions bundle;
   Strings search_folders;
   std::string compression_level;
   std::string patcher;
@@ -35,8 +33,9 @@ std::string or_variable(const std::string& given, const char* variable) {
 }
 
 void apply_repair_arguments(RewriteArguments& arguments) {
-  RewriteOptions& options = arguments.options;
-  BundleOptions& bundle = options.bundle.emplace(search_options(arguments.search_folders, arguments.bundle));
+  repair::RewriteOptions& options = arguments.options;
+  repair::BundleOptions& bundle =
+      options.bundle.emplace(search_options(arguments.search_folders, arguments.bundle));
   append(bundle.extra_folders, parse_folders(arguments.audit.library_path).value_or(Strings()));
   options.plat = or_variable(options.plat, "AUDITWHEEL_PLAT");
   options.update_tags = !arguments.keep_tags;
@@ -54,13 +53,13 @@ void apply_repair_arguments(RewriteArguments& arguments) {
   bundle.exclude = options.exclude;
 }
 
-void tell_refusal(const std::string& path, const Refused& refusal) {
+void tell_refusal(const std::string& path, const repair::Refused& refusal) {
   complain(fmt::format("{} was not rewritten: {}", path, refusal.what()));
-  for (const FindingGroup& group : group_findings(refusal.result)) {
+  for (const report::FindingGroup& group : report::group_findings(refusal.result)) {
     if (group.first().severity != Severity::error) continue;
     Strings lines{fmt::format("error[{}]: {}", group.first().rule, group.headline())};
-    append(lines, group_details(group, false));
-    for (const std::string& line : lines) std::fputs((log_safe(line) + "\n").c_str(), stderr);
+    append(lines, report::group_details(group, false));
+    for (const std::string& line : lines) std::fputs((report::log_safe(line) + "\n").c_str(), stderr);
   }
 }
 
@@ -73,25 +72,25 @@ int run_rewrite(RewriteArguments& arguments, const CLI::App& command, bool repai
   arguments.options.cpu = arguments.audit.run.cpu;
   if (repair) apply_repair_arguments(arguments);
   Pool pool(parse_jobs(arguments.audit.jobs));
-  ScanContext context{pool};
-  const std::vector<Input> inputs = collect_inputs(arguments.wheels, complain);
+  scan::ScanContext context{pool};
+  const std::vector<scan::Input> inputs = scan::collect_inputs(arguments.wheels, complain);
   if (inputs.empty()) throw Failure("there is no wheel to rewrite");
   int status = 0;
   std::set<std::string> done;
-  for (const Input& input : inputs) {
+  for (const scan::Input& input : inputs) {
     if (!done.insert(absolute_path(input.path)).second) continue;
     try {
       if (!input.error.empty() || input.kind != InputKind::wheel)
         throw Failure(input.error.empty() ? input.path + ": not a wheel" : input.error);
-      const std::string written = rewrite_wheel(input.path, arguments.options, context, complain);
+      const std::string written = repair::rewrite_wheel(input.path, arguments.options, context, complain);
       // auditwheel logs to stderr and prints nothing.
       if (repair)
         complain("wrote " + written);
       else
-        print(log_safe(written) + "\n");
-    } catch (const Refused& refusal) {
+        print(report::log_safe(written) + "\n");
+    } catch (const repair::Refused& refusal) {
       tell_refusal(input.path, refusal);
-      status = std::max(status, repair && refusal.stage != Refused::Stage::input ? 2 : 1);
+      status = std::max(status, repair && refusal.stage != repair::Refused::Stage::input ? 2 : 1);
     } catch (const Failure& error) {
       complain(error.what());
       status = 2;
@@ -153,4 +152,4 @@ void add_rewrite_commands(CLI::App& program, Invocation& invocation) {
   add_rewrite_command(program, invocation, true);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

@@ -1,17 +1,16 @@
-#include "wheelaudit/cli/settings.hpp"
+#include "cli/settings.hpp"
 
 #include <CLI/CLI.hpp>
 
 #include <charconv>
 
-#include "wheelaudit/audit/setup.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/gpu/cards.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/scan/pool.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/pool.hpp"
+#include "wheelaudit/driver/setup.hpp"
+#include "wheelaudit/formats/gpu/cards.hpp"
 #include "wheelaudit/systems/linux/platform/machine.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::cli {
 
 namespace {
 
@@ -52,7 +51,7 @@ void add_settings(CLI::App& command, const std::vector<Setting>& settings) {
 std::vector<Setting> OutputArguments::settings() {
   return {
       {"format", "", "FORMAT", "text (default), json, jsonl, sarif, junit, github, gitlab, markdown or html",
-       &format, Setting::Paths::none, [](const std::string& name) { find_format(name); }},
+       &format, Setting::Paths::none, [](const std::string& name) { report::find_format(name); }},
       {"output", "-o", "FILE", "Write the report there, whole or not at all", &output},
       {"color", "", "WHEN", "auto (default), always or never", &color, Setting::Paths::none, validate_color},
       {"quiet", "-q", "", "Print only what fails", &quiet},
@@ -60,7 +59,7 @@ std::vector<Setting> OutputArguments::settings() {
   };
 }
 
-ReportOptions OutputArguments::report_options(const Output& destination) const {
+report::ReportOptions OutputArguments::report_options(const Output& destination) const {
   validate_color(color);
   const bool suits_terminal = destination.is_terminal() && environment_variable("NO_COLOR").empty() &&
                               environment_variable("TERM") != "dumb";
@@ -84,17 +83,17 @@ std::vector<Setting> AuditArguments::settings() {
        "architecture",
        &run.cpu, none, [](const std::string& cpu) { parse_cpu(cpu); }},
       {"gpu", "", "GPU", "Require code for this card, such as A100, sm_80 or gfx90a:xnack-. Repeats",
-       &run.gpu, none, [](const std::string& card) { parse_gpu_card(card); }},
+       &run.gpu, none, [](const std::string& card) { formats::parse_gpu_card(card); }},
       {"driver", "", "VERSION", "The NVIDIA driver's version", &run.driver},
       {"with", "", "PATH", "Wheels that may supply libraries, but are not judged. Repeats", &with, file},
       {"exclude", "", "GLOB", "A library that the site supplies. Repeats", &run.exclude},
       {"ignore", "", "RULE[:MEMBER][@WHEEL]", "Drop these findings. Repeats", &run.ignore, none,
-       [](const std::string& text) { std::ignore = Ignore(text); }},
+       [](const std::string& text) { std::ignore = driver::Ignore(text); }},
       {"baseline", "", "FILE", "Findings that are in these saved results are counted, but do not fail",
        &run.baseline, file},
       {"fail-on", "", "WHAT",
        "promise: a false tag fails too; breakage (default with --target): only what will not work",
-       &run.fail_on, none, [](const std::string& text) { parse_fail_on(text); }},
+       &run.fail_on, none, [](const std::string& text) { driver::parse_fail_on(text); }},
       {"strict", "", "", "Warnings fail too", &run.strict},
       {"blame", "", "", "Name the callers of too-new symbols in binaries of any size", &run.blame},
       {"upload", "", "",
@@ -140,8 +139,8 @@ std::optional<Strings> parse_folders(const Strings& lists) {
   if (lists.empty()) return std::nullopt;
   Strings folders;
   for (const std::string& folder : split_any(join(lists, ":"), ":"))
-    add_unique(folders, library_path_entry(folder));
+    add_unique(folders, systems::library_path_entry(folder));
   return folders;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::cli

@@ -1,9 +1,6 @@
 #include "wheelaudit/model/architecture.hpp"
 
-#include <array>
-#include <utility>
-
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 std::span<const Architecture> architectures() {
   // clang-format off
@@ -50,4 +47,4 @@ const Architecture* find_architecture(std::uint16_t machine, bool is_64_bit, boo
   return nullptr;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

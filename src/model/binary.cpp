@@ -1,7 +1,7 @@
 
 #include "wheelaudit/model/binary.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 Strings Binary::cpus() const { return transformed(slices, &Slice::architecture_name); }
 
@@ -13,4 +13,4 @@ Binary::Format format_for(const PlatformTag& tag) {
                                  : Binary::Format::elf;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -1,13 +1,9 @@
 #include "wheelaudit/model/cpu.hpp"
 
-#include <array>
+#include "wheelaudit/base/table.hpp"
+#include "wheelaudit/base/version.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/table.hpp"
-#include "wheelaudit/model/version.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 namespace {
 
@@ -153,4 +149,4 @@ Strings cpus_lacking(Extensions extensions, std::string_view architecture) {
   return phrases;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

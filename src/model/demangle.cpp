@@ -1,13 +1,11 @@
 // A mangled name may refer back to its own parts, so each few bytes can double the length of its meaning.
 // A name that would grow past a few kilobytes stays mangled.
-#include <fmt/format.h>
 
-#include <array>
 #include <csetjmp>
 
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 // The demangler of GCC's runtime, in the form that streams its output and allocates nothing.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
@@ -62,4 +60,4 @@ std::string demangle(const std::string& symbol) {
   return name;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

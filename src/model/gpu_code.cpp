@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 std::string driver_text(const Version& driver) {
   Strings parts = split_any(driver.text(), ".");
@@ -22,4 +22,4 @@ void sort_gpu_targets(Strings& targets) {
   std::ranges::sort(targets, {}, key);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

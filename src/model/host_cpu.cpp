@@ -6,7 +6,7 @@
 
 #include "wheelaudit/model/cpu.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 Cpu host_cpu() {
   using enum Extension;
@@ -54,4 +54,4 @@ Cpu host_cpu() {
 #endif
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

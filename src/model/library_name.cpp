@@ -1,10 +1,7 @@
 
 #include "wheelaudit/model/library_name.hpp"
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/text.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 namespace {
 
@@ -40,4 +37,4 @@ bool is_repair_hash(std::string_view word) {
 
 bool has_repair_hash(std::string_view name) { return repair_hash_at(name) != std::string_view::npos; }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -1,6 +1,6 @@
 #include "wheelaudit/model/package.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 std::string normal_project_name(std::string_view name) { return join(split_any(lower(name), "-_."), "-"); }
 
@@ -47,4 +47,4 @@ std::string Headers::get(std::string_view key) const {
 
 Strings Headers::all(std::string_view key) const { return values_under(fields, key); }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -1,8 +1,6 @@
 #include "wheelaudit/model/result.hpp"
 
-#include <unordered_set>
-
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 std::string_view name_of(Impact impact) {
   constexpr std::array<std::string_view, 7> names{"install",  "import",  "program", "use",
@@ -90,4 +88,4 @@ void Summary::add_cause(const FindingReport& finding) {
                                            : warning_causes);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

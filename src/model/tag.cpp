@@ -1,8 +1,6 @@
 #include "wheelaudit/model/tag.hpp"
 
-#include "wheelaudit/model/text.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 namespace {
 
@@ -125,4 +123,4 @@ std::uint32_t oldest_manylinux(std::string_view architecture) {
   return architecture == "x86_64" || architecture == "i686" ? 5 : 17;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -1,8 +1,6 @@
 #include "wheelaudit/model/tree.hpp"
 
-#include "wheelaudit/model/path.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 std::string_view name_of(InputKind kind) {
   constexpr std::array<std::string_view, 5> names{"wheel", "elf", "environment", "directory", "sdist"};
@@ -87,4 +85,4 @@ std::string where_is(const File& file) {
                                               : file.member;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

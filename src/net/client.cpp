@@ -2,7 +2,7 @@
 
 #include <thread>
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 void Client::share_login(const Url& url) {
   const std::scoped_lock lock(mutex_);
@@ -92,4 +92,4 @@ HttpReply Client::get(const Url& url, const HttpRequest& request) {
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -1,21 +1,20 @@
-#include "wheelaudit/net/curl.hpp"
+#include "net/curl.hpp"
 
 #include <openssl/crypto.h>
 #if __has_include(<nss.h>)
 #include <nss.h>
 #endif
 
-#include "wheelaudit/archive/libzip.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/formats/archive/libzip.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 const Curl& Curl::loaded() {
   static const Curl curl = [] {
     // A host's configuration may name a provider that this libcrypto lacks.
     OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
-    use_openssl_generator();
+    formats::use_openssl_generator();
 #ifdef __GLIBC__
     // A machine with musl need not have the file, and an old glibc then never looks in /etc/hosts.
     if (is_absent("/etc/nsswitch.conf")) __nss_configure_lookup("hosts", "files dns");
@@ -27,4 +26,4 @@ const Curl& Curl::loaded() {
   return curl;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

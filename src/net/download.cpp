@@ -1,6 +1,6 @@
 #include "wheelaudit/net/download.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 Download::Download(RemoteFile& file, const Strings& algorithms)
     : file_(file),
@@ -72,7 +72,7 @@ void Download::copy(std::uint64_t offset, std::span<std::uint8_t> out) {
   }
 }
 
-Digests::Values Download::finish() {
+formats::Digests::Values Download::finish() {
   {
     const std::scoped_lock lock(mutex_);
     furthest_ = blocks_;
@@ -87,4 +87,4 @@ Digests::Values Download::finish() {
   return digests_.finish();
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -1,6 +1,6 @@
 #include "wheelaudit/net/recent_blocks.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 RecentBlocks::Block RecentBlocks::find(Place place) {
   const std::scoped_lock lock(mutex_);
@@ -19,4 +19,4 @@ void RecentBlocks::add(Place place, Block block) {
   newest_first_.pop_back();
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -2,10 +2,9 @@
 
 #include <isa-l/crc64.h>
 
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 namespace {
 
@@ -104,7 +103,7 @@ RemoteFile::Facts RemoteFile::ask_first_block() {
   if (!asks_range) client_->get(url_, {start, take_head, take_body});
   if (!found.size && block.size() <= remote_block) found.size = block.size();
   block.resize(std::min<size_t>(block.size(), remote_block));
-  found.digest = to_hex(sha256(block));
+  found.digest = formats::to_hex(formats::sha256(block));
   if (block.size() != std::min(found.size.value_or(remote_block), remote_block))
     throw Failure(url_.shown + ": the server sends another range than was asked for");
   require_same(0, as_bytes(block));
@@ -118,7 +117,7 @@ const RemoteFile::Facts& RemoteFile::facts() {
   return *facts_;
 }
 
-std::string RemoteFile::stamp() {
+std::string RemoteFile::fingerprint() {
   const Facts& known = facts();
   if (known.size && *known.size <= remote_block) return known.digest;
   const HttpReply& reply = known.reply;
@@ -278,4 +277,4 @@ void RemoteFile::release() {
   held_spool_.reset();
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -1,14 +1,12 @@
 #include "wheelaudit/net/transfer.hpp"
 
-#include <array>
 #include <chrono>
 #include <cmath>
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/net/curl.hpp"
+#include "net/curl.hpp"
+#include "wheelaudit/base/io/files.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 namespace {
 
@@ -275,4 +273,4 @@ Attempted Connection::get(const Url& url, const NetworkSettings& settings, const
   return Transfer(handle_, url, settings, request).run(cookies);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

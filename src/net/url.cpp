@@ -1,13 +1,10 @@
 #include "wheelaudit/net/url.hpp"
 
-#include <memory>
+#include "net/curl.hpp"
+#include "wheelaudit/base/secrets.hpp"
+#include "wheelaudit/base/unicode.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/secrets.hpp"
-#include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/net/curl.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 namespace {
 
@@ -115,4 +112,4 @@ void Url::escape_path() {
   address.replace(start, path.size(), percent_encoded(path, needs_escape));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

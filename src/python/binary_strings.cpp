@@ -1,4 +1,4 @@
-#include "wheelaudit/python/binary_strings.hpp"
+#include "python/binary_strings.hpp"
 
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 

@@ -1,12 +1,12 @@
 #include "wheelaudit/python/code.hpp"
 
-#include "wheelaudit/python/binary_strings.hpp"
-#include "wheelaudit/python/evaluation/workspace.hpp"
+#include "python/binary_strings.hpp"
+#include "python/evaluation/workspace.hpp"
 #include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit::python {
 
-Code::Code(const Tree& tree, MarkerValues markers, FindAbsent find_absent)
+Code::Code(const Tree& tree, packaging::MarkerValues markers, FindAbsent find_absent)
     : tree_(tree), markers_(std::move(markers)), find_absent_(std::move(find_absent)) {}
 
 Code::~Code() = default;

@@ -1,8 +1,6 @@
 #include "wheelaudit/python/evidence.hpp"
 
-#include "wheelaudit/model/errors.hpp"
 #include "wheelaudit/model/library_name.hpp"
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/import_lines.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 
@@ -40,7 +38,7 @@ bool is_python_script(const Tree& tree, const File& file) {
   return file.has_shebang && names_python(tree.read_source(file).value_or(""));
 }
 
-void Evidence::find_openings() {
+void Evidence::find_dlopen_candidates() {
   if (std::exchange(has_openings_, true)) return;
   for (const File& file : tree_.files) {
     if (!file.may_open_libraries) continue;
@@ -57,22 +55,22 @@ void Evidence::find_openings() {
 }
 
 std::optional<SourceLine> Evidence::opening_of(const File& library) {
-  find_openings();
+  find_dlopen_candidates();
   return place_of(openings_, &library);
 }
 
 bool Evidence::is_opened_along_path(const File& library) {
-  find_openings();
+  find_dlopen_candidates();
   return opened_along_path_.contains(&library);
 }
 
 std::optional<SourceLine> Evidence::unknown_opening(const Package* package) {
-  find_openings();
+  find_dlopen_candidates();
   return place_of(unknown_openings_, package);
 }
 
 const Step* Evidence::blind_opening(const File& library) {
-  find_openings();
+  find_dlopen_candidates();
   for (const std::string_view folder : {parent_of(library.path), std::string_view()})
     if (const Step* step = value_or(blind_openings_, {library.package, folder}, nullptr)) return step;
   return nullptr;

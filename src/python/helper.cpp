@@ -1,9 +1,9 @@
 #include "wheelaudit/python/helper.hpp"
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/programs.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/io/programs.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::python {
 
 namespace {
 
@@ -27,4 +27,4 @@ ProcessOutput run_python(const std::string& python, std::string_view script, con
   return run_program(command, {.standard_input = standard_input, .variables = {"PYTHONSAFEPATH=1"}});
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::python

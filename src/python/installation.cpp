@@ -1,15 +1,10 @@
 #include "wheelaudit/python/installation.hpp"
 
-#include <fmt/format.h>
-
-#include <map>
-
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/keep.hpp"
-#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/io/keep.hpp"
 #include "wheelaudit/python/helper.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::python {
 
 namespace {
 
@@ -96,4 +91,4 @@ PythonInstallation parse_python_version(const std::string& text) {
           .release = number.size() > 2 ? number : Version()};
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::python

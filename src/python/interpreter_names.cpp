@@ -3,7 +3,7 @@
 
 #include "wheelaudit/python/module_name.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::python {
 
 bool is_private_to_interpreter(std::string_view name, std::string_view module) {
   if (name.starts_with('_')) name.remove_prefix(1);
@@ -15,4 +15,4 @@ bool is_libpython(std::string_view name) {
   return name.starts_with("libpython2") || name.starts_with("libpython3");
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::python

@@ -1,13 +1,12 @@
 
 #include "wheelaudit/python/module_name.hpp"
 
+#include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/model/architecture.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
-#include "wheelaudit/wheel/layout.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::python {
 
 namespace {
 
@@ -86,13 +85,13 @@ bool is_named_as_extension(std::string_view member) {
 
 std::string module_of_member(std::string_view member) {
   const std::string site_packages = "/site-packages";
-  const std::string path = installed_path(member, site_packages);
+  const std::string path = packaging::installed_path(member, site_packages);
   if (!is_within(path, site_packages)) return "";
   Strings parts = split_any(path.substr(site_packages.size()), "/");
   if (parts.empty()) return "";
   parts.back() = std::string(before(parts.back(), "."));
   if (parts.back() == "__init__") parts.pop_back();
-  return std::ranges::all_of(parts, python::is_identifier) ? join(parts, ".") : "";
+  return std::ranges::all_of(parts, is_identifier) ? join(parts, ".") : "";
 }
 
 Answer imports_suffix(const PythonInstallation& python, const File& module) {
@@ -145,4 +144,4 @@ Strings importable_abis(const PythonTag& python, const PlatformTag& platform) {
   return abis;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::python

@@ -1,6 +1,5 @@
 #include "wheelaudit/python/modules.hpp"
 
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 

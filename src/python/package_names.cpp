@@ -1,8 +1,7 @@
 #include "wheelaudit/python/package_names.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/python/binary_strings.hpp"
-#include "wheelaudit/python/syntax/parser.hpp"
+#include "python/binary_strings.hpp"
+#include "python/syntax/parser.hpp"
 
 namespace wheelaudit::python {
 

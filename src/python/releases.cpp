@@ -1,9 +1,9 @@
 #include "wheelaudit/python/releases.hpp"
 
-#include "wheelaudit/model/table.hpp"
-#include "wheelaudit/wheel/requires_python.hpp"
+#include "wheelaudit/base/table.hpp"
+#include "wheelaudit/packaging/requires_python.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::python {
 
 namespace {
 
@@ -49,7 +49,7 @@ std::vector<PythonInstallation> cpythons_served_by(const Package& wheel) {
       const PythonInstallation python{.version = {3, minor}, .free_threaded = free_threaded};
       if ((!free_threaded || minor >= 13) &&
           std::ranges::any_of(tags, [&](const PythonTag& tag) { return is_installed_by(tag, python); }) &&
-          admits_python(allowed, python.version))
+          packaging::admits_python(allowed, python.version))
         pythons.push_back(python);
     }
   }
@@ -109,4 +109,4 @@ std::optional<NumpyRelease> numpy_release(const std::string& version) {
   return nearest;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::python

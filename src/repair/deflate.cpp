@@ -1,13 +1,11 @@
-#include "wheelaudit/repair/deflate.hpp"
+#include "repair/deflate.hpp"
 
 #include <zlib-ng.h>
 
-#include "wheelaudit/archive/member_stream.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/repair/zip_writer.hpp"
+#include "repair/zip_writer.hpp"
+#include "wheelaudit/formats/archive/member_stream.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 namespace {
 
@@ -31,7 +29,7 @@ PackedBlock deflate_block_at(InputFile& input, std::uint64_t offset, int level) 
   if (history > 0)
     zng_deflateSetDictionary(&stream, plain.bytes().data(), static_cast<std::uint32_t>(history));
   PackedBlock block{std::vector<std::uint8_t>(zng_deflateBound(&stream, size) + 64),
-                    update_crc(0, plain.bytes().subspan(history)), size};
+                    formats::update_crc(0, plain.bytes().subspan(history)), size};
   stream.next_in = plain.bytes().data() + history;
   stream.avail_in = static_cast<std::uint32_t>(size);
   stream.next_out = block.bytes.data();
@@ -65,4 +63,4 @@ Deflated deflate_file(const std::string& path, int level, Pool& pool) {
   return result;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

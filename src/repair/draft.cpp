@@ -1,16 +1,14 @@
-#include "wheelaudit/repair/draft.hpp"
+#include "repair/draft.hpp"
 
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/repair/zip_writer.hpp"
+#include "repair/zip_writer.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
+#include "wheelaudit/packaging/layout.hpp"
+#include "wheelaudit/packaging/metadata.hpp"
 #include "wheelaudit/scan/disk.hpp"
 #include "wheelaudit/scan/wheel.hpp"
-#include "wheelaudit/wheel/layout.hpp"
-#include "wheelaudit/wheel/metadata.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 namespace {
 
@@ -32,14 +30,14 @@ std::string with_tags(std::string_view wheel, const Strings& tags) {
 
 }  // namespace
 
-Draft::Draft(std::string path, const std::string& folder, ScanContext& context)
+Draft::Draft(std::string path, const std::string& folder, scan::ScanContext& context)
     : path_(std::move(path)),
       context_(context),
-      tree_(scan_wheel({path_}, context)),
+      tree_(scan::scan_wheel({path_}, context)),
       workspace_(folder),
       input_(path_) {
   std::vector<Problem> known_from_the_scan;
-  if (tree_->listed) entries_ = read_zip_directory(input_, known_from_the_scan).entries;
+  if (tree_->listed) entries_ = formats::read_zip_directory(input_, known_from_the_scan).entries;
   for (size_t i = 0; i < tree_->files.size(); ++i) places_.emplace(tree_->files[i].member, i);
 }
 
@@ -70,11 +68,12 @@ void Draft::refresh() {
   for (const std::string& member : std::exchange(stale_, {})) {
     changed.push_back(places_.try_emplace(member, files.size()).first->second);
     if (changed.back() == files.size())
-      files.push_back(
-          {.member = member, .path = installed_path(member, tree_->site_packages), .package = &package()});
+      files.push_back({.member = member,
+                       .path = packaging::installed_path(member, tree_->site_packages),
+                       .package = &package()});
   }
   context_.pool.for_each(changed.size(), [&](size_t i) {
-    scan_file(replacements_.at(files[changed[i]].member).file, files[changed[i]], context_);
+    scan::scan_file(replacements_.at(files[changed[i]].member).file, files[changed[i]], context_);
   });
   tree_->index();
 }
@@ -108,12 +107,12 @@ std::string Draft::write(int compression_level) {
   const auto hash_of = [&](const File& file) {
     const auto unusual =
         replacements_.contains(file.member) ? algorithms.end() : algorithms.find(file.member);
-    if (unusual == algorithms.end()) return "sha256=" + to_base64(file.digest);
-    if (Digest::is_allowed(unusual->second))
-      return fmt::format("{}={}", unusual->second, to_base64(file.digest));
-    Digest digest("sha256");
+    if (unusual == algorithms.end()) return "sha256=" + formats::to_base64(file.digest);
+    if (formats::Digest::is_allowed(unusual->second))
+      return fmt::format("{}={}", unusual->second, formats::to_base64(file.digest));
+    formats::Digest digest("sha256");
     tree_->read(file, [&](std::string_view chunk) { digest.update(as_bytes(chunk)); });
-    return "sha256=" + to_base64(digest.finish());
+    return "sha256=" + formats::to_base64(digest.finish());
   };
   std::vector<RecordRow> rows;
   std::vector<NewMember> members;
@@ -129,7 +128,7 @@ std::string Draft::write(int compression_level) {
     if (!file->is_folder) rows.push_back({file->member, hash_of(*file), std::to_string(file->size)});
   }
   rows.push_back({record_member});
-  NewFile(check_out(record_member)).write(as_bytes(format_record(rows)));
+  NewFile(check_out(record_member)).write(as_bytes(packaging::format_record(rows)));
   add_member(*std::ranges::find(tree_->files, record_member, &File::member));
 
   const std::string name = package().name.file_name();
@@ -137,4 +136,4 @@ std::string Draft::write(int compression_level) {
   return name;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

@@ -1,42 +1,41 @@
 #include "wheelaudit/repair/forecast.hpp"
 
-#include "wheelaudit/audit/runner.hpp"
-#include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/repair/tag_choice.hpp"
+#include "repair/tag_choice.hpp"
+#include "wheelaudit/driver/runner.hpp"
+#include "wheelaudit/formats/elf/facts.hpp"
+#include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/scan/disk.hpp"
-#include "wheelaudit/wheel/layout.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 namespace {
 
 // What patchelf would make of the facts.
 void apply_in_memory(const Patch& patch, File& file) {
-  if (elf_of(file) == nullptr) return;
-  ElfFacts elf = *elf_of(file);
+  if (formats::elf_of(file) == nullptr) return;
+  formats::ElfFacts elf = *formats::elf_of(file);
   const auto rename = [&](std::string& library) { library = value_or(patch.replaced, library, library); };
   std::erase_if(elf.needed, [&](const std::string& library) { return contains(patch.removed, library); });
   std::ranges::for_each(elf.needed, rename);
-  std::ranges::for_each(elf.version_needs, rename, &VersionNeed::library);
+  std::ranges::for_each(elf.version_needs, rename, &formats::VersionNeed::library);
   if (!patch.soname.empty()) elf.soname = patch.soname;
   if (patch.search_path) {
     elf.rpath = elf.runpath = std::nullopt;
     if (!patch.search_path->empty()) elf.rpath = join(*patch.search_path, ":");
   }
-  file.binary = make_elf_binary(std::move(elf));
+  file.binary = formats::make_elf_binary(std::move(elf));
 }
 
-void follow_in_memory(const RepairPlan& plan, Tree& tree, ScanContext& context) {
+void follow_in_memory(const RepairPlan& plan, Tree& tree, scan::ScanContext& context) {
   for (const auto& [member, source] : plan.bundled) {
     tree.files.push_back({.member = member, .package = tree.wheel(), .is_executable = true});
-    scan_file(source, tree.files.back(), context);
+    scan::scan_file(source, tree.files.back(), context);
   }
   std::map<std::string_view, std::string_view> new_places;
   for (const auto& [member, script] : plan.moved_scripts) new_places.emplace(script, member);
   for (File& file : tree.files) {
     file.member = value_or(new_places, file.member, file.member);
-    file.path = installed_path(file.member, tree.site_packages);
+    file.path = packaging::installed_path(file.member, tree.site_packages);
     if (const auto* patch = find_in(plan.patches, file.member)) apply_in_memory(*patch, file);
   }
   tree.index();
@@ -44,14 +43,15 @@ void follow_in_memory(const RepairPlan& plan, Tree& tree, ScanContext& context) 
 
 }  // namespace
 
-std::optional<RepairForecast> forecast_repair(const Input& wheel, const std::string& plat,
-                                              const BundleOptions& options, ScanContext& context) {
-  const std::unique_ptr<Tree> tree = scan_wheel(wheel, context);
+std::optional<RepairForecast> forecast_repair(const scan::Input& wheel, const std::string& plat,
+                                              const BundleOptions& options, scan::ScanContext& context) {
+  const std::unique_ptr<Tree> tree = scan::scan_wheel(wheel, context);
   Strings exclude = options.exclude;
   Strings ignore;
   const auto audit_as = [&](const Strings& platforms) {
     tree->packages.front()->name.platforms = platforms;
-    return audit_tree({.exclude = exclude, .ignore = ignore}, *tree, wheel.path, context, /*describe=*/false);
+    return driver::audit_tree({.exclude = exclude, .ignore = ignore}, *tree, wheel.path, context,
+                              /*describe=*/false);
   };
   const WheelName claimed = tree->wheel()->name;
   const Result input = audit_as(claimed.platforms);
@@ -61,7 +61,7 @@ std::optional<RepairForecast> forecast_repair(const Input& wheel, const std::str
     require_undamaged(input);
     const std::optional<PlatformTag> asked =
         asked_tag(plat, PlatformTag::parse(input.symbol_tag).architecture);
-    const RepairPlan plan = plan_repair(*tree, asked ? Policy::of(*asked) : std::nullopt, options);
+    const RepairPlan plan = plan_repair(*tree, asked ? systems::Policy::of(*asked) : std::nullopt, options);
     append(exclude, plan.excluded);
     ignore = {"record-mismatch", "wheel-tag-mismatch"};  // `repair` writes those files again
     follow_in_memory(plan, *tree, context);
@@ -81,4 +81,4 @@ std::optional<RepairForecast> forecast_repair(const Input& wheel, const std::str
   return forecast;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

@@ -1,10 +1,8 @@
-#include "wheelaudit/repair/opened_by_name.hpp"
+#include "repair/opened_by_name.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/reach/roots.hpp"
+#include "wheelaudit/analysis/imports/roots.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 namespace {
 
@@ -23,10 +21,10 @@ bool opens(const python::Step& step, std::string_view library, const Tree& tree)
   });
 }
 
-class FirstFailure : public ReplayObserver {
+class FirstFailure : public analysis::ReplayObserver {
  public:
-  void saw_guarded(const Request& /*request*/) override {}
-  void saw_needed(const Request& request, const Stake& /*stake*/) override {
+  void saw_guarded(const analysis::Request& /*request*/) override {}
+  void saw_needed(const analysis::Request& request, const analysis::Breakage& /*stake*/) override {
     if (step == nullptr && request.step != nullptr && request.step->kind == python::Step::Kind::open_outside)
       step = request.step;
   }
@@ -43,7 +41,7 @@ Strings check_opened_by_name(python::Code& code, const Strings& names) {
     return "";
   };
   Strings remarks;
-  std::vector<Root> roots;
+  std::vector<analysis::Root> roots;
   for (const File& file : code.tree().files) {
     if (!file.may_open_libraries || names.empty()) continue;
     const size_t earlier = remarks.size();
@@ -54,17 +52,17 @@ Strings check_opened_by_name(python::Code& code, const Strings& names) {
                                step.at.text(), name));
     });
     if (const python::Module* module = remarks.size() > earlier ? code.modules().module_of(file) : nullptr)
-      roots.push_back({Root::Kind::module, module});
+      roots.push_back({analysis::Root::Kind::module, module});
   }
   if (remarks.empty()) return remarks;
 
   // Only a replay tells whether a `try` around the call saves the import.
-  append(roots, find_top_roots(code).packages);
+  append(roots, analysis::find_top_roots(code).packages);
   FirstFailure failure;
   size_t steps_left = limits::replay_steps;
-  Replay::Setting setting{code, nullptr, failure, steps_left};
+  analysis::Replay::Setting setting{code, nullptr, failure, steps_left};
   setting.loses_outside = [&](const python::Step& step) { return !name_opened_by(step).empty(); };
-  for (const Root& root : roots) Replay(setting).run(root);
+  for (const analysis::Root& root : roots) analysis::Replay(setting).run(root);
   if (failure.step == nullptr) return remarks;
   throw Failure(
       fmt::format("cannot repair: {0} opens {1} by name, and would not find the bundled copy, which is "
@@ -72,4 +70,4 @@ Strings check_opened_by_name(python::Code& code, const Strings& names) {
                   failure.step->at.text(), name_opened_by(*failure.step)));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

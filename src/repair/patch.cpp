@@ -4,14 +4,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/process.hpp"
-#include "wheelaudit/bytes/programs.hpp"
-#include "wheelaudit/elf/reader.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/version.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/io/process.hpp"
+#include "wheelaudit/base/io/programs.hpp"
+#include "wheelaudit/base/version.hpp"
+#include "wheelaudit/formats/elf/reader.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 namespace {
 
@@ -24,7 +23,7 @@ void run_on_file(Strings command, const std::string& file, const std::string& me
 // False if the file has no PT_GNU_STACK to change.
 bool clear_stack_flag(const std::string& file) {
   InputFile input(file);
-  const auto offset = stack_flags_offset(input);
+  const auto offset = formats::stack_flags_offset(input);
   if (!offset) return false;
   const bool little_endian = input.read(EI_DATA, 1, "ELF header").bytes()[0] == ELFDATA2LSB;
   const std::uint8_t flags = PF_R | PF_W;
@@ -94,4 +93,4 @@ void Patcher::apply(const Patch& patch, const std::string& file, const std::stri
   run_on_file(std::move(command), file, member);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

@@ -2,18 +2,16 @@
 
 #include <filesystem>
 
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/audit/runner.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/repair/draft.hpp"
-#include "wheelaudit/repair/sbom.hpp"
-#include "wheelaudit/repair/tag_choice.hpp"
-#include "wheelaudit/repair/zip_writer.hpp"
+#include "repair/draft.hpp"
+#include "repair/sbom.hpp"
+#include "repair/tag_choice.hpp"
+#include "repair/zip_writer.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/driver/runner.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
 #include "wheelaudit/scan/wheel.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 namespace {
 
@@ -29,7 +27,7 @@ std::string shim_for(const std::string& member) {
       "#!python\nimport os\nimport sys\nimport sysconfig\n\n"
       "program = os.path.join(sysconfig.get_path(\"platlib\"), bytes.fromhex(\"{}\").decode())\n"
       "os.execv(program, sys.argv)\n",
-      to_hex(member));
+      formats::to_hex(member));
 }
 
 // "; use ..." for a wheel of another system, or nothing.
@@ -49,7 +47,7 @@ std::string other_tool_for(const std::vector<PlatformTag>& tags, bool is_to_bund
 
 class Rewriter {
  public:
-  Rewriter(const std::string& path, const RewriteOptions& options, ScanContext& context,
+  Rewriter(const std::string& path, const RewriteOptions& options, scan::ScanContext& context,
            const std::function<void(const std::string&)>& log)
       : options_(options),
         context_(context),
@@ -74,13 +72,14 @@ class Rewriter {
     const std::string architecture = PlatformTag::parse(input.symbol_tag).architecture;
     require_claimed(architecture, input);
     const std::optional<PlatformTag> asked = asked_tag(options_.plat, architecture);
-    if (options_.bundle) bundle(asked ? Policy::of(*asked) : std::nullopt, *options_.bundle);
+    if (options_.bundle) bundle(asked ? systems::Policy::of(*asked) : std::nullopt, *options_.bundle);
     if (options_.update_tags) retag(asked);
     const std::string sbom = make_sbom(draft_.package().name, bundled_files_);
     if (!sbom.empty()) draft_.add_text(join_path(draft_.package().dist_info, sbom_member), sbom);
 
     const std::string name = draft_.write(options_.compression_level);
-    const Result output = audit(*scan_wheel({draft_.workspace().file(name)}, context_), options_.ignore);
+    const Result output =
+        audit(*scan::scan_wheel({draft_.workspace().file(name)}, context_), options_.ignore);
     if (output.verdict != Verdict::pass)
       throw Refused(Refused::Stage::output, "the result would fail its audit; --ignore accepts a finding",
                     output);
@@ -91,8 +90,8 @@ class Rewriter {
 
  private:
   Result audit(const Tree& tree, const Strings& ignore) const {
-    return audit_tree({.exclude = exclude_, .ignore = ignore, .cpu = options_.cpu}, tree, draft_.path(),
-                      context_, /*describe=*/false);
+    return driver::audit_tree({.exclude = exclude_, .ignore = ignore, .cpu = options_.cpu}, tree,
+                              draft_.path(), context_, /*describe=*/false);
   }
 
   void tell_warnings(const Result& output, const std::string& destination) const {
@@ -135,7 +134,7 @@ class Rewriter {
     return publish(name);
   }
 
-  void bundle(const std::optional<Policy>& policy, const BundleOptions& options) {
+  void bundle(const std::optional<systems::Policy>& policy, const BundleOptions& options) {
     RepairPlan plan = plan_repair(draft_.tree(), policy, options);
     append(exclude_, plan.excluded);
     if (plan.patches.empty() && plan.tidied.empty()) return;
@@ -186,7 +185,7 @@ class Rewriter {
   }
 
   const RewriteOptions& options_;
-  ScanContext& context_;
+  scan::ScanContext& context_;
   const std::function<void(const std::string&)>& log_;
   Draft draft_;
   Strings exclude_;
@@ -196,7 +195,7 @@ class Rewriter {
 
 }  // namespace
 
-std::string rewrite_wheel(const std::string& path, const RewriteOptions& options, ScanContext& context,
+std::string rewrite_wheel(const std::string& path, const RewriteOptions& options, scan::ScanContext& context,
                           const std::function<void(const std::string&)>& log) {
   make_folders(options.folder, "cannot make " + options.folder);
   Rewriter rewriter(path, options, context, log);
@@ -207,4 +206,4 @@ std::string rewrite_wheel(const std::string& path, const RewriteOptions& options
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

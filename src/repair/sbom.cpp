@@ -1,11 +1,11 @@
-#include "wheelaudit/repair/sbom.hpp"
+#include "repair/sbom.hpp"
 
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/process.hpp"
-#include "wheelaudit/json/document.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/io/process.hpp"
+#include "wheelaudit/base/json.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 namespace {
 
@@ -61,7 +61,7 @@ std::string make_sbom(const WheelName& wheel, const std::vector<BundledFile>& bu
     if (!package) continue;
     const std::string url = fmt::format("pkg:{}/{}/{}@{}", package->type, system_name(),
                                         url_encoded(package->name), url_encoded(package->version));
-    references.push_back(fmt::format("{}#{}", url, to_hex(sha256(path))));
+    references.push_back(fmt::format("{}#{}", url, formats::to_hex(formats::sha256(path))));
     components.push_back({{"type", "library"},
                           {"bom-ref", references.back()},
                           {"name", package->name},
@@ -83,4 +83,4 @@ std::string make_sbom(const WheelName& wheel, const std::vector<BundledFile>& bu
          "\n";
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

@@ -1,8 +1,6 @@
-#include "wheelaudit/repair/tag_choice.hpp"
+#include "repair/tag_choice.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 namespace {
 
@@ -72,7 +70,7 @@ PlatformTag TagChooser::oldest_tag_met(const std::optional<PlatformTag>& asked) 
     throw Refused(Refused::Stage::tag, "it needs versions that no policy allows",
                   only_errors_of(now, tag_rules));
   std::vector<PlatformTag> candidates{by_versions};
-  for (const Policy& policy : Policy::tables(by_versions.libc, by_versions.architecture))
+  for (const systems::Policy& policy : systems::Policy::tables(by_versions.libc, by_versions.architecture))
     if (policy.tag.libc_version > by_versions.libc_version) candidates.push_back(policy.tag);
   for (const PlatformTag& tag : claimed_)
     if (tag.libc == by_versions.libc && tag.architecture == by_versions.architecture)
@@ -121,4 +119,4 @@ Strings TagChooser::choose_platforms(const std::optional<PlatformTag>& asked, co
   return platforms;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

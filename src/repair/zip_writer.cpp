@@ -1,4 +1,4 @@
-#include "wheelaudit/repair/zip_writer.hpp"
+#include "repair/zip_writer.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -7,12 +7,12 @@
 
 #include <ctime>
 
-#include "wheelaudit/archive/libzip.hpp"
-#include "wheelaudit/archive/member_stream.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/repair/deflate.hpp"
+#include "repair/deflate.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/formats/archive/libzip.hpp"
+#include "wheelaudit/formats/archive/member_stream.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 namespace {
 
@@ -47,8 +47,8 @@ struct PackedSource {
   int descriptor = -1;
 };
 
-ZipHandle open_archive(const std::string& path, int flags) {
-  ZipHandle archive = open_zip(path, flags);
+formats::ZipHandle open_archive(const std::string& path, int flags) {
+  formats::ZipHandle archive = formats::open_zip(path, flags);
   if (!archive) throw Failure("cannot open " + path);
   return archive;
 }
@@ -95,17 +95,17 @@ void NewFile::write(Bytes bytes) {
   if (!write_whole(descriptor_, as_text(bytes))) throw system_failure("cannot write " + path_);
 }
 
-void extract_member(InputFile& archive, const ZipEntry& entry, const std::string& destination) {
+void extract_member(InputFile& archive, const formats::ZipEntry& entry, const std::string& destination) {
   NewFile file(destination);
-  for_each_chunk(archive, entry, [&](Bytes chunk) { file.write(chunk); });
+  formats::for_each_chunk(archive, entry, [&](Bytes chunk) { file.write(chunk); });
 }
 
 void write_zip(const std::string& old_archive, const std::vector<NewMember>& members,
                const TemporaryFolder& folder, const std::string& name, int compression_level, Pool& pool) {
   const std::optional<std::time_t> fixed_time = source_date_epoch();
   std::deque<PackedSource> packed;
-  const ZipHandle old = open_archive(old_archive, ZIP_RDONLY);
-  ZipHandle archive = open_archive(folder.file(name), ZIP_CREATE | ZIP_TRUNCATE);
+  const formats::ZipHandle old = open_archive(old_archive, ZIP_RDONLY);
+  formats::ZipHandle archive = open_archive(folder.file(name), ZIP_CREATE | ZIP_TRUNCATE);
   const auto failure = [&] {
     return Failure{fmt::format("cannot write {}: {}", name, zip_strerror(archive.get()))};
   };
@@ -136,4 +136,4 @@ void write_zip(const std::string& old_archive, const std::vector<NewMember>& mem
   std::ignore = archive.release();  // closing has freed it
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

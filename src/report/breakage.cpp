@@ -1,9 +1,6 @@
-#include "wheelaudit/report/breakage.hpp"
+#include "report/breakage.hpp"
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -68,4 +65,4 @@ std::pair<std::string, std::string> sum_up_optional(std::span<const FindingGroup
   return {cause, fmt::format("only optional parts are hurt: {} (-v shows more)", listed(members, 3))};
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

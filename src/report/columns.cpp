@@ -1,6 +1,6 @@
 #include "wheelaudit/report/columns.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -29,4 +29,4 @@ Strings align_columns(const Strings& lines) {
   return aligned;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

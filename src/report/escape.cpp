@@ -1,9 +1,8 @@
 #include "wheelaudit/report/escape.hpp"
 
-#include "wheelaudit/model/text.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/base/unicode.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 std::string log_safe(std::string_view line) {
   std::string safe = replace_all(replace_all(printable(line), "##[", "##\\x5b"), "##vso[", "##vso\\x5b");
@@ -47,4 +46,4 @@ std::string markdown_safe(std::string_view text) {
   return safe;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

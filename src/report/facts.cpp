@@ -1,10 +1,9 @@
-#include "wheelaudit/report/facts.hpp"
+#include "report/facts.hpp"
 
-#include "wheelaudit/gpu/cards.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/formats/gpu/cards.hpp"
 #include "wheelaudit/report/columns.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -31,7 +30,7 @@ void add_version_lines(const Result& result, Strings& lines) {
 
 void add_gpu_lines(const Result& result, Strings& lines) {
   if (!result.gpu.empty()) lines.push_back("GPU code\t" + join(result.gpu, " "));
-  if (const Strings cards = cards_served(result.gpu); !cards.empty())
+  if (const Strings cards = formats::cards_served(result.gpu); !cards.empty())
     lines.push_back("serves\t" + join(cards, ", "));
   size_t shown = 0;
   for (const BinaryReport& binary : result.binaries) {
@@ -156,4 +155,4 @@ Strings library_tree_lines(const Result& result) {
   return std::move(printer.lines);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,18 +1,14 @@
 #include "wheelaudit/report/findings.hpp"
 
-#include <unordered_set>
-
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "report/breakage.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/unicode.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
 #include "wheelaudit/net/url.hpp"
-#include "wheelaudit/report/breakage.hpp"
 #include "wheelaudit/report/columns.hpp"
 #include "wheelaudit/report/key.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -156,11 +152,12 @@ std::string Fingerprints::of(const Result& result, const FindingReport& finding)
                                 : path_in_checkout(result.path);
   const std::string identity =
       join({input, finding.distribution, key_of(finding), join(finding.targets, " ")}, "\n");
-  return to_hex(sha256(valid_utf8(fmt::format("{}\n{}", identity, given_[identity]++)))).substr(0, 32);
+  return formats::to_hex(formats::sha256(valid_utf8(fmt::format("{}\n{}", identity, given_[identity]++))))
+      .substr(0, 32);
 }
 
 std::string path_in_checkout(const std::string& path) {
-  if (!scheme_of(path).empty()) return path;
+  if (!net::scheme_of(path).empty()) return path;
   const std::string absolute = absolute_path(path);
   for (const std::string& root :
        {environment_variable("CI_PROJECT_DIR"), environment_variable("GITHUB_WORKSPACE"), real_path(".")}) {
@@ -171,4 +168,4 @@ std::string path_in_checkout(const std::string& path) {
   return path;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

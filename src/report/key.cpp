@@ -1,12 +1,12 @@
 #include "wheelaudit/report/key.hpp"
 
+#include "wheelaudit/base/table.hpp"
+#include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/model/library_name.hpp"
-#include "wheelaudit/model/table.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/packaging/requirement.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/wheel/requirement.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -29,7 +29,7 @@ std::string without_versions(std::string_view name) {
 
 // An extension module is the same one whichever Python it is built for.
 std::string steady_path(const std::string& path) {
-  const ModuleName module(path);
+  const python::ModuleName module(path);
   return without_versions(module.is_tagged() ? replace_all(path, "." + module.abi + ".", ".") : path);
 }
 
@@ -46,7 +46,7 @@ std::optional<Strings> match_form(std::string_view form, std::string_view messag
     const size_t end = form.empty() ? message.rfind(words) : message.find(words);
     if (end == std::string_view::npos) return std::nullopt;
     const std::string_view text = message.substr(0, end);
-    if (!hole.empty()) subjects.emplace_back(hole == "name" ? name_in_requirement(text) : text);
+    if (!hole.empty()) subjects.emplace_back(hole == "name" ? packaging::name_in_requirement(text) : text);
     message.remove_prefix(end + words.size());
   }
   return message.empty() ? std::optional(subjects) : std::nullopt;
@@ -81,4 +81,4 @@ std::string key_of(const FindingReport& finding) {
   return key_of(finding.rule, {"unknown", {finding.message}}, finding.member);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,14 +1,13 @@
-#include "wheelaudit/report/outcome.hpp"
+#include "report/outcome.hpp"
 
-#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
 std::string label_of(const FindingReport& finding) {
-  const Rule* rule = rule_named(finding.rule);
+  const rules::Rule* rule = systems::rule_named(finding.rule);
   return rule != nullptr && rule->label != nullptr ? rule->label(finding) : finding.rule;
 }
 
@@ -73,7 +72,7 @@ Cell target_cell(const Result& result, const std::string& target) {
   const FindingReport* baselined = nullptr;
   for (const FindingReport& finding : result.findings) {
     if (finding.severity == Severity::note || !contains(finding.targets, target)) continue;
-    const Rule* rule = rule_named(finding.rule);
+    const rules::Rule* rule = systems::rule_named(finding.rule);
     if (finding.is_baselined)
       baselined = baselined != nullptr ? baselined : &finding;
     else if (worst == nullptr ||
@@ -107,4 +106,4 @@ std::string describe_target(const TargetReport& target) {
   return join(known, ", ") + (unknown.empty() ? "" : "; not known: its " + listed(unknown));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,10 +1,8 @@
-#include "wheelaudit/report/outline.hpp"
-
-#include <set>
+#include "report/outline.hpp"
 
 #include "wheelaudit/systems/registry.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -25,9 +23,9 @@ bool is_folded(const FindingGroup& group, Folding folding) {
 // damage.
 std::string shared_key(const Result& result, size_t place, const FindingGroup& group, Folding folding) {
   const FindingReport& first = group.first();
-  const Rule* rule = rule_named(first.rule);
+  const rules::Rule* rule = systems::rule_named(first.rule);
   const bool is_damage =
-      (rule != nullptr && rule->ignoring != Rule::Ignoring::freely) ||
+      (rule != nullptr && rule->ignoring != rules::Rule::Ignoring::freely) ||
       (first.impact == Impact::install && !first.member.empty() && first.detail("requirement").empty());
   const bool is_own = folding == Folding::none || is_damage;
   const bool is_among_wheels = !is_own && is_distribution(result.kind);
@@ -93,4 +91,4 @@ std::vector<Chapter> outline(std::span<const Result> results, Folding folding) {
   return chapters;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,9 +1,9 @@
 #include "wheelaudit/report/redact.hpp"
 
-#include "wheelaudit/model/secrets.hpp"
-#include "wheelaudit/report/result_fields.hpp"
+#include "report/result_fields.hpp"
+#include "wheelaudit/base/secrets.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -12,7 +12,7 @@ struct FieldRedactor {
   template <class Value>
   void visit(Value& value) {
     if constexpr (std::same_as<Value, std::string>)
-      redact(value);
+      base::redact(value);
     else if constexpr (std::same_as<Value, Detail>)
       std::visit([this](auto& held) { this->visit(held); }, value);
     else if constexpr (requires { value.second; })
@@ -36,4 +36,4 @@ struct FieldRedactor {
 
 void redact(Result& result) { FieldRedactor().visit(result); }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,15 +1,13 @@
-#include "wheelaudit/report/release_table.hpp"
+#include "report/release_table.hpp"
 
-#include "wheelaudit/model/phrases.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
 constexpr size_t most_releases = 10;
 
 // `py3` with only an upper bound starts at 3.0.
-void add_last_few(const std::set<Interpreter>& served, std::set<Interpreter>& columns) {
+void add_last_few(const std::set<analysis::Interpreter>& served, std::set<analysis::Interpreter>& columns) {
   constexpr std::ptrdiff_t most = 8;
   columns.insert(std::prev(served.end(), std::min(most, std::ssize(served))), served.end());
 }
@@ -22,31 +20,32 @@ void ReleaseTables::add(const Result& result) {
   if (result.kind == InputKind::sdist) release.has_sdist = true;
   if (result.kind != InputKind::wheel) return;
   // One that installs nowhere shows where its tags put it.
-  const Audience audience(result);
-  release.wheels.push_back({audience.interpreters.empty() ? Audience(result.tags, "") : audience,
+  const analysis::Audience audience(result);
+  release.wheels.push_back({audience.interpreters.empty() ? analysis::Audience(result.tags, "") : audience,
                             result.verdict != Verdict::pass});
 }
 
 // The oldest Python of each wheel, and the series between those, so that one with no wheel at all shows too.
-std::set<Interpreter> ReleaseTables::columns_of(const Release& release) {
-  std::set<Interpreter> columns;
+std::set<analysis::Interpreter> ReleaseTables::columns_of(const Release& release) {
+  std::set<analysis::Interpreter> columns;
   bool is_open_ended = false;
   for (const Wheel& wheel : release.wheels) {
-    const std::set<Interpreter>& served = wheel.audience.interpreters;
+    const std::set<analysis::Interpreter>& served = wheel.audience.interpreters;
     const bool suits_any_python = std::ranges::all_of(wheel.audience.pythons, [](const PythonTag& tag) {
       return tag.implementation == "py" && tag.version.size() == 1;
     });
     if (!served.empty() && !suits_any_python) columns.insert(*served.begin());
-    is_open_ended = is_open_ended || served.contains({"cp", "", Interpreter::far_future});
+    is_open_ended = is_open_ended || served.contains({"cp", "", analysis::Interpreter::far_future});
   }
   std::vector<std::uint32_t> minors;
-  for (const Interpreter& python : columns)
-    if (python.implementation == "cp" && python.version[0] == 3 && python.version < Interpreter::far_future)
+  for (const analysis::Interpreter& python : columns)
+    if (python.implementation == "cp" && python.version[0] == 3 &&
+        python.version < analysis::Interpreter::far_future)
       minors.push_back(python.version[1]);
   if (!minors.empty())
     for (std::uint32_t minor = std::ranges::min(minors); minor <= std::ranges::max(minors); ++minor)
       columns.insert({"cp", "", {3, minor}});
-  if (is_open_ended) columns.insert({"cp", "", Interpreter::far_future});
+  if (is_open_ended) columns.insert({"cp", "", analysis::Interpreter::far_future});
   // Pure tags with an upper bound.
   if (columns.empty())
     for (const Wheel& wheel : release.wheels) add_last_few(wheel.audience.interpreters, columns);
@@ -54,7 +53,7 @@ std::set<Interpreter> ReleaseTables::columns_of(const Release& release) {
 }
 
 std::string ReleaseTables::cell_of(const Release& release, const std::string& system,
-                                   const Interpreter& python) {
+                                   const analysis::Interpreter& python) {
   std::string cell = "-";
   for (const Wheel& wheel : release.wheels) {
     const PythonTag* tag = wheel.audience.systems.contains(system) ? wheel.audience.tag_for(python) : nullptr;
@@ -72,20 +71,21 @@ std::vector<ReleaseTable> ReleaseTables::tables() const {
     ReleaseTable& table =
         tables.emplace_back(fmt::format("{}: {} and {} sdist", name, counted(release.wheels.size(), "wheel"),
                                         release.has_sdist ? "an" : "no"));
-    const std::set<Interpreter> columns = columns_of(release);
+    const std::set<analysis::Interpreter> columns = columns_of(release);
     Strings& head = table.rows.emplace_back(1);
-    for (const Interpreter& python : columns)
-      head.push_back(python.version == Interpreter::far_future ? (columns.size() > 1 ? "later" : "Python 3")
-                                                               : python.name());
+    for (const analysis::Interpreter& python : columns)
+      head.push_back(python.version == analysis::Interpreter::far_future
+                         ? (columns.size() > 1 ? "later" : "Python 3")
+                         : python.name());
     std::set<std::string> systems;
     for (const Wheel& wheel : release.wheels)
       for (const auto& [system, tag] : wheel.audience.systems) systems.insert(system);
     for (const std::string& system : systems) {
       Strings& row = table.rows.emplace_back(1, system);
-      for (const Interpreter& python : columns) row.push_back(cell_of(release, system, python));
+      for (const analysis::Interpreter& python : columns) row.push_back(cell_of(release, system, python));
     }
   }
   return tables;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

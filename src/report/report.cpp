@@ -1,9 +1,6 @@
 #include "wheelaudit/report/report.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/phrases.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 // NOLINTBEGIN(readability-redundant-declaration): their files may share this unit
 extern const Format text_format, json_format, jsonl_format, sarif_format, junit_format, github_format,
@@ -38,4 +35,4 @@ const Format& find_format(std::string_view name) {
                   hint.empty() ? "; choose " + listed(format_names(), formats.size(), "or") : hint));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

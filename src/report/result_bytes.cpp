@@ -1,8 +1,8 @@
 #include "wheelaudit/report/result_bytes.hpp"
 
-#include "wheelaudit/report/result_json.hpp"
+#include "report/result_json.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -24,4 +24,4 @@ std::string settings_to_bytes(const RunSettings& settings) {
   return cbor_of(run_to_json(settings, std::nullopt));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

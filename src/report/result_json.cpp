@@ -1,11 +1,10 @@
-#include "wheelaudit/report/result_json.hpp"
+#include "report/result_json.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "report/result_fields.hpp"
+#include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/report/redact.hpp"
-#include "wheelaudit/report/result_fields.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -208,4 +207,4 @@ std::optional<Shard> shard_from_json(const nlohmann::json& shard) {
   return read_stored<std::optional<Shard>>(shard);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

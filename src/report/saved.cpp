@@ -1,11 +1,9 @@
 #include "wheelaudit/report/saved.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/report/result_json.hpp"
+#include "report/result_json.hpp"
+#include "wheelaudit/base/unicode.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -112,4 +110,4 @@ SavedRun merge_runs(std::vector<SavedRun> runs) {
   return merged;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

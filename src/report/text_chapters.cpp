@@ -1,11 +1,10 @@
-#include "wheelaudit/report/text_chapters.hpp"
+#include "report/text_chapters.hpp"
 
-#include "wheelaudit/gpu/cards.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/report/breakage.hpp"
-#include "wheelaudit/report/facts.hpp"
+#include "report/breakage.hpp"
+#include "report/facts.hpp"
+#include "wheelaudit/formats/gpu/cards.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 std::string remarks_on(const Result& result) {
   Strings parts = result.unaudited;
@@ -13,7 +12,7 @@ std::string remarks_on(const Result& result) {
   if (result.kind == InputKind::directory && result.files_read > 0)
     parts.push_back(fmt::format("{} read, {} among them", counted(result.files_read, "file"),
                                 counted(result.binaries_read, "binary", "binaries")));
-  if (const Strings cards = cards_served(result.gpu); !cards.empty())
+  if (const Strings cards = formats::cards_served(result.gpu); !cards.empty())
     parts.push_back("GPU code for " + join(cards, ", "));
   return parts.empty() ? "" : " (" + join(parts, "; ") + ")";
 }
@@ -149,4 +148,4 @@ void ChapterWriter::write_briefly(const std::vector<Chapter>& chapters) {
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

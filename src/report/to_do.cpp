@@ -1,11 +1,9 @@
-#include "wheelaudit/report/to_do.hpp"
+#include "report/to_do.hpp"
 
 #include "wheelaudit/model/library_name.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/report/findings.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -131,4 +129,4 @@ std::vector<ToDoRow> rows_of(const ToDoList& list, bool whole) {
   return rows;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

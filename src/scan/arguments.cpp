@@ -2,19 +2,17 @@
 
 #include <fnmatch.h>
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/keep.hpp"
-#include "wheelaudit/bytes/programs.hpp"
-#include "wheelaudit/bytes/source.hpp"
-#include "wheelaudit/elf/reader.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "scan/formats.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/io/keep.hpp"
+#include "wheelaudit/base/io/programs.hpp"
+#include "wheelaudit/base/io/source.hpp"
+#include "wheelaudit/formats/elf/reader.hpp"
 #include "wheelaudit/net/url.hpp"
 #include "wheelaudit/scan/folders.hpp"
-#include "wheelaudit/scan/formats.hpp"
 #include "wheelaudit/scan/sdist.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -50,7 +48,7 @@ Strings expand_glob(const std::string& pattern, std::vector<Input>& unreadable) 
 
 bool is_elf_file(const std::string& path) {
   InputFile file(path);
-  const Buffer head = file.read(0, std::min<std::uint64_t>(file.size(), elf_magic.size()), "magic");
+  const Buffer head = file.read(0, std::min<std::uint64_t>(file.size(), formats::elf_magic.size()), "magic");
   return starts_as_elf(head.bytes(), base_name(path));
 }
 
@@ -91,7 +89,7 @@ std::string describe_passed_over(const Strings& paths) {
 std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& passed_over, Sdists sdists) {
   std::vector<Input> inputs;
   for (const std::string& argument : arguments) {
-    if (is_web_address(argument) && is_absent(argument))
+    if (net::is_web_address(argument) && is_absent(argument))
       throw Failure(argument + ": only a path that `check` or `show` audits may be an address");
     const bool is_pattern = argument.find_first_of("*?[") != std::string::npos &&
                             type_without_following(argument) == FileType::absent;
@@ -112,4 +110,4 @@ std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& pa
   return inputs;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -1,6 +1,6 @@
-#include "wheelaudit/scan/chunk_pipe.hpp"
+#include "scan/chunk_pipe.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 // An offer can outlive the pipe, and then finds nothing to do.
 struct ChunkPipe::Shared {
@@ -93,4 +93,4 @@ void ChunkPipe::finish() {
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

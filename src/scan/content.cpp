@@ -1,12 +1,11 @@
 #include "wheelaudit/scan/content.hpp"
 
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/model/limits.hpp"
+#include "scan/chunk_pipe.hpp"
+#include "scan/formats.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
 #include "wheelaudit/python/import_lines.hpp"
-#include "wheelaudit/scan/chunk_pipe.hpp"
-#include "wheelaudit/scan/formats.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 bool is_dominant(std::uint64_t size, std::uint64_t all_work, const Pool& pool) {
   return pool.threads() > 1 && size > 2 * limits::mib && size > all_work / pool.threads() * 3 / 4;
@@ -33,11 +32,11 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scra
   Source* source = inspectors.empty() ? nullptr : &content.prepare_rereading(head);
   if (!inspection.binary && !request.whole) return;
 
-  Digest digest(request.algorithm);
+  formats::Digest digest(request.algorithm);
   std::uint32_t crc = 0;
   const auto hash = [&](Bytes chunk) { digest.update(chunk); };
   const auto check = [&](Bytes chunk) {
-    crc = update_crc(crc, chunk);
+    crc = formats::update_crc(crc, chunk);
     context.bytes_done.fetch_add(chunk.size(), std::memory_order_relaxed);
   };
   ChunkPipe::Consumers consumers;
@@ -74,4 +73,4 @@ void finish_tree(Tree& tree, std::vector<ScanNotes>& notes) {
   tree.index();
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -1,13 +1,10 @@
 #include <sched.h>
 #include <sys/resource.h>
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/scan/pool.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/pool.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -81,4 +78,4 @@ unsigned usable_cpus() {
   return std::max(1U, quota > 0 ? std::min(allowed, quota) : allowed);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

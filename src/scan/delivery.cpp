@@ -1,10 +1,9 @@
 #include "wheelaudit/scan/delivery.hpp"
 
-#include "wheelaudit/archive/damage.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/formats/archive/damage.hpp"
 #include "wheelaudit/net/download.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -13,7 +12,7 @@ constexpr CauseType<Text, Text, Text> other_hash{
     "find out why the file differs before you install it; if it was built again, lock again"};
 constexpr CauseType<Text, Text, Count> other_size{"size", "it has {}, but {} has a size of {}", "lock again"};
 
-std::optional<Problem> find_mismatch(const ExpectedHash& expected, const Digests::Values& digests) {
+std::optional<Problem> find_mismatch(const ExpectedHash& expected, const formats::Digests::Values& digests) {
   Strings actual;
   for (const std::string& hash : expected.any_of) {
     const std::string algorithm(before(hash, ":"));
@@ -36,9 +35,9 @@ Strings algorithms_of(const std::vector<ExpectedHash>& hashes) {
 
 std::optional<Problem> find_wrong_hash(const Input& offered, const std::vector<ExpectedHash>& pinned) {
   if (pinned.empty()) return std::nullopt;
-  Digests::Values digests;
+  formats::Digests::Values digests;
   if (offered.is_local_file())
-    digests = Digests::of(*offered.open(), algorithms_of(pinned));
+    digests = formats::Digests::of(*offered.open(), algorithms_of(pinned));
   else
     for (const ExpectedHash& stated : offered.hashes)
       digests.emplace(before(stated.any_of[0], ":"), stated.any_of[0].substr(stated.any_of[0].find(':') + 1));
@@ -54,18 +53,19 @@ Delivery::~Delivery() = default;
 
 Source& Delivery::start() {
   if (!download_ && input_.remote && input_.remote->is_large_and_ranged())
-    download_ = std::make_unique<Download>(*input_.remote, algorithms_);
+    download_ = std::make_unique<net::Download>(*input_.remote, algorithms_);
   return download_ ? *download_ : file_;
 }
 
 std::uint64_t Delivery::reach() const {
-  return input_.remote && input_.remote->is_large_and_ranged() ? Download::reach : UINT64_MAX;
+  return input_.remote && input_.remote->is_large_and_ranged() ? net::Download::reach : UINT64_MAX;
 }
 
 void Delivery::finish(Tree& tree) {
   // Even what is no zip is downloaded, since it may only have changed on the way.
   start();
-  const Digests::Values digests = download_ ? download_->finish() : Digests::of(file_, algorithms_);
+  const formats::Digests::Values digests =
+      download_ ? download_->finish() : formats::Digests::of(file_, algorithms_);
   bool is_as_stated = !input_.hashes.empty();
   for (const ExpectedHash& expected : input_.hashes) {
     if (auto mismatch = find_mismatch(expected, digests)) {
@@ -87,15 +87,15 @@ void Delivery::finish(Tree& tree) {
 }
 
 void Delivery::require_the_servers_file(const Tree& tree) {
-  RemoteFile& remote = *input_.remote;
+  net::RemoteFile& remote = *input_.remote;
   remote.require_steady();
   if (tree.listed) return;
   const Buffer head = file_.read(0, std::min(file_.size(), limits::kib), "start");
-  if (remote.is_said_to_be_html() && !guess_format(as_text(head.bytes())).empty())
+  if (remote.is_said_to_be_html() && !formats::guess_format(as_text(head.bytes())).empty())
     throw Failure(input_.path + ": the server sends a web page in its place; it may want a login");
   if (!remote.has_marked_end())
     throw Failure(fmt::format("{}: the download may be cut short: the server gives no length, and {}",
                               input_.path, tree.problems[0].cause.message));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

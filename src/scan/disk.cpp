@@ -1,18 +1,14 @@
 #include "wheelaudit/scan/disk.hpp"
 
-#include <map>
+#include "scan/environment_python.hpp"
+#include "scan/python_path.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/io/keep.hpp"
+#include "wheelaudit/packaging/layout.hpp"
+#include "wheelaudit/packaging/metadata.hpp"
+#include "wheelaudit/packaging/name.hpp"
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/keep.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/scan/environment_python.hpp"
-#include "wheelaudit/scan/python_path.hpp"
-#include "wheelaudit/wheel/layout.hpp"
-#include "wheelaudit/wheel/metadata.hpp"
-#include "wheelaudit/wheel/name.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -99,13 +95,13 @@ std::optional<std::string> read_if_present(const std::string& path,
 void read_distribution(const std::string& folder, Tree& tree, Listing& listing) {
   Package& package = *tree.packages.emplace_back(std::make_unique<Package>());
   package.dist_info = relative_path(folder, tree.root);
-  std::tie(package.name.project, package.name.version) = split_folder_name(base_name(folder));
+  std::tie(package.name.project, package.name.version) = packaging::split_folder_name(base_name(folder));
   if (const auto text = read_if_present(folder + "/METADATA")) {
-    package.metadata = parse_headers(*text);
-    package.requirements = parse_requirements(*package.metadata);
+    package.metadata = packaging::parse_headers(*text);
+    package.requirements = packaging::parse_requirements(*package.metadata);
   }
-  if (const auto text = read_if_present(folder + "/WHEEL")) package.wheel = parse_headers(*text);
-  recover_name(package);
+  if (const auto text = read_if_present(folder + "/WHEEL")) package.wheel = packaging::parse_headers(*text);
+  packaging::recover_name(package);
   const std::string installer(trim(read_if_present(folder + "/INSTALLER").value_or("")));
   const bool in_managed_place =
       is_within(folder, "/usr/lib") || type_of(tree.root + "/conda-meta") == FileType::folder;
@@ -114,7 +110,7 @@ void read_distribution(const std::string& folder, Tree& tree, Listing& listing) 
   const auto text = read_if_present(folder + "/RECORD", limits::record_file);
   if (!text) return;
 
-  std::vector<RecordRow>& rows = package.record.emplace(parse_record(*text)).rows;
+  std::vector<RecordRow>& rows = package.record.emplace(packaging::parse_record(*text)).rows;
   for (RecordRow& row : rows)
     row.member = relative_path(
         normal_path(row.member.starts_with('/') ? row.member : join_path(parent_of(folder), row.member)),
@@ -216,4 +212,4 @@ void scan_file(const std::string& path, File& file, ScanContext& context) {
                *BorrowedScratch(file.size), context, notes);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -1,12 +1,9 @@
-#include "wheelaudit/scan/environment_python.hpp"
+#include "scan/environment_python.hpp"
 
-#include <set>
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/packaging/layout.hpp"
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/wheel/layout.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -47,7 +44,7 @@ Strings projects_in(const std::string& release_folder) {
   Strings projects;
   for (const FolderEntry& entry : try_list_folder(release_folder + "/site-packages"))
     if (entry.name.ends_with(".dist-info"))
-      projects.push_back(normal_project_name(split_folder_name(entry.name).first));
+      projects.push_back(normal_project_name(packaging::split_folder_name(entry.name).first));
   return projects;
 }
 
@@ -115,4 +112,4 @@ Strings inspect_python(Tree& environment) {
   return replaced;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

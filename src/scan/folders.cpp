@@ -1,12 +1,9 @@
 #include "wheelaudit/scan/folders.hpp"
 
-#include <set>
-
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/scan/sdist.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -146,4 +143,4 @@ std::vector<Input> inputs_in_folder(const std::string& folder, const PassedOver&
   return inputs;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

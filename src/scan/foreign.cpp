@@ -1,10 +1,10 @@
-#include "wheelaudit/scan/foreign.hpp"
+#include "scan/foreign.hpp"
 
-#include "wheelaudit/macho/layout.hpp"
-#include "wheelaudit/pe/image.hpp"
-#include "wheelaudit/wasm/reader.hpp"
+#include "wheelaudit/formats/macho/layout.hpp"
+#include "wheelaudit/formats/pe/image.hpp"
+#include "wheelaudit/formats/wasm/reader.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -24,15 +24,15 @@ Binary foreign_binary(Binary::Format format, const Strings& cpus) {
 }  // namespace
 
 std::optional<Binary> read_foreign_binary(Bytes head) {
-  if (const auto cpu = pe_cpu_of(head)) return foreign_binary(Binary::Format::pe, {*cpu});
-  const Strings cpus = transformed(list_mach_o_slices(head, head.size()), &SlicePlace::cpu);
+  if (const auto cpu = formats::pe_cpu_of(head)) return foreign_binary(Binary::Format::pe, {*cpu});
+  const Strings cpus = transformed(formats::list_mach_o_slices(head, head.size()), &formats::SlicePlace::cpu);
   if (cpus.empty()) return std::nullopt;
   return foreign_binary(Binary::Format::mach_o, cpus);
 }
 
 std::optional<Binary> read_web_assembly(Bytes head) {
-  if (!as_text(head).starts_with(wasm_magic)) return std::nullopt;
+  if (!as_text(head).starts_with(formats::wasm_magic)) return std::nullopt;
   return foreign_binary(Binary::Format::web_assembly, {"wasm32"});
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

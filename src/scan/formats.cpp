@@ -1,14 +1,13 @@
 
-#include "wheelaudit/scan/formats.hpp"
+#include "scan/formats.hpp"
 
-#include "wheelaudit/elf/reader.hpp"
-#include "wheelaudit/gpu/amd.hpp"
-#include "wheelaudit/gpu/nvidia.hpp"
-#include "wheelaudit/gpu/scanner.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/scan/foreign.hpp"
+#include "scan/foreign.hpp"
+#include "wheelaudit/formats/elf/reader.hpp"
+#include "wheelaudit/formats/gpu/amd.hpp"
+#include "wheelaudit/formats/gpu/nvidia.hpp"
+#include "wheelaudit/formats/gpu/scanner.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -22,7 +21,7 @@ std::optional<Binary> binary_if(bool matches, Binary::Format format) {
 }
 
 std::optional<Binary> as_gpu_object(Bytes head, std::string_view /*name*/) {
-  auto code = read_loose_gpu_object(head);
+  auto code = formats::read_loose_gpu_object(head);
   return code ? std::optional(Binary{.format = Binary::Format::gpu_code, .gpu = std::move(*code)})
               : std::nullopt;
 }
@@ -36,8 +35,9 @@ std::optional<Binary> as_static_archive(Bytes head, std::string_view /*name*/) {
 }
 
 std::optional<Binary> as_gpu_container(Bytes head, std::string_view /*name*/) {
-  return binary_if(as_text(head).starts_with(fatbin_magic) || bundle_lookahead({head, "bundle"}) > 0,
-                   Binary::Format::gpu_code);
+  return binary_if(
+      as_text(head).starts_with(formats::fatbin_magic) || formats::bundle_lookahead({head, "bundle"}) > 0,
+      Binary::Format::gpu_code);
 }
 
 // Under any other name, WebAssembly is data for a browser or a runtime.
@@ -82,8 +82,8 @@ Inspection start_inspection(Bytes head, const File& file, ScanNotes& notes) {
 
 bool starts_as_elf(Bytes head, std::string_view name) {
   const std::string_view text = as_text(head);
-  return text.starts_with(elf_magic) ||
-         (!text.empty() && elf_magic.starts_with(text) && is_shared_object_name(name));
+  return text.starts_with(formats::elf_magic) ||
+         (!text.empty() && formats::elf_magic.starts_with(text) && is_shared_object_name(name));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

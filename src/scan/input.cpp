@@ -2,7 +2,7 @@
 
 #include "wheelaudit/net/remote_file.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 std::unique_ptr<Source> Input::open() const {
   if (!error.empty()) throw Failure(error);
@@ -15,4 +15,4 @@ void Input::expect_as_much_as(const Input& other) {
   for (const ExpectedSize& size : other.sizes) add_unique(sizes, size);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

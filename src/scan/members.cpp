@@ -1,19 +1,18 @@
-#include "wheelaudit/scan/members.hpp"
+#include "scan/members.hpp"
 
-#include "wheelaudit/archive/seekable_member.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/wheel/layout.hpp"
+#include "wheelaudit/formats/archive/seekable_member.hpp"
+#include "wheelaudit/packaging/layout.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
-constexpr CauseType<Text> member_damaged{"damaged", "the member is damaged: {}", download_again};
+constexpr CauseType<Text> member_damaged{"damaged", "the member is damaged: {}", formats::download_again};
 
 class MemberContent final : public Content {
  public:
-  MemberContent(BlockReader& reader, Scratch& scratch, const ZipEntry& entry, std::vector<Problem>& problems)
+  MemberContent(formats::BlockReader& reader, Scratch& scratch, const formats::ZipEntry& entry,
+                std::vector<Problem>& problems)
       : scratch_(scratch), stream_(reader, scratch_.inflater, entry, problems) {}
 
   void read_next(std::span<std::uint8_t> out) override {
@@ -27,20 +26,20 @@ class MemberContent final : public Content {
 
  private:
   Scratch& scratch_;
-  MemberStream stream_;
-  std::optional<SeekableMember> seekable_;
+  formats::MemberStream stream_;
+  std::optional<formats::SeekableMember> seekable_;
 };
 
 class MemberReader final : public FileReader {
  public:
-  MemberReader(std::shared_ptr<Source> wheel, std::vector<ZipEntry> entries)
+  MemberReader(std::shared_ptr<Source> wheel, std::vector<formats::ZipEntry> entries)
       : wheel_(std::move(wheel)), entries_(std::move(entries)) {}
 
   bool read(size_t index, const File& file, const Visit& visit) override {
     // `repair` adds members, and replaces some.
     if (index >= entries_.size() || entries_[index].size != file.size) return false;
     try {
-      for_each_chunk(*wheel_, entries_[index], [&](Bytes chunk) { visit(as_text(chunk)); });
+      formats::for_each_chunk(*wheel_, entries_[index], [&](Bytes chunk) { visit(as_text(chunk)); });
     } catch (const Malformed&) {
       return false;
     }
@@ -51,15 +50,15 @@ class MemberReader final : public FileReader {
     if (index >= entries_.size() || entries_[index].size != file.size) return;
     const BorrowedScratch borrowed(file.size);
     Scratch& scratch = *borrowed;
-    BlockReader reader(*wheel_, scratch.packed.span(), entries_[index].end);
+    formats::BlockReader reader(*wheel_, scratch.packed.span(), entries_[index].end);
     std::vector<Problem> found_by_the_scan;
     try {
-      MemberStream stream(reader, scratch.inflater, entries_[index], found_by_the_scan);
+      formats::MemberStream stream(reader, scratch.inflater, entries_[index], found_by_the_scan);
       const std::span<std::uint8_t> head =
           scratch.head.span().first(std::min(file.size, limits::member_head));
       stream.read(head);
-      Buffer discard(BlockReader::block_size);
-      SeekableMember member(stream, head, scratch.checkpoints, discard);
+      Buffer discard(formats::BlockReader::block_size);
+      formats::SeekableMember member(stream, head, scratch.checkpoints, discard);
       member.mark();
       use(member);
     } catch (const Malformed&) {
@@ -69,7 +68,7 @@ class MemberReader final : public FileReader {
 
  private:
   std::shared_ptr<Source> wheel_;
-  std::vector<ZipEntry> entries_;
+  std::vector<formats::ZipEntry> entries_;
 };
 
 // Members that lie together in the file, and are read by one task.
@@ -81,12 +80,12 @@ struct Run {
 };
 
 // In the order of the file.
-std::vector<Run> runs_of(const ZipDirectory& directory) {
+std::vector<Run> runs_of(const formats::ZipDirectory& directory) {
   constexpr std::uint64_t cost_of_a_member = 2 * limits::kib;
   constexpr std::uint64_t cost_of_a_run = Scratch::small_file;
   std::vector<Run> runs;
   for (const std::uint32_t& index : directory.by_offset) {
-    const ZipEntry& entry = directory.entries[index];
+    const formats::ZipEntry& entry = directory.entries[index];
     const std::uint64_t cost = entry.size + cost_of_a_member;
     if (runs.empty() || runs.back().cost + cost > cost_of_a_run) runs.push_back({runs.size(), {&index, 0}});
     Run& run = runs.back();
@@ -112,11 +111,12 @@ std::vector<std::span<Run>> batches_of(std::span<Run> runs, std::uint64_t reach)
 
 }  // namespace
 
-std::shared_ptr<FileReader> make_member_reader(std::shared_ptr<Source> wheel, std::vector<ZipEntry> entries) {
+std::shared_ptr<FileReader> make_member_reader(std::shared_ptr<Source> wheel,
+                                               std::vector<formats::ZipEntry> entries) {
   return std::make_shared<MemberReader>(std::move(wheel), std::move(entries));
 }
 
-void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File::Origin origin,
+void scan_members(Source& file, const formats::ZipDirectory& directory, Tree& tree, File::Origin origin,
                   ScanContext& context, std::uint64_t reach) {
   const Package& package = *tree.wheel();
   std::unordered_map<std::string_view, std::string_view> unusual_algorithms;
@@ -127,10 +127,10 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
   context.bytes_known += directory.unpacked_size;
   if (origin == File::Origin::input) context.packed_bytes_known += file.size();
 
-  const auto scan_member = [&](BlockReader& reader, Scratch& scratch, const ZipEntry& entry, File& member,
-                               ScanNotes& found, std::uint64_t all_work) {
+  const auto scan_member = [&](formats::BlockReader& reader, Scratch& scratch, const formats::ZipEntry& entry,
+                               File& member, ScanNotes& found, std::uint64_t all_work) {
     member = {.member = entry.name,
-              .path = installed_path(entry.name, tree.site_packages),
+              .path = packaging::installed_path(entry.name, tree.site_packages),
               .size = entry.size,
               .package = &package,
               .origin = origin,
@@ -152,11 +152,11 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
   };
   const auto scan_run = [&](const Run& run, std::uint64_t all_work) {
     const BorrowedScratch scratch(run.cost);
-    BlockReader reader(file, scratch->packed.span(), directory.entries[run.members.back()].end);
+    formats::BlockReader reader(file, scratch->packed.span(), directory.entries[run.members.back()].end);
     for (const std::uint32_t index : run.members)
       scan_member(reader, *scratch, directory.entries[index], tree.files[index], notes[run.number], all_work);
   };
-  const auto ask_libzip = [&] { compare_with_libzip(file, directory, notes.back().problems); };
+  const auto ask_libzip = [&] { formats::compare_with_libzip(file, directory, notes.back().problems); };
   if (runs.size() <= 1) {  // not worth a thread
     ask_libzip();
     if (!runs.empty()) scan_run(runs[0], directory.unpacked_size);
@@ -175,4 +175,4 @@ void scan_members(Source& file, const ZipDirectory& directory, Tree& tree, File:
   finish_tree(tree, notes);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

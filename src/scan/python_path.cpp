@@ -1,11 +1,10 @@
-#include "wheelaudit/scan/python_path.hpp"
+#include "scan/python_path.hpp"
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/scan/environment_python.hpp"
-#include "wheelaudit/wheel/metadata.hpp"
+#include "scan/environment_python.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/packaging/metadata.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -50,7 +49,7 @@ void add_projects_in(const std::string& folder, Tree& tree) {
                                      ? (type_of(path) == FileType::folder ? path + "/PKG-INFO" : path)
                                      : "";
     if (metadata.empty()) continue;
-    const Headers fields = parse_headers(try_read_file(metadata));
+    const Headers fields = packaging::parse_headers(try_read_file(metadata));
     if (!fields.get("Name").empty())
       tree.other_projects.emplace(normal_project_name(fields.get("Name")), fields.get("Version"));
   }
@@ -78,4 +77,4 @@ void read_python_path(Tree& environment) {
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

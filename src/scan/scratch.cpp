@@ -3,7 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -55,4 +55,4 @@ void free_idle_scratch() {
   shelf().idle.clear();
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

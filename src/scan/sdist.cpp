@@ -1,16 +1,12 @@
 #include "wheelaudit/scan/sdist.hpp"
 
-#include "wheelaudit/archive/damage.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/wheel/layout.hpp"
-#include "wheelaudit/wheel/metadata.hpp"
-#include "wheelaudit/wheel/name.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
+#include "wheelaudit/formats/archive/damage.hpp"
+#include "wheelaudit/packaging/layout.hpp"
+#include "wheelaudit/packaging/metadata.hpp"
+#include "wheelaudit/packaging/name.hpp"
+#include "wheelaudit/packaging/project_version.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -29,18 +25,18 @@ std::string tidy_name(std::string_view name) {
 void require_gzip(Source& file) {
   if (file.size() == 0) throw Malformed("the file is empty");
   const Buffer head = file.read(0, std::min(file.size(), limits::kib), "magic");
-  if (as_text(head.bytes()).starts_with(gzip_magic)) return;
-  const std::string format = guess_format(as_text(head.bytes()));
+  if (as_text(head.bytes()).starts_with(formats::gzip_magic)) return;
+  const std::string format = formats::guess_format(as_text(head.bytes()));
   throw Malformed(format.empty() ? "this is not a gzip file"
                                  : fmt::format("this is {}, not a gzip file", format));
 }
 
 void read_members(Source& file, Sdist& sdist) {
-  read_tar_gz(file, [&](TarMember member, const ReadContent& read) {
+  formats::read_tar_gz(file, [&](formats::TarMember member, const formats::ReadContent& read) {
     const std::string as_named = std::exchange(member.name, tidy_name(member.name));
     const std::string_view folder = before(member.name, "/");
     // Of two with one name, the later is unpacked over the earlier.
-    if (member.type == TarMember::Type::file && member.name.substr(folder.size()) == "/PKG-INFO") {
+    if (member.type == formats::TarMember::Type::file && member.name.substr(folder.size()) == "/PKG-INFO") {
       if (member.size > limits::metadata_file)
         throw LimitExceeded("PKG-INFO is larger than " + human_size(limits::metadata_file));
       sdist.pkg_info = read();
@@ -50,8 +46,8 @@ void read_members(Source& file, Sdist& sdist) {
     if (sdist.folder.empty()) sdist.folder = folder;
     sdist.members.push_back(std::move(member));
   });
-  std::ranges::stable_sort(sdist.members, {}, &TarMember::name);
-  if (sdist.pkg_info) parse_headers(*sdist.pkg_info);  // so that no rule meets its limit
+  std::ranges::stable_sort(sdist.members, {}, &formats::TarMember::name);
+  if (sdist.pkg_info) packaging::parse_headers(*sdist.pkg_info);  // so that no rule meets its limit
 }
 
 }  // namespace
@@ -64,26 +60,27 @@ std::string_view sdist_ending(std::string_view path) {
 }
 
 std::pair<std::string_view, std::string_view> split_sdist_name(std::string_view file_name) {
-  return split_folder_name(file_name.substr(0, file_name.size() - sdist_ending(file_name).size() + 1));
+  return packaging::split_folder_name(
+      file_name.substr(0, file_name.size() - sdist_ending(file_name).size() + 1));
 }
 
 std::pair<std::string, std::string> release_named_by(std::string_view file_name) {
   if (file_name.ends_with(".whl")) {
-    const WheelName name = parse_wheel_name(file_name);
+    const WheelName name = packaging::parse_wheel_name(file_name);
     if (name.fault.empty() && !name.renamed) return {normal_project_name(name.project), name.version};
   } else if (const std::string_view ending = sdist_ending(file_name); !ending.empty()) {
     // Old names have hyphens in the project, as in `flake8-2020-1.0`, or in the version, as in `a-1.0-1`.
     const std::string_view stem = file_name.substr(0, file_name.size() - ending.size());
     for (size_t at = stem.find('-'); at != std::string_view::npos; at = stem.find('-', at + 1))
-      if (at > 0 && ProjectVersion::parse(stem.substr(at + 1)))
+      if (at > 0 && packaging::ProjectVersion::parse(stem.substr(at + 1)))
         return {normal_project_name(stem.substr(0, at)), std::string(stem.substr(at + 1))};
   }
   return {};
 }
 
-const TarMember* Sdist::find(std::string_view name) const {
+const formats::TarMember* Sdist::find(std::string_view name) const {
   const std::string path = join_path(folder, name);
-  const auto found = std::ranges::lower_bound(members, path, {}, &TarMember::name);
+  const auto found = std::ranges::lower_bound(members, path, {}, &formats::TarMember::name);
   return found != members.end() && found->name == path ? &*found : nullptr;
 }
 
@@ -108,4 +105,4 @@ Sdist scan_sdist(Source& file, std::string_view file_name) {
   return sdist;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -1,29 +1,18 @@
 #include "wheelaudit/systems/registry.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "systems/android/system.hpp"
+#include "systems/apple/system.hpp"
+#include "systems/linux/plat.hpp"
+#include "systems/pyodide/system.hpp"
+#include "systems/windows/system.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/systems/android/system.hpp"
-#include "wheelaudit/systems/apple/system.hpp"
-#include "wheelaudit/systems/linux/plat.hpp"
 #include "wheelaudit/systems/linux/target.hpp"
-#include "wheelaudit/systems/pyodide/system.hpp"
-#include "wheelaudit/systems/windows/system.hpp"
+#include "wheelaudit/rules/shared.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 // NOLINTBEGIN(readability-redundant-declaration): their files may share this unit
-extern const Rule archive_corrupt, archive_ambiguous, archive_unsafe_path, limit_exceeded, filename_invalid,
-    metadata_invalid, wheel_tag_mismatch, record_mismatch, upload_refused, elf_corrupt, elf_unloadable,
-    symbol_version, symbol_forbidden, symbol_undefined, library_missing, library_unreachable,
-    library_external, module_missing, library_shadowed, runtime_duplicated, dlopen_missing, rpath_unsafe,
-    interpreter_missing, architecture_mismatch, libc_mismatch, binary_in_pure_wheel, isa_level,
-    executable_stack, page_alignment, static_tls, python_abi_mismatch, abi3_violation, libpython_linked,
-    not_installable, tag_too_new, gpu_target_missing, gpu_driver_too_old, cpu_instructions,
-    allocator_page_size, numpy_abi, flush_to_zero, fips_abort, requirement_unmet, library_clash,
-    script_broken, stray_file, wheel_empty, requirement_loose, sdist_invalid, release_inconsistent,
-    description_missing, binary_corrupt, os_version, signature_invalid, hash_mismatch, sdist_only,
-    environment_broken;
+extern const rules::Rule elf_corrupt, symbol_version, symbol_forbidden, library_shadowed, runtime_duplicated, dlopen_missing, rpath_unsafe, interpreter_missing, libc_mismatch, isa_level, executable_stack, static_tls, libpython_linked, tag_too_new, allocator_page_size, fips_abort, requirement_loose, signature_invalid, environment_broken;
 // NOLINTEND(readability-redundant-declaration)
 
 std::span<const System* const> all_systems() {
@@ -38,42 +27,42 @@ std::unique_ptr<const Target> open_target(const std::string& text, const TargetO
 
 std::unique_ptr<const Plat> parse_plat(const std::string& text) { return std::make_unique<LinuxPlat>(text); }
 
-std::span<const Rule* const> all_rules() {
-  static constexpr std::array rules{&hash_mismatch,       &archive_corrupt,
-                                    &archive_ambiguous,   &archive_unsafe_path,
-                                    &limit_exceeded,      &filename_invalid,
-                                    &metadata_invalid,    &wheel_tag_mismatch,
-                                    &record_mismatch,     &upload_refused,
-                                    &sdist_invalid,       &release_inconsistent,
-                                    &description_missing, &stray_file,
-                                    &wheel_empty,         &requirement_loose,
-                                    &elf_corrupt,         &binary_corrupt,
-                                    &signature_invalid,   &elf_unloadable,
-                                    &symbol_version,      &os_version,
-                                    &symbol_forbidden,    &symbol_undefined,
-                                    &library_missing,     &library_unreachable,
-                                    &library_external,    &module_missing,
-                                    &requirement_unmet,   &sdist_only,
-                                    &library_shadowed,    &library_clash,
+std::span<const rules::Rule* const> all_rules() {
+  static constexpr std::array rules{&rules::hash_mismatch,       &rules::archive_corrupt,
+                                    &rules::archive_ambiguous,   &rules::archive_unsafe_path,
+                                    &rules::limit_exceeded,      &rules::filename_invalid,
+                                    &rules::metadata_invalid,    &rules::wheel_tag_mismatch,
+                                    &rules::record_mismatch,     &rules::upload_refused,
+                                    &rules::sdist_invalid,       &rules::release_inconsistent,
+                                    &rules::description_missing, &rules::stray_file,
+                                    &rules::wheel_empty,         &requirement_loose,
+                                    &elf_corrupt,         &rules::binary_corrupt,
+                                    &signature_invalid,   &rules::elf_unloadable,
+                                    &symbol_version,      &rules::os_version,
+                                    &symbol_forbidden,    &rules::symbol_undefined,
+                                    &rules::library_missing,     &rules::library_unreachable,
+                                    &rules::library_external,    &rules::module_missing,
+                                    &rules::requirement_unmet,   &rules::sdist_only,
+                                    &library_shadowed,    &rules::library_clash,
                                     &runtime_duplicated,  &dlopen_missing,
                                     &rpath_unsafe,        &interpreter_missing,
-                                    &script_broken,       &architecture_mismatch,
-                                    &libc_mismatch,       &binary_in_pure_wheel,
+                                    &rules::script_broken,       &rules::architecture_mismatch,
+                                    &libc_mismatch,       &rules::binary_in_pure_wheel,
                                     &isa_level,           &executable_stack,
-                                    &page_alignment,      &static_tls,
-                                    &python_abi_mismatch, &abi3_violation,
-                                    &libpython_linked,    &cpu_instructions,
-                                    &allocator_page_size, &numpy_abi,
-                                    &flush_to_zero,       &fips_abort,
-                                    &not_installable,     &tag_too_new,
-                                    &gpu_target_missing,  &gpu_driver_too_old,
+                                    &rules::page_alignment,      &static_tls,
+                                    &rules::python_abi_mismatch, &rules::abi3_violation,
+                                    &libpython_linked,    &rules::cpu_instructions,
+                                    &allocator_page_size, &rules::numpy_abi,
+                                    &rules::flush_to_zero,       &fips_abort,
+                                    &rules::not_installable,     &tag_too_new,
+                                    &rules::gpu_target_missing,  &rules::gpu_driver_too_old,
                                     &environment_broken};
   return rules;
 }
 
-const Rule& find_rule(std::string_view id) {
+const rules::Rule& find_rule(std::string_view id) {
   Strings ids;
-  for (const Rule* rule : all_rules()) {
+  for (const rules::Rule* rule : all_rules()) {
     if (rule->id == id) return *rule;
     ids.emplace_back(rule->id);
   }
@@ -82,9 +71,9 @@ const Rule& find_rule(std::string_view id) {
       fmt::format("unknown rule '{}'{}", id, hint.empty() ? "; see `wheelaudit list rules`" : hint));
 }
 
-const Rule* rule_named(std::string_view id) {
-  const auto found = std::ranges::find(all_rules(), id, &Rule::id);
+const rules::Rule* rule_named(std::string_view id) {
+  const auto found = std::ranges::find(all_rules(), id, &rules::Rule::id);
   return found == all_rules().end() ? nullptr : *found;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

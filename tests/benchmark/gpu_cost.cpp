@@ -2,10 +2,10 @@
 #include <chrono>
 #include <cstdio>
 
-#include "wheelaudit/archive/member_stream.hpp"
-#include "wheelaudit/bytes/source.hpp"
-#include "wheelaudit/elf/reader.hpp"
-#include "wheelaudit/gpu/scanner.hpp"
+#include "wheelaudit/base/io/source.hpp"
+#include "wheelaudit/formats/archive/member_stream.hpp"
+#include "wheelaudit/formats/elf/reader.hpp"
+#include "wheelaudit/formats/gpu/scanner.hpp"
 #include "wheelaudit/scan/scratch.hpp"
 
 using namespace wheelaudit;
@@ -13,17 +13,17 @@ using namespace wheelaudit;
 int main(int /*argc*/, char** argv) try {
   InputFile file(argv[1]);
   std::vector<Problem> problems;
-  const BorrowedScratch borrowed(UINT64_MAX);
-  Scratch& scratch = *borrowed;
+  const scan::BorrowedScratch borrowed(UINT64_MAX);
+  scan::Scratch& scratch = *borrowed;
   std::chrono::duration<double> spent{};
-  for (const ZipEntry& entry : read_zip_directory(file, problems).entries) {
-    BlockReader reader(file, scratch.packed.span(), entry.end);
-    MemberStream stream(reader, scratch.inflater, entry, problems);
-    GpuScanner scanner(entry.size);
-    for (std::uint64_t done = 0; done < entry.size; done += Scratch::chunk_size) {
-      const auto chunk = scratch.head.span().first(std::min(entry.size - done, Scratch::chunk_size));
+  for (const formats::ZipEntry& entry : formats::read_zip_directory(file, problems).entries) {
+    formats::BlockReader reader(file, scratch.packed.span(), entry.end);
+    formats::MemberStream stream(reader, scratch.inflater, entry, problems);
+    formats::GpuScanner scanner(entry.size);
+    for (std::uint64_t done = 0; done < entry.size; done += scan::Scratch::chunk_size) {
+      const auto chunk = scratch.head.span().first(std::min(entry.size - done, scan::Scratch::chunk_size));
       stream.read(chunk);
-      if (done == 0 && !as_text(chunk).starts_with(elf_magic)) break;
+      if (done == 0 && !as_text(chunk).starts_with(formats::elf_magic)) break;
       const auto start = std::chrono::steady_clock::now();
       scanner.feed(chunk);
       spent += std::chrono::steady_clock::now() - start;

@@ -1,12 +1,12 @@
 // Prints what the readers make of a Mach-O or PE file, a fact a line, for comparison with LLVM's tools.
-#include "wheelaudit/macho/reader.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/pe/reader.hpp"
+#include "wheelaudit/base/path.hpp"
+#include "wheelaudit/formats/macho/reader.hpp"
+#include "wheelaudit/formats/pe/reader.hpp"
 
 namespace wheelaudit {
 namespace {
 
-void print_mach_o(const MachOFacts& facts) {
+void print_mach_o(const formats::MachOFacts& facts) {
   const auto print = [&](const std::string& fact) { fmt::print("{} {}\n", facts.cpu, fact); };
   if (!facts.soname.empty()) print("id " + facts.soname);
   for (const auto& dylib : facts.dylibs)
@@ -26,7 +26,7 @@ void print_mach_o(const MachOFacts& facts) {
     if (facts.exports->has(name)) print("export " + name);
 }
 
-void print_pe(const PeFacts& facts) {
+void print_pe(const formats::PeFacts& facts) {
   fmt::print("cpu {}\nlinker {}\n", facts.cpu, facts.linker.text());
   for (const auto& [dll, symbols, is_delayed, slots] : facts.imports)
     for (const std::string& symbol : symbols)
@@ -44,9 +44,9 @@ void print_pe(const PeFacts& facts) {
 int main(int /*count*/, char** arguments) try {
   using namespace wheelaudit;
   InputFile file(arguments[1]);
-  for (const auto& slice : MachOReader(file.size()).finish(file))
-    print_mach_o(static_cast<const MachOFacts&>(*slice));
-  if (as_text(file.read(0, 2, "magic").bytes()) == "MZ") print_pe(*read_pe(file, ""));
+  for (const auto& slice : formats::MachOReader(file.size()).finish(file))
+    print_mach_o(static_cast<const formats::MachOFacts&>(*slice));
+  if (as_text(file.read(0, 2, "magic").bytes()) == "MZ") print_pe(*formats::read_pe(file, ""));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

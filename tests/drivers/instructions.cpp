@@ -2,7 +2,7 @@
 // Standard input has one in hex on each line. Each gives its length and its extensions.
 #include <iostream>
 
-#include "wheelaudit/cpu/instruction.hpp"
+#include "wheelaudit/formats/cpu/instruction.hpp"
 
 // NOLINTNEXTLINE(bugprone-exception-escape): a test that gets no answer fails
 int main(int /*count*/, char** arguments) {
@@ -11,7 +11,8 @@ int main(int /*count*/, char** arguments) {
     std::vector<std::uint8_t> code;
     for (size_t at = 0; at < hex.size(); at += 2)
       code.push_back(static_cast<std::uint8_t>(parse_number(hex.substr(at, 2), 16).value()));
-    const Instruction instruction = Decoder(instruction_set_of(arguments[1]).value()).decode(code, 0);
+    const formats::Instruction instruction =
+        formats::Decoder(formats::instruction_set_of(arguments[1]).value()).decode(code, 0);
     std::cout << int{instruction.size} << ' ' << join(instruction.needs.names(), " ") << '\n';
   }
 }

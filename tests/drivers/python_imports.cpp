@@ -2,8 +2,8 @@
 // Standard input has each source after a line with its size. Each gives one line of output.
 #include <iostream>
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/python/syntax/parser.hpp"
+#include "python/syntax/parser.hpp"
+#include "wheelaudit/base/errors.hpp"
 
 namespace wheelaudit::python {
 namespace {

@@ -1,25 +1,26 @@
 // Fuzzes all that reads machine code and debug information. FUZZ_TARGET chooses among the three.
-#include "wheelaudit/elf/code.hpp"
+#include "wheelaudit/formats/elf/code.hpp"
 
+#include "formats/cpu/atomics.hpp"
+#include "formats/cpu/limit_checks.hpp"
+#include "formats/cpu/start.hpp"
 #include "targets.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/cpu/atomics.hpp"
-#include "wheelaudit/cpu/limit_checks.hpp"
-#include "wheelaudit/cpu/spelling.hpp"
-#include "wheelaudit/cpu/start.hpp"
-#include "wheelaudit/elf/callers.hpp"
-#include "wheelaudit/elf/reader.hpp"
-#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/base/errors.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/formats/cpu/spelling.hpp"
+#include "wheelaudit/formats/elf/callers.hpp"
+#include "wheelaudit/formats/elf/reader.hpp"
 
 namespace wheelaudit {
 namespace {
 
 // Bare code, mapped a page above 0. Every other pointer leads to an import.
-class BareCode final : public MappedCode {
+class BareCode final : public formats::MappedCode {
  public:
   static constexpr std::uint64_t start = 4096;
 
-  BareCode(InstructionSet instruction_set, Bytes bytes) : MappedCode(instruction_set), bytes_(bytes) {}
+  BareCode(formats::InstructionSet instruction_set, Bytes bytes)
+      : formats::MappedCode(instruction_set), bytes_(bytes) {}
 
   Bytes at(std::uint64_t address) override {
     return address - start < bytes_.size() ? bytes_.subspan(address - start) : Bytes();
@@ -34,21 +35,22 @@ class BareCode final : public MappedCode {
 };
 
 void fuzz_instructions(Bytes bytes) {
-  for (const InstructionSet set : {InstructionSet::x86_64, InstructionSet::aarch64}) {
+  for (const formats::InstructionSet set :
+       {formats::InstructionSet::x86_64, formats::InstructionSet::aarch64}) {
     BareCode code(set, bytes);
-    const CodeRange all{BareCode::start, bytes.size()};
+    const formats::CodeRange all{BareCode::start, bytes.size()};
     const std::array<std::uint64_t, 2> starts{all.address, all.address + 64};
-    const std::array functions{CodeRange{starts[0], 64}, CodeRange{starts[1], all.size}};
+    const std::array functions{formats::CodeRange{starts[0], 64}, formats::CodeRange{starts[1], all.size}};
     CodeFacts facts;
-    follow_start_code(code, starts, starts[1], facts);
-    for (const ExtensionUse& use : facts.extensions) spell_instruction(set, use.place);
-    FunctionSample(code, functions).widespread();
-    has_cpu_test(code, all, functions);
-    find_references(set, bytes, all.address, starts);
-    read_numpy_check(set, bytes);
-    if (set != InstructionSet::aarch64) continue;
-    find_lone_atomic(code, starts);
-    read_page_size_check(code, all, starts[1]);
+    formats::follow_start_code(code, starts, starts[1], facts);
+    for (const ExtensionUse& use : facts.extensions) formats::spell_instruction(set, use.place);
+    formats::FunctionSample(code, functions).widespread();
+    formats::has_cpu_test(code, all, functions);
+    formats::find_references(set, bytes, all.address, starts);
+    formats::read_numpy_check(set, bytes);
+    if (set != formats::InstructionSet::aarch64) continue;
+    formats::find_lone_atomic(code, starts);
+    formats::read_page_size_check(code, all, starts[1]);
   }
 }
 
@@ -56,16 +58,16 @@ void fuzz_instructions(Bytes bytes) {
 void fuzz_code(Bytes bytes) {
   MemorySource source(bytes);
   const auto scan = [&](size_t chunk_size) {
-    ElfFacts facts;
-    CodeLinks links;
-    read_elf(source, facts, ElfDepth::full, &links);
-    ElfCodeScanner scanner(bytes.size());
+    formats::ElfFacts facts;
+    formats::CodeLinks links;
+    formats::read_elf(source, facts, formats::ElfDepth::full, &links);
+    formats::ElfCodeScanner scanner(bytes.size());
     for (size_t at = 0; at < bytes.size(); at += chunk_size)
       scanner.feed(bytes.subspan(at, std::min(chunk_size, bytes.size() - at)));
     const CodeFacts code = scanner.finish(source, facts, links);
     return std::tuple(code.extensions.size(), code.flushes_to_zero.has_value(), code.allocator_page_size,
                       code.numpy.value_or(NumpyUse()).api_version,
-                      has_fips_self_test(source, facts, "libcrypto.so"));
+                      formats::has_fips_self_test(source, facts, "libcrypto.so"));
   };
   if (scan(bytes.size() + 1) != scan(bytes.size() % 1500 + 1)) std::abort();
 }
@@ -80,7 +82,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   try {
     if (target == "instructions") fuzz_instructions({data, size});
     if (target == "code") fuzz_code({data, size});
-    if (target == "callers") find_callers(source, {"getrandom", "exp"});
+    if (target == "callers") formats::find_callers(source, {"getrandom", "exp"});
   } catch (const Malformed&) {
     return 0;
   } catch (const LimitExceeded&) {

@@ -3,10 +3,10 @@
 // tests/support/random_packages.py.
 #include "../unit/linux_setup.hpp"
 #include "targets.hpp"
-#include "wheelaudit/bytes/byte_view.hpp"
+#include "wheelaudit/analysis/imports/entry_points.hpp"
+#include "wheelaudit/analysis/imports/reachability.hpp"
+#include "wheelaudit/base/io/byte_view.hpp"
 #include "wheelaudit/python/import_lines.hpp"
-#include "wheelaudit/reach/entry_points.hpp"
-#include "wheelaudit/reach/reachability.hpp"
 #include "wheelaudit/systems/linux/system.hpp"
 
 namespace wheelaudit {
@@ -43,12 +43,13 @@ void audit_package(std::string_view input) {
   setup.wheel.add("demo/e2.so", elf({.calls = {"a"}, .defines = {"PyInit_e2"}}));
 
   const Tree& tree = setup.wheel.tree();
-  const Surroundings surroundings = setup.surroundings();
-  const MarkerValues markers = markers_for(tree, &setup.machine);
-  const auto loader = linux_system().loader(surroundings, setup.machine);
-  const Reachability reach(surroundings, setup.machine, *loader, find_entry_points(tree, setup.machine),
-                           {setup.machine.kind, {.reuses_by_soname = true}, {}, markers});
-  for (const File* binary : tree.binaries) reach.stake_of(*binary);
+  const analysis::Installation installation = setup.installation();
+  const packaging::MarkerValues markers = analysis::markers_for(tree, &setup.machine);
+  const auto loader = systems::linux_system().loader(installation, setup.machine);
+  const analysis::Reachability reach(installation, setup.machine, *loader,
+                                     analysis::find_entry_points(tree, setup.machine),
+                                     {setup.machine.kind, {.reuses_by_soname = true}, {}, markers});
+  for (const File* binary : tree.binaries) reach.breakage_of(*binary);
   reach.absent_modules();
 }
 

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "targets.hpp"
-#include "wheelaudit/bytes/byte_view.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/base/io/byte_view.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/limits.hpp"
 
 int main(int argc, char** argv) {
   using namespace wheelaudit;

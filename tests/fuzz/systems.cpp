@@ -2,20 +2,20 @@
 #include <map>
 
 #include "targets.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/macho/reader.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/pe/code.hpp"
-#include "wheelaudit/pe/reader.hpp"
-#include "wheelaudit/wasm/reader.hpp"
+#include "wheelaudit/base/errors.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/formats/macho/reader.hpp"
+#include "wheelaudit/formats/pe/code.hpp"
+#include "wheelaudit/formats/pe/reader.hpp"
+#include "wheelaudit/formats/wasm/reader.hpp"
 
 namespace wheelaudit {
 namespace {
 
 Slices fuzz_mach_o(Source& file) {
   // It passes for a large file, which is hashed as it goes by.
-  EarlyPageHashes(limits::member_head + 1).feed(file.in_memory());
-  MachOReader reader(file.size());
+  formats::EarlyPageHashes(limits::member_head + 1).feed(file.in_memory());
+  formats::MachOReader reader(file.size());
   const size_t half = file.size() / 2;
   reader.feed(file.in_memory().first(half));
   reader.feed(file.in_memory().subspan(half));
@@ -23,14 +23,14 @@ Slices fuzz_mach_o(Source& file) {
 }
 
 Slices fuzz_pe(Source& file) {
-  PeCodeScanner code(file.size());
+  formats::PeCodeScanner code(file.size());
   code.feed(file.in_memory());
-  const std::shared_ptr<PeFacts> facts = read_pe(file, "demo.dll");
+  const std::shared_ptr<formats::PeFacts> facts = formats::read_pe(file, "demo.dll");
   code.finish(file, *facts);
   return {facts};
 }
 
-Slices fuzz_wasm(Source& file) { return {read_side_module(file)}; }
+Slices fuzz_wasm(Source& file) { return {formats::read_side_module(file)}; }
 
 }  // namespace
 }  // namespace wheelaudit

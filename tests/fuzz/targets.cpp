@@ -6,36 +6,37 @@
 #include <fstream>
 #include <map>
 
-#include "wheelaudit/audit/runner.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/temporary.hpp"
-#include "wheelaudit/config/configuration.hpp"
-#include "wheelaudit/diff/diff.hpp"
-#include "wheelaudit/elf/reader.hpp"
-#include "wheelaudit/gpu/scanner.hpp"
-#include "wheelaudit/model/errors.hpp"
+#include "cli/configuration.hpp"
+#include "scan/foreign.hpp"
+#include "wheelaudit/base/errors.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/io/temporary.hpp"
+#include "wheelaudit/driver/runner.hpp"
+#include "wheelaudit/formats/elf/reader.hpp"
+#include "wheelaudit/formats/gpu/scanner.hpp"
+#include "wheelaudit/packaging/metadata.hpp"
+#include "wheelaudit/packaging/name.hpp"
+#include "wheelaudit/packaging/project_version.hpp"
+#include "wheelaudit/report/diff/diff.hpp"
 #include "wheelaudit/report/report.hpp"
 #include "wheelaudit/report/saved.hpp"
 #include "wheelaudit/scan/disk.hpp"
-#include "wheelaudit/scan/foreign.hpp"
 #include "wheelaudit/scan/wheel.hpp"
 #include "wheelaudit/systems/linux/platform/ld_cache.hpp"
 #include "wheelaudit/systems/linux/platform/profile.hpp"
-#include "wheelaudit/wheel/metadata.hpp"
-#include "wheelaudit/wheel/name.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
 
 namespace wheelaudit {
 namespace {
 
 // One format for each input, because rendering costs more than the audit.
 void render(const Result& result, size_t choice) {
-  const ReportOptions options{.verbosity = 1, .facts = true};
+  const report::ReportOptions options{.verbosity = 1, .facts = true};
   Summary summary;
   summary.add(result);
-  static const Strings names = format_names();
+  static const Strings names = report::format_names();
   Output output("/dev/null");
-  const std::unique_ptr<Report> report = find_format(names[choice % names.size()]).make(output, options);
+  const std::unique_ptr<report::Report> report =
+      report::find_format(names[choice % names.size()]).make(output, options);
   report->add(result);
   report->finish(summary);
 }
@@ -45,9 +46,10 @@ void audit_file(Bytes bytes, InputKind kind, const char* name, const RunSettings
   const std::string path = folder.file(name);
   std::ofstream(path, std::ios::binary) << as_text(bytes);
   Pool pool(1);
-  ScanContext context{pool};
-  const auto tree = kind == InputKind::wheel ? scan_wheel({path}, context) : scan_disk(path, kind, context);
-  render(audit_tree(settings, *tree, path, context, /*describe=*/true), bytes.size());
+  scan::ScanContext context{pool};
+  const auto tree =
+      kind == InputKind::wheel ? scan::scan_wheel({path}, context) : scan::scan_disk(path, kind, context);
+  render(driver::audit_tree(settings, *tree, path, context, /*describe=*/true), bytes.size());
 }
 
 void fuzz_wheel(Bytes bytes) {
@@ -62,18 +64,18 @@ void fuzz_audit(Bytes bytes) {
 
 void fuzz_elf(Bytes bytes) {
   MemorySource source(bytes);
-  read_sections(source);
-  read_foreign_binary(bytes);
-  ElfFacts facts;
-  read_elf(source, facts);
+  formats::read_sections(source);
+  scan::read_foreign_binary(bytes);
+  formats::ElfFacts facts;
+  formats::read_elf(source, facts);
   if (!facts.exports) return;
-  facts.exports->defines(SymbolRequest("leaf", "LEAF_1"));
+  facts.exports->defines(formats::SymbolRequest("leaf", "LEAF_1"));
   facts.exports->list();
 }
 
 void fuzz_gpu(Bytes bytes) {
-  read_loose_gpu_object(bytes);
-  GpuScanner scanner(bytes.size());
+  formats::read_loose_gpu_object(bytes);
+  formats::GpuScanner scanner(bytes.size());
   const size_t step = 1 + (bytes.size() % 997);
   for (size_t at = 0; at < bytes.size(); at += step)
     scanner.feed(bytes.subspan(at, std::min(step, bytes.size() - at)));
@@ -84,29 +86,30 @@ void fuzz_gpu(Bytes bytes) {
 
 void fuzz_metadata(Bytes bytes) {
   const std::string_view text = as_text(bytes);
-  parse_wheel_name(text).platform_tags();
-  parse_entry_points(text);
-  format_record(parse_record(text).rows);
-  const Headers headers = parse_headers(text);
-  const auto version = ProjectVersion::parse(headers.get("Version"));
-  for (const Requirement& requirement : parse_requirements(headers))
-    if (is_valid_specifier(requirement.specifier) && version) version->satisfies(requirement.specifier);
+  packaging::parse_wheel_name(text).platform_tags();
+  packaging::parse_entry_points(text);
+  packaging::format_record(packaging::parse_record(text).rows);
+  const Headers headers = packaging::parse_headers(text);
+  const auto version = packaging::ProjectVersion::parse(headers.get("Version"));
+  for (const Requirement& requirement : packaging::parse_requirements(headers))
+    if (packaging::is_valid_specifier(requirement.specifier) && version)
+      version->satisfies(requirement.specifier);
 }
 
-void fuzz_cache(Bytes bytes) { parse_ld_cache(bytes, *find_architecture("x86_64"), {"tls"}); }
+void fuzz_cache(Bytes bytes) { systems::parse_ld_cache(bytes, *find_architecture("x86_64"), {"tls"}); }
 
 void fuzz_profile(Bytes bytes) {
-  const std::unique_ptr<Machine> machine = parse_profile(as_text(bytes), "profile");
-  for (const Place& place : machine->default_places("libc.so.6")) machine->open(place.path);
+  const std::unique_ptr<systems::Machine> machine = systems::parse_profile(as_text(bytes), "profile");
+  for (const analysis::Place& place : machine->default_places("libc.so.6")) machine->open(place.path);
 }
 
 void fuzz_results(Bytes bytes) {
-  const SavedRun run = merge_runs({parse_saved_run(as_text(bytes), "results")});
+  const report::SavedRun run = report::merge_runs({report::parse_saved_run(as_text(bytes), "results")});
   render(run.results.front(), bytes.size());
-  render_comparisons(compare_releases(run.results, {run.results.back()}), "json");
+  report::render_comparisons(report::compare_releases(run.results, {run.results.back()}), "json");
 }
 
-void fuzz_configuration(Bytes bytes) { parse_configuration(as_text(bytes), "wheelaudit.toml"); }
+void fuzz_configuration(Bytes bytes) { cli::parse_configuration(as_text(bytes), "wheelaudit.toml"); }
 
 using FuzzTarget = void (*)(Bytes);
 

@@ -2,21 +2,21 @@
 #include <zlib-ng.h>
 
 #include "targets.hpp"
-#include "wheelaudit/audit/releases.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/upload/metadata.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/driver/releases.hpp"
+#include "wheelaudit/pypi/metadata.hpp"
 
 namespace wheelaudit {
 namespace {
 
 // No sdist, however bad, may throw.
 void fuzz_sdist(Bytes bytes) {
-  const RuleSettings settings{.upload = true};
+  const rules::RuleSettings settings{.upload = true};
   Pool pool(1);
   const auto open = [&] { return std::make_unique<MemorySource>(bytes); };
-  const std::vector<Input> copies{{"a/demo-1.0.tar.gz", InputKind::sdist, "", open},
-                                  {"b/demo-1.0.tar.gz", InputKind::sdist, "", open}};
-  Releases(copies, settings, pool).check_sdist(copies[0]);
+  const std::vector<scan::Input> copies{{"a/demo-1.0.tar.gz", InputKind::sdist, "", open},
+                                        {"b/demo-1.0.tar.gz", InputKind::sdist, "", open}};
+  driver::Releases(copies, settings, pool).check_sdist(copies[0]);
 }
 
 // A CRC keeps mutations from reaching the tar archive, so this wraps a plain one.
@@ -36,7 +36,7 @@ void fuzz_tar(Bytes bytes) {
 
 void fuzz_fields(Bytes bytes) {
   try {
-    validate_metadata(Message(as_text(bytes)));
+    pypi::validate_metadata(packaging::Message(as_text(bytes)));
   } catch (const LimitExceeded&) {
     return;
   }

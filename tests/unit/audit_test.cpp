@@ -1,10 +1,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <isa-l/crc.h>
 
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/audit/policy.hpp"
-#include "wheelaudit/audit/runner.hpp"
-#include "wheelaudit/bytes/byte_writer.hpp"
+#include "driver/policy.hpp"
+#include "wheelaudit/base/io/byte_writer.hpp"
+#include "wheelaudit/driver/runner.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
 
 namespace wheelaudit {
 namespace {
@@ -40,13 +40,13 @@ std::string stored_zip(const std::map<std::string, std::string>& members) {
 
 Strings rules_broken_by(const std::string& archive) {
   Pool pool(1);
-  ScanContext context{pool};
-  const Input input{.path = "nowhere/demo-1.0-py3-none-any.whl",
-                    .source = [&] { return std::make_unique<MemorySource>(as_bytes(archive)); }};
+  scan::ScanContext context{pool};
+  const scan::Input input{.path = "nowhere/demo-1.0-py3-none-any.whl",
+                          .source = [&] { return std::make_unique<MemorySource>(as_bytes(archive)); }};
   Strings rules;
-  const Setup setup({}, {.wheels = true}, context);
-  const Plan plan = make_plan(setup, {input});
-  Runner(setup, plan).run_all([&](const Result& result) {
+  const driver::Setup setup({}, {.wheels = true}, context);
+  const driver::Plan plan = driver::make_plan(setup, {input});
+  driver::Runner(setup, plan).run_all([&](const Result& result) {
     CHECK(result.error.empty());
     CHECK(result.name == "demo");
     for (const FindingReport& finding : result.findings) rules.push_back(finding.rule);
@@ -60,8 +60,8 @@ TEST_CASE("a wheel is audited from any source of bytes") {
   const std::string metadata = "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n";
   const std::string wheel = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n";
   const auto row = [](std::string_view file, const std::string& content) {
-    return fmt::format("demo-1.0.dist-info/{},sha256={},{}\n", file, to_base64(sha256(content)),
-                       content.size());
+    return fmt::format("demo-1.0.dist-info/{},sha256={},{}\n", file,
+                       formats::to_base64(formats::sha256(content)), content.size());
   };
   const std::string archive =
       stored_zip({{"demo-1.0.dist-info/METADATA", metadata},
@@ -79,7 +79,7 @@ TEST_CASE("one judged result gets its verdict from the ignores and the strictnes
                    {.rule = "static-tls", .severity = Severity::warning, .targets = {"new"}}}};
   const auto verdicts = [&](const std::string& ignore, bool strict) {
     Result result = judged;
-    apply_policy({std::array{Ignore(ignore)}, strict}, result);
+    driver::apply_policy({std::array{driver::Ignore(ignore)}, strict}, result);
     return std::vector{result.verdict, result.targets[0].second, result.targets[1].second};
   };
   using enum Verdict;

@@ -1,5 +1,5 @@
 // What LIEF decodes for the reader, in each class and byte order.
-#include "wheelaudit/elf/decoder.hpp"
+#include "formats/elf/decoder.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -7,36 +7,37 @@
 namespace wheelaudit {
 namespace {
 
-ElfHeader any_kind_of_header() {
+formats::ElfHeader any_kind_of_header() {
   return {.is_64_bit = GENERATE(true, false), .little_endian = GENERATE(true, false)};
 }
 
-ByteWriter numbers(const ElfHeader& header, size_t width, const std::vector<std::uint64_t>& values) {
+ByteWriter numbers(const formats::ElfHeader& header, size_t width, const std::vector<std::uint64_t>& values) {
   ByteWriter out(header.little_endian);
   for (const std::uint64_t value : values) out.append_number(value, width);
   return out;
 }
 
-std::vector<std::uint64_t> tags_and_values(const ElfHeader& header,
+std::vector<std::uint64_t> tags_and_values(const formats::ElfHeader& header,
                                            const std::vector<std::uint64_t>& stored) {
   std::vector<std::uint64_t> decoded;
-  for (const DynamicEntry& entry :
-       decode_dynamic_entries(header, numbers(header, header.is_64_bit ? 8 : 4, stored).bytes()))
+  for (const formats::DynamicEntry& entry :
+       formats::decode_dynamic_entries(header, numbers(header, header.is_64_bit ? 8 : 4, stored).bytes()))
     append(decoded, {entry.tag, entry.value});
   return decoded;
 }
 
-GnuNote gnu_note(const ElfHeader& header, std::uint32_t type, const std::vector<std::uint64_t>& content) {
+formats::GnuNote gnu_note(const formats::ElfHeader& header, std::uint32_t type,
+                          const std::vector<std::uint64_t>& content) {
   ByteWriter note = numbers(header, 4, {4, 4 * content.size(), type});
   note.append(as_bytes({"GNU\0", 4}));
   note.append(numbers(header, 4, content).bytes());
-  return decode_gnu_note(header, {note.bytes(), "note", header.little_endian});
+  return formats::decode_gnu_note(header, {note.bytes(), "note", header.little_endian});
 }
 
 }  // namespace
 
 TEST_CASE("a run of dynamic entries comes back as it is, though it has no string table and no end") {
-  const ElfHeader header = any_kind_of_header();
+  const formats::ElfHeader header = any_kind_of_header();
   // DT_NEEDED, DT_FILTER, DT_AUXILIARY, DT_FLAGS_1, DT_GNU_HASH, and a DT_INIT_ARRAY of a gigabyte.
   const std::vector<std::uint64_t> entries{1,         5000,       0x7FFFFFFF, 7,  0x7FFFFFFD, 8,  0x6FFFFFFB,
                                            0x8000001, 0x6FFFFEF5, 0,          25, 0,          27, 1U << 30};
@@ -49,8 +50,8 @@ TEST_CASE("a wide tag is not taken for the one in its low bits") {
 }
 
 TEST_CASE("an ABI note gives the kernel and the system") {
-  const ElfHeader header = any_kind_of_header();
-  const GnuNote for_linux = gnu_note(header, 1, {0, 3, 2, 0x101});
+  const formats::ElfHeader header = any_kind_of_header();
+  const formats::GnuNote for_linux = gnu_note(header, 1, {0, 3, 2, 0x101});
   CHECK(for_linux.kernel == Version{3, 2, 1});
   CHECK(for_linux.is_for_linux);
   CHECK_FALSE(gnu_note(header, 1, {3, 3, 2, 0}).is_for_linux);

@@ -4,7 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <link.h>
 
-#include "wheelaudit/elf/reader.hpp"
+#include "wheelaudit/formats/elf/reader.hpp"
 
 namespace wheelaudit {
 namespace {
@@ -33,28 +33,29 @@ TEST_CASE("the facts equal LIEF's on the whole file") {
   for (const std::string& path : paths) {
     CAPTURE(path);
     InputFile file(path);
-    ElfFacts facts;
-    read_elf(file, facts);
+    formats::ElfFacts facts;
+    formats::read_elf(file, facts);
     const std::unique_ptr<const LIEF::ELF::Binary> whole = LIEF::ELF::Parser::parse(path);
     CHECK(facts.needed == whole->imported_libraries());
 
     Strings imports;
     Strings expected;
     Strings not_found;
-    for (const Import& import : facts.imports)
+    for (const formats::Import& import : facts.imports)
       imports.push_back(import.name + "@" +
                         (import.need < 0 ? "" : facts.version_needs.at(import.need).version));
     for (const LIEF::ELF::Symbol& symbol : whole->dynamic_symbols()) {
       if (symbol.name().empty() || symbol.is_local()) continue;
       if (symbol.shndx() == 0)
         expected.push_back(symbol.name() + "@" + version_in_lief(symbol));
-      else if (facts.exports->defines(SymbolRequest(symbol.name(), version_in_lief(symbol))) != Answer::yes)
+      else if (facts.exports->defines(formats::SymbolRequest(symbol.name(), version_in_lief(symbol))) !=
+               Answer::yes)
         not_found.push_back(symbol.name());
     }
     CHECK(imports == expected);
     CAPTURE(not_found);
     CHECK(not_found.empty());
-    CHECK(facts.exports->defines(SymbolRequest("no_library_has_this")) == Answer::no);
+    CHECK(facts.exports->defines(formats::SymbolRequest("no_library_has_this")) == Answer::no);
   }
 }
 

@@ -1,7 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 
-#include "wheelaudit/gpu/cards.hpp"
-#include "wheelaudit/gpu/scanner.hpp"
+#include "wheelaudit/formats/gpu/cards.hpp"
+#include "wheelaudit/formats/gpu/scanner.hpp"
 
 namespace wheelaudit {
 namespace {
@@ -20,7 +20,9 @@ std::string fatbin_for(unsigned sm) {
   return "\x50\xED\x55\xBA" + little_endian(0x00100001, 4) + little_endian(entry.size(), 8) + entry;
 }
 
-Answer runs(std::string_view target, std::string_view card) { return runs_on(target, parse_gpu_card(card)); }
+Answer runs(std::string_view target, std::string_view card) {
+  return formats::runs_on(target, formats::parse_gpu_card(card));
+}
 
 }  // namespace
 
@@ -30,7 +32,7 @@ TEST_CASE("the scan finds the same at every chunk size") {
   const Bytes bytes = as_bytes(file);
   for (size_t step = 1; step <= file.size(); step += 1 + (step / 16)) {
     CAPTURE(step);
-    GpuScanner scanner(file.size());
+    formats::GpuScanner scanner(file.size());
     for (size_t at = 0; at < file.size(); at += step)
       scanner.feed(bytes.subspan(at, std::min(step, file.size() - at)));
     MemorySource source(bytes);

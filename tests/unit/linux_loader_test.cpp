@@ -3,34 +3,34 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "linux_setup.hpp"
-#include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/analysis/imports/entry_points.hpp"
 #include "wheelaudit/systems/linux/loader/resolve.hpp"
 
 namespace wheelaudit {
 namespace {
 
-LinuxLoad import_module(const LinuxSetup& setup) {
+systems::LinuxLoad import_module(const LinuxSetup& setup) {
   const Tree& tree = setup.wheel.tree();
   const File* module = tree.find(join_path(tree.site_packages, LinuxSetup::module));
   // A load points into its graph.
-  static std::unique_ptr<LoadGraph> latest;
-  const Surroundings surroundings = setup.surroundings();
-  const auto loader = make_linux_loader(surroundings, setup.machine);
-  latest = loader->graph_of(load_each({{module, Role::extension}}, *loader));
-  return static_cast<const LinuxLoad&>(latest->loads.at(0).get());
+  static std::unique_ptr<analysis::LoadGraph> latest;
+  const analysis::Installation installation = setup.installation();
+  const auto loader = systems::make_linux_loader(installation, setup.machine);
+  latest = loader->graph_of(analysis::load_each({{module, analysis::Role::extension}}, *loader));
+  return static_cast<const systems::LinuxLoad&>(latest->loads.at(0).get());
 }
 
 // The members that an import maps after the module itself.
-Strings mapped_by(const LinuxLoad& load) {
+Strings mapped_by(const systems::LinuxLoad& load) {
   Strings members;
-  for (const LoadedObject& object : load.added().subspan(1)) members.push_back(object.file->member);
+  for (const analysis::LoadedObject& object : load.added().subspan(1)) members.push_back(object.file->member);
   return members;
 }
 
-std::vector<Refusal::Cause> refusals_of_module(const LinuxSetup& setup) {
-  const LinuxLoad load = import_module(setup);
-  std::vector<Refusal::Cause> causes;
-  for (const Refusal& refusal : load.refusals_of(load.added()[0])) causes.push_back(refusal.cause);
+std::vector<systems::Refusal::Cause> refusals_of_module(const LinuxSetup& setup) {
+  const systems::LinuxLoad load = import_module(setup);
+  std::vector<systems::Refusal::Cause> causes;
+  for (const systems::Refusal& refusal : load.refusals_of(load.added()[0])) causes.push_back(refusal.cause);
   return causes;
 }
 
@@ -69,7 +69,7 @@ TEST_CASE("libraries are mapped breadth first and once each, even in a cycle") {
   setup.disk->add("/usr/lib/libb.so", elf());
   setup.disk->add("/usr/lib/libdeep.so", elf({.needed = {"liba.so"}}));
   setup.add_module({.needed = {"liba.so", "libb.so"}});
-  const LinuxLoad load = import_module(setup);
+  const systems::LinuxLoad load = import_module(setup);
   CHECK(mapped_by(load) == Strings{"/usr/lib/liba.so", "/usr/lib/libb.so", "/usr/lib/libdeep.so"});
   CHECK(load.succeeds == true);
 }
@@ -85,14 +85,15 @@ TEST_CASE("the cache comes before the system's folders, unless its entry is stal
 
 TEST_CASE("a failed search keeps each place that it tried, and why that gave nothing") {
   LinuxSetup setup;
-  setup.disk->add("/32/liba.so", elf({.change = [](ElfFacts& facts) { facts.header.is_64_bit = false; }}));
+  setup.disk->add("/32/liba.so",
+                  elf({.change = [](formats::ElfFacts& facts) { facts.header.is_64_bit = false; }}));
   setup.add_module({.needed = {"liba.so"}, .runpath = "build:/32"});
-  const LinuxLoad load = import_module(setup);
+  const systems::LinuxLoad load = import_module(setup);
   CHECK(load.succeeds == false);
-  std::vector<std::pair<std::string, Attempt::Outcome>> trail;
-  for (const Attempt& attempt : load.missing_libraries.at(0).trail)
+  std::vector<std::pair<std::string, analysis::Attempt::Outcome>> trail;
+  for (const analysis::Attempt& attempt : load.missing_libraries.at(0).trail)
     trail.emplace_back(attempt.place, attempt.outcome);
-  using enum Attempt::Outcome;
+  using enum analysis::Attempt::Outcome;
   CHECK(trail ==
         decltype(trail){{"build", needs_working_directory}, {"/32", passed_over}, {"/usr/lib", absent}});
 }
@@ -102,9 +103,9 @@ TEST_CASE("a file that is no library ends the search, though a good one comes la
   setup.disk->add("/text/liba.so", nullptr);
   setup.disk->add("/usr/lib/liba.so", elf());
   setup.add_module({.needed = {"liba.so"}, .runpath = "/text"});
-  const LinuxLoad load = import_module(setup);
+  const systems::LinuxLoad load = import_module(setup);
   CHECK(mapped_by(load) == Strings{"/text/liba.so"});
-  CHECK(load.refusals_of(load.objects.back()).at(0).cause == Refusal::Cause::not_elf);
+  CHECK(load.refusals_of(load.objects.back()).at(0).cause == systems::Refusal::Cause::not_elf);
   CHECK(load.succeeds == false);
 }
 
@@ -114,7 +115,7 @@ TEST_CASE("a symbol may come from any library in scope, and Python's own are lef
   setup.disk->add("/usr/lib/libb.so", elf({.defines = {"indirect"}}));
   setup.disk->add("/usr/lib/libunlinked.so", elf({.defines = {"unlinked"}}));
   setup.add_module({.needed = {"liba.so"}, .calls = {"indirect", "unlinked", "PyLong_FromLong"}});
-  const LinuxLoad load = import_module(setup);
+  const systems::LinuxLoad load = import_module(setup);
   REQUIRE(load.missing_symbols.size() == 1);
   CHECK(load.missing_symbols[0].import->name == "unlinked");
 }
@@ -132,19 +133,19 @@ TEST_CASE("glibc checks versions, and musl does not") {
 
 TEST_CASE("a refusal starts or ends with its release of glibc") {
   struct Case {
-    void (*change)(ElfFacts&);
-    Refusal::Cause cause;
+    void (*change)(formats::ElfFacts&);
+    systems::Refusal::Cause cause;
     Version refusing;
     Version accepting;
   };
-  using enum Refusal::Cause;
+  using enum systems::Refusal::Cause;
   const Case each =
-      GENERATE(Case{[](ElfFacts& facts) { facts.is_pie = true; },
+      GENERATE(Case{[](formats::ElfFacts& facts) { facts.is_pie = true; },
                     position_independent_program,
                     {2, 30},
                     {2, 29}},
-               Case{[](ElfFacts& facts) { facts.has_relr = true; }, relr_ignored, {2, 35}, {2, 36}},
-               Case{[](ElfFacts& facts) { facts.stack = ElfFacts::Stack::executable; },
+               Case{[](formats::ElfFacts& facts) { facts.has_relr = true; }, relr_ignored, {2, 35}, {2, 36}},
+               Case{[](formats::ElfFacts& facts) { facts.stack = formats::ElfFacts::Stack::executable; },
                     executable_stack,
                     {2, 41},
                     {2, 40}});
@@ -162,16 +163,17 @@ TEST_CASE("each file is loaded in its role, and a library that an import maps ge
   setup.wheel.add("demo/liba.so.1", elf({.soname = "liba.so.1"}));
   setup.wheel.add("demo/liba.so.1.2", elf({.soname = "liba.so.1"}));
   setup.wheel.add("demo/libplugin.so.1", elf());
-  setup.wheel.add("demo/tool", elf({.change = [](ElfFacts& facts) { facts.header.type = ET_EXEC; }}));
+  setup.wheel.add("demo/tool",
+                  elf({.change = [](formats::ElfFacts& facts) { facts.header.type = ET_EXEC; }}));
   setup.add_module({.needed = {"liba.so.1"}, .runpath = "$ORIGIN"});
-  const auto graph =
-      resolve(setup.surroundings(), setup.machine, find_entry_points(setup.wheel.tree(), setup.machine));
-  std::vector<std::pair<std::string, Role>> loads;
-  for (const Load& load : graph->loads) loads.emplace_back(load.entry().member, load.role);
-  CHECK(loads == decltype(loads){{"demo/ext.so", Role::extension},
-                                 {"demo/tool", Role::program},
-                                 {"demo/libplugin.so.1", Role::library},
-                                 {"demo/liba.so.1.2", Role::copy}});
+  const auto graph = systems::resolve(setup.installation(), setup.machine,
+                                      analysis::find_entry_points(setup.wheel.tree(), setup.machine));
+  std::vector<std::pair<std::string, analysis::Role>> loads;
+  for (const analysis::Load& load : graph->loads) loads.emplace_back(load.entry().member, load.role);
+  CHECK(loads == decltype(loads){{"demo/ext.so", analysis::Role::extension},
+                                 {"demo/tool", analysis::Role::program},
+                                 {"demo/libplugin.so.1", analysis::Role::library},
+                                 {"demo/liba.so.1.2", analysis::Role::copy}});
 }
 
 }  // namespace wheelaudit

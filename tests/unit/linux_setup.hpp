@@ -4,17 +4,17 @@
 #include <elf.h>
 
 #include "memory_files.hpp"
-#include "wheelaudit/loader/surroundings.hpp"
+#include "wheelaudit/analysis/loader/installation.hpp"
 #include "wheelaudit/systems/linux/platform/machine.hpp"
 
 namespace wheelaudit {
 
-class NamedExports final : public Exports {
+class NamedExports final : public formats::Exports {
  public:
   NamedExports(Strings symbols, Strings versions)
-      : Exports(std::move(versions)), symbols_(std::move(symbols)) {}
+      : formats::Exports(std::move(versions)), symbols_(std::move(symbols)) {}
 
-  Answer defines(const SymbolRequest& request) const override {
+  Answer defines(const formats::SymbolRequest& request) const override {
     return contains(symbols_, request.name) ? Answer::yes : Answer::no;
   }
 
@@ -30,13 +30,13 @@ struct Linked {
   std::optional<std::string> runpath;
   Strings calls;
   Strings defines;
-  std::vector<VersionNeed> version_needs;
+  std::vector<formats::VersionNeed> version_needs;
   Strings versions;
-  void (*change)(ElfFacts&) = nullptr;
+  void (*change)(formats::ElfFacts&) = nullptr;
 };
 
 inline std::shared_ptr<const Binary> elf(const Linked& linked = {}) {
-  ElfFacts facts;
+  formats::ElfFacts facts;
   facts.header = {.type = ET_DYN, .machine = EM_X86_64};
   facts.architecture = find_architecture("x86_64");
   facts.has_dynamic_section = true;
@@ -51,7 +51,7 @@ inline std::shared_ptr<const Binary> elf(const Linked& linked = {}) {
     if (name.starts_with("PyInit_")) facts.module_entry_points.push_back(name);
   facts.exports = std::make_shared<NamedExports>(linked.defines, linked.versions);
   if (linked.change != nullptr) linked.change(facts);
-  return make_elf_binary(std::move(facts));
+  return formats::make_elf_binary(std::move(facts));
 }
 
 struct LinuxSetup {
@@ -61,14 +61,14 @@ struct LinuxSetup {
       : wheel(fmt::format("demo-1.0-cp312-cp312-{}_x86_64.whl",
                           libc == Libc::glibc ? "manylinux_2_28" : "musllinux_1_2")) {
     machine.name = "machine";
-    machine.traits = LoaderTraits::of_release(libc, release, *find_architecture("x86_64"), false);
+    machine.traits = systems::LoaderTraits::of_release(libc, release, *find_architecture("x86_64"), false);
     machine.files = disk;
     machine.default_folders = {"/usr/lib"};
     machine.python.executable = "/usr/bin/python3";
     disk->add(machine.traits.interpreter, elf());
-    ElfFacts python = *partial_elf_of(*elf());
+    formats::ElfFacts python = *formats::partial_elf_of(*elf());
     python.interpreter = machine.traits.interpreter;
-    disk->add(machine.python.executable, make_elf_binary(std::move(python)));
+    disk->add(machine.python.executable, formats::make_elf_binary(std::move(python)));
   }
 
   void add_module(Linked linked) {
@@ -76,12 +76,12 @@ struct LinuxSetup {
     wheel.add(module, elf(linked));
   }
 
-  Surroundings surroundings() const { return {wheel.tree(), siblings, *disk}; }
+  analysis::Installation installation() const { return {wheel.tree(), siblings, *disk}; }
 
   MemoryWheel wheel;
   std::vector<const Tree*> siblings;
   std::shared_ptr<MemoryFiles> disk = std::make_shared<MemoryFiles>();
-  Machine machine;
+  systems::Machine machine;
 };
 
 }  // namespace wheelaudit

@@ -3,27 +3,28 @@
 
 #include <map>
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/platform/platform.hpp"
-#include "wheelaudit/wheel/layout.hpp"
-#include "wheelaudit/wheel/name.hpp"
+#include "wheelaudit/analysis/platform/platform.hpp"
+#include "wheelaudit/base/path.hpp"
+#include "wheelaudit/packaging/layout.hpp"
+#include "wheelaudit/packaging/name.hpp"
 
 namespace wheelaudit {
 
 // A machine's disk.
-class MemoryFiles final : public FileSource {
+class MemoryFiles final : public analysis::FileSource {
  public:
   void add(const std::string& path, std::shared_ptr<const Binary> binary) {
     files_[path] = {
         .member = path, .path = path, .binary = std::move(binary), .origin = File::Origin::machine};
   }
 
-  Found open(const std::string& path) const override {
+  analysis::Found open(const std::string& path) const override {
     const std::string normal = normal_path(path);
     if (const auto found = files_.find(normal); found != files_.end())
-      return {Found::Status::file, &found->second};
+      return {analysis::Found::Status::file, &found->second};
     const auto lies_in_it = [&](const auto& entry) { return is_within(entry.first, normal); };
-    return {std::ranges::any_of(files_, lies_in_it) ? Found::Status::folder : Found::Status::absent};
+    return {std::ranges::any_of(files_, lies_in_it) ? analysis::Found::Status::folder
+                                                    : analysis::Found::Status::absent};
   }
 
  private:
@@ -34,9 +35,9 @@ class MemoryFiles final : public FileSource {
 class MemoryWheel {
  public:
   explicit MemoryWheel(const std::string& file_name) {
-    tree_.packages.push_back(
-        std::make_unique<Package>(Package{.name = parse_wheel_name(file_name), .file_name = file_name}));
-    tree_.site_packages = site_packages_of(package().name);
+    tree_.packages.push_back(std::make_unique<Package>(
+        Package{.name = packaging::parse_wheel_name(file_name), .file_name = file_name}));
+    tree_.site_packages = packaging::site_packages_of(package().name);
     tree_.listed = true;
   }
 
@@ -45,7 +46,7 @@ class MemoryWheel {
   }
 
   void add(File file) {
-    file.path = installed_path(file.member, tree_.site_packages);
+    file.path = packaging::installed_path(file.member, tree_.site_packages);
     file.package = &package();
     tree_.files.push_back(std::move(file));
     tree_.index();

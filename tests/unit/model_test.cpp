@@ -1,12 +1,12 @@
 #include <catch2/catch_test_macros.hpp>
 
-#include "wheelaudit/bytes/byte_view.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/base/errors.hpp"
+#include "wheelaudit/base/io/byte_view.hpp"
+#include "wheelaudit/base/path.hpp"
+#include "wheelaudit/base/phrases.hpp"
+#include "wheelaudit/base/unicode.hpp"
+#include "wheelaudit/base/version.hpp"
 #include "wheelaudit/model/tag.hpp"
-#include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/model/version.hpp"
 
 namespace wheelaudit {
 

@@ -1,7 +1,7 @@
 // The quick measure of plain x86 instructions, against the decoder.
 #include <catch2/catch_test_macros.hpp>
 
-#include "wheelaudit/cpu/instruction.hpp"
+#include "wheelaudit/formats/cpu/instruction.hpp"
 
 namespace wheelaudit {
 namespace {
@@ -16,11 +16,11 @@ TEST_CASE("a plain instruction has the decoder's length, goes on and needs nothi
       const std::array<std::uint8_t, 64> bytes{rex, static_cast<std::uint8_t>(opcode_and_modrm >> 8),
                                                static_cast<std::uint8_t>(opcode_and_modrm), sib};
       for (const Bytes code : {Bytes(bytes), Bytes(bytes).subspan(1)}) {
-        const PlainRun run = measure_plain_x86_64(code, 1);
+        const formats::PlainRun run = formats::measure_plain_x86_64(code, 1);
         if (run.instructions == 0) continue;
         ++plain;
-        const Instruction whole = decode_x86_64(code, 0);
-        if (whole.size != run.size || whole.flow != Instruction::Flow::next || !whole.needs.empty())
+        const formats::Instruction whole = formats::decode_x86_64(code, 0);
+        if (whole.size != run.size || whole.flow != formats::Instruction::Flow::next || !whole.needs.empty())
           wrong.push_back(opcode_and_modrm);
       }
     }
@@ -31,9 +31,9 @@ TEST_CASE("a plain instruction has the decoder's length, goes on and needs nothi
 
 TEST_CASE("a plain run stops short of the end of the code") {
   const std::vector<std::uint8_t> nops(20, 0x90);
-  CHECK(measure_plain_x86_64(nops, 3).instructions == 3);
-  CHECK(measure_plain_x86_64(nops, 99).size == nops.size() - longest_instruction);
-  CHECK(measure_plain_x86_64({}, 99).size == 0);
+  CHECK(formats::measure_plain_x86_64(nops, 3).instructions == 3);
+  CHECK(formats::measure_plain_x86_64(nops, 99).size == nops.size() - formats::longest_instruction);
+  CHECK(formats::measure_plain_x86_64({}, 99).size == 0);
 }
 
 }  // namespace

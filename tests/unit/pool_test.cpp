@@ -1,4 +1,4 @@
-#include "wheelaudit/scan/pool.hpp"
+#include "wheelaudit/base/pool.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "wheelaudit/bytes/temporary.hpp"
-#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/base/errors.hpp"
+#include "wheelaudit/base/io/temporary.hpp"
 
 namespace wheelaudit {
 namespace {

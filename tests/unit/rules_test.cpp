@@ -1,12 +1,12 @@
 // The rules of loading, on files in memory. Each fault stands beside a twin without it.
 #include <catch2/catch_test_macros.hpp>
 
+#include "driver/run_rules.hpp"
 #include "linux_setup.hpp"
-#include "wheelaudit/audit/run_rules.hpp"
-#include "wheelaudit/reach/entry_points.hpp"
+#include "wheelaudit/analysis/imports/entry_points.hpp"
+#include "wheelaudit/packaging/requirement.hpp"
 #include "wheelaudit/systems/linux/system.hpp"
 #include "wheelaudit/systems/registry.hpp"
-#include "wheelaudit/wheel/requirement.hpp"
 
 namespace wheelaudit {
 namespace {
@@ -21,28 +21,31 @@ struct OtherSlice final : Slice {
 enum class On : std::uint8_t { machine, own_tag };
 
 // "SEVERITY RULE MEMBER" for each finding.
-Strings findings_of(const LinuxSetup& setup, On on, const RuleSettings& settings = {}) {
-  const System& system = linux_system();
-  const Surroundings surroundings = setup.surroundings();
-  const Tree& tree = surroundings.tree();
-  const auto needs = system.find_needs(surroundings, settings.exclude);
-  const auto tag = system.platform_of(system.tags_to_judge(tree.wheel()->name).at(0), *needs, {*setup.disk});
-  const Platform& platform = on == On::machine ? static_cast<const Platform&>(setup.machine) : *tag;
-  const auto loader = system.loader(surroundings, platform);
-  const Reachability reach(surroundings, platform, *loader, find_entry_points(tree, platform),
-                           {platform.kind, needs->habits, settings.exclude});
-  const std::vector<Opening> openings;
-  const Trial trial{{tree, surroundings, settings},
-                    *needs,
-                    platform,
-                    reach.graph(),
-                    reach,
-                    openings,
-                    system.rules(),
-                    on == On::machine ? Trial::Against::target : Trial::Against::own_tag};
+Strings findings_of(const LinuxSetup& setup, On on, const rules::RuleSettings& settings = {}) {
+  const systems::System& system = systems::linux_system();
+  const analysis::Installation installation = setup.installation();
+  const Tree& tree = installation.tree();
+  const auto needs = system.find_needs(installation, settings.exclude);
+  const auto tag = system.platform_of(system.tags_to_check(tree.wheel()->name).at(0), *needs, {*setup.disk});
+  const analysis::Platform& platform =
+      on == On::machine ? static_cast<const analysis::Platform&>(setup.machine) : *tag;
+  const auto loader = system.loader(installation, platform);
+  const analysis::Reachability reach(installation, platform, *loader,
+                                     analysis::find_entry_points(tree, platform),
+                                     {platform.kind, needs->conventions, settings.exclude});
+  const std::vector<analysis::DlopenCandidate> openings;
+  const rules::PlatformContext context{
+      {tree, installation, settings},
+      *needs,
+      platform,
+      reach.graph(),
+      reach,
+      openings,
+      system.rules(),
+      on == On::machine ? rules::PlatformContext::Against::target : rules::PlatformContext::Against::own_tag};
   Strings lines;
-  const Findings found = run_platform_rules(trial);
-  for (const Rule* rule : all_rules())
+  const Findings found = driver::run_platform_rules(context);
+  for (const rules::Rule* rule : systems::all_rules())
     for (const Finding& finding : found)
       if (finding.rule == rule->id)
         lines.push_back(fmt::format("{} {} {}", name_of(finding.severity), rule->id, finding.member));
@@ -68,9 +71,9 @@ TEST_CASE("only the library that is excluded or required is left to someone else
   const Strings missing{"error library-missing demo/ext.so"};
   CHECK(findings_of(setup, On::own_tag, {.exclude = {"libsolver*"}}) == external);
   CHECK(findings_of(setup, On::own_tag, {.exclude = {"libother*"}}) == missing);
-  setup.wheel.package().requirements = {parse_requirement("other")};
+  setup.wheel.package().requirements = {packaging::parse_requirement("other")};
   CHECK(findings_of(setup, On::own_tag) == missing);
-  setup.wheel.package().requirements = {parse_requirement("solver")};
+  setup.wheel.package().requirements = {packaging::parse_requirement("solver")};
   CHECK(findings_of(setup, On::own_tag) == Strings{"warning library-external demo/ext.so"});
 }
 
@@ -121,7 +124,8 @@ TEST_CASE("a tag allows its own release of glibc and no later one") {
 
 TEST_CASE("a tag also answers for the loaders that came after it") {
   LinuxSetup setup;
-  setup.add_module({.change = [](ElfFacts& facts) { facts.stack = ElfFacts::Stack::executable; }});
+  setup.add_module(
+      {.change = [](formats::ElfFacts& facts) { facts.stack = formats::ElfFacts::Stack::executable; }});
   CHECK(findings_of(setup, On::machine).empty());
   CHECK(findings_of(setup, On::own_tag) == Strings{"error executable-stack demo/ext.so"});
 }

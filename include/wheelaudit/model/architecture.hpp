@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string_view>
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 // What ELF, glibc and CPython do on one CPU that has a policy.
 struct Architecture {
@@ -31,4 +29,4 @@ std::string_view usual_spelling_of(std::string_view name);
 const Architecture* find_architecture(std::string_view name);
 const Architecture* find_architecture(std::uint16_t machine, bool is_64_bit, bool little_endian);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -1,14 +1,11 @@
 // What one pass over a native file found, in terms that every format shares.
 #pragma once
 
-#include <memory>
-
 #include "wheelaudit/model/code_facts.hpp"
 #include "wheelaudit/model/gpu_code.hpp"
-#include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/model/tag.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 struct BinaryReport;
 
@@ -64,4 +61,4 @@ struct Binary {
 // What the loader of a tag's system takes.
 Binary::Format format_for(const PlatformTag& tag);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -2,9 +2,9 @@
 // it. Its words are only for people: nothing takes them apart, so they can be reworded freely.
 #pragma once
 
-#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 struct Cause {
   std::string_view name;  // among the causes of its rule. It is part of the key, so it never changes
@@ -56,4 +56,4 @@ struct CauseType {
 inline constexpr CauseType<Text> past_limit{"limit", "{}"};
 inline constexpr CauseType<Text> not_read{"unreadable", "{}"};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -3,7 +3,7 @@
 
 #include "wheelaudit/model/cpu.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 // One instruction, as a finding shows it.
 struct CodePlace {
@@ -48,4 +48,4 @@ struct CodeFacts {
   bool aborts_in_fips_mode = false;       // unless a file beside it has its checksum
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -4,9 +4,9 @@
 
 #include <bit>
 
-#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 // Within an architecture, older ones come first.
 // clang-format off
@@ -95,4 +95,4 @@ Cpu host_cpu();
 // "Intel up to Westmere", for each family in which some lack one of the extensions.
 Strings cpus_lacking(Extensions extensions, std::string_view architecture);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -2,12 +2,11 @@
 // once, in the FindingReport that a result keeps, and after that only the policy changes it.
 #pragma once
 
-#include <map>
 #include <variant>
 
 #include "wheelaudit/model/cause.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 enum class Severity : std::uint8_t { error, warning, note };
 // What a finding breaks, worst first.
@@ -79,4 +78,4 @@ struct FindingReport {
   bool is_baselined = false;  // --baseline has it, so it does not fail
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "wheelaudit/model/text.hpp"
-#include "wheelaudit/model/version.hpp"
+#include "wheelaudit/base/version.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 // One piece of device code.
 struct GpuImage {
@@ -45,4 +44,4 @@ std::string driver_text(const Version& driver);
 // Sorts as people read: sm_75 before sm_100, then PTX, then AMD.
 void sort_gpu_targets(Strings& targets);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

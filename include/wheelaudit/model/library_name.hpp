@@ -1,10 +1,9 @@
 // What the file name of a library tells.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 // True for `x.so`, `x.so.1`, `x.dylib` and `x.dll`.
 bool is_library_name(std::string_view name);
@@ -21,4 +20,4 @@ bool is_repair_hash(std::string_view word);
 // True for a name that a repair tool made unique to one wheel.
 bool has_repair_hash(std::string_view name);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

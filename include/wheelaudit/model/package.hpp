@@ -1,13 +1,10 @@
-// A distribution's name and metadata, as written. The rules judge them.
+// A distribution's name and metadata, as written. The rules check them.
 #pragma once
-
-#include <unordered_map>
 
 #include "wheelaudit/model/cause.hpp"
 #include "wheelaudit/model/tag.hpp"
-#include "wheelaudit/model/text.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 // PEP 503's form, with `-` between words.
 std::string normal_project_name(std::string_view name);
@@ -97,4 +94,4 @@ struct Package {
       false;  // conda or the system changes files after RECORD is written, and keeps its own list
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

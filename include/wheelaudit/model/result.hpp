@@ -4,7 +4,7 @@
 #include "wheelaudit/model/finding.hpp"
 #include "wheelaudit/model/tree.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 // `error` is for a path that could not be read, and `unknown` for a project that has nothing to read.
 enum class Verdict : std::uint8_t { pass, fail, error, unknown };
@@ -188,4 +188,4 @@ struct Summary {
   Leftovers leftovers;
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

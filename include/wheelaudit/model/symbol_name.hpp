@@ -1,9 +1,9 @@
 // What the name of a symbol tells, in any format.
 #pragma once
 
-#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 // Whether it is named like those of a Python's C API.
 constexpr bool is_python_symbol(std::string_view name) {
@@ -35,4 +35,4 @@ inline bool may_import_modules(std::string_view name) {
   return mentions(name, "PyImport_Import") || mentions(name, "import");
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <vector>
+#include "wheelaudit/base/version.hpp"
 
-#include "wheelaudit/model/version.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 enum class Libc : std::uint8_t { none, glibc, musl };
 
@@ -55,4 +53,4 @@ struct PythonTag {
   Version version;  // 3.12, or 3
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

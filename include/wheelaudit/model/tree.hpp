@@ -1,16 +1,12 @@
 // The files of one input at their installed paths: a wheel, an environment, a directory or one ELF file.
 #pragma once
 
-#include <functional>
-#include <map>
-#include <unordered_map>
-#include <unordered_set>
-
+#include "wheelaudit/base/io/source.hpp"
 #include "wheelaudit/model/binary.hpp"
 #include "wheelaudit/model/cause.hpp"
 #include "wheelaudit/model/package.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::inline model {
 
 enum class InputKind : std::uint8_t { wheel, elf, environment, directory, sdist };
 
@@ -62,8 +58,6 @@ struct File {
   bool may_open_own_files = false;  // and it seems to do so as it is imported, by a path from its own
   bool is_skimmed_whole = true;     // if not, `import_lines` lacks some
 };
-
-class Source;
 
 // Reads a tree's files again, for the few questions that the scan leaves open. One thread uses it.
 class FileReader {
@@ -136,4 +130,4 @@ std::string project_of(const File& file);
 // Its member, and for a sibling's file the project too.
 std::string where_is(const File& file);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::inline model

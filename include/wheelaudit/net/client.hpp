@@ -1,17 +1,13 @@
 // What the requests of a run share: connections, logins, cookies, and patience.
 #pragma once
 
-#include <map>
-#include <memory>
 #include <mutex>
 #include <semaphore>
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/limits.hpp"
 #include "wheelaudit/net/recent_blocks.hpp"
 #include "wheelaudit/net/transfer.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 // The status is 0 if no answer came.
 struct HttpFailure : Failure {
@@ -47,4 +43,4 @@ class Client {
   std::map<std::string, std::string> dead_origins_;  // with why, so that each is waited for once
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -6,10 +6,10 @@
 #include <condition_variable>
 #include <thread>
 
-#include "wheelaudit/archive/digest.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
 #include "wheelaudit/net/remote_file.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 // Threads may share it.
 class Download final : public Source {
@@ -25,7 +25,7 @@ class Download final : public Source {
   std::uint64_t size() const override { return size_; }
   void copy(std::uint64_t offset, std::span<std::uint8_t> out) override;
   // Waits for the rest. Throws Failure.
-  Digests::Values finish();
+  formats::Digests::Values finish();
 
  private:
   static constexpr std::uint64_t blocks_behind = reach * 3 / 2 / remote_block;
@@ -39,7 +39,7 @@ class Download final : public Source {
   RemoteFile& file_;
   std::uint64_t size_;
   std::uint64_t blocks_;
-  Digests digests_;
+  formats::Digests digests_;
   Buffer window_;
 
   std::mutex mutex_;
@@ -51,4 +51,4 @@ class Download final : public Source {
   std::thread receiver_;
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <list>
-#include <map>
-#include <memory>
 #include <mutex>
-#include <string>
 
-namespace wheelaudit {
+#include "wheelaudit/base/common.hpp"
+
+namespace wheelaudit::net {
 
 // Remote files are fetched in blocks of this size.
 constexpr std::uint64_t remote_block = std::uint64_t{256} * 1024;
@@ -28,4 +27,4 @@ class RecentBlocks {
   std::map<Place, std::list<std::pair<Place, Block>>::iterator> by_place_;
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

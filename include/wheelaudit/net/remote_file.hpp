@@ -6,11 +6,11 @@
 // unseen.
 #pragma once
 
-#include "wheelaudit/bytes/source.hpp"
-#include "wheelaudit/bytes/temporary.hpp"
+#include "wheelaudit/base/io/source.hpp"
+#include "wheelaudit/base/io/temporary.hpp"
 #include "wheelaudit/net/client.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 // Nothing is asked of the server until it is needed. Threads may share it. Its functions throw Failure, and
 // once one has, all do.
@@ -21,7 +21,7 @@ class RemoteFile : public std::enable_shared_from_this<RemoteFile> {
   // Without ranges, this downloads it into a temporary file.
   std::unique_ptr<Source> open();
   // A text that changes if the content does. Empty if the server gives nothing to tell that by.
-  std::string stamp();
+  std::string fingerprint();
   // It is worth a Download.
   bool is_large_and_ranged();
   // The server said where it ends, so a download that was cut short would have shown.
@@ -77,4 +77,4 @@ class RemoteFile : public std::enable_shared_from_this<RemoteFile> {
   std::uint64_t blocks_of_last_fetch_ = 0;
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 // The defaults are pip's.
 struct NetworkSettings {
@@ -16,4 +16,4 @@ struct NetworkSettings {
   Strings trusted_hosts;  // HOST or HOST:PORT, whose certificates are not checked
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -3,13 +3,12 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 
-#include "wheelaudit/bytes/byte_view.hpp"
+#include "wheelaudit/base/io/byte_view.hpp"
 #include "wheelaudit/net/settings.hpp"
 #include "wheelaudit/net/url.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 struct Curl;
 
@@ -65,4 +64,4 @@ class Connection {
   void* handle_;
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -2,9 +2,9 @@
 // print them by mistake.
 #pragma once
 
-#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::net {
 
 // In lower case. Empty for a path, which may have a colon too.
 std::string scheme_of(std::string_view reference);
@@ -34,4 +34,4 @@ struct Url {
   std::optional<std::pair<std::string, std::string>> login;
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::net

@@ -2,9 +2,9 @@
 // it is first asked about, and only its steps are kept.
 #pragma once
 
+#include "wheelaudit/packaging/marker.hpp"
 #include "wheelaudit/python/package_names.hpp"
 #include "wheelaudit/python/steps.hpp"
-#include "wheelaudit/wheel/marker.hpp"
 
 namespace wheelaudit::python {
 
@@ -16,7 +16,7 @@ using FindAbsent = std::function<std::string_view(std::string_view)>;
 class Code {
  public:
   // Without `find_absent`, every module of another distribution is taken to be there.
-  Code(const Tree& tree, MarkerValues markers, FindAbsent find_absent = {});
+  Code(const Tree& tree, packaging::MarkerValues markers, FindAbsent find_absent = {});
   Code(const Code&) = delete;
   Code& operator=(const Code&) = delete;
   ~Code();
@@ -51,7 +51,7 @@ class Code {
   Workspace& workspace();
 
   const Tree& tree_;
-  MarkerValues markers_;
+  packaging::MarkerValues markers_;
   FindAbsent find_absent_;
   std::unique_ptr<Workspace> workspace_;  // most audits never need one
   std::optional<std::vector<const Module*>> all_modules_;

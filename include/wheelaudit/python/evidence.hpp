@@ -34,7 +34,7 @@ class Evidence {
   bool imports(std::string_view top_level);
 
  private:
-  void find_openings();
+  void find_dlopen_candidates();
   void read_strings();
   void read_strings(const File& file, std::string_view source);
 

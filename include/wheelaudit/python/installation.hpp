@@ -1,10 +1,9 @@
 // The Python that wheels will be installed into.
 #pragma once
 
-#include "wheelaudit/model/text.hpp"
-#include "wheelaudit/model/version.hpp"
+#include "wheelaudit/base/version.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::python {
 
 struct PythonInstallation {
   // The ABI tags of its own, best first.
@@ -27,4 +26,4 @@ PythonInstallation ask_python(const std::string& executable, std::string_view ar
 // Takes 3.12, 3.12.4 or 3.14t. Nothing gives an unknown Python. Throws Failure.
 PythonInstallation parse_python_version(const std::string& text);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::python

@@ -1,12 +1,12 @@
 // What a file's name tells CPython (Python/dynload_shlib.c and importdl.c).
 #pragma once
 
-#include "wheelaudit/model/answer.hpp"
+#include "wheelaudit/base/answer.hpp"
 #include "wheelaudit/model/tag.hpp"
 #include "wheelaudit/model/tree.hpp"
 #include "wheelaudit/python/installation.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::python {
 
 struct ModuleName {
   explicit ModuleName(std::string_view path);
@@ -45,4 +45,4 @@ bool has_pyd_suffix(std::string_view path);
 // `demo/_ext` for demo/_ext.abi3.so.
 std::string_view without_suffixes(std::string_view path);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::python

@@ -3,8 +3,6 @@
 // package, to which any distribution may add.
 #pragma once
 
-#include <deque>
-
 #include "wheelaudit/model/tree.hpp"
 
 namespace wheelaudit::python {

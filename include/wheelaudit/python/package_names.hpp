@@ -2,8 +2,6 @@
 // So a module is known to be missing only if the package's `__init__.py` cannot have made the name.
 #pragma once
 
-#include <set>
-
 #include "wheelaudit/python/modules.hpp"
 
 namespace wheelaudit::python {

@@ -5,7 +5,7 @@
 #include "wheelaudit/model/package.hpp"
 #include "wheelaudit/python/installation.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::python {
 
 // "3.13" or "3.13t".
 std::string series_of(const PythonInstallation& python);
@@ -54,4 +54,4 @@ const std::vector<NumpyRelease>& numpy_releases();
 // One that the table lacks is taken to be like the last before it. Empty if there is none.
 std::optional<NumpyRelease> numpy_release(const std::string& version);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::python

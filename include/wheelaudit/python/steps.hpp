@@ -2,9 +2,7 @@
 // of its own, because a `try` goes one way or the other only once a loader has answered.
 #pragma once
 
-#include <map>
-
-#include "wheelaudit/model/answer.hpp"
+#include "wheelaudit/base/answer.hpp"
 #include "wheelaudit/python/modules.hpp"
 
 namespace wheelaudit::python {

@@ -2,11 +2,9 @@
 // patched before.
 #pragma once
 
-#include <map>
+#include "wheelaudit/base/common.hpp"
 
-#include "wheelaudit/model/text.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 struct Patch {
   bool needs_patchelf() const {
@@ -40,4 +38,4 @@ class Patcher {
   std::string obstacle_;
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

@@ -5,7 +5,7 @@
 #include "wheelaudit/repair/patch.hpp"
 #include "wheelaudit/systems/linux/platform/policy.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 struct BundleOptions {
   std::string folder_suffix = ".libs";
@@ -28,6 +28,7 @@ struct RepairPlan {
 };
 
 // Libraries that `policy` promises are left to the system. Throws Failure if another cannot be found.
-RepairPlan plan_repair(const Tree& tree, const std::optional<Policy>& policy, const BundleOptions& options);
+RepairPlan plan_repair(const Tree& tree, const std::optional<systems::Policy>& policy,
+                       const BundleOptions& options);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

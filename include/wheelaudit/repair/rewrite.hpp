@@ -5,7 +5,7 @@
 #include "wheelaudit/repair/plan.hpp"
 #include "wheelaudit/scan/content.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::repair {
 
 struct RewriteOptions {
   std::string folder;
@@ -33,7 +33,7 @@ struct Refused : std::runtime_error {
 };
 
 // Returns the path of the new wheel, and tells `log` what it does. Throws Refused or Failure.
-std::string rewrite_wheel(const std::string& path, const RewriteOptions& options, ScanContext& context,
+std::string rewrite_wheel(const std::string& path, const RewriteOptions& options, scan::ScanContext& context,
                           const std::function<void(const std::string&)>& log);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::repair

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 // Pads the tab-separated cells of each line into columns.
 Strings align_columns(const Strings& lines);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

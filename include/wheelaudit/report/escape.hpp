@@ -1,10 +1,9 @@
 // Text from an input stays text in every output.
 #pragma once
 
-#include <string>
-#include <vector>
+#include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 // For a terminal or a CI log: no control character and no workflow command survives.
 std::string log_safe(std::string_view line);
@@ -17,4 +16,4 @@ std::string markup_safe(std::string_view text);
 
 std::string markdown_safe(std::string_view text);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -3,7 +3,7 @@
 
 #include "wheelaudit/model/result.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 // Findings with one cause, to be told once.
 struct FindingGroup {
@@ -48,4 +48,4 @@ class Fingerprints {
 // CI services want a path from the root of the checkout. One outside it, and an address, stay as they are.
 std::string path_in_checkout(const std::string& path);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -2,10 +2,10 @@
 
 #include "wheelaudit/model/result.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 // Takes the secrets of addresses out of every text that a report or the cache can show. See
-// model/secrets.hpp.
+// base/secrets.hpp.
 void redact(Result& result);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,10 +1,10 @@
 // Results to output. Each format is one file, and escapes what came from an input in its own way.
 #pragma once
 
-#include "wheelaudit/bytes/output.hpp"
+#include "wheelaudit/base/io/output.hpp"
 #include "wheelaudit/model/result.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 struct ReportOptions {
   RunSettings settings;
@@ -53,4 +53,4 @@ Strings format_names();
 // Throws Failure, with a suggestion.
 const Format& find_format(std::string_view name);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

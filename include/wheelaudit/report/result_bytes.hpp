@@ -3,10 +3,10 @@
 
 #include "wheelaudit/model/result.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 std::string result_to_bytes(const Result& result);
 Result result_from_bytes(std::string_view bytes, const Strings& target_order);
 std::string settings_to_bytes(const RunSettings& settings);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -2,7 +2,7 @@
 
 #include "wheelaudit/model/result.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 // The results of an earlier run.
 struct SavedRun {
@@ -21,4 +21,4 @@ SavedRun parse_saved_run(std::string_view text, const std::string& file);
 // is missing, doubled or from another run.
 SavedRun merge_runs(std::vector<SavedRun> runs);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

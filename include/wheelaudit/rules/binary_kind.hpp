@@ -1,10 +1,8 @@
 #pragma once
 
-#include <set>
-
 #include "wheelaudit/model/tree.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 // Code for a CPU, as opposed to GPU code, an archive, or a file that could not be read.
 bool is_host_code(const Binary& binary);
@@ -15,4 +13,4 @@ bool is_for_no_elf_system(const File& file);
 // "an ELF file for aarch64".
 std::string describe_format(const Binary& binary);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -4,17 +4,17 @@
 
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 struct CpuDemand {
   const File* file;
   const Slice* code;
   Extensions extensions;
-  Stake stake;
+  analysis::Breakage breakage;
 };
 
 // In the order of the members.
-std::vector<CpuDemand> find_cpu_demands(const Tree& tree, const Platform& platform,
-                                        const Reachability& reach);
+std::vector<CpuDemand> find_cpu_demands(const Tree& tree, const analysis::Platform& platform,
+                                        const analysis::Reachability& reach);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -2,9 +2,9 @@
 // own.
 #pragma once
 
-#include "wheelaudit/reach/supply.hpp"
+#include "wheelaudit/analysis/imports/provider.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 struct Needs {
   virtual ~Needs() = default;
@@ -15,13 +15,13 @@ struct Needs {
   // The tags that stand for the input on this system. Empty if it is not meant for it.
   std::vector<PlatformTag> tags;
   // The most lenient platform that the binaries are for. Null if there are none.
-  std::unique_ptr<const Platform> platform;
-  std::unique_ptr<const LoadGraph> graph;  // on that platform; never null
-  LoaderHabits habits;
+  std::unique_ptr<const analysis::Platform> platform;
+  std::unique_ptr<const analysis::LoadGraph> graph;  // on that platform; never null
+  analysis::LoaderConventions conventions;
 
   std::map<std::string, Version> highest;  // by family
   std::string symbol_tag;                  // the oldest tag that its versions allow
   std::string lowest_tag;                  // the oldest tag that it meets in all
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,19 +1,17 @@
 // The files of one project that are uploaded together, as far as their lists and metadata tell.
 #pragma once
 
-#include <set>
-
 #include "wheelaudit/model/result.hpp"
 #include "wheelaudit/scan/sdist.hpp"
 #include "wheelaudit/scan/wheel.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 struct ReleaseFile {
   ReleaseFile() = default;
   // `members` are the names of all that the wheel holds.
-  ReleaseFile(const WheelListing& wheel, const Strings& members);
-  explicit ReleaseFile(const Sdist& sdist);
+  ReleaseFile(const scan::WheelListing& wheel, const Strings& members);
+  explicit ReleaseFile(const scan::Sdist& sdist);
 
   bool is_wheel() const { return !name.platforms.empty(); }
 
@@ -38,4 +36,4 @@ using ReleaseFindings = std::map<const ReleaseFile*, std::vector<Finding>>;
 void compare_modules(const std::vector<const ReleaseFile*>& files, ReleaseFindings& out);
 void compare_requirements(const std::vector<const ReleaseFile*>& files, ReleaseFindings& out);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

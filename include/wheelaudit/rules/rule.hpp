@@ -2,57 +2,57 @@
 // and it finds the words.
 #pragma once
 
-#include "wheelaudit/loader/opening.hpp"
-#include "wheelaudit/reach/reachability.hpp"
+#include "wheelaudit/analysis/imports/reachability.hpp"
+#include "wheelaudit/analysis/loader/dlopen_candidate.hpp"
+#include "wheelaudit/install/selection.hpp"
+#include "wheelaudit/install/stack.hpp"
+#include "wheelaudit/pypi/description.hpp"
 #include "wheelaudit/rules/needs.hpp"
 #include "wheelaudit/rules/release.hpp"
-#include "wheelaudit/stack/selection.hpp"
-#include "wheelaudit/stack/stack.hpp"
-#include "wheelaudit/upload/description.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 struct RuleSettings {
   bool upload = false;
   std::uint64_t upload_size_limit = 100 * limits::mib;
   Strings exclude;
-  std::vector<GpuCard> gpus;
+  std::vector<formats::GpuCard> gpus;
   Version gpu_driver;
-  PythonInstallation python;  // of --python-version, if no target, --plat or stack takes it
+  python::PythonInstallation python;  // of --python-version, if no target, --plat or stack takes it
   bool has_targets = false;
   bool blames_all = false;
   bool shows_notes = true;  // if not, a rule may leave out the evidence of one
-  DescriptionRenderer* renderer = nullptr;
+  pypi::DescriptionRenderer* renderer = nullptr;
 };
 
-// One input, whatever it is judged against.
+// One input, whatever it is checked against.
 struct InputContext {
   const Tree& tree;
-  const Surroundings& surroundings;
+  const analysis::Installation& installation;
   const RuleSettings& settings;
-  // Those that it is part of. With targets, only a target's trial has any.
-  std::span<const Stack* const> stacks;
+  // Those that it is part of. With targets, only a target's platform has any.
+  std::span<const install::Stack* const> stacks;
 };
 
 class SystemRules;
 
 // One input, loaded on one platform.
-struct Trial : InputContext {
+struct PlatformContext : InputContext {
   enum class Against : std::uint8_t { own_tag, plat, target };
 
   const Needs& needs;
-  const Platform& platform;
-  const LoadGraph& graph;
-  const Reachability& reach;
-  const std::vector<Opening>& openings;  // only on a target
+  const analysis::Platform& platform;
+  const analysis::LoadGraph& graph;
+  const analysis::Reachability& reach;
+  const std::vector<analysis::DlopenCandidate>& openings;  // only on a target
   const SystemRules& system_rules;
   Against against;
 };
 
 // An environment's own CPython, or all that a wheel's tags allow.
-std::vector<PythonInstallation> cpythons_of(const Tree& tree);
-// Those of them that import the input in a trial, whose platform may have only one.
-std::vector<PythonInstallation> pythons_of(const Trial& trial);
+std::vector<python::PythonInstallation> cpythons_of(const Tree& tree);
+// Those of them that import the input in a platform, whose platform may have only one.
+std::vector<python::PythonInstallation> pythons_of(const PlatformContext& context);
 
 // The parts of the shared rules that each system has to write for itself.
 class SystemRules {
@@ -60,7 +60,7 @@ class SystemRules {
   // One system's check for a rule that several have.
   struct Check {
     std::string_view rule;
-    void (*run)(const Trial&, Findings&);
+    void (*run)(const PlatformContext&, Findings&);
   };
 
   virtual ~SystemRules() = default;
@@ -68,21 +68,23 @@ class SystemRules {
   virtual std::vector<Check> checks() const = 0;
 
   // What the loader prints.
-  virtual std::string not_found_message(const Platform& platform, const MissingLibrary& library,
+  virtual std::string not_found_message(const analysis::Platform& platform,
+                                        const analysis::MissingLibrary& library,
                                         const File& requester) const = 0;
   // Empty if the file is simply not there.
-  virtual std::string describe_outcome(const Platform& platform, const Attempt& attempt) const = 0;
-  virtual std::string how_to_bundle(const Platform& platform) const = 0;
+  virtual std::string describe_outcome(const analysis::Platform& platform,
+                                       const analysis::Attempt& attempt) const = 0;
+  virtual std::string how_to_bundle(const analysis::Platform& platform) const = 0;
   // Better advice for an absent library of a well-known kind. Empty for the rest.
-  virtual std::string advice_on(const MissingLibrary& /*library*/) const { return ""; }
+  virtual std::string advice_on(const analysis::MissingLibrary& /*library*/) const { return ""; }
   // How to make the search lead to the library's stand-in.
-  virtual std::string how_to_reach(const MissingLibrary& library, const File& requester) const = 0;
+  virtual std::string how_to_reach(const analysis::MissingLibrary& library, const File& requester) const = 0;
 
   // The imports of a loaded binary that have names like CPython's. Empty if the loader has looked them up
   // in a real interpreter.
-  virtual std::vector<std::string_view> left_to_python(const Load& load,
-                                                       const LoadedObject& object) const = 0;
-  virtual std::string undefined_message(const Platform& platform, const File& file,
+  virtual std::vector<std::string_view> left_to_python(const analysis::Load& load,
+                                                       const analysis::LoadedObject& object) const = 0;
+  virtual std::string undefined_message(const analysis::Platform& platform, const File& file,
                                         std::string_view symbol) const = 0;
 };
 
@@ -99,7 +101,7 @@ struct Rule {
   // Of its errors and warnings, unless the check gives one. Without either, it is that of losing the member.
   std::optional<Impact> impact;
   // True if the platform is not hurt after all, so that only a promise is broken.
-  bool (*spares)(const Trial&, const Finding&) = nullptr;
+  bool (*spares)(const PlatformContext&, const Finding&) = nullptr;
   Ignoring ignoring = Ignoring::freely;
   // In a table of targets, its error is the one to name, since nothing else would get the chance to fail.
   bool fails_first = false;
@@ -109,14 +111,14 @@ struct Rule {
   // A rule has any of these. They run once, once for each system, and once for each platform.
   void (*check_input)(const InputContext&, Findings&) = nullptr;
   void (*check_needs)(const InputContext&, const Needs&, Findings&) = nullptr;
-  void (*check_platform)(const Trial&, Findings&) = nullptr;
+  void (*check_platform)(const PlatformContext&, Findings&) = nullptr;
   // With --upload: for each sdist, and for the files of each project that has several.
-  void (*check_sdist)(const Sdist&, const RuleSettings&, Findings&) = nullptr;
+  void (*check_sdist)(const scan::Sdist&, const RuleSettings&, Findings&) = nullptr;
   void (*check_release)(std::span<const ReleaseFile>, ReleaseFindings&) = nullptr;
   // For each project that gives no wheel to audit.
-  void (*check_gap)(const WheelGap&, Findings&) = nullptr;
+  void (*check_missing_wheel)(const install::MissingWheel&, Findings&) = nullptr;
 };
 
 constexpr std::string_view use_another_build = "use another release or build of the project";
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,12 +1,9 @@
 // From the paths that a user types to inputs.
 #pragma once
 
-#include <functional>
-
-#include "wheelaudit/model/text.hpp"
 #include "wheelaudit/scan/input.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 // Gets a message for each archive, signature or other file that is left out.
 using PassedOver = std::function<void(const std::string&)>;
@@ -23,4 +20,4 @@ enum class Sdists : std::uint8_t {
 std::vector<Input> collect_inputs(const Strings& arguments, const PassedOver& passed_over,
                                   Sdists sdists = Sdists::pass_over);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -1,12 +1,12 @@
 // The one pass over a file's bytes, which feeds the CRC, RECORD's hash and the inspectors of its format.
 #pragma once
 
+#include "wheelaudit/base/pool.hpp"
 #include "wheelaudit/model/tree.hpp"
 #include "wheelaudit/scan/inspector.hpp"
-#include "wheelaudit/scan/pool.hpp"
 #include "wheelaudit/scan/scratch.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 struct ScanContext {
   Pool& pool;
@@ -43,4 +43,4 @@ void scan_content(Content& content, File& file, const ScanRequest& request, Scra
 // Moves the notes of all tasks into the tree, in order, and indexes it.
 void finish_tree(Tree& tree, std::vector<ScanNotes>& notes);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -1,11 +1,10 @@
 // Whether what was scanned is what was meant: all of the file on the server, with the hash that was stated.
 #pragma once
 
+#include "wheelaudit/net/download.hpp"
 #include "wheelaudit/scan/input.hpp"
 
-namespace wheelaudit {
-
-class Download;
+namespace wheelaudit::scan {
 
 class Delivery {
  public:
@@ -27,11 +26,11 @@ class Delivery {
   const Input& input_;
   Source& file_;
   Strings algorithms_;
-  std::unique_ptr<Download> download_;
+  std::unique_ptr<net::Download> download_;
 };
 
 // For a file that is not audited, and so not downloaded: of a remote one, the index's hash is believed.
 // Throws Failure.
 std::optional<Problem> find_wrong_hash(const Input& offered, const std::vector<ExpectedHash>& pinned);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

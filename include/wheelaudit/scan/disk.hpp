@@ -2,7 +2,7 @@
 
 #include "wheelaudit/scan/content.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 // Reads one ELF file, the ELF files of a folder, or an environment with its distributions. Throws Failure.
 std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanContext& context);
@@ -10,4 +10,4 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
 // Fills in the size, the SHA-256 and the facts of `file` from what lies at `path`.
 void scan_file(const std::string& path, File& file, ScanContext& context);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -4,7 +4,7 @@
 
 #include "wheelaudit/scan/arguments.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 // Throws Failure.
 std::vector<Input> inputs_in_folder(const std::string& folder, const PassedOver& passed_over, Sdists sdists);
@@ -16,4 +16,4 @@ bool is_prefix(const std::string& folder);
 bool accompanies_wheels(std::string_view path);
 bool is_taken_as_sdist(std::string_view path, Sdists sdists);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

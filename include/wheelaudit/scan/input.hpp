@@ -1,14 +1,11 @@
 // One thing to audit: a name, and a way to its bytes.
 #pragma once
 
-#include <functional>
-
-#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/base/io/source.hpp"
 #include "wheelaudit/model/tree.hpp"
+#include "wheelaudit/net/remote_file.hpp"
 
-namespace wheelaudit {
-
-class RemoteFile;
+namespace wheelaudit::scan {
 
 // What a lock file, a requirement or an index says of a file's content.
 struct ExpectedHash {
@@ -37,9 +34,9 @@ struct Input {
   std::string error;  // why it cannot be audited
   // Gives the bytes of a wheel that is not the file at `path`. Several threads will read them at once.
   std::function<std::unique_ptr<Source>()> source;
-  std::shared_ptr<RemoteFile> remote;
+  std::shared_ptr<net::RemoteFile> remote;
   std::vector<ExpectedHash> hashes;  // each must hold
   std::vector<ExpectedSize> sizes;
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -2,11 +2,10 @@
 // any range again.
 #pragma once
 
-#include "wheelaudit/bytes/source.hpp"
-#include "wheelaudit/model/errors.hpp"
+#include "wheelaudit/base/io/source.hpp"
 #include "wheelaudit/model/tree.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 // What one task found, other than the facts that go into the File.
 struct ScanNotes {
@@ -49,4 +48,4 @@ std::unique_ptr<Inspector> inspect_elf(const File& file, Binary& binary, ScanNot
 std::unique_ptr<Inspector> inspect_foreign(const File& file, Binary& binary, ScanNotes& notes);
 std::unique_ptr<Inspector> inspect_gpu_code(const File& file, Binary& binary, ScanNotes& notes);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -1,10 +1,9 @@
 // The working memory of a scan, which is used again for each file.
 #pragma once
 
-#include "wheelaudit/archive/seekable_member.hpp"
-#include "wheelaudit/model/limits.hpp"
+#include "wheelaudit/formats/archive/seekable_member.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 struct Scratch {
   static constexpr size_t chunk_size = 256 * limits::kib;
@@ -13,8 +12,8 @@ struct Scratch {
   Buffer packed;
   Buffer head;
   Buffer ring;
-  Inflater inflater;
-  Checkpoints checkpoints;
+  formats::Inflater inflater;
+  formats::Checkpoints checkpoints;
 };
 
 // Each thread has a small scratch. The few large ones are shared, so that they do not grow with the threads,
@@ -36,4 +35,4 @@ class BorrowedScratch {
 // Gives the large ones that are not lent back to the system.
 void free_idle_scratch();
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -2,10 +2,10 @@
 // metadata in PKG-INFO (the "Source distribution format" specification).
 #pragma once
 
-#include "wheelaudit/archive/tar.hpp"
+#include "wheelaudit/formats/archive/tar.hpp"
 #include "wheelaudit/model/tree.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 constexpr std::string_view standard_sdist_ending = ".tar.gz";
 
@@ -21,7 +21,7 @@ std::pair<std::string, std::string> release_named_by(std::string_view file_name)
 
 struct Sdist {
   // Null if no member has that name in the top folder.
-  const TarMember* find(std::string_view name) const;
+  const formats::TarMember* find(std::string_view name) const;
 
   std::string file_name;
   std::string project;  // as the file name has them
@@ -29,8 +29,8 @@ struct Sdist {
   std::uint64_t size = 0;
   std::optional<Problem> problem;  // why it could not be read; nothing below is known then
 
-  std::vector<TarMember> members;  // sorted by name, without `.` parts or a slash at the end
-  std::string folder;              // that holds PKG-INFO, or else the first member
+  std::vector<formats::TarMember> members;  // sorted by name, without `.` parts or a slash at the end
+  std::string folder;                       // that holds PKG-INFO, or else the first member
   std::optional<std::string> pkg_info;
   std::string pkg_info_as_named;  // in the archive
 };
@@ -38,4 +38,4 @@ struct Sdist {
 // Throws Failure.
 Sdist scan_sdist(Source& file, std::string_view file_name);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

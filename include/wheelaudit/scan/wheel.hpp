@@ -3,7 +3,7 @@
 #include "wheelaudit/scan/content.hpp"
 #include "wheelaudit/scan/input.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 // Reads a wheel in memory. What is wrong with it goes into the tree's problems. Throws Failure.
 std::unique_ptr<Tree> scan_wheel(const Input& wheel, ScanContext& context,
@@ -25,4 +25,4 @@ WheelListing list_wheel(const Input& wheel, Strings* members = nullptr);
 // Does as list_wheel, perhaps from a cache.
 using Lister = std::function<WheelListing(const Input&)>;
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

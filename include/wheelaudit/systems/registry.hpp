@@ -5,7 +5,7 @@
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/system.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 std::span<const System* const> all_systems();
 
@@ -14,10 +14,10 @@ std::unique_ptr<const Target> open_target(const std::string& text, const TargetO
 std::unique_ptr<const Plat> parse_plat(const std::string& text);
 
 // In the order in which reports list them.
-std::span<const Rule* const> all_rules();
+std::span<const rules::Rule* const> all_rules();
 // Throws Failure, with a suggestion.
-const Rule& find_rule(std::string_view id);
+const rules::Rule& find_rule(std::string_view id);
 // Null for a rule of a later release, which saved results may name.
-const Rule* rule_named(std::string_view id);
+const rules::Rule* rule_named(std::string_view id);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

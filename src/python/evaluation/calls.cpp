@@ -1,9 +1,7 @@
 // Calls: of the tree's own functions, which are followed, and of anything else, which is known by its name.
-#include <ranges>
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/python/evaluation/evaluator.hpp"
-#include "wheelaudit/python/syntax/parser.hpp"
+#include "python/evaluation/evaluator.hpp"
+#include "python/syntax/parser.hpp"
 
 namespace wheelaudit::python {
 

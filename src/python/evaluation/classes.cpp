@@ -1,5 +1,5 @@
 // Classes, as far as loaders use them: attributes, methods, inheritance and `super()`.
-#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,5 +1,5 @@
 // `if`, loops and `with`.
-#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,7 +1,7 @@
 // A whole file, and the bookkeeping of steps and names.
-#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "python/evaluation/evaluator.hpp"
 
-#include "wheelaudit/python/syntax/parser.hpp"
+#include "python/syntax/parser.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,6 +1,6 @@
 // `try` and `raise`, and the errors that follow from a failed import: a handler that leaves a name unbound,
 // or sets it to None, is no guard if the module goes on to use that name.
-#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
 

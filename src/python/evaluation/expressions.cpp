@@ -1,7 +1,6 @@
 // Every expression but a call.
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/python/evaluation/evaluator.hpp"
-#include "wheelaudit/python/syntax/expression_parser.hpp"
+#include "python/evaluation/evaluator.hpp"
+#include "python/syntax/expression_parser.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,5 +1,5 @@
 // `import`, and the names that it brings.
-#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
 

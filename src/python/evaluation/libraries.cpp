@@ -1,7 +1,6 @@
 // Which library a call of ctypes or cffi opens. A name with a slash is a path, and the loader searches for
 // any other (dlopen(3)), which does not lead into the package.
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "python/evaluation/evaluator.hpp"
 #include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit::python {
@@ -81,12 +80,12 @@ void Evaluator::add_library_folder(std::string_view adder, const Arguments& argu
   }
 }
 
-void Evaluator::open_library(std::string_view opener, const Arguments& arguments, int line) {
-  if (is_windows_opener(opener) && !workspace_.library.is_on("win32")) return;
-  if (is_folder_adder(opener)) return add_library_folder(opener, arguments, line);
-  const bool is_wrapper = opener.starts_with("load_");
+void Evaluator::open_library(std::string_view dlopen_model, const Arguments& arguments, int line) {
+  if (is_windows_opener(dlopen_model) && !workspace_.library.is_on("win32")) return;
+  if (is_folder_adder(dlopen_model)) return add_library_folder(dlopen_model, arguments, line);
+  const bool is_wrapper = dlopen_model.starts_with("load_");
   const Value* name = arguments.find(0, is_wrapper ? "libname" : "name");
-  const Value* mode = is_wrapper ? nullptr : arguments.find(1, opener == "dlopen" ? "flags" : "mode");
+  const Value* mode = is_wrapper ? nullptr : arguments.find(1, dlopen_model == "dlopen" ? "flags" : "mode");
   const Answer is_global = mode != nullptr      ? has_flag(*mode, rtld_global)
                            : arguments.has_more ? Answer::unknown
                                                 : Answer::no;
@@ -94,10 +93,10 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
             .at = at(line),
             .is_global = is_global,
             .is_lazy = mode != nullptr && has_flag(*mode, rtld_lazy) == Answer::yes,
-            .searches_path =
-                workspace_.library.is_on("win32") &&
-                (opener == "dlopen" || opener.ends_with("W") || arguments.keywords.contains("winmode"))};
-  step.is_by_other_project = opener == "load_library" && name == nullptr && !arguments.has_more;
+            .searches_path = workspace_.library.is_on("win32") &&
+                             (dlopen_model == "dlopen" || dlopen_model.ends_with("W") ||
+                              arguments.keywords.contains("winmode"))};
+  step.is_by_other_project = dlopen_model == "load_library" && name == nullptr && !arguments.has_more;
   if (const Value* winmode = find_in(arguments.keywords, "winmode"); winmode != nullptr && step.searches_path)
     step.search = search_for(*winmode);
 
@@ -115,7 +114,7 @@ void Evaluator::open_library(std::string_view opener, const Arguments& arguments
         (path.is(Kind::text) && tells_libraries_apart(base_name(path.text), workspace_.library));
     // cffi looks for a name such as "m" with ctypes.util.find_library too (cffi/api.py, _load_backend_lib).
     const bool is_searched_for =
-        opener == "dlopen" && !mentions(path.text, "/") && !mentions(path.text, ".so");
+        dlopen_model == "dlopen" && !mentions(path.text, "/") && !mentions(path.text, ".so");
     if (path.is_exact_text() || is_elsewhere) {
       others.push_back(path.is_exact_text() && !is_searched_for ? path.text : "");
     } else {

@@ -1,5 +1,4 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/python/evaluation/value.hpp"
+#include "python/evaluation/value.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,9 +1,7 @@
-#include "wheelaudit/python/evaluation/standard_library.hpp"
+#include "python/evaluation/standard_library.hpp"
 
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/path.hpp"
+#include "python/syntax/tree.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
-#include "wheelaudit/python/syntax/tree.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,6 +1,6 @@
 // Blocks, and the statements that bind names or leave a block.
 
-#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,4 +1,4 @@
-#include "wheelaudit/python/evaluation/standard_library.hpp"
+#include "python/evaluation/standard_library.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,4 +1,4 @@
-#include "wheelaudit/python/evaluation/value.hpp"
+#include "python/evaluation/value.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,8 +1,6 @@
-#include "wheelaudit/python/evaluation/workspace.hpp"
+#include "python/evaluation/workspace.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/python/evaluation/evaluator.hpp"
+#include "python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,4 +1,4 @@
-#include "wheelaudit/python/syntax/expression_parser.hpp"
+#include "python/syntax/expression_parser.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,6 +1,4 @@
-#include "wheelaudit/python/syntax/parser.hpp"
-
-#include "wheelaudit/model/errors.hpp"
+#include "python/syntax/parser.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,5 +1,4 @@
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/python/syntax/parser.hpp"
+#include "python/syntax/parser.hpp"
 
 namespace wheelaudit::python {
 

@@ -1,9 +1,5 @@
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 
-#include <array>
-
-#include "wheelaudit/model/errors.hpp"
-
 namespace wheelaudit::python {
 
 namespace {

@@ -1,11 +1,11 @@
 // GitHub Actions' workflow commands. A step shows about ten, so each cause gets one.
 
+#include "report/outcome.hpp"
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/findings.hpp"
-#include "wheelaudit/report/outcome.hpp"
 #include "wheelaudit/report/report.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -52,4 +52,4 @@ class GitHubReport final : public Report {
 
 extern const Format github_format{"github", false, make_report<GitHubReport>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,10 +1,10 @@
 // GitLab's Code Quality report.
-#include "wheelaudit/json/document.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/base/json.hpp"
+#include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -42,4 +42,4 @@ class GitLabReport final : public Report {
 
 extern const Format gitlab_format{"gitlab", false, make_report<GitLabReport>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,18 +1,16 @@
 // One offline page. The results go in as JSON, and its script only ever sets them as text.
 
-#include <set>
-
-#include "wheelaudit/json/document.hpp"
-#include "wheelaudit/model/embedded.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "report/facts.hpp"
+#include "report/outcome.hpp"
+#include "report/to_do.hpp"
+#include "wheelaudit/base/embedded.hpp"
+#include "wheelaudit/base/json.hpp"
+#include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/report/escape.hpp"
-#include "wheelaudit/report/facts.hpp"
 #include "wheelaudit/report/findings.hpp"
-#include "wheelaudit/report/outcome.hpp"
 #include "wheelaudit/report/report.hpp"
-#include "wheelaudit/report/to_do.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -136,4 +134,4 @@ class HtmlReport final : public Report {
 
 extern const Format html_format{"html", true, make_report<HtmlReport>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,7 +1,7 @@
+#include "report/result_json.hpp"
 #include "wheelaudit/report/report.hpp"
-#include "wheelaudit/report/result_json.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -59,4 +59,4 @@ class JsonLinesReport final : public Report {
 extern const Format json_format{"json", true, make_report<JsonReport>};
 extern const Format jsonl_format{"jsonl", true, make_report<JsonLinesReport>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -4,7 +4,7 @@
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -62,4 +62,4 @@ class JUnitReport final : public Report {
 
 extern const Format junit_format{"junit", false, make_report<JUnitReport>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

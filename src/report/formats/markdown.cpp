@@ -1,13 +1,13 @@
 // Markdown for a step summary: a table of the inputs, then the findings.
 
+#include "report/outcome.hpp"
+#include "report/release_table.hpp"
+#include "report/to_do.hpp"
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/findings.hpp"
-#include "wheelaudit/report/outcome.hpp"
-#include "wheelaudit/report/release_table.hpp"
 #include "wheelaudit/report/report.hpp"
-#include "wheelaudit/report/to_do.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -85,4 +85,4 @@ class MarkdownReport final : public Report {
 
 extern const Format markdown_format{"markdown", false, make_report<MarkdownReport>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

@@ -1,25 +1,26 @@
 // SARIF 2.1.0, for code scanning.
 
-#include "wheelaudit/json/document.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/base/json.hpp"
+#include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/net/url.hpp"
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
 std::string as_uri(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
-  if (is_web_address(path)) {  // only its last part has been decoded
+  if (net::is_web_address(path)) {  // only its last part has been decoded
     uri = path.substr(0, std::min(path.rfind('/'), path.find('#')));
     path.remove_prefix(uri.size());
   }
-  return uri + percent_encoded(valid_utf8(path),
-                               [](char c) { return !is_alphanumeric(c) && !mentions("/-._~", {&c, 1}); });
+  return uri + net::percent_encoded(valid_utf8(path), [](char c) {
+           return !is_alphanumeric(c) && !mentions("/-._~", {&c, 1});
+         });
 }
 
 // Brackets make links in a message, and braces make placeholders.
@@ -68,7 +69,7 @@ class SarifReport final : public Report {
 
   void finish(const Summary& summary) override {
     Json rules = Json::array();
-    for (const Rule* rule : all_rules())
+    for (const rules::Rule* rule : systems::all_rules())
       rules.push_back({{"id", rule->id},
                        {"shortDescription", {{"text", rule->summary}}},
                        {"fullDescription", {{"text", rule->explanation}}},
@@ -96,4 +97,4 @@ class SarifReport final : public Report {
 
 extern const Format sarif_format{"sarif", false, make_report<SarifReport>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

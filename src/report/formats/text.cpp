@@ -1,14 +1,11 @@
-#include <set>
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "report/outcome.hpp"
+#include "report/release_table.hpp"
+#include "report/text_chapters.hpp"
+#include "report/to_do.hpp"
 #include "wheelaudit/report/columns.hpp"
-#include "wheelaudit/report/outcome.hpp"
-#include "wheelaudit/report/release_table.hpp"
-#include "wheelaudit/report/text_chapters.hpp"
-#include "wheelaudit/report/to_do.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::report {
 
 namespace {
 
@@ -213,4 +210,4 @@ class TextReport final : public Report {
 
 extern const Format text_format{"text", false, make_report<TextReport>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::report

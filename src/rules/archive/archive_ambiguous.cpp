@@ -1,8 +1,8 @@
-#include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/rules/problems.hpp"
-#include "wheelaudit/wheel/layout.hpp"
+#include "rules/archive/problems.hpp"
+#include "wheelaudit/base/unicode.hpp"
+#include "wheelaudit/packaging/layout.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -38,7 +38,7 @@ std::optional<Cause> placement_fault(const Tree& tree, const File& file) {
     if (last->digest != file.digest) return same_place(last->member);
   }
   if (tree.folders.contains(file.path)) return file_and_folder();
-  const std::string_view scheme = data_scheme_of(file.member);
+  const std::string_view scheme = packaging::data_scheme_of(file.member);
   if (scheme.empty()) return {};
   const std::string& dist_info = tree.wheel()->dist_info;
   const std::string_view folder = before(file.member, "/");
@@ -48,12 +48,12 @@ std::optional<Cause> placement_fault(const Tree& tree, const File& file) {
   return {};
 }
 
-void check_ambiguity(const InputContext& subject, Findings& out) {
-  report_problems(subject.tree, Problem::Kind::ambiguous, out);
-  if (subject.tree.kind != InputKind::wheel) return;
-  for (const File& file : subject.tree.files) {
+void check_ambiguity(const InputContext& input, Findings& out) {
+  report_problems(input.tree, Problem::Kind::ambiguous, out);
+  if (input.tree.kind != InputKind::wheel) return;
+  for (const File& file : input.tree.files) {
     std::optional<Cause> fault = name_fault(file.member);
-    if (!fault && !file.is_folder) fault = placement_fault(subject.tree, file);
+    if (!fault && !file.is_folder) fault = placement_fault(input.tree, file);
     if (fault) out.push_back({std::move(*fault), file.member});
   }
 }
@@ -73,4 +73,4 @@ extern const Rule archive_ambiguous{
     .impact = Impact::install,
     .check_input = check_ambiguity};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/problems.hpp"
+#include "rules/archive/problems.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule archive_corrupt{
     .id = "archive-corrupt",
@@ -12,8 +12,8 @@ extern const Rule archive_corrupt{
         "The other members are still audited. This rule cannot be ignored.",
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
-    .check_input = [](const InputContext& subject, Findings& out) {
-      report_problems(subject.tree, Problem::Kind::corrupt, out);
+    .check_input = [](const InputContext& input, Findings& out) {
+      report_problems(input.tree, Problem::Kind::corrupt, out);
     }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,7 +1,7 @@
+#include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/wheel/layout.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -53,9 +53,9 @@ std::optional<Cause> path_fault(const File& file) {
       (name.size() > 2 && is_letter(name[0]) && name[1] == ':' && (name[2] == '/' || name[2] == '\\')))
     return absolute_name();
   if (mentions(name, "\\")) return backslashes();
-  const std::string_view scheme = data_scheme_of(name);
+  const std::string_view scheme = packaging::data_scheme_of(name);
   if (!scheme.empty() && !file.is_folder &&
-      (!is_known_data_scheme(scheme) || std::ranges::count(name, '/') < 2))
+      (!packaging::is_known_data_scheme(scheme) || std::ranges::count(name, '/') < 2))
     return unknown_scheme(scheme);
   if (!mentions(name, "..")) return {};
   int depth = scheme.empty() ? 0 : -2;
@@ -81,13 +81,13 @@ std::optional<Cause> windows_fault(std::string_view name) {
   return {};
 }
 
-void check_paths(const InputContext& subject, Findings& out) {
-  if (subject.tree.kind != InputKind::wheel) return;
-  const bool is_for_windows = std::ranges::count(subject.tree.wheel()->name.platform_tags(),
+void check_paths(const InputContext& input, Findings& out) {
+  if (input.tree.kind != InputKind::wheel) return;
+  const bool is_for_windows = std::ranges::count(input.tree.wheel()->name.platform_tags(),
                                                  PlatformTag::System::windows, &PlatformTag::system) > 0;
-  for (const File& file : subject.tree.files) {
+  for (const File& file : input.tree.files) {
     std::optional<Cause> fault = path_fault(file);
-    if (!fault) fault = length_fault(file.member, subject.tree.wheel()->name);
+    if (!fault) fault = length_fault(file.member, input.tree.wheel()->name);
     if (!fault && is_for_windows) fault = windows_fault(file.member);
     if (fault) out.push_back({std::move(*fault), file.member});
   }
@@ -108,4 +108,4 @@ extern const Rule archive_unsafe_path{
     .impact = Impact::install,
     .check_input = check_paths};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

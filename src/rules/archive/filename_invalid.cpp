@@ -1,6 +1,6 @@
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -9,8 +9,8 @@ constexpr CauseType<Text, Text> unparsable_name{"unparsable", "installers cannot
 constexpr CauseType<Text> file_renamed{
     "renamed", "the file was renamed, and pip, uv and PyPI refuse it under this name", "rename it to {}"};
 
-void check_file_name(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
+void check_file_name(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
   if (wheel == nullptr) return;
   const WheelName& name = wheel->name;
   const bool recovered = !name.project.empty() && !name.version.empty() && !name.platforms.empty();
@@ -21,7 +21,7 @@ void check_file_name(const InputContext& subject, Findings& out) {
         {unparsable_name(name.fault, recovered ? "its metadata suggests " + proper.file_name() : "")});
   } else if (name.renamed) {
     out.push_back({.cause = file_renamed(name.file_name()),
-                   .severity = subject.settings.upload ? Severity::error : Severity::warning,
+                   .severity = input.settings.upload ? Severity::error : Severity::warning,
 
                    .details = {{"proper_name", name.file_name()}}});
   }
@@ -39,4 +39,4 @@ extern const Rule filename_invalid{.id = "filename-invalid",
                                    .impact = Impact::install,
                                    .check_input = check_file_name};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

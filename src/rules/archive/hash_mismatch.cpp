@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/problems.hpp"
+#include "rules/archive/problems.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 constexpr CauseType<Text, Text, Text> sdist_hash{
     "sdist-hash", "{} takes this sdist of {}: {}",
@@ -16,12 +16,12 @@ extern const Rule hash_mismatch{
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
     .fails_first = true,
-    .check_input = [](const InputContext& subject,
-                      Findings& out) { report_problems(subject.tree, Problem::Kind::wrong_hash, out); },
-    .check_gap =
-        [](const WheelGap& gap, Findings& out) {
-          if (gap.cause == WheelGap::Cause::wrong_hash)
-            out.push_back({sdist_hash(gap.destination, gap.subject, gap.reason)});
+    .check_input = [](const InputContext& input,
+                      Findings& out) { report_problems(input.tree, Problem::Kind::wrong_hash, out); },
+    .check_missing_wheel =
+        [](const install::MissingWheel& missing, Findings& out) {
+          if (missing.cause == install::MissingWheel::Cause::wrong_hash)
+            out.push_back({sdist_hash(missing.environment, missing.subject, missing.reason)});
         }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/problems.hpp"
+#include "rules/archive/problems.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule limit_exceeded{
     .id = "limit-exceeded",
@@ -13,12 +13,12 @@ extern const Rule limit_exceeded{
         "passes, so this rule cannot be ignored.",
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
-    .check_input = [](const InputContext& subject,
-                      Findings& out) { report_problems(subject.tree, Problem::Kind::limit, out); },
+    .check_input = [](const InputContext& input,
+                      Findings& out) { report_problems(input.tree, Problem::Kind::limit, out); },
     .check_sdist =
-        [](const Sdist& sdist, const RuleSettings& /*settings*/, Findings& out) {
+        [](const scan::Sdist& sdist, const RuleSettings& /*settings*/, Findings& out) {
           if (sdist.problem && sdist.problem->kind == Problem::Kind::limit)
             out.push_back({sdist.problem->cause});
         }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

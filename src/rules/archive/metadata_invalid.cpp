@@ -1,13 +1,11 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/packaging/entry_points.hpp"
+#include "wheelaudit/packaging/layout.hpp"
+#include "wheelaudit/packaging/project_version.hpp"
+#include "wheelaudit/packaging/requirement.hpp"
+#include "wheelaudit/packaging/requires_python.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/wheel/entry_points.hpp"
-#include "wheelaudit/wheel/layout.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
-#include "wheelaudit/wheel/requirement.hpp"
-#include "wheelaudit/wheel/requires_python.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -58,7 +56,7 @@ class MetadataCheck {
     }
     if (wheel_.dist_info_folders.size() > 1)
       out_.push_back({several_dist_infos(listed(wheel_.dist_info_folders))});
-    const auto [project, version] = split_folder_name(wheel_.dist_info);
+    const auto [project, version] = packaging::split_folder_name(wheel_.dist_info);
     compare_with_name("", "the .dist-info folder", project, version);
     if (is_readable("METADATA", wheel_.metadata)) check_metadata(*wheel_.metadata);
     if (is_readable("WHEEL", wheel_.wheel)) check_wheel(*wheel_.wheel);
@@ -72,7 +70,8 @@ class MetadataCheck {
   }
 
   bool is_readable(std::string_view name, const std::optional<Headers>& headers) {
-    const File* file = tree_.find(installed_path(join_path(wheel_.dist_info, name), tree_.site_packages));
+    const File* file =
+        tree_.find(packaging::installed_path(join_path(wheel_.dist_info, name), tree_.site_packages));
     if (file == nullptr) add(name, no_such_metadata(name));
     if (!headers) return false;
     if (headers->has_byte_order_mark) add(name, hidden_first_field(name));
@@ -87,7 +86,7 @@ class MetadataCheck {
     if (normal_project_name(project) != normal_project_name(name.project))
       add(file, other_project(what, project, name.project));
     // Old builders wrote `_` for `+` in the folder's name.
-    else if (!same_version(version, name.version) &&
+    else if (!packaging::same_version(version, name.version) &&
              (!file.empty() || version != replace_all(name.version, "+", "_")))
       add(file, other_version(what, version, name.version));
   }
@@ -100,17 +99,17 @@ class MetadataCheck {
     }
     if (complete) compare_with_name("METADATA", "METADATA", metadata.get("Name"), metadata.get("Version"));
     for (const Requirement& requirement : wheel_.requirements) {
-      const std::string_view project = name_in_requirement(requirement.text);
+      const std::string_view project = packaging::name_in_requirement(requirement.text);
       if (!requirement.fault.empty())
         add("METADATA", invalid_requirement(requirement.fault, project));
-      else if (!uv_reads(requirement))
+      else if (!packaging::uv_reads(requirement))
         add("METADATA", requirement_for_pip_only(requirement.text, project));
     }
     if (metadata.has_folded_requirement) add("METADATA", folded_requirement());
     const std::string pythons = metadata.get("Requires-Python");
-    if (!uv_reads_requires_python(pythons))
+    if (!packaging::uv_reads_requires_python(pythons))
       add("METADATA", invalid_requires_python(pythons, "and uv refuses the wheel"));
-    else if (!is_valid_specifier(pythons))
+    else if (!packaging::is_valid_specifier(pythons))
       add("METADATA",
           invalid_requires_python(pythons, pythons == "UNKNOWN"
                                                ? "so pip ignores it"
@@ -131,14 +130,14 @@ class MetadataCheck {
 
   void check_entry_points(const std::string& text) {
     constexpr std::string_view file = "entry_points.txt";
-    if (const std::string fault = ini_fault(text); !fault.empty()) {
+    if (const std::string fault = packaging::ini_fault(text); !fault.empty()) {
       add(file, malformed_entry_points(fault));
       return;
     }
-    for (const EntryPoint& entry : parse_entry_points(text)) {
-      if (const std::string fault = installer_fault(entry); !fault.empty())
+    for (const packaging::EntryPoint& entry : packaging::parse_entry_points(text)) {
+      if (const std::string fault = packaging::installer_fault(entry); !fault.empty())
         add(file, refused_entry_point(fault, entry.name));
-      else if (!is_object_reference(*entry.target))
+      else if (!packaging::is_object_reference(*entry.target))
         add(file, unloadable_entry_point(entry.name, *entry.target), Severity::warning);
     }
   }
@@ -160,9 +159,8 @@ extern const Rule metadata_invalid{
         "requirements, Requires-Python or entry points it cannot parse.",
     .remedy = use_another_build,
     .impact = Impact::install,
-    .check_input = [](const InputContext& subject, Findings& out) {
-      if (subject.tree.kind == InputKind::wheel && subject.tree.listed)
-        MetadataCheck(subject.tree, out).run();
+    .check_input = [](const InputContext& input, Findings& out) {
+      if (input.tree.kind == InputKind::wheel && input.tree.listed) MetadataCheck(input.tree, out).run();
     }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

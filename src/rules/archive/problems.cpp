@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/problems.hpp"
+#include "rules/archive/problems.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 void report_problems(const Tree& tree, Problem::Kind kind, Findings& out) {
   for (const Problem& problem : tree.problems) {
@@ -16,4 +16,4 @@ void report_problems(const Tree& tree, Problem::Kind kind, Findings& out) {
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

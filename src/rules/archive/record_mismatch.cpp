@@ -1,11 +1,8 @@
-#include <deque>
 
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -150,13 +147,13 @@ class RecordCheck {
     const std::string_view algorithm = before(row.hash, "=");
     const std::string_view stated =
         std::string_view(row.hash).substr(std::min(row.hash.size(), algorithm.size() + 1));
-    const std::string actual = to_base64(file.digest);
+    const std::string actual = formats::to_base64(file.digest);
     if (row.hash.empty()) {
       if (!row.member.ends_with("/RECORD.jws") && !row.member.ends_with("/RECORD.p7s"))
         add(package, file.member, no_hash_listed());
-    } else if (!Digest::is_allowed(algorithm)) {
+    } else if (!formats::Digest::is_allowed(algorithm)) {
       add(package, file.member, weak_hash(algorithm));
-    } else if (stated != actual && lower(stated) == to_hex(file.digest)) {
+    } else if (stated != actual && lower(stated) == formats::to_hex(file.digest)) {
       if (!installed_) add(package, file.member, hash_in_hex());
     } else if (stated != actual &&
                replace_all(replace_all(before(stated, "="), "+", "-"), "/", "_") == actual) {
@@ -178,10 +175,10 @@ class RecordCheck {
   Findings& out_;
 };
 
-void check_records(const InputContext& subject, Findings& out) {
-  if (subject.tree.packages.empty() || !subject.tree.listed) return;
-  RecordCheck check(subject.tree, out);
-  for (const auto& package : subject.tree.packages) check.run(*package);
+void check_records(const InputContext& input, Findings& out) {
+  if (input.tree.packages.empty() || !input.tree.listed) return;
+  RecordCheck check(input.tree, out);
+  for (const auto& package : input.tree.packages) check.run(*package);
 }
 
 }  // namespace
@@ -201,4 +198,4 @@ extern const Rule record_mismatch{
     .impact = Impact::promise,
     .check_input = check_records};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

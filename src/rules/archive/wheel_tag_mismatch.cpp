@@ -1,8 +1,6 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -37,8 +35,8 @@ std::string without_alias(const std::string& tag) {
                    PlatformTag::of(platform.libc, platform.libc_version, platform.architecture).text;
 }
 
-void check_wheel_tags(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
+void check_wheel_tags(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
   if (wheel == nullptr || !wheel->wheel || !wheel->name.fault.empty()) return;
   const Strings stated = expand_tags(wheel->wheel->all("Tag"));
   Strings named = wheel->name.tags();
@@ -69,4 +67,4 @@ extern const Rule wheel_tag_mismatch{
     .impact = Impact::promise,
     .check_input = check_wheel_tags};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

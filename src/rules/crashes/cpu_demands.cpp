@@ -1,11 +1,10 @@
 #include "wheelaudit/rules/cpu_demands.hpp"
 
-#include "wheelaudit/bytes/source.hpp"
+#include "wheelaudit/base/io/source.hpp"
 #include "wheelaudit/model/architecture.hpp"
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/module_name.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -56,14 +55,14 @@ std::string_view sign_of_cpu_test(const Slice& code, Binary::Format format) {
 
 class DemandFinder {
  public:
-  DemandFinder(const Tree& tree, const Platform& platform, const Reachability& reach)
+  DemandFinder(const Tree& tree, const analysis::Platform& platform, const analysis::Reachability& reach)
       : tree_(tree), platform_(platform), reach_(reach) {
     for (const File* binary : tree.binaries) size_of_binaries_ += binary->size;
   }
 
-  void add(const Load& load) {
-    std::optional<Reachability::Exposure> followed;
-    for (const LoadedObject& object : load.added()) {
+  void add(const analysis::Load& load) {
+    std::optional<analysis::Reachability::Exposure> followed;
+    for (const analysis::LoadedObject& object : load.added()) {
       const Slice* code =
           object.file->origin == File::Origin::input ? platform_.slice_of(*object.file) : nullptr;
       if (code == nullptr || code->code.extensions.empty()) continue;
@@ -73,16 +72,16 @@ class DemandFinder {
       if (extensions.empty()) continue;
       const bool is_followed = is_worth_following(load, extensions);
       if (is_followed && !followed) followed = reach_.exposure_of(load);
-      const Reachability::Exposure exposure =
-          is_followed ? *followed : Reachability::Exposure{reach_.stake_without_python(load)};
+      const analysis::Reachability::Exposure exposure =
+          is_followed ? *followed : analysis::Reachability::Exposure{reach_.breakage_without_python(load)};
       extensions = extensions - allowance_of(load.entry(), exposure);
       if (extensions.empty()) continue;
-      Stake stake = exposure.stake;
-      if (!stake.chain.empty()) append(stake.chain, load.way_to(object));
+      analysis::Breakage breakage = exposure.breakage;
+      if (!breakage.chain.empty()) append(breakage.chain, load.way_to(object));
       CpuDemand& demand =
-          demands_.try_emplace(object.file, object.file, code, extensions, stake).first->second;
+          demands_.try_emplace(object.file, object.file, code, extensions, breakage).first->second;
       demand.extensions |= extensions;
-      demand.stake.merge(stake);
+      demand.breakage.merge(breakage);
     }
   }
 
@@ -97,7 +96,7 @@ class DemandFinder {
  private:
   // Following Python can take longer than all the rest. A note is not worth that, nor is a warning on a large
   // input, unless the name says that the build is one of several.
-  bool is_worth_following(const Load& load, Extensions extensions) const {
+  bool is_worth_following(const analysis::Load& load, Extensions extensions) const {
     const Cpu& cpu = platform_.cpu;
     if (cpu.has.has(extensions)) return false;
     if (!(cpu.lacks & extensions).empty() || rarity_of(extensions) == Rarity::most) return true;
@@ -111,14 +110,16 @@ class DemandFinder {
   }
 
   // The test that guards a kernel may be in another binary. Only start code is sure to run all the same.
-  Extensions unguarded_in(const Load& load, const LoadedObject& object, const Slice& code) const {
+  Extensions unguarded_in(const analysis::Load& load, const analysis::LoadedObject& object,
+                          const Slice& code) const {
     const bool is_entry = object.file == &load.entry();
-    const auto is_of_the_site = [&](const MissingLibrary& each) {
-      return reach_.supplies().left_to_site(std::string(base_name(each.name))) != nullptr;
+    const auto is_of_the_site = [&](const analysis::MissingLibrary& each) {
+      return reach_.providers().left_to_site(std::string(base_name(each.name))) != nullptr;
     };
-    const bool stands_alone = is_entry && load.role != Role::library &&
-                              std::ranges::all_of(load.missing_libraries, is_of_the_site) &&
-                              std::ranges::count(load.added(), true, &LoadedObject::comes_with_input) == 1;
+    const bool stands_alone =
+        is_entry && load.role != analysis::Role::library &&
+        std::ranges::all_of(load.missing_libraries, is_of_the_site) &&
+        std::ranges::count(load.added(), true, &analysis::LoadedObject::comes_with_input) == 1;
     const auto is_kernel = [&](const ExtensionUse& use) {
       if (use.evidence == ExtensionUse::Evidence::untested) return !stands_alone;
       if (use.evidence < ExtensionUse::Evidence::throughout || is_entry) return false;
@@ -170,18 +171,18 @@ class DemandFinder {
   }
 
   // A name excuses nothing if the file is loaded whatever the CPU.
-  Extensions allowance_of(const File& entry, const Reachability::Exposure& exposure) const {
+  Extensions allowance_of(const File& entry, const analysis::Reachability::Exposure& exposure) const {
     if (exposure.is_unconditional) return {};
     if (const Extensions named = named_by(entry); !named.empty()) return named;
     const bool is_chosen =
         std::ranges::any_of(exposure.choosers, [&](const File* script) { return asks_about_cpu(*script); }) ||
-        (exposure.choosers.empty() && !is_extension_module(entry) && is_opened_after_test(entry));
+        (exposure.choosers.empty() && !python::is_extension_module(entry) && is_opened_after_test(entry));
     return is_chosen ? Extensions::between(Extension::sse3, Extension::sve) : Extensions();
   }
 
   const Tree& tree_;
-  const Platform& platform_;
-  const Reachability& reach_;
+  const analysis::Platform& platform_;
+  const analysis::Reachability& reach_;
   std::uint64_t size_of_binaries_ = 0;
   mutable std::unordered_map<const File*, bool> tests_cpu_;
   mutable std::unordered_map<std::string, bool> asks_;  // by folder
@@ -191,12 +192,12 @@ class DemandFinder {
 
 }  // namespace
 
-std::vector<CpuDemand> find_cpu_demands(const Tree& tree, const Platform& platform,
-                                        const Reachability& reach) {
+std::vector<CpuDemand> find_cpu_demands(const Tree& tree, const analysis::Platform& platform,
+                                        const analysis::Reachability& reach) {
   DemandFinder finder(tree, platform, reach);
-  for (const Load& load : reach.graph().loads)
-    if (load.role != Role::copy) finder.add(load);
+  for (const analysis::Load& load : reach.graph().loads)
+    if (load.role != analysis::Role::copy) finder.add(load);
   return finder.take();
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,9 +1,8 @@
+#include "rules/crashes/loaded_code.hpp"
 #include "wheelaudit/model/architecture.hpp"
-#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/cpu_demands.hpp"
-#include "wheelaudit/rules/loaded_code.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -36,7 +35,8 @@ Severity severity_without_cpu(const CpuDemand& demand) {
   const Rarity rarity = rarity_of(demand.extensions);
   if (rarity == Rarity::hardly_any) return Severity::note;
   // Native code that picks a plug-in may well test the CPU first.
-  return rarity == Rarity::most && demand.stake.reach != Reach::plugin ? Severity::error : Severity::warning;
+  return rarity == Rarity::most && demand.breakage.reach != Reach::plugin ? Severity::error
+                                                                          : Severity::warning;
 }
 
 std::string how_to_build(Binary::Format format, std::string_view architecture) {
@@ -85,21 +85,21 @@ Finding describe_demand(const CpuDemand& demand, const Cpu& cpu, Extensions lack
                               {"cpus", cpus}}};
   if (finding.severity != Severity::note || shows_notes)
     cite_code(finding, *demand.code, witness.place, words_for(witness.evidence));
-  if (finding.severity != Severity::note) demand.stake.apply_to(finding);
+  if (finding.severity != Severity::note) demand.breakage.apply_to(finding);
   // A function that the start does not need fails only when it is called.
   if (witness.evidence == ExtensionUse::Evidence::untested && finding.impact == Impact::import)
     finding.impact = Impact::use;
   return finding;
 }
 
-void check_cpu_instructions(const Trial& trial, Findings& out) {
-  const Cpu& cpu = trial.platform.cpu;
-  for (const CpuDemand& demand : find_cpu_demands(trial.tree, trial.platform, trial.reach)) {
+void check_cpu_instructions(const PlatformContext& context, Findings& out) {
+  const Cpu& cpu = context.platform.cpu;
+  for (const CpuDemand& demand : find_cpu_demands(context.tree, context.platform, context.reach)) {
     if (cpu.has.has(demand.extensions)) continue;
     Finding& finding = out.emplace_back(
-        describe_demand(demand, cpu, demand.extensions & cpu.lacks, trial.settings.shows_notes));
-    finding.flags.unknown = trial.against == Trial::Against::target &&
-                            finding.severity == Severity::warning && is_breakage(demand.stake.impact);
+        describe_demand(demand, cpu, demand.extensions & cpu.lacks, context.settings.shows_notes));
+    finding.flags.unknown = context.against == PlatformContext::Against::target &&
+                            finding.severity == Severity::warning && is_breakage(demand.breakage.impact);
   }
 }
 
@@ -120,4 +120,4 @@ extern const Rule cpu_instructions{
     .label = [](const FindingReport& finding) { return finding.detail("level"); },
     .check_platform = check_cpu_instructions};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

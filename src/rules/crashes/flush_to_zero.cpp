@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/loaded_code.hpp"
+#include "rules/crashes/loaded_code.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -8,8 +8,8 @@ constexpr CauseType<Text> flushes_on_load{
     "on-load", "loading it turns on flush-to-zero for the whole process", "{}",
     "after the import, the smallest floats count as zero in every module"};
 
-void check_float_mode(const Trial& trial, Findings& out) {
-  for_each_loaded_code(trial, [&](const Load&, const File& file, const Slice& slice) {
+void check_float_mode(const PlatformContext& context, Findings& out) {
+  for_each_loaded_code(context, [&](const analysis::Load&, const File& file, const Slice& slice) {
     const std::optional<CodePlace>& place = slice.code.flushes_to_zero;
     if (!place) return;
     // The function of crtfastmath.o does nothing else, so it is known even without its name.
@@ -40,4 +40,4 @@ extern const Rule flush_to_zero{
     .impact = Impact::use,
     .check_platform = check_float_mode};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

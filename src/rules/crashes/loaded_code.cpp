@@ -1,12 +1,12 @@
-#include "wheelaudit/rules/loaded_code.hpp"
+#include "rules/crashes/loaded_code.hpp"
 
-#include "wheelaudit/cpu/spelling.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/formats/cpu/spelling.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 void cite_code(Finding& finding, const Slice& slice, const CodePlace& place, std::string_view remark) {
-  const std::string instruction = spell_instruction(*instruction_set_of(slice.architecture_name()), place);
+  const std::string instruction =
+      formats::spell_instruction(*formats::instruction_set_of(slice.architecture_name()), place);
   const std::string function = place.function.empty()
                                    ? fmt::format("the function at {:#x}", place.function_address)
                                    : demangle(place.function);
@@ -17,15 +17,16 @@ void cite_code(Finding& finding, const Slice& slice, const CodePlace& place, std
   finding.details["address"] = static_cast<std::int64_t>(place.address);
 }
 
-void for_each_loaded_code(const Trial& trial,
-                          const std::function<void(const Load&, const File&, const Slice&)>& visit) {
+void for_each_loaded_code(
+    const PlatformContext& context,
+    const std::function<void(const analysis::Load&, const File&, const Slice&)>& visit) {
   std::unordered_set<const File*> seen;
-  for (const Load& load : trial.graph.loads) {
-    if (load.role == Role::copy || load.role == Role::program) continue;
-    for (const LoadedObject& object : load.added())
+  for (const analysis::Load& load : context.graph.loads) {
+    if (load.role == analysis::Role::copy || load.role == analysis::Role::program) continue;
+    for (const analysis::LoadedObject& object : load.added())
       if (object.file->origin == File::Origin::input && seen.insert(object.file).second)
-        if (const Slice* slice = trial.platform.slice_of(*object.file)) visit(load, *object.file, *slice);
+        if (const Slice* slice = context.platform.slice_of(*object.file)) visit(load, *object.file, *slice);
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,38 +1,39 @@
-#include "wheelaudit/model/phrases.hpp"
+#include "rules/crashes/loaded_code.hpp"
+#include "wheelaudit/packaging/project_version.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/releases.hpp"
-#include "wheelaudit/rules/loaded_code.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
 // The NumPys that the input may meet on one Python.
 struct NumpyChoice {
-  PythonInstallation python;
-  std::string requirement;             // empty if the NumPy is known
-  std::vector<NumpyRelease> releases;  // pip picks the last
+  python::PythonInstallation python;
+  std::string requirement;                     // empty if the NumPy is known
+  std::vector<python::NumpyRelease> releases;  // pip picks the last
 };
 
-std::string known_numpy(const Trial& trial) {
-  if (trial.tree.kind != InputKind::environment) return trial.surroundings.sibling_numpy();
-  for (const auto& package : trial.tree.packages)
+std::string known_numpy(const PlatformContext& context) {
+  if (context.tree.kind != InputKind::environment) return context.installation.sibling_numpy();
+  for (const auto& package : context.tree.packages)
     if (normal_project_name(package->name.project) == "numpy") return package->name.version;
   return "";
 }
 
 // pip meets all the lines that apply. One whose marker cannot be told is taken to.
-std::optional<NumpyChoice> choice_on(const Trial& trial, const PythonInstallation& python) {
-  MarkerValues markers = markers_for(trial.tree, &trial.platform);
+std::optional<NumpyChoice> choice_on(const PlatformContext& context,
+                                     const python::PythonInstallation& python) {
+  packaging::MarkerValues markers = analysis::markers_for(context.tree, &context.platform);
   markers["python_version"] = python.version.text();
   markers.emplace("python_full_version",
                   python.release.empty() ? python.version.text() + ".99" : python.release.text());
   markers.emplace("platform_python_implementation", "CPython");
   markers.emplace("implementation_name", "cpython");
   Strings specifiers;
-  for (const Requirement& requirement : trial.tree.wheel()->requirements) {
-    if (requirement.project != "numpy" || requirement.is_extra || !may_apply(requirement, markers)) continue;
+  for (const Requirement& requirement : context.tree.wheel()->requirements) {
+    if (requirement.project != "numpy" || requirement.is_extra || !packaging::may_apply(requirement, markers))
+      continue;
     if (requirement.has_url) return std::nullopt;
     specifiers.push_back(requirement.specifier);
   }
@@ -40,44 +41,44 @@ std::optional<NumpyChoice> choice_on(const Trial& trial, const PythonInstallatio
   std::erase(specifiers, "");
   const std::string specifier = join(specifiers, ",");
   NumpyChoice choice{python, "numpy" + specifier};
-  for (const NumpyRelease& release : numpy_releases())
-    if (contains(release.pythons, series_of(python)) &&
-        ProjectVersion::parse(release.version)->satisfies(specifier))
+  for (const python::NumpyRelease& release : python::numpy_releases())
+    if (contains(release.pythons, python::series_of(python)) &&
+        packaging::ProjectVersion::parse(release.version)->satisfies(specifier))
       choice.releases.push_back(release);
   return choice;
 }
 
-std::vector<NumpyChoice> numpy_choices(const Trial& trial) {
-  if (const std::optional<NumpyRelease> known = numpy_release(known_numpy(trial)))
+std::vector<NumpyChoice> numpy_choices(const PlatformContext& context) {
+  if (const std::optional<python::NumpyRelease> known = python::numpy_release(known_numpy(context)))
     return {{.releases = {*known}}};
-  if (trial.tree.wheel() == nullptr) return {};
+  if (context.tree.wheel() == nullptr) return {};
   std::vector<NumpyChoice> choices;
-  for (const PythonInstallation& python : pythons_of(trial))
-    if (auto choice = choice_on(trial, python)) choices.push_back(std::move(*choice));
+  for (const python::PythonInstallation& python : pythons_of(context))
+    if (auto choice = choice_on(context, python)) choices.push_back(std::move(*choice));
   return choices;
 }
 
-bool is_too_new(const NumpyRelease& release, const NumpyUse& use) {
+bool is_too_new(const python::NumpyRelease& release, const NumpyUse& use) {
   return release.is_numpy_2() && !use.knows_numpy_2;
 }
 
 // "1.23" for 0x10.
 std::string first_series_with(std::uint32_t api) {
-  const auto first =
-      std::ranges::find_if(numpy_releases(), [&](const NumpyRelease& release) { return release.api >= api; });
-  return first == numpy_releases().end() ? "" : first->version.substr(0, first->version.rfind('.'));
+  const auto first = std::ranges::find_if(
+      python::numpy_releases(), [&](const python::NumpyRelease& release) { return release.api >= api; });
+  return first == python::numpy_releases().end() ? "" : first->version.substr(0, first->version.rfind('.'));
 }
 
-Cause cause_of_misfit(const NumpyUse& use, const NumpyChoice& choice, const NumpyRelease& release,
+Cause cause_of_misfit(const NumpyUse& use, const NumpyChoice& choice, const python::NumpyRelease& release,
                       bool is_picked) {
   const bool is_known = choice.requirement.empty();
   const std::string floor = first_series_with(use.api_version);
   const std::string meeting = is_known ? fmt::format("it is installed with NumPy {}", release.version)
                               : is_picked
                                   ? fmt::format("for {}, pip picks {} on Python {}", choice.requirement,
-                                                release.version, series_of(choice.python))
+                                                release.version, python::series_of(choice.python))
                                   : fmt::format("{} admits {} on Python {}", choice.requirement,
-                                                release.version, series_of(choice.python));
+                                                release.version, python::series_of(choice.python));
   if (is_too_new(release, use)) {
     const std::string remedy = "install numpy<2, or a build of it for NumPy 2";
     return {"numpy-1",
@@ -103,39 +104,41 @@ Cause cause_of_misfit(const NumpyUse& use, const NumpyChoice& choice, const Nump
 }
 
 // A package may keep a private module for a newer NumPy than the rest, and import it only there.
-bool is_kept_for_newer_numpy(const Trial& trial, const File& file, const NumpyRelease& release) {
+bool is_kept_for_newer_numpy(const PlatformContext& context, const File& file,
+                             const python::NumpyRelease& release) {
   const auto is_content = [&](const File* other) {
-    const Slice* slice = other->package == file.package ? trial.platform.slice_of(*other) : nullptr;
+    const Slice* slice = other->package == file.package ? context.platform.slice_of(*other) : nullptr;
     return slice != nullptr && slice->code.numpy && slice->code.numpy->api_version != 0 &&
            slice->code.numpy->api_version <= release.api;
   };
-  return file.name().starts_with('_') && std::ranges::any_of(trial.tree.binaries, is_content) &&
-         trial.reach.stake_of(file).reach != Reach::import;
+  return file.name().starts_with('_') && std::ranges::any_of(context.tree.binaries, is_content) &&
+         context.reach.breakage_of(file).reach != Reach::import;
 }
 
-void check_numpy_abi(const Trial& trial, Findings& out) {
+void check_numpy_abi(const PlatformContext& context, Findings& out) {
   std::optional<std::vector<NumpyChoice>> choices;
-  for_each_loaded_code(trial, [&](const Load& load, const File& file, const Slice& slice) {
+  for_each_loaded_code(context, [&](const analysis::Load& load, const File& file, const Slice& slice) {
     if (!slice.code.numpy || (file.package != nullptr && file.package->name.project == "numpy")) return;
-    if (!choices) choices = numpy_choices(trial);
+    if (!choices) choices = numpy_choices(context);
     const NumpyUse& use = *slice.code.numpy;
-    const auto misfits = [&](const NumpyRelease& each) {
+    const auto misfits = [&](const python::NumpyRelease& each) {
       return is_too_new(each, use) || each.api < use.api_version;
     };
     std::optional<Finding> worst;
     for (const NumpyChoice& choice : *choices) {
       const auto misfit = std::ranges::find_if(choice.releases, misfits);
-      if (misfit == choice.releases.end() || imports_suffix(choice.python, load.entry()) == Answer::no)
+      if (misfit == choice.releases.end() ||
+          python::imports_suffix(choice.python, load.entry()) == Answer::no)
         continue;
       const bool is_picked = misfits(choice.releases.back());
-      const NumpyRelease& release = is_picked ? choice.releases.back() : *misfit;
+      const python::NumpyRelease& release = is_picked ? choice.releases.back() : *misfit;
       Finding finding{
           .cause = cause_of_misfit(use, choice, release, is_picked),
           .member = file.member,
           .severity = is_picked ? Severity::error : Severity::warning,
           .details = {{"numpy", release.version}, {"api_version", std::int64_t{use.api_version}}}};
       if (!choice.requirement.empty()) finding.details["requirement"] = choice.requirement;
-      if (!is_too_new(release, use) && is_kept_for_newer_numpy(trial, file, release))
+      if (!is_too_new(release, use) && is_kept_for_newer_numpy(context, file, release))
         finding.severity = Severity::note;
       if (!worst || finding.severity < worst->severity) worst = std::move(finding);
     }
@@ -158,4 +161,4 @@ extern const Rule numpy_abi{
     .label = [](const FindingReport& finding) { return "numpy " + finding.detail("numpy"); },
     .check_platform = check_numpy_abi};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

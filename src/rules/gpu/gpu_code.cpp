@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/gpu_code.hpp"
+#include "rules/gpu/gpu_code.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -25,18 +25,18 @@ void check_packages(const Tree& tree, const GpuSetting& setting, GpuCheck check,
 
 }  // namespace
 
-void check_gpu_options(const InputContext& subject, GpuCheck check, Findings& out) {
-  if (!subject.settings.has_targets)
-    check_packages(subject.tree, {subject.settings.gpus, subject.settings.gpu_driver}, check, out);
+void check_gpu_options(const InputContext& input, GpuCheck check, Findings& out) {
+  if (!input.settings.has_targets)
+    check_packages(input.tree, {input.settings.gpus, input.settings.gpu_driver}, check, out);
 }
 
-void check_gpu_target(const Trial& trial, GpuCheck check, Findings& out) {
-  if (trial.against != Trial::Against::target) return;
-  const RuleSettings& options = trial.settings;
-  check_packages(trial.tree,
-                 {options.gpus.empty() ? trial.platform.gpus : options.gpus,
-                  options.gpu_driver.empty() ? trial.platform.gpu_driver : options.gpu_driver},
+void check_gpu_target(const PlatformContext& context, GpuCheck check, Findings& out) {
+  if (context.against != PlatformContext::Against::target) return;
+  const RuleSettings& options = context.settings;
+  check_packages(context.tree,
+                 {options.gpus.empty() ? context.platform.gpus : options.gpus,
+                  options.gpu_driver.empty() ? context.platform.gpu_driver : options.gpu_driver},
                  check, out);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,8 +1,7 @@
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/cuda_release.hpp"
-#include "wheelaudit/rules/gpu_code.hpp"
+#include "rules/gpu/gpu_code.hpp"
+#include "wheelaudit/analysis/platform/cuda_release.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -15,16 +14,16 @@ constexpr CauseType<Subject, Text, Text> cuda_too_new{
     "the runtime says: CUDA driver version is insufficient for CUDA runtime version"};
 
 // The image that serves the card and asks least of the driver. Null if none serves it.
-const GpuImage* least_demanding(const GpuContainer& container, const GpuCard& card) {
+const GpuImage* least_demanding(const GpuContainer& container, const formats::GpuCard& card) {
   const GpuImage* best = nullptr;
   for (const GpuImage& image : container.images)
-    if (runs_on(image.target, card) != Answer::no &&
-        (best == nullptr || driver_for(image) < driver_for(*best)))
+    if (formats::runs_on(image.target, card) != Answer::no &&
+        (best == nullptr || formats::driver_for(image) < formats::driver_for(*best)))
       best = &image;
   return best;
 }
 
-void check_code_for_driver(const PackageGpuCode& code, const GpuCard& card, const Version& driver,
+void check_code_for_driver(const PackageGpuCode& code, const formats::GpuCard& card, const Version& driver,
                            Findings& out) {
   std::uint64_t serving = 0;
   std::uint64_t too_new = 0;
@@ -33,14 +32,14 @@ void check_code_for_driver(const PackageGpuCode& code, const GpuCard& card, cons
     for (const GpuCode::Group& group : file->binary->gpu.groups) {
       const GpuImage* image = least_demanding(group.container, card);
       if (image != nullptr) serving += group.count;
-      if (image == nullptr || driver_for(*image) <= driver) continue;
+      if (image == nullptr || formats::driver_for(*image) <= driver) continue;
       too_new += group.count;
-      if (example == nullptr || driver_for(*image) > driver_for(*example)) example = image;
+      if (example == nullptr || formats::driver_for(*image) > formats::driver_for(*example)) example = image;
     }
   }
   if (example == nullptr) return;
-  const bool ptx = is_ptx(example->target);
-  const std::string needed = driver_text(driver_for(*example));
+  const bool ptx = formats::is_ptx(example->target);
+  const std::string needed = driver_text(formats::driver_for(*example));
   out.push_back(
       {.cause = image_too_new(fmt::format("{} of {}", too_new, counted(serving, "container")), card.target,
                               card.label(), ptx ? "PTX " + example->ptx_isa.text() : "compressed with zstd",
@@ -53,14 +52,14 @@ void check_code_for_driver(const PackageGpuCode& code, const GpuCard& card, cons
 
 void check_driver(const Tree& tree, const PackageGpuCode& code, const GpuSetting& setting, Findings& out) {
   if (setting.driver.empty()) return;
-  const unsigned major = cuda_major_of(tree, code.package);
-  if (const Version needed = driver_for("cuda", {major}); needed > setting.driver) {
+  const unsigned major = analysis::cuda_major_of(tree, code.package);
+  if (const Version needed = formats::driver_for("cuda", {major}); needed > setting.driver) {
     out.push_back(
         {.cause = cuda_too_new(std::to_string(major), driver_text(needed), driver_text(setting.driver)),
          .details = {{"needed", driver_text(needed)}, {"cuda", std::int64_t{major}}}});
     return;
   }
-  for (const GpuCard& card : setting.cards) check_code_for_driver(code, card, setting.driver, out);
+  for (const formats::GpuCard& card : setting.cards) check_code_for_driver(code, card, setting.driver, out);
 }
 
 }  // namespace
@@ -75,8 +74,9 @@ extern const Rule gpu_driver_too_old{
         "--driver.",
     .impact = Impact::use,
     .label = [](const FindingReport& finding) { return "driver " + finding.detail("needed"); },
-    .check_input = [](const InputContext& subject,
-                      Findings& out) { check_gpu_options(subject, check_driver, out); },
-    .check_platform = [](const Trial& trial, Findings& out) { check_gpu_target(trial, check_driver, out); }};
+    .check_input = [](const InputContext& input,
+                      Findings& out) { check_gpu_options(input, check_driver, out); },
+    .check_platform = [](const PlatformContext& context,
+                         Findings& out) { check_gpu_target(context, check_driver, out); }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,7 +1,6 @@
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/rules/gpu_code.hpp"
+#include "rules/gpu/gpu_code.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -16,15 +15,15 @@ constexpr CauseType<Subject, Text, Count, Text> only_ptx_code{
     "only-ptx", "only PTX serves {1} in {2} of {3}, so the first start is slow while the driver compiles it"};
 
 struct Coverage {
-  void add(const GpuCode& code, const GpuCard& card) {
+  void add(const GpuCode& code, const formats::GpuCard& card) {
     unknown = unknown || !code.unreadable.empty();
     for (const GpuCode::Group& group : code.groups) {
       bool by_binary = false;
       bool by_ptx = false;
       for (const GpuImage& image : group.container.images) {
-        const Answer runs = runs_on(image.target, card);
+        const Answer runs = formats::runs_on(image.target, card);
         unknown = unknown || runs == Answer::unknown;
-        if (runs == Answer::yes) (is_ptx(image.target) ? by_ptx : by_binary) = true;
+        if (runs == Answer::yes) (formats::is_ptx(image.target) ? by_ptx : by_binary) = true;
         add_unique(targets, image.target);
       }
       total += group.count;
@@ -40,7 +39,8 @@ struct Coverage {
   Strings targets;
 };
 
-Finding no_code_for(const GpuCard& card, Coverage coverage, Severity severity, const std::string& member) {
+Finding no_code_for(const formats::GpuCard& card, Coverage coverage, Severity severity,
+                    const std::string& member) {
   sort_gpu_targets(coverage.targets);
   const bool amd = card.vendor() == GpuContainer::Vendor::amd;
   return {
@@ -55,7 +55,7 @@ Finding no_code_for(const GpuCard& card, Coverage coverage, Severity severity, c
       .details = {{"gpu", card.target}, {"has", coverage.targets}}};
 }
 
-void check_card(const PackageGpuCode& code, const GpuCard& card, Findings& out) {
+void check_card(const PackageGpuCode& code, const formats::GpuCard& card, Findings& out) {
   Coverage all;
   for (const File* file : code.files) all.add(file->binary->gpu, card);
   const auto note = [&](Cause cause) {
@@ -91,7 +91,7 @@ void check_card(const PackageGpuCode& code, const GpuCard& card, Findings& out) 
 
 void check_cards(const Tree& /*tree*/, const PackageGpuCode& code, const GpuSetting& setting, Findings& out) {
   if (code.files.empty()) return;
-  for (const GpuCard& card : setting.cards) check_card(code, card, out);
+  for (const formats::GpuCard& card : setting.cards) check_card(code, card, out);
 }
 
 }  // namespace
@@ -106,8 +106,9 @@ extern const Rule gpu_target_missing{
         "many containers for one card, so only a wheel with no code at all for the card fails.",
     .impact = Impact::use,
     .label = [](const FindingReport& finding) { return "no " + finding.detail("gpu"); },
-    .check_input = [](const InputContext& subject,
-                      Findings& out) { check_gpu_options(subject, check_cards, out); },
-    .check_platform = [](const Trial& trial, Findings& out) { check_gpu_target(trial, check_cards, out); }};
+    .check_input = [](const InputContext& input,
+                      Findings& out) { check_gpu_options(input, check_cards, out); },
+    .check_platform = [](const PlatformContext& context,
+                         Findings& out) { check_gpu_target(context, check_cards, out); }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

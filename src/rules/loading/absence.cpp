@@ -1,60 +1,60 @@
-#include "wheelaudit/rules/absence.hpp"
+#include "rules/loading/absence.hpp"
 
 #include <tuple>
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/rules/lacking_library.hpp"
+#include "rules/loading/lacking_library.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
-using Evidence = Supply::Evidence;
+using Evidence = analysis::Provider::Evidence;
 
 struct Absence {
-  const LoadedObject& requester() const { return load->at(library->requester); }
+  const analysis::LoadedObject& requester() const { return load->at(library->requester); }
 
   Strings broken() const {
-    Strings names = supply->kind() == Supply::Kind::external ? Strings() : stake.breaks;
+    Strings names = provider->kind() == analysis::Provider::Kind::external ? Strings() : breakage.breaks;
     std::ranges::sort(names);
     return names;
   }
 
   // Equal for the absences of one package that have one reason, and that break the same.
   auto cause() const {
-    const bool plainly_missing =
-        supply->kind() == Supply::Kind::missing && supply->evidence != Evidence::comes_with_promised_library;
+    const bool plainly_missing = provider->kind() == analysis::Provider::Kind::missing &&
+                                 provider->evidence != Evidence::comes_with_promised_library;
     return std::tuple(
-        load->blame(requester()).package, supply->severity(),
-        plainly_missing ? Evidence::not_installed : supply->evidence, plainly_missing ? "" : supply->source,
-        supply->kind() == Supply::Kind::unreachable ? library->stand_in->member : "", stake.impact, broken());
+        load->blame(requester()).package, provider->severity(),
+        plainly_missing ? Evidence::not_installed : provider->evidence,
+        plainly_missing ? "" : provider->source,
+        provider->kind() == analysis::Provider::Kind::unreachable ? library->stand_in->member : "",
+        breakage.impact, broken());
   }
 
-  const Load* load;  // of those that lack the library, the one with the most at stake
-  const MissingLibrary* library;
-  const Supply* supply;
-  Stake stake;
+  const analysis::Load* load;  // of those that lack the library, the one with the most to lose
+  const analysis::MissingLibrary* library;
+  const analysis::Provider* provider;
+  analysis::Breakage breakage;
 };
 
 // Ends the sentence "needs libfoo.so.1, ...", or with `several`, "needs libfoo.so.1 and libbar.so.2, ...".
-std::string reason_for(const Trial& trial, const Absence& absence, bool several) {
-  using enum Supply::Evidence;
-  const std::string& source = absence.supply->source;
-  const std::string& platform = trial.platform.name;
+std::string reason_for(const PlatformContext& context, const Absence& absence, bool several) {
+  using enum analysis::Provider::Evidence;
+  const std::string& source = absence.provider->source;
+  const std::string& platform = context.platform.name;
   const std::string_view which = several ? "each of which" : "which";
-  const std::string_view variable = trial.needs.habits.library_path_variable;
+  const std::string_view variable = context.needs.conventions.library_path_variable;
   const auto no_path = [&](const std::string& excuse) {
     return fmt::format("but no search path leads to {}{}", absence.library->stand_in->member, excuse);
   };
-  switch (absence.supply->evidence) {
+  switch (absence.provider->evidence) {
     case told_elsewhere:
       break;
     case not_bundled:
     case not_installed:
     case requirement_not_installed:
     case site_lacks_it:
-      if (trial.platform.kind != Platform::Kind::tag)
+      if (context.platform.kind != analysis::Platform::Kind::tag)
         return fmt::format("{} will not be found on {}", which, platform);
       return fmt::format("{} is not bundled and which {} does not promise", which, platform);
     case extra_not_installed:
@@ -89,9 +89,9 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
     case named_like_requirement:
       return fmt::format("which the requirement {} may supply, going only by its name", source);
     case required_version_unsuitable: {
-      const std::string& project = absence.supply->requirement->project;
+      const std::string& project = absence.provider->requirement->project;
       return fmt::format("but {} {} breaks the requirement {}", project,
-                         *trial.surroundings.unsuitable_version(project), source);
+                         *context.installation.unsuitable_version(project), source);
     }
     case lacking_in_stack:
       return fmt::format("{} is left to {}, but no file there has that name", which, source);
@@ -114,71 +114,71 @@ std::string reason_for(const Trial& trial, const Absence& absence, bool several)
   return "";
 }
 
-std::string help_for(const Trial& trial, const Absence& absence, bool several) {
-  using enum Supply::Evidence;
-  const MissingLibrary& library = *absence.library;
-  const Supply& supply = *absence.supply;
-  if (supply.kind() == Supply::Kind::unreachable)
-    return trial.system_rules.how_to_reach(library, *absence.requester().file);
-  if (supply.kind() == Supply::Kind::missing && supply.evidence != comes_with_promised_library &&
-      !library.nearby.empty())
+std::string help_for(const PlatformContext& context, const Absence& absence, bool several) {
+  using enum analysis::Provider::Evidence;
+  const analysis::MissingLibrary& library = *absence.library;
+  const analysis::Provider& provider = *absence.provider;
+  if (provider.kind() == analysis::Provider::Kind::unreachable)
+    return context.system_rules.how_to_reach(library, *absence.requester().file);
+  if (provider.kind() == analysis::Provider::Kind::missing &&
+      provider.evidence != comes_with_promised_library && !library.nearby.empty())
     return fmt::format("it is in {0}, but the path names {1}; add {0}",
-                       trial.surroundings.display(library.nearby),
-                       trial.surroundings.display(twin_folder(library.nearby)));
-  if (const std::string advice = trial.system_rules.advice_on(library);
-      !advice.empty() && (supply.evidence == not_bundled || supply.evidence == in_redistributable))
+                       context.installation.display(library.nearby),
+                       context.installation.display(twin_folder(library.nearby)));
+  if (const std::string advice = context.system_rules.advice_on(library);
+      !advice.empty() && (provider.evidence == not_bundled || provider.evidence == in_redistributable))
     return advice;
-  switch (supply.evidence) {
+  switch (provider.evidence) {
     case not_bundled:
       return fmt::format("{}; if users must supply it, pass --exclude {}",
-                         trial.system_rules.how_to_bundle(trial.platform),
+                         context.system_rules.how_to_bundle(context.platform),
                          several && !mentions(library.name, "/") ? "with its name" : base_name(library.name));
     case not_installed:
       return "install it, or put its folder on the library path";
     case requirement_not_installed:
     case extra_not_installed:
-      return "install " + supply.source;
+      return "install " + provider.source;
     case site_lacks_it:
       return fmt::format("load the module that provides {}, or put its folder on the library path",
-                         supply.source);
+                         provider.source);
     case platform_unknown:
-      return trial.platform.kind == Platform::Kind::distribution
+      return context.platform.kind == analysis::Platform::Kind::distribution
                  ? "to be sure, run `wheelaudit host` on the machine and pass that profile as --target"
                  : "to be sure, capture the unknown folders with `wheelaudit host --library-path`";
     case comes_with_promised_library:
-      return fmt::format("{}, for systems without {}", trial.system_rules.how_to_bundle(trial.platform),
-                         supply.source);
+      return fmt::format("{}, for systems without {}", context.system_rules.how_to_bundle(context.platform),
+                         provider.source);
     case required:
     case named_like_requirement:
-      return fmt::format("to check it too, pass the {} wheel with --with", supply.requirement->project);
+      return fmt::format("to check it too, pass the {} wheel with --with", provider.requirement->project);
     case required_version_unsuitable:
       return "supply a version that meets the requirement";
     case lacking_in_stack:
       return "pick the release that it was built against";
     case left_to_site:
       return fmt::format("declare the wheel that supplies it, or accept this with --exclude{}",
-                         trial.needs.lowest_tag.empty() ? "" : "; --target checks a real machine");
+                         context.needs.lowest_tag.empty() ? "" : "; --target checks a real machine");
     default:
       return "";
   }
 }
 
-Strings describe_trail(const Trial& trial, const MissingLibrary& library) {
+Strings describe_trail(const PlatformContext& context, const analysis::MissingLibrary& library) {
   Strings lines;
-  for (const Attempt& attempt : library.trail) {
+  for (const analysis::Attempt& attempt : library.trail) {
     if (lines.size() == limits::places_shown) {
       lines.push_back(
           counted(static_cast<size_t>(std::to_address(library.trail.end()) - &attempt), "more place"));
       break;
     }
     const std::string place =
-        attempt.place == promised_folder
-            ? "the libraries of " + trial.platform.name
-            : fmt::format(
-                  "{} ({})",
-                  attempt.place.starts_with('/') ? trial.surroundings.display(attempt.place) : attempt.place,
-                  name_of(attempt.via));
-    const std::string outcome = trial.system_rules.describe_outcome(trial.platform, attempt);
+        attempt.place == analysis::promised_folder
+            ? "the libraries of " + context.platform.name
+            : fmt::format("{} ({})",
+                          attempt.place.starts_with('/') ? context.installation.display(attempt.place)
+                                                         : attempt.place,
+                          name_of(attempt.via));
+    const std::string outcome = context.system_rules.describe_outcome(context.platform, attempt);
     add_unique(lines, outcome.empty() ? place : fmt::format("{}: {}", place, outcome));
   }
   return lines;
@@ -186,9 +186,9 @@ Strings describe_trail(const Trial& trial, const MissingLibrary& library) {
 
 Strings chain_to(const Absence& absence) {
   constexpr size_t longest = 32;
-  const Load& load = *absence.load;
+  const analysis::Load& load = *absence.load;
   Strings chain;
-  for (const LoadedObject* object = &absence.requester();; object = &load.at(object->parent)) {
+  for (const analysis::LoadedObject* object = &absence.requester();; object = &load.at(object->parent)) {
     chain.push_back(object->file->member);
     if (object->file == &load.entry() || object->parent < 0) return chain;
     if (chain.size() == longest) break;
@@ -198,78 +198,82 @@ Strings chain_to(const Absence& absence) {
 }
 
 // A target that does not list its libraries leaves these open.
-bool is_open_question(const Trial& trial, const Supply& supply) {
-  using enum Supply::Evidence;
-  return trial.against == Trial::Against::target &&
-         contains(std::array{platform_unknown, left_to_site, comes_with_driver}, supply.evidence);
+bool is_open_question(const PlatformContext& context, const analysis::Provider& provider) {
+  using enum analysis::Provider::Evidence;
+  return context.against == PlatformContext::Against::target &&
+         contains(std::array{platform_unknown, left_to_site, comes_with_driver}, provider.evidence);
 }
 
 // The replay takes an unknown library to be there, so the first of several builds seems to serve. But the
 // target may lack what each of them needs.
-Stake stake_in(const Trial& trial, const Load& load, const Supply& supply) {
+analysis::Breakage breakage_in(const PlatformContext& context, const analysis::Load& load,
+                               const analysis::Provider& provider) {
   // Many sound wheels have this warning, and it is not worth reading all their Python for.
-  if (supply.evidence == Evidence::in_redistributable) return trial.reach.stake_without_python(load);
-  if (!is_open_question(trial, supply)) return trial.reach.stake_of(load);
-  const Loads others = trial.reach.supplies().alternatives_to(load);
-  const auto is_whole = [](const Load* other) { return other->missing_libraries.empty(); };
-  return !others.empty() && std::ranges::none_of(others, is_whole) ? trial.reach.stake_without_python(load)
-                                                                   : trial.reach.stake_of(load);
+  if (provider.evidence == Evidence::in_redistributable) return context.reach.breakage_without_python(load);
+  if (!is_open_question(context, provider)) return context.reach.breakage_of(load);
+  const analysis::Loads others = context.reach.providers().alternatives_to(load);
+  const auto is_whole = [](const analysis::Load* other) { return other->missing_libraries.empty(); };
+  return !others.empty() && std::ranges::none_of(others, is_whole)
+             ? context.reach.breakage_without_python(load)
+             : context.reach.breakage_of(load);
 }
 
-std::string remedy_for(const Trial& trial, const Absence& absence, std::span<const std::string> alike,
-                       const std::string& help, Details& details) {
-  using enum Supply::Evidence;
-  const Supply& supply = *absence.supply;
-  const MissingLibrary& library = *absence.library;
-  if (supply.kind() == Supply::Kind::unreachable ||
-      (supply.kind() == Supply::Kind::missing && !library.nearby.empty())) {
+std::string remedy_for(const PlatformContext& context, const Absence& absence,
+                       std::span<const std::string> alike, const std::string& help, Details& details) {
+  using enum analysis::Provider::Evidence;
+  const analysis::Provider& provider = *absence.provider;
+  const analysis::MissingLibrary& library = *absence.library;
+  if (provider.kind() == analysis::Provider::Kind::unreachable ||
+      (provider.kind() == analysis::Provider::Kind::missing && !library.nearby.empty())) {
     const std::string folder =
         library.stand_in != nullptr ? std::string(parent_of(library.stand_in->path)) : library.nearby;
     return fmt::format(
         "put {} on the library path, or {}",
-        trial.tree.is_on_disk() ? folder : "the installed folder " + trial.surroundings.display(folder),
+        context.tree.is_on_disk() ? folder : "the installed folder " + context.installation.display(folder),
         use_another_build);
   }
-  const bool is_open = is_open_question(trial, supply);
-  if (trial.against != Trial::Against::target ||
-      (!is_open && !contains(std::array{not_bundled, not_installed, site_lacks_it}, supply.evidence)))
+  const bool is_open = is_open_question(context, provider);
+  if (context.against != PlatformContext::Against::target ||
+      (!is_open && !contains(std::array{not_bundled, not_installed, site_lacks_it}, provider.evidence)))
     return "";
-  const std::string remedy = how_to_get(trial.platform, library.name, {alike.begin(), alike.end()}, details);
-  return is_open && trial.platform.kind == Platform::Kind::machine ? remedy + "; " + help : remedy;
+  const std::string remedy =
+      how_to_get(context.platform, library.name, {alike.begin(), alike.end()}, details);
+  return is_open && context.platform.kind == analysis::Platform::Kind::machine ? remedy + "; " + help
+                                                                               : remedy;
 }
 
 // `alike` are the libraries that are absent for the same reason. Each missing one has its own search to show,
 // but dozens of them, as in a Qt wheel, are one paragraph.
-Finding describe_absence(const Trial& trial, const Absence& absence, const Strings& alike) {
+Finding describe_absence(const PlatformContext& context, const Absence& absence, const Strings& alike) {
   constexpr size_t most_apart = 4;
-  const MissingLibrary& library = *absence.library;
-  const Supply& supply = *absence.supply;
-  const bool external = supply.kind() == Supply::Kind::external;
+  const analysis::MissingLibrary& library = *absence.library;
+  const analysis::Provider& provider = *absence.provider;
+  const bool external = provider.kind() == analysis::Provider::Kind::external;
   const bool several = !external && alike.size() > most_apart;
   const Strings needed_by = chain_to(absence);
   Details details{{"library", library.name}, {"needed_by", needed_by}};
-  const std::string help = help_for(trial, absence, several);
+  const std::string help = help_for(context, absence, several);
   const std::string remedy =
-      remedy_for(trial, absence,
+      remedy_for(context, absence,
                  several ? std::span(alike).first(std::min<size_t>(alike.size(), limits::broken_names))
                          : std::span(&library.name, 1),
                  help, details);
   Finding finding{
       .cause = {.name = "needed",
                 .subjects = {library.name},
-                .message = fmt::format("needs {}, {}", library.name, reason_for(trial, absence, false)),
+                .message = fmt::format("needs {}, {}", library.name, reason_for(context, absence, false)),
                 .help = help,
                 .remedy = remedy,
                 .headline = external || several ? fmt::format("needs {}, {}", listed(alike, 16),
-                                                              reason_for(trial, absence, several))
+                                                              reason_for(context, absence, several))
                                                 : ""},
       .member = absence.load->blame(absence.requester()).member,
-      .severity = supply.severity(),
+      .severity = provider.severity(),
       .details = std::move(details),
-      .flags = {.unknown = is_open_question(trial, supply) && is_breakage(absence.stake.impact)}};
+      .flags = {.unknown = is_open_question(context, provider) && is_breakage(absence.breakage.impact)}};
   Strings onward = absence.load->way_to(absence.requester());
   onward.push_back(library.name);
-  if (supply.severity() != Severity::note) absence.stake.apply_to(finding, onward);
+  if (provider.severity() != Severity::note) absence.breakage.apply_to(finding, onward);
   if (several)
     finding.evidence = {library.name};
   else if (needed_by.size() > 1 && finding.chain.empty())
@@ -277,40 +281,41 @@ Finding describe_absence(const Trial& trial, const Absence& absence, const Strin
 
   if (external) return finding;
 
-  const Strings tried = describe_trail(trial, library);
+  const Strings tried = describe_trail(context, library);
   if (!several)
     for (const std::string& line : tried) finding.evidence.push_back("tried " + line);
   finding.details["tried"] = tried;
   if (library.stand_in != nullptr) finding.details["found"] = library.stand_in->member;
   // The loader stops at the first that it misses. A machine may have more than its tag promises.
-  const auto first = std::ranges::find_if(absence.load->missing_libraries, [&](const MissingLibrary& each) {
-    return trial.reach.supplies().of(*absence.load, each).severity() != Severity::note;
-  });
+  const auto first =
+      std::ranges::find_if(absence.load->missing_libraries, [&](const analysis::MissingLibrary& each) {
+        return context.reach.providers().of(*absence.load, each).severity() != Severity::note;
+      });
   finding.loader_says = {
-      trial.system_rules.not_found_message(trial.platform, library, *absence.requester().file),
+      context.system_rules.not_found_message(context.platform, library, *absence.requester().file),
       &library == std::to_address(first) &&
-          (trial.platform.kind != Platform::Kind::tag || library.stand_in != nullptr)};
+          (context.platform.kind != analysis::Platform::Kind::tag || library.stand_in != nullptr)};
   return finding;
 }
 
 }  // namespace
 
-void report_absences(const Trial& trial, Supply::Kind kind, Findings& out) {
+void report_absences(const PlatformContext& context, analysis::Provider::Kind kind, Findings& out) {
   std::vector<Absence> absences;
-  std::map<std::tuple<const File*, std::string_view, Supply::Evidence>, size_t> places;
-  for (const Load& load : trial.graph.loads) {
-    std::optional<Stake> stake;
-    for (const MissingLibrary& library : load.missing_libraries) {
-      const Supply& supply = trial.reach.supplies().of(load, library);
-      if (supply.kind() != kind) continue;
-      if (!stake && (supply.severity() != Severity::note || is_open_question(trial, supply)))
-        stake = stake_in(trial, load, supply);
+  std::map<std::tuple<const File*, std::string_view, analysis::Provider::Evidence>, size_t> places;
+  for (const analysis::Load& load : context.graph.loads) {
+    std::optional<analysis::Breakage> breakage;
+    for (const analysis::MissingLibrary& library : load.missing_libraries) {
+      const analysis::Provider& provider = context.reach.providers().of(load, library);
+      if (provider.kind() != kind) continue;
+      if (!breakage && (provider.severity() != Severity::note || is_open_question(context, provider)))
+        breakage = breakage_in(context, load, provider);
       const auto [place, is_new] = places.try_emplace(
-          {load.at(library.requester).file, library.name, supply.evidence}, absences.size());
-      if (is_new) absences.push_back({&load, &library, &supply});
+          {load.at(library.requester).file, library.name, provider.evidence}, absences.size());
+      if (is_new) absences.push_back({&load, &library, &provider});
       Absence& absence = absences[place->second];
-      if (stake && absence.stake.merge(*stake))
-        absence = {&load, &library, &supply, std::move(absence.stake)};
+      if (breakage && absence.breakage.merge(*breakage))
+        absence = {&load, &library, &provider, std::move(absence.breakage)};
     }
   }
 
@@ -322,7 +327,8 @@ void report_absences(const Trial& trial, Supply::Kind kind, Findings& out) {
     alike.push_back(&libraries);
   }
   for (auto& [cause, libraries] : by_cause) sort_unique(libraries);
-  for (size_t i = 0; i < absences.size(); ++i) out.push_back(describe_absence(trial, absences[i], *alike[i]));
+  for (size_t i = 0; i < absences.size(); ++i)
+    out.push_back(describe_absence(context, absences[i], *alike[i]));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

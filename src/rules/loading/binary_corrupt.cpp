@@ -1,12 +1,10 @@
-#include <set>
 
 #include "wheelaudit/model/library_name.hpp"
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/binary_kind.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -44,7 +42,7 @@ void check_damaged_binaries(const Tree& tree, Findings& out) {
                                                                                      : "WebAssembly";
     if (is_named_as_code(*file) || needed->contains(file->name()) || needed->contains(lower(file->name())))
       out.push_back({binary_damaged(format, fault), file->member, Severity::error,
-                     is_extension_module(*file) ? Impact::import : Impact::install});
+                     python::is_extension_module(*file) ? Impact::import : Impact::install});
     else
       out.push_back(
           {binary_sample_damaged(format, fault), file->member, Severity::warning, Impact::optional});
@@ -65,10 +63,10 @@ std::string_view kind_of_false_module(const File& file) {
 
 void check_foreign_modules(const Tree& tree, Findings& out) {
   for (const File& file : tree.files) {
-    const bool is_pyd = has_pyd_suffix(file.path);
+    const bool is_pyd = python::has_pyd_suffix(file.path);
     if (file.damaged || (!is_pyd && !file.path.ends_with(".so"))) continue;
     const bool is_module = is_pyd ? is_tagged_for(file, Binary::Format::pe)
-                                  : ModuleName(file.path).is_tagged() && is_for_no_elf_system(file);
+                                  : python::ModuleName(file.path).is_tagged() && is_for_no_elf_system(file);
     if (const std::string_view kind = is_module ? kind_of_false_module(file) : ""; !kind.empty())
       out.push_back({no_foreign_module(kind), file.member});
   }
@@ -87,9 +85,9 @@ extern const Rule binary_corrupt{
         "formats of the wheel's own tags are judged. For damaged test data, ignore this rule by member.",
     .remedy = use_another_build,
     .ignoring = Rule::Ignoring::by_member,
-    .check_input = [](const InputContext& subject, Findings& out) {
-      check_damaged_binaries(subject.tree, out);
-      check_foreign_modules(subject.tree, out);
+    .check_input = [](const InputContext& input, Findings& out) {
+      check_damaged_binaries(input.tree, out);
+      check_foreign_modules(input.tree, out);
     }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,7 +1,7 @@
 // Each system has its own check: see SystemRules.
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule elf_unloadable{
     .id = "elf-unloadable",
@@ -14,4 +14,4 @@ extern const Rule elf_unloadable{
         "writable and executable, and a file without section headers.",
     .remedy = use_another_build};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

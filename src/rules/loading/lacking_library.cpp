@@ -1,21 +1,20 @@
-#include "wheelaudit/rules/lacking_library.hpp"
+#include "rules/loading/lacking_library.hpp"
 
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/model/library_name.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
-std::string how_to_get(const Platform& platform, const std::string& library, const Strings& libraries,
-                       Details& details) {
+std::string how_to_get(const analysis::Platform& platform, const std::string& library,
+                       const Strings& libraries, Details& details) {
   if (has_repair_hash(library) || mentions(library, "/"))
     return fmt::format("no system has a library of that name; {}", use_another_build);
   std::string remedy = "install it, or put its folder on the library path";
   details["system_library"] = true;
   // MPI and GPU libraries must be the ones that suit the site's hardware, and not the distribution's.
-  if (const SiteLibrary* site = find_left_to_site(library)) {
+  if (const analysis::SiteLibrary* site = analysis::find_left_to_site(library)) {
     details["supplier"] = std::string(site->supplier());
-    remedy = site->kind == SiteLibrary::Kind::driver
+    remedy = site->kind == analysis::SiteLibrary::Kind::driver
                  ? "run it where the GPU driver is installed"
                  : fmt::format("load the module that provides {}, or put its folder on the library path",
                                site->supplier());
@@ -24,7 +23,7 @@ std::string how_to_get(const Platform& platform, const std::string& library, con
     Strings packages;
     for (const std::string& each : libraries)
       if (const std::string other = platform.package_with(each);
-          !other.empty() && find_left_to_site(each) == nullptr)
+          !other.empty() && analysis::find_left_to_site(each) == nullptr)
         add_unique(packages, other);
     const bool is_one = packages.size() == 1;
     remedy = fmt::format("install the package{} {}", is_one ? "" : "s",
@@ -32,9 +31,9 @@ std::string how_to_get(const Platform& platform, const std::string& library, con
                          : is_one                    ? "that provides it"
                                                      : "that provide them");
   }
-  if (platform.kind == Platform::Kind::distribution)
+  if (platform.kind == analysis::Platform::Kind::distribution)
     remedy += "; to be sure, run `wheelaudit host` on the machine and pass that profile as --target";
   return remedy;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

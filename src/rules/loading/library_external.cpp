@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/absence.hpp"
+#include "rules/loading/absence.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule library_external{
     .id = "library-external",
@@ -12,8 +12,8 @@ extern const Rule library_external{
         "a search path leads into its folder. A likeness of names alone is weak evidence. Pass the other "
         "wheel with --with, or a machine with --target, to have it checked. With --stack, it is a warning if "
         "the required wheel is there and lacks the library.",
-    .check_platform = [](const Trial& trial, Findings& out) {
-      report_absences(trial, Supply::Kind::external, out);
+    .check_platform = [](const PlatformContext& context, Findings& out) {
+      report_absences(context, analysis::Provider::Kind::external, out);
     }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

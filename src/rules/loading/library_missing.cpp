@@ -1,10 +1,9 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/reach/requirement_evidence.hpp"
-#include "wheelaudit/rules/absence.hpp"
-#include "wheelaudit/rules/lacking_library.hpp"
+#include "rules/loading/absence.hpp"
+#include "rules/loading/lacking_library.hpp"
+#include "wheelaudit/analysis/imports/requirement_evidence.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -31,47 +30,48 @@ bool speaks_of_making_files(const Tree& tree, const File& script) {
 }
 
 // A requirement that installs into the same folder may bring it too.
-bool may_be_put_there(const Trial& trial, const python::Step& step) {
+bool may_be_put_there(const PlatformContext& context, const python::Step& step) {
   if (!step.is_absent) return false;
-  const std::string top(before(relative_path(normal_path(step.name), trial.tree.site_packages), "/"));
-  return speaks_of_making_files(trial.tree, *step.at.file) ||
-         !projects_filling(top, *trial.tree.wheel(), trial.reach.supplies().terms().markers).empty();
+  const std::string top(before(relative_path(normal_path(step.name), context.tree.site_packages), "/"));
+  return speaks_of_making_files(context.tree, *step.at.file) ||
+         !analysis::projects_filling(top, *context.tree.wheel(), context.reach.providers().terms().markers)
+              .empty();
 }
 
-Finding describe_failing_folder(const Trial& trial, const python::Step& step) {
-  return {.cause = step.is_absent ? absent_dll_folder(trial.surroundings.display(step.name))
+Finding describe_failing_folder(const PlatformContext& context, const python::Step& step) {
+  return {.cause = step.is_absent ? absent_dll_folder(context.installation.display(step.name))
                                   : dll_folder_off_windows(),
           .member = step.at.file->member,
-          .severity = may_be_put_there(trial, step) ? Severity::warning : Severity::error,
+          .severity = may_be_put_there(context, step) ? Severity::warning : Severity::error,
           .details = {{"line", std::int64_t{step.at.line}}}};
 }
 
-void report_failing_openings(const Trial& trial, Findings& out) {
-  for (const Requests::Absent& absent : trial.reach.absent_libraries()) {
+void report_failing_openings(const PlatformContext& context, Findings& out) {
+  for (const analysis::Requests::Absent& absent : context.reach.absent_libraries()) {
     const python::Step& opening = *absent.step;
     if (opening.kind == python::Step::Kind::add_folder) {
-      absent.stake.apply_to(out.emplace_back(describe_failing_folder(trial, opening)));
+      absent.breakage.apply_to(out.emplace_back(describe_failing_folder(context, opening)));
       continue;
     }
     const std::string name(base_name(opening.name));
-    if (glob_match_any(trial.settings.exclude, name)) continue;
+    if (glob_match_any(context.settings.exclude, name)) continue;
     // Importing the requirement may have loaded it.
-    const bool is_required = requirement_for(name, opening.at.file->package) != nullptr;
-    const std::string shown = opening.name == name ? name : trial.surroundings.display(opening.name);
+    const bool is_required = analysis::requirement_for(name, opening.at.file->package) != nullptr;
+    const std::string shown = opening.name == name ? name : context.installation.display(opening.name);
     Details details{{"library", name}, {"line", std::int64_t{opening.at.line}}};
     const Cause cause =
         opening.name != name
-            ? opened_by_path(shown, trial.platform.name)
-            : opened_by_name(name, trial.platform.name,
-                             is_required ? "" : how_to_get(trial.platform, name, {name}, details));
+            ? opened_by_path(shown, context.platform.name)
+            : opened_by_name(name, context.platform.name,
+                             is_required ? "" : how_to_get(context.platform, name, {name}, details));
     out.push_back(
         {.cause = cause,
          .member = opening.at.file->member,
-         .severity = is_required || may_be_put_there(trial, opening) ? Severity::warning : Severity::error,
+         .severity = is_required || may_be_put_there(context, opening) ? Severity::warning : Severity::error,
          .details = details,
          .loader_says = {
-             trial.system_rules.not_found_message(trial.platform, {.name = shown}, *opening.at.file)}});
-    absent.stake.apply_to(out.back(), {name});
+             context.system_rules.not_found_message(context.platform, {.name = shown}, *opening.at.file)}});
+    absent.breakage.apply_to(out.back(), {name});
   }
 }
 
@@ -89,9 +89,9 @@ extern const Rule library_missing{
         "in the wheel's own package or on a machine. So does a call of os.add_dll_directory that fails.",
     .label = [](const FindingReport& finding) { return "no " + finding.detail("library"); },
     .check_platform =
-        [](const Trial& trial, Findings& out) {
-          report_absences(trial, Supply::Kind::missing, out);
-          report_failing_openings(trial, out);
+        [](const PlatformContext& context, Findings& out) {
+          report_absences(context, analysis::Provider::Kind::missing, out);
+          report_failing_openings(context, out);
         }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/absence.hpp"
+#include "rules/loading/absence.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule library_unreachable{
     .id = "library-unreachable",
@@ -14,8 +14,8 @@ extern const Rule library_unreachable{
         "condition or a name that is not known, or if a launcher may set LD_LIBRARY_PATH for a program. On "
         "macOS the way is by @loader_path or LC_RPATH. On Windows, a DLL must lie beside the module, or in a "
         "folder that os.add_dll_directory has added.",
-    .check_platform = [](const Trial& trial, Findings& out) {
-      report_absences(trial, Supply::Kind::unreachable, out);
+    .check_platform = [](const PlatformContext& context, Findings& out) {
+      report_absences(context, analysis::Provider::Kind::unreachable, out);
     }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,8 +1,8 @@
-#include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/reach/absent_modules.hpp"
+#include "wheelaudit/analysis/imports/absent_modules.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -12,19 +12,19 @@ constexpr CauseType<Text, Subject, Text, Text> module_absent{
     "{3}"};
 
 // Some projects spread one package over several wheels, as PyQt5-sip adds PyQt5.sip.
-const Requirement* requirement_that_may_add(const Package& wheel, const MarkerValues& markers,
+const Requirement* requirement_that_may_add(const Package& wheel, const packaging::MarkerValues& markers,
                                             const std::string& module) {
-  const std::string word = first_word_of(module);
+  const std::string word = analysis::first_word_of(module);
   const auto found = std::ranges::find_if(wheel.requirements, [&](const Requirement& requirement) {
-    return !requirement.is_extra && may_apply(requirement, markers) &&
+    return !requirement.is_extra && packaging::may_apply(requirement, markers) &&
            requirement.project != normal_project_name(wheel.name.project) &&
            (requirement.project == normal_project_name(module) ||
-            (!word.empty() && first_word_of(requirement.project) == word));
+            (!word.empty() && analysis::first_word_of(requirement.project) == word));
   });
   return found == wheel.requirements.end() ? nullptr : &*found;
 }
 
-Finding describe_absent_module(const AbsentModule& absent, const Requirement* requirement) {
+Finding describe_absent_module(const analysis::AbsentModule& absent, const Requirement* requirement) {
   const size_t dot = absent.name.rfind('.');
   const std::string doubt = absent.may_be_made ? "; code that runs earlier may make it"
                             : requirement != nullptr
@@ -40,7 +40,7 @@ Finding describe_absent_module(const AbsentModule& absent, const Requirement* re
                                       : fmt::format("No module named '{}'", absent.name);
   Finding finding{
       .cause = module_absent(
-          absent.line > 0 ? "imports" : fmt::format("the command {} runs", absent.stake.breaks[0]),
+          absent.line > 0 ? "imports" : fmt::format("the command {} runs", absent.breakage.breaks[0]),
           absent.name, doubt, severity == Severity::error ? "Python will say: " + python_says : ""),
       .member = absent.member,
       .severity = severity,
@@ -50,16 +50,17 @@ Finding describe_absent_module(const AbsentModule& absent, const Requirement* re
     finding.details["line"] = std::int64_t{absent.line};
   }
 
-  absent.stake.apply_to(finding, {absent.name});
+  absent.breakage.apply_to(finding, {absent.name});
   return finding;
 }
 
-void check_modules(const Tree& tree, const Trial* target, Findings& out) {
+void check_modules(const Tree& tree, const PlatformContext* target, Findings& out) {
   if (tree.wheel() == nullptr || !tree.listed) return;
-  const MarkerValues markers = markers_for(tree, target != nullptr ? &target->platform : nullptr);
+  const packaging::MarkerValues markers =
+      analysis::markers_for(tree, target != nullptr ? &target->platform : nullptr);
   python::Code code(tree, markers);
-  for (const AbsentModule& absent :
-       target != nullptr ? target->reach.absent_modules() : find_absent_modules(code))
+  for (const analysis::AbsentModule& absent :
+       target != nullptr ? target->reach.absent_modules() : analysis::find_absent_modules(code))
     out.push_back(
         describe_absent_module(absent, requirement_that_may_add(*tree.wheel(), markers, absent.name)));
 }
@@ -81,12 +82,12 @@ extern const Rule module_missing{
     .remedy = use_another_build,
     .label = [](const FindingReport& finding) { return "no " + finding.detail("module"); },
     .check_input =
-        [](const InputContext& subject, Findings& out) {
-          if (!subject.settings.has_targets) check_modules(subject.tree, nullptr, out);
+        [](const InputContext& input, Findings& out) {
+          if (!input.settings.has_targets) check_modules(input.tree, nullptr, out);
         },
     .check_platform =
-        [](const Trial& trial, Findings& out) {
-          if (trial.against == Trial::Against::target) check_modules(trial.tree, &trial, out);
+        [](const PlatformContext& context, Findings& out) {
+          if (context.against == PlatformContext::Against::target) check_modules(context.tree, &context, out);
         }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

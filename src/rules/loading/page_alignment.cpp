@@ -1,7 +1,7 @@
 // Each system has its own check: see SystemRules.
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule page_alignment{
     .id = "page-alignment",
@@ -15,4 +15,4 @@ extern const Rule page_alignment{
         "Android 15, 64-bit devices may use 16K pages.",
     .remedy = "use a build for this page size, or a kernel with smaller pages"};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,11 +1,10 @@
 // The kernel starts a script with the program that its `#!` line names, up to the first blank or line feed.
 // Installers rewrite that line only if it starts `#!python`. pip keeps a member's execute bit, and adds none.
-#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/packaging/entry_points.hpp"
 #include "wheelaudit/python/evidence.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/wheel/entry_points.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -72,7 +71,7 @@ void check_command(const Tree& tree, const File& file, Findings& out) {
 // A program may be a sample that is only read, or the package may set the bit before it runs it.
 void check_inner_programs(const Tree& tree, const std::vector<const File*>& programs, Findings& out) {
   if (programs.empty()) return;
-  python::Code code(tree, markers_of(tree.wheel()->name));
+  python::Code code(tree, packaging::markers_of(tree.wheel()->name));
   python::Evidence evidence(code);
   const bool changes_modes = std::ranges::any_of(tree.files, [&](const File& file) {
     return file.path.ends_with(".py") && long_text_mentions(tree.read_source(file).value_or(""), "chmod");
@@ -85,7 +84,8 @@ void check_inner_programs(const Tree& tree, const std::vector<const File*>& prog
 }
 
 // A command may run a requirement's module, unless the name shows that the wheel's own was meant.
-bool may_be_of_a_requirement(const Package& wheel, const ProvidedModules& own, const Strings& parts) {
+bool may_be_of_a_requirement(const Package& wheel, const install::ProvidedModules& own,
+                             const Strings& parts) {
   const std::string top = normal_project_name(parts[0]);
   if (std::ranges::any_of(wheel.requirements,
                           [&](const Requirement& each) { return mentions(each.project, top); }))
@@ -100,9 +100,9 @@ void check_entry_points(const Tree& tree, Findings& out) {
   const Package& wheel = *tree.wheel();
   const auto changes_the_path = [](const File& file) { return file.path.ends_with(".pth"); };
   if (!wheel.entry_points || std::ranges::any_of(tree.files, changes_the_path)) return;
-  ProvidedModules own;
+  install::ProvidedModules own;
   own.add(tree);
-  for (const EntryPoint& entry : parse_entry_points(*wheel.entry_points)) {
+  for (const packaging::EntryPoint& entry : packaging::parse_entry_points(*wheel.entry_points)) {
     const Strings parts = split_any(before(entry.target.value_or(""), ":["), ". \t");
     if (!entry.is_script() || parts.empty() || own.absent_part(parts[0]).empty() ||
         may_be_of_a_requirement(wheel, own, parts))
@@ -114,11 +114,11 @@ void check_entry_points(const Tree& tree, Findings& out) {
   }
 }
 
-void check_scripts(const InputContext& subject, Findings& out) {
-  const Tree& tree = subject.tree;
+void check_scripts(const InputContext& input, Findings& out) {
+  const Tree& tree = input.tree;
   const auto is_windows = [](const PlatformTag& tag) { return tag.system == PlatformTag::System::windows; };
   if (tree.wheel() == nullptr) return;
-  if (subject.settings.upload) check_entry_points(tree, out);
+  if (input.settings.upload) check_entry_points(tree, out);
   if (std::ranges::all_of(tree.wheel()->name.platform_tags(), is_windows)) return;
   const std::string commands = join_path(tree.root, "bin");
   std::vector<const File*> inner_programs;
@@ -148,4 +148,4 @@ extern const Rule script_broken{
     .impact = Impact::program,
     .check_input = check_scripts};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

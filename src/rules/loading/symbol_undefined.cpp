@@ -1,7 +1,7 @@
 // Each system has its own check: see SystemRules.
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule symbol_undefined{
     .id = "symbol-undefined",
@@ -20,4 +20,4 @@ extern const Rule symbol_undefined{
         "use another release or build of the project, or the release of its libraries or of Python that it "
         "was built for"};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,7 +1,6 @@
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -15,7 +14,7 @@ constexpr CauseType<> no_content_type{
     name_the_readme};
 
 // Metadata with next to nothing for a page was not written for one, as for a private index.
-bool is_meant_for_a_page(const Message& metadata, const Description& description) {
+bool is_meant_for_a_page(const packaging::Message& metadata, const pypi::Description& description) {
   constexpr std::array page_fields{"Summary",      "Description-Content-Type",
                                    "Keywords",     "Author",
                                    "Author-email", "Maintainer",
@@ -28,8 +27,8 @@ bool is_meant_for_a_page(const Message& metadata, const Description& description
 }
 
 void check_description(std::string_view text, const std::string& member, Findings& out) {
-  const Message metadata(text);
-  const Description description(metadata);
+  const packaging::Message metadata(text);
+  const pypi::Description description(metadata);
   if (metadata.fields.empty() || (!description.text.empty() && !description.type.empty())) return;
   out.push_back({description.text.empty() ? no_description() : no_content_type(), member,
                  is_meant_for_a_page(metadata, description) ? Severity::warning : Severity::note});
@@ -47,13 +46,13 @@ extern const Rule description_missing{
         "an author, a licence or a URL.",
     .impact = Impact::none,
     .check_input =
-        [](const InputContext& subject, Findings& out) {
-          if (const Package* wheel = subject.tree.wheel(); wheel != nullptr && subject.settings.upload)
+        [](const InputContext& input, Findings& out) {
+          if (const Package* wheel = input.tree.wheel(); wheel != nullptr && input.settings.upload)
             check_description(wheel->metadata_text, join_path(wheel->dist_info, "METADATA"), out);
         },
     .check_sdist =
-        [](const Sdist& sdist, const RuleSettings& /*settings*/, Findings& out) {
+        [](const scan::Sdist& sdist, const RuleSettings& /*settings*/, Findings& out) {
           if (sdist.pkg_info) check_description(*sdist.pkg_info, join_path(sdist.folder, "PKG-INFO"), out);
         }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,12 +1,10 @@
 // A build that fails in part often still gives a wheel, with fewer modules than its peers. But wheels also
 // differ for good reasons: a module for one system, or no C code for PyPy. So a wheel is compared with the
 // peers from which its tags give it no reason to differ.
-#include <functional>
 
-#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/rules/release.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -168,4 +166,4 @@ void compare_modules(const std::vector<const ReleaseFile*>& files, ReleaseFindin
   if (wheels.size() > 1) ModuleComparison(std::move(wheels), out).run();
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,8 +1,8 @@
-#include "wheelaudit/platform/audience.hpp"
+#include "wheelaudit/analysis/platform/audience.hpp"
+#include "wheelaudit/packaging/project_version.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -18,12 +18,13 @@ constexpr CauseType<Text, Text, Text> older_version{
     "empty the folder before a build"};
 
 // `py2.py3` with `>=3.8` is common, and installs all the same.
-void check_excluded_tags(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
-  if (!subject.settings.upload || wheel == nullptr || !wheel->metadata) return;
+void check_excluded_tags(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
+  if (!input.settings.upload || wheel == nullptr || !wheel->metadata) return;
   const std::string allowed = wheel->metadata->get("Requires-Python");
-  const Audience by_tags(wheel->name.tags(), "");
-  if (by_tags.interpreters.empty() || !Audience(wheel->name.tags(), allowed).interpreters.empty()) return;
+  const analysis::Audience by_tags(wheel->name.tags(), "");
+  if (by_tags.interpreters.empty() || !analysis::Audience(wheel->name.tags(), allowed).interpreters.empty())
+    return;
   out.push_back({.cause = tag_excluded(join(wheel->name.pythons, "."), allowed), .impact = Impact::install});
 }
 
@@ -36,9 +37,10 @@ void find_second_copies(const std::vector<const ReleaseFile*>& files, ReleaseFin
 }
 
 void check_release(std::span<const ReleaseFile> files, ReleaseFindings& out) {
-  std::map<ProjectVersion, std::vector<const ReleaseFile*>> by_version;
+  std::map<packaging::ProjectVersion, std::vector<const ReleaseFile*>> by_version;
   for (const ReleaseFile& file : files)
-    if (const auto version = ProjectVersion::parse(file.name.version)) by_version[*version].push_back(&file);
+    if (const auto version = packaging::ProjectVersion::parse(file.name.version))
+      by_version[*version].push_back(&file);
   for (const auto& [version, alike] : by_version) {
     const WheelName& newest = by_version.rbegin()->second.front()->name;
     if (version != by_version.rbegin()->first)
@@ -66,4 +68,4 @@ extern const Rule release_inconsistent{
     .check_input = check_excluded_tags,
     .check_release = check_release};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,13 +1,10 @@
 // PyPI shows the metadata of the file that comes first, and uv and Poetry lock every platform from one file's
 // requirements. So the files of a release should say the same, with markers for what differs.
-#include <deque>
-#include <functional>
 
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/packaging/marker.hpp"
 #include "wheelaudit/rules/release.hpp"
-#include "wheelaudit/wheel/marker.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -62,10 +59,11 @@ const Item* most_usual(const std::vector<const Item*>& items, Key key) {
 
 // Those of `own` that `other` lacks, though they could apply where it is installed.
 std::vector<const Requirement*> only_in(const Requirements& own, const Requirements& other) {
-  const MarkerValues markers = other.file->is_wheel() ? markers_of(other.file->name) : MarkerValues();
+  const packaging::MarkerValues markers =
+      other.file->is_wheel() ? packaging::markers_of(other.file->name) : packaging::MarkerValues();
   std::vector<const Requirement*> found;
   for (const auto& [plain, requirement] : own.by_plain_form)
-    if (!other.by_plain_form.contains(plain) && may_apply(*requirement, markers))
+    if (!other.by_plain_form.contains(plain) && packaging::may_apply(*requirement, markers))
       found.push_back(requirement);
   return found;
 }
@@ -93,7 +91,7 @@ void compare_with(const Requirements& own, const Requirements& model, bool is_fo
   out[own.file].push_back(
       {other_requirements(own.file->is_wheel() ? "other wheels of the release" : "the wheels",
                           join(parts, ", and "), model.file->file_name,
-                          name_in_requirement((added.empty() ? lacking : added)[0]->text)),
+                          packaging::name_in_requirement((added.empty() ? lacking : added)[0]->text)),
        "", is_for_other_platform && !has_other_bounds ? Severity::note : Severity::warning});
 }
 
@@ -146,4 +144,4 @@ void compare_requirements(const std::vector<const ReleaseFile*>& files, ReleaseF
   compare_requires_python(files, out);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

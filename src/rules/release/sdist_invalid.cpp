@@ -1,11 +1,9 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/base/unicode.hpp"
+#include "wheelaudit/packaging/metadata.hpp"
+#include "wheelaudit/packaging/project_version.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/wheel/metadata.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -33,7 +31,7 @@ constexpr CauseType<Text, Subject> beside_top_folder{
 
 class SdistCheck {
  public:
-  SdistCheck(const Sdist& sdist, Findings& out) : sdist_(sdist), out_(out) {}
+  SdistCheck(const scan::Sdist& sdist, Findings& out) : sdist_(sdist), out_(out) {}
 
   void run() {
     check_members();
@@ -46,7 +44,7 @@ class SdistCheck {
       add(pkg_info(), marked_pkg_info());
     else if (!is_utf8(*sdist_.pkg_info))
       add(pkg_info(), pkg_info_not_utf8());
-    check_names(parse_headers(*sdist_.pkg_info));
+    check_names(packaging::parse_headers(*sdist_.pkg_info));
     if (sdist_.find("pyproject.toml") == nullptr && sdist_.find("setup.py") == nullptr)
       out_.push_back({no_build_file(), "", Severity::warning});
   }
@@ -59,11 +57,12 @@ class SdistCheck {
   // PEP 625.
   void check_names(const Headers& metadata) {
     const std::string project = project_in_file_names(metadata.get("Name"));
-    const std::optional<ProjectVersion> version = ProjectVersion::parse(metadata.get("Version"));
+    const std::optional<packaging::ProjectVersion> version =
+        packaging::ProjectVersion::parse(metadata.get("Version"));
     if (project.empty() || !version) return;
     const std::string stem = fmt::format("{}-{}", project, version->normal_text());
-    if (sdist_.file_name != stem + std::string(standard_sdist_ending))
-      add("", misnamed_sdist(stem, standard_sdist_ending));
+    if (sdist_.file_name != stem + std::string(scan::standard_sdist_ending))
+      add("", misnamed_sdist(stem, scan::standard_sdist_ending));
     // Older back ends spell the project in other ways.
     const std::string folder = normal_project_name(sdist_.folder);
     if (folder != normal_project_name(stem) &&
@@ -72,8 +71,8 @@ class SdistCheck {
   }
 
   // PEP 721, and the `data` filter of Python's tarfile. pip drops the top folder, so nothing may leave it.
-  std::string danger_of(const TarMember& member) const {
-    using enum TarMember::Type;
+  std::string danger_of(const formats::TarMember& member) const {
+    using enum formats::TarMember::Type;
     if (member.name.starts_with('/')) return "the name is an absolute path";
     if (contains(split(member.name, '/'), "..")) return "the name has a `..` in it";
     if (member.type == special) return "it is a device or a pipe";
@@ -82,9 +81,11 @@ class SdistCheck {
         normal_path(member.type == hard_link ? member.link : join_path(parent_of(member.name), member.link));
     if (member.link.starts_with('/') || !is_within(target, sdist_.folder))
       return fmt::format("it is a link to {}, outside the sdist", member.link);
-    if (member.type == hard_link && !std::ranges::binary_search(sdist_.members, target, {}, &TarMember::name))
+    if (member.type == hard_link &&
+        !std::ranges::binary_search(sdist_.members, target, {}, &formats::TarMember::name))
       return fmt::format("it is a hard link to {}, which is not in the sdist", member.link);
-    const auto beneath = std::ranges::lower_bound(sdist_.members, member.name + "/", {}, &TarMember::name);
+    const auto beneath =
+        std::ranges::lower_bound(sdist_.members, member.name + "/", {}, &formats::TarMember::name);
     if (beneath != sdist_.members.end() && is_within(beneath->name, member.name))
       return fmt::format("it is a link, and {} would be written through it", beneath->name);
     return "";
@@ -92,7 +93,7 @@ class SdistCheck {
 
   void check_members() {
     Strings others;
-    for (const TarMember& member : sdist_.members) {
+    for (const formats::TarMember& member : sdist_.members) {
       if (const std::string danger = danger_of(member); !danger.empty())
         add(member.name, unsafe_member(danger));
       else if (!is_within(member.name, sdist_.folder))
@@ -102,11 +103,11 @@ class SdistCheck {
     if (!others.empty()) add("", beside_top_folder(sdist_.folder, listed(others)));
   }
 
-  const Sdist& sdist_;
+  const scan::Sdist& sdist_;
   Findings& out_;
 };
 
-void check_sdist(const Sdist& sdist, const RuleSettings& /*settings*/, Findings& out) {
+void check_sdist(const scan::Sdist& sdist, const RuleSettings& /*settings*/, Findings& out) {
   if (!sdist.problem)
     SdistCheck(sdist, out).run();
   else if (sdist.problem->kind != Problem::Kind::limit)
@@ -126,4 +127,4 @@ extern const Rule sdist_invalid{
     .impact = Impact::install,
     .check_sdist = check_sdist};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,8 +1,7 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -55,9 +54,9 @@ bool is_stray_bytecode(const Tree& tree, const File& file) {
          tree.find(std::string_view(file.path).substr(0, file.path.size() - 1)) != nullptr;
 }
 
-void check_strays(const InputContext& subject, Findings& out) {
-  const Tree& tree = subject.tree;
-  if (!subject.settings.upload || tree.wheel() == nullptr || !tree.listed) return;
+void check_strays(const InputContext& input, Findings& out) {
+  const Tree& tree = input.tree;
+  if (!input.settings.upload || tree.wheel() == nullptr || !tree.listed) return;
   check_top_level(tree, out);
   std::unordered_map<std::string, const File*> by_folded_path;
   for (const File& file : tree.files) {
@@ -82,4 +81,4 @@ extern const Rule stray_file{
     .impact = Impact::promise,
     .check_input = check_strays};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,15 +1,13 @@
-// What PyPI alone refuses, from warehouse's forklift/legacy.py. upload/metadata.cpp has its rules for fields.
+// What PyPI alone refuses, from warehouse's forklift/legacy.py. pypi/metadata.cpp has its rules for fields.
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/model/unicode.hpp"
-#include "wheelaudit/rules/problems.hpp"
+#include "rules/archive/problems.hpp"
+#include "wheelaudit/base/unicode.hpp"
+#include "wheelaudit/packaging/entry_points.hpp"
+#include "wheelaudit/packaging/layout.hpp"
+#include "wheelaudit/pypi/metadata.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/upload/metadata.hpp"
-#include "wheelaudit/wheel/entry_points.hpp"
-#include "wheelaudit/wheel/layout.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -88,10 +86,10 @@ void check_file_size(std::uint64_t size, const RuleSettings& settings, Findings&
     out.push_back({too_large(human_size(size), human_size(settings.upload_size_limit))});
 }
 
-void check_upload_size(const InputContext& subject, const Package& wheel, Findings& out) {
-  check_file_size(wheel.archive_size, subject.settings, out);
+void check_upload_size(const InputContext& input, const Package& wheel, Findings& out) {
+  check_file_size(wheel.archive_size, input.settings, out);
   std::uint64_t unpacked = 0;
-  for (const File& file : subject.tree.files) unpacked += file.size;
+  for (const File& file : input.tree.files) unpacked += file.size;
   if (unpacked > 64 * limits::mib && unpacked > 50 * wheel.archive_size)
     out.push_back({too_compressed(human_size(unpacked))});
 }
@@ -105,18 +103,18 @@ struct MetadataFile {
   bool is_of_wheel;
 };
 
-void check_rendering(const Description& description, const std::string& member, DescriptionRenderer& renderer,
-                     Findings& out) {
+void check_rendering(const pypi::Description& description, const std::string& member,
+                     pypi::DescriptionRenderer& renderer, Findings& out) {
   if (description.text.empty() || !description.is_restructured_text()) return;
-  const Rendering rendering = renderer.render(description.text);
-  if (rendering.outcome == Rendering::Outcome::refused)
+  const pypi::Rendering rendering = renderer.render(description.text);
+  if (rendering.outcome == pypi::Rendering::Outcome::refused)
     out.push_back({invalid_description(rendering.reason,
                                        description.type.empty()
                                            ? "if it is Markdown, give it the content type text/markdown"
                                            : "correct that line of the README; `python -m readme_renderer "
                                              "README.rst` checks it again"),
                    member});
-  if (rendering.outcome == Rendering::Outcome::not_checked)
+  if (rendering.outcome == pypi::Rendering::Outcome::not_checked)
     out.push_back({.cause = unchecked_description(rendering.reason),
                    .member = member,
                    .severity = Severity::note,
@@ -125,49 +123,50 @@ void check_rendering(const Description& description, const std::string& member, 
 
 void check_upload_metadata(const MetadataFile& file, const RuleSettings& settings, Findings& out) {
   if (file.text.starts_with(byte_order_mark)) return;  // another rule tells that it hides the fields
-  const Message metadata(file.text);
+  const packaging::Message metadata(file.text);
   if (metadata.ends_at_stray_line)
-    out.push_back(
-        {fields_end_early(quoted_value(before(metadata.body, "\r\n"))), file.member, Severity::warning});
-  for (MetadataFault& fault : validate_metadata(metadata))
+    out.push_back({fields_end_early(pypi::quoted_value(before(metadata.body, "\r\n"))), file.member,
+                   Severity::warning});
+  for (pypi::MetadataFault& fault : pypi::validate_metadata(metadata))
     if (!file.is_of_wheel || !fault.stops_installers)
       out.push_back(
           {.cause = std::move(fault.cause), .member = file.member, .details = {{"field", fault.field}}});
-  for (const std::string_view licence : licence_files_of(metadata))
+  for (const std::string_view licence : pypi::licence_files_of(metadata))
     if (!file.has_licence(licence))
       out.push_back({no_licence_file(licence, file.licence_folder), file.member});
   if (settings.renderer != nullptr)
-    check_rendering(Description(metadata), file.member, *settings.renderer, out);
+    check_rendering(pypi::Description(metadata), file.member, *settings.renderer, out);
 }
 
 MetadataFile metadata_file_of(const Tree& tree, const Package& wheel) {
   const std::string folder = join_path(wheel.dist_info, "licenses");
   return {join_path(wheel.dist_info, "METADATA"), wheel.metadata_text, folder,
           [&tree, folder](std::string_view name) {
-            return tree.find(installed_path(join_path(folder, name), tree.site_packages)) != nullptr;
+            return tree.find(packaging::installed_path(join_path(folder, name), tree.site_packages)) !=
+                   nullptr;
           },
           true};
 }
 
 void check_upload_entry_points(const Package& wheel, const std::string& text, Findings& out) {
-  for (const EntryPoint& entry : parse_entry_points(text))
-    if (entry.is_script() && entry.target && !pypi_accepts_script_name(entry.name))
+  for (const packaging::EntryPoint& entry : packaging::parse_entry_points(text))
+    if (entry.is_script() && entry.target && !packaging::pypi_accepts_script_name(entry.name))
       out.push_back({refused_script_name(entry.name), join_path(wheel.dist_info, "entry_points.txt")});
 }
 
-void check_upload(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
-  if (!subject.settings.upload || wheel == nullptr) return;
-  report_problems(subject.tree, Problem::Kind::refused_by_pypi, out);
+void check_upload(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
+  if (!input.settings.upload || wheel == nullptr) return;
+  report_problems(input.tree, Problem::Kind::refused_by_pypi, out);
   check_upload_name(*wheel, out);
-  check_upload_size(subject, *wheel, out);
-  if (wheel->metadata) check_upload_metadata(metadata_file_of(subject.tree, *wheel), subject.settings, out);
+  check_upload_size(input, *wheel, out);
+  if (wheel->metadata) check_upload_metadata(metadata_file_of(input.tree, *wheel), input.settings, out);
   if (wheel->entry_points) check_upload_entry_points(*wheel, *wheel->entry_points, out);
   if (wheel->record && wheel->record->has_byte_order_mark)
     out.push_back({marked_record(), join_path(wheel->dist_info, "RECORD"), Severity::note});
 }
 
-void check_sdist_upload(const Sdist& sdist, const RuleSettings& settings, Findings& out) {
+void check_sdist_upload(const scan::Sdist& sdist, const RuleSettings& settings, Findings& out) {
   check_public_version(sdist.version, out);
   check_file_size(sdist.size, settings, out);
   if (sdist.pkg_info)
@@ -194,4 +193,4 @@ extern const Rule upload_refused{
     .check_input = check_upload,
     .check_sdist = check_sdist_upload};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,7 +1,6 @@
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -9,14 +8,14 @@ constexpr CauseType<> only_metadata{"only-metadata",
                                     "it holds only metadata and requires nothing, so it installs nothing",
                                     "name the packages to ship in the build's configuration"};
 
-void check_emptiness(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
-  if (!subject.settings.upload || wheel == nullptr || !wheel->metadata || !subject.tree.listed) return;
+void check_emptiness(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
+  if (!input.settings.upload || wheel == nullptr || !wheel->metadata || !input.tree.listed) return;
   const auto is_content = [&](const File& file) {
     return !file.is_folder && !is_within(file.member, wheel->dist_info);
   };
   const auto is_always_required = [](const Requirement& requirement) { return !requirement.is_extra; };
-  if (std::ranges::none_of(subject.tree.files, is_content) &&
+  if (std::ranges::none_of(input.tree.files, is_content) &&
       std::ranges::none_of(wheel->requirements, is_always_required))
     out.push_back({only_metadata(), "", Severity::warning});
 }
@@ -33,4 +32,4 @@ extern const Rule wheel_empty{.id = "wheel-empty",
                               .impact = Impact::promise,
                               .check_input = check_emptiness};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,7 +1,7 @@
 // Each system has its own check: see SystemRules.
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule library_clash{
     .id = "library-clash",
@@ -19,4 +19,4 @@ extern const Rule library_clash{
         "it locks a mutex.",
     .label = [](const FindingReport& finding) { return "after " + finding.detail("other"); }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,15 +1,12 @@
-#include <ranges>
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "rules/crashes/loaded_code.hpp"
+#include "wheelaudit/install/absent_projects.hpp"
 #include "wheelaudit/net/url.hpp"
+#include "wheelaudit/packaging/name.hpp"
+#include "wheelaudit/packaging/project_version.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/rules/loaded_code.hpp"
-#include "wheelaudit/stack/absent_projects.hpp"
-#include "wheelaudit/wheel/name.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -19,32 +16,33 @@ struct Unmet {
 
   const Requirement& requirement;
   Outcome outcome = Outcome::unseen;
-  const Stack::Project* installed = nullptr;  // in another version
-  const FailingImport* failing = nullptr;
+  const install::Stack::Project* installed = nullptr;  // in another version
+  const install::FailingImport* failing = nullptr;
 };
 
 class RequirementCheck {
   using enum Unmet::Outcome;
 
  public:
-  RequirementCheck(const InputContext& subject, const Trial* trial, const Stack& stack, Findings& out)
-      : tree_(subject.tree),
-        trial_(trial),
+  RequirementCheck(const InputContext& input, const PlatformContext* context, const install::Stack& stack,
+                   Findings& out)
+      : tree_(input.tree),
+        context_(context),
         stack_(stack),
         out_(out),
-        where_(subject.stacks.size() > 1 ? " for " + stack.destination.title() : ""),
+        where_(input.stacks.size() > 1 ? " for " + stack.environment.title() : ""),
         markers_(markers_there()),
         code_(tree_, markers_, [&](std::string_view module) { return stack_.modules.absent_part(module); }) {}
 
   void check(const Package& package) {
-    const Stack::Project* own = installed(normal_project_name(package.name.project));
+    const install::Stack::Project* own = installed(normal_project_name(package.name.project));
     if (own == nullptr) return;
     std::vector<const Requirement*> absent;
     Strings absent_projects;
     std::set<std::string_view> seen;
     for (const Requirement& requirement : package.requirements) {
-      const Answer answer = applies(requirement, markers_, own->extras);
-      const Stack::Project* project = installed(requirement.project);
+      const Answer answer = packaging::applies(requirement, markers_, own->extras);
+      const install::Stack::Project* project = installed(requirement.project);
       if (answer == Answer::no || (project != nullptr && is_met(requirement, *project))) continue;
       if (answer == Answer::unknown) {
         add(package, {requirement, marker_unknown, project});
@@ -55,8 +53,9 @@ class RequirementCheck {
         if (seen.insert(requirement.project).second) absent_projects.push_back(requirement.project);
       }
     }
-    std::map<std::string, FailingImport> failing = find_failing_imports(code_, package, absent_projects);
-    if (trial_ != nullptr && !absent.empty()) add_failing_binaries(package, absent_projects, failing);
+    std::map<std::string, install::FailingImport> failing =
+        install::find_failing_imports(code_, package, absent_projects);
+    if (context_ != nullptr && !absent.empty()) add_failing_binaries(package, absent_projects, failing);
     for (const Requirement* requirement : absent)
       if (const auto found = failing.find(requirement->project); found != failing.end())
         add(package, {*requirement, import_fails, nullptr, &found->second});
@@ -65,60 +64,66 @@ class RequirementCheck {
   }
 
  private:
-  MarkerValues markers_there() const {
-    MarkerValues values = stack_.destination.markers;
-    values.merge(markers_for(tree_, trial_ != nullptr ? &trial_->platform : nullptr));
+  packaging::MarkerValues markers_there() const {
+    packaging::MarkerValues values = stack_.environment.markers;
+    values.merge(analysis::markers_for(tree_, context_ != nullptr ? &context_->platform : nullptr));
     return values;
   }
 
-  const Stack::Project* installed(const std::string& project) const {
+  const install::Stack::Project* installed(const std::string& project) const {
     const auto found = stack_.projects.find(project);
     return found != stack_.projects.end() && found->second.is_installable ? &found->second : nullptr;
   }
 
   // A project that is built from source has no version.
   static bool is_met(const Requirement& requirement, const std::string& version) {
-    return version.empty() || meets(version, requirement.specifier);
+    return version.empty() || packaging::meets(version, requirement.specifier);
   }
 
   // pip takes the file at a requirement's address, and so refuses another version. `pip check` does not look.
-  static bool is_met(const Requirement& requirement, const Stack::Project& project) {
+  static bool is_met(const Requirement& requirement, const install::Stack::Project& project) {
     if (!requirement.has_url || project.overrides_requirements) return is_met(requirement, project.version);
-    const WheelName named = parse_wheel_name(percent_decoded(base_name(before(requirement.text, "?#"))));
-    return !named.fault.empty() || project.version.empty() || meets(project.version, "==" + named.version);
+    const WheelName named =
+        packaging::parse_wheel_name(net::percent_decoded(base_name(before(requirement.text, "?#"))));
+    return !named.fault.empty() || project.version.empty() ||
+           packaging::meets(project.version, "==" + named.version);
   }
 
   // A binary needs a project for its libraries, or for what it imports as it starts: NumPy's C API, or the
   // back end of cffi (`_cffi_init` in its _cffi_include.h).
   void add_failing_binaries(const Package& package, const Strings& absent,
-                            std::map<std::string, FailingImport>& failing) {
-    const auto add_loss = [&](const std::string& project, const std::string& module, const Stake& stake) {
-      if (is_breakage(stake.impact) && !stake.is_inferred)
-        failing.emplace(project, FailingImport{module, stake});
+                            std::map<std::string, install::FailingImport>& failing) {
+    const auto add_loss = [&](const std::string& project, const std::string& module,
+                              const analysis::Breakage& breakage) {
+      if (is_breakage(breakage.impact) && !breakage.is_inferred)
+        failing.emplace(project, install::FailingImport{module, breakage});
     };
     const auto is_due = [&](const std::string& project) {
       return contains(absent, project) && !failing.contains(project);
     };
-    for_each_loaded_code(*trial_, [&](const Load& /*load*/, const File& file, const Slice& slice) {
-      if (file.package != &package) return;
-      if (slice.code.numpy && is_due("numpy")) add_loss("numpy", "numpy", trial_->reach.stake_of(file));
-      if (is_due("cffi") && is_extension_module(file) && code_.may_mention(file, "_cffi_backend"))
-        add_loss("cffi", "_cffi_backend", trial_->reach.stake_of(file));
-    });
-    for (const Load& load : trial_->graph.loads) {
+    for_each_loaded_code(
+        *context_, [&](const analysis::Load& /*load*/, const File& file, const Slice& slice) {
+          if (file.package != &package) return;
+          if (slice.code.numpy && is_due("numpy"))
+            add_loss("numpy", "numpy", context_->reach.breakage_of(file));
+          if (is_due("cffi") && python::is_extension_module(file) && code_.may_mention(file, "_cffi_backend"))
+            add_loss("cffi", "_cffi_backend", context_->reach.breakage_of(file));
+        });
+    for (const analysis::Load& load : context_->graph.loads) {
       if (load.entry().package != &package) continue;
-      for (const MissingLibrary& library : load.missing_libraries)
-        if (const Supply& supply = trial_->reach.supplies().of(load, library);
-            supply.requirement != nullptr && supply.evidence != Supply::Evidence::named_like_requirement &&
-            is_due(supply.requirement->project))
-          add_loss(supply.requirement->project, "", trial_->reach.stake_of(load));
+      for (const analysis::MissingLibrary& library : load.missing_libraries)
+        if (const analysis::Provider& provider = context_->reach.providers().of(load, library);
+            provider.requirement != nullptr &&
+            provider.evidence != analysis::Provider::Evidence::named_like_requirement &&
+            is_due(provider.requirement->project))
+          add_loss(provider.requirement->project, "", context_->reach.breakage_of(load));
     }
   }
 
   // pip would look for it on the index, unless the files that it was given rule that out.
   Unmet::Outcome outcome_on_index(const Requirement& requirement) const {
     const std::string& project = requirement.project;
-    const Unlisted& unlisted = stack_.unlisted;
+    const install::Unlisted& unlisted = stack_.unlisted;
     if (stack_.projects.contains(project)) return unseen;
     if (unlisted.versions.contains(project) && !is_met(requirement, unlisted.versions.at(project)))
       return constrained;
@@ -179,7 +184,7 @@ class RequirementCheck {
                       condition)};
     }
     const std::string absence =
-        (stack_.projects.contains(project) ? "has no file for " + stack_.destination.title()
+        (stack_.projects.contains(project) ? "has no file for " + stack_.environment.title()
                                            : "is not " + place) +
         condition;
     return {"absent",
@@ -193,8 +198,9 @@ class RequirementCheck {
 
   void add(const Package& package, const Unmet& unmet) {
     const Requirement& requirement = unmet.requirement;
-    const bool is_unknown = unmet.outcome == marker_unknown && trial_ != nullptr &&
-                            trial_->against == Trial::Against::target && tree_.kind == InputKind::wheel;
+    const bool is_unknown = unmet.outcome == marker_unknown && context_ != nullptr &&
+                            context_->against == PlatformContext::Against::target &&
+                            tree_.kind == InputKind::wheel;
     const auto [severity, impact] =
         unmet.outcome == unseen || is_unknown ? std::pair(Severity::warning, Impact::use)
         : unmet.outcome == marker_unknown     ? std::pair(Severity::note, Impact::none)
@@ -210,23 +216,23 @@ class RequirementCheck {
                 .flags = {.unknown = is_unknown},
                 .distribution = tree_.kind == InputKind::environment ? package.name.project : ""});
     if (unmet.installed != nullptr) finding.details["installed"] = unmet.installed->version;
-    if (const FailingImport* failing = unmet.failing)
-      failing->stake.apply_to(finding, {failing->module.empty() ? requirement.project : failing->module});
+    if (const install::FailingImport* failing = unmet.failing)
+      failing->breakage.apply_to(finding, {failing->module.empty() ? requirement.project : failing->module});
   }
 
   const Tree& tree_;
-  const Trial* trial_;
-  const Stack& stack_;
+  const PlatformContext* context_;
+  const install::Stack& stack_;
   Findings& out_;
   std::string where_;
-  MarkerValues markers_;
+  packaging::MarkerValues markers_;
   python::Code code_;
 };
 
-void check_requirements(const InputContext& subject, const Trial* trial, Findings& out) {
-  for (const Stack* stack : subject.stacks) {
-    RequirementCheck check(subject, trial, *stack, out);
-    for (const auto& package : subject.tree.packages) check.check(*package);
+void check_requirements(const InputContext& input, const PlatformContext* context, Findings& out) {
+  for (const install::Stack* stack : input.stacks) {
+    RequirementCheck check(input, context, *stack, out);
+    for (const auto& package : input.tree.packages) check.check(*package);
   }
 }
 
@@ -251,9 +257,10 @@ extern const Rule requirement_unmet{
                                  : finding.detail("project") + " " + version;
         },
     .check_needs =
-        [](const InputContext& subject, const Needs& needs, Findings& out) {
-          if (needs.tags.empty()) check_requirements(subject, nullptr, out);  // it will get no trial
+        [](const InputContext& input, const Needs& needs, Findings& out) {
+          if (needs.tags.empty()) check_requirements(input, nullptr, out);  // it will get no platform
         },
-    .check_platform = [](const Trial& trial, Findings& out) { check_requirements(trial, &trial, out); }};
+    .check_platform = [](const PlatformContext& context,
+                         Findings& out) { check_requirements(context, &context, out); }};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

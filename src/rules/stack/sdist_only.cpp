@@ -1,6 +1,6 @@
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -8,15 +8,15 @@ constexpr CauseType<Text, Text> built_from_source{
     "source", "{} has {}, so the installer will build it",
     "whether that works is unknown; build the wheel and check that, or use a release that has one"};
 
-void check_source(const WheelGap& gap, Findings& out) {
-  const bool is_sdist = gap.cause == WheelGap::Cause::sdist;
-  if (!gap.is_built()) return;
-  const std::string fact = !is_sdist                 ? "only a repository"
-                           : gap.destination.empty() ? "only an sdist"
-                                                     : "only an sdist for " + gap.destination;
-  out.push_back({.cause = built_from_source(gap.subject, fact),
+void check_source(const install::MissingWheel& missing, Findings& out) {
+  const bool is_sdist = missing.cause == install::MissingWheel::Cause::sdist;
+  if (!missing.is_built()) return;
+  const std::string fact = !is_sdist                     ? "only a repository"
+                           : missing.environment.empty() ? "only an sdist"
+                                                         : "only an sdist for " + missing.environment;
+  out.push_back({.cause = built_from_source(missing.subject, fact),
                  .severity = Severity::warning,
-                 .details = {{"project", gap.project}},
+                 .details = {{"project", missing.project}},
                  .flags = {.unknown = true}});
 }
 
@@ -31,6 +31,6 @@ extern const Rule sdist_only{
         "be told without running it, so its verdict is unknown. The project may be pinned, or its sdist may "
         "lie among the wheels.",
     .impact = Impact::install,
-    .check_gap = check_source};
+    .check_missing_wheel = check_source};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,11 +1,10 @@
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -31,25 +30,27 @@ Version joined_stable_abi(const SortedTable& stable_abi, std::string_view symbol
   return row.empty() || (!row[2].empty() && row[2] != system) ? Version() : Version::parse(row[1]);
 }
 
-bool defines_symbol(const LoadedObject& object, std::string_view symbol) {
+bool defines_symbol(const analysis::LoadedObject& object, std::string_view symbol) {
   return object.file->is_native() && object.file->native()->defines(symbol);
 }
 
-void check_stable_abi(const InputContext& subject, const Needs& needs, Findings& out) {
+void check_stable_abi(const InputContext& input, const Needs& needs, Findings& out) {
   const Version baseline =
-      subject.tree.wheel() != nullptr ? stable_abi_baseline(*subject.tree.wheel()) : Version();
+      input.tree.wheel() != nullptr ? stable_abi_baseline(*input.tree.wheel()) : Version();
   if (baseline.empty()) return;
   const SortedTable stable_abi("stable-abi.tsv");
-  for_each_own_binary(*needs.graph, [&](const Load& load, const LoadedObject& object) {
-    const ModuleName module(load.entry().path);
-    if (load.role == Role::program || (module.is_tagged() && !module.abi.starts_with("abi3"))) return;
+  analysis::for_each_own_binary(*needs.graph, [&](const analysis::Load& load,
+                                                  const analysis::LoadedObject& object) {
+    const python::ModuleName module(load.entry().path);
+    if (load.role == analysis::Role::program || (module.is_tagged() && !module.abi.starts_with("abi3")))
+      return;
     Strings symbols;
     Strings lines;
     Version needed;
     for (const auto& slice : object.file->binary->slices) {
       for (const std::string_view name : slice->python_imports()) {
         const Version added = joined_stable_abi(stable_abi, name, *object.file);
-        const auto defines = [&](const LoadedObject& other) {
+        const auto defines = [&](const analysis::LoadedObject& other) {
           return other.comes_with_input && defines_symbol(other, name);
         };
         if ((!added.empty() && added <= baseline) || std::ranges::any_of(load.added(), defines)) continue;
@@ -63,42 +64,45 @@ void check_stable_abi(const InputContext& subject, const Needs& needs, Findings&
     sort_unique(symbols);
     sort_unique(lines);
     // A binding's own runtime may define Py* names that the stable ABI lacks.
-    const auto unseen = std::ranges::find_if(load.missing_libraries, [](const MissingLibrary& library) {
-      return library.stand_in == nullptr && !is_libpython(library.name) &&
-             find_site_library(library.name) == nullptr;
-    });
+    const auto unseen =
+        std::ranges::find_if(load.missing_libraries, [](const analysis::MissingLibrary& library) {
+          return library.stand_in == nullptr && !python::is_libpython(library.name) &&
+                 analysis::find_site_library(library.name) == nullptr;
+        });
     const bool doubtful = needed.empty() && unseen != load.missing_libraries.end();
-    out.push_back(
-        {.cause = beyond_stable_abi(
-             baseline.text(), doubtful ? fmt::format(", unless {} defines them", unseen->name) : "",
-             listed(lines), baseline[1],
-             needed.empty() ? "" : fmt::format(", or raise the tag to cp3{}", needed[1])),
-         .member = object.file->member,
-         .severity = load.role == Role::extension && !doubtful ? Severity::error : Severity::warning,
-         .impact = doubtful ? std::optional(Impact::promise) : std::nullopt,
-         .evidence = lines,
-         .details = {{"symbols", symbols}, {"baseline", baseline.text()}}});
+    out.push_back({.cause = beyond_stable_abi(
+                       baseline.text(), doubtful ? fmt::format(", unless {} defines them", unseen->name) : "",
+                       listed(lines), baseline[1],
+                       needed.empty() ? "" : fmt::format(", or raise the tag to cp3{}", needed[1])),
+                   .member = object.file->member,
+                   .severity = load.role == analysis::Role::extension && !doubtful ? Severity::error
+                                                                                   : Severity::warning,
+                   .impact = doubtful ? std::optional(Impact::promise) : std::nullopt,
+                   .evidence = lines,
+                   .details = {{"symbols", symbols}, {"baseline", baseline.text()}}});
   });
 }
 
 // Most such symbols are in every CPython, only without the promise. A target's own Python settles it, or else
 // the table of the real ones. For a Python that is in neither, a symbol is there once it joins the stable
 // ABI.
-bool has_the_symbols(const Trial& trial, const Finding& finding) {
-  const auto load =
-      std::ranges::find_if(trial.graph.loads, [](const Load& each) { return each.role != Role::program; });
+bool has_the_symbols(const PlatformContext& context, const Finding& finding) {
+  const auto load = std::ranges::find_if(
+      context.graph.loads, [](const analysis::Load& each) { return each.role != analysis::Role::program; });
   const auto python_defines = [&](const std::string& symbol) {
-    return std::ranges::any_of(std::span(load->get().objects).first(load->get().first_opened),
-                               [&](const LoadedObject& object) { return defines_symbol(object, symbol); });
+    return std::ranges::any_of(
+        std::span(load->get().objects).first(load->get().first_opened),
+        [&](const analysis::LoadedObject& object) { return defines_symbol(object, symbol); });
   };
   const auto& symbols = std::get<Strings>(finding.details.at("symbols"));
-  if (trial.against == Trial::Against::target && load != trial.graph.loads.end() &&
+  if (context.against == PlatformContext::Against::target && load != context.graph.loads.end() &&
       python_defines("Py_Initialize"))
     return std::ranges::all_of(symbols, python_defines);
   const SortedTable stable_abi("stable-abi.tsv");
-  return std::ranges::all_of(pythons_of(trial), [&](const PythonInstallation& python) {
+  return std::ranges::all_of(pythons_of(context), [&](const python::PythonInstallation& python) {
     return std::ranges::all_of(symbols, [&](const std::string& name) {
-      if (const CPythonSymbol symbol(name); symbol.was_ever_exported() && CPythonSymbol::is_known(python))
+      if (const python::CPythonSymbol symbol(name);
+          symbol.was_ever_exported() && python::CPythonSymbol::is_known(python))
         return symbol.patches_in(python).has_value();
       const Row row = stable_abi.find(name);
       return row.empty() || Version::parse(row[1]) <= python.version;
@@ -119,4 +123,4 @@ extern const Rule abi3_violation{
     .spares = has_the_symbols,
     .check_needs = check_stable_abi};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

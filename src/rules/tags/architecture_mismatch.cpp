@@ -1,7 +1,7 @@
 // Each system has its own check: see SystemRules.
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule architecture_mismatch{
     .id = "architecture-mismatch",
@@ -14,4 +14,4 @@ extern const Rule architecture_mismatch{
         "cannot stand in for each other.",
     .remedy = "use a build for this machine"};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

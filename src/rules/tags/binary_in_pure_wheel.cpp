@@ -2,7 +2,7 @@
 #include "wheelaudit/rules/binary_kind.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -25,7 +25,7 @@ std::map<const File*, python::SourceLine> libraries_opened_anywhere(const Tree& 
     return file->binary->format != tree.binaries[0]->binary->format;
   };
   if (tree.binaries.empty() || std::ranges::any_of(tree.binaries, is_of_another_format)) return opened;
-  python::Code code(tree, markers_for(tree, nullptr));
+  python::Code code(tree, analysis::markers_for(tree, nullptr));
   const std::function<void(const python::Steps&)> visit = [&](const python::Steps& steps) {
     for (const python::Step& step : steps) {
       if (step.kind == python::Step::Kind::block) visit(step.body);
@@ -37,44 +37,45 @@ std::map<const File*, python::SourceLine> libraries_opened_anywhere(const Tree& 
   return opened;
 }
 
-void check_purity(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
+void check_purity(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
   if (wheel == nullptr || !contains(wheel->name.platforms, "any")) return;
-  const std::map<const File*, python::SourceLine> opened = libraries_opened_anywhere(subject.tree);
-  for (const File* file : subject.tree.binaries) {
+  const std::map<const File*, python::SourceLine> opened = libraries_opened_anywhere(input.tree);
+  for (const File* file : input.tree.binaries) {
     if (!file->is_native() && !file->binary->is_foreign()) continue;
-    if (is_extension_module(*file))
+    if (python::is_extension_module(*file))
       out.push_back({module_in_pure_wheel(), file->member});
     else if (const auto opening = opened.find(file); opening != opened.end())
       out.push_back({opened_everywhere(opening->second.text(), describe_format(*file->binary)), file->member,
                      Severity::warning, Impact::promise});
     else
-      out.push_back({code_in_pure_wheel(subject.settings.has_targets ? "" : " that was not audited"),
+      out.push_back({code_in_pure_wheel(input.settings.has_targets ? "" : " that was not audited"),
                      file->member, Severity::note});
   }
 }
 
 // A library for the target is loaded like any other. This is about one for another machine.
-void check_opened_misfits(const Trial& trial, Findings& out) {
-  const Package* wheel = trial.tree.wheel();
-  if (trial.against != Trial::Against::target || wheel == nullptr || !contains(wheel->name.platforms, "any"))
+void check_opened_misfits(const PlatformContext& context, Findings& out) {
+  const Package* wheel = context.tree.wheel();
+  if (context.against != PlatformContext::Against::target || wheel == nullptr ||
+      !contains(wheel->name.platforms, "any"))
     return;
-  for (const File* file : trial.tree.binaries) {
-    if ((!file->is_native() && !file->binary->is_foreign()) || trial.platform.slice_of(*file) != nullptr)
+  for (const File* file : context.tree.binaries) {
+    if ((!file->is_native() && !file->binary->is_foreign()) || context.platform.slice_of(*file) != nullptr)
       continue;
-    if (const std::optional<python::SourceLine> opening = trial.reach.opening_on_import(*file))
+    if (const std::optional<python::SourceLine> opening = context.reach.opening_on_import(*file))
       out.push_back({opened_on_other_machine(opening->text(), describe_format(*file->binary),
-                                             trial.platform.name, trial.platform.summary()),
+                                             context.platform.name, context.platform.summary()),
                      file->member});
   }
 }
 
 // On a target that the module was built for, it is loaded like any other.
-bool suits_the_target(const Trial& trial, const Finding& finding) {
-  return trial.against == Trial::Against::target &&
-         std::ranges::any_of(trial.graph.loads, [&](const Load& load) {
+bool suits_the_target(const PlatformContext& context, const Finding& finding) {
+  return context.against == PlatformContext::Against::target &&
+         std::ranges::any_of(context.graph.loads, [&](const analysis::Load& load) {
            return load.entry().member == finding.member &&
-                  imports_suffix(trial.platform.python, load.entry()) != Answer::no;
+                  python::imports_suffix(context.platform.python, load.entry()) != Answer::no;
          });
 }
 
@@ -93,4 +94,4 @@ extern const Rule binary_in_pure_wheel{
     .check_input = check_purity,
     .check_platform = check_opened_misfits};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,8 +1,6 @@
 #include "wheelaudit/rules/binary_kind.hpp"
 
-#include "wheelaudit/model/phrases.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 bool is_host_code(const Binary& binary) {
   return binary.is_foreign() || (binary.format == Binary::Format::elf && binary.fault.empty());
@@ -27,4 +25,4 @@ std::string describe_format(const Binary& binary) {
                      listed(binary.cpus()));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

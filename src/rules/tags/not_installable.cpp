@@ -1,9 +1,8 @@
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/installable.hpp"
+#include "wheelaudit/analysis/platform/installable.hpp"
+#include "wheelaudit/packaging/requires_python.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/wheel/requires_python.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -36,35 +35,36 @@ std::string python_part(const WheelName& wheel) {
                      wheel.platforms == Strings{"any"} ? "-any" : "");
 }
 
-std::string describe_impossible_tags(const WheelName& wheel, PipRefusal refusal) {
-  if (refusal == PipRefusal::no_such_machine)
+std::string describe_impossible_tags(const WheelName& wheel, analysis::PipRefusal refusal) {
+  if (refusal == analysis::PipRefusal::no_such_machine)
     return fmt::format("tagged {}, which pip accepts on no machine{}", listed(wheel.platforms),
                        wheel.platforms[0].starts_with("macosx")
                            ? "; arm64 starts at 11_0, and from there the minor release is 0"
                            : "");
-  if (refusal != PipRefusal::tag_too_old)
+  if (refusal != analysis::PipRefusal::tag_too_old)
     return fmt::format("tagged {}, which no Python accepts", python_part(wheel));
   const std::string architecture = wheel.platform_tags()[0].architecture;
   return fmt::format("tagged {}, but pip knows no manylinux before 2_{} on {}", listed(wheel.platforms),
                      oldest_manylinux(architecture), architecture);
 }
 
-std::string describe_other_python(const WheelName& wheel, const PythonInstallation& python,
+std::string describe_other_python(const WheelName& wheel, const python::PythonInstallation& python,
                                   std::string_view place) {
   return fmt::format("tagged {}, but {} has Python {}{}{}", python_part(wheel), place, python.version.text(),
                      python.free_threaded ? "t" : "",
                      python.implementation == "cp" ? "" : fmt::format(" ({})", python.abi_tags()[0]));
 }
 
-std::string describe_refused_tags(const WheelName& wheel, PipRefusal refusal, const Platform& platform) {
+std::string describe_refused_tags(const WheelName& wheel, analysis::PipRefusal refusal,
+                                  const analysis::Platform& platform) {
   switch (refusal) {
-    case PipRefusal::turned_off:
+    case analysis::PipRefusal::turned_off:
       return fmt::format("tagged {}, which the _manylinux module of the Python on {} turns off",
                          listed(wheel.platforms), platform.name);
-    case PipRefusal::other_machine:
+    case analysis::PipRefusal::other_machine:
       return fmt::format("tagged {}, but {} has {}", listed(wheel.platforms), platform.name,
                          platform.summary());
-    case PipRefusal::other_python:
+    case analysis::PipRefusal::other_python:
       return describe_other_python(wheel, platform.python, platform.name);
     default:
       return describe_impossible_tags(wheel, refusal);
@@ -75,93 +75,97 @@ std::string what_pip_says(const WheelName& name) {
   return fmt::format("pip says: {} is not a supported wheel on this platform", name.file_name());
 }
 
-void check_possible_tags(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
+void check_possible_tags(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
   if (wheel == nullptr || wheel->name.platforms.empty()) return;
-  if (const PipRefusal refusal = pip_refusal_anywhere(wheel->name); refusal != PipRefusal::none)
+  if (const analysis::PipRefusal refusal = analysis::pip_refusal_anywhere(wheel->name);
+      refusal != analysis::PipRefusal::none)
     out.push_back(
         {impossible_tags(describe_impossible_tags(wheel->name, refusal), what_pip_says(wheel->name))});
 }
 
-void check_requires_python(const Package& wheel, const PythonInstallation& installed, std::string_view place,
-                           Findings& out) {
+void check_requires_python(const Package& wheel, const python::PythonInstallation& installed,
+                           std::string_view place, Findings& out) {
   const Version& python = installed.exact_version();
   const std::string specifier = wheel.metadata ? wheel.metadata->get("Requires-Python") : "";
-  if (python.empty() || admits_python(specifier, python)) return;
+  if (python.empty() || packaging::admits_python(specifier, python)) return;
   out.push_back({.cause = python_excluded(specifier, place, python.text(), wheel.name.project),
                  .details = {{"requires_python", specifier}}});
 }
 
 // The rest of a stack may settle the Python and the machine where no target does.
-void check_fit_in_stacks(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
-  if (wheel == nullptr || pip_refusal_anywhere(wheel->name) != PipRefusal::none) return;
-  for (const Stack* stack : subject.stacks)
+void check_fit_in_stacks(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
+  if (wheel == nullptr || analysis::pip_refusal_anywhere(wheel->name) != analysis::PipRefusal::none) return;
+  for (const install::Stack* stack : input.stacks)
     if (!stack->projects.at(normal_project_name(wheel->name.project)).is_installable)
-      out.push_back({not_for_stack(stack->destination.title(), wheel->name.project)});
+      out.push_back({not_for_stack(stack->environment.title(), wheel->name.project)});
 }
 
-void check_platform_accepts(const Trial& trial, Findings& out) {
-  const Package* wheel = trial.tree.wheel();
-  if (wheel == nullptr || wheel->name.platforms.empty() || trial.against == Trial::Against::own_tag) return;
-  if (trial.platform.kind == Platform::Kind::bare_tag ||
-      pip_refusal_anywhere(wheel->name) != PipRefusal::none)
+void check_platform_accepts(const PlatformContext& context, Findings& out) {
+  const Package* wheel = context.tree.wheel();
+  if (wheel == nullptr || wheel->name.platforms.empty() ||
+      context.against == PlatformContext::Against::own_tag)
     return;
-  const PipRefusal refusal = pip_refusal_on(wheel->name, trial.platform);
-  if (refusal == PipRefusal::none) {
-    check_requires_python(*wheel, trial.platform.python, trial.platform.name, out);
+  if (context.platform.kind == analysis::Platform::Kind::bare_tag ||
+      analysis::pip_refusal_anywhere(wheel->name) != analysis::PipRefusal::none)
+    return;
+  const analysis::PipRefusal refusal = analysis::pip_refusal_on(wheel->name, context.platform);
+  if (refusal == analysis::PipRefusal::none) {
+    check_requires_python(*wheel, context.platform.python, context.platform.name, out);
     return;
   }
 
   WheelName retagged = wheel->name;
-  retagged.platforms = {trial.needs.lowest_tag};
-  const bool curable = !PlatformTag::parse(trial.needs.lowest_tag).floor().empty() &&
-                       pip_refusal_on(retagged, trial.platform) == PipRefusal::none;
+  retagged.platforms = {context.needs.lowest_tag};
+  const bool curable = !PlatformTag::parse(context.needs.lowest_tag).floor().empty() &&
+                       analysis::pip_refusal_on(retagged, context.platform) == analysis::PipRefusal::none;
   const std::string help =
       curable ? fmt::format("its binaries meet {}, so `wheelaudit retag` would make it installable",
-                            trial.needs.lowest_tag)
+                            context.needs.lowest_tag)
               : "use a wheel that was built for this system";
   // In a stack, the target is the one cause, whatever each wheel's tags are.
-  const bool is_shared = !trial.stacks.empty() && refusal == PipRefusal::other_machine;
-  out.push_back({refused_tags(
-      describe_refused_tags(wheel->name, refusal, trial.platform), help, what_pip_says(wheel->name),
-      is_shared
-          ? fmt::format("no file installs on {}, which has {}", trial.platform.name, trial.platform.summary())
-          : "")});
+  const bool is_shared = !context.stacks.empty() && refusal == analysis::PipRefusal::other_machine;
+  out.push_back({refused_tags(describe_refused_tags(wheel->name, refusal, context.platform), help,
+                              what_pip_says(wheel->name),
+                              is_shared ? fmt::format("no file installs on {}, which has {}",
+                                                      context.platform.name, context.platform.summary())
+                                        : "")});
   if (is_shared)
     out.back().evidence = {
         fmt::format("{} is tagged {}", wheel->name.project, listed(wheel->name.platforms))};
 }
 
-void check_pinned_files(const WheelGap& gap, Findings& out) {
-  using enum WheelGap::Cause;
-  if (gap.cause == python) out.push_back({pin_for_other_python(gap.subject, gap.reason, gap.destination)});
-  if (gap.cause == environment)
-    out.push_back({pin_for_other_machine(gap.subject, gap.reason, gap.destination)});
-  if (gap.cause == no_file)
-    out.push_back({pin_without_file(gap.subject, gap.destination, gap.reason, gap.project)});
-  if (gap.cause == contradiction) out.push_back({pins_contradict(gap.project, gap.reason)});
-  if (gap.cause == no_hash) out.push_back({pin_without_hash(gap.subject)});
+void check_pinned_files(const install::MissingWheel& missing, Findings& out) {
+  using enum install::MissingWheel::Cause;
+  if (missing.cause == python)
+    out.push_back({pin_for_other_python(missing.subject, missing.reason, missing.environment)});
+  if (missing.cause == other_machine)
+    out.push_back({pin_for_other_machine(missing.subject, missing.reason, missing.environment)});
+  if (missing.cause == no_file)
+    out.push_back({pin_without_file(missing.subject, missing.environment, missing.reason, missing.project)});
+  if (missing.cause == contradiction) out.push_back({pins_contradict(missing.project, missing.reason)});
+  if (missing.cause == no_hash) out.push_back({pin_without_hash(missing.subject)});
 }
 
 // With no target, --python-version asks whether that Python takes the wheel on its own kind of machine.
-void check_named_python(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
-  const PythonInstallation& python = subject.settings.python;
-  if (wheel == nullptr || python.version.empty() || !subject.stacks.empty() ||
-      wheel->name.platforms.empty() || pip_refusal_anywhere(wheel->name) != PipRefusal::none)
+void check_named_python(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
+  const python::PythonInstallation& python = input.settings.python;
+  if (wheel == nullptr || python.version.empty() || !input.stacks.empty() || wheel->name.platforms.empty() ||
+      analysis::pip_refusal_anywhere(wheel->name) != analysis::PipRefusal::none)
     return;
   Strings platforms = wheel->name.platforms;
   std::erase(platforms, "any");
-  if (rank_tags(wheel->name, python, platforms))
+  if (analysis::rank_tags(wheel->name, python, platforms))
     return check_requires_python(*wheel, python, "--python-version", out);
   out.push_back({refused_tags(describe_other_python(wheel->name, python, "--python-version"),
                               "use a wheel that was built for that Python", what_pip_says(wheel->name), "")});
 }
 
-void check_installable(const Trial& trial, Findings& out) {
-  check_platform_accepts(trial, out);
-  if (out.empty() && trial.against == Trial::Against::target) check_fit_in_stacks(trial, out);
+void check_installable(const PlatformContext& context, Findings& out) {
+  check_platform_accepts(context, out);
+  if (out.empty() && context.against == PlatformContext::Against::target) check_fit_in_stacks(context, out);
 }
 
 }  // namespace
@@ -179,12 +183,12 @@ extern const Rule not_installable{
     .impact = Impact::install,
     .fails_first = true,
     .check_input =
-        [](const InputContext& subject, Findings& out) {
-          check_possible_tags(subject, out);
-          check_named_python(subject, out);
-          check_fit_in_stacks(subject, out);
+        [](const InputContext& input, Findings& out) {
+          check_possible_tags(input, out);
+          check_named_python(input, out);
+          check_fit_in_stacks(input, out);
         },
     .check_platform = check_installable,
-    .check_gap = check_pinned_files};
+    .check_missing_wheel = check_pinned_files};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,7 +1,7 @@
 // The systems that have it share one check: see systems/common/os_versions.cpp.
 #include "wheelaudit/rules/rule.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 extern const Rule os_version{
     .id = "os-version",
@@ -15,4 +15,4 @@ extern const Rule os_version{
         "Homebrew is the usual cause, since it is built for the build machine's own macOS.",
     .remedy = "use a newer system, or another release or build of the project"};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,12 +1,10 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
+#include "rules/tags/python_api.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
+#include "wheelaudit/packaging/requires_python.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/releases.hpp"
-#include "wheelaudit/rules/python_api.hpp"
-#include "wheelaudit/wheel/requires_python.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::rules {
 
 namespace {
 
@@ -34,17 +32,17 @@ using Builds = std::vector<const File*>;
 // Only Windows imports `.pyd`, and nothing else. A file of another system is for `architecture-mismatch`.
 bool has_ending_of(const PlatformTag& platform, const File& file) {
   return file.binary->format != format_for(platform) ||
-         has_pyd_suffix(file.path) == (platform.system == PlatformTag::System::windows);
+         python::has_pyd_suffix(file.path) == (platform.system == PlatformTag::System::windows);
 }
 
 bool any_importable(const Builds& builds, const PythonTag& python, const PlatformTag& platform) {
-  const Strings abis = importable_abis(python, platform);
+  const Strings abis = python::importable_abis(python, platform);
   return abis.empty() || std::ranges::any_of(builds, [&](const File* file) {
-           return has_ending_of(platform, *file) && glob_match_any(abis, ModuleName(file->path).abi);
+           return has_ending_of(platform, *file) && glob_match_any(abis, python::ModuleName(file->path).abi);
          });
 }
 
-std::string how_to_name(const PythonTag& tag, const PlatformTag& platform, const ModuleName& module) {
+std::string how_to_name(const PythonTag& tag, const PlatformTag& platform, const python::ModuleName& module) {
   if (platform.system == PlatformTag::System::windows &&
       (module.abi.empty() || module.abi.starts_with("abi3")))
     return fmt::format("name it {}.pyd", module.name);
@@ -61,15 +59,15 @@ std::vector<PythonTag> interpreters_of(const PythonTag& tag, const Package& whee
   const std::string allowed = wheel.metadata ? wheel.metadata->get("Requires-Python") : "";
   std::vector<PythonTag> interpreters;
   for (unsigned minor = std::max(oldest_minor, tag.version[1]);
-       minor <= newest_cpython_minor() && tag.version[0] == 3; ++minor)
-    if (admits_python(allowed, {3, minor}))
+       minor <= python::newest_cpython_minor() && tag.version[0] == 3; ++minor)
+    if (packaging::admits_python(allowed, {3, minor}))
       interpreters.emplace_back(fmt::format("cp3{}", minor), fmt::format("cp3{}", minor));
   return interpreters;
 }
 
 // Python passes over a file with another's suffix, and takes the source beside it if there is any.
 std::pair<std::string, std::optional<Impact>> outcome_of_import(const Tree& tree, const File& module) {
-  const File* source = tree.find(fmt::format("{}.py", without_suffixes(module.path)));
+  const File* source = tree.find(fmt::format("{}.py", python::without_suffixes(module.path)));
   if (source == nullptr) return {"the import fails with: ModuleNotFoundError", std::nullopt};
   return {fmt::format("such a Python imports {} in its place", source->member), Impact::promise};
 }
@@ -87,11 +85,11 @@ void check_suffixes(const Tree& tree, const Builds& builds, Findings& out) {
       const auto served = std::ranges::count_if(
           interpreters, [&](const PythonTag& python) { return any_importable(builds, python, platform); });
       if (std::cmp_equal(served, interpreters.size())) continue;
-      const ModuleName module(builds[0]->path);
+      const python::ModuleName module(builds[0]->path);
       const std::string claim =
           fmt::format("{}{}-{}", tag.implementation, replace_all(tag.version.text(), ".", ""), tag.abi);
       const std::string suffix = fmt::format(".{}{}", module.abi.empty() ? "" : module.abi + ".",
-                                             has_pyd_suffix(builds[0]->path) ? "pyd" : "so");
+                                             python::has_pyd_suffix(builds[0]->path) ? "pyd" : "so");
       const auto [consequence, impact] = outcome_of_import(tree, *builds[0]);
       // One build for each of several versions is deliberate.
       out.push_back({.cause = suffix_of_other_python(suffix, claim, platform.architecture,
@@ -107,9 +105,11 @@ void check_suffixes(const Tree& tree, const Builds& builds, Findings& out) {
 
 void check_installed_suffixes(const Tree& tree, const Builds& builds,
                               const std::set<const Package*>& with_own_build, Findings& out) {
-  const auto is_refused = [&](const File* file) { return environment_imports(tree, *file) == Answer::no; };
+  const auto is_refused = [&](const File* file) {
+    return python::environment_imports(tree, *file) == Answer::no;
+  };
   if (!is_within(builds[0]->path, tree.site_packages) || !std::ranges::all_of(builds, is_refused)) return;
-  const std::string abi = ModuleName(builds[0]->path).abi;
+  const std::string abi = python::ModuleName(builds[0]->path).abi;
   // Deep in a package, a build for another Python may be a helper for that Python.
   const Package* package = builds[0]->package;
   const bool has_own_build = with_own_build.contains(package);
@@ -136,51 +136,53 @@ void check_export_hook(const Tree& tree, const File& file, const Strings& entry_
   if (std::ranges::any_of(entry_points, [](const std::string& name) { return name.starts_with("PyInit"); }))
     return;
   Strings older;
-  for (const PythonInstallation& python : cpythons_of(tree))
-    if (python.version < first_with_export_hook && imports_suffix(python, file) != Answer::no)
-      older.push_back(series_of(python));
+  for (const python::PythonInstallation& python : cpythons_of(tree))
+    if (python.version < first_with_export_hook && python::imports_suffix(python, file) != Answer::no)
+      older.push_back(python::series_of(python));
   if (older.empty()) return;
-  out.push_back({.cause = only_export_hook(ModuleName(file.path).name, entry_points[0], listed(older)),
-                 .member = file.member,
-                 .details = {{"entry_point", entry_points[0]}, {"pythons", older}}});
+  out.push_back(
+      {.cause = only_export_hook(python::ModuleName(file.path).name, entry_points[0], listed(older)),
+       .member = file.member,
+       .details = {{"entry_point", entry_points[0]}, {"pythons", older}}});
 }
 
 // Python takes NAME.so before NAME.py, though it is only the library that the source opens.
 void check_hidden_source(const Tree& tree, const File& library, python::Evidence& evidence, Findings& out) {
-  const ModuleName module(library.path);
-  const File* source = tree.find(fmt::format("{}.py", without_suffixes(library.path)));
-  if (source == nullptr || is_extension_module(library) || library.name() != module.name + ".so") return;
+  const python::ModuleName module(library.path);
+  const File* source = tree.find(fmt::format("{}.py", python::without_suffixes(library.path)));
+  if (source == nullptr || python::is_extension_module(library) || library.name() != module.name + ".so")
+    return;
   const std::optional<python::SourceLine> opening = evidence.opening_of(library);
   out.push_back({library_hides_source(module.name, source->member), library.member,
                  opening && opening->file == source ? Severity::error : Severity::warning});
 }
 
-void check_entry_points(const InputContext& subject, const Needs& needs, Findings& out) {
-  if (!is_for_python_3(subject.tree)) return;
-  python::Code code(subject.tree, markers_for(subject.tree, needs.platform.get()));
+void check_entry_points(const InputContext& input, const Needs& needs, Findings& out) {
+  if (!is_for_python_3(input.tree)) return;
+  python::Code code(input.tree, analysis::markers_for(input.tree, needs.platform.get()));
   python::Evidence evidence(code);
-  for (const Load& load : needs.graph->loads) {
+  for (const analysis::Load& load : needs.graph->loads) {
     const File& file = load.entry();
-    const ModuleName module(file.path);
+    const python::ModuleName module(file.path);
     // Windows asks only the file itself, and a debug build there has `_d` after the module's name.
     const bool is_dll = file.binary->format == Binary::Format::pe;
     const bool is_unsettled =
         is_dll ? module.name.ends_with("_d")
-               : std::ranges::any_of(load.missing_libraries, [&](const MissingLibrary& library) {
-                   return may_export(library.name, "PyInit_" + module.name);
+               : std::ranges::any_of(load.missing_libraries, [&](const analysis::MissingLibrary& library) {
+                   return analysis::may_export(library.name, "PyInit_" + module.name);
                  });
-    if (module.has_module_suffix && !is_dll) check_hidden_source(subject.tree, file, evidence, out);
-    if (!module.has_module_suffix || load.role == Role::copy || module.name.starts_with("lib") ||
-        is_unsettled || (subject.tree.is_on_disk() && file.package == nullptr))
+    if (module.has_module_suffix && !is_dll) check_hidden_source(input.tree, file, evidence, out);
+    if (!module.has_module_suffix || load.role == analysis::Role::copy || module.name.starts_with("lib") ||
+        is_unsettled || (input.tree.is_on_disk() && file.package == nullptr))
       continue;
     // The lookup is dlsym, so a dependency may supply it.
     Strings defined;
-    for (const LoadedObject& object : load.added())
+    for (const analysis::LoadedObject& object : load.added())
       if (object.file->is_native() && (!is_dll || object.file == &file))
         std::ranges::copy_if(object.file->native()->module_entry_points, std::back_inserter(defined),
                              [&](const std::string& symbol) { return module.is_entry_point(symbol); });
     if (!defined.empty()) {
-      check_export_hook(subject.tree, file, defined, out);
+      check_export_hook(input.tree, file, defined, out);
       continue;
     }
     const Strings& others = file.native()->module_entry_points;
@@ -200,45 +202,46 @@ void check_entry_points(const InputContext& subject, const Needs& needs, Finding
   }
 }
 
-void check_python_abi(const InputContext& subject, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
-  if (wheel == nullptr && subject.tree.kind != InputKind::environment) return;
+void check_python_abi(const InputContext& input, Findings& out) {
+  const Package* wheel = input.tree.wheel();
+  if (wheel == nullptr && input.tree.kind != InputKind::environment) return;
   std::map<std::string, Builds> modules;
   std::set<const Package*> with_own_build;
-  for (const File* file : subject.tree.binaries) {
-    if (is_extension_module(*file)) modules[std::string(without_suffixes(file->path))].push_back(file);
-    if (wheel == nullptr && environment_imports(subject.tree, *file) == Answer::yes)
+  for (const File* file : input.tree.binaries) {
+    if (python::is_extension_module(*file))
+      modules[std::string(python::without_suffixes(file->path))].push_back(file);
+    if (wheel == nullptr && python::environment_imports(input.tree, *file) == Answer::yes)
       with_own_build.insert(file->package);
   }
   for (const auto& [name, builds] : modules) {
     if (wheel != nullptr)
-      check_suffixes(subject.tree, builds, out);
+      check_suffixes(input.tree, builds, out);
     else
-      check_installed_suffixes(subject.tree, builds, with_own_build, out);
+      check_installed_suffixes(input.tree, builds, with_own_build, out);
   }
 }
 
 // A target has one Python, which may well take the suffix.
-bool imports_it_anyway(const Trial& trial, const Finding& finding) {
-  const PythonInstallation& python = trial.platform.python;
-  if (trial.against != Trial::Against::target || python.version.empty()) return false;
+bool imports_it_anyway(const PlatformContext& context, const Finding& finding) {
+  const python::PythonInstallation& python = context.platform.python;
+  if (context.against != PlatformContext::Against::target || python.version.empty()) return false;
   if (finding.details.contains("entry_point")) return python.version >= first_with_export_hook;
   if (!finding.details.contains("suffix")) return false;
   const std::string version = replace_all(python.version.text(), ".", "");
   const PythonTag tag(python.implementation + version, python.abi_tags()[0]);
   Builds builds;
-  for (const File* file : trial.tree.binaries)
-    if (without_suffixes(file->member) == without_suffixes(finding.member) &&
-        trial.platform.slice_of(*file) != nullptr)
+  for (const File* file : context.tree.binaries)
+    if (python::without_suffixes(file->member) == python::without_suffixes(finding.member) &&
+        context.platform.slice_of(*file) != nullptr)
       builds.push_back(file);
-  const Strings platforms = trial.platform.supported_tags();
-  return trial.tree.wheel() != nullptr && !builds.empty() &&
+  const Strings platforms = context.platform.supported_tags();
+  return context.tree.wheel() != nullptr && !builds.empty() &&
          any_importable(builds, tag, PlatformTag::parse(platforms.back()));
 }
 
-void check_against_interpreters(const Trial& trial, Findings& out) {
-  check_python_symbols(trial, out);
-  check_free_threading(trial, out);
+void check_against_interpreters(const PlatformContext& context, Findings& out) {
+  check_python_symbols(context, out);
+  check_free_threading(context, out);
 }
 
 }  // namespace
@@ -261,4 +264,4 @@ extern const Rule python_abi_mismatch{
     .check_needs = check_entry_points,
     .check_platform = check_against_interpreters};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::rules

@@ -1,10 +1,10 @@
 // Reads what the loader reads from an ELF file, and then its machine code.
 
-#include "wheelaudit/elf/code.hpp"
-#include "wheelaudit/elf/reader.hpp"
+#include "wheelaudit/formats/elf/code.hpp"
+#include "wheelaudit/formats/elf/reader.hpp"
 #include "wheelaudit/scan/inspector.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -15,18 +15,18 @@ class ElfInspector final : public Inspector {
   void feed(Bytes chunk) override { code_.feed(chunk); }
 
   void finish(Source& bytes) override {
-    const auto facts = std::make_shared<ElfFacts>();
+    const auto facts = std::make_shared<formats::ElfFacts>();
     binary_.slices = {facts};
     read_or_record_fault([&] {
-      CodeLinks links;
-      read_elf(bytes, *facts, ElfDepth::full, &links);
+      formats::CodeLinks links;
+      formats::read_elf(bytes, *facts, formats::ElfDepth::full, &links);
       facts->code = code_.finish(bytes, *facts, links);
-      facts->code.aborts_in_fips_mode = has_fips_self_test(bytes, *facts, file_.name());
+      facts->code.aborts_in_fips_mode = formats::has_fips_self_test(bytes, *facts, file_.name());
     });
   }
 
  private:
-  ElfCodeScanner code_{file_.size};
+  formats::ElfCodeScanner code_{file_.size};
 };
 
 }  // namespace
@@ -35,4 +35,4 @@ std::unique_ptr<Inspector> inspect_elf(const File& file, Binary& binary, ScanNot
   return std::make_unique<ElfInspector>(file, binary, notes);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

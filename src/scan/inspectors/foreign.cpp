@@ -1,12 +1,12 @@
 // Reads what a loader reads from a Mach-O, PE or WebAssembly file, and then the machine code of the first
 // two. A damaged one keeps its list of CPUs.
-#include "wheelaudit/macho/reader.hpp"
-#include "wheelaudit/pe/code.hpp"
-#include "wheelaudit/pe/reader.hpp"
+#include "wheelaudit/formats/macho/reader.hpp"
+#include "wheelaudit/formats/pe/code.hpp"
+#include "wheelaudit/formats/pe/reader.hpp"
+#include "wheelaudit/formats/wasm/reader.hpp"
 #include "wheelaudit/scan/inspector.hpp"
-#include "wheelaudit/wasm/reader.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -27,14 +27,14 @@ class ForeignInspector final : public Inspector {
  private:
   Slices read_slices(Source& bytes) {
     if (binary_.format == Binary::Format::mach_o) return mach_o_.finish(bytes);
-    if (binary_.format != Binary::Format::pe) return {read_side_module(bytes)};
-    const std::shared_ptr<PeFacts> facts = read_pe(bytes, file_.name());
+    if (binary_.format != Binary::Format::pe) return {formats::read_side_module(bytes)};
+    const std::shared_ptr<formats::PeFacts> facts = formats::read_pe(bytes, file_.name());
     facts->code = pe_code_.finish(bytes, *facts);
     return {facts};
   }
 
-  MachOReader mach_o_{file_.size};
-  PeCodeScanner pe_code_{file_.size};
+  formats::MachOReader mach_o_{file_.size};
+  formats::PeCodeScanner pe_code_{file_.size};
 };
 
 }  // namespace
@@ -43,4 +43,4 @@ std::unique_ptr<Inspector> inspect_foreign(const File& file, Binary& binary, Sca
   return std::make_unique<ForeignInspector>(file, binary, notes);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

@@ -1,9 +1,9 @@
 // Finds GPU containers, and the names of libraries among a file's strings.
 
-#include "wheelaudit/gpu/scanner.hpp"
+#include "wheelaudit/formats/gpu/scanner.hpp"
 #include "wheelaudit/scan/inspector.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::scan {
 
 namespace {
 
@@ -22,7 +22,7 @@ class GpuInspector final : public Inspector {
   }
 
  private:
-  GpuScanner scanner_{file_.size};
+  formats::GpuScanner scanner_{file_.size};
 };
 
 }  // namespace
@@ -31,4 +31,4 @@ std::unique_ptr<Inspector> inspect_gpu_code(const File& file, Binary& binary, Sc
   return std::make_unique<GpuInspector>(file, binary, notes);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::scan

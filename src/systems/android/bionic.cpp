@@ -1,16 +1,15 @@
-#include "wheelaudit/systems/android/bionic.hpp"
+#include "systems/android/bionic.hpp"
 
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
 class Bionic final : public PlainLoader {
  public:
-  Bionic(const Surroundings& surroundings, const TagPlatform& platform)
-      : PlainLoader(surroundings, platform, {.is_breadth_first = true}) {}
+  Bionic(const analysis::Installation& installation, const TagPlatform& platform)
+      : PlainLoader(installation, platform, {.is_breadth_first = true}) {}
 
  private:
   std::string_view name_of_loaded(const File& file, const Slice& slice) const override {
@@ -18,23 +17,23 @@ class Bionic final : public PlainLoader {
   }
 
   // A library that came after the tag's level is found, and `os-version` tells of it.
-  void search(const PlainLoad& /*load*/, const LoadedObject& requester,
+  void search(const PlainLoad& /*load*/, const analysis::LoadedObject& requester,
               LibrarySearch& search) const override {
-    const ElfFacts& elf = *facts_of<ElfFacts>(*requester.file);
+    const formats::ElfFacts& elf = *facts_of<formats::ElfFacts>(*requester.file);
     if (mentions(search.name, "/")) {
-      search.pass_over(std::string(parent_of(search.name)), Via::path);
+      search.pass_over(std::string(parent_of(search.name)), analysis::Via::path);
       return;
     }
     const bool is_followed = elf.runpath && platform_.tag.release >= Version{24};
     for (const std::string& entry : split_any(elf.search_path().value_or(""), ":")) {
-      const Via via = elf.runpath ? Via::runpath : Via::rpath;
+      const analysis::Via via = elf.runpath ? analysis::Via::runpath : analysis::Via::rpath;
       const auto folder =
           expand_token(replace_all(entry, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", *requester.file);
       if (is_followed ? search.look_in(folder.value_or(entry), via)
-                      : search.pass_over(entry, via, Attempt::Outcome::ignored))
+                      : search.pass_over(entry, via, analysis::Attempt::Outcome::ignored))
         return;
     }
-    search.ask_system(is_libpython(search.name) || !first_android_with(search.name).empty());
+    search.ask_system(python::is_libpython(search.name) || !first_android_with(search.name).empty());
   }
 
   // What the system's libraries define is not known. But they are C, apart from the operators in
@@ -42,20 +41,21 @@ class Bionic final : public PlainLoader {
   void bind(PlainLoad& load, int index) override {
     // A library that is not there may have any symbol that names no other.
     const bool is_whole = load.unusable_libraries.empty() &&
-                          std::ranges::all_of(load.missing_libraries, &MissingLibrary::stand_in);
+                          std::ranges::all_of(load.missing_libraries, &analysis::MissingLibrary::stand_in);
     const auto is_linked = [&](const auto& has_name) {
-      return std::ranges::any_of(load.objects,
-                                 [&](const LoadedObject& each) { return has_name(each.file->name()); });
+      return std::ranges::any_of(
+          load.objects, [&](const analysis::LoadedObject& each) { return has_name(each.file->name()); });
     };
-    const bool has_python = is_linked(is_libpython);
+    const bool has_python = is_linked(python::is_libpython);
     const bool has_system_cpp = is_linked([](std::string_view name) { return name == "libstdc++.so"; });
-    const LoadedObject& object = load.at(index);
-    const ElfFacts& elf = *facts_of<ElfFacts>(*object.file);
+    const analysis::LoadedObject& object = load.at(index);
+    const formats::ElfFacts& elf = *facts_of<formats::ElfFacts>(*object.file);
     Strings of_python;
     Strings others;
-    for (const Import& import : elf.imports) {
-      const VersionNeed* need = elf.need_of(import);
-      const LoadedObject* named = need != nullptr ? load.library_of(object, need->library) : nullptr;
+    for (const formats::Import& import : elf.imports) {
+      const formats::VersionNeed* need = elf.need_of(import);
+      const analysis::LoadedObject* named =
+          need != nullptr ? load.library_of(object, need->library) : nullptr;
       const bool is_python = is_python_symbol(import.name);
       const bool must_be_bundled = named != nullptr ? named->comes_with_input
                                    : !is_whole      ? false
@@ -63,9 +63,10 @@ class Bionic final : public PlainLoader {
                                                     : import.name.starts_with("_Z") && !has_system_cpp;
       if (import.weak || !must_be_bundled) continue;
       store_->count_symbol_lookups(load.objects.size());
-      const SymbolRequest request(import.name);
-      if (std::ranges::none_of(load.objects,
-                               [&](const LoadedObject& each) { return exports_symbol(*each.file, request); }))
+      const formats::SymbolRequest request(import.name);
+      if (std::ranges::none_of(load.objects, [&](const analysis::LoadedObject& each) {
+            return formats::exports_symbol(*each.file, request);
+          }))
         (is_python ? of_python : others).push_back(import.name);
     }
     for (Strings* names : {&of_python, &others}) {
@@ -77,8 +78,9 @@ class Bionic final : public PlainLoader {
 
 }  // namespace
 
-std::unique_ptr<PlainLoader> make_bionic(const Surroundings& surroundings, const TagPlatform& platform) {
-  return std::make_unique<Bionic>(surroundings, platform);
+std::unique_ptr<PlainLoader> make_bionic(const analysis::Installation& installation,
+                                         const TagPlatform& platform) {
+  return std::make_unique<Bionic>(installation, platform);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

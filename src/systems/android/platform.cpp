@@ -1,7 +1,7 @@
-#include "wheelaudit/model/table.hpp"
-#include "wheelaudit/systems/android/bionic.hpp"
+#include "systems/android/bionic.hpp"
+#include "wheelaudit/base/table.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -23,7 +23,7 @@ class AndroidPlatform final : public TagPlatform {
 
   std::vector<OsDemand> demands_of(const Slice& slice) const override {
     using enum OsDemand::Cause;
-    const auto& elf = static_cast<const ElfFacts&>(slice);
+    const auto& elf = static_cast<const formats::ElfFacts&>(slice);
     std::vector<OsDemand> demands{{elf.android_level}};
     if (elf.has_hash_table && !elf.has_old_hash_table)
       demands.push_back({{23}, feature, "only a GNU hash table"});
@@ -31,14 +31,14 @@ class AndroidPlatform final : public TagPlatform {
     if (elf.has_relr) demands.push_back({{30}, feature, "DT_RELR"});
     for (const std::string& library : elf.needed)
       demands.push_back({first_android_with(library), feature, library});
-    for (const Import& import : elf.imports)
-      if (const VersionNeed* need = elf.need_of(import); need != nullptr && !import.weak)
+    for (const formats::Import& import : elf.imports)
+      if (const formats::VersionNeed* need = elf.need_of(import); need != nullptr && !import.weak)
         demands.push_back({level_of_version(need->version), symbol, import.name});
     return demands;
   }
 
   bool refuses(const Slice& slice) const override {
-    const auto& elf = static_cast<const ElfFacts&>(slice);
+    const auto& elf = static_cast<const formats::ElfFacts&>(slice);
     return std::ranges::any_of(bionic_refusals(elf),
                                [&](BionicRefusal each) { return hurts_devices(each, elf); });
   }
@@ -52,11 +52,11 @@ Version first_android_with(std::string_view library) {
   return row.empty() ? Version() : Version::parse(row[1]);
 }
 
-std::uint64_t smallest_alignment(const ElfFacts& elf) {
-  return std::ranges::min(elf.segments, {}, &LoadSegment::alignment).alignment;
+std::uint64_t smallest_alignment(const formats::ElfFacts& elf) {
+  return std::ranges::min(elf.segments, {}, &formats::LoadSegment::alignment).alignment;
 }
 
-std::vector<BionicRefusal> bionic_refusals(const ElfFacts& elf) {
+std::vector<BionicRefusal> bionic_refusals(const formats::ElfFacts& elf) {
   using enum BionicRefusal;
   std::vector<BionicRefusal> refusals;
   if (elf.header.is_64_bit && smallest_alignment(elf) < 16 * limits::kib) refusals.push_back(small_pages);
@@ -64,13 +64,13 @@ std::vector<BionicRefusal> bionic_refusals(const ElfFacts& elf) {
   // The kernel maps a program, and minds neither of these.
   if (elf.is_program()) return refusals;
   if (std::ranges::any_of(elf.segments,
-                          [](const LoadSegment& each) { return each.writable && each.executable; }))
+                          [](const formats::LoadSegment& each) { return each.writable && each.executable; }))
     refusals.push_back(writable_code);
   if (!elf.has_section_table) refusals.push_back(no_section_table);
   return refusals;
 }
 
-bool hurts_devices(BionicRefusal refusal, const ElfFacts& elf) {
+bool hurts_devices(BionicRefusal refusal, const formats::ElfFacts& elf) {
   return refusal != BionicRefusal::small_pages || elf.architecture->name == "aarch64";
 }
 
@@ -83,4 +83,4 @@ std::unique_ptr<TagPlatform> make_android_platform(const PlatformTag& tag) {
   return std::make_unique<AndroidPlatform>(tag, cpu->second, mentions(cpu->second, "64") ? cpu->second : "");
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,17 +1,16 @@
-#include "wheelaudit/systems/android/system.hpp"
+#include "systems/android/system.hpp"
 
-#include "wheelaudit/model/path.hpp"
+#include "systems/android/bionic.hpp"
+#include "systems/common/checks.hpp"
+#include "systems/common/system.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/releases.hpp"
-#include "wheelaudit/systems/android/bionic.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
-#include "wheelaudit/systems/common/system.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
-Finding describe_refusal(BionicRefusal refusal, const File& file, const ElfFacts& elf) {
+Finding describe_refusal(BionicRefusal refusal, const File& file, const formats::ElfFacts& elf) {
   const auto finding = [&](std::string_view name, std::string message, std::string help,
                            const std::string& words) {
     return Finding{.cause = {name, {}, std::move(message), std::move(help)},
@@ -41,8 +40,8 @@ Finding describe_refusal(BionicRefusal refusal, const File& file, const ElfFacts
 }
 
 template <bool of_pages>
-void check_bionic_refusals(const Trial& trial, Findings& out) {
-  for_each_slice<ElfFacts>(trial, [&](const File& file, const ElfFacts& elf) {
+void check_bionic_refusals(const rules::PlatformContext& context, Findings& out) {
+  for_each_slice<formats::ElfFacts>(context, [&](const File& file, const formats::ElfFacts& elf) {
     for (const BionicRefusal refusal : bionic_refusals(elf))
       if ((refusal == BionicRefusal::small_pages) == of_pages)
         out.push_back(describe_refusal(refusal, file, elf));
@@ -50,9 +49,9 @@ void check_bionic_refusals(const Trial& trial, Findings& out) {
 }
 
 // libpython3.so only leads to the library of whichever Python it is.
-Answer suits_python(std::string_view library, const PythonInstallation& python) {
-  if (!is_libpython(library)) return Answer::unknown;
-  return library == "libpython3.so" || library == fmt::format("libpython{}.so", series_of(python))
+Answer suits_python(std::string_view library, const python::PythonInstallation& python) {
+  if (!python::is_libpython(library)) return Answer::unknown;
+  return library == "libpython3.so" || library == fmt::format("libpython{}.so", python::series_of(python))
              ? Answer::yes
              : Answer::no;
 }
@@ -64,30 +63,31 @@ class Android final : public TagSystem {
   }
 
   bool promises(std::string_view library) const override {
-    return is_libpython(library) || !first_android_with(library).empty();
+    return python::is_libpython(library) || !first_android_with(library).empty();
   }
 
-  std::string not_found_message(const Platform& /*platform*/, const MissingLibrary& library,
+  std::string not_found_message(const analysis::Platform& /*platform*/,
+                                const analysis::MissingLibrary& library,
                                 const File& /*requester*/) const override {
     return fmt::format(R"(dlopen failed: library "{}" not found)", library.name);
   }
 
-  std::string undefined_message(const Platform& /*platform*/, const File& file,
+  std::string undefined_message(const analysis::Platform& /*platform*/, const File& file,
                                 std::string_view symbol) const override {
     return fmt::format(R"(dlopen failed: cannot locate symbol "{}" referenced by "{}")", symbol, file.name());
   }
 
-  std::string how_to_bundle(const Platform& /*platform*/) const override {
+  std::string how_to_bundle(const analysis::Platform& /*platform*/) const override {
     return "bundle it with `auditwheel repair`";
   }
 
-  std::string advice_on(const MissingLibrary& library) const override {
+  std::string advice_on(const analysis::MissingLibrary& library) const override {
     return mentions(library.name, ".so.") ? "Android's libraries have no version in their names, so this was "
                                             "built for Linux; use the NDK"
                                           : "";
   }
 
-  std::string how_to_reach(const MissingLibrary& library, const File& requester) const override {
+  std::string how_to_reach(const analysis::MissingLibrary& library, const File& requester) const override {
     return fmt::format("put $ORIGIN/{} on its RUNPATH, which needs android_24 or later",
                        relative_path(parent_of(library.stand_in->path), parent_of(requester.path)));
   }
@@ -97,19 +97,22 @@ class Android final : public TagSystem {
     return make_android_platform(tag);
   }
 
-  std::unique_ptr<PlainLoader> make_loader(const Surroundings& surroundings,
+  std::unique_ptr<PlainLoader> make_loader(const analysis::Installation& installation,
                                            const TagPlatform& platform) const override {
-    return make_bionic(surroundings, platform);
+    return make_bionic(installation, platform);
   }
 
-  LoaderHabits habits_for(const Package& /*wheel*/) const override { return {.reuses_by_soname = true}; }
+  analysis::LoaderConventions conventions_for(const Package& /*wheel*/) const override {
+    return {.reuses_by_soname = true};
+  }
 
   std::vector<Check> own_checks() const override {
     return {{"elf-corrupt", check_false_libraries},
             {"elf-unloadable", check_bionic_refusals<false>},
             {"page-alignment", check_bionic_refusals<true>},
-            {"python-abi-mismatch",
-             [](const Trial& trial, Findings& out) { check_python_library(trial, suits_python, out); }}};
+            {"python-abi-mismatch", [](const rules::PlatformContext& context, Findings& out) {
+               check_python_library(context, suits_python, out);
+             }}};
   }
 };
 
@@ -120,4 +123,4 @@ const System& android_system() {
   return system;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

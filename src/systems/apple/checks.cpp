@@ -1,16 +1,13 @@
-#include "wheelaudit/systems/apple/checks.hpp"
+#include "systems/apple/checks.hpp"
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
+#include "systems/apple/platform.hpp"
+#include "systems/apple/refusals.hpp"
+#include "systems/common/checks.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/systems/apple/platform.hpp"
-#include "wheelaudit/systems/apple/refusals.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -34,12 +31,12 @@ constexpr CauseType<> bundle_on_ios{"bundle",
                                     "it is a bundle, but on iOS a module must be a dynamic library (PEP 730)",
                                     "link it with -dynamiclib in place of -bundle"};
 
-const ApplePlatform& apple_of(const Trial& trial) {
-  return dynamic_cast<const ApplePlatform&>(trial.platform);
+const ApplePlatform& apple_of(const rules::PlatformContext& context) {
+  return dynamic_cast<const ApplePlatform&>(context.platform);
 }
 
-std::optional<Cause> fault_of(const CodeSignature& signature) {
-  using enum CodeSignature::State;
+std::optional<Cause> fault_of(const formats::CodeSignature& signature) {
+  using enum formats::CodeSignature::State;
   switch (signature.state) {
     case unchecked:
     case sound:
@@ -59,21 +56,21 @@ std::optional<Cause> fault_of(const CodeSignature& signature) {
 // On macOS, every file that Python opens offers its symbols to later ones.
 class FlatNamespace {
  public:
-  explicit FlatNamespace(const Trial& trial) : trial_(trial) {}
+  explicit FlatNamespace(const rules::PlatformContext& context) : context_(context) {}
 
-  bool defines(const std::string& symbol, const Load& load) {
+  bool defines(const std::string& symbol, const analysis::Load& load) {
     const auto is_in = [&](const File* file) { return may_define(*file, symbol); };
-    if (std::ranges::any_of(load.objects, [&](const LoadedObject& each) {
+    if (std::ranges::any_of(load.objects, [&](const analysis::LoadedObject& each) {
           return each.comes_with_input && is_in(each.file);
         }))
       return true;
     const auto [known, is_new] = is_defined_elsewhere_.try_emplace(symbol);
     if (!is_new) return known->second;
     const auto is_offered_by = [&](const File* file) {
-      return is_in(file) && trial_.reach.stake_of(*file).reach != Reach::plugin;
+      return is_in(file) && context_.reach.breakage_of(*file).reach != Reach::plugin;
     };
-    return known->second = std::ranges::any_of(trial_.tree.binaries, is_offered_by) ||
-                           std::ranges::any_of(trial_.surroundings.siblings(), [&](const Tree* sibling) {
+    return known->second = std::ranges::any_of(context_.tree.binaries, is_offered_by) ||
+                           std::ranges::any_of(context_.installation.siblings(), [&](const Tree* sibling) {
                              return std::ranges::any_of(sibling->binaries, is_in);
                            });
   }
@@ -84,11 +81,11 @@ class FlatNamespace {
       throw LimitExceeded(
           fmt::format("its symbols that name no library take more than {} searches, which is the limit",
                       limits::flat_searches));
-    const auto* facts = static_cast<const MachOFacts*>(trial_.platform.slice_of(file));
+    const auto* facts = static_cast<const formats::MachOFacts*>(context_.platform.slice_of(file));
     return facts != nullptr && (!facts->exports || facts->exports->has(symbol));
   }
 
-  const Trial& trial_;
+  const rules::PlatformContext& context_;
   std::unordered_map<std::string, bool> is_defined_elsewhere_;
   std::uint64_t searches_ = 0;
 };
@@ -111,26 +108,27 @@ bool is_named_as_in_frameworks(const std::string& name) {
 
 // The linker binds what any linked library has, the system's too, so what it left is in none of them. But a
 // library that cannot be read loads others, which the linker did not look at.
-bool may_come_with_unseen_library(const Load& load, const std::string& name) {
-  const auto is_framework = [](const LoadedObject& each) {
+bool may_come_with_unseen_library(const analysis::Load& load, const std::string& name) {
+  const auto is_framework = [](const analysis::LoadedObject& each) {
     return each.file->member.starts_with("/System/");
   };
-  const auto may_have_it = [&](const MissingLibrary& each) {
-    return each.stand_in == nullptr && may_export(each.name, name);
+  const auto may_have_it = [&](const analysis::MissingLibrary& each) {
+    return each.stand_in == nullptr && analysis::may_export(each.name, name);
   };
   return std::ranges::any_of(load.missing_libraries, may_have_it) ||
          (std::ranges::any_of(load.objects, is_framework) && is_named_as_in_frameworks(name));
 }
 
-Strings flat_symbols_without_definition(FlatNamespace& flat, const Load& load, const MachOFacts& facts) {
+Strings flat_symbols_without_definition(FlatNamespace& flat, const analysis::Load& load,
+                                        const formats::MachOFacts& facts) {
   Strings symbols;
-  for (const MachOFacts::Import& import : facts.imports) {
-    if (import.library != MachOFacts::Import::from_anywhere || import.is_weak || import.name.empty())
+  for (const formats::MachOFacts::Import& import : facts.imports) {
+    if (import.library != formats::MachOFacts::Import::from_anywhere || import.is_weak || import.name.empty())
       continue;
     const std::string name = import.name.substr(1);
     if (!is_python_symbol(name) && !is_of_every_process(name) &&
-        !is_private_to_interpreter(name, load.entry().path) && !may_come_with_unseen_library(load, name) &&
-        !flat.defines(import.name, load))
+        !python::is_private_to_interpreter(name, load.entry().path) &&
+        !may_come_with_unseen_library(load, name) && !flat.defines(import.name, load))
       symbols.push_back(name);
   }
   return symbols;
@@ -138,20 +136,20 @@ Strings flat_symbols_without_definition(FlatNamespace& flat, const Load& load, c
 
 }  // namespace
 
-void check_signatures(const Trial& trial, Findings& out) {
-  for_each_slice<MachOFacts>(trial, [&](const File& file, const MachOFacts& facts) {
+void check_signatures(const rules::PlatformContext& context, Findings& out) {
+  for_each_slice<formats::MachOFacts>(context, [&](const File& file, const formats::MachOFacts& facts) {
     const std::optional<Cause> fault = fault_of(facts.signature);
     if (!fault) return;
     Finding& finding = out.emplace_back(Finding{*fault, file.member});
-    if (facts.signature.state != CodeSignature::State::stale) return;
+    if (facts.signature.state != formats::CodeSignature::State::stale) return;
     finding.evidence = {fmt::format("page {} differs from its hash", facts.signature.stale_page)};
     finding.details["page"] = static_cast<std::int64_t>(facts.signature.stale_page);
   });
 }
 
-void check_load_commands(const Trial& trial, Findings& out) {
-  for_each_slice<MachOFacts>(trial, [&](const File& file, const MachOFacts& facts) {
-    for (const DyldRefusal& refusal : dyld_refusals(facts, apple_of(trial).system)) {
+void check_load_commands(const rules::PlatformContext& context, Findings& out) {
+  for_each_slice<formats::MachOFacts>(context, [&](const File& file, const formats::MachOFacts& facts) {
+    for (const DyldRefusal& refusal : dyld_refusals(facts, apple_of(context).system)) {
       out.push_back({.cause = {refusal.name,
                                {},
                                fmt::format("{}, which dyld {}", refusal.fault,
@@ -164,49 +162,51 @@ void check_load_commands(const Trial& trial, Findings& out) {
   });
 }
 
-void check_flat_symbols(const Trial& trial, Findings& out) {
-  FlatNamespace flat(trial);
-  for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
-    const auto& facts = static_cast<const MachOFacts&>(*trial.platform.slice_of(*object.file));
-    if (load.role != Role::extension || !facts.has_two_level_names) return;
-    const Strings names = flat_symbols_without_definition(flat, load, facts);
-    if (names.empty()) return;
-    Strings symbols;
-    std::ranges::transform(names, std::back_inserter(symbols), demangle);
-    constexpr auto headline =
-        "needs symbols that no loaded file of the wheel defines; it loads only if another in the process "
-        "does";
-    out.push_back({.cause = flat_symbols(headline, some_symbols(symbols)),
-                   .member = object.file->member,
-                   .severity = Severity::warning,
-                   .evidence = {some_symbols(symbols)},
-                   .details = {{"symbols", symbols}},
-                   .loader_says = {fmt::format("symbol not found in flat namespace '_{}'", names[0])}});
-  });
-}
-
-void check_framework_links(const Trial& trial, Findings& out) {
-  if (apple_of(trial).system == AppleSystem::macos) return;
-  for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
-    for (const Dependency& dependency : object.dependencies)
-      if (dependency.object >= 0 && load.at(dependency.object).comes_with_input &&
-          dependency.via != Via::stand_in)
-        out.push_back({.cause = link_between_frameworks(dependency.name),
+void check_flat_symbols(const rules::PlatformContext& context, Findings& out) {
+  FlatNamespace flat(context);
+  analysis::for_each_own_binary(
+      context.graph, [&](const analysis::Load& load, const analysis::LoadedObject& object) {
+        const auto& facts = static_cast<const formats::MachOFacts&>(*context.platform.slice_of(*object.file));
+        if (load.role != analysis::Role::extension || !facts.has_two_level_names) return;
+        const Strings names = flat_symbols_without_definition(flat, load, facts);
+        if (names.empty()) return;
+        Strings symbols;
+        std::ranges::transform(names, std::back_inserter(symbols), demangle);
+        constexpr auto headline =
+            "needs symbols that no loaded file of the wheel defines; it loads only if another in the process "
+            "does";
+        out.push_back({.cause = flat_symbols(headline, some_symbols(symbols)),
                        .member = object.file->member,
                        .severity = Severity::warning,
-                       .details = {{"library", std::string(dependency.name)}}});
-  });
+                       .evidence = {some_symbols(symbols)},
+                       .details = {{"symbols", symbols}},
+                       .loader_says = {fmt::format("symbol not found in flat namespace '_{}'", names[0])}});
+      });
 }
 
-void check_framework_types(const Trial& trial, Findings& out) {
-  if (apple_of(trial).system == AppleSystem::macos) return;
-  for_each_slice<MachOFacts>(trial, [&](const File& file, const MachOFacts& facts) {
-    if (facts.type == MachOFacts::Type::bundle && is_extension_module(file))
+void check_framework_links(const rules::PlatformContext& context, Findings& out) {
+  if (apple_of(context).system == formats::AppleSystem::macos) return;
+  analysis::for_each_own_binary(
+      context.graph, [&](const analysis::Load& load, const analysis::LoadedObject& object) {
+        for (const analysis::Dependency& dependency : object.dependencies)
+          if (dependency.object >= 0 && load.at(dependency.object).comes_with_input &&
+              dependency.via != analysis::Via::stand_in)
+            out.push_back({.cause = link_between_frameworks(dependency.name),
+                           .member = object.file->member,
+                           .severity = Severity::warning,
+                           .details = {{"library", std::string(dependency.name)}}});
+      });
+}
+
+void check_framework_types(const rules::PlatformContext& context, Findings& out) {
+  if (apple_of(context).system == formats::AppleSystem::macos) return;
+  for_each_slice<formats::MachOFacts>(context, [&](const File& file, const formats::MachOFacts& facts) {
+    if (facts.type == formats::MachOFacts::Type::bundle && python::is_extension_module(file))
       out.push_back({bundle_on_ios(), file.member, Severity::warning, Impact::promise});
   });
 }
 
-extern const Rule signature_invalid{
+extern const rules::Rule signature_invalid{
     .id = "signature-invalid",
     .summary = "an arm64 macOS binary's signature is absent or stale",
     .severity = "error",
@@ -216,4 +216,4 @@ extern const Rule signature_invalid{
         "hash of every page is checked. Who signed is not, and x86_64 and iOS files need no signature here.",
     .remedy = "sign the installed file with `codesign --force --sign - FILE`, or use another release"};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

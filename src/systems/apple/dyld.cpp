@@ -1,10 +1,9 @@
-#include "wheelaudit/systems/apple/dyld.hpp"
+#include "systems/apple/dyld.hpp"
 
-#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/base/table.hpp"
 #include "wheelaudit/model/symbol_name.hpp"
-#include "wheelaudit/model/table.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -19,9 +18,9 @@ bool is_surely_there(const std::string& path) {
 
 class Dyld final : public PlainLoader {
  public:
-  Dyld(const Surroundings& surroundings, const ApplePlatform& platform)
-      : PlainLoader(surroundings, platform,
-                    {.ignores_case = platform.system == AppleSystem::macos, .loads_optional = true}),
+  Dyld(const analysis::Installation& installation, const ApplePlatform& platform)
+      : PlainLoader(installation, platform,
+                    {.ignores_case = platform.system == formats::AppleSystem::macos, .loads_optional = true}),
         apple_(platform) {}
 
  private:
@@ -29,59 +28,63 @@ class Dyld final : public PlainLoader {
     return slice.soname;
   }
 
-  void search(const PlainLoad& load, const LoadedObject& requester, LibrarySearch& search) const override {
+  void search(const PlainLoad& load, const analysis::LoadedObject& requester,
+              LibrarySearch& search) const override {
     const std::string& name = search.name;
-    if (is_apple_system_path(name) || (apple_.system != AppleSystem::macos && name == ios_python)) {
+    if (is_apple_system_path(name) || (apple_.system != formats::AppleSystem::macos && name == ios_python)) {
       search.ask_system(apple_.may_have(name));
       return;
     }
     const bool is_found = name.starts_with("@rpath/")
                               ? follow_rpaths(load, requester, search)
-                              : try_path(load, requester, name, Via::install_name, search);
-    if (!is_found && apple_.system == AppleSystem::macos) fall_back(requester, search);
+                              : try_path(load, requester, name, analysis::Via::install_name, search);
+    if (!is_found && apple_.system == formats::AppleSystem::macos) fall_back(requester, search);
   }
 
-  bool follow_rpaths(const PlainLoad& load, const LoadedObject& requester, LibrarySearch& search) const {
+  bool follow_rpaths(const PlainLoad& load, const analysis::LoadedObject& requester,
+                     LibrarySearch& search) const {
     const std::string_view rest = std::string_view(search.name).substr(search.name.find('/') + 1);
-    for (const LoadedObject* owner = &requester;; owner = &load.at(owner->parent)) {
-      for (const std::string& rpath : facts_of<MachOFacts>(*owner->file)->rpaths)
-        if (try_path(load, *owner, join_path(rpath, rest), Via::lc_rpath, search)) return true;
+    for (const analysis::LoadedObject* owner = &requester;; owner = &load.at(owner->parent)) {
+      for (const std::string& rpath : facts_of<formats::MachOFacts>(*owner->file)->rpaths)
+        if (try_path(load, *owner, join_path(rpath, rest), analysis::Via::lc_rpath, search)) return true;
       if (owner->parent < 0) return false;
     }
   }
 
   // `owner` is the file that has the path.
-  static bool try_path(const PlainLoad& load, const LoadedObject& owner, const std::string& path, Via via,
-                       LibrarySearch& search) {
+  static bool try_path(const PlainLoad& load, const analysis::LoadedObject& owner, const std::string& path,
+                       analysis::Via via, LibrarySearch& search) {
     if (const auto beside_owner = expand_token(path, "@loader_path", *owner.file))
       return search.look_at(*beside_owner, via);
     const std::string folder(path.starts_with('/') || mentions(path, "/") ? parent_of(path) : ".");
     if (const auto beside_program = expand_token(path, "@executable_path", load.entry()))
-      return load.role == Role::program ? search.look_at(*beside_program, via)
-                                        : search.pass_over(folder, via, Attempt::Outcome::varies_by_machine);
+      return load.role == analysis::Role::program
+                 ? search.look_at(*beside_program, via)
+                 : search.pass_over(folder, via, analysis::Attempt::Outcome::varies_by_machine);
     if (!path.starts_with('/'))
-      return search.pass_over(folder, via, Attempt::Outcome::needs_working_directory);
+      return search.pass_over(folder, via, analysis::Attempt::Outcome::needs_working_directory);
     return is_surely_there(normal_path(path)) ? search.take_promise(via) : search.pass_over(folder, via);
   }
 
-  void fall_back(const LoadedObject& requester, LibrarySearch& search) const {
+  void fall_back(const analysis::LoadedObject& requester, LibrarySearch& search) const {
     constexpr Version first_sdk_without_fallback{14, 0};
     const std::string& name = search.name;
     const bool is_there = is_surely_there(join_path("/usr/lib", base_name(name)));
-    if (apple_.sdk_of(*facts_of<MachOFacts>(*requester.file)) >= first_sdk_without_fallback) {
-      if (is_there) search.pass_over("/usr/lib", Via::fallback, Attempt::Outcome::ignored);
+    if (apple_.sdk_of(*facts_of<formats::MachOFacts>(*requester.file)) >= first_sdk_without_fallback) {
+      if (is_there)
+        search.pass_over("/usr/lib", analysis::Via::fallback, analysis::Attempt::Outcome::ignored);
     } else if (is_there) {
-      search.take_promise(Via::fallback);
+      search.take_promise(analysis::Via::fallback);
     } else {
-      search.pass_over("/usr/lib", Via::fallback);
+      search.pass_over("/usr/lib", analysis::Via::fallback);
     }
   }
 
   void bind(PlainLoad& load, int index) override {
-    const LoadedObject& object = load.at(index);
-    const MachOFacts& facts = *facts_of<MachOFacts>(*object.file);
+    const analysis::LoadedObject& object = load.at(index);
+    const formats::MachOFacts& facts = *facts_of<formats::MachOFacts>(*object.file);
     for (int number = 1; number <= std::ssize(facts.dylibs); ++number) {
-      const LoadedObject* library = load.library_of(object, facts.dylibs[number - 1].name);
+      const analysis::LoadedObject* library = load.library_of(object, facts.dylibs[number - 1].name);
       if (library == nullptr || !library->comes_with_input) continue;
       Strings absent = not_exported_by(*library->file, facts, number);
       if (!absent.empty()) drop_reexported(load, *library, absent);
@@ -90,22 +93,22 @@ class Dyld final : public PlainLoader {
   }
 
   // Many modules load the same libraries, so each pair is compared once.
-  const Strings& not_exported_by(const File& library, const MachOFacts& user, int number) {
+  const Strings& not_exported_by(const File& library, const formats::MachOFacts& user, int number) {
     const auto [absent, is_new] = not_exported_.try_emplace({&library, &user, number});
-    const std::optional<ExportTrie>& exports = facts_of<MachOFacts>(library)->exports;
+    const std::optional<formats::ExportTrie>& exports = facts_of<formats::MachOFacts>(library)->exports;
     if (is_new && exports)
       for (const auto& import :
-           std::ranges::equal_range(user.imports, number, {}, &MachOFacts::Import::library))
+           std::ranges::equal_range(user.imports, number, {}, &formats::MachOFacts::Import::library))
         if (!import.is_weak && !exports->has(import.name)) absent->second.push_back(import.name);
     return absent->second;
   }
 
   // What one of the system's has is not known, but it has no C++ of other projects.
-  void drop_reexported(const PlainLoad& load, const LoadedObject& library, Strings& symbols) const {
-    std::vector<const LoadedObject*> reached{&library};
+  void drop_reexported(const PlainLoad& load, const analysis::LoadedObject& library, Strings& symbols) const {
+    std::vector<const analysis::LoadedObject*> reached{&library};
     for (size_t next = 0; next < reached.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
-      const MachOFacts* facts =
-          reached[next] != nullptr ? facts_of<MachOFacts>(*reached[next]->file) : nullptr;
+      const formats::MachOFacts* facts =
+          reached[next] != nullptr ? facts_of<formats::MachOFacts>(*reached[next]->file) : nullptr;
       if (facts == nullptr && reached[next] != nullptr) {
         std::erase_if(symbols, [](const std::string& name) {
           return !name.starts_with("__Z") || is_of_cpp_runtime(name.substr(1));
@@ -114,19 +117,20 @@ class Dyld final : public PlainLoader {
       }
       if (facts == nullptr || !facts->exports) return symbols.clear();
       std::erase_if(symbols, [&](const std::string& name) { return facts->exports->has(name); });
-      for (const MachOFacts::Dylib& dylib : facts->dylibs)
+      for (const formats::MachOFacts::Dylib& dylib : facts->dylibs)
         if (dylib.is_reexported) add_unique(reached, load.library_of(*reached[next], dylib.name));
     }
   }
 
   const ApplePlatform& apple_;
-  std::map<std::tuple<const File*, const MachOFacts*, int>, Strings> not_exported_;
+  std::map<std::tuple<const File*, const formats::MachOFacts*, int>, Strings> not_exported_;
 };
 
 }  // namespace
 
-std::unique_ptr<PlainLoader> make_dyld(const Surroundings& surroundings, const ApplePlatform& platform) {
-  return std::make_unique<Dyld>(surroundings, platform);
+std::unique_ptr<PlainLoader> make_dyld(const analysis::Installation& installation,
+                                       const ApplePlatform& platform) {
+  return std::make_unique<Dyld>(installation, platform);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,8 +1,6 @@
-#include "wheelaudit/systems/apple/refusals.hpp"
+#include "systems/apple/refusals.hpp"
 
-#include <set>
-
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -32,7 +30,8 @@ std::string first_repeated(const Range& items, Name name_of = {}) {
 
 class Validation {
  public:
-  Validation(const MachOFacts& slice, AppleSystem system) : slice_(slice), system_(system) {}
+  Validation(const formats::MachOFacts& slice, formats::AppleSystem system)
+      : slice_(slice), system_(system) {}
 
   std::vector<DyldRefusal> run() {
     check_names();
@@ -49,7 +48,8 @@ class Validation {
 
  private:
   bool is_from(const Epoch& epoch) const {
-    return slice_.build_for(system_)->sdk >= (system_ == AppleSystem::macos ? epoch.macos : epoch.ios);
+    return slice_.build_for(system_)->sdk >=
+           (system_ == formats::AppleSystem::macos ? epoch.macos : epoch.ios);
   }
 
   // dyld began to check programs later than libraries.
@@ -62,7 +62,7 @@ class Validation {
     if (slice_.uuid_count > 1)
       found_.push_back(
           {"several-uuids", "it has several UUIDs", "too many LC_UUID load commands", link_again});
-    if (slice_.type == MachOFacts::Type::library && slice_.install_name_count == 0)
+    if (slice_.type == formats::MachOFacts::Type::library && slice_.install_name_count == 0)
       found_.push_back({"no-install-name", "it is a dynamic library without an install name",
                         "MH_DYLIB is missing LC_ID_DYLIB", link_again});
   }
@@ -73,7 +73,7 @@ class Validation {
                         fmt::format("duplicate LC_RPATH '{}'", rpath),
                         "pass each -rpath once, or remove one with `install_name_tool -delete_rpath`",
                         is_from(fall_2025)});
-    if (const std::string name = first_repeated(slice_.dylibs, &MachOFacts::Dylib::name);
+    if (const std::string name = first_repeated(slice_.dylibs, &formats::MachOFacts::Dylib::name);
         !name.empty() && is_from(fall_2025))
       found_.push_back({"library-twice", fmt::format("it links {} twice", name),
                         fmt::format("duplicate linked dylib '{}'", name),
@@ -85,25 +85,25 @@ class Validation {
   }
 
   void check_segments() {
-    constexpr std::uint32_t read = MachOSegment::readable;
-    for (const MachOSegment& segment : slice_.segments) {
+    constexpr std::uint32_t read = formats::MachOSegment::readable;
+    for (const formats::MachOSegment& segment : slice_.segments) {
       const bool is_data = (segment.name == "__DATA" || segment.name == "__DATA_CONST") && is_from(fall_2025);
       if (segment.name == "__TEXT" && is_from(fall_2019))
-        require(segment, read | MachOSegment::executable, "r-x");
+        require(segment, read | formats::MachOSegment::executable, "r-x");
       if (segment.name == "__LINKEDIT" && is_checked_from(fall_2015)) require(segment, read, "r--");
-      if (is_data) require(segment, read | MachOSegment::writable, "rw-");
+      if (is_data) require(segment, read | formats::MachOSegment::writable, "rw-");
       if (is_data && segment.name == "__DATA_CONST" && !segment.becomes_read_only &&
           !slice_.is_for_shared_cache)
         found_.push_back({"data-const", "its __DATA_CONST segment is not marked to become read-only",
                           "__DATA_CONST segment missing SG_READ_ONLY flag", link_again});
     }
-    if (const std::string name = first_repeated(slice_.segments, &MachOSegment::name);
+    if (const std::string name = first_repeated(slice_.segments, &formats::MachOSegment::name);
         !name.empty() && is_from(fall_2025))
       found_.push_back({"segment-twice", fmt::format("it has two segments named {}", name),
                         fmt::format("duplicate segment name '{}'", name), link_again});
   }
 
-  void require(const MachOSegment& segment, std::uint32_t protection, std::string_view spelt) {
+  void require(const formats::MachOSegment& segment, std::uint32_t protection, std::string_view spelt) {
     if (segment.protection != protection)
       found_.push_back({"permissions",
                         fmt::format("its {} segment has other permissions than {}", segment.name, spelt),
@@ -111,15 +111,15 @@ class Validation {
                         "link it without -segprot"});
   }
 
-  const MachOFacts& slice_;
-  AppleSystem system_;
+  const formats::MachOFacts& slice_;
+  formats::AppleSystem system_;
   std::vector<DyldRefusal> found_;
 };
 
 }  // namespace
 
-std::vector<DyldRefusal> dyld_refusals(const MachOFacts& slice, AppleSystem system) {
+std::vector<DyldRefusal> dyld_refusals(const formats::MachOFacts& slice, formats::AppleSystem system) {
   return Validation(slice, system).run();
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

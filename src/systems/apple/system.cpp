@@ -1,12 +1,11 @@
-#include "wheelaudit/systems/apple/system.hpp"
+#include "systems/apple/system.hpp"
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/systems/apple/checks.hpp"
-#include "wheelaudit/systems/apple/dyld.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
-#include "wheelaudit/systems/common/system.hpp"
+#include "systems/apple/checks.hpp"
+#include "systems/apple/dyld.hpp"
+#include "systems/common/checks.hpp"
+#include "systems/common/system.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -15,8 +14,8 @@ bool is_of_package_manager(std::string_view folder) {
                              [&](std::string_view root) { return is_within(folder, root); });
 }
 
-bool is_ios(const Platform& platform) {
-  return dynamic_cast<const ApplePlatform&>(platform).system != AppleSystem::macos;
+bool is_ios(const analysis::Platform& platform) {
+  return dynamic_cast<const ApplePlatform&>(platform).system != formats::AppleSystem::macos;
 }
 
 class Apple final : public TagSystem {
@@ -30,12 +29,13 @@ class Apple final : public TagSystem {
     return is_apple_system_path(library) || library == ios_python;
   }
 
-  std::string not_found_message(const Platform& /*platform*/, const MissingLibrary& library,
+  std::string not_found_message(const analysis::Platform& /*platform*/,
+                                const analysis::MissingLibrary& library,
                                 const File& /*requester*/) const override {
     return "Library not loaded: " + library.name;
   }
 
-  std::string undefined_message(const Platform& /*platform*/, const File& /*file*/,
+  std::string undefined_message(const analysis::Platform& /*platform*/, const File& /*file*/,
                                 std::string_view symbol) const override {
     // Python's own come without their underscore.
     return symbol.starts_with("Py") || symbol.starts_with("_Py_")
@@ -43,28 +43,29 @@ class Apple final : public TagSystem {
                : fmt::format("Symbol not found: {}", symbol);
   }
 
-  std::string describe_outcome(const Platform& platform, const Attempt& attempt) const override {
-    if (attempt.outcome == Attempt::Outcome::ignored)
+  std::string describe_outcome(const analysis::Platform& platform,
+                               const analysis::Attempt& attempt) const override {
+    if (attempt.outcome == analysis::Attempt::Outcome::ignored)
       return "not for a file from the SDK of macOS 14 or later";
     return is_of_package_manager(attempt.place) ? "only with Homebrew or MacPorts"
                                                 : TagSystem::describe_outcome(platform, attempt);
   }
 
-  std::string how_to_bundle(const Platform& platform) const override {
+  std::string how_to_bundle(const analysis::Platform& platform) const override {
     return is_ios(platform) ? "link it statically" : "bundle it with `delocate-wheel`";
   }
 
-  std::string advice_on(const MissingLibrary& library) const override {
+  std::string advice_on(const analysis::MissingLibrary& library) const override {
     if (is_apple_system_path(library.name))
       return "only macOS has that framework; link against the SDK of iOS";
     if (glob_match("*/Python*.framework/*", library.name))
       return "do not link Python; with CMake, use Python::Module in place of Python::Python";
-    if (!contains(library.trail, Attempt::Outcome::ignored, &Attempt::outcome)) return "";
+    if (!contains(library.trail, analysis::Attempt::Outcome::ignored, &analysis::Attempt::outcome)) return "";
     return fmt::format("link the system's own, /usr/lib/{}, or bundle it with `delocate-wheel`",
                        base_name(library.name));
   }
 
-  std::string how_to_reach(const MissingLibrary& library, const File& requester) const override {
+  std::string how_to_reach(const analysis::MissingLibrary& library, const File& requester) const override {
     return fmt::format("run `install_name_tool -change {} @loader_path/{}` on it, and sign it again",
                        library.name, relative_path(library.stand_in->path, parent_of(requester.path)));
   }
@@ -74,12 +75,12 @@ class Apple final : public TagSystem {
     return std::make_unique<ApplePlatform>(tag);
   }
 
-  std::unique_ptr<PlainLoader> make_loader(const Surroundings& surroundings,
+  std::unique_ptr<PlainLoader> make_loader(const analysis::Installation& installation,
                                            const TagPlatform& platform) const override {
-    return make_dyld(surroundings, dynamic_cast<const ApplePlatform&>(platform));
+    return make_dyld(installation, dynamic_cast<const ApplePlatform&>(platform));
   }
 
-  LoaderHabits habits_for(const Package& /*wheel*/) const override {
+  analysis::LoaderConventions conventions_for(const Package& /*wheel*/) const override {
     return {.reuses_by_soname = true,
             .reuses_by_needed_name = false,
             .library_path_variable = "DYLD_LIBRARY_PATH"};
@@ -99,4 +100,4 @@ const System& apple_system() {
   return system;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

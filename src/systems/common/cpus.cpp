@@ -1,13 +1,12 @@
 // A binary that is not for the platform is a fault if something loads it. Many wheels hold one library for
 // each system and CPU, and pick among them.
+#include "systems/common/checks.hpp"
 #include "wheelaudit/model/library_name.hpp"
-#include "wheelaudit/model/path.hpp"
+#include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/rules/binary_kind.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
-#include "wheelaudit/wheel/layout.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -22,16 +21,17 @@ std::string stem_on_any_system(const File& file) {
 
 class CpuCheck {
  public:
-  explicit CpuCheck(const Trial& trial) : trial_(trial), platform_(tag_platform_of(trial)) {
-    for (const File* file : trial.tree.binaries) {
+  explicit CpuCheck(const rules::PlatformContext& context)
+      : context_(context), platform_(tag_platform_of(context)) {
+    for (const File* file : context.tree.binaries) {
       const bool serves = platform_.slice_of(*file) != nullptr;
       if (serves || is_emulated(*file) || (!file->binary->fault.empty() && has_own_format(*file)))
         has_code_ = true;
-      if (serves) (is_extension_module(*file) ? modules_ : libraries_).emplace(name_of(*file), file);
+      if (serves) (python::is_extension_module(*file) ? modules_ : libraries_).emplace(name_of(*file), file);
     }
-    for (const Load& load : trial.graph.loads)
+    for (const analysis::Load& load : context.graph.loads)
       for (const File* file : as_plain(load).unusable_libraries)
-        if (file->binary) merge_into(needed_[file], trial.reach.stake_of(load));
+        if (file->binary) analysis::merge_into(needed_[file], context.reach.breakage_of(load));
   }
 
   void check(const File& file, Findings& out) const {
@@ -41,9 +41,9 @@ class CpuCheck {
     const auto needed = needed_.find(&file);
     const bool is_spare =
         *severity == Severity::warning && !is_opened_on_import(file) && needed == needed_.end();
-    const Text remark = !is_spare                                  ? ""
-                        : trial_.reach.evidence().opening_of(file) ? "; Python code may pick another"
-                                                                   : "; nothing is seen to load it";
+    const Text remark = !is_spare                                    ? ""
+                        : context_.reach.evidence().opening_of(file) ? "; Python code may pick another"
+                                                                     : "; nothing is seen to load it";
     Finding& finding = out.emplace_back(
         Finding{.cause = not_as_promised(platform_.kind_of(*file.binary), platform_.name, platform_.summary(),
                                          remark, platform_.cpu_in_binaries),
@@ -54,14 +54,14 @@ class CpuCheck {
     if (is_spare)
       finding.impact = Impact::optional;
     else if (is_opened_on_import(file))
-      trial_.reach.stake_of(file).apply_to(finding);
+      context_.reach.breakage_of(file).apply_to(finding);
     else if (needed != needed_.end())
       needed->second->apply_to(finding, {file.member});
   }
 
  private:
   static std::string name_of(const File& file) {
-    return is_extension_module(file) ? ModuleName(file.path).name : stem_on_any_system(file);
+    return python::is_extension_module(file) ? python::ModuleName(file.path).name : stem_on_any_system(file);
   }
   bool has_own_format(const File& file) const { return file.binary->format == format_for(platform_.tag); }
   bool is_emulated(const File& file) const {
@@ -71,24 +71,24 @@ class CpuCheck {
 
   // One with the right CPU that no loader takes, such as debug information, is not this rule's concern.
   bool is_misfit(const File& file) const {
-    if (!is_host_code(*file.binary) || !file.binary->fault.empty() || is_emulated(file)) return false;
+    if (!rules::is_host_code(*file.binary) || !file.binary->fault.empty() || is_emulated(file)) return false;
     if (platform_.slice_of(file) != nullptr) return false;
     if (!has_own_format(file) || file.is_native()) return true;
-    return is_extension_module(file) && !contains(file.binary->cpus(), platform_.cpu_in_binaries);
+    return python::is_extension_module(file) && !contains(file.binary->cpus(), platform_.cpu_in_binaries);
   }
 
   bool is_opened_on_import(const File& file) const {
-    return !is_extension_module(file) && trial_.reach.opening_on_import(file);
+    return !python::is_extension_module(file) && context_.reach.opening_on_import(file);
   }
 
   std::optional<Severity> severity_for(const File& file) const {
     if (needed_.contains(&file) || platform_.loads_on_install(file)) return Severity::error;
-    if (is_extension_module(file))
+    if (python::is_extension_module(file))
       return modules_.contains(name_of(file)) ? std::nullopt : std::optional(Severity::error);
     if (is_opened_on_import(file)) return Severity::error;
     if (libraries_.contains(name_of(file))) return std::nullopt;
-    if (const auto opening = trial_.reach.evidence().opening_of(file)) return severity_if_opened(*opening);
-    const bool is_command = data_scheme_of(file.member) == "scripts";
+    if (const auto opening = context_.reach.evidence().opening_of(file)) return severity_if_opened(*opening);
+    const bool is_command = packaging::data_scheme_of(file.member) == "scripts";
     if (has_own_format(file) ? is_command || !has_code_ : is_library_name(file.name()) && !has_code_)
       return Severity::error;
     return serves_another_tag(file) ? std::optional(Severity::warning) : std::nullopt;
@@ -98,7 +98,7 @@ class CpuCheck {
   std::optional<Severity> severity_if_opened(const python::SourceLine& line) const {
     Severity severity = Severity::error;
     for (const auto& [name, library] : libraries_) {
-      const std::optional<python::SourceLine> other = trial_.reach.evidence().opening_of(*library);
+      const std::optional<python::SourceLine> other = context_.reach.evidence().opening_of(*library);
       if (other == line) return std::nullopt;
       if (other) severity = Severity::warning;
     }
@@ -107,25 +107,25 @@ class CpuCheck {
 
   // As a thin file does in a universal wheel.
   bool serves_another_tag(const File& file) const {
-    return has_own_format(file) && std::ranges::any_of(trial_.needs.tags, [&](const PlatformTag& tag) {
+    return has_own_format(file) && std::ranges::any_of(context_.needs.tags, [&](const PlatformTag& tag) {
              return tag.architecture != platform_.tag.architecture &&
                     contains(file.binary->cpus(), tag.architecture);
            });
   }
 
-  const Trial& trial_;
+  const rules::PlatformContext& context_;
   const TagPlatform& platform_;
   bool has_code_ = false;
   std::multimap<std::string, const File*> modules_;  // those that are for the platform
   std::multimap<std::string, const File*> libraries_;
-  std::unordered_map<const File*, std::optional<Stake>> needed_;
+  std::unordered_map<const File*, std::optional<analysis::Breakage>> needed_;
 };
 
 }  // namespace
 
-void check_cpus(const Trial& trial, Findings& out) {
-  const CpuCheck check(trial);
-  for (const File* file : trial.tree.binaries) check.check(*file, out);
+void check_cpus(const rules::PlatformContext& context, Findings& out) {
+  const CpuCheck check(context);
+  for (const File* file : context.tree.binaries) check.check(*file, out);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,16 +1,13 @@
 // What is wrong between a binary and a library that it names.
-#include <set>
 
+#include "systems/common/checks.hpp"
 #include "wheelaudit/model/library_name.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/rules/libpython.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -20,9 +17,9 @@ constexpr CauseType<Subject, Text> links_other_python{
     "python-library", "it links {}, but the wheel installs on Python {}",
     "link the library of the Python that the tag names, or tag the wheel for the one that built it"};
 
-Finding describe_absent_symbols(const Trial& trial, const Load& load,
+Finding describe_absent_symbols(const rules::PlatformContext& context, const analysis::Load& load,
                                 const PlainLoad::AbsentSymbols& absent) {
-  const LoadedObject& requester = load.at(absent.requester);
+  const analysis::LoadedObject& requester = load.at(absent.requester);
   Strings symbols;
   std::ranges::transform(absent.names, std::back_inserter(symbols), readable_symbol);
   const bool lacks_python = absent.library == nullptr && is_python_symbol(absent.names[0]);
@@ -42,23 +39,23 @@ Finding describe_absent_symbols(const Trial& trial, const Load& load,
              "",
              "",
              headline};
-  return {
-      .cause = cause,
-      .member = load.blame(requester).member,
-      .evidence = {some_symbols(symbols)},
-      .details = {{"symbols", symbols}},
-      .loader_says = {trial.system_rules.undefined_message(trial.platform, *requester.file, absent.names[0]),
-                      symbols.size() == 1}};
+  return {.cause = cause,
+          .member = load.blame(requester).member,
+          .evidence = {some_symbols(symbols)},
+          .details = {{"symbols", symbols}},
+          .loader_says = {
+              context.system_rules.undefined_message(context.platform, *requester.file, absent.names[0]),
+              symbols.size() == 1}};
 }
 
 // The modules of which the wheel has several builds, as for several Pythons.
-std::set<std::string> modules_built_again(const Trial& trial) {
+std::set<std::string> modules_built_again(const rules::PlatformContext& context) {
   std::map<std::string, const File*> first_builds;
   std::set<std::string> modules;
-  for (const Load& load : trial.graph.loads) {
-    if (load.role != Role::extension) continue;
+  for (const analysis::Load& load : context.graph.loads) {
+    if (load.role != analysis::Role::extension) continue;
     const auto& [module, first] =
-        *first_builds.emplace(ModuleName(load.entry().path).name, &load.entry()).first;
+        *first_builds.emplace(python::ModuleName(load.entry().path).name, &load.entry()).first;
     if (first != &load.entry()) modules.insert(module);
   }
   return modules;
@@ -66,84 +63,86 @@ std::set<std::string> modules_built_again(const Trial& trial) {
 
 }  // namespace
 
-void check_false_libraries(const Trial& trial, Findings& out) {
-  std::map<std::string, std::optional<Stake>> stakes;
-  for (const Load& load : trial.graph.loads)
+void check_false_libraries(const rules::PlatformContext& context, Findings& out) {
+  std::map<std::string, std::optional<analysis::Breakage>> breakages;
+  for (const analysis::Load& load : context.graph.loads)
     for (const File* file : as_plain(load).unusable_libraries)
       if (!file->damaged && (!file->binary || file->binary->format == Binary::Format::static_archive))
-        merge_into(stakes[file->member], trial.reach.stake_of(load));
-  for (const File& file : trial.tree.files)
+        analysis::merge_into(breakages[file->member], context.reach.breakage_of(load));
+  for (const File& file : context.tree.files)
     if (!file.binary && !file.damaged && is_library_name(file.name()) &&
-        (trial.reach.evidence().opening_of(file) ||
-         (trial.platform.loads_on_install(file) && !ModuleName(file.path).is_tagged())))
-      merge_into(stakes[file.member], trial.reach.stake_of(file));
-  for (const auto& [member, stake] : stakes) {
-    out.push_back({false_library(stake->impact == Impact::install
+        (context.reach.evidence().opening_of(file) ||
+         (context.platform.loads_on_install(file) && !python::ModuleName(file.path).is_tagged())))
+      analysis::merge_into(breakages[file.member], context.reach.breakage_of(file));
+  for (const auto& [member, breakage] : breakages) {
+    out.push_back({false_library(breakage->impact == Impact::install
                                      ? "it is not a library, but installing loads every file with such a name"
                                      : "it is needed as a library, but is not one"),
                    member});
-    stake->apply_to(out.back(), contains(stake->chain, member) ? Strings() : Strings{member});
+    breakage->apply_to(out.back(), contains(breakage->chain, member) ? Strings() : Strings{member});
   }
 }
 
-void check_bound_symbols(const Trial& trial, Findings& out) {
+void check_bound_symbols(const rules::PlatformContext& context, Findings& out) {
   std::set<std::tuple<const File*, const File*, std::string_view>> seen;
-  for (const Load& load : trial.graph.loads)
+  for (const analysis::Load& load : context.graph.loads)
     for (const PlainLoad::AbsentSymbols& absent : as_plain(load).absent_symbols)
       if (seen.emplace(load.at(absent.requester).file, absent.library, absent.names[0]).second)
-        out.push_back(describe_absent_symbols(trial, load, absent));
+        out.push_back(describe_absent_symbols(context, load, absent));
 }
 
-void check_absent_libpython(const Trial& trial, Findings& out) {
-  for (const Load& load : trial.graph.loads) {
-    for (const MissingLibrary& library : load.missing_libraries) {
+void check_absent_libpython(const rules::PlatformContext& context, Findings& out) {
+  for (const analysis::Load& load : context.graph.loads) {
+    for (const analysis::MissingLibrary& library : load.missing_libraries) {
       const std::string name(base_name(library.name));
-      if (!is_libpython(name) || library.stand_in != nullptr || glob_match_any(trial.settings.exclude, name))
+      if (!python::is_libpython(name) || library.stand_in != nullptr ||
+          glob_match_any(context.settings.exclude, name))
         continue;
       out.push_back(
-          {.cause = links_libpython(library.name,
-                                    tag_platform_of(trial).tag.system == PlatformTag::System::windows
-                                        ? "build with a Python from python.org, whose library is pythonXY.dll"
-                                        : do_not_link_libpython),
+          {.cause = rules::links_libpython(
+               library.name, tag_platform_of(context).tag.system == PlatformTag::System::windows
+                                 ? "build with a Python from python.org, whose library is pythonXY.dll"
+                                 : rules::do_not_link_libpython),
            .member = load.blame(load.at(library.requester)).member,
            .details = {{"library", name}}});
     }
   }
 }
 
-void check_python_library(const Trial& trial, SuitsPython suits, Findings& out) {
-  const std::vector<PythonInstallation> pythons = pythons_of(trial);
-  const std::set<std::string> built_again = modules_built_again(trial);
-  for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
-    for (const Dependency& dependency : object.dependencies) {
-      if (dependency.object < 0 || load.at(dependency.object).comes_with_input) continue;
-      Strings others;
-      bool serves_any = false;
-      for (const PythonInstallation& python : pythons) {
-        const Answer answer = suits(dependency.name, python);
-        if (answer == Answer::unknown) break;
-        if (imports_suffix(python, load.entry()) == Answer::no) continue;
-        if (answer == Answer::no) others.push_back(series_of(python));
-        serves_any = serves_any || answer == Answer::yes;
-      }
-      if (others.empty()) continue;
-      // Code may pick among several builds, or keep a library for the Python that it finds elsewhere.
-      const bool is_imported =
-          load.role == Role::extension && !built_again.contains(ModuleName(load.entry().path).name);
-      if (!is_imported && serves_any) continue;
-      // The ABI tag `none` takes in free-threaded Python, seldom on purpose.
-      const bool is_only_free_threaded =
-          serves_any &&
-          std::ranges::all_of(others, [](const std::string& series) { return series.ends_with('t'); });
-      const bool is_sure =
-          (is_imported && !is_only_free_threaded) ||
-          (load.role == Role::extension && !serves_any && ModuleName(load.entry().path).is_tagged());
-      out.push_back({.cause = links_other_python(dependency.name, listed(others)),
-                     .member = object.file->member,
-                     .severity = is_sure ? Severity::error : Severity::warning,
-                     .details = {{"library", std::string(dependency.name)}, {"pythons", others}}});
-    }
-  });
+void check_python_library(const rules::PlatformContext& context, SuitsPython suits, Findings& out) {
+  const std::vector<python::PythonInstallation> pythons = rules::pythons_of(context);
+  const std::set<std::string> built_again = modules_built_again(context);
+  analysis::for_each_own_binary(
+      context.graph, [&](const analysis::Load& load, const analysis::LoadedObject& object) {
+        for (const analysis::Dependency& dependency : object.dependencies) {
+          if (dependency.object < 0 || load.at(dependency.object).comes_with_input) continue;
+          Strings others;
+          bool serves_any = false;
+          for (const python::PythonInstallation& python : pythons) {
+            const Answer answer = suits(dependency.name, python);
+            if (answer == Answer::unknown) break;
+            if (python::imports_suffix(python, load.entry()) == Answer::no) continue;
+            if (answer == Answer::no) others.push_back(python::series_of(python));
+            serves_any = serves_any || answer == Answer::yes;
+          }
+          if (others.empty()) continue;
+          // Code may pick among several builds, or keep a library for the Python that it finds elsewhere.
+          const bool is_imported = load.role == analysis::Role::extension &&
+                                   !built_again.contains(python::ModuleName(load.entry().path).name);
+          if (!is_imported && serves_any) continue;
+          // The ABI tag `none` takes in free-threaded Python, seldom on purpose.
+          const bool is_only_free_threaded =
+              serves_any &&
+              std::ranges::all_of(others, [](const std::string& series) { return series.ends_with('t'); });
+          const bool is_sure = (is_imported && !is_only_free_threaded) ||
+                               (load.role == analysis::Role::extension && !serves_any &&
+                                python::ModuleName(load.entry().path).is_tagged());
+          out.push_back({.cause = links_other_python(dependency.name, listed(others)),
+                         .member = object.file->member,
+                         .severity = is_sure ? Severity::error : Severity::warning,
+                         .details = {{"library", std::string(dependency.name)}, {"pythons", others}}});
+        }
+      });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

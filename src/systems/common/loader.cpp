@@ -1,11 +1,8 @@
-#include "wheelaudit/systems/common/loader.hpp"
+#include "systems/common/loader.hpp"
 
-#include <deque>
 #include <numeric>
 
-#include "wheelaudit/model/path.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 class PlainLoader::Process {
  public:
@@ -31,7 +28,7 @@ class PlainLoader::Process {
       load_.objects[index].parent = parent;
       map_libraries_of(index);
       std::vector<std::pair<int, int>> next;
-      for (const Dependency& dependency : load_.at(index).dependencies)
+      for (const analysis::Dependency& dependency : load_.at(index).dependencies)
         if (dependency.object >= 0) next.emplace_back(dependency.object, index);
       pending.insert(loader_.manner_.is_breadth_first ? pending.end() : pending.begin(), next.begin(),
                      next.end());
@@ -52,66 +49,68 @@ class PlainLoader::Process {
   void map_libraries_of(int index) {
     const Slice& slice = *loader_.platform_.slice_of(*load_.at(index).file);
     store_.count_lookups(slice.needed.size() + slice.optional.size());
-    std::vector<Dependency> dependencies;
+    std::vector<analysis::Dependency> dependencies;
     for (const std::string& name : slice.needed) dependencies.push_back(map_library(index, name, false));
     if (loader_.manner_.loads_optional)
       for (const std::string& name : slice.optional)
-        if (Dependency dependency = map_library(index, name, true); dependency.object >= 0)
+        if (analysis::Dependency dependency = map_library(index, name, true); dependency.object >= 0)
           dependencies.push_back(std::move(dependency));
     load_.objects[index].dependencies = store_.keep_dependencies(*load_.at(index).file, dependencies);
   }
 
-  Dependency map_library(int requester, const std::string& name, bool is_optional) {
+  analysis::Dependency map_library(int requester, const std::string& name, bool is_optional) {
     if (const auto* failed = find_in(given_up_, name)) return *failed;
     // A name with a token for the requester's own place is always followed.
     if (const auto loaded = by_name_.find(name);
         loaded != by_name_.end() && !name.empty() && (!name.starts_with('@') || name.starts_with("@rpath/")))
-      return {name, loaded->second, Via::loaded};
+      return {name, loaded->second, analysis::Via::loaded};
     LibrarySearch search(loader_.files_, loader_.platform_, name);
     loader_.search(load_, load_.at(requester), search);
     store_.count_lookups(search.trail.size());
     if (search.found) return {name, add(*search.found->file, requester), search.found->place.via};
-    return is_optional ? Dependency{name} : given_up_[name] = give_up(requester, search);
+    return is_optional ? analysis::Dependency{name} : given_up_[name] = give_up(requester, search);
   }
 
-  Dependency give_up(int requester, LibrarySearch& search) {
+  analysis::Dependency give_up(int requester, LibrarySearch& search) {
     if (search.unusable != nullptr) {
       load_.unusable_libraries.push_back(search.unusable);
       return {search.name};
     }
-    const File* copy = loader_.surroundings_.meant_by(*load_.at(requester).file, base_name(search.name));
+    const File* copy = loader_.installation_.meant_by(*load_.at(requester).file, base_name(search.name));
     if (copy != nullptr && loader_.platform_.slice_of(*copy) == nullptr) copy = nullptr;
     load_.missing_libraries.push_back({.requester = requester,
                                        .name = search.name,
                                        .trail = store_.keep_trail(std::move(search.trail)),
                                        .may_be_on_library_path = search.may_be_on_library_path,
                                        .stand_in = copy});
-    return copy != nullptr ? Dependency{search.name, add(*copy, requester), Via::stand_in}
-                           : Dependency{search.name};
+    return copy != nullptr ? analysis::Dependency{search.name, add(*copy, requester), analysis::Via::stand_in}
+                           : analysis::Dependency{search.name};
   }
 
   const PlainLoader& loader_;
-  LoadStore& store_;
+  analysis::LoadStore& store_;
   PlainLoad& load_;
   std::vector<bool> is_done_;
   std::unordered_map<const File*, int> by_file_;
   std::unordered_map<std::string_view, int> by_name_;
-  std::unordered_map<std::string_view, Dependency> given_up_;
+  std::unordered_map<std::string_view, analysis::Dependency> given_up_;
 };
 
-const LoadedObject* PlainLoad::library_of(const LoadedObject& object, std::string_view name) const {
-  const auto found = std::ranges::find(object.dependencies, name, &Dependency::name);
+const analysis::LoadedObject* PlainLoad::library_of(const analysis::LoadedObject& object,
+                                                    std::string_view name) const {
+  const auto found = std::ranges::find(object.dependencies, name, &analysis::Dependency::name);
   return found == object.dependencies.end() || found->object < 0 ? nullptr : &at(found->object);
 }
 
-const Load& PlainLoader::load(const File& file, Role role, std::span<const Preload> earlier,
-                              OwnFolder own_folder) {
+const analysis::Load& PlainLoader::load(const File& file, analysis::Role role,
+                                        std::span<const analysis::Preload> earlier,
+                                        analysis::OwnFolder own_folder) {
   PlainLoad& load = store_->keep_load(PlainLoad());
   load.role = role;
-  for (const Preload& preload : earlier)
+  for (const analysis::Preload& preload : earlier)
     if (preload.file == nullptr) load.added_folders.emplace_back(preload.folder);
   Process process(*this, load);
-  for (const Preload& preload : earlier)
+  for (const analysis::Preload& preload : earlier)
     if (preload.file != nullptr) process.open(*preload.file);
   load.own_folder = own_folder;
   process.open(file);
@@ -130,16 +129,16 @@ const Load& PlainLoader::load(const File& file, Role role, std::span<const Prelo
   return load;
 }
 
-Found PlainLoader::find(const std::string& name) {
+analysis::Found PlainLoader::find(const std::string& name) {
   const File* file = files_.at(name);
-  return {file != nullptr ? Found::Status::file : Found::Status::unknown, file};
+  return {file != nullptr ? analysis::Found::Status::file : analysis::Found::Status::unknown, file};
 }
 
-std::unique_ptr<LoadGraph> PlainLoader::graph_of(const Loads& loads) const {
-  auto graph = std::make_unique<LoadGraph>();
+std::unique_ptr<analysis::LoadGraph> PlainLoader::graph_of(const analysis::Loads& loads) const {
+  auto graph = std::make_unique<analysis::LoadGraph>();
   graph->store = store_;
-  for (const Load* load : loads) graph->loads.emplace_back(*load);
+  for (const analysis::Load* load : loads) graph->loads.emplace_back(*load);
   return graph;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,7 +1,6 @@
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
+#include "systems/common/checks.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -51,13 +50,13 @@ Finding describe_demands(const TagPlatform& platform, const File& file,
 
 }  // namespace
 
-void check_os_versions(const Trial& trial, Findings& out) {
-  const TagPlatform& platform = tag_platform_of(trial);
-  for_each_slice<Slice>(trial, [&](const File& file, const Slice& slice) {
+void check_os_versions(const rules::PlatformContext& context, Findings& out) {
+  const TagPlatform& platform = tag_platform_of(context);
+  for_each_slice<Slice>(context, [&](const File& file, const Slice& slice) {
     std::vector<OsDemand> demands = platform.demands_of(slice);
     std::erase_if(demands, [&](const OsDemand& demand) { return demand.release <= platform.tag.release; });
     if (!demands.empty()) out.push_back(describe_demands(platform, file, demands));
   });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,9 +1,8 @@
-#include "wheelaudit/systems/common/platform.hpp"
+#include "systems/common/platform.hpp"
 
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/rules/binary_kind.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 TagPlatform::TagPlatform(PlatformTag own_tag, std::string cpu_name, std::string machine)
     : tag(std::move(own_tag)), cpu_in_binaries(std::move(cpu_name)), machine_(std::move(machine)) {
@@ -18,20 +17,21 @@ const Slice* TagPlatform::slice_of(const File& file) const {
   return nullptr;
 }
 
-std::string TagPlatform::kind_of(const Binary& binary) const { return describe_format(binary); }
+std::string TagPlatform::kind_of(const Binary& binary) const { return rules::describe_format(binary); }
 
 const File& TagPlatform::promise(const std::string& library) const {
   const auto [file, is_new] = promises_.try_emplace(library);
   if (is_new)
-    file->second = {
-        .member = library, .path = join_path(promised_folder, library), .origin = File::Origin::promise};
+    file->second = {.member = library,
+                    .path = join_path(analysis::promised_folder, library),
+                    .origin = File::Origin::promise};
   return file->second;
 }
 
-MarkerValues TagPlatform::markers() const {
-  MarkerValues values = markers_of(tag);
+packaging::MarkerValues TagPlatform::markers() const {
+  packaging::MarkerValues values = packaging::markers_of(tag);
   if (!machine_.empty()) values["platform_machine"] = machine_;
   return values;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

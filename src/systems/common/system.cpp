@@ -1,14 +1,14 @@
-#include "wheelaudit/systems/common/system.hpp"
+#include "systems/common/system.hpp"
 
+#include "systems/common/checks.hpp"
+#include "wheelaudit/analysis/imports/entry_points.hpp"
 #include "wheelaudit/model/architecture.hpp"
-#include "wheelaudit/reach/entry_points.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
-struct TagNeeds final : Needs {
+struct TagNeeds final : rules::Needs {
   std::map<const File*, std::vector<VersionReport>> describe_versions() const override {
     std::map<const File*, std::vector<VersionReport>> reports;
     for (const auto& [file, demand] : demands)
@@ -38,10 +38,10 @@ struct TagNeeds final : Needs {
 }  // namespace
 
 bool TagSystem::is_concerned_with(const Tree& tree) const {
-  return tree.wheel() != nullptr && !tags_to_judge(tree.wheel()->name).empty();
+  return tree.wheel() != nullptr && !tags_to_check(tree.wheel()->name).empty();
 }
 
-std::vector<PlatformTag> TagSystem::tags_to_judge(const WheelName& wheel) const {
+std::vector<PlatformTag> TagSystem::tags_to_check(const WheelName& wheel) const {
   std::vector<PlatformTag> oldest;
   for (const PlatformTag& whole : wheel.platform_tags()) {
     if (!audits(whole)) continue;
@@ -56,41 +56,43 @@ std::vector<PlatformTag> TagSystem::tags_to_judge(const WheelName& wheel) const 
   return oldest;
 }
 
-std::unique_ptr<Platform> TagSystem::platform_of(const PlatformTag& tag, const Needs& /*needs*/,
-                                                 const PlatformOptions& options) const {
+std::unique_ptr<analysis::Platform> TagSystem::platform_of(const PlatformTag& tag,
+                                                           const rules::Needs& /*needs*/,
+                                                           const PlatformOptions& options) const {
   std::unique_ptr<TagPlatform> platform = make_platform(tag);
   platform->assume_python(options.python);
   platform->cpu = cpu_for(options.cpus, usual_spelling_of(platform->cpu_in_binaries));
   return platform;
 }
 
-std::unique_ptr<const Needs> TagSystem::find_needs(const Surroundings& surroundings,
-                                                   const Strings& /*exclude*/) const {
-  const Tree& tree = surroundings.tree();
+std::unique_ptr<const rules::Needs> TagSystem::find_needs(const analysis::Installation& installation,
+                                                          const Strings& /*exclude*/) const {
+  const Tree& tree = installation.tree();
   auto needs = std::make_unique<TagNeeds>();
-  needs->graph = std::make_unique<LoadGraph>();
+  needs->graph = std::make_unique<analysis::LoadGraph>();
   if (!is_concerned_with(tree)) return needs;
-  needs->tags = tags_to_judge(tree.wheel()->name);
-  needs->habits = habits_for(*tree.wheel());
+  needs->tags = tags_to_check(tree.wheel()->name);
+  needs->conventions = conventions_for(*tree.wheel());
   for (const PlatformTag& tag : needs->tags) {
     std::unique_ptr<TagPlatform> platform = make_platform(tag);
     needs->add_demands(tree, *platform, !needs->platform);
     if (needs->platform) continue;
-    const NativeEntryPoints entry_points = find_entry_points(tree, *platform);
+    const analysis::NativeEntryPoints entry_points = analysis::find_entry_points(tree, *platform);
     if (entry_points.empty()) continue;
-    const std::unique_ptr<PlainLoader> loader = make_loader(surroundings, *platform);
+    const std::unique_ptr<PlainLoader> loader = make_loader(installation, *platform);
     loader->skip_symbols();
-    needs->graph = loader->graph_of(load_each(entry_points, *loader));
+    needs->graph = loader->graph_of(analysis::load_each(entry_points, *loader));
     needs->platform = std::move(platform);
   }
   return needs;
 }
 
-std::unique_ptr<Loader> TagSystem::loader(const Surroundings& surroundings, const Platform& platform) const {
-  return make_loader(surroundings, dynamic_cast<const TagPlatform&>(platform));
+std::unique_ptr<analysis::Loader> TagSystem::loader(const analysis::Installation& installation,
+                                                    const analysis::Platform& platform) const {
+  return make_loader(installation, dynamic_cast<const TagPlatform&>(platform));
 }
 
-std::vector<SystemRules::Check> TagSystem::checks() const {
+std::vector<rules::SystemRules::Check> TagSystem::checks() const {
   std::vector<Check> all{{"architecture-mismatch", check_cpus},
 
                          {"libpython-linked", check_absent_libpython},
@@ -100,17 +102,18 @@ std::vector<SystemRules::Check> TagSystem::checks() const {
   return all;
 }
 
-std::string TagSystem::describe_outcome(const Platform& platform, const Attempt& attempt) const {
-  using enum Attempt::Outcome;
+std::string TagSystem::describe_outcome(const analysis::Platform& platform,
+                                        const analysis::Attempt& attempt) const {
+  using enum analysis::Attempt::Outcome;
   if (attempt.outcome == ignored) return "not used on " + platform.name;
   return attempt.outcome == needs_working_directory ? "depends on the working directory"
          : attempt.outcome == varies_by_machine     ? "differs between machines"
                                                     : "";
 }
 
-std::vector<std::string_view> TagSystem::left_to_python(const Load& /*load*/,
-                                                        const LoadedObject& object) const {
+std::vector<std::string_view> TagSystem::left_to_python(const analysis::Load& /*load*/,
+                                                        const analysis::LoadedObject& object) const {
   return object.file->is_native() ? object.file->native()->python_imports() : std::vector<std::string_view>();
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,20 +1,18 @@
 #include "wheelaudit/systems/linux/needs.hpp"
 
-#include <set>
-
-#include "wheelaudit/platform/site_libraries.hpp"
+#include "systems/linux/loader/mapping.hpp"
+#include "systems/linux/loader/unseen.hpp"
+#include "systems/linux/platform/gcc_symbols.hpp"
+#include "systems/linux/platform/glibc_symbols.hpp"
+#include "systems/linux/tags.hpp"
+#include "wheelaudit/analysis/imports/entry_points.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/reach/entry_points.hpp"
 #include "wheelaudit/systems/linux/imports.hpp"
-#include "wheelaudit/systems/linux/loader/mapping.hpp"
 #include "wheelaudit/systems/linux/loader/resolve.hpp"
-#include "wheelaudit/systems/linux/loader/unseen.hpp"
-#include "wheelaudit/systems/linux/platform/gcc_symbols.hpp"
-#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
-#include "wheelaudit/systems/linux/tags.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -34,8 +32,9 @@ void choose_cpu_and_libc(const Tree& tree, LinuxNeeds& needs) {
   constexpr size_t named_by_tag = 1U << 30;  // outweighs any count of files
   std::map<const Architecture*, size_t> by_architecture;
   for (const File* file : tree.binaries)
-    if (is_native_elf(*file) && suits_architecture(*elf_of(*file), *elf_of(*file)->architecture))
-      ++by_architecture[elf_of(*file)->architecture];
+    if (formats::is_native_elf(*file) &&
+        suits_architecture(*formats::elf_of(*file), *formats::elf_of(*file)->architecture))
+      ++by_architecture[formats::elf_of(*file)->architecture];
   if (by_architecture.empty()) return;
   for (const PlatformTag& tag : tags)
     if (size_t* count = find_in(by_architecture, find_architecture(tag.architecture))) *count |= named_by_tag;
@@ -43,15 +42,16 @@ void choose_cpu_and_libc(const Tree& tree, LinuxNeeds& needs) {
 
   std::map<Libc, size_t> by_libc;
   for (const File* file : tree.binaries)
-    if (is_native_elf(*file) && elf_of(*file)->architecture == needs.architecture &&
-        elf_of(*file)->libc() != Libc::none)
-      ++by_libc[elf_of(*file)->libc()];
+    if (formats::is_native_elf(*file) && formats::elf_of(*file)->architecture == needs.architecture &&
+        formats::elf_of(*file)->libc() != Libc::none)
+      ++by_libc[formats::elf_of(*file)->libc()];
   const bool neutral = by_libc.empty();
   for (const PlatformTag& tag : tags)
     if (tag.libc != Libc::none && (neutral || by_libc.contains(tag.libc))) by_libc[tag.libc] = named_by_tag;
   // A module that links no libc still says in its suffix which Python built it.
-  const bool for_musl_python = std::ranges::any_of(
-      tree.binaries, [](const File* file) { return mentions(ModuleName(file->path).abi, "-linux-musl"); });
+  const bool for_musl_python = std::ranges::any_of(tree.binaries, [](const File* file) {
+    return mentions(python::ModuleName(file->path).abi, "-linux-musl");
+  });
   needs.libc = !by_libc.empty() ? most_common(by_libc) : for_musl_python ? Libc::musl : Libc::glibc;
 }
 
@@ -62,7 +62,7 @@ std::vector<PlatformTag> tags_standing_for(const Tree& tree, const LinuxNeeds& n
   if (tree.wheel() == nullptr && needs.architecture != nullptr)
     tags.push_back(PlatformTag::of(Libc::none, {}, needs.architecture->name));
   const bool names_libc = std::ranges::any_of(tree.binaries, [](const File* file) {
-    return is_native_elf(*file) && elf_of(*file)->libc() != Libc::none;
+    return formats::is_native_elf(*file) && formats::elf_of(*file)->libc() != Libc::none;
   });
   for (PlatformTag& tag : tags)
     if (tag.libc == Libc::none && names_libc) tag.libc = needs.libc;
@@ -70,8 +70,8 @@ std::vector<PlatformTag> tags_standing_for(const Tree& tree, const LinuxNeeds& n
 }
 
 // The oldest glibc from which on one of the load's libraries serves the import. Empty if there is none.
-Version oldest_glibc_for(const LinuxLoad& load, const Import& import, const VersionNeed* need,
-                         const Architecture& architecture) {
+Version oldest_glibc_for(const LinuxLoad& load, const formats::Import& import,
+                         const formats::VersionNeed* need, const Architecture& architecture) {
   constexpr Version looks_past_the_named_library{2, 30};
   const GlibcSymbol symbol(import.name, need != nullptr ? need->version : "", architecture);
   const Version first = symbol.first_release();
@@ -89,22 +89,22 @@ Version oldest_glibc_for(const LinuxLoad& load, const Import& import, const Vers
     if (is_glibc_library(library)) consider(symbol.always_found_from(library), not_before);
     if (need != nullptr && library == need->library) not_before = looks_past_the_named_library;
   }
-  if (load.role != Role::program && !oldest.empty() && oldest <= python_links_librt_until)
+  if (load.role != analysis::Role::program && !oldest.empty() && oldest <= python_links_librt_until)
     consider(symbol.always_found_from("librt.so.1"), {});
   return oldest;
 }
 
-bool is_bundled_symbol(const LinuxLoad& load, const Import& import) {
-  const SymbolRequest request(import.name);
-  return std::ranges::any_of(load.added(), [&](const LoadedObject& object) {
-    return object.file->is_from_inputs() && exports_symbol(*object.file, request);
+bool is_bundled_symbol(const LinuxLoad& load, const formats::Import& import) {
+  const formats::SymbolRequest request(import.name);
+  return std::ranges::any_of(load.added(), [&](const analysis::LoadedObject& object) {
+    return object.file->is_from_inputs() && formats::exports_symbol(*object.file, request);
   });
 }
 
-void add_libc_symbols(const LinuxLoad& load, const ElfFacts& elf, LinuxNeeds& needs) {
-  for (const Import& import : elf.imports) {
+void add_libc_symbols(const LinuxLoad& load, const formats::ElfFacts& elf, LinuxNeeds& needs) {
+  for (const formats::Import& import : elf.imports) {
     if (import.weak || !import.relocated || is_python_symbol(import.name)) continue;
-    const VersionNeed* need = elf.need_of(import);
+    const formats::VersionNeed* need = elf.need_of(import);
     if (need != nullptr && needs.libc == Libc::glibc && !is_glibc_library(need->library)) continue;
     if (import.name.starts_with("_Z") && !import.name.starts_with("_ZGV"))
       continue;  // C++, but for libmvec's
@@ -116,13 +116,13 @@ void add_libc_symbols(const LinuxLoad& load, const ElfFacts& elf, LinuxNeeds& ne
 }
 
 // A symbol of libstdc++ or libgcc needs its version, though the file does not say so.
-void add_unstated_versions(const LinuxLoad& load, const ElfFacts& elf, LinuxNeeds& needs) {
-  for (const Import& import : elf.imports) {
+void add_unstated_versions(const LinuxLoad& load, const formats::ElfFacts& elf, LinuxNeeds& needs) {
+  for (const formats::Import& import : elf.imports) {
     if (import.weak || !import.relocated || import.need >= 0 || !is_of_cpp_runtime(import.name)) continue;
     const std::optional<GccSymbol> symbol = find_gcc_symbol(import.name, *needs.architecture);
     if (!symbol || needs.unstated_versions.contains(symbol->version)) continue;
-    const auto may_be_in = [&](const MissingLibrary& library) {
-      return library.stand_in == nullptr && may_export(library.name, import.name);
+    const auto may_be_in = [&](const analysis::MissingLibrary& library) {
+      return library.stand_in == nullptr && analysis::may_export(library.name, import.name);
     };
     if (has_library(load, symbol->library) && !is_bundled_symbol(load, import) &&
         std::ranges::none_of(load.missing_libraries, may_be_in))
@@ -131,17 +131,18 @@ void add_unstated_versions(const LinuxLoad& load, const ElfFacts& elf, LinuxNeed
 }
 
 void collect_system_needs(LinuxNeeds& needs) {
-  std::set<const VersionNeed*> seen_needs;
+  std::set<const formats::VersionNeed*> seen_needs;
   std::set<const File*> seen_files;
   for (const LinuxLoad& load : needs.linux_graph().linux_loads) {
-    for (const LoadedObject& object : load.added()) {
-      if (object.file->origin != File::Origin::input || !is_native_elf(*object.file)) continue;
+    for (const analysis::LoadedObject& object : load.added()) {
+      if (object.file->origin != File::Origin::input || !formats::is_native_elf(*object.file)) continue;
       if (seen_files.insert(object.file).second) {
-        add_libc_symbols(load, *elf_of(*object.file), needs);
-        add_unstated_versions(load, *elf_of(*object.file), needs);
+        add_libc_symbols(load, *formats::elf_of(*object.file), needs);
+        add_unstated_versions(load, *formats::elf_of(*object.file), needs);
       }
-      for (const VersionNeed& need : elf_of(*object.file)->version_needs) {
-        const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);
+      for (const formats::VersionNeed& need : formats::elf_of(*object.file)->version_needs) {
+        const auto dependency =
+            std::ranges::find(object.dependencies, need.library, &analysis::Dependency::name);
         const bool bundled = dependency != object.dependencies.end() && dependency->object >= 0 &&
                              load.at(dependency->object).comes_with_input;
         if (bundled || !seen_needs.insert(&need).second) continue;
@@ -163,8 +164,11 @@ bool meets_versions(const LinuxNeeds& needs, const Policy& policy) {
 }
 
 // What the loaders of some releases refuse, and those of the newest take.
-bool is_refused_for_age(const LinuxLoad& load, const LoadedObject& object, const LinuxPlatform& platform) {
-  const Use use = load.role != Role::program ? Use::dlopen : object.parent < 0 ? Use::run : Use::start_up;
+bool is_refused_for_age(const LinuxLoad& load, const analysis::LoadedObject& object,
+                        const LinuxPlatform& platform) {
+  const Use use = load.role != analysis::Role::program ? Use::dlopen
+                  : object.parent < 0                  ? Use::run
+                                                       : Use::start_up;
   return std::ranges::any_of(refusals_for(*object.file, platform, use), [&](const Refusal& refusal) {
     const auto is_the_same = [&](const Refusal& everywhere) {
       return everywhere.cause == refusal.cause && everywhere.certain;
@@ -185,17 +189,17 @@ bool meets_everything(const LinuxNeeds& needs, const Policy& policy) {
         return policy.limits.allows(version) == Answer::no;
       }))
     return false;
-  const auto platform = make_table_platform(Platform::Kind::tag, policy.tag.text, policy);
+  const auto platform = make_table_platform(analysis::Platform::Kind::tag, policy.tag.text, policy);
   std::set<const File*> seen;
   for (const LinuxLoad& load : needs.linux_graph().linux_loads) {
-    for (const LoadedObject& object : load.added()) {
-      if (!seen.insert(object.file).second || !is_native_elf(*object.file)) continue;
+    for (const analysis::LoadedObject& object : load.added()) {
+      if (!seen.insert(object.file).second || !formats::is_native_elf(*object.file)) continue;
       if (object.file->origin == File::Origin::promise && policy.library(object.file->name()) == nullptr)
         return false;
       if (object.file->origin != File::Origin::input) continue;
       if (contains(load.refusals_of(object), Refusal::Cause::isa_level, &Refusal::cause) ||
           is_refused_for_age(load, object, *platform) || !banned_imports(load, object, policy).empty() ||
-          !floating_point_imports(*elf_of(*object.file)).empty())
+          !floating_point_imports(*formats::elf_of(*object.file)).empty())
         return false;
     }
   }
@@ -203,14 +207,16 @@ bool meets_everything(const LinuxNeeds& needs, const Policy& policy) {
 }
 
 // Under a tag, only what is left to others may be absent.
-bool lacks_a_library(const Surroundings& surroundings, const LinuxNeeds& needs, const Strings& exclude) {
-  const MarkerValues markers = markers_for(surroundings.tree(), needs.platform.get());
-  python::Code code(surroundings.tree(), markers);
+bool lacks_a_library(const analysis::Installation& installation, const LinuxNeeds& needs,
+                     const Strings& exclude) {
+  const packaging::MarkerValues markers = analysis::markers_for(installation.tree(), needs.platform.get());
+  python::Code code(installation.tree(), markers);
   python::Evidence evidence(code);
-  const Supplies supplies(surroundings, evidence, {Platform::Kind::tag, needs.habits, exclude, markers});
-  for (const Load& load : needs.graph->loads)
-    for (const MissingLibrary& library : load.missing_libraries)
-      if (library.stand_in == nullptr && supplies.is_lacking(load, library)) return true;
+  const analysis::Providers providers(installation, evidence,
+                                      {analysis::Platform::Kind::tag, needs.conventions, exclude, markers});
+  for (const analysis::Load& load : needs.graph->loads)
+    for (const analysis::MissingLibrary& library : load.missing_libraries)
+      if (library.stand_in == nullptr && providers.is_lacking(load, library)) return true;
   return false;
 }
 
@@ -232,23 +238,24 @@ std::string oldest_tag(const LinuxNeeds& needs, bool (*meets)(const LinuxNeeds&,
 }  // namespace
 
 std::map<const File*, std::vector<VersionReport>> LinuxNeeds::describe_versions() const {
-  std::map<const File*, std::map<std::string, std::vector<const VersionNeed*>>> by_family;
+  std::map<const File*, std::map<std::string, std::vector<const formats::VersionNeed*>>> by_family;
   for (const auto& [file, need] : versions) {
     const SymbolVersion version(need->version);
-    std::vector<const VersionNeed*>& best = by_family[file][version.family];
+    std::vector<const formats::VersionNeed*>& best = by_family[file][version.family];
     if (!best.empty() && SymbolVersion(best[0]->version).number < version.number) best.clear();
     if (best.empty() || best[0]->version == need->version) best.push_back(need);
   }
   std::map<const File*, std::vector<VersionReport>> reports;
   for (const auto& [file, families] : by_family)
     for (const auto& [family, best] : families)
-      for (const VersionNeed* need : best)
+      for (const formats::VersionNeed* need : best)
         reports[file].push_back({need->library, need->version, symbols_behind(*file, *need)});
   return reports;
 }
 
-std::unique_ptr<const LinuxNeeds> find_linux_needs(const Surroundings& surroundings, const Strings& exclude) {
-  const Tree& tree = surroundings.tree();
+std::unique_ptr<const LinuxNeeds> find_linux_needs(const analysis::Installation& installation,
+                                                   const Strings& exclude) {
+  const Tree& tree = installation.tree();
   auto needs = std::make_unique<LinuxNeeds>();
   choose_cpu_and_libc(tree, *needs);
   needs->tags = tags_standing_for(tree, *needs);
@@ -258,15 +265,16 @@ std::unique_ptr<const LinuxNeeds> find_linux_needs(const Surroundings& surroundi
   }
   if (needs->libc == Libc::glibc) {
     static const std::vector<Row> implied = read_table("implied-libraries.tsv");
-    needs->habits = {.reuses_by_soname = true, .implied_libraries = implied};
+    needs->conventions = {.reuses_by_soname = true, .implied_libraries = implied};
   }
   needs->platform = make_any_linux_platform(needs->libc, *needs->architecture);
-  needs->graph = resolve(surroundings, needs->any_linux(), find_entry_points(tree, *needs->platform));
+  needs->graph =
+      resolve(installation, needs->any_linux(), analysis::find_entry_points(tree, *needs->platform));
   collect_system_needs(*needs);
   needs->symbol_tag = oldest_tag(*needs, meets_versions);
-  needs->lowest_tag = lacks_a_library(surroundings, *needs, exclude) ? needs->platform->name
+  needs->lowest_tag = lacks_a_library(installation, *needs, exclude) ? needs->platform->name
                                                                      : oldest_tag(*needs, meets_everything);
   return needs;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

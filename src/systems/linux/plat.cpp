@@ -1,10 +1,9 @@
-#include "wheelaudit/systems/linux/plat.hpp"
+#include "systems/linux/plat.hpp"
 
+#include "systems/linux/tags.hpp"
 #include "wheelaudit/model/architecture.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/systems/linux/tags.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 LinuxPlat::LinuxPlat(const std::string& text) : tag_(PlatformTag::parse(text)) {
   const bool names_enough = tag_.architecture.empty() ? tag_.libc != Libc::none : has_linux_policy(tag_);
@@ -30,4 +29,4 @@ Failure LinuxPlat::unused() const {
       "--plat {} applies to no input: none is for Linux with that libc and architecture", tag_.text)};
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,16 +1,16 @@
 #include "wheelaudit/systems/linux/system.hpp"
 
-#include "wheelaudit/systems/linux/loader/opened.hpp"
-#include "wheelaudit/systems/linux/loader/residents.hpp"
+#include "systems/linux/loader/opened.hpp"
+#include "systems/linux/loader/process_libraries.hpp"
+#include "systems/linux/platform/hwcaps.hpp"
+#include "systems/linux/platform/opened_by_name.hpp"
+#include "systems/linux/rules/shared_rules.hpp"
+#include "systems/linux/tags.hpp"
 #include "wheelaudit/systems/linux/loader/resolve.hpp"
 #include "wheelaudit/systems/linux/needs.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
-#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
-#include "wheelaudit/systems/linux/platform/opened_by_name.hpp"
-#include "wheelaudit/systems/linux/rules/shared_rules.hpp"
-#include "wheelaudit/systems/linux/tags.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -24,7 +24,8 @@ std::map<std::string, std::vector<const Distribution*>> distributions_by_tag() {
   for (const Distribution& each : distributions()) {
     by_tag["any"].push_back(&each);
     for (const std::string& tag :
-         make_table_platform(Platform::Kind::distribution, each.name, each.as_policy())->supported_tags())
+         make_table_platform(analysis::Platform::Kind::distribution, each.name, each.as_policy())
+             ->supported_tags())
       by_tag[tag].push_back(&each);
   }
   return by_tag;
@@ -37,15 +38,15 @@ class Linux final : public System {
   // A target can be asked about any input.
   bool is_concerned_with(const Tree& /*tree*/) const override { return true; }
 
-  std::vector<PlatformTag> tags_to_judge(const WheelName& wheel) const override {
+  std::vector<PlatformTag> tags_to_check(const WheelName& wheel) const override {
     return strictest_tags(wheel);
   }
 
-  std::unique_ptr<Platform> platform_of(const PlatformTag& tag, const Needs& needs,
-                                        const PlatformOptions& options) const override {
+  std::unique_ptr<analysis::Platform> platform_of(const PlatformTag& tag, const rules::Needs& needs,
+                                                  const PlatformOptions& options) const override {
     const std::optional<Policy> policy = Policy::of(tag);
     const Libc libc = dynamic_cast<const LinuxNeeds&>(needs).libc;
-    auto platform = policy ? make_table_platform(Platform::Kind::tag, tag.policy_name(), *policy,
+    auto platform = policy ? make_table_platform(analysis::Platform::Kind::tag, tag.policy_name(), *policy,
                                                  &options.disk, options.library_path)
                            : make_any_linux_platform(libc == Libc::none ? Libc::glibc : libc,
                                                      *find_architecture(tag.architecture));
@@ -54,28 +55,31 @@ class Linux final : public System {
     return platform;
   }
 
-  std::unique_ptr<const Needs> find_needs(const Surroundings& surroundings,
-                                          const Strings& exclude) const override {
-    return find_linux_needs(surroundings, exclude);
+  std::unique_ptr<const rules::Needs> find_needs(const analysis::Installation& installation,
+                                                 const Strings& exclude) const override {
+    return find_linux_needs(installation, exclude);
   }
 
-  std::unique_ptr<Loader> loader(const Surroundings& surroundings, const Platform& platform) const override {
-    return make_linux_loader(surroundings, dynamic_cast<const LinuxPlatform&>(platform));
+  std::unique_ptr<analysis::Loader> loader(const analysis::Installation& installation,
+                                           const analysis::Platform& platform) const override {
+    return make_linux_loader(installation, dynamic_cast<const LinuxPlatform&>(platform));
   }
 
-  std::vector<Opening> find_openings(const Surroundings& surroundings, const Platform& platform,
-                                     const LoadGraph& graph) const override {
-    return resolve_openings(surroundings, dynamic_cast<const LinuxPlatform&>(platform),
+  std::vector<analysis::DlopenCandidate> find_dlopen_candidates(
+      const analysis::Installation& installation, const analysis::Platform& platform,
+      const analysis::LoadGraph& graph) const override {
+    return resolve_openings(installation, dynamic_cast<const LinuxPlatform&>(platform),
                             dynamic_cast<const LinuxLoadGraph&>(graph));
   }
 
-  Residents find_residents(std::span<const Tenant> tenants) const override {
-    return find_linux_residents(tenants);
+  install::ProcessLibraries find_process_libraries(
+      std::span<const install::LoadedDistribution> distributions) const override {
+    return find_linux_process_libraries(distributions);
   }
 
-  const SystemRules& rules() const override { return linux_rules(); }
+  const rules::SystemRules& rules() const override { return linux_rules(); }
 
-  std::vector<OpenedLibrary> opened_by(const File& file, const Tree& tree) const override {
+  std::vector<analysis::OpenedLibrary> opened_by(const File& file, const Tree& tree) const override {
     return libraries_opened_by(file, tree);
   }
 
@@ -114,4 +118,4 @@ const System& linux_system() {
   return system;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,8 +1,8 @@
-#include "wheelaudit/systems/linux/tags.hpp"
+#include "systems/linux/tags.hpp"
 
 #include "wheelaudit/model/architecture.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 bool has_linux_policy(const PlatformTag& tag) {
   return tag.is_linux() && find_architecture(tag.architecture) != nullptr;
@@ -23,4 +23,4 @@ std::vector<PlatformTag> strictest_tags(const WheelName& name) {
   return strictest;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,16 +1,13 @@
 #include "wheelaudit/systems/linux/target.hpp"
 
-#include "wheelaudit/archive/digest.hpp"
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/file_system.hpp"
+#include "systems/linux/platform/hwcaps.hpp"
+#include "wheelaudit/analysis/platform/file_system.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
-#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
 #include "wheelaudit/systems/linux/platform/profile.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -24,12 +21,12 @@ bool serves_policy(const LinuxPlatform& platform, const Policy& policy) {
                                                                          {"LIBATOMIC", "libatomic.so.1"},
                                                                          {"ZLIB", "libz.so.1"}}};
   for (const auto& [family, library] : holders) {
-    for (const Place& place : platform.default_places(library)) {
+    for (const analysis::Place& place : platform.default_places(library)) {
       const File* file = platform.open(place.path).file;
-      if (file == nullptr || elf_of(*file) == nullptr || !elf_of(*file)->exports ||
-          elf_of(*file)->architecture != platform.traits.architecture)
+      if (file == nullptr || formats::elf_of(*file) == nullptr || !formats::elf_of(*file)->exports ||
+          formats::elf_of(*file)->architecture != platform.traits.architecture)
         continue;
-      const Version has = elf_of(*file)->exports->highest(family);
+      const Version has = formats::elf_of(*file)->exports->highest(family);
       if (!has.empty() && has < policy.limits.highest_in(family)) return false;
       break;
     }
@@ -73,7 +70,7 @@ LinuxTarget::LinuxTarget(const std::string& text, TargetOptions options)
   } else {
     const std::string profile = read_file(text, limits::profile_file);
     machine = parse_profile(profile, text);
-    profile_digest_ = to_hex(sha256(profile));
+    profile_digest_ = formats::to_hex(formats::sha256(profile));
     if (options_.library_path) machine->library_path = *options_.library_path;
     machine->assume_cpu(options_.cpus);
   }
@@ -102,7 +99,7 @@ void LinuxTarget::find_distribution_named(const std::string& text) {
 }
 
 std::shared_ptr<const LinuxPlatform> LinuxTarget::platform(const Architecture* architecture,
-                                                           const FileSource& disk) const {
+                                                           const analysis::FileSource& disk) const {
   if (machine_) return machine_;
   const Distribution* distribution =
       find_distribution(distribution_, architecture_ != nullptr ? architecture_ : architecture);
@@ -110,8 +107,9 @@ std::shared_ptr<const LinuxPlatform> LinuxTarget::platform(const Architecture* a
   if (distribution == nullptr) distribution = find_distribution(distribution_, find_architecture("x86_64"));
   if (distribution == nullptr)
     distribution = &*std::ranges::find(distributions(), distribution_, &Distribution::name);
-  auto platform = make_table_platform(Platform::Kind::distribution, name_, distribution->as_policy(), &disk,
-                                      options_.library_path.value_or(Strings()));
+  auto platform =
+      make_table_platform(analysis::Platform::Kind::distribution, name_, distribution->as_policy(), &disk,
+                          options_.library_path.value_or(Strings()));
   platform->distribution = distribution_;
   adjust_to_distribution(platform->traits, distribution_);
   platform->os = {distribution->title(), package_manager_of(before(distribution_, "-"), platform->traits)};
@@ -120,7 +118,7 @@ std::shared_ptr<const LinuxPlatform> LinuxTarget::platform(const Architecture* a
   return platform;
 }
 
-TargetReport LinuxTarget::describe(const FileSource& disk) const {
+TargetReport LinuxTarget::describe(const analysis::FileSource& disk) const {
   const Architecture* of_cpu =
       options_.cpus.empty() ? nullptr : find_architecture(options_.cpus.back().architecture);
   TargetReport report = platform(of_cpu, disk)->describe();
@@ -128,8 +126,8 @@ TargetReport LinuxTarget::describe(const FileSource& disk) const {
   return report;
 }
 
-std::shared_ptr<const Platform> LinuxTarget::platform_for(std::span<const PlatformTag> tags,
-                                                          const FileSource& disk) const {
+std::shared_ptr<const analysis::Platform> LinuxTarget::platform_for(std::span<const PlatformTag> tags,
+                                                                    const analysis::FileSource& disk) const {
   return platform(tags.empty() ? nullptr : find_architecture(tags[0].architecture), disk);
 }
 
@@ -139,8 +137,8 @@ std::string LinuxTarget::fingerprint() const {
               "\n");
 }
 
-const FileSystem* LinuxTarget::live_files() const {
-  return machine_ ? dynamic_cast<const FileSystem*>(machine_->files.get()) : nullptr;
+const analysis::FileSystem* LinuxTarget::live_files() const {
+  return machine_ ? dynamic_cast<const analysis::FileSystem*>(machine_->files.get()) : nullptr;
 }
 
 std::optional<Policy> newest_common_policy(
@@ -156,4 +154,4 @@ std::optional<Policy> newest_common_policy(
   return newest;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -5,17 +5,16 @@
 //
 // Installing a wheel loads each of its `.so` files, and fails if one does (should_load_dynlib in
 // pyodide/_package_loader.py, and src/js/installer.ts).
-#include "wheelaudit/systems/pyodide/system.hpp"
+#include "systems/pyodide/system.hpp"
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/platform/installable.hpp"
+#include "systems/common/checks.hpp"
+#include "systems/common/system.hpp"
+#include "wheelaudit/analysis/platform/installable.hpp"
+#include "wheelaudit/formats/wasm/reader.hpp"
+#include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
-#include "wheelaudit/systems/common/system.hpp"
-#include "wheelaudit/wasm/reader.hpp"
-#include "wheelaudit/wheel/layout.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -40,7 +39,7 @@ class PyodidePlatform final : public TagPlatform {
   explicit PyodidePlatform(const PlatformTag& own_tag) : TagPlatform(own_tag, "wasm32", "wasm32") {}
 
   bool refuses(const Slice& slice) const override {
-    return static_cast<const WasmFacts&>(slice).shares_memory;
+    return static_cast<const formats::WasmFacts&>(slice).shares_memory;
   }
 
   // Before 2025_0, a file that is no WebAssembly was only warned of. After 2026_0, the source has begun to
@@ -48,70 +47,72 @@ class PyodidePlatform final : public TagPlatform {
   bool loads_on_install(const File& file) const override {
     const bool is_web_assembly = file.binary && file.binary->format == Binary::Format::web_assembly;
     if (tag.release > Version{2026, 0} || (!is_web_assembly && tag.release < Version{2025, 0})) return false;
-    const std::string abi = ModuleName(file.path).abi;
+    const std::string abi = python::ModuleName(file.path).abi;
     const bool is_for_another_python =
         abi.starts_with("pypy-") ||
         (abi.starts_with("cpython-") &&
          abi != fmt::format("cpython-3{}-wasm32-emscripten", python_of_abi(tag)[1]));
     return is_shared_object_name(file.name()) && !is_for_another_python &&
-           data_scheme_of(file.member).empty();
+           packaging::data_scheme_of(file.member).empty();
   }
 };
 
 class EmscriptenLoader final : public PlainLoader {
  public:
-  EmscriptenLoader(const Surroundings& surroundings, const TagPlatform& platform)
-      : PlainLoader(surroundings, platform, {}) {}
+  EmscriptenLoader(const analysis::Installation& installation, const TagPlatform& platform)
+      : PlainLoader(installation, platform, {}) {}
 
  private:
   std::string_view name_of_loaded(const File& file, const Slice& /*slice*/) const override {
     return file.name();
   }
 
-  void search(const PlainLoad& load, const LoadedObject& requester, LibrarySearch& search) const override {
-    const Tree& tree = surroundings_.tree();
+  void search(const PlainLoad& load, const analysis::LoadedObject& requester,
+              LibrarySearch& search) const override {
+    const Tree& tree = installation_.tree();
     const auto look_along = [&](const std::string& entry) {
-      return search.look_in(expand_token(entry, "$ORIGIN", *requester.file).value_or(entry), Via::runpath);
+      return search.look_in(expand_token(entry, "$ORIGIN", *requester.file).value_or(entry),
+                            analysis::Via::runpath);
     };
     const bool is_found =
         follows_runpaths(platform_.tag)
-            ? std::ranges::any_of(facts_of<WasmFacts>(*requester.file)->runpaths, look_along)
+            ? std::ranges::any_of(facts_of<formats::WasmFacts>(*requester.file)->runpaths, look_along)
             : search_as_pyodide(load.entry(), search);
-    if (!is_found) search.look_in(tree.site_packages, Via::library_path);
+    if (!is_found) search.look_in(tree.site_packages, analysis::Via::library_path);
   }
 
   bool search_as_pyodide(const File& module, LibrarySearch& search) const {
-    const Tree& tree = surroundings_.tree();
+    const Tree& tree = installation_.tree();
     const std::string_view folder = parent_of(module.path);
     const auto look_below = [&](const File* copy) {
-      return is_within(copy->path, folder) && search.look_at(copy->path, Via::own_folder);
+      return is_within(copy->path, folder) && search.look_at(copy->path, analysis::Via::own_folder);
     };
     return search.look_in(fmt::format("{}/{}.libs", tree.site_packages, tree.wheel()->name.project),
-                          Via::libs_folder) ||
-           search.look_in(folder, Via::own_folder) ||
-           std::ranges::any_of(surroundings_.named(search.name), look_below);
+                          analysis::Via::libs_folder) ||
+           search.look_in(folder, analysis::Via::own_folder) ||
+           std::ranges::any_of(installation_.named(search.name), look_below);
   }
 
   void bind(PlainLoad& /*load*/, int /*object*/) override {}
 };
 
-void check_threads(const Trial& trial, Findings& out) {
-  for_each_slice<WasmFacts>(trial, [&](const File& file, const WasmFacts& facts) {
+void check_threads(const rules::PlatformContext& context, Findings& out) {
+  for_each_slice<formats::WasmFacts>(context, [&](const File& file, const formats::WasmFacts& facts) {
     if (facts.shares_memory) out.push_back({shared_memory(), file.member});
   });
 }
 
-void check_python_of_abi(const Trial& trial, Findings& out) {
-  const WheelName& wheel = trial.tree.wheel()->name;
+void check_python_of_abi(const rules::PlatformContext& context, Findings& out) {
+  const WheelName& wheel = context.tree.wheel()->name;
   const auto may_install = [&](const PlatformTag& tag) {
     const Version python = tag.system == PlatformTag::System::pyodide ? python_of_abi(tag) : Version();
-    return python.empty() || rank_tags(wheel, {.version = python}, {tag.text});
+    return python.empty() || analysis::rank_tags(wheel, {.version = python}, {tag.text});
   };
   if (std::ranges::any_of(wheel.platform_tags(), may_install) ||
-      pip_refusal_anywhere(wheel) != PipRefusal::none)
+      analysis::pip_refusal_anywhere(wheel) != analysis::PipRefusal::none)
     return;
-  out.push_back({abi_of_other_python(join(wheel.pythons, "."), join(wheel.abis, "."), trial.platform.name,
-                                     python_of_abi(tag_platform_of(trial).tag).text())});
+  out.push_back({abi_of_other_python(join(wheel.pythons, "."), join(wheel.abis, "."), context.platform.name,
+                                     python_of_abi(tag_platform_of(context).tag).text())});
 }
 
 class Pyodide final : public TagSystem {
@@ -121,21 +122,23 @@ class Pyodide final : public TagSystem {
   // The C and C++ libraries are in the interpreter, and no module names them.
   bool promises(std::string_view /*library*/) const override { return false; }
 
-  std::string not_found_message(const Platform& /*platform*/, const MissingLibrary& /*library*/,
+  std::string not_found_message(const analysis::Platform& /*platform*/,
+                                const analysis::MissingLibrary& /*library*/,
                                 const File& requester) const override {
     return fmt::format("could not load dynamic lib: {}", requester.member);
   }
 
-  std::string undefined_message(const Platform& /*platform*/, const File& /*file*/,
+  std::string undefined_message(const analysis::Platform& /*platform*/, const File& /*file*/,
                                 std::string_view symbol) const override {
     return fmt::format("undefined symbol '{}'", symbol);
   }
 
-  std::string how_to_bundle(const Platform& /*platform*/) const override {
+  std::string how_to_bundle(const analysis::Platform& /*platform*/) const override {
     return "bundle it with `pyodide auditwheel repair`";
   }
 
-  std::string how_to_reach(const MissingLibrary& /*library*/, const File& /*requester*/) const override {
+  std::string how_to_reach(const analysis::MissingLibrary& /*library*/,
+                           const File& /*requester*/) const override {
     return "let `pyodide auditwheel repair` place the library and set the run path";
   }
 
@@ -144,12 +147,12 @@ class Pyodide final : public TagSystem {
     return std::make_unique<PyodidePlatform>(tag);
   }
 
-  std::unique_ptr<PlainLoader> make_loader(const Surroundings& surroundings,
+  std::unique_ptr<PlainLoader> make_loader(const analysis::Installation& installation,
                                            const TagPlatform& platform) const override {
-    return std::make_unique<EmscriptenLoader>(surroundings, platform);
+    return std::make_unique<EmscriptenLoader>(installation, platform);
   }
 
-  LoaderHabits habits_for(const Package& /*wheel*/) const override { return {}; }
+  analysis::LoaderConventions conventions_for(const Package& /*wheel*/) const override { return {}; }
 
   std::vector<Check> own_checks() const override {
     return {{"architecture-mismatch", check_threads},
@@ -165,4 +168,4 @@ const System& pyodide_system() {
   return system;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,12 +1,12 @@
-#include "wheelaudit/systems/windows/checks.hpp"
+#include "systems/windows/checks.hpp"
 
-#include "wheelaudit/pe/facts.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
+#include "systems/common/checks.hpp"
+#include "systems/windows/loader.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
+#include "wheelaudit/formats/pe/facts.hpp"
 #include "wheelaudit/python/releases.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
-#include "wheelaudit/systems/windows/loader.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -27,36 +27,36 @@ constexpr CauseType<Subject> delay_loaded{"delay-loaded",
 constexpr Version first_with_constexpr_mutex{14, 40};
 
 // python3.dll only forwards the stable ABI to the Python that has the GIL.
-Answer is_dll_of_python(std::string_view dll, const PythonInstallation& python) {
-  const std::string_view version = python_dll_version(dll);
+Answer is_dll_of_python(std::string_view dll, const python::PythonInstallation& python) {
+  const std::string_view version = formats::python_dll_version(dll);
   if (version.empty()) return Answer::unknown;
-  const bool suits = version == replace_all(series_of(python), ".", "") ||
+  const bool suits = version == replace_all(python::series_of(python), ".", "") ||
                      (version == "3" && !python.free_threaded) ||
                      (version == "3t" && python.version >= Version{3, 15});
   return suits ? Answer::yes : Answer::no;
 }
 
 // Other linkers write 2.x or 14.0, which date nothing.
-bool is_old_cpp_runtime(const PeFacts& facts) {
+bool is_old_cpp_runtime(const formats::PeFacts& facts) {
   return facts.linker[0] == 14 && facts.linker < first_with_constexpr_mutex && facts.defines("_Mtx_lock");
 }
 
-bool locks_new_mutex(const PeFacts& user, const PeFacts::Imports& imports) {
+bool locks_new_mutex(const formats::PeFacts& user, const formats::PeFacts::Imports& imports) {
   return user.linker >= first_with_constexpr_mutex && contains(imports.symbols, "_Mtx_lock") &&
          !contains(imports.symbols, "_Mtx_init_in_situ");
 }
 
 }  // namespace
 
-void check_python_dll(const Trial& trial, Findings& out) {
-  check_python_library(trial, is_dll_of_python, out);
+void check_python_dll(const rules::PlatformContext& context, Findings& out) {
+  check_python_library(context, is_dll_of_python, out);
 }
 
-void check_delayed_dlls(const Trial& trial, Findings& out) {
-  for_each_slice<PeFacts>(trial, [&](const File& file, const PeFacts& facts) {
+void check_delayed_dlls(const rules::PlatformContext& context, Findings& out) {
+  for_each_slice<formats::PeFacts>(context, [&](const File& file, const formats::PeFacts& facts) {
     for (const std::string& dll : facts.optional)
-      if (!is_windows_dll(dll) && !is_interpreter_dll(dll) && find_left_to_site(dll) == nullptr &&
-          trial.surroundings.named(dll).empty())
+      if (!is_windows_dll(dll) && !is_interpreter_dll(dll) && analysis::find_left_to_site(dll) == nullptr &&
+          context.installation.named(dll).empty())
         out.push_back({.cause = delay_loaded(dll),
                        .member = file.member,
                        .severity = Severity::note,
@@ -64,19 +64,20 @@ void check_delayed_dlls(const Trial& trial, Findings& out) {
   });
 }
 
-void check_cpp_runtime(const Trial& trial, Findings& out) {
-  for_each_own_binary(trial.graph, [&](const Load& load, const LoadedObject& object) {
-    const auto& facts = static_cast<const PeFacts&>(*object.file->native());
-    if (facts.soname == "msvcp140.dll" && load.role != Role::program && is_old_cpp_runtime(facts))
+void check_cpp_runtime(const rules::PlatformContext& context, Findings& out) {
+  analysis::for_each_own_binary(context.graph, [&](const analysis::Load& load,
+                                                   const analysis::LoadedObject& object) {
+    const auto& facts = static_cast<const formats::PeFacts&>(*object.file->native());
+    if (facts.soname == "msvcp140.dll" && load.role != analysis::Role::program && is_old_cpp_runtime(facts))
       out.push_back({.cause = old_runtime_shared(facts.linker.text()),
                      .member = object.file->member,
                      .severity = Severity::warning,
                      .impact = Impact::use,
                      .details = {{"library", facts.soname}, {"version", facts.linker.text()}}});
-    for (const PeFacts::Imports& imports : facts.imports) {
-      const LoadedObject* dll = as_plain(load).library_of(object, imports.dll);
+    for (const formats::PeFacts::Imports& imports : facts.imports) {
+      const analysis::LoadedObject* dll = as_plain(load).library_of(object, imports.dll);
       if (dll == nullptr || !dll->comes_with_input || !locks_new_mutex(facts, imports)) continue;
-      if (const auto& runtime = static_cast<const PeFacts&>(*dll->file->native());
+      if (const auto& runtime = static_cast<const formats::PeFacts&>(*dll->file->native());
           is_old_cpp_runtime(runtime))
         out.push_back(
             {.cause = old_runtime_used(facts.linker.text(), where_is(*dll->file), runtime.linker.text()),
@@ -88,4 +89,4 @@ void check_cpp_runtime(const Trial& trial, Findings& out) {
   });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,12 +1,11 @@
-#include "wheelaudit/systems/windows/loader.hpp"
+#include "systems/windows/loader.hpp"
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/table.hpp"
-#include "wheelaudit/pe/facts.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/wheel/layout.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
+#include "wheelaudit/base/table.hpp"
+#include "wheelaudit/formats/pe/facts.hpp"
+#include "wheelaudit/packaging/layout.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -33,10 +32,10 @@ bool comes_with_python(std::string_view dll, const Package& wheel) {
 
 class WindowsLoader final : public PlainLoader {
  public:
-  WindowsLoader(const Surroundings& surroundings, const TagPlatform& platform)
-      : PlainLoader(surroundings, platform, {.ignores_case = true}) {}
+  WindowsLoader(const analysis::Installation& installation, const TagPlatform& platform)
+      : PlainLoader(installation, platform, {.ignores_case = true}) {}
 
-  Found find(const std::string& name) override { return PlainLoader::find(with_dll_suffix(name)); }
+  analysis::Found find(const std::string& name) override { return PlainLoader::find(with_dll_suffix(name)); }
 
  private:
   std::string_view name_of_loaded(const File& /*file*/, const Slice& slice) const override {
@@ -44,36 +43,37 @@ class WindowsLoader final : public PlainLoader {
   }
 
   // A program that embeds Python is taken to be started where that can be found.
-  void search(const PlainLoad& load, const LoadedObject& /*requester*/,
+  void search(const PlainLoad& load, const analysis::LoadedObject& /*requester*/,
               LibrarySearch& search) const override {
     const std::string& dll = search.name;
-    const bool is_in_python = load.role != Role::program;
-    const bool is_beside_python = is_in_python && comes_with_python(dll, *surroundings_.tree().wheel());
+    const bool is_in_python = load.role != analysis::Role::program;
+    const bool is_beside_python = is_in_python && comes_with_python(dll, *installation_.tree().wheel());
     const bool is_loaded =
         is_in_python && (is_interpreter_dll(dll) || (is_beside_python && dll != "vcruntime140_1.dll"));
     if (is_loaded || is_api_set(dll)) {
-      search.take_promise(Via::loaded);
+      search.take_promise(analysis::Via::loaded);
       return;
     }
     const auto look_in = [&](const std::string& folder) {
-      return search.look_at(join_path(folder, with_dll_suffix(dll)), Via::added_folder);
+      return search.look_at(join_path(folder, with_dll_suffix(dll)), analysis::Via::added_folder);
     };
     const std::string own_folder(parent_of(load.entry().path));
     const bool is_beside_it =
-        load.own_folder == OwnFolder::searched
-            ? search.look_at(join_path(own_folder, with_dll_suffix(dll)), Via::own_folder)
-            : search.pass_over(own_folder, Via::own_folder, Attempt::Outcome::ignored);
+        load.own_folder == analysis::OwnFolder::searched
+            ? search.look_at(join_path(own_folder, with_dll_suffix(dll)), analysis::Via::own_folder)
+            : search.pass_over(own_folder, analysis::Via::own_folder, analysis::Attempt::Outcome::ignored);
     if (is_beside_it || std::ranges::any_of(load.added_folders, look_in)) return;
     // Users start a command themselves. What starts any other program may give it a PATH, or copy it
     // elsewhere.
-    search.may_be_on_library_path = !is_in_python && data_scheme_of(load.entry().member) != "scripts";
+    search.may_be_on_library_path =
+        !is_in_python && packaging::data_scheme_of(load.entry().member) != "scripts";
     search.ask_system(is_beside_python || is_interpreter_dll(dll) || is_windows_dll(with_dll_suffix(dll)));
   }
 
   void bind(PlainLoad& load, int index) override {
-    const LoadedObject& object = load.at(index);
-    for (const PeFacts::Imports& imports : facts_of<PeFacts>(*object.file)->imports) {
-      const LoadedObject* dll = imports.is_delayed ? nullptr : load.library_of(object, imports.dll);
+    const analysis::LoadedObject& object = load.at(index);
+    for (const formats::PeFacts::Imports& imports : facts_of<formats::PeFacts>(*object.file)->imports) {
+      const analysis::LoadedObject* dll = imports.is_delayed ? nullptr : load.library_of(object, imports.dll);
       if (dll == nullptr || !dll->comes_with_input) continue;
       Strings absent = not_defined_by(*dll->file, imports);
       std::erase_if(absent,
@@ -83,9 +83,9 @@ class WindowsLoader final : public PlainLoader {
   }
 
   // Many modules load the same DLLs, so each pair is compared once.
-  const Strings& not_defined_by(const File& dll, const PeFacts::Imports& imports) {
+  const Strings& not_defined_by(const File& dll, const formats::PeFacts::Imports& imports) {
     const auto [absent, is_new] = not_defined_.try_emplace({&dll, &imports});
-    const auto& exports = facts_of<PeFacts>(dll)->exports;
+    const auto& exports = facts_of<formats::PeFacts>(dll)->exports;
     if (is_new)
       for (const std::string& symbol : imports.symbols)
         if (exports.find(symbol) != "") absent->second.push_back(symbol);
@@ -98,21 +98,21 @@ class WindowsLoader final : public PlainLoader {
     constexpr int longest_chain = 16;
     const File* dll = &first;
     for (int step = 0; step < longest_chain; ++step) {
-      const std::optional<std::string_view> found = facts_of<PeFacts>(*dll)->exports.find(symbol);
+      const std::optional<std::string_view> found = facts_of<formats::PeFacts>(*dll)->exports.find(symbol);
       if (!found || found->empty()) return found.has_value();
       const std::string_view forwarder = *found;
       const std::string name = with_dll_suffix(lower(forwarder.substr(0, forwarder.rfind('.'))));
       symbol = forwarder.substr(forwarder.rfind('.') + 1);
       LibrarySearch next(files_, platform_, name);
       search(load, load.at(0), next);
-      dll = next.found ? next.found->file : surroundings_.meant_by(*dll, name);
-      if (dll == nullptr) return find_site_library(name) != nullptr;
+      dll = next.found ? next.found->file : installation_.meant_by(*dll, name);
+      if (dll == nullptr) return analysis::find_site_library(name) != nullptr;
       if (dll->origin == File::Origin::promise) return true;
     }
     return false;
   }
 
-  std::map<std::pair<const File*, const PeFacts::Imports*>, Strings> not_defined_;
+  std::map<std::pair<const File*, const formats::PeFacts::Imports*>, Strings> not_defined_;
 };
 
 }  // namespace
@@ -123,13 +123,13 @@ bool is_windows_dll(std::string_view dll) {
 }
 
 bool is_interpreter_dll(std::string_view dll) {
-  return !python_dll_version(dll).empty() || (dll.starts_with("libpypy") && dll.ends_with("-c.dll")) ||
-         dll == "python-native.dll";  // GraalPy's
+  return !formats::python_dll_version(dll).empty() ||
+         (dll.starts_with("libpypy") && dll.ends_with("-c.dll")) || dll == "python-native.dll";  // GraalPy's
 }
 
-std::unique_ptr<PlainLoader> make_windows_loader(const Surroundings& surroundings,
+std::unique_ptr<PlainLoader> make_windows_loader(const analysis::Installation& installation,
                                                  const TagPlatform& platform) {
-  return std::make_unique<WindowsLoader>(surroundings, platform);
+  return std::make_unique<WindowsLoader>(installation, platform);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,14 +1,13 @@
-#include "wheelaudit/systems/windows/system.hpp"
+#include "systems/windows/system.hpp"
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
+#include "systems/common/checks.hpp"
+#include "systems/common/system.hpp"
+#include "systems/windows/checks.hpp"
+#include "systems/windows/loader.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/python/releases.hpp"
-#include "wheelaudit/systems/common/checks.hpp"
-#include "wheelaudit/systems/common/system.hpp"
-#include "wheelaudit/systems/windows/checks.hpp"
-#include "wheelaudit/systems/windows/loader.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -43,40 +42,44 @@ class Windows final : public TagSystem {
     return is_windows_dll(library) || is_interpreter_dll(library) || library.starts_with("vcruntime140");
   }
 
-  std::string not_found_message(const Platform& /*platform*/, const MissingLibrary& /*library*/,
+  std::string not_found_message(const analysis::Platform& /*platform*/,
+                                const analysis::MissingLibrary& /*library*/,
                                 const File& /*requester*/) const override {
     return "The specified module could not be found.";
   }
 
-  std::string undefined_message(const Platform& /*platform*/, const File& /*file*/,
+  std::string undefined_message(const analysis::Platform& /*platform*/, const File& /*file*/,
                                 std::string_view /*symbol*/) const override {
     return "The specified procedure could not be found.";
   }
 
   // The linker has looked them up in the library of the Python that the file names. But python3.dll names
   // none.
-  std::vector<std::string_view> left_to_python(const Load& /*load*/,
-                                               const LoadedObject& object) const override {
+  std::vector<std::string_view> left_to_python(const analysis::Load& /*load*/,
+                                               const analysis::LoadedObject& object) const override {
     const Slice& slice = *object.file->native();
     if (!contains(slice.needed, "python3.dll")) return {};
     std::vector<std::string_view> symbols = slice.python_imports();
     // The table of CPython's symbols lacks those that only Windows has.
-    std::erase_if(symbols, [](std::string_view name) { return !CPythonSymbol(name).was_ever_exported(); });
+    std::erase_if(symbols,
+                  [](std::string_view name) { return !python::CPythonSymbol(name).was_ever_exported(); });
     return symbols;
   }
 
-  std::string describe_outcome(const Platform& platform, const Attempt& attempt) const override {
-    return attempt.outcome == Attempt::Outcome::ignored ? "not with this winmode"
-                                                        : TagSystem::describe_outcome(platform, attempt);
+  std::string describe_outcome(const analysis::Platform& platform,
+                               const analysis::Attempt& attempt) const override {
+    return attempt.outcome == analysis::Attempt::Outcome::ignored
+               ? "not with this winmode"
+               : TagSystem::describe_outcome(platform, attempt);
   }
 
-  std::string how_to_bundle(const Platform& /*platform*/) const override {
+  std::string how_to_bundle(const analysis::Platform& /*platform*/) const override {
     return "bundle it with `delvewheel repair`";
   }
 
-  std::string advice_on(const MissingLibrary& library) const override {
-    using enum SiteLibrary::Kind;
-    const SiteLibrary* known = find_site_library(library.name);
+  std::string advice_on(const analysis::MissingLibrary& library) const override {
+    using enum analysis::SiteLibrary::Kind;
+    const analysis::SiteLibrary* known = analysis::find_site_library(library.name);
     if (known == nullptr) return "";
     if (known->kind == mingw)
       return "it is MinGW's runtime: link with -static, or bundle it with `delvewheel repair`";
@@ -88,9 +91,9 @@ class Windows final : public TagSystem {
                : "";
   }
 
-  std::string how_to_reach(const MissingLibrary& library, const File& requester) const override {
+  std::string how_to_reach(const analysis::MissingLibrary& library, const File& requester) const override {
     if (requester.native()->is_program()) return "put it beside the program";
-    if (contains(library.trail, Attempt::Outcome::ignored, &Attempt::outcome))
+    if (contains(library.trail, analysis::Attempt::Outcome::ignored, &analysis::Attempt::outcome))
       return "leave out `winmode`, which keeps Windows from the DLL's own folder and from those that are "
              "added";
     return fmt::format(
@@ -103,12 +106,12 @@ class Windows final : public TagSystem {
     return std::make_unique<WindowsPlatform>(tag);
   }
 
-  std::unique_ptr<PlainLoader> make_loader(const Surroundings& surroundings,
+  std::unique_ptr<PlainLoader> make_loader(const analysis::Installation& installation,
                                            const TagPlatform& platform) const override {
-    return make_windows_loader(surroundings, platform);
+    return make_windows_loader(installation, platform);
   }
 
-  LoaderHabits habits_for(const Package& wheel) const override {
+  analysis::LoaderConventions conventions_for(const Package& wheel) const override {
     const auto searches_path = [](const PythonTag& tag) {
       return tag.implementation != "py" && !tag.is_stable_abi() && tag.version < Version{3, 8};
     };
@@ -133,4 +136,4 @@ const System& windows_system() {
   return system;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

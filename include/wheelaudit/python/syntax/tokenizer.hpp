@@ -5,7 +5,7 @@
 // Bytes beyond ASCII count as letters, which is right for UTF-8 and for the Latin encodings.
 #pragma once
 
-#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/base/common.hpp"
 
 namespace wheelaudit::python {
 

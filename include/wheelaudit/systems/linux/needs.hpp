@@ -1,21 +1,21 @@
 // What a tree's binaries ask of any Linux, and from that the oldest tag that they meet.
 #pragma once
 
-#include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/loader/surroundings.hpp"
+#include "wheelaudit/analysis/loader/installation.hpp"
+#include "wheelaudit/formats/elf/facts.hpp"
 #include "wheelaudit/rules/needs.hpp"
 #include "wheelaudit/systems/linux/loader/load.hpp"
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 // A version that a file needs of a library that it does not bring.
 struct SystemNeed {
   const File* file;
-  const VersionNeed* need;
+  const formats::VersionNeed* need;
 };
 
-struct LinuxNeeds final : Needs {
+struct LinuxNeeds final : rules::Needs {
   std::map<const File*, std::vector<VersionReport>> describe_versions() const override;
   const LinuxPlatform& any_linux() const { return static_cast<const LinuxPlatform&>(*platform); }
   const LinuxLoadGraph& linux_graph() const { return static_cast<const LinuxLoadGraph&>(*graph); }
@@ -27,6 +27,7 @@ struct LinuxNeeds final : Needs {
   Version libc_release;                          // from which on its libc symbols are all found
 };
 
-std::unique_ptr<const LinuxNeeds> find_linux_needs(const Surroundings& surroundings, const Strings& exclude);
+std::unique_ptr<const LinuxNeeds> find_linux_needs(const analysis::Installation& installation,
+                                                   const Strings& exclude);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

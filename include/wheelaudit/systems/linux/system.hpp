@@ -3,8 +3,8 @@
 
 #include "wheelaudit/systems/system.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 const System& linux_system();
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

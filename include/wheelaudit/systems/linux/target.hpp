@@ -5,7 +5,7 @@
 #include "wheelaudit/systems/linux/system.hpp"
 #include "wheelaudit/systems/system.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 // What `--target` names: `host`, a profile, a sysroot folder or a distribution.
 class LinuxTarget final : public Target {
@@ -15,14 +15,14 @@ class LinuxTarget final : public Target {
 
   const System& system() const override { return linux_system(); }
   const std::string& name() const override { return name_; }
-  TargetReport describe(const FileSource& disk) const override;
-  std::shared_ptr<const Platform> platform_for(std::span<const PlatformTag> tags,
-                                               const FileSource& disk) const override;
+  TargetReport describe(const analysis::FileSource& disk) const override;
+  std::shared_ptr<const analysis::Platform> platform_for(std::span<const PlatformTag> tags,
+                                                         const analysis::FileSource& disk) const override;
   std::string fingerprint() const override;
-  const FileSystem* live_files() const override;
+  const analysis::FileSystem* live_files() const override;
   // A distribution takes the given architecture, unless it was named with one.
   std::shared_ptr<const LinuxPlatform> platform(const Architecture* architecture,
-                                                const FileSource& disk) const;
+                                                const analysis::FileSource& disk) const;
 
  private:
   void find_distribution_named(const std::string& text);
@@ -39,4 +39,4 @@ class LinuxTarget final : public Target {
 std::optional<Policy> newest_common_policy(
     const std::vector<std::shared_ptr<const LinuxPlatform>>& platforms);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,35 +1,35 @@
 
-#include "wheelaudit/systems/linux/loader/binding.hpp"
+#include "systems/linux/loader/binding.hpp"
 
+#include "systems/linux/loader/search.hpp"
+#include "systems/linux/loader/tls_reserve.hpp"
+#include "systems/linux/loader/unseen.hpp"
+#include "systems/linux/platform/glibc_symbols.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
-#include "wheelaudit/systems/linux/loader/search.hpp"
-#include "wheelaudit/systems/linux/loader/tls_reserve.hpp"
-#include "wheelaudit/systems/linux/loader/unseen.hpp"
-#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
 // Marks a version need whose fault is already recorded, so that its symbols add nothing.
 constexpr int no_provider = -1;
 
-Answer ask(const File& file, const SymbolRequest& request) {
-  const ElfFacts* elf = elf_of(file);
+Answer ask(const File& file, const formats::SymbolRequest& request) {
+  const formats::ElfFacts* elf = formats::elf_of(file);
   return elf != nullptr && elf->exports ? elf->exports->defines(request) : Answer::unknown;
 }
 
-const VersionNeed* need_of(const ElfFacts& elf, const Import& import, Libc libc) {
+const formats::VersionNeed* need_of(const formats::ElfFacts& elf, const formats::Import& import, Libc libc) {
   return libc == Libc::musl ? nullptr : elf.need_of(import);
 }
 
 // A weak need passes the version check, and its symbols are then looked up. A promise lists no symbols,
 // so for one, what that lookup would do is worked out here.
-bool weak_need_binds(const LoadedObject& object, const VersionNeed& need, const File& provider,
-                     const LoaderTraits& traits) {
-  const ElfFacts& elf = *elf_of(*object.file);
+bool weak_need_binds(const analysis::LoadedObject& object, const formats::VersionNeed& need,
+                     const File& provider, const LoaderTraits& traits) {
+  const formats::ElfFacts& elf = *formats::elf_of(*object.file);
   return provider.origin == File::Origin::promise &&
-         std::ranges::any_of(elf.imports, [&](const Import& import) {
+         std::ranges::any_of(elf.imports, [&](const formats::Import& import) {
            return need_of(elf, import, traits.libc) == &need && import.relocated &&
                   (!import.weak || traits.stops_at_version_file);
          });
@@ -46,14 +46,16 @@ bool is_python_itself(const LinuxLoad& load, int index) {
 }  // namespace
 
 std::vector<int> Binder::check_versions(LinuxLoad& load, int requester, const LoadedNames& names) const {
-  const LoadedObject& object = load.at(requester);
-  store_.count_symbol_lookups(elf_of(*object.file)->version_needs.size());
+  const analysis::LoadedObject& object = load.at(requester);
+  store_.count_symbol_lookups(formats::elf_of(*object.file)->version_needs.size());
   std::vector<int> providers;
-  for (const VersionNeed& need : elf_of(*object.file)->version_needs) {
+  for (const formats::VersionNeed& need : formats::elf_of(*object.file)->version_needs) {
     int provider = value_or(names, need.library, no_provider);
-    const ElfFacts* library = provider == no_provider ? nullptr : elf_of(*load.at(provider).file);
+    const formats::ElfFacts* library =
+        provider == no_provider ? nullptr : formats::elf_of(*load.at(provider).file);
     if (provider == no_provider) {
-      const auto dependency = std::ranges::find(object.dependencies, need.library, &Dependency::name);
+      const auto dependency =
+          std::ranges::find(object.dependencies, need.library, &analysis::Dependency::name);
       if (dependency == object.dependencies.end() || dependency->object >= 0)
         load.missing_versions.push_back({requester, &need, no_provider});
     } else if (library != nullptr && library->exports &&
@@ -72,27 +74,28 @@ std::vector<int> Binder::check_versions(LinuxLoad& load, int requester, const Lo
   return providers;
 }
 
-const Binder::Memo& Binder::memo_for(const LinuxLoad& load, const LoadedObject& object,
+const Binder::Memo& Binder::memo_for(const LinuxLoad& load, const analysis::LoadedObject& object,
                                      const std::vector<int>& providers, bool with_python_symbols) {
   std::vector<const File*> dependencies{load.objects[0].file};
-  for (const Dependency& dependency : object.dependencies)
+  for (const analysis::Dependency& dependency : object.dependencies)
     if (dependency.object >= 0) dependencies.push_back(load.at(dependency.object).file);
   Memo& memo = memos_[object.file];
   if (memo.dependencies == dependencies && memo.with_python_symbols == with_python_symbols) return memo;
   memo = {std::move(dependencies), with_python_symbols, {}};
-  const ElfFacts& elf = *elf_of(*object.file);
+  const formats::ElfFacts& elf = *formats::elf_of(*object.file);
   const Libc libc = platform_.traits.libc;
   store_.count_symbol_lookups(elf.imports.size());
-  for (const Import& import : elf.imports) {
-    const VersionNeed* need = need_of(elf, import, libc);
+  for (const formats::Import& import : elf.imports) {
+    const formats::VersionNeed* need = need_of(elf, import, libc);
     const bool from_python =
         !with_python_symbols &&
-        (is_python_symbol(import.name) || is_private_to_interpreter(import.name, object.file->path));
+        (is_python_symbol(import.name) || python::is_private_to_interpreter(import.name, object.file->path));
     if (!import.relocated || (need == nullptr && (from_python || (import.weak && !import.static_tls))))
       continue;
-    const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "", libc);
+    const formats::SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "",
+                                         libc);
     const auto defines = [&](const File* file) {
-      return ask(*file, request) == Answer::yes && elf_of(*file)->has_version_table;
+      return ask(*file, request) == Answer::yes && formats::elf_of(*file)->has_version_table;
     };
     bool settled = false;
     if (need != nullptr) {
@@ -109,17 +112,17 @@ const Binder::Memo& Binder::memo_for(const LinuxLoad& load, const LoadedObject& 
   return memo;
 }
 
-void Binder::look_up(LinuxLoad& load, int requester, const Import& import,
+void Binder::look_up(LinuxLoad& load, int requester, const formats::Import& import,
                      const std::vector<int>& providers) const {
   const LoaderTraits& traits = platform_.traits;
-  const ElfFacts& elf = *elf_of(*load.at(requester).file);
-  const VersionNeed* need = need_of(elf, import, traits.libc);
+  const formats::ElfFacts& elf = *formats::elf_of(*load.at(requester).file);
+  const formats::VersionNeed* need = need_of(elf, import, traits.libc);
   const int provider = need != nullptr ? providers[static_cast<size_t>(import.need)] : no_provider;
-  const SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "",
-                              traits.libc);
+  const formats::SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "",
+                                       traits.libc);
   MissingSymbol missing{.requester = requester,
                         .import = &import,
-                        .lazy = load.role == Role::program && traits.libc == Libc::glibc &&
+                        .lazy = load.role == analysis::Role::program && traits.libc == Libc::glibc &&
                                 !import.immediate && !elf.binds_now};
   const bool asks_glibc = provider != no_provider && is_promised_glibc(*load.at(provider).file);
   for (const int index : load.scope) {
@@ -137,9 +140,11 @@ void Binder::look_up(LinuxLoad& load, int requester, const Import& import,
     if (answer == Answer::unknown && index == provider) return;
     if (answer == Answer::unknown) missing.doubtful = missing.doubtful || !is_python_itself(load, index);
     if (answer == Answer::yes) {
-      if (import.static_tls && std::cmp_greater_equal(index, load.first) && elf_of(file)->tls_size > 0)
+      if (import.static_tls && std::cmp_greater_equal(index, load.first) &&
+          formats::elf_of(file)->tls_size > 0)
         add_unique(load.static_tls_owners, index);
-      if (index != provider || elf_of(file)->has_version_table || !traits.demands_version_table) return;
+      if (index != provider || formats::elf_of(file)->has_version_table || !traits.demands_version_table)
+        return;
       missing.cause = MissingSymbol::Cause::no_version_table;
       break;
     }
@@ -164,25 +169,25 @@ void Binder::bind(LinuxLoad& load, const LoadedNames& names, bool python_is_exac
   load.has_bound_python = python_is_exact;
   absent_libraries_.clear();
   for (const int index : load.scope)
-    for (const Dependency& dependency : load.at(index).dependencies)
+    for (const analysis::Dependency& dependency : load.at(index).dependencies)
       if (dependency.object < 0 && std::cmp_greater_equal(index, load.first_opened))
         absent_libraries_.insert(dependency.name);
   for (auto index = static_cast<int>(load.first); std::cmp_less(index, load.objects.size()); ++index) {
-    const LoadedObject& object = load.at(index);
-    if (!is_native_elf(*object.file)) continue;
+    const analysis::LoadedObject& object = load.at(index);
+    if (!formats::is_native_elf(*object.file)) continue;
     const std::vector<int> providers =
         platform_.traits.libc == Libc::glibc ? check_versions(load, index, names) : std::vector<int>();
-    if (elf_of(*object.file)->uses_own_static_tls && elf_of(*object.file)->tls_size > 0)
+    if (formats::elf_of(*object.file)->uses_own_static_tls && formats::elf_of(*object.file)->tls_size > 0)
       add_unique(load.static_tls_owners, index);
     const bool with_python_symbols =
-        load.role == Role::program || (python_is_exact && object.comes_with_input);
-    for (const Import* import : memo_for(load, object, providers, with_python_symbols).unsettled)
+        load.role == analysis::Role::program || (python_is_exact && object.comes_with_input);
+    for (const formats::Import* import : memo_for(load, object, providers, with_python_symbols).unsettled)
       look_up(load, index, *import, providers);
   }
-  if (load.role == Role::program)
+  if (load.role == analysis::Role::program)
     load.static_tls_owners.clear();
   else
     place_static_tls(load, platform_.traits);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

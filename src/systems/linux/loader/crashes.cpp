@@ -1,15 +1,13 @@
-#include "wheelaudit/systems/linux/loader/crashes.hpp"
+#include "systems/linux/loader/crashes.hpp"
 
 #include <elf.h>
 
-#include <ranges>
-
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
-bool is_called(const StrayCall& call, const LoaderTraits& traits, Use use) {
-  using enum StrayCall::Source;
+bool is_called(const formats::StrayCall& call, const LoaderTraits& traits, Use use) {
+  using enum formats::StrayCall::Source;
   if (call.source == entry_point) return use == Use::run;
   if (traits.libc != Libc::musl || (call.source != init && call.source != fini)) return true;
   // musl has no DT_INIT and DT_FINI on ARM.
@@ -19,7 +17,7 @@ bool is_called(const StrayCall& call, const LoaderTraits& traits, Use use) {
 
 // Both loaders fill in a program's DT_DEBUG. glibc also adds the load address to the entries of any file
 // that can be moved, except on RISC-V and, since 2.34, in a section that is marked read-only.
-std::optional<std::uint64_t> first_write_to_dynamic(const ElfFacts& elf, const LoaderTraits& traits,
+std::optional<std::uint64_t> first_write_to_dynamic(const formats::ElfFacts& elf, const LoaderTraits& traits,
                                                     Use use) {
   const bool relocates = traits.libc == Libc::glibc && elf.header.type == ET_DYN &&
                          traits.architecture->name != "riscv64" &&
@@ -29,24 +27,25 @@ std::optional<std::uint64_t> first_write_to_dynamic(const ElfFacts& elf, const L
 }
 
 // A later segment is mapped over an earlier one, a whole page at a time.
-bool ends_up_read_only(const ElfFacts& elf, std::uint64_t address, std::uint64_t page) {
-  for (const LoadSegment& segment : std::views::reverse(elf.segments))
-    if (shares_page(address, segment.address, segment.size, page)) return !segment.writable;
+bool ends_up_read_only(const formats::ElfFacts& elf, std::uint64_t address, std::uint64_t page) {
+  for (const formats::LoadSegment& segment : std::views::reverse(elf.segments))
+    if (formats::shares_page(address, segment.address, segment.size, page)) return !segment.writable;
   return false;
 }
 
 }  // namespace
 
-std::optional<Refusal> refuse_stray_call(const ElfFacts& elf, const LoaderTraits& traits, Use use) {
-  for (const StrayCall& call : elf.stray_calls)
+std::optional<Refusal> refuse_stray_call(const formats::ElfFacts& elf, const LoaderTraits& traits, Use use) {
+  for (const formats::StrayCall& call : elf.stray_calls)
     if (is_called(call, traits, use)) return Refusal{.cause = Refusal::Cause::stray_call, .call = &call};
   return std::nullopt;
 }
 
-std::optional<Refusal> refuse_read_only_dynamic(const ElfFacts& elf, const LoaderTraits& traits, Use use) {
+std::optional<Refusal> refuse_read_only_dynamic(const formats::ElfFacts& elf, const LoaderTraits& traits,
+                                                Use use) {
   const auto written = first_write_to_dynamic(elf, traits, use);
   if (!written) return std::nullopt;
-  if (ends_up_read_only(elf, *written, smallest_page)) {
+  if (ends_up_read_only(elf, *written, formats::smallest_page)) {
     const bool on_purpose = !elf.dynamic_section.marked_writable && use != Use::run;
     return Refusal{on_purpose ? Refusal::Cause::dynamic_marked_read_only
                               : Refusal::Cause::dynamic_on_read_only_page};
@@ -55,4 +54,4 @@ std::optional<Refusal> refuse_read_only_dynamic(const ElfFacts& elf, const Loade
   return Refusal{Refusal::Cause::dynamic_covered_by_large_page};
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

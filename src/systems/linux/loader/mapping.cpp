@@ -1,11 +1,11 @@
-#include "wheelaudit/systems/linux/loader/mapping.hpp"
+#include "systems/linux/loader/mapping.hpp"
 
 #include <elf.h>
 
-#include "wheelaudit/systems/linux/loader/crashes.hpp"
+#include "systems/linux/loader/crashes.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -16,8 +16,8 @@ Refusal refuse_non_library(const File& file) {
   return {file.damaged ? Reason::damaged_in_archive : Reason::not_elf};
 }
 
-std::optional<Reason> header_fault(const ElfFacts& elf, const LoaderTraits& traits, Use use) {
-  const ElfHeader& header = elf.header;
+std::optional<Reason> header_fault(const formats::ElfFacts& elf, const LoaderTraits& traits, Use use) {
+  const formats::ElfHeader& header = elf.header;
   if (header.little_endian != traits.architecture->little_endian) return Reason::other_byte_order;
   if (!suits_architecture(elf, *traits.architecture)) return Reason::other_cpu;
   if (header.type != ET_DYN && header.type != ET_EXEC) return Reason::object_file;
@@ -43,10 +43,10 @@ std::optional<Refusal> refuse_if(bool refused, Reason cause, bool certain = true
   return refused ? std::optional(Refusal{cause, certain}) : std::nullopt;
 }
 
-std::optional<Refusal> refuse_relocations(const ElfFacts& elf, const LoaderTraits& traits) {
+std::optional<Refusal> refuse_relocations(const formats::ElfFacts& elf, const LoaderTraits& traits) {
   if (elf.unknown_relocation) return Refusal{Reason::unknown_relocation};
   if (traits.libc == Libc::musl && elf.uses_ifunc) return Refusal{Reason::ifunc};
-  if (!elf.has_relr || contains(elf.version_needs, "GLIBC_ABI_DT_RELR", &VersionNeed::version))
+  if (!elf.has_relr || contains(elf.version_needs, "GLIBC_ABI_DT_RELR", &formats::VersionNeed::version))
     return std::nullopt;
   // musllinux_1_2 names no patch release, and its own build image is past 1.2.4.
   if (traits.libc == Libc::musl)
@@ -57,9 +57,9 @@ std::optional<Refusal> refuse_relocations(const ElfFacts& elf, const LoaderTrait
 }
 
 // mmap places whole pages of a file at whole pages of memory.
-std::optional<Refusal> refuse_alignment(const ElfFacts& elf, const LoaderTraits& traits, Use use) {
+std::optional<Refusal> refuse_alignment(const formats::ElfFacts& elf, const LoaderTraits& traits, Use use) {
   const bool old_rules = traits.checks_segment_alignment && use != Use::run;
-  for (const LoadSegment& segment : elf.segments) {
+  for (const formats::LoadSegment& segment : elf.segments) {
     const std::uint64_t shift = segment.address - segment.offset;
     const bool underaligned = old_rules && segment.alignment % traits.page_size != 0;
     if (shift % traits.page_size != 0)
@@ -72,7 +72,7 @@ std::optional<Refusal> refuse_alignment(const ElfFacts& elf, const LoaderTraits&
 }
 
 // On a machine, the search has passed over such a library, so only an entry point comes here.
-std::optional<Refusal> refuse_abi_note(const ElfFacts& elf, const LinuxPlatform& platform) {
+std::optional<Refusal> refuse_abi_note(const formats::ElfFacts& elf, const LinuxPlatform& platform) {
   if (!reads_abi_notes(platform.traits) || elf.kernel_needed.empty()) return std::nullopt;
   if (elf.is_for_other_kernel) return Refusal{Reason::other_kernel};
   const std::optional<ShippedKernel> kernel = oldest_kernel(platform);
@@ -85,7 +85,7 @@ std::optional<Refusal> refuse_abi_note(const ElfFacts& elf, const LinuxPlatform&
 Mismatch mismatch_of(const File& file, const LoaderTraits& traits) {
   if (traits.libc == Libc::musl || file.origin == File::Origin::promise || !file.binary)
     return Mismatch::none;
-  const ElfFacts* elf = partial_elf_of(*file.binary);
+  const formats::ElfFacts* elf = formats::partial_elf_of(*file.binary);
   if (elf == nullptr || (elf->header.machine == 0 && !file.binary->fault.empty())) return Mismatch::none;
   const Architecture& wanted = *traits.architecture;
   if (elf->header.is_64_bit != wanted.is_64_bit) return Mismatch::word_size;
@@ -100,13 +100,13 @@ Mismatch mismatch_of(const File& file, const LoaderTraits& traits) {
 
 bool can_be_mapped(const File& file, const LoaderTraits& traits, Use use) {
   return file.origin == File::Origin::promise ||
-         (elf_of(file) != nullptr && !header_fault(*elf_of(file), traits, use));
+         (formats::elf_of(file) != nullptr && !header_fault(*formats::elf_of(file), traits, use));
 }
 
 std::vector<Refusal> refusals_for(const File& file, const LinuxPlatform& platform, Use use) {
   const LoaderTraits& traits = platform.traits;
   if (file.origin == File::Origin::promise) return {};
-  const ElfFacts* elf = elf_of(file);
+  const formats::ElfFacts* elf = formats::elf_of(file);
   if (elf == nullptr) return {refuse_non_library(file)};
   if (use != Use::run)
     if (const auto cause = header_fault(*elf, traits, use)) return {Refusal{*cause}};
@@ -125,4 +125,4 @@ std::vector<Refusal> refusals_for(const File& file, const LinuxPlatform& platfor
   return refusals;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,16 +1,15 @@
-#include "wheelaudit/systems/linux/loader/process.hpp"
+#include "systems/linux/loader/process.hpp"
 
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/systems/linux/platform/packages.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
 // musl takes any such library for a second copy of itself.
 bool is_a_libc(const File& file) {
-  return exports_symbol(file, SymbolRequest("__libc_start_main", "", Libc::musl)) &&
-         exports_symbol(file, SymbolRequest("stdin", "", Libc::musl));
+  return formats::exports_symbol(file, formats::SymbolRequest("__libc_start_main", "", Libc::musl)) &&
+         formats::exports_symbol(file, formats::SymbolRequest("stdin", "", Libc::musl));
 }
 
 }  // namespace
@@ -18,20 +17,21 @@ bool is_a_libc(const File& file) {
 void Process::start(const File& executable, bool comes_with_input) {
   add({&executable, executable.path, -1, comes_with_input}, Use::run);
   const bool promised = executable.origin == File::Origin::promise;
-  const std::string& interpreter = promised ? platform_.traits.interpreter : elf_of(executable)->interpreter;
+  const std::string& interpreter =
+      promised ? platform_.traits.interpreter : formats::elf_of(executable)->interpreter;
   global_scope_ = load.scope;
   if (interpreter.empty()) return;
-  const bool own = comes_with_input && is_within(interpreter, surroundings_.tree().root) &&
-                   surroundings_.tree().is_on_disk();
-  const Found found = own                            ? surroundings_.open(interpreter)
-                      : interpreter.starts_with('/') ? platform_.open(interpreter)
-                                                     : Found();
+  const bool own = comes_with_input && is_within(interpreter, installation_.tree().root) &&
+                   installation_.tree().is_on_disk();
+  const analysis::Found found = own                            ? installation_.open(interpreter)
+                                : interpreter.starts_with('/') ? platform_.open(interpreter)
+                                                               : analysis::Found();
   const File* loader = found.file;
   // Only a machine can have a loader in an unusual place.
-  const bool may_exist =
-      found.status == Found::Status::unknown && platform_.kind != Platform::Kind::distribution;
+  const bool may_exist = found.status == analysis::Found::Status::unknown &&
+                         platform_.kind != analysis::Platform::Kind::distribution;
   if (loader == nullptr) load.interpreter_found = may_exist ? Answer::unknown : Answer::no;
-  if (loader == nullptr || elf_of(*loader) == nullptr)
+  if (loader == nullptr || formats::elf_of(*loader) == nullptr)
     loader = platform_.open(platform_.traits.interpreter).file;
   if (loader != nullptr) loader_ = add({loader, interpreter, 0}, Use::start_up);
   for (const std::string& preload : platform_.preloads)
@@ -60,20 +60,21 @@ void Process::list_libraries_of(int entry) {
   for (const int index : load.scope) is_listed[static_cast<size_t>(index)] = true;
   for (auto position = std::ranges::find(load.scope, entry) - load.scope.begin();
        position < std::ssize(load.scope); ++position)
-    for (const Dependency& dependency : load.at(load.scope[static_cast<size_t>(position)]).dependencies)
+    for (const analysis::Dependency& dependency :
+         load.at(load.scope[static_cast<size_t>(position)]).dependencies)
       if (dependency.object >= 0 && !is_listed[static_cast<size_t>(dependency.object)]) {
         is_listed[static_cast<size_t>(dependency.object)] = true;
         load.scope.push_back(dependency.object);
       }
 }
 
-int Process::add(const LoadedObject& object, Use use) {
+int Process::add(const analysis::LoadedObject& object, Use use) {
   const auto index = static_cast<int>(load.objects.size());
   load.refusals.push_back(refusals_for(*object.file, platform_, use));
   by_file_.emplace(object.file, index);
   if (!musl_) {
     names.emplace(object.path, index);
-    if (const ElfFacts* elf = elf_of(*object.file); elf != nullptr && !elf->soname.empty())
+    if (const formats::ElfFacts* elf = formats::elf_of(*object.file); elf != nullptr && !elf->soname.empty())
       names.emplace(elf->soname, index);
   }
   lineages_.push_back(searcher_.lineage_of(
@@ -84,17 +85,17 @@ int Process::add(const LoadedObject& object, Use use) {
   return index;
 }
 
-int Process::add_once(const LoadedObject& object, Use use) {
+int Process::add_once(const analysis::LoadedObject& object, Use use) {
   const auto known = by_file_.find(object.file);
   return known != by_file_.end() ? known->second : add(object, use);
 }
 
 // The scope grows while it is walked, and a filter's libraries come in at the place that is being looked at.
 void Process::map_dependencies(size_t position, Use use) {
-  std::vector<Dependency> dependencies;
+  std::vector<analysis::Dependency> dependencies;
   while (position < load.scope.size()) {
     const int index = load.scope[position];
-    const ElfFacts* elf = elf_of(*load.at(index).file);
+    const formats::ElfFacts* elf = formats::elf_of(*load.at(index).file);
     if (elf == nullptr || has_dependencies_mapped_[static_cast<size_t>(index)]) {
       ++position;
       continue;
@@ -109,11 +110,11 @@ void Process::map_dependencies(size_t position, Use use) {
   }
 }
 
-void Process::map_filters(int filter, std::vector<Dependency>& dependencies, Use use) {
-  const ElfFacts& elf = *elf_of(*load.at(filter).file);
+void Process::map_filters(int filter, std::vector<analysis::Dependency>& dependencies, Use use) {
+  const formats::ElfFacts& elf = *formats::elf_of(*load.at(filter).file);
   for (const Need need : {Need::required, Need::optional}) {
     for (const std::string& name : need == Need::required ? elf.filters : elf.auxiliary_filters) {
-      const Dependency library = map_library(filter, name, use, need);
+      const analysis::Dependency library = map_library(filter, name, use, need);
       if (library.object >= 0 || need == Need::required) dependencies.push_back(library);
       const auto place = std::ranges::find(load.scope, filter);
       if (const auto later = std::find(place, load.scope.end(), library.object); later != load.scope.end())
@@ -122,16 +123,17 @@ void Process::map_filters(int filter, std::vector<Dependency>& dependencies, Use
   }
 }
 
-Dependency Process::map_library(int requester, const std::string& name, Use use, Need need) {
-  if (musl_ && loader_ >= 0 && is_loader_name(name, Libc::musl)) return {name, loader_, Via::loaded};
+analysis::Dependency Process::map_library(int requester, const std::string& name, Use use, Need need) {
+  if (musl_ && loader_ >= 0 && is_loader_name(name, Libc::musl))
+    return {name, loader_, analysis::Via::loaded};
   const auto search = [&](bool find_rivals) {
     return &searcher_.recall_or_search(load, requester, lineages_[static_cast<size_t>(requester)], name,
                                        find_rivals);
   };
   // Rivals matter only where a copy that comes with the input and one that does not could both be reached.
-  const auto is_contested = [&] { return !surroundings_.named(name).empty(); };
+  const auto is_contested = [&] { return !installation_.named(name).empty(); };
   if (const auto* loaded = find_in(names, name)) {
-    Dependency dependency{name, *loaded, Via::loaded};
+    analysis::Dependency dependency{name, *loaded, analysis::Via::loaded};
     if (!load.at(*loaded).comes_with_input && is_contested()) add_rivals(dependency, *search(true));
     return dependency;
   }
@@ -144,8 +146,8 @@ Dependency Process::map_library(int requester, const std::string& name, Use use,
   if (found->candidates.empty()) return give_up(found->missing, name, use);
   if (!found->comes_with_input && is_contested()) found = search(true);
   const auto& [file, place] = found->candidates.front();
-  if (musl_ && loader_ >= 0 && is_a_libc(*file)) return {name, loader_, Via::loaded};
-  Dependency dependency{
+  if (musl_ && loader_ >= 0 && is_a_libc(*file)) return {name, loader_, analysis::Via::loaded};
+  analysis::Dependency dependency{
       name, add_once({file, store_.keep_path(*file, place.path), requester, found->comes_with_input}, use),
       place.via};
   if (!mentions(name, "$")) names.emplace(name, dependency.object);
@@ -153,15 +155,15 @@ Dependency Process::map_library(int requester, const std::string& name, Use use,
   return dependency;
 }
 
-Dependency Process::give_up(MissingLibrary missing, const std::string& name, Use use) {
-  const LoadedObject& requester = load.at(missing.requester);
+analysis::Dependency Process::give_up(analysis::MissingLibrary missing, const std::string& name, Use use) {
+  const analysis::LoadedObject& requester = load.at(missing.requester);
   missing.stand_in =
-      requester.comes_with_input ? surroundings_.meant_by(*requester.file, base_name(name)) : nullptr;
-  Dependency dependency{name};
+      requester.comes_with_input ? installation_.meant_by(*requester.file, base_name(name)) : nullptr;
+  analysis::Dependency dependency{name};
   missing.is_packaged = is_packaged_library(name);
   if (missing.stand_in != nullptr) {
     dependency = {name, add_once({missing.stand_in, missing.stand_in->path, missing.requester, true}, use),
-                  Via::stand_in};
+                  analysis::Via::stand_in};
     names.emplace(name, dependency.object);
   }
   given_up_.insert(name);
@@ -169,10 +171,10 @@ Dependency Process::give_up(MissingLibrary missing, const std::string& name, Use
   return dependency;
 }
 
-void Process::add_rivals(Dependency& dependency, const SearchResult& found) const {
-  for (const Candidate& candidate : found.candidates)
-    if (candidate.file != load.at(dependency.object).file && is_native_elf(*candidate.file))
+void Process::add_rivals(analysis::Dependency& dependency, const SearchResult& found) const {
+  for (const analysis::Candidate& candidate : found.candidates)
+    if (candidate.file != load.at(dependency.object).file && formats::is_native_elf(*candidate.file))
       dependency.lost.push_back(candidate);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,25 +1,25 @@
 #include "wheelaudit/systems/linux/loader/resolve.hpp"
 
-#include "wheelaudit/model/path.hpp"
+#include "systems/linux/loader/binding.hpp"
+#include "systems/linux/loader/process.hpp"
+#include "systems/linux/loader/unseen.hpp"
+#include "systems/linux/platform/hwcaps.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/systems/linux/loader/binding.hpp"
-#include "wheelaudit/systems/linux/loader/process.hpp"
-#include "wheelaudit/systems/linux/loader/unseen.hpp"
-#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
-const File& python_for(const Surroundings& surroundings, const LinuxPlatform& platform) {
-  const Tree& tree = surroundings.tree();
+const File& python_for(const analysis::Installation& installation, const LinuxPlatform& platform) {
+  const Tree& tree = installation.tree();
   const auto usable = [&](const File* file) {
-    return file != nullptr && is_native_elf(*file) &&
-           elf_of(*file)->architecture == platform.traits.architecture &&
-           elf_of(*file)->libc() == platform.traits.libc && !elf_of(*file)->interpreter.empty();
+    return file != nullptr && formats::is_native_elf(*file) &&
+           formats::elf_of(*file)->architecture == platform.traits.architecture &&
+           formats::elf_of(*file)->libc() == platform.traits.libc &&
+           !formats::elf_of(*file)->interpreter.empty();
   };
   const File* own =
-      tree.kind == InputKind::environment ? surroundings.open(tree.root + "/bin/python").file : nullptr;
+      tree.kind == InputKind::environment ? installation.open(tree.root + "/bin/python").file : nullptr;
   if (own != nullptr && own->origin != File::Origin::input) own = platform.open(own->path).file;
   const File* installed = tree.kind != InputKind::wheel || platform.python.executable.empty()
                               ? nullptr
@@ -33,61 +33,65 @@ void allow_level_of_folder(LinuxLoad& load) {
   for (size_t index = 0; index < load.objects.size(); ++index)
     std::erase_if(load.refusals[index], [&](const Refusal& refusal) {
       return refusal.cause == Refusal::Cause::isa_level &&
-             elf_of(*load.objects[index].file)->isa_level <= level;
+             formats::elf_of(*load.objects[index].file)->isa_level <= level;
     });
 }
 
 enum class Binding : std::uint8_t { libraries_only, symbols };
 
-class LinuxLoader final : public Loader {
+class LinuxLoader final : public analysis::Loader {
  public:
-  LinuxLoader(const Surroundings& surroundings, const LinuxPlatform& platform, Binding binding)
-      : surroundings_(surroundings),
+  LinuxLoader(const analysis::Installation& installation, const LinuxPlatform& platform, Binding binding)
+      : installation_(installation),
         platform_(platform),
         binding_(binding),
-        store_(std::make_shared<LoadStore>(surroundings)),
-        searcher_(surroundings, platform, *store_),
+        store_(std::make_shared<analysis::LoadStore>(installation)),
+        searcher_(installation, platform, *store_),
         binder_(platform, *store_) {}
 
-  const Load& load(const File& entry, Role role, std::span<const Preload> earlier,
-                   OwnFolder /*own_folder*/) override {
-    Process process = role == Role::program ? new_process() : python();
+  const analysis::Load& load(const File& entry, analysis::Role role,
+                             std::span<const analysis::Preload> earlier,
+                             analysis::OwnFolder /*own_folder*/) override {
+    Process process = role == analysis::Role::program ? new_process() : python();
     process.load.role = role;
-    for (const Preload& preload : earlier) process.dlopen(*preload.file, preload.is_global);
-    if (role == Role::program)
+    for (const analysis::Preload& preload : earlier) process.dlopen(*preload.file, preload.is_global);
+    if (role == analysis::Role::program)
       process.start(entry, true);
     else
       process.dlopen(entry);
-    if (role != Role::program && role != Role::extension) allow_level_of_folder(process.load);
+    if (role != analysis::Role::program && role != analysis::Role::extension)
+      allow_level_of_folder(process.load);
     if (binding_ == Binding::symbols)
-      binder_.bind(process.load, process.names, role == Role::extension && is_for_this_python(entry));
+      binder_.bind(process.load, process.names,
+                   role == analysis::Role::extension && is_for_this_python(entry));
     process.load.sum_up();
     return store_->keep_load(std::move(process.load));
   }
 
-  Found find(const std::string& name) override {
+  analysis::Found find(const std::string& name) override {
     const Process& process = python();
     if (const auto* loaded = find_in(process.names, name))
-      return {Found::Status::file, process.load.at(*loaded).file};
-    if (name.starts_with(surroundings_.tree().root + "/")) return surroundings_.open(name);
+      return {analysis::Found::Status::file, process.load.at(*loaded).file};
+    if (name.starts_with(installation_.tree().root + "/")) return installation_.open(name);
     const SearchResult found = searcher_.search(process.load, 0, name, false);
-    if (!found.candidates.empty()) return {Found::Status::file, found.candidates[0].file};
+    if (!found.candidates.empty()) return {analysis::Found::Status::file, found.candidates[0].file};
     const bool is_relative = mentions(name, "/") && !name.starts_with('/');
-    return {found.missing.uncertain || is_relative ? Found::Status::unknown : Found::Status::absent};
+    return {found.missing.uncertain || is_relative ? analysis::Found::Status::unknown
+                                                   : analysis::Found::Status::absent};
   }
 
-  bool has_symbol_for(const Load& needy, const Load& other) const override {
+  bool has_symbol_for(const analysis::Load& needy, const analysis::Load& other) const override {
     return std::ranges::any_of(
         static_cast<const LinuxLoad&>(needy).missing_symbols, [&](const MissingSymbol& missing) {
-          const SymbolRequest request(missing.import->name, "", platform_.traits.libc);
+          const formats::SymbolRequest request(missing.import->name, "", platform_.traits.libc);
           return std::ranges::any_of(std::span(other.scope).subspan(other.first_in_scope), [&](int index) {
-            const ElfFacts* elf = elf_of(*other.at(index).file);
+            const formats::ElfFacts* elf = formats::elf_of(*other.at(index).file);
             return elf != nullptr && elf->exports && elf->exports->defines(request) == Answer::yes;
           });
         });
   }
 
-  bool may_have_symbols_for(const Load& needy, const Strings& libraries) const override {
+  bool may_have_symbols_for(const analysis::Load& needy, const Strings& libraries) const override {
     const auto& load = static_cast<const LinuxLoad&>(needy);
     return std::ranges::all_of(load.missing_symbols, [&](const MissingSymbol& missing) {
       return std::ranges::any_of(libraries, [&](const std::string& library) {
@@ -96,12 +100,14 @@ class LinuxLoader final : public Loader {
     });
   }
 
-  std::unique_ptr<LoadGraph> graph_of(const Loads& loads) const override { return linux_graph_of(loads); }
+  std::unique_ptr<analysis::LoadGraph> graph_of(const analysis::Loads& loads) const override {
+    return linux_graph_of(loads);
+  }
 
-  std::unique_ptr<LinuxLoadGraph> linux_graph_of(const Loads& loads) const {
+  std::unique_ptr<LinuxLoadGraph> linux_graph_of(const analysis::Loads& loads) const {
     auto graph = std::make_unique<LinuxLoadGraph>();
     graph->store = store_;
-    for (const Load* load : loads) {
+    for (const analysis::Load* load : loads) {
       graph->loads.emplace_back(*load);
       graph->linux_loads.emplace_back(static_cast<const LinuxLoad&>(*load));
     }
@@ -109,32 +115,32 @@ class LinuxLoader final : public Loader {
   }
 
  private:
-  Process new_process() { return {surroundings_, platform_, searcher_, *store_}; }
+  Process new_process() { return {installation_, platform_, searcher_, *store_}; }
 
   const Process& python() {
     if (python_) return *python_;
-    const File& program = python_for(surroundings_, platform_);
+    const File& program = python_for(installation_, platform_);
     python_.emplace(new_process()).start(program, program.origin == File::Origin::input);
     return *python_;
   }
 
   // Only in an environment is it certain which interpreter imports a module.
   bool is_for_this_python(const File& module) const {
-    const Tree& tree = surroundings_.tree();
-    const bool is_imported = ModuleName(module.path).is_tagged()
-                                 ? environment_imports(tree, module) == Answer::yes
+    const Tree& tree = installation_.tree();
+    const bool is_imported = python::ModuleName(module.path).is_tagged()
+                                 ? python::environment_imports(tree, module) == Answer::yes
                                  : tree.kind == InputKind::environment;
     return is_within(module.path, tree.site_packages) && is_imported &&
-           std::ranges::any_of(python_->load.objects, [](const LoadedObject& object) {
-             const ElfFacts* elf = elf_of(*object.file);
+           std::ranges::any_of(python_->load.objects, [](const analysis::LoadedObject& object) {
+             const formats::ElfFacts* elf = formats::elf_of(*object.file);
              return elf != nullptr && elf->defines("Py_Initialize");
            });
   }
 
-  const Surroundings& surroundings_;
+  const analysis::Installation& installation_;
   const LinuxPlatform& platform_;
   Binding binding_;
-  std::shared_ptr<LoadStore> store_;
+  std::shared_ptr<analysis::LoadStore> store_;
   Searcher searcher_;
   Binder binder_;
   std::optional<Process> python_;
@@ -142,14 +148,16 @@ class LinuxLoader final : public Loader {
 
 }  // namespace
 
-std::unique_ptr<LinuxLoadGraph> resolve(const Surroundings& surroundings, const LinuxPlatform& platform,
-                                        const NativeEntryPoints& entry_points) {
-  LinuxLoader loader(surroundings, platform, Binding::libraries_only);
-  return loader.linux_graph_of(load_each(entry_points, loader));
+std::unique_ptr<LinuxLoadGraph> resolve(const analysis::Installation& installation,
+                                        const LinuxPlatform& platform,
+                                        const analysis::NativeEntryPoints& entry_points) {
+  LinuxLoader loader(installation, platform, Binding::libraries_only);
+  return loader.linux_graph_of(analysis::load_each(entry_points, loader));
 }
 
-std::unique_ptr<Loader> make_linux_loader(const Surroundings& surroundings, const LinuxPlatform& platform) {
-  return std::make_unique<LinuxLoader>(surroundings, platform, Binding::symbols);
+std::unique_ptr<analysis::Loader> make_linux_loader(const analysis::Installation& installation,
+                                                    const LinuxPlatform& platform) {
+  return std::make_unique<LinuxLoader>(installation, platform, Binding::symbols);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,12 +1,9 @@
-#include "wheelaudit/systems/linux/loader/search.hpp"
+#include "systems/linux/loader/search.hpp"
 
-#include <set>
-
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/systems/linux/loader/mapping.hpp"
+#include "systems/linux/loader/mapping.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -19,7 +16,7 @@ const File& some_folder() {
   return folder;
 }
 
-std::string_view search_path_of(const ElfFacts& elf) {
+std::string_view search_path_of(const formats::ElfFacts& elf) {
   const std::optional<std::string>& list = elf.search_path();
   return list ? std::string_view(*list) : std::string_view();
 }
@@ -29,9 +26,10 @@ std::string_view search_path_of(const ElfFacts& elf) {
 // folders of those who need the library are tried.
 class Search {
  public:
-  Search(const Surroundings& surroundings, const LinuxPlatform& platform, LoadStore& store,
-         const LinuxLoad& load, int requester, const std::string& name, bool find_rivals)
-      : surroundings_(surroundings),
+  Search(const analysis::Installation& installation, const LinuxPlatform& platform,
+         analysis::LoadStore& store, const LinuxLoad& load, int requester, const std::string& name,
+         bool find_rivals)
+      : installation_(installation),
         platform_(platform),
         store_(store),
         load_(load),
@@ -56,30 +54,31 @@ class Search {
   }
 
  private:
-  using Outcome = Attempt::Outcome;
+  using Outcome = analysis::Attempt::Outcome;
 
   bool done() const { return !result_.candidates.empty() && !find_rivals_; }
 
   void search_as_glibc() {
-    const ElfFacts& elf = *elf_of(*requester_.file);
+    const formats::ElfFacts& elf = *formats::elf_of(*requester_.file);
     if (!elf.runpath) {
-      for_each_ancestor([&](const LoadedObject& object, const ElfFacts& facts) {
-        if (facts.rpath && !facts.runpath) try_path_list(*facts.rpath, object, Via::rpath);
+      for_each_ancestor([&](const analysis::LoadedObject& object, const formats::ElfFacts& facts) {
+        if (facts.rpath && !facts.runpath) try_path_list(*facts.rpath, object, analysis::Via::rpath);
       });
     }
-    if (elf.runpath && platform_.bundling_from) try_path_list(*elf.runpath, requester_, Via::runpath);
+    if (elf.runpath && platform_.bundling_from)
+      try_path_list(*elf.runpath, requester_, analysis::Via::runpath);
     try_library_path();
-    if (elf.runpath) try_path_list(*elf.runpath, requester_, Via::runpath);
+    if (elf.runpath) try_path_list(*elf.runpath, requester_, analysis::Via::runpath);
     try_defaults(elf.no_default_folders);
   }
 
   void search_as_musl() {
     if (platform_.bundling_from)
-      try_path_list(search_path_of(*elf_of(*requester_.file)), requester_, Via::runpath);
+      try_path_list(search_path_of(*formats::elf_of(*requester_.file)), requester_, analysis::Via::runpath);
     try_library_path();
-    for_each_ancestor([&](const LoadedObject& object, const ElfFacts& facts) {
+    for_each_ancestor([&](const analysis::LoadedObject& object, const formats::ElfFacts& facts) {
       const std::string_view list = search_path_of(facts);
-      const Via via = facts.runpath ? Via::runpath : Via::rpath;
+      const analysis::Via via = facts.runpath ? analysis::Via::runpath : analysis::Via::rpath;
       if (expand_tokens(list, "", platform_.traits))
         try_path_list(list, object, via);
       else
@@ -89,20 +88,20 @@ class Search {
   }
 
   void try_where_it_was_linked() {
-    if (surroundings_.meant_by(*requester_.file, name_) != nullptr) return;
-    for_each_ancestor([&](const LoadedObject& object, const ElfFacts& facts) {
-      try_path_list(search_path_of(facts), object, Via::runpath);
+    if (installation_.meant_by(*requester_.file, name_) != nullptr) return;
+    for_each_ancestor([&](const analysis::LoadedObject& object, const formats::ElfFacts& facts) {
+      try_path_list(search_path_of(facts), object, analysis::Via::runpath);
     });
     if (!done() && !requester_.comes_with_input)
-      try_folder(std::string(parent_of(requester_.file->path)), Via::runpath, false);
+      try_folder(std::string(parent_of(requester_.file->path)), analysis::Via::runpath, false);
   }
 
   // The requester, each object that led to it, and at last the executable.
   template <class Visit>
   void for_each_ancestor(Visit visit) {
-    for (const LoadedObject* object = &requester_; !done(); object = &load_.at(object->parent)) {
+    for (const analysis::LoadedObject* object = &requester_; !done(); object = &load_.at(object->parent)) {
       store_.count_symbol_lookups(1);
-      visit(*object, *elf_of(*object->file));
+      visit(*object, *formats::elf_of(*object->file));
       if (object->parent < 0) return;
     }
   }
@@ -111,15 +110,15 @@ class Search {
     const bool musl = platform_.traits.libc == Libc::musl;
     const auto path = musl ? name_ : expand_tokens(name_, parent_of(requester_.path), platform_.traits);
     if (path && path->starts_with('/'))
-      try_file({*path, Via::path}, starts_at_origin(name_) && requester_.comes_with_input);
+      try_file({*path, analysis::Via::path}, starts_at_origin(name_) && requester_.comes_with_input);
     else if (path && platform_.bundling_from)
-      try_file({join_path(*platform_.bundling_from, *path), Via::path}, false);
+      try_file({join_path(*platform_.bundling_from, *path), analysis::Via::path}, false);
     else
-      note(name_, Via::path, Outcome::needs_working_directory);
+      note(name_, analysis::Via::path, Outcome::needs_working_directory);
   }
 
   // The list lies in the facts of its owner.
-  void try_path_list(std::string_view list, const LoadedObject& owner, Via via) {
+  void try_path_list(std::string_view list, const analysis::LoadedObject& owner, analysis::Via via) {
     if (list.empty() || !tried_lists_.emplace(parent_of(owner.path), list).second) return;
     const bool musl = platform_.traits.libc == Libc::musl;
     const std::string entries = musl ? replace_all(list, "\n", ":") : std::string(list);
@@ -139,35 +138,35 @@ class Search {
 
   void try_library_path() {
     // Here $ORIGIN is the program's folder.
-    const LoadedObject& program = load_.objects[0];
+    const analysis::LoadedObject& program = load_.objects[0];
     for (const std::string& entry : platform_.library_path) {
       if (done()) return;
       const auto folder = platform_.traits.libc == Libc::musl
                               ? entry
                               : expand_tokens(entry, parent_of(program.path), platform_.traits);
       if (folder && folder->starts_with('/') && (!starts_at_origin(entry) || program.path.starts_with('/')))
-        try_folder(*folder, Via::library_path, starts_at_origin(entry) && program.comes_with_input);
+        try_folder(*folder, analysis::Via::library_path, starts_at_origin(entry) && program.comes_with_input);
       else
-        note(entry, Via::library_path, Outcome::unknown_folder);
+        note(entry, analysis::Via::library_path, Outcome::unknown_folder);
     }
   }
 
   void try_defaults(bool without_system_folders) {
     if (!result_.candidates.empty()) return;
-    const std::vector<Place> places = platform_.default_places(name_);
-    for (const Place& place : places) {
-      const bool in_system_folder = std::ranges::any_of(places, [&](const Place& other) {
-        return other.via == Via::system && is_within(place.path, parent_of(other.path));
+    const std::vector<analysis::Place> places = platform_.default_places(name_);
+    for (const analysis::Place& place : places) {
+      const bool in_system_folder = std::ranges::any_of(places, [&](const analysis::Place& other) {
+        return other.via == analysis::Via::system && is_within(place.path, parent_of(other.path));
       });
       if (!result_.candidates.empty() || (without_system_folders && in_system_folder)) continue;
-      if (place.via == Via::system)
+      if (place.via == analysis::Via::system)
         try_folder(std::string(parent_of(place.path)), place.via, false);
       else
         try_file(place, false);
     }
   }
 
-  void try_folder(const std::string& folder, Via via, bool comes_with_input) {
+  void try_folder(const std::string& folder, analysis::Via via, bool comes_with_input) {
     for (const std::string& subfolder : platform_.traits.subfolders) {
       const std::string path = join_path(join_path(folder, subfolder), name_);
       if (!done() && source_for(path, comes_with_input).open(path).file != nullptr)
@@ -183,48 +182,51 @@ class Search {
   }
 
   // An absolute path into a tree on disk leads to the tree, on any platform.
-  bool is_in_surroundings(const std::string& path, bool comes_with_input) const {
-    const Tree& tree = surroundings_.tree();
+  bool is_in_installation(const std::string& path, bool comes_with_input) const {
+    const Tree& tree = installation_.tree();
     return comes_with_input ||
            (tree.is_on_disk() &&
             (tree.kind == InputKind::elf ? path == tree.files[0].path : is_within(path, tree.root)));
   }
 
-  const FileSource& source_for(const std::string& path, bool comes_with_input) const {
-    return is_in_surroundings(path, comes_with_input) ? static_cast<const FileSource&>(surroundings_)
-                                                      : platform_;
+  const analysis::FileSource& source_for(const std::string& path, bool comes_with_input) const {
+    return is_in_installation(path, comes_with_input)
+               ? static_cast<const analysis::FileSource&>(installation_)
+               : platform_;
   }
 
-  void try_file(const Place& place, bool comes_with_input) {
-    const Found found = source_for(place.path, comes_with_input).open(place.path);
-    const File* file = found.status == Found::Status::folder ? &some_folder() : found.file;
+  void try_file(const analysis::Place& place, bool comes_with_input) {
+    const analysis::Found found = source_for(place.path, comes_with_input).open(place.path);
+    const File* file = found.status == analysis::Found::Status::folder ? &some_folder() : found.file;
     if (file != nullptr && mismatch_of(*file, platform_.traits) == Mismatch::none) {
       if (result_.candidates.empty())
-        result_.comes_with_input = is_in_surroundings(place.path, comes_with_input);
-      if (!contains(result_.candidates, file, &Candidate::file)) result_.candidates.push_back({file, place});
+        result_.comes_with_input = is_in_installation(place.path, comes_with_input);
+      if (!contains(result_.candidates, file, &analysis::Candidate::file))
+        result_.candidates.push_back({file, place});
       return;
     }
-    if (found.status == Found::Status::unknown) result_.missing.uncertain = true;
-    const Outcome outcome = found.status == Found::Status::unknown ? Outcome::unknown
-                            : file != nullptr                      ? Outcome::passed_over
-                                                                   : Outcome::absent;
-    note(place.via == Via::path ? place.path : std::string(parent_of(place.path)), place.via, outcome, file);
+    if (found.status == analysis::Found::Status::unknown) result_.missing.uncertain = true;
+    const Outcome outcome = found.status == analysis::Found::Status::unknown ? Outcome::unknown
+                            : file != nullptr                                ? Outcome::passed_over
+                                                                             : Outcome::absent;
+    note(place.via == analysis::Via::path ? place.path : std::string(parent_of(place.path)), place.via,
+         outcome, file);
   }
 
-  void note(std::string place, Via via, Outcome outcome, const File* passed_over = nullptr) {
+  void note(std::string place, analysis::Via via, Outcome outcome, const File* passed_over = nullptr) {
     store_.count_lookups(1);
     trail_.push_back({std::move(place), via, outcome, passed_over});
   }
 
-  const Surroundings& surroundings_;
+  const analysis::Installation& installation_;
   const LinuxPlatform& platform_;
-  LoadStore& store_;
+  analysis::LoadStore& store_;
   const LinuxLoad& load_;
-  const LoadedObject& requester_;
+  const analysis::LoadedObject& requester_;
   std::string name_;
   bool find_rivals_;
   std::set<std::pair<std::string_view, std::string_view>> tried_lists_;  // each after its $ORIGIN
-  std::vector<Attempt> trail_;
+  std::vector<analysis::Attempt> trail_;
   SearchResult result_;
 };
 
@@ -232,12 +234,12 @@ class Search {
 
 SearchResult Searcher::search(const LinuxLoad& load, int requester, const std::string& name,
                               bool find_rivals) {
-  return Search(surroundings_, platform_, store_, load, requester, name, find_rivals).run();
+  return Search(installation_, platform_, store_, load, requester, name, find_rivals).run();
 }
 
 const SearchResult& Searcher::recall_or_search(const LinuxLoad& load, int requester, Lineage lineage,
                                                const std::string& name, bool find_rivals) {
-  const LoadedObject& object = load.at(requester);
+  const analysis::LoadedObject& object = load.at(requester);
   const std::tuple question(lineage, object.path, object.comes_with_input, find_rivals);
   Latest& latest = latest_[&name];
   if (!latest.result || latest.question != question)
@@ -246,8 +248,8 @@ const SearchResult& Searcher::recall_or_search(const LinuxLoad& load, int reques
   return *latest.result;
 }
 
-Searcher::Lineage Searcher::lineage_of(const LoadedObject& object, Lineage of_parent) {
-  const ElfFacts* elf = elf_of(*object.file);
+Searcher::Lineage Searcher::lineage_of(const analysis::LoadedObject& object, Lineage of_parent) {
+  const formats::ElfFacts* elf = formats::elf_of(*object.file);
   const std::string_view list = elf != nullptr ? search_path_of(*elf) : "";
   const SearchPath path(parent_of(object.path), list, elf != nullptr && elf->runpath,
                         object.comes_with_input);
@@ -267,14 +269,15 @@ std::string find_copy_with_version(const LinuxPlatform& platform, const std::str
       if (!twin_folder(folder).empty()) paths.push_back(join_path(twin_folder(folder), library));
     }
   }
-  for (const Place& place : platform.default_places(library)) paths.push_back(place.path);
+  for (const analysis::Place& place : platform.default_places(library)) paths.push_back(place.path);
   for (const std::string& path : paths) {
     const File* file = platform.open(path).file;
-    if (file != nullptr && is_native_elf(*file) && mismatch_of(*file, platform.traits) == Mismatch::none &&
-        contains(elf_of(*file)->version_definitions, version))
+    if (file != nullptr && formats::is_native_elf(*file) &&
+        mismatch_of(*file, platform.traits) == Mismatch::none &&
+        contains(formats::elf_of(*file)->version_definitions, version))
       return path;
   }
   return "";
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

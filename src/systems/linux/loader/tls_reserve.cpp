@@ -1,6 +1,6 @@
-#include "wheelaudit/systems/linux/loader/tls_reserve.hpp"
+#include "systems/linux/loader/tls_reserve.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 void TlsReserve::offer(std::uint64_t size) {
   if (size > share_left_ || used_ + size > static_tls_reserve) return;
@@ -22,7 +22,7 @@ void place_static_tls(LinuxLoad& load, const LoaderTraits& traits) {
   // A file is relocated after the libraries that it needs.
   for (auto index = static_cast<int>(load.objects.size()) - 1; std::cmp_greater_equal(index, load.first);
        --index) {
-    const ElfFacts* elf = elf_of(*load.at(index).file);
+    const formats::ElfFacts* elf = formats::elf_of(*load.at(index).file);
     if (elf == nullptr || elf->tls_size == 0) continue;
     const bool overaligned = elf->tls_alignment > static_tls_alignment;
     if (!owners.contains(index)) {
@@ -42,4 +42,4 @@ void place_static_tls(LinuxLoad& load, const LoaderTraits& traits) {
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

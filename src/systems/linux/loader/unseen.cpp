@@ -1,19 +1,19 @@
-#include "wheelaudit/systems/linux/loader/unseen.hpp"
+#include "systems/linux/loader/unseen.hpp"
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/systems/linux/platform/gcc_symbols.hpp"
-#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
+#include "systems/linux/platform/gcc_symbols.hpp"
+#include "systems/linux/platform/glibc_symbols.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
-bool has_library(const Load& load, std::string_view name) {
-  return contains(load.objects, name, [](const LoadedObject& object) { return base_name(object.path); });
+bool has_library(const analysis::Load& load, std::string_view name) {
+  return contains(load.objects, name,
+                  [](const analysis::LoadedObject& object) { return base_name(object.path); });
 }
 
-bool may_supply(std::string_view library, const LinuxLoad& load, const Import& import,
+bool may_supply(std::string_view library, const LinuxLoad& load, const formats::Import& import,
                 const LoaderTraits& traits) {
-  if (may_export(library, import.name)) return true;
+  if (analysis::may_export(library, import.name)) return true;
   if (import.need >= 0) return false;
   // It may also bring in a part of the system's runtime that nothing else has.
   if (const std::optional<GccSymbol> symbol = find_gcc_symbol(import.name, *traits.architecture))
@@ -22,4 +22,4 @@ bool may_supply(std::string_view library, const LinuxLoad& load, const Import& i
   return !home.empty() && !has_library(load, home);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

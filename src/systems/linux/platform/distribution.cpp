@@ -1,8 +1,6 @@
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
 
-#include "wheelaudit/model/phrases.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -113,7 +111,7 @@ const Distribution* find_distribution(std::string_view canonical_name, const Arc
 }
 
 std::optional<ShippedKernel> oldest_kernel(const LinuxPlatform& platform) {
-  if (platform.kind == Platform::Kind::machine)
+  if (platform.kind == analysis::Platform::Kind::machine)
     return ShippedKernel{platform.name, platform.traits.kernel, true};
   static const std::vector<Row> rows = read_table("kernels.tsv");
   std::optional<ShippedKernel> oldest;
@@ -121,7 +119,7 @@ std::optional<ShippedKernel> oldest_kernel(const LinuxPlatform& platform) {
     const Distribution* system = find_distribution(row[0], platform.traits.architecture);
     if (system == nullptr) continue;
     const bool named = system->name == platform.distribution;
-    const bool covered = platform.kind == Platform::Kind::tag && system->is_well_known() &&
+    const bool covered = platform.kind == analysis::Platform::Kind::tag && system->is_well_known() &&
                          system->glibc() >= platform.traits.version;
     if ((named || covered) && (!oldest || Version::parse(row[1]) < oldest->version))
       oldest = {system->title(), Version::parse(row[1]), named && row[2] == "only"};
@@ -136,4 +134,4 @@ Strings distribution_names() {
   return names;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

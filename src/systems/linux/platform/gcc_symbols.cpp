@@ -1,9 +1,8 @@
-#include "wheelaudit/systems/linux/platform/gcc_symbols.hpp"
+#include "systems/linux/platform/gcc_symbols.hpp"
 
-#include "wheelaudit/model/table.hpp"
-#include "wheelaudit/model/text.hpp"
+#include "wheelaudit/base/table.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 std::optional<GccSymbol> find_gcc_symbol(std::string_view name, const Architecture& architecture) {
   if (!name.starts_with('_')) return std::nullopt;
@@ -16,4 +15,4 @@ std::optional<GccSymbol> find_gcc_symbol(std::string_view name, const Architectu
   return symbol;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

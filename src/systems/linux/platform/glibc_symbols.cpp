@@ -1,10 +1,10 @@
-#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
+#include "systems/linux/platform/glibc_symbols.hpp"
 
-#include "wheelaudit/model/cursor.hpp"
-#include "wheelaudit/model/table.hpp"
+#include "wheelaudit/base/cursor.hpp"
+#include "wheelaudit/base/table.hpp"
 #include "wheelaudit/systems/linux/platform/policy.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -92,4 +92,4 @@ Version GlibcSymbol::always_found_from(std::string_view library) const {
   return oldest;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,11 +1,8 @@
-#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+#include "systems/linux/platform/hwcaps.hpp"
 
-#include <fmt/format.h>
+#include "wheelaudit/formats/elf/facts.hpp"
 
-#include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/model/path.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -14,14 +11,14 @@ class PlatformVariant final : public LinuxPlatform {
  public:
   explicit PlatformVariant(const LinuxPlatform& usual) : LinuxPlatform(usual), usual_(&usual) {}
 
-  Found open(const std::string& path) const override { return usual_->open(path); }
+  analysis::Found open(const std::string& path) const override { return usual_->open(path); }
 
-  std::vector<Place> default_places(const std::string& library) const override {
-    std::vector<Place> places = usual_->default_places(library);
+  std::vector<analysis::Place> default_places(const std::string& library) const override {
+    std::vector<analysis::Place> places = usual_->default_places(library);
     const auto builds = tuned_builds.find(level_of_best(traits.subfolders));
     if (builds == tuned_builds.end() || !builds->second.contains(library)) return places;
-    std::erase_if(places, [](const Place& place) { return place.via == Via::cache; });
-    places.insert(places.begin(), {builds->second.at(library), Via::cache});
+    std::erase_if(places, [](const analysis::Place& place) { return place.via == analysis::Via::cache; });
+    places.insert(places.begin(), {builds->second.at(library), analysis::Via::cache});
     return places;
   }
 
@@ -29,7 +26,7 @@ class PlatformVariant final : public LinuxPlatform {
   const LinuxPlatform* usual_;
 };
 
-using Variants = std::vector<std::unique_ptr<Platform>>;
+using Variants = std::vector<std::unique_ptr<analysis::Platform>>;
 
 // Gives the new one's traits, for the caller to change.
 LoaderTraits& add_variant(const LinuxPlatform& usual, std::string condition, Variants& variants) {
@@ -63,7 +60,7 @@ bool has_build_for(const LinuxPlatform& platform, int level) {
 
 bool uses_platform_token(const Tree& tree) {
   return std::ranges::any_of(tree.binaries, [](const File* file) {
-    const ElfFacts* elf = partial_elf_of(*file->binary);
+    const formats::ElfFacts* elf = formats::partial_elf_of(*file->binary);
     const auto has_token = [](const std::string& text) { return mentions(text, "PLATFORM"); };
     return elf != nullptr &&
            (has_token(elf->search_path().value_or("")) || std::ranges::any_of(elf->needed, has_token));
@@ -142,4 +139,4 @@ Variants LinuxPlatform::variants(const Tree& tree) const {
   return variants;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

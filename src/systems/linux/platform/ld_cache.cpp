@@ -2,11 +2,9 @@
 
 #include <climits>
 
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+#include "systems/linux/platform/hwcaps.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -59,4 +57,4 @@ LibraryCache parse_ld_cache(Bytes bytes, const Architecture& architecture, const
   return cache;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

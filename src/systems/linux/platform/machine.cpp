@@ -3,24 +3,23 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/bytes/programs.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/platform/file_system.hpp"
-#include "wheelaudit/platform/host_gpus.hpp"
-#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+#include "systems/linux/platform/hwcaps.hpp"
+#include "wheelaudit/analysis/platform/file_system.hpp"
+#include "wheelaudit/analysis/platform/host_gpus.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/io/programs.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
-const File* find_loader(const FileSystem& files, std::string& path) {
+const File* find_loader(const analysis::FileSystem& files, std::string& path) {
   // Several may be installed. The one that the system's own programs name is the system's.
   Strings paths;
   for (const char* program : {"/usr/bin/env", "/bin/sh"})
-    if (const File* file = files.open(program).file; file != nullptr && is_native_elf(*file))
-      paths.push_back(elf_of(*file)->interpreter);
+    if (const File* file = files.open(program).file; file != nullptr && formats::is_native_elf(*file))
+      paths.push_back(formats::elf_of(*file)->interpreter);
   for (const Libc libc : {Libc::glibc, Libc::musl}) {
     for (const Architecture& architecture : architectures()) {
       const std::string usual = LoaderTraits::of_release(libc, {}, architecture, false).interpreter;
@@ -30,7 +29,7 @@ const File* find_loader(const FileSystem& files, std::string& path) {
     }
   }
   for (const std::string& each : paths) {
-    if (const File* file = files.open(each).file; file != nullptr && is_native_elf(*file)) {
+    if (const File* file = files.open(each).file; file != nullptr && formats::is_native_elf(*file)) {
       path = each;
       return file;
     }
@@ -52,7 +51,7 @@ Strings built_in_folders(std::string_view loader) {
 }
 
 // The list lies beside the loader's folder. If it exists, it replaces the usual folders, even when empty.
-Strings musl_folders(const FileSystem& files, const std::string& loader) {
+Strings musl_folders(const analysis::FileSystem& files, const std::string& loader) {
   const std::string_view name = base_name(loader);
   const std::string list =
       join_path(parent_of(parent_of(loader)), fmt::format("etc/{}.path", name.substr(0, name.find(".so"))));
@@ -67,17 +66,21 @@ Version musl_version(std::string_view loader) {
   return {};
 }
 
-Version glibc_version(const FileSystem& files, const Strings& folders, const Architecture* architecture) {
+Version glibc_version(const analysis::FileSystem& files, const Strings& folders,
+                      const Architecture* architecture) {
   constexpr std::string_view banner = "release version ";
   for (const std::string& folder : folders) {
     const File* libc = files.open(folder + "/libc.so.6").file;
-    if (libc == nullptr || !is_native_elf(*libc) || elf_of(*libc)->architecture != architecture) continue;
+    if (libc == nullptr || !formats::is_native_elf(*libc) ||
+        formats::elf_of(*libc)->architecture != architecture)
+      continue;
     const std::string content = files.read(libc->path);
     const size_t at = content.find(banner);
     const Strings parts =
         at == std::string::npos ? Strings() : split_any(content.substr(at + banner.size(), 8), ".,\n ");
     const Version stated = parts.size() >= 2 ? Version::parse(parts[0] + "." + parts[1]) : Version();
-    return stated.empty() ? highest_in_family(elf_of(*libc)->version_definitions, "GLIBC") : stated;
+    return stated.empty() ? formats::highest_in_family(formats::elf_of(*libc)->version_definitions, "GLIBC")
+                          : stated;
   }
   return {};
 }
@@ -99,12 +102,12 @@ void read_cache(const std::string& content, Machine& machine) {
       if (level_of_folder(paths[0]) > 1) machine.tuned_builds[level][name] = paths[0];
 }
 
-void describe_loader(const FileSystem& files, const std::string& root, std::span<const Cpu> cpus,
+void describe_loader(const analysis::FileSystem& files, const std::string& root, std::span<const Cpu> cpus,
                      Machine& machine) {
   std::string path;
   const File* loader = find_loader(files, path);
   if (loader == nullptr) throw Failure(root + ": found no glibc or musl loader there");
-  const Architecture& architecture = *elf_of(*loader)->architecture;
+  const Architecture& architecture = *formats::elf_of(*loader)->architecture;
   const std::string content = files.read(path);
   const Libc libc = base_name(path).starts_with("ld-musl") ? Libc::musl : Libc::glibc;
 
@@ -131,7 +134,7 @@ void describe_loader(const FileSystem& files, const std::string& root, std::span
 }
 
 // LD_PRELOAD comes first. musl reads no file.
-Strings find_preloads(const FileSystem& files, Libc libc, bool live) {
+Strings find_preloads(const analysis::FileSystem& files, Libc libc, bool live) {
   Strings names =
       split_any(live ? environment_variable("LD_PRELOAD") : "", libc == Libc::musl ? " \t\n:" : " :");
   for (std::string& name : names)
@@ -143,7 +146,7 @@ Strings find_preloads(const FileSystem& files, Libc libc, bool live) {
 }
 
 // As Red Hat's OpenSSL decides it.
-bool is_in_fips_mode(const FileSystem& files, bool live) {
+bool is_in_fips_mode(const analysis::FileSystem& files, bool live) {
   if (live && std::getenv("OPENSSL_FORCE_FIPS_MODE") != nullptr) return true;
   return files.read("/proc/sys/crypto/fips_enabled").starts_with('1');
 }
@@ -151,7 +154,7 @@ bool is_in_fips_mode(const FileSystem& files, bool live) {
 // The folders of the library path that lie on this machine, and not in the root.
 Strings folders_to_mount(const std::string& root, const Strings& library_path) {
   Strings mounts;
-  const FileSystem bare(root);
+  const analysis::FileSystem bare(root);
   for (const std::string& entry : library_path) {
     const std::string folder = library_path_entry(entry);
     const std::string fixed(mentions(folder, "$") ? parent_of(before(folder, "$")) : folder);
@@ -161,8 +164,8 @@ Strings folders_to_mount(const std::string& root, const Strings& library_path) {
   return mounts;
 }
 
-// What is in another root may be for another CPU, so it is judged by its name and not run.
-PythonInstallation python_by_name(const FileSystem& files, const std::string& given) {
+// What is in another root may be for another CPU, so it is checked by its name and not run.
+python::PythonInstallation python_by_name(const analysis::FileSystem& files, const std::string& given) {
   for (const std::string& path : given.empty()
                                      ? Strings{"/usr/local/bin/python3", "/usr/bin/python3", "/bin/python3"}
                                      : Strings{given}) {
@@ -175,31 +178,32 @@ PythonInstallation python_by_name(const FileSystem& files, const std::string& gi
 }
 
 // One that is itself audited is not run.
-PythonInstallation python_on_path(const FileSystem& files, std::string_view architecture) {
+python::PythonInstallation python_on_path(const analysis::FileSystem& files, std::string_view architecture) {
   Strings pythons = programs_named("python3");
   append(pythons, programs_named("python"));
   if (pythons.empty()) return {};
   return runnable(pythons[0]).empty() ? python_by_name(files, pythons[0])
-                                      : ask_python(pythons[0], architecture);
+                                      : python::ask_python(pythons[0], architecture);
 }
 
-PythonInstallation find_python(const FileSystem& files, const MachineRequest& request, bool live,
-                               std::string_view architecture) {
+python::PythonInstallation find_python(const analysis::FileSystem& files, const MachineRequest& request,
+                                       bool live, std::string_view architecture) {
   if (request.python.empty()) return live ? python_on_path(files, architecture) : python_by_name(files, "");
-  PythonInstallation python = live ? PythonInstallation() : python_by_name(files, request.python);
-  if (python.version.empty()) python = ask_python(request.python, architecture);
+  python::PythonInstallation python =
+      live ? python::PythonInstallation() : python_by_name(files, request.python);
+  if (python.version.empty()) python = python::ask_python(request.python, architecture);
   if (python.version.empty()) throw Failure(request.python + ": not a Python 3 that runs here");
   return python;
 }
 
 }  // namespace
 
-std::vector<Place> Machine::default_places(const std::string& library) const {
-  std::vector<Place> places;
+std::vector<analysis::Place> Machine::default_places(const std::string& library) const {
+  std::vector<analysis::Place> places;
   // If the cache's best entry is stale, the loader tries no other.
-  if (const auto* cached = find_in(cache, library)) places.push_back({cached->front(), Via::cache});
+  if (const auto* cached = find_in(cache, library)) places.push_back({cached->front(), analysis::Via::cache});
   for (const std::string& folder : default_folders)
-    places.push_back({join_path(folder, library), Via::system});
+    places.push_back({join_path(folder, library), analysis::Via::system});
   return places;
 }
 
@@ -225,8 +229,8 @@ std::unique_ptr<Machine> inspect_machine(const MachineRequest& request) {
   machine->name = live ? "host" : base_name(root);
 
   const Strings given = request.library_path.value_or(Strings());
-  const auto files =
-      std::make_shared<FileSystem>(root, live ? Strings() : folders_to_mount(root, given), request.depth);
+  const auto files = std::make_shared<analysis::FileSystem>(
+      root, live ? Strings() : folders_to_mount(root, given), request.depth);
   machine->files = files;
   // An image may be run anywhere, so this machine's CPU says nothing of it.
   std::vector<Cpu> cpus{live ? host_cpu() : Cpu()};
@@ -241,9 +245,9 @@ std::unique_ptr<Machine> inspect_machine(const MachineRequest& request) {
     add_unique(machine->library_path, library_path_entry(entry));
   machine->preloads = find_preloads(*files, traits.libc, live);
   if (request.find_python) machine->python = find_python(*files, request, live, traits.architecture->name);
-  machine->gpus = find_gpus(live ? "" : root);
-  machine->gpu_driver = find_gpu_driver(live ? "" : root);
+  machine->gpus = analysis::find_gpus(live ? "" : root);
+  machine->gpu_driver = analysis::find_gpu_driver(live ? "" : root);
   return machine;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

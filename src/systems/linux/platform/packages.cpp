@@ -1,11 +1,9 @@
 #include "wheelaudit/systems/linux/platform/packages.hpp"
 
-#include <map>
-
+#include "wheelaudit/base/table.hpp"
 #include "wheelaudit/model/library_name.hpp"
-#include "wheelaudit/model/table.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -70,4 +68,4 @@ std::string package_with(const std::string& library, std::string_view package_ma
   return traits.architecture->is_64_bit ? library + "()(64bit)" : library;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,29 +1,30 @@
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 
-#include "wheelaudit/model/path.hpp"
+#include "systems/linux/platform/hwcaps.hpp"
 #include "wheelaudit/python/releases.hpp"
-#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
-bool suits_architecture(const ElfFacts& elf, const Architecture& architecture) {
+bool suits_architecture(const formats::ElfFacts& elf, const Architecture& architecture) {
   const std::uint32_t flags = elf.header.flags;
   if (elf.architecture != &architecture) return false;
   if (architecture.name == "armv7l")
-    return (flags & arm_eabi_mask) != arm_eabi_5 || (flags & arm_soft_float) == 0;
-  if (architecture.name == "ppc64le") return (flags & ppc64_abi_mask) == 0 || (flags & ppc64_abi_mask) == 2;
-  return architecture.name != "riscv64" || (flags & riscv_float_abi_mask) == riscv_double_float_abi;
+    return (flags & formats::arm_eabi_mask) != formats::arm_eabi_5 || (flags & formats::arm_soft_float) == 0;
+  if (architecture.name == "ppc64le")
+    return (flags & formats::ppc64_abi_mask) == 0 || (flags & formats::ppc64_abi_mask) == 2;
+  return architecture.name != "riscv64" ||
+         (flags & formats::riscv_float_abi_mask) == formats::riscv_double_float_abi;
 }
 
 const Slice* LinuxPlatform::slice_of(const File& file) const {
-  const ElfFacts* elf = elf_of(file);
+  const formats::ElfFacts* elf = formats::elf_of(file);
   const bool suits = elf != nullptr && elf->is_native() && suits_architecture(*elf, *traits.architecture) &&
                      (elf->libc() == Libc::none || elf->libc() == traits.libc);
   return suits ? elf : nullptr;
 }
 
-MarkerValues LinuxPlatform::markers() const {
-  return markers_of(PlatformTag::of(Libc::none, {}, traits.architecture->name));
+packaging::MarkerValues LinuxPlatform::markers() const {
+  return packaging::markers_of(PlatformTag::of(Libc::none, {}, traits.architecture->name));
 }
 
 TargetReport LinuxPlatform::describe() const {
@@ -32,16 +33,17 @@ TargetReport LinuxPlatform::describe() const {
                       .architecture = std::string(traits.architecture->name),
                       .libc = std::string(name_of(traits.libc)),
                       .libc_version = traits.version.text(),
-                      .python = series_of(python),
+                      .python = python::series_of(python),
                       .cpu_level = cpu.is_known() ? level_within(cpu.has, cpu.architecture) : "",
                       .install_command = install_command(os.package_manager),
                       .knows_libraries = kind == Kind::machine};
-  for (const GpuCard& card : gpus) add_unique(report.gpus, card.name.empty() ? card.target : card.name);
+  for (const formats::GpuCard& card : gpus)
+    add_unique(report.gpus, card.name.empty() ? card.target : card.name);
   return report;
 }
 
 std::string LinuxPlatform::package_with(const std::string& library) const {
-  return wheelaudit::package_with(library, os.package_manager, traits);
+  return systems::package_with(library, os.package_manager, traits);
 }
 
 Extensions LinuxPlatform::extensions_implied_by(std::string_view path) const {
@@ -87,4 +89,4 @@ std::string LinuxPlatform::summary() const {
   return fmt::format("{} {} on {}", name_of(traits.libc), traits.version.text(), traits.architecture->name);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,10 +1,10 @@
 
 #include "wheelaudit/systems/linux/platform/policy.hpp"
 
-#include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
+#include "systems/linux/platform/glibc_symbols.hpp"
+#include "wheelaudit/formats/elf/facts.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -54,7 +54,7 @@ Answer VersionLimits::allows(std::string_view version) const {
 
 Version VersionLimits::highest_in(std::string_view family) const {
   const auto* found = std::ranges::find(version_families, family);
-  return found == version_families.end() ? highest_in_family(named, family)
+  return found == version_families.end() ? formats::highest_in_family(named, family)
                                          : highest[static_cast<size_t>(found - version_families.begin())];
 }
 
@@ -114,4 +114,4 @@ bool is_loader_name(std::string_view name, Libc libc) {
   return std::ranges::any_of(reserved, [&](const char* start) { return name.starts_with(start); });
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

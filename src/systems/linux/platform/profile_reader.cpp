@@ -1,15 +1,10 @@
 #include <elf.h>
 
-#include <set>
-
-#include "wheelaudit/json/document.hpp"
-#include "wheelaudit/model/errors.hpp"
-#include "wheelaudit/model/limits.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/unicode.hpp"
+#include "wheelaudit/base/json.hpp"
+#include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/systems/linux/platform/profile.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -27,17 +22,17 @@ Strings front_decode(const std::string& text, std::uint64_t& budget) {
   return words;
 }
 
-class ListedExports final : public Exports {
+class ListedExports final : public formats::Exports {
  public:
   ListedExports(Strings versions, const nlohmann::json& library, std::uint64_t& budget)
-      : Exports(std::move(versions)), has_symbols_(library.contains("symbols")) {
+      : formats::Exports(std::move(versions)), has_symbols_(library.contains("symbols")) {
     if (!has_symbols_) return;
     for (const auto& [version, names] : library["symbols"].items())
       for (std::string& name : front_decode(names.get<std::string>(), budget))
         symbols_.emplace(std::move(name), version.substr(0, 256));
   }
 
-  Answer defines(const SymbolRequest& request) const override {
+  Answer defines(const formats::SymbolRequest& request) const override {
     if (!has_symbols_) return Answer::unknown;
     const auto [first, last] = symbols_.equal_range(std::string(request.name));
     return answer_of(std::any_of(first, last, [&](const auto& symbol) {
@@ -57,7 +52,7 @@ File read_library(const nlohmann::json& library, const Architecture* usual, std:
   const auto path = library.at("path").get<std::string>();
   File file{.member = path, .path = path, .origin = File::Origin::machine, .has_size = false};
   if (!library.contains("needed")) return file;
-  ElfFacts elf;
+  formats::ElfFacts elf;
   elf.architecture =
       library.contains("architecture") ? find_architecture(optional_text(library, "architecture")) : usual;
   if (elf.architecture != nullptr)
@@ -65,7 +60,7 @@ File read_library(const nlohmann::json& library, const Architecture* usual, std:
                   .little_endian = elf.architecture->little_endian,
                   .type = ET_DYN,
                   .machine = elf.architecture->machine,
-                  .flags = elf.architecture->name == "riscv64" ? riscv_double_float_abi : 0U};
+                  .flags = elf.architecture->name == "riscv64" ? formats::riscv_double_float_abi : 0U};
   elf.has_dynamic_section = true;
   elf.soname = optional_text(library, "soname");
   elf.needed = library["needed"].get<Strings>();
@@ -78,11 +73,11 @@ File read_library(const nlohmann::json& library, const Architecture* usual, std:
     for (const std::string& version : versions) elf.version_needs.push_back({name, version});
   elf.version_definitions = front_decode(optional_text(library, "defines"), budget);
   elf.exports = std::make_shared<ListedExports>(elf.version_definitions, library, budget);
-  file.binary = make_elf_binary(std::move(elf), optional_text(library, "fault"));
+  file.binary = formats::make_elf_binary(std::move(elf), optional_text(library, "fault"));
   return file;
 }
 
-class CapturedFiles final : public FileSource {
+class CapturedFiles final : public analysis::FileSource {
  public:
   CapturedFiles(const nlohmann::json& profile, const LoaderTraits& traits)
       : complete_(profile.at("complete_folders").get<std::set<std::string>>()),
@@ -102,17 +97,18 @@ class CapturedFiles final : public FileSource {
 
   Strings folders() const { return {complete_.begin(), complete_.end()}; }
 
-  Found open(const std::string& path) const override {
+  analysis::Found open(const std::string& path) const override {
     const std::string folder = resolve(normal_path(parent_of(path)));
     if (const auto* found = find_in(by_path_, join_path(folder, base_name(path))))
-      return {Found::Status::file, *found};
+      return {analysis::Found::Status::file, *found};
     // A subfolder that existed was captured with its parent.
     const bool known =
         complete_.contains(folder) || std::ranges::any_of(subfolders_, [&](const std::string& subfolder) {
           return folder.ends_with("/" + subfolder) &&
                  complete_.contains(resolve(folder.substr(0, folder.size() - subfolder.size() - 1)));
         });
-    return {known && mentions(base_name(path), ".so") ? Found::Status::absent : Found::Status::unknown};
+    return {known && mentions(base_name(path), ".so") ? analysis::Found::Status::absent
+                                                      : analysis::Found::Status::unknown};
   }
 
  private:
@@ -153,13 +149,13 @@ LoaderTraits read_traits(const nlohmann::json& profile) {
   return traits;
 }
 
-PythonInstallation read_python(const nlohmann::json& stored) {
-  PythonInstallation python{.executable = optional_text(stored, "executable"),
-                            .implementation = optional_text(stored, "implementation"),
-                            .version = Version::parse(optional_text(stored, "version")),
-                            .free_threaded = stored.value("free_threaded", false),
-                            .release = Version::parse(optional_text(stored, "release")),
-                            .abi = optional_text(stored, "abi")};
+python::PythonInstallation read_python(const nlohmann::json& stored) {
+  python::PythonInstallation python{.executable = optional_text(stored, "executable"),
+                                    .implementation = optional_text(stored, "implementation"),
+                                    .version = Version::parse(optional_text(stored, "version")),
+                                    .free_threaded = stored.value("free_threaded", false),
+                                    .release = Version::parse(optional_text(stored, "release")),
+                                    .abi = optional_text(stored, "abi")};
   python.refused_glibcs = transformed(stored.value("refused_manylinux", Strings()), Version::parse);
   return python;
 }
@@ -223,4 +219,4 @@ std::unique_ptr<Machine> parse_profile(std::string_view text, const std::string&
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,23 +1,20 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <set>
-
-#include "wheelaudit/bytes/files.hpp"
-#include "wheelaudit/json/document.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/platform/file_system.hpp"
-#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
-#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+#include "systems/linux/platform/glibc_symbols.hpp"
+#include "systems/linux/platform/hwcaps.hpp"
+#include "wheelaudit/analysis/platform/file_system.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/base/json.hpp"
 #include "wheelaudit/systems/linux/platform/profile.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
 bool is_runtime_library(const File& file, const Machine& machine) {
-  const std::string& name = elf_of(file)->soname;
+  const std::string& name = formats::elf_of(file)->soname;
   return machine.open(machine.traits.interpreter).file == &file || is_glibc_library(name) ||
          name == "libstdc++.so.6" || name == "libgcc_s.so.1";
 }
@@ -37,9 +34,9 @@ std::string front_code(Strings words) {
 }
 
 // A library that has a family's highest version has the lower ones.
-Json highest_needs(const ElfFacts& elf) {
+Json highest_needs(const formats::ElfFacts& elf) {
   std::map<std::string, std::map<std::string, std::string>> by_library;
-  for (const VersionNeed& need : elf.version_needs) {
+  for (const formats::VersionNeed& need : elf.version_needs) {
     if (need.weak) continue;
     const SymbolVersion version(need.version);
     std::string& highest = by_library[need.library][version.family];
@@ -54,7 +51,7 @@ Json highest_needs(const ElfFacts& elf) {
 class Capture {
  public:
   explicit Capture(const Machine& machine)
-      : machine_(machine), files_(static_cast<const FileSystem&>(*machine.files)) {}
+      : machine_(machine), files_(static_cast<const analysis::FileSystem&>(*machine.files)) {}
 
   void add_folder(const std::string& given) {
     const std::string folder = normal_path(given);
@@ -73,9 +70,9 @@ class Capture {
   }
 
   void add_file(const std::string& path) {
-    const Found found = files_.open(path);
+    const analysis::Found found = files_.open(path);
     if (found.file == nullptr) {
-      if (found.status == Found::Status::unknown)
+      if (found.status == analysis::Found::Status::unknown)
         complete_.erase(files_.resolve(std::string(parent_of(path))));
       return;
     }
@@ -87,7 +84,7 @@ class Capture {
     if (!added) return;
     libraries_.push_back(found.file);
     for (const std::string& private_folder : search_folders(*found.file))
-      for (const std::string& needed : elf_of(*found.file)->linked_names())
+      for (const std::string& needed : formats::elf_of(*found.file)->linked_names())
         add_file(join_path(private_folder, needed));
   }
 
@@ -105,7 +102,7 @@ class Capture {
     if (!mentions(name, "/")) {
       for (const std::string& folder : machine_.library_path)
         paths.push_back(join_path(expanded(folder), name));
-      for (const Place& place : machine_.default_places(name)) paths.push_back(place.path);
+      for (const analysis::Place& place : machine_.default_places(name)) paths.push_back(place.path);
     }
     for (const std::string& path : paths) {
       if (!path.starts_with('/')) continue;
@@ -135,8 +132,8 @@ class Capture {
  private:
   Strings search_folders(const File& file) const {
     Strings folders;
-    if (!is_native_elf(file)) return folders;
-    for (const std::string& entry : split_any(elf_of(file)->search_path().value_or(""), ":")) {
+    if (!formats::is_native_elf(file)) return folders;
+    for (const std::string& entry : split_any(formats::elf_of(file)->search_path().value_or(""), ":")) {
       const std::string folder = expand_tokens(entry, parent_of(file.path), machine_.traits).value_or("");
       if (folder.starts_with('/')) folders.push_back(folder);
     }
@@ -146,7 +143,7 @@ class Capture {
   Json describe(const File& file) const {
     Json library{{"path", file.path}};
     if (!file.binary) return library;
-    const ElfFacts& elf = *partial_elf_of(*file.binary);
+    const formats::ElfFacts& elf = *formats::partial_elf_of(*file.binary);
     if (elf.architecture != machine_.traits.architecture) library["architecture"] = elf.architecture_name();
     if (!file.binary->fault.empty()) library["fault"] = file.binary->fault;
     library["needed"] = elf.needed;
@@ -158,17 +155,17 @@ class Capture {
     if (elf.search_path()) library[elf.runpath ? "runpath" : "rpath"] = *elf.search_path();
     if (!elf.version_needs.empty()) library["needs"] = highest_needs(elf);
     if (!elf.version_definitions.empty()) library["defines"] = front_code(elf.version_definitions);
-    if (is_native_elf(file) && elf.architecture == machine_.traits.architecture &&
+    if (formats::is_native_elf(file) && elf.architecture == machine_.traits.architecture &&
         (is_runtime_library(file, machine_) || preloaded_.contains(&file))) {
       InputFile input(files_.locate(file.path));
-      ElfFacts full;
-      read_elf(input, full);
+      formats::ElfFacts full;
+      formats::read_elf(input, full);
       if (full.exports) library["symbols"] = symbols_by_version(full);
     }
     return library;
   }
 
-  static Json symbols_by_version(const ElfFacts& elf) {
+  static Json symbols_by_version(const formats::ElfFacts& elf) {
     std::map<std::string, Strings> groups;
     for (const std::string& symbol : elf.exports->list()) {
       const std::string_view name = before(symbol, "@");
@@ -184,7 +181,7 @@ class Capture {
   }
 
   const Machine& machine_;
-  const FileSystem& files_;
+  const analysis::FileSystem& files_;
   std::set<std::string> complete_;
   std::map<std::string, std::string> aliases_;
   std::map<std::string, std::map<std::string, size_t>> names_;
@@ -193,7 +190,7 @@ class Capture {
   std::set<const File*> preloaded_;
 };
 
-Json describe_python(const PythonInstallation& python) {
+Json describe_python(const python::PythonInstallation& python) {
   if (python.version.empty()) return nullptr;
   Strings refused;
   for (const Version& glibc : python.refused_glibcs) refused.push_back(glibc.text());
@@ -212,7 +209,7 @@ Json describe_machine(const Machine& machine) {
   for (const Behaviour& behaviour : behaviours())
     if (traits.*behaviour.flag) flags.emplace_back(behaviour.name);
   Json gpus = Json::array();
-  for (const GpuCard& card : machine.gpus)
+  for (const formats::GpuCard& card : machine.gpus)
     gpus.push_back({{"name", text_or_null(card.name)}, {"target", card.target}});
 
   return {{"schema", profile_schema},
@@ -258,7 +255,7 @@ std::string fingerprint_of(const Machine& machine) {
 }
 
 std::string capture_profile(MachineRequest request, const std::string& name) {
-  request.depth = ElfDepth::without_symbols;
+  request.depth = formats::ElfDepth::without_symbols;
   const std::unique_ptr<Machine> machine = inspect_machine(request);
   if (!name.empty() || real_path(request.root) == "/") machine->name = name.empty() ? host_name() : name;
 
@@ -286,4 +283,4 @@ std::string capture_profile(MachineRequest request, const std::string& name) {
   return "{\n" + join(lines, ",\n") + "\n}\n";
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,25 +1,23 @@
 // A tag or a distribution has no files. Its libraries are promises, whose symbols and versions come from the
 // tables of policies/.
-#include <map>
 
-#include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/platform/platform.hpp"
-#include "wheelaudit/systems/linux/platform/gcc_symbols.hpp"
-#include "wheelaudit/systems/linux/platform/glibc_symbols.hpp"
+#include "systems/linux/platform/gcc_symbols.hpp"
+#include "systems/linux/platform/glibc_symbols.hpp"
+#include "wheelaudit/analysis/platform/platform.hpp"
+#include "wheelaudit/formats/elf/facts.hpp"
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
-class PromisedExports final : public Exports {
+class PromisedExports final : public formats::Exports {
  public:
   PromisedExports(const PromisedLibrary& library, std::string name, const LinuxPlatform& platform)
       : library_(library), name_(std::move(name)), platform_(platform) {}
 
-  Answer defines(const SymbolRequest& request) const override {
+  Answer defines(const formats::SymbolRequest& request) const override {
     if (library_.is_libc)
       return answer_of(platform_.traits.libc == Libc::musl ? musl_defines(request.name)
                                                            : glibc_defines(request));
@@ -33,7 +31,7 @@ class PromisedExports final : public Exports {
   }
 
   Answer defines_version(std::string_view version) const override {
-    return platform_.kind == Platform::Kind::bare_tag ? Answer::yes : limits().allows(version);
+    return platform_.kind == analysis::Platform::Kind::bare_tag ? Answer::yes : limits().allows(version);
   }
 
   Version highest(std::string_view family) const override { return limits().highest_in(family); }
@@ -45,18 +43,18 @@ class PromisedExports final : public Exports {
   bool musl_defines(std::string_view symbol) const {
     const LoaderTraits& traits = platform_.traits;
     const Version added = libc_release_with(symbol, traits.libc, *traits.architecture);
-    return !added.empty() &&
-           (Version{added[0], added[1]} <= traits.version || platform_.kind == Platform::Kind::bare_tag);
+    return !added.empty() && (Version{added[0], added[1]} <= traits.version ||
+                              platform_.kind == analysis::Platform::Kind::bare_tag);
   }
 
-  bool glibc_defines(const SymbolRequest& request) const {
+  bool glibc_defines(const formats::SymbolRequest& request) const {
     const Version& release = platform_.traits.version;
     const GlibcSymbol symbol(request.name, request.version, *platform_.traits.architecture);
     // The linker found it in a glibc that the table does not know: a private symbol, a backport or a new one.
     if (!request.version.empty() && symbol.first_release().empty()) return true;
-    if (platform_.kind == Platform::Kind::bare_tag) return symbol.was_ever_in(name_);
+    if (platform_.kind == analysis::Platform::Kind::bare_tag) return symbol.was_ever_in(name_);
     // A tag promises the later releases too. They keep every version, but may hide one.
-    if (platform_.kind == Platform::Kind::tag && request.version.empty()) {
+    if (platform_.kind == analysis::Platform::Kind::tag && request.version.empty()) {
       const Version from = symbol.always_found_from(name_);
       return !from.empty() && from <= release;
     }
@@ -69,15 +67,15 @@ class PromisedExports final : public Exports {
   const LinuxPlatform& platform_;
 };
 
-File promised_file(const std::string& name, ElfFacts facts) {
+File promised_file(const std::string& name, formats::ElfFacts facts) {
   return {.member = name,
           .path = name,
-          .binary = make_elf_binary(std::move(facts)),
+          .binary = formats::make_elf_binary(std::move(facts)),
           .origin = File::Origin::promise};
 }
 
 File python_linking(Strings libraries) {
-  ElfFacts facts;
+  formats::ElfFacts facts;
   facts.needed = std::move(libraries);
   return promised_file("python", std::move(facts));
 }
@@ -85,20 +83,20 @@ File python_linking(Strings libraries) {
 // Makes its files as they are asked for, so each audit has its own.
 class TablePlatform final : public LinuxPlatform {
  public:
-  explicit TablePlatform(const FileSource* disk) : disk_(disk) {}
+  explicit TablePlatform(const analysis::FileSource* disk) : disk_(disk) {}
 
-  std::vector<Place> default_places(const std::string& library) const override {
-    return {{join_path(promised_folder, library), Via::system}};
+  std::vector<analysis::Place> default_places(const std::string& library) const override {
+    return {{join_path(analysis::promised_folder, library), analysis::Via::system}};
   }
 
-  Found open(const std::string& path) const override {
+  analysis::Found open(const std::string& path) const override {
     const std::string_view folder = parent_of(path);
     const std::string_view library = base_name(path);
-    if (folder == promised_folder || path == traits.interpreter) {
+    if (folder == analysis::promised_folder || path == traits.interpreter) {
       const bool other_loader = traits.libc == Libc::glibc && is_loader_name(library, Libc::glibc) &&
                                 library != base_name(traits.interpreter);
       if (const PromisedLibrary* promised = policy->library(library); promised != nullptr && !other_loader)
-        return {Found::Status::file, &file_for(*promised, std::string(library))};
+        return {analysis::Found::Status::file, &file_for(*promised, std::string(library))};
     }
     const auto is_on_path = [&](const std::string& given) {
       const std::string place = expand_tokens(given, "", traits).value_or("");
@@ -108,14 +106,14 @@ class TablePlatform final : public LinuxPlatform {
              });
     };
     if (disk_ != nullptr && std::ranges::any_of(library_path, is_on_path)) return disk_->open(path);
-    return {kind == Kind::tag ? Found::Status::absent : Found::Status::unknown};
+    return {kind == Kind::tag ? analysis::Found::Status::absent : analysis::Found::Status::unknown};
   }
 
  private:
   const File& file_for(const PromisedLibrary& promised, const std::string& library) const {
     const auto [entry, added] = files_.try_emplace(library);
     if (!added) return entry->second;
-    ElfFacts elf;
+    formats::ElfFacts elf;
     elf.architecture = traits.architecture;
     elf.soname = library;
     elf.needed = promised.needs;
@@ -123,14 +121,14 @@ class TablePlatform final : public LinuxPlatform {
     return entry->second = promised_file(library, std::move(elf));
   }
 
-  const FileSource* disk_;
+  const analysis::FileSource* disk_;
   mutable std::map<std::string, File> files_;
 };
 
 }  // namespace
 
-std::unique_ptr<LinuxPlatform> make_table_platform(Platform::Kind kind, std::string name,
-                                                   const Policy& policy, const FileSource* disk,
+std::unique_ptr<LinuxPlatform> make_table_platform(analysis::Platform::Kind kind, std::string name,
+                                                   const Policy& policy, const analysis::FileSource* disk,
                                                    const Strings& library_path) {
   auto platform = std::make_unique<TablePlatform>(disk);
   platform->kind = kind;
@@ -139,14 +137,14 @@ std::unique_ptr<LinuxPlatform> make_table_platform(Platform::Kind kind, std::str
   platform->library_path = library_path;
   platform->traits = LoaderTraits::of_release(policy.tag.libc, policy.tag.libc_version,
                                               *find_architecture(policy.tag.architecture),
-                                              kind != Platform::Kind::distribution);
+                                              kind != analysis::Platform::Kind::distribution);
   return platform;
 }
 
 std::unique_ptr<LinuxPlatform> make_any_linux_platform(Libc libc, const Architecture& architecture) {
   std::vector<Policy> tables = Policy::tables(libc, architecture.name);
   if (tables.empty()) tables = Policy::tables(Libc::glibc, architecture.name);
-  return make_table_platform(Platform::Kind::bare_tag, fmt::format("linux_{}", architecture.name),
+  return make_table_platform(analysis::Platform::Kind::bare_tag, fmt::format("linux_{}", architecture.name),
                              tables.back());
 }
 
@@ -158,4 +156,4 @@ const File& promised_python(const LoaderTraits& traits) {
   return traits.libc == Libc::glibc && traits.version < python_links_librt_until ? with_librt : usual;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

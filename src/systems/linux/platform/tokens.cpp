@@ -1,10 +1,6 @@
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
-#include <fmt/format.h>
-
-#include "wheelaudit/model/path.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -55,4 +51,4 @@ std::string origin_entry(std::string_view from_file, std::string_view folder) {
   return way == "." ? "$ORIGIN" : "$ORIGIN/" + way;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,8 +1,8 @@
 #include "wheelaudit/systems/linux/platform/traits.hpp"
 
-#include "wheelaudit/systems/linux/platform/hwcaps.hpp"
+#include "systems/linux/platform/hwcaps.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 LoaderTraits LoaderTraits::of_release(Libc libc, const Version& version, const Architecture& architecture,
                                       bool and_later) {
@@ -64,4 +64,4 @@ std::span<const Behaviour> behaviours() {
   return all;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

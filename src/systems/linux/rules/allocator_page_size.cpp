@@ -1,6 +1,6 @@
-#include "wheelaudit/systems/linux/rules/trial.hpp"
+#include "systems/linux/rules/context.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -9,28 +9,29 @@ constexpr CauseType<Count, Text, Text, Count, int> jemalloc_pages{
     "configure jemalloc with --with-lg-page={4}; for Rust, set JEMALLOC_SYS_WITH_LG_PAGE={4}",
     "it stops there with: <jemalloc>: Unsupported system page size"};
 
-void check_allocator_pages(const LinuxTrial& trial, Findings& out) {
-  const std::uint64_t in_use = trial.platform.traits.page_size;
-  for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
-    const std::uint64_t largest = elf_of(*object.file)->code.allocator_page_size;
+void check_allocator_pages(const LinuxContext& context, Findings& out) {
+  const std::uint64_t in_use = context.platform.traits.page_size;
+  for_each_loaded(context.graph, [&](const LinuxLoad& load, const analysis::LoadedObject& object) {
+    const std::uint64_t largest = formats::elf_of(*object.file)->code.allocator_page_size;
     if (largest == 0 || largest >= in_use) return;
     out.push_back(
-        {.cause =
-             jemalloc_pages(largest / limits::kib, trial.platform.name,
-                            trial.platform.kind == Platform::Kind::machine ? "has" : "covers kernels with",
-                            in_use / limits::kib, std::countr_zero(in_use)),
+        {.cause = jemalloc_pages(
+             largest / limits::kib, context.platform.name,
+             context.platform.kind == analysis::Platform::Kind::machine ? "has" : "covers kernels with",
+             in_use / limits::kib, std::countr_zero(in_use)),
          .member = object.file->member,
-         .severity = trial.platform.kind == Platform::Kind::bare_tag ? Severity::warning : Severity::error,
+         .severity = context.platform.kind == analysis::Platform::Kind::bare_tag ? Severity::warning
+                                                                                 : Severity::error,
          .details = {{"allocator", "jemalloc"},
                      {"built_for", static_cast<std::int64_t>(largest)},
                      {"page_size", static_cast<std::int64_t>(in_use)}}});
-    trial.reach.exposure_of(load).stake.apply_to(out.back(), load.way_to(object));
+    context.reach.exposure_of(load).breakage.apply_to(out.back(), load.way_to(object));
   });
 }
 
 }  // namespace
 
-extern const Rule allocator_page_size{
+extern const rules::Rule allocator_page_size{
     .id = "allocator-page-size",
     .summary = "a built-in allocator refuses a page size that the platform uses",
     .severity = "error; warning under a linux_* tag",
@@ -41,4 +42,4 @@ extern const Rule allocator_page_size{
     .remedy = "use a build for this page size, or a kernel with smaller pages",
     .check_platform = on_linux<check_allocator_pages>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,12 +1,8 @@
-#include "wheelaudit/systems/linux/rules/blame.hpp"
+#include "systems/linux/rules/blame.hpp"
 
-#include <ranges>
+#include "wheelaudit/formats/elf/facts.hpp"
 
-#include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -27,7 +23,7 @@ bool is_habit_of(std::string_view runtime, std::string_view symbol) {
   return !runtime.empty() && contains(split(habits, ' '), symbol);
 }
 
-std::string_view runtime_of(const Caller& caller, std::string_view symbol) {
+std::string_view runtime_of(const formats::Caller& caller, std::string_view symbol) {
   const std::string& source = caller.source_file;
   if (mentions(source, "/include/c++/") || mentions(source, "libstdc++-v3/")) return cxx_runtime;
   if (source.starts_with("/rustc/") || mentions(source, "library/std/src/")) return rust_runtime;
@@ -47,14 +43,14 @@ std::string_view runtime_of(const Caller& caller, std::string_view symbol) {
 }
 
 // A stripped file still has the strings of what was linked into it.
-std::string_view static_runtime_in(Source& source, const ElfFacts& elf) {
+std::string_view static_runtime_in(Source& source, const formats::ElfFacts& elf) {
   if (!contains(elf.needed, "libstdc++.so.6") &&
       source_mentions(source, "__gnu_cxx::__concurrence_lock_error"))
     return cxx_runtime;
   return source_mentions(source, "library/std/src/") ? rust_runtime : "";
 }
 
-std::string describe_caller(const Caller& caller) {
+std::string describe_caller(const formats::Caller& caller) {
   const std::string function = caller.place.function.empty()
                                    ? fmt::format("the code at {:#x}", caller.place.address)
                                    : some_symbols({demangle(caller.place.function)});
@@ -65,15 +61,15 @@ std::string describe_caller(const Caller& caller) {
 
 }  // namespace
 
-Blame::Blame(const InputContext& subject, const std::map<const File*, Strings>& symbols) {
+Blame::Blame(const rules::InputContext& input, const std::map<const File*, Strings>& symbols) {
   std::vector<const File*> files;
   for (const auto& [file, names] : symbols)
-    if (file->origin == File::Origin::input && elf_of(*file)->code.was_read && !names.empty())
+    if (file->origin == File::Origin::input && formats::elf_of(*file)->code.was_read && !names.empty())
       files.push_back(file);
   std::ranges::sort(files, {}, [](const File* file) { return std::tie(file->size, file->member); });
   std::uint64_t bytes = 0;
   for (const File* file : files) {
-    if (bytes += file->size; bytes > limits::blamed_bytes && !subject.settings.blames_all) {
+    if (bytes += file->size; bytes > limits::blamed_bytes && !input.settings.blames_all) {
       too_large_.insert(file);
       continue;
     }
@@ -82,30 +78,31 @@ Blame::Blame(const InputContext& subject, const std::map<const File*, Strings>& 
     const auto needs_runtime = [](const std::string& name) {
       return is_habit_of(cxx_runtime, name) || is_habit_of(rust_runtime, name);
     };
-    subject.tree.read_at_random(*file, [&](Source& source) {
-      files_[file] = {find_callers(source, names), std::ranges::any_of(names, needs_runtime)
-                                                       ? static_runtime_in(source, *elf_of(*file))
-                                                       : ""};
+    input.tree.read_at_random(*file, [&](Source& source) {
+      files_[file] = {formats::find_callers(source, names),
+                      std::ranges::any_of(names, needs_runtime)
+                          ? static_runtime_in(source, *formats::elf_of(*file))
+                          : ""};
     });
   }
 }
 
-std::span<const Caller> Blame::callers_of(const File& file, const std::string& symbol) const {
+std::span<const formats::Caller> Blame::callers_of(const File& file, const std::string& symbol) const {
   const auto read = files_.find(&file);
   if (read == files_.end()) return {};
   const auto found = read->second.callers.find(symbol);
-  return found == read->second.callers.end() ? std::span<const Caller>() : found->second;
+  return found == read->second.callers.end() ? std::span<const formats::Caller>() : found->second;
 }
 
 bool Blame::has_own_caller(const File& file, const std::string& symbol) const {
-  return std::ranges::any_of(callers_of(file, symbol), [&](const Caller& caller) {
+  return std::ranges::any_of(callers_of(file, symbol), [&](const formats::Caller& caller) {
     return (!caller.place.function.empty() || caller.line != 0) && runtime_of(caller, symbol).empty();
   });
 }
 
 std::string_view Blame::runtime_calling(const File& file, const std::string& symbol) const {
   if (!files_.contains(&file) || has_own_caller(file, symbol)) return "";
-  for (const Caller& caller : callers_of(file, symbol))
+  for (const formats::Caller& caller : callers_of(file, symbol))
     if (const std::string_view runtime = runtime_of(caller, symbol); !runtime.empty()) return runtime;
   const std::string_view runtime = files_.at(&file).static_runtime;
   return is_habit_of(runtime, symbol) ? runtime : "";
@@ -118,7 +115,7 @@ void Blame::add_to(Finding& finding, const File& file, const Strings& symbols) c
   std::map<std::string, Strings> by_callers;
   for (const std::string& symbol : symbols) {
     Strings callers;
-    for (const Caller& caller : callers_of(file, symbol))
+    for (const formats::Caller& caller : callers_of(file, symbol))
       if (!caller.place.function.empty() || caller.line != 0) add_unique(callers, describe_caller(caller));
     if (callers.empty()) continue;
     const std::string name = some_symbols({demangle(symbol)});
@@ -132,4 +129,4 @@ void Blame::add_to(Finding& finding, const File& file, const Strings& symbols) c
         "  {}used by {}", names.size() == symbols.size() ? "" : some_symbols(names) + ": ", callers));
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

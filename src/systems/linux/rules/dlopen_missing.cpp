@@ -1,10 +1,8 @@
-#include <map>
 
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/systems/linux/rules/misfit.hpp"
+#include "systems/linux/rules/misfit.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -17,27 +15,29 @@ constexpr CauseType<Subject, Text, Text, Text> opens_absent_library{
     .headline = "it may open {3} (inferred), which will not be found on {1}"};
 
 struct AbsentLibrary {
-  const Opening* opening;
+  const analysis::DlopenCandidate* opening;
   std::string project;  // that supplies it
   std::string help;     // empty if pip will install that
 };
 
-void check_openings(const LinuxTrial& trial, Findings& out) {
-  if (!is_meant_for(trial)) return;
+void check_openings(const LinuxContext& context, Findings& out) {
+  if (!is_meant_for(context)) return;
   std::vector<AbsentLibrary> libraries;
   std::map<const Package*, Strings> absent;
-  for (const Opening& opening : trial.openings) {
+  for (const analysis::DlopenCandidate& opening : context.openings) {
     const std::string& name = opening.library.names[0];
-    const SiteLibrary* site = find_site_library(name);
-    if (opening.found || site == nullptr || glob_match_any(trial.settings.exclude, name)) continue;
+    const analysis::SiteLibrary* site = analysis::find_site_library(name);
+    if (opening.found || site == nullptr || glob_match_any(context.settings.exclude, name)) continue;
     // A distribution says nothing of drivers, and pip brings in what a wheel requires.
-    if (site->kind == SiteLibrary::Kind::driver && trial.platform.kind != Platform::Kind::machine) continue;
-    const Requirement* requirement = requirement_for(name, opening.file->package);
+    if (site->kind == analysis::SiteLibrary::Kind::driver &&
+        context.platform.kind != analysis::Platform::Kind::machine)
+      continue;
+    const Requirement* requirement = analysis::requirement_for(name, opening.file->package);
     const std::string* unsuitable =
-        requirement != nullptr ? trial.surroundings.unsuitable_version(requirement->project) : nullptr;
+        requirement != nullptr ? context.installation.unsuitable_version(requirement->project) : nullptr;
     const bool broken = unsuitable != nullptr;
     const bool will_come =
-        requirement != nullptr && !requirement->is_extra && !broken && trial.tree.kind == InputKind::wheel;
+        requirement != nullptr && !requirement->is_extra && !broken && context.tree.kind == InputKind::wheel;
     const std::string project = requirement != nullptr ? requirement->text : opening.library.project;
     std::string help =
         project.empty() ? fmt::format("put {} on the library path", site->supplier())
@@ -52,7 +52,7 @@ void check_openings(const LinuxTrial& trial, Findings& out) {
   for (const auto& [opening, project, help] : libraries) {
     const std::string& name = opening->library.names[0];
     out.push_back({.cause = help.empty() ? opens_required_library(name, project)
-                                         : opens_absent_library(name, trial.platform.name, help,
+                                         : opens_absent_library(name, context.platform.name, help,
                                                                 listed(absent[opening->file->package], 16)),
                    .member = opening->file->member,
                    .severity = help.empty() ? Severity::note : Severity::warning,
@@ -63,7 +63,7 @@ void check_openings(const LinuxTrial& trial, Findings& out) {
 
 }  // namespace
 
-extern const Rule dlopen_missing{
+extern const rules::Rule dlopen_missing{
     .id = "dlopen-missing",
     .summary = "a GPU or MPI library that is opened by name will not be found on the target",
     .severity = "warning; note if a declared requirement will supply it",
@@ -74,4 +74,4 @@ extern const Rule dlopen_missing{
     .impact = Impact::use,
     .check_platform = on_linux<check_openings>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,9 +1,7 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "systems/linux/rules/context.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -20,33 +18,33 @@ constexpr CauseType<Text, Text, Text, Text> python_moved{
     "Python {} does not look in that release's folder, so each import of them fails"};
 
 // The environment may be meant for another machine, which a target shows only in part.
-void doubt(const LinuxTrial& trial, const std::string& python, std::string_view fact, Findings& out) {
-  out.push_back({.cause = python_in_doubt(python, fact, trial.platform.name),
+void doubt(const LinuxContext& context, const std::string& python, std::string_view fact, Findings& out) {
+  out.push_back({.cause = python_in_doubt(python, fact, context.platform.name),
                  .member = "bin/python",
                  .severity = Severity::warning,
                  .details = {{"interpreter", python}},
                  .flags = {.unknown = true}});
 }
 
-void check_lost_python(const LinuxTrial& trial, Findings& out) {
-  const std::string& python = trial.tree.python_fault.lost;
-  const bool is_own = is_within(python, trial.tree.root);
-  const Found found = is_own ? Found() : trial.platform.open(python);
+void check_lost_python(const LinuxContext& context, Findings& out) {
+  const std::string& python = context.tree.python_fault.lost;
+  const bool is_own = is_within(python, context.tree.root);
+  const analysis::Found found = is_own ? analysis::Found() : context.platform.open(python);
   if (found.file != nullptr) return;
-  if (!is_own && found.status == Found::Status::unknown)
-    return doubt(trial, python, "is not on this machine", out);
-  out.push_back({.cause = is_own ? own_python_gone(relative_path(python, trial.tree.root))
-                                 : python_not_found(python, trial.platform.name),
+  if (!is_own && found.status == analysis::Found::Status::unknown)
+    return doubt(context, python, "is not on this machine", out);
+  out.push_back({.cause = is_own ? own_python_gone(relative_path(python, context.tree.root))
+                                 : python_not_found(python, context.platform.name),
                  .member = "bin/python",
                  .details = {{"interpreter", python}}});
 }
 
-void check_moved_python(const LinuxTrial& trial, Findings& out) {
-  const PythonFault& fault = trial.tree.python_fault;
+void check_moved_python(const LinuxContext& context, Findings& out) {
+  const PythonFault& fault = context.tree.python_fault;
   // On another machine, the link leads to that machine's Python.
-  if (trial.platform.name != "host" && trial.platform.python.version == fault.installed_for) {
-    if (!contains(fault.links, trial.platform.python.executable))
-      doubt(trial, fault.links.back(), fmt::format("is Python {} on this machine", fault.release.text()),
+  if (context.platform.name != "host" && context.platform.python.version == fault.installed_for) {
+    if (!contains(fault.links, context.platform.python.executable))
+      doubt(context, fault.links.back(), fmt::format("is Python {} on this machine", fault.release.text()),
             out);
     return;
   }
@@ -58,15 +56,15 @@ void check_moved_python(const LinuxTrial& trial, Findings& out) {
        .details = {{"interpreter", fault.moved}, {"projects", fault.stranded}}});
 }
 
-void check_environment(const LinuxTrial& trial, Findings& out) {
-  if (trial.platform.kind == Platform::Kind::bare_tag) return;
-  if (!trial.tree.python_fault.lost.empty()) check_lost_python(trial, out);
-  if (!trial.tree.python_fault.moved.empty()) check_moved_python(trial, out);
+void check_environment(const LinuxContext& context, Findings& out) {
+  if (context.platform.kind == analysis::Platform::Kind::bare_tag) return;
+  if (!context.tree.python_fault.lost.empty()) check_lost_python(context, out);
+  if (!context.tree.python_fault.moved.empty()) check_moved_python(context, out);
 }
 
 }  // namespace
 
-extern const Rule environment_broken{
+extern const rules::Rule environment_broken{
     .id = "environment-broken",
     .summary =
         "an environment's Python is absent, or is not the release that its packages were installed for",
@@ -78,4 +76,4 @@ extern const Rule environment_broken{
     .fails_first = true,
     .check_platform = on_linux<check_environment>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

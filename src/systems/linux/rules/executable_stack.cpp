@@ -1,8 +1,8 @@
-#include "wheelaudit/systems/linux/rules/refusals.hpp"
+#include "systems/linux/rules/refusals.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
-extern const Rule executable_stack{
+extern const rules::Rule executable_stack{
     .id = "executable-stack",
     .summary = "a library asks for an executable stack",
     .severity = "error for what an import loads, else warning",
@@ -13,4 +13,4 @@ extern const Rule executable_stack{
         "use a newer release, or clear the flag in the installed file with `patchelf --clear-execstack`",
     .check_platform = on_linux<check_refusals<RefusalRule::executable_stack>>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

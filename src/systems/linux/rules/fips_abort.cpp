@@ -1,7 +1,6 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
+#include "systems/linux/rules/context.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -11,27 +10,27 @@ constexpr CauseType<Text> fails_checksum{
     "the process aborts there with: FATAL FIPS SELFTEST FAILURE"};
 
 // The library looks for its checksum under its released name, in `.NAME.hmac`. Bundling changes both.
-bool has_checksum(const Surroundings& surroundings, const File& library) {
+bool has_checksum(const analysis::Installation& installation, const File& library) {
   const std::string checksum = join_path(parent_of(library.path), fmt::format(".{}.hmac", library.name()));
-  return elf_of(library)->soname.starts_with("libcrypto.so") &&
-         surroundings.open(checksum).status == Found::Status::file;
+  return formats::elf_of(library)->soname.starts_with("libcrypto.so") &&
+         installation.open(checksum).status == analysis::Found::Status::file;
 }
 
-void check_fips_mode(const LinuxTrial& trial, Findings& out) {
-  for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
+void check_fips_mode(const LinuxContext& context, Findings& out) {
+  for_each_loaded(context.graph, [&](const LinuxLoad& load, const analysis::LoadedObject& object) {
     const File& file = *object.file;
-    if (!elf_of(file)->code.aborts_in_fips_mode || has_checksum(trial.surroundings, file)) return;
-    const bool aborts = trial.platform.is_in_fips_mode;
+    if (!formats::elf_of(file)->code.aborts_in_fips_mode || has_checksum(context.installation, file)) return;
+    const bool aborts = context.platform.is_in_fips_mode;
     out.push_back(
-        {fails_checksum(aborts ? trial.platform.name + ", which is in FIPS mode" : "a host in FIPS mode"),
+        {fails_checksum(aborts ? context.platform.name + ", which is in FIPS mode" : "a host in FIPS mode"),
          file.member, aborts ? Severity::error : Severity::note});
-    if (aborts) trial.reach.exposure_of(load).stake.apply_to(out.back(), load.way_to(object));
+    if (aborts) context.reach.exposure_of(load).breakage.apply_to(out.back(), load.way_to(object));
   });
 }
 
 }  // namespace
 
-extern const Rule fips_abort{
+extern const rules::Rule fips_abort{
     .id = "fips-abort",
     .summary = "a bundled libcrypto aborts on a host in FIPS mode",
     .severity = "note; error on a target in that mode",
@@ -42,4 +41,4 @@ extern const Rule fips_abort{
     .remedy = "use another release, or a build that takes the system's OpenSSL",
     .check_platform = on_linux<check_fips_mode>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

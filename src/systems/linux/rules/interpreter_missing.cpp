@@ -1,7 +1,7 @@
+#include "systems/linux/rules/context.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -9,12 +9,12 @@ constexpr CauseType<Subject, Text, Text, Text> no_interpreter{
     "absent", "its interpreter is {}, which {} {}", "link with -Wl,--dynamic-linker={3}",
     "running it fails with: No such file or directory"};
 
-void check_interpreters(const LinuxTrial& trial, Findings& out) {
-  const LinuxPlatform& platform = trial.platform;
-  if (platform.kind == Platform::Kind::bare_tag) return;
-  for (const LinuxLoad& load : trial.graph.linux_loads) {
+void check_interpreters(const LinuxContext& context, Findings& out) {
+  const LinuxPlatform& platform = context.platform;
+  if (platform.kind == analysis::Platform::Kind::bare_tag) return;
+  for (const LinuxLoad& load : context.graph.linux_loads) {
     if (load.interpreter_found == Answer::yes) continue;
-    const std::string& interpreter = elf_of(load.entry())->interpreter;
+    const std::string& interpreter = formats::elf_of(load.entry())->interpreter;
     const bool certain = load.interpreter_found == Answer::no;
     out.push_back({.cause = no_interpreter(interpreter, certain ? "is not on" : "was not captured for",
                                            platform.name, platform.traits.interpreter),
@@ -26,14 +26,14 @@ void check_interpreters(const LinuxTrial& trial, Findings& out) {
 
 }  // namespace
 
-extern const Rule interpreter_missing{
+extern const rules::Rule interpreter_missing{
     .id = "interpreter-missing",
     .summary = "a program's interpreter is not on the platform",
     .severity = "error; warning if a profile did not capture its folder",
     .explanation =
         "The kernel opens the path in PT_INTERP as it stands. A program built in a prefix with its own "
         "glibc, such as Nix or a CVMFS stack, does not start where that prefix is absent.",
-    .remedy = use_another_build,
+    .remedy = rules::use_another_build,
     .check_platform = on_linux<check_interpreters>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

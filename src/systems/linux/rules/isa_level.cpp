@@ -1,8 +1,8 @@
-#include "wheelaudit/systems/linux/rules/refusals.hpp"
+#include "systems/linux/rules/refusals.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
-extern const Rule isa_level{
+extern const rules::Rule isa_level{
     .id = "isa-level",
     .summary = "a binary declares an x86-64 level above the platform's",
     .severity = "error; warning on a named distribution or an image, unless --cpu names its CPU",
@@ -14,4 +14,4 @@ extern const Rule isa_level{
     .remedy = "use a build for older CPUs, or run it only on newer ones",
     .check_platform = on_linux<check_refusals<RefusalRule::isa_level>>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,7 +1,6 @@
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/systems/linux/rules/misfit.hpp"
+#include "systems/linux/rules/misfit.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -14,32 +13,33 @@ constexpr CauseType<Subject, Text> with_own_loader{
 
 // A loader can be run as a program, and then starts another with the libc that it is told to use.
 const File* loader_beside(const File& file, const Tree& tree) {
-  const Architecture& architecture = *elf_of(file)->architecture;
-  const std::string name = elf_of(file)->libc() == Libc::musl
+  const Architecture& architecture = *formats::elf_of(file)->architecture;
+  const std::string name = formats::elf_of(file)->libc() == Libc::musl
                                ? fmt::format("ld-musl-{}.so.1", architecture.musl_name)
                                : std::string(base_name(architecture.glibc_interpreter));
   const File* loader = tree.find(join_path(parent_of(file.path), name));
-  return loader != nullptr && is_native_elf(*loader) && suits_architecture(*elf_of(*loader), architecture)
+  return loader != nullptr && formats::is_native_elf(*loader) &&
+                 suits_architecture(*formats::elf_of(*loader), architecture)
              ? loader
              : nullptr;
 }
 
-void check_libc(const LinuxTrial& trial, Findings& out) {
-  if (!is_meant_for(trial) || trial.needs.tags.empty()) return;
-  const LoaderTraits& traits = trial.platform.traits;
+void check_libc(const LinuxContext& context, Findings& out) {
+  if (!is_meant_for(context) || context.needs.tags.empty()) return;
+  const LoaderTraits& traits = context.platform.traits;
   std::optional<Misfits> misfits;
   std::unordered_set<const File*> own_loaders;
-  for (const File* file : trial.tree.binaries) {
-    if (!is_native_elf(*file) || trial.platform.slice_of(*file) != nullptr) continue;
-    if (!suits_architecture(*elf_of(*file), *traits.architecture)) continue;
-    if (!misfits) misfits.emplace(trial);
-    const std::string libc(name_of(elf_of(*file)->libc()));
+  for (const File* file : context.tree.binaries) {
+    if (!formats::is_native_elf(*file) || context.platform.slice_of(*file) != nullptr) continue;
+    if (!suits_architecture(*formats::elf_of(*file), *traits.architecture)) continue;
+    if (!misfits) misfits.emplace(context);
+    const std::string libc(name_of(formats::elf_of(*file)->libc()));
     Finding finding = misfits->describe(*file, [&](Text remark, Text help) {
-      return other_libc(libc, trial.platform.name, name_of(traits.libc), remark, help);
+      return other_libc(libc, context.platform.name, name_of(traits.libc), remark, help);
     });
-    if (const File* loader = misfits->is_spare(*file) ? loader_beside(*file, trial.tree) : nullptr) {
+    if (const File* loader = misfits->is_spare(*file) ? loader_beside(*file, context.tree) : nullptr) {
       if (!own_loaders.insert(loader).second) continue;
-      finding = {with_own_loader(libc, trial.platform.name), loader->member, Severity::note,
+      finding = {with_own_loader(libc, context.platform.name), loader->member, Severity::note,
                  Impact::optional};
     }
     finding.details = {{"libc", libc}};
@@ -49,7 +49,7 @@ void check_libc(const LinuxTrial& trial, Findings& out) {
 
 }  // namespace
 
-extern const Rule libc_mismatch{
+extern const rules::Rule libc_mismatch{
     .id = "libc-mismatch",
     .summary = "a binary is for another libc than the tag's",
     .severity = "error; warning for a spare that nothing loads; note if its libc's loader lies beside it",
@@ -59,4 +59,4 @@ extern const Rule libc_mismatch{
     .remedy = "use a build for this machine's libc",
     .check_platform = on_linux<check_libc>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

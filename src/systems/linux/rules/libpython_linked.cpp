@@ -1,26 +1,26 @@
-#include "wheelaudit/model/path.hpp"
+#include "systems/linux/rules/context.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/rules/libpython.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
 constexpr CauseType<Text> bundles_libpython{
-    "bundled", "it links a bundled {}, a second copy of the interpreter", do_not_link_libpython};
+    "bundled", "it links a bundled {}, a second copy of the interpreter", rules::do_not_link_libpython};
 
-void check_libpython(const InputContext& subject, const LinuxNeeds& needs, Findings& out) {
-  if (subject.tree.kind != InputKind::wheel) return;
-  for_each_loaded(needs.linux_graph(), [&](const LinuxLoad& load, const LoadedObject& object) {
-    for (const Dependency& dependency : object.dependencies) {
+void check_libpython(const rules::InputContext& input, const LinuxNeeds& needs, Findings& out) {
+  if (input.tree.kind != InputKind::wheel) return;
+  for_each_loaded(needs.linux_graph(), [&](const LinuxLoad& load, const analysis::LoadedObject& object) {
+    for (const analysis::Dependency& dependency : object.dependencies) {
       const std::string name(base_name(dependency.name));
       const bool bundled = dependency.object >= 0;
-      if (!is_libpython(name) || (bundled && load.role != Role::extension) ||
-          glob_match_any(subject.settings.exclude, name))
+      if (!python::is_libpython(name) || (bundled && load.role != analysis::Role::extension) ||
+          glob_match_any(input.settings.exclude, name))
         continue;
       out.push_back(
-          {.cause = bundled ? bundles_libpython(name) : links_libpython(name, do_not_link_libpython),
+          {.cause =
+               bundled ? bundles_libpython(name) : rules::links_libpython(name, rules::do_not_link_libpython),
            .member = object.file->member,
            .severity = bundled ? Severity::warning : Severity::error,
            .details = {{"library", name}},
@@ -30,10 +30,10 @@ void check_libpython(const InputContext& subject, const LinuxNeeds& needs, Findi
   });
 }
 
-bool has_libpython(const Trial& trial, const Finding& finding) {
-  return trial.platform.kind == Platform::Kind::machine && finding.severity == Severity::error &&
-         std::ranges::none_of(trial.graph.loads, [&](const Load& load) {
-           return std::ranges::any_of(load.missing_libraries, [&](const MissingLibrary& library) {
+bool has_libpython(const rules::PlatformContext& context, const Finding& finding) {
+  return context.platform.kind == analysis::Platform::Kind::machine && finding.severity == Severity::error &&
+         std::ranges::none_of(context.graph.loads, [&](const analysis::Load& load) {
+           return std::ranges::any_of(load.missing_libraries, [&](const analysis::MissingLibrary& library) {
              return base_name(library.name) == std::get<std::string>(finding.details.at("library"));
            });
          });
@@ -41,7 +41,7 @@ bool has_libpython(const Trial& trial, const Finding& finding) {
 
 }  // namespace
 
-extern const Rule libpython_linked{
+extern const rules::Rule libpython_linked{
     .id = "libpython-linked",
     .summary = "a binary links libpython",
     .severity = "error; warning if the wheel bundles it",
@@ -52,4 +52,4 @@ extern const Rule libpython_linked{
     .spares = has_libpython,
     .check_needs = on_linux<check_libpython>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,11 +1,8 @@
-#include <set>
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
+#include "systems/linux/rules/context.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -15,36 +12,36 @@ constexpr CauseType<Text, Text, Text, Text, Subject> site_too_old{
 
 // What the winning copy lacks and the losing one has.
 std::string lacking_in(const LinuxLoad& load, int winner, const File& loser) {
-  const Exports* exports = elf_of(loser)->exports.get();
+  const formats::Exports* exports = formats::elf_of(loser)->exports.get();
   if (exports == nullptr) return "";
   for (const MissingVersion& version : load.missing_versions)
     if (version.provider == winner && exports->defines_version(version.need->version) == Answer::yes)
       return version.need->version;
   for (const MissingSymbol& symbol : load.missing_symbols)
-    if (exports->defines(SymbolRequest(symbol.import->name)) == Answer::yes)
+    if (exports->defines(formats::SymbolRequest(symbol.import->name)) == Answer::yes)
       return demangle(symbol.import->name);
   return "";
 }
 
-void check_rivals(const LinuxTrial& trial, const LinuxLoad& load, const LoadedObject& object,
-                  const Dependency& dependency, Findings& out) {
-  const LoadedObject& winner = load.at(dependency.object);
+void check_rivals(const LinuxContext& context, const LinuxLoad& load, const analysis::LoadedObject& object,
+                  const analysis::Dependency& dependency, Findings& out) {
+  const analysis::LoadedObject& winner = load.at(dependency.object);
 
-  for (const Candidate& loser : dependency.lost) {
+  for (const analysis::Candidate& loser : dependency.lost) {
     const bool same_file = winner.file->path == loser.file->path;
     if (same_file || winner.file->is_from_inputs() == loser.file->is_from_inputs()) continue;
     const std::string lacking = lacking_in(load, dependency.object, *loser.file);
     const std::string used = winner.file->origin == File::Origin::promise
                                  ? "the system's copy"
-                                 : trial.surroundings.display(std::string(winner.path));
-    const std::string unused = trial.surroundings.display(loser.place.path);
+                                 : context.installation.display(std::string(winner.path));
+    const std::string unused = context.installation.display(loser.place.path);
     Cause cause{"shadowed",
                 {std::string(dependency.name)},
                 fmt::format("{} ({}) wins over {} ({}){}", used, name_of(dependency.via), unused,
                             name_of(loser.place.via), lacking.empty() ? "" : ", and lacks " + lacking)};
-    if (dependency.via == Via::loaded) {
+    if (dependency.via == analysis::Via::loaded) {
       cause.help = "give the bundled copy a name of its own, as `wheelaudit repair` does";
-      cause.remedy = use_another_build;
+      cause.remedy = rules::use_another_build;
     } else if (winner.file->is_from_inputs()) {
       cause.help = "DT_RPATH comes before the library path; use LD_PRELOAD if the site's copy must win";
     } else {
@@ -62,9 +59,10 @@ void check_rivals(const LinuxTrial& trial, const LinuxLoad& load, const LoadedOb
 
 // A site's file name carries its full version: libcudnn.so.8.6.0.
 void check_site_version(const File& requester, const std::string& name, const File& library, Findings& out) {
-  const SiteLibrary* site = library.origin == File::Origin::machine ? find_site_library(name) : nullptr;
-  const Requirement* requirement = site != nullptr && site->kind == SiteLibrary::Kind::cuda
-                                       ? requirement_for(name, requester.package)
+  const analysis::SiteLibrary* site =
+      library.origin == File::Origin::machine ? analysis::find_site_library(name) : nullptr;
+  const Requirement* requirement = site != nullptr && site->kind == analysis::SiteLibrary::Kind::cuda
+                                       ? analysis::requirement_for(name, requester.package)
                                        : nullptr;
   const size_t suffix = library.name().find(".so.");
   if (requirement == nullptr || !glob_match(site->projects[0], requirement->project) ||
@@ -88,20 +86,20 @@ void check_site_version(const File& requester, const std::string& name, const Fi
   }
 }
 
-void check_shadowing(const LinuxTrial& trial, Findings& out) {
+void check_shadowing(const LinuxContext& context, Findings& out) {
   std::set<std::pair<const File*, const File*>> seen;
-  for (const LinuxLoad& load : trial.graph.linux_loads) {
-    for (const LoadedObject& object : load.added()) {
-      for (const Dependency& dependency : object.dependencies) {
+  for (const LinuxLoad& load : context.graph.linux_loads) {
+    for (const analysis::LoadedObject& object : load.added()) {
+      for (const analysis::Dependency& dependency : object.dependencies) {
         if (dependency.object < 0) continue;
         const File& library = *load.at(dependency.object).file;
-        if (!dependency.lost.empty()) check_rivals(trial, load, object, dependency, out);
+        if (!dependency.lost.empty()) check_rivals(context, load, object, dependency, out);
         if (library.origin == File::Origin::machine && seen.emplace(object.file, &library).second)
           check_site_version(*object.file, std::string(dependency.name), library, out);
       }
     }
   }
-  for (const Opening& opening : trial.openings)
+  for (const analysis::DlopenCandidate& opening : context.openings)
     if (opening.found)
       check_site_version(*opening.file, std::string(base_name(opening.found->place.path)),
                          *opening.found->file, out);
@@ -109,7 +107,7 @@ void check_shadowing(const LinuxTrial& trial, Findings& out) {
 
 }  // namespace
 
-extern const Rule library_shadowed{
+extern const rules::Rule library_shadowed{
     .id = "library-shadowed",
     .summary = "another copy of a library wins over the one that was meant",
     .severity = "warning; error if that copy lacks something needed",
@@ -119,4 +117,4 @@ extern const Rule library_shadowed{
         "A site's CUDA library that is older than the requirement is told too.",
     .check_platform = on_linux<check_shadowing>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,10 +1,10 @@
 // The loaders' messages are those of glibc's elf/dl-load.c and its neighbours, and of musl's ldso/dynlink.c.
 
-#include "wheelaudit/systems/linux/loader/tls_reserve.hpp"
+#include "systems/linux/loader/tls_reserve.hpp"
+#include "systems/linux/rules/refusals.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
-#include "wheelaudit/systems/linux/rules/refusals.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -29,16 +29,17 @@ RefusalText explain_non_library(const File& file, Libc libc) {
           "installers turn a symbolic link into a text file; put the library itself in the wheel"};
 }
 
-std::string describe_stray_call(const StrayCall& call) {
+std::string describe_stray_call(const formats::StrayCall& call) {
   constexpr std::array names{"DT_INIT", "DT_FINI", "an entry of DT_INIT_ARRAY", "an entry of DT_FINI_ARRAY",
                              "its entry point"};
-  const bool at_exit = call.source == StrayCall::Source::fini || call.source == StrayCall::Source::fini_array;
+  const bool at_exit = call.source == formats::StrayCall::Source::fini ||
+                       call.source == formats::StrayCall::Source::fini_array;
   return fmt::format("{} points at {:#x}, which is not code, so the process crashes as it {}",
                      names.at(static_cast<size_t>(call.source)), call.address,
                      at_exit ? "exits" : "loads the file");
 }
 
-std::string describe_new_kernel(const ElfFacts& elf, const LinuxPlatform& platform) {
+std::string describe_new_kernel(const formats::ElfFacts& elf, const LinuxPlatform& platform) {
   const ShippedKernel kernel = oldest_kernel(platform).value();
   return fmt::format("its ABI note asks for Linux {}, and {} {} {}", elf.kernel_needed.text(), kernel.system,
                      kernel.is_the_only_one ? "has" : "comes with", kernel.version.text());
@@ -57,7 +58,7 @@ RefusalText explain_refusal(const Refusal& refusal, const File& file, const Linu
   using enum RefusalRule;
   const LoaderTraits& traits = platform.traits;
   const bool glibc = traits.libc == Libc::glibc;
-  const ElfFacts* elf = elf_of(file);
+  const formats::ElfFacts* elf = formats::elf_of(file);
   const std::uint64_t page = traits.page_size / 1024;
   // The kernel maps a program, and has no message of its own.
   const auto misaligned = [&](const std::string& reason, const char* says) {
@@ -144,12 +145,13 @@ RefusalText explain_refusal(const Refusal& refusal, const File& file, const Linu
     case Refusal::Cause::newer_kernel:
       return {unloadable, "newer-kernel", describe_new_kernel(*elf, platform), not_found, drop_abi_note};
     case Refusal::Cause::executable_stack:
-      return {executable_stack, "executable-stack",
-              fmt::format(
-                  "it {} an executable stack, which glibc 2.41 and later refuse",
-                  elf->stack == ElfFacts::Stack::unmarked ? "has no PT_GNU_STACK, and so gets" : "asks for"),
-              "cannot enable executable stack as shared object requires: Invalid argument",
-              "link with -Wl,-z,noexecstack, or run `wheelaudit repair --clear-execstack`"};
+      return {
+          executable_stack, "executable-stack",
+          fmt::format("it {} an executable stack, which glibc 2.41 and later refuse",
+                      elf->stack == formats::ElfFacts::Stack::unmarked ? "has no PT_GNU_STACK, and so gets"
+                                                                       : "asks for"),
+          "cannot enable executable stack as shared object requires: Invalid argument",
+          "link with -Wl,-z,noexecstack, or run `wheelaudit repair --clear-execstack`"};
     case Refusal::Cause::isa_level:
       return {isa_level, "isa-level", fmt::format("it needs an x86-64-v{} CPU", elf->isa_level),
               traits.checks_isa_level ? "CPU ISA level is lower than required" : "",
@@ -194,4 +196,4 @@ RefusalText explain_refusal(const Refusal& refusal, const File& file, const Linu
   return explain_non_library(file, traits.libc);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

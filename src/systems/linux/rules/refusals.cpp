@@ -1,25 +1,23 @@
-#include "wheelaudit/systems/linux/rules/refusals.hpp"
+#include "systems/linux/rules/refusals.hpp"
 
-#include "wheelaudit/model/path.hpp"
-
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
-bool is_error(const LinuxTrial& trial, const LinuxLoad& load, const Refusal& refusal, RefusalRule rule) {
+bool is_error(const LinuxContext& context, const LinuxLoad& load, const Refusal& refusal, RefusalRule rule) {
   using enum RefusalRule;
   // These depend on the machine, of which a linux_* tag promises nothing. A distribution or an image names no
   // CPU.
-  const Platform::Kind platform = trial.platform.kind;
-  const bool unpromised =
-      rule == isa_level
-          ? platform != Platform::Kind::tag && !trial.platform.cpu.is_known()
-          : platform == Platform::Kind::bare_tag && (rule == executable_stack || rule == page_alignment);
+  const analysis::Platform::Kind platform = context.platform.kind;
+  const bool unpromised = rule == isa_level
+                              ? platform != analysis::Platform::Kind::tag && !context.platform.cpu.is_known()
+                              : platform == analysis::Platform::Kind::bare_tag &&
+                                    (rule == executable_stack || rule == page_alignment);
   // These hurt only under dlopen, and a library that nothing imports may be linked or preloaded.
   const bool needs_import = rule == executable_stack || rule == static_tls;
   return refusal.certain && !unpromised &&
-         (!needs_import || load.role == Role::extension ||
-          trial.reach.supplies().context_of(load).is_opened_by_python);
+         (!needs_import || load.role == analysis::Role::extension ||
+          context.reach.providers().context_of(load).is_opened_by_python);
 }
 
 bool is_told_elsewhere(const File& file, const Refusal& refusal, RefusalRule rule) {
@@ -31,13 +29,13 @@ bool is_told_elsewhere(const File& file, const Refusal& refusal, RefusalRule rul
 
 }  // namespace
 
-void report_refusals(const LinuxTrial& trial, RefusalRule rule, Findings& out) {
-  std::set<std::pair<const File*, Role>> seen;
-  for (const LinuxLoad& load : trial.graph.linux_loads) {
-    for (const LoadedObject& object : load.added()) {
+void report_refusals(const LinuxContext& context, RefusalRule rule, Findings& out) {
+  std::set<std::pair<const File*, analysis::Role>> seen;
+  for (const LinuxLoad& load : context.graph.linux_loads) {
+    for (const analysis::LoadedObject& object : load.added()) {
       const File& file = *object.file;
       for (const Refusal& refusal : load.refusals_of(object)) {
-        const RefusalText text = explain_refusal(refusal, file, trial.platform, object.parent < 0);
+        const RefusalText text = explain_refusal(refusal, file, context.platform, object.parent < 0);
         if (text.rule != rule || !seen.emplace(&file, load.role).second ||
             is_told_elsewhere(file, refusal, rule))
           continue;
@@ -50,7 +48,7 @@ void report_refusals(const LinuxTrial& trial, RefusalRule rule, Findings& out) {
                                         "",
                                         text.remedy};
         out.push_back({cause, load.blame(object).member,
-                       is_error(trial, load, refusal, rule) ? Severity::error : Severity::warning});
+                       is_error(context, load, refusal, rule) ? Severity::error : Severity::warning});
         if (!text.loader_says.empty())
           out.back().loader_says = {fmt::format("{}: {}", base_name(object.path), text.loader_says)};
       }
@@ -58,4 +56,4 @@ void report_refusals(const LinuxTrial& trial, RefusalRule rule, Findings& out) {
   }
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,10 +1,9 @@
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/platform/site_libraries.hpp"
-#include "wheelaudit/reach/requirement_evidence.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
-#include "wheelaudit/wheel/project_version.hpp"
+#include "systems/linux/rules/context.hpp"
+#include "wheelaudit/analysis/imports/requirement_evidence.hpp"
+#include "wheelaudit/analysis/platform/site_libraries.hpp"
+#include "wheelaudit/packaging/project_version.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -16,7 +15,8 @@ constexpr CauseType<Subject, Text> unbounded{
 
 // Null if the wheel does not require the project, or if any of its lines bounds it.
 const Requirement* unbounded_requirement(const Package& wheel, const std::string& project) {
-  static const std::optional<ProjectVersion> far_future = ProjectVersion::parse("99999999999");
+  static const std::optional<packaging::ProjectVersion> far_future =
+      packaging::ProjectVersion::parse("99999999999");
   const Requirement* open = nullptr;
   for (const Requirement& requirement : wheel.requirements) {
     if (requirement.project != project || requirement.is_extra) continue;
@@ -27,42 +27,45 @@ const Requirement* unbounded_requirement(const Package& wheel, const std::string
 }
 
 // The projects that will supply an object's absent libraries. A GPU toolkit's have a C interface.
-Strings absent_suppliers(const LinuxTrial& trial, const LinuxLoad& load, const LoadedObject& object) {
+Strings absent_suppliers(const LinuxContext& context, const LinuxLoad& load,
+                         const analysis::LoadedObject& object) {
   Strings projects;
-  for (const MissingLibrary& library : load.missing_libraries) {
+  for (const analysis::MissingLibrary& library : load.missing_libraries) {
     if (&load.at(library.requester) != &object || library.stand_in != nullptr ||
-        find_left_to_site(library.name) != nullptr)
+        analysis::find_left_to_site(library.name) != nullptr)
       continue;
-    const Supplies& supplies = trial.reach.supplies();
-    const Supply& supply = supplies.of(load, library);
-    if (supply.requirement != nullptr) projects.push_back(supply.requirement->project);
-    if (supply.evidence == Supply::Evidence::path_into_requirement)
-      append(projects, projects_filling(supply.source, *trial.tree.wheel(), supplies.terms().markers));
+    const analysis::Providers& providers = context.reach.providers();
+    const analysis::Provider& provider = providers.of(load, library);
+    if (provider.requirement != nullptr) projects.push_back(provider.requirement->project);
+    if (provider.evidence == analysis::Provider::Evidence::path_into_requirement)
+      append(projects,
+             analysis::projects_filling(provider.source, *context.tree.wheel(), providers.terms().markers));
   }
   sort_unique(projects);
   return projects;
 }
 
 // By project, the C++ symbols that the object takes from it.
-std::map<std::string, Strings> borrowed_symbols(const LinuxTrial& trial, const LinuxLoad& load,
-                                                const LoadedObject& object) {
+std::map<std::string, Strings> borrowed_symbols(const LinuxContext& context, const LinuxLoad& load,
+                                                const analysis::LoadedObject& object) {
   // Which of several absent projects has a symbol is not known, so one bound among them excuses all.
-  Strings absent = absent_suppliers(trial, load, object);
+  Strings absent = absent_suppliers(context, load, object);
   if (std::ranges::any_of(absent, [&](const std::string& each) {
-        return unbounded_requirement(*trial.tree.wheel(), each) == nullptr;
+        return unbounded_requirement(*context.tree.wheel(), each) == nullptr;
       }))
     absent.clear();
-  if (absent.empty() && trial.surroundings.siblings().empty()) return {};
-  const ElfFacts& elf = *elf_of(*object.file);
+  if (absent.empty() && context.installation.siblings().empty()) return {};
+  const formats::ElfFacts& elf = *formats::elf_of(*object.file);
   std::map<std::string, Strings> symbols;
-  for (const Import& import : elf.imports) {
-    const VersionNeed* need = elf.need_of(import);
+  for (const formats::Import& import : elf.imports) {
+    const formats::VersionNeed* need = elf.need_of(import);
     if (import.weak || !import.name.starts_with("_Z") ||
         (need != nullptr && contains(version_families, SymbolVersion(need->version).family)))
       continue;
-    const SymbolRequest request(import.name);
-    const auto provider = std::ranges::find_if(
-        load.objects, [&](const LoadedObject& each) { return exports_symbol(*each.file, request); });
+    const formats::SymbolRequest request(import.name);
+    const auto provider = std::ranges::find_if(load.objects, [&](const analysis::LoadedObject& each) {
+      return formats::exports_symbol(*each.file, request);
+    });
     if (provider == load.objects.end())
       for (const std::string& project : absent) symbols[project].push_back(import.name);
     else if (provider->file->origin == File::Origin::sibling)
@@ -71,11 +74,11 @@ std::map<std::string, Strings> borrowed_symbols(const LinuxTrial& trial, const L
   return symbols;
 }
 
-void check_bounds(const LinuxTrial& trial, Findings& out) {
-  if (!trial.settings.upload || trial.tree.wheel() == nullptr) return;
-  for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
-    for (auto& [project, symbols] : borrowed_symbols(trial, load, object)) {
-      const Requirement* requirement = unbounded_requirement(*trial.tree.wheel(), project);
+void check_bounds(const LinuxContext& context, Findings& out) {
+  if (!context.settings.upload || context.tree.wheel() == nullptr) return;
+  for_each_loaded(context.graph, [&](const LinuxLoad& load, const analysis::LoadedObject& object) {
+    for (auto& [project, symbols] : borrowed_symbols(context, load, object)) {
+      const Requirement* requirement = unbounded_requirement(*context.tree.wheel(), project);
       if (requirement == nullptr) continue;
       for (std::string& symbol : symbols) symbol = demangle(symbol);
       sort_unique(symbols);
@@ -90,7 +93,7 @@ void check_bounds(const LinuxTrial& trial, Findings& out) {
 
 }  // namespace
 
-extern const Rule requirement_loose{
+extern const rules::Rule requirement_loose{
     .id = "requirement-loose",
     .summary = "a binary takes C++ symbols from a requirement that has no upper bound (with --upload)",
     .severity = "warning",
@@ -101,4 +104,4 @@ extern const Rule requirement_loose{
     .impact = Impact::promise,
     .check_platform = on_linux<check_bounds>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

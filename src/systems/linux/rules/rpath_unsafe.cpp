@@ -1,17 +1,17 @@
-#include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "wheelaudit/formats/elf/facts.hpp"
 #include "wheelaudit/rules/binary_kind.hpp"
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/linux/platform/search_path.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
-void check_search_paths(const InputContext& subject, Findings& out) {
-  for (const File* file : subject.tree.binaries) {
-    const std::string list =
-        is_native_elf(*file) && !is_for_no_elf_system(*file) ? elf_of(*file)->search_path().value_or("") : "";
+void check_search_paths(const rules::InputContext& input, Findings& out) {
+  for (const File* file : input.tree.binaries) {
+    const std::string list = formats::is_native_elf(*file) && !rules::is_for_no_elf_system(*file)
+                                 ? formats::elf_of(*file)->search_path().value_or("")
+                                 : "";
     if (list.empty()) continue;
     Strings relative;
     Strings absolute;
@@ -21,7 +21,7 @@ void check_search_paths(const InputContext& subject, Findings& out) {
       if (kind == SearchEntry::from_origin) continue;
       if (kind == SearchEntry::relative)
         add_unique(relative, entry.empty() ? "an empty entry" : std::string(entry));
-      else if (!subject.tree.is_on_disk())  // what is installed may well name its own place
+      else if (!input.tree.is_on_disk())  // what is installed may well name its own place
         add_unique(kind == SearchEntry::customary ? customary : absolute, std::string(entry));
     }
     const auto add = [&](Severity severity, std::string_view name, const Strings& entries,
@@ -46,7 +46,7 @@ void check_search_paths(const InputContext& subject, Findings& out) {
 
 }  // namespace
 
-extern const Rule rpath_unsafe{
+extern const rules::Rule rpath_unsafe{
     .id = "rpath-unsafe",
     .summary = "a search path is empty, relative to the working directory, or absolute",
     .severity = "warning; note under /opt or /usr",
@@ -58,4 +58,4 @@ extern const Rule rpath_unsafe{
     .impact = Impact::none,
     .check_input = check_search_paths};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,8 +1,7 @@
-#include "wheelaudit/model/phrases.hpp"
+#include "systems/linux/rules/context.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -25,25 +24,28 @@ void report_copies(std::string_view runtime, const RuntimeCopies& copies, Findin
                  .details = {{"runtime", std::string(runtime)}, {"copies", names}}});
 }
 
-void check_runtimes(const LinuxTrial& trial, Findings& out) {
+void check_runtimes(const LinuxContext& context, Findings& out) {
   static const std::vector<Row> runtimes = read_table("runtimes.tsv");
   for (const Row& runtime : runtimes) {
     const Strings patterns = split_any(runtime[1]);
     std::unordered_map<const File*, bool> is_runtime;
     RuntimeCopies in_python;
     std::set<std::string_view> imported;  // a process has one build of each module
-    for (const LinuxLoad& load : trial.graph.linux_loads) {
-      if (load.role == Role::copy) continue;
-      if (load.role == Role::extension && !imported.insert(without_suffixes(load.entry().path)).second)
+    for (const LinuxLoad& load : context.graph.linux_loads) {
+      if (load.role == analysis::Role::copy) continue;
+      if (load.role == analysis::Role::extension &&
+          !imported.insert(python::without_suffixes(load.entry().path)).second)
         continue;
       RuntimeCopies alone;
-      for (const LoadedObject& object : load.objects) {
+      for (const analysis::LoadedObject& object : load.objects) {
         const File& file = *object.file;
         const auto [known, added] = is_runtime.try_emplace(&file);
-        if (added) known->second = is_native_elf(file) && glob_match_any(patterns, std::string(file.name()));
+        if (added)
+          known->second = formats::is_native_elf(file) && glob_match_any(patterns, std::string(file.name()));
         if (known->second)
-          (load.role == Role::extension ? in_python : alone)
-              .emplace(elf_of(file)->soname.empty() ? file.name() : elf_of(file)->soname, &file);
+          (load.role == analysis::Role::extension ? in_python : alone)
+              .emplace(formats::elf_of(file)->soname.empty() ? file.name() : formats::elf_of(file)->soname,
+                       &file);
       }
       report_copies(runtime[0], alone, out);
     }
@@ -53,7 +55,7 @@ void check_runtimes(const LinuxTrial& trial, Findings& out) {
 
 }  // namespace
 
-extern const Rule runtime_duplicated{
+extern const rules::Rule runtime_duplicated{
     .id = "runtime-duplicated",
     .summary = "two OpenMP, MPI, C++ or CUDA runtimes would share one process",
     .severity = "warning",
@@ -64,4 +66,4 @@ extern const Rule runtime_duplicated{
     .impact = Impact::use,
     .check_platform = on_linux<check_runtimes>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,24 +1,23 @@
 // Linux's part in the rules that all systems share.
 
-#include "wheelaudit/systems/linux/rules/shared_rules.hpp"
+#include "systems/linux/rules/shared_rules.hpp"
 
-#include "wheelaudit/model/path.hpp"
+#include "systems/linux/loader/mapping.hpp"
+#include "systems/linux/rules/misfit.hpp"
+#include "systems/linux/rules/refusals.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
-#include "wheelaudit/systems/linux/loader/mapping.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
-#include "wheelaudit/systems/linux/rules/misfit.hpp"
-#include "wheelaudit/systems/linux/rules/refusals.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
-const LoaderTraits& traits_of(const Platform& platform) {
+const LoaderTraits& traits_of(const analysis::Platform& platform) {
   return dynamic_cast<const LinuxPlatform&>(platform).traits;
 }
 
 std::string describe_mismatch(const File& file, const LoaderTraits& traits) {
-  const ElfFacts& elf = *partial_elf_of(*file.binary);
+  const formats::ElfFacts& elf = *formats::partial_elf_of(*file.binary);
   switch (mismatch_of(file, traits)) {
     case Mismatch::none:
       break;
@@ -36,7 +35,7 @@ std::string describe_mismatch(const File& file, const LoaderTraits& traits) {
   return "";
 }
 
-class LinuxRules final : public SystemRules {
+class LinuxRules final : public rules::SystemRules {
  public:
   std::vector<Check> checks() const override {
     return {{"architecture-mismatch", on_linux<check_linux_architecture>},
@@ -46,13 +45,13 @@ class LinuxRules final : public SystemRules {
             {"symbol-undefined", on_linux<check_linux_symbols>}};
   }
 
-  std::string not_found_message(const Platform& platform, const MissingLibrary& library,
+  std::string not_found_message(const analysis::Platform& platform, const analysis::MissingLibrary& library,
                                 const File& requester) const override {
     const LoaderTraits& traits = traits_of(platform);
     if (traits.libc == Libc::musl)
       return fmt::format("Error loading shared library {}: No such file or directory (needed by {})",
                          library.name, requester.member);
-    const auto has_other_class = [&](const Attempt& attempt) {
+    const auto has_other_class = [&](const analysis::Attempt& attempt) {
       return attempt.passed_over != nullptr &&
              mismatch_of(*attempt.passed_over, traits) == Mismatch::word_size;
     };
@@ -62,8 +61,9 @@ class LinuxRules final : public SystemRules {
     return library.name + ": cannot open shared object file: No such file or directory";
   }
 
-  std::string describe_outcome(const Platform& platform, const Attempt& attempt) const override {
-    using enum Attempt::Outcome;
+  std::string describe_outcome(const analysis::Platform& platform,
+                               const analysis::Attempt& attempt) const override {
+    using enum analysis::Attempt::Outcome;
     switch (attempt.outcome) {
       case absent:
       case ignored:
@@ -84,11 +84,11 @@ class LinuxRules final : public SystemRules {
     return "";
   }
 
-  std::string how_to_bundle(const Platform& /*platform*/) const override {
+  std::string how_to_bundle(const analysis::Platform& /*platform*/) const override {
     return "bundle it with `wheelaudit repair`";
   }
 
-  std::string how_to_reach(const MissingLibrary& library, const File& requester) const override {
+  std::string how_to_reach(const analysis::MissingLibrary& library, const File& requester) const override {
     const std::string entry = origin_entry(requester.path, parent_of(library.stand_in->path));
     const std::string_view name = base_name(library.name);
     if (name != library.name)
@@ -98,16 +98,18 @@ class LinuxRules final : public SystemRules {
     return fmt::format("add {} to the RPATH", entry);
   }
 
-  std::vector<std::string_view> left_to_python(const Load& load, const LoadedObject& object) const override {
-    if (static_cast<const LinuxLoad&>(load).has_bound_python || !is_native_elf(*object.file)) return {};
+  std::vector<std::string_view> left_to_python(const analysis::Load& load,
+                                               const analysis::LoadedObject& object) const override {
+    if (static_cast<const LinuxLoad&>(load).has_bound_python || !formats::is_native_elf(*object.file))
+      return {};
     std::vector<std::string_view> symbols;
-    for (const Import& import : elf_of(*object.file)->imports)
+    for (const formats::Import& import : formats::elf_of(*object.file)->imports)
       if (import.relocated && !import.weak && import.need < 0 && is_python_symbol(import.name))
         symbols.emplace_back(import.name);
     return symbols;
   }
 
-  std::string undefined_message(const Platform& platform, const File& file,
+  std::string undefined_message(const analysis::Platform& platform, const File& file,
                                 std::string_view symbol) const override {
     return undefined_symbol_message(file, symbol, traits_of(platform).libc);
   }
@@ -120,9 +122,9 @@ std::string undefined_symbol_message(const File& file, std::string_view symbol, 
                             : fmt::format("{}: undefined symbol: {}", file.member, symbol);
 }
 
-const SystemRules& linux_rules() {
+const rules::SystemRules& linux_rules() {
   static const LinuxRules rules;
   return rules;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,8 +1,7 @@
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/systems/linux/loader/tls_reserve.hpp"
-#include "wheelaudit/systems/linux/rules/refusals.hpp"
+#include "systems/linux/loader/tls_reserve.hpp"
+#include "systems/linux/rules/refusals.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -16,27 +15,29 @@ constexpr CauseType<Count, Count, Text> large_share_of_tls{
     "large-share", "it takes {} of the {} bytes of static TLS that a process shares", tls_help,
     "after other imports, the loader may say: {2}"};
 
-Finding describe_sum(std::uint64_t total, const Resident& blamed, Cause cause) {
+Finding describe_sum(std::uint64_t total, const install::ProcessLibrary& blamed, Cause cause) {
   Finding finding{.cause = std::move(cause),
                   .member = blamed.file->member,
                   .severity = Severity::warning,
                   .evidence = {fmt::format("takes {} bytes", blamed.static_tls)},
                   .details = {{"total", static_cast<std::int64_t>(total)}},
                   .loader_says = {fmt::format("{}: {}", blamed.file->name(), tls_failure), false}};
-  blamed.stake.apply_to(finding);
+  blamed.breakage.apply_to(finding);
 
   return finding;
 }
 
 // What descriptors take depends on how much is left, and it hurts only the files that come after them.
-std::uint64_t static_tls_in_order(Residents::List takers, const std::vector<const File*>& order) {
-  const auto place_of = [&](const Resident* taker) {
+std::uint64_t static_tls_in_order(install::ProcessLibraries::List takers,
+                                  const std::vector<const File*>& order) {
+  const auto place_of = [&](const install::ProcessLibrary* taker) {
     return std::ranges::find(order, taker->file) - order.begin();
   };
   std::ranges::stable_sort(takers, {}, place_of);
-  TlsReserve reserve(std::ranges::max(takers, {}, &Resident::optional_tls_share)->optional_tls_share);
+  TlsReserve reserve(
+      std::ranges::max(takers, {}, &install::ProcessLibrary::optional_tls_share)->optional_tls_share);
   std::uint64_t at_last_need = 0;
-  for (const Resident* taker : takers) {
+  for (const install::ProcessLibrary* taker : takers) {
     if (taker->optional_tls_share != 0) {
       reserve.offer(taker->static_tls);
     } else {
@@ -48,18 +49,21 @@ std::uint64_t static_tls_in_order(Residents::List takers, const std::vector<cons
 }
 
 // The modules of one package are opened one by one, and each may fit by itself.
-void add_up_each_import(const Reachability& reach, const Residents& residents, std::set<std::string>& told,
+void add_up_each_import(const analysis::Reachability& reach,
+                        const install::ProcessLibraries& process_libraries, std::set<std::string>& told,
                         Findings& out) {
-  std::map<std::string, Residents::List> by_import;
-  for (const auto& resident : residents.all)
-    if (resident->static_tls > 0 && resident->stake.reach == Reach::import)
-      for (const std::string& module : resident->stake.breaks) by_import[module].push_back(resident.get());
+  std::map<std::string, install::ProcessLibraries::List> by_import;
+  for (const auto& process_library : process_libraries.all)
+    if (process_library->static_tls > 0 && process_library->breakage.reach == Reach::import)
+      for (const std::string& module : process_library->breakage.breaks)
+        by_import[module].push_back(process_library.get());
   for (const auto& [module, takers] : by_import) {
     std::uint64_t total = static_tls_of(takers);
-    if (total > static_tls_reserve && std::ranges::any_of(takers, &Resident::optional_tls_share))
+    if (total > static_tls_reserve &&
+        std::ranges::any_of(takers, &install::ProcessLibrary::optional_tls_share))
       total = std::min(total, static_tls_in_order(takers, reach.order_of_loading(module)));
     if (takers.size() < 2 || total <= static_tls_reserve) continue;
-    for (const Resident* taker : takers) {
+    for (const install::ProcessLibrary* taker : takers) {
       if (taker->file->origin != File::Origin::input || taker->optional_tls_share != 0) continue;
       Finding& finding =
           out.emplace_back(describe_sum(total, *taker, tls_of_import(module, total, static_tls_reserve)));
@@ -71,11 +75,11 @@ void add_up_each_import(const Reachability& reach, const Residents& residents, s
   }
 }
 
-void report_shared(const Residents::SharedTls& tls, const Tree& tree, std::set<std::string>& told,
-                   Findings& out) {
+void report_shared(const install::ProcessLibraries::SharedTls& tls, const Tree& tree,
+                   std::set<std::string>& told, Findings& out) {
   if (tls.projects.size() < 2 || tls.total <= static_tls_reserve) return;
-  const auto blame = [&](const Residents::List& takers) {
-    for (const Resident* taker : takers)
+  const auto blame = [&](const install::ProcessLibraries::List& takers) {
+    for (const install::ProcessLibrary* taker : takers)
       if (taker->optional_tls_share == 0 && told.insert(taker->file->member).second)
         out.push_back(describe_sum(tls.total, *taker,
                                    tls_of_projects(listed(tls.projects, 8), tls.total, static_tls_reserve)));
@@ -86,22 +90,22 @@ void report_shared(const Residents::SharedTls& tls, const Tree& tree, std::set<s
     blame(own->second);
 }
 
-void check_static_tls(const LinuxTrial& trial, Findings& out) {
-  report_refusals(trial, RefusalRule::static_tls, out);
-  if (std::ranges::all_of(trial.graph.linux_loads,
+void check_static_tls(const LinuxContext& context, Findings& out) {
+  report_refusals(context, RefusalRule::static_tls, out);
+  if (std::ranges::all_of(context.graph.linux_loads,
                           [](const LinuxLoad& load) { return load.static_tls_owners.empty(); }))
     return;
   std::set<std::string> told;
-  const Residents own = residents_of(trial);
-  add_up_each_import(trial.reach, own, told, out);
-  for (const Stack* stack : trial.stacks)
-    report_shared((trial.tree.kind == InputKind::environment ? own : stack->residents).shared_tls, trial.tree,
-                  told, out);
+  const install::ProcessLibraries own = process_libraries_of(context);
+  add_up_each_import(context.reach, own, told, out);
+  for (const install::Stack* stack : context.stacks)
+    report_shared((context.tree.kind == InputKind::environment ? own : stack->process_libraries).shared_tls,
+                  context.tree, told, out);
 
-  for (const LinuxLoad& load : trial.graph.linux_loads) {
+  for (const LinuxLoad& load : context.graph.linux_loads) {
     for (const int owner : load.static_tls_owners) {
-      const LoadedObject& object = load.at(owner);
-      const std::uint64_t size = elf_of(*object.file)->tls_size;
+      const analysis::LoadedObject& object = load.at(owner);
+      const std::uint64_t size = formats::elf_of(*object.file)->tls_size;
       if (object.file->origin != File::Origin::input || size < static_tls_reserve / 2 ||
           !load.refusals_of(object).empty() || told.contains(object.file->member))
         continue;
@@ -113,7 +117,7 @@ void check_static_tls(const LinuxTrial& trial, Findings& out) {
 
 }  // namespace
 
-extern const Rule static_tls{
+extern const rules::Rule static_tls{
     .id = "static-tls",
     .summary = "a library draws on the loader's static TLS reserve",
     .severity = "error if what an import loads cannot fit, else warning",
@@ -128,4 +132,4 @@ extern const Rule static_tls{
         "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES",
     .check_platform = on_linux<check_static_tls>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,8 +1,7 @@
-#include "wheelaudit/model/phrases.hpp"
+#include "systems/linux/rules/context.hpp"
 #include "wheelaudit/systems/linux/imports.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -20,15 +19,16 @@ constexpr CauseType<Text> fpe_symbols{.name = "pyfpe",
                                       .help = "build against a Python without --with-fpectl",
                                       .headline = "uses PyFPE symbols, which most builds of Python lack"};
 
-void check_forbidden_symbols(const LinuxTrial& trial, Findings& out) {
+void check_forbidden_symbols(const LinuxContext& context, Findings& out) {
   // On a real machine, binding the symbols settles it.
-  if (trial.platform.kind != Platform::Kind::tag && trial.platform.kind != Platform::Kind::distribution)
+  if (context.platform.kind != analysis::Platform::Kind::tag &&
+      context.platform.kind != analysis::Platform::Kind::distribution)
     return;
-  std::map<const File*, std::vector<const VersionNeed*>> private_needs;
-  for (const SystemNeed& each : trial.needs.versions)
+  std::map<const File*, std::vector<const formats::VersionNeed*>> private_needs;
+  for (const SystemNeed& each : context.needs.versions)
     if (each.need->version == "GLIBC_PRIVATE") private_needs[each.file].push_back(each.need);
-  for_each_loaded(trial.graph, [&](const LinuxLoad& load, const LoadedObject& object) {
-    const ElfFacts& elf = *elf_of(*object.file);
+  for_each_loaded(context.graph, [&](const LinuxLoad& load, const analysis::LoadedObject& object) {
+    const formats::ElfFacts& elf = *formats::elf_of(*object.file);
     const auto add = [&](Cause cause, const Strings& symbols, std::optional<Impact> impact) {
       out.push_back({.cause = std::move(cause),
                      .member = object.file->member,
@@ -37,12 +37,12 @@ void check_forbidden_symbols(const LinuxTrial& trial, Findings& out) {
                      .details = {{"symbols", symbols}}});
     };
     std::map<std::string, Strings> banned;
-    if (trial.platform.kind == Platform::Kind::tag)
-      for (const auto& [symbol, library] : banned_imports(load, object, *trial.platform.policy))
+    if (context.platform.kind == analysis::Platform::Kind::tag)
+      for (const auto& [symbol, library] : banned_imports(load, object, *context.platform.policy))
         banned[library].push_back(symbol);
     for (const auto& [library, symbols] : banned)
-      add(banned_symbols(library, trial.platform.name, listed(symbols)), symbols, Impact::promise);
-    for (const VersionNeed* need : private_needs[object.file]) {
+      add(banned_symbols(library, context.platform.name, listed(symbols)), symbols, Impact::promise);
+    for (const formats::VersionNeed* need : private_needs[object.file]) {
       const Strings symbols = symbols_behind(*object.file, *need);
       add(private_symbols(listed(symbols)), symbols, Impact::promise);
     }
@@ -53,14 +53,14 @@ void check_forbidden_symbols(const LinuxTrial& trial, Findings& out) {
 
 }  // namespace
 
-extern const Rule symbol_forbidden{
+extern const rules::Rule symbol_forbidden{
     .id = "symbol-forbidden",
     .summary = "a binary uses a symbol that the policy bans",
     .severity = "error",
     .explanation =
         "Some symbols exist on only some of the systems that a tag covers, though no version shows it: "
         "zlib's internals, GLIBC_PRIVATE, and PyFPE_jbuf.",
-    .remedy = use_another_build,
+    .remedy = rules::use_another_build,
     .check_platform = on_linux<check_forbidden_symbols>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,12 +1,9 @@
-#include <set>
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
-#include "wheelaudit/systems/linux/rules/blame.hpp"
-#include "wheelaudit/systems/linux/rules/shared_rules.hpp"
-#include "wheelaudit/systems/linux/rules/undefined_cause.hpp"
+#include "systems/linux/rules/blame.hpp"
+#include "systems/linux/rules/shared_rules.hpp"
+#include "systems/linux/rules/undefined_cause.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -111,7 +108,7 @@ Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) 
 std::string loader_message(const File& file, const MissingSymbol& missing, Libc libc) {
   const std::string& name = missing.import->name;
   if (libc == Libc::musl || missing.import->need < 0) return undefined_symbol_message(file, name, libc);
-  const VersionNeed& need = *elf_of(file)->need_of(*missing.import);
+  const formats::VersionNeed& need = *formats::elf_of(file)->need_of(*missing.import);
   if (missing.cause == MissingSymbol::Cause::no_version_table)
     return "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed";
   if (missing.cause == MissingSymbol::Cause::undefined)
@@ -121,9 +118,9 @@ std::string loader_message(const File& file, const MissingSymbol& missing, Libc 
 }
 
 // "torch 2.5.1", for each other project whose libraries the file links.
-Strings releases_linked_by(const LinuxLoad& load, const LoadedObject& object) {
+Strings releases_linked_by(const LinuxLoad& load, const analysis::LoadedObject& object) {
   Strings releases;
-  for (const Dependency& dependency : object.dependencies)
+  for (const analysis::Dependency& dependency : object.dependencies)
     if (const Package* other = dependency.object >= 0 ? load.at(dependency.object).file->package : nullptr;
         other != nullptr && other != object.file->package)
       add_unique(releases, fmt::format("{} {}", other->name.project, other->name.version));
@@ -142,24 +139,24 @@ Cause cause_of(const Explanation& explanation, const Strings& symbols, const Str
           .headline = explanation.headline};
 }
 
-void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
+void report_undefined_symbols(const LinuxContext& context, Findings& out) {
   struct Group {
     std::set<std::string> symbols;
     std::string loader_says;
-    Stake stake;
+    analysis::Breakage breakage;
     Strings onward;
     const LinuxLoad* last_load = nullptr;
     const File* user = nullptr;
     Strings linked_releases;
   };
-  const UndefinedCauses causes(trial);
+  const UndefinedCauses causes(context);
   std::map<std::pair<std::string, UndefinedCause>, Group> groups;
-  std::map<const Import*, Group*> seen;
+  std::map<const formats::Import*, Group*> seen;
   std::map<const File*, Strings> too_new;
-  for (const LinuxLoad& load : trial.graph.linux_loads) {
+  for (const LinuxLoad& load : context.graph.linux_loads) {
     for (const MissingSymbol& missing : load.missing_symbols) {
-      const LoadedObject& object = load.at(missing.requester);
-      if (load.role == Role::copy || object.file->origin == File::Origin::sibling) continue;
+      const analysis::LoadedObject& object = load.at(missing.requester);
+      if (load.role == analysis::Role::copy || object.file->origin == File::Origin::sibling) continue;
       Group*& group = seen[missing.import];
       if (group == nullptr) {
         const UndefinedCause cause = causes.of(load, missing);
@@ -167,16 +164,17 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
         if (cause.kind == UndefinedCause::Kind::from_newer_libc)
           too_new[group->user = object.file].push_back(missing.import->name);
         if (group->symbols.empty()) {
-          group->loader_says = loader_message(*object.file, missing, trial.platform.traits.libc);
+          group->loader_says = loader_message(*object.file, missing, context.platform.traits.libc);
           if (cause == UndefinedCause()) group->linked_releases = releases_linked_by(load, object);
         }
         group->symbols.insert(demangle(missing.import->name));
       }
-      if (std::exchange(group->last_load, &load) != &load && group->stake.merge(trial.reach.stake_of(load)))
+      if (std::exchange(group->last_load, &load) != &load &&
+          group->breakage.merge(context.reach.breakage_of(load)))
         group->onward = load.way_to(object);
     }
   }
-  const Blame blame(trial, too_new);
+  const Blame blame(context, too_new);
   for (const auto& [key, group] : groups) {
     const auto& [member, cause] = key;
     const bool is_certain =
@@ -184,7 +182,7 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
 
     const Strings symbols(group.symbols.begin(), group.symbols.end());
     // The loader names whichever symbol it comes to first.
-    Finding finding{.cause = cause_of(explain(cause, trial.platform), symbols, group.linked_releases),
+    Finding finding{.cause = cause_of(explain(cause, context.platform), symbols, group.linked_releases),
                     .member = member,
                     .severity = is_certain ? Severity::error : Severity::warning,
                     .evidence = {some_symbols(symbols)},
@@ -194,7 +192,7 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
     if (!group.linked_releases.empty())
       finding.evidence.push_back(
           fmt::format("it links the libraries of {}, which lack them", listed(group.linked_releases)));
-    group.stake.apply_to(finding, group.onward);
+    group.breakage.apply_to(finding, group.onward);
 
     out.push_back(std::move(finding));
   }
@@ -204,15 +202,15 @@ void report_undefined_symbols(const LinuxTrial& trial, Findings& out) {
 }
 
 // A musllinux tag covers a whole series, and some symbols came in its course.
-void check_late_musl_symbols(const LinuxTrial& trial, Findings& out) {
-  const LoaderTraits& traits = trial.platform.traits;
-  const Version& release = trial.needs.libc_release;
-  if (trial.platform.kind != Platform::Kind::tag || traits.libc != Libc::musl ||
-      trial.needs.libc != Libc::musl || release <= traits.version || release[1] != traits.version[1])
+void check_late_musl_symbols(const LinuxContext& context, Findings& out) {
+  const LoaderTraits& traits = context.platform.traits;
+  const Version& release = context.needs.libc_release;
+  if (context.platform.kind != analysis::Platform::Kind::tag || traits.libc != Libc::musl ||
+      context.needs.libc != Libc::musl || release <= traits.version || release[1] != traits.version[1])
     return;
-  for_each_loaded(trial.graph, [&](const LinuxLoad&, const LoadedObject& object) {
+  for_each_loaded(context.graph, [&](const LinuxLoad&, const analysis::LoadedObject& object) {
     Strings symbols;
-    for (const Import& import : elf_of(*object.file)->imports)
+    for (const formats::Import& import : formats::elf_of(*object.file)->imports)
       if (!import.weak && libc_release_with(import.name, Libc::musl, *traits.architecture) == release)
         symbols.push_back(import.name);
     if (symbols.empty()) return;
@@ -226,11 +224,11 @@ void check_late_musl_symbols(const LinuxTrial& trial, Findings& out) {
 
 }  // namespace
 
-void check_linux_symbols(const LinuxTrial& trial, Findings& out) {
-  if (std::ranges::any_of(trial.graph.linux_loads,
+void check_linux_symbols(const LinuxContext& context, Findings& out) {
+  if (std::ranges::any_of(context.graph.linux_loads,
                           [](const LinuxLoad& load) { return !load.missing_symbols.empty(); }))
-    report_undefined_symbols(trial, out);
-  check_late_musl_symbols(trial, out);
+    report_undefined_symbols(context, out);
+  check_late_musl_symbols(context, out);
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,15 +1,11 @@
-#include <map>
-#include <set>
 #include <tuple>
 
-#include "wheelaudit/model/path.hpp"
-#include "wheelaudit/model/phrases.hpp"
+#include "systems/linux/rules/blame.hpp"
+#include "systems/linux/rules/context.hpp"
 #include "wheelaudit/systems/linux/imports.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
-#include "wheelaudit/systems/linux/rules/blame.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
@@ -28,14 +24,15 @@ struct Gap {
   bool is_on_system() const { return provider() != nullptr && !load->at(missing->provider).comes_with_input; }
 };
 
-std::vector<Gap> gaps_of(const LinuxTrial& trial) {
+std::vector<Gap> gaps_of(const LinuxContext& context) {
   std::vector<Gap> gaps;
-  std::set<const VersionNeed*> seen;
-  for (const LinuxLoad& load : trial.graph.linux_loads) {
+  std::set<const formats::VersionNeed*> seen;
+  for (const LinuxLoad& load : context.graph.linux_loads) {
     for (const MissingVersion& missing : load.missing_versions) {
-      // A sibling is not judged by this wheel's tag, but on a machine its needs are real.
+      // A sibling is not checked by this wheel's tag, but on a machine its needs are real.
       const bool of_sibling = load.at(missing.requester).file->origin == File::Origin::sibling;
-      if ((!of_sibling || trial.against == Trial::Against::target) && seen.insert(missing.need).second)
+      if ((!of_sibling || context.against == rules::PlatformContext::Against::target) &&
+          seen.insert(missing.need).second)
         gaps.push_back({&load, &missing});
     }
   }
@@ -96,13 +93,13 @@ bool had_another_name(const std::string& symbol) {
 // Whether no build on an older system could make the call.
 bool is_new_call(const LinuxPlatform& platform, const File& user, const std::string& symbol) {
   // A weak reference, such as Rust's standard library makes, does without the symbol if the linker lacks it.
-  const auto is_weak = [&](const Import& import) { return import.weak && import.name == symbol; };
+  const auto is_weak = [&](const formats::Import& import) { return import.weak && import.name == symbol; };
   // The headers of libstdc++ choose these for timed waits, where glibc has them.
-  const bool is_chosen_by_headers = contains(elf_of(user)->needed, "libstdc++.so.6") &&
+  const bool is_chosen_by_headers = contains(formats::elf_of(user)->needed, "libstdc++.so.6") &&
                                     symbol.starts_with("pthread_") && mentions(symbol, "_clock");
   return !had_another_name(symbol) && !is_chosen_by_headers &&
          libc_release_with(symbol, Libc::glibc, *platform.traits.architecture) > platform.traits.version &&
-         std::ranges::none_of(elf_of(user)->imports, is_weak);
+         std::ranges::none_of(formats::elf_of(user)->imports, is_weak);
 }
 
 VersionOrigin origin_of(const LinuxPlatform& platform, const Gap& gap, const Strings& symbols,
@@ -131,14 +128,15 @@ std::string image_for(const LinuxPlatform& platform) {
                                                               : "manylinux_2_34");
 }
 
-std::string system_help(const LinuxTrial& trial, const Gap& gap, const VersionOrigin& origin) {
-  const LinuxPlatform& platform = trial.platform;
+std::string system_help(const LinuxContext& context, const Gap& gap, const VersionOrigin& origin) {
+  const LinuxPlatform& platform = context.platform;
   if (origin.kind == VersionOrigin::Kind::copy_in_wrong_place)
     return fmt::format("{} has {}; put {} first on the library path", gap.missing->better_copy, gap.version(),
                        parent_of(gap.missing->better_copy));
-  const std::string met = PlatformTag::parse(trial.needs.symbol_tag).policy_name();
-  const std::string retag =
-      trial.against == Trial::Against::own_tag && met != "linux" ? ", or retag as " + met : "";
+  const std::string met = PlatformTag::parse(context.needs.symbol_tag).policy_name();
+  const std::string retag = context.against == rules::PlatformContext::Against::own_tag && met != "linux"
+                                ? ", or retag as " + met
+                                : "";
   if (origin.kind == VersionOrigin::Kind::cxx_feature)
     return fmt::format(
         "the code itself uses {}: build in {}, whose compiler links it statically, or do without it{}",
@@ -156,30 +154,32 @@ std::string system_help(const LinuxTrial& trial, const Gap& gap, const VersionOr
 }
 
 // glibc is the one library that no module can replace.
-std::string system_remedy(const LinuxTrial& trial, const Gap& gap, const VersionOrigin& origin) {
-  if (origin.kind == VersionOrigin::Kind::copy_in_wrong_place) return system_help(trial, gap, origin);
+std::string system_remedy(const LinuxContext& context, const Gap& gap, const VersionOrigin& origin) {
+  if (origin.kind == VersionOrigin::Kind::copy_in_wrong_place) return system_help(context, gap, origin);
   if (SymbolVersion(gap.version()).family != "GLIBC")
     return fmt::format(
         "put a newer {} on the library path, such as a compiler module's, or use an older release",
         gap.missing->need->library);
   return fmt::format(
       "use a release that has a wheel for glibc {}, or run it in a container with a newer system",
-      trial.platform.traits.version.text());
+      context.platform.traits.version.text());
 }
 
-std::string system_headline(const LinuxTrial& trial) {
-  const std::string& platform = trial.platform.name;
-  const std::string met = PlatformTag::parse(trial.needs.symbol_tag).policy_name();
-  if (trial.against == Trial::Against::target) return "needs newer libraries than those of " + platform;
-  const std::string claim = trial.against == Trial::Against::own_tag ? "tagged" : "judged as";
+std::string system_headline(const LinuxContext& context) {
+  const std::string& platform = context.platform.name;
+  const std::string met = PlatformTag::parse(context.needs.symbol_tag).policy_name();
+  if (context.against == rules::PlatformContext::Against::target)
+    return "needs newer libraries than those of " + platform;
+  const std::string claim =
+      context.against == rules::PlatformContext::Against::own_tag ? "tagged" : "judged as";
   return fmt::format("{} {}, but needs {}", claim, platform,
                      met == "linux" ? "versions that no policy allows" : met);
 }
 
 // `broken_tag` is the consequence, if the platform is a tag.
-Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest, const Blame& blame,
+Finding describe_gap(const LinuxContext& context, const Gap& gap, bool is_highest, const Blame& blame,
                      const std::string& broken_tag) {
-  const VersionNeed& need = *gap.missing->need;
+  const formats::VersionNeed& need = *gap.missing->need;
   const Strings symbols = symbols_behind(gap.requester(), need);
   Finding finding{.member = gap.blamed().member,
                   .details = {{"library", need.library}, {"needed", need.version}, {"symbols", symbols}},
@@ -193,12 +193,12 @@ Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest, c
     return finding;
   }
   const bool by_tag = gap.is_on_system() && provider->origin == File::Origin::promise &&
-                      trial.platform.kind == Platform::Kind::tag;
+                      context.platform.kind == analysis::Platform::Kind::tag;
   const SymbolVersion version(need.version);
   const std::string highest =
-      version.number.empty() ? "" : elf_of(*provider)->exports->highest(version.family).text();
+      version.number.empty() ? "" : formats::elf_of(*provider)->exports->highest(version.family).text();
   const std::string limit = highest.empty() ? "no such version" : highest;
-  const std::string holder = gap.is_on_system() ? trial.platform.name : where_is(*provider);
+  const std::string holder = gap.is_on_system() ? context.platform.name : where_is(*provider);
   const std::string through = gap.requester().origin == File::Origin::input
                                   ? ""
                                   : fmt::format(" (through {})", where_is(gap.requester()));
@@ -224,56 +224,58 @@ Finding describe_gap(const LinuxTrial& trial, const Gap& gap, bool is_highest, c
                      "needs a version that is not in " + holder};
     return finding;
   }
-  const VersionOrigin origin = origin_of(trial.platform, gap, symbols, blame);
-  finding.cause = {"version",
-                   subjects,
-                   message,
-                   system_help(trial, gap, origin),
-                   broken_tag,
-                   trial.against == Trial::Against::target ? system_remedy(trial, gap, origin) : "",
-                   system_headline(trial)};
-  finding.details["meets"] = trial.needs.symbol_tag;
+  const VersionOrigin origin = origin_of(context.platform, gap, symbols, blame);
+  finding.cause = {
+      "version",
+      subjects,
+      message,
+      system_help(context, gap, origin),
+      broken_tag,
+      context.against == rules::PlatformContext::Against::target ? system_remedy(context, gap, origin) : "",
+      system_headline(context)};
+  finding.details["meets"] = context.needs.symbol_tag;
   // Text tells only the highest of a family, unless the code asks for a lower one.
   finding.flags.implied = !is_highest && !origin.is_asked_for();
   return finding;
 }
 
-std::string describe_broken_tag(const LinuxTrial& trial, const Gap& worst, const Strings& hurt) {
-  const char* failure = worst.load->role == Role::extension ? "the import fails"
-                        : worst.load->role == Role::program ? "it fails to start"
-                                                            : "loading fails";
+std::string describe_broken_tag(const LinuxContext& context, const Gap& worst, const Strings& hurt) {
+  const char* failure = worst.load->role == analysis::Role::extension ? "the import fails"
+                        : worst.load->role == analysis::Role::program ? "it fails to start"
+                                                                      : "loading fails";
   return fmt::format(
       "{} it on {}, where {} with: version `{}' not found",
-      trial.against == Trial::Against::own_tag ? "pip will install" : "under that tag, pip would install",
+      context.against == rules::PlatformContext::Against::own_tag ? "pip will install"
+                                                                  : "under that tag, pip would install",
       hurt.empty() ? "older systems that the tag covers" : listed(hurt, 6), failure, worst.version());
 }
 
-void check_symbol_versions(const LinuxTrial& trial, Findings& out) {
-  const std::vector<Gap> gaps = gaps_of(trial);
+void check_symbol_versions(const LinuxContext& context, Findings& out) {
+  const std::vector<Gap> gaps = gaps_of(context);
   if (gaps.empty()) return;
-  const bool by_tag = trial.platform.kind == Platform::Kind::tag;
-  const Strings hurt = by_tag ? distributions_hurt(trial.platform, gaps) : Strings();
+  const bool by_tag = context.platform.kind == analysis::Platform::Kind::tag;
+  const Strings hurt = by_tag ? distributions_hurt(context.platform, gaps) : Strings();
   std::map<const File*, Strings> too_new;
   for (const Gap& gap : gaps)
     append(too_new[&gap.requester()], imports_behind(gap.requester(), *gap.missing->need));
-  const Blame blame(trial, too_new);
+  const Blame blame(context, too_new);
   std::map<std::pair<std::string, std::string>, std::string> highest_told;
   const auto worst = std::ranges::find_if(gaps, &Gap::is_on_system);
   const std::string broken_tag =
-      by_tag && worst != gaps.end() ? describe_broken_tag(trial, *worst, hurt) : "";
+      by_tag && worst != gaps.end() ? describe_broken_tag(context, *worst, hurt) : "";
   for (const Gap& gap : gaps) {
     // Gaps come highest first.
     const auto highest =
         highest_told.try_emplace({gap.blamed().member, SymbolVersion(gap.version()).family}, gap.version())
             .first;
-    out.push_back(describe_gap(trial, gap, highest->second == gap.version(), blame, broken_tag));
+    out.push_back(describe_gap(context, gap, highest->second == gap.version(), blame, broken_tag));
     if (by_tag && gap.is_on_system()) out.back().details["distributions"] = hurt;
   }
 }
 
 }  // namespace
 
-extern const Rule symbol_version{
+extern const rules::Rule symbol_version{
     .id = "symbol-version",
     .summary = "a binary needs a version that the tag, the target or a bundled library lacks",
     .severity = "error",
@@ -283,8 +285,8 @@ extern const Rule symbol_version{
         "cures that. It does not cure a call to something new, such as `getrandom`; the help says which it "
         "is. The finding names the function that uses the symbol, and with debug information its file and "
         "line.",
-    .remedy = use_another_build,
+    .remedy = rules::use_another_build,
     .label = [](const FindingReport& finding) { return finding.detail("needed"); },
     .check_platform = on_linux<check_symbol_versions>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,15 +1,15 @@
+#include "systems/linux/rules/context.hpp"
 #include "wheelaudit/rules/rule.hpp"
-#include "wheelaudit/systems/linux/rules/trial.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 namespace {
 
 constexpr CauseType<Text, Text> meets_older_tag{"meets-older", "tagged {}, but it meets {}",
                                                 "`wheelaudit retag` would let older systems install it"};
 
-void check_tag_age(const InputContext& subject, const LinuxNeeds& needs, Findings& out) {
-  const Package* wheel = subject.tree.wheel();
+void check_tag_age(const rules::InputContext& input, const LinuxNeeds& needs, Findings& out) {
+  const Package* wheel = input.tree.wheel();
   const PlatformTag lowest = PlatformTag::parse(needs.lowest_tag);
   if (wheel == nullptr || lowest.libc == Libc::none) return;
   std::optional<PlatformTag> claimed;
@@ -25,7 +25,7 @@ void check_tag_age(const InputContext& subject, const LinuxNeeds& needs, Finding
 
 }  // namespace
 
-extern const Rule tag_too_new{
+extern const rules::Rule tag_too_new{
     .id = "tag-too-new",
     .summary = "the wheel meets an older tag than it claims",
     .severity = "note",
@@ -33,4 +33,4 @@ extern const Rule tag_too_new{
         "Nothing is broken, but pip will not install the wheel on older systems where it would load.",
     .check_needs = on_linux<check_tag_age>};
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,16 +1,14 @@
 // What glibc's or musl's loader does with an entry point, beyond finding its libraries.
 #pragma once
 
-#include <functional>
-
-#include "wheelaudit/loader/load.hpp"
+#include "wheelaudit/analysis/loader/load.hpp"
 #include "wheelaudit/systems/linux/loader/refusal.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 struct MissingVersion {
   int requester;
-  const VersionNeed* need;
+  const formats::VersionNeed* need;
   int provider;             // none if nothing loaded goes by the library's name
   std::string better_copy;  // one on the platform that has the version
 };
@@ -19,14 +17,14 @@ struct MissingSymbol {
   enum class Cause : std::uint8_t { undefined, not_in_named_library, no_version_table };
 
   int requester;
-  const Import* import;
+  const formats::Import* import;
   Cause cause = Cause::undefined;
   bool lazy = false;      // fails only when it is called
   bool doubtful = false;  // a library of the interpreter might define it
 };
 
-struct LinuxLoad : Load {
-  const std::vector<Refusal>& refusals_of(const LoadedObject& object) const {
+struct LinuxLoad : analysis::Load {
+  const std::vector<Refusal>& refusals_of(const analysis::LoadedObject& object) const {
     return refusals[static_cast<size_t>(&object - objects.data())];
   }
   // Fills in the answers that every system gives.
@@ -42,13 +40,13 @@ struct LinuxLoad : Load {
   bool has_bound_python = false;          // CPython's own symbols were looked up in a real interpreter
 };
 
-struct LinuxLoadGraph final : LoadGraph {
+struct LinuxLoadGraph final : analysis::LoadGraph {
   std::vector<std::reference_wrapper<const LinuxLoad>> linux_loads;  // the same as `loads`
 };
 
 // Calls `visit` once for each object that the input is to answer for, with the first load that has it.
 // Imports come before the other loads.
 void for_each_loaded(const LinuxLoadGraph& graph,
-                     const std::function<void(const LinuxLoad&, const LoadedObject&)>& visit);
+                     const std::function<void(const LinuxLoad&, const analysis::LoadedObject&)>& visit);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,9 +1,9 @@
 // Why the loader will not map a file that it found, or crashes on it. rules/refusal_text.cpp has the words.
 #pragma once
 
-#include "wheelaudit/elf/facts.hpp"
+#include "wheelaudit/formats/elf/facts.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 struct Refusal {
   enum class Cause : std::uint8_t {
@@ -50,8 +50,8 @@ struct Refusal {
 
   Cause cause;
   bool certain = true;  // false if only some of the platform's machines refuse it
-  const StrayCall* call = nullptr;
+  const formats::StrayCall* call = nullptr;
   std::uint64_t tls_used = 0;  // by this file and those before it
 };
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

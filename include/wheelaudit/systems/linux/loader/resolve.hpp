@@ -5,17 +5,19 @@
 // library, mapping.hpp and crashes.hpp check it, and binding.hpp looks up versions and symbols.
 #pragma once
 
-#include "wheelaudit/loader/entry_point.hpp"
-#include "wheelaudit/loader/surroundings.hpp"
+#include "wheelaudit/analysis/loader/entry_point.hpp"
+#include "wheelaudit/analysis/loader/installation.hpp"
 #include "wheelaudit/systems/linux/loader/load.hpp"
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
-std::unique_ptr<Loader> make_linux_loader(const Surroundings& surroundings, const LinuxPlatform& platform);
+std::unique_ptr<analysis::Loader> make_linux_loader(const analysis::Installation& installation,
+                                                    const LinuxPlatform& platform);
 
 // Loads each entry point by itself, and looks up no symbols or versions.
-std::unique_ptr<LinuxLoadGraph> resolve(const Surroundings& surroundings, const LinuxPlatform& platform,
-                                        const NativeEntryPoints& entry_points);
+std::unique_ptr<LinuxLoadGraph> resolve(const analysis::Installation& installation,
+                                        const LinuxPlatform& platform,
+                                        const analysis::NativeEntryPoints& entry_points);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

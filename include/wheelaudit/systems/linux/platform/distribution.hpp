@@ -4,7 +4,7 @@
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 #include "wheelaudit/systems/linux/platform/policy.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 struct Distribution {
   // The policy whose library list it is taken to supply, with its own versions as the limits.
@@ -40,4 +40,4 @@ std::optional<ShippedKernel> oldest_kernel(const LinuxPlatform& platform);
 // Every name of the table, and each alias.
 Strings distribution_names();
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

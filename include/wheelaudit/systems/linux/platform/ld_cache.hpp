@@ -5,13 +5,10 @@
 // alone.
 #pragma once
 
-#include <map>
-
-#include "wheelaudit/bytes/byte_view.hpp"
+#include "wheelaudit/base/io/byte_view.hpp"
 #include "wheelaudit/model/architecture.hpp"
-#include "wheelaudit/model/text.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 using LibraryCache = std::map<std::string, Strings>;
 
@@ -19,4 +16,4 @@ using LibraryCache = std::map<std::string, Strings>;
 // glibc-hwcaps count if `subfolders` has theirs.
 LibraryCache parse_ld_cache(Bytes bytes, const Architecture& architecture, const Strings& subfolders);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

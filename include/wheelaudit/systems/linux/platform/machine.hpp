@@ -1,20 +1,20 @@
 #pragma once
 
-#include "wheelaudit/elf/reader.hpp"
+#include "wheelaudit/formats/elf/reader.hpp"
 #include "wheelaudit/systems/linux/platform/ld_cache.hpp"
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 // A platform with real files: this machine, a sysroot, or what a profile kept of either.
 class Machine final : public LinuxPlatform {
  public:
   Machine() { kind = Kind::machine; }
 
-  Found open(const std::string& path) const override { return files->open(path); }
-  std::vector<Place> default_places(const std::string& library) const override;
+  analysis::Found open(const std::string& path) const override { return files->open(path); }
+  std::vector<analysis::Place> default_places(const std::string& library) const override;
 
-  std::shared_ptr<const FileSource> files;
+  std::shared_ptr<const analysis::FileSource> files;
   LibraryCache cache;
   Strings default_folders;
 };
@@ -24,7 +24,7 @@ struct MachineRequest {
   std::optional<Strings> library_path;  // this process's LD_LIBRARY_PATH by default, for the root / only
   std::string python;                   // an executable to ask; python3 on PATH by default
   bool find_python = true;
-  ElfDepth depth = ElfDepth::full;
+  formats::ElfDepth depth = formats::ElfDepth::full;
   std::vector<Cpu> cpus;  // from --cpu
 };
 
@@ -36,4 +36,4 @@ std::string library_path_entry(const std::string& given);
 // Its `files` is a FileSystem. Throws Failure if the root has no loader.
 std::unique_ptr<Machine> inspect_machine(const MachineRequest& request);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -4,7 +4,7 @@
 
 #include "wheelaudit/systems/linux/platform/traits.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 struct OperatingSystem {
   std::string title;            // "Debian 12"
@@ -24,4 +24,4 @@ bool is_packaged_library(std::string_view library);
 std::string package_with(const std::string& library, std::string_view package_manager,
                          const LoaderTraits& traits);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,22 +1,22 @@
 // A Linux system: the traits of its loader, and where that looks for libraries.
 #pragma once
 
-#include "wheelaudit/elf/facts.hpp"
-#include "wheelaudit/platform/platform.hpp"
+#include "wheelaudit/analysis/platform/platform.hpp"
+#include "wheelaudit/formats/elf/facts.hpp"
 #include "wheelaudit/systems/linux/platform/packages.hpp"
 #include "wheelaudit/systems/linux/platform/policy.hpp"
 #include "wheelaudit/systems/linux/platform/traits.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
-class LinuxPlatform : public Platform {
+class LinuxPlatform : public analysis::Platform {
  public:
   const Slice* slice_of(const File& file) const override;
-  std::vector<std::unique_ptr<Platform>> variants(const Tree& tree) const override;
+  std::vector<std::unique_ptr<analysis::Platform>> variants(const Tree& tree) const override;
   Strings supported_tags() const override;
   bool turns_off(const PlatformTag& tag) const override;
   std::string summary() const override;
-  MarkerValues markers() const override;
+  packaging::MarkerValues markers() const override;
   TargetReport describe() const override;
   std::string package_with(const std::string& library) const override;
   Extensions extensions_implied_by(std::string_view path) const override;
@@ -39,11 +39,12 @@ class LinuxPlatform : public Platform {
 };
 
 // True if the file's CPU and ABI flags are the platform's.
-bool suits_architecture(const ElfFacts& elf, const Architecture& architecture);
+bool suits_architecture(const formats::ElfFacts& elf, const Architecture& architecture);
 
 // A tag or a distribution. Folders on the library path are read from `disk`.
-std::unique_ptr<LinuxPlatform> make_table_platform(Platform::Kind kind, std::string name,
-                                                   const Policy& policy, const FileSource* disk = nullptr,
+std::unique_ptr<LinuxPlatform> make_table_platform(analysis::Platform::Kind kind, std::string name,
+                                                   const Policy& policy,
+                                                   const analysis::FileSource* disk = nullptr,
                                                    const Strings& library_path = {});
 
 // What a `linux_*` tag stands for: the newest policy's libraries, in any version.
@@ -55,4 +56,4 @@ constexpr Version python_links_librt_until{2, 17};
 // The interpreter of a platform whose own is not known: a promise of the libraries that every CPython links.
 const File& promised_python(const LoaderTraits& traits);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -3,13 +3,12 @@
 // newest symbol versions of each. The tables are in policies/.
 #pragma once
 
-#include "wheelaudit/model/answer.hpp"
+#include "wheelaudit/base/answer.hpp"
+#include "wheelaudit/base/table.hpp"
 #include "wheelaudit/model/architecture.hpp"
-#include "wheelaudit/model/table.hpp"
 #include "wheelaudit/model/tag.hpp"
-#include "wheelaudit/model/text.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 constexpr std::array<std::string_view, 6> version_families{"GLIBC", "GLIBCXX",   "CXXABI",
                                                            "GCC",   "LIBATOMIC", "ZLIB"};
@@ -57,4 +56,4 @@ Version libc_release_with(std::string_view symbol, Libc libc, const Architecture
 // The loader's own file, or for musl any name that stands for musl itself.
 bool is_loader_name(std::string_view name, Libc libc);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

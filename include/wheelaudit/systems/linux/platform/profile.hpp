@@ -3,7 +3,7 @@
 
 #include "wheelaudit/systems/linux/platform/machine.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 constexpr int profile_schema = 1;
 
@@ -16,4 +16,4 @@ std::string fingerprint_of(const Machine& machine);
 // Throws Failure, naming `what`, if the text is no profile or is from a newer schema.
 std::unique_ptr<Machine> parse_profile(std::string_view text, const std::string& what);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,10 +1,9 @@
 // What an entry of DT_RPATH or DT_RUNPATH depends on.
 #pragma once
 
-#include "wheelaudit/model/path.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 enum class SearchEntry : std::uint8_t {
   from_origin,
@@ -20,4 +19,4 @@ inline SearchEntry kind_of_search_entry(std::string_view entry) {
                                                               : SearchEntry::absolute;
 }
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

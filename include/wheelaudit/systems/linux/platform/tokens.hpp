@@ -2,11 +2,9 @@
 // path and in the names of libraries (glibc's elf/dl-load.c). musl knows only $ORIGIN, in search paths.
 #pragma once
 
-#include <optional>
-
 #include "wheelaudit/systems/linux/platform/traits.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 // Empty if the result depends on the machine and that is unknown.
 std::optional<std::string> expand_tokens(std::string_view text, std::string_view origin,
@@ -16,4 +14,4 @@ bool starts_at_origin(std::string_view entry);
 // The entry of a search path that leads from a file to a folder.
 std::string origin_entry(std::string_view from_file, std::string_view folder);
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

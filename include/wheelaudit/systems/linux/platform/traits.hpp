@@ -3,9 +3,8 @@
 
 #include "wheelaudit/model/architecture.hpp"
 #include "wheelaudit/model/tag.hpp"
-#include "wheelaudit/model/text.hpp"
 
-namespace wheelaudit {
+namespace wheelaudit::systems {
 
 // How a loader behaves, or a range of loaders. For a range, each flag is set if any of them has it.
 struct LoaderTraits {
@@ -67,4 +66,4 @@ struct Behaviour {
 // The flags, under the names that profiles use.
 std::span<const Behaviour> behaviours();
 
-}  // namespace wheelaudit
+}  // namespace wheelaudit::systems

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "wheelaudit/analysis/loader/installation.hpp"
+#include "wheelaudit/driver/siblings/related_wheels.hpp"
+#include "wheelaudit/driver/siblings/sibling_trees.hpp"
+
+namespace wheelaudit::driver {
+
+struct Siblings {
+  // It points into the trees, so they must outlive it.
+  std::unique_ptr<const analysis::Installation> around(const Tree& tree,
+                                                       const analysis::FileSource& disk) const;
+
+  std::vector<std::shared_ptr<const Tree>> trees;
+  bool is_in_stack = false;
+  std::vector<std::shared_ptr<const Tree>>
+      neighbours;  // in a stack: they hold a library, and nothing links them
+  analysis::RequiredWheels required;
+  std::string numpy;  // its version, if one is among the wheels and the tree uses its C API
+  Strings questions;  // that were put to the index; the same replies would give the same siblings
+};
+
+// The first damage that matters to other wheels, or nothing. Damaged test data does not.
+std::string damage_of(const Tree& wheel);
+// Throws Failure if a wheel of --with has any.
+void require_readable(const Tree& sibling, const std::string& path);
+
+// The wheels that may supply one another's libraries. No input is read until some wheel lacks a library, or
+// uses NumPy. Threads may share it.
+class SiblingIndex {
+ public:
+  // The `unjudged` wheels get no audit of their own, so nothing else would tell of their damage. It throws
+  // Failure: here if they cannot be listed, and in siblings_of if one is needed and cannot be read.
+  SiblingIndex(std::vector<scan::Input> inputs, const std::vector<scan::Input>& spare,
+               scan::ScanContext& context, scan::Lister lister, bool notes_questions);
+  // For the wheels of one stack, which are all read already.
+  using ReadTrees = std::map<std::string, std::shared_ptr<const Tree>>;  // by path
+  SiblingIndex(std::vector<scan::WheelListing> stack, const ReadTrees& trees, scan::ScanContext& context);
+
+  Siblings siblings_of(const Tree& tree);
+
+  struct Reply {
+    std::vector<const scan::WheelListing*> wheels;
+    std::string text;
+    bool is_about_content = false;  // and not only about their listings
+  };
+  // A question is such as `project numpy`, `requirement numpy`, `library libcudnn.so.9` or `content FILE`.
+  Reply reply_to(const std::string& question);
+  bool is_spare(const scan::WheelListing& wheel) const { return &wheel >= listings_.data() + first_spare_; }
+
+ private:
+  void list_range(size_t first, size_t end);
+  WheelGraph& graph();
+  void find_suppliers(RelatedWheels& related, const std::map<std::string, bool>& own_wants,
+                      Siblings& siblings);
+
+  const ReadTrees* stack_trees_ = nullptr;
+  std::vector<scan::Input> wheels_;
+  size_t first_spare_;
+  scan::ScanContext& context_;
+  scan::Lister lister_;
+  bool notes_questions_ = false;
+  SiblingTrees trees_;
+  std::mutex mutex_;  // for all that follows
+  std::vector<scan::WheelListing> listings_;
+  std::optional<WheelGraph> graph_;
+  std::map<std::string, std::vector<const scan::WheelListing*>> replies_;
+};
+
+}  // namespace wheelaudit::driver

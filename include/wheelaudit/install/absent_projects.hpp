@@ -1,0 +1,19 @@
+// Which imports fail for want of a project. A project that is absent cannot say what its modules are called,
+// so each import that nothing provides is laid to the absent project whose name it is most like.
+#pragma once
+
+#include "wheelaudit/install/stack.hpp"
+
+namespace wheelaudit::install {
+
+struct FailingImport {
+  std::string module;
+  analysis::Breakage breakage;
+  bool is_taken_from_namespace = false;  // as in `from google import protobuf`
+};
+
+// By project. Only the package's own code counts, and only what no `try` or condition guards.
+std::map<std::string, FailingImport> find_failing_imports(python::Code& code, const Package& package,
+                                                          const Strings& absent_projects);
+
+}  // namespace wheelaudit::install

@@ -1,0 +1,60 @@
+#include "wheelaudit/analysis/imports/requests.hpp"
+
+namespace wheelaudit::analysis {
+
+Requests::Asked& Requests::add(const Request& request) {
+  Asked*& known = by_load_[{request.file, request.load}];
+  if (known != nullptr) return *known;
+  known = &asked.emplace_back(request.file, request.load, request.works);
+  entries_.insert(request.file);
+  if (request.load == nullptr) by_file_[request.file].push_back(known);
+  if (request.load != nullptr)
+    for (const LoadedObject& object : request.load->opened()) by_file_[object.file].push_back(known);
+  return *known;
+}
+
+void Requests::saw_guarded(const Request& request) {
+  if (request.file != nullptr) add(request).is_guarded = true;
+}
+
+void Requests::saw_needed(const Request& request, const Breakage& breakage) {
+  if (request.file != nullptr) return merge_into(add(request).breakage, breakage);
+  const auto [place, is_new] =
+      absent_by_place_.try_emplace({request.step->at, request.step->name}, absent.size());
+  if (is_new) absent.push_back({request.step, breakage, true});
+  Absent& known = absent[place->second];
+  known.breakage.merge(breakage);
+  known.may_be_made = known.may_be_made && request.works;
+}
+
+void Requests::saw_certain(const Request& request, const Breakage& breakage) {
+  merge_into(add(request).if_fatal, breakage);
+}
+
+void Requests::saw_choice(const Request& request, const File& chooser) {
+  add_unique(add(request).choosers, &chooser);
+}
+
+std::span<const Requests::Asked* const> Requests::involving(const File& file) const {
+  const auto found = by_file_.find(&file);
+  return found == by_file_.end() ? std::span<const Asked* const>() : found->second;
+}
+
+bool Requests::is_tried_again(const Asked& attempt) const {
+  if (attempt.works || attempt.breakage) return false;
+  const std::span<const Asked* const> all = involving(*attempt.file);
+  return std::any_of(std::ranges::find(all, &attempt), all.end(),
+                     [&](const Asked* later) { return later->file == attempt.file && later->works; });
+}
+
+bool Requests::has_failure(const File& entry, Reach reach) const {
+  return std::ranges::any_of(involving(entry), [&](const Asked* each) {
+    return each->file == &entry && !each->works && each->breakage && each->breakage->reach <= reach;
+  });
+}
+
+const Requests::Asked* Requests::of(const Load& load) const {
+  return value_or(by_load_, {&load.entry(), &load}, nullptr);
+}
+
+}  // namespace wheelaudit::analysis

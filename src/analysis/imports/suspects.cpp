@@ -1,0 +1,165 @@
+#include "wheelaudit/analysis/imports/suspects.hpp"
+
+#include "wheelaudit/analysis/imports/requests.hpp"
+#include "wheelaudit/python/import_lines.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
+
+namespace wheelaudit::analysis {
+
+namespace {
+
+using ModuleSet = std::unordered_set<const python::Module*>;
+
+// Empty for a file that cannot be tokenized.
+std::string read_import_lines(const Tree& tree, const File& file) {
+  try {
+    return python::true_import_lines(tree.read_source(file).value_or(""));
+  } catch (const Malformed&) {
+    return "";
+  }
+}
+
+bool names_absent(python::Code& code, const python::ImportLine& line, const python::Module* importer) {
+  const auto [package, absent] =
+      code.modules().look_up(line.module, line.module.starts_with('.') ? importer : nullptr);
+  if (package == nullptr || !absent.empty())
+    return package != nullptr && code.package_names().is_closed(*package);
+  return package->is_package() && std::ranges::any_of(line.names(), [&](std::string_view name) {
+           return code.modules().child(*package, name) == nullptr &&
+                  !code.package_names().may_define(*package, name, {importer, 0, line.module == "."});
+         });
+}
+
+bool imports_absent(python::Code& code, const File& file) {
+  const std::string lines = read_import_lines(code.tree(), file);
+  return std::ranges::any_of(python::split_import_lines(lines), [&](const python::ImportLine& line) {
+    return names_absent(code, line, code.modules().module_of(file));
+  });
+}
+
+Requests replay_alone(python::Code& code, const File& source, const ModuleSet& followed, size_t& steps_left) {
+  Requests requests;
+  const Replay::Setting setting{.code = code,
+                                .observer = requests,
+                                .steps_left = steps_left,
+                                .follows_extensions = false,
+                                .followed = &followed};
+  Replay(setting).run({.kind = Root::Kind::top_level, .script = &source});
+  return requests;
+}
+
+std::vector<const python::Module*> importers_of(python::Code& code, const python::Module& module) {
+  const std::string_view name = std::string_view(module.name).substr(module.name.rfind('.') + 1);
+  std::vector<const python::Module*> importers;
+  for (const File& file : code.tree().files) {
+    if (file.is_skimmed_whole && !python::has_word(file.import_lines, name)) continue;
+    const python::Module* importer = code.modules().module_of(file);
+    const auto leads_there = [&](const python::ImportLine& line) {
+      const python::Module* found = code.modules().look_up(line.module, importer).deepest;
+      return found != nullptr && (found->is_within(module) ||
+                                  (found == module.parent && python::has_word(line.names_text, name)));
+    };
+    if (importer != nullptr &&
+        (!file.is_skimmed_whole ||
+         std::ranges::any_of(python::split_import_lines(file.import_lines), leads_there)))
+      importers.push_back(importer);
+  }
+  return importers;
+}
+
+// Other than under a condition that is not known.
+bool comes_to_absence(const python::Steps& steps, const ModuleSet& broken) {
+  return std::ranges::any_of(steps, [&](const python::Step& step) {
+    return step.kind == python::Step::Kind::import_absent || broken.contains(step.module) ||
+           (step.kind != python::Step::Kind::possibly &&
+            (comes_to_absence(step.body, broken) || comes_to_absence(step.otherwise, broken)));
+  });
+}
+
+// Those that may call one of the module's functions which cannot work.
+std::vector<const python::Module*> callers_of(python::Code& code, const python::Module& module,
+                                              const ModuleSet& broken) {
+  Strings functions;
+  for (const python::FunctionSteps& function : code.steps_of(*module.source).functions)
+    if (comes_to_absence(function.steps, broken)) add_unique(functions, function.name);
+  if (functions.empty()) return {};
+  std::vector<const python::Module*> callers = importers_of(code, module);
+  std::erase_if(callers, [&](const python::Module* importer) {
+    const std::string source = code.tree().read_source(*importer->source).value_or("");
+    return std::ranges::none_of(functions,
+                                [&](const std::string& name) { return python::has_word(source, name); });
+  });
+  return callers;
+}
+
+}  // namespace
+
+std::vector<const python::Module*> find_suspects(python::Code& wheel) {
+  std::vector<const python::Module*> suspects;
+  std::unordered_set<std::string_view> sound_lines;  // many files have the same
+  for (const File& file : wheel.tree().files) {
+    if (file.is_skimmed_whole && file.import_lines.empty()) continue;
+    const python::Module* module = wheel.modules().module_of(file);
+    const auto is_doubtful = [&](const python::ImportLine& line) {
+      // What a package imports from itself depends on the line.
+      const bool is_same_anywhere = !line.module.starts_with('.') && !module->is_package();
+      if (is_same_anywhere && sound_lines.contains(line.text)) return false;
+      if (names_absent(wheel, line, module)) return true;
+      if (is_same_anywhere) sound_lines.insert(line.text);
+      return false;
+    };
+    if (module != nullptr &&
+        (!file.is_skimmed_whole ||
+         std::ranges::any_of(python::split_import_lines(file.import_lines), is_doubtful)) &&
+        imports_absent(wheel, file))
+      suspects.push_back(module);
+  }
+  return suspects;
+}
+
+std::vector<const python::Step*> escaping_absences(python::Code& wheel, const python::Module& module) {
+  size_t steps_left = limits::replay_steps;
+  std::vector<const python::Step*> steps;
+  for (const Requests::Absent& absent : replay_alone(wheel, *module.source, {}, steps_left).absent)
+    steps.push_back(absent.step);
+  return steps;
+}
+
+bool may_reach_absence(python::Code& wheel, std::vector<const python::Module*> suspects,
+                       const std::vector<Root>& commands) {
+  constexpr size_t most_searches = 64;
+  size_t steps_left = limits::replay_steps;
+  ModuleSet broken;
+  ModuleSet called;
+  const auto fails = [&](const File& source) {
+    return std::ranges::any_of(replay_alone(wheel, source, broken, steps_left).absent,
+                               [](const Requests::Absent& each) { return !each.breakage.is_inferred; });
+  };
+  while (!suspects.empty()) {
+    const python::Module& module = *suspects.back();
+    suspects.pop_back();
+    if (broken.contains(&module)) continue;
+    if (broken.size() + called.size() >= most_searches || steps_left == 0 ||
+        contains(commands, &module, &Root::module))
+      return true;
+    if (fails(*module.source)) {
+      if (is_top_level(module, wheel.modules())) return true;
+      broken.insert(&module);
+      append(suspects, importers_of(wheel, module));
+    } else if (!called.contains(&module)) {
+      const std::vector<const python::Module*> callers = callers_of(wheel, module, broken);
+      if (!callers.empty()) called.insert(&module);
+      append(suspects, callers);
+    }
+  }
+  // Scripts and .pth files are no modules, so the search does not come to them.
+  const auto may_fail = [&](const File& script) {
+    return (!broken.empty() || imports_absent(wheel, script)) && fails(script);
+  };
+  return std::ranges::any_of(
+             commands, [&](const Root& root) { return root.script != nullptr && may_fail(*root.script); }) ||
+         std::ranges::any_of(wheel.tree().files,
+                             [&](const File& file) { return file.path.ends_with(".pth") && may_fail(file); });
+}
+
+}  // namespace wheelaudit::analysis

@@ -1,0 +1,39 @@
+#include "wheelaudit/analysis/platform/platform.hpp"
+
+namespace wheelaudit::analysis {
+
+std::string_view name_of(Via via) {
+  constexpr std::array<std::string_view, 15> names{"entry point",
+                                                   "already loaded",
+                                                   "path in DT_NEEDED",
+                                                   "RPATH",
+                                                   "LD_LIBRARY_PATH",
+                                                   "RUNPATH",
+                                                   "ld.so.cache",
+                                                   "system folder",
+                                                   "only if loaded first",
+                                                   "path in the load command",
+                                                   "LC_RPATH",
+                                                   "fallback folder",
+                                                   "folder of what is loaded",
+                                                   "os.add_dll_directory",
+                                                   "the wheel's .libs folder"};
+  return names.at(static_cast<size_t>(via));
+}
+
+void Platform::assume_python(const python::PythonInstallation& asked) {
+  if (asked.version.empty()) return;
+  if (python.version != asked.version || python.free_threaded != asked.free_threaded) python = asked;
+  if (!asked.release.empty()) python.release = asked.release;
+}
+
+packaging::MarkerValues markers_for(const Tree& tree, const Platform* platform) {
+  packaging::MarkerValues values = platform != nullptr ? platform->markers() : packaging::MarkerValues();
+  if (tree.wheel() != nullptr) values.merge(packaging::markers_of(tree.wheel()->name));
+  const bool is_platforms = tree.wheel() != nullptr && platform != nullptr;
+  if (const Version& python = is_platforms ? platform->python.version : tree.python; !python.empty())
+    values.emplace("python_version", python.text());
+  return values;
+}
+
+}  // namespace wheelaudit::analysis

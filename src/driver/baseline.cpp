@@ -1,0 +1,105 @@
+#include "wheelaudit/driver/baseline.hpp"
+
+#include "wheelaudit/base/unicode.hpp"
+#include "wheelaudit/report/key.hpp"
+#include "wheelaudit/systems/registry.hpp"
+
+namespace wheelaudit::driver {
+
+namespace {
+
+std::string distribution_blamed(const Result& result, const FindingReport& finding) {
+  return is_distribution(result.kind)
+             ? (result.name.empty() ? std::string(base_name(result.path)) : result.name)
+             : finding.distribution;
+}
+
+std::set<std::string> symbols_of(const FindingReport& finding) {
+  const auto found = finding.details.find("symbols");
+  const Strings* symbols = found == finding.details.end() ? nullptr : std::get_if<Strings>(&found->second);
+  // Which calls need a version makes no difference to whether the version is there.
+  if (symbols == nullptr || finding.details.contains("needed")) return {};
+  return {symbols->begin(), symbols->end()};
+}
+
+std::string place_of(const Result& result, const FindingReport& finding) {
+  Strings machines;
+  for (const PlatformTag& tag : result.platform_tags())
+    machines.push_back(fmt::format("{} {}", tag.family(), tag.architecture));
+  sort_unique(machines);
+  return valid_utf8(join({normal_project_name(distribution_blamed(result, finding)), join(machines, " "),
+                          report::key_of(finding)},
+                         "\n"));
+}
+
+// Modules come and go with releases, so one more is no news. A command or a whole package is.
+bool breaks_more(const FindingReport& earlier, const FindingReport& later) {
+  if (!earlier.impact || !later.impact || !is_breakage(*later.impact)) return false;
+  return *later.impact < *earlier.impact ||
+         std::ranges::any_of(
+             later.breaks,
+             [&](const std::string& name) {
+               const auto is_inside = [&](const std::string& old) { return old.starts_with(name + "."); };
+               return !contains(earlier.breaks, name) &&
+                      (!mentions(name, ".") || std::ranges::any_of(earlier.breaks, is_inside));
+             });
+}
+
+// What could not be read never passes.
+bool can_be_baselined(const FindingReport& finding) {
+  const rules::Rule* rule = systems::rule_named(finding.rule);
+  return finding.severity != Severity::note && !finding.flags.unread &&
+         (rule == nullptr || rule->ignoring != rules::Rule::Ignoring::never);
+}
+
+}  // namespace
+
+// The actual hash tells one damaged content from another.
+bool Baseline::Entry::covers(const FindingReport& later) const {
+  return finding.severity <= later.severity && finding.detail("actual") == later.detail("actual") &&
+         !breaks_more(finding, later) && std::ranges::includes(symbols_of(finding), symbols_of(later));
+}
+
+Baseline::Baseline(const std::vector<Result>& earlier) {
+  for (const Result& result : earlier) {
+    for (const FindingReport& finding : result.findings) {
+      if (!can_be_baselined(finding)) continue;
+      const std::string owner = distribution_blamed(result, finding);
+      entries_[place_of(result, finding)].push_back(
+          {finding,
+           fmt::format("{}: {}: {}{}{}", owner.empty() ? result.path : owner, finding.rule, finding.member,
+                       finding.member.empty() ? "" : ": ", finding.message),
+           !result.targets.empty()});
+    }
+  }
+}
+
+void Baseline::mark(Result& result) {
+  if (entries_.empty()) return;
+  const std::scoped_lock lock(mutex_);
+  for (FindingReport& finding : result.findings) {
+    const auto alike = can_be_baselined(finding) ? entries_.find(place_of(result, finding)) : entries_.end();
+    if (alike == entries_.end()) continue;
+    Strings new_targets = finding.targets;
+    matched_keys_.insert(alike->first);
+    for (const Entry& entry : alike->second) {
+      if (!entry.covers(finding)) continue;
+      std::erase_if(new_targets, [&](const std::string& target) {
+        return !entry.had_targets || contains(entry.finding.targets, target);
+      });
+      finding.is_baselined = new_targets.empty();
+      if (finding.is_baselined) break;
+    }
+  }
+}
+
+Strings Baseline::stale_entries() const {
+  Strings stale;
+  for (const auto& [key, entries] : entries_)
+    for (const Entry& entry : entries)
+      if (!matched_keys_.contains(key)) stale.push_back(entry.label);
+  sort_unique(stale);
+  return stale;
+}
+
+}  // namespace wheelaudit::driver

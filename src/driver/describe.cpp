@@ -1,0 +1,232 @@
+#include "driver/describe.hpp"
+
+#include "wheelaudit/model/architecture.hpp"
+#include "wheelaudit/rules/cpu_demands.hpp"
+#include "wheelaudit/systems/registry.hpp"
+
+namespace wheelaudit::driver {
+
+namespace {
+
+std::string source_of(const File& file) {
+  return file.origin == File::Origin::input     ? "input"
+         : file.origin == File::Origin::sibling ? "sibling"
+                                                : "system";
+}
+
+std::string path_of(const File& file) { return file.origin == File::Origin::promise ? "" : file.member; }
+
+// A load gives its entry point a better one.
+const char* role_without_load(const File& file) {
+  const Binary& binary = *file.binary;
+  if (!binary.fault.empty()) return "damaged";
+  if (file.is_native()) return "dependency";
+  if (binary.is_foreign()) return "other system";
+  if (binary.format == Binary::Format::static_archive) return "static archive";
+  return binary.format == Binary::Format::gpu_code ? "gpu code" : "data";
+}
+
+BinaryReport own_facts(const File& file) {
+  const Binary& binary = *file.binary;
+
+  BinaryReport report{.member = file.member,
+                      .architecture = join(binary.cpus(), "+"),
+                      .role = role_without_load(file),
+                      .distribution = file.package != nullptr ? file.package->name.project : "",
+
+                      .gpu_link_inputs = binary.gpu.link_inputs,
+                      .gpu_unreadable = binary.gpu.unreadable};
+  if (!binary.slices.empty()) {
+    const Slice& code = *binary.slices[0];
+    report.soname = code.soname;
+    report.needed = code.needed;
+    report.optional = code.optional;
+    code.describe(report);
+  }
+  std::map<std::string, std::uint64_t> containers;
+  Strings targets;
+  for (const GpuCode::Group& group : binary.gpu.groups) {
+    report.gpu_containers += group.count;
+    std::string_view previous;
+    for (const GpuImage& image : group.container.images) {
+      if (std::exchange(previous, image.target) != image.target) containers[image.target] += group.count;
+      targets.push_back(image.target);
+    }
+  }
+  sort_gpu_targets(targets);
+  for (const std::string& target : targets) report.gpu.push_back({target, containers[target]});
+  return report;
+}
+
+// A static archive matters only for its GPU code.
+bool is_described(const File& file) {
+  const Binary& binary = *file.binary;
+  return binary.format != Binary::Format::static_archive || !binary.gpu.groups.empty() ||
+         binary.gpu.link_inputs > 0;
+}
+
+// Static archives count, since they are listed and not checked.
+Strings gpu_targets_of(const Tree& tree) {
+  Strings targets;
+  for (const File* file : tree.binaries)
+    for (const GpuCode::Group& group : file->binary->gpu.groups)
+      for (const GpuImage& image : group.container.images) targets.push_back(image.target);
+  sort_gpu_targets(targets);
+  return targets;
+}
+
+Strings unaudited_parts(const Tree& tree) {
+  Strings parts;
+  if (tree.wheel() == nullptr || !tree.listed) return parts;
+  for (const PlatformTag& tag : tree.wheel()->name.platform_tags()) {
+    const auto audits_it = [&](const systems::System* system) { return system->audits(tag); };
+    if (tag.system == PlatformTag::System::any || std::ranges::any_of(systems::all_systems(), audits_it))
+      continue;
+    add_unique(parts, fmt::format("its libraries for {} were not audited", tag.text));
+  }
+  return parts;
+}
+
+class Describer {
+ public:
+  Describer(const LoadsToDescribe& loads, Result& result) : loads_(loads), result_(result) {
+    auto report = result.binaries.begin();
+    for (const File* file : loads.installation.tree().binaries)
+      if (is_described(*file)) reports_[file] = &*report++;
+  }
+
+  void run() {
+    describe_cpu();
+    for (auto& [file, versions] : loads_.needs.describe_versions())
+      reports_.at(file)->versions = std::move(versions);
+    for (const auto& [file, report] : reports_)
+      if (file->is_native() && loads_.platform.slice_of(*file) == nullptr) report->role = "other system";
+    for (const analysis::Load& load : loads_.reach.graph().loads) describe(load);
+    for (const File* file : loads_.installation.tree().binaries)
+      if (is_described(*file)) reports_.at(file)->reach = loads_.reach.breakage_of(*file).reach;
+    for (const analysis::DlopenCandidate& opening : loads_.openings) {
+      LibraryReport library{
+          opening.library.names[0],
+          loads_.platform.kind == analysis::Platform::Kind::machine ? "missing" : "external"};
+      if (const auto& found = opening.found)
+        library = {std::string(base_name(found->place.path)), source_of(*found->file), path_of(*found->file),
+                   std::string(name_of(found->place.via))};
+      reports_.at(opening.file)->opens.push_back(std::move(library));
+    }
+  }
+
+ private:
+  // An optional part does not raise the input's level. A level that a binary declares does.
+  void describe_cpu() {
+    const Tree& tree = loads_.installation.tree();
+    Extensions used;
+    for (const rules::CpuDemand& demand : rules::find_cpu_demands(tree, loads_.platform, loads_.reach)) {
+      reports_.at(demand.file)->cpu_extensions = demand.extensions.names();
+      if (loads_.reach.breakage_of(*demand.file).reach != Reach::plugin) used |= demand.extensions;
+    }
+    Extensions declared;
+    std::string architecture;
+    for (const auto& [file, report] : reports_) {
+      const Slice* slice = loads_.platform.slice_of(*file);
+      if (slice == nullptr || !slice->code.was_read) continue;
+      architecture = usual_spelling_of(slice->architecture_name());
+      declared |= slice->code.baseline;
+      const Extensions level = of_x86_level(report->isa_level);
+      if (!loads_.platform.extensions_implied_by(file->path).has(level)) declared |= level;
+    }
+    result_.cpu_level = level_for(used | declared, architecture);
+    result_.cpu_extensions = used.names();
+  }
+
+  void describe(const analysis::Load& load) {
+    BinaryReport& entry = *reports_.at(&load.entry());
+    // Of an entry point's loads, one that fails tells the most.
+    if (!entries_.insert(&entry).second && load.succeeds != false) return;
+    entry.load_order.clear();
+    entry.role = name_of(load.role);
+    entry.loads = load.succeeds;
+    for (const int index : std::span(load.scope).subspan(load.first_in_scope)) {
+      const analysis::LoadedObject& object = load.at(index);
+      if (object.file != &load.entry()) entry.load_order.push_back(object.file->member);
+      // An entry point is told as it loads by itself, and any other file as its first load has it.
+      const bool first_time = described_.insert(object.file).second;
+      if ((!first_time && object.file != &load.entry()) || object.file->origin == File::Origin::promise ||
+          !object.file->binary)
+        continue;
+      const auto own = reports_.find(object.file);
+      BinaryReport& report = own != reports_.end()
+                                 ? *own->second
+                                 : result_.outside_binaries.emplace_back(own_facts(*object.file));
+      report.libraries.clear();
+      for (const analysis::Dependency& dependency : object.dependencies)
+        report.libraries.push_back(describe(load, dependency));
+    }
+  }
+
+  LibraryReport describe(const analysis::Load& load, const analysis::Dependency& dependency) const {
+    LibraryReport library{std::string(dependency.name), "missing"};
+    if (dependency.object >= 0) {
+      const File& file = *load.at(dependency.object).file;
+      library = {library.name, source_of(file), path_of(file),
+                 file.origin == File::Origin::promise ? "" : std::string(name_of(dependency.via))};
+      if (dependency.via == analysis::Via::stand_in && file.origin == File::Origin::input)
+        library.source = "unreachable";
+    } else if (const auto missing = std::ranges::find(load.missing_libraries, dependency.name,
+                                                      &analysis::MissingLibrary::name);
+               missing != load.missing_libraries.end()) {
+      if (loads_.reach.providers().of(load, *missing).kind() == analysis::Provider::Kind::external)
+        library.source = "external";
+      else if (missing->uncertain)
+        library.source = "unknown";
+    }
+    for (const analysis::Candidate& loser : dependency.lost)
+      library.lost.push_back(
+          fmt::format("{} ({})", loads_.installation.display(loser.place.path), name_of(loser.place.via)));
+    return library;
+  }
+
+  const LoadsToDescribe& loads_;
+  std::map<const File*, BinaryReport*> reports_;
+  Result& result_;
+  std::unordered_set<const File*> described_;
+  std::unordered_set<const BinaryReport*> entries_;
+};
+
+}  // namespace
+
+Result describe_input(const Tree& tree, const Strings& targets, bool with_binaries) {
+  Result result{.kind = tree.kind, .gpu = gpu_targets_of(tree), .unaudited = unaudited_parts(tree)};
+  if (const Package* wheel = tree.wheel()) {
+    result.name = wheel->name.project;
+    result.version = wheel->name.version;
+    result.tags = wheel->name.tags();
+    result.requires_python = wheel->metadata ? wheel->metadata->get("Requires-Python") : "";
+  }
+  result.files_read = static_cast<size_t>(
+      std::ranges::count_if(tree.files, [](const File& file) { return !file.damaged && !file.is_folder; }));
+  result.binaries_read = tree.binaries.size();
+  Strings unreadable;
+  for (const Problem& problem : tree.problems)
+    if (problem.kind == Problem::Kind::unreadable) unreadable.push_back(problem.cause.message);
+  result.error = listed(unreadable, 2);
+  for (const std::string& target : targets) result.targets.emplace_back(target, Verdict::pass);
+  if (tree.kind == InputKind::environment)
+    for (const auto& package : tree.packages)
+      result.distributions.push_back({package->name.project, package->name.version});
+  for (const File* file : tree.binaries)
+    if (with_binaries && is_described(*file)) result.binaries.push_back(own_facts(*file));
+  return result;
+}
+
+void describe_needs(const rules::Needs& needs, Result& result) {
+  if (!needs.platform) return;
+  if (!needs.lowest_tag.empty()) {
+    result.symbol_tag = needs.symbol_tag;
+    result.lowest_tag = needs.lowest_tag;
+  }
+  for (const auto& [family, version] : needs.highest) result.needs[family] = version.text();
+}
+
+void describe_loads(const LoadsToDescribe& loads, Result& result) { Describer(loads, result).run(); }
+
+}  // namespace wheelaudit::driver

@@ -1,0 +1,38 @@
+#include "wheelaudit/driver/missing_wheels.hpp"
+
+#include "driver/run_rules.hpp"
+#include "driver/wording.hpp"
+#include "wheelaudit/scan/sdist.hpp"
+
+namespace wheelaudit::driver {
+
+void MissingWheelResults::add(const install::MissingWheel& missing, const systems::Target* target) {
+  Result& result = by_path_[missing.path];
+  result.kind = kind_of(missing);
+  result.name = missing.project.empty() ? base_name(missing.path) : missing.project;
+  result.version = missing.version;
+  if (missing.is_built()) result.verdict = Verdict::unknown;
+  if (target != nullptr) add_unique(result.targets, {target->name(), result.verdict});
+  for (Finding& finding : with_impact(run_rules(&rules::Rule::check_missing_wheel, missing), nullptr)) {
+    const auto same = std::ranges::find(result.findings, finding.cause.message, &FindingReport::message);
+    FindingReport& told = same != result.findings.end()
+                              ? *same
+                              : result.findings.emplace_back(word_finding(std::move(finding)));
+    if (target != nullptr) add_unique(told.targets, target->name());
+  }
+}
+
+void MissingWheelResults::add_sdist(const scan::Input& sdist, const std::string& environment,
+                                    const systems::Target* target) {
+  const auto [project, version] = scan::release_named_by(base_name(sdist.path));
+  add({install::MissingWheel::Cause::sdist, sdist.path, project + " " + version, environment, "", project,
+       version},
+      target);
+}
+
+const Result* MissingWheelResults::find(const std::string& path) const {
+  const auto found = by_path_.find(path);
+  return found != by_path_.end() ? &found->second : nullptr;
+}
+
+}  // namespace wheelaudit::driver

@@ -1,0 +1,18 @@
+// Expressions, by the precedence in the Language Reference's "Expressions".
+#pragma once
+
+#include "python/syntax/tree.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
+
+namespace wheelaudit::python {
+
+using Tokens = std::span<const Token>;
+
+// An expression, or several with commas between them. What it cannot parse, such as Python 2's, is unknown.
+Expression parse_expression(Tokens tokens);
+
+// Where `word` first stands outside all brackets and lambdas, or the size if it does not.
+size_t find_outermost(Tokens tokens, std::string_view word);
+std::vector<Tokens> split_outermost(Tokens tokens, std::string_view separator);
+
+}  // namespace wheelaudit::python

@@ -1,0 +1,12 @@
+// The words for a library that the loader did not find. Three rules share them.
+#pragma once
+
+#include "wheelaudit/analysis/imports/provider.hpp"
+#include "wheelaudit/rules/rule.hpp"
+
+namespace wheelaudit::rules {
+
+// Adds a finding for each absence of one kind, with who needs the library and each place tried.
+void report_absences(const PlatformContext& context, analysis::Provider::Kind kind, Findings& out);
+
+}  // namespace wheelaudit::rules

@@ -1,0 +1,16 @@
+// The checks that only macOS and iOS have.
+#pragma once
+
+#include "wheelaudit/rules/rule.hpp"
+
+namespace wheelaudit::systems {
+
+void check_signatures(const rules::PlatformContext& context, Findings& out);
+void check_load_commands(const rules::PlatformContext& context, Findings& out);
+// Symbols that the linker left for any loaded file to define.
+void check_flat_symbols(const rules::PlatformContext& context, Findings& out);
+// What will not survive the move of each binary into a framework of its own, on iOS.
+void check_framework_links(const rules::PlatformContext& context, Findings& out);
+void check_framework_types(const rules::PlatformContext& context, Findings& out);
+
+}  // namespace wheelaudit::systems

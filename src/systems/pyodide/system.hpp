@@ -1,0 +1,9 @@
+#pragma once
+
+#include "wheelaudit/systems/system.hpp"
+
+namespace wheelaudit::systems {
+
+const System& pyodide_system();
+
+}  // namespace wheelaudit::systems
