@@ -2,12 +2,9 @@
 # With WHEELAUDIT_FEW_UNITS, so are the folders of each line here. Names that are private to a file must
 # differ within its unit.
 set(shared_units
-    "driver repair"
-    "cli net report"
-    "base formats model packaging"
-    "analysis install python"
-    "pypi rules scan"
-    "systems")
+    "cli driver net repair report"
+    "base formats model packaging pypi python scan"
+    "analysis install rules systems")
 
 function(group_into_units target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -64,6 +64,12 @@ int take_code_point(std::string_view& text) {
   return size > 0 ? code : -1;
 }
 
+size_t count_characters(std::string_view text) {
+  size_t count = 0;
+  for (; !text.empty(); ++count) take_code_point(text);
+  return count;
+}
+
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
 }

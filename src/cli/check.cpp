@@ -3,8 +3,8 @@
 
 #include "cli/auditwheel.hpp"
 #include "cli/check_arguments.hpp"
+#include "cli/configure.hpp"
 #include "cli/console.hpp"
-#include "cli/found_configuration.hpp"
 #include "cli/idle_options.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/unicode.hpp"

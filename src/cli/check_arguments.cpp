@@ -1,6 +1,5 @@
 #include "cli/check_arguments.hpp"
 
-#include "cli/configure.hpp"
 #include "cli/console.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/report/saved.hpp"

@@ -1,4 +1,4 @@
-// What the commands that check share: their options, and the way from those to an auditor's.
+// What the commands that audit share: their options, and the way from those to the driver's.
 #pragma once
 
 #include "cli/configure.hpp"

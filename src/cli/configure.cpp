@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/console.hpp"
-#include "cli/found_configuration.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/net/url.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"

@@ -17,4 +17,11 @@ struct Applied {
 Applied apply_configuration(const Configuration& configuration, const std::vector<Setting>& settings,
                             const CLI::App& command);
 
+// Why a found configuration may not give that value, or nothing. A path is as seen from the working folder.
+std::string why_withheld(const Configuration& configuration, const std::string& key,
+                         const std::string& value);
+
+// "... only if --config names it", after what it may not do.
+std::string needs_naming(const std::string& file, std::string_view deed);
+
 }  // namespace wheelaudit::cli

@@ -1,5 +1,6 @@
-#include "cli/found_configuration.hpp"
-
+// A configuration that is merely found may have come with a download. It may tune the audit of what the user
+// named, but may not send anything to a server of its choice, read variables, or write outside its own tree.
+#include "cli/configure.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/driver/cache/store.hpp"
 #include "wheelaudit/install/index/pip_settings.hpp"

@@ -30,9 +30,6 @@ void MissingWheelResults::add_sdist(const scan::Input& sdist, const std::string&
       target);
 }
 
-const Result* MissingWheelResults::find(const std::string& path) const {
-  const auto found = by_path_.find(path);
-  return found != by_path_.end() ? &found->second : nullptr;
-}
+const Result* MissingWheelResults::find(const std::string& path) const { return find_in(by_path_, path); }
 
 }  // namespace wheelaudit::driver

@@ -95,7 +95,7 @@ MissingWheelResults find_missing_wheels(const Setup& setup, const Plan& plan) {
 
 Setup::Expected expected_of(const std::vector<scan::Input>& inputs,
                             const std::vector<install::PinList>& pins) {
-  return {.wheels = !pins.empty() || std::ranges::count(inputs, InputKind::wheel, &scan::Input::kind) > 0,
+  return {.wheels = !pins.empty() || contains(inputs, InputKind::wheel, &scan::Input::kind),
           .others = !std::ranges::all_of(inputs, is_distribution, &scan::Input::kind)};
 }
 
@@ -131,7 +131,7 @@ std::vector<TargetReport> describe_targets(const Setup& setup, const Plan& plan)
     reports.push_back(target->describe(setup.disk));
     if (plan.stacks) reports.back().stacks = plan.stacks->titles_on(target.get());
   }
-  if (setup.default_host && std::ranges::count(plan.inputs, InputKind::environment, &scan::Input::kind) > 0)
+  if (setup.default_host && contains(plan.inputs, InputKind::environment, &scan::Input::kind))
     reports.push_back(setup.default_host->describe(setup.disk));
   return reports;
 }

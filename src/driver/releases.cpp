@@ -14,10 +14,7 @@ scan::Sdist read_sdist(const scan::Input& input) {
 }
 
 std::vector<FindingReport> reports_of(Findings findings) {
-  std::vector<FindingReport> reports;
-  std::ranges::transform(with_impact(std::move(findings), nullptr), std::back_inserter(reports),
-                         word_finding);
-  return reports;
+  return transformed(with_impact(std::move(findings), nullptr), word_finding);
 }
 
 Result result_of(const scan::Sdist& sdist, const rules::RuleSettings& settings) {
@@ -85,8 +82,7 @@ void Releases::compare(const std::vector<const scan::Input*>& inputs, Pool& pool
 }
 
 std::vector<FindingReport> Releases::findings_on(const std::string& path) const {
-  const auto found = findings_.find(path);
-  return found != findings_.end() ? found->second : std::vector<FindingReport>();
+  return value_or(findings_, path, {});
 }
 
 Result Releases::check_sdist(const scan::Input& sdist) const {

@@ -31,8 +31,7 @@ ScannedStacks::ScannedStacks(const Stacks& stacks, const Setup& setup) : setup_(
 }
 
 std::shared_ptr<const Tree> ScannedStacks::tree_of(const scan::Input& wheel) const {
-  const auto found = trees_.find(wheel.path);
-  return found == trees_.end() ? nullptr : found->second;
+  return value_or(trees_, wheel.path, nullptr);
 }
 
 void ScannedStacks::scan_picked(const Stacks& stacks) {

@@ -47,10 +47,8 @@ Strings Result::rules_with(Severity severity) const {
 }
 
 std::vector<PlatformTag> Result::platform_tags() const {
-  std::vector<PlatformTag> platforms;
-  platforms.reserve(tags.size());
-  for (const std::string& tag : tags) platforms.push_back(PlatformTag::parse(tag.substr(tag.rfind('-') + 1)));
-  return platforms;
+  return transformed(
+      tags, [](const std::string& tag) { return PlatformTag::parse(tag.substr(tag.rfind('-') + 1)); });
 }
 
 const FindingReport* Result::unknown_on(const std::string& target) const {

@@ -33,10 +33,7 @@ void Tree::index() {
   std::ranges::stable_sort(binaries, {}, &File::member);
 }
 
-const File* Tree::find(std::string_view path) const {
-  const auto found = by_path.find(path);
-  return found == by_path.end() ? nullptr : found->second;
-}
+const File* Tree::find(std::string_view path) const { return value_or(by_path, path, nullptr); }
 
 bool Tree::read(const File& file, const FileReader::Visit& visit) const {
   return reader && !file.damaged && reader->read(static_cast<size_t>(&file - files.data()), file, visit);

@@ -1,7 +1,6 @@
 #include "wheelaudit/packaging/marker.hpp"
 
 #include "wheelaudit/base/cursor.hpp"
-#include "wheelaudit/model/package.hpp"
 #include "wheelaudit/packaging/project_version.hpp"
 
 namespace wheelaudit::packaging {

@@ -37,12 +37,6 @@ constexpr CauseType<Subject> repeated_label{"repeated-label",
 
 std::string unless(bool holds, std::string_view fault) { return std::string(holds ? "" : fault); }
 
-size_t count_characters(std::string_view text) {
-  size_t count = 0;
-  for (; !text.empty(); ++count) take_code_point(text);
-  return count;
-}
-
 std::string shortened(std::string_view value) {
   constexpr size_t most_shown = 80;
   std::string_view rest = value;

@@ -79,10 +79,7 @@ class TreePrinter {
   Strings lines;
 
  private:
-  const BinaryReport* find(std::string_view path) const {
-    const auto found = by_path_.find(path);
-    return found == by_path_.end() ? nullptr : found->second;
-  }
+  const BinaryReport* find(std::string_view path) const { return value_or(by_path_, path, nullptr); }
 
   void add_children(const BinaryReport& binary, const std::string& indent, int depth) {
     constexpr int deepest = 24;

@@ -68,10 +68,7 @@ std::vector<FindingGroup> group_findings(const Result& result) {
     order.emplace_back(group.first().distribution, group.first().severity, group.worst().impact,
                        -std::ssize(group.broken()), order.size());
   std::ranges::sort(order);
-  std::vector<FindingGroup> sorted;
-  sorted.reserve(groups.size());
-  for (const auto& key : order) sorted.push_back(std::move(groups[std::get<size_t>(key)]));
-  return sorted;
+  return transformed(order, [&](const auto& key) { return std::move(groups[std::get<size_t>(key)]); });
 }
 
 Strings group_details(const FindingGroup& group, bool whole) {

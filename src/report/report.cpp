@@ -21,9 +21,7 @@ bool Report::is_shown(const FindingReport& finding) const {
 }
 
 Strings format_names() {
-  Strings names;
-  for (const Format* format : formats) names.emplace_back(format->name);
-  return names;
+  return transformed(formats, [](const Format* format) { return std::string(format->name); });
 }
 
 const Format& find_format(std::string_view name) {

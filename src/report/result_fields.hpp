@@ -2,7 +2,7 @@
 // is added in one line. A derived field is only written.
 #pragma once
 
-#include "report/to_do.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit::report {
 

@@ -1,4 +1,4 @@
-#include "report/result_json.hpp"
+#include "wheelaudit/report/result_json.hpp"
 
 #include "report/result_fields.hpp"
 #include "wheelaudit/base/unicode.hpp"

@@ -1,7 +1,7 @@
 #include "wheelaudit/report/saved.hpp"
 
-#include "report/result_json.hpp"
 #include "wheelaudit/base/unicode.hpp"
+#include "wheelaudit/report/result_json.hpp"
 
 namespace wheelaudit::report {
 

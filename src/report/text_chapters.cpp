@@ -42,8 +42,7 @@ std::string ChapterWriter::title_of(const Holder& holder) const {
 }
 
 std::string ChapterWriter::titles_of(const std::vector<Holder>& holders) const {
-  Strings titles;
-  for (const Holder& holder : holders) titles.push_back(title_of(holder));
+  Strings titles = transformed(holders, [&](const Holder& holder) { return title_of(holder); });
   sort_unique(titles);
   return listed(titles, 8);
 }

@@ -1,4 +1,4 @@
-#include "report/to_do.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/report/findings.hpp"

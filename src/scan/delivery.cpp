@@ -1,7 +1,6 @@
 #include "wheelaudit/scan/delivery.hpp"
 
 #include "wheelaudit/formats/archive/damage.hpp"
-#include "wheelaudit/net/download.hpp"
 
 namespace wheelaudit::scan {
 

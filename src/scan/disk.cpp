@@ -1,7 +1,6 @@
 #include "wheelaudit/scan/disk.hpp"
 
-#include "scan/environment_python.hpp"
-#include "scan/python_path.hpp"
+#include "scan/environment.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/io/keep.hpp"
 #include "wheelaudit/packaging/layout.hpp"

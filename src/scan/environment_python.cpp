@@ -1,5 +1,8 @@
-#include "scan/environment_python.hpp"
-
+// A venv's bin/python is a link to a Python elsewhere, or a copy that needs that Python's standard library.
+// It looks for packages only in the lib/pythonX.Y of its own release. So once the link leads to another
+// release, as after an upgrade of the system, nothing that was installed imports. It is never run to find
+// out.
+#include "scan/environment.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/packaging/layout.hpp"
 

@@ -1,5 +1,6 @@
-#include "scan/foreign.hpp"
-
+// Recognises the formats other than ELF, and reads their CPUs. That is all that matters of such a file where
+// no loader takes it, as of a Windows launcher in a Linux wheel.
+#include "scan/formats.hpp"
 #include "wheelaudit/formats/macho/layout.hpp"
 #include "wheelaudit/formats/pe/image.hpp"
 #include "wheelaudit/formats/wasm/reader.hpp"

@@ -1,7 +1,6 @@
 
 #include "scan/formats.hpp"
 
-#include "scan/foreign.hpp"
 #include "wheelaudit/formats/elf/reader.hpp"
 #include "wheelaudit/formats/gpu/amd.hpp"
 #include "wheelaudit/formats/gpu/nvidia.hpp"

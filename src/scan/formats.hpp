@@ -1,6 +1,8 @@
 // The formats that the scan knows, each with its inspectors.
 #pragma once
 
+#include "wheelaudit/base/io/byte_view.hpp"
+#include "wheelaudit/model/binary.hpp"
 #include "wheelaudit/scan/inspector.hpp"
 
 namespace wheelaudit::scan {
@@ -15,5 +17,10 @@ Inspection start_inspection(Bytes head, const File& file, ScanNotes& notes);
 
 // A library that is cut short inside the magic number counts too.
 bool starts_as_elf(Bytes head, std::string_view name);
+
+// The CPUs of a Mach-O or PE file, from its first bytes. Empty for anything else.
+std::optional<Binary> read_foreign_binary(Bytes head);
+
+std::optional<Binary> read_web_assembly(Bytes head);
 
 }  // namespace wheelaudit::scan

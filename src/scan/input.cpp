@@ -1,7 +1,5 @@
 #include "wheelaudit/scan/input.hpp"
 
-#include "wheelaudit/net/remote_file.hpp"
-
 namespace wheelaudit::scan {
 
 std::unique_ptr<Source> Input::open() const {

@@ -1,6 +1,7 @@
-#include "scan/python_path.hpp"
-
-#include "scan/environment_python.hpp"
+// An environment's Python may import more than its own .dist-info folders record: projects that setuptools
+// installed as eggs, the folders that .pth files name, and in a venv with `include-system-site-packages`,
+// those of the Python that it was made from (PEP 405; the `site` module).
+#include "scan/environment.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/packaging/metadata.hpp"
 

@@ -1,9 +1,7 @@
 // Fuzzes all that reads machine code and debug information. FUZZ_TARGET chooses among the three.
 #include "wheelaudit/formats/elf/code.hpp"
 
-#include "formats/cpu/atomics.hpp"
-#include "formats/cpu/limit_checks.hpp"
-#include "formats/cpu/start.hpp"
+#include "formats/cpu/analyses.hpp"
 #include "targets.hpp"
 #include "wheelaudit/base/errors.hpp"
 #include "wheelaudit/base/io/files.hpp"

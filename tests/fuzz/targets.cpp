@@ -7,7 +7,7 @@
 #include <map>
 
 #include "cli/configuration.hpp"
-#include "scan/foreign.hpp"
+#include "scan/formats.hpp"
 #include "wheelaudit/base/errors.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/io/temporary.hpp"

@@ -8,6 +8,7 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 // Removes the first character from `text` and returns it. An invalid sequence gives -1 and costs one byte.
 int take_code_point(std::string_view& text);
+size_t count_characters(std::string_view text);
 bool is_ascii(std::string_view text);
 bool is_printable_ascii(std::string_view text);
 bool is_utf8(std::string_view text);

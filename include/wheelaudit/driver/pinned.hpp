@@ -28,8 +28,8 @@ class PinnedStacks {
                const std::vector<const systems::Target*>& targets, const systems::PlatformOptions& options);
 
   const std::deque<Planned>& planned() const { return planned_; }
-  // The wheels, and an input for each gap and each error. A file that several stacks take comes several
-  // times.
+  // The wheels, and an input for each missing wheel and each error. A file that several stacks take comes
+  // several times.
   const std::vector<scan::Input>& inputs() const { return inputs_; }
 
  private:

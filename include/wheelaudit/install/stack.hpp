@@ -27,7 +27,7 @@ struct ProcessLibrary {
   analysis::Breakage breakage;
 };
 
-// The process libraries of one process, with what every wheel of a stack asks about them.
+// Those of one process, with what every wheel of a stack asks about them.
 struct ProcessLibraries {
   using List = std::vector<const ProcessLibrary*>;
 
@@ -76,7 +76,7 @@ struct Stack {
   std::map<std::string, Project> projects;  // by name, in normal form
   Unlisted unlisted;
   ProvidedModules modules;
-  ProcessLibraries process_libraries;  // none for an environment, whose own platform shows them
+  ProcessLibraries process_libraries;  // none for an environment, whose own loads show them
 };
 
 // As for `pip check`, no extras count: an environment does not record which were asked for.

@@ -5,7 +5,7 @@
 
 namespace wheelaudit::rules {
 
-// Whether it takes a platform to tell: the impact is that of losing the finding's member.
+// Whether it takes loading to tell: the impact is that of losing the finding's member.
 bool depends_on_member(const Rule& rule, const Finding& finding);
 
 // Without a platform, a member is taken to be imported.

@@ -30,7 +30,7 @@ struct InputContext {
   const Tree& tree;
   const analysis::Installation& installation;
   const RuleSettings& settings;
-  // Those that it is part of. With targets, only a target's platform has any.
+  // Those that it is part of. With targets, only a target's context has any.
   std::span<const install::Stack* const> stacks;
 };
 
@@ -51,7 +51,7 @@ struct PlatformContext : InputContext {
 
 // An environment's own CPython, or all that a wheel's tags allow.
 std::vector<python::PythonInstallation> cpythons_of(const Tree& tree);
-// Those of them that import the input in a platform, whose platform may have only one.
+// Those of them that import the input on a platform, which may have only one.
 std::vector<python::PythonInstallation> pythons_of(const PlatformContext& context);
 
 // The parts of the shared rules that each system has to write for itself.

@@ -1,7 +1,6 @@
 #include "wheelaudit/analysis/imports/provider.hpp"
 
 #include "wheelaudit/analysis/imports/requirement_evidence.hpp"
-#include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"

@@ -1,4 +1,4 @@
-// What a replay asks of the loader, and what is to lose each time.
+// What a replay asks of the loader, and what would break each time.
 #include "wheelaudit/analysis/imports/replay.hpp"
 #include "wheelaudit/python/module_name.hpp"
 

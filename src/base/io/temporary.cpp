@@ -13,7 +13,6 @@
 
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/io/keep.hpp"
-#include "wheelaudit/base/io/source.hpp"
 
 namespace wheelaudit::inline base {
 

@@ -1,12 +1,19 @@
 #include "wheelaudit/driver/cache/audit_cache.hpp"
 
-#include "wheelaudit/report/result_bytes.hpp"
+#include "wheelaudit/report/result_json.hpp"
 
 namespace wheelaudit::driver {
 
 namespace {
 
 enum EntryPart : std::uint8_t { link_part, questions_part, answers_part, plats_part, result_part };
+
+// Unlike JSON, CBOR keeps a name that is no UTF-8.
+std::string cbor_of(const Json& json) {
+  std::string bytes;
+  Json::to_cbor(json, bytes);
+  return bytes;
+}
 
 std::vector<const analysis::FileSystem*> disks_of(const Setup& setup) {
   std::vector<const analysis::FileSystem*> disks{&setup.disk};
@@ -22,7 +29,8 @@ Strings describe_options(const Setup& setup) {
   settings.strict = false;
   settings.ignore = settings.targets = {};  // a target has a fingerprint, wherever its file is
   settings.baseline = settings.config = "";
-  Strings options{report::settings_to_bytes(settings), packed(criteria.platform.library_path),
+  Strings options{cbor_of(report::run_to_json(settings, std::nullopt)),
+                  packed(criteria.platform.library_path),
                   fmt::format("{} {} {}", criteria.rules.upload_size_limit, criteria.rules.shows_notes,
                               setup.options.describe)};
   // `--cpu host` is another on each machine.
@@ -134,7 +142,8 @@ std::optional<Analysis> AuditCache::look_up(const Job& job) {
   if (!entry || !sightings_.still_hold(entry->at(link_part)) ||
       answers_to(unpacked(entry->at(questions_part))) != entry->at(answers_part))
     return std::nullopt;
-  Analysis analysis{report::result_from_bytes(entry->at(result_part), setup_.target_names())};
+  Analysis analysis{
+      report::result_from_json(nlohmann::json::from_cbor(entry->at(result_part)), setup_.target_names())};
   for (size_t i = 0; i < setup_.plats.size(); ++i)
     if (entry->at(plats_part).at(i) == '1') analysis.plats_applied.push_back(setup_.plats[i].get());
   return analysis;
@@ -155,8 +164,7 @@ void AuditCache::keep(const Job& job, const Analysis& analysis) {
   const Tree& tree = *analysis.tree;
   // A server may mend a damaged file, and keep its date. A wrong hash is told with a line number, which may
   // move.
-  if (tree.is_damaged_on_server ||
-      std::ranges::count(tree.problems, Problem::Kind::wrong_hash, &Problem::kind) > 0 ||
+  if (tree.is_damaged_on_server || contains(tree.problems, Problem::Kind::wrong_hash, &Problem::kind) ||
       std::ranges::any_of(analysis.siblings.trees, &Tree::is_damaged_on_server) ||
       (job.criteria.rules.upload && has_description_to_render(tree)))
     return;
@@ -167,7 +175,7 @@ void AuditCache::keep(const Job& job, const Analysis& analysis) {
   std::string plats;
   for (const auto& plat : setup_.plats) plats += contains(analysis.plats_applied, plat.get()) ? '1' : '0';
   store_.keep(key, {*link, packed(analysis.siblings.questions), *answers, plats,
-                    report::result_to_bytes(analysis.result)});
+                    cbor_of(report::result_to_json(analysis.result))});
 }
 
 }  // namespace wheelaudit::driver

@@ -48,8 +48,7 @@ const WheelGraph::Wheel* RelatedWheels::linked_directly(const Project& project) 
   if (&project == own_.project) return &own_;
   note("project", project.name);
   if (const Wheel* dependent = view_.newest_that_accepts(project, own_)) return dependent;
-  const auto required = required_.find(&project);
-  return required == required_.end() ? nullptr : required->second;
+  return value_or(required_, &project, nullptr);
 }
 
 const WheelGraph::Wheel* RelatedWheels::linked(const Project& project) {

@@ -70,10 +70,7 @@ Failure unreadable_sibling(const std::string& path, std::string_view fault) {
 }
 
 std::vector<const Tree*> pointers_to(const std::vector<std::shared_ptr<const Tree>>& trees) {
-  std::vector<const Tree*> pointers;
-  pointers.reserve(trees.size());
-  for (const auto& tree : trees) pointers.push_back(tree.get());
-  return pointers;
+  return transformed(trees, [](const auto& tree) { return tree.get(); });
 }
 
 }  // namespace

@@ -1,4 +1,8 @@
-#include "formats/cpu/atomics.hpp"
+// ARMv8.1's atomics in start code. They hide behind ordinary branches, such as "is the string shared?", which
+// leave a way round them on paper only. But a compiler that chooses them at run time puts the old form in the
+// same function. So one that stands alone counts wherever start code leads to it, until that code may have
+// asked about the CPU.
+#include "formats/cpu/analyses.hpp"
 
 namespace wheelaudit::formats {
 

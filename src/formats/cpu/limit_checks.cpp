@@ -1,4 +1,6 @@
-#include "formats/cpu/limit_checks.hpp"
+// Code that compares a number with a limit which was fixed as it was compiled. A build with another limit has
+// the same strings, so only the comparison tells them apart.
+#include "formats/cpu/analyses.hpp"
 
 namespace wheelaudit::formats {
 

@@ -1,6 +1,6 @@
 #include "wheelaudit/formats/cpu/marks.hpp"
 
-#include "formats/cpu/limit_checks.hpp"
+#include "formats/cpu/analyses.hpp"
 #include "wheelaudit/base/io/vector_search.hpp"
 
 namespace wheelaudit::formats {

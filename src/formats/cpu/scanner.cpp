@@ -1,8 +1,6 @@
 #include "wheelaudit/formats/cpu/scanner.hpp"
 
-#include "formats/cpu/atomics.hpp"
-#include "formats/cpu/limit_checks.hpp"
-#include "formats/cpu/start.hpp"
+#include "formats/cpu/analyses.hpp"
 
 namespace wheelaudit::formats {
 

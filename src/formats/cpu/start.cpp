@@ -1,4 +1,10 @@
-#include "formats/cpu/start.hpp"
+// What runs for certain as a binary starts: its initialisers, a module's entry point, a program's `main`.
+//
+// A test of the CPU need not be recognised. It is a branch like any other, and leaves a way round the code
+// that it guards. So the search is for any way from the function's start to its return that needs no
+// extension. If there is none, every CPU without that extension dies there. Calls are followed within the
+// file. What cannot be followed is taken to return.
+#include "formats/cpu/analyses.hpp"
 
 namespace wheelaudit::formats {
 

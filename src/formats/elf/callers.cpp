@@ -1,6 +1,6 @@
 #include "wheelaudit/formats/elf/callers.hpp"
 
-#include "formats/elf/function_names.hpp"
+#include "formats/elf/tables.hpp"
 #include "wheelaudit/formats/elf/code.hpp"
 #include "wheelaudit/formats/elf/reader.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "formats/elf/function_names.hpp"
+#include "formats/elf/tables.hpp"
 
 namespace wheelaudit::formats {
 

@@ -2,7 +2,6 @@
 
 #include <elf.h>
 
-#include "wheelaudit/model/result.hpp"
 #include "wheelaudit/model/symbol_name.hpp"
 
 namespace wheelaudit::formats {

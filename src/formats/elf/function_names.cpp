@@ -1,7 +1,8 @@
-#include "formats/elf/function_names.hpp"
-
+// The full symbol table names every function, unless the file was stripped. The dynamic one names those that
+// are exported (System V gABI, chapter 4, "Symbol Table").
 #include <elf.h>
 
+#include "formats/elf/tables.hpp"
 #include "wheelaudit/formats/elf/reader.hpp"
 
 namespace wheelaudit::formats {

@@ -1,8 +1,10 @@
-#include "formats/elf/notes.hpp"
-
+// A note is two sizes, a type, its owner's name and its content, each padded (System V gABI, chapter 5, "Note
+// Section"). The loader reads two of GNU's: the ABI note, with the oldest kernel, and the property note, with
+// the x86-64 level (the x86-64 psABI, "Program Property").
 #include <elf.h>
 
 #include "formats/elf/decoder.hpp"
+#include "formats/elf/tables.hpp"
 
 namespace wheelaudit::formats {
 

@@ -2,10 +2,7 @@
 
 #include <elf.h>
 
-#include "formats/elf/notes.hpp"
-#include "formats/elf/start_code.hpp"
-#include "formats/elf/symbol_table.hpp"
-#include "formats/elf/versions.hpp"
+#include "formats/elf/tables.hpp"
 #include "wheelaudit/formats/elf/image.hpp"
 
 namespace wheelaudit::formats {

@@ -1,7 +1,8 @@
-#include "formats/elf/start_code.hpp"
-
+// The loader calls DT_INIT and the functions of DT_INIT_ARRAY as it loads a file, and their FINI twins at
+// exit. A tool that moves code and leaves these addresses behind makes a file that links, loads, and crashes.
 #include <elf.h>
 
+#include "formats/elf/tables.hpp"
 #include "wheelaudit/formats/elf/reader.hpp"
 
 namespace wheelaudit::formats {

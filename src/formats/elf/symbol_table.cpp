@@ -1,11 +1,12 @@
+// Each dynamic symbol has a name, a binding such as global or weak, a type, and the section that defines it.
+// One that has no section is an import (System V gABI, chapter 4, "Symbol Table").
 // Which definition serves a reference follows check_match in glibc's elf/dl-lookup.c, and find_sym2 in
 // musl's ldso/dynlink.c.
-#include "formats/elf/symbol_table.hpp"
-
 #include <elf.h>
 
 #include "formats/elf/relocations.hpp"
 #include "formats/elf/symbol_hash.hpp"
+#include "formats/elf/tables.hpp"
 #include "wheelaudit/model/symbol_name.hpp"
 
 namespace wheelaudit::formats {

@@ -1,6 +1,9 @@
-#include "formats/elf/versions.hpp"
-
+// Symbol versions are two linked lists. DT_VERNEED has a record for each library, which leads to the versions
+// that are needed of it. DT_VERDEF has one for each version that the file defines. Each version has a number,
+// and DT_VERSYM gives one to each symbol (Linux Standard Base Core, "Symbol Versioning").
 #include <elf.h>
+
+#include "formats/elf/tables.hpp"
 
 namespace wheelaudit::formats {
 

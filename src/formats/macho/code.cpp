@@ -1,6 +1,6 @@
 #include "wheelaudit/formats/macho/code.hpp"
 
-#include "formats/macho/unwind.hpp"
+#include "formats/macho/tables.hpp"
 
 namespace wheelaudit::formats {
 

@@ -1,5 +1,7 @@
-#include "formats/macho/imports.hpp"
-
+// A Mach-O file lists its imports in one of two ways. The older is a program of opcodes, which set a library
+// and a name and then bind them (dyld_info_command in Apple's mach-o/loader.h). The newer is a plain table
+// beside the chained fixups (mach-o/fixup-chains.h). Either names a library by its place among the commands.
+#include "formats/macho/tables.hpp"
 #include "wheelaudit/base/io/byte_cursor.hpp"
 #include "wheelaudit/base/io/name_budget.hpp"
 

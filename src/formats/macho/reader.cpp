@@ -1,7 +1,6 @@
 #include "wheelaudit/formats/macho/reader.hpp"
 
-#include "formats/macho/decoder.hpp"
-#include "formats/macho/imports.hpp"
+#include "formats/macho/tables.hpp"
 #include "wheelaudit/model/symbol_name.hpp"
 
 namespace wheelaudit::formats {

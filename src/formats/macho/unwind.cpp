@@ -1,4 +1,7 @@
-#include "formats/macho/unwind.hpp"
+// The table of compact unwinding in `__unwind_info` (Apple's mach-o/compact_unwind_encoding.h). An index
+// leads to pages, whose entries each give an encoding to the code from one offset up to the next. Compilers
+// give each function one. Code that was written in assembly mostly has the encoding 0.
+#include "formats/macho/tables.hpp"
 
 namespace wheelaudit::formats {
 

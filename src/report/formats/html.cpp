@@ -2,13 +2,13 @@
 
 #include "report/facts.hpp"
 #include "report/outcome.hpp"
-#include "report/to_do.hpp"
 #include "wheelaudit/base/embedded.hpp"
 #include "wheelaudit/base/json.hpp"
 #include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit::report {
 

@@ -1,5 +1,5 @@
-#include "report/result_json.hpp"
 #include "wheelaudit/report/report.hpp"
+#include "wheelaudit/report/result_json.hpp"
 
 namespace wheelaudit::report {
 

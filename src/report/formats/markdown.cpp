@@ -2,10 +2,10 @@
 
 #include "report/outcome.hpp"
 #include "report/release_table.hpp"
-#include "report/to_do.hpp"
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit::report {
 

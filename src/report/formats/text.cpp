@@ -2,8 +2,8 @@
 #include "report/outcome.hpp"
 #include "report/release_table.hpp"
 #include "report/text_chapters.hpp"
-#include "report/to_do.hpp"
 #include "wheelaudit/report/columns.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit::report {
 

@@ -1,3 +1,4 @@
+#include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
@@ -38,10 +39,9 @@ std::optional<Cause> length_fault(std::string_view name, const WheelName& wheel)
   const bool counts_bytes = std::ranges::any_of(wheel.platform_tags(), [](const PlatformTag& tag) {
     return tag.is_linux() || tag.system == PlatformTag::System::any;
   });
-  const auto counts = [&](char byte) { return counts_bytes || (byte & 0xC0) != 0x80; };
+
   for (const std::string_view part : split(name, '/'))
-    if (const auto length = static_cast<size_t>(std::ranges::count_if(part, counts));
-        length > limits::file_name)
+    if (const size_t length = counts_bytes ? part.size() : count_characters(part); length > limits::file_name)
       return long_part(length, counts_bytes ? "bytes" : "characters", limits::file_name);
   return {};
 }
@@ -83,8 +83,8 @@ std::optional<Cause> windows_fault(std::string_view name) {
 
 void check_paths(const InputContext& input, Findings& out) {
   if (input.tree.kind != InputKind::wheel) return;
-  const bool is_for_windows = std::ranges::count(input.tree.wheel()->name.platform_tags(),
-                                                 PlatformTag::System::windows, &PlatformTag::system) > 0;
+  const bool is_for_windows =
+      contains(input.tree.wheel()->name.platform_tags(), PlatformTag::System::windows, &PlatformTag::system);
   for (const File& file : input.tree.files) {
     std::optional<Cause> fault = path_fault(file);
     if (!fault) fault = length_fault(file.member, input.tree.wheel()->name);

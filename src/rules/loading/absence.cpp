@@ -2,8 +2,6 @@
 
 #include <tuple>
 
-#include "rules/loading/lacking_library.hpp"
-
 namespace wheelaudit::rules {
 
 namespace {
@@ -31,7 +29,7 @@ struct Absence {
         breakage.impact, broken());
   }
 
-  const analysis::Load* load;  // of those that lack the library, the one with the most to lose
+  const analysis::Load* load;  // of those that lack the library, the one that breaks the most
   const analysis::MissingLibrary* library;
   const analysis::Provider* provider;
   analysis::Breakage breakage;

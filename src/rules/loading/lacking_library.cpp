@@ -1,5 +1,5 @@
-#include "rules/loading/lacking_library.hpp"
-
+// What someone who installs can do about a library that a target lacks, or may lack.
+#include "rules/loading/absence.hpp"
 #include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/model/library_name.hpp"
 

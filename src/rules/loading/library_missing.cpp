@@ -1,5 +1,4 @@
 #include "rules/loading/absence.hpp"
-#include "rules/loading/lacking_library.hpp"
 #include "wheelaudit/analysis/imports/requirement_evidence.hpp"
 #include "wheelaudit/analysis/platform/site_libraries.hpp"
 

@@ -258,7 +258,7 @@ extern const Rule requirement_unmet{
         },
     .check_needs =
         [](const InputContext& input, const Needs& needs, Findings& out) {
-          if (needs.tags.empty()) check_requirements(input, nullptr, out);  // it will get no platform
+          if (needs.tags.empty()) check_requirements(input, nullptr, out);  // it is loaded on no platform
         },
     .check_platform = [](const PlatformContext& context,
                          Findings& out) { check_requirements(context, &context, out); }};

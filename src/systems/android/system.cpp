@@ -1,8 +1,7 @@
-#include "systems/android/system.hpp"
+#include "systems/common/system.hpp"
 
 #include "systems/android/bionic.hpp"
 #include "systems/common/checks.hpp"
-#include "systems/common/system.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/releases.hpp"
 

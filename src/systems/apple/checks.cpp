@@ -1,8 +1,9 @@
-#include "systems/apple/checks.hpp"
+// The checks that only macOS and iOS have.
+#include "systems/common/checks.hpp"
 
 #include "systems/apple/platform.hpp"
 #include "systems/apple/refusals.hpp"
-#include "systems/common/checks.hpp"
+#include "systems/apple/system.hpp"
 #include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
@@ -170,8 +171,7 @@ void check_flat_symbols(const rules::PlatformContext& context, Findings& out) {
         if (load.role != analysis::Role::extension || !facts.has_two_level_names) return;
         const Strings names = flat_symbols_without_definition(flat, load, facts);
         if (names.empty()) return;
-        Strings symbols;
-        std::ranges::transform(names, std::back_inserter(symbols), demangle);
+        const Strings symbols = transformed(names, demangle);
         constexpr auto headline =
             "needs symbols that no loaded file of the wheel defines; it loads only if another in the process "
             "does";

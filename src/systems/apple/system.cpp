@@ -1,9 +1,7 @@
-#include "systems/apple/system.hpp"
-
-#include "systems/apple/checks.hpp"
-#include "systems/apple/dyld.hpp"
-#include "systems/common/checks.hpp"
 #include "systems/common/system.hpp"
+
+#include "systems/apple/system.hpp"
+#include "systems/common/checks.hpp"
 
 namespace wheelaudit::systems {
 

@@ -20,8 +20,7 @@ constexpr CauseType<Subject, Text> links_other_python{
 Finding describe_absent_symbols(const rules::PlatformContext& context, const analysis::Load& load,
                                 const PlainLoad::AbsentSymbols& absent) {
   const analysis::LoadedObject& requester = load.at(absent.requester);
-  Strings symbols;
-  std::ranges::transform(absent.names, std::back_inserter(symbols), readable_symbol);
+  const Strings symbols = transformed(absent.names, readable_symbol);
   const bool lacks_python = absent.library == nullptr && is_python_symbol(absent.names[0]);
   const std::string headline = absent.library != nullptr
                                    ? fmt::format("needs symbols that {} lacks", where_is(*absent.library))

@@ -55,4 +55,9 @@ class TagSystem : public System, public rules::SystemRules {
   virtual std::vector<Check> own_checks() const = 0;
 };
 
+const System& android_system();
+const System& apple_system();  // macOS and iOS
+const System& pyodide_system();
+const System& windows_system();
+
 }  // namespace wheelaudit::systems

@@ -5,10 +5,9 @@
 //
 // Installing a wheel loads each of its `.so` files, and fails if one does (should_load_dynlib in
 // pyodide/_package_loader.py, and src/js/installer.ts).
-#include "systems/pyodide/system.hpp"
+#include "systems/common/system.hpp"
 
 #include "systems/common/checks.hpp"
-#include "systems/common/system.hpp"
 #include "wheelaudit/analysis/platform/installable.hpp"
 #include "wheelaudit/formats/wasm/reader.hpp"
 #include "wheelaudit/packaging/layout.hpp"

@@ -1,7 +1,7 @@
-#include "systems/windows/checks.hpp"
-
+// The checks that only Windows has.
 #include "systems/common/checks.hpp"
-#include "systems/windows/loader.hpp"
+
+#include "systems/windows/system.hpp"
 #include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/formats/pe/facts.hpp"
 #include "wheelaudit/python/releases.hpp"

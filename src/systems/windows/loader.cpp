@@ -1,5 +1,12 @@
-#include "systems/windows/loader.hpp"
-
+// The Windows loader, as CPython calls it (Python/dynload_win.c, and Microsoft's "Dynamic-link library search
+// order").
+//
+// A file names a DLL without a path, and has no run path. A loaded DLL of that name serves first. Then come
+// the folder of the file that was asked for, which also serves what its DLLs need; the folder of python.exe;
+// those that os.add_dll_directory has added; and System32. PATH is searched only for a program, and by Python
+// before 3.8. With `winmode=0`, ctypes searches PATH in place of the file's own folder and the added ones.
+// Case is ignored. An import names its DLL, which may forward it to another.
+#include "systems/windows/system.hpp"
 #include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/base/table.hpp"
 #include "wheelaudit/formats/pe/facts.hpp"

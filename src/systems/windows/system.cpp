@@ -1,9 +1,7 @@
-#include "systems/windows/system.hpp"
+#include "systems/common/system.hpp"
 
 #include "systems/common/checks.hpp"
-#include "systems/common/system.hpp"
-#include "systems/windows/checks.hpp"
-#include "systems/windows/loader.hpp"
+#include "systems/windows/system.hpp"
 #include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/python/releases.hpp"
 

@@ -17,7 +17,8 @@ struct AbsentModule {
   bool may_be_attribute = false;  // it is asked for as `from package import name`
 };
 
-// In a sound wheel, this reads no more than a few `__init__.py` files. Without an opener, every binary loads.
+// In a sound wheel, this reads no more than a few `__init__.py` files. Without a model of dlopen, every
+// binary loads.
 std::vector<AbsentModule> find_absent_modules(python::Code& wheel, DlopenModel* dlopen_model = nullptr);
 
 }  // namespace wheelaudit::analysis

@@ -1,5 +1,3 @@
-#include "formats/macho/decoder.hpp"
-
 #include <LIEF/MachO/Binary.hpp>
 #include <LIEF/MachO/BinaryParser.hpp>
 #include <LIEF/MachO/BuildVersion.hpp>
@@ -7,6 +5,7 @@
 #include <LIEF/MachO/RPathCommand.hpp>
 #include <LIEF/MachO/VersionMin.hpp>
 
+#include "formats/macho/tables.hpp"
 #include "wheelaudit/base/io/lief.hpp"
 
 namespace wheelaudit::formats {
@@ -19,7 +18,7 @@ using CommandType = lief::LoadCommand::TYPE;
 // No tag or loader looks at the patch release.
 Version release_of(const std::array<std::uint32_t, 3>& parts) { return {parts[0], parts[1]}; }
 
-// From macOS 15, a command may have a marker in place of its time fingerprint, and flags after its fields.
+// From macOS 15, a command may have a marker in place of its time stamp, and flags after its fields.
 MachOFacts::Dylib dylib_of(const lief::DylibCommand& command) {
   constexpr std::uint32_t use_marker = 0x1A741800;
   constexpr std::uint32_t weak_flag = 1;

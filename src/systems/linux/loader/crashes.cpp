@@ -1,6 +1,8 @@
-#include "systems/linux/loader/crashes.hpp"
-
+// Damage that no loader checks for: it maps the file, and the process then dies of a signal. Old releases of
+// patchelf cause both kinds.
 #include <elf.h>
+
+#include "systems/linux/loader/mapping.hpp"
 
 namespace wheelaudit::systems {
 

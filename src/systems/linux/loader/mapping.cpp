@@ -2,7 +2,6 @@
 
 #include <elf.h>
 
-#include "systems/linux/loader/crashes.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
 
 namespace wheelaudit::systems {

@@ -20,4 +20,10 @@ enum class Use : std::uint8_t { run, start_up, dlopen };
 bool can_be_mapped(const File& file, const LoaderTraits& traits, Use use);
 std::vector<Refusal> refusals_for(const File& file, const LinuxPlatform& platform, Use use);
 
+// An initialiser, a finaliser or the entry point lies outside the code.
+std::optional<Refusal> refuse_stray_call(const formats::ElfFacts& elf, const LoaderTraits& traits, Use use);
+// The loader writes to the dynamic section, and its page is mapped read-only.
+std::optional<Refusal> refuse_read_only_dynamic(const formats::ElfFacts& elf, const LoaderTraits& traits,
+                                                Use use);
+
 }  // namespace wheelaudit::systems

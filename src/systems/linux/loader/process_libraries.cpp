@@ -169,7 +169,7 @@ std::uint64_t static_tls_of(std::span<const install::ProcessLibrary* const> proc
   return needed_in_all == 0 ? 0 : needed_in_all + optional;
 }
 
-// To tell what is to lose, Python must be read. So that waits until something is known to be in the way.
+// To tell what would break, Python must be read. So that waits until something is known to be in the way.
 install::ProcessLibraries find_linux_process_libraries(
     std::span<const install::LoadedDistribution> distributions) {
   std::deque<Sighting> sightings = sight_libraries(distributions);

@@ -96,8 +96,7 @@ Finding describe_clash(const LinuxContext& context, const analysis::Load& load,
                        const install::ProcessLibrary& rival, const Shortfall& shortfall) {
   const Package& owner = *load.entry().package;
   const std::string name(dependency.name);
-  Strings symbols;
-  for (const std::string& symbol : shortfall.symbols) symbols.push_back(demangle(symbol));
+  const Strings symbols = transformed(shortfall.symbols, demangle);
   const std::string lacking =
       shortfall.version != nullptr ? shortfall.version->version : some_symbols(symbols);
   const std::string copy = rival.file->is_from_inputs() ? rival.file->member : "the system's copy";

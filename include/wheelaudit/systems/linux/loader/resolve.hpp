@@ -2,7 +2,7 @@
 // A program starts a process of its own, and any other entry point is opened into a Python.
 //
 // Each load takes the steps of a real one: process.hpp maps a file and its libraries, search.hpp finds each
-// library, mapping.hpp and crashes.hpp check it, and binding.hpp looks up versions and symbols.
+// library, mapping.hpp checks it, and binding.hpp looks up versions and symbols.
 #pragma once
 
 #include "wheelaudit/analysis/loader/entry_point.hpp"

@@ -1,7 +1,4 @@
-// A venv's bin/python is a link to a Python elsewhere, or a copy that needs that Python's standard library.
-// It looks for packages only in the lib/pythonX.Y of its own release. So once the link leads to another
-// release, as after an upgrade of the system, nothing that was installed imports. It is never run to find
-// out.
+// What disk.cpp asks of an environment: which Python it has, and where that looks for modules.
 #pragma once
 
 #include "wheelaudit/model/tree.hpp"
@@ -14,5 +11,8 @@ Strings inspect_python(Tree& environment);
 
 // What pyvenv.cfg says, by its keys in lower case.
 std::map<std::string, std::string> read_venv_settings(const std::string& root);
+
+// Fills in the environment's `other_projects` and `python_release`. Its distributions are read first.
+void read_python_path(Tree& environment);
 
 }  // namespace wheelaudit::scan

@@ -1,8 +1,8 @@
 // The JSON form of results, which docs/result.schema.json describes. It loses nothing.
 #pragma once
 
-#include "report/to_do.hpp"
 #include "wheelaudit/base/json.hpp"
+#include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit::report {
 
