@@ -4,6 +4,7 @@ import functools
 import os
 import sysconfig
 
+from .made import make
 from .tools import DEPS, conda, debian, musl_root, output, sysroot
 
 NATIVE = DEPS / "build/bin/x86_64-conda-linux-gnu-gcc"
@@ -71,8 +72,8 @@ def program(path, source, *flags, system="2.17", language="c"):
     path.parent.mkdir(parents=True, exist_ok=True)
     cxx = ["-Wl,--as-needed", "-lstdc++", "-shared-libgcc"] if language == "c++" else []
     compile_input = ["-w", "-fPIC", "-x", language, "-", "-x", "none"]
-    output(*compiler(system), *compile_input, "-o", path, "-Wl,--no-as-needed", *flags, *cxx, input=source)
-    return path
+    link = ["-o", path, "-Wl,--no-as-needed", *flags, *cxx]
+    return make(path, *compiler(system), *compile_input, *link, source=source)
 
 
 def library(path, source, *flags, **options):

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from .compilers import llvm
+from .made import make
 from .tools import output
 
 ARM_MAC = "cp312-cp312-macosx_11_0_arm64"
@@ -35,10 +36,10 @@ def link(path, source, target, command, compile_flags=()):
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         flags = [f"--target={target}", *compile_flags, "-w", "-c", "-x", "c", "-"]
-        output(llvm() / "clang-22", *flags, "-o", scratch / "code.o", input=source)
+        compiled = scratch / "code.o"
+        make(compiled, llvm() / "clang-22", *flags, "-o", compiled, source=source)
         linker, *arguments = command(scratch)
-        output(llvm() / linker, *arguments, scratch / "code.o")
-    return path
+        return make(path, llvm() / linker, *arguments, compiled)
 
 
 def text_stub(path, install_name, symbols, target):
@@ -111,7 +112,7 @@ def pe(path, *flags, defines=("leaf",), links=None, cpu="amd64", exports=None, l
         for number, (name, symbols) in enumerate((links or {}).items()):
             definition, library = scratch / f"{number}.def", scratch / f"{number}.lib"
             definition.write_text("\n".join([f'LIBRARY "{name}"', "EXPORTS", *symbols, ""]))
-            output(llvm() / "llvm-dlltool-22", "-m", machine, "-d", definition, "-l", library)
+            make(library, llvm() / "llvm-dlltool-22", "-m", machine, "-d", definition, "-l", library)
             yield library
 
     calls = [symbol.split()[0] for symbol in calls_of(links)]
