@@ -1,6 +1,7 @@
 """The archive, its metadata and RECORD, beside what pip and uv do."""
 
 import csv
+import functools
 import random
 import shutil
 import sys
@@ -9,7 +10,8 @@ import zipfile
 import pytest
 
 from support.program import check, run
-from support.tools import ROOT, output, succeeds
+from support.tools import ROOT, output, run_tool, succeeds
+from support.warm_pip import run_pip
 from support.wheels import PURE, pure_wheel, write_wheel
 
 
@@ -52,9 +54,9 @@ def test_the_cause_is_named(cases, case, cause):
 @pytest.mark.release_only
 @pytest.mark.parametrize("installer", ["pip", "uv"])
 def test_installers_agree(cases, tmp_path, installer):
-    pip = {
-        "pip": ["pip", "install", "--disable-pip-version-check", "--no-compile"],
-        "uv": ["uv", "pip", "install", "--no-cache", "--python", sys.executable],
+    install = {
+        "pip": functools.partial(run_pip, "install", "--no-compile"),
+        "uv": functools.partial(run_tool, "uv", "pip", "install", "--no-cache", "--python", sys.executable),
     }[installer]
     refused = 0
     for name, (_, original, result) in cases.items():
@@ -62,7 +64,7 @@ def test_installers_agree(cases, tmp_path, installer):
             each["details"]["proper_name"] for each in result["findings"] if "proper_name" in each["details"]
         ]
         wheel = shutil.copy(original, tmp_path / proper[0]) if proper else original
-        if not succeeds(*pip, "--no-index", "--no-deps", "--target", tmp_path / name / "site", wheel):
+        if install("--no-index", "--no-deps", "--target", tmp_path / name / "site", wheel).returncode != 0:
             assert result["verdict"] == "fail", name
             refused += 1
     assert refused >= 15

@@ -1,15 +1,14 @@
 """Lines that hold together, and the ways to spell them. The real pip says what is right."""
 
 import json
-import sys
 
 import pytest
 
 from support.indexes import RHEL_8, entry, package, pylock, sdist
 from support.program import check, peak_megabytes_of
-from support.servers import JSON_PAGE, sha256, without_network_settings
+from support.servers import JSON_PAGE, sha256
 from support.stacks import findings, picked, picked_by_pip, project
-from support.tools import run_tool
+from support.warm_pip import run_pip
 
 A = "a-1.0-py3-none-any.whl"
 ZEROS = "--hash=sha256:" + "0" * 64
@@ -24,19 +23,8 @@ def ask(tmp_path):
         (tmp_path / "r.txt").write_text(f"-c c.txt\n{lines}")
         (tmp_path / "c.txt").write_text(constraints)
         env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "w", "HOME": str(tmp_path)} | env
-        pip = [
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "--dry-run",
-            "--disable-pip-version-check",
-            "-r",
-            "r.txt",
-        ]
-        installs = (
-            with_pip and run_tool(*pip, cwd=tmp_path, env=without_network_settings() | env).returncode == 0
-        )
+        pip = ["install", "--dry-run", "-r", "r.txt"]
+        installs = with_pip and run_pip(*pip, cwd=tmp_path, env=env).returncode == 0
         return check("-r", "r.txt", *RHEL_8, cwd=tmp_path, env=env), installs
 
     return both

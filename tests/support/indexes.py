@@ -12,6 +12,7 @@ from .releases import write_tar
 from .servers import sha256, without_network_settings
 from .stacks import project
 from .tools import output
+from .warm_pip import pip
 from .wheels import PURE, core_metadata
 
 PYTHON = ["--python-version", "3.12"]
@@ -70,12 +71,6 @@ def publish_world(folder):
 
 def install_with(*command, **options):
     return output(*command, env=without_network_settings(), **options)
-
-
-def pip(*arguments, **options):
-    return install_with(
-        sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-cache-dir", *arguments, **options
-    )
 
 
 def uv(command, *arguments, **options):

@@ -11,7 +11,8 @@ from .program import Audit, run
 from .releases import write_tar
 from .servers import Server, sha256, without_network_settings
 from .stacks import picked
-from .tools import output, run_tool
+from .tools import run_tool
+from .warm_pip import run_pip
 from .wheels import PURE, core_metadata, write_wheel
 
 PROJECTS = ["a", "b", "c", "d"]
@@ -39,20 +40,6 @@ def build_wheel(folder, *_, **__):
         wheel.writestr(f"{stem}.dist-info/RECORD", "")
         wheel.writestr(f"{stem}.tar.gz.origin", "")
     return f"{stem}-py3-none-any.whl"
-"""
-# pip takes longer to start than to choose, so each case is a fork of one that has started.
-FORKING_PIP = """import json, os, sys
-from pip._internal.cli.main import main
-import pip._internal.commands.install, pip._internal.resolution.resolvelib.resolver
-for folder, variables in json.load(sys.stdin):
-    if os.fork() == 0:
-        os.chdir(folder)
-        os.environ.update(variables)
-        for stream in [1, 2]:
-            os.dup2(os.open("pip.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), stream)
-        options = "--dry-run --ignore-installed --no-build-isolation --no-cache-dir --report=report.json"
-        os._exit(main(["install", *options.split(), "--disable-pip-version-check", "-rrequirements.txt"]))
-    os.wait()
 """
 
 
@@ -195,8 +182,10 @@ def compare_with_pip(folder, seed, count):
         for number in range(count):
             (case := folder / str(number)).mkdir()
             cases[case] = write_requirements(case, rng, server, versions)
-        asked = json.dumps([[str(case), variables] for case, variables in cases.items()])
-        output(sys.executable, "-c", FORKING_PIP, input=asked, env=without_network_settings())
+        options = "--dry-run --ignore-installed --no-build-isolation --no-cache-dir --report=report.json"
+        for case, variables in cases.items():
+            done = run_pip("install", *options.split(), "-rrequirements.txt", cwd=case, env=variables)
+            (case / "pip.log").write_text(done.stdout + done.stderr)
         return [
             (
                 case,

@@ -8,6 +8,7 @@ from pathlib import Path
 from .compilers import PYTHON_HEADERS, library, rpath
 from .program import check
 from .tools import output, run_tool
+from .warm_pip import pip
 from .wheels import PURE, files_in, write_wheel
 
 MODULE = """#include <Python.h>
@@ -60,9 +61,8 @@ def picked(audit, target=None):
 
 def picked_by_pip(folder, projects, *options):
     into = folder.with_name("downloaded")
-    output(
-        *PIP, "download", "--no-index", "--only-binary=:all:", "-f", folder, "-d", into, *options, *projects
-    )
+    only_these = ["--isolated", "--no-index", "--only-binary=:all:", "-f", folder]
+    pip("download", *only_these, "-d", into, *options, *projects)
     files = {path.name for path in into.iterdir()}
     for file in files:
         (into / file).unlink()
