@@ -1,5 +1,6 @@
 """The built wheel and tarball, used as their users do, far from the checkout."""
 
+import fcntl
 import json
 import os
 import re
@@ -35,9 +36,13 @@ activate = 1
 
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("packages")
-    # Each worker may ask for them, and all share one build folder.
-    output("flock", ROOT / "build/package.lock", ROOT / "scripts/package", folder)
+    # Each worker may ask for them. The first builds them, in the folder that holds those of all workers.
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "packages"
+    with (ROOT / "build/package.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            output(ROOT / "scripts/package", folder)
     return [next(folder.glob(pattern)) for pattern in ["*manylinux*.whl", "*.tar.gz", "*musllinux*.whl"]]
 
 
