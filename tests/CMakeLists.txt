@@ -32,6 +32,10 @@ foreach(driver IN ITEMS binary_facts instructions packaging_answers python_impor
   target_compile_options(${driver} PRIVATE -O0)
 endforeach()
 
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=address")
+  target_sources(wheelaudit PRIVATE support/asan_options.cpp)
+endif()
+
 # The rest gains nothing from a sanitizer.
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
   return()
