@@ -44,6 +44,14 @@ find_plain_library(zstd zstd.h)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
+# GCC spends up to a tenth of its time on collecting garbage. Where memory is plentiful, it may wait until 2 GB.
+cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+math(EXPR plenty "${cores} * 6000")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND megabytes GREATER plenty)
+  add_compile_options(--param=ggc-min-heapsize=1000000)
+endif()
+
 include(cmake/embed.cmake)
 file(GLOB embedded_files CONFIGURE_DEPENDS policies/*.tsv src/report/page/* )
 embed_files(${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files})
