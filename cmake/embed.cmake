@@ -1,6 +1,6 @@
 # Writes a source file that defines wheelaudit::base::embedded(), so the program needs no file beside it.
 function(embed_files output)
-  set(text "#include \"wheelaudit/base/embedded.hpp\"\n#include <stdexcept>\n#include <string>\n")
+  set(text "#include \"wheelaudit/base/table.hpp\"\n#include <stdexcept>\n#include <string>\n")
   string(APPEND text "using namespace std::string_view_literals;\n")
   string(APPEND text "std::string_view wheelaudit::base::embedded(std::string_view name) {\n")
   foreach(path IN LISTS ARGN)

@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "wheelaudit/base/embedded.hpp"
-
 namespace wheelaudit::inline base {
 
 namespace {

@@ -5,7 +5,6 @@
 #include "cli/check_arguments.hpp"
 #include "cli/configure.hpp"
 #include "cli/console.hpp"
-#include "cli/idle_options.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/formats/archive/digest.hpp"

@@ -5,6 +5,7 @@
 #include "cli/settings.hpp"
 #include "wheelaudit/driver/runner.hpp"
 #include "wheelaudit/install/index/lock_file.hpp"
+#include "wheelaudit/install/index/named_inputs.hpp"
 
 namespace wheelaudit::cli {
 
@@ -50,5 +51,9 @@ struct CheckArguments {
   bool timings = false;
   Applied applied;
 };
+
+// Of `check` and `show`. Only the command line counts, since one configuration serves many kinds of input.
+void tell_idle_options(const CLI::App& command, const CheckArguments& arguments,
+                       const install::NamedInputs& named);
 
 }  // namespace wheelaudit::cli

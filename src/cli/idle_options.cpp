@@ -1,7 +1,7 @@
-#include "cli/idle_options.hpp"
-
+// An option that has no effect is told, since whoever gave it believes that something was checked.
 #include <CLI/CLI.hpp>
 
+#include "cli/check_arguments.hpp"
 #include "cli/console.hpp"
 #include "wheelaudit/scan/folders.hpp"
 

@@ -3,7 +3,6 @@
 
 #include "cli/console.hpp"
 #include "wheelaudit/report/report.hpp"
-#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
 #include "wheelaudit/systems/registry.hpp"
 

@@ -7,7 +7,6 @@
 #include "wheelaudit/base/table.hpp"
 #include "wheelaudit/report/columns.hpp"
 #include "wheelaudit/report/escape.hpp"
-#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
 #include "wheelaudit/systems/linux/target.hpp"
 #include "wheelaudit/systems/registry.hpp"

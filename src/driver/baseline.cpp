@@ -15,11 +15,9 @@ std::string distribution_blamed(const Result& result, const FindingReport& findi
 }
 
 std::set<std::string> symbols_of(const FindingReport& finding) {
-  const auto found = finding.details.find("symbols");
-  const Strings* symbols = found == finding.details.end() ? nullptr : std::get_if<Strings>(&found->second);
   // Which calls need a version makes no difference to whether the version is there.
-  if (symbols == nullptr || finding.details.contains("needed")) return {};
-  return {symbols->begin(), symbols->end()};
+  const Strings symbols = finding.details.contains("needed") ? Strings() : finding.detail_list("symbols");
+  return {symbols.begin(), symbols.end()};
 }
 
 std::string place_of(const Result& result, const FindingReport& finding) {

@@ -11,138 +11,129 @@ namespace {
 
 using Against = rules::PlatformContext::Against;
 
-bool has_reach(const BinaryReport& binary) { return binary.reach.has_value(); }
-
-class PlatformChecker : PlatformCheck {
+// Findings about the input itself. What some of them break depends on the platform, so those wait for one.
+class InputFindings {
  public:
-  PlatformChecker(const PlatformCheck& check, Result& result)
-      : PlatformCheck(check), result_(result), checked_{{.targets = placements.targets()}} {}
+  explicit InputFindings(Findings& ready) : ready_(ready) {}
 
-  Checked run(Survey survey) {
-    add_for_input(std::move(survey.findings));
-    for (auto& [system, needs, findings] : survey.systems) try {
-        add_for_input(std::move(findings));
-        if (needs) check_system(*system, *needs);
-      } catch (const LimitExceeded& error) {
-        add_for_input({limit_finding(error.what())});
-      }
-    if (!have_impact_) append(checked_.findings.of_input, with_impact(std::move(waiting_), nullptr));
-    return std::move(checked_);
+  void add(Findings findings) {
+    for (Finding& finding : findings) {
+      const rules::Rule& rule = *systems::rule_named(finding.rule);
+      if (rules::depends_on_member(rule, finding))
+        waiting_.push_back(std::move(finding));
+      else
+        rules::assign_impact(rule, nullptr, ready_.emplace_back(std::move(finding)));
+    }
+  }
+
+  // Each target gives them an impact of its own, and gets them. Without any, the first tag does, or else
+  // none.
+  Findings assign_impact(const rules::PlatformContext* context) {
+    const bool is_first = !std::exchange(have_impact_, true);
+    if (context != nullptr && context->against == Against::target) return with_impact(waiting_, context);
+    if (is_first) append(ready_, with_impact(waiting_, context));
+    return {};
   }
 
  private:
-  // What some of them break depends on the platform, so they wait for one.
-  void add_for_input(Findings findings) {
-    Findings ready;
-    for (Finding& finding : findings)
-      (rules::depends_on_member(*systems::rule_named(finding.rule), finding) ? waiting_ : ready)
-          .push_back(std::move(finding));
-    append(checked_.findings.of_input, with_impact(std::move(ready), nullptr));
-  }
+  Findings& ready_;
+  Findings waiting_;
+  bool have_impact_ = false;
+};
 
-  // Each target gives them an impact of its own. Without any, the first tag does.
-  void add_waiting(const rules::PlatformContext& context, Findings& of_target) {
-    if (context.against == Against::target)
-      of_target = with_impact(waiting_, &context);
-    else if (!have_impact_)
-      append(checked_.findings.of_input, with_impact(waiting_, &context));
-    have_impact_ = true;
-  }
-
-  void check_system(const systems::System& system, const rules::Needs& needs) {
-    describe_needs(needs, result_);
+// Checks one input on the platforms of one system.
+struct SystemCheck : PlatformCheck {
+  void run() {
+    describe_needs(needs, result);
     for (const Placement& placement : placements.all)
-      if (placement.target != nullptr && &placement.target->system() == &system)
-        check_target(placement, needs);
-    const auto check_tag = [&](const PlatformTag& tag, Against against) {
-      checked_.findings.on_tags.push_back(
-          check_variants(system, needs, input, *system.platform_of(tag, needs, criteria.platform), against));
-    };
+      if (placement.target != nullptr && &placement.target->system() == &system) check_target(placement);
     if (const Package* wheel = input.tree.wheel())
       for (const PlatformTag& tag : system.tags_to_check(wheel->name)) check_tag(tag, Against::own_tag);
-    for (const auto& plat : setup.plats) {
-      for (const PlatformTag& own : needs.tags) {
-        const std::optional<PlatformTag> tag =
-            &plat->system() == &system ? plat->in_place_of(own) : std::nullopt;
-        if (!tag) continue;
-        add_unique(checked_.plats_applied, plat.get());
-        check_tag(*tag, Against::plat);
-      }
-    }
-    if (const analysis::Platform* platform = needs.platform.get(); platform != nullptr && wants_loads())
-      describe(system, needs, input, *platform,
-               *load_tree(system, input.installation, *platform,
-                          analysis::find_entry_points(input.tree, *platform), needs, input.settings.exclude)
-                    .reach);
+    for (const auto& plat : setup.plats)
+      if (&plat->system() == &system) check_plat(*plat);
+    if (!needs.platform || !wants_loads()) return;
+    const auto entry_points = analysis::find_entry_points(input.tree, *needs.platform);
+    describe(
+        input.installation, *needs.platform,
+        *load_tree(system, input.installation, *needs.platform, entry_points, needs, input.settings.exclude)
+             .reach);
   }
 
-  void check_target(const Placement& placement, const rules::Needs& needs) {
+  void check_target(const Placement& placement) {
     const auto& [target, installation, stacks] = placement;
     // A pure wheel has no CPU of its own, but its stack has.
     std::vector<PlatformTag> tags = needs.tags;
     if (tags.empty() && !stacks.empty() && !stacks[0]->environment.platform_tags.empty())
       tags = {PlatformTag::parse(stacks[0]->environment.platform_tags[0])};
-    Findings findings =
-        check_variants(target->system(), needs, {input.tree, *installation, input.settings, stacks},
-                       *target->platform_for(tags, setup.disk), Against::target);
-    checked_.findings.on_targets.emplace_back(target->name(), std::move(findings));
+    const rules::InputContext there{input.tree, *installation, input.settings, stacks};
+    checked.findings.on_targets.emplace_back(
+        target->name(), check_variants(there, *target->platform_for(tags, setup.disk), Against::target));
   }
 
-  Findings check_variants(const systems::System& system, const rules::Needs& needs,
-                          const rules::InputContext& there, const analysis::Platform& platform,
+  void check_plat(const systems::Plat& plat) {
+    for (const PlatformTag& own : needs.tags) {
+      const std::optional<PlatformTag> tag = plat.in_place_of(own);
+      if (!tag) continue;
+      add_unique(checked.plats_applied, &plat);
+      check_tag(*tag, Against::plat);
+    }
+  }
+
+  void check_tag(const PlatformTag& tag, Against against) {
+    checked.findings.on_tags.push_back(
+        check_variants(input, *system.platform_of(tag, needs, criteria.platform), against));
+  }
+
+  Findings check_variants(const rules::InputContext& there, const analysis::Platform& platform,
                           Against against) {
-    Findings findings = check_one(system, needs, there, platform, against);
+    Findings findings = check(there, platform, against);
     for (const auto& variant : platform.variants(input.tree))
-      add_findings_of_variant(findings, check_one(system, needs, there, *variant, against),
-                              variant->condition);
+      add_findings_of_variant(findings, check(there, *variant, against), variant->condition);
     return findings;
   }
 
-  analysis::NativeEntryPoints entry_points_on(const analysis::Platform& platform, const rules::Needs& needs,
-                                              Against against) const {
+  analysis::NativeEntryPoints entry_points_on(const analysis::Platform& platform, Against against) const {
     if (!needs.tags.empty()) return analysis::find_entry_points(input.tree, platform);
-    const bool may_be_used = against == Against::target && needs.platform;
-    return may_be_used ? analysis::find_used_entry_points(input.tree, platform)
-                       : analysis::NativeEntryPoints();
+    if (against != Against::target || !needs.platform) return {};
+    return analysis::find_used_entry_points(input.tree, platform);
   }
 
-  Findings check_one(const systems::System& system, const rules::Needs& needs,
-                     const rules::InputContext& there, const analysis::Platform& platform, Against against) {
-    const LoadedTree loaded =
-        load_tree(system, there.installation, platform, entry_points_on(platform, needs, against), needs,
-                  there.settings.exclude);
-    const analysis::LoadGraph& graph = loaded.reach->graph();
-    const auto openings = against == Against::target
-                              ? system.find_dlopen_candidates(there.installation, platform, graph)
-                              : std::vector<analysis::DlopenCandidate>();
+  Findings check(const rules::InputContext& there, const analysis::Platform& platform, Against against) {
+    const LoadedTree loaded = load_tree(system, there.installation, platform,
+                                        entry_points_on(platform, against), needs, there.settings.exclude);
+    const analysis::Reachability& reach = *loaded.reach;
+    std::vector<analysis::DlopenCandidate> openings;
+    if (against == Against::target)
+      openings = system.find_dlopen_candidates(there.installation, platform, reach.graph());
     watch.lap("load");
-    const rules::PlatformContext context{there,         needs,    platform,       graph,
-                                         *loaded.reach, openings, system.rules(), against};
-    Findings findings;
-    if (platform.condition.empty()) add_waiting(context, findings);
+    const rules::PlatformContext context{there, needs,    platform,       reach.graph(),
+                                         reach, openings, system.rules(), against};
+    Findings findings = platform.condition.empty() ? of_input.assign_impact(&context) : Findings();
     append(findings, with_impact(run_platform_rules(context), &context));
     watch.lap("rules");
-    if (!graph.loads.empty() && wants_loads()) describe(system, needs, there, platform, *loaded.reach);
+    if (!reach.graph().loads.empty() && wants_loads()) describe(there.installation, platform, reach);
     return findings;
   }
 
   // A result shows the binaries as they are on the first platform where any of them loads.
   bool wants_loads() const {
-    return setup.options.describe && std::ranges::none_of(result_.binaries, has_reach);
+    const auto has_reach = [](const BinaryReport& binary) { return binary.reach.has_value(); };
+    return setup.options.describe && std::ranges::none_of(result.binaries, has_reach);
   }
 
-  void describe(const systems::System& system, const rules::Needs& needs, const rules::InputContext& there,
-                const analysis::Platform& platform, const analysis::Reachability& reach) {
-    describe_loads({there.installation, needs, platform, reach,
-                    system.find_dlopen_candidates(there.installation, platform, reach.graph())},
-                   result_);
+  void describe(const analysis::Installation& installation, const analysis::Platform& platform,
+                const analysis::Reachability& reach) {
+    describe_loads({installation, needs, platform, reach,
+                    system.find_dlopen_candidates(installation, platform, reach.graph())},
+                   result);
     watch.lap("describe");
   }
 
-  Result& result_;
-  Checked checked_;
-  Findings waiting_;
-  bool have_impact_ = false;
+  const systems::System& system;
+  const rules::Needs& needs;
+  InputFindings& of_input;
+  Checked& checked;
+  Result& result;
 };
 
 Survey::OfSystem survey_system(const systems::System& system, const rules::InputContext& input) try {
@@ -168,7 +159,17 @@ Survey survey_input(const rules::InputContext& input, Pool& pool) {
 }
 
 Checked check_platforms(const PlatformCheck& check, Survey survey, Result& result) {
-  return PlatformChecker(check, result).run(std::move(survey));
+  Checked checked{{.targets = check.placements.targets()}};
+  InputFindings of_input(checked.findings.of_input);
+  of_input.add(std::move(survey.findings));
+  for (auto& [system, needs, findings] : survey.systems) try {
+      of_input.add(std::move(findings));
+      if (needs) SystemCheck{check, *system, *needs, of_input, checked, result}.run();
+    } catch (const LimitExceeded& error) {
+      of_input.add({limit_finding(error.what())});
+    }
+  of_input.assign_impact(nullptr);
+  return checked;
 }
 
 }  // namespace wheelaudit::driver

@@ -2,7 +2,7 @@
 // there.
 #pragma once
 
-#include "driver/merge.hpp"
+#include "driver/findings.hpp"
 #include "wheelaudit/driver/placement.hpp"
 
 namespace wheelaudit::driver {

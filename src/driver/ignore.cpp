@@ -1,6 +1,5 @@
 #include "wheelaudit/driver/ignore.hpp"
 
-#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit::driver {

@@ -2,6 +2,8 @@
 
 #include <malloc.h>
 
+#include "wheelaudit/base/io/files.hpp"
+
 namespace wheelaudit::driver {
 
 namespace {
@@ -15,7 +17,8 @@ void give_back_free_memory() {
 
 }  // namespace
 
-void run_in_order(const Audits& audits, Pool& pool, const std::function<void(Result)>& sink) {
+void run_in_order(std::span<const Job* const> jobs, const std::function<Result(const Job&)>& run, Pool& pool,
+                  const std::function<void(Result)>& sink) {
   // Results wait here for those before them. The window keeps one slow wheel from piling them up.
   const size_t window = size_t{16} * pool.threads();
   std::map<size_t, Result> waiting;
@@ -25,7 +28,8 @@ void run_in_order(const Audits& audits, Pool& pool, const std::function<void(Res
   std::atomic<bool> abandoned = false;
   const auto take_turn = [&](size_t turn) {
     // An audit takes about as much memory as its wheel has bytes, until most of those are machine code.
-    const std::uint64_t weight = std::min(audits.size_of(turn), limits::wheel_bytes_at_once / 3);
+    const std::uint64_t weight =
+        std::min(size_of_file(jobs[turn]->input.path), limits::wheel_bytes_at_once / 3);
     // The pool asks this under its lock, and not again once it holds.
     pool.help_until([&] {
       if (abandoned) return true;
@@ -35,7 +39,7 @@ void run_in_order(const Audits& audits, Pool& pool, const std::function<void(Res
     });
     try {
       if (abandoned) return;
-      Result result = audits.run(turn);
+      Result result = run(*jobs[turn]);
       if (weight > 8 * limits::mib && pool.threads() > 4) give_back_free_memory();
       weight_in_hand -= weight;
       const std::scoped_lock lock(mutex);
@@ -49,7 +53,7 @@ void run_in_order(const Audits& audits, Pool& pool, const std::function<void(Res
     }
     pool.wake();
   };
-  pool.for_each(audits.count, take_turn, Pool::Level::outer);
+  pool.for_each(jobs.size(), take_turn, Pool::Level::outer);
 }
 
 }  // namespace wheelaudit::driver

@@ -1,5 +1,5 @@
-#include "driver/merge.hpp"
-
+// Gathers the findings of one input from its targets and tags, so that each is told once.
+#include "driver/findings.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit::driver {

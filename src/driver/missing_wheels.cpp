@@ -1,7 +1,7 @@
 #include "wheelaudit/driver/missing_wheels.hpp"
 
+#include "driver/findings.hpp"
 #include "driver/run_rules.hpp"
-#include "driver/wording.hpp"
 #include "wheelaudit/scan/sdist.hpp"
 
 namespace wheelaudit::driver {
@@ -13,12 +13,10 @@ void MissingWheelResults::add(const install::MissingWheel& missing, const system
   result.version = missing.version;
   if (missing.is_built()) result.verdict = Verdict::unknown;
   if (target != nullptr) add_unique(result.targets, {target->name(), result.verdict});
-  for (Finding& finding : with_impact(run_rules(&rules::Rule::check_missing_wheel, missing), nullptr)) {
-    const auto same = std::ranges::find(result.findings, finding.cause.message, &FindingReport::message);
-    FindingReport& told = same != result.findings.end()
-                              ? *same
-                              : result.findings.emplace_back(word_finding(std::move(finding)));
-    if (target != nullptr) add_unique(told.targets, target->name());
+  for (FindingReport& finding : word_alone(run_rules(&rules::Rule::check_missing_wheel, missing))) {
+    auto told = std::ranges::find(result.findings, finding.message, &FindingReport::message);
+    if (told == result.findings.end()) told = result.findings.insert(told, std::move(finding));
+    if (target != nullptr) add_unique(told->targets, target->name());
   }
 }
 

@@ -2,15 +2,14 @@
 
 #include "driver/check_platforms.hpp"
 #include "driver/describe.hpp"
-#include "driver/merge.hpp"
-#include "driver/wording.hpp"
+#include "driver/findings.hpp"
 #include "wheelaudit/scan/disk.hpp"
 
 namespace wheelaudit::driver {
 
 namespace {
 
-std::shared_ptr<const Tree> scan(const Job& job, const Shared& shared) {
+std::shared_ptr<const Tree> scan_input(const Job& job, const Shared& shared) {
   if (job.tree != nullptr) return {std::shared_ptr<const Tree>(), job.tree};  // its owner outlives the job
   if (job.input.kind != InputKind::wheel)
     return scan::scan_disk(job.input.path, job.input.kind, shared.setup.context);
@@ -26,7 +25,7 @@ Analysis run_passes(const Job& job, const Shared& shared) {
   Stopwatch watch(setup.options.timings);
 
   // Each file is read once. From here on, the tree's facts do not change.
-  std::shared_ptr<const Tree> tree = scan(job, shared);
+  std::shared_ptr<const Tree> tree = scan_input(job, shared);
   watch.lap("scan");
 
   // What will be installed beside it is known, for each target.
@@ -39,8 +38,7 @@ Analysis run_passes(const Job& job, const Shared& shared) {
   Result result = describe_input(*tree, placements.targets(), setup.options.describe);
   watch.lap("input");
 
-  // The binaries were loaded on each target and tag, and the other rules have run. Each finding has its
-  // impact.
+  // The binaries were loaded on each target and tag, and all rules have run. Each finding has its impact.
   Checked checked =
       check_platforms({setup, job.criteria, placements, input, watch}, std::move(survey), result);
 

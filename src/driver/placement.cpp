@@ -6,13 +6,13 @@ namespace {
 
 Placements place_alone(const Tree& tree, const Job& job, const Shared& shared) {
   Placements placements{.siblings = shared.siblings.siblings_of(tree)};
-  Placement placement{nullptr, placements.siblings.around(tree, shared.setup.disk)};
-  if (tree.kind == InputKind::environment) {
-    placements.environment = std::make_unique<install::Stack>(install::stack_of_environment(tree));
-    placement.stacks = {placements.environment.get()};
-  }
-  if (job.targets.empty()) placements.all = {placement};
-  for (const systems::Target* target : job.targets) placements.all.emplace_back(placement).target = target;
+  const std::shared_ptr<const analysis::Installation> installation =
+      placements.siblings.around(tree, shared.setup.disk);
+  for (const systems::Target* target : job.targets) placements.all.push_back({target, installation});
+  if (job.targets.empty()) placements.all.push_back({nullptr, installation});
+  if (tree.kind != InputKind::environment) return placements;
+  placements.environment = std::make_unique<install::Stack>(install::stack_of_environment(tree));
+  for (Placement& placement : placements.all) placement.stacks.push_back(placements.environment.get());
   return placements;
 }
 

@@ -4,25 +4,21 @@ namespace wheelaudit::driver {
 
 std::set<const Ignore*> apply_policy(const VerdictPolicy& policy, Result& result) {
   const auto& [ignores, strict, fail_on, baseline] = policy;
-  for (FindingReport& finding : result.findings)
-    if (strict && finding.flags.unchecked) finding.severity = Severity::warning;
-  for (FindingReport& finding : result.findings)
-    if (finding.severity == Severity::error && fail_on == FailOn::breakage && finding.impact &&
-        (!is_breakage(*finding.impact) || finding.flags.inferred))
-      finding.severity = Severity::warning;
+  for (FindingReport& finding : result.findings) {
+    const bool may_not_break = finding.impact && (!is_breakage(*finding.impact) || finding.flags.inferred);
+    const bool is_let_off =
+        finding.severity == Severity::error && fail_on == FailOn::breakage && may_not_break;
+    if (is_let_off || (strict && finding.flags.unchecked)) finding.severity = Severity::warning;
+  }
   std::ranges::stable_sort(result.findings, {}, &FindingReport::severity);
   if (baseline != nullptr) baseline->mark(result);  // first, so that an ignore makes no entry stale
   std::set<const Ignore*> used;
-  const auto is_ignored = [&](const FindingReport& finding) {
-    bool matches = false;
-    for (const Ignore& ignore : policy.ignores) {
-      if (!ignore.matches(finding, result.path)) continue;
-      used.insert(&ignore);
-      matches = true;
-    }
-    return matches;
-  };
-  result.ignored = std::erase_if(result.findings, is_ignored);
+  for (const Ignore& ignore : ignores)
+    for (const FindingReport& finding : result.findings)
+      if (ignore.matches(finding, result.path)) used.insert(&ignore);
+  result.ignored = std::erase_if(result.findings, [&](const FindingReport& finding) {
+    return std::ranges::any_of(used, [&](const Ignore* each) { return each->matches(finding, result.path); });
+  });
 
   bool failed = false;
   std::set<std::string> failed_targets;

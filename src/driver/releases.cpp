@@ -1,7 +1,7 @@
 #include "wheelaudit/driver/releases.hpp"
 
+#include "driver/findings.hpp"
 #include "driver/run_rules.hpp"
-#include "driver/wording.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/packaging/name.hpp"
 
@@ -13,15 +13,11 @@ scan::Sdist read_sdist(const scan::Input& input) {
   return scan::scan_sdist(*input.open(), base_name(input.path));
 }
 
-std::vector<FindingReport> reports_of(Findings findings) {
-  return transformed(with_impact(std::move(findings), nullptr), word_finding);
-}
-
 Result result_of(const scan::Sdist& sdist, const rules::RuleSettings& settings) {
   return {.kind = InputKind::sdist,
           .name = sdist.project,
           .version = sdist.version,
-          .findings = reports_of(run_rules(&rules::Rule::check_sdist, sdist, settings)),
+          .findings = word_alone(run_rules(&rules::Rule::check_sdist, sdist, settings)),
           .files_read = static_cast<size_t>(
               std::ranges::count(sdist.members, formats::TarMember::Type::file, &formats::TarMember::type))};
 }
@@ -76,7 +72,7 @@ void Releases::compare(const std::vector<const scan::Input*>& inputs, Pool& pool
     for (auto& [file, findings] : found) {
       for (Finding& finding : findings) finding.rule = rule->id;
       append(findings_[inputs[static_cast<size_t>(file - files.data())]->path],
-             reports_of(std::move(findings)));
+             word_alone(std::move(findings)));
     }
   }
 }

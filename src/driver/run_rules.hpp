@@ -1,6 +1,5 @@
 #pragma once
 
-#include "wheelaudit/rules/impact.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit::driver {

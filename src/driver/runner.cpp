@@ -2,7 +2,6 @@
 
 #include "driver/in_order.hpp"
 #include "driver/policy.hpp"
-#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/report/redact.hpp"
 
 namespace wheelaudit::driver {
@@ -42,10 +41,9 @@ Result Runner::run_or_throw(const Job& job) {
   if (releases_) append(result.findings, releases_->findings_on(result.path));
   if (std::ranges::any_of(result.findings, &Flags::unchecked, &FindingReport::flags))
     result.unaudited.emplace_back("its description was not checked");
-  std::set<const Ignore*> used =
-      apply_policy({setup_.ignores, setup_.options.settings.strict, setup_.criteria_for(result.kind).fail_on,
-                    setup_.options.baseline.get()},
-                   result);
+  const VerdictPolicy policy{setup_.ignores, setup_.options.settings.strict,
+                             setup_.criteria_for(result.kind).fail_on, setup_.options.baseline.get()};
+  std::set<const Ignore*> used = apply_policy(policy, result);
   watch.lap("policy");
   const std::scoped_lock lock(mutex_);
   used_ignores_.merge(used);
@@ -75,12 +73,11 @@ Result Runner::run(const Job& job) {
 
 Leftovers Runner::run_all(const std::function<void(Result)>& sink) {
   bool has_read_all = jobs_.size() == plan_.jobs.size();
-  run_in_order({jobs_.size(), [&](size_t i) { return size_of_file(jobs_[i]->input.path); },
-                [&](size_t i) { return run(*jobs_[i]); }},
-               setup_.context.pool, [&](Result result) {
-                 has_read_all = has_read_all && result.verdict != Verdict::error;
-                 sink(std::move(result));
-               });
+  const auto deliver = [&](Result result) {
+    has_read_all = has_read_all && result.verdict != Verdict::error;
+    sink(std::move(result));
+  };
+  run_in_order(jobs_, [this](const Job& job) { return run(job); }, setup_.context.pool, deliver);
   if (setup_.options.cache) setup_.options.cache->trim();
   for (const auto& plat : setup_.plats)
     if (has_read_all && !used_plats_.contains(plat.get())) throw plat->unused();

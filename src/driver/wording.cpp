@@ -1,7 +1,7 @@
-#include "driver/wording.hpp"
-
+// Puts the words of a finding together for its reader. Nothing changes them afterwards.
+#include "driver/findings.hpp"
+#include "driver/run_rules.hpp"
 #include "wheelaudit/report/key.hpp"
-#include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit::driver {
 
@@ -54,7 +54,10 @@ FindingReport word_for(bool installer, Finding finding) {
 
 }  // namespace
 
-FindingReport word_finding(Finding finding) { return word_for(/*installer=*/false, std::move(finding)); }
+std::vector<FindingReport> word_alone(Findings findings) {
+  return transformed(with_impact(std::move(findings), nullptr),
+                     [](const Finding& finding) { return word_for(/*installer=*/false, finding); });
+}
 
 std::vector<FindingReport> word_findings(Findings findings, const Tree& tree, const Criteria& criteria) {
   std::vector<FindingReport> reports;

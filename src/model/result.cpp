@@ -24,9 +24,13 @@ std::string_view name_of(Verdict verdict) {
 }
 
 std::string FindingReport::detail(const std::string& name) const {
-  const auto found = details.find(name);
-  const std::string* text = found == details.end() ? nullptr : std::get_if<std::string>(&found->second);
+  const std::string* text = std::get_if<std::string>(find_in(details, name));
   return text != nullptr ? *text : "";
+}
+
+Strings FindingReport::detail_list(const std::string& name) const {
+  const Strings* list = std::get_if<Strings>(find_in(details, name));
+  return list != nullptr ? *list : split_any(detail(name), "");
 }
 
 std::string FindingReport::paragraph() const {

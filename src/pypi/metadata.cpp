@@ -2,7 +2,6 @@
 
 #include "pypi/values.hpp"
 #include "wheelaudit/base/unicode.hpp"
-#include "wheelaudit/base/version.hpp"
 #include "wheelaudit/packaging/project_version.hpp"
 #include "wheelaudit/packaging/requirement.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"

@@ -7,7 +7,6 @@
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/io/process.hpp"
 #include "wheelaudit/base/io/programs.hpp"
-#include "wheelaudit/base/version.hpp"
 #include "wheelaudit/formats/elf/reader.hpp"
 
 namespace wheelaudit::repair {

@@ -1,4 +1,5 @@
-#include "report/breakage.hpp"
+// How the formats tell what a group of findings breaks. Nothing here is escaped.
+#include "wheelaudit/report/findings.hpp"
 
 namespace wheelaudit::report {
 

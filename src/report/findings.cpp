@@ -1,6 +1,5 @@
 #include "wheelaudit/report/findings.hpp"
 
-#include "report/breakage.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/formats/archive/digest.hpp"

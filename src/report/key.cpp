@@ -71,11 +71,7 @@ std::string key_of(const FindingReport& finding) {
     std::optional<Strings> subjects =
         row[0] == finding.rule ? match_form(row[3], finding.message) : std::nullopt;
     if (!subjects) continue;
-    for (const std::string& name : split_any(row[2])) {
-      const auto detail = finding.details.find(name);
-      const Strings* list = detail != finding.details.end() ? std::get_if<Strings>(&detail->second) : nullptr;
-      append(*subjects, list != nullptr ? *list : Strings{finding.detail(name)});
-    }
+    for (const std::string& name : split_any(row[2])) append(*subjects, finding.detail_list(name));
     return key_of(finding.rule, {row[1], *subjects}, finding.member);
   }
   return key_of(finding.rule, {"unknown", {finding.message}}, finding.member);

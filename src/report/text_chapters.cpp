@@ -1,8 +1,8 @@
 #include "report/text_chapters.hpp"
 
-#include "report/breakage.hpp"
 #include "report/facts.hpp"
 #include "wheelaudit/formats/gpu/cards.hpp"
+#include "wheelaudit/report/findings.hpp"
 
 namespace wheelaudit::report {
 

@@ -1,6 +1,6 @@
-#include "wheelaudit/rules/impact.hpp"
-
+// Gives each finding its impact, unless its check has done so.
 #include "wheelaudit/packaging/layout.hpp"
+#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit::rules {
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "wheelaudit/base/io/byte_view.hpp"
-#include "wheelaudit/model/binary.hpp"
 #include "wheelaudit/scan/inspector.hpp"
 
 namespace wheelaudit::scan {

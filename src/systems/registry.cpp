@@ -88,12 +88,9 @@ std::span<const rules::Rule* const> all_rules() {
 }
 
 const rules::Rule& find_rule(std::string_view id) {
-  Strings ids;
-  for (const rules::Rule* rule : all_rules()) {
-    if (rule->id == id) return *rule;
-    ids.emplace_back(rule->id);
-  }
-  const std::string hint = did_you_mean(id, ids);
+  if (const rules::Rule* rule = rule_named(id)) return *rule;
+  const std::string hint = did_you_mean(
+      id, transformed(all_rules(), [](const rules::Rule* rule) { return std::string(rule->id); }));
   throw Failure(
       fmt::format("unknown rule '{}'{}", id, hint.empty() ? "; see `wheelaudit list rules`" : hint));
 }

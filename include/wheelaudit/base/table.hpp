@@ -24,4 +24,7 @@ class SortedTable {
   std::string_view body_;
 };
 
+// The content of a data file that the build compiled in, by its base name.
+std::string_view embedded(std::string_view name);
+
 }  // namespace wheelaudit::inline base

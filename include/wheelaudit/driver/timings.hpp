@@ -11,9 +11,20 @@ namespace wheelaudit::driver {
 // Threads may share it.
 class Timings {
  public:
-  void add(std::string_view pass, std::chrono::duration<double> time);
+  void add(std::string_view pass, std::chrono::duration<double> time) {
+    const std::scoped_lock lock(mutex_);
+    const auto known = std::ranges::find(passes_, pass, &Pass::name);
+    Pass& total = known != passes_.end() ? *known : passes_.emplace_back(pass);
+    ++total.runs;
+    total.seconds += time.count();
+  }
+
   // A line for each pass, in the order in which they first ended.
-  Strings lines() const;
+  Strings lines() const {
+    return transformed(passes_, [](const Pass& pass) {
+      return fmt::format("{:<9}{:9.3f} s in {}", pass.name, pass.seconds, counted(pass.runs, "run"));
+    });
+  }
 
  private:
   struct Pass {

@@ -3,7 +3,6 @@
 
 #include "wheelaudit/base/io/source.hpp"
 #include "wheelaudit/model/binary.hpp"
-#include "wheelaudit/model/cause.hpp"
 #include "wheelaudit/model/package.hpp"
 
 namespace wheelaudit::inline model {

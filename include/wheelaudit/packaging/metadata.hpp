@@ -3,7 +3,6 @@
 // distribution format" and "Recording installed projects" specifications).
 #pragma once
 
-#include "wheelaudit/model/package.hpp"
 #include "wheelaudit/packaging/entry_points.hpp"
 #include "wheelaudit/packaging/requirement.hpp"
 

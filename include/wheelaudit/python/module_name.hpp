@@ -2,7 +2,6 @@
 #pragma once
 
 #include "wheelaudit/base/answer.hpp"
-#include "wheelaudit/model/tag.hpp"
 #include "wheelaudit/model/tree.hpp"
 #include "wheelaudit/python/installation.hpp"
 

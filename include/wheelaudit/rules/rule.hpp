@@ -121,4 +121,10 @@ struct Rule {
 
 constexpr std::string_view use_another_build = "use another release or build of the project";
 
+// Whether it takes loading to tell: the impact is that of losing the finding's member.
+bool depends_on_member(const Rule& rule, const Finding& finding);
+
+// Without a platform, a member is taken to be imported.
+void assign_impact(const Rule& rule, const PlatformContext* context, Finding& finding);
+
 }  // namespace wheelaudit::rules

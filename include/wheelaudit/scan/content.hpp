@@ -2,7 +2,6 @@
 #pragma once
 
 #include "wheelaudit/base/pool.hpp"
-#include "wheelaudit/model/tree.hpp"
 #include "wheelaudit/scan/inspector.hpp"
 #include "wheelaudit/scan/scratch.hpp"
 

@@ -1,8 +1,6 @@
 // The lists of all systems and all rules. The audit, the reports and `diff` reach them only through here.
 #pragma once
 
-#include "wheelaudit/model/result.hpp"
-#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/system.hpp"
 
 namespace wheelaudit::systems {

@@ -1,5 +1,5 @@
-#include "wheelaudit/analysis/platform/cuda_release.hpp"
-
+// Which CUDA a package was built for.
+#include "wheelaudit/analysis/platform/gpus.hpp"
 #include "wheelaudit/base/table.hpp"
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/packaging/project_version.hpp"

@@ -1,5 +1,5 @@
-#include "wheelaudit/analysis/platform/host_gpus.hpp"
-
+// The cards and driver that /proc and /sys show under `root`, which is empty for this machine.
+#include "wheelaudit/analysis/platform/gpus.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/io/process.hpp"
 

@@ -2,8 +2,8 @@
 
 #include "report/facts.hpp"
 #include "report/outcome.hpp"
-#include "wheelaudit/base/embedded.hpp"
 #include "wheelaudit/base/json.hpp"
+#include "wheelaudit/base/table.hpp"
 #include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/report/escape.hpp"
 #include "wheelaudit/report/findings.hpp"

@@ -5,7 +5,6 @@
 #include "wheelaudit/net/url.hpp"
 #include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
-#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit::report {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "wheelaudit/formats/gpu/cards.hpp"
-#include "wheelaudit/model/tree.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit::rules {

@@ -1,5 +1,5 @@
 #include "rules/gpu/gpu_code.hpp"
-#include "wheelaudit/analysis/platform/cuda_release.hpp"
+#include "wheelaudit/analysis/platform/gpus.hpp"
 
 namespace wheelaudit::rules {
 

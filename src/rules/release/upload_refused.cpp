@@ -5,7 +5,6 @@
 #include "wheelaudit/packaging/entry_points.hpp"
 #include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/pypi/metadata.hpp"
-#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit::rules {
 

@@ -5,7 +5,7 @@
 #include "wheelaudit/python/interpreter_names.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/releases.hpp"
-#include "wheelaudit/rules/libpython.hpp"
+#include "wheelaudit/rules/shared.hpp"
 
 namespace wheelaudit::systems {
 

@@ -6,7 +6,6 @@
 #include "wheelaudit/analysis/loader/loader.hpp"
 #include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/base/table.hpp"
-#include "wheelaudit/model/result.hpp"
 #include "wheelaudit/python/evidence.hpp"
 
 namespace wheelaudit::analysis {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "wheelaudit/analysis/platform/platform.hpp"
-#include "wheelaudit/model/package.hpp"
 
 namespace wheelaudit::analysis {
 

@@ -4,7 +4,6 @@
 #include "wheelaudit/base/answer.hpp"
 #include "wheelaudit/model/architecture.hpp"
 #include "wheelaudit/model/result.hpp"
-#include "wheelaudit/model/tag.hpp"
 
 namespace wheelaudit::formats {
 

@@ -1,7 +1,6 @@
 // What dyld reads from one slice of a Mach-O file.
 #pragma once
 
-#include "wheelaudit/base/version.hpp"
 #include "wheelaudit/formats/macho/export_trie.hpp"
 #include "wheelaudit/formats/macho/layout.hpp"
 #include "wheelaudit/model/binary.hpp"

@@ -2,7 +2,6 @@
 // here. A symbol that has only a number is `#7`.
 #pragma once
 
-#include "wheelaudit/base/version.hpp"
 #include "wheelaudit/formats/pe/exports.hpp"
 #include "wheelaudit/model/binary.hpp"
 

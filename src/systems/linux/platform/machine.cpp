@@ -5,7 +5,7 @@
 
 #include "systems/linux/platform/hwcaps.hpp"
 #include "wheelaudit/analysis/platform/file_system.hpp"
-#include "wheelaudit/analysis/platform/host_gpus.hpp"
+#include "wheelaudit/analysis/platform/gpus.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/io/programs.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"

@@ -1,6 +1,6 @@
 #include "systems/linux/platform/opened_by_name.hpp"
 
-#include "wheelaudit/analysis/platform/cuda_release.hpp"
+#include "wheelaudit/analysis/platform/gpus.hpp"
 #include "wheelaudit/analysis/platform/site_libraries.hpp"
 #include "wheelaudit/base/table.hpp"
 #include "wheelaudit/formats/elf/facts.hpp"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "wheelaudit/analysis/loader/dlopen_candidate.hpp"
-#include "wheelaudit/model/tree.hpp"
 
 namespace wheelaudit::systems {
 

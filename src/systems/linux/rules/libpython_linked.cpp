@@ -1,6 +1,6 @@
 #include "systems/linux/rules/context.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
-#include "wheelaudit/rules/libpython.hpp"
+#include "wheelaudit/rules/shared.hpp"
 
 namespace wheelaudit::systems {
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "systems/linux/rules/context.hpp"
-#include "wheelaudit/model/result.hpp"
-#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit::systems {
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "systems/linux/rules/context.hpp"
-#include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/linux/loader/refusal.hpp"
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 

@@ -179,7 +179,6 @@ void report_undefined_symbols(const LinuxContext& context, Findings& out) {
     const auto& [member, cause] = key;
     const bool is_certain =
         cause.doubt == UndefinedCause::Doubt::none && cause.kind != UndefinedCause::Kind::in_unlinked_member;
-
     const Strings symbols(group.symbols.begin(), group.symbols.end());
     // The loader names whichever symbol it comes to first.
     Finding finding{.cause = cause_of(explain(cause, context.platform), symbols, group.linked_releases),
@@ -193,7 +192,6 @@ void report_undefined_symbols(const LinuxContext& context, Findings& out) {
       finding.evidence.push_back(
           fmt::format("it links the libraries of {}, which lack them", listed(group.linked_releases)));
     group.breakage.apply_to(finding, group.onward);
-
     out.push_back(std::move(finding));
   }
   // A member's findings are listed alphabetically.

@@ -1,5 +1,4 @@
 #include "systems/linux/rules/context.hpp"
-#include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit::systems {
 

@@ -4,7 +4,7 @@
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/pool.hpp"
 
-namespace wheelaudit::scan {
+namespace wheelaudit::inline base {
 
 namespace {
 
@@ -78,4 +78,4 @@ unsigned usable_cpus() {
   return std::max(1U, quota > 0 ? std::min(allowed, quota) : allowed);
 }
 
-}  // namespace wheelaudit::scan
+}  // namespace wheelaudit::inline base

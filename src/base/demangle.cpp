@@ -5,7 +5,7 @@
 
 #include "wheelaudit/base/common.hpp"
 
-namespace wheelaudit::inline model {
+namespace wheelaudit::inline base {
 
 // The demangler of GCC's runtime, in the form that streams its output and allocates nothing.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
@@ -60,4 +60,4 @@ std::string demangle(const std::string& symbol) {
   return name;
 }
 
-}  // namespace wheelaudit::inline model
+}  // namespace wheelaudit::inline base

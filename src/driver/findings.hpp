@@ -1,7 +1,7 @@
-// Gathers the findings of one input from its targets and tags, so that each is told once.
+// The last pass: from the findings of all platforms to those of a result.
 #pragma once
 
-#include "wheelaudit/model/result.hpp"
+#include "wheelaudit/driver/setup.hpp"
 
 namespace wheelaudit::driver {
 
@@ -18,5 +18,11 @@ Findings merge_findings(FindingsByPlatform findings, FailOn fail_on);
 
 // Adds what only a variant of a platform shows, with its condition as evidence.
 void add_findings_of_variant(Findings& findings, Findings of_variant, const std::string& condition);
+
+// Findings that belong to no tree, as those of an sdist do, in words for whoever builds.
+std::vector<FindingReport> word_alone(Findings findings);
+
+// For the reader that the criteria name.
+std::vector<FindingReport> word_findings(Findings findings, const Tree& tree, const Criteria& criteria);
 
 }  // namespace wheelaudit::driver
