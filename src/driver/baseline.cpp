@@ -20,7 +20,7 @@ std::set<std::string> symbols_of(const FindingReport& finding) {
   return {symbols.begin(), symbols.end()};
 }
 
-std::string place_of(const Result& result, const FindingReport& finding) {
+std::string entry_name_of(const Result& result, const FindingReport& finding) {
   Strings machines;
   for (const PlatformTag& tag : result.platform_tags())
     machines.push_back(fmt::format("{} {}", tag.family(), tag.architecture));
@@ -63,7 +63,7 @@ Baseline::Baseline(const std::vector<Result>& earlier) {
     for (const FindingReport& finding : result.findings) {
       if (!can_be_baselined(finding)) continue;
       const std::string owner = distribution_blamed(result, finding);
-      entries_[place_of(result, finding)].push_back(
+      entries_[entry_name_of(result, finding)].push_back(
           {finding,
            fmt::format("{}: {}: {}{}{}", owner.empty() ? result.path : owner, finding.rule, finding.member,
                        finding.member.empty() ? "" : ": ", finding.message),
@@ -76,7 +76,8 @@ void Baseline::mark(Result& result) {
   if (entries_.empty()) return;
   const std::scoped_lock lock(mutex_);
   for (FindingReport& finding : result.findings) {
-    const auto alike = can_be_baselined(finding) ? entries_.find(place_of(result, finding)) : entries_.end();
+    const auto alike =
+        can_be_baselined(finding) ? entries_.find(entry_name_of(result, finding)) : entries_.end();
     if (alike == entries_.end()) continue;
     Strings new_targets = finding.targets;
     matched_keys_.insert(alike->first);

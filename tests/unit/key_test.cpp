@@ -22,7 +22,8 @@ TEST_CASE("a finding that was saved without a key gets the one that it has today
       for (const FindingReport& finding : result.findings) {
         INFO(file << ": " << finding.message << " became " << report::key_of(finding));
         CHECK(finding.key.empty());
-        CHECK(mentions(pinned, fmt::format(R"("key": "{}")", report::key_of(finding))));
+        CHECK(mentions(pinned,
+                       fmt::format(R"("key": "{}")", replace_all(report::key_of(finding), "\\", "\\\\"))));
         add_unique(rules, finding.rule);
       }
     }
