@@ -87,6 +87,10 @@ set_target_properties(wheelaudit_core PROPERTIES POSITION_INDEPENDENT_CODE ON CX
 
 include(cmake/units.cmake)
 group_into_units(wheelaudit_core ${sources})
+# With few units, this would take longer than it saves.
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(wheelaudit_core PRIVATE include/wheelaudit/base/common.hpp)
+endif()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp src/*.hpp)
 add_custom_command(

@@ -9,7 +9,7 @@ from support.compilers import extension, leaf, library, rpath
 from support.program import check, run, usage_error
 from support.stacks import project
 from support.tools import ROOT
-from support.wheels import pack, write_wheel
+from support.wheels import PURE, pack, write_wheel
 
 ARM = "cp312-cp312-manylinux2014_aarch64"
 
@@ -82,6 +82,99 @@ def test_keys_and_fingerprints_survive_a_new_version_and_a_new_hash(tmp_path):
     assert first[0] == "library-missing:needed:demo.libs/libcore-#.so.#:libgone.so.1"
     assert marks(release(tmp_path, "2.0", "libcore-ffee0011.so.1.2.3")) == first
     assert not set(marks(release(tmp_path, "3.0", lacks=["libgone.so.2"]))) & set(first)
+
+
+def pure(version="1.0", metadata="", files=(), tag=PURE):
+    return lambda folder: write_wheel(
+        folder, dict.fromkeys(files, b""), tag, version=version, metadata=metadata
+    )
+
+
+def native(*flags, absent=()):
+    def build(folder):
+        extension(
+            folder / "site", *flags, *(leaf(folder / "outside.so", f"-Wl,-soname,{name}") for name in absent)
+        )
+        return pack(folder / "site")
+
+    return build
+
+
+def peers(*required):
+    """A release whose third wheel has these requirements, and not just numpy."""
+
+    def build(folder):
+        for python, names in [("cp310", ["numpy"]), ("cp311", ["numpy"]), ("cp312", required)]:
+            metadata = "".join(f"Requires-Dist: {name}\n" for name in names)
+            write_wheel(folder, {"demo/__init__.py": b""}, f"{python}-none-any", metadata=metadata)
+        return folder
+
+    return build
+
+
+BAD_URL = "Home-page: nowhere\n"
+ON_RHEL = ["--target=rhel-8", "--python-version=3.12"]
+PAIRS = {
+    "next nightly": (pure("1.0.dev1", BAD_URL), pure("1.1.post2.dev3", BAD_URL), ["--upload"], False),
+    "other value": (pure("1.0", BAD_URL), pure("1.0", "Home-page: elsewhere\n"), ["--upload"], True),
+    "file with a version": (
+        pure(files=["demo/a-1.2.pyc"]),
+        pure(files=["demo/a-1.3.pyc"]),
+        ["--upload"],
+        False,
+    ),
+    "file with a number": (pure(files=["demo/a-1.pyc"]), pure(files=["demo/a-2.pyc"]), ["--upload"], True),
+    "other bounds": (peers("numpy", "a>=1"), peers("numpy", "a>=2"), ["--upload"], False),
+    "one more requirement": (peers("numpy", "a"), peers("numpy", "a", "b"), ["--upload"], True),
+    "one requirement less": (peers("numpy", "a"), peers("a"), ["--upload"], True),
+    "other machine": (
+        pure(tag="py3-none-manylinux_2_34_x86_64"),
+        pure(tag="py3-none-manylinux_2_35_x86_64"),
+        ON_RHEL,
+        False,
+    ),
+    "other Python": (
+        pure(tag="py3-none-manylinux_2_34_x86_64"),
+        pure(tag="cp27-none-manylinux1_x86_64"),
+        ON_RHEL,
+        True,
+    ),
+    "one folder less": (native(rpath("/build/a:/build/b")), native(rpath("/build/a")), [], False),
+    "one more folder": (native(rpath("/build/a")), native(rpath("/build/a:/build/b")), [], True),
+    "higher level": (native("-Wl,-z,x86-64-v2"), native("-Wl,-z,x86-64-v4"), [], True),
+    "library by its path": (native(absent=["/opt/libx.so.1"]), native(absent=["/opt/libx.so.2"]), [], True),
+}
+
+
+@pytest.mark.parametrize("pair", PAIRS)
+def test_what_counts_as_the_same_fault(tmp_path, pair):
+    before, after, options, is_new = PAIRS[pair]
+    baseline = saved(tmp_path / "last.json", before(tmp_path / "before"), *options)
+    later = [after(tmp_path / "after"), "--strict", *options]
+    assert (check(*later).status, check(*later, baseline).status) == (1, is_new)
+
+
+@pytest.mark.parametrize(
+    ("field", "message"),
+    [
+        ("", "PyPI refuses Metadata-Version 2.0"),
+        ("", "PyPI refuses Metadata-Version '2.0': there is no such version"),
+        (
+            "Requires-Dist: a @ https://example.org/a.whl\n",
+            "PyPI refuses a dependency on a URL: a @ https://example.org/a.whl",
+        ),
+    ],
+)
+def test_a_message_that_0_1_and_0_2_worded_differently_matches(tmp_path, field, message):
+    wheel = write_wheel(
+        tmp_path, {"demo.py": b""}, PURE, metadata=field, metadata_version="2.1" if field else "2.0"
+    )
+    document = check(wheel, "--upload").document
+    [refusal] = [each for each in document["results"][0]["findings"] if each["rule"] == "upload-refused"]
+    del refusal["key"]
+    refusal |= {"message": message, "details": {}}
+    (tmp_path / "last.json").write_text(json.dumps(document))
+    assert check(wheel, "--upload", "--baseline", tmp_path / "last.json").status == 0
 
 
 def test_no_two_fingerprints_of_a_report_are_the_same(tmp_path):

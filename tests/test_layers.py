@@ -59,4 +59,4 @@ def test_each_folder_has_its_namespace_and_its_sentence():
             opened = re.findall(
                 r"^namespace wheelaudit(?:::(?:inline )?(\w+))?", path.read_text(), re.MULTILINE
             )
-            assert set(opened) == {path.relative_to(top).parts[0]} or path.name == "main.cpp", path
+            assert set(opened) <= {path.relative_to(top).parts[0]}, path

@@ -151,10 +151,10 @@ int run_check(CommandArguments& arguments, const CLI::App& command, bool show) {
   if (!arguments.cache.empty() && arguments.output.verbose > 1)
     complain(fmt::format("{} of {} came from the cache", from_cache, counted(summary.inputs, "result")));
 
-  driver::Stopwatch reporting(setup.options.timings);
+  watch = driver::Stopwatch(setup.options.timings);
   report->finish(summary);
   output.commit();
-  reporting.lap("report");
+  watch.lap("output");
   if (setup.options.timings) std::ranges::for_each(setup.options.timings->lines(), complain);
   if (!format.names_configuration(report_options)) arguments.name_configuration(&summary);
   return show && summary.exit_status() == 1 ? 0 : summary.exit_status();

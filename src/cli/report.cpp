@@ -11,10 +11,9 @@ namespace {
 
 int run_report(const Strings& files, const OutputArguments& arguments) {
   const report::Format& format = report::find_format(arguments.format);
-  std::vector<report::SavedRun> runs;
-  for (const std::string& file : files)
-    runs.push_back(report::parse_saved_run(read_file(file, limits::results_document), file));
-  const report::SavedRun run = report::merge_runs(std::move(runs));
+  const report::SavedRun run = report::merge_runs(transformed(files, [](const std::string& file) {
+    return report::parse_saved_run(read_file(file, limits::results_document), file);
+  }));
 
   Output output(arguments.output);
   report::ReportOptions options = arguments.report_options(output);

@@ -14,10 +14,14 @@ std::string distribution_blamed(const Result& result, const FindingReport& findi
              : finding.distribution;
 }
 
-std::set<std::string> symbols_of(const FindingReport& finding) {
+// The items of a finding's list are no part of its key, so that it is not new when one of them goes.
+std::set<std::string> items_of(const FindingReport& finding) {
   // Which calls need a version makes no difference to whether the version is there.
-  const Strings symbols = finding.details.contains("needed") ? Strings() : finding.detail_list("symbols");
-  return {symbols.begin(), symbols.end()};
+  Strings items = finding.details.contains("needed") ? Strings() : finding.detail_list("symbols");
+  append(items, finding.detail_list("modules"));
+  append(items, transformed(finding.detail_list("entries"), report::steady_path));
+  items = transformed(items, valid_utf8);  // as saved results have them
+  return {items.begin(), items.end()};
 }
 
 std::string entry_name_of(const Result& result, const FindingReport& finding) {
@@ -55,7 +59,7 @@ bool can_be_baselined(const FindingReport& finding) {
 // The actual hash tells one damaged content from another.
 bool Baseline::Entry::covers(const FindingReport& later) const {
   return finding.severity <= later.severity && finding.detail("actual") == later.detail("actual") &&
-         !breaks_more(finding, later) && std::ranges::includes(symbols_of(finding), symbols_of(later));
+         !breaks_more(finding, later) && std::ranges::includes(items_of(finding), items_of(later));
 }
 
 Baseline::Baseline(const std::vector<Result>& earlier) {

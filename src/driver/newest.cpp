@@ -83,8 +83,7 @@ class ReleaseSearch {
 
   install::TargetEnvironment environment_on(const systems::Target& target,
                                             std::span<const install::OfferedFile> files) const {
-    std::vector<const WheelName*> names;
-    for (const install::OfferedFile& file : files) names.push_back(&file.name);
+    const auto names = transformed(files, [](const install::OfferedFile& file) { return &file.name; });
     return environments_for_pins(&target, names, criteria_.platform,
                                  [&](const install::TargetEnvironment& each) -> size_t {
                                    const install::OfferedFile* file = install::best_file(files, each);

@@ -1,7 +1,6 @@
 #include "wheelaudit/driver/runner.hpp"
 
 #include "driver/in_order.hpp"
-#include "driver/policy.hpp"
 #include "wheelaudit/report/redact.hpp"
 
 namespace wheelaudit::driver {
@@ -26,7 +25,10 @@ Analysis Runner::analyze(const Job& job) {
   if (job.without_wheel != nullptr) return {*job.without_wheel};
   if (job.input.kind == InputKind::sdist && releases_) return {releases_->check_sdist(job.input)};
   const bool is_cached = cache_ && job.input.kind == InputKind::wheel;
-  if (std::optional<Analysis> kept = is_cached ? cache_->find(job) : std::nullopt) return std::move(*kept);
+  Stopwatch watch(is_cached ? setup_.options.timings : nullptr);
+  std::optional<Analysis> kept = is_cached ? cache_->find(job) : std::nullopt;
+  watch.lap("cache");
+  if (kept) return std::move(*kept);
   Analysis analysis = run_passes(job, {setup_, *plan_.siblings, stacks_ ? &*stacks_ : nullptr});
   report::redact(analysis.result);
   if (is_cached && (job.stacks.empty() || may_cache_stacks_)) cache_->keep(job, analysis);

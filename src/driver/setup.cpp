@@ -71,7 +71,7 @@ Setup::Setup(AuditOptions given, Expected expected, scan::ScanContext& scan_cont
       known_wheels(options.cache ? std::make_unique<KnownWheels>(*options.cache) : nullptr) {
   using enum InputKind;
   const systems::TargetOptions machine = target_options(options, false);
-  for (const InputKind kind : {wheel, sdist, environment, directory, elf}) {
+  for (const InputKind kind : {wheel, environment, directory}) {
     Criteria criteria{.rules = rule_settings(options, renderer_),
                       .platform = {.disk = disk, .python = machine.python, .cpus = machine.cpus},
                       .fail_on = fail_on(options.settings, kind),

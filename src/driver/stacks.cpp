@@ -101,8 +101,7 @@ void Stacks::plan(const PinnedStacks::Planned& pinned, Listings wanted,
 
 void Stacks::plan(const systems::Target* target, const Listings& given,
                   const systems::PlatformOptions& options) {
-  std::vector<const WheelName*> names;
-  for (const scan::WheelListing* wheel : given) names.push_back(&wheel->name);
+  const auto names = transformed(given, [](const scan::WheelListing* wheel) { return &wheel->name; });
   std::vector<Planned> best;
   std::ptrdiff_t most_installed = 0;
   const auto consider = [&](const std::vector<install::TargetEnvironment>& environments) {

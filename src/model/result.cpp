@@ -30,7 +30,7 @@ std::string FindingReport::detail(const std::string& name) const {
 
 Strings FindingReport::detail_list(const std::string& name) const {
   const Strings* list = std::get_if<Strings>(find_in(details, name));
-  return list != nullptr ? *list : split_any(detail(name), "");
+  return list != nullptr ? *list : Strings();
 }
 
 std::string FindingReport::paragraph() const {

@@ -19,7 +19,7 @@ constexpr size_t longest_summary = 512;
 constexpr size_t longest_url_label = 32;
 constexpr size_t most_faults = 100;
 
-constexpr CauseType<Subject> unknown_field{"unknown-field", "twine refuses the unknown field {}"};
+constexpr CauseType<Subject> unknown_field{"unknown-field", "twine refuses the unknown field '{}'"};
 constexpr CauseType<Subject> absent_field{"no-field", "PyPI refuses metadata without {}"};
 constexpr CauseType<Subject> repeated_field{"repeated-field", "twine and PyPI refuse more than one {}"};
 constexpr CauseType<Subject, Text, Text> field_too_new{
@@ -32,16 +32,9 @@ constexpr CauseType<> two_descriptions{"two-descriptions",
 constexpr CauseType<> two_licences{"two-licences", "PyPI refuses License beside License-Expression",
                                    "keep License-Expression"};
 constexpr CauseType<Subject> repeated_label{"repeated-label",
-                                            "PyPI refuses a second Project-URL with the label {}"};
+                                            "PyPI refuses a second Project-URL with the label '{}'"};
 
 std::string unless(bool holds, std::string_view fault) { return std::string(holds ? "" : fault); }
-
-std::string shortened(std::string_view value) {
-  constexpr size_t most_shown = 80;
-  std::string_view rest = value;
-  for (size_t count = 0; count < most_shown && !rest.empty(); ++count) take_code_point(rest);
-  return fmt::format("{}{}", value.substr(0, value.size() - rest.size()), rest.empty() ? "" : "...");
-}
 
 std::string metadata_version_fault(std::string_view value) {
   return unless(contains(known_versions, value), "there is no such version");
@@ -145,7 +138,7 @@ std::span<const FieldRule> field_rules() {
       {"Description-Content-Type", {2, 1}, once, content_type_fault},
       {"Keywords", {1, 0}, once},
       {"Home-page", {1, 0}, once, nullptr, url_fault},
-      {"net::Download-URL", {1, 1}, once, nullptr, url_fault},
+      {"Download-URL", {1, 1}, once, nullptr, url_fault},
       {"Author", {1, 0}, once},
       {"Author-email", {1, 0}, once, nullptr, address_fault},
       {"Maintainer", {1, 2}, once},
@@ -212,7 +205,7 @@ class Validator {
     std::set<std::string_view> unknown;
     for (const auto& [key, value] : metadata_.fields)
       if (find_field_rule(key) == nullptr && unknown.insert(key).second)
-        add(key, unknown_field(quoted_value(key)));
+        add(key, unknown_field(shortened(key)));
     check_fields_together();
     return std::move(faults_);
   }
@@ -260,7 +253,7 @@ class Validator {
     std::map<std::string_view, size_t> labels;
     for (const std::string_view value : metadata_.all("Project-URL"))
       if (const std::string_view label = trim(before(value, ",")); ++labels[label] == 2)
-        add("Project-URL", repeated_label(quoted_value(label)));
+        add("Project-URL", repeated_label(shortened(label)));
   }
 
   const packaging::Message& metadata_;
@@ -270,7 +263,12 @@ class Validator {
 
 }  // namespace
 
-std::string quoted_value(std::string_view value) { return "'" + shortened(value) + "'"; }
+std::string shortened(std::string_view value) {
+  constexpr size_t most_shown = 80;
+  std::string_view rest = value;
+  for (size_t count = 0; count < most_shown && !rest.empty(); ++count) take_code_point(rest);
+  return fmt::format("{}{}", value.substr(0, value.size() - rest.size()), rest.empty() ? "" : "...");
+}
 
 std::vector<MetadataFault> validate_metadata(const packaging::Message& metadata) {
   return Validator(metadata).run();

@@ -3,7 +3,6 @@
 #include "wheelaudit/base/table.hpp"
 #include "wheelaudit/base/unicode.hpp"
 #include "wheelaudit/model/library_name.hpp"
-#include "wheelaudit/packaging/requirement.hpp"
 #include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit::report {
@@ -14,9 +13,8 @@ namespace {
 std::string without_versions(std::string_view name) {
   std::string plain;
   while (!name.empty()) {
-    const std::string_view word = before(name, "-./");
-    const bool varies =
-        !plain.empty() && plain.back() != '/' && !word.empty() && (is_repair_hash(word) || is_digit(word[0]));
+    const std::string_view word = before(name, "-.");
+    const bool varies = !plain.empty() && !word.empty() && (is_repair_hash(word) || is_digit(word[0]));
     if (varies && plain.size() > 1 && plain[plain.size() - 2] == '#')
       plain.pop_back();
     else
@@ -27,10 +25,25 @@ std::string without_versions(std::string_view name) {
   return plain;
 }
 
-// An extension module is the same one whichever Python it is built for.
-std::string steady_path(const std::string& path) {
-  const python::ModuleName module(path);
-  return without_versions(module.is_tagged() ? replace_all(path, "." + module.abi + ".", ".") : path);
+// The number in `part-1.csv` is no version. One such as 1.0.post1 is whatever follows the project's name.
+std::string steady_part(const std::string& part, bool is_file) {
+  if (glob_match_any({"*-[0-9]*.dist-info", "*-[0-9]*.data"}, part))
+    return fmt::format("{}-#.{}", before(part, "-"), file_extension(part));
+  if (!is_file && glob_match("*-[0-9]*.[0-9]*", part))
+    return std::string(before(without_versions(part), "#")) + "#";
+  const bool has_version =
+      is_library_name(part) || has_repair_hash(part) || glob_match("*[0-9].[0-9]*", part);
+  return has_version ? without_versions(part) : part;
+}
+
+// The projects of a list such as "'a>=1', 'b; x' and 2 more".
+std::string projects_in(std::string_view list) {
+  Strings projects;
+  for (const std::string& each :
+       split_any(replace_all(replace_all(list, "', '", "\n"), "' and '", "\n"), "\n"))
+    projects.push_back(normal_project_name(
+        before(std::string_view(each).substr(each.starts_with('\'') ? 1 : 0), "<>=!~ ([@;'")));
+  return join(projects, ",");
 }
 
 // The subjects in a message of that form, or nothing if it has another. old-messages.tsv explains the holes.
@@ -46,7 +59,10 @@ std::optional<Strings> match_form(std::string_view form, std::string_view messag
     const size_t end = form.empty() ? message.rfind(words) : message.find(words);
     if (end == std::string_view::npos) return std::nullopt;
     const std::string_view text = message.substr(0, end);
-    if (!hole.empty()) subjects.emplace_back(hole == "name" ? packaging::name_in_requirement(text) : text);
+    if (!hole.empty())
+      subjects.emplace_back(hole == "projects"      ? projects_in(text)
+                            : hole == "requirement" ? trim(before(text, ";"))
+                                                    : text);
     message.remove_prefix(end + words.size());
   }
   return message.empty() ? std::optional(subjects) : std::nullopt;
@@ -54,13 +70,23 @@ std::optional<Strings> match_form(std::string_view form, std::string_view messag
 
 }  // namespace
 
+std::string steady_path(const std::string& path) {
+  const python::ModuleName module(path);
+  const std::string plain = module.is_tagged() ? replace_all(path, "." + module.abi + ".", ".") : path;
+  std::string steady;
+  for (const std::string_view part : split(plain, '/'))
+    steady += steady_part(std::string(part), part.end() == std::string_view(plain).end()) + "/";
+  return steady.substr(0, steady.size() - 1);
+}
+
 // libfoo.so.2 is another library than libfoo.so.1, and GLIBC_2.34 another need than GLIBC_2.28. So a subject
 // keeps its number, unless it is a file of the wheel.
 std::string key_of(std::string_view rule, const Cause& cause, const std::string& member) {
   std::string key = fmt::format("{}:{}:{}", rule, cause.name, steady_path(member));
-  for (const std::string& subject : cause.subjects)
-    if (!subject.empty())
-      key += ":" + (mentions(subject, "/") || has_repair_hash(subject) ? steady_path(subject) : subject);
+  for (const std::string& subject : cause.subjects) {
+    const bool is_member = has_repair_hash(subject) || glob_match("[!/@]*/*", subject);
+    if (!subject.empty()) key += ":" + (is_member ? steady_path(subject) : subject);
+  }
   return valid_utf8(key);
 }
 
@@ -71,8 +97,11 @@ std::string key_of(const FindingReport& finding) {
     std::optional<Strings> subjects =
         row[0] == finding.rule ? match_form(row[3], finding.message) : std::nullopt;
     if (!subjects) continue;
-    for (const std::string& name : split_any(row[2])) append(*subjects, finding.detail_list(name));
-    return key_of(finding.rule, {row[1], *subjects}, finding.member);
+    Cause cause{row[1]};
+    for (const std::string& name : split_any(row[2]))
+      cause.subjects.push_back(name[0] == '=' ? name.substr(1) : finding.detail(name));
+    append(cause.subjects, *subjects);
+    return key_of(finding.rule, cause, finding.member);
   }
   return key_of(finding.rule, {"unknown", {finding.message}}, finding.member);
 }

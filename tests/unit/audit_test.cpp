@@ -1,8 +1,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <isa-l/crc.h>
 
-#include "driver/policy.hpp"
 #include "wheelaudit/base/io/byte_writer.hpp"
+#include "wheelaudit/driver/policy.hpp"
 #include "wheelaudit/driver/runner.hpp"
 #include "wheelaudit/formats/archive/digest.hpp"
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "wheelaudit/analysis/platform/file_system.hpp"
-#include "wheelaudit/driver/baseline.hpp"
 #include "wheelaudit/driver/cache/known_wheels.hpp"
-#include "wheelaudit/driver/ignore.hpp"
+#include "wheelaudit/driver/policy.hpp"
 #include "wheelaudit/driver/timings.hpp"
 #include "wheelaudit/systems/system.hpp"
 
@@ -45,7 +44,9 @@ class Setup {
   // Throws Failure for a bad option.
   Setup(AuditOptions given, Expected expected, scan::ScanContext& scan_context);
 
-  const Criteria& criteria_for(InputKind kind) const { return criteria_.at(kind); }
+  const Criteria& criteria_for(InputKind kind) const {
+    return criteria_.at(criteria_.contains(kind) ? kind : InputKind::directory);
+  }
   Strings target_names() const;
   scan::Lister lister() const;
 
@@ -61,7 +62,7 @@ class Setup {
 
  private:
   pypi::DescriptionRenderer renderer_;
-  std::map<InputKind, Criteria> criteria_;
+  std::map<InputKind, Criteria> criteria_;  // a kind that has none of its own is like a folder
 };
 
 }  // namespace wheelaudit::driver

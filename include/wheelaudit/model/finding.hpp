@@ -56,7 +56,6 @@ using Findings = std::vector<Finding>;
 struct FindingReport {
   // The text of a detail, or nothing.
   std::string detail(const std::string& name) const;
-  // The items of one that is a list, or else its text alone.
   Strings detail_list(const std::string& name) const;
   // Equal for findings that a report tells in one paragraph.
   std::string paragraph() const;

@@ -13,7 +13,4 @@ std::vector<Requirement> parse_requirements(const Headers& metadata);
 // False for the few forms that pip takes and uv does not, such as `foo ()` and `foo===bar`.
 bool uv_reads(const Requirement& requirement);
 
-// As it is spelled there, even if the rest is not valid.
-inline std::string_view name_in_requirement(std::string_view text) { return before(text, "<>=!~ ([@;"); }
-
 }  // namespace wheelaudit::packaging

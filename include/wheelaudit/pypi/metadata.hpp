@@ -17,7 +17,7 @@ struct MetadataFault {
 std::vector<MetadataFault> validate_metadata(const packaging::Message& metadata);
 
 // Its start, to keep a message short.
-std::string quoted_value(std::string_view value);
+std::string shortened(std::string_view value);
 
 // The files that PyPI looks for. twine sends none before metadata 2.4, since setuptools wrote the field
 // early.

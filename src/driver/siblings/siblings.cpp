@@ -69,14 +69,13 @@ Failure unreadable_sibling(const std::string& path, std::string_view fault) {
   return Failure{fmt::format("--with {}: {}", path, fault)};
 }
 
-std::vector<const Tree*> pointers_to(const std::vector<std::shared_ptr<const Tree>>& trees) {
-  return transformed(trees, [](const auto& tree) { return tree.get(); });
-}
-
 }  // namespace
 
 std::unique_ptr<const analysis::Installation> Siblings::around(const Tree& tree,
                                                                const analysis::FileSource& disk) const {
+  const auto pointers_to = [](const auto& all) {
+    return transformed(all, [](const auto& each) { return each.get(); });
+  };
   return std::make_unique<analysis::Installation>(
       tree, pointers_to(trees), disk, required, numpy,
       is_in_stack ? std::optional(pointers_to(neighbours)) : std::nullopt);
@@ -201,6 +200,26 @@ void SiblingIndex::find_suppliers(RelatedWheels& related, const std::map<std::st
     else if (stack_trees_ != nullptr)
       for (const scan::WheelListing* holder : related.holders_of(library)) take(*holder, false, library);
   }
+}
+
+std::shared_ptr<const Tree> SiblingTrees::of(const scan::Input& wheel) {
+  constexpr size_t most_latest = 32;
+  Slot& slot = [&]() -> Slot& {
+    const std::scoped_lock lock(mutex_);
+    return slots_[wheel.path];
+  }();
+  const std::scoped_lock reading(slot.reading);
+  std::shared_ptr<const Tree> tree = slot.tree.lock();
+  if (tree) return tree;
+  slot.tree = tree = scan::scan_wheel(wheel, context_, File::Origin::sibling);
+
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(slot.was_read, true))
+    read_twice_.push_back(tree);
+  else
+    latest_.push_back(tree);
+  if (latest_.size() > most_latest) latest_.pop_front();
+  return tree;
 }
 
 }  // namespace wheelaudit::driver

@@ -1,6 +1,6 @@
 #include "wheelaudit/formats/gpu/scanner.hpp"
 
-#include "formats/gpu/candidates.hpp"
+#include "wheelaudit/base/io/vector_search.hpp"
 #include "wheelaudit/formats/elf/reader.hpp"
 #include "wheelaudit/formats/gpu/amd.hpp"
 #include "wheelaudit/formats/gpu/nvidia.hpp"
@@ -8,6 +8,31 @@
 namespace wheelaudit::formats {
 
 namespace {
+
+// The scanner finds `_cudart_tramp_table` by its fixed end, so it looks for that this far ahead.
+constexpr size_t stub_offset = 32;
+constexpr size_t candidate_lookahead = 128;
+static_assert(stub_offset + 8 + vector_overrun <= candidate_lookahead);
+
+// The first offset from `from` on where something that the scanner knows might start, or `end`.
+// `bytes` must reach candidate_lookahead past `end`. This loop sees every byte of every binary.
+size_t find_candidate(const std::uint8_t* bytes, size_t from, size_t end) {
+  return find_by_vectors(bytes, from, end, []<class Vector>(const std::uint8_t* at, Vector& hits) {
+    Vector a, b, c, m, u, t;
+    load_vector(at, a);
+    load_vector(at + 1, b);
+    load_vector(at + 2, c);
+    load_vector(at + stub_offset + 4, m);
+    load_vector(at + stub_offset + 6, u);
+    load_vector(at + stub_offset + 7, t);
+    const auto fatbin = (a == 0x50) & (b == static_cast<std::int8_t>(0xED));
+    const auto bundle = (a == '_') & (b == '_') & (c == 'C');
+    const auto compressed_bundle = (a == 'C') & (b == 'C') & (c == 'O');
+    const auto library_name = (a == 'l') & (b == 'i') & (c == 'b');
+    const auto stub = (m == 'm') & (u == '_') & (t == 't');
+    hits = fatbin | bundle | compressed_bundle | library_name | stub;
+  });
+}
 
 constexpr size_t most_containers = 500'000;
 constexpr size_t most_kinds = 4096;

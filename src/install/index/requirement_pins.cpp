@@ -61,8 +61,8 @@ Pin pin_at_location(const RequirementLine& line, Fetcher& fetcher) {
 }
 
 Failure not_pinned(const std::vector<const RequirementLine*>& lines, const std::string& name) {
-  Strings texts;
-  for (const RequirementLine* line : lines) texts.push_back(line->requirement.text);
+  const Strings texts =
+      transformed(lines, [](const RequirementLine* line) { return line->requirement.text; });
   return Failure{
       fmt::format("{0}: {1} {2} not pinned to one version; run `uv pip compile {3} -o pylock.toml` or `pip "
                   "lock -r {3}`, and "

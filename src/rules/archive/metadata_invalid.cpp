@@ -27,8 +27,8 @@ constexpr CauseType<Text, Text, Text> other_version{
     "other-version", "{} is for version '{}', but the file name says {}", correct_metadata};
 constexpr CauseType<Text, Subject> no_such_field{"no-field", "{} has no {}", correct_metadata};
 constexpr CauseType<Text, Subject> invalid_requirement{"invalid-requirement", "{}", correct_metadata};
-constexpr CauseType<Text, Subject> requirement_for_pip_only{
-    "requirement-for-pip-only", "uv refuses the requirement '{}'", correct_metadata};
+constexpr CauseType<Subject> requirement_for_pip_only{"requirement-for-pip-only",
+                                                      "uv refuses the requirement '{}'", correct_metadata};
 constexpr CauseType<> folded_requirement{
     "folded-requirement", "a Requires-Dist runs over several lines, which pip refuses", correct_metadata};
 constexpr CauseType<Text, Text> invalid_requires_python{
@@ -40,7 +40,7 @@ constexpr CauseType<> wheel_version_spelling{
 constexpr CauseType<Text> malformed_entry_points{"malformed", "uv and PyPI cannot read entry_points.txt: {}",
                                                  correct_metadata};
 constexpr CauseType<Text, Subject> refused_entry_point{"refused-entry-point", "{}", correct_metadata};
-constexpr CauseType<Subject, Text> unloadable_entry_point{
+constexpr CauseType<Subject, Subject> unloadable_entry_point{
     "unloadable-entry-point",
     "the entry point '{}' is '{}', which cannot be loaded, and which pip refuses from Python 3.15 on",
     correct_metadata};
@@ -99,11 +99,10 @@ class MetadataCheck {
     }
     if (complete) compare_with_name("METADATA", "METADATA", metadata.get("Name"), metadata.get("Version"));
     for (const Requirement& requirement : wheel_.requirements) {
-      const std::string_view project = packaging::name_in_requirement(requirement.text);
       if (!requirement.fault.empty())
-        add("METADATA", invalid_requirement(requirement.fault, project));
+        add("METADATA", invalid_requirement(requirement.fault, requirement.text));
       else if (!packaging::uv_reads(requirement))
-        add("METADATA", requirement_for_pip_only(requirement.text, project));
+        add("METADATA", requirement_for_pip_only(requirement.text));
     }
     if (metadata.has_folded_requirement) add("METADATA", folded_requirement());
     const std::string pythons = metadata.get("Requires-Python");

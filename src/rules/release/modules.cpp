@@ -71,7 +71,7 @@ std::string noun_for(const Strings& modules, std::string_view noun) {
 
 Finding difference(Cause cause, Strings modules) {
   modules.resize(std::min<size_t>(modules.size(), limits::broken_names));
-  cause.subjects = modules;
+
   return {.cause = std::move(cause), .severity = Severity::warning, .details = {{"modules", modules}}};
 }
 

@@ -8,7 +8,7 @@ namespace wheelaudit::rules {
 
 namespace {
 
-constexpr CauseType<Text, Text, Text, Subject> other_requirements{
+constexpr CauseType<Text, Text, Text> other_requirements{
     "requirements", "unlike {}, it {}",
     "build all files from one commit, and write what differs as markers: uv and Poetry read one file's "
     "requirements for all platforms",
@@ -75,6 +75,13 @@ std::string list_requirements(const std::vector<const Requirement*>& requirement
   return listed(texts);
 }
 
+// Those that the message names, without the bounds, which move from release to release.
+std::string projects_of(const std::vector<const Requirement*>& requirements) {
+  return join(
+      transformed(requirements | std::views::take(4), [](const Requirement* each) { return each->project; }),
+      ",");
+}
+
 // Another platform explains that a project is required or not. It does not explain other bounds.
 void compare_with(const Requirements& own, const Requirements& model, bool is_for_other_platform,
                   ReleaseFindings& out) {
@@ -88,11 +95,12 @@ void compare_with(const Requirements& own, const Requirements& model, bool is_fo
   Strings parts;
   if (!added.empty()) parts.push_back("requires " + list_requirements(added));
   if (!lacking.empty()) parts.push_back("does not require " + list_requirements(lacking));
+  Cause cause = other_requirements(own.file->is_wheel() ? "other wheels of the release" : "the wheels",
+                                   join(parts, ", and "), model.file->file_name);
+  if (added.empty()) cause.name = "fewer-requirements";
+  cause.subjects = {projects_of(added), projects_of(lacking)};
   out[own.file].push_back(
-      {other_requirements(own.file->is_wheel() ? "other wheels of the release" : "the wheels",
-                          join(parts, ", and "), model.file->file_name,
-                          packaging::name_in_requirement((added.empty() ? lacking : added)[0]->text)),
-       "", is_for_other_platform && !has_other_bounds ? Severity::note : Severity::warning});
+      {cause, "", is_for_other_platform && !has_other_bounds ? Severity::note : Severity::warning});
 }
 
 std::string platform_of(const ReleaseFile& wheel) {

@@ -27,7 +27,7 @@ constexpr CauseType<Text> unchecked_description{
     "run `pip install readme_renderer`, or install wheelaudit with its `upload` extra"};
 constexpr CauseType<Text> fields_end_early{
     "fields-end-early",
-    "the fields end early, at the line {}, and all that follows is taken as the description",
+    "the fields end early, at the line '{}', and all that follows is taken as the description",
     "look for a line break in a field, such as the summary"};
 constexpr CauseType<Subject, Text> no_licence_file{"licence-file",
                                                    "License-File names {}, which is not under {}"};
@@ -124,8 +124,8 @@ void check_upload_metadata(const MetadataFile& file, const RuleSettings& setting
   if (file.text.starts_with(byte_order_mark)) return;  // another rule tells that it hides the fields
   const packaging::Message metadata(file.text);
   if (metadata.ends_at_stray_line)
-    out.push_back({fields_end_early(pypi::quoted_value(before(metadata.body, "\r\n"))), file.member,
-                   Severity::warning});
+    out.push_back(
+        {fields_end_early(pypi::shortened(before(metadata.body, "\r\n"))), file.member, Severity::warning});
   for (pypi::MetadataFault& fault : pypi::validate_metadata(metadata))
     if (!file.is_of_wheel || !fault.stops_installers)
       out.push_back(

@@ -6,9 +6,6 @@ namespace wheelaudit::rules {
 
 namespace {
 
-constexpr CauseType<Text, Text> impossible_tags{"tags", "{}", "let the build backend choose the tags", "{1}",
-                                                use_another_build};
-constexpr CauseType<Text, Text, Text, Text> refused_tags{"tags", "{}", "{1}", "{2}", "", "{3}"};
 constexpr CauseType<Text, Text, Text, Text> python_excluded{
     "requires-python", "it requires Python {}, but {} has {}",
     "use another Python, or a release that supports this one",
@@ -80,8 +77,12 @@ void check_possible_tags(const InputContext& input, Findings& out) {
   if (wheel == nullptr || wheel->name.platforms.empty()) return;
   if (const analysis::PipRefusal refusal = analysis::pip_refusal_anywhere(wheel->name);
       refusal != analysis::PipRefusal::none)
-    out.push_back(
-        {impossible_tags(describe_impossible_tags(wheel->name, refusal), what_pip_says(wheel->name))});
+    out.push_back({{"impossible-tags",
+                    {},
+                    describe_impossible_tags(wheel->name, refusal),
+                    "let the build backend choose the tags",
+                    what_pip_says(wheel->name),
+                    std::string(use_another_build)}});
 }
 
 void check_requires_python(const Package& wheel, const python::PythonInstallation& installed,
@@ -124,16 +125,18 @@ void check_platform_accepts(const PlatformContext& context, Findings& out) {
       curable ? fmt::format("its binaries meet {}, so `wheelaudit retag` would make it installable",
                             context.needs.lowest_tag)
               : "use a wheel that was built for this system";
+
+  Finding& finding =
+      out.emplace_back(Cause{refusal == analysis::PipRefusal::other_python ? "other-python" : "other-machine",
+                             {},
+                             describe_refused_tags(wheel->name, refusal, context.platform),
+                             help,
+                             what_pip_says(wheel->name)});
   // In a stack, the target is the one cause, whatever each wheel's tags are.
-  const bool is_shared = !context.stacks.empty() && refusal == analysis::PipRefusal::other_machine;
-  out.push_back({refused_tags(describe_refused_tags(wheel->name, refusal, context.platform), help,
-                              what_pip_says(wheel->name),
-                              is_shared ? fmt::format("no file installs on {}, which has {}",
-                                                      context.platform.name, context.platform.summary())
-                                        : "")});
-  if (is_shared)
-    out.back().evidence = {
-        fmt::format("{} is tagged {}", wheel->name.project, listed(wheel->name.platforms))};
+  if (context.stacks.empty() || refusal != analysis::PipRefusal::other_machine) return;
+  finding.cause.headline =
+      fmt::format("no file installs on {}, which has {}", context.platform.name, context.platform.summary());
+  finding.evidence = {fmt::format("{} is tagged {}", wheel->name.project, listed(wheel->name.platforms))};
 }
 
 void check_pinned_files(const install::MissingWheel& missing, Findings& out) {
@@ -159,8 +162,11 @@ void check_named_python(const InputContext& input, Findings& out) {
   std::erase(platforms, "any");
   if (analysis::rank_tags(wheel->name, python, platforms))
     return check_requires_python(*wheel, python, "--python-version", out);
-  out.push_back({refused_tags(describe_other_python(wheel->name, python, "--python-version"),
-                              "use a wheel that was built for that Python", what_pip_says(wheel->name), "")});
+  out.push_back({{"other-python",
+                  {},
+                  describe_other_python(wheel->name, python, "--python-version"),
+                  "use a wheel that was built for that Python",
+                  what_pip_says(wheel->name)}});
 }
 
 void check_installable(const PlatformContext& context, Findings& out) {

@@ -11,9 +11,9 @@ namespace {
 constexpr auto install_again = "install the package again, with this Python";
 constexpr auto no_export_function =
     "the import fails with: dynamic module does not define module export function (PyInit_{0})";
-constexpr CauseType<Text, Text, Text, Text, Text> suffix_of_other_python{
+constexpr CauseType<Text, Text, Text, Text, Text, Subject> suffix_of_other_python{
     "suffix", "the suffix {} is not imported by every Python that {} on {} covers", "{3}", "{4}"};
-constexpr CauseType<Text, Text, Text> suffix_of_other_environment{
+constexpr CauseType<Subject, Text, Text> suffix_of_other_environment{
     "suffix", "the suffix .{}.so is not imported by the environment's Python, {}", install_again, "{2}",
     install_again};
 // The first field of these is the module's name.
@@ -92,12 +92,13 @@ void check_suffixes(const Tree& tree, const Builds& builds, Findings& out) {
                                              python::has_pyd_suffix(builds[0]->path) ? "pyd" : "so");
       const auto [consequence, impact] = outcome_of_import(tree, *builds[0]);
       // One build for each of several versions is deliberate.
-      out.push_back({.cause = suffix_of_other_python(suffix, claim, platform.architecture,
-                                                     how_to_name(tag, platform, module), consequence),
-                     .member = builds[0]->member,
-                     .severity = served > 1 ? Severity::warning : Severity::error,
-                     .impact = impact,
-                     .details = {{"suffix", module.abi}}});
+      out.push_back(
+          {.cause = suffix_of_other_python(suffix, claim, platform.architecture,
+                                           how_to_name(tag, platform, module), consequence, module.abi),
+           .member = builds[0]->member,
+           .severity = served > 1 ? Severity::warning : Severity::error,
+           .impact = impact,
+           .details = {{"suffix", module.abi}}});
       return;
     }
   }

@@ -26,7 +26,7 @@ Finding describe_absent_symbols(const rules::PlatformContext& context, const ana
                                    ? fmt::format("needs symbols that {} lacks", where_is(*absent.library))
                                : lacks_python ? "uses Python's symbols, but does not link libpython"
                                               : "needs symbols that none of its libraries defines";
-  Cause cause{.name = "unexplained",
+  Cause cause{.name = "undefined",
               .message = fmt::format("{}: {}", headline, some_symbols(symbols)),
               .help = "link the library that defines them",
               .headline = headline};

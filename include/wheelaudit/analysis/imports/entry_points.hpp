@@ -1,7 +1,7 @@
 // Which files could be loaded for their own sake. reachability.hpp tells which of them Python does load.
 #pragma once
 
-#include "wheelaudit/analysis/loader/entry_point.hpp"
+#include "wheelaudit/analysis/loader/loader.hpp"
 
 namespace wheelaudit::analysis {
 

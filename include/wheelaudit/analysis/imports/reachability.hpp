@@ -11,7 +11,7 @@
 #include "wheelaudit/analysis/imports/absent_modules.hpp"
 #include "wheelaudit/analysis/imports/requests.hpp"
 #include "wheelaudit/analysis/imports/walk.hpp"
-#include "wheelaudit/analysis/loader/entry_point.hpp"
+#include "wheelaudit/analysis/loader/loader.hpp"
 
 namespace wheelaudit::analysis {
 

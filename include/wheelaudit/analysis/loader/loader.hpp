@@ -1,4 +1,4 @@
-// A system's loader on one platform, as `reach` drives it.
+// A system's loader on one platform, as analysis/imports drives it.
 #pragma once
 
 #include "wheelaudit/analysis/loader/load.hpp"
@@ -35,5 +35,17 @@ class Loader {
   // The loads are its own. They live as long as it or the graph does.
   virtual std::unique_ptr<LoadGraph> graph_of(const Loads& loads) const = 0;
 };
+
+// What a loader is asked to load. analysis/imports makes the list, and no loader adds to it.
+struct NativeEntryPoint {
+  const File* file;
+  Role role;  // a `copy` is a `library` after all, if nothing that was loaded went by its name
+  bool unless_loaded = false;  // passed over if an earlier one has brought it in
+};
+
+using NativeEntryPoints = std::vector<NativeEntryPoint>;
+
+// Loads each entry point that is due by itself, in order.
+Loads load_each(const NativeEntryPoints& entry_points, Loader& loader);
 
 }  // namespace wheelaudit::analysis

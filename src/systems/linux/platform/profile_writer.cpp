@@ -192,8 +192,7 @@ class Capture {
 
 Json describe_python(const python::PythonInstallation& python) {
   if (python.version.empty()) return nullptr;
-  Strings refused;
-  for (const Version& glibc : python.refused_glibcs) refused.push_back(glibc.text());
+  const Strings refused = transformed(python.refused_glibcs, [](const Version& each) { return each.text(); });
   return {{"executable", python.executable},
           {"implementation", python.implementation},
           {"version", python.version.text()},

@@ -6,7 +6,7 @@ namespace wheelaudit::systems {
 
 namespace {
 
-constexpr CauseType<Text> bundles_libpython{
+constexpr CauseType<Subject> bundles_libpython{
     "bundled", "it links a bundled {}, a second copy of the interpreter", rules::do_not_link_libpython};
 
 void check_libpython(const rules::InputContext& input, const LinuxNeeds& needs, Findings& out) {

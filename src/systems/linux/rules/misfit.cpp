@@ -8,7 +8,7 @@ namespace wheelaudit::systems {
 
 namespace {
 
-constexpr CauseType<Text, Text, Text, Subject, Text, Text> other_architecture{
+constexpr CauseType<Text, Text, Text, Subject, Text, Text, Subject> other_architecture{
     "cpu", "it is {}{}, but {} is {}{}", "{5}"};
 
 bool runs_as_32_bit(const LinuxContext& context, const File& file) {
@@ -70,7 +70,8 @@ void check_linux_architecture(const LinuxContext& context, Findings& out) {
     Finding finding = misfits->describe(*file, [&](Text remark, Text help) {
       return other_architecture(
           rules::describe_format(binary), abi, context.platform.name, wanted.name, remark,
-          is_runnable ? "the machine can run 32-bit programs, but their libraries were not audited" : help);
+          is_runnable ? "the machine can run 32-bit programs, but their libraries were not audited" : help,
+          binary.cpus()[0]);
     });
     if (is_runnable) finding.severity = Severity::warning;
     finding.details = {{"architecture", binary.cpus()[0]}, {"expected", std::string(wanted.name)}};

@@ -153,9 +153,13 @@ RefusalText explain_refusal(const Refusal& refusal, const File& file, const Linu
           "cannot enable executable stack as shared object requires: Invalid argument",
           "link with -Wl,-z,noexecstack, or run `wheelaudit repair --clear-execstack`"};
     case Refusal::Cause::isa_level:
-      return {isa_level, "isa-level", fmt::format("it needs an x86-64-v{} CPU", elf->isa_level),
+      return {isa_level,
+              "isa-level",
+              fmt::format("it needs an x86-64-v{} CPU", elf->isa_level),
               traits.checks_isa_level ? "CPU ISA level is lower than required" : "",
-              "compile with -march=x86-64, and choose faster code at run time"};
+              "compile with -march=x86-64, and choose faster code at run time",
+              "",
+              {std::to_string(elf->isa_level)}};
 
     case Refusal::Cause::segment_shifted:
     case Refusal::Cause::segment_shifted_and_underaligned:

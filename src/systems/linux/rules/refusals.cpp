@@ -40,7 +40,7 @@ void report_refusals(const LinuxContext& context, RefusalRule rule, Findings& ou
             is_told_elsewhere(file, refusal, rule))
           continue;
         const Cause cause = file.origin == File::Origin::input
-                                ? Cause{text.name, {}, text.reason, text.help, "", text.remedy}
+                                ? Cause{text.name, text.subjects, text.reason, text.help, "", text.remedy}
                                 : Cause{"in-library",
                                         file.is_folder ? Strings() : Strings{file.member},
                                         fmt::format("needs {}, but {}", where_is(file), text.reason),

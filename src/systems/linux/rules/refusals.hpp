@@ -23,6 +23,7 @@ struct RefusalText {
   std::string loader_says;  // empty if it crashes, or says nothing
   std::string help;
   std::string remedy;  // if that of the rule does not serve
+  Strings subjects;
 };
 
 // `is_program` if the file is the one that the kernel runs.

@@ -28,7 +28,7 @@ void check_search_paths(const rules::InputContext& input, Findings& out) {
                          const std::string& headline) {
       if (entries.empty()) return;
       out.push_back({.cause = {.name = name,
-                               .subjects = entries,
+
                                .message = fmt::format("{}: {}", headline, listed(entries)),
                                .help = "keep only entries that start with $ORIGIN",
                                .headline = headline},

@@ -13,7 +13,6 @@ constexpr CauseType<Text, Text, Text> late_in_musl_series{
     .headline = "uses symbols from musl {}, which earlier {} releases lack"};
 
 struct Explanation {
-  std::string_view name;  // of the cause
   std::string headline;
   std::string help;
 };
@@ -43,66 +42,54 @@ Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) 
     case unexplained:
       break;
     case unexplained_until_called:
-      return {"lazy", "calls functions that nothing defines, and stops when it reaches one", link_it};
+      return {"calls functions that nothing defines, and stops when it reaches one", link_it};
     case no_version_table:
-      return {"no-version-table",
-              "needs versioned symbols from a library that has no versions, which aborts glibc before 2.41",
+      return {"needs versioned symbols from a library that has no versions, which aborts glibc before 2.41",
               ship_it};
     case not_in_named_library:
-      return {"not-in-named-library",
-              "needs symbols that the library named for them lacks, which glibc before 2.30 refuses",
+      return {"needs symbols that the library named for them lacks, which glibc before 2.30 refuses",
               ship_it};
     case in_other_glibc_library:
-      return {"in-other-glibc-library",
-              fmt::format("asks {} for symbols that glibc {} has in {}", cause.name, release, cause.home),
+      return {fmt::format("asks {} for symbols that glibc {} has in {}", cause.name, release, cause.home),
               "build on the oldest system that it should run on: an old version that is pinned on a newer "
               "glibc names the library that has the symbol there"};
     case in_unlinked_glibc_library:
-      return {"in-unlinked-glibc-library",
-              fmt::format("uses symbols that glibc {} has in {}, which it does not link{}", release,
+      return {fmt::format("uses symbols that glibc {} has in {}, which it does not link{}", release,
                           cause.home, doubt),
               fmt::format("link with -l{}; -Wl,--no-undefined finds this at build time",
                           before(std::string_view(cause.home).substr(3), "."))};
     case from_newer_libc:
-      return {"from-newer-libc",
-              fmt::format("uses symbols from {} {}, but {} has {}", name_of(platform.traits.libc),
+      return {fmt::format("uses symbols from {} {}, but {} has {}", name_of(platform.traits.libc),
                           cause.release.text(), platform.name, release),
               "build on the oldest system that it should run on, and link with -Wl,--no-undefined"};
     case from_newer_gcc:
-      return {"from-newer-gcc",
-              fmt::format("uses symbols that came with {}, which the {} of {} lacks{}", cause.name,
+      return {fmt::format("uses symbols that came with {}, which the {} of {} lacks{}", cause.name,
                           cause.home, platform.name, doubt),
               "the linker found them in another library, so they carry no version: build on the oldest "
               "system that it should run on, and link with -Wl,--no-undefined"};
     case not_in_this_python:
-      return {"not-in-this-python", "uses symbols of another CPython than the environment's",
+      return {"uses symbols of another CPython than the environment's",
               "install or build it again, for this Python"};
     case hidden_by_glibc:
-      return {"hidden-by-glibc",
-              fmt::format("uses symbols without a version, which glibc {} and later hide{}",
+      return {fmt::format("uses symbols without a version, which glibc {} and later hide{}",
                           cause.release.text(), doubt),
               "link the library that defines them, such as libm, so that the linker records their version"};
     case in_unlinked_member:
       return {
-          "in-unlinked-member",
           fmt::format("uses symbols of {}, and loads only if that is in the global scope first", cause.name),
           fmt::format("link against {}, unless it is the host of this plug-in", base_name(cause.name))};
     case in_member_never_global:
-      return {"in-member-never-global",
-              fmt::format("uses symbols of {}, which it does not link and nothing puts in the global scope",
+      return {fmt::format("uses symbols of {}, which it does not link and nothing puts in the global scope",
                           cause.name),
               fmt::format("link against {}, or open that with RTLD_GLOBAL first", base_name(cause.name))};
     case unbindable_on_musl:
-      return {"unbindable-on-musl",
-              fmt::format("uses symbols that {} defines only as IFUNC or under a hidden version, which musl "
+      return {fmt::format("uses symbols that {} defines only as IFUNC or under a hidden version, which musl "
                           "does not bind{}",
                           cause.name, doubt),
               "build that library against musl"};
   }
-  if (cause.doubt == UndefinedCause::Doubt::none)
-    return {"unexplained", "uses symbols that nothing defines", link_it};
-  return {"unexplained", "uses symbols that nothing it links defines" + doubt,
-          "link the library that defines them"};
+  if (cause.doubt == UndefinedCause::Doubt::none) return {"uses symbols that nothing defines", link_it};
+  return {"uses symbols that nothing it links defines" + doubt, "link the library that defines them"};
 }
 
 std::string loader_message(const File& file, const MissingSymbol& missing, Libc libc) {
@@ -127,12 +114,13 @@ Strings releases_linked_by(const LinuxLoad& load, const analysis::LoadedObject& 
   return releases;
 }
 
+// The symbols tell one such fault from another, and a better explanation does not.
 // If it links other projects' libraries, their releases are the likely culprits.
 Cause cause_of(const Explanation& explanation, const Strings& symbols, const Strings& releases) {
   const auto advice = [&](std::string_view start) {
     return fmt::format("{} {}, or install the release that it was built for", start, listed(releases));
   };
-  return {.name = explanation.name,
+  return {.name = "undefined",
           .message = fmt::format("{}: {}", explanation.headline, listed(symbols, 3)),
           .help = releases.empty() ? explanation.help : advice("build it again with"),
           .remedy = releases.empty() ? "" : advice("use a build of it for"),

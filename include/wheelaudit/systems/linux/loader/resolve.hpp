@@ -5,8 +5,8 @@
 // library, mapping.hpp checks it, and binding.hpp looks up versions and symbols.
 #pragma once
 
-#include "wheelaudit/analysis/loader/entry_point.hpp"
 #include "wheelaudit/analysis/loader/installation.hpp"
+#include "wheelaudit/analysis/loader/loader.hpp"
 #include "wheelaudit/systems/linux/loader/load.hpp"
 #include "wheelaudit/systems/linux/platform/platform.hpp"
 

@@ -1,4 +1,4 @@
-#include "wheelaudit/analysis/loader/entry_point.hpp"
+#include "wheelaudit/analysis/loader/loader.hpp"
 
 namespace wheelaudit::analysis {
 
