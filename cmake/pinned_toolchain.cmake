@@ -9,6 +9,7 @@ endif()
 list(PREPEND CMAKE_PREFIX_PATH ${pinned_prefix})
 # The shared libarchive would bring ICU and LZO, which is under the GPL. Its tar reader alone needs nothing.
 set(archive_LIBRARY ${pinned_prefix}/lib/libarchive.a CACHE FILEPATH "")
-# With relative paths, one build folder's objects serve another's.
+# With relative paths, one build folder's objects serve another's. Installing another environment hard-links these
+# headers, which changes their ctime. ccache would take that for an edit, and compile the unit in hand a second time.
 set(CMAKE_CXX_COMPILER_LAUNCHER ${pinned_prefix}/bin/ccache base_dir=${checkout} cache_dir=${checkout}/.deps/ccache
-                                sloppiness=pch_defines,time_macros)
+                                sloppiness=include_file_ctime,pch_defines,time_macros)

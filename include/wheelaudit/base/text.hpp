@@ -65,14 +65,14 @@ bool contains(const Range& range, const Value& value, Projection projection) {
 }
 
 // A map's value under a key. Null if it has none.
-template <class Map, class Key = typename Map::key_type>
+template <class Map, class Key = Map::key_type>
 auto* find_in(Map& map, const Key& key) {
   const auto found = map.find(key);
   return found == map.end() ? nullptr : &found->second;
 }
 
 // A copy of that value, or else `otherwise`.
-template <class Map, class Key = typename Map::key_type>
+template <class Map, class Key = Map::key_type>
 auto value_or(const Map& map, const Key& key, const typename Map::mapped_type& otherwise) {
   const auto* found = find_in(map, key);
   return found != nullptr ? *found : otherwise;
