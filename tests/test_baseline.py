@@ -177,6 +177,16 @@ def test_a_message_that_0_1_and_0_2_worded_differently_matches(tmp_path, field, 
     assert check(wheel, "--upload", "--baseline", tmp_path / "last.json").status == 0
 
 
+@pytest.mark.parametrize("tag", ["pp3-none-any", "cp39-abi3-any", "py3-none-manylinux_2_34_x86_64"])
+def test_each_refusal_of_tags_matches_without_its_key(tmp_path, tag):
+    wheel = write_wheel(tmp_path, {"demo.py": b""}, tag)
+    document = check(wheel, "--target=rhel-8").document
+    [refusal] = document["results"][0]["findings"]
+    del refusal["key"]
+    (tmp_path / "last.json").write_text(json.dumps(document))
+    assert check(wheel, "--target=rhel-8", "--baseline", tmp_path / "last.json").status == 0
+
+
 def test_no_two_fingerprints_of_a_report_are_the_same(tmp_path):
     wheels = [release(tmp_path), release(tmp_path, "2.0")]
     issues = json.loads(run("check", *wheels, "--format=gitlab").stdout)

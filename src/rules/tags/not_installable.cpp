@@ -126,12 +126,14 @@ void check_platform_accepts(const PlatformContext& context, Findings& out) {
                             context.needs.lowest_tag)
               : "use a wheel that was built for this system";
 
-  Finding& finding =
-      out.emplace_back(Cause{refusal == analysis::PipRefusal::other_python ? "other-python" : "other-machine",
-                             {},
-                             describe_refused_tags(wheel->name, refusal, context.platform),
-                             help,
-                             what_pip_says(wheel->name)});
+  const std::string_view cause = refusal == analysis::PipRefusal::other_python     ? "other-python"
+                                 : refusal == analysis::PipRefusal::no_such_python ? "impossible-tags"
+                                                                                   : "other-machine";
+  Finding& finding = out.emplace_back(Cause{cause,
+                                            {},
+                                            describe_refused_tags(wheel->name, refusal, context.platform),
+                                            help,
+                                            what_pip_says(wheel->name)});
   // In a stack, the target is the one cause, whatever each wheel's tags are.
   if (context.stacks.empty() || refusal != analysis::PipRefusal::other_machine) return;
   finding.cause.headline =
