@@ -233,16 +233,6 @@ def test_an_option_that_has_no_effect_is_told(tmp_path, option, cure):
 def test_timings_name_each_pass_and_change_nothing_else(false_wheel):
     plain, timed = run("check", false_wheel), run("check", false_wheel, "--timings")
     passes = [line.split()[1] for line in timed.stderr.splitlines()]
-    assert passes == [
-        "plan",
-        "scan",
-        "install",
-        "input",
-        "load",
-        "rules",
-        "findings",
-        "policy",
-        "report",
-        "output",
-    ]
+    passes.remove("input")  # it runs beside the others
+    assert " ".join(passes) == "plan scan install needs load rules findings policy report output"
     assert (timed.returncode, timed.stdout, plain.stderr) == (plain.returncode, plain.stdout, "")

@@ -14,9 +14,26 @@ using Against = rules::PlatformContext::Against;
 // Findings about the input itself. What some of them break depends on the platform, so those wait for one.
 class InputFindings {
  public:
-  explicit InputFindings(Findings& ready) : ready_(ready) {}
+  InputFindings(PendingFindings pending, Findings& ready, Stopwatch& watch)
+      : pending_(std::move(pending)), ready_(ready), watch_(watch) {}
 
-  void add(Findings findings) {
+  void add(const Findings& findings) { append(unsorted_, findings); }
+
+  // Each target gives them an impact of its own, and gets them. Without any, the first tag does, or else
+  // none.
+  Findings assign_impact(const rules::PlatformContext* context) {
+    sort_out();
+    const bool is_first = !std::exchange(have_impact_, true);
+    if (context != nullptr && context->against == Against::target) return with_impact(waiting_, context);
+    if (is_first) append(ready_, with_impact(waiting_, context));
+    return {};
+  }
+
+ private:
+  void sort_out() {
+    Findings findings = pending_.valid() ? std::exchange(pending_, {}).get() : Findings();
+    watch_.restart();  // those rules timed themselves
+    append(findings, std::exchange(unsorted_, {}));
     for (Finding& finding : findings) {
       const rules::Rule& rule = *systems::rule_named(finding.rule);
       if (rules::depends_on_member(rule, finding))
@@ -26,17 +43,10 @@ class InputFindings {
     }
   }
 
-  // Each target gives them an impact of its own, and gets them. Without any, the first tag does, or else
-  // none.
-  Findings assign_impact(const rules::PlatformContext* context) {
-    const bool is_first = !std::exchange(have_impact_, true);
-    if (context != nullptr && context->against == Against::target) return with_impact(waiting_, context);
-    if (is_first) append(ready_, with_impact(waiting_, context));
-    return {};
-  }
-
- private:
+  PendingFindings pending_;
   Findings& ready_;
+  Stopwatch& watch_;
+  Findings unsorted_;
   Findings waiting_;
   bool have_impact_ = false;
 };
@@ -136,39 +146,39 @@ struct SystemCheck : PlatformCheck {
   Result& result;
 };
 
-Survey::OfSystem survey_system(const systems::System& system, const rules::InputContext& input) try {
-  std::unique_ptr<const rules::Needs> needs = system.find_needs(input.installation, input.settings.exclude);
-  Findings findings = run_rules(&rules::Rule::check_needs, input, *needs);
-  return {&system, std::move(needs), std::move(findings)};
+void check_system(const PlatformCheck& check, const systems::System& system, InputFindings& of_input,
+                  Checked& checked, Result& result) try {
+  const std::unique_ptr<const rules::Needs> needs =
+      system.find_needs(check.input.installation, check.input.settings.exclude);
+  of_input.add(run_rules(&rules::Rule::check_needs, check.input, *needs));
+  check.watch.lap("needs");
+  SystemCheck{check, system, *needs, of_input, checked, result}.run();
 } catch (const LimitExceeded& error) {
-  return {&system, nullptr, {limit_finding(error.what())}};
+  of_input.add({limit_finding(error.what())});
 }
 
 }  // namespace
 
-// The rules of the input alone read Python, so a spare thread runs them while the binaries are loaded.
-Survey survey_input(const rules::InputContext& input, Pool& pool) {
-  Survey survey;
-  pool.for_each(2, [&](size_t half) {
-    if (half == 1) survey.findings = run_rules(&rules::Rule::check_input, input);
-    for (const systems::System* system : systems::all_systems())
-      if (half == 0 && system->is_concerned_with(input.tree))
-        survey.systems.push_back(survey_system(*system, input));
+PendingFindings check_input(const rules::InputContext& input, const Setup& setup) {
+  return std::async(std::launch::deferred, [&] {
+    Stopwatch watch(setup.options.timings);
+    Findings findings = run_rules(&rules::Rule::check_input, input);
+    watch.lap("input");
+    return findings;
   });
-  return survey;
 }
 
-Checked check_platforms(const PlatformCheck& check, Survey survey, Result& result) {
+// The rules of the input alone read Python, so a spare thread runs them while the binaries are loaded.
+Checked check_platforms(const PlatformCheck& check, const PendingFindings& of_input, Result& result) {
   Checked checked{{.targets = check.placements.targets()}};
-  InputFindings of_input(checked.findings.of_input);
-  of_input.add(std::move(survey.findings));
-  for (auto& [system, needs, findings] : survey.systems) try {
-      of_input.add(std::move(findings));
-      if (needs) SystemCheck{check, *system, *needs, of_input, checked, result}.run();
-    } catch (const LimitExceeded& error) {
-      of_input.add({limit_finding(error.what())});
-    }
-  of_input.assign_impact(nullptr);
+  InputFindings findings(of_input, checked.findings.of_input, check.watch);
+  check.setup.context.pool.for_each(2, [&](size_t half) {
+    if (half == 1) return of_input.wait();
+    for (const systems::System* system : systems::all_systems())
+      if (system->is_concerned_with(check.input.tree))
+        check_system(check, *system, findings, checked, result);
+  });
+  findings.assign_impact(nullptr);
   return checked;
 }
 

@@ -2,24 +2,16 @@
 // there.
 #pragma once
 
+#include <future>
+
 #include "driver/findings.hpp"
 #include "wheelaudit/driver/placement.hpp"
 
 namespace wheelaudit::driver {
 
-// What needs no platform.
-struct Survey {
-  struct OfSystem {
-    const systems::System* system;
-    std::unique_ptr<const rules::Needs> needs;  // null if it passed a limit
-    Findings findings;
-  };
-
-  Findings findings;
-  std::vector<OfSystem> systems;  // those that are concerned with the input
-};
-
-Survey survey_input(const rules::InputContext& input, Pool& pool);
+// The findings of the rules that need no platform. The first thread that waits for them runs those rules.
+using PendingFindings = std::shared_future<Findings>;
+PendingFindings check_input(const rules::InputContext& input, const Setup& setup);
 
 struct PlatformCheck {
   const Setup& setup;
@@ -35,6 +27,6 @@ struct Checked {
 };
 
 // It adds to the result what the binaries need, and how they load.
-Checked check_platforms(const PlatformCheck& check, Survey survey, Result& result);
+Checked check_platforms(const PlatformCheck& check, const PendingFindings& of_input, Result& result);
 
 }  // namespace wheelaudit::driver

@@ -32,15 +32,13 @@ Analysis run_passes(const Job& job, const Shared& shared) {
   Placements placements = place(*tree, job, shared);
   watch.lap("install");
 
-  // The rules that need no platform have run, and each system knows what the binaries need.
+  // The rules that need no platform are ready to run, beside the next pass.
   const rules::InputContext input = placements.context(job.criteria.rules);
-  Survey survey = survey_input(input, setup.context.pool);
-  Result result = describe_input(*tree, placements.targets(), setup.options.describe);
-  watch.lap("input");
+  const PendingFindings of_input = check_input(input, setup);
 
   // The binaries were loaded on each target and tag, and all rules have run. Each finding has its impact.
-  Checked checked =
-      check_platforms({setup, job.criteria, placements, input, watch}, std::move(survey), result);
+  Result result = describe_input(*tree, placements.targets(), setup.options.describe);
+  Checked checked = check_platforms({setup, job.criteria, placements, input, watch}, of_input, result);
 
   // Each cause is told once, in its final words.
   result.findings =

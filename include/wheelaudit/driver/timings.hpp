@@ -48,6 +48,8 @@ class Stopwatch {
     if (timings_ != nullptr) timings_->add(pass, start_ - start);
   }
 
+  void restart() { start_ = Clock::now(); }
+
  private:
   using Clock = std::chrono::steady_clock;
 
