@@ -124,7 +124,8 @@ void note_tokens(Tokens tokens, FunctionText& function) {
 
 }  // namespace
 
-bool is_library_opener(std::string_view name) {
+// It is asked of every name. In a large unit, GCC would leave each comparison a call.
+[[gnu::flatten]] bool is_library_opener(std::string_view name) {
   return name == "CDLL" || name == "PyDLL" || name == "LoadLibrary" || name == "dlopen" ||
          name == "load_library" || name == "load_op_library" || is_windows_opener(name);
 }

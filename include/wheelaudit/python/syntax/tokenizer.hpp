@@ -12,8 +12,8 @@ namespace wheelaudit::python {
 struct Token {
   enum class Kind : std::uint8_t { name, number, string, symbol, end };
 
-  // Most tokens differ in their first letter, which saves a call.
-  bool is(std::string_view word) const {
+  // Most tokens differ in their first letter, which saves a call. In a large unit, GCC would not inline it.
+  [[gnu::always_inline, gnu::flatten]] bool is(std::string_view word) const {
     return text.size() == word.size() && (word.empty() || text[0] == word[0]) && text == word;
   }
 
