@@ -4,6 +4,7 @@
 
 #include "cli/console.hpp"
 #include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/driver/setup.hpp"
 #include "wheelaudit/net/url.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
@@ -23,6 +24,7 @@ std::string from_folder(const std::string& value, Setting::Paths paths, std::str
     return join(folders, ":");
   }
   const bool is_path = paths == Setting::Paths::file ||
+                       (paths == Setting::Paths::script && driver::names_a_script(value)) ||
                        (paths == Setting::Paths::file_if_present &&
                         (value.ends_with(".json") || type_of(relative(value)) == FileType::regular));
   return is_path ? relative(value) : value;

@@ -24,7 +24,8 @@ void tell_idle_options(const CLI::App& command, const CheckArguments& arguments,
   tell(!is_given("json") && !contains(arguments.audit.run.targets, "host"), "ldpaths",
        "without --json or --target host");
   tell(is_given("json"),
-       "baseline cache cpu driver exclude fail-on format gpu ignore library-path plat python-version stack "
+       "baseline cache cpu driver exclude fail-on format gpu ignore import library-path plat python-path "
+       "python-version stack "
        "strict target upload with",
        "with --json, which answers as auditwheel does");
   if (any_input([](const scan::Input& input) { return !input.error.empty(); }))
@@ -39,6 +40,10 @@ void tell_idle_options(const CLI::App& command, const CheckArguments& arguments,
   const bool has_open_python = any_input([](const scan::Input& input) {
     return input.kind == InputKind::environment && !scan::is_prefix(input.path);
   });
+  const bool has_environment = contains(named.inputs, InputKind::environment, &scan::Input::kind);
+  tell(!has_environment, "python-path", "without an environment");
+  tell(!has_environment && named.lists.empty() && !arguments.audit.run.stack, "import",
+       "without --stack, pins or an environment");
   tell(!has_lock, "extra group no-default-groups", "without a lock file");
   tell(!has_requirements, "find-links", "without a requirements file");
   tell(!may_fetch, "cert extra-index-url index-url no-index retries timeout", "on local files");

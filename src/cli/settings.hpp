@@ -9,7 +9,7 @@
 namespace wheelaudit::cli {
 
 struct Setting {
-  enum class Paths : std::uint8_t { none, file, folder_list, file_if_present };
+  enum class Paths : std::uint8_t { none, file, folder_list, file_if_present, script };
 
   std::string_view key;  // the long option
   std::string_view short_name;

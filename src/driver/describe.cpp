@@ -1,18 +1,13 @@
 #include "driver/describe.hpp"
 
 #include "wheelaudit/model/architecture.hpp"
+#include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/rules/cpu_demands.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit::driver {
 
 namespace {
-
-std::string source_of(const File& file) {
-  return file.origin == File::Origin::input     ? "input"
-         : file.origin == File::Origin::sibling ? "sibling"
-                                                : "system";
-}
 
 std::string path_of(const File& file) { return file.origin == File::Origin::promise ? "" : file.member; }
 
@@ -89,22 +84,27 @@ Strings unaudited_parts(const Tree& tree) {
 
 class Describer {
  public:
-  Describer(const LoadsToDescribe& loads, Result& result) : loads_(loads), result_(result) {
+  Describer(const LoadsToDescribe& loads, const Tree& input, Result& result)
+      : loads_(loads.context), part_(loads.part_of(input)), input_(input), result_(result) {
     auto report = result.binaries.begin();
-    for (const File* file : loads.installation.tree().binaries)
-      if (is_described(*file)) reports_[file] = &*report++;
+    for (const File* file : input.binaries)
+      if (is_described(*file)) {
+        if (const File* installed = as_installed(*file))
+          binaries_.emplace_back(installed, reports_[installed] = &*report);
+        ++report;
+      }
   }
 
-  void run() {
+  void run(const rules::Needs& needs) {
     describe_cpu();
-    for (auto& [file, versions] : loads_.needs.describe_versions())
-      reports_.at(file)->versions = std::move(versions);
-    for (const auto& [file, report] : reports_)
+    for (auto& [file, versions] : needs.describe_versions())
+      if (BinaryReport* report = value_or(reports_, as_installed(*file), nullptr))
+        report->versions = std::move(versions);
+    for (const auto& [file, report] : binaries_)
       if (file->is_native() && loads_.platform.slice_of(*file) == nullptr) report->role = "other system";
-    for (const analysis::Load& load : loads_.reach.graph().loads) describe(load);
-    for (const File* file : loads_.installation.tree().binaries)
-      if (is_described(*file)) reports_.at(file)->reach = loads_.reach.breakage_of(*file).reach;
-    for (const analysis::DlopenCandidate& opening : loads_.openings) {
+    for (const analysis::Load* load : part_.loads) describe(*load);
+    for (const auto& [file, report] : binaries_) report->reach = loads_.reach.worst_breakage_of(*file).reach;
+    for (const analysis::DlopenCandidate& opening : part_.openings) {
       LibraryReport library{
           opening.library.names[0],
           loads_.platform.kind == analysis::Platform::Kind::machine ? "missing" : "external"};
@@ -116,13 +116,24 @@ class Describer {
   }
 
  private:
+  // Null if another wheel of the stack overwrites it.
+  const File* as_installed(const File& file) const {
+    if (&input_ == &loads_.tree) return &file;
+    const File* installed =
+        loads_.tree.find(packaging::installed_path(file.member, loads_.tree.site_packages));
+    return installed != nullptr && installed->package == file.package ? installed : nullptr;
+  }
+
+  std::string source_of(const File& file) const {
+    return reports_.contains(&file) ? "input" : file.is_from_inputs() ? "sibling" : "system";
+  }
+
   // An optional part does not raise the input's level. A level that a binary declares does.
   void describe_cpu() {
-    const Tree& tree = loads_.installation.tree();
     Extensions used;
-    for (const rules::CpuDemand& demand : rules::find_cpu_demands(tree, loads_.platform, loads_.reach)) {
+    for (const rules::CpuDemand& demand : part_.cpu_demands) {
       reports_.at(demand.file)->cpu_extensions = demand.extensions.names();
-      if (loads_.reach.breakage_of(*demand.file).reach != Reach::plugin) used |= demand.extensions;
+      if (loads_.reach.worst_breakage_of(*demand.file).reach != Reach::plugin) used |= demand.extensions;
     }
     Extensions declared;
     std::string architecture;
@@ -139,14 +150,17 @@ class Describer {
   }
 
   void describe(const analysis::Load& load) {
-    BinaryReport& entry = *reports_.at(&load.entry());
+    BinaryReport of_another_wheel;
+    const bool is_own = reports_.contains(&load.entry());
+    BinaryReport& entry = is_own ? *reports_.at(&load.entry()) : of_another_wheel;
     // Of an entry point's loads, one that fails tells the most.
-    if (!entries_.insert(&entry).second && load.succeeds != false) return;
+    if (is_own && !entries_.insert(&entry).second && load.succeeds != false) return;
     entry.load_order.clear();
     entry.role = name_of(load.role);
     entry.loads = load.succeeds;
     for (const int index : std::span(load.scope).subspan(load.first_in_scope)) {
       const analysis::LoadedObject& object = load.at(index);
+      if (!is_own && !reports_.contains(object.file)) continue;
       if (object.file != &load.entry()) entry.load_order.push_back(object.file->member);
       // An entry point is told as it loads by itself, and any other file as its first load has it.
       const bool first_time = described_.insert(object.file).second;
@@ -169,7 +183,7 @@ class Describer {
       const File& file = *load.at(dependency.object).file;
       library = {library.name, source_of(file), path_of(file),
                  file.origin == File::Origin::promise ? "" : std::string(name_of(dependency.via))};
-      if (dependency.via == analysis::Via::stand_in && file.origin == File::Origin::input)
+      if (dependency.via == analysis::Via::stand_in && reports_.contains(&file))
         library.source = "unreachable";
     } else if (const auto missing = std::ranges::find(load.missing_libraries, dependency.name,
                                                       &analysis::MissingLibrary::name);
@@ -185,7 +199,10 @@ class Describer {
     return library;
   }
 
-  const LoadsToDescribe& loads_;
+  const rules::PlatformContext& loads_;
+  const LoadsToDescribe::Part& part_;
+  const Tree& input_;
+  std::vector<std::pair<const File*, BinaryReport*>> binaries_;  // in order
   std::map<const File*, BinaryReport*> reports_;
   Result& result_;
   std::unordered_set<const File*> described_;
@@ -227,6 +244,31 @@ void describe_needs(const rules::Needs& needs, Result& result) {
   for (const auto& [family, version] : needs.highest) result.needs[family] = version.text();
 }
 
-void describe_loads(const LoadsToDescribe& loads, Result& result) { Describer(loads, result).run(); }
+LoadsToDescribe::LoadsToDescribe(const rules::PlatformContext& loaded,
+                                 std::vector<analysis::DlopenCandidate> openings)
+    : context(loaded) {
+  const auto part_for = [&](const File& file) -> Part& {
+    return parts[context.tree.is_stack() ? file.package : nullptr];
+  };
+  for (const analysis::Load& load : context.graph.loads)
+    for (const analysis::LoadedObject& object : load.added())
+      if (analysis::Loads& loads = part_for(*object.file).loads; loads.empty() || loads.back() != &load)
+        loads.push_back(&load);
+  for (analysis::DlopenCandidate& opening : openings)
+    part_for(*opening.file).openings.push_back(std::move(opening));
+  for (rules::CpuDemand& demand : rules::find_cpu_demands(context.tree, context.platform, context.reach))
+    part_for(*demand.file).cpu_demands.push_back(std::move(demand));
+}
+
+const LoadsToDescribe::Part& LoadsToDescribe::part_of(const Tree& input) const {
+  static const Part nothing;
+  const Part* part = find_in(parts, context.tree.is_stack() ? input.wheel() : nullptr);
+  return part != nullptr ? *part : nothing;
+}
+
+void describe_loads(const LoadsToDescribe& loads, const Tree& input, const rules::Needs& needs,
+                    Result& result) {
+  Describer(loads, input, result).run(needs);
+}
 
 }  // namespace wheelaudit::driver

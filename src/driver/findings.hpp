@@ -8,7 +8,7 @@ namespace wheelaudit::driver {
 struct FindingsByPlatform {
   Strings targets;  // all of them, in order
   Findings of_input;
-  std::vector<std::pair<std::string, Findings>> on_targets;
+  std::vector<std::pair<std::string, Findings>> on_targets;  // without a name, in a stack that has no target
   std::vector<Findings> on_tags;
 };
 

@@ -26,7 +26,7 @@ class Merger {
   explicit Merger(const Strings& targets) : targets_(targets) {}
 
   void add(Finding finding) {
-    if (finding.impact == Impact::promise) finding.targets.clear();
+    if (finding.impact == Impact::promise || finding.targets == Strings{""}) finding.targets.clear();
     const auto [known, added] = places_.try_emplace(as_shown(finding), findings_.size());
     if (added) {
       findings_.push_back(std::move(finding));
@@ -43,6 +43,7 @@ class Merger {
     for (const std::string& target : finding.targets) add_unique(first.targets, target);
     std::ranges::sort(first.targets, {},
                       [&](const std::string& target) { return std::ranges::find(targets_, target); });
+    first.stops.merge(finding.stops);
     for (const std::string& name : finding.breaks)
       if (first.impact == finding.impact && first.breaks.size() < limits::broken_names)
         add_unique(first.breaks, name);
@@ -74,18 +75,19 @@ Findings merge_findings(FindingsByPlatform findings, FailOn fail_on) {
     merger.add(std::move(finding));
   }
   std::unordered_set<std::string> told_by_targets;
+  std::unordered_map<std::string, const Findings*> first_tags;
   for (auto& [target, found] : findings.on_targets) {
     for (Finding& finding : found) {
       if (finding.severity != Severity::note) told_by_targets.insert(rule_and_member(finding));
+      if (target.empty()) first_tags.emplace(as_caused(finding), &found);
       finding.targets = {target};
       merger.add(std::move(finding));
     }
   }
-  std::unordered_map<std::string, const Findings*> first_tags;
   for (Findings& found : findings.on_tags) {
     for (Finding& finding : found) {
       if (first_tags.try_emplace(as_caused(finding), &found).first->second != &found) continue;
-      if (!targets.empty() && finding.severity != Severity::error) continue;
+      if ((!targets.empty() || !findings.on_targets.empty()) && finding.severity != Severity::error) continue;
       if (!targets.empty() && fail_on == FailOn::breakage) {
         if (told_by_targets.contains(rule_and_member(finding))) continue;
         finding.impact = Impact::promise;

@@ -32,6 +32,7 @@ Findings run_rules(Check rules::Rule::* check, const Facts&... facts) {
 // The shared checks, and then the system's own.
 inline Findings run_platform_rules(const rules::PlatformContext& context) {
   Findings all = run_rules(&rules::Rule::check_platform, context);
+  append(all, run_rules(&rules::Rule::check_wheel, context));
   for (const rules::SystemRules::Check& check : context.system_rules.checks()) {
     Findings found;
     check.run(context, found);

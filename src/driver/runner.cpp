@@ -1,7 +1,9 @@
 #include "wheelaudit/driver/runner.hpp"
 
 #include "driver/in_order.hpp"
+#include "driver/input_check.hpp"
 #include "wheelaudit/report/redact.hpp"
+#include "wheelaudit/scan/disk.hpp"
 
 namespace wheelaudit::driver {
 
@@ -11,14 +13,36 @@ Runner::Runner(const Setup& setup, const Plan& plan, const Shard& shard) : setup
   Stopwatch watch(setup.options.timings);
   if (setup.options.cache) cache_.emplace(setup, plan, jobs_);
   if (plan.stacks && !(cache_ && cache_->has_all_of_stacks())) {
-    stacks_.emplace(*plan.stacks, setup);
+    stacks_.emplace(plan, setup);
     may_cache_stacks_ = cache_ && cache_->are_unchanged(*plan.stacks, *stacks_);
-    watch.lap("stacks");
+    watch.restart();
   }
   if (setup.options.settings.upload) {
     releases_.emplace(plan.inputs, setup.criteria_for(InputKind::wheel).rules, setup.context.pool);
     watch.lap("releases");
   }
+}
+
+Analysis Runner::run_passes(const Job& job) {
+  if (!job.stacks.empty() && stacks_->tree_of(job.input)) return stacks_->take(job.input);
+  Stopwatch watch(setup_.options.timings);
+
+  // Each file is read once. From here on, the tree's facts do not change.
+  std::shared_ptr<const Tree> tree(std::shared_ptr<void>(), job.tree);  // its owner outlives the job
+  if (job.tree == nullptr)
+    tree = job.input.kind == InputKind::wheel
+               ? scan::scan_wheel(job.input, setup_.context)
+               : scan::scan_disk(job.input.path, job.input.kind, setup_.context,
+                                 setup_.options.settings.python_path);
+  watch.lap("scan");
+
+  // What will be installed beside it is known.
+  InputCheck check(job, setup_, tree, plan_.siblings->siblings_of(*tree));
+  watch.lap("install");
+
+  // The binaries were loaded on each target and tag, and all rules have run. Each finding has its impact.
+  check.check_by_itself();
+  return check.finish();
 }
 
 Analysis Runner::analyze(const Job& job) {
@@ -29,7 +53,7 @@ Analysis Runner::analyze(const Job& job) {
   std::optional<Analysis> kept = is_cached ? cache_->find(job) : std::nullopt;
   watch.lap("cache");
   if (kept) return std::move(*kept);
-  Analysis analysis = run_passes(job, {setup_, *plan_.siblings, stacks_ ? &*stacks_ : nullptr});
+  Analysis analysis = run_passes(job);
   report::redact(analysis.result);
   if (is_cached && (job.stacks.empty() || may_cache_stacks_)) cache_->keep(job, analysis);
   return analysis;

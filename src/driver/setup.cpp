@@ -1,5 +1,7 @@
 #include "wheelaudit/driver/setup.hpp"
 
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
 namespace wheelaudit::driver {
@@ -43,6 +45,29 @@ rules::RuleSettings rule_settings(const AuditOptions& options, pypi::Description
           .renderer = &renderer};
 }
 
+analysis::AskedImports asked_imports(const Strings& names) {
+  analysis::AskedImports asked;
+  for (const std::string& name : names) {
+    if (contains(asked.modules, name) || contains(asked.scripts, name, &File::member)) continue;
+    if (!name.empty() && !names_a_script(name) &&
+        std::ranges::all_of(split(name, '.'), python::is_identifier))
+      asked.modules.push_back(name);
+    else if (names_a_script(name) && type_of(name) == FileType::regular)
+      asked.scripts.push_back({.member = name,
+                               .path = real_path(name),
+                               .size = read_file(name, limits::python_source).size(),
+                               .origin = File::Origin::machine});
+    else if (names_a_script(name))
+      throw Failure(fmt::format("--import {}: no such script", name));
+    else
+      throw Failure(
+          fmt::format("--import takes a module as Python names it, such as sklearn.svm, or the path of a "
+                      "script, not '{}'",
+                      name));
+  }
+  return asked;
+}
+
 // A maintainer asks whether the tag is true, and an administrator whether it works here.
 FailOn fail_on(const RunSettings& settings, InputKind kind) {
   if (!settings.fail_on.empty()) return parse_fail_on(settings.fail_on);
@@ -52,6 +77,8 @@ FailOn fail_on(const RunSettings& settings, InputKind kind) {
 }
 
 }  // namespace
+
+bool names_a_script(std::string_view import) { return mentions(import, "/") || import.ends_with(".py"); }
 
 FailOn parse_fail_on(const std::string& text) {
   if (text != "promise" && text != "breakage")
@@ -63,6 +90,7 @@ Setup::Setup(AuditOptions given, Expected expected, scan::ScanContext& scan_cont
     : options(std::move(given)),
       context(scan_context),
       ignores(options.settings.ignore.begin(), options.settings.ignore.end()),
+      asked(asked_imports(options.settings.imports)),
       plats(transformed(options.settings.plat, systems::parse_plat)),
       targets(open_targets(options.settings.targets, target_options(options, expected.wheels))),
       default_host(expected.others && targets.empty() && plats.empty()
@@ -70,6 +98,9 @@ Setup::Setup(AuditOptions given, Expected expected, scan::ScanContext& scan_cont
                        : nullptr),
       known_wheels(options.cache ? std::make_unique<KnownWheels>(*options.cache) : nullptr) {
   using enum InputKind;
+  for (const std::string& folder : options.settings.python_path)
+    if (type_of(folder) != FileType::folder)
+      throw Failure(fmt::format("--python-path {}: no such folder", folder));
   const systems::TargetOptions machine = target_options(options, false);
   for (const InputKind kind : {wheel, environment, directory}) {
     Criteria criteria{.rules = rule_settings(options, renderer_),

@@ -73,6 +73,7 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins, const Set
     }
     std::erase_if(planned.picks, is_sdist);
   }
+  for (Planned& planned : planned_) planned.stack.has_rivals = titles_on(planned.target).size() > 1;
 }
 
 // A project that is built from source, or could not be fetched, is there all the same.

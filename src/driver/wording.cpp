@@ -64,9 +64,10 @@ std::vector<FindingReport> word_findings(Findings findings, const Tree& tree, co
   reports.reserve(findings.size());
   for (Finding& finding : findings) {
     // In an environment, a finding belongs to the distribution that installed its member.
-    if (tree.kind == InputKind::environment && finding.distribution.empty())
-      if (const File* file = tree.find(join_path(tree.root, finding.member));
-          file != nullptr && file->package != nullptr)
+    if (!tree.is_complete())
+      finding.distribution.clear();
+    else if (finding.distribution.empty())
+      if (const File* file = rules::member_of(tree, finding); file != nullptr && file->package != nullptr)
         finding.distribution = file->package->name.project;
     const bool is_of_a_binding_tag = criteria.fail_on == FailOn::promise && finding.targets.empty();
     reports.push_back(word_for(criteria.for_installer && !is_of_a_binding_tag, std::move(finding)));

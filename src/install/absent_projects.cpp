@@ -41,10 +41,10 @@ class FailingImportFinder {
   FailingImportFinder(python::Code& code, const Package& package, const Strings& projects)
       : code_(code), package_(package), projects_(projects) {}
 
-  std::map<std::string, FailingImport> find() {
-    std::vector<FailingImport> unlike_any = add_imports_from_the_top();
-    for (const File& file : code_.tree().files)
-      if (found_.size() < projects_.size()) add_imports_of(file);
+  std::map<std::string, FailingImport> find(std::span<const analysis::Requests::Absent* const> absences) {
+    std::vector<FailingImport> unlike_any = add_imports_from_the_top(absences);
+    for (const File* file : code_.files_of(&package_))
+      if (found_.size() < projects_.size()) add_imports_of(*file);
 
     // pip and setuptools are often taken for granted.
     std::erase_if(unlike_any, [](const FailingImport& each) {
@@ -58,30 +58,16 @@ class FailingImportFinder {
 
  private:
   // Gives those that are like no project.
-  std::vector<FailingImport> add_imports_from_the_top() {
-    analysis::TopRoots tops;
-    analysis::add_commands(code_, tops);
-    std::unordered_set<const python::Module*> own;
-    for (const File& file : code_.tree().files) {
-      const python::Module* module = module_of(file);
-      if (module != nullptr && own.insert(module).second && analysis::is_top_level(*module, code_.modules()))
-        tops.packages.push_back({analysis::Root::Kind::top_level, module});
-    }
-    analysis::Requests requests;
-    size_t steps_left = limits::replay_steps;
-    analysis::walk_top_roots({.code = code_,
-                              .observer = requests,
-                              .steps_left = steps_left,
-                              .follows_extensions = false,
-                              .followed = &own},
-                             tops);
+  std::vector<FailingImport> add_imports_from_the_top(
+      std::span<const analysis::Requests::Absent* const> absences) {
     std::vector<FailingImport> unlike_any;
-    for (const analysis::Requests::Absent& absent : requests.absent) {
-      const analysis::Breakage& breakage = absent.breakage;
+    for (const analysis::Requests::Absent* absent : absences) {
+      const analysis::Breakage& breakage = absent->breakage;
       const bool is_sure =
           breakage.reach == Reach::import || (breakage.impact == Impact::program && !breakage.is_inferred);
-      if (is_sure && is_of_interest(*absent.step) && !lay_to_project(failure_of(*absent.step, breakage)))
-        unlike_any.push_back(failure_of(*absent.step, breakage));
+      if (is_sure && !absent->may_be_made && is_of_interest(*absent->step) &&
+          !lay_to_project(failure_of(*absent->step, breakage)))
+        unlike_any.push_back(failure_of(*absent->step, breakage));
     }
     return unlike_any;
   }
@@ -120,7 +106,7 @@ class FailingImportFinder {
   }
 
   bool is_of_due_project(std::string_view module) const {
-    const std::string_view absent = code_.absent_part(module);
+    const std::string_view absent = code_.modules().absent_part(module);
     const std::string* project = absent.empty() ? nullptr : project_for(absent);
     return project != nullptr && !found_.contains(*project);
   }
@@ -153,10 +139,11 @@ class FailingImportFinder {
 
 }  // namespace
 
-std::map<std::string, FailingImport> find_failing_imports(python::Code& code, const Package& package,
-                                                          const Strings& absent_projects) {
+std::map<std::string, FailingImport> find_failing_imports(
+    python::Code& code, const Package& package, const Strings& absent_projects,
+    std::span<const analysis::Requests::Absent* const> absences) {
   if (absent_projects.empty()) return {};
-  return FailingImportFinder(code, package, absent_projects).find();
+  return FailingImportFinder(code, package, absent_projects).find(absences);
 }
 
 }  // namespace wheelaudit::install

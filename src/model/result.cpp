@@ -8,6 +8,11 @@ std::string_view name_of(Impact impact) {
   return names.at(static_cast<size_t>(impact));
 }
 
+std::string_view name_of(ImportOutcome outcome) {
+  constexpr std::array<std::string_view, 3> names{"works", "unknown", "fails"};
+  return names.at(static_cast<size_t>(outcome));
+}
+
 std::string_view name_of(Reach reach) {
   constexpr std::array<std::string_view, 5> names{"import", "module", "program", "guarded", "plugin"};
   return names.at(static_cast<size_t>(reach));

@@ -1,5 +1,7 @@
 #include "wheelaudit/model/tree.hpp"
 
+#include "wheelaudit/base/io/files.hpp"
+
 namespace wheelaudit::inline model {
 
 std::string_view name_of(InputKind kind) {
@@ -35,6 +37,12 @@ void Tree::index() {
 
 const File* Tree::find(std::string_view path) const { return value_or(by_path, path, nullptr); }
 
+std::vector<std::string_view> Tree::site_folders() const {
+  std::vector<std::string_view> all(python_path.begin(), python_path.end());
+  if (!site_packages.empty()) all.emplace_back(site_packages);
+  return all;
+}
+
 bool Tree::read(const File& file, const FileReader::Visit& visit) const {
   return reader && !file.damaged && reader->read(static_cast<size_t>(&file - files.data()), file, visit);
 }
@@ -45,6 +53,7 @@ void Tree::read_at_random(const File& file, const std::function<void(Source&)>& 
 
 std::optional<std::string> Tree::read_source(const File& file) const {
   if (file.size > limits::python_source) return std::nullopt;
+  if (file.origin == File::Origin::machine) return try_read_file(file.path);  // a script that the user names
   std::string source;
   source.reserve(file.size);
   if (!read(file, [&](std::string_view chunk) { source += chunk; })) return std::nullopt;
@@ -55,13 +64,19 @@ std::unique_ptr<Tree> as_sibling(const Tree& wheel) {
   auto copy = std::make_unique<Tree>(Tree{.root = wheel.root,
                                           .site_packages = wheel.site_packages,
                                           .listed = wheel.listed,
-                                          .files = wheel.files,
+                                          .packages = wheel.packages,
                                           .problems = wheel.problems});
-  const Package& package = *copy->packages.emplace_back(std::make_unique<Package>(*wheel.wheel()));
-  for (File& file : copy->files) {
-    file.origin = File::Origin::sibling;
-    file.package = &package;
-  }
+  // No Python of a sibling is read.
+  for (const File& file : wheel.files)
+    copy->files.push_back({.member = file.member,
+                           .path = file.path,
+                           .digest = file.digest,
+                           .size = file.size,
+                           .binary = file.binary,
+                           .package = file.package,
+                           .origin = File::Origin::sibling,
+                           .damaged = file.damaged,
+                           .is_folder = file.is_folder});
   copy->index();
   return copy;
 }

@@ -6,13 +6,21 @@
 
 namespace wheelaudit::python {
 
-Code::Code(const Tree& tree, packaging::MarkerValues markers, FindAbsent find_absent)
-    : tree_(tree), markers_(std::move(markers)), find_absent_(std::move(find_absent)) {}
+packaging::MarkerValues visible_to_code(packaging::MarkerValues markers) {
+  static const Strings visible = split_any(
+      "implementation_name os_name platform_machine platform_python_implementation platform_system "
+      "python_version sys_platform");
+  std::erase_if(markers, [](const auto& marker) { return !contains(visible, marker.first); });
+  return markers;
+}
+
+Code::Code(const Tree& tree, packaging::MarkerValues markers, Pool* pool)
+    : tree_(tree), markers_(std::move(markers)), pool_(pool) {}
 
 Code::~Code() = default;
 
 Workspace& Code::workspace() {
-  if (!workspace_) workspace_ = std::make_unique<Workspace>(tree_, markers_, find_absent_);
+  if (!workspace_) workspace_ = std::make_unique<Workspace>(tree_, markers_);
   return *workspace_;
 }
 
@@ -20,29 +28,63 @@ ModuleIndex& Code::modules() { return workspace().modules; }
 
 PackageNames& Code::package_names() { return workspace().package_names; }
 
-const std::vector<const Module*>& Code::all_modules() {
-  if (all_modules_) return *all_modules_;
-  std::unordered_set<const Package*> with_binaries;
-  for (const File* binary : tree_.binaries) with_binaries.insert(binary->package);
-  std::unordered_set<const Module*> found;
-  for (const File& file : tree_.files) {
-    const bool is_of_interest = tree_.kind != InputKind::environment ||
-                                (file.package != nullptr && with_binaries.contains(file.package));
-    if (!is_of_interest ||
-        (!file.path.ends_with(".py") && !file.path.ends_with(".so") && !has_pyd_suffix(file.path)))
-      continue;
-    const Module* module = modules().module_of(file);
-    while (module != nullptr && found.insert(module).second) module = module->parent;
+std::span<const File* const> Code::files_of(const Package* owner) {
+  if (files_.empty()) {
+    for (const File& file : tree_.files)
+      if (file.package != nullptr || !tree_.is_complete() || is_within(file.path, tree_.site_packages))
+        files_[file.package].push_back(&file);
   }
-  all_modules_.emplace(found.begin(), found.end());
-  std::ranges::sort(*all_modules_, {},
-                    [](const Module* module) { return std::tie(module->name, module->root); });
-  return *all_modules_;
+  return files_[owner];
+}
+
+const std::vector<const Module*>& Code::modules_of(const Package* owner) {
+  const auto [known, is_new] = modules_.try_emplace(owner);
+  std::vector<const Module*>& all = known->second;
+  if (!is_new) return all;
+  std::unordered_set<const Module*> found;
+  for (const File* file : files_of(owner)) {
+    if (!is_module_file(*file)) continue;
+    for (const Module* module = modules().module_of(*file); module != nullptr && found.insert(module).second;
+         module = module->parent)
+      all.push_back(module);
+  }
+  std::ranges::sort(all, {}, [](const Module* module) { return std::tie(module->name, module->root); });
+  return all;
+}
+
+void Code::read(std::span<const Module* const> modules) {
+  std::vector<const File*> files;
+  for (const Module* module : modules)
+    if (module->source != nullptr) files.push_back(module->source);
+  workspace().read_all(files, pool_);
+}
+
+// Only the steps of a module tell what it imports, so this goes in waves.
+void Code::read_ahead(std::vector<const Module*> modules) {
+  while (!modules.empty()) {
+    std::vector<const File*> wave;
+    for (const Module* module : std::exchange(modules, {})) {
+      const size_t packages_first = wave.size();
+      for (; module != nullptr && read_ahead_.insert(module).second; module = module->parent)
+        if (module->source != nullptr && module->builds.empty())
+          wave.insert(wave.begin() + static_cast<std::ptrdiff_t>(packages_first), module->source);
+    }
+    workspace().read_all(wave, pool_);
+    for (const File* file : wave)
+      for_each_step(steps_of(*file).steps, [&](const Step& step, bool /*is_guarded*/) {
+        if (step.kind == Step::Kind::import && !read_ahead_.contains(step.module))
+          modules.push_back(step.module);
+      });
+  }
 }
 
 const ScriptSteps& Code::steps_of(const File& file) { return workspace().steps_of(file); }
 
 bool Code::is_called(const FunctionSteps& function) { return workspace().called.contains(function.at); }
+
+const std::vector<const File*>& Code::files_opened() { return workspace().files_opened; }
+
+const Strings& Code::names_opened() { return workspace().names_opened; }
 
 const std::vector<const File*>& Code::unread_files() { return workspace().unread; }
 

@@ -87,9 +87,9 @@ bool Evidence::may_be_opened_unguarded(const File& library) {
 
 bool Evidence::may_import_by_path(const Package* package, std::string_view module) {
   const auto [words, is_new] = words_of_importers_.try_emplace(package);
-  for (const File& file : is_new ? std::span(tree_.files) : std::span<const File>()) {
-    if (file.package != package || !file.path.ends_with(".py")) continue;
-    const std::string source = tree_.read_source(file).value_or("");
+  for (const File* file : is_new ? code_.files_of(package) : std::span<const File* const>()) {
+    if (!file->path.ends_with(".py")) continue;
+    const std::string source = tree_.read_source(*file).value_or("");
     if (long_text_mentions(source, "spec_from_file_location") ||
         long_text_mentions(source, "ExtensionFileLoader"))
       for (std::string& word : split_any(source, "\"'.")) words->second.insert(std::move(word));
@@ -117,19 +117,19 @@ void Evidence::read_strings(const File& file, std::string_view source) {
   }
 }
 
-void Evidence::read_strings() {
-  if (std::exchange(has_strings_, true)) return;
-  std::set<const Package*> native_packages;
-  for (const File* binary : tree_.binaries) {
-    native_packages.insert(binary->package);
+void Evidence::read_strings(const Package* package) {
+  if (!with_strings_.insert(package).second) return;
+  for (const File* binary : code_.files_of(package)) {
+    if (!binary->binary) continue;
     unnamed_[{binary->package, std::string(binary->name())}].push_back(binary);
     if (const std::string_view stem = before(library_stem(binary->name()), ".");
         stem.starts_with("lib") && stem != "lib")
       unnamed_[{binary->package, std::string(stem)}].push_back(binary);
   }
-  for (const File& file : tree_.files) {
+  for (const File* script : code_.files_of(package)) {
+    const File& file = *script;
     const bool is_module = file.path.ends_with(".py");
-    if ((!is_module && !file.has_shebang) || !native_packages.contains(file.package)) continue;
+    if (!is_module && !file.has_shebang) continue;
     const std::string source = tree_.read_source(file).value_or("");
     try {
       if (is_module || names_python(source))
@@ -145,12 +145,12 @@ void Evidence::read_strings() {
 }
 
 std::optional<SourceLine> Evidence::naming_of(const File& binary) {
-  read_strings();
+  read_strings(binary.package);
   return place_of(namings_, &binary);
 }
 
 std::optional<SourceLine> Evidence::library_path_setting(const Package* package, std::string_view variable) {
-  read_strings();
+  read_strings(package);
   return place_of(library_path_settings_, std::pair(package, variable));
 }
 

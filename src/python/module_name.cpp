@@ -105,6 +105,10 @@ Answer imports_suffix(const PythonInstallation& python, const File& module) {
                    mentions(build, "t") == python.free_threaded);
 }
 
+bool is_module_file(const File& file) {
+  return file.path.ends_with(".py") || file.path.ends_with(".so") || has_pyd_suffix(file.path);
+}
+
 Answer environment_imports(const Tree& tree, const File& module) {
   if (tree.kind != InputKind::environment) return Answer::unknown;
   return imports_suffix(

@@ -1,5 +1,6 @@
 #include "wheelaudit/python/modules.hpp"
 
+#include "wheelaudit/base/table.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 
@@ -12,14 +13,18 @@ constexpr size_t most_roots = 64;
 
 }  // namespace
 
+bool is_standard_module(std::string_view name) {
+  static const SortedTable standard_modules("standard-modules.tsv");
+  return name == "__main__" || !standard_modules.find(name).empty();
+}
+
 bool Module::is_within(const Module& package) const {
   return this == &package || (parent != nullptr && parent->is_within(package));
 }
 
-ModuleIndex::ModuleIndex(const Tree& tree) : tree_(tree) {
-  if (!tree.site_packages.empty())
-    roots_.push_back(tree.site_packages);
-  else
+ModuleIndex::ModuleIndex(const Tree& tree)
+    : tree_(tree), roots_(tree.site_folders()), site_folders_(std::max<size_t>(roots_.size(), 1)) {
+  if (roots_.empty())
     roots_.push_back(tree.find(tree.root + "/__init__.py") != nullptr ? parent_of(tree.root)
                                                                       : std::string_view(tree.root));
   for (const File& file : tree.files)
@@ -59,19 +64,37 @@ const Module* ModuleIndex::find(std::string_view folder, std::string_view name, 
 }
 
 const Module* ModuleIndex::top_level(std::string_view name, const Module* importer) {
-  for (const std::string_view root : roots_)
-    if (const Module* found = find(root, name, nullptr)) return found;
+  const Module* first_namespace = nullptr;
+  for (const std::string_view root : roots_) {
+    const Module* found = find(root, name, nullptr);
+    // The standard library comes before site-packages, which may hold an old backport of it.
+    if (found == nullptr || (root == tree_.site_packages && tree_.is_complete() && is_standard_module(name)))
+      continue;
+    if (!found->is_namespace()) return found;
+    if (first_namespace == nullptr) first_namespace = found;
+  }
+  if (first_namespace != nullptr) return first_namespace;
   return importer != nullptr && !is_on_path(*importer) ? find(importer->root, name, nullptr) : nullptr;
 }
 
 const Module* ModuleIndex::child(const Module& package, std::string_view name) {
-  return package.is_package() ? find(package.folder, name, &package) : nullptr;
+  const Module* found = package.is_package() ? find(package.folder, name, &package) : nullptr;
+  if (found != nullptr || !package.is_namespace()) return found;
+  // A namespace package has a part in each folder of the path.
+  for (const std::string_view root : roots_)
+    if (root != package.root && found == nullptr)
+      found = find(join_path(root, replace_all(package.name, ".", "/")), name, &package);
+  return found;
 }
 
 // Null for a folder that can only be on the path, and not in a package.
 const Module* ModuleIndex::package_at(std::string_view folder, int depth) {
-  const bool is_outside = tree_.is_on_disk() ? !is_within(folder, tree_.root) : folder == tree_.root;
-  if (folder == roots_[0] || is_outside || !is_identifier(base_name(folder)) || depth > deepest_package)
+  const auto sites = std::span(roots_).first(site_folders_);
+  const bool is_in_site =
+      std::ranges::any_of(sites, [&](std::string_view site) { return is_within(folder, site); });
+  const bool is_outside =
+      tree_.is_on_disk() ? !is_in_site && !is_within(folder, tree_.root) : folder == tree_.root;
+  if (contains(sites, folder) || is_outside || !is_identifier(base_name(folder)) || depth > deepest_package)
     return nullptr;
   const Module* package =
       find(parent_of(folder), base_name(folder), package_at(parent_of(folder), depth + 1));
@@ -106,6 +129,16 @@ ModuleIndex::Lookup ModuleIndex::look_up(std::string_view name, const Module* im
     module = next;
   }
   return {module};
+}
+
+std::string_view ModuleIndex::absent_part(std::string_view name) {
+  const std::string_view top = before(name, ".");
+  if (!tree_.is_complete() || top.empty() || is_standard_module(top)) return "";
+  const auto [deepest, absent] = look_up(name, nullptr);
+  if (deepest == nullptr) return top;
+  for (const Module* outer = deepest; outer != nullptr; outer = outer->parent)
+    if (!outer->is_namespace()) return "";
+  return absent.empty() ? "" : name.substr(0, deepest->name.size() + 1 + absent.size());
 }
 
 bool ModuleIndex::has_in_any_case(const std::string& path) {

@@ -1,5 +1,6 @@
 #include "repair/opened_by_name.hpp"
 
+#include "wheelaudit/analysis/imports/replay.hpp"
 #include "wheelaudit/analysis/imports/roots.hpp"
 
 namespace wheelaudit::repair {
@@ -60,7 +61,8 @@ Strings check_opened_by_name(python::Code& code, const Strings& names) {
   append(roots, analysis::find_top_roots(code).packages);
   FirstFailure failure;
   size_t steps_left = limits::replay_steps;
-  analysis::Replay::Setting setting{code, nullptr, failure, steps_left};
+  analysis::ImportMemo memo;
+  analysis::Replay::Setting setting{code, nullptr, failure, memo, steps_left};
   setting.loses_outside = [&](const python::Step& step) { return !name_opened_by(step).empty(); };
   for (const analysis::Root& root : roots) analysis::Replay(setting).run(root);
   if (failure.step == nullptr) return remarks;

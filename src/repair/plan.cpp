@@ -29,7 +29,7 @@ class Planner {
   Planner(const Tree& tree, const std::optional<systems::Policy>& policy, const BundleOptions& options)
       : tree_(tree),
         options_(options),
-        installation_(tree, {}, disk_),
+        installation_(tree, disk_),
         needs_(systems::find_linux_needs(installation_, {})),
         folder_(tree.wheel()->name.project + options.folder_suffix),
         platform_(systems::make_table_platform(

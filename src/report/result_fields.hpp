@@ -91,6 +91,13 @@ void list_fields(auto& field, Of<DistributionReport> auto& distribution) {
   field("verdict", distribution.verdict, Stored::required);
 }
 
+void list_fields(auto& field, Of<ImportReport> auto& import) {
+  field("module", import.module, Stored::required);
+  field("target", import.target, Stored::nullable);
+  field("outcome", import.outcome, Stored::required);
+  field("causes", import.causes);
+}
+
 void list_fields(auto& field, Of<RepairForecast> auto& repair) {
   field("tag", repair.tag, Stored::nullable);
   field("bundled", repair.bundled);
@@ -120,6 +127,7 @@ void list_fields(auto& field, Of<Result> auto& result) {
   field("binaries", result.binaries);
   field("outside_binaries", result.outside_binaries);
   field("distributions", result.distributions);
+  if (!field.omits(result.imports)) field("imports", result.imports);
   field("files_read", result.files_read);
   field("binaries_read", result.binaries_read);
   if (!field.omits(result.requires_python)) field("requires_python", result.requires_python);
@@ -173,6 +181,8 @@ void list_fields(auto& field, Of<RunSettings> auto& settings) {
   field("blame", settings.blame);
   field("stack", settings.stack);
   field("baseline", settings.baseline, Stored::nullable);
+  if (!field.omits(settings.imports)) field("import", settings.imports);
+  if (!field.omits(settings.python_path)) field("python_path", settings.python_path);
 }
 
 void list_fields(auto& field, Of<Shard> auto& shard) {

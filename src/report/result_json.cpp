@@ -51,7 +51,10 @@ struct FieldWriter {
     object[key] = to_stored(details);
   }
   static bool omits(const auto& optional) { return !optional; }
-  static bool omits(const Strings& list) { return list.empty(); }
+  template <class Item>
+  static bool omits(const std::vector<Item>& list) {
+    return list.empty();
+  }
   static bool omits(const std::string& text) { return text.empty(); }
 
   void group(const char* key, bool is_present, auto list) {
@@ -114,6 +117,7 @@ Json to_stored(const Value& value) {
 
 constexpr Severity last_of(Severity /*any*/) { return Severity::note; }
 constexpr Impact last_of(Impact /*any*/) { return Impact::none; }
+constexpr ImportOutcome last_of(ImportOutcome /*any*/) { return ImportOutcome::fails; }
 constexpr Reach last_of(Reach /*any*/) { return Reach::plugin; }
 constexpr Verdict last_of(Verdict /*any*/) { return Verdict::unknown; }
 constexpr InputKind last_of(InputKind /*any*/) { return InputKind::sdist; }

@@ -17,7 +17,7 @@ std::vector<python::PythonInstallation> pythons_of(const PlatformContext& contex
     return each.version < context.platform.first_python;
   });
   const python::PythonInstallation& known = context.platform.python;
-  if (context.tree.wheel() == nullptr || known.version.empty()) return pythons;
+  if (context.tree.is_on_disk() || known.version.empty()) return pythons;
   // On another Python the wheel does not install, which is a finding of its own.
   const bool installs = known.implementation == "cp" &&
                         std::ranges::any_of(pythons, [&](const python::PythonInstallation& each) {

@@ -3,6 +3,8 @@
 #include "scan/environment.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/io/keep.hpp"
+#include "wheelaudit/formats/archive/digest.hpp"
+#include "wheelaudit/packaging/entry_points.hpp"
 #include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/packaging/metadata.hpp"
 #include "wheelaudit/packaging/name.hpp"
@@ -51,13 +53,19 @@ class DiskReader final : public FileReader {
 struct Listing {
   struct Entry {
     const Package* package = nullptr;
-    std::string_view algorithm;
+    std::string_view hash;
   };
 
   std::map<std::string, Entry> files;
   Strings dist_info_folders;
-  Strings left_out;  // folders
+  Strings left_out;                          // folders
+  std::multimap<std::string, Entry> rivals;  // for a file that several distributions list
 };
+
+// A file of another folder of the path is known by its whole path.
+std::string member_at(const std::string& path, const Tree& tree) {
+  return is_within(path, tree.root) ? relative_path(path, tree.root) : path;
+}
 
 // Links are not followed: the loader model resolves them when a search reaches one.
 void walk(const std::string& folder, Tree& tree, Listing& listing) {
@@ -76,8 +84,8 @@ void walk(const std::string& folder, Tree& tree, Listing& listing) {
     if (entry.type != FileType::folder || (conda_root && (entry.name == "pkgs" || entry.name == "envs")) ||
         contains(listing.left_out, path))
       continue;
-    const bool installed =
-        folder == tree.root || folder.ends_with("/site-packages") || folder.ends_with("/dist-packages");
+    const bool installed = folder == tree.root || contains(tree.python_path, folder) ||
+                           folder.ends_with("/site-packages") || folder.ends_with("/dist-packages");
     if (environment && installed && entry.name.ends_with(".dist-info"))
       listing.dist_info_folders.push_back(path);
     walk(path, tree, listing);
@@ -93,7 +101,7 @@ std::optional<std::string> read_if_present(const std::string& path,
 
 void read_distribution(const std::string& folder, Tree& tree, Listing& listing) {
   Package& package = *tree.packages.emplace_back(std::make_unique<Package>());
-  package.dist_info = relative_path(folder, tree.root);
+  package.dist_info = member_at(folder, tree);
   std::tie(package.name.project, package.name.version) = packaging::split_folder_name(base_name(folder));
   if (const auto text = read_if_present(folder + "/METADATA")) {
     package.metadata = packaging::parse_headers(*text);
@@ -101,6 +109,8 @@ void read_distribution(const std::string& folder, Tree& tree, Listing& listing) 
   }
   if (const auto text = read_if_present(folder + "/WHEEL")) package.wheel = packaging::parse_headers(*text);
   packaging::recover_name(package);
+  if ((package.entry_points = read_if_present(folder + "/entry_points.txt")))
+    packaging::require_few_entry_points(*package.entry_points);
   const std::string installer(trim(read_if_present(folder + "/INSTALLER").value_or("")));
   const bool in_managed_place =
       is_within(folder, "/usr/lib") || type_of(tree.root + "/conda-meta") == FileType::folder;
@@ -110,29 +120,58 @@ void read_distribution(const std::string& folder, Tree& tree, Listing& listing) 
   if (!text) return;
 
   std::vector<RecordRow>& rows = package.record.emplace(packaging::parse_record(*text)).rows;
+  const std::string_view site = parent_of(folder);
+  const bool is_layer = contains(tree.python_path, site);
   for (RecordRow& row : rows)
-    row.member = relative_path(
-        normal_path(row.member.starts_with('/') ? row.member : join_path(parent_of(folder), row.member)),
-        tree.root);
-  std::erase_if(rows, [](const RecordRow& row) {
-    return row.member.starts_with("../") || row.member.ends_with(".pyc");
+    row.member = normal_path(row.member.starts_with('/') ? row.member : join_path(site, row.member));
+  std::erase_if(rows, [&](const RecordRow& row) {
+    return !is_within(row.member, is_layer ? site : tree.root) || row.member.ends_with(".pyc");
   });
-  for (const RecordRow& row : rows) {
-    const std::string path = join_path(tree.root, row.member);
+  for (RecordRow& row : rows) {
+    const std::string path = std::exchange(row.member, member_at(row.member, tree));
     // Some installers link files from a cache.
-    if (listing.files.contains(path) || type_of(path) == FileType::regular)
-      listing.files[path] = {&package, before(row.hash, "=")};
+    if (!listing.files.contains(path) && type_of(path) != FileType::regular) continue;
+    const Listing::Entry other = std::exchange(listing.files[path], {&package, row.hash});
+    if (other.package != nullptr && other.package != &package && !other.hash.empty() && !row.hash.empty() &&
+        other.hash != row.hash)
+      listing.rivals.emplace(path, other);
+  }
+}
+
+// Python takes a project from the first folder that has it, and never sees the others.
+void drop_shadowed(Tree& tree, Listing& listing) {
+  std::map<std::string, std::string_view> sites;
+  std::set<const Package*> shadowed;
+  for (const auto& package : tree.packages) {
+    const std::string_view site = parent_of(package->dist_info);
+    if (sites.emplace(normal_project_name(package->name.project), site).first->second != site)
+      shadowed.insert(package.get());
+  }
+  std::erase_if(listing.files, [&](const auto& file) { return shadowed.contains(file.second.package); });
+  std::erase_if(listing.rivals, [&](const auto& file) { return shadowed.contains(file.second.package); });
+  std::erase_if(tree.packages, [&](const auto& package) { return shadowed.contains(package.get()); });
+}
+
+// The file is that distribution's whose hash it has.
+void settle_rivals(Tree& tree, const Listing& listing) {
+  for (const auto& [path, rival] : listing.rivals) {
+    const File* found = tree.find(path);
+    if (found == nullptr) continue;
+    File& file = tree.files[static_cast<size_t>(found - tree.files.data())];
+    const bool is_rivals = rival.hash.ends_with("=" + formats::to_base64(file.digest));
+    const Package* loser = is_rivals ? std::exchange(file.package, rival.package) : rival.package;
+    tree.overwritten.push_back({file.member, loser, file.package});
   }
 }
 
 void read_distributions(Tree& tree, Listing& listing) {
   for (const std::string& folder : listing.dist_info_folders) {
-    if (tree.site_packages.empty()) tree.site_packages = parent_of(folder);
+    if (tree.site_packages.empty() && !contains(tree.python_path, parent_of(folder)))
+      tree.site_packages = parent_of(folder);
     try {
       read_distribution(folder, tree, listing);
     } catch (const LimitExceeded& error) {
-      tree.problems.push_back(
-          {Problem::Kind::limit, relative_path(folder, tree.root), past_limit(error.what())});
+      tree.problems.push_back({Problem::Kind::limit, member_at(folder, tree), past_limit(error.what())});
     } catch (const Failure& error) {
       tree.problems.push_back({Problem::Kind::unreadable, "", not_read(error.what())});
     }
@@ -145,8 +184,8 @@ void read_distributions(Tree& tree, Listing& listing) {
 void scan_files(Tree& tree, const Listing& listing, ScanContext& context) {
   std::vector<std::string_view> algorithms;
   for (const auto& [path, entry] : listing.files) {
-    tree.files.push_back({.member = relative_path(path, tree.root), .path = path, .package = entry.package});
-    algorithms.push_back(entry.algorithm);
+    tree.files.push_back({.member = member_at(path, tree), .path = path, .package = entry.package});
+    algorithms.push_back(before(entry.hash, "="));
   }
   constexpr size_t files_per_task = 8;
   std::vector<ScanNotes> notes((tree.files.size() + files_per_task - 1) / files_per_task);
@@ -176,7 +215,8 @@ void scan_files(Tree& tree, const Listing& listing, ScanContext& context) {
 
 }  // namespace
 
-std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanContext& context) {
+std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanContext& context,
+                                const Strings& python_path) {
   auto tree = std::make_unique<Tree>();
   tree->kind = kind;
   tree->listed = true;
@@ -186,14 +226,22 @@ std::unique_ptr<Tree> scan_disk(const std::string& path, InputKind kind, ScanCon
                              : path);
   if (tree->root.empty()) throw system_failure(path);
   Listing listing;
-  if (kind == InputKind::environment) listing.left_out = inspect_python(*tree);
+  if (kind == InputKind::environment) {
+    listing.left_out = inspect_python(*tree);
+    for (const std::string& folder : python_path)
+      if (real_path(folder) != tree->root) add_unique(tree->python_path, real_path(folder));
+    for (const std::string& folder : tree->python_path) walk(folder, *tree, listing);
+    append(listing.left_out, tree->python_path);
+  }
   if (kind == InputKind::elf)
     listing.files[join_path(tree->root, base_name(path))];
   else
     walk(tree->root, *tree, listing);
   read_distributions(*tree, listing);
+  if (!tree->python_path.empty()) drop_shadowed(*tree, listing);
   if (kind == InputKind::environment) read_python_path(*tree);
   scan_files(*tree, listing, context);
+  settle_rivals(*tree, listing);
   const bool all_was_read = !contains(tree->problems, Problem::Kind::unreadable, &Problem::kind);
   if (kind == InputKind::directory && tree->binaries.empty() && all_was_read)
     tree->problems.push_back(

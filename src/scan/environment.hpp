@@ -12,7 +12,7 @@ Strings inspect_python(Tree& environment);
 // What pyvenv.cfg says, by its keys in lower case.
 std::map<std::string, std::string> read_venv_settings(const std::string& root);
 
-// Fills in the environment's `other_projects` and `python_release`. Its distributions are read first.
+// Fills in what the environment has that is not read, and its `python_release`. Its distributions come first.
 void read_python_path(Tree& environment);
 
 }  // namespace wheelaudit::scan

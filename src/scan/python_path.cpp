@@ -42,8 +42,14 @@ Strings folders_in_pth_files(const std::string& site) {
 }
 
 void add_projects_in(const std::string& folder, Tree& tree) {
-  const bool is_audited = folder == tree.site_packages;
+  const bool is_audited = contains(tree.site_folders(), folder);
   for (const FolderEntry& entry : try_list_folder(folder)) {
+    // The scan follows no links. The finder of an editable project may serve any name.
+    if (!is_audited || (entry.type != FileType::regular && entry.type != FileType::folder) ||
+        entry.name.ends_with(".pyc"))
+      tree.other_modules.emplace(before(entry.name, "."));
+    if (entry.name.ends_with(".py") && (entry.name.starts_with("_") && mentions(entry.name, "editable")))
+      tree.has_unknown_modules = true;
     const std::string path = join_path(folder, entry.name);
     const std::string metadata = entry.name.ends_with(".dist-info") && !is_audited ? path + "/METADATA"
                                  : entry.name == "EGG-INFO" || entry.name.ends_with(".egg-info")
@@ -72,6 +78,7 @@ void read_python_path(Tree& environment) {
   if (lower(settings["include-system-site-packages"]) == "true")
     append(sites, site_folders_of(std::string(parent_of(normal_path(settings["home"]))),
                                   base_name(parent_of(environment.site_packages))));
+  for (const std::string& folder : environment.python_path) add_projects_in(folder, environment);
   for (const std::string& site : sites) {
     add_projects_in(site, environment);
     for (const std::string& folder : folders_in_pth_files(site)) add_projects_in(folder, environment);

@@ -59,6 +59,7 @@ std::span<const rules::Rule* const> all_rules() {
                                     &rules::sdist_only,
                                     &library_shadowed,
                                     &rules::library_clash,
+                                    &rules::file_conflict,
                                     &runtime_duplicated,
                                     &dlopen_missing,
                                     &rpath_unsafe,

@@ -76,7 +76,12 @@ struct LinuxSetup {
     wheel.add(module, elf(linked));
   }
 
-  analysis::Installation installation() const { return {wheel.tree(), siblings, *disk}; }
+  analysis::Installation installation() const {
+    const auto unowned = [](const Tree* tree) {
+      return std::shared_ptr<const Tree>(std::shared_ptr<void>(), tree);
+    };
+    return {wheel.tree(), *disk, {transformed(siblings, unowned)}};
+  }
 
   MemoryWheel wheel;
   std::vector<const Tree*> siblings;

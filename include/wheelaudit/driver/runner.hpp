@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wheelaudit/driver/cache/audit_cache.hpp"
+#include "wheelaudit/driver/checked_stacks.hpp"
 #include "wheelaudit/driver/releases.hpp"
 
 namespace wheelaudit::driver {
@@ -23,12 +24,13 @@ class Runner {
 
  private:
   Analysis analyze(const Job& job);
+  Analysis run_passes(const Job& job);
 
   const Setup& setup_;
   const Plan& plan_;
   std::vector<const Job*> jobs_;
   std::optional<AuditCache> cache_;
-  std::optional<const ScannedStacks> stacks_;
+  std::optional<CheckedStacks> stacks_;
   bool may_cache_stacks_ = false;
   std::optional<const Releases> releases_;
   std::mutex mutex_;  // for what follows

@@ -30,6 +30,8 @@ struct Criteria {
   bool for_installer;  // help speaks to whoever installs, and not to whoever builds
 };
 
+// And not a module.
+bool names_a_script(std::string_view import);
 // Throws Failure.
 FailOn parse_fail_on(const std::string& text);
 
@@ -54,6 +56,7 @@ class Setup {
   scan::ScanContext& context;
   const analysis::FileSystem disk;
   const std::vector<Ignore> ignores;
+  const analysis::AskedImports asked;
   const std::vector<std::unique_ptr<const systems::Plat>> plats;
   const std::vector<std::unique_ptr<const systems::Target>> targets;
   const std::unique_ptr<const systems::Target>

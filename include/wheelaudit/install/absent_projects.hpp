@@ -2,7 +2,9 @@
 // so each import that nothing provides is laid to the absent project whose name it is most like.
 #pragma once
 
+#include "wheelaudit/analysis/imports/requests.hpp"
 #include "wheelaudit/install/stack.hpp"
+#include "wheelaudit/python/code.hpp"
 
 namespace wheelaudit::install {
 
@@ -12,8 +14,10 @@ struct FailingImport {
   bool is_taken_from_namespace = false;  // as in `from google import protobuf`
 };
 
-// By project. Only the package's own code counts, and only what no `try` or condition guards.
-std::map<std::string, FailingImport> find_failing_imports(python::Code& code, const Package& package,
-                                                          const Strings& absent_projects);
+// By project. Only the package's own code counts, and only what no `try` or condition guards. `absences` are
+// what the imports from the top come to in that code.
+std::map<std::string, FailingImport> find_failing_imports(
+    python::Code& code, const Package& package, const Strings& absent_projects,
+    std::span<const analysis::Requests::Absent* const> absences);
 
 }  // namespace wheelaudit::install

@@ -41,9 +41,10 @@ struct Finding {
   Details details;
   Quote loader_says;
   Flags flags;
-  Strings breaks;            // the modules and commands that it stops
-  Strings chain;             // how the first of those leads to the fault
-  std::string distribution;  // in an environment
+  Strings breaks;               // the modules and commands that it stops
+  Strings chain;                // how the first of those leads to the fault
+  std::set<std::string> stops;  // the top-level imports among those, however many, and what --import names
+  std::string distribution;     // in an environment
 
   // The driver adds these.
   std::string_view rule;

@@ -79,6 +79,7 @@ struct Record {
 
 // A wheel, or a distribution installed in an environment.
 struct Package {
+  bool is_pure() const { return contains(name.platforms, "any"); }
   WheelName name;
   std::string file_name;
   std::uint64_t archive_size = 0;

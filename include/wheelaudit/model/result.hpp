@@ -14,6 +14,9 @@ enum class Reach : std::uint8_t { import, module, program, guarded, plugin };
 // What an error needs.
 enum class FailOn : std::uint8_t { promise, breakage };
 
+enum class ImportOutcome : std::uint8_t { works, unknown, fails };
+
+std::string_view name_of(ImportOutcome outcome);
 std::string_view name_of(Impact impact);
 std::string_view name_of(Reach reach);
 std::string_view name_of(Severity severity);
@@ -70,6 +73,14 @@ struct DistributionReport {
   Verdict verdict = Verdict::pass;
 };
 
+// Whether a top-level module, or what --import names, can be imported.
+struct ImportReport {
+  std::string module;
+  std::string target;
+  ImportOutcome outcome = ImportOutcome::works;
+  Strings causes;  // the keys of findings, which in a stack may be those of another result
+};
+
 // What `repair` would make of a wheel on this machine.
 struct RepairForecast {
   std::string tag;  // empty if it would refuse
@@ -108,6 +119,7 @@ struct Result {
   std::vector<BinaryReport> binaries;
   std::vector<BinaryReport> outside_binaries;  // the libraries of siblings and of the target that get loaded
   std::vector<DistributionReport> distributions;
+  std::vector<ImportReport> imports;
   std::uint64_t files_read = 0;
   std::uint64_t binaries_read = 0;
   std::optional<std::string> requires_python;  // of a wheel; results of the first release do not tell
@@ -155,6 +167,8 @@ struct RunSettings {
   bool blame = false;
   bool stack = false;
   std::string baseline;
+  Strings imports;
+  Strings python_path;
 };
 
 // What a run finds of its own settings, rather than of one input.

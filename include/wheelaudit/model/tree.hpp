@@ -1,4 +1,5 @@
-// The files of one input at their installed paths: a wheel, an environment, a directory or one ELF file.
+// Files at their installed paths: those of a wheel, an environment, a directory or one ELF file. The wheels
+// of a stack make an environment too, though it is on no disk.
 #pragma once
 
 #include "wheelaudit/base/io/source.hpp"
@@ -81,6 +82,13 @@ struct PythonFault {
   Strings links;     // that lead to its Python
 };
 
+// A file that two distributions install with different content.
+struct Overwritten {
+  std::string member;
+  const Package* loser;
+  const Package* winner;
+};
+
 struct Tree {
   // Wheels are installed under this imaginary folder.
   static constexpr std::string_view wheel_prefix = "/<prefix>";
@@ -90,25 +98,44 @@ struct Tree {
   // Call once `files` is complete, and after any change to it.
   void index();
   const File* find(std::string_view path) const;
+
   bool read(const File& file, const FileReader::Visit& visit) const;
   void read_at_random(const File& file, const std::function<void(Source&)>& use) const;
   // The whole of a script. Empty if it cannot be read, or is past the limit.
   std::optional<std::string> read_source(const File& file) const;
   const Package* wheel() const { return kind == InputKind::wheel ? packages.front().get() : nullptr; }
-  bool is_on_disk() const { return kind != InputKind::wheel; }
+  // The wheel whose tags it goes by.
+  const Package* tagged_like() const { return kind == InputKind::wheel ? wheel() : newest_wheel; }
+  bool is_on_disk() const { return kind != InputKind::wheel && root != wheel_prefix; }
+  bool is_stack() const { return is_complete() && !is_on_disk(); }
+  // What is not in it is absent. Otherwise, what a requirement supplies is taken to work.
+  bool is_complete() const { return kind == InputKind::environment; }
+  // Whether a project that was not read may have a top-level module of that name.
+  bool may_have_unread(std::string_view module) const {
+    return has_unknown_modules || other_modules.contains(module);
+  }
+  // The folders of sys.path that hold installed projects, in order.
+  std::vector<std::string_view> site_folders() const;
 
   InputKind kind = InputKind::wheel;
   std::string root;
   std::string site_packages;
+  Strings python_path;     // the folders that come before it
   Version python;          // of an environment
   Version python_release;  // 3.12.4, where the environment tells it
   PythonFault python_fault;
   bool listed = false;                // false if not even the list of files could be read
   bool is_damaged_on_server = false;  // or differs there from its stated hash
   std::vector<File> files;
-  std::vector<std::unique_ptr<Package>> packages;
-  // The versions of projects that an environment's Python sees, and that are not among `packages`.
+  std::vector<std::shared_ptr<Package>> packages;
+  // What an environment's Python sees, and that was not read: the versions of projects, and top-level names.
   std::map<std::string, std::string> other_projects;
+  std::set<std::string, std::less<>> other_modules;
+  bool has_unknown_modules = false;  // not even their names are known
+  std::vector<Overwritten> overwritten;
+  // Of a stack: the wheel whose tag asks for the newest machine, and the markers that code can see.
+  const Package* newest_wheel = nullptr;
+  std::map<std::string, std::string, std::less<>> markers;
   std::shared_ptr<FileReader> reader;  // none for a sibling
   std::vector<Problem> problems;
 

@@ -1,7 +1,9 @@
-// The Python code of one tree, as it would run on one platform. Nothing is ever run: each file is read when
-// it is first asked about, and only its steps are kept.
+// The Python code of one tree, as one kind of Python would run it. Nothing is ever run: each file is read
+// when it is first asked about, and only its steps are kept. They say nothing of the machine, so all targets
+// with that kind of Python share them.
 #pragma once
 
+#include "wheelaudit/base/pool.hpp"
 #include "wheelaudit/packaging/marker.hpp"
 #include "wheelaudit/python/package_names.hpp"
 #include "wheelaudit/python/steps.hpp"
@@ -10,30 +12,35 @@ namespace wheelaudit::python {
 
 struct Workspace;
 
-// For a module that is not the tree's, the start of its name that nothing provides. Empty if it is there.
-using FindAbsent = std::function<std::string_view(std::string_view)>;
+// Those of the markers that code can see.
+packaging::MarkerValues visible_to_code(packaging::MarkerValues markers);
 
 class Code {
  public:
-  // Without `find_absent`, every module of another distribution is taken to be there.
-  Code(const Tree& tree, packaging::MarkerValues markers, FindAbsent find_absent = {});
+  Code(const Tree& tree, packaging::MarkerValues markers, Pool* pool = nullptr);
   Code(const Code&) = delete;
   Code& operator=(const Code&) = delete;
   ~Code();
 
   const Tree& tree() const { return tree_; }
-  std::string_view absent_part(std::string_view module) const {
-    return find_absent_ ? find_absent_(module) : "";
-  }
+
   ModuleIndex& modules();
   PackageNames& package_names();
-  // By name, with their packages. In an environment, only those of the distributions that have binaries.
-  const std::vector<const Module*>& all_modules();
+  // Those of one distribution, or those that belong to none. By name, with their packages.
+  const std::vector<const Module*>& modules_of(const Package* owner);
+  std::span<const File* const> files_of(const Package* owner);
+
+  // These read on all threads: the modules alone, or also all that their imports lead to.
+  void read(std::span<const Module* const> modules);
+  void read_ahead(std::vector<const Module*> modules);
 
   // The file is a module's source, a script or a `.pth` file.
   const ScriptSteps& steps_of(const File& file);
   // Whether the code that has been read calls the function. Its steps are then among those of the caller.
   bool is_called(const FunctionSteps& function);
+  // The files, and the names of other libraries, that the code which has been read may open.
+  const std::vector<const File*>& files_opened();
+  const Strings& names_opened();
   // The files that were asked about, and could not be followed to their end.
   const std::vector<const File*>& unread_files();
 
@@ -52,9 +59,11 @@ class Code {
 
   const Tree& tree_;
   packaging::MarkerValues markers_;
-  FindAbsent find_absent_;
+  Pool* pool_;
   std::unique_ptr<Workspace> workspace_;  // most audits never need one
-  std::optional<std::vector<const Module*>> all_modules_;
+  std::unordered_map<const Package*, std::vector<const File*>> files_;
+  std::unordered_map<const Package*, std::vector<const Module*>> modules_;
+  std::unordered_set<const Module*> read_ahead_;
   std::unordered_map<const Module*, std::vector<const Module*>> named_;
   std::map<std::pair<const File*, std::string>, bool> mentioned_;
   std::uint64_t bytes_searched_ = 0;

@@ -10,6 +10,8 @@ class Evidence {
  public:
   explicit Evidence(Code& code) : code_(code), tree_(code.tree()) {}
 
+  Code& code() const { return code_; }
+
   // Each gives the first place in the package where it is so.
   std::optional<SourceLine> opening_of(const File& library);
   std::optional<SourceLine> unknown_opening(const Package* package);
@@ -35,13 +37,13 @@ class Evidence {
 
  private:
   void find_dlopen_candidates();
-  void read_strings();
+  void read_strings(const Package* package);
   void read_strings(const File& file, std::string_view source);
 
   Code& code_;
   const Tree& tree_;
   bool has_openings_ = false;
-  bool has_strings_ = false;
+  std::set<const Package*> with_strings_;
   std::map<const File*, SourceLine> openings_;
   std::set<const File*> opened_along_path_;
   std::map<const Package*, SourceLine> unknown_openings_;

@@ -11,6 +11,8 @@ struct Module {
   bool is_package() const { return !folder.empty(); }
   bool is_namespace() const { return is_package() && file == nullptr; }
   bool is_within(const Module& package) const;
+  // Null for a namespace package, which is nobody's.
+  const Package* owner() const { return file != nullptr ? file->package : nullptr; }
 
   std::string name;    // dotted
   std::string folder;  // of a package
@@ -21,13 +23,17 @@ struct Module {
   std::string_view root;            // the folder on sys.path that it is found from
 };
 
+// Whether some release of Python comes with a top-level module of that name.
+bool is_standard_module(std::string_view name);
+
 class ModuleIndex {
  public:
   explicit ModuleIndex(const Tree& tree);
 
   const Tree& tree() const { return tree_; }
   // Whether a module can be imported from a fresh Python, by its name.
-  bool is_on_path(const Module& module) const { return contains(roots_, module.root); }
+  bool is_on_path(const Module& module) const { return is_on_path(module.root); }
+  bool is_on_path(std::string_view folder) const { return contains(roots_, folder); }
   void add_to_path(const std::string& folder);
 
   // Each gives null if there is none.
@@ -42,6 +48,9 @@ class ModuleIndex {
   };
   Lookup look_up(std::string_view name, const Module* importer);
 
+  // In a complete installation, the start of a name that no distribution provides. Otherwise empty.
+  std::string_view absent_part(std::string_view name);
+
   // Whether a file or a folder has the path, where case is ignored.
   bool has_in_any_case(const std::string& path);
   // The paths of the files and folders in a folder, or at any depth.
@@ -54,6 +63,7 @@ class ModuleIndex {
 
   const Tree& tree_;
   std::vector<std::string_view> roots_;
+  size_t site_folders_;  // they come first among the roots
   std::unordered_map<std::string_view, std::vector<const File*>> compiled_;  // by path, without any suffix
   std::unordered_map<std::string, const Module*> by_stem_;
   std::deque<Module> modules_;

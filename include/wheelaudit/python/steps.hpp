@@ -103,7 +103,7 @@ inline bool may_leave(std::span<const Step> steps, Step::Extent extent) {
 
 // Calls `visit` for each step, with whether a failure there could be caught or passed by.
 template <class Visit>
-void for_each_step(const Steps& steps, const Visit& visit, bool is_guarded = false) {
+void for_each_step(std::span<const Step> steps, const Visit& visit, bool is_guarded = false) {
   for (const Step& step : steps) {
     visit(step, is_guarded);
     const bool guards = is_guarded || step.kind == Step::Kind::try_ || step.kind == Step::Kind::branch;

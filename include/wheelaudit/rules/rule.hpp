@@ -32,13 +32,20 @@ struct InputContext {
   const RuleSettings& settings;
   // Those that it is part of. With targets, only a target's context has any.
   std::span<const install::Stack* const> stacks;
+  bool is_installed_with_others = false;  // it is a wheel, whose imports are followed in its stacks
 };
 
 class SystemRules;
 
-// One input, loaded on one platform.
+// One installation, loaded on one platform. Where one wheel of a stack is the input, the loads are the
+// stack's.
 struct PlatformContext : InputContext {
-  enum class Against : std::uint8_t { own_tag, plat, target };
+  enum class Against : std::uint8_t {
+    own_tag,
+    plat,
+    target,
+    nothing
+  };  // with the last, it is only described
 
   const Needs& needs;
   const analysis::Platform& platform;
@@ -112,6 +119,8 @@ struct Rule {
   void (*check_input)(const InputContext&, Findings&) = nullptr;
   void (*check_needs)(const InputContext&, const Needs&, Findings&) = nullptr;
   void (*check_platform)(const PlatformContext&, Findings&) = nullptr;
+  // For each platform too, but for each wheel of a stack by itself.
+  void (*check_wheel)(const PlatformContext&, Findings&) = nullptr;
   // With --upload: for each sdist, and for the files of each project that has several.
   void (*check_sdist)(const scan::Sdist&, const RuleSettings&, Findings&) = nullptr;
   void (*check_release)(std::span<const ReleaseFile>, ReleaseFindings&) = nullptr;
@@ -121,6 +130,8 @@ struct Rule {
 
 constexpr std::string_view use_another_build = "use another release or build of the project";
 
+// Null if the tree has no file of the finding's member.
+const File* member_of(const Tree& tree, const Finding& finding);
 // Whether it takes loading to tell: the impact is that of losing the finding's member.
 bool depends_on_member(const Rule& rule, const Finding& finding);
 

@@ -40,9 +40,7 @@ class System {
   virtual std::vector<analysis::DlopenCandidate> find_dlopen_candidates(
       const analysis::Installation& installation, const analysis::Platform& platform,
       const analysis::LoadGraph& graph) const = 0;
-  // What the distributions load that may trouble another in the same process.
-  virtual install::ProcessLibraries find_process_libraries(
-      std::span<const install::LoadedDistribution> distributions) const = 0;
+
   virtual const rules::SystemRules& rules() const = 0;
 
   // For choosing siblings: what a file may open by name, and what no sibling has to supply.

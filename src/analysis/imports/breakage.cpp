@@ -21,7 +21,11 @@ bool Breakage::merge(const Breakage& other) {
                       -static_cast<std::ptrdiff_t>(breakage.centrality));
   };
   const bool is_worse = rank(other) < rank(*this);
-  const Breakage lesser = is_worse ? std::exchange(*this, other) : other;
+  std::set<std::string> all_stops = std::move(stops);
+  all_stops.insert(other.stops.begin(), other.stops.end());
+  const Breakage former = is_worse ? std::exchange(*this, other) : Breakage();
+  const Breakage& lesser = is_worse ? former : other;
+  stops = std::move(all_stops);
   // A function that fails when it is called does not stop the import of its module.
   const bool is_alike =
       (lesser.impact == Impact::use) == (impact == Impact::use) && (is_inferred || !lesser.is_inferred);
@@ -40,6 +44,7 @@ void merge_into(std::optional<Breakage>& known, const Breakage& more) {
 void Breakage::apply_to(Finding& finding, const Strings& onward) const {
   finding.impact = impact;
   finding.breaks = breaks;
+  finding.stops = stops;
   finding.chain = chain;
   if (!chain.empty()) append(finding.chain, onward);
   finding.flags.inferred = is_inferred;

@@ -16,55 +16,58 @@ Breakage leading_to(const File& binary, const Load* load, Breakage breakage) {
 
 }  // namespace
 
-// Whether a guard is a real one shows only when what it guards fails. So the imports are replayed without the
-// file.
-std::optional<Breakage> Reachability::breakage_by_requests(const File& binary, bool of_tops_only) const {
-  std::optional<Breakage> breakage;
+// Whether a guard is a real one shows only when what it guards fails, and a walk tells of a sound file only
+// for the first root that comes to it. So the imports are replayed without the file.
+void Reachability::add_losses(const File& binary, bool lists_all,
+                              const std::function<void(Requests&)>& walk_without,
+                              std::optional<Breakage>& breakage) const {
   const auto add_needs = [&](const Requests& requests) {
     for (const Requests::Asked* asked : requests.involving(binary))
       if (asked->breakage && (!breakage || asked->breakage->reach <= breakage->reach))
         merge_into(breakage, leading_to(binary, asked->load, *asked->breakage));
   };
   add_needs(requests_);
-  const std::span<const Requests::Asked* const> asked = requests_.involving(binary);
-  const auto is_untested = [](const Requests::Asked* each) { return each->works && each->is_guarded; };
-  if ((breakage && (breakage->reach == Reach::import || !of_tops_only)) ||
-      std::ranges::none_of(asked, is_untested))
-    return breakage;
-  if (steps_left_ == 0) return breakage;
+  const bool is_settled = breakage && breakage->reach == Reach::import;
+  const bool has_other_roots = !is_settled || tops_->packages.size() + tops_->asked.size() > 1;
+  const auto is_untested = [&](const Requests::Asked* each) {
+    return each->works && (lists_all ? has_other_roots : each->is_guarded && !is_settled);
+  };
+  if (steps_left_ == 0 || std::ranges::none_of(requests_.involving(binary), is_untested)) return;
   Requests without;
-  if (of_tops_only) {
-    walk_top_roots(setting_for(without, &binary), *tops_);
-  } else {
-    const auto loads_it = [&](const File& entry) { return contains(asked, &entry, &Requests::Asked::file); };
-    steps_left_ -= std::min(steps_left_, code_.all_modules().size());
-    walk_other_roots(setting_for(without, &binary), *tops_, *imports_, imports_->leading_to(loads_it));
-  }
+  walk_without(without);
   add_needs(without);
   // It may also have brought in a library that another file cannot find by itself.
   const auto add_loss = [&](const Breakage& loss) {
-    merge_into(breakage, {loss.reach, loss.impact, loss.breaks});
+    merge_into(breakage,
+               {.reach = loss.reach, .impact = loss.impact, .breaks = loss.breaks, .stops = loss.stops});
   };
   for (const Requests::Asked& other : without.asked)
     if (!other.works && other.breakage && !requests_.has_failure(*other.file, other.breakage->reach))
       add_loss(*other.breakage);
   for (const Requests::Absent& other : without.absent)
-    if (!requests_.has_absent(*other.step)) add_loss(other.breakage);
-  return breakage;
+    if (!requests_.has_absent(*other.step) &&
+        (other.step->module != nullptr || other.breakage.reach == Reach::import))
+      add_loss(other.breakage);
 }
 
 // A library that Python is not seen to open.
 Breakage Reachability::breakage_of_library(const File& library) const {
   if (!hosts_) {
     hosts_.emplace();
-    for (const Load& load : graph_->loads)
-      if (load.role == Role::extension || load.role == Role::program || requests_.has_entry(load.entry()))
-        hosts_->insert(load.entry().package);
+    for (const Load& load : graph_->loads) {
+      const bool is_used =
+          load.role == Role::extension || load.role == Role::program || requests_.has_entry(load.entry());
+      for (const LoadedObject& object : is_used ? load.added() : std::span<const LoadedObject>())
+        hosts_->insert(object.file->package);
+    }
   }
   Breakage breakage{Reach::module, Impact::use, {}, {}};
-  // It is what the user came for.
-  if (library.package == nullptr || !hosts_->contains(library.package)) return breakage;
-  if (walk_others().is_only_guarded(library) == Answer::no) return breakage;
+  if (library.package == nullptr) return breakage;
+  // It is what the user came for, unless it is there for another distribution or another library.
+  const bool is_for_others =
+      tree_.is_complete() && (installation_.is_required(*library.package) || is_named_by_a_binary(library));
+  if (!hosts_->contains(library.package) && !is_for_others) return breakage;
+  if (walk_others(library.package).is_only_guarded(library) == Answer::no) return breakage;
   const python::Step* blind = evidence_.blind_opening(library);
   if (blind != nullptr) breakage.chain = {blind->at.text(), library.member};
   if (blind != nullptr && !blind->name.empty()) return breakage;
@@ -101,8 +104,8 @@ Breakage Reachability::breakage_unasked(const File& entry, Role role) const {
   if (role == Role::program)
     return {Reach::program, Impact::program, {std::string(entry.name())}, {entry.member}};
   const bool is_loose = tree_.kind == InputKind::elf;
-  const bool seems_guarded =
-      !is_loose && (requests_.has_entry(entry) || walk_others().is_only_guarded(entry) == Answer::yes);
+  const bool seems_guarded = !is_loose && (requests_.has_entry(entry) ||
+                                           walk_others(entry.package).is_only_guarded(entry) == Answer::yes);
   if (seems_guarded && steps_left_ > 0 && evidence_.unread_code_naming(entry) == nullptr &&
       !evidence_.may_be_opened_unguarded(entry) && !platform_.loads_on_install(entry))
     return {Reach::guarded};
@@ -126,11 +129,11 @@ Breakage Reachability::breakage_of_importing(const File& entry) const {
 
 std::optional<python::SourceLine> Reachability::opening_on_import(const File& library) const {
   const std::optional<python::SourceLine> opening = evidence_.opening_of(library);
-  return opening && breakage_of(library).reach == Reach::import ? opening : std::nullopt;
+  return opening && worst_breakage_of(library).reach == Reach::import ? opening : std::nullopt;
 }
 
-const Breakage& Reachability::breakage_of(const File& binary) const {
-  if (const auto* known = find_in(breakages_, &binary)) return *known;
+const Breakage& Reachability::breakage_of(const File& binary, bool lists_all) const {
+  if (const auto* known = find_in(breakages_, std::pair(&binary, lists_all))) return *known;
   if (loads_with_.empty())
     for (const Load& load : graph_->loads)
       for (const LoadedObject& object : load.opened()) loads_with_[object.file].push_back(&load);
@@ -141,14 +144,23 @@ const Breakage& Reachability::breakage_of(const File& binary) const {
                                        }));
 
   std::optional<Breakage> breakage;
+  std::vector<const Package*> owners{binary.package};
+  for (const Load* load : loads) add_unique(owners, load->entry().package);
+  const Watch lost{{&binary}, true};
   if (is_for_python) {
     walk_tops();
-    breakage = breakage_by_requests(binary, true);
+    for (const Package* owner : owners) follow_extensions_of(owner);
+    add_losses(binary, lists_all, [&](Requests& without) { walk_tops_again(without, lost); }, breakage);
   }
   const bool is_settled = breakage && breakage->reach == Reach::import;
   if (is_for_python && !is_settled) {
-    walk_others();
-    if (const auto more = breakage_by_requests(binary, false)) merge_into(breakage, *more);
+    for (const Package* owner : owners) walk_others(owner);
+    add_losses(
+        binary, lists_all,
+        [&](Requests& without) {
+          for (const Package* owner : owners) walk_others_again(without, lost, owner);
+        },
+        breakage);
   }
   for (const Load* load : loads) {
     const bool is_told = is_settled || (breakage && requests_.has_entry(load->entry()));
@@ -161,7 +173,7 @@ const Breakage& Reachability::breakage_of(const File& binary) const {
                                         : is_program                        ? Role::program
                                                                             : Role::library);
   }
-  return breakages_[&binary] = std::move(*breakage);
+  return breakages_[{&binary, lists_all}] = std::move(*breakage);
 }
 
 const Breakage& Reachability::breakage_of_entry(const File& entry, Role role) const {
@@ -172,7 +184,7 @@ const Breakage& Reachability::breakage_of_entry(const File& entry, Role role) co
 
 Breakage Reachability::breakage_of(const Load& load) const {
   const Requests::Asked* asked = requests_.of(load);
-  if (asked != nullptr && !asked->works && !asked->breakage) walk_others();
+  if (asked != nullptr && !asked->works && !asked->breakage) walk_others(load.entry().package);
   if (asked != nullptr && !asked->works && asked->breakage) {
     Breakage breakage = *asked->breakage;
     breakage.centrality = breakage.breaks.size();

@@ -9,6 +9,18 @@ namespace {
 // Past it, the rest only may have been loaded first. That bounds the size of a load.
 constexpr size_t most_preloads = 128;
 constexpr size_t most_binaries_that_open = 64;
+constexpr size_t most_tls_claims = 256;
+
+// A library is in the process once, and so is one that goes by the name of an earlier one.
+bool is_claimed(const TlsClaim& claim, const Load& load, const ProcessState& state) {
+  const std::string& soname = claim.file->native()->soname;
+  return std::ranges::any_of(state.dlopen_state.static_tls, [&](const auto& earlier) {
+    const File* file = earlier.first.file;
+    return earlier.second->is_sure() &&
+           (file == claim.file ||
+            (claim.file != &load.entry() && !soname.empty() && soname == file->native()->soname));
+  });
+}
 
 std::string place_of(const Opened& opened) {
   return opened.at.file != nullptr ? opened.at.text() : opened.file->member;
@@ -16,11 +28,27 @@ std::string place_of(const Opened& opened) {
 
 }  // namespace
 
-DlopenModel::DlopenModel(const Platform& platform, Loader& loader, const Loads& alone, Providers& providers)
-    : platform_(platform), loader_(loader), providers_(providers) {
-  for (const Load* load : alone)
-    if (load->role != Role::program && load->role != Role::copy)
-      loads_[{&load->entry(), OwnFolder::searched, {}, {}}] = load;
+DlopenModel::DlopenModel(const Installation& installation, const Platform& platform, Loader& loader,
+                         const Loads& alone, Providers& providers)
+    : platform_(platform), effects_(installation), loader_(loader), providers_(providers) {
+  for (const Load* load : alone) {
+    if (load->role == Role::program || load->role == Role::copy) continue;
+    loads_[{&load->entry(), OwnFolder::searched, {}, {}}] = load;
+    effects_.add(*load, works(*load));
+  }
+}
+
+void DlopenModel::expect_openings_of(python::Code& code) {
+  // To see whether a load works, more code may be read.
+  while (files_expected_ < code.files_opened().size()) {
+    const File& file = *code.files_opened()[files_expected_++];
+    if (platform_.slice_of(file) == nullptr || loads_.contains({&file, OwnFolder::searched, {}, {}}))
+      continue;
+    const Load& load = load_alone(file, python::is_extension_module(file) ? Role::extension : Role::library);
+    effects_.add(load, works(load));
+  }
+  while (names_expected_ < code.names_opened().size())
+    effects_.add_opened_name(code.names_opened()[names_expected_++]);
 }
 
 const Load& DlopenModel::load_after(const File& file, Role role, OwnFolder own_folder,
@@ -62,7 +90,7 @@ bool DlopenModel::add_suppliers(const Load& load, const ProcessState& state, con
       const ProcessState::Mapped* mapped = state.libraries.find(dependency.name);
       if (mapped == nullptr || !mapped->by->is_sure()) continue;
       const bool finds_the_same = dependency.object >= 0 && dependency.via != Via::stand_in &&
-                                  load.at(dependency.object).file == mapped->file;
+                                  is_same_library(*load.at(dependency.object).file, *mapped->file);
       // A library that is there already has its symbols, by ways that this load may not have.
       if (!finds_the_same || (load.lacks_symbols && mapped->file->is_from_inputs()))
         added = add_preload(*mapped->by, earlier) || added;
@@ -111,8 +139,21 @@ LoadContext DlopenModel::doubts_about(const Load& load, const ProcessState& stat
   if (!unseen.empty() && loader_.may_have_symbols_for(load, unseen))
     context.may_get_symbols_from = dlopen_state.unseen_global_openings.back()->at.text();
   if (lazy_by.file != nullptr) context.may_get_symbols_from = lazy_by.text();
-  context.follows_binary_that_opens = !dlopen_state.binaries_that_open.empty();
+  context.follows_binary_that_opens =
+      contains(dlopen_state.binaries_that_open, load.entry().package, &File::package);
   return context;
+}
+
+void DlopenModel::add_static_tls(const Load& load, const ProcessState& state, LoadContext& context) const {
+  if (load.static_tls.empty() || !effects_.is_tls_short()) return;
+  TlsReserve reserve;
+  std::vector<TlsClaim> claims;
+  for (const auto& [claim, opened] : state.dlopen_state.static_tls)
+    if (opened->is_sure()) reserve.overdraws(claims.emplace_back(claim));
+  for (const TlsClaim& claim : load.static_tls)
+    if (!is_claimed(claim, load, state) && reserve.overdraws(claims.emplace_back(claim)))
+      context.static_tls = reserve.used();
+  if (context.static_tls > 0) context.tls_claims = std::move(claims);
 }
 
 DlopenModel::Outcome DlopenModel::open(const File& file, Role role, const ProcessState& state,
@@ -123,21 +164,25 @@ DlopenModel::Outcome DlopenModel::open(const File& file, Role role, const Proces
     return &load_after(file, role, search.own_folder ? OwnFolder::searched : OwnFolder::left_out, earlier,
                        context);
   };
-  const Load* load = load_with({});
+  const Load* const first = load_with({});
+  const Load* load = first;
   // A file that is there already is not loaded again.
   if (const ProcessState::Mapped* mapped = works(*load) ? nullptr : state.libraries.find(file.path);
       mapped != nullptr && mapped->by->is_sure() && add_preload(*mapped->by, earlier))
     load = load_with({});
   while (add_suppliers(*load, state, search, earlier)) load = load_with({});
-  load = load_with(doubts_about(*load, state, lazy_by));
-  return {load, works(*load)};
+  LoadContext context = doubts_about(*load, state, lazy_by);
+  add_static_tls(*load, state, context);
+  load = load_with(context);
+  return {load, works(*load), load != first || effects_.has_any(*load)};
 }
 
 bool DlopenModel::works(const Load& load) const {
   const auto [known, is_new] = works_.try_emplace(&load);
   if (!is_new) return known->second;
-  const bool has_symbols = !load.lacks_symbols || !providers_.context_of(load).may_get_symbols_from.empty();
-  return known->second = !load.is_refused && has_symbols &&
+  const LoadContext& context = providers_.context_of(load);
+  const bool has_symbols = !load.lacks_symbols || !context.may_get_symbols_from.empty();
+  return known->second = !load.is_refused && has_symbols && context.static_tls <= static_tls_most &&
                          std::ranges::none_of(load.missing_libraries, [&](const MissingLibrary& library) {
                            return providers_.is_lacking(load, library);
                          });
@@ -153,6 +198,10 @@ void DlopenModel::keep(const Opened& opened, ProcessState& state) const {
   };
   ProcessState::DlopenState& dlopen_state = state.dlopen_state;
   if (kept.is_global != Answer::no) dlopen_state.global_openings.push_back(&kept);
+  for (const TlsClaim& claim : load.static_tls)
+    if (effects_.is_tls_short() && dlopen_state.static_tls.size() < most_tls_claims &&
+        !is_claimed(claim, load, state))
+      dlopen_state.static_tls.emplace_back(claim, &kept);
   // The model went on with a copy that the loader did not find, and that is not in the process.
   std::vector<bool> is_found(load.objects.size() - load.first);
   is_found[0] = true;

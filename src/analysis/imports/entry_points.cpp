@@ -34,17 +34,23 @@ NativeEntryPoints find_entry_points(const Tree& tree, const Platform& platform) 
   return entry_points;
 }
 
-NativeEntryPoints find_used_entry_points(const Tree& tree, const Platform& platform) {
+NativeEntryPoints find_used_entry_points(const Installation& installation, const Platform& platform) {
+  const Tree& tree = installation.tree();
   NativeEntryPoints entry_points = find_entry_points(tree, platform);
-  if (contains(entry_points, Role::extension, &NativeEntryPoint::role)) return entry_points;
-  python::Code code(tree, markers_for(tree, &platform));
-  python::Evidence evidence(code);
+  std::set<const Package*> with_modules;
+  for (const NativeEntryPoint& entry : entry_points)
+    if (entry.role == Role::extension) with_modules.insert(entry.file->package);
+  const auto may_be_data = [&](const File& file) {
+    return file.package != nullptr && file.package->is_pure() && !with_modules.contains(file.package);
+  };
+  python::Evidence evidence(installation.code(markers_for(tree, &platform)));
   std::erase_if(entry_points, [&](const NativeEntryPoint& entry) {
-    return entry.role == Role::program ? packaging::data_scheme_of(entry.file->member) != "scripts"
-                                       : !evidence.opening_of(*entry.file);
+    return may_be_data(*entry.file) &&
+           (entry.role == Role::program ? parent_of(entry.file->path) != tree.root + "/bin"
+                                        : !evidence.opening_of(*entry.file));
   });
   for (NativeEntryPoint& entry : entry_points)
-    if (entry.role == Role::copy) entry.role = Role::library;
+    if (entry.role == Role::copy && may_be_data(*entry.file)) entry.role = Role::library;
   return entry_points;
 }
 

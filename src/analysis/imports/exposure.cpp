@@ -8,10 +8,11 @@ Reachability::Exposure Reachability::exposure_of(const Load& load) const {
   if (load.role == Role::program || tree_.kind == InputKind::elf)
     return {breakage_of_entry(entry, load.role)};
   bool is_asked_for = false;
+  Requests watched;
   const auto gather = [&] {
     Exposure exposure;
     std::optional<Breakage> breakage;
-    for (const Requests::Asked* asked : requests_.involving(entry)) {
+    for (const Requests::Asked* asked : watched.involving(entry)) {
       if (asked->file != &entry) continue;
       for (const std::optional<Breakage>& each : {asked->if_fatal, asked->breakage})
         if (each) merge_into(breakage, *each);
@@ -23,8 +24,10 @@ Reachability::Exposure Reachability::exposure_of(const Load& load) const {
     return exposure;
   };
   walk_tops();
+  follow_extensions_of(entry.package);
+  walk_tops_again(watched, {{&entry}});
   if (Exposure exposure = gather(); exposure.is_unconditional) return exposure;
-  walk_others();
+  walk_others_again(watched, {{&entry}}, entry.package);
   Exposure exposure = gather();
   if (!is_asked_for && load.role != Role::extension) exposure.breakage = breakage_of_entry(entry, load.role);
   return exposure;

@@ -2,14 +2,15 @@
 
 namespace wheelaudit::analysis {
 
-ImportGraph::ImportGraph(python::Code& code, const TopRoots& tops, bool follows_extensions) : code_(code) {
+ImportGraph::ImportGraph(python::Code& code, const Package* owner, const TopRoots& tops,
+                         bool follows_extensions)
+    : code_(code), owner_(owner), modules_(code.modules_of(owner)) {
   // Only when all is read is it known which functions are called.
-  for (const python::Module* module : code.all_modules())
-    if (module->source != nullptr) code.steps_of(*module->source);
+  code.read(modules_);
   for (const auto* roots : {&tops.at_start_up, &tops.commands})
     for (const Root& root : *roots)
-      if (root.script != nullptr) add_edges(code.steps_of(*root.script), nullptr);
-  for (const python::Module* module : code.all_modules())
+      if (root.script != nullptr && is_own(root)) add_edges(code.steps_of(*root.script), nullptr);
+  for (const python::Module* module : modules_)
     if (module->source != nullptr) add_edges(code.steps_of(*module->source), module);
   const auto is_guarded_binary = [](const Edge& edge) {
     return edge.is_guarded && edge.module != nullptr && !edge.module->builds.empty();
@@ -17,11 +18,20 @@ ImportGraph::ImportGraph(python::Code& code, const TopRoots& tops, bool follows_
   for (const auto& [module, edges] : edges_)
     follows_extensions = follows_extensions || std::ranges::any_of(edges, is_guarded_binary);
   follows_extensions_ = follows_extensions;
-  for (const python::Module* module : code.all_modules())
+  for (const python::Module* module : modules_)
     if (follows_extensions && !module->builds.empty())
       for (const python::Module* named : code.modules_named_by(*module))
         edges_[module].push_back({.module = named, .is_inferred = true});
   choose_roots(tops);
+  const auto add_binary = [&](const File* binary, const python::Module* module) {
+    if (askers_[binary].empty()) binaries_.push_back(binary);
+    askers_[binary].push_back(module);
+  };
+  for (const python::Module* module : modules_) {
+    for (const File* build : module->builds) add_binary(build, module);
+    for (const Edge& edge : edges_of(module))
+      edge.library != nullptr ? add_binary(edge.library, module) : askers_[edge.module].push_back(module);
+  }
 }
 
 const std::vector<ImportGraph::Edge>& ImportGraph::edges_of(const python::Module* module) const {
@@ -62,7 +72,8 @@ void ImportGraph::choose_roots(const TopRoots& tops) {
   Modules named;
   for (const auto& [from, edges] : edges_)
     for (const Edge& edge : edges) (edge.is_inferred ? named : imported).insert(edge.module);
-  for (const Root& root : tops.packages) tops_.insert(root.module);
+  for (const Root& root : tops.packages)
+    if (is_own(root)) tops_.insert(root.module);
   Modules reached;
   Modules wanted;
   const auto add_root = [&](const python::Module* module) {
@@ -71,12 +82,13 @@ void ImportGraph::choose_roots(const TopRoots& tops) {
     spread(module, false, wanted);
   };
   add_root(nullptr);
-  for (const Root& root : tops.commands) add_root(root.module);
-  for (const python::Module* module : code_.all_modules())
+  for (const Root& root : tops.commands)
+    if (is_own(root)) add_root(root.module);
+  for (const python::Module* module : modules_)
     if (tops_.contains(module) || (!imported.contains(module) && !named.contains(module))) add_root(module);
   // What is left imports itself in a ring. And a string in a binary does not show that users leave a module
   // alone.
-  for (const python::Module* module : code_.all_modules())
+  for (const python::Module* module : modules_)
     if (!reached.contains(module) || (!imported.contains(module) && wanted.contains(module)))
       add_root(module);
 
@@ -87,7 +99,7 @@ void ImportGraph::choose_roots(const TopRoots& tops) {
     };
     for (const Edge& edge : edges_of(module))
       if (edge.library != nullptr) add(edge.library, edge.is_guarded);
-    if (module != nullptr)
+    if (module != nullptr && module->owner() == owner_)
       for (const File* build : module->builds) add(build, false);
   }
 }
@@ -97,25 +109,19 @@ Answer ImportGraph::is_only_guarded(const File& binary) const {
   return found == is_only_guarded_.end() ? Answer::unknown : answer_of(found->second);
 }
 
-ImportGraph::Modules ImportGraph::leading_to(const std::function<bool(const File&)>& is_of_interest) const {
-  std::unordered_map<const python::Module*, std::vector<const python::Module*>> importers;
+ImportGraph::Modules ImportGraph::leading_to(std::span<const File* const> binaries) const {
+  Modules leading;
   std::vector<const python::Module*> pending;
-  for (const python::Module* module : code_.all_modules()) {
-    bool leads =
-        std::ranges::any_of(module->builds, [&](const File* build) { return is_of_interest(*build); });
-    for (const Edge& edge : edges_of(module)) {
-      if (edge.module != nullptr) importers[edge.module].push_back(module);
-      leads = leads || (edge.library != nullptr && is_of_interest(*edge.library));
-    }
-    if (leads) pending.push_back(module);
-  }
-  Modules leading(pending.begin(), pending.end());
+  const auto add_askers = [&](const void* asked) {
+    if (const auto* askers = find_in(askers_, asked))
+      for (const python::Module* asker : *askers)
+        if (leading.insert(asker).second) pending.push_back(asker);
+  };
+  for (const File* binary : binaries) add_askers(binary);
   while (!pending.empty()) {
     const python::Module* module = pending.back();
     pending.pop_back();
-    if (tops_.contains(module)) continue;
-    for (const python::Module* importer : importers[module])
-      if (leading.insert(importer).second) pending.push_back(importer);
+    if (!tops_.contains(module)) add_askers(module);
   }
   return leading;
 }

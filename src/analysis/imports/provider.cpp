@@ -17,7 +17,7 @@ std::pair<Provider::Kind, Severity> weigh(Provider::Evidence evidence) {
       break;
     case not_bundled:
     case not_installed:
-    case requirement_not_installed:
+
     case site_lacks_it:
       return {Kind::missing, Severity::error};
     case extra_not_installed:
@@ -35,7 +35,7 @@ std::pair<Provider::Kind, Severity> weigh(Provider::Evidence evidence) {
       return {Kind::unreachable, Severity::warning};
     case script_may_load_it:
     case required_version_unsuitable:
-    case lacking_in_stack:
+    case lacking_in_requirement:
     case named_like_requirement:
     case path_into_other_package:
     case path_into_shared_folder:
@@ -73,13 +73,17 @@ class SupplyFinder {
 
   // The first evidence that holds decides.
   Provider find() const {
-    const bool in_wheel = tree_.kind == InputKind::wheel;
+    const bool in_wheel = !tree_.is_on_disk();
     const File* copy = library_.stand_in;
-    if (is_told_by_sibling() || (python::is_libpython(name_) && copy == nullptr && in_wheel)) return {};
+    // A sibling's own audit tells what it lacks.
+    if (requester_.origin == File::Origin::sibling ||
+        (python::is_libpython(name_) && copy == nullptr && in_wheel))
+      return {};
     if (glob_match_any(terms_.exclude, name_) || glob_match_any(terms_.exclude, library_.name))
       return {excluded};
     // A copy under another file name was bundled for other members, and the requirement serves this one.
-    const bool left_to_requirement = in_wheel && copy != nullptr && link_name_of(copy->name()) != name_ &&
+    const bool left_to_requirement = tree_.kind == InputKind::wheel && copy != nullptr &&
+                                     link_name_of(copy->name()) != name_ &&
                                      requirement_for(name_, requester_.package) != nullptr;
     // A machine may have its own, whether or not a copy can be reached.
     const bool may_be_on_machine = copy != nullptr && copy->package == requester_.package &&
@@ -87,8 +91,9 @@ class SupplyFinder {
                                    terms_.platform == Platform::Kind::distribution;
     if (may_be_on_machine && unreachable().severity() == Severity::error) return {platform_unknown};
     if (copy != nullptr && !left_to_requirement && !is_redistributable())
-      return copy->package == requester_.package ? unreachable()
-                                                 : Provider{in_other_package, project_of(*copy)};
+      return copy->package == requester_.package || is_followed()
+                 ? unreachable()
+                 : Provider{in_other_package, project_of(*copy)};
     if (const auto* source = find_in(context_.may_be_loaded_by, library_.name))
       return {script_may_load_it, *source};
     if (const File* installed = preloadable_copy(load_, library_))
@@ -112,6 +117,9 @@ class SupplyFinder {
  private:
   using enum Provider::Evidence;
 
+  // Whether all that Python does before the load is known, also in other distributions.
+  bool is_followed() const { return tree_.is_complete() && (!knows_graph_ || context_.is_opened_by_python); }
+
   // A copy in the folder beside one that was searched shows that the path is wrong, whatever else is unknown.
   bool is_unknown() const { return library_.uncertain && library_.nearby.empty(); }
 
@@ -119,7 +127,7 @@ class SupplyFinder {
   // system's.
   bool may_come_with_other_project() const {
     return context_.opening_by_other_project.file != nullptr && tree_.kind == InputKind::wheel &&
-           !installation_.is_in_stack() && !has_repair_hash(name_) && !library_.is_packaged;
+           !has_repair_hash(name_) && !library_.is_packaged;
   }
 
   bool is_redistributable() const {
@@ -128,21 +136,31 @@ class SupplyFinder {
 
   std::optional<Provider> left_to_a_package() const {
     providers_.count_comparisons(requester_.package);
-    if (tree_.kind == InputKind::environment) {
-      const Requirement* requirement = requirement_for(name_, requester_.package);
-      if (requirement == nullptr || !packaging::may_apply(*requirement, terms_.markers) ||
-          (site_ != nullptr && library_.uncertain))
-        return std::nullopt;
-      return Provider{
-          requirement->is_extra && site_ == nullptr ? extra_not_installed : requirement_not_installed,
-          requirement->text, requirement};
-    }
-    if (tree_.kind != InputKind::wheel) return std::nullopt;
-    std::optional<Provider> provider = supply_by_requirement(installation_, code_, terms_.markers, library_);
+    if (requester_.package == nullptr) return std::nullopt;
+    if (tree_.is_complete()) return left_to_an_absent_project();
+    std::optional<Provider> provider =
+        supply_by_requirement(installation_, *requester_.package, code_, terms_.markers, library_);
     const bool site_must_supply = site_ != nullptr && terms_.platform == Platform::Kind::machine;
     const bool will_be_installed =
         provider && provider->requirement != nullptr && !provider->requirement->is_extra;
     return site_must_supply && !will_be_installed ? std::nullopt : provider;
+  }
+
+  // `requirement-unmet` tells of one that is required.
+  std::optional<Provider> left_to_an_absent_project() const {
+    const Package& package = *requester_.package;
+    const std::optional<Provider> provider = supply_by_requirement(
+        installation_, providers_.with_absent_requirements(package), code_, terms_.markers, library_);
+    if (const Requirement* absent = provider ? provider->requirement : nullptr) {
+      if (!absent->is_extra) return Provider{required, absent->text, absent};
+      return site_ != nullptr ? std::nullopt
+                              : std::optional(Provider{extra_not_installed, absent->text, absent});
+    }
+    // Only a machine is known to have no copy of its own.
+    const Requirement* there = tabled_requirement_for(name_, &package, terms_.markers);
+    if (there == nullptr || (terms_.platform == Platform::Kind::machine && !is_unknown()))
+      return std::nullopt;
+    return Provider{lacking_in_requirement, there->project, there};
   }
 
   Provider from_the_site() const {
@@ -154,23 +172,13 @@ class SupplyFinder {
     return is_unknown() ? Provider{platform_unknown} : Provider{site_lacks_it, toolkit};
   }
 
-  // In an environment or a stack, a package that opens libraries itself may take one that it does not
-  // declare.
+  // A package that opens libraries itself may take one that it does not declare.
   const File* preloadable_copy(const Load& load, const MissingLibrary& library) const {
     const Package* package = load.entry().package;
     const File* copy = load.role != Role::program && package != nullptr
                            ? installation_.in_shared_folder(library.name)
                            : nullptr;
     return copy != nullptr && code_.unknown_opening(package) ? copy : nullptr;
-  }
-
-  // A sibling's own audit tells what it lacks, but only this one can tell which imports that stops.
-  bool is_told_by_sibling() const {
-    const bool is_on_target =
-        terms_.platform == Platform::Kind::machine || terms_.platform == Platform::Kind::distribution;
-    return requester_.origin == File::Origin::sibling &&
-           (!installation_.is_in_stack() || !is_on_target || library_.stand_in != nullptr ||
-            requirement_for(name_, requester_.package) != nullptr);
   }
 
   // A package may ship one build of a module for each MPI, and pick one as it is imported.
@@ -194,7 +202,7 @@ class SupplyFinder {
         return {script_sets_library_path, line->text()};
     if (load_.role == Role::program) {
       if (library_.may_be_on_library_path) return {may_be_on_library_path};
-      const std::string launcher = outside_launcher_of(tree_, terms_.markers, load_.entry());
+      const std::string launcher = outside_launcher_of(tree_, code_.code(), terms_.markers, load_.entry());
       return launcher.empty() ? Provider{no_search_path} : Provider{launcher_may_set_library_path, launcher};
     }
     if (const auto* source = find_in(context_.may_be_loaded_by, library_.name))
@@ -235,6 +243,15 @@ void Providers::count_comparisons(const Package* package) const {
     throw LimitExceeded(
         fmt::format("its absent libraries and its requirements make more than {} pairs, which is the limit",
                     limits::supply_comparisons));
+}
+
+const Package& Providers::with_absent_requirements(const Package& package) const {
+  const auto [known, is_new] = with_absent_requirements_.try_emplace(&package, Package{.name = package.name});
+  for (const Requirement& requirement :
+       is_new ? std::span(package.requirements) : std::span<const Requirement>())
+    if (installation_.distribution(requirement.project) == nullptr)
+      known->second.requirements.push_back(requirement);
+  return known->second;
 }
 
 void Providers::set_graph(const LoadGraph& graph) {

@@ -1,4 +1,4 @@
-// The loads. breakages.cpp has what is lost with each.
+// The loads. walks.cpp replays the imports, and breakages.cpp has what is lost with each binary.
 #include "wheelaudit/analysis/imports/reachability.hpp"
 
 namespace wheelaudit::analysis {
@@ -13,18 +13,23 @@ bool misses_a_copy(const Load& load) {
 
 Reachability::Reachability(const Installation& installation, const Platform& platform, Loader& loader,
                            const NativeEntryPoints& entry_points, ProviderTerms terms)
-    : tree_(installation.tree()),
+    : installation_(installation),
+      tree_(installation.tree()),
       platform_(platform),
-      code_(tree_, terms.markers),
+      code_(installation.code(terms.markers)),
       evidence_(code_),
       providers_(installation, evidence_, std::move(terms)) {
   Loads alone = load_each(entry_points, loader);
-  dlopen_model_.emplace(platform, loader, alone, providers_);
-  const bool may_fail = tree_.kind != InputKind::elf && asks_what_may_fail();
-  if (providers_.terms().conventions.searches_added_folders && !may_fail) load_after_preludes(alone);
-  has_trouble_ = std::ranges::any_of(alone, [&](const Load* load) { return !dlopen_model_->works(*load); });
+  dlopen_model_.emplace(installation, platform, loader, alone, providers_);
+  const bool must_replay = tree_.is_complete() || asks_what_may_fail();
+  if (providers_.terms().conventions.searches_added_folders && !must_replay) load_after_preludes(alone);
+  for (const Load* load : alone)
+    if (!dlopen_model_->works(*load) ||
+        (tree_.is_complete() && load->role == Role::extension && dlopen_model_->effects().has_any(*load)))
+      troubled_.insert(load->entry().package);
+  followed_ = troubled_;
   is_replayed_ =
-      tree_.kind != InputKind::elf && (may_fail || can_order_matter(alone) || opens_the_unexpected(alone));
+      tree_.kind != InputKind::elf && (must_replay || can_order_matter(alone) || opens_the_unexpected(alone));
   graph_ = loader.graph_of(is_replayed_ ? load_in_order(alone) : alone);
   providers_.set_graph(*graph_);
   if (!is_replayed_) return;
@@ -44,7 +49,8 @@ void Reachability::load_after_preludes(Loads& alone) {
   Loads later = alone;
   Requests asked;
   size_t steps_left = limits::replay_steps;
-  Replay::Setting setting{code_, &*dlopen_model_, asked, steps_left};
+  ImportMemo memo;
+  Replay::Setting setting{code_, &*dlopen_model_, asked, memo, steps_left};
   Replay start_up(setting);
   for (const Root& root : tops.at_start_up) start_up.run(root);
   for (const Root& root : tops.packages) {
@@ -55,10 +61,10 @@ void Reachability::load_after_preludes(Loads& alone) {
     if (std::ranges::none_of(alone, is_due)) continue;
     setting.before_extensions = [&](const ProcessState& state) {
       for (const Load*& load : later)
-        if (const auto [again, works] =
+        if (const auto again =
                 is_due(load) ? dlopen_model_->open(load->entry(), load->role, state) : DlopenModel::Outcome();
-            works && !misses_a_copy(*again))
-          load = again;
+            again.works && !misses_a_copy(*again.load))
+          load = again.load;
     };
     steps_left = limits::replay_steps / tops.packages.size();
     Replay replay(setting, &start_up);
@@ -69,19 +75,15 @@ void Reachability::load_after_preludes(Loads& alone) {
   if (std::ranges::all_of(asked.asked, &Requests::Asked::works)) alone = std::move(later);
 }
 
-// It can if a load lacks what another could bring, or if two libraries go by one name.
+// It can if a load lacks what another could bring, if two libraries go by one name, or if static TLS is
+// short.
 bool Reachability::can_order_matter(const Loads& alone) const {
-  std::unordered_map<std::string_view, const File*> by_name;
-  for (const Load* load : alone) {
-    if (load->role == Role::program || load->role == Role::copy) continue;
-    if (load->lacks_symbols || !dlopen_model_->works(*load) || misses_a_copy(*load)) return true;
-    for (const LoadedObject& object : load->added())
-      for (const Dependency& dependency : object.dependencies)
-        if (const File* file = dependency.object >= 0 ? load->at(dependency.object).file : nullptr;
-            file != nullptr && by_name.try_emplace(dependency.name, file).first->second != file)
-          return true;
-  }
-  return false;
+  const OrderEffects& effects = dlopen_model_->effects();
+  return effects.has_contested_name() || effects.is_tls_short() ||
+         std::ranges::any_of(alone, [&](const Load* load) {
+           return load->role != Role::program && load->role != Role::copy &&
+                  (load->lacks_symbols || !dlopen_model_->works(*load) || misses_a_copy(*load));
+         });
 }
 
 // Code may narrow the search for DLLs, or name a file or a folder of its own package that is not there.
@@ -93,9 +95,9 @@ bool Reachability::asks_what_may_fail() const {
     return step.is_absent || (step.kind == add_folder && step.errors != 0) ||
            std::ranges::any_of(step.body, may_fail) || std::ranges::any_of(step.otherwise, may_fail);
   };
-  return std::ranges::any_of(tree_.files, [&](const File& file) {
-    return file.may_open_own_files && std::ranges::any_of(code_.steps_of(file).steps, may_fail);
-  });
+  return tree_.kind != InputKind::elf && std::ranges::any_of(tree_.files, [&](const File& file) {
+           return file.may_open_own_files && std::ranges::any_of(code_.steps_of(file).steps, may_fail);
+         });
 }
 
 // Code may open a library that was loaded only as another's dependency, or one that is not there at all.
@@ -122,6 +124,23 @@ bool Reachability::opens_the_unexpected(const Loads& alone) const {
   return found;
 }
 
+// `library-clash` tells of a load that another distribution has spoilt. The other rules see it as it is
+// alone.
+const Load& Reachability::load_to_report(const Requests::Asked& asked) {
+  const Load& load = *asked.load;
+  if (asked.works || !tree_.is_complete() || (!load.lacks_symbols && !load.is_refused)) return load;
+  const Load& alone = dlopen_model_->load_alone(*asked.file, load.role);
+  if (!dlopen_model_->works(alone)) return load;
+  const auto is_of_a_distribution = [&](const DisplacedLibrary& each) {
+    return load.opener_of(*each.rival).package != nullptr;
+  };
+  if (asked.file->package == nullptr ||
+      std::ranges::none_of(find_displaced_libraries(load, alone), is_of_a_distribution))
+    return load;
+  clashes_.push_back({&alone, &asked});
+  return alone;
+}
+
 Loads Reachability::load_in_order(const Loads& alone) {
   walk_tops();
   const auto is_settled = [&](const Load* load) {
@@ -129,15 +148,26 @@ Loads Reachability::load_in_order(const Loads& alone) {
            std::ranges::any_of(requests_.involving(load->entry()),
                                [](const Requests::Asked* asked) { return asked->works || asked->breakage; });
   };
-  if (!std::ranges::all_of(alone, is_settled)) walk_others();
+  for (const Load* load : alone)
+    if (!is_settled(load)) walk_others(load->entry().package);
 
   std::unordered_map<const File*, Loads> asked_by_entry;
   std::map<const Package*, ProcessState> hosts;
   for (const Requests::Asked& asked : requests_.asked) {
     if (asked.load == nullptr || requests_.is_tried_again(asked)) continue;
-    asked_by_entry[asked.file].push_back(asked.load);
+    add_unique(asked_by_entry[asked.file], &load_to_report(asked));
     ProcessState& host = hosts[asked.file->package];
-    if (asked.works) dlopen_model_->keep({asked.file, asked.load}, host);
+    if (asked.works) {
+      // Another distribution's libraries may have been opened for it.
+      for (const LoadedObject& object :
+           asked.load->opened().first(asked.load->first - asked.load->first_opened))
+        if (object.file->package != asked.file->package && &asked.load->opener_of(object) == object.file &&
+            host.libraries.find(object.file->path) == nullptr)
+          dlopen_model_->keep({object.file, dlopen_model_->open(*object.file, Role::library, host).load},
+                              host);
+      dlopen_model_->keep({asked.file, asked.load}, host);
+    }
+
     if (const python::SourceLine& line = providers_.context_of(*asked.load).opening_by_other_project;
         line.file != nullptr)
       host.dlopen_state.opening_by_other_project = line;
@@ -146,6 +176,7 @@ Loads Reachability::load_in_order(const Loads& alone) {
     if (load->role == Role::extension && !asked_by_entry.contains(&load->entry()) &&
         dlopen_model_->works(*load))
       dlopen_model_->keep({&load->entry(), load}, hosts[load->entry().package]);
+  for (auto& [package, host] : hosts) host.dlopen_state.static_tls.clear();  // no one process has all that
 
   Loads loads;
   for (const Load* load : alone) {
@@ -163,41 +194,21 @@ Loads Reachability::load_in_order(const Loads& alone) {
   return loads;
 }
 
-std::vector<const File*> Reachability::order_of_loading(std::string_view module) const {
-  const TopRoots& tops = walk_tops();
-  Requests requests;
-  const Replay::Setting setting = setting_for(requests);
-  Replay replay(setting);
-  for (const Root& root : tops.packages)
-    if (root.module->name == module) replay.run(root);
-  std::vector<const File*> files;
-  for (const Requests::Asked& asked : requests.asked)
-    if (asked.load != nullptr)
-      for (const LoadedObject& object : std::views::reverse(asked.load->added()))
-        files.push_back(object.file);
-  return files;
+const Breakage* Reachability::breakage_as_asked(const Load& load) const {
+  const Requests::Asked* asked = requests_.of(load);
+  return asked != nullptr && asked->breakage ? &*asked->breakage : nullptr;
 }
 
-Replay::Setting Reachability::setting_for(ReplayObserver& observer, const File* lost) const {
-  return {code_, &*dlopen_model_, observer, steps_left_, lost, !imports_ || imports_->follows_extensions()};
+Loads Reachability::global_loads() const {
+  Loads loads;
+  for (const Requests::Asked& asked : requests_.asked)
+    if (asked.is_global && asked.works && asked.load != nullptr) loads.push_back(asked.load);
+  return loads;
 }
 
-const TopRoots& Reachability::walk_tops() const {
-  if (!tops_) walk_top_roots(setting_for(requests_), tops_.emplace(find_top_roots(code_)));
-  return *tops_;
-}
-
-const ImportGraph& Reachability::walk_others() const {
-  if (imports_) return *imports_;
-  const TopRoots& tops = walk_tops();
-  const ImportGraph& graph = imports_.emplace(code_, tops, has_trouble_);
-  const auto is_unsettled = [&](const File& binary) {
-    return std::ranges::none_of(requests_.involving(binary), [](const Requests::Asked* asked) {
-      return asked->breakage && asked->breakage->reach == Reach::import;
-    });
-  };
-  walk_other_roots(setting_for(requests_), tops, graph, graph.leading_to(is_unsettled));
-  return graph;
+std::vector<AbsentModule> Reachability::absent_modules() const {
+  if (tree_.is_complete()) return reached_absent_modules(code_, walk_tops(), requests_.absent);
+  return find_absent_modules(code_, is_replayed_ ? &*dlopen_model_ : nullptr);
 }
 
 }  // namespace wheelaudit::analysis

@@ -14,18 +14,9 @@ bool is_a_choice(std::span<const File* const> files, Role role) {
   });
 }
 
-bool depends_on(const Request& request, const File* file) {
-  return request.file == file ||
-         (request.load != nullptr && contains(request.load->opened(), file, &LoadedObject::file));
-}
-
 }  // namespace
 
-const void* Replay::key_of(const Request& request) {
-  return request.file != nullptr ? static_cast<const void*>(request.file) : request.step;
-}
-
-Replay::Ending Replay::open_any(std::span<const File* const> files, Role role, const python::Step& how) {
+Ending Replay::open_any(std::span<const File* const> files, Role role, const python::Step& how) {
   if (!is_a_choice(files, role)) {
     for (const File* file : files)
       if (Ending ending = open(*file, role, how); !ending.is_normal()) return ending;
@@ -46,8 +37,9 @@ Replay::Ending Replay::open_any(std::span<const File* const> files, Role role, c
   });
 }
 
-Replay::Ending Replay::open(const File& file, Role role, const python::Step& how) {
-  Request request{.file = &file, .works = true};
+Ending Replay::open(const File& file, Role role, const python::Step& how) {
+  Request request{.file = &file, .works = true, .is_global = how.is_global == Answer::yes};
+  setting_.memo.add_importer(&file, importer());
   DlopenModel::Outcome outcome;
   if (setting_.dlopen_model != nullptr) {
     outcome =
@@ -57,39 +49,63 @@ Replay::Ending Replay::open(const File& file, Role role, const python::Step& how
                                                              : state_.dlopen_state.flags_set_at,
                                     how.search);
     request.load = outcome.load;
-    request.works = outcome.works && (setting_.lost == nullptr || !depends_on(request, setting_.lost));
+    request.works = outcome.works;
     if (outcome.load != nullptr)
       setting_.steps_left -= std::min(setting_.steps_left, outcome.load->opened().size());
   }
-  tell_exposure(request, how.at);
+  const bool is_watched =
+      std::ranges::any_of(setting_.watched, [&](const File* each) { return request.involves(each); });
+  if (is_watched && setting_.loses_watched) request.works = false;
+  if (is_watched && !setting_.loses_watched) tell_watched(request, how.at);
+  const bool matters = outcome.depends_on_order || (is_watched && !setting_.loses_watched) ||
+                       how.is_global != Answer::no || how.is_lazy;
+  if (matters) trace().depends_on_order = true;
+  if (outcome.load != nullptr && !outcome.load->missing_libraries.empty()) note_missing_library();
   Ending ending = settle(request, how.at, role == Role::extension ? python::import_error : python::os_error);
   if (!ending.is_normal()) return ending;
-  if (outcome.load != nullptr)
-    setting_.dlopen_model->keep({&file, outcome.load, how.is_global, how.at, region_}, state_);
+  if (outcome.load != nullptr && matters) keep({&file, outcome.load, how.is_global, how.at, region_});
   return {};
 }
 
-Replay::Ending Replay::open_outside(const python::Step& step) {
+void Replay::keep(const Opened& opened) {
+  if (state_.libraries.find(opened.file->path) == nullptr || opened.is_global != Answer::no) note_change();
+  setting_.dlopen_model->keep(opened, state_);
+}
+
+void Replay::note_missing_library() {
+  (state_.dlopen_state.searches_as_usual() ? trace().misses_library : trace().depends_on_order) = true;
+}
+
+Ending Replay::open_outside(const python::Step& step) {
   const Found found = step.is_absent ? Found()
                       : setting_.dlopen_model != nullptr && !step.name.empty()
                           ? setting_.dlopen_model->find(step.name, state_)
                           : Found{Found::Status::unknown};
-  if (found.status == Found::Status::absent || (setting_.loses_outside && setting_.loses_outside(step)))
+  if (setting_.dlopen_model != nullptr && setting_.dlopen_model->effects().is_sought(step.name))
+    trace().depends_on_order = true;
+  if (found.status == Found::Status::absent || (setting_.loses_outside && setting_.loses_outside(step))) {
+    note_missing_library();
     return settle({.step = &step}, step.at, python::os_error);
+  }
   if (found.file != nullptr && found.file->origin == File::Origin::input)
     return open(*found.file, Role::library, step);
   DlopenModel::Outcome outcome;
   if (found.file != nullptr && found.file->origin != File::Origin::promise)
     outcome = setting_.dlopen_model->open(*found.file, Role::library, state_);
-  if (outcome.works)
-    setting_.dlopen_model->keep({found.file, outcome.load, step.is_global, step.at, region_}, state_);
-  else if (step.is_global != Answer::no)
+  const bool is_by_path = mentions(step.name, "/");
+  if (outcome.works && (outcome.depends_on_order || is_by_path || step.is_global != Answer::no)) {
+    trace().depends_on_order = true;
+    state_.dlopen_state.has_opened_outside_path = state_.dlopen_state.has_opened_outside_path || is_by_path;
+    keep({found.file, outcome.load, step.is_global, step.at, region_});
+  } else if (step.is_global != Answer::no) {
     note_unseen_global(step);
+  }
   return step.name.empty() ? try_unknown_library() : Ending();
 }
 
 void Replay::note_unseen_global(const python::Step& step) {
   constexpr size_t most = 64;
+  note_change();
   std::vector<const python::Step*>& openings = state_.dlopen_state.unseen_global_openings;
   if (openings.size() == most) openings.pop_back();
   add_unique(openings, &step);
@@ -99,6 +115,7 @@ void Replay::note_unseen_global(const python::Step& step) {
 // met.
 void Replay::add_library_folder(const python::Step& step) {
   constexpr size_t most_folders = 64;
+  note_change();
   ProcessState::DlopenState& dlopen_state = state_.dlopen_state;
   if (step.name.empty() || dlopen_state.added_folders.size() >= most_folders) {
     if (dlopen_state.unknown_folder.file == nullptr) dlopen_state.unknown_folder = step.at;
@@ -111,45 +128,61 @@ void Replay::add_library_folder(const python::Step& step) {
 }
 
 // It is taken to load, but not to come to the rescue after the tree's own candidate has failed.
-Replay::Ending Replay::try_unknown_library() const {
+Ending Replay::try_unknown_library() const {
   const auto is_own = [](const Detour& detour) { return detour.failure.request.file != nullptr; };
   return guards_ > 0 && std::ranges::any_of(detours_, is_own) ? Ending{python::os_error} : Ending();
 }
 
-Replay::Ending Replay::settle(const Request& request, const python::SourceLine& at, python::Errors errors) {
+Ending Replay::settle(const Request& request, const python::SourceLine& at, python::Errors errors) {
   if (guards_ == 0) {
-    setting_.observer.saw_needed(request, breakage_here(request, at));
+    suffer({request, at});
     return {};
   }
   if (root_->kind != Root::Kind::incidental) setting_.observer.saw_guarded(request);
-  if (request.works || taken_as_cured_.find(key_of(request)) != nullptr) return {};
-  return {errors, {{request, breakage_here(request, at)}}};
+  if (request.works) return {};
+  if (taken_as_cured_.find(request.key()) == nullptr) return {errors, {{request, at}}};
+  trace().depends_on_order = true;
+  return {};
 }
 
-// Only a binary that may kill the process is asked about later.
-void Replay::tell_exposure(const Request& request, const python::SourceLine& at) const {
-  const auto may_kill = [](const LoadedObject& object) {
-    return object.file->is_native() &&
-           std::ranges::any_of(object.file->binary->slices,
-                               [](const auto& slice) { return slice->code.may_kill(); });
-  };
-  if (request.load == nullptr || root_->kind == Root::Kind::incidental ||
-      std::ranges::none_of(request.load->opened(), may_kill))
-    return;
+void Replay::suffer(const Unmet& unmet) {
+  setting_.observer.saw_needed(unmet.request, breakage_of(unmet));
+  if (!unmet.request.works || unmet.request.file == nullptr) add_unmet(unmet);
+}
+
+void Replay::add_unmet(Unmet unmet) {
+  const bool is_in_doubt = unmet.in_doubt || is_right_under_doubt();
+  if (is_in_doubt && unmet.request.is_for_absent_project()) return;
+  ImportTrace& seen = trace();
+  seen.has_failure = true;
+  if (is_in_doubt)
+    seen.is_unsure = seen.is_unsure || unmet.request.file != nullptr;
+  else if (frames_.back().keys.emplace(unmet.request.key(), unmet.request.load).second)
+    seen.unmet.push_back(std::move(unmet));
+}
+
+void Replay::tell_watched(const Request& request, const python::SourceLine& at) const {
+  if (request.load == nullptr || root_->kind == Root::Kind::incidental) return;
   const bool is_own_root = root_->module != nullptr && contains(root_->module->builds, request.file);
   if (region_ == nullptr && !is_own_root)
-    return setting_.observer.saw_certain(request, breakage_here(request, at));
+    return setting_.observer.saw_certain(request, breakage_of({request, at}), state_);
   const File* chooser =
       doubt_from_ && *doubt_from_ < links_.size() ? links_[*doubt_from_].imported_at.file : at.file;
   if (chooser != nullptr) setting_.observer.saw_choice(request, *chooser);
 }
 
 // Under an unknown condition, the root may be spared, but not what is imported there.
-Breakage Replay::breakage_here(const Request& request, const python::SourceLine& at) const {
+Breakage Replay::breakage_of(const Unmet& unmet) const {
   constexpr size_t longest_chain = 12;
-  const bool is_direct = doubt_from_ == links_.size();
+  if (unmet.in_doubt) return *unmet.in_doubt;
+  const Request& request = unmet.request;
+  const python::SourceLine& at = unmet.at;
+  std::vector<Link> all = links_;
+  for (const Unmet::Way* way = unmet.way.get(); way != nullptr; way = way->onward.get())
+    all.push_back(way->link);
+  const bool is_direct = doubt_from_ == all.size();
   const auto links =
-      std::span(links_).subspan(!doubt_from_ ? 0 : *doubt_from_ - (is_direct && !links_.empty() ? 1 : 0));
+      std::span(all).subspan(!doubt_from_ ? 0 : *doubt_from_ - (is_direct && !all.empty() ? 1 : 0));
   const bool stops_command = root_->kind == Root::Kind::command && (!doubt_from_ || links.empty());
   const bool stops_top_level = root_->kind == Root::Kind::top_level && (!doubt_from_ || links.empty());
   Breakage breakage{.reach = stops_top_level && !doubt_from_ ? Reach::import : Reach::module,
@@ -157,8 +190,9 @@ Breakage Replay::breakage_here(const Request& request, const python::SourceLine&
                               : is_direct && is_in_function_ ? Impact::use
                                                              : Impact::import,
                     .is_inferred = is_direct && request.step != nullptr};
+  if (breakage.reach == Reach::import && !root_->name.empty()) breakage.stops = {root_->name};
   if (stops_command || links.empty())
-    breakage.breaks = breakage.chain = {stops_command ? root_->command : root_->script->member};
+    breakage.breaks = breakage.chain = {stops_command ? root_->name : root_->script->member};
   else
     breakage.chain = {"import " + links[0].module->name};
   for (const Link& link : links) {

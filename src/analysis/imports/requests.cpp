@@ -4,8 +4,12 @@ namespace wheelaudit::analysis {
 
 Requests::Asked& Requests::add(const Request& request) {
   Asked*& known = by_load_[{request.file, request.load}];
-  if (known != nullptr) return *known;
-  known = &asked.emplace_back(request.file, request.load, request.works);
+  if (known != nullptr) {
+    known->is_global = known->is_global || request.is_global;
+    return *known;
+  }
+  known = &asked.emplace_back(Asked{
+      .file = request.file, .load = request.load, .works = request.works, .is_global = request.is_global});
   entries_.insert(request.file);
   if (request.load == nullptr) by_file_[request.file].push_back(known);
   if (request.load != nullptr)
@@ -27,7 +31,14 @@ void Requests::saw_needed(const Request& request, const Breakage& breakage) {
   known.may_be_made = known.may_be_made && request.works;
 }
 
-void Requests::saw_certain(const Request& request, const Breakage& breakage) {
+void Requests::saw_trouble(const Root& root, std::span<const Unmet> unmet) {
+  if (root.name.empty()) return;
+  std::vector<const Load*>& loads = troubled[&root];
+  for (const Unmet& each : root.kind == Root::Kind::incidental ? unmet : std::span<const Unmet>())
+    if (each.request.load != nullptr && !each.in_doubt) loads.push_back(each.request.load);
+}
+
+void Requests::saw_certain(const Request& request, const Breakage& breakage, const ProcessState& /*state*/) {
   merge_into(add(request).if_fatal, breakage);
 }
 

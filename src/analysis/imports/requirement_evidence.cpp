@@ -22,16 +22,18 @@ bool is_in_no_project(const std::string& library) {
 }
 
 // The top folders of site-packages that the search led into, and that another distribution could fill.
-Strings open_folders_searched(const Tree& tree, const MissingLibrary& library) {
-  const std::string own_name = normal_project_name(tree.wheel()->name.project);
+Strings open_folders_searched(const Tree& tree, const Package& wheel, const MissingLibrary& library) {
+  const std::string own_name = normal_project_name(wheel.name.project);
   Strings folders;
   if (is_in_no_project(std::string(base_name(library.name)))) return folders;
   for (const Attempt& attempt : library.trail) {
     const std::string folder = normal_path(attempt.place);
     if (!is_within(folder, tree.site_packages) || folder == tree.site_packages) continue;
     const std::string top(before(relative_path(folder, tree.site_packages), "/"));
-    const bool is_own = tree.find(fmt::format("{}/{}/__init__.py", tree.site_packages, top)) != nullptr ||
-                        normal_project_name(before(top, ".")) == own_name;
+    const File* init = tree.find(fmt::format("{}/{}/__init__.py", tree.site_packages, top));
+    const bool is_own =
+        (init != nullptr && init->package != nullptr && init->package->name.project == wheel.name.project) ||
+        normal_project_name(before(top, ".")) == own_name;
     // A name that a repair tool made unique is in that wheel's folder of bundled libraries, or nowhere.
     if (!is_own && (!has_repair_hash(base_name(library.name)) || top.ends_with(".libs")))
       add_unique(folders, top);
@@ -59,26 +61,23 @@ Strings projects_filling(const std::string& folder, const Package& wheel,
   return projects;
 }
 
-std::optional<Provider> supply_by_requirement(const Installation& installation, python::Evidence& code,
-                                              const packaging::MarkerValues& markers,
+std::optional<Provider> supply_by_requirement(const Installation& installation, const Package& wheel,
+                                              python::Evidence& code, const packaging::MarkerValues& markers,
                                               const MissingLibrary& library) {
   using enum Provider::Evidence;
   const Tree& tree = installation.tree();
-  const Package& wheel = *tree.wheel();
+
   if (wheel.requirements.empty()) return std::nullopt;
-  const auto is_in_stack = [&](const std::string& project) {
-    return library.stand_in == nullptr && installation.stack_has_wheel_of(project);
-  };
+
   const auto by = [&](const Requirement& requirement, Provider::Evidence evidence) {
     const bool is_unsuitable = installation.unsuitable_version(requirement.project) != nullptr;
-    if (!is_unsuitable && evidence == required && is_in_stack(requirement.project))
-      return Provider{lacking_in_stack, requirement.project, &requirement};
+
     return Provider{is_unsuitable ? required_version_unsuitable : evidence, requirement.text, &requirement};
   };
   const std::string name(base_name(library.name));
   if (const Requirement* tabled = tabled_requirement_for(name, &wheel, markers)) return by(*tabled, required);
 
-  const Strings folders = open_folders_searched(tree, library);
+  const Strings folders = open_folders_searched(tree, wheel, library);
   const Requirement* named = requirement_named_for(name, &wheel, markers);
   if (named != nullptr && !named->is_extra &&
       (std::ranges::any_of(folders,
@@ -87,8 +86,8 @@ std::optional<Provider> supply_by_requirement(const Installation& installation, 
     return by(*named, required);
   for (const std::string& folder : folders)
     if (const Strings projects = projects_filling(folder, wheel, markers); !projects.empty())
-      return std::ranges::all_of(projects, is_in_stack) ? Provider{lacking_in_stack, listed(projects)}
-                                                        : Provider{path_into_requirement, folder};
+      return Provider{path_into_requirement, folder,
+                      &*std::ranges::find(wheel.requirements, projects[0], &Requirement::project)};
   if (named != nullptr) return by(*named, named_like_requirement);
 
   // A requirement brings its own, and a project need not be named as its package is.
@@ -104,14 +103,14 @@ std::optional<Provider> supply_by_requirement(const Installation& installation, 
   return Provider{path_into_shared_folder};
 }
 
-std::string outside_launcher_of(const Tree& tree, const packaging::MarkerValues& markers,
+std::string outside_launcher_of(const Tree& tree, python::Code& code, const packaging::MarkerValues& markers,
                                 const File& program) {
-  if (tree.wheel() == nullptr || !brings_others(*tree.wheel(), markers)) return "";
+  if (program.package == nullptr || !brings_others(*program.package, markers)) return "";
   for (const packaging::EntryPoint& entry :
-       packaging::parse_entry_points(tree.wheel()->entry_points.value_or(""))) {
+       packaging::parse_entry_points(program.package->entry_points.value_or(""))) {
     if (!entry.is_script() || entry.name != program.name() || !entry.target) continue;
-    const std::string package = join_path(tree.site_packages, trim(before(*entry.target, ".:")));
-    if (!tree.folders.contains(package) && tree.find(package + ".py") == nullptr) return *entry.target;
+    const python::Module* top = code.modules().top_level(trim(before(*entry.target, ".:")), nullptr);
+    if (top == nullptr || (tree.is_complete() && top->owner() != program.package)) return *entry.target;
   }
   return "";
 }

@@ -2,14 +2,46 @@
 
 #include "wheelaudit/packaging/entry_points.hpp"
 #include "wheelaudit/python/evidence.hpp"
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 
 namespace wheelaudit::analysis {
 
 namespace {
 
-// A private one, such as `_yaml`, is there for another package to import.
-bool is_public(const python::Module& module) { return !module.name.starts_with('_') || module.is_package(); }
+// Those that an import of their name leads to, by name.
+std::vector<const python::Module*> top_level_modules(python::Code& code) {
+  python::ModuleIndex& modules = code.modules();
+  std::vector<const python::Module*> found;
+  for (const File& file : code.tree().files) {
+    if (!python::is_module_file(file) ||
+        (!file.name().starts_with("__init__.") && !modules.is_on_path(parent_of(file.path))))
+      continue;
+    const python::Module* module = modules.module_of(file);
+    if (module != nullptr && is_top_level(*module, modules) &&
+        python::is_identifier(before(module->name, ".")) &&
+        modules.look_up(module->name, nullptr).deepest == module)
+      found.push_back(module);
+  }
+  std::ranges::sort(found, {}, &python::Module::name);
+  found.erase(std::ranges::unique(found).begin(), found.end());
+  return found;
+}
+
+void add_entry_points(python::Code& code, const Package& package, TopRoots& tops) {
+  for (const packaging::EntryPoint& entry :
+       packaging::parse_entry_points(package.entry_points.value_or(""))) {
+    if (!entry.is_script() || !entry.target) continue;
+    const std::string_view name = trim(before(*entry.target, ":"));
+    const std::string_view function =
+        trim(before(std::string_view(*entry.target).substr(entry.target->find(':') + 1), "["));
+    const auto [module, absent] = code.modules().look_up(name, nullptr);
+    if (module != nullptr && absent.empty())
+      tops.commands.push_back({Root::Kind::command, module, nullptr, entry.name, std::string(function)});
+    else if (module != nullptr && python::is_identifier(absent) && code.package_names().is_closed(*module))
+      tops.broken_commands.push_back({&package, entry.name, fmt::format("{}.{}", module->name, absent)});
+  }
+}
 
 }  // namespace
 
@@ -22,27 +54,20 @@ bool is_top_level(const python::Module& module, const python::ModuleIndex& modul
 
 void add_commands(python::Code& code, TopRoots& tops) {
   const Tree& tree = code.tree();
-  if (tree.wheel() == nullptr) return;
+  for (const auto& package : tree.packages) add_entry_points(code, *package, tops);
+  // An installer writes a script for each entry point.
+  std::set<std::string> written;
+  for (const Root& root : tops.commands) written.insert(root.name);
+  for (const TopRoots::BrokenCommand& command : tops.broken_commands) written.insert(command.name);
+  const std::string folder = join_path(tree.root, "bin");
   for (const File& file : tree.files)
-    if (file.has_shebang && parent_of(file.path) == tree.root + "/bin" &&
-        python::is_python_script(tree, file))
+    if (file.has_shebang && file.package != nullptr && parent_of(file.path) == folder &&
+        !written.contains(std::string(file.name())) && python::is_python_script(tree, file))
       tops.commands.push_back(
-          {.kind = Root::Kind::command, .script = &file, .command = std::string(file.name())});
-  const std::string text = tree.wheel()->entry_points.value_or("");
-  for (const packaging::EntryPoint& entry : packaging::parse_entry_points(text)) {
-    if (!entry.is_script() || !entry.target) continue;
-    const std::string_view name = trim(before(*entry.target, ":"));
-    const std::string_view function =
-        trim(before(std::string_view(*entry.target).substr(entry.target->find(':') + 1), "["));
-    const auto [module, absent] = code.modules().look_up(name, nullptr);
-    if (module != nullptr && absent.empty())
-      tops.commands.push_back({Root::Kind::command, module, nullptr, entry.name, std::string(function)});
-    else if (module != nullptr && python::is_identifier(absent) && code.package_names().is_closed(*module))
-      tops.broken_commands.emplace_back(entry.name, fmt::format("{}.{}", module->name, absent));
-  }
+          {.kind = Root::Kind::command, .script = &file, .name = std::string(file.name())});
 }
 
-TopRoots find_top_roots(python::Code& code) {
+TopRoots find_top_roots(python::Code& code, const AskedImports& asked) {
   const Tree& tree = code.tree();
   TopRoots tops;
   for (const File& file : tree.files) {
@@ -51,10 +76,19 @@ TopRoots find_top_roots(python::Code& code) {
       tops.at_start_up.push_back({.kind = Root::Kind::top_level, .script = &file});
     }
   }
-  for (const python::Module* module : code.all_modules())
-    if (!module->is_namespace() && is_top_level(*module, code.modules()) && is_public(*module))
-      tops.packages.push_back({Root::Kind::top_level, module});
+  for (const python::Module* module : top_level_modules(code)) {
+    const bool is_helper = module->name.starts_with('_') && !module->is_package();
+    (is_helper ? tops.helpers : tops.packages)
+        .push_back(
+            {is_helper ? Root::Kind::incidental : Root::Kind::top_level, module, nullptr, module->name});
+  }
   add_commands(code, tops);
+  for (const std::string& name : asked.modules) {
+    const auto [module, absent] = code.modules().look_up(name, nullptr);
+    tops.asked.push_back({Root::Kind::top_level, absent.empty() ? module : nullptr, nullptr, name});
+  }
+  for (const File& script : asked.scripts)
+    tops.asked.push_back({Root::Kind::top_level, nullptr, &script, script.member});
   return tops;
 }
 

@@ -1,5 +1,6 @@
 #include "wheelaudit/analysis/imports/suspects.hpp"
 
+#include "wheelaudit/analysis/imports/replay.hpp"
 #include "wheelaudit/analysis/imports/requests.hpp"
 #include "wheelaudit/python/import_lines.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
@@ -39,11 +40,9 @@ bool imports_absent(python::Code& code, const File& file) {
 
 Requests replay_alone(python::Code& code, const File& source, const ModuleSet& followed, size_t& steps_left) {
   Requests requests;
-  const Replay::Setting setting{.code = code,
-                                .observer = requests,
-                                .steps_left = steps_left,
-                                .follows_extensions = false,
-                                .followed = &followed};
+  ImportMemo memo;
+  const Replay::Setting setting{
+      .code = code, .observer = requests, .memo = memo, .steps_left = steps_left, .followed = &followed};
   Replay(setting).run({.kind = Root::Kind::top_level, .script = &source});
   return requests;
 }

@@ -6,23 +6,25 @@ namespace {
 
 class OtherRootsWalk {
  public:
-  OtherRootsWalk(const Replay::Setting& setting, const TopRoots& tops, const ImportGraph& graph,
-                 ImportGraph::Modules leading)
-      : setting_(setting), graph_(graph), functions_due_(std::move(leading)) {
-    for (const Root& root : tops.packages) tops_.insert(root.module);
+  OtherRootsWalk(const Replay::Setting& setting, const ImportGraph& graph,
+                 const ImportGraph::Modules& leading)
+      : setting_(setting), graph_(graph), functions_due_(leading) {
+    std::vector<const python::Module*> roots = graph.tops();
+    std::ranges::copy_if(leading, std::back_inserter(roots),
+                         [&](const python::Module* module) { return graph.is_root(*module); });
+    std::ranges::sort(roots, {},
+                      [](const python::Module* module) { return std::tie(module->name, module->root); });
     ImportGraph::Modules listed;
-    for (const python::Module* module : setting.code.all_modules()) {
-      if (!tops_.contains(module) && !(functions_due_.contains(module) && graph.is_root(*module))) continue;
+    for (const python::Module* module : roots)
       for (const python::Module* each = module; each != nullptr && listed.insert(each).second;
            each = each->parent)
         children_[each->parent].push_back(each);
-    }
   }
 
   void visit_children(const python::Module* package, const Replay& earlier) {
     for (const python::Module* module : children_[package]) {
       Replay replay(setting_, &earlier);
-      const Root root{tops_.contains(module)    ? Root::Kind::top_level
+      const Root root{graph_.is_top(*module)    ? Root::Kind::top_level
                       : graph_.is_root(*module) ? Root::Kind::module
                                                 : Root::Kind::incidental,
                       module};
@@ -39,24 +41,38 @@ class OtherRootsWalk {
   const Replay::Setting& setting_;
   const ImportGraph& graph_;
   ImportGraph::Modules functions_due_;
-  ImportGraph::Modules tops_;
+
   std::unordered_map<const python::Module*, std::vector<const python::Module*>> children_;
 };
 
 }  // namespace
 
-void walk_top_roots(const Replay::Setting& setting, const TopRoots& tops) {
+void read_top_roots(python::Code& code, const TopRoots& tops) {
+  std::vector<const python::Module*> modules;
+  for (const auto* roots : {&tops.packages, &tops.helpers, &tops.commands, &tops.asked})
+    for (const Root& root : *roots)
+      if (root.module != nullptr)
+        modules.push_back(root.module);
+      else if (root.script != nullptr)
+        code.steps_of(*root.script);
+  code.read_ahead(std::move(modules));
+}
+
+void walk_top_roots(const Replay::Setting& setting, const TopRoots& tops, const ImportMemo::Importers* only) {
   Replay start_up(setting);
   for (const Root& root : tops.at_start_up) start_up.run(root);
-  for (const auto* roots : {&tops.packages, &tops.commands})
-    for (const Root& root : *roots) Replay(setting, &start_up).run(root);
+  const auto is_due = [&](const Root& root) { return only == nullptr || only->contains(&root); };
+  for (const auto* roots : {&tops.packages, &tops.asked, &tops.commands, &tops.helpers})
+    for (const Root& root : *roots)
+      if (is_due(root) && (root.module != nullptr || root.script != nullptr))
+        Replay(setting, &start_up).run(root);
 }
 
 void walk_other_roots(const Replay::Setting& setting, const TopRoots& tops, const ImportGraph& graph,
-                      ImportGraph::Modules leading) {
+                      const ImportGraph::Modules& leading) {
   Replay start_up(setting);
   for (const Root& root : tops.at_start_up) start_up.run(root);
-  OtherRootsWalk(setting, tops, graph, std::move(leading)).visit_children(nullptr, start_up);
+  OtherRootsWalk(setting, graph, leading).visit_children(nullptr, start_up);
 }
 
 }  // namespace wheelaudit::analysis

@@ -23,16 +23,9 @@ Found look_in(const Tree& tree, const std::string& path) {
 
 }  // namespace
 
-Installation::Installation(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
-                           RequiredWheels required, std::string sibling_numpy,
-                           const std::optional<std::vector<const Tree*>>& neighbours)
-    : tree_(tree),
-      siblings_(std::move(siblings)),
-      neighbours_(neighbours.value_or(std::vector<const Tree*>())),
-      is_in_stack_(neighbours.has_value()),
-      disk_(disk),
-      required_(std::move(required)),
-      sibling_numpy_(std::move(sibling_numpy)) {
+Installation::Installation(const Tree& tree, const FileSource& disk, Siblings siblings, Pool* pool,
+                           AskedImports asked)
+    : tree_(tree), disk_(disk), siblings_(std::move(siblings)), pool_(pool), asked_(std::move(asked)) {
   const auto add_names = [&](const Tree& from) {
     for (const File* file : from.binaries) {
       if (!file->is_native() || !file->native()->is_linkable()) continue;
@@ -42,24 +35,38 @@ Installation::Installation(const Tree& tree, std::vector<const Tree*> siblings, 
     }
   };
   add_names(tree);
-  for (const Tree* sibling : siblings_) add_names(*sibling);
-  if (tree.kind != InputKind::environment) return;
-  for (const auto& package : tree.packages)
-    for (const Requirement& requirement : package->requirements)
-      links_.add(normal_project_name(package->name.project), requirement.project);
+  for (const auto& sibling : siblings_.trees) add_names(*sibling);
+  if (!tree.is_complete()) return;
+  for (const auto& package : tree.packages) {
+    const std::string project = normal_project_name(package->name.project);
+    by_project_.emplace(project, package.get());
+    for (const Requirement& requirement : package->requirements) {
+      links_.add(project, requirement.project);
+      if (requirement.project != project) required_.insert(requirement.project);
+    }
+  }
+}
+
+python::Code& Installation::code(const packaging::MarkerValues& markers) const {
+  const packaging::MarkerValues visible = python::visible_to_code(markers);
+  return code_.try_emplace(visible, tree_, visible, pool_).first->second;
 }
 
 const std::string* Installation::unsuitable_version(const std::string& project) const {
-  const auto found = required_.find(project);
-  return found == required_.end() || found->second.is_suitable ? nullptr : &found->second.version;
+  const Siblings::Required* found = find_in(siblings_.required, project);
+  return found == nullptr || found->is_suitable ? nullptr : &found->version;
+}
+
+std::string Installation::numpy_version() const {
+  const Package* numpy = distribution("numpy");
+  return numpy != nullptr ? numpy->name.version : siblings_.numpy;
 }
 
 Found Installation::open_in_wheels(const std::string& path) const {
-  const bool any_python = mentions(tree_.site_packages, Tree::any_python);
+  const bool any_python = tree_.is_stack() || mentions(tree_.site_packages, Tree::any_python);
   Found found = look_in(tree_, any_python ? under_python_of(tree_, path) : path);
-  for (const auto* others : {&siblings_, &neighbours_})
-    for (const Tree* other : *others)
-      if (found.status == Found::Status::absent) found = look_in(*other, under_python_of(*other, path));
+  for (const auto& other : siblings_.trees)
+    if (found.status == Found::Status::absent) found = look_in(*other, under_python_of(*other, path));
   return found;
 }
 
@@ -89,18 +96,17 @@ std::span<const File* const> Installation::named(std::string_view name) const {
 }
 
 const File* Installation::in_shared_folder(std::string_view name) const {
-  if (is_in_stack_) return open_in_wheels(fmt::format("{}/lib/{}", Tree::wheel_prefix, name)).file;
-  if (tree_.kind != InputKind::environment) return nullptr;
+  if (!tree_.is_complete()) return nullptr;
   const std::span<const File* const> copies = named(name);
+  const std::string folder = join_path(tree_.root, "lib");
   const auto found =
-      std::ranges::find_if(copies, [](const File* copy) { return parent_of(copy->member) == "lib"; });
+      std::ranges::find_if(copies, [&](const File* copy) { return parent_of(copy->path) == folder; });
   return found == copies.end() ? nullptr : *found;
 }
 
 bool Installation::may_supply(const File& library, const File& requester) const {
   if (&library == &requester || !library.native()->can_share_process(*requester.native())) return false;
-  if (library.package == requester.package || library.origin == File::Origin::sibling || !tree_.is_on_disk())
-    return true;
+  if (library.package == requester.package || library.origin == File::Origin::sibling) return true;
   if (library.package == nullptr || requester.package == nullptr) return false;
   // A package's binaries are loaded one after another.
   const std::scoped_lock lock(mutex_);

@@ -7,7 +7,7 @@ LoadStore::LoadStore(const Installation& installation) {
     for (const File* file : tree.binaries) most_lookups_ += file->size / limits::bytes_for_a_lookup;
   };
   allow_for(installation.tree());
-  for (const Tree* sibling : installation.siblings()) allow_for(*sibling);
+  for (const auto& sibling : installation.siblings()) allow_for(*sibling);
 }
 
 std::string_view LoadStore::keep_path(const File& file, const std::string& opened_as) {

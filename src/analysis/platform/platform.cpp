@@ -28,11 +28,16 @@ void Platform::assume_python(const python::PythonInstallation& asked) {
 }
 
 packaging::MarkerValues markers_for(const Tree& tree, const Platform* platform) {
-  packaging::MarkerValues values = platform != nullptr ? platform->markers() : packaging::MarkerValues();
+  // A stack of pure wheels, with no target, is for any system.
+  const bool is_for_any = tree.is_stack() && !tree.markers.contains("sys_platform");
+  packaging::MarkerValues values = tree.markers;
+  if (platform != nullptr && !is_for_any) values.merge(platform->markers());
   if (tree.wheel() != nullptr) values.merge(packaging::markers_of(tree.wheel()->name));
   const bool is_platforms = tree.wheel() != nullptr && platform != nullptr;
   if (const Version& python = is_platforms ? platform->python.version : tree.python; !python.empty())
     values.emplace("python_version", python.text());
+  if (tree.is_complete() && !tree.python.empty())
+    values.merge(packaging::markers_of(WheelName{.pythons = {"cp3"}, .abis = {"none"}}));
   return values;
 }
 

@@ -1,5 +1,6 @@
 #include "wheelaudit/driver/cache/audit_cache.hpp"
 
+#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/report/result_json.hpp"
 
 namespace wheelaudit::driver {
@@ -33,6 +34,14 @@ Strings describe_options(const Setup& setup) {
                   packed(criteria.platform.library_path),
                   fmt::format("{} {} {}", criteria.rules.upload_size_limit, criteria.rules.shows_notes,
                               setup.options.describe)};
+  // A script may import the modules beside it.
+  for (const File& script : setup.asked.scripts) {
+    Strings beside = transformed(try_list_folder(std::string(parent_of(script.path))), &FolderEntry::name);
+    std::erase_if(beside, [](const std::string& name) {
+      return mentions(name, ".") && !contains(std::array{"py", "pyc", "so"}, file_extension(name));
+    });
+    append(options, {try_read_file(script.path), packed(beside)});
+  }
   // `--cpu host` is another on each machine.
   for (const Cpu& cpu : criteria.platform.cpus)
     options.push_back(fmt::format("{} {} {}", cpu.name, cpu.is_intel, packed(cpu.has.names())));
@@ -68,7 +77,7 @@ AuditCache::AuditCache(const Setup& setup, const Plan& plan, std::span<const Job
   }
 }
 
-bool AuditCache::are_unchanged(const Stacks& stacks, const ScannedStacks& scanned) {
+bool AuditCache::are_unchanged(const Stacks& stacks, const CheckedStacks& scanned) {
   return std::ranges::all_of(stacks.picked(), [&](const scan::WheelListing* wheel) {
     const std::shared_ptr<const Tree> tree = scanned.tree_of(wheel->input);
     return tree != nullptr && !tree->is_damaged_on_server && wheels_.is_unchanged(wheel->input);

@@ -17,8 +17,8 @@ void RelatedWheels::note(std::string_view relation, std::string_view name) const
   if (questions_ != nullptr) questions_->push_back(fmt::format("{} {}", relation, name));
 }
 
-analysis::RequiredWheels RelatedWheels::required_wheels() const {
-  analysis::RequiredWheels required;
+std::map<std::string, analysis::Siblings::Required> RelatedWheels::required_wheels() const {
+  std::map<std::string, analysis::Siblings::Required> required;
   for (const auto& [project, wheel, newest] : own_picks_) {
     note("project", project->name);
     if (const Wheel* given = wheel != nullptr ? wheel : newest)

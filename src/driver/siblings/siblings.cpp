@@ -71,16 +71,6 @@ Failure unreadable_sibling(const std::string& path, std::string_view fault) {
 
 }  // namespace
 
-std::unique_ptr<const analysis::Installation> Siblings::around(const Tree& tree,
-                                                               const analysis::FileSource& disk) const {
-  const auto pointers_to = [](const auto& all) {
-    return transformed(all, [](const auto& each) { return each.get(); });
-  };
-  return std::make_unique<analysis::Installation>(
-      tree, pointers_to(trees), disk, required, numpy,
-      is_in_stack ? std::optional(pointers_to(neighbours)) : std::nullopt);
-}
-
 std::string damage_of(const Tree& wheel) {
   for (const Problem& problem : wheel.problems)
     if (problem.stops_reading || problem.kind == Problem::Kind::corrupt ||
@@ -148,8 +138,8 @@ SiblingIndex::Reply SiblingIndex::reply_to(const std::string& question) {
   return {.wheels = reply->second, .is_about_content = question.starts_with("content ")};
 }
 
-Siblings SiblingIndex::siblings_of(const Tree& tree) {
-  Siblings siblings{.is_in_stack = stack_trees_ != nullptr};
+ChosenSiblings SiblingIndex::siblings_of(const Tree& tree) {
+  ChosenSiblings siblings;
   if (tree.wheel() == nullptr || (wheels_.size() < 2 && !notes_questions_)) return siblings;
   const std::map<std::string, bool> own_wants = libraries_wanted(tree, tree.binaries);
   const bool uses_numpy = std::ranges::any_of(
@@ -161,7 +151,7 @@ Siblings SiblingIndex::siblings_of(const Tree& tree) {
   const scan::WheelListing wheel{.name = tree.wheel()->name, .requirements = tree.wheel()->requirements};
   std::unique_lock lock(mutex_);
   RelatedWheels related(graph(), wheel, notes_questions_ ? &siblings.questions : nullptr,
-                        siblings.is_in_stack);
+                        stack_trees_ != nullptr);
   if (uses_numpy) siblings.numpy = related.numpy_version();
   if (!own_wants.empty()) siblings.required = related.required_wheels();
   lock.unlock();
@@ -171,15 +161,15 @@ Siblings SiblingIndex::siblings_of(const Tree& tree) {
 }
 
 void SiblingIndex::find_suppliers(RelatedWheels& related, const std::map<std::string, bool>& own_wants,
-                                  Siblings& siblings) {
+                                  ChosenSiblings& siblings) {
   std::vector<std::pair<std::string, bool>> wanted(own_wants.begin(), own_wants.end());
-  std::map<std::pair<std::string, bool>, const Tree*> taken;
+  std::map<std::string, const Tree*> taken;
   std::map<const Tree*, SiblingBinaries> unasked;
-  const auto take = [&](const scan::WheelListing& holder, bool is_supplier, const std::string& library) {
-    const Tree*& other = taken[{project_name(holder), is_supplier}];
+  const auto take = [&](const scan::WheelListing& holder, const std::string& library) {
+    const Tree*& other = taken[project_name(holder)];
     if (other == nullptr) {
       if (notes_questions_) siblings.questions.push_back(content_of(holder));
-      other = (is_supplier ? siblings.trees : siblings.neighbours)
+      other = siblings.trees
                   .emplace_back(stack_trees_ != nullptr ? stack_trees_->at(holder.input.path)
                                                         : trees_.of(holder.input))
                   .get();
@@ -196,9 +186,9 @@ void SiblingIndex::find_suppliers(RelatedWheels& related, const std::map<std::st
     const scan::WheelListing* supplier = related.supplier_of(library, is_opened);
     lock.unlock();
     if (supplier != nullptr)
-      take(*supplier, true, library);
+      take(*supplier, library);
     else if (stack_trees_ != nullptr)
-      for (const scan::WheelListing* holder : related.holders_of(library)) take(*holder, false, library);
+      for (const scan::WheelListing* holder : related.holders_of(library)) take(*holder, library);
   }
 }
 

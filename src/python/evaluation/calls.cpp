@@ -64,10 +64,34 @@ Evaluator::Arguments Evaluator::evaluate_arguments(const Expression& call) {
   return arguments;
 }
 
+// A call is followed into another project if it may load a library there.
 Value Evaluator::evaluate_call(const Expression& call) {
+  Arguments arguments = evaluate_arguments(call);
+  const std::string_view name = call.parts[0].text;
+  const auto is_library = [&](const Value& value) {
+    return value.is(Kind::text) && mentions(base_name(value.text), workspace_.library.library_suffix());
+  };
+  const bool may_load = is_library_opener(name) ||
+                        (mentions(name, "load") && (arguments.positional.empty() || mentions(name, "lib"))) ||
+                        std::ranges::any_of(arguments.positional, is_library);
+  const bool outer = std::exchange(crosses_projects_, crosses_projects_ || may_load);
+  const size_t steps_before = out_->size();
+  Value result = call_with(call, arguments);
+  crosses_projects_ = outer;
+
+  // Such a function may hand the path to native code.
+  bool opens = !name.starts_with("load_") || !is_library_opener(name) ||
+               !std::ranges::any_of(arguments.positional, is_library);
+  for_each_step(std::span(*out_).subspan(steps_before), [&](const Step& step, bool /*is_guarded*/) {
+    opens = opens || step.kind == Step::Kind::open || step.kind == Step::Kind::open_outside;
+  });
+  if (!opens && workspace_.modules.tree().is_complete()) open_library(name, arguments, call.line);
+  return result;
+}
+
+Value Evaluator::call_with(const Expression& call, Arguments& arguments) {
   const Expression& function = call.parts[0];
   const bool is_method = function.kind == Expression::Kind::attribute;
-  Arguments arguments = evaluate_arguments(call);
   if (is_method && function.parts[0].kind == Expression::Kind::call &&
       function.parts[0].parts[0].text == "super")
     return call_super(function.text, arguments, call.line);
@@ -85,7 +109,7 @@ Value Evaluator::evaluate_call(const Expression& call) {
     follows_members_ = outer;
     if (arguments.are_plain() || deals_in_libraries() || is_from_library_opener(callee))
       callee = follow(callee);
-    if (!callee.is(Kind::unknown))
+    if (!callee.is(Kind::unknown) && (!callee.is(Kind::member) || !is_library_opener(function.text)))
       return for_each_option({callee},
                              [&](const Values& one) { return call_value(one[0], arguments, call.line); });
     may_have_made_files_ = may_have_made_files_ || may_make_files(function.text);

@@ -11,6 +11,7 @@ bool may_swallow_errors(const Value& manager) {
     const FunctionText& text = manager.function->definition.function;
     return text.catches || !text.yields;
   }
+  if (manager.is(Kind::member)) return manager.text == "raises";
   if (!manager.is(Kind::class_)) return manager.text == "pytest.raises";
   const auto exit = manager.scope->names.find("__exit__");
   return exit == manager.scope->names.end() || !exit->second.is(Kind::function) ||
@@ -27,7 +28,7 @@ Evaluator::Flow Evaluator::run_if(const Statement& clause, Block later_clauses) 
     return {};
   }
   return choose(
-      truth_of(evaluate(clause.expressions[0], true)), [&] { return run(clause.body); },
+      evaluate_condition(clause.expressions[0]), [&] { return run(clause.body); },
       [&] { return later_clauses.empty() ? Flow() : run_if(later_clauses[0], later_clauses.subspan(1)); },
       clause.line);
 }
@@ -56,7 +57,9 @@ Evaluator::Flow Evaluator::choose(const Value& truth, const Action& if_true, con
 
 Evaluator::Flow Evaluator::run_loop(const Statement& loop) {
   const bool is_for = loop.kind == Statement::Kind::for_;
-  Value over = evaluate(loop.expressions.back(), true);
+  const bool outer = std::exchange(follows_members_, true);
+  Value over = evaluate_items(loop.expressions.back());
+  follows_members_ = outer;
   if (over.is(Kind::dictionary)) over = workspace_.library.call_method(over, "keys", {});
   const bool is_unrolled = is_for && over.is(Kind::sequence) && fuel_ > 0;
   // Any other loop is gone through once.

@@ -5,7 +5,7 @@
 
 namespace wheelaudit::python {
 
-ScriptSteps Evaluator::run_file(std::string_view source, Aim aim) {
+ScriptSteps Evaluator::run_file(const Script& source, Aim aim) {
   // A short file may loop over many libraries.
   const std::int64_t borrowed = std::min<std::int64_t>(100'000, workspace_.spare_fuel);
   workspace_.spare_fuel -= borrowed;
@@ -13,10 +13,9 @@ ScriptSteps Evaluator::run_file(std::string_view source, Aim aim) {
 
   ScriptSteps script;
   out_ = &script.steps;
-  Parser parser(source);
   bool has_raised = false;
-  for (auto statements = parser.read(); !statements.empty(); statements = parser.read())
-    has_raised = has_raised || run(statements).exit == Flow::raises;
+  source.for_each_statement(
+      [&](Block statements) { has_raised = has_raised || run(statements).exit == Flow::raises; });
   for (const auto& [name, value] : frame_.scope->names)
     if (is_unbound_by_failure(value) && is_sure_to_be_unbound(name))
       script.fragile_names.emplace(name, value.origin);
@@ -88,7 +87,7 @@ void Evaluator::bind(Scope& scope, std::string_view name, Value value) {
   const auto [place, is_new] = scope.names.try_emplace(std::string(name));
   if (overwritten_ != nullptr)
     overwritten_->try_emplace({&scope, place->first}, is_new ? std::nullopt : std::optional(place->second));
-  if (is_new) workspace_.heap.weight += sizeof(Value) * (1 + value.parts().size());
+  if (is_new) workspace_.heap.weight += sizeof(Value);
   place->second = std::move(value);
 }
 

@@ -19,7 +19,7 @@ class Evaluator {
       : workspace_(workspace), own_file_(globals.file), frame_{.scope = &globals} {}
 
   // Throws Malformed.
-  ScriptSteps run_file(std::string_view source, Aim aim);
+  ScriptSteps run_file(const Script& source, Aim aim);
 
   static constexpr int deepest = 400;
 
@@ -141,6 +141,9 @@ class Evaluator {
   // expressions.cpp
   Value evaluate(const Expression& expression);
   Value evaluate(const Expression& expression, bool follows_members);
+  Value evaluate_condition(const Expression& expression);
+  Value evaluate_items(const Expression& expression);
+  Value within_budget(Value made);
   Value look_up(std::string_view name);
   Value attribute_of(const Value& receiver, std::string_view name);
   Value evaluate_string(std::string_view token);
@@ -152,6 +155,7 @@ class Evaluator {
 
   // calls.cpp
   Value evaluate_call(const Expression& call);
+  Value call_with(const Expression& call, Arguments& arguments);
   Value evaluate_callee(const Expression& function, const Arguments& arguments);
   bool deals_in_libraries() const;
   Arguments evaluate_arguments(const Expression& call);
@@ -168,6 +172,7 @@ class Evaluator {
   Value import_module(std::string_view name, const Module* importer, int line, std::string taken = "");
   Value import_by_call(std::string_view function, const Arguments& arguments, int line);
   Value follow(const Value& value);
+  bool may_look_into(const Module& module) const;
   std::optional<Value> member_of(const Module& module, std::string_view name);
   std::optional<Value> global_in(const Scope& globals, std::string_view name);
 
@@ -198,6 +203,7 @@ class Evaluator {
   bool is_trying_functions_ = false;
   bool follows_every_call_ = true;
   bool follows_members_ = true;
+  bool crosses_projects_ = false;
   bool is_whole_ = true;
 };
 

@@ -25,6 +25,30 @@ std::string_view last_name_of(const Value& type) {
                                : std::string_view(type.text).substr(type.text.rfind('.') + 1);
 }
 
+// One of another project is known only by its name.
+bool names_a_class(const Value& value) {
+  return value.is(Kind::class_) || value.is(Kind::outside) || value.is(Kind::member);
+}
+
+// A handler that goes on to open libraries is mending the failure. Before that, it commonly looks at the
+// message, and passes on any other failure than the one that it can mend.
+void drop_raises_before_recovery(Steps& handler) {
+  const auto opens = [](const Step& step) {
+    bool found = false;
+    for_each_step(std::span(&step, 1), [&](const Step& each, bool /*is_guarded*/) {
+      found = found || each.kind == Step::Kind::open;
+    });
+    return found;
+  };
+  const auto may_raise = [](const Step& step) {
+    return step.kind == Step::Kind::possibly && step.body.size() == 1 &&
+           step.body[0].kind == Step::Kind::raise;
+  };
+  const auto recovery = std::ranges::find_if(handler, opens);
+  if (recovery != handler.end())
+    handler.erase(std::remove_if(handler.begin(), recovery, may_raise), recovery);
+}
+
 bool can_fail(const Steps& steps) {
   bool found = false;
   for_each_step(steps, [&](const Step& step, bool /*is_guarded*/) {
@@ -41,7 +65,7 @@ bool can_fail(const Steps& steps) {
 Errors Evaluator::errors_caught_by(const Value& classes) const {
   Errors errors = 0;
   for (const Value& each : classes.parts()) errors |= errors_caught_by(each);
-  if (!classes.is(Kind::outside) && !classes.is(Kind::class_)) return errors;
+  if (!names_a_class(classes)) return errors;
   const std::string_view name = last_name_of(classes);
   if (name == "BaseException") return any_exception | system_exit;
   if (name == "Exception") return any_exception;
@@ -51,9 +75,9 @@ Errors Evaluator::errors_caught_by(const Value& classes) const {
 // None if the class is not known.
 Errors Evaluator::errors_raised_as(const Value& exception, int depth) {
   constexpr int most_ancestors = 8;
-  if (!exception.is(Kind::outside) && !exception.is(Kind::class_)) return 0;
+  if (!names_a_class(exception)) return 0;
   Errors errors = bit_of_class(last_name_of(exception));
-  if (exception.is(Kind::outside)) {
+  if (!exception.is(Kind::class_)) {
     if (exception.text == "FileNotFoundError") errors |= os_error;
     return errors > system_exit ? errors | other_error : errors;
   }
@@ -191,6 +215,7 @@ Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line
     });
     frame_.is_in_handler = was_in_handler;
     doubts_at_handler_ = outer_doubts;
+    drop_raises_before_recovery(path.steps);
     if (may_fail_anyway && (caught & module_not_found_error) != 0 && fallbacks.empty()) {
       fallbacks = path.steps;
       for_each_step(fallbacks, [&](const Step&, bool) {

@@ -57,9 +57,9 @@ Value Evaluator::evaluate(const Expression& expression) {
     }
     case sequence:
     case dictionary:
-      return evaluate_sequence(expression);
+      return within_budget(evaluate_sequence(expression));
     case comprehension:
-      return evaluate_comprehension(expression);
+      return within_budget(evaluate_comprehension(expression));
     case attribute: {
       const Value receiver = evaluate(parts[0]);
       if (!expression.text.starts_with("__")) use_object(receiver, expression.line);
@@ -68,8 +68,9 @@ Value Evaluator::evaluate(const Expression& expression) {
     }
     case subscript:
       if (parts[1].kind == slice)
-        return for_each_option({evaluate(parts[0]), evaluate(parts[1].parts[0]), evaluate(parts[1].parts[1])},
-                               [](const Values& each) { return slice_of(each[0], each[1], each[2]); });
+        return within_budget(
+            for_each_option({evaluate(parts[0]), evaluate(parts[1].parts[0]), evaluate(parts[1].parts[1])},
+                            [](const Values& each) { return slice_of(each[0], each[1], each[2]); }));
       return for_each_option({evaluate(parts[0]), evaluate(parts[1])}, [&](const Values& each) {
         if (!each[0].is(Kind::outside) || each[0].text != "ctypes.cdll") return item_of(each[0], each[1]);
         return call_outside("ctypes.CDLL", {{each[1]}}, expression.line);
@@ -77,7 +78,7 @@ Value Evaluator::evaluate(const Expression& expression) {
     case omitted:
       return {Kind::none};
     case call:
-      return evaluate_call(expression);
+      return within_budget(evaluate_call(expression));
     case unary: {
       const Value operand = evaluate(parts[0]);
       if (expression.text == "-") return operand.is(Kind::number) ? Value::of(-operand.number) : Value();
@@ -87,7 +88,7 @@ Value Evaluator::evaluate(const Expression& expression) {
       });
     }
     case binary:
-      return evaluate_binary(expression);
+      return within_budget(evaluate_binary(expression));
     case conditional:
       return evaluate_choice(
           evaluate(parts[1]), [&] { return evaluate(parts[0]); }, [&] { return evaluate(parts[2]); },
@@ -103,6 +104,33 @@ Value Evaluator::evaluate(const Expression& expression, bool follows_members) {
   Value value = evaluate(expression);
   follows_members_ = outer;
   return value;
+}
+
+// A flag of another project, such as whether its extension module loaded, may decide an import.
+Value Evaluator::evaluate_condition(const Expression& expression) {
+  const bool outer = std::exchange(crosses_projects_, crosses_projects_ || call_depth_ == 0);
+  const Value value = evaluate(expression, true);
+  crosses_projects_ = outer;
+  return truth_of(value);
+}
+
+// What a loop goes over. No library lies in the standard library's own folders of sys.path.
+Value Evaluator::evaluate_items(const Expression& expression) {
+  const Tree& tree = workspace_.modules.tree();
+  Value over = evaluate(expression);
+  if (!over.is(Kind::outside) || over.text != "sys.path" || !tree.is_complete()) return over;
+  return Value::sequence(transformed(tree.site_folders(),
+                                     [](std::string_view folder) { return Value::of(std::string(folder)); }));
+}
+
+// Each line can copy a long list, so the lists are bounded together.
+Value Evaluator::within_budget(Value made) {
+  constexpr size_t heaviest_heap = 64 * limits::mib;
+  constexpr size_t short_list = 16;
+  if (made.items.use_count() != 1) return made;
+  workspace_.heap.weight += made.parts().size() * sizeof(Value);
+  return workspace_.heap.weight > heaviest_heap && made.parts().size() > short_list ? Value()
+                                                                                    : std::move(made);
 }
 
 Value Evaluator::look_up(std::string_view name) {
@@ -129,7 +157,7 @@ Value Evaluator::attribute_of(const Value& receiver, std::string_view name) {
     if (name == "__path__" && module.is_namespace())
       return Value::sequence({Value::of(module.folder)}, false);
     if (name == "__all__" || name == "__doc__") return {};
-    if (follows_members_) return member_of(module, name).value_or(Value());
+    if (follows_members_ && may_look_into(module)) return member_of(module, name).value_or(Value());
     const Module* child = workspace_.modules.child(module, name);
     return child != nullptr ? Value{.kind = Kind::module, .module = child}
                             : Value{.kind = Kind::member, .text = std::string(name), .module = &module};
@@ -191,7 +219,7 @@ Value Evaluator::evaluate_sequence(const Expression& expression) {
 
 Value Evaluator::evaluate_comprehension(const Expression& expression) {
   const std::vector<Expression>& parts = expression.parts;
-  const Value over = evaluate(parts[2]);
+  const Value over = evaluate_items(parts[2]);
   Scope* outer = std::exchange(frame_.scope, &new_scope(frame_.scope));
   Values made;
   bool is_exact = over.is_exact_sequence();

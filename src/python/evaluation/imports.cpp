@@ -37,10 +37,12 @@ Value Evaluator::import_module(std::string_view name, const Module* importer, in
     if (beside != nullptr && lacking.empty() && !beside->builds.empty())
       raise_error(module_not_found_error, line);
   }
-  if (!StandardLibrary::has_module(name)) ++outside_imports_;
+  const std::string_view lacking = workspace_.modules.absent_part(name);
+  const bool is_surely_absent =
+      !lacking.empty() && !workspace_.modules.tree().may_have_unread(before(name, "."));
+  if (!StandardLibrary::has_module(name) && !is_surely_absent) ++outside_imports_;
   if (name.starts_with('.')) return {};
-  if (const std::string_view lacking = workspace_.find_absent ? workspace_.find_absent(name) : "";
-      !lacking.empty())
+  if (!lacking.empty())
     emit({.kind = Step::Kind::import_absent,
           .at = at(line),
           .errors = module_not_found_error,
@@ -84,10 +86,10 @@ void Evaluator::run_import_from(const Statement& statement) {
             .errors = import_error,
             .module = package,
             .name = fmt::format("{}.{}", package->name, name)});
-    } else if (workspace_.find_absent && !statement.name.starts_with('.')) {
+    } else if (package != nullptr && package->is_namespace()) {
       // Only a namespace package is known to lack a name.
-      if (const std::string whole = fmt::format("{}.{}", statement.name, name);
-          workspace_.find_absent(whole) == whole)
+      if (const std::string whole = fmt::format("{}.{}", package->name, name);
+          workspace_.modules.absent_part(whole) == whole)
         emit({.kind = Step::Kind::import_absent,
               .at = at(statement.line),
               .errors = import_error,
@@ -123,10 +125,18 @@ Value Evaluator::import_by_call(std::string_view function, const Arguments& argu
   return is_builtin ? Value() : imported;
 }
 
+// To know the names of every project that a file uses would take most of the time, and seldom tell anything.
+bool Evaluator::may_look_into(const Module& module) const {
+  return crosses_projects_ || module.owner() == frame_.scope->file->package || module.owner() == nullptr ||
+         deals_in_libraries();
+}
+
 Value Evaluator::follow(const Value& value) {
   if (!value.is(Kind::member) && !value.is_plural()) return value;
   return for_each_option({value}, [&](const Values& each) {
-    return each[0].is(Kind::member) ? member_of(*each[0].module, each[0].text).value_or(Value()) : each[0];
+    return each[0].is(Kind::member) && may_look_into(*each[0].module)
+               ? member_of(*each[0].module, each[0].text).value_or(Value())
+               : each[0];
   });
 }
 

@@ -1,6 +1,7 @@
 #include "python/evaluation/standard_library.hpp"
 
 #include "python/syntax/tree.hpp"
+#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 
 namespace wheelaudit::python {
@@ -24,6 +25,17 @@ Value joined_path(const Value& first, std::span<const Value> others) {
   std::string path = first.as_text();
   for (const Value& part : others) path = join_paths(path, part.as_text());
   return Value::of(path);
+}
+
+// `any`, or else `all`.
+Value fold_truths(const Value& sequence, bool is_any) {
+  bool is_known = sequence.items->is_exact;
+  for (const Value& item : sequence.parts()) {
+    const Value truth = truth_of(item);
+    if (is_known && truth.is(Kind::number) && (truth.number != 0) == is_any) return truth;
+    is_known = is_known && truth.is(Kind::number);
+  }
+  return is_known ? Value::truth(!is_any) : Value();
 }
 
 Value call_dictionary_method(const Value& dictionary, std::string_view name, const Values& arguments) {
@@ -99,6 +111,7 @@ Value StandardLibrary::attribute_of(const Value& receiver, std::string_view name
     return item_of(receiver, Value::of(std::int64_t{name == "major" ? 0 : 1}));
   if (name == "parent") return folder_of(receiver);
   if (name == "name") return name_in(receiver);
+  if (name == "origin" && receiver.is_exact_text()) return receiver;  // see find_spec
   if (name != "parents" || !receiver.is_exact_text()) return {};
   Values parents;
   for (Value folder = folder_of(receiver); folder.text.size() > 1; folder = folder_of(folder))
@@ -132,7 +145,8 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
   if (last == "find_library") return Value::named("a library of the system");
   if (name == "glob.glob" || name == "glob.iglob") return first.is(Kind::text) ? glob(first.text) : Value();
   if (name.starts_with("os.") || name.starts_with("pathlib.")) return call_on_path(last, first, others);
-  if (name.starts_with("importlib") && last == "as_file") return first;
+  if (name.starts_with("importlib") && (last == "as_file" || last == "FileFinder")) return first;
+  if (name == "importlib.util.find_spec") return find_spec(first);
   if ((name.starts_with("importlib") && (last == "files" || last == "path")) || last == "resource_filename")
     return joined_path(folder_of_package(first), others);
   return call_builtin(name, arguments);
@@ -148,6 +162,7 @@ Value StandardLibrary::call_builtin(std::string_view name, const Values& argumen
   if (name == "len" && value.is_exact_sequence())
     return Value::of(static_cast<std::int64_t>(value.parts().size()));
   if (!value.is(Kind::sequence)) return {};
+  if (name == "all" || name == "any") return fold_truths(value, name == "any");
   if (name == "next" || name == "min" || name == "max") return item_of(value, {});
   if (!is_one_of(name, {"list", "tuple", "set", "iter", "sorted", "reversed"})) return {};
   Values items = value.parts();
@@ -176,6 +191,10 @@ Value StandardLibrary::call_on_path(std::string_view name, const Value& path, st
   if ((name == "glob" || name == "rglob") && others.size() == 1)
     return glob(path.as_text() + (name == "glob" ? "/" : "/**/") + others[0].as_text());
   if (name == "walk") return walk(path);
+  if (name == "find_spec" && others.size() == 1) {  // of a FileFinder, which is known by its folder
+    const Value files = glob(fmt::format("{}/{}.*", path.as_text(), others[0].as_text()));
+    return files.parts().size() == 1 ? files.parts()[0] : Value();
+  }
   if (name != "listdir") return {};
   Value listing = glob(path.as_text() + "/*");
   if (listing.items)
@@ -199,15 +218,28 @@ Value StandardLibrary::folder_of_package(const Value& package) {
   return Value::of(module->is_package() ? module->folder : std::string(parent_of(module->file->path)));
 }
 
-// Other distributions fill site-packages too. A tree on disk has no entries for links.
+// A module's spec is known by the path of its file.
+Value StandardLibrary::find_spec(const Value& name) {
+  if (!name.is_exact_text() || modules_.tree().may_have_unread(before(name.text, "."))) return {};
+  if (modules_.absent_part(name.text) == name.text) return {Kind::none};
+  const auto [module, absent] = modules_.look_up(name.text, nullptr);
+  return module != nullptr && absent.empty() && module->file != nullptr ? Value::of(module->file->path)
+                                                                        : Value();
+}
+
 bool StandardLibrary::surely_lacks(const std::string& path) const {
   const Tree& tree = modules_.tree();
-  if (tree.is_on_disk() || !is_within(path, tree.site_packages) || tree.find(path) != nullptr ||
-      tree.folders.contains(path))
-    return false;
-  const size_t top_end = path.find('/', tree.site_packages.size() + 1);
-  if (top_end == std::string::npos || tree.find(path.substr(0, top_end) + "/__init__.py") == nullptr)
-    return false;
+  const std::vector<std::string_view> sites = tree.site_folders();
+  const auto site = std::ranges::find_if(
+      sites, [&](std::string_view each) { return is_within(path, each) && path != each; });
+  if (site == sites.end() || tree.find(path) != nullptr || tree.folders.contains(path)) return false;
+  // A tree on disk has no entries for links.
+  if (tree.is_on_disk()) return tree.is_complete() && is_absent(path);
+  // Other distributions fill site-packages too.
+  const size_t top_end = path.find('/', site->size() + 1);
+  const bool is_in_package =
+      top_end != std::string::npos && tree.find(path.substr(0, top_end) + "/__init__.py") != nullptr;
+  if (!is_in_package && (!tree.is_complete() || tree.has_unknown_modules)) return false;
   return !(is_on("win32") || is_on("darwin")) || !modules_.has_in_any_case(path);
 }
 
@@ -235,6 +267,7 @@ Value StandardLibrary::glob(const std::string& pattern) {
   const std::string normal = normal_path(pattern);
   const std::string folder(parent_of(before(normal, "*?[")));
   const bool any_depth = mentions(normal, "**");
+  if (modules_.tree().is_complete() && surely_lacks(folder)) return Value::sequence({});
   if (!modules_.tree().folders.contains(folder) || paths_listed_ > limits::python_paths_listed) return {};
   const Strings paths = modules_.list(folder, parent_of(normal) != folder);
   work_ += paths.size();

@@ -38,7 +38,7 @@ class StandardLibrary {
   Value call(std::string_view name, const Values& arguments);
   Value call_method(const Value& receiver, std::string_view name, const Values& arguments);
 
-  // Whether the path is in one of the wheel's own folders, where nothing has that name.
+  // Whether nothing has that path, where no distribution that is still to come could put it.
   bool surely_lacks(const std::string& path) const;
   // How many paths have been gone through in folders, since the last call.
   size_t take_work() { return std::exchange(work_, 0); }
@@ -49,6 +49,7 @@ class StandardLibrary {
   Value call_builtin(std::string_view name, const Values& arguments) const;
   Value call_on_path(std::string_view name, const Value& path, std::span<const Value> others);
   Value folder_of_package(const Value& package);
+  Value find_spec(const Value& name);
   Value exists(const Value& path, bool as_file, bool as_folder) const;
   Value walk(const Value& top);
   Value glob(const std::string& pattern);

@@ -135,9 +135,10 @@ void Evaluator::assign(const Expression& target, const Value& value) {
 void Evaluator::augment(const Statement& statement) {
   const Expression& target = statement.expressions[0];
   const Value old = evaluate(target);
-  assign(target, for_each_option({old, evaluate(statement.expressions[1])}, [&](const Values& operands) {
-           return apply_operator(statement.name, operands[0], operands[1]);
-         }));
+  assign(target, within_budget(
+                     for_each_option({old, evaluate(statement.expressions[1])}, [&](const Values& operands) {
+                       return apply_operator(statement.name, operands[0], operands[1]);
+                     })));
 }
 
 void Evaluator::define_function(const Statement& statement) {

@@ -31,7 +31,28 @@ const ScriptSteps& Workspace::steps_of(const File& file) {
   ScriptSteps& steps = script->second;
   steps = evaluate(file, Aim::steps);
   if (!steps.fault.empty()) unread.push_back(&file);
+  for_each_step(steps, [&](const Step& step, bool /*is_guarded*/) {
+    append(files_opened, step.libraries);
+    if (step.kind == Step::Kind::open_outside) names_opened.push_back(step.name);
+  });
   return steps;
+}
+
+void Workspace::read_all(std::span<const File* const> files, Pool* pool) {
+  constexpr std::uint64_t bytes_at_once = limits::mib;
+  while (!files.empty()) {
+    std::vector<const File*> batch;
+    for (std::uint64_t bytes = 0; !files.empty() && bytes < bytes_at_once; files = files.subspan(1))
+      if (!scripts.contains(files[0])) bytes += batch.emplace_back(files[0])->size;
+    for (const File* file : batch) parsed[file];
+    const auto parse = [&](size_t i) {
+      if (auto source = modules.tree().read_source(*batch[i]))
+        parsed.at(batch[i]) = std::make_unique<Script>(std::move(*source));
+    };
+    if (pool != nullptr) pool->for_each(batch.size(), parse);
+    for (const File* file : batch) steps_of(*file);
+    parsed.clear();
+  }
 }
 
 Scope* Workspace::globals_of(const File& file) {
@@ -46,14 +67,19 @@ Scope* Workspace::globals_of(const File& file) {
 
 ScriptSteps Workspace::evaluate(const File& file, Aim aim) {
   heap.globals[&file] = nullptr;
-  std::optional<std::string> source = modules.tree().read_source(file);
-  if (!source) return {.fault = file.size > limits::python_source ? "it is too large" : "it is damaged"};
-  if (file.path.ends_with(".pth")) source = code_of_pth_file(file, *source, modules);
-  heap.weight += source->size();
+  std::unique_ptr<Script> script = std::move(parsed[&file]);
+  parsed.erase(&file);
+  if (!script) {
+    std::optional<std::string> source = modules.tree().read_source(file);
+    if (!source) return {.fault = file.size > limits::python_source ? "it is too large" : "it is damaged"};
+    script = std::make_unique<Script>(file.path.ends_with(".pth") ? code_of_pth_file(file, *source, modules)
+                                                                  : std::move(*source));
+  }
+  heap.weight += script->size();
   Scope& globals = heap.scopes.emplace_back(&file, modules.module_of(file));
   heap.globals[&file] = &globals;
   try {
-    return Evaluator(*this, globals).run_file(heap.sources.emplace_back(std::move(*source)), aim);
+    return Evaluator(*this, globals).run_file(*heap.scripts.emplace_back(std::move(script)), aim);
   } catch (const Malformed& fault) {
     heap.globals[&file] = nullptr;
     return {.fault = fault.what()};

@@ -10,7 +10,7 @@ std::string linked_path(const analysis::LoadedObject* library) {
 }
 
 LinkedLibraries::LinkedLibraries(const Tree& tree, const BundleOptions& search)
-    : installation_(tree, {}, disk_), needs_(systems::find_linux_needs(installation_, {})) {
+    : installation_(tree, disk_), needs_(systems::find_linux_needs(installation_, {})) {
   if (needs_->architecture != nullptr) sources_.emplace(installation_, needs_->any_linux().traits, search);
 }
 

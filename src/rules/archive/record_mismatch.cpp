@@ -19,7 +19,7 @@ constexpr CauseType<> hash_in_hex{
 constexpr CauseType<> hash_misencoded{
     "encoding",
     "the hash in RECORD is right, but is wrongly encoded: it must be URL-safe base64 without padding"};
-constexpr CauseType<Subject> overwritten{"overwritten", "{} has installed another file under this name"};
+
 constexpr CauseType<> content_differs{"content", "the content differs from the hash in RECORD"};
 constexpr CauseType<Text, Text> size_differs{.name = "size",
                                              .message = "RECORD gives a size of {}, but the file has {}",
@@ -159,7 +159,7 @@ class RecordCheck {
                replace_all(replace_all(before(stated, "="), "+", "-"), "/", "_") == actual) {
       if (!installed_) add(package, file.member, hash_misencoded());
     } else if (stated != actual && file.package != &package) {
-      add(package, file.member, overwritten(file.package->name.project), Severity::warning);
+      return;  // `file-conflict` tells of it
     } else if (stated != actual) {
       add_difference(package, file.member, content_differs(), &file).details = {
           {"expected", std::string(stated)}, {"actual", actual}};
@@ -186,9 +186,7 @@ void check_records(const InputContext& input, Findings& out) {
 extern const Rule record_mismatch{
     .id = "record-mismatch",
     .summary = "RECORD does not describe the files",
-    .severity =
-        "error; warning for a listed folder, a file that another distribution has replaced, or an installed "
-        "binary that is whole",
+    .severity = "error; warning for a listed folder, or an installed binary that is whole",
     .explanation =
         "RECORD must list every file with its hash, in sha256 or stronger and in URL-safe base64 without "
         "padding. pip, uv and PyPI check none of it, but stricter installers do, and a mismatch shows that a "

@@ -14,13 +14,6 @@ struct NumpyChoice {
   std::vector<python::NumpyRelease> releases;  // pip picks the last
 };
 
-std::string known_numpy(const PlatformContext& context) {
-  if (context.tree.kind != InputKind::environment) return context.installation.sibling_numpy();
-  for (const auto& package : context.tree.packages)
-    if (normal_project_name(package->name.project) == "numpy") return package->name.version;
-  return "";
-}
-
 // pip meets all the lines that apply. One whose marker cannot be told is taken to.
 std::optional<NumpyChoice> choice_on(const PlatformContext& context,
                                      const python::PythonInstallation& python) {
@@ -49,7 +42,8 @@ std::optional<NumpyChoice> choice_on(const PlatformContext& context,
 }
 
 std::vector<NumpyChoice> numpy_choices(const PlatformContext& context) {
-  if (const std::optional<python::NumpyRelease> known = python::numpy_release(known_numpy(context)))
+  if (const std::optional<python::NumpyRelease> known =
+          python::numpy_release(context.installation.numpy_version()))
     return {{.releases = {*known}}};
   if (context.tree.wheel() == nullptr) return {};
   std::vector<NumpyChoice> choices;
@@ -112,7 +106,7 @@ bool is_kept_for_newer_numpy(const PlatformContext& context, const File& file,
            slice->code.numpy->api_version <= release.api;
   };
   return file.name().starts_with('_') && std::ranges::any_of(context.tree.binaries, is_content) &&
-         context.reach.breakage_of(file).reach != Reach::import;
+         context.reach.worst_breakage_of(file).reach != Reach::import;
 }
 
 void check_numpy_abi(const PlatformContext& context, Findings& out) {

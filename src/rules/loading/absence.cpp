@@ -50,7 +50,6 @@ std::string reason_for(const PlatformContext& context, const Absence& absence, b
       break;
     case not_bundled:
     case not_installed:
-    case requirement_not_installed:
     case site_lacks_it:
       if (context.platform.kind != analysis::Platform::Kind::tag)
         return fmt::format("{} will not be found on {}", which, platform);
@@ -91,7 +90,7 @@ std::string reason_for(const PlatformContext& context, const Absence& absence, b
       return fmt::format("but {} {} breaks the requirement {}", project,
                          *context.installation.unsuitable_version(project), source);
     }
-    case lacking_in_stack:
+    case lacking_in_requirement:
       return fmt::format("{} is left to {}, but no file there has that name", which, source);
     case path_into_requirement:
       return "which its search path seeks in another package, " + source;
@@ -133,7 +132,6 @@ std::string help_for(const PlatformContext& context, const Absence& absence, boo
                          several && !mentions(library.name, "/") ? "with its name" : base_name(library.name));
     case not_installed:
       return "install it, or put its folder on the library path";
-    case requirement_not_installed:
     case extra_not_installed:
       return "install " + provider.source;
     case site_lacks_it:
@@ -148,10 +146,11 @@ std::string help_for(const PlatformContext& context, const Absence& absence, boo
                          provider.source);
     case required:
     case named_like_requirement:
+      if (context.tree.is_complete()) return "";
       return fmt::format("to check it too, pass the {} wheel with --with", provider.requirement->project);
     case required_version_unsuitable:
       return "supply a version that meets the requirement";
-    case lacking_in_stack:
+    case lacking_in_requirement:
       return "pick the release that it was built against";
     case left_to_site:
       return fmt::format("declare the wheel that supplies it, or accept this with --exclude{}",

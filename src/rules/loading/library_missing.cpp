@@ -32,9 +32,12 @@ bool speaks_of_making_files(const Tree& tree, const File& script) {
 bool may_be_put_there(const PlatformContext& context, const python::Step& step) {
   if (!step.is_absent) return false;
   const std::string top(before(relative_path(normal_path(step.name), context.tree.site_packages), "/"));
+  const Package* package = step.at.file->package;
+  const analysis::Providers& providers = context.reach.providers();
   return speaks_of_making_files(context.tree, *step.at.file) ||
-         !analysis::projects_filling(top, *context.tree.wheel(), context.reach.providers().terms().markers)
-              .empty();
+         (package != nullptr && !analysis::projects_filling(top, providers.with_absent_requirements(*package),
+                                                            providers.terms().markers)
+                                     .empty());
 }
 
 Finding describe_failing_folder(const PlatformContext& context, const python::Step& step) {
@@ -55,7 +58,11 @@ void report_failing_openings(const PlatformContext& context, Findings& out) {
     const std::string name(base_name(opening.name));
     if (glob_match_any(context.settings.exclude, name)) continue;
     // Importing the requirement may have loaded it.
-    const bool is_required = analysis::requirement_for(name, opening.at.file->package) != nullptr;
+    const Package* package = opening.at.file->package;
+    const bool is_required =
+        package != nullptr &&
+        analysis::requirement_for(name, &context.reach.providers().with_absent_requirements(*package)) !=
+            nullptr;
     const std::string shown = opening.name == name ? name : context.installation.display(opening.name);
     Details details{{"library", name}, {"line", std::int64_t{opening.at.line}}};
     const Cause cause =

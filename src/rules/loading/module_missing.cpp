@@ -1,13 +1,17 @@
 #include "wheelaudit/analysis/imports/absent_modules.hpp"
 #include "wheelaudit/analysis/platform/site_libraries.hpp"
+#include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/rules/rule.hpp"
 
 namespace wheelaudit::rules {
 
 namespace {
 
-constexpr CauseType<Text, Subject, Text, Text> module_absent{
-    "absent", "{} {}, which is not in the wheel{}",
+constexpr CauseType<Subject, Text> asked_module_absent{
+    "asked", "{1} {0}, which nothing that is installed provides", "install the project that has it",
+    "Python will say: No module named '{0}'", "install the project that has it"};
+constexpr CauseType<Text, Subject, Text, Text, Text> module_absent{
+    "absent", "{0} {1}, which is not {4}{2}",
     "pack the module: check the build's list of packages and extensions, and that each extension was built",
     "{3}"};
 
@@ -24,7 +28,8 @@ const Requirement* requirement_that_may_add(const Package& wheel, const packagin
   return found == wheel.requirements.end() ? nullptr : &*found;
 }
 
-Finding describe_absent_module(const analysis::AbsentModule& absent, const Requirement* requirement) {
+Finding describe_absent_module(const Tree& tree, const analysis::AbsentModule& absent,
+                               const Requirement* requirement) {
   const size_t dot = absent.name.rfind('.');
   const std::string doubt = absent.may_be_made ? "; code that runs earlier may make it"
                             : requirement != nullptr
@@ -41,7 +46,10 @@ Finding describe_absent_module(const analysis::AbsentModule& absent, const Requi
   Finding finding{
       .cause = module_absent(
           absent.line > 0 ? "imports" : fmt::format("the command {} runs", absent.breakage.breaks[0]),
-          absent.name, doubt, severity == Severity::error ? "Python will say: " + python_says : ""),
+          absent.name, doubt, severity == Severity::error ? "Python will say: " + python_says : "",
+          tree.is_on_disk()    ? "installed"
+          : tree.is_complete() ? "in any wheel"
+                               : "in the wheel"),
       .member = absent.member,
       .severity = severity,
       .details = {{"module", absent.name}}};
@@ -54,22 +62,65 @@ Finding describe_absent_module(const analysis::AbsentModule& absent, const Requi
   return finding;
 }
 
-void check_modules(const Tree& tree, const PlatformContext* target, Findings& out) {
-  if (tree.wheel() == nullptr || !tree.listed) return;
+// What --import names, and what such a script imports itself.
+void check_asked_modules(const PlatformContext& context, Findings& out) {
+  const auto is_absent = [&](const std::string& name, std::string_view folder) {
+    const std::string top(before(name, "."));
+    return !context.tree.may_have_unread(top) && !python::is_standard_module(top) &&
+           (folder.empty() ||
+            std::ranges::none_of(try_list_folder(std::string(folder)),
+                                 [&](const FolderEntry& entry) { return before(entry.name, ".") == top; }));
+  };
+  python::Code& code = context.reach.evidence().code();
+  for (const analysis::Root& root : context.reach.tops().asked) {
+    if (root.module != nullptr || root.script != nullptr || !is_absent(root.name, "")) continue;
+    const python::Module* package = code.modules().look_up(root.name, nullptr).deepest;
+    // A module may make others as it runs.
+    if (package != nullptr && !package->is_namespace() && !code.package_names().is_closed(*package)) continue;
+    out.push_back({.cause = asked_module_absent(root.name, "--import names"),
+                   .impact = Impact::import,
+                   .details = {{"module", root.name}},
+                   .breaks = {root.name},
+                   .stops = {root.name}});
+  }
+  for (const auto& [step, breakage, may_be_made] : context.reach.absences()) {
+    const File& script = *step->at.file;
+    if (script.origin != File::Origin::machine || step->kind != python::Step::Kind::import_absent ||
+        step->module != nullptr || breakage.stops.empty() || may_be_made ||
+        !is_absent(step->name, parent_of(script.path)))
+      continue;
+    breakage.apply_to(
+        out.emplace_back(Finding{.cause = asked_module_absent(step->name, "imports"),
+                                 .member = script.member,
+                                 .details = {{"module", step->name}, {"line", std::int64_t{step->at.line}}}}),
+        {step->name});
+  }
+}
+
+void check_modules(const InputContext& input, const PlatformContext* context, Findings& out) {
+  const Tree& tree = input.tree;
   const packaging::MarkerValues markers =
-      analysis::markers_for(tree, target != nullptr ? &target->platform : nullptr);
+      analysis::markers_for(tree, context != nullptr ? &context->platform : nullptr);
   python::Code code(tree, markers);
   for (const analysis::AbsentModule& absent :
-       target != nullptr ? target->reach.absent_modules() : analysis::find_absent_modules(code))
-    out.push_back(
-        describe_absent_module(absent, requirement_that_may_add(*tree.wheel(), markers, absent.name)));
+       context != nullptr ? context->reach.absent_modules() : analysis::find_absent_modules(code)) {
+    const Package* owner = absent.owner != nullptr && tree.is_complete()
+                               ? &context->reach.providers().with_absent_requirements(*absent.owner)
+                               : absent.owner;
+    out.push_back(describe_absent_module(
+        tree, absent, owner != nullptr ? requirement_that_may_add(*owner, markers, absent.name) : nullptr));
+  }
+}
+
+bool is_lone_wheel(const InputContext& input) {
+  return input.tree.wheel() != nullptr && input.tree.listed && !input.is_installed_with_others;
 }
 
 }  // namespace
 
 extern const Rule module_missing{
     .id = "module-missing",
-    .summary = "the wheel lacks a module of its own package that it imports",
+    .summary = "a package lacks one of its modules that is imported, or --import names one that is absent",
     .severity =
         "error if a top-level import or a command reaches it, else note; warning if something may supply it",
     .explanation =
@@ -83,11 +134,14 @@ extern const Rule module_missing{
     .label = [](const FindingReport& finding) { return "no " + finding.detail("module"); },
     .check_input =
         [](const InputContext& input, Findings& out) {
-          if (!input.settings.has_targets) check_modules(input.tree, nullptr, out);
+          if (is_lone_wheel(input) && !input.settings.has_targets) check_modules(input, nullptr, out);
         },
     .check_platform =
         [](const PlatformContext& context, Findings& out) {
-          if (context.against == PlatformContext::Against::target) check_modules(context.tree, &context, out);
+          if (context.tree.is_complete()) check_asked_modules(context, out);
+          if (context.tree.is_complete() ||
+              (is_lone_wheel(context) && context.against == PlatformContext::Against::target))
+            check_modules(context, &context, out);
         }};
 
 }  // namespace wheelaudit::rules

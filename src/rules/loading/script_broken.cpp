@@ -83,15 +83,18 @@ void check_inner_programs(const Tree& tree, const std::vector<const File*>& prog
   }
 }
 
+bool has_top_level(python::ModuleIndex& own, std::string_view name) {
+  return python::is_standard_module(name) || own.top_level(name, nullptr) != nullptr;
+}
+
 // A command may run a requirement's module, unless the name shows that the wheel's own was meant.
-bool may_be_of_a_requirement(const Package& wheel, const install::ProvidedModules& own,
-                             const Strings& parts) {
+bool may_be_of_a_requirement(const Package& wheel, python::ModuleIndex& own, const Strings& parts) {
   const std::string top = normal_project_name(parts[0]);
   if (std::ranges::any_of(wheel.requirements,
                           [&](const Requirement& each) { return mentions(each.project, top); }))
     return true;
   const bool misnames_its_own =
-      own.absent_part(lower(parts[0])).empty() || (parts.size() > 1 && own.absent_part(parts[1]).empty());
+      has_top_level(own, lower(parts[0])) || (parts.size() > 1 && has_top_level(own, parts[1]));
   return !wheel.requirements.empty() && !misnames_its_own && top != normal_project_name(wheel.name.project);
 }
 
@@ -100,11 +103,10 @@ void check_entry_points(const Tree& tree, Findings& out) {
   const Package& wheel = *tree.wheel();
   const auto changes_the_path = [](const File& file) { return file.path.ends_with(".pth"); };
   if (!wheel.entry_points || std::ranges::any_of(tree.files, changes_the_path)) return;
-  install::ProvidedModules own;
-  own.add(tree);
+  python::ModuleIndex own(tree);
   for (const packaging::EntryPoint& entry : packaging::parse_entry_points(*wheel.entry_points)) {
     const Strings parts = split_any(before(entry.target.value_or(""), ":["), ". \t");
-    if (!entry.is_script() || parts.empty() || own.absent_part(parts[0]).empty() ||
+    if (!entry.is_script() || parts.empty() || has_top_level(own, parts[0]) ||
         may_be_of_a_requirement(wheel, own, parts))
       continue;
     out.push_back({.cause = command_without_package(entry.name, join(parts, "."), parts[0]),

@@ -8,13 +8,15 @@ extern const Rule library_clash{
     .summary =
         "two distributions load different libraries under one name, and one lacks what the other's users "
         "need",
-    .severity = "warning",
+    .severity = "error if an import makes the bad order certain; none if one rules it out; else warning",
     .explanation =
         "A process holds one library of each name, so whichever distribution is imported first decides which "
         "copy both get. Each works alone. The finding is on the one that fails when it comes second, and "
         "names the symbol or version that it will miss. Copies that are identical, or that have all that is "
         "needed, are no finding. The system's copy counts too; where a profile or a named target does not "
-        "list its symbols, the target is shown as unknown. It is judged with --stack, and in an environment. "
+        "list its symbols, the target is shown as unknown. A library that is opened with RTLD_GLOBAL also "
+        "clashes if it overrides a part of a class of libstdc++ for a later one. It is judged in a stack and "
+        "in an environment. "
         "A Windows wheel gets it alone, for a msvcp140.dll older than 14.40: newer code crashes on that when "
         "it locks a mutex.",
     .label = [](const FindingReport& finding) { return "after " + finding.detail("other"); }};

@@ -1,5 +1,6 @@
 
 #include "rules/crashes/loaded_code.hpp"
+#include "wheelaudit/analysis/imports/walk.hpp"
 #include "wheelaudit/install/absent_projects.hpp"
 #include "wheelaudit/net/url.hpp"
 #include "wheelaudit/packaging/name.hpp"
@@ -30,9 +31,19 @@ class RequirementCheck {
         context_(context),
         stack_(stack),
         out_(out),
-        where_(input.stacks.size() > 1 ? " for " + stack.environment.title() : ""),
         markers_(markers_there()),
-        code_(tree_, markers_, [&](std::string_view module) { return stack_.modules.absent_part(module); }) {}
+        code_(input.installation.code(
+            analysis::markers_for(tree_, context != nullptr ? &context->platform : nullptr))) {
+    if (context == nullptr) {
+      analysis::ImportMemo memo;
+      size_t steps_left = limits::replay_steps;
+      analysis::walk_top_roots({code_, nullptr, without_platform_, memo, steps_left},
+                               analysis::find_top_roots(code_));
+    }
+    for (const analysis::Requests::Absent& absent :
+         context != nullptr ? context->reach.absences() : without_platform_.absent)
+      absences_[absent.step->at.file->package].push_back(&absent);
+  }
 
   void check(const Package& package) {
     const install::Stack::Project* own = installed(normal_project_name(package.name.project));
@@ -54,7 +65,7 @@ class RequirementCheck {
       }
     }
     std::map<std::string, install::FailingImport> failing =
-        install::find_failing_imports(code_, package, absent_projects);
+        install::find_failing_imports(code_, package, absent_projects, absences_[&package]);
     if (context_ != nullptr && !absent.empty()) add_failing_binaries(package, absent_projects, failing);
     for (const Requirement* requirement : absent)
       if (const auto found = failing.find(requirement->project); found != failing.end())
@@ -95,12 +106,12 @@ class RequirementCheck {
                             std::map<std::string, install::FailingImport>& failing) {
     const auto add_loss = [&](const std::string& project, const std::string& module,
                               const analysis::Breakage& breakage) {
-      if (is_breakage(breakage.impact) && !breakage.is_inferred)
-        failing.emplace(project, install::FailingImport{module, breakage});
+      if (!is_breakage(breakage.impact) || breakage.is_inferred) return;
+      if (const auto [known, is_new] = failing.emplace(project, install::FailingImport{module, breakage});
+          !is_new)
+        known->second.breakage.merge(breakage);
     };
-    const auto is_due = [&](const std::string& project) {
-      return contains(absent, project) && !failing.contains(project);
-    };
+    const auto is_due = [&](const std::string& project) { return contains(absent, project); };
     for_each_loaded_code(
         *context_, [&](const analysis::Load& /*load*/, const File& file, const Slice& slice) {
           if (file.package != &package) return;
@@ -110,11 +121,9 @@ class RequirementCheck {
             add_loss("cffi", "_cffi_backend", context_->reach.breakage_of(file));
         });
     for (const analysis::Load& load : context_->graph.loads) {
-      if (load.entry().package != &package) continue;
       for (const analysis::MissingLibrary& library : load.missing_libraries)
         if (const analysis::Provider& provider = context_->reach.providers().of(load, library);
-            provider.requirement != nullptr &&
-            provider.evidence != analysis::Provider::Evidence::named_like_requirement &&
+            provider.requirement != nullptr && load.at(library.requester).file->package == &package &&
             is_due(provider.requirement->project))
           add_loss(provider.requirement->project, "", context_->reach.breakage_of(load));
     }
@@ -142,8 +151,8 @@ class RequirementCheck {
                          stack_.unlisted.versions.at(project));
     if (unmet.outcome == no_hash) return "compile the requirements file again";
     if (unmet.installed == nullptr)
-      return tree_.kind == InputKind::environment ? "install " + project
-                                                  : fmt::format("add a wheel of {} to the stack", project);
+      return tree_.is_on_disk() ? "install " + project
+                                : fmt::format("add a wheel of {} to the stack", project);
     for (const std::string& version : unmet.installed->refused_versions | std::views::reverse)
       if (is_met(unmet.requirement, version))
         return fmt::format(
@@ -169,7 +178,9 @@ class RequirementCheck {
   Cause cause_of(const Unmet& unmet) const {
     const Requirement& requirement = unmet.requirement;
     const std::string& project = requirement.project;
-    const std::string place = tree_.kind == InputKind::environment ? "installed" : "in the stack" + where_;
+    const std::string place =
+        tree_.is_on_disk() ? "installed"
+                           : "in the stack" + (stack_.has_rivals ? " for " + stack_.environment.title() : "");
     const std::string condition = unmet.outcome == marker_unknown ? ", where " + requirement.marker : "";
     if (unmet.installed != nullptr) {
       const std::string& version = unmet.installed->version;
@@ -199,8 +210,7 @@ class RequirementCheck {
   void add(const Package& package, const Unmet& unmet) {
     const Requirement& requirement = unmet.requirement;
     const bool is_unknown = unmet.outcome == marker_unknown && context_ != nullptr &&
-                            context_->against == PlatformContext::Against::target &&
-                            tree_.kind == InputKind::wheel;
+                            context_->against == PlatformContext::Against::target && tree_.is_stack();
     const auto [severity, impact] =
         unmet.outcome == unseen || is_unknown ? std::pair(Severity::warning, Impact::use)
         : unmet.outcome == marker_unknown     ? std::pair(Severity::note, Impact::none)
@@ -214,7 +224,7 @@ class RequirementCheck {
                              (requirement.is_extra ? "; " + requirement.marker : "")},
                 .details = {{"project", requirement.project}, {"requirement", requirement.text}},
                 .flags = {.unknown = is_unknown},
-                .distribution = tree_.kind == InputKind::environment ? package.name.project : ""});
+                .distribution = package.name.project});
     if (unmet.installed != nullptr) finding.details["installed"] = unmet.installed->version;
     if (const install::FailingImport* failing = unmet.failing)
       failing->breakage.apply_to(finding, {failing->module.empty() ? requirement.project : failing->module});
@@ -224,16 +234,17 @@ class RequirementCheck {
   const PlatformContext* context_;
   const install::Stack& stack_;
   Findings& out_;
-  std::string where_;
+
   packaging::MarkerValues markers_;
-  python::Code code_;
+  python::Code& code_;
+  analysis::Requests without_platform_;
+  std::map<const Package*, std::vector<const analysis::Requests::Absent*>> absences_;
 };
 
 void check_requirements(const InputContext& input, const PlatformContext* context, Findings& out) {
-  for (const install::Stack* stack : input.stacks) {
-    RequirementCheck check(input, context, *stack, out);
-    for (const auto& package : input.tree.packages) check.check(*package);
-  }
+  if (!input.tree.is_complete() || input.stacks.empty()) return;
+  RequirementCheck check(input, context, *input.stacks[0], out);
+  for (const auto& package : input.tree.packages) check.check(*package);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ std::map<const File*, python::SourceLine> libraries_opened_anywhere(const Tree& 
 
 void check_purity(const InputContext& input, Findings& out) {
   const Package* wheel = input.tree.wheel();
-  if (wheel == nullptr || !contains(wheel->name.platforms, "any")) return;
+  if (wheel == nullptr || !wheel->is_pure()) return;
   const std::map<const File*, python::SourceLine> opened = libraries_opened_anywhere(input.tree);
   for (const File* file : input.tree.binaries) {
     if (!file->is_native() && !file->binary->is_foreign()) continue;
@@ -56,11 +56,9 @@ void check_purity(const InputContext& input, Findings& out) {
 
 // A library for the target is loaded like any other. This is about one for another machine.
 void check_opened_misfits(const PlatformContext& context, Findings& out) {
-  const Package* wheel = context.tree.wheel();
-  if (context.against != PlatformContext::Against::target || wheel == nullptr ||
-      !contains(wheel->name.platforms, "any"))
-    return;
+  if (context.against != PlatformContext::Against::target) return;
   for (const File* file : context.tree.binaries) {
+    if (file->package == nullptr || !file->package->is_pure()) continue;
     if ((!file->is_native() && !file->binary->is_foreign()) || context.platform.slice_of(*file) != nullptr)
       continue;
     if (const std::optional<python::SourceLine> opening = context.reach.opening_on_import(*file))

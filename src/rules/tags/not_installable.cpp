@@ -196,7 +196,7 @@ extern const Rule not_installable{
           check_named_python(input, out);
           check_fit_in_stacks(input, out);
         },
-    .check_platform = check_installable,
+    .check_wheel = check_installable,
     .check_missing_wheel = check_pinned_files};
 
 }  // namespace wheelaudit::rules

@@ -160,8 +160,7 @@ void check_hidden_source(const Tree& tree, const File& library, python::Evidence
 
 void check_entry_points(const InputContext& input, const Needs& needs, Findings& out) {
   if (!is_for_python_3(input.tree)) return;
-  python::Code code(input.tree, analysis::markers_for(input.tree, needs.platform.get()));
-  python::Evidence evidence(code);
+  python::Evidence evidence(input.installation.code(analysis::markers_for(input.tree, needs.platform.get())));
   for (const analysis::Load& load : needs.graph->loads) {
     const File& file = load.entry();
     const python::ModuleName module(file.path);

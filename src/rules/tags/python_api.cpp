@@ -142,8 +142,10 @@ void check_python_symbols(const PlatformContext& context, Findings& out) {
 }
 
 void check_free_threading(const PlatformContext& context, Findings& out) {
-  const Package* wheel = context.tree.wheel();
-  if (wheel == nullptr || !contains(wheel->name.abis, "none")) return;
+  const auto has_no_abi = [](const auto& package) {
+    return package != nullptr && contains(package->name.abis, "none");
+  };
+  if (std::ranges::none_of(context.tree.packages, has_no_abi)) return;
   const std::vector<python::PythonInstallation> pythons = pythons_of(context);
   const auto python = std::ranges::find(pythons, true, &python::PythonInstallation::free_threaded);
   if (python == pythons.end()) return;
@@ -155,7 +157,7 @@ void check_free_threading(const PlatformContext& context, Findings& out) {
       with_own_build.insert(stem_of(*file));
   for (const analysis::Load& load : context.graph.loads) {
     const File& module = load.entry();
-    if (load.role != analysis::Role::extension) continue;
+    if (load.role != analysis::Role::extension || !has_no_abi(module.package)) continue;
     const std::string abi = python::ModuleName(module.path).abi;
     const python::PythonInstallation with_gil{.version = python->version};
     const std::vector<std::string_view> symbols = context.system_rules.left_to_python(load, load.added()[0]);

@@ -68,10 +68,10 @@ class FlatNamespace {
     const auto [known, is_new] = is_defined_elsewhere_.try_emplace(symbol);
     if (!is_new) return known->second;
     const auto is_offered_by = [&](const File* file) {
-      return is_in(file) && context_.reach.breakage_of(*file).reach != Reach::plugin;
+      return is_in(file) && context_.reach.worst_breakage_of(*file).reach != Reach::plugin;
     };
     return known->second = std::ranges::any_of(context_.tree.binaries, is_offered_by) ||
-                           std::ranges::any_of(context_.installation.siblings(), [&](const Tree* sibling) {
+                           std::ranges::any_of(context_.installation.siblings(), [&](const auto& sibling) {
                              return std::ranges::any_of(sibling->binaries, is_in);
                            });
   }

@@ -9,7 +9,7 @@ WheelFiles::WheelFiles(const analysis::Installation& installation, bool ignores_
     for (const File* file : tree.binaries) by_lower_path_.emplace(lower(file->path), file);
   };
   add(installation.tree());
-  for (const Tree* sibling : installation.siblings()) add(*sibling);
+  for (const auto& sibling : installation.siblings()) add(*sibling);
 }
 
 const File* WheelFiles::at(const std::string& path) const {

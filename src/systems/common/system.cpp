@@ -38,7 +38,7 @@ struct TagNeeds final : rules::Needs {
 }  // namespace
 
 bool TagSystem::is_concerned_with(const Tree& tree) const {
-  return tree.wheel() != nullptr && !tags_to_check(tree.wheel()->name).empty();
+  return tree.tagged_like() != nullptr && !tags_to_check(tree.tagged_like()->name).empty();
 }
 
 std::vector<PlatformTag> TagSystem::tags_to_check(const WheelName& wheel) const {
@@ -71,8 +71,8 @@ std::unique_ptr<const rules::Needs> TagSystem::find_needs(const analysis::Instal
   auto needs = std::make_unique<TagNeeds>();
   needs->graph = std::make_unique<analysis::LoadGraph>();
   if (!is_concerned_with(tree)) return needs;
-  needs->tags = tags_to_check(tree.wheel()->name);
-  needs->conventions = conventions_for(*tree.wheel());
+  needs->tags = tags_to_check(tree.tagged_like()->name);
+  needs->conventions = conventions_for(*tree.tagged_like());
   for (const PlatformTag& tag : needs->tags) {
     std::unique_ptr<TagPlatform> platform = make_platform(tag);
     needs->add_demands(tree, *platform, !needs->platform);

@@ -34,10 +34,7 @@ class TagSystem : public System, public rules::SystemRules {
       const analysis::LoadGraph& /*graph*/) const final {
     return {};
   }
-  install::ProcessLibraries find_process_libraries(
-      std::span<const install::LoadedDistribution> /*tenants*/) const final {
-    return {};
-  }
+
   std::vector<analysis::OpenedLibrary> opened_by(const File& /*file*/, const Tree& /*tree*/) const final {
     return {};
   }

@@ -24,7 +24,7 @@ Key most_common(const std::map<Key, size_t>& counts) {
 // The tag's architecture and libc if any binary has them, and otherwise those of most binaries.
 void choose_cpu_and_libc(const Tree& tree, LinuxNeeds& needs) {
   const std::vector<PlatformTag> tags =
-      tree.wheel() != nullptr ? tree.wheel()->name.platform_tags() : std::vector<PlatformTag>();
+      tree.tagged_like() != nullptr ? tree.tagged_like()->name.platform_tags() : std::vector<PlatformTag>();
   const auto is_unix = [](const PlatformTag& tag) {
     return tag.is_linux() || tag.system == PlatformTag::System::any;
   };
@@ -58,8 +58,8 @@ void choose_cpu_and_libc(const Tree& tree, LinuxNeeds& needs) {
 // An input's content stands in for a tag that it lacks, or that names no libc.
 std::vector<PlatformTag> tags_standing_for(const Tree& tree, const LinuxNeeds& needs) {
   std::vector<PlatformTag> tags;
-  if (tree.wheel() != nullptr) tags = strictest_tags(tree.wheel()->name);
-  if (tree.wheel() == nullptr && needs.architecture != nullptr)
+  if (tree.tagged_like() != nullptr) tags = strictest_tags(tree.tagged_like()->name);
+  if (tree.is_on_disk() && needs.architecture != nullptr)
     tags.push_back(PlatformTag::of(Libc::none, {}, needs.architecture->name));
   const bool names_libc = std::ranges::any_of(tree.binaries, [](const File* file) {
     return formats::is_native_elf(*file) && formats::elf_of(*file)->libc() != Libc::none;
@@ -210,8 +210,7 @@ bool meets_everything(const LinuxNeeds& needs, const Policy& policy) {
 bool lacks_a_library(const analysis::Installation& installation, const LinuxNeeds& needs,
                      const Strings& exclude) {
   const packaging::MarkerValues markers = analysis::markers_for(installation.tree(), needs.platform.get());
-  python::Code code(installation.tree(), markers);
-  python::Evidence evidence(code);
+  python::Evidence evidence(installation.code(markers));
   const analysis::Providers providers(installation, evidence,
                                       {analysis::Platform::Kind::tag, needs.conventions, exclude, markers});
   for (const analysis::Load& load : needs.graph->loads)
@@ -268,6 +267,10 @@ std::unique_ptr<const LinuxNeeds> find_linux_needs(const analysis::Installation&
     needs->conventions = {.reuses_by_soname = true, .implied_libraries = implied};
   }
   needs->platform = make_any_linux_platform(needs->libc, *needs->architecture);
+  if (tree.is_stack()) {  // each of its wheels has needs of its own
+    needs->graph = std::make_unique<LinuxLoadGraph>();
+    return needs;
+  }
   needs->graph =
       resolve(installation, needs->any_linux(), analysis::find_entry_points(tree, *needs->platform));
   collect_system_needs(*needs);

@@ -1,7 +1,6 @@
 #include "wheelaudit/systems/linux/system.hpp"
 
 #include "systems/linux/loader/opened.hpp"
-#include "systems/linux/loader/process_libraries.hpp"
 #include "systems/linux/platform/hwcaps.hpp"
 #include "systems/linux/platform/opened_by_name.hpp"
 #include "systems/linux/rules/shared_rules.hpp"
@@ -70,11 +69,6 @@ class Linux final : public System {
       const analysis::LoadGraph& graph) const override {
     return resolve_openings(installation, dynamic_cast<const LinuxPlatform&>(platform),
                             dynamic_cast<const LinuxLoadGraph&>(graph));
-  }
-
-  install::ProcessLibraries find_process_libraries(
-      std::span<const install::LoadedDistribution> distributions) const override {
-    return find_linux_process_libraries(distributions);
   }
 
   const rules::SystemRules& rules() const override { return linux_rules(); }

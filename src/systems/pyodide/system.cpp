@@ -86,7 +86,7 @@ class EmscriptenLoader final : public PlainLoader {
     const auto look_below = [&](const File* copy) {
       return is_within(copy->path, folder) && search.look_at(copy->path, analysis::Via::own_folder);
     };
-    return search.look_in(fmt::format("{}/{}.libs", tree.site_packages, tree.wheel()->name.project),
+    return search.look_in(fmt::format("{}/{}.libs", tree.site_packages, module.package->name.project),
                           analysis::Via::libs_folder) ||
            search.look_in(folder, analysis::Via::own_folder) ||
            std::ranges::any_of(installation_.named(search.name), look_below);
@@ -102,6 +102,7 @@ void check_threads(const rules::PlatformContext& context, Findings& out) {
 }
 
 void check_python_of_abi(const rules::PlatformContext& context, Findings& out) {
+  if (context.tree.wheel() == nullptr) return;
   const WheelName& wheel = context.tree.wheel()->name;
   const auto may_install = [&](const PlatformTag& tag) {
     const Version python = tag.system == PlatformTag::System::pyodide ? python_of_abi(tag) : Version();

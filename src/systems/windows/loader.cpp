@@ -54,7 +54,7 @@ class WindowsLoader final : public PlainLoader {
               LibrarySearch& search) const override {
     const std::string& dll = search.name;
     const bool is_in_python = load.role != analysis::Role::program;
-    const bool is_beside_python = is_in_python && comes_with_python(dll, *installation_.tree().wheel());
+    const bool is_beside_python = is_in_python && comes_with_python(dll, *installation_.tree().tagged_like());
     const bool is_loaded =
         is_in_python && (is_interpreter_dll(dll) || (is_beside_python && dll != "vcruntime140_1.dll"));
     if (is_loaded || is_api_set(dll)) {

@@ -15,9 +15,10 @@ struct Breakage {
   Reach reach = Reach::plugin;
   Impact impact = Impact::optional;
   Strings breaks;
-  Strings chain;             // from an import or a command to the binary
-  bool is_inferred = false;  // nothing is seen to open it, though something may
-  size_t centrality = 0;     // how many modules need the load in the chain; the most needed is shown
+  Strings chain;                // from an import or a command to the binary
+  bool is_inferred = false;     // nothing is seen to open it, though something may
+  size_t centrality = 0;        // how many modules need the load in the chain; the most needed is shown
+  std::set<std::string> stops;  // the top-level imports that are sure to come to it
 };
 
 void merge_into(std::optional<Breakage>& known, const Breakage& more);

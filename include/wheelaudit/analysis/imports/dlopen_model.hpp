@@ -2,6 +2,7 @@
 // difference, so most files need no more than the load that they get alone, and equal loads are made once.
 #pragma once
 
+#include "wheelaudit/analysis/imports/order_effects.hpp"
 #include "wheelaudit/analysis/imports/process_state.hpp"
 #include "wheelaudit/analysis/imports/provider.hpp"
 
@@ -10,12 +11,21 @@ namespace wheelaudit::analysis {
 class DlopenModel {
  public:
   struct Outcome {
-    const Load* load = nullptr;  // none for a file that is not for this platform
-    bool works = false;          // also if that cannot be known
+    const Load* load = nullptr;     // none for a file that is not for this platform
+    bool works = false;             // also if that cannot be known
+    bool depends_on_order = false;  // or something later may depend on it
   };
 
   // `alone` are loads into a fresh Python that have been made already.
-  DlopenModel(const Platform& platform, Loader& loader, const Loads& alone, Providers& providers);
+  DlopenModel(const Installation& installation, const Platform& platform, Loader& loader, const Loads& alone,
+              Providers& providers);
+
+  const OrderEffects& effects() const { return effects_; }
+  // Call it before code that has been read is replayed.
+  void expect_openings_of(python::Code& code);
+  const Load& load_alone(const File& file, Role role) {
+    return load_after(file, role, OwnFolder::searched, {}, {});
+  }
 
   // `lazy_by` is the line that asks for RTLD_LAZY, if one does.
   Outcome open(const File& file, Role role, const ProcessState& state, const python::SourceLine& lazy_by = {},
@@ -38,7 +48,12 @@ class DlopenModel {
   LoadContext doubts_about(const Load& load, const ProcessState& state,
                            const python::SourceLine& lazy_by) const;
 
+  void add_static_tls(const Load& load, const ProcessState& state, LoadContext& context) const;
+
   const Platform& platform_;
+  OrderEffects effects_;
+  size_t files_expected_ = 0;
+  size_t names_expected_ = 0;
   Loader& loader_;
   Providers& providers_;
   std::map<std::tuple<const File*, OwnFolder, Preloads, LoadContext>, const Load*> loads_;

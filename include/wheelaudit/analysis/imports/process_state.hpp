@@ -35,7 +35,6 @@ class LayeredMap {
     return nullptr;
   }
   Value& operator[](const Key& key) { return own_[key]; }
-  void erase(const Key& key) { own_.erase(key); }
 
  private:
   const LayeredMap* below_;
@@ -51,6 +50,12 @@ struct ProcessState {
 
   // These few facts are copied.
   struct DlopenState {
+    bool imports_as_usual() const { return imports_globally == Answer::no && !imports_lazily; }
+    // Whether a library that a fresh Python does not find is still not to be had.
+    bool searches_as_usual() const {
+      return added_folders.empty() && dll_directory.empty() && unknown_folder.file == nullptr &&
+             opening_by_other_project.file == nullptr && !has_opened_outside_path;
+    }
     std::vector<std::string_view> folders_for(const python::DllSearch& search) const {
       std::vector<std::string_view> folders =
           search.added_folders ? added_folders : std::vector<std::string_view>();
@@ -60,6 +65,7 @@ struct ProcessState {
 
     Answer imports_globally = Answer::no;  // after sys.setdlopenflags
     bool imports_lazily = false;
+    bool has_opened_outside_path = false;
     python::SourceLine flags_set_at;
     python::SourceLine unknown_opening;           // the first of a library whose name is not known
     python::SourceLine opening_by_other_project;  // of its libraries, and so of all that they need
@@ -68,15 +74,14 @@ struct ProcessState {
     std::vector<std::string_view> added_folders;
     std::string_view dll_directory;  // of SetDllDirectoryW, which every kind of search takes in
     std::vector<const Opened*> global_openings;
+    std::vector<std::pair<TlsClaim, const Opened*>> static_tls;
     std::vector<const File*> binaries_that_open;  // the tree's own that can call dlopen
   };
 
   explicit ProcessState(const ProcessState* below = nullptr)
-      : modules(below != nullptr ? &below->modules : nullptr),
-        libraries(below != nullptr ? &below->libraries : nullptr),
+      : libraries(below != nullptr ? &below->libraries : nullptr),
         dlopen_state(below != nullptr ? below->dlopen_state : DlopenState()) {}
 
-  LayeredMap<const python::Module*, const Region*> modules;
   LayeredMap<std::string_view, Mapped> libraries;  // by each name that they go by
   DlopenState dlopen_state;
   std::deque<Opened> openings;

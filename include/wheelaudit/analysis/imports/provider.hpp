@@ -18,9 +18,9 @@ struct Provider {
 
     not_bundled,
     not_installed,
-    requirement_not_installed,  // the requirement
-    extra_not_installed,        // the requirement
-    site_lacks_it,              // the toolkit
+
+    extra_not_installed,  // the requirement
+    site_lacks_it,        // the toolkit
     platform_unknown,
     comes_with_promised_library,  // that library
 
@@ -39,7 +39,7 @@ struct Provider {
     required,                     // the requirement
     named_like_requirement,       // the requirement
     required_version_unsuitable,  // the requirement
-    lacking_in_stack,             // the projects that should have had it
+    lacking_in_requirement,       // the project that should have had it
     path_into_requirement,        // its top folder
     path_into_other_package,      // its top folder
     path_into_shared_folder,
@@ -88,6 +88,8 @@ struct LoadContext {
   std::string may_get_symbols_from;                     // a line
   bool follows_binary_that_opens = false;               // one of the tree's own, which can call dlopen
   bool is_opened_by_python = false;
+  std::uint64_t static_tls = 0;      // that the process needs with this load, if that is more than there is
+  std::vector<TlsClaim> tls_claims;  // on that
 };
 
 // The supplies on one platform. Each is worked out when it is first asked for.
@@ -106,6 +108,9 @@ class Providers {
   // A library is about to be compared with each of its requirements. Throws LimitExceeded.
   void count_comparisons(const Package* package) const;
 
+  // A copy of the package with only those requirements that the installation has no distribution for.
+  const Package& with_absent_requirements(const Package& package) const;
+
   void set_graph(const LoadGraph& graph);
   // The loads of a module's other builds, as for each MPI. A process has only one of them.
   Loads alternatives_to(const Load& load) const;
@@ -117,6 +122,7 @@ class Providers {
   ProviderTerms terms_;
   std::map<std::string_view, Loads> builds_;  // by the path without its suffixes
   mutable std::uint64_t comparisons_ = 0;
+  mutable std::unordered_map<const Package*, Package> with_absent_requirements_;
   mutable std::unordered_map<std::string, const SiteLibrary*> left_to_site_;
   mutable std::unordered_map<const Load*, LoadContext> contexts_;
   mutable std::unordered_map<const MissingLibrary*, Provider> known_;

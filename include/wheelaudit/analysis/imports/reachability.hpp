@@ -1,14 +1,16 @@
 // Which binaries Python loads on one platform, after what, and what is lost with each.
 //
-// Every entry point is first loaded alone, into a fresh Python. If all those loads are sound, no order of
-// imports can change a finding, and no Python is read unless someone asks for a breakage. Otherwise the
-// imports are replayed, and the loads that they make take the place of the lone ones.
+// Every entry point is first loaded alone, into a fresh Python. If all those of a lone wheel are sound, no
+// order of imports can change a finding, and no Python is read unless someone asks for a breakage. Otherwise,
+// and always in a complete installation, the imports are replayed. The loads that they make take the place of
+// the lone ones.
 //
 // On Windows, a package commonly starts by adding its folder of DLLs. So there, a module that fails alone is
 // first tried after what its package does before any extension module is imported.
 #pragma once
 
 #include "wheelaudit/analysis/imports/absent_modules.hpp"
+#include "wheelaudit/analysis/imports/replay.hpp"
 #include "wheelaudit/analysis/imports/requests.hpp"
 #include "wheelaudit/analysis/imports/walk.hpp"
 #include "wheelaudit/analysis/loader/loader.hpp"
@@ -20,23 +22,44 @@ class Reachability {
   Reachability(const Installation& installation, const Platform& platform, Loader& loader,
                const NativeEntryPoints& entry_points, ProviderTerms terms);
 
+  const Tree& tree() const { return tree_; }
   const LoadGraph& graph() const { return *graph_; }
   const Providers& providers() const { return providers_; }
   python::Evidence& evidence() const { return evidence_; }
   // What code opens by a name or path that leads to nothing, and the folders that it fails to add.
   const std::vector<Requests::Absent>& absent_libraries() const { return absent_libraries_; }
 
+  // The modules and libraries that a top-level import or a command needs, and that are not there.
+  const std::vector<Requests::Absent>& absences() const { return requests_.absent; }
+  // A load that works alone, and fails since another distribution's library has taken the place of its own.
+  struct Clash {
+    const Load* alone;
+    const Requests::Asked* spoilt;
+  };
+  const std::vector<Clash>& clashes() const { return clashes_; }
+  // Of the roots that need this very load. Null if none does.
+  const Breakage* breakage_as_asked(const Load& load) const;
+  // The loads that Python makes with RTLD_GLOBAL.
+  Loads global_loads() const;
+
   // These may read Python, though they change no answer.
-  std::vector<AbsentModule> absent_modules() const {
-    return find_absent_modules(code_, is_replayed_ ? &*dlopen_model_ : nullptr);
-  }
+  const TopRoots& tops() const { return walk_tops(); }
+  // Null if nothing is seen to trouble the root. See Requests::troubled.
+  const Loads* trouble_of(const Root& root) const { return find_in(requests_.troubled, &root); }
+  std::vector<AbsentModule> absent_modules() const;
   Breakage breakage_of(const Load& load) const;
-  const Breakage& breakage_of(const File& binary) const;
+  const Breakage& breakage_of(const File& binary) const { return breakage_of(binary, true); }
+  // The same, but its lists may lack what is no worse than the rest. That takes less.
+  const Breakage& worst_breakage_of(const File& binary) const { return breakage_of(binary, false); }
   // The line that opens the library, if the import of a top-level package depends on that.
   std::optional<python::SourceLine> opening_on_import(const File& library) const;
 
-  // The files that the import of a top-level module loads, each after the libraries that it needs.
-  std::vector<const File*> order_of_loading(std::string_view module) const;
+  // What top-level imports and commands show of the order in which two files are loaded.
+  struct Order {
+    std::optional<Breakage> as_given;  // of those that are sure to load the first before the second
+    bool is_reversed = false;          // by any
+  };
+  const Order& order_of(const File& first, const File& second) const;
 
   // How a load comes about, where its code may kill the process.
   struct Exposure {
@@ -54,32 +77,52 @@ class Reachability {
   bool asks_what_may_fail() const;
   bool opens_the_unexpected(const Loads& alone) const;
   Loads load_in_order(const Loads& alone);
-  Replay::Setting setting_for(ReplayObserver& observer, const File* lost = nullptr) const;
+  const Load& load_to_report(const Requests::Asked& asked);
+
+  // walks.cpp
+  struct Watch {
+    std::vector<const File*> files;
+    bool are_lost = false;
+  };
+  Replay::Setting setting_for(ReplayObserver& observer, ImportMemo& memo, const Watch& watch) const;
   const TopRoots& walk_tops() const;
-  const ImportGraph& walk_others() const;
-  std::optional<Breakage> breakage_by_requests(const File& binary, bool of_tops_only) const;
+  void follow_extensions_of(const Package* owner) const;
+  const ImportGraph& walk_others(const Package* owner) const;
+  std::vector<const File*> entries_with(const std::vector<const File*>& files) const;
+  void walk_tops_again(ReplayObserver& observer, const Watch& watch) const;
+  void walk_others_again(ReplayObserver& observer, const Watch& watch, const Package* owner) const;
+
+  // breakages.cpp
+  const Breakage& breakage_of(const File& binary, bool lists_all) const;
+  void add_losses(const File& binary, bool lists_all, const std::function<void(Requests&)>& walk_without,
+                  std::optional<Breakage>& breakage) const;
   Breakage breakage_unasked(const File& entry, Role role) const;
   Breakage breakage_of_importing(const File& entry) const;
   const Breakage& breakage_of_entry(const File& entry, Role role) const;
   Breakage breakage_of_library(const File& library) const;
   bool is_named_by_a_binary(const File& library) const;
 
+  const Installation& installation_;
   const Tree& tree_;
   const Platform& platform_;
-  mutable python::Code code_;
+  python::Code& code_;
   mutable python::Evidence evidence_;
   mutable Providers providers_;
   mutable std::optional<DlopenModel> dlopen_model_;
   std::unique_ptr<const LoadGraph> graph_;
   std::vector<Requests::Absent> absent_libraries_;
-  bool has_trouble_ = false;
+  std::vector<Clash> clashes_;
+  std::set<const Package*> troubled_;  // one of their binaries fails alone, or depends on the order
   bool is_replayed_ = false;
 
   mutable size_t steps_left_ = limits::replay_steps;
   mutable std::optional<TopRoots> tops_;
-  mutable std::optional<ImportGraph> imports_;
+  mutable ImportMemo memo_;
+  mutable std::set<const Package*> followed_;  // their extension modules are searched for imports
+  mutable std::map<const Package*, ImportGraph> imports_;
+  mutable std::map<std::pair<const File*, const File*>, Order> orders_;
   mutable Requests requests_;
-  mutable std::unordered_map<const File*, Breakage> breakages_;
+  mutable std::map<std::pair<const File*, bool>, Breakage> breakages_;
   mutable std::unordered_map<const File*, Breakage> breakages_unasked_;
   mutable std::unordered_map<const File*, Loads> loads_with_;
   mutable std::optional<std::set<const Package*>> hosts_;

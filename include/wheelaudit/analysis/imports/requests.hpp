@@ -1,7 +1,7 @@
 // All that some replays asked for.
 #pragma once
 
-#include "wheelaudit/analysis/imports/replay.hpp"
+#include "wheelaudit/analysis/imports/request.hpp"
 
 namespace wheelaudit::analysis {
 
@@ -11,8 +11,9 @@ struct Requests final : ReplayObserver {
     const File* file;
     const Load* load;
     bool works = false;
-    std::optional<Breakage> breakage;   // if some root needs it
-    bool is_guarded = false;            // for some root
+    std::optional<Breakage> breakage;  // if some root needs it
+    bool is_guarded = false;           // for some root
+    bool is_global = false;
     std::optional<Breakage> if_fatal;   // if some root is sure to load it
     std::vector<const File*> choosers;  // the scripts that load it under a condition
   };
@@ -25,7 +26,8 @@ struct Requests final : ReplayObserver {
 
   void saw_guarded(const Request& request) override;
   void saw_needed(const Request& request, const Breakage& breakage) override;
-  void saw_certain(const Request& request, const Breakage& breakage) override;
+  void saw_certain(const Request& request, const Breakage& breakage, const ProcessState& state) override;
+  void saw_trouble(const Root& root, std::span<const Unmet> unmet) override;
   void saw_choice(const Request& request, const File& chooser) override;
 
   // Those in whose load the file is.
@@ -40,6 +42,8 @@ struct Requests final : ReplayObserver {
 
   std::deque<Asked> asked;
   std::vector<Absent> absent;
+  // The roots that may not work. An incidental one breaks nothing, so it has the loads that fail it.
+  std::map<const Root*, std::vector<const Load*>> troubled;
 
  private:
   Asked& add(const Request& request);

@@ -11,13 +11,13 @@ Strings projects_filling(const std::string& folder, const Package& wheel,
                          const packaging::MarkerValues& markers);
 
 // Empty if nothing does.
-std::optional<Provider> supply_by_requirement(const Installation& installation, python::Evidence& code,
-                                              const packaging::MarkerValues& markers,
+std::optional<Provider> supply_by_requirement(const Installation& installation, const Package& wheel,
+                                              python::Evidence& code, const packaging::MarkerValues& markers,
                                               const MissingLibrary& library);
 
 // The command of the same name as a program, if another distribution's code runs for it. Empty if there is
 // none.
-std::string outside_launcher_of(const Tree& tree, const packaging::MarkerValues& markers,
+std::string outside_launcher_of(const Tree& tree, python::Code& code, const packaging::MarkerValues& markers,
                                 const File& program);
 
 }  // namespace wheelaudit::analysis

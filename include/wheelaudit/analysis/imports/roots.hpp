@@ -1,22 +1,31 @@
-// Where imports start for certain: at each top-level package, command and .pth file.
+// Where imports start for certain: at each top-level package, command and .pth file, and at what the user
+// names.
 #pragma once
 
-#include "wheelaudit/analysis/imports/replay.hpp"
+#include "wheelaudit/analysis/imports/request.hpp"
+#include "wheelaudit/analysis/loader/installation.hpp"
 
 namespace wheelaudit::analysis {
 
 struct TopRoots {
+  // A command whose module is missing from a package of the tree.
+  struct BrokenCommand {
+    const Package* owner;
+    std::string name;
+    std::string module;
+  };
+
   std::vector<Root> at_start_up;  // the .pth files, whose code runs before all else
   std::vector<Root> packages;     // the top-level ones
+  std::vector<Root> helpers;      // private modules at the top, which are there for a package to import
   std::vector<Root> commands;
-  // Commands whose module is missing from a package of the tree: each one's name, and the module's.
-  std::vector<std::pair<std::string, std::string>> broken_commands;
+  std::vector<Root> asked;  // with --import. One that is absent has neither a module nor a script
+  std::vector<BrokenCommand> broken_commands;
 };
 
 bool is_top_level(const python::Module& module, const python::ModuleIndex& modules);
-// In an environment, only the distributions that have binaries count.
-TopRoots find_top_roots(python::Code& code);
-// Only the commands of a wheel, which takes less.
+TopRoots find_top_roots(python::Code& code, const AskedImports& asked = {});
+// Only the commands, which takes less.
 void add_commands(python::Code& code, TopRoots& tops);
 
 }  // namespace wheelaudit::analysis

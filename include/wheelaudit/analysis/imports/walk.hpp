@@ -2,13 +2,17 @@
 #pragma once
 
 #include "wheelaudit/analysis/imports/import_graph.hpp"
+#include "wheelaudit/analysis/imports/replay.hpp"
 
 namespace wheelaudit::analysis {
 
-void walk_top_roots(const Replay::Setting& setting, const TopRoots& tops);
-
+// Reads the code that they reach, on all threads.
+void read_top_roots(python::Code& code, const TopRoots& tops);
+// Without `only`, all of them.
+void walk_top_roots(const Replay::Setting& setting, const TopRoots& tops,
+                    const ImportMemo::Importers* only = nullptr);
 // The roots among `leading`, and the functions of those modules.
 void walk_other_roots(const Replay::Setting& setting, const TopRoots& tops, const ImportGraph& graph,
-                      ImportGraph::Modules leading);
+                      const ImportGraph::Modules& leading);
 
 }  // namespace wheelaudit::analysis

@@ -1,41 +1,63 @@
-// The files that come with an input: its own tree, its sibling wheels, and for a tree on disk, what lies
-// around it.
+// What is installed together, and runs in one Python process.
+//
+// A stack, a lock file and an environment are complete: one tree has all their distributions, and what it
+// lacks is absent. A lone wheel is open. Its siblings may supply libraries, and all else that its
+// requirements bring is taken to work.
 #pragma once
 
 #include <mutex>
 
 #include "wheelaudit/analysis/platform/platform.hpp"
 #include "wheelaudit/packaging/links.hpp"
+#include "wheelaudit/python/code.hpp"
 
 namespace wheelaudit::analysis {
 
-// The wheel of a required project that is among the inputs.
-struct RequiredWheel {
-  std::string version;
-  bool is_suitable = false;  // if not, none meets the requirement, and this is the newest
+// The wheels that go with a lone one.
+struct Siblings {
+  // The wheel of a required project.
+  struct Required {
+    std::string version;
+    bool is_suitable = false;  // if not, none meets the requirement, and this is the newest
+  };
+
+  std::vector<std::shared_ptr<const Tree>> trees;
+  std::map<std::string, Required> required;  // by project
+  std::string numpy;                         // its version, if the lone wheel uses its C API
 };
-using RequiredWheels = std::map<std::string, RequiredWheel>;  // by project
+
+// What --import names.
+struct AskedImports {
+  Strings modules;
+  std::vector<File> scripts;
+};
 
 class Installation final : public FileSource {
  public:
-  Installation(const Tree& tree, std::vector<const Tree*> siblings, const FileSource& disk,
-               RequiredWheels required = {}, std::string sibling_numpy = "",
-               const std::optional<std::vector<const Tree*>>& neighbours = {});
+  // With a pool, Python is read on all threads.
+  Installation(const Tree& tree, const FileSource& disk, Siblings siblings = {}, Pool* pool = nullptr,
+               AskedImports asked = {});
 
   const Tree& tree() const { return tree_; }
-  const std::vector<const Tree*>& siblings() const { return siblings_; }
+  const std::vector<std::shared_ptr<const Tree>>& siblings() const { return siblings_.trees; }
+  const AskedImports& asked() const { return asked_; }
+  // Platforms that look alike to Python share it. One thread at a time may use it.
+  python::Code& code(const packaging::MarkerValues& markers) const;
+
   // The version of a required project that was among the inputs, if none met the requirement. Otherwise null.
   const std::string* unsuitable_version(const std::string& project) const;
-  // The version of the NumPy wheel that will be installed with it, or nothing.
-  const std::string& sibling_numpy() const { return sibling_numpy_; }
-  Found open(const std::string& path) const override;
-
-  // A wheel of --stack has `neighbours`, though they may be none.
-  bool is_in_stack() const { return is_in_stack_; }
-  bool stack_has_wheel_of(const std::string& required_project) const {
-    return is_in_stack_ && required_.contains(required_project);
+  // The version of the NumPy that is installed with it, or nothing.
+  std::string numpy_version() const;
+  // Null if no distribution of the project was read.
+  const Package* distribution(const std::string& project) const {
+    return value_or(by_project_, project, nullptr);
   }
-  // The library of that name in the `lib` folder of an environment or a stack. Null if there is none.
+  bool is_required(const Package& package) const {
+    return required_.contains(normal_project_name(package.name.project));
+  }
+
+  Found open(const std::string& path) const override;
+  // The library of that name in the `lib` folder of a complete installation. Null if there is none.
   const File* in_shared_folder(std::string_view name) const;
   // The libraries whose file name or SONAME is `name`.
   std::span<const File* const> named(std::string_view name) const;
@@ -49,15 +71,15 @@ class Installation final : public FileSource {
   bool may_supply(const File& library, const File& requester) const;
 
   const Tree& tree_;
-  std::vector<const Tree*> siblings_;
-  // Other wheels of its stack. A search path may lead into them, but nothing says that they are loaded first.
-  std::vector<const Tree*> neighbours_;
-  bool is_in_stack_;
   const FileSource& disk_;
-  RequiredWheels required_;
-  std::string sibling_numpy_;
+  Siblings siblings_;
+  Pool* pool_;
+  AskedImports asked_;
   std::unordered_map<std::string_view, std::vector<const File*>> by_name_;
+  std::map<std::string, const Package*> by_project_;
+  std::set<std::string> required_;
   packaging::ProjectLinks links_;
+  mutable std::map<packaging::MarkerValues, python::Code> code_;
   mutable std::mutex mutex_;
   mutable const Package* latest_package_ = nullptr;
   mutable std::set<std::string> linked_to_latest_;

@@ -3,6 +3,7 @@
 // and the rules find the words.
 #pragma once
 
+#include "wheelaudit/analysis/loader/static_tls.hpp"
 #include "wheelaudit/analysis/platform/platform.hpp"
 
 namespace wheelaudit::analysis {
@@ -82,6 +83,9 @@ struct Load {
   std::span<const LoadedObject> added() const { return std::span(objects).subspan(first); }
   // The same, after what was opened before it.
   std::span<const LoadedObject> opened() const { return std::span(objects).subspan(first_opened); }
+
+  // The file whose opening brought the object in.
+  const File& opener_of(const LoadedObject& object) const;
   // The members that lead from the entry point to an object, without the former.
   Strings way_to(const LoadedObject& object) const;
   // The object itself if it is part of the input, or else the nearest one that led to it.
@@ -95,10 +99,24 @@ struct Load {
   size_t first_in_scope = 0;  // where the entry point and its libraries start in `scope`
 
   std::vector<MissingLibrary> missing_libraries;
+  std::vector<TlsClaim> static_tls;  // in the order in which they are made
   bool lacks_symbols = false;
   bool is_refused = false;       // for any other reason that is certain
   std::optional<bool> succeeds;  // empty where the files cannot settle it
 };
+
+// One that another distribution's opening has brought, in place of the one that a load finds by itself.
+struct DisplacedLibrary {
+  std::string_view name;
+  const File* own;
+  const LoadedObject* rival;
+};
+std::vector<DisplacedLibrary> find_displaced_libraries(const Load& load, const Load& alone);
+
+// Two copies with the same bytes serve alike, as the libgfortran that NumPy and SciPy both bundle.
+inline bool is_same_library(const File& a, const File& b) {
+  return &a == &b || (a.package != b.package && !a.digest.empty() && a.digest == b.digest);
+}
 
 class LoadStore;
 

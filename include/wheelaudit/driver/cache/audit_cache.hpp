@@ -7,7 +7,7 @@
 #pragma once
 
 #include "wheelaudit/driver/cache/sightings.hpp"
-#include "wheelaudit/driver/passes.hpp"
+#include "wheelaudit/driver/checked_stacks.hpp"
 
 namespace wheelaudit::driver {
 
@@ -20,7 +20,7 @@ class AuditCache {
   // The wheels of stacks bear on one another, so they must all be read unless it has the result of each.
   bool has_all_of_stacks() const { return has_all_of_stacks_; }
   // If one has changed while they were read, or could not be read, nothing may be kept of them.
-  bool are_unchanged(const Stacks& stacks, const ScannedStacks& scanned);
+  bool are_unchanged(const Stacks& stacks, const CheckedStacks& scanned);
 
   std::optional<Analysis> find(const Job& job);
   void keep(const Job& job, const Analysis& analysis);

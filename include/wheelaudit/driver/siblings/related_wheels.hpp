@@ -15,7 +15,7 @@ class RelatedWheels {
   // In a stack, the wheels are installed together whether or not their versions meet the requirements.
   RelatedWheels(WheelGraph& graph, const scan::WheelListing& wheel, Strings* questions, bool is_stack);
 
-  analysis::RequiredWheels required_wheels() const;
+  std::map<std::string, analysis::Siblings::Required> required_wheels() const;
   // The version that pip would take, or nothing.
   std::string numpy_version();
   // Null if there is none. A toolkit that is opened by name is often not declared at all.

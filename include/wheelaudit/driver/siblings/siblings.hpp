@@ -28,17 +28,7 @@ class SiblingTrees {
   std::vector<std::shared_ptr<const Tree>> read_twice_;
 };
 
-struct Siblings {
-  // It points into the trees, so they must outlive it.
-  std::unique_ptr<const analysis::Installation> around(const Tree& tree,
-                                                       const analysis::FileSource& disk) const;
-
-  std::vector<std::shared_ptr<const Tree>> trees;
-  bool is_in_stack = false;
-  std::vector<std::shared_ptr<const Tree>>
-      neighbours;  // in a stack: they hold a library, and nothing links them
-  analysis::RequiredWheels required;
-  std::string numpy;  // its version, if one is among the wheels and the tree uses its C API
+struct ChosenSiblings : analysis::Siblings {
   Strings questions;  // that were put to the index; the same replies would give the same siblings
 };
 
@@ -59,7 +49,7 @@ class SiblingIndex {
   using ReadTrees = std::map<std::string, std::shared_ptr<const Tree>>;  // by path
   SiblingIndex(std::vector<scan::WheelListing> stack, const ReadTrees& trees, scan::ScanContext& context);
 
-  Siblings siblings_of(const Tree& tree);
+  ChosenSiblings siblings_of(const Tree& tree);
 
   struct Reply {
     std::vector<const scan::WheelListing*> wheels;
@@ -74,7 +64,7 @@ class SiblingIndex {
   void list_range(size_t first, size_t end);
   WheelGraph& graph();
   void find_suppliers(RelatedWheels& related, const std::map<std::string, bool>& own_wants,
-                      Siblings& siblings);
+                      ChosenSiblings& siblings);
 
   const ReadTrees* stack_trees_ = nullptr;
   std::vector<scan::Input> wheels_;

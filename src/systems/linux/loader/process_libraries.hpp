@@ -1,10 +1,9 @@
 // What distributions share once they are in one process. The loader uses again any library that goes by a
-// needed name, as its SONAME or as the name that it was asked for under (glibc's _dl_map_object). And there
-// is one reserve of static TLS for all that is opened.
+// needed name, as its SONAME or as the name that it was asked for under (glibc's _dl_map_object).
 #pragma once
 
 #include "wheelaudit/formats/elf/facts.hpp"
-#include "wheelaudit/install/stack.hpp"
+#include "wheelaudit/systems/linux/loader/load.hpp"
 
 namespace wheelaudit::systems {
 
@@ -13,11 +12,19 @@ inline bool is_library_or_promise(const File& file) {
   return formats::is_native_elf(file) || file.origin == File::Origin::promise;
 }
 
-install::ProcessLibraries find_linux_process_libraries(
-    std::span<const install::LoadedDistribution> distributions);
+// A library that one distribution brings into the process.
+struct ProcessLibrary {
+  const File& file() const { return *object->file; }
+  const Package* owner() const { return load->entry().package; }  // whose code loads it
+  // It, and all the libraries that it needs.
+  std::vector<const File*> brought() const;
 
-// The reserve is drawn on once for each name, by whichever copy comes first. So the largest counts. Those
-// that can do without are taken to come before the rest.
-std::uint64_t static_tls_of(std::span<const install::ProcessLibrary* const> process_libraries);
+  const analysis::Load* load;
+  const analysis::LoadedObject* object;
+};
+
+// By each name under which different distributions load different libraries. Throws LimitExceeded.
+using Rivals = std::map<std::string_view, std::vector<ProcessLibrary>>;
+Rivals find_rivals(const analysis::LoadGraph& graph);
 
 }  // namespace wheelaudit::systems

@@ -19,9 +19,9 @@ const File& python_for(const analysis::Installation& installation, const LinuxPl
            !formats::elf_of(*file)->interpreter.empty();
   };
   const File* own =
-      tree.kind == InputKind::environment ? installation.open(tree.root + "/bin/python").file : nullptr;
+      tree.is_complete() && tree.is_on_disk() ? installation.open(tree.root + "/bin/python").file : nullptr;
   if (own != nullptr && own->origin != File::Origin::input) own = platform.open(own->path).file;
-  const File* installed = tree.kind != InputKind::wheel || platform.python.executable.empty()
+  const File* installed = tree.is_on_disk() || platform.python.executable.empty()
                               ? nullptr
                               : platform.open(platform.python.executable).file;
   return usable(own) ? *own : usable(installed) ? *installed : promised_python(platform.traits);

@@ -186,7 +186,9 @@ class Search {
     const Tree& tree = installation_.tree();
     return comes_with_input ||
            (tree.is_on_disk() &&
-            (tree.kind == InputKind::elf ? path == tree.files[0].path : is_within(path, tree.root)));
+            (tree.kind == InputKind::elf ? path == tree.files[0].path : is_within(path, tree.root))) ||
+           std::ranges::any_of(tree.python_path,
+                               [&](const std::string& folder) { return is_within(path, folder); });
   }
 
   const analysis::FileSource& source_for(const std::string& path, bool comes_with_input) const {

@@ -2,12 +2,6 @@
 
 namespace wheelaudit::systems {
 
-void TlsReserve::offer(std::uint64_t size) {
-  if (size > share_left_ || used_ + size > static_tls_reserve) return;
-  share_left_ -= size;
-  used_ += size;
-}
-
 void place_static_tls(LinuxLoad& load, const LoaderTraits& traits) {
   using enum Refusal::Cause;
   constexpr std::uint64_t optional_static_tls = 512;  // the default of that tunable
@@ -16,29 +10,28 @@ void place_static_tls(LinuxLoad& load, const LoaderTraits& traits) {
       load.refusals[static_cast<size_t>(index)].push_back({tls_unsupported});
     return;
   }
-  load.tls_for_descriptors = traits.spends_all_static_tls ? static_tls_reserve : optional_static_tls;
+  const std::uint64_t share =
+      traits.spends_all_static_tls ? analysis::static_tls_reserve : optional_static_tls;
   const std::set<int> owners(load.static_tls_owners.begin(), load.static_tls_owners.end());
-  TlsReserve reserve(load.tls_for_descriptors);
+  analysis::TlsReserve reserve;
   // A file is relocated after the libraries that it needs.
   for (auto index = static_cast<int>(load.objects.size()) - 1; std::cmp_greater_equal(index, load.first);
        --index) {
     const formats::ElfFacts* elf = formats::elf_of(*load.at(index).file);
     if (elf == nullptr || elf->tls_size == 0) continue;
     const bool overaligned = elf->tls_alignment > static_tls_alignment;
-    if (!owners.contains(index)) {
-      if (!elf->has_own_tls_descriptors || overaligned || elf->tls_size > load.tls_for_descriptors) continue;
-      load.optional_tls_owners.push_back(index);
-      reserve.offer(elf->tls_size);
-      continue;
-    }
-    reserve.take(std::min<std::uint64_t>(elf->tls_size, UINT32_MAX));
-    if (const std::uint64_t used = reserve.used(); used > static_tls_reserve || overaligned) {
+    const bool is_optional = !owners.contains(index);
+    if (is_optional && (!elf->has_own_tls_descriptors || overaligned || elf->tls_size > share)) continue;
+    const analysis::TlsClaim claim{load.at(index).file, std::min<std::uint64_t>(elf->tls_size, UINT32_MAX),
+                                   is_optional ? share : 0};
+    if (const bool is_overdrawn = reserve.overdraws(claim); is_overdrawn || overaligned) {
       load.refusals[static_cast<size_t>(index)].push_back(
-          {.cause = used > static_tls_reserve ? tls_too_large : tls_overaligned,
-           .certain = used > static_tls_most || overaligned,
-           .tls_used = used});
+          {.cause = is_overdrawn ? tls_too_large : tls_overaligned,
+           .certain = reserve.used() > analysis::static_tls_most || overaligned,
+           .tls_used = reserve.used()});
       return;
     }
+    load.static_tls.push_back(claim);
   }
 }
 

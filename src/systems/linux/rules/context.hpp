@@ -1,7 +1,6 @@
 // What a rule of Linux's own sees. `on_linux` fits such a check into a Rule, and passes over other systems.
 #pragma once
 
-#include "systems/linux/loader/process_libraries.hpp"
 #include "wheelaudit/analysis/loader/dlopen_candidate.hpp"
 #include "wheelaudit/rules/rule.hpp"
 #include "wheelaudit/systems/linux/needs.hpp"
@@ -17,11 +16,6 @@ struct LinuxContext : rules::InputContext {
   const rules::SystemRules& system_rules;
   rules::PlatformContext::Against against;
 };
-
-// Among the input's own distributions.
-inline install::ProcessLibraries process_libraries_of(const LinuxContext& context) {
-  return find_linux_process_libraries(std::array{install::LoadedDistribution{context.graph, context.reach}});
-}
 
 template <void (*check)(const LinuxContext&, Findings&)>
 void on_linux(const rules::PlatformContext& context, Findings& out) {

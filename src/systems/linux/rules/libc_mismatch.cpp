@@ -32,6 +32,7 @@ void check_libc(const LinuxContext& context, Findings& out) {
   for (const File* file : context.tree.binaries) {
     if (!formats::is_native_elf(*file) || context.platform.slice_of(*file) != nullptr) continue;
     if (!suits_architecture(*formats::elf_of(*file), *traits.architecture)) continue;
+    if (file->package != nullptr && file->package->is_pure() && !python::is_extension_module(*file)) continue;
     if (!misfits) misfits.emplace(context);
     const std::string libc(name_of(formats::elf_of(*file)->libc()));
     Finding finding = misfits->describe(*file, [&](Text remark, Text help) {

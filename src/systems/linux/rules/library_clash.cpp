@@ -1,3 +1,4 @@
+#include "systems/linux/loader/process_libraries.hpp"
 #include "systems/linux/rules/shared_rules.hpp"
 #include "wheelaudit/python/interpreter_names.hpp"
 
@@ -40,14 +41,15 @@ bool share_a_version(const formats::ElfFacts& own, const formats::ElfFacts& riva
 
 Shortfall find_shortfall(const LinuxContext& context, const analysis::Load& load,
                          const analysis::LoadedObject& user, const analysis::Dependency& dependency,
-                         const install::ProcessLibrary& rival) {
+                         const ProcessLibrary& rival) {
   const Libc libc = context.platform.traits.libc;
   const formats::ElfFacts& elf = *formats::elf_of(*user.file);
   const File& own = *load.at(dependency.object).file;
   Shortfall shortfall{libc == Libc::glibc
-                          ? version_lacking(elf, dependency.name, *formats::elf_of(own), *rival.file)
+                          ? version_lacking(elf, dependency.name, *formats::elf_of(own), rival.file())
                           : nullptr};
-  if (!formats::elf_of(*rival.file)->exports) return shortfall;  // it is damaged, which is told elsewhere
+  if (!formats::elf_of(rival.file())->exports) return shortfall;  // it is damaged, which is told elsewhere
+  const std::vector<const File*> brought = rival.brought();
   Strings in_doubt;
   for (const formats::Import& import : elf.imports) {
     if (!import.relocated || import.weak) continue;
@@ -56,14 +58,14 @@ Shortfall find_shortfall(const LinuxContext& context, const analysis::Load& load
     const formats::SymbolRequest request(import.name, need != nullptr ? std::string_view(need->version) : "",
                                          libc);
     const Answer in_own = offers(own, request);
-    const Answer in_rival = in_own == Answer::no ? in_own : offers(*rival.file, request);
+    const Answer in_rival = in_own == Answer::no ? in_own : offers(rival.file(), request);
     // A promise says yes to every symbol that has a version.
     const auto has_it = [&](const File* file) {
       const bool can_tell = need == nullptr && file->origin == File::Origin::promise;
       return file != &own &&
              (can_tell ? offers(*file, request) == Answer::yes : formats::exports_symbol(*file, request));
     };
-    if (in_rival == in_own || in_rival == Answer::yes || std::ranges::any_of(rival.brought, has_it) ||
+    if (in_rival == in_own || in_rival == Answer::yes || std::ranges::any_of(brought, has_it) ||
         std::ranges::any_of(load.scope, [&](int index) { return has_it(load.at(index).file); }))
       continue;
     if (in_own == Answer::yes && in_rival == Answer::no)
@@ -73,38 +75,49 @@ Shortfall find_shortfall(const LinuxContext& context, const analysis::Load& load
   }
   if (shortfall.version == nullptr && shortfall.symbols.empty() &&
       context.against == rules::PlatformContext::Against::target &&
-      !share_a_version(*formats::elf_of(own), *formats::elf_of(*rival.file)))
+      !share_a_version(*formats::elf_of(own), *formats::elf_of(rival.file())))
     return {.symbols = in_doubt, .is_unknown = true};
   return shortfall;
 }
 
+// A binary that is given a rival in place of its own copy of a library.
+struct Clash {
+  const analysis::Load& load;
+  const analysis::LoadedObject& user;
+  std::string_view name;
+  const File& own;
+  const File& rival;
+  const File& first;  // whose opening brings the rival
+  Shortfall shortfall;
+};
+
 // "`import casadi`, which loads casadi's libhighs.so.1".
-std::string describe_first(const install::ProcessLibrary& rival, const std::string& name) {
-  const analysis::Breakage& breakage = rival.breakage;
-  const std::string& project = rival.owner->name.project;
-  const std::string holder = !rival.file->is_from_inputs()    ? "the system"
-                             : rival.file->package != nullptr ? rival.file->package->name.project
+std::string describe_first(const LinuxContext& context, const Clash& clash) {
+  const analysis::Breakage& breakage = context.reach.worst_breakage_of(clash.first);
+  const std::string& project = clash.first.package->name.project;
+  const std::string holder = !clash.rival.is_from_inputs()    ? "the system"
+                             : clash.rival.package != nullptr ? clash.rival.package->name.project
                                                               : "the environment";
+  // The shortest import that loads it is its own distribution's.
   if (breakage.impact == Impact::import && !breakage.chain.empty() &&
       breakage.chain[0].starts_with("import "))
-    return fmt::format("`{}`, which loads {}'s {}", breakage.chain[0], holder, name);
-  return fmt::format("{} has loaded {} {}", project, holder == project ? "its own" : holder + "'s", name);
+    return fmt::format("`{}`, which loads {}'s {}", breakage.chain[0], holder, clash.name);
+  return fmt::format("{} has loaded {} {}", project, holder == project ? "its own" : holder + "'s",
+                     clash.name);
 }
 
-Finding describe_clash(const LinuxContext& context, const analysis::Load& load,
-                       const analysis::LoadedObject& user, const analysis::Dependency& dependency,
-                       const install::ProcessLibrary& rival, const Shortfall& shortfall) {
-  const Package& owner = *load.entry().package;
-  const std::string name(dependency.name);
+Finding describe_clash(const LinuxContext& context, const Clash& clash, const analysis::Breakage& breakage) {
+  const auto& [load, user, library, own, rival, first, shortfall] = clash;
+  const std::string& owner = load.entry().package->name.project;
+  const std::string& other = first.package->name.project;
+  const std::string name(library);
   const Strings symbols = transformed(shortfall.symbols, demangle);
   const std::string lacking =
       shortfall.version != nullptr ? shortfall.version->version : some_symbols(symbols);
-  const std::string copy = rival.file->is_from_inputs() ? rival.file->member : "the system's copy";
+  const std::string copy = rival.is_from_inputs() ? rival.member : "the system's copy";
   const std::string_view lacks = shortfall.is_unknown ? "may lack" : "lacks";
-  const std::string headline =
-      fmt::format("{} {} after {}", owner.name.project, shortfall.is_unknown ? "may fail" : "fails",
-                  describe_first(rival, name));
-  const std::string& other = rival.owner->name.project;
+  const std::string headline = fmt::format(
+      "{} {} after {}", owner, shortfall.is_unknown ? "may fail" : "fails", describe_first(context, clash));
   const Cause cause{
       .name = "clash",
       .subjects = {name, other},
@@ -116,22 +129,18 @@ Finding describe_clash(const LinuxContext& context, const analysis::Load& load,
                             "machine with --target host",
                             name)
               : fmt::format("keep {} and {} in separate processes, or use releases whose {} is the same",
-                            owner.name.project, other, name),
+                            owner, other, name),
       .headline = headline};
   Finding finding{.cause = cause,
-                  .member = load.blame(user).member,
-                  .severity = Severity::warning,
+                  .member = (user.file->package == load.entry().package ? *user.file : load.entry()).member,
                   .evidence = {fmt::format("{} {} {}", copy, lacks, lacking)},
                   .details = {{"library", name},
                               {"other", other},
-                              {"used", rival.file->member},
-                              {"unused", load.at(dependency.object).file->member},
+                              {"used", rival.member},
+                              {"unused", own.member},
                               {"symbols", symbols}},
                   .flags = {.unknown = shortfall.is_unknown}};
   if (shortfall.version != nullptr) finding.details["needed"] = shortfall.version->version;
-  const analysis::Breakage breakage = user.file->origin == File::Origin::input
-                                          ? context.reach.breakage_of(*user.file)
-                                          : context.reach.breakage_of(load);
   breakage.apply_to(finding, {name});
   finding.loader_says = {
       shortfall.version != nullptr
@@ -140,12 +149,46 @@ Finding describe_clash(const LinuxContext& context, const analysis::Load& load,
   return finding;
 }
 
+// The first that the loader comes to.
+std::optional<Clash> clash_in(const LinuxLoad& load, const analysis::Load& alone) {
+  Shortfall shortfall{load.missing_versions.empty() ? nullptr : load.missing_versions[0].need};
+  int requester = load.missing_versions.empty() ? -1 : load.missing_versions[0].requester;
+  for (const MissingSymbol& missing : load.missing_symbols) {
+    if (requester < 0 && !missing.lazy) requester = missing.requester;
+    if (missing.requester == requester && !missing.lazy) shortfall.symbols.push_back(missing.import->name);
+  }
+  if (requester < 0) return std::nullopt;
+  std::optional<Clash> found;
+  for (const analysis::DisplacedLibrary& library : analysis::find_displaced_libraries(load, alone)) {
+    const bool has_it =
+        shortfall.version != nullptr
+            ? shortfall.version->library == library.name
+            : formats::exports_symbol(*library.own, formats::SymbolRequest(shortfall.symbols[0]));
+    const File& first = load.opener_of(*library.rival);
+    if ((!found || has_it) && first.package != nullptr && load.entry().package != nullptr)
+      found.emplace(load, load.at(requester), library.name, *library.own, *library.rival->file, first,
+                    shortfall);
+  }
+  return found;
+}
+
 class ClashFinder {
  public:
-  ClashFinder(const LinuxContext& context, const install::ProcessLibraries& process_libraries, Findings& out)
-      : context_(context), out_(out), rivals_(process_libraries.by_contested_name) {}
+  ClashFinder(const LinuxContext& context, Findings& out)
+      : context_(context), out_(out), rivals_(find_rivals(context.graph)) {}
 
-  void check(const analysis::Load& load) {
+  // Some import is sure to make these loads in the bad order.
+  void add_certain() {
+    for (const auto& [alone, spoilt] : context_.reach.clashes()) {
+      const std::optional<Clash> clash = clash_in(static_cast<const LinuxLoad&>(*spoilt->load), *alone);
+      if (!clash || !spoilt->breakage) continue;
+      seen_.emplace(alone->entry().package, clash->user.file, &clash->rival);
+      out_.push_back(describe_clash(context_, *clash, *spoilt->breakage));
+    }
+  }
+
+  // It is left to the user's own imports which comes first.
+  void add_possible(const analysis::Load& load) {
     if (rivals_.empty() || load.entry().package == nullptr || load.role == analysis::Role::program ||
         load.role == analysis::Role::copy)
       return;
@@ -153,44 +196,53 @@ class ClashFinder {
       for (const analysis::Dependency& dependency : user.dependencies)
         if (dependency.object >= 0 && formats::is_native_elf(*user.file) &&
             is_library_or_promise(*load.at(dependency.object).file))
-          check(load, user, dependency);
+          add_possible(load, user, dependency);
   }
 
  private:
-  std::span<const install::ProcessLibrary* const> rivals_named(std::string_view name) const {
+  std::span<const ProcessLibrary> rivals_named(std::string_view name) const {
     const auto found = rivals_.find(name);
-    return found == rivals_.end() ? std::span<const install::ProcessLibrary* const>() : found->second;
+    return found == rivals_.end() ? std::span<const ProcessLibrary>() : found->second;
   }
 
   // If the rival's distribution brings a library of the user's own name too, that takes the user's place.
-  bool is_displaced_too(const analysis::Load& load, const File& user,
-                        const install::ProcessLibrary& rival) const {
-    return &user != &load.entry() && std::ranges::any_of(rivals_named(formats::elf_of(user)->soname),
-                                                         [&](const install::ProcessLibrary* each) {
-                                                           return each->owner == rival.owner &&
-                                                                  contains(each->brought, rival.file);
-                                                         });
+  bool is_displaced_too(const analysis::Load& load, const File& user, const ProcessLibrary& rival) const {
+    return &user != &load.entry() &&
+           std::ranges::any_of(rivals_named(formats::elf_of(user)->soname), [&](const ProcessLibrary& each) {
+             return each.owner() == rival.owner() && contains(each.brought(), &rival.file());
+           });
   }
 
-  void check(const analysis::Load& load, const analysis::LoadedObject& user,
-             const analysis::Dependency& dependency) {
+  void add_possible(const analysis::Load& load, const analysis::LoadedObject& user,
+                    const analysis::Dependency& dependency) {
     const Package* owner = load.entry().package;
     size_t& told = told_[{owner, user.file, dependency.name}];
-    for (const install::ProcessLibrary* rival : rivals_named(dependency.name)) {
+    for (const ProcessLibrary& rival : rivals_named(dependency.name)) {
       if (told == limits::clashes_told) return;
-      if (rival->owner == owner || is_displaced_too(load, *user.file, *rival) ||
-          !seen_.emplace(owner, user.file, rival->file).second)
+      if (rival.owner() == owner || is_displaced_too(load, *user.file, rival) ||
+          !seen_.emplace(owner, user.file, &rival.file()).second)
         continue;
-      const Shortfall shortfall = find_shortfall(context_, load, user, dependency, *rival);
-      if (shortfall.version == nullptr && shortfall.symbols.empty()) continue;
-      out_.push_back(describe_clash(context_, load, user, dependency, *rival, shortfall));
+      const Clash clash{load,
+                        user,
+                        dependency.name,
+                        *load.at(dependency.object).file,
+                        rival.file(),
+                        rival.load->entry(),
+                        find_shortfall(context_, load, user, dependency, rival)};
+      if (clash.shortfall.version == nullptr && clash.shortfall.symbols.empty()) continue;
+      const analysis::Reachability::Order& order = context_.reach.order_of(clash.first, load.entry());
+      if (order.is_reversed && !order.as_given) continue;
+      Finding& finding = out_.emplace_back(describe_clash(context_, clash, context_.reach.breakage_of(load)));
+      finding.severity = Severity::warning;
+      finding.stops =
+          order.as_given && finding.flags.unknown ? order.as_given->stops : std::set<std::string>();
       ++told;
     }
   }
 
   const LinuxContext& context_;
   Findings& out_;
-  const std::map<std::string_view, install::ProcessLibraries::List>& rivals_;
+  Rivals rivals_;
   std::set<std::tuple<const Package*, const File*, const File*>> seen_;
   std::map<std::tuple<const Package*, const File*, std::string_view>, size_t> told_;
 };
@@ -198,13 +250,11 @@ class ClashFinder {
 }  // namespace
 
 void check_linux_clashes(const LinuxContext& context, Findings& out) {
-  const bool is_environment = context.tree.kind == InputKind::environment;
-  const install::ProcessLibraries own =
-      is_environment && !context.stacks.empty() ? process_libraries_of(context) : install::ProcessLibraries();
-  for (const install::Stack* stack : context.stacks) {
-    ClashFinder finder(context, is_environment ? own : stack->process_libraries, out);
-    for (const analysis::Load& load : context.graph.loads) finder.check(load);
-  }
+  if (!context.tree.is_complete()) return;
+  ClashFinder finder(context, out);
+  finder.add_certain();
+  for (const analysis::Load& load : context.graph.loads) finder.add_possible(load);
+  check_overridden_runtime(context, out);
 }
 
 }  // namespace wheelaudit::systems

@@ -59,6 +59,7 @@ void check_linux_architecture(const LinuxContext& context, Findings& out) {
   for (const File* file : context.tree.binaries) {
     const Binary& binary = *file->binary;
     const formats::ElfFacts* elf = formats::elf_of(*file);
+    if (file->package != nullptr && file->package->is_pure() && !python::is_extension_module(*file)) continue;
     if (!rules::is_host_code(binary) || (elf != nullptr && suits_architecture(*elf, wanted))) continue;
     // Firmware and other systems' launchers are plain data.
     const bool stands_alone = context.graph.linux_loads.empty() && elf != nullptr &&

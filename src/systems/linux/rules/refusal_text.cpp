@@ -48,7 +48,7 @@ std::string describe_new_kernel(const formats::ElfFacts& elf, const LinuxPlatfor
 std::string describe_large_tls(std::uint64_t size, std::uint64_t used) {
   return fmt::format("it needs {} bytes of static TLS{}, and a process has {} to share", size,
                      used > size ? fmt::format(" after {} for other libraries", used - size) : "",
-                     static_tls_reserve);
+                     analysis::static_tls_reserve);
 }
 
 }  // namespace

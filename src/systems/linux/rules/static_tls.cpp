@@ -5,6 +5,8 @@ namespace wheelaudit::systems {
 
 namespace {
 
+using analysis::static_tls_reserve;
+
 constexpr auto tls_help = "compile without -ftls-model=initial-exec";
 constexpr auto tls_failure = "cannot allocate memory in static TLS block";
 constexpr CauseType<Subject, Count, Count> tls_of_import{
@@ -15,79 +17,113 @@ constexpr CauseType<Count, Count, Text> large_share_of_tls{
     "large-share", "it takes {} of the {} bytes of static TLS that a process shares", tls_help,
     "after other imports, the loader may say: {2}"};
 
-Finding describe_sum(std::uint64_t total, const install::ProcessLibrary& blamed, Cause cause) {
+Finding describe_sum(std::uint64_t total, const analysis::TlsClaim& blamed,
+                     const analysis::Breakage& breakage, Cause cause) {
   Finding finding{.cause = std::move(cause),
                   .member = blamed.file->member,
                   .severity = Severity::warning,
-                  .evidence = {fmt::format("takes {} bytes", blamed.static_tls)},
+                  .evidence = {fmt::format("takes {} bytes", blamed.size)},
                   .details = {{"total", static_cast<std::int64_t>(total)}},
                   .loader_says = {fmt::format("{}: {}", blamed.file->name(), tls_failure), false}};
-  blamed.breakage.apply_to(finding);
-
+  breakage.apply_to(finding);
   return finding;
 }
 
-// What descriptors take depends on how much is left, and it hurts only the files that come after them.
-std::uint64_t static_tls_in_order(install::ProcessLibraries::List takers,
-                                  const std::vector<const File*>& order) {
-  const auto place_of = [&](const install::ProcessLibrary* taker) {
-    return std::ranges::find(order, taker->file) - order.begin();
-  };
-  std::ranges::stable_sort(takers, {}, place_of);
-  TlsReserve reserve(
-      std::ranges::max(takers, {}, &install::ProcessLibrary::optional_tls_share)->optional_tls_share);
-  std::uint64_t at_last_need = 0;
-  for (const install::ProcessLibrary* taker : takers) {
-    if (taker->optional_tls_share != 0) {
-      reserve.offer(taker->static_tls);
-    } else {
-      reserve.take(taker->static_tls);
-      at_last_need = reserve.used();
-    }
+// Each file of an import may fit by itself. All that have taken a share by then are to blame.
+void report_overdrawn_imports(const LinuxContext& context, std::set<std::string>& told, Findings& out) {
+  std::map<std::string, std::pair<const analysis::LoadContext*, analysis::Breakage>> by_import;
+  for (const analysis::Load& load : context.graph.loads) {
+    const analysis::LoadContext& process = context.reach.providers().context_of(load);
+    const analysis::Breakage* breakage =
+        process.static_tls > 0 ? context.reach.breakage_as_asked(load) : nullptr;
+    if (breakage == nullptr) continue;
+    for (const std::string& module : breakage->stops.empty()
+                                         ? Strings{breakage->breaks[0]}
+                                         : Strings(breakage->stops.begin(), breakage->stops.end()))
+      if (auto& worst = by_import[module];
+          worst.first == nullptr || worst.first->static_tls < process.static_tls)
+        worst = {&process,
+                 {.reach = breakage->reach,
+                  .impact = breakage->impact,
+                  .breaks = {module},
+                  .chain = breakage->chain}};
   }
-  return at_last_need;
-}
-
-// The modules of one package are opened one by one, and each may fit by itself.
-void add_up_each_import(const analysis::Reachability& reach,
-                        const install::ProcessLibraries& process_libraries, std::set<std::string>& told,
-                        Findings& out) {
-  std::map<std::string, install::ProcessLibraries::List> by_import;
-  for (const auto& process_library : process_libraries.all)
-    if (process_library->static_tls > 0 && process_library->breakage.reach == Reach::import)
-      for (const std::string& module : process_library->breakage.breaks)
-        by_import[module].push_back(process_library.get());
-  for (const auto& [module, takers] : by_import) {
-    std::uint64_t total = static_tls_of(takers);
-    if (total > static_tls_reserve &&
-        std::ranges::any_of(takers, &install::ProcessLibrary::optional_tls_share))
-      total = std::min(total, static_tls_in_order(takers, reach.order_of_loading(module)));
-    if (takers.size() < 2 || total <= static_tls_reserve) continue;
-    for (const install::ProcessLibrary* taker : takers) {
-      if (taker->file->origin != File::Origin::input || taker->optional_tls_share != 0) continue;
+  for (auto& [module, worst] : by_import) {
+    const auto& [process, breakage] = worst;
+    for (const analysis::TlsClaim& claim : process->tls_claims) {
+      if (claim.is_optional() ||
+          (claim.file->origin != File::Origin::input && &claim != &process->tls_claims.back()))
+        continue;
       Finding& finding =
-          out.emplace_back(describe_sum(total, *taker, tls_of_import(module, total, static_tls_reserve)));
-      if (total > static_tls_most) finding.severity = Severity::error;
-      finding.breaks = {module};
-
+          out.emplace_back(describe_sum(process->static_tls, claim, breakage,
+                                        tls_of_import(module, process->static_tls, static_tls_reserve)));
+      if (process->static_tls > analysis::static_tls_most) finding.severity = Severity::error;
+      if (breakage.reach == Reach::import) finding.stops = {module};
       told.insert(finding.member);
     }
   }
 }
 
-void report_shared(const install::ProcessLibraries::SharedTls& tls, const Tree& tree,
-                   std::set<std::string>& told, Findings& out) {
-  if (tls.projects.size() < 2 || tls.total <= static_tls_reserve) return;
-  const auto blame = [&](const install::ProcessLibraries::List& takers) {
-    for (const install::ProcessLibrary* taker : takers)
-      if (taker->optional_tls_share == 0 && told.insert(taker->file->member).second)
-        out.push_back(describe_sum(tls.total, *taker,
-                                   tls_of_projects(listed(tls.projects, 8), tls.total, static_tls_reserve)));
+// The reserve is drawn on once for each name, by whichever copy comes first. So the largest counts. Those
+// that can do without are taken to come before the rest.
+std::uint64_t sum_of(const std::map<std::string_view, std::vector<analysis::TlsClaim>>& by_name) {
+  std::uint64_t needed = 0;
+  std::uint64_t optional = 0;
+  for (const auto& [name, claims] : by_name) {
+    const analysis::TlsClaim largest = std::ranges::max(claims, {}, &analysis::TlsClaim::size);
+    if (std::ranges::all_of(claims, &analysis::TlsClaim::is_optional))
+      optional = std::min(optional + largest.size, largest.share);
+    else
+      needed += largest.size;
+  }
+  return needed == 0 ? 0 : needed + optional;
+}
+
+// What users may import into one process.
+void report_shared(const LinuxContext& context, std::set<std::string>& told, Findings& out) {
+  std::map<std::string_view, std::vector<analysis::TlsClaim>> by_name;
+  std::map<const File*, const analysis::Load*> loads;
+  for (const analysis::Load& load : context.graph.loads) {
+    if (load.role == analysis::Role::program || load.role == analysis::Role::copy ||
+        load.entry().package == nullptr)
+      continue;
+    for (const analysis::TlsClaim& claim : load.static_tls) {
+      const formats::ElfFacts& elf = *formats::elf_of(*claim.file);
+      // An extension module is opened by its path, whatever it calls itself.
+      const bool has_soname = !elf.soname.empty() && elf.module_entry_points.empty();
+      const std::string_view name = has_soname                    ? elf.soname
+                                    : claim.file == &load.entry() ? claim.file->path
+                                                                  : claim.file->name();
+      if (loads.emplace(claim.file, &load).second) by_name[name].push_back(claim);
+    }
+  }
+  // To tell what would break, Python must be read. So that waits until something is known to be in the way.
+  if (sum_of(by_name) <= static_tls_reserve) return;
+  const auto blamed_for = [&](const analysis::TlsClaim& claim) -> const File& {
+    return claim.file->origin == File::Origin::input ? *claim.file : loads.at(claim.file)->entry();
   };
-  if (tree.kind == InputKind::environment)
-    blame(tls.takers);
-  else if (const auto own = tls.takers_by_owner.find(tree.wheel()); own != tls.takers_by_owner.end())
-    blame(own->second);
+  Strings projects;
+  for (auto& [name, claims] : by_name) {
+    std::erase_if(claims, [&](const analysis::TlsClaim& claim) {
+      return !is_breakage(context.reach.worst_breakage_of(blamed_for(claim)).impact);
+    });
+    for (const analysis::TlsClaim& claim : claims)
+      projects.push_back(loads.at(claim.file)->entry().package->name.project);
+  }
+  std::erase_if(by_name, [](const auto& named) { return named.second.empty(); });
+  sort_unique(projects);
+  const std::uint64_t total = sum_of(by_name);
+  if (projects.size() < 2 || total <= static_tls_reserve) return;
+  for (const auto& [name, claims] : by_name) {
+    for (const analysis::TlsClaim& claim : claims) {
+      if (claim.is_optional() || !told.insert(claim.file->member).second) continue;
+      Finding& finding =
+          out.emplace_back(describe_sum(total, claim, context.reach.breakage_of(blamed_for(claim)),
+                                        tls_of_projects(listed(projects, 8), total, static_tls_reserve)));
+      finding.stops = {};
+      if (const Package* owner = blamed_for(claim).package) finding.distribution = owner->name.project;
+    }
+  }
 }
 
 void check_static_tls(const LinuxContext& context, Findings& out) {
@@ -96,11 +132,8 @@ void check_static_tls(const LinuxContext& context, Findings& out) {
                           [](const LinuxLoad& load) { return load.static_tls_owners.empty(); }))
     return;
   std::set<std::string> told;
-  const install::ProcessLibraries own = process_libraries_of(context);
-  add_up_each_import(context.reach, own, told, out);
-  for (const install::Stack* stack : context.stacks)
-    report_shared((context.tree.kind == InputKind::environment ? own : stack->process_libraries).shared_tls,
-                  context.tree, told, out);
+  report_overdrawn_imports(context, told, out);
+  if (context.tree.is_complete()) report_shared(context, told, out);
 
   for (const LinuxLoad& load : context.graph.linux_loads) {
     for (const int owner : load.static_tls_owners) {

@@ -43,8 +43,8 @@ void UndefinedCauses::find_definers() {
         formats::exports_symbol(*file, formats::SymbolRequest(name, "", traits_.libc)))
       definers.push_back(file);
   };
-  std::vector<const Tree*> trees = context_.installation.siblings();
-  trees.insert(trees.begin(), &context_.tree);
+  std::vector<const Tree*> trees{&context_.tree};
+  for (const auto& sibling : context_.installation.siblings()) trees.push_back(sibling.get());
   for (const Tree* tree : trees) {
     for (const File* file : tree->binaries) {
       if (!formats::is_native_elf(*file) || formats::elf_of(*file)->architecture != traits_.architecture ||
@@ -87,10 +87,10 @@ UndefinedCause UndefinedCauses::of(const LinuxLoad& load, const MissingSymbol& m
   std::optional<GccSymbol> of_gcc = find_gcc_symbol(import.name, *traits_.architecture);
   if (of_gcc && (import.need >= 0 || !has_library(load, of_gcc->library))) of_gcc.reset();
   if (const File* definer = member_defining(import.name, file)) {
-    // Only Python's own doings are followed, and not those of a binary or of another distribution.
+    // Only Python's doings are followed, and those of another distribution only in a complete installation.
     const analysis::LoadContext& context = context_.reach.providers().context_of(load);
     const bool is_sure = context.is_opened_by_python && !context.follows_binary_that_opens &&
-                         context.may_get_symbols_from.empty() && definer->package == file.package &&
+                         context.may_get_symbols_from.empty() && definer->origin == File::Origin::input &&
                          !missing.doubtful && unknown_library_around(load, import).empty();
     // Any C++ may hold a copy of the runtime's, which is then not the one that was meant.
     if (!is_sure || !of_gcc) return {is_sure ? in_member_never_global : in_unlinked_member, definer->member};

@@ -35,9 +35,8 @@ struct LinuxLoad : analysis::Load {
   std::vector<MissingVersion> missing_versions;
   std::vector<MissingSymbol> missing_symbols;
   std::vector<int> static_tls_owners;
-  std::vector<int> optional_tls_owners;   // these take static TLS only if some is left
-  std::uint64_t tls_for_descriptors = 0;  // and together no more than this
-  bool has_bound_python = false;          // CPython's own symbols were looked up in a real interpreter
+
+  bool has_bound_python = false;  // CPython's own symbols were looked up in a real interpreter
 };
 
 struct LinuxLoadGraph final : analysis::LoadGraph {

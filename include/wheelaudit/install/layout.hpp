@@ -1,0 +1,12 @@
+// Installs wheels in memory. The result is an environment like any other, so a stack and the venv that is
+// made from it get one verdict.
+#pragma once
+
+#include "wheelaudit/install/stack.hpp"
+
+namespace wheelaudit::install {
+
+// A later wheel overwrites the files of an earlier one. The wheels must outlive the result.
+std::unique_ptr<Tree> lay_out(std::span<const Tree* const> wheels, const Stack& stack);
+
+}  // namespace wheelaudit::install
