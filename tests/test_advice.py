@@ -102,7 +102,7 @@ def test_an_import_that_another_wheels_library_stops(tmp_path):
         house, "app", lambda _: ["", sound, rpath("$ORIGIN/../kit")], metadata="Requires-Dist: kit\n"
     )
     [chore] = check("--stack", house, "--target=debian-12").document["to_do"][0]["libraries"]
-    assert (chore["package"], chore["mends"]) == ("libpulse0", ["app", "kit"])
+    assert (chore["package"], chore["mends"]) == ("libpulse0", ["app"])
 
 
 def test_a_fallback_that_one_target_takes_does_not_fail_the_other(site):

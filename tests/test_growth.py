@@ -53,8 +53,7 @@ def test_a_stack_whose_required_wheel_lacks_the_library(tmp_path):
     write_wheel(tmp_path, {"a/_ext.so": module([1], "$ORIGIN/../core")}, name="a", metadata=requiring("core"))
     assert check(tmp_path, "--stack").finding("library-external")["severity"] == "note"
     write_wheel(tmp_path, {f"core/{name_of(2)}": binary(2)}, name="core")
-    finding = check(tmp_path, "--stack").finding("library-external")
-    assert (finding["severity"], "left to core, but no file" in finding["message"]) == ("warning", True)
+    assert check(tmp_path, "--stack").errors == {"library-missing"}
     assert check(tmp_path).clean
     write_wheel(tmp_path, {f"core/{name_of(1)}": binary(1)}, name="core")
     assert not check(tmp_path, "--stack").findings("library-external")
@@ -229,8 +228,8 @@ def test_too_many_different_libraries_of_one_name_are_refused(tmp_path):
     venv = large_environment(tmp_path, 1001, wheels_with_one_library_name)
     cause = f"1001 libraries that are named {name_of(0)}"
     assert cause in check(venv).finding("limit-exceeded")["message"]
-    refused = run("check", "--stack", tmp_path / "wheels")
-    assert (refused.returncode, refused.stderr.count("\n"), cause in refused.stderr) == (2, 1, True)
+    refused = check("--stack", tmp_path / "wheels")
+    assert (refused.status, cause in refused.finding("limit-exceeded")["message"]) == (1, True)
 
     next((tmp_path / "wheels").iterdir()).unlink()
     assert run("check", "--stack", tmp_path / "wheels").returncode == 0

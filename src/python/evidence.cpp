@@ -78,7 +78,7 @@ const Step* Evidence::blind_opening(const File& library) {
 
 bool Evidence::may_be_opened_unguarded(const File& library) {
   bool found = false;
-  if (const auto opening = opening_of(library))
+  if (const auto opening = opening_of(library); opening && opening->file->package == library.package)
     for_each_step(code_.steps_of(*opening->file), [&](const Step& step, bool is_guarded) {
       found = found || (step.kind == Step::Kind::open_unknown && !is_guarded);
     });

@@ -4,6 +4,8 @@ import functools
 import json
 import sys
 import tempfile
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .compilers import PYTHON_HEADERS, library, rpath, runpath
@@ -81,6 +83,12 @@ def imports_work(attempts):
     attempts = json.dumps([(str(site), name) for site, name in attempts])
     statuses = output(sys.executable, "-ISu", "-c", IMPORTER, input=attempts, env={})
     return [status == "0" for status in statuses.split()]
+
+
+@dataclass
+class Tally:
+    counts: Counter = field(default_factory=Counter)
+    disagreements: list = field(default_factory=list)
 
 
 def said_to_break(result):

@@ -2,10 +2,9 @@
 
 import random
 import textwrap
-from collections import Counter
-from dataclasses import dataclass, field
 
-from .packages import PRELUDE, imports_work, install, package, said_to_break
+
+from .packages import PRELUDE, Tally, imports_work, install, package, said_to_break
 from .program import check
 from .wheels import write_wheel
 
@@ -135,10 +134,7 @@ def random_package(seed):
     return package(random_sources(seed), {name: choose(KINDS) for name in EXTENSIONS}, LIBRARIES)
 
 
-@dataclass
-class Tally:
-    counts: Counter = field(default_factory=Counter)
-    disagreements: list = field(default_factory=list)
+
 
 
 def compare(seeds, folder):

@@ -12,13 +12,12 @@ constexpr size_t most_binaries_that_open = 64;
 constexpr size_t most_tls_claims = 256;
 
 // A library is in the process once, and so is one that goes by the name of an earlier one.
-bool is_claimed(const TlsClaim& claim, const Load& load, const ProcessState& state) {
-  const std::string& soname = claim.file->native()->soname;
-  return std::ranges::any_of(state.dlopen_state.static_tls, [&](const auto& earlier) {
-    const File* file = earlier.first.file;
-    return earlier.second->is_sure() &&
-           (file == claim.file ||
-            (claim.file != &load.entry() && !soname.empty() && soname == file->native()->soname));
+bool is_claimed(const TlsClaim& claim, const ProcessState& state) {
+  return std::ranges::any_of(state.dlopen_state.static_tls, [&](const auto& each) {
+    const auto& [earlier, opened] = each;
+    const bool has_its_name =
+        claim.needed_as == earlier.needed_as || claim.needed_as == earlier.file->native()->soname;
+    return opened->is_sure() && (earlier.file == claim.file || (!claim.needed_as.empty() && has_its_name));
   });
 }
 
@@ -151,7 +150,7 @@ void DlopenModel::add_static_tls(const Load& load, const ProcessState& state, Lo
   for (const auto& [claim, opened] : state.dlopen_state.static_tls)
     if (opened->is_sure()) reserve.overdraws(claims.emplace_back(claim));
   for (const TlsClaim& claim : load.static_tls)
-    if (!is_claimed(claim, load, state) && reserve.overdraws(claims.emplace_back(claim)))
+    if (!is_claimed(claim, state) && reserve.overdraws(claims.emplace_back(claim)))
       context.static_tls = reserve.used();
   if (context.static_tls > 0) context.tls_claims = std::move(claims);
 }
@@ -174,7 +173,9 @@ DlopenModel::Outcome DlopenModel::open(const File& file, Role role, const Proces
   LoadContext context = doubts_about(*load, state, lazy_by);
   add_static_tls(*load, state, context);
   load = load_with(context);
-  return {load, works(*load), load != first || effects_.has_any(*load)};
+  // Where each call may search in its own way, any library may be one that a later call lacks.
+  const bool varies = providers_.terms().conventions.searches_added_folders;
+  return {load, works(*load), varies || load != first || effects_.has_any(*load)};
 }
 
 bool DlopenModel::works(const Load& load) const {
@@ -200,7 +201,7 @@ void DlopenModel::keep(const Opened& opened, ProcessState& state) const {
   if (kept.is_global != Answer::no) dlopen_state.global_openings.push_back(&kept);
   for (const TlsClaim& claim : load.static_tls)
     if (effects_.is_tls_short() && dlopen_state.static_tls.size() < most_tls_claims &&
-        !is_claimed(claim, load, state))
+        !is_claimed(claim, state))
       dlopen_state.static_tls.emplace_back(claim, &kept);
   // The model went on with a copy that the loader did not find, and that is not in the process.
   std::vector<bool> is_found(load.objects.size() - load.first);

@@ -91,6 +91,9 @@ std::string join_paths(const std::string& folder, const std::string& name) {
 
 Answer are_equal(const Value& left, const Value& right) {
   if (const auto order = order_of(left, right)) return answer_of(order == 0);
+  // A program that embeds Python may leave such a mark, and plain Python has none.
+  if (left.text == entry_of_sys_modules && right.is(Kind::outside) && right.text == "object")
+    return Answer::no;
   const auto is_something = [](const Value& value) {
     return !value.is(Kind::unknown) && !value.is(Kind::outside) && !value.is(Kind::member) &&
            !value.is(Kind::function) && !value.is(Kind::unbound) && !value.is_plural();

@@ -142,6 +142,7 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
       (is_one_of(others[0].text, {"frozen", "_MEIPASS"}) ||
        (others[0].text == "getandroidapilevel" && !is_on("android"))))
     return others.size() > 1 ? others[1] : Value::truth(false);
+  if (name == "sys.modules.get") return Value::named(std::string(entry_of_sys_modules));
   if (last == "find_library") return Value::named("a library of the system");
   if (name == "glob.glob" || name == "glob.iglob") return first.is(Kind::text) ? glob(first.text) : Value();
   if (name.starts_with("os.") || name.starts_with("pathlib.")) return call_on_path(last, first, others);

@@ -13,6 +13,9 @@ struct Scope;
 // In a text, it stands for any run of characters.
 constexpr char gap = '\0';
 
+// The name of what `sys.modules.get` gives.
+constexpr std::string_view entry_of_sys_modules = "a module or None";
+
 struct Value {
   // The comments say which fields count.
   enum class Kind : std::uint8_t {

@@ -19,7 +19,8 @@ struct TlsClaim {
 
   const File* file;
   std::uint64_t size;
-  std::uint64_t share = 0;  // if it can do without: how much all such files may take together
+  std::uint64_t share = 0;     // if it can do without: how much all such files may take together
+  std::string_view needed_as;  // empty if it is opened by its path
 };
 
 class TlsReserve {

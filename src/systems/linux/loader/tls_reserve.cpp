@@ -2,6 +2,17 @@
 
 namespace wheelaudit::systems {
 
+namespace {
+
+std::string_view name_needed_as(const analysis::Load& load, int index) {
+  if (const int parent = load.at(index).parent; parent >= 0)
+    for (const analysis::Dependency& dependency : load.at(parent).dependencies)
+      if (dependency.object == index) return dependency.name;
+  return {};
+}
+
+}  // namespace
+
 void place_static_tls(LinuxLoad& load, const LoaderTraits& traits) {
   using enum Refusal::Cause;
   constexpr std::uint64_t optional_static_tls = 512;  // the default of that tunable
@@ -23,7 +34,7 @@ void place_static_tls(LinuxLoad& load, const LoaderTraits& traits) {
     const bool is_optional = !owners.contains(index);
     if (is_optional && (!elf->has_own_tls_descriptors || overaligned || elf->tls_size > share)) continue;
     const analysis::TlsClaim claim{load.at(index).file, std::min<std::uint64_t>(elf->tls_size, UINT32_MAX),
-                                   is_optional ? share : 0};
+                                   is_optional ? share : 0, name_needed_as(load, index)};
     if (const bool is_overdrawn = reserve.overdraws(claim); is_overdrawn || overaligned) {
       load.refusals[static_cast<size_t>(index)].push_back(
           {.cause = is_overdrawn ? tls_too_large : tls_overaligned,

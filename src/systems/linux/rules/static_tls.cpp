@@ -64,9 +64,28 @@ void report_overdrawn_imports(const LinuxContext& context, std::set<std::string>
   }
 }
 
+using ClaimsByName = std::map<std::string_view, std::vector<analysis::TlsClaim>>;
+
+ClaimsByName by_name_in_process(std::span<const analysis::TlsClaim> claims) {
+  std::set<std::string_view> needed;
+  for (const analysis::TlsClaim& claim : claims) needed.insert(claim.needed_as);
+  ClaimsByName by_name;
+  for (const analysis::TlsClaim& claim : claims) {
+    const formats::ElfFacts& elf = *formats::elf_of(*claim.file);
+    // An extension module is opened by its path, whatever it calls itself.
+    const bool goes_by_soname = !elf.soname.empty() && elf.module_entry_points.empty() &&
+                                (claim.needed_as.empty() || needed.contains(elf.soname));
+    by_name[goes_by_soname            ? elf.soname
+            : claim.needed_as.empty() ? claim.file->path
+                                      : claim.needed_as]
+        .push_back(claim);
+  }
+  return by_name;
+}
+
 // The reserve is drawn on once for each name, by whichever copy comes first. So the largest counts. Those
 // that can do without are taken to come before the rest.
-std::uint64_t sum_of(const std::map<std::string_view, std::vector<analysis::TlsClaim>>& by_name) {
+std::uint64_t sum_of(const ClaimsByName& by_name) {
   std::uint64_t needed = 0;
   std::uint64_t optional = 0;
   for (const auto& [name, claims] : by_name) {
@@ -81,22 +100,16 @@ std::uint64_t sum_of(const std::map<std::string_view, std::vector<analysis::TlsC
 
 // What users may import into one process.
 void report_shared(const LinuxContext& context, std::set<std::string>& told, Findings& out) {
-  std::map<std::string_view, std::vector<analysis::TlsClaim>> by_name;
+  std::vector<analysis::TlsClaim> all;
   std::map<const File*, const analysis::Load*> loads;
   for (const analysis::Load& load : context.graph.loads) {
     if (load.role == analysis::Role::program || load.role == analysis::Role::copy ||
         load.entry().package == nullptr)
       continue;
-    for (const analysis::TlsClaim& claim : load.static_tls) {
-      const formats::ElfFacts& elf = *formats::elf_of(*claim.file);
-      // An extension module is opened by its path, whatever it calls itself.
-      const bool has_soname = !elf.soname.empty() && elf.module_entry_points.empty();
-      const std::string_view name = has_soname                    ? elf.soname
-                                    : claim.file == &load.entry() ? claim.file->path
-                                                                  : claim.file->name();
-      if (loads.emplace(claim.file, &load).second) by_name[name].push_back(claim);
-    }
+    for (const analysis::TlsClaim& claim : load.static_tls)
+      if (loads.emplace(claim.file, &load).second) all.push_back(claim);
   }
+  ClaimsByName by_name = by_name_in_process(all);
   // To tell what would break, Python must be read. So that waits until something is known to be in the way.
   if (sum_of(by_name) <= static_tls_reserve) return;
   const auto blamed_for = [&](const analysis::TlsClaim& claim) -> const File& {

@@ -1,0 +1,144 @@
+"""Seeded installations of a few distributions, with guards, preloads, clashes and static TLS in any order."""
+
+import functools
+import random
+import tempfile
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .compilers import PYTHON_HEADERS, library, runpath
+from .packages import ENTRY_POINTS, PRELUDE, Tally, imports_work
+from .program import check
+from .wheels import unpack, write_wheel
+
+MODULES = ["e0", "e1", "e2"]
+KINDS = ["broken", "needs a", "uses a", "finds a", *["sound", "old user", "new user", "takes TLS"] * 3]
+CAUGHT = ["ImportError", "ImportError", "OSError", "(ImportError, OSError)", "Exception"]
+TAKES_TLS = '__thread char room[704] __attribute__((tls_model("initial-exec"))); char f(void) { return *room; }'
+
+
+@functools.cache
+def binaries():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        absent = library(folder / "libabsent.so.1", "int absent;")
+        a = library(folder / "liba.so.1", "int a;")
+        library(folder / "libbad.so.1", "int bad;", absent)
+        old = library(folder / "old", "int older;", "-Wl,-soname,libshared.so.1")
+        new = library(folder / "new", "int older, newer;", "-Wl,-soname,libshared.so.1")
+        here = runpath("$ORIGIN/lib")
+        modules = {
+            "sound": [""],
+            "broken": ["", absent],
+            "needs a": ["", a],
+            "uses a": ["extern int a; int *kept = &a;"],
+            "finds a": ["", a, here],
+            "old user": ["extern int older; int *kept = &older;", old, here],
+            "new user": ["extern int newer; int *kept = &newer;", new, here],
+            "takes TLS": [TAKES_TLS],
+        }
+        code = library(folder / "entry.o", ENTRY_POINTS, PYTHON_HEADERS, "-c")
+        for kind, (source, *flags) in modules.items():
+            library(folder / kind, source, code, "-Wl,-soname,", *flags)
+        return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+class Writer:
+    """Writes one module. It may import any distribution, also in a ring, and call the loaders of earlier ones."""
+
+    def __init__(self, generator, names, own):
+        self.generator, self.choose, self.names, self.own, self.flags = generator, generator.choice, names, own, 0
+
+    def other(self):
+        earlier = self.names[: self.names.index(self.own)]
+        return self.choose(earlier * 6 + self.names)
+
+    def simple(self):
+        other, module = self.other(), self.choose(MODULES)
+        opened = self.choose(["liba.so.1"] * 4 + ["libbad.so.1"])
+        mode = self.choose(["", ", ctypes.RTLD_GLOBAL"])
+        return self.choose(
+            [
+                *[f"from . import {module}"] * 3,
+                *[f"import {other}"] * 3,
+                f"import {other}.{module}",
+                f"import {self.choose([self.own, other])}.helper",
+                f'ctypes.CDLL(os.path.join(LIB, "{opened}"){mode})',
+                f'from {other}.loading import load\nload(os.path.join(LIB, "{opened}"))',
+            ]
+        )
+
+    def block(self, depth):
+        return textwrap.indent(self.statements(depth - 1, self.choose([1, 1, 2])), "    ")
+
+    def try_(self, depth):
+        handler = self.choose(["    pass", "    pass", "    pass", "    raise", self.block(depth)])
+        return f"try:\n{self.block(depth)}\nexcept {self.choose(CAUGHT)}:\n{handler}"
+
+    def flag(self, depth):
+        self.flags += 1
+        flag = f"flag{self.flags}"
+        attempt = f"try:\n{self.block(depth)}\n    {flag} = True\nexcept (ImportError, OSError):\n    {flag} = False"
+        return f"{attempt}\nif {self.choose(['', 'not '])}{flag}:\n{self.block(depth)}"
+
+    def statements(self, depth, count):
+        return "\n".join(
+            self.choose([self.try_, self.try_, self.flag])(depth)
+            if depth > 0 and self.generator.random() < 0.45
+            else self.simple()
+            for _ in range(count)
+        )
+
+
+def random_distributions(seed):
+    """The files of each, by name."""
+    generator = random.Random(f"installation {seed}")
+    names = [f"d{number}" for number in range(generator.randint(3, 6))]
+    distributions = {}
+    for name in names:
+        files = {"loading.py": b"import ctypes\ndef load(path):\n    ctypes.CDLL(path)\n"}
+        for module in ["__init__", "helper"]:
+            code = Writer(generator, names, name).statements(2, generator.choice([1, 1, 2, 3]))
+            files[f"{module}.py"] = f"{PRELUDE}{code}\n".encode()
+        kinds = [generator.choice(KINDS) for _ in MODULES]
+        files |= {f"{module}.so": binaries()[kind] for module, kind in zip(MODULES, kinds, strict=True)}
+        files |= {f"lib/{each}": binaries()[each] for each in ["liba.so.1", "libbad.so.1"]}
+        files["lib/libshared.so.1"] = binaries()["new" if "new user" in kinds else "old"]
+        distributions[name] = {f"{name}/{member}": data for member, data in files.items()}
+    return distributions
+
+
+def install_both_ways(seed, folder):
+    """As a folder of wheels and as the site-packages that they make."""
+    earlier = ""
+    for name, files in random_distributions(seed).items():
+        unpack(write_wheel(folder / "wheels", files, name=name, metadata=earlier), folder / "site")
+        earlier += f"Requires-Dist: {name}\n"
+    target = ["--target=host", "--python-version=3.12", "-j1"]
+    return check("--stack", folder / "wheels", *target), check(folder / "site", *target)
+
+
+def outcomes(audit):
+    return {each["module"]: each["outcome"] for result in audit.results for each in result["imports"]}
+
+
+def compare(seeds, folder):
+    """Each top-level import has the outcome of a real one, and the stack has the verdict of the environment."""
+    binaries()
+    with ThreadPoolExecutor(2) as pool:
+        audits = list(pool.map(lambda seed: install_both_ways(seed, folder / str(seed)), seeds))
+    tally, claims = Tally(), []
+    for seed, (stack, site) in zip(seeds, audits, strict=True):
+        if (stack.status, outcomes(stack)) != (site.status, outcomes(site)):
+            tally.disagreements.append(f"seed {seed}: the stack and the environment differ")
+        if "fails" in outcomes(stack).values() and stack.status != 1:
+            tally.disagreements.append(f"seed {seed}: an import fails, and the stack passes")
+        tally.counts.update(each["rule"] for each in site["findings"] if each["severity"] == "error")
+        claims += [(seed, name, outcomes(stack).get(name)) for name in random_distributions(seed)]
+    real = imports_work((folder / str(seed) / "site", name) for seed, name, _ in claims)
+    for (seed, name, said), works in zip(claims, real, strict=True):
+        tally.counts["works" if works else "fails"] += 1
+        if said != ("works" if works else "fails"):
+            tally.disagreements.append(f"seed {seed}: {name} {'works' if works else 'fails'}, not {said}")
+    return tally
