@@ -110,11 +110,15 @@ Findings InputCheck::check(const SystemNeeds& on, std::shared_ptr<const analysis
                            Against against, std::span<const install::Stack* const> stacks) {
   rules::InputContext there = input_;
   there.stacks = stacks;
-  const PlatformCheck loaded(*on.system, there, *on.needs, std::move(platform), against);
+  const bool is_for_stack = input_.is_installed_with_others && against != Against::target;
+  // Beside a target, all that a false tag breaks is its promise.
+  const bool is_promise =
+      is_for_stack && !findings_.targets.empty() && job_.criteria.fail_on == FailOn::breakage;
+  const PlatformCheck loaded(*on.system, there, *on.needs, std::move(platform), against,
+                             is_promise ? analysis::Impacts::dropped : analysis::Impacts::wanted);
   watch_.lap("load");
   // Each target gives the input's own findings an impact of its own. Without any, the first tag does.
   take_input_findings();
-  const bool is_for_stack = input_.is_installed_with_others && against != Against::target;
   const bool is_first = !is_for_stack && !std::exchange(have_impact_, true);
   Findings findings =
       against == Against::target || is_first ? with_impact(waiting_, &loaded.context()) : Findings();

@@ -20,13 +20,14 @@ analysis::NativeEntryPoints entry_points_of(const rules::InputContext& input, co
 
 PlatformCheck::PlatformCheck(const systems::System& system, const rules::InputContext& input,
                              const rules::Needs& needs, std::shared_ptr<const analysis::Platform> platform,
-                             Against against)
+                             Against against, analysis::Impacts impacts)
     : system_(system),
       platform_(std::move(platform)),
       loader_(system.loader(input.installation, *platform_)),
       reach_(input.installation, *platform_, *loader_, entry_points_of(input, needs, *platform_, against),
              {platform_->kind, needs.conventions, input.settings.exclude,
-              analysis::markers_for(input.tree, platform_.get())}),
+              analysis::markers_for(input.tree, platform_.get())},
+             impacts),
       context_{input, needs, *platform_, reach_.graph(), reach_, openings_, system.rules(), against} {
   if (against == Against::target)
     openings_ = system.find_dlopen_candidates(input.installation, *platform_, reach_.graph());

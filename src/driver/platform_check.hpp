@@ -12,12 +12,14 @@ class PlatformCheck {
  public:
   // This loads the binaries. What the arguments point to must outlive it. Throws LimitExceeded.
   PlatformCheck(const systems::System& system, const rules::InputContext& input, const rules::Needs& needs,
-                std::shared_ptr<const analysis::Platform> platform, Against against);
+                std::shared_ptr<const analysis::Platform> platform, Against against,
+                analysis::Impacts impacts = analysis::Impacts::wanted);
 
   const systems::System& system() const { return system_; }
   const rules::PlatformContext& context() const { return context_; }
   // Each finding has its impact. It adds what only a variant of the platform shows.
   Findings run_rules() const;
+
   const LoadsToDescribe& loads_to_describe() const;
 
  private:

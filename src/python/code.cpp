@@ -19,14 +19,15 @@ Code::Code(const Tree& tree, packaging::MarkerValues markers, Pool* pool)
 
 Code::~Code() = default;
 
-Workspace& Code::workspace() {
-  if (!workspace_) workspace_ = std::make_unique<Workspace>(tree_, markers_);
-  return *workspace_;
+Workspace& Code::workspace_of(const Package* owner) {
+  std::unique_ptr<Workspace>& workspace = workspaces_[tree_.is_complete() ? owner : nullptr];
+  if (!workspace) workspace = std::make_unique<Workspace>(modules(), markers_, owner);
+  return *workspace;
 }
 
-ModuleIndex& Code::modules() { return workspace().modules; }
+ModuleIndex& Code::modules() { return index_ ? *index_ : index_.emplace(tree_); }
 
-PackageNames& Code::package_names() { return workspace().package_names; }
+PackageNames& Code::package_names() { return workspace_of(nullptr).package_names; }
 
 std::span<const File* const> Code::files_of(const Package* owner) {
   if (files_.empty()) {
@@ -52,41 +53,74 @@ const std::vector<const Module*>& Code::modules_of(const Package* owner) {
   return all;
 }
 
+void Code::collect_openings(Workspace& workspace) {
+  for (const Step* step : std::exchange(workspace.new_openings, {})) {
+    append(files_opened_, step->libraries);
+    if (step->kind == Step::Kind::open_outside) names_opened_.push_back(step->name);
+  }
+}
+
+const ScriptSteps& Code::steps_of(const File& file) {
+  Workspace& workspace = workspace_of(file.package);
+  const ScriptSteps& script = workspace.steps_of(file, Aim::functions);
+  collect_openings(workspace);
+  return script;
+}
+
+const ScriptSteps& Code::steps_on_import(const File& file) {
+  Workspace& workspace = workspace_of(file.package);
+  const ScriptSteps& script = workspace.steps_of(file, workspace.first_aim());
+  collect_openings(workspace);
+  return script;
+}
+
 void Code::read(std::span<const Module* const> modules) {
   std::vector<const File*> files;
   for (const Module* module : modules)
     if (module->source != nullptr) files.push_back(module->source);
-  workspace().read_all(files, pool_);
+  if (files.empty()) return;
+  Workspace& workspace = workspace_of(files.back()->package);
+  std::erase_if(files, [&](const File* file) { return !workspace.holds(*file); });
+  workspace.read_all(files, Aim::functions, pool_);
+  collect_openings(workspace);
 }
 
-// Only the steps of a module tell what it imports, so this goes in waves.
+// Each round reads what each distribution imports of itself. What they import of one another is the next.
 void Code::read_ahead(std::vector<const Module*> modules) {
+  using Task = std::pair<Workspace*, std::vector<const Module*>>;
   while (!modules.empty()) {
-    std::vector<const File*> wave;
+    std::vector<Task> tasks;
+    std::unordered_map<const Workspace*, size_t> places;
     for (const Module* module : std::exchange(modules, {})) {
-      const size_t packages_first = wave.size();
-      for (; module != nullptr && read_ahead_.insert(module).second; module = module->parent)
-        if (module->source != nullptr && module->builds.empty())
-          wave.insert(wave.begin() + static_cast<std::ptrdiff_t>(packages_first), module->source);
+      Workspace& workspace = workspace_of(module->owner());
+      if (workspace.read_ahead.contains(module)) continue;
+      if (places.try_emplace(&workspace, tasks.size()).second)
+        tasks.emplace_back(&workspace, std::vector<const Module*>());
+      tasks[places[&workspace]].second.push_back(module);
     }
-    workspace().read_all(wave, pool_);
-    for (const File* file : wave)
-      for_each_step(steps_of(*file).steps, [&](const Step& step, bool /*is_guarded*/) {
-        if (step.kind == Step::Kind::import && !read_ahead_.contains(step.module))
-          modules.push_back(step.module);
-      });
+    std::ranges::stable_sort(tasks, std::greater{},
+                             [&](const Task& task) { return files_of(task.first->owner).size(); });
+    const auto run = [&](size_t i) {
+      tasks[i].second =
+          tasks[i].first->follow_imports(std::move(tasks[i].second), tasks.size() == 1 ? pool_ : nullptr);
+    };
+    pool_ != nullptr ? pool_->for_each(tasks.size(), run) : Pool(1).for_each(tasks.size(), run);
+    for (const auto& [workspace, foreign] : tasks) {
+      collect_openings(*workspace);
+      append(modules, foreign);
+    }
   }
+  if (tree_.is_complete())
+    for (const auto& [owner, workspace] : workspaces_) workspace->heap = {};
 }
 
-const ScriptSteps& Code::steps_of(const File& file) { return workspace().steps_of(file); }
+bool Code::is_called(const FunctionSteps& function) {
+  return workspace_of(function.at.file->package).called.contains(function.at);
+}
 
-bool Code::is_called(const FunctionSteps& function) { return workspace().called.contains(function.at); }
-
-const std::vector<const File*>& Code::files_opened() { return workspace().files_opened; }
-
-const Strings& Code::names_opened() { return workspace().names_opened; }
-
-const std::vector<const File*>& Code::unread_files() { return workspace().unread; }
+const std::vector<const File*>& Code::unread_files(const Package* owner) {
+  return workspace_of(owner).unread;
+}
 
 std::vector<const File*> Code::builds_taken(const Module& module) const {
   const Version version = Version::parse(value_or(markers_, "python_version", ""));

@@ -157,7 +157,7 @@ std::optional<SourceLine> Evidence::library_path_setting(const Package* package,
 const File* Evidence::unread_code_naming(const File& binary) {
   constexpr size_t most_searched = 64;
   const std::string_view name = before(library_stem(binary.name()), ".");
-  const std::vector<const File*>& unread = code_.unread_files();
+  const std::vector<const File*>& unread = code_.unread_files(binary.package);
   const auto found = std::ranges::find_if(unread, [&](const File* file) {
     return unread.size() > most_searched ||
            (file->package == binary.package && code_.may_mention(*file, name));

@@ -9,7 +9,6 @@ namespace wheelaudit::python {
 namespace {
 
 constexpr int deepest_package = 64;
-constexpr size_t most_roots = 64;
 
 }  // namespace
 
@@ -50,6 +49,7 @@ void ModuleIndex::find_files(const std::string& stem, Module& module) const {
 }
 
 const Module* ModuleIndex::find(std::string_view folder, std::string_view name, const Module* parent) {
+  const std::scoped_lock lock(mutex_);
   stem_.assign(folder).append(1, '/').append(name);
   if (const auto* known = find_in(by_stem_, stem_)) return *known;
   const bool is_folder = tree_.folders.contains(stem_);
@@ -63,7 +63,7 @@ const Module* ModuleIndex::find(std::string_view folder, std::string_view name, 
   return by_stem_[stem_] = &modules_.emplace_back(std::move(module));
 }
 
-const Module* ModuleIndex::top_level(std::string_view name, const Module* importer) {
+const Module* ModuleIndex::top_level(std::string_view name, const Module* importer, Folders added) {
   const Module* first_namespace = nullptr;
   for (const std::string_view root : roots_) {
     const Module* found = find(root, name, nullptr);
@@ -73,6 +73,10 @@ const Module* ModuleIndex::top_level(std::string_view name, const Module* import
     if (!found->is_namespace()) return found;
     if (first_namespace == nullptr) first_namespace = found;
   }
+  for (const std::string_view root : added)
+    if (const Module* found = find(root, name, nullptr);
+        found != nullptr && (!found->is_namespace() || first_namespace == nullptr))
+      return found;
   if (first_namespace != nullptr) return first_namespace;
   return importer != nullptr && !is_on_path(*importer) ? find(importer->root, name, nullptr) : nullptr;
 }
@@ -108,7 +112,7 @@ const Module* ModuleIndex::module_of(const File& file) {
   return module != nullptr && (module->source == &file || contains(module->builds, &file)) ? module : nullptr;
 }
 
-ModuleIndex::Lookup ModuleIndex::look_up(std::string_view name, const Module* importer) {
+ModuleIndex::Lookup ModuleIndex::look_up(std::string_view name, const Module* importer, Folders added) {
   const auto take_part = [&] {
     const std::string_view part = name.substr(0, name.find('.'));
     name.remove_prefix(std::min(part.size() + 1, name.size()));
@@ -116,7 +120,7 @@ ModuleIndex::Lookup ModuleIndex::look_up(std::string_view name, const Module* im
   };
   const Module* module = nullptr;
   if (!name.starts_with('.')) {
-    module = name.empty() ? nullptr : top_level(take_part(), importer);
+    module = name.empty() ? nullptr : top_level(take_part(), importer, added);
   } else if (importer != nullptr) {
     module = importer->is_package() ? importer : importer->parent;
     for (name.remove_prefix(1); module != nullptr && name.starts_with('.'); name.remove_prefix(1))
@@ -142,6 +146,7 @@ std::string_view ModuleIndex::absent_part(std::string_view name) {
 }
 
 bool ModuleIndex::has_in_any_case(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
   if (lower_paths_.empty()) {
     for (const auto& [each, file] : tree_.by_path) lower_paths_.insert(lower(each));
     for (const std::string_view folder : tree_.folders) lower_paths_.insert(lower(folder));
@@ -150,6 +155,7 @@ bool ModuleIndex::has_in_any_case(const std::string& path) {
 }
 
 Strings ModuleIndex::list(const std::string& folder, bool deep) {
+  const std::scoped_lock lock(mutex_);
   if (sorted_paths_.empty()) {
     for (const auto& [path, file] : tree_.by_path) sorted_paths_.push_back(path);
     sorted_paths_.insert(sorted_paths_.end(), tree_.folders.begin(), tree_.folders.end());

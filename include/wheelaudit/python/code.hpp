@@ -23,26 +23,27 @@ class Code {
   ~Code();
 
   const Tree& tree() const { return tree_; }
-
   ModuleIndex& modules();
   PackageNames& package_names();
   // Those of one distribution, or those that belong to none. By name, with their packages.
   const std::vector<const Module*>& modules_of(const Package* owner);
   std::span<const File* const> files_of(const Package* owner);
 
-  // These read on all threads: the modules alone, or also all that their imports lead to.
+  // The file is a module's source, a script or a `.pth` file.
+  const ScriptSteps& steps_of(const File& file);
+  // The same, but its functions may not have been tried. That takes half the time.
+  const ScriptSteps& steps_on_import(const File& file);
+  // These read on all threads: the whole of one distribution's modules, or all that importing them runs.
   void read(std::span<const Module* const> modules);
   void read_ahead(std::vector<const Module*> modules);
 
-  // The file is a module's source, a script or a `.pth` file.
-  const ScriptSteps& steps_of(const File& file);
   // Whether the code that has been read calls the function. Its steps are then among those of the caller.
   bool is_called(const FunctionSteps& function);
   // The files, and the names of other libraries, that the code which has been read may open.
-  const std::vector<const File*>& files_opened();
-  const Strings& names_opened();
-  // The files that were asked about, and could not be followed to their end.
-  const std::vector<const File*>& unread_files();
+  const std::vector<const File*>& files_opened() const { return files_opened_; }
+  const Strings& names_opened() const { return names_opened_; }
+  // The files of a distribution that were asked about, and could not be followed to their end.
+  const std::vector<const File*>& unread_files(const Package* owner);
 
   // The builds of an extension module that the platform's Python may take, as far as its version tells.
   std::vector<const File*> builds_taken(const Module& module) const;
@@ -55,15 +56,19 @@ class Code {
   bool may_mention(const File& file, std::string_view name);
 
  private:
-  Workspace& workspace();
+  // Each distribution of a complete installation has its own, so that threads can read them side by side.
+  Workspace& workspace_of(const Package* owner);
+  void collect_openings(Workspace& workspace);
 
   const Tree& tree_;
   packaging::MarkerValues markers_;
   Pool* pool_;
-  std::unique_ptr<Workspace> workspace_;  // most audits never need one
+  std::optional<ModuleIndex> index_;  // most audits never need one
+  std::unordered_map<const Package*, std::unique_ptr<Workspace>> workspaces_;
   std::unordered_map<const Package*, std::vector<const File*>> files_;
   std::unordered_map<const Package*, std::vector<const Module*>> modules_;
-  std::unordered_set<const Module*> read_ahead_;
+  std::vector<const File*> files_opened_;
+  Strings names_opened_;
   std::unordered_map<const Module*, std::vector<const Module*>> named_;
   std::map<std::pair<const File*, std::string>, bool> mentioned_;
   std::uint64_t bytes_searched_ = 0;

@@ -3,6 +3,8 @@
 // package, to which any distribution may add.
 #pragma once
 
+#include <mutex>
+
 #include "wheelaudit/model/tree.hpp"
 
 namespace wheelaudit::python {
@@ -26,8 +28,11 @@ struct Module {
 // Whether some release of Python comes with a top-level module of that name.
 bool is_standard_module(std::string_view name);
 
+// Threads may share it, while none adds to the path.
 class ModuleIndex {
  public:
+  static constexpr size_t most_roots = 64;
+  using Folders = std::span<const std::string_view>;
   explicit ModuleIndex(const Tree& tree);
 
   const Tree& tree() const { return tree_; }
@@ -36,8 +41,8 @@ class ModuleIndex {
   bool is_on_path(std::string_view folder) const { return contains(roots_, folder); }
   void add_to_path(const std::string& folder);
 
-  // Each gives null if there is none.
-  const Module* top_level(std::string_view name, const Module* importer);
+  // Each gives null if there is none. `added` is what the importer's code has put on the path.
+  const Module* top_level(std::string_view name, const Module* importer, Folders added = {});
   const Module* child(const Module& package, std::string_view name);
   const Module* module_of(const File& file);
 
@@ -46,7 +51,7 @@ class ModuleIndex {
     const Module* deepest = nullptr;  // null if the name is none of this tree's
     std::string_view absent;          // the part that was not found in it
   };
-  Lookup look_up(std::string_view name, const Module* importer);
+  Lookup look_up(std::string_view name, const Module* importer, Folders added = {});
 
   // In a complete installation, the start of a name that no distribution provides. Otherwise empty.
   std::string_view absent_part(std::string_view name);
@@ -65,6 +70,7 @@ class ModuleIndex {
   std::vector<std::string_view> roots_;
   size_t site_folders_;  // they come first among the roots
   std::unordered_map<std::string_view, std::vector<const File*>> compiled_;  // by path, without any suffix
+  std::mutex mutex_;                                                         // for what follows
   std::unordered_map<std::string, const Module*> by_stem_;
   std::deque<Module> modules_;
   std::vector<std::string_view> sorted_paths_;

@@ -37,7 +37,7 @@ struct DllSearch {
 struct Step {
   // The comments say which fields count.
   enum class Kind : std::uint8_t {
-    import,         // `module`; `name` lists what `from` takes of it
+    import,         // `module`; `name` lists what `from` takes of it; `binds_top`
     import_absent,  // `name`, which the package `module` lacks, or without one, nothing has; `errors`
     open,           // any one of `libraries`; `is_global`, `is_lazy`, `search`
     open_outside,   // `name`, which is no file of the tree and may be empty; `is_global`
@@ -65,6 +65,7 @@ struct Step {
   // On Windows, PATH is searched for what its libraries need, as by cffi and by ctypes with `winmode=0`. Of a
   // folder: that search takes it in too.
   bool searches_path = false;
+  bool binds_top = false;  // as `import a.b` does, which imports `a` again if that has failed
   DllSearch search;
   bool is_absent = false;            // `name` is a path in the tree's own package, where nothing is
   bool is_by_other_project = false;  // which loads its own libraries, as in `libfoo.load_library()`
@@ -88,6 +89,7 @@ struct FunctionSteps {
 struct ScriptSteps {
   Steps steps;                           // as it is imported or run
   std::vector<FunctionSteps> functions;  // when someone calls them, with arguments that are not known
+  bool has_tried_functions = false;
   std::map<std::string, SourceLine, std::less<>> fragile_names;  // that it lacks if the `try` there fails
   std::string fault;  // why it was not followed to its end, if so. It may then do anything more
 };

@@ -134,6 +134,7 @@ std::optional<python::SourceLine> Reachability::opening_on_import(const File& li
 
 const Breakage& Reachability::breakage_of(const File& binary, bool lists_all) const {
   if (const auto* known = find_in(breakages_, std::pair(&binary, lists_all))) return *known;
+  if (impacts_ == Impacts::dropped) return breakages_[{&binary, lists_all}] = {Reach::module, Impact::use};
   if (loads_with_.empty())
     for (const Load& load : graph_->loads)
       for (const LoadedObject& object : load.opened()) loads_with_[object.file].push_back(&load);
@@ -183,6 +184,7 @@ const Breakage& Reachability::breakage_of_entry(const File& entry, Role role) co
 }
 
 Breakage Reachability::breakage_of(const Load& load) const {
+  if (impacts_ == Impacts::dropped) return breakage_without_python(load);
   const Requests::Asked* asked = requests_.of(load);
   if (asked != nullptr && !asked->works && !asked->breakage) walk_others(load.entry().package);
   if (asked != nullptr && !asked->works && asked->breakage) {

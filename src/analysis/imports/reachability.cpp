@@ -12,13 +12,14 @@ bool misses_a_copy(const Load& load) {
 }  // namespace
 
 Reachability::Reachability(const Installation& installation, const Platform& platform, Loader& loader,
-                           const NativeEntryPoints& entry_points, ProviderTerms terms)
+                           const NativeEntryPoints& entry_points, ProviderTerms terms, Impacts impacts)
     : installation_(installation),
       tree_(installation.tree()),
       platform_(platform),
       code_(installation.code(terms.markers)),
       evidence_(code_),
-      providers_(installation, evidence_, std::move(terms)) {
+      providers_(installation, evidence_, std::move(terms)),
+      impacts_(impacts) {
   Loads alone = load_each(entry_points, loader);
   dlopen_model_.emplace(installation, platform, loader, alone, providers_);
   const bool must_replay = tree_.is_complete() || asks_what_may_fail();
@@ -75,13 +76,18 @@ void Reachability::load_after_preludes(Loads& alone) {
   if (std::ranges::all_of(asked.asked, &Requests::Asked::works)) alone = std::move(later);
 }
 
+// A library that is simply not there stays so, whatever Python does first.
+bool Reachability::may_python_matter(const Load& load) const {
+  return impacts_ == Impacts::wanted || load.lacks_symbols || misses_a_copy(load);
+}
+
 // It can if a load lacks what another could bring, if two libraries go by one name, or if static TLS is
 // short.
 bool Reachability::can_order_matter(const Loads& alone) const {
   const OrderEffects& effects = dlopen_model_->effects();
   return effects.has_contested_name() || effects.is_tls_short() ||
          std::ranges::any_of(alone, [&](const Load* load) {
-           return load->role != Role::program && load->role != Role::copy &&
+           return load->role != Role::program && load->role != Role::copy && may_python_matter(*load) &&
                   (load->lacks_symbols || !dlopen_model_->works(*load) || misses_a_copy(*load));
          });
 }
@@ -96,7 +102,7 @@ bool Reachability::asks_what_may_fail() const {
            std::ranges::any_of(step.body, may_fail) || std::ranges::any_of(step.otherwise, may_fail);
   };
   return tree_.kind != InputKind::elf && std::ranges::any_of(tree_.files, [&](const File& file) {
-           return file.may_open_own_files && std::ranges::any_of(code_.steps_of(file).steps, may_fail);
+           return file.may_open_own_files && std::ranges::any_of(code_.steps_on_import(file).steps, may_fail);
          });
 }
 
@@ -145,6 +151,7 @@ Loads Reachability::load_in_order(const Loads& alone) {
   walk_tops();
   const auto is_settled = [&](const Load* load) {
     return load->role == Role::program || load->role == Role::copy || load->succeeds == true ||
+           !may_python_matter(*load) ||
            std::ranges::any_of(requests_.involving(load->entry()),
                                [](const Requests::Asked* asked) { return asked->works || asked->breakage; });
   };

@@ -20,14 +20,15 @@ Replay::Replay(const Setting& setting, const Replay* earlier)
       modules_(earlier != nullptr ? &earlier->modules_ : nullptr),
       tries_(earlier != nullptr ? &earlier->tries_ : nullptr),
       taken_as_cured_(earlier != nullptr ? &earlier->taken_as_cured_ : nullptr),
-      changes_(earlier != nullptr ? earlier->changes_ + 1 : 0) {}
+      changes_(earlier != nullptr ? earlier->changes_ + 1 : 0),
+      has_lost_package_(earlier != nullptr && earlier->has_lost_package_) {}
 
 bool Replay::run(const Root& root) {
   root_ = &root;
   guards_ = root.kind == Root::Kind::incidental ? 1 : 0;
   frames_ = {{}};
   const python::ScriptSteps* script =
-      root.script != nullptr ? &setting_.code.steps_of(*root.script) : nullptr;
+      root.script != nullptr ? &setting_.code.steps_on_import(*root.script) : nullptr;
   const Ending ending = script != nullptr ? run(script->steps) : import(*root.module, {});
   const ImportTrace& seen = frames_[0].trace;
   if (!ending.is_normal() || !seen.unmet.empty() || seen.is_unsure ||
@@ -76,7 +77,8 @@ Ending Replay::run(const Step& step) {
   ProcessState::DlopenState& dlopen_state = state_.dlopen_state;
   switch (step.kind) {
     case import: {
-      const Ending ending = this->import(*step.module, step.at);
+      Ending ending = this->import(*step.module, step.at);
+      if (ending.is_normal() && step.binds_top && has_lost_package_) ending = import_top_of(step);
       return ending.is_normal() && !step.name.empty() ? take_names(step) : ending;
     }
     case import_absent:

@@ -28,17 +28,57 @@ bool Replay::is_imported(const Module& module) const {
          (known->region == nullptr || known->region->is_open || region_ != nullptr);
 }
 
+bool Replay::is_in_lost_package(const Module& module) const {
+  const Imported* parent = module.parent != nullptr ? modules_.find(module.parent) : nullptr;
+  return module.parent != nullptr &&
+         ((parent != nullptr && parent->failure) || is_in_lost_package(*module.parent));
+}
+
+// Puts into sys.modules what the memo has spared the replay.
+void Replay::catch_up() {
+  while (!passed_over_.empty()) {
+    const std::span<const Step> steps = passed_over_.back();
+    passed_over_.pop_back();
+    for (const Step& step : steps) {
+      for (const Module* module = step.kind == Step::Kind::import ? step.module : nullptr; module != nullptr;
+           module = module->parent) {
+        const ImportMemo::Entry* entry =
+            modules_.find(module) == nullptr ? setting_.memo.find(*module) : nullptr;
+        if (entry == nullptr || !entry->trace) continue;
+        modules_[module] = {nullptr, entry->trace};
+        if (module->source != nullptr)
+          passed_over_.emplace_back(setting_.code.steps_on_import(*module->source).steps);
+      }
+    }
+  }
+}
+
+Ending Replay::import_top_of(const Step& step) {
+  const Module* top = step.module;
+  while (top->parent != nullptr) top = top->parent;
+  return import(*top, step.at);
+}
+
+// Python would run it again, which in a ring of guarded imports takes exponential time. The way to a failure
+// ends early at a module that is being imported by now.
+bool Replay::fails_again(const Imported& known) const {
+  if (!known.failure || known.changes != changes_ || guards_ == 0) return false;
+  for (const Unmet& failure : known.failure->failures)
+    for (const Unmet::Way* way = failure.way.get(); way != nullptr; way = way->onward.get())
+      if (is_imported(*way->link.module)) return false;
+  return true;
+}
+
 Ending Replay::import(const Module& module, const python::SourceLine& at) {
   // Nothing comes to a module but through its packages.
   if (!links_.empty() && links_.back().module->is_within(module) && is_imported(module)) return {};
-  if (module.parent != nullptr) {
-    // A package that fails leaves behind the modules that it has imported.
-    if (is_imported(module) && !is_imported(*module.parent)) {
-      trace().depends_on_order = true;
-      return {};
-    }
-    if (Ending ending = import(*module.parent, at); !ending.is_normal()) return ending;
+  if (has_lost_package_ && is_in_lost_package(module)) {
+    trace().depends_on_order = true;
+    catch_up();
+    if (is_imported(module)) return {};
   }
+  if (module.parent != nullptr)
+    if (Ending ending = import(*module.parent, at); !ending.is_normal()) return ending;
   setting_.memo.add_importer(&module, importer());
   return import_within_parent({&module, at});
 }
@@ -52,8 +92,7 @@ Ending Replay::import_within_parent(const Link& link) {
       trace().depends_on_order = true;  // it was cured
     return {};
   }
-  // Python would run it again, which in a ring of guarded imports takes exponential time.
-  if (known != nullptr && known->failure && known->changes == changes_ && guards_ > 0) {
+  if (known != nullptr && fails_again(*known)) {
     Ending ending = *known->failure;
     take_in(*known->trace, link);
     for (Unmet& failure : ending.failures) failure = failure.through(link);
@@ -71,6 +110,8 @@ bool Replay::recall(const Link& link) {
       (known.has_failure && guards_ > 0))
     return false;
   modules_[link.module] = {region_, entry->trace};
+  if (link.module->source != nullptr && link.module->builds.empty())
+    passed_over_.emplace_back(setting_.code.steps_on_import(*link.module->source).steps);
   for (const Unmet& unmet : known.unmet)
     setting_.observer.saw_needed(unmet.request, breakage_of(unmet.through(link)));
   take_in(known, link);
@@ -94,7 +135,8 @@ Ending Replay::import_anew(const Link& link) {
   const Module& module = *link.module;
   const size_t first_waiting = waiting_.size();
 
-  modules_[&module] = {.region = region_, .waits_for = frames_.size()};
+  const size_t number = ++imports_begun_;
+  modules_[&module] = {.region = region_, .waits_for = number};
   links_.push_back(link);
   frames_.emplace_back();
   const Ending* outer = std::exchange(handling_, nullptr);
@@ -111,7 +153,7 @@ Ending Replay::import_anew(const Link& link) {
   const bool fails = ending.errors != 0 && !gives_up;
   if (gives_up) frame.trace.is_unsure = frame.trace.has_failure = true;
   if (fails && waiting_.size() > first_waiting) frame.trace.depends_on_order = true;
-  if (frame.waits_for >= frames_.size()) frame.waits_for = none;
+  if (frame.waits_for >= number) frame.waits_for = none;
   static const Trace plain = std::make_shared<ImportTrace>();
   const Trace seen = frame.trace.is_plain() ? plain : std::make_shared<ImportTrace>(std::move(frame.trace));
   take_in(*seen, link, frame.waits_for);
@@ -124,6 +166,7 @@ Ending Replay::import_anew(const Link& link) {
   }
   if (frame.waits_for == none) remember(module, seen, first_waiting);
   if (!fails) return {};
+  has_lost_package_ = has_lost_package_ || module.is_package();
   for (Unmet& failure : ending.failures) failure = failure.through(link);
   return ending;
 }
@@ -174,7 +217,7 @@ Ending Replay::execute(const Module& module) {
 
 // Where a module has to be gone through again, its imports of which nothing came are left out.
 Ending Replay::run_source(const Module& module) {
-  const python::ScriptSteps& script = setting_.code.steps_of(*module.source);
+  const python::ScriptSteps& script = setting_.code.steps_on_import(*module.source);
   if (!script.fault.empty()) trace().is_unsure = true;
   ImportMemo::Entry& entry = setting_.memo.entry_of(module);
   const bool is_known = entry.stake_of_steps >= stake() && state_.dlopen_state.imports_as_usual();
@@ -182,11 +225,17 @@ Ending Replay::run_source(const Module& module) {
       is_known ? entry.steps : transformed(script.steps, [](const Step& step) { return &step; });
   std::vector<const Step*> kept;
   Ending ending;
+  const Step* done = script.steps.data();
   for (const Step* step : steps) {
     const size_t notes = notes_;
-    if (ending.is_normal()) ending = run({step, 1});
+    if (ending.is_normal()) {
+      if (step != done) passed_over_.emplace_back(done, step);
+      ending = run({step, 1});
+      done = step + 1;
+    }
     if (!ending.is_normal() || notes != notes_ || step->kind != Step::Kind::import) kept.push_back(step);
   }
+  if (ending.is_normal() && is_known) passed_over_.emplace_back(done, std::to_address(script.steps.end()));
   if (stake() >= entry.stake_of_steps)
     std::tie(entry.stake_of_steps, entry.steps) = std::pair(stake(), std::move(kept));
   return ending;
@@ -197,7 +246,7 @@ Ending Replay::take_names(const Step& step) {
   const Module& module = *step.module;
   if (module.source == nullptr || (setting_.followed != nullptr && !setting_.followed->contains(&module)))
     return {};
-  const auto& fragile = setting_.code.steps_of(*module.source).fragile_names;
+  const auto& fragile = setting_.code.steps_on_import(*module.source).fragile_names;
   if (fragile.empty()) return {};
   for (const std::string_view name : split(step.name, ' ')) {
     const auto attempt = fragile.find(name);

@@ -54,7 +54,7 @@ void read_top_roots(python::Code& code, const TopRoots& tops) {
       if (root.module != nullptr)
         modules.push_back(root.module);
       else if (root.script != nullptr)
-        code.steps_of(*root.script);
+        code.steps_on_import(*root.script);
   code.read_ahead(std::move(modules));
 }
 

@@ -166,7 +166,9 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
     emit({.kind = Step::Kind::hook_imports, .at = at(line), .name = first.is_exact_text() ? first.text : ""});
   if (name.starts_with("sys.path.") || name == "site.addsitedir")
     for (const Value& folder : arguments.positional)
-      if (folder.is_exact_text()) workspace_.modules.add_to_path(folder.text);
+      if (folder.is_exact_text())
+        own_file_->path.ends_with(".pth") ? workspace_.modules.add_to_path(folder.text)
+                                          : workspace_.add_to_path(folder.text);
   if (arguments.has_more) return {};
   Values positional = arguments.positional;
   if (const auto* fallback = find_in(arguments.keywords, "default")) positional.push_back(*fallback);

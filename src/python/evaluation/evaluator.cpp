@@ -19,7 +19,7 @@ ScriptSteps Evaluator::run_file(const Script& source, Aim aim) {
   for (const auto& [name, value] : frame_.scope->names)
     if (is_unbound_by_failure(value) && is_sure_to_be_unbound(name))
       script.fragile_names.emplace(name, value.origin);
-  if (aim == Aim::steps) run_functions(script.functions);
+  if (aim == Aim::functions) run_functions(script.functions);
   if (!is_whole_) script.fault = "a part is past a limit, or is not Python";
   workspace_.spare_fuel += std::clamp<std::int64_t>(fuel_, 0, borrowed);
   return script;

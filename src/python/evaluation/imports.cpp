@@ -16,7 +16,7 @@ std::string listed_names(const Statement& statement) {
 }  // namespace
 
 Value Evaluator::import_module(std::string_view name, const Module* importer, int line, std::string taken) {
-  const auto [module, absent] = workspace_.modules.look_up(name, importer);
+  const auto [module, absent] = workspace_.modules.look_up(name, importer, workspace_.added_to_path);
   if (module != nullptr)
     emit({.kind = Step::Kind::import,
           .at = at(line),
@@ -52,9 +52,11 @@ Value Evaluator::import_module(std::string_view name, const Module* importer, in
 
 void Evaluator::run_import(const Statement& statement) {
   for (const auto& [name, alias] : statement.imported) {
+    const size_t first = out_->size();
     const Value imported = import_module(name, frame_.scope->module, statement.line);
+    if (first < out_->size()) (*out_)[first].binds_top = true;
     const std::string_view top = before(name, ".");
-    const Module* own = workspace_.modules.top_level(top, frame_.scope->module);
+    const Module* own = workspace_.modules.top_level(top, frame_.scope->module, workspace_.added_to_path);
     if (!alias.empty())
       bind(alias, imported);
     else

@@ -22,35 +22,85 @@ std::string code_of_pth_file(const File& file, std::string_view text, ModuleInde
 
 }  // namespace
 
-const ScriptSteps& Workspace::steps_of(const File& file) {
+const ScriptSteps& Workspace::steps_of(const File& file, Aim aim) {
   constexpr size_t heaviest_heap = 24 * limits::mib;
-  const auto [script, is_new] = scripts.try_emplace(&file);
-  if (!is_new) return script->second;
+  if (const ScriptSteps* known = find_in(scripts, &file);
+      known != nullptr && (aim == Aim::import || known->has_tried_functions))
+    return *known;
   if (heap.weight > heaviest_heap) heap = {};
   bytes_for_names += std::min(file.size, limits::python_source);
-  ScriptSteps& steps = script->second;
-  steps = evaluate(file, Aim::steps);
-  if (!steps.fault.empty()) unread.push_back(&file);
-  for_each_step(steps, [&](const Step& step, bool /*is_guarded*/) {
-    append(files_opened, step.libraries);
-    if (step.kind == Step::Kind::open_outside) names_opened.push_back(step.name);
-  });
-  return steps;
+  ScriptSteps steps = evaluate(file, aim);
+  steps.has_tried_functions = aim == Aim::functions;
+  return keep(file, std::move(steps));
 }
 
-void Workspace::read_all(std::span<const File* const> files, Pool* pool) {
+// Replays point into the steps that are known already.
+const ScriptSteps& Workspace::keep(const File& file, ScriptSteps steps) {
+  const auto note_opening = [&](const Step& step, bool /*is_guarded*/) {
+    if (step.kind == Step::Kind::open || step.kind == Step::Kind::open_outside) new_openings.push_back(&step);
+  };
+  const auto [place, is_new] = scripts.try_emplace(&file);
+  ScriptSteps& script = place->second;
+  if (!steps.fault.empty() && script.fault.empty()) unread.push_back(&file);
+  if (is_new) {
+    script = std::move(steps);
+    for_each_step(script.steps, note_opening);
+  } else {
+    script.functions = std::move(steps.functions);
+    script.has_tried_functions = true;
+    if (script.fault.empty()) script.fault = steps.fault;
+  }
+  for (const FunctionSteps& function : script.functions) for_each_step(function.steps, note_opening);
+  return script;
+}
+
+void Workspace::add_to_path(const std::string& folder) {
+  const Tree& tree = modules.tree();
+  if (!tree.is_complete()) return modules.add_to_path(folder);
+  if (const auto known = tree.folders.find(normal_path(folder));
+      known != tree.folders.end() && added_to_path.size() < ModuleIndex::most_roots)
+    add_unique(added_to_path, *known);
+}
+
+// Only the steps of a module tell what it imports, so this goes in waves.
+std::vector<const Module*> Workspace::follow_imports(std::vector<const Module*> wanted, Pool* pool) {
+  constexpr size_t heaviest_idle_heap = 4 * limits::mib;
+  std::vector<const Module*> foreign;
+  while (!wanted.empty()) {
+    std::vector<const File*> wave;
+    for (const Module* module : std::exchange(wanted, {})) {
+      const auto packages_first = std::ssize(wave);
+      for (; module != nullptr && read_ahead.insert(module).second; module = module->parent)
+        if (module->source != nullptr && !holds(*module->source))
+          foreign.push_back(module);
+        else if (module->source != nullptr && module->builds.empty())
+          wave.insert(wave.begin() + packages_first, module->source);
+    }
+    read_all(wave, first_aim(), pool);
+    for (const File* file : wave)
+      for_each_step(scripts.at(file).steps, [&](const Step& step, bool /*is_guarded*/) {
+        if (step.kind == Step::Kind::import && !read_ahead.contains(step.module))
+          wanted.push_back(step.module);
+      });
+  }
+  if (modules.tree().is_complete() && heap.weight > heaviest_idle_heap) heap = {};
+  return foreign;
+}
+
+void Workspace::read_all(std::span<const File* const> files, Aim aim, Pool* pool) {
   constexpr std::uint64_t bytes_at_once = limits::mib;
   while (!files.empty()) {
     std::vector<const File*> batch;
     for (std::uint64_t bytes = 0; !files.empty() && bytes < bytes_at_once; files = files.subspan(1))
-      if (!scripts.contains(files[0])) bytes += batch.emplace_back(files[0])->size;
+      if (!scripts.contains(files[0]) || (aim == Aim::functions && !scripts.at(files[0]).has_tried_functions))
+        bytes += batch.emplace_back(files[0])->size;
     for (const File* file : batch) parsed[file];
     const auto parse = [&](size_t i) {
       if (auto source = modules.tree().read_source(*batch[i]))
         parsed.at(batch[i]) = std::make_unique<Script>(std::move(*source));
     };
     if (pool != nullptr) pool->for_each(batch.size(), parse);
-    for (const File* file : batch) steps_of(*file);
+    for (const File* file : batch) steps_of(*file, aim);
     parsed.clear();
   }
 }
@@ -60,8 +110,15 @@ Scope* Workspace::globals_of(const File& file) {
   if (depth > Evaluator::deepest / 2 || file.size > bytes_for_names) return nullptr;
   bytes_for_names -= file.size;
   const size_t steps_before = steps_left;
-  evaluate(file, Aim::names);
-  steps_left = steps_before;
+  ScriptSteps steps = evaluate(file, Aim::import);
+  // Then it need not be gone through again. A package is not made to depend on one of its own modules.
+  if (first_aim() == Aim::import && holds(file) && !scripts.contains(&file) &&
+      !file.name().starts_with("__init__.") && steps.fault.empty()) {
+    bytes_for_names += 2 * file.size;
+    keep(file, std::move(steps));
+  } else {
+    steps_left = steps_before;
+  }
   return heap.globals[&file];
 }
 

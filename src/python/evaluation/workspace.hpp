@@ -1,4 +1,4 @@
-// What the evaluations of one tree's files share.
+// What the evaluations of one distribution's files share.
 #pragma once
 
 #include "python/evaluation/standard_library.hpp"
@@ -30,23 +30,32 @@ struct Heap {
   size_t weight = 0;  // roughly in bytes
 };
 
-// A module's names need less than its steps do: no function is tried that nothing calls.
-enum class Aim : std::uint8_t { steps, names };
+// What importing a file does, or also what each function does that nothing calls.
+enum class Aim : std::uint8_t { import, functions };
 
 struct Workspace {
-  Workspace(const Tree& tree, packaging::MarkerValues values)
-      : markers(std::move(values)), modules(tree), package_names(modules), library(modules, markers) {}
+  Workspace(ModuleIndex& index, const packaging::MarkerValues& markers, const Package* package)
+      : owner(package), modules(index), package_names(modules), library(modules, markers) {}
 
-  const ScriptSteps& steps_of(const File& file);
+  bool holds(const File& file) const { return file.package == owner || !modules.tree().is_complete(); }
+  // A lone wheel is read only for a fault, and then its functions are nearly always wanted too.
+  Aim first_aim() const { return modules.tree().is_complete() ? Aim::import : Aim::functions; }
+  const ScriptSteps& steps_of(const File& file, Aim aim);
   // The same for each, with the files parsed on all threads.
-  void read_all(std::span<const File* const> files, Pool* pool);
+  void read_all(std::span<const File* const> files, Aim aim, Pool* pool);
+  // Reads the modules, and those of its own that they import. Gives the others that they import.
+  std::vector<const Module*> follow_imports(std::vector<const Module*> wanted, Pool* pool);
+  void add_to_path(const std::string& folder);
   // Evaluates the file unless its names are at hand. Null if it cannot be read.
   Scope* globals_of(const File& file);
   ScriptSteps evaluate(const File& file, Aim aim);
 
-  packaging::MarkerValues markers;
+  const ScriptSteps& keep(const File& file, ScriptSteps steps);
 
-  ModuleIndex modules;
+  const Package* owner;
+  ModuleIndex& modules;
+  std::vector<std::string_view> added_to_path;  // for its own imports
+  std::unordered_set<const Module*> read_ahead;
   PackageNames package_names;
   StandardLibrary library;
   Heap heap;
@@ -55,8 +64,7 @@ struct Workspace {
   std::unordered_map<const File*, ScriptSteps> scripts;
   std::set<SourceLine> called;
   std::vector<const File*> unread;
-  std::vector<const File*> files_opened;
-  Strings names_opened;
+  std::vector<const Step*> new_openings;
   bool has_own_folder_adder = false;  // code has put something in the place of os.add_dll_directory
 
   int depth = 0;  // of recursion, through all files that are being evaluated

@@ -108,6 +108,26 @@ bool adds_to_modules(Tokens tokens) {
   return after < tokens.size() && tokens[after].is("=");
 }
 
+// Whether `note_tokens` has to see a line with the word. Most differ in their first letter.
+bool may_be_notable(std::string_view word) {
+  switch (word[0]) {
+    case 'i':
+      return word.starts_with("import");
+    case '_':
+      return word == "__import__";
+    case 'y':
+      return word == "yield";
+    case 'e':
+      return word == "except";
+    case 's':
+      return word == "suppress";
+    case 'm':
+      return word == "meta_path" || word == "modules";
+    default:
+      return is_library_opener(word);
+  }
+}
+
 void note_tokens(Tokens tokens, FunctionText& function) {
   for (size_t at = 0; at < tokens.size(); ++at) {
     const Token& token = tokens[at];
@@ -213,7 +233,12 @@ void Parser::skip_function(Statement& function) {
   const int header = line_.indent;
   const char* start = line_.start;
   note_tokens(without_async(line_.tokens).subspan(2), function.function);
-  for (advance(); continues_block(header); advance()) note_tokens(line_.tokens, function.function);
+  while (true) {
+    if (tokenizer_.pass_over_lines(header, may_be_notable)) function.function.returns = true;
+    advance();
+    if (!continues_block(header)) break;
+    note_tokens(line_.tokens, function.function);
+  }
   function.function.source = {start, has_line_ ? line_.start : source_.data() + source_.size()};
 }
 

@@ -23,6 +23,10 @@ constexpr CharacterSet comment_characters = characters_that([](char c) { return 
 constexpr CharacterSet plain_string_characters =
     characters_that([](char c) { return std::string_view("'\"\\\n\r{").find(c) == std::string_view::npos; });
 
+constexpr CharacterSet idle_characters = characters_that([](char c) {
+  return !is_name_character(c) && std::string_view("'\"\\\n\r#()[]{}").find(c) == std::string_view::npos;
+});
+
 size_t skip_all(std::string_view text, size_t at, const CharacterSet& set) {
   while (at < text.size() && set[static_cast<unsigned char>(text[at])]) ++at;
   return at;
@@ -44,7 +48,10 @@ bool is_string_prefix(std::string_view word) {
 }  // namespace
 
 Tokenizer::Tokenizer(std::string_view source, int first_line)
-    : source_(source), line_(first_line), has_no_break_space_(mentions(source, no_break_space)) {
+    : source_(source),
+      line_(first_line),
+      has_no_break_space_(long_text_mentions(source, no_break_space)),
+      has_carriage_return_(source.find('\r') != std::string_view::npos) {
   if (source_.starts_with("\xEF\xBB\xBF")) at_ = 3;
   if (source_.find('\0') != std::string_view::npos) fail("it has a null byte");
 }
@@ -109,6 +116,52 @@ bool Tokenizer::read(LogicalLine& line) {
   return true;
 }
 
+bool Tokenizer::pass_over_lines(int indent, bool (*matters)(std::string_view)) {
+  bool returns = false;
+  for (LogicalLine line; !has_no_break_space_;) {
+    const std::pair start(at_, line_);
+    if (read_indent(line) && line.indent > indent && pass_over_line(matters, returns)) continue;
+    std::tie(at_, line_) = start;
+    break;
+  }
+  return returns;
+}
+
+// False also for anything unusual, which `read` then judges.
+bool Tokenizer::pass_over_line(bool (*matters)(std::string_view), bool& returns) {
+  for (int brackets = 0; (at_ = skip_all(source_, at_, idle_characters)) < source_.size();) {
+    const size_t start = std::exchange(at_, skip_all(source_, at_, name_characters));
+    const std::string_view word = source_.substr(start, at_ - start);
+    const char c = peek();
+    if (is_quote(c) && (word.empty() || is_string_prefix(word))) {
+      skip_string(word, 0);
+    } else if (!word.empty()) {
+      if (word.size() >= 4 && matters(word)) return false;
+      returns = returns || (word.size() == 6 && word[0] == 'r' && word == "return");
+    } else if (c == '#') {
+      skip_comment();
+    } else if (take_line_end()) {
+      if (brackets == 0) return true;
+    } else {
+      ++at_;
+      brackets += static_cast<int>(opens_bracket(c)) - static_cast<int>(closes_bracket(c));
+      if (c == '\\' || brackets < 0 || brackets > deepest_brackets) return false;
+    }
+  }
+  return false;
+}
+
+// Docstrings are half of all source. False if it is not plain where this one ends.
+bool Tokenizer::skip_plain_docstring(char quote) {
+  const std::array quotes{quote, quote, quote};
+  const size_t end = source_.find(quotes.data(), at_, quotes.size());
+  if (has_carriage_return_ || end == std::string_view::npos || source_[end - 1] == '\\') return false;
+  const std::string_view text = source_.substr(at_, end - at_);
+  for (size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++line_;
+  at_ = end + quotes.size();
+  return true;
+}
+
 Token Tokenizer::read_token(int nesting) {
   const size_t start = at_;
   Token token{.kind = Token::Kind::name, .line = line_};
@@ -160,6 +213,7 @@ void Tokenizer::skip_string(std::string_view prefix, int nesting) {
   const char quote = peek();
   const bool triple = peek(1) == quote && peek(2) == quote;
   at_ += triple ? 3 : 1;
+  if (triple && !formatted && skip_plain_docstring(quote)) return;
   while (true) {
     at_ = skip_all(source_, at_, plain_string_characters);
     const char c = peek();

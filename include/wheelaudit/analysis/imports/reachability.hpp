@@ -17,10 +17,13 @@
 
 namespace wheelaudit::analysis {
 
+// A caller who drops the impacts is spared most of the Python. A binary is then taken to break what loads it.
+enum class Impacts : std::uint8_t { wanted, dropped };
+
 class Reachability {
  public:
   Reachability(const Installation& installation, const Platform& platform, Loader& loader,
-               const NativeEntryPoints& entry_points, ProviderTerms terms);
+               const NativeEntryPoints& entry_points, ProviderTerms terms, Impacts impacts = Impacts::wanted);
 
   const Tree& tree() const { return tree_; }
   const LoadGraph& graph() const { return *graph_; }
@@ -73,6 +76,7 @@ class Reachability {
 
  private:
   void load_after_preludes(Loads& alone);
+  bool may_python_matter(const Load& load) const;
   bool can_order_matter(const Loads& alone) const;
   bool asks_what_may_fail() const;
   bool opens_the_unexpected(const Loads& alone) const;
@@ -114,6 +118,7 @@ class Reachability {
   std::vector<Clash> clashes_;
   std::set<const Package*> troubled_;  // one of their binaries fails alone, or depends on the order
   bool is_replayed_ = false;
+  Impacts impacts_;
 
   mutable size_t steps_left_ = limits::replay_steps;
   mutable std::optional<TopRoots> tops_;

@@ -47,7 +47,7 @@ class Replay {
   // A module that is being imported, or the root.
   struct Frame {
     ImportTrace trace;
-    size_t waits_for = none;  // the outermost frame whose module it has come back to
+    size_t waits_for = none;  // the earliest unfinished import that it has come back to, by number
     std::set<std::pair<const void*, const Load*>> keys;  // of the trace's unmet requests
   };
   // An entry of sys.modules, or one that was taken out again.
@@ -82,7 +82,11 @@ class Replay {
   // replay_imports.cpp
   Ending import(const python::Module& module, const python::SourceLine& at);
   Ending import_within_parent(const Link& link);
+  Ending import_top_of(const python::Step& step);
   bool is_imported(const python::Module& module) const;
+  bool is_in_lost_package(const python::Module& module) const;
+  void catch_up();
+  bool fails_again(const Imported& known) const;
   bool recall(const Link& link);
   Ending import_anew(const Link& link);
   void remember(const python::Module& module, const Trace& trace, size_t first_waiting);
@@ -120,6 +124,7 @@ class Replay {
   LayeredMap<python::SourceLine, ImportMemo::Try, std::map<python::SourceLine, ImportMemo::Try>> tries_;
   LayeredMap<const void*, bool> taken_as_cured_;
   std::vector<const python::Module*> imported_;
+  std::vector<std::span<const python::Step>> passed_over_;  // their imports are not in `modules_`
   // The modules of a ring of imports, with their stakes. What comes of them shows when its first is done.
   std::vector<std::pair<const python::Module*, int>> waiting_;
 
@@ -130,8 +135,10 @@ class Replay {
   const Region* region_ = nullptr;
   const Ending* handling_ = nullptr;
   std::vector<Detour> detours_;  // in the function or module that is running
-  size_t notes_ = 0;             // that were put into traces
-  size_t changes_ = 0;           // of the process
+  size_t imports_begun_ = 0;
+  size_t notes_ = 0;               // that were put into traces
+  size_t changes_ = 0;             // of the process
+  bool has_lost_package_ = false;  // one has failed, and left behind the modules that it had imported
   int guards_ = 0;
   int depth_ = 0;
   bool is_in_function_ = false;

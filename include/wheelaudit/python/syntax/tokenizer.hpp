@@ -36,7 +36,13 @@ class Tokenizer {
   // False at the end. Throws Malformed for what CPython could not tokenize either.
   bool read(LogicalLine& line);
 
+  // Passes over the next lines that are indented further, up to one with a word that `matters`. That takes
+  // much less than their tokens would. Gives whether any of them has a `return`.
+  bool pass_over_lines(int indent, bool (*matters)(std::string_view));
+
  private:
+  bool pass_over_line(bool (*matters)(std::string_view), bool& returns);
+  bool skip_plain_docstring(char quote);
   char peek(size_t ahead = 0) const { return at_ + ahead < source_.size() ? source_[at_ + ahead] : '\0'; }
   [[noreturn]] void fail(std::string_view reason) const;
   bool take_line_end();
@@ -52,6 +58,7 @@ class Tokenizer {
   size_t at_ = 0;
   int line_;
   bool has_no_break_space_;
+  bool has_carriage_return_;
 };
 
 // A string token, taken apart.
