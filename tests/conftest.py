@@ -22,6 +22,12 @@ def site(tmp_path):
 
 
 @pytest.fixture
+def house(tmp_path):
+    """A folder of wheels."""
+    return tmp_path / "house"
+
+
+@pytest.fixture
 def server(tmp_path):
     with Server(tmp_path / "served") as started:
         yield started

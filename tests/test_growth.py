@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 from support.compilers import INIT, extension, leaf, library, llvm, rpath
+from support.installations import HERE, outcomes
 from support.loaders import dlopen
 from support.program import SANITIZED, check, peak_megabytes_of, run, system_calls
 from support.shapes import (
@@ -17,9 +18,12 @@ from support.shapes import (
     many_versions,
     module,
     modules_over_libraries,
+    modules_that_share_a_core,
     name_of,
     requiring,
+    ring_of_guarded_imports,
     wheels_in_a_chain,
+    wheels_that_import_each_other,
     wheels_that_share_a_process,
     wheels_with_one_library_name,
 )
@@ -76,6 +80,29 @@ def test_a_siblings_module_brings_its_libraries_only_if_it_is_linked(tmp_path):
     audit = check(tmp_path)
     assert audit.clean
     assert f"c/{name_of(2)}" in str(audit["outside_binaries"])
+
+
+def test_one_fault_stops_every_project_that_leads_to_it(tmp_path):
+    audit = check("--stack", *HERE, wheels_that_import_each_other(tmp_path, 300))
+    assert list(outcomes(audit).values()) == ["fails"] * 300
+
+
+def test_modules_that_share_a_core(tmp_path):
+    finding = check(modules_that_share_a_core(tmp_path, 6000)).finding("library-missing")
+    assert (finding["impact"], "demo" in finding["breaks"]) == ("import", False)
+
+
+def test_a_ring_of_guarded_imports(tmp_path):
+    audit = check(ring_of_guarded_imports(tmp_path, 60))
+    assert "demo" not in audit.finding("library-missing")["breaks"]
+
+
+def test_the_lists_of_one_file_are_bounded_together(tmp_path):
+    lists = "L = [" + "'a'," * 1000 + "]\n" + "".join(f"b{number} = L + ['x']\n" for number in range(5000))
+    files = {"demo/__init__.py": f"{lists}from . import _ext\n".encode(), "demo/_ext.so": module([0])}
+    wheel = write_wheel(tmp_path, files)
+    assert check(wheel).finding("library-missing")["breaks"][0] == "demo"
+    assert peak_megabytes(wheel) < 200
 
 
 def test_a_large_environment(tmp_path):

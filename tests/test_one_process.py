@@ -1,15 +1,17 @@
 """What distributions do to one another in one process, confirmed by imports in each order."""
 
 import itertools
+import re
 import sys
 
 import pytest
 
 from support.compilers import leaf, library
 from support.elf import set_dynamic_entry
+from support.installations import assert_imports
 from support.program import check, run
 from support.stacks import bundling, findings, import_error, native_project, stack
-from support.tools import succeeds
+from support.tools import run_tool, succeeds
 from support.wheels import unpack
 
 DT_SYMTAB = 6
@@ -77,6 +79,55 @@ def test_a_clash_is_told_for_the_orders_that_fail(tmp_path, venv, one, two, fail
             assert f"{second} fails after `import {first}`" in clash["message"]
             assert clash["details"]["loader_says"].split(": ", 1)[1].split(" (")[0] in errors[first, second]
     assert findings(check(house), "library-clash") == []
+
+
+@pytest.mark.parametrize(
+    ("code", "severities"),
+    [
+        ("import one\nfrom . import _ext", ["error"]),
+        ("from . import _ext\nimport one", []),
+        ("from . import _ext", ["warning"]),
+    ],
+    ids=["certain", "ruled out", "left to the user"],
+)
+def test_an_import_settles_the_order_of_a_clash(house, code, severities):
+    native_project(house, "one", bundling("old", "old"))
+    native_project(house, "two", bundling("old new", "new"), code=code)
+    for audit in assert_imports(house, {"two"} if severities == ["error"] else set()):
+        assert [each["severity"] for _, each in findings(audit, "library-clash")] == severities
+
+
+OVERRIDES = "int _ZNSt13random_device7_M_initERKSs(void) { return 0; }"
+DRAWS = """int _ZNSt13random_device7_M_initERKSs(), _ZNSt13random_device9_M_getvalEv();
+int draw(void) { return _ZNSt13random_device7_M_initERKSs() + _ZNSt13random_device9_M_getvalEv(); }"""
+
+
+@pytest.mark.parametrize(
+    ("mode", "source", "code", "severities"),
+    [
+        ("RTLD_GLOBAL", OVERRIDES, "import one\nfrom . import _ext", ["error"]),
+        ("RTLD_GLOBAL", OVERRIDES, "from . import _ext", ["warning"]),
+        ("RTLD_GLOBAL", OVERRIDES, "from . import _ext\nimport one", []),
+        ("RTLD_LOCAL", OVERRIDES, "import one\nfrom . import _ext", []),
+        ("RTLD_GLOBAL", "int work;", "import one\nfrom . import _ext", []),
+    ],
+    ids=["certain", "left to the user", "ruled out", "local", "hidden"],
+)
+def test_a_global_library_overrides_part_of_libstdcxx(house, venv, mode, source, code, severities):
+    def overriding(package):
+        library(package / "libwork.so", source, "-lstdc++")
+        return [""]
+
+    opening = f"import ctypes\nctypes.CDLL(__path__[0] + '/libwork.so', ctypes.{mode})"
+    native_project(house, "one", overriding, code=opening)
+    native_project(house, "two", lambda _: [DRAWS, "-lstdc++"], code=code)
+    site = installed(house, venv)
+    bindings = run_tool(
+        sys.executable, "-BS", "-c", "import two", cwd=site, env={"LD_DEBUG": "bindings"}
+    ).stderr
+    assert bool(re.search(r"two/_ext.so.* to .*libwork.so.*_M_init", bindings)) == (severities == ["error"])
+    for audit in [stack(house), check(venv)]:
+        assert [each["severity"] for _, each in findings(audit, "library-clash")] == severities
 
 
 def test_a_damaged_rival_is_no_clash_but_still_fails(tmp_path):
@@ -162,6 +213,15 @@ def test_static_tls_is_added_up_over_a_stack(tmp_path, venv, size, fits):
             name: (each["severity"], each["details"]["total"]) for name, each in findings(audit, "static-tls")
         }
         assert sums == ({} if fits else dict.fromkeys(names, ("warning", 3 * size)))
+
+
+@pytest.mark.parametrize(("imports", "failing"), [("one", set()), ("one, two", {"three"})])
+def test_static_tls_is_an_error_where_one_import_takes_too_much(house, imports, failing):
+    for name, code in [("one", ""), ("two", ""), ("three", f"import {imports}\n")]:
+        native_project(house, name, lambda _: [taking(704)], code=f"{code}from . import _ext")
+    for audit in assert_imports(house, failing):
+        errors = [each for _, each in findings(audit, "static-tls") if each["severity"] == "error"]
+        assert {name for each in errors for name in each["breaks"]} == failing
 
 
 def needing_a_taker(name, soname, size=1000):

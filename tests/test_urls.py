@@ -94,6 +94,17 @@ def test_a_wheel_larger_than_the_window_comes_about_once(site, server, jobs):
     assert server.sent < wheel.stat().st_size * 1.1
 
 
+@pytest.mark.release_only
+def test_following_a_stacks_python_fetches_nothing_again(server):
+    files = {"demo/__init__.py": "".join(f"from . import m{number}\n" for number in range(200)).encode()}
+    for number in range(200):
+        files |= {f"demo/m{number}.py": b"import os\n", f"demo/m{number}.bin": noise(BLOCK, number)}
+    wheel = pure_wheel(server.folder, files, method=zipfile.ZIP_STORED)
+    audit = check("--stack", "--target=rhel-9", server.url(wheel))
+    assert [each["outcome"] for each in audit["imports"]] == ["works"]
+    assert server.sent < wheel.stat().st_size * 1.1
+
+
 @pytest.mark.parametrize("size", [0, 100, BLOCK, BLOCK + 1, 4 * BLOCK])
 @pytest.mark.parametrize("has_ranges", [True, False])
 def test_a_wheel_that_is_cut_on_the_server_is_corrupt(server, wheel, size, has_ranges):

@@ -107,9 +107,9 @@ void add_diff_command(CLI::App& program, Invocation& invocation) {
       ->option_text("NEW");
   add_settings(command, {{"format", "", "FORMAT", "text (default), markdown or json", &arguments->format},
                          {"output", "-o", "FILE", "Write the comparison there", &arguments->output_file}});
-  add_settings(command,
-               arguments->some_settings("baseline cpu driver exclude fail-on gpu ignore jobs library-path "
-                                        "max-size plat python-version stack strict target upload with"));
+  add_settings(command, arguments->some_settings(
+                            "baseline cpu driver exclude fail-on gpu ignore import jobs library-path "
+                            "max-size plat python-version stack strict target upload with"));
   command.footer(
       "Examples:\n  wheelaudit diff last-release/ dist/\n  wheelaudit diff last-release.json dist/ "
       "--format markdown");

@@ -32,14 +32,17 @@ class MemberContent final : public Content {
 
 class MemberReader final : public FileReader {
  public:
-  MemberReader(std::shared_ptr<Source> wheel, std::vector<formats::ZipEntry> entries)
-      : wheel_(std::move(wheel)), entries_(std::move(entries)) {}
+  MemberReader(std::shared_ptr<Source> wheel, std::vector<formats::ZipEntry> entries, PackedMembers kept)
+      : wheel_(std::move(wheel)), entries_(std::move(entries)), kept_(std::move(kept)) {
+    for (const auto& [index, packed] : kept_) entries_[index].end -= std::exchange(entries_[index].offset, 0);
+  }
 
   bool read(size_t index, const File& file, const Visit& visit) override {
     // `repair` adds members, and replaces some.
     if (index >= entries_.size() || entries_[index].size != file.size) return false;
     try {
-      formats::for_each_chunk(*wheel_, entries_[index], [&](Bytes chunk) { visit(as_text(chunk)); });
+      formats::for_each_chunk(*source_of(index), entries_[index],
+                              [&](Bytes chunk) { visit(as_text(chunk)); });
     } catch (const Malformed&) {
       return false;
     }
@@ -50,7 +53,8 @@ class MemberReader final : public FileReader {
     if (index >= entries_.size() || entries_[index].size != file.size) return;
     const BorrowedScratch borrowed(file.size);
     Scratch& scratch = *borrowed;
-    formats::BlockReader reader(*wheel_, scratch.packed.span(), entries_[index].end);
+    const std::shared_ptr<Source> source = source_of(index);
+    formats::BlockReader reader(*source, scratch.packed.span(), entries_[index].end);
     std::vector<Problem> found_by_the_scan;
     try {
       formats::MemberStream stream(reader, scratch.inflater, entries_[index], found_by_the_scan);
@@ -67,9 +71,28 @@ class MemberReader final : public FileReader {
   }
 
  private:
+  std::shared_ptr<Source> source_of(size_t index) const {
+    const Buffer* packed = find_in(kept_, index);
+    return packed != nullptr ? std::make_shared<MemorySource>(packed->bytes()) : wheel_;
+  }
+
   std::shared_ptr<Source> wheel_;
-  std::vector<formats::ZipEntry> entries_;
+  std::vector<formats::ZipEntry> entries_;  // the offsets of those that are kept count from their own start
+  PackedMembers kept_;
 };
+
+// They are still to be filled.
+PackedMembers room_for_python(const formats::ZipDirectory& directory) {
+  PackedMembers room;
+  std::uint64_t size = 0;
+  for (const std::uint32_t index : directory.by_offset) {
+    const formats::ZipEntry& entry = directory.entries[index];
+    if (!entry.readable || !entry.name.ends_with(".py")) continue;
+    if (size += entry.end - entry.offset; size > limits::packed_python_kept) break;
+    room.emplace(index, entry.end - entry.offset);
+  }
+  return room;
+}
 
 // Members that lie together in the file, and are read by one task.
 struct Run {
@@ -112,12 +135,15 @@ std::vector<std::span<Run>> batches_of(std::span<Run> runs, std::uint64_t reach)
 }  // namespace
 
 std::shared_ptr<FileReader> make_member_reader(std::shared_ptr<Source> wheel,
-                                               std::vector<formats::ZipEntry> entries) {
-  return std::make_shared<MemberReader>(std::move(wheel), std::move(entries));
+                                               std::vector<formats::ZipEntry> entries, PackedMembers kept) {
+  return std::make_shared<MemberReader>(std::move(wheel), std::move(entries), std::move(kept));
 }
 
-void scan_members(Source& file, const formats::ZipDirectory& directory, Tree& tree, File::Origin origin,
-                  ScanContext& context, std::uint64_t reach) {
+PackedMembers scan_members(Delivery& delivery, const formats::ZipDirectory& directory, Tree& tree,
+                           File::Origin origin, ScanContext& context) {
+  Source& file = delivery.start();
+  PackedMembers kept =
+      delivery.is_remote() && origin == File::Origin::input ? room_for_python(directory) : PackedMembers();
   const Package& package = *tree.wheel();
   std::unordered_map<std::string_view, std::string_view> unusual_algorithms;
   if (package.record) unusual_algorithms = package.record->unusual_algorithms();
@@ -153,15 +179,19 @@ void scan_members(Source& file, const formats::ZipDirectory& directory, Tree& tr
   const auto scan_run = [&](const Run& run, std::uint64_t all_work) {
     const BorrowedScratch scratch(run.cost);
     formats::BlockReader reader(file, scratch->packed.span(), directory.entries[run.members.back()].end);
-    for (const std::uint32_t index : run.members)
-      scan_member(reader, *scratch, directory.entries[index], tree.files[index], notes[run.number], all_work);
+    for (const std::uint32_t index : run.members) {
+      const formats::ZipEntry& entry = directory.entries[index];
+      if (const auto room = kept.find(index); room != kept.end())
+        file.copy(entry.offset, room->second.span());
+      scan_member(reader, *scratch, entry, tree.files[index], notes[run.number], all_work);
+    }
   };
   const auto ask_libzip = [&] { formats::compare_with_libzip(file, directory, notes.back().problems); };
   if (runs.size() <= 1) {  // not worth a thread
     ask_libzip();
     if (!runs.empty()) scan_run(runs[0], directory.unpacked_size);
   } else {
-    for (const std::span<Run> batch : batches_of(runs, reach)) {
+    for (const std::span<Run> batch : batches_of(runs, delivery.reach())) {
       std::uint64_t all_work = 0;
       for (const Run& run : batch) all_work += run.cost;
       const size_t others = batch.data() == runs.data() ? 1 : 0;
@@ -173,6 +203,7 @@ void scan_members(Source& file, const formats::ZipDirectory& directory, Tree& tr
   // The rules on so large a wheel need the memory more than the next scan needs the time.
   if (directory.unpacked_size > 512 * limits::mib) free_idle_scratch();
   finish_tree(tree, notes);
+  return kept;
 }
 
 }  // namespace wheelaudit::scan

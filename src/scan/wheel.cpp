@@ -85,10 +85,10 @@ std::unique_ptr<Tree> scan_wheel(const Input& wheel, ScanContext& context, File:
     read_package(file, directory, package);
     tree->root = Tree::wheel_prefix;
     tree->site_packages = packaging::site_packages_of(package.name);
-    scan_members(delivery.start(), directory, *tree, origin, context, delivery.reach());
+    PackedMembers kept = scan_members(delivery, directory, *tree, origin, context);
     tree->listed = true;
     if (origin == File::Origin::input)
-      tree->reader = make_member_reader(source, std::move(directory.entries));
+      tree->reader = make_member_reader(source, std::move(directory.entries), std::move(kept));
   } catch (const Malformed& error) {
     tree->files.clear();
     tree->problems = {formats::diagnose_damage(file, error.what())};

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .compilers import PYTHON_HEADERS, library, runpath
+from .installations import HERE, outcomes
 from .packages import ENTRY_POINTS, PRELUDE, Tally, imports_work
 from .program import check
 from .wheels import unpack, write_wheel
@@ -15,7 +16,9 @@ from .wheels import unpack, write_wheel
 MODULES = ["e0", "e1", "e2"]
 KINDS = ["broken", "needs a", "uses a", "finds a", *["sound", "old user", "new user", "takes TLS"] * 3]
 CAUGHT = ["ImportError", "ImportError", "OSError", "(ImportError, OSError)", "Exception"]
-TAKES_TLS = '__thread char room[704] __attribute__((tls_model("initial-exec"))); char f(void) { return *room; }'
+TAKES_TLS = (
+    '__thread char room[704] __attribute__((tls_model("initial-exec"))); char f(void) { return *room; }'
+)
 
 
 @functools.cache
@@ -48,7 +51,13 @@ class Writer:
     """Writes one module. It may import any distribution, also in a ring, and call the loaders of earlier ones."""
 
     def __init__(self, generator, names, own):
-        self.generator, self.choose, self.names, self.own, self.flags = generator, generator.choice, names, own, 0
+        self.generator, self.choose, self.names, self.own, self.flags = (
+            generator,
+            generator.choice,
+            names,
+            own,
+            0,
+        )
 
     def other(self):
         earlier = self.names[: self.names.index(self.own)]
@@ -115,12 +124,7 @@ def install_both_ways(seed, folder):
     for name, files in random_distributions(seed).items():
         unpack(write_wheel(folder / "wheels", files, name=name, metadata=earlier), folder / "site")
         earlier += f"Requires-Dist: {name}\n"
-    target = ["--target=host", "--python-version=3.12", "-j1"]
-    return check("--stack", folder / "wheels", *target), check(folder / "site", *target)
-
-
-def outcomes(audit):
-    return {each["module"]: each["outcome"] for result in audit.results for each in result["imports"]}
+    return check("--stack", folder / "wheels", *HERE, "-j1"), check(folder / "site", *HERE, "-j1")
 
 
 def compare(seeds, folder):

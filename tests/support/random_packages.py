@@ -3,7 +3,6 @@
 import random
 import textwrap
 
-
 from .packages import PRELUDE, Tally, imports_work, install, package, said_to_break
 from .program import check
 from .wheels import write_wheel
@@ -132,9 +131,6 @@ def random_sources(seed):
 def random_package(seed):
     choose = random.Random(f"binaries {seed}").choice
     return package(random_sources(seed), {name: choose(KINDS) for name in EXTENSIONS}, LIBRARIES)
-
-
-
 
 
 def compare(seeds, folder):

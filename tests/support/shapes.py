@@ -86,6 +86,37 @@ def wheels_in_a_chain(folder, count):
     return folder
 
 
+def wheels_that_import_each_other(folder, count):
+    """Each project imports the one that has half its number. The first one's module lacks a library."""
+    for number in range(count):
+        imported = f"import p{number // 2:05d}\n" if number else ""
+        files = {
+            f"p{number:05d}/__init__.py": f"{imported}from . import _ext\n".encode(),
+            f"p{number:05d}/_ext.so": module([] if number else [0]),
+        }
+        write_wheel(folder, files, name=f"p{number:05d}")
+    return folder
+
+
+def modules_that_share_a_core(folder, count):
+    """Half of the modules import one that imports the other half, and then a module that lacks a library."""
+    parts = "".join(f"from . import part{number}\n" for number in range(count // 2))
+    files = {"demo/__init__.py": b"", "demo/core.py": f"{parts}from . import _ext\n".encode()}
+    for number in range(count // 2):
+        files |= {f"demo/user{number}.py": b"from . import core\n", f"demo/part{number}.py": b""}
+    return write_wheel(folder, files | {"demo/_ext.so": module([0])})
+
+
+def ring_of_guarded_imports(folder, count):
+    """Each module tries the next two, and then imports a module that lacks a library."""
+    guarded = "try:\n    from . import m{}\nexcept ImportError:\n    pass\n"
+    files = {"demo/__init__.py": guarded.format(0).encode(), "demo/_ext.so": module([0])}
+    for number in range(count):
+        tries = "".join(guarded.format((number + step) % count) for step in (1, 2))
+        files[f"demo/m{number}.py"] = f"{tries}from . import _ext\n".encode()
+    return write_wheel(folder, files)
+
+
 def many_versions(folder, count):
     """Each release of one project links the library in the same release of another."""
     for number in range(count // 2):

@@ -122,6 +122,7 @@ constexpr int redirects = 20;
 constexpr int retry_after_seconds = 60;
 constexpr unsigned stalls = 2;  // of one request
 constexpr int downloads_at_once = 6;
+constexpr std::uint64_t packed_python_kept = 32 * mib;  // of one remote wheel
 constexpr unsigned pages_at_once = 6;
 
 constexpr std::uint64_t cache_size = gib;  // without --cache-size

@@ -15,6 +15,7 @@ class Delivery {
 
   // What to read the members from. A remote file starts to come.
   Source& start();
+  bool is_remote() const { return input_.remote != nullptr; }
   // How far apart its readers may be.
   std::uint64_t reach() const;
   // Adds a problem for a wrong hash, and says where the damage of a remote file lies. Throws Failure.

@@ -36,6 +36,7 @@ class TextReport final : public Report {
     if (options_.verbosity >= 0) {
       write_releases();
       write_table();
+      write_asked_imports();
       write_to_do();
     }
     write_ending(summary);
@@ -146,6 +147,22 @@ class TextReport final : public Report {
     if (table.size() == 1) return;
     lines_.start_block();
     for (const std::string& row : align_columns(table)) lines_.write(row);
+  }
+
+  void write_asked_imports() {
+    bool is_first = true;
+    for (const Result& result : results_) {
+      for (const ImportReport& import : result.imports) {
+        if (!contains(options_.settings.imports, import.module)) continue;
+        if (std::exchange(is_first, false)) lines_.start_block();
+        lines_.write(fmt::format("import {}: ", import.module), name_of(import.outcome),
+                     import.outcome == ImportOutcome::works   ? style::green
+                     : import.outcome == ImportOutcome::fails ? style::red
+                                                              : style::yellow,
+                     (result.kind == InputKind::wheel ? "" : " in " + result.path) +
+                         (import.target.empty() ? "" : " on " + import.target));
+      }
+    }
   }
 
   void write_to_do() {

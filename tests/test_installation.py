@@ -1,0 +1,182 @@
+"""Imports that cross projects have one outcome in a stack, in an environment and in CPython."""
+
+import pytest
+
+from support.compilers import library, rpath
+from support.installations import (
+    HERE,
+    all_findings,
+    assert_imports,
+    both_ways,
+    distribution,
+    imports_of,
+    installed,
+    outcomes,
+)
+from support.packages import imports_work
+from support.program import check, run
+from support.random_installations import compare
+from support.stacks import MODULE, PYTHON_HEADERS
+from support.wheels import files_in
+
+GUARDED = "try:\n    {}\nexcept {}:\n    pass"
+
+
+@pytest.mark.parametrize(
+    ("base", "app", "failing"),
+    [
+        ("from . import _ext", "import base", {"base", "app"}),
+        ("from . import _ext", GUARDED.format("import base", "ImportError"), {"base"}),
+        ("from . import _ext", GUARDED.format("import base", "KeyError"), {"base", "app"}),
+        ("from . import _ext", "def later():\n    import base", {"base"}),
+        (GUARDED.format("from . import _ext", "ImportError"), "import base", set()),
+        (GUARDED.format("from . import _ext", "ImportError"), "import base._ext", {"app"}),
+    ],
+    ids=["through base", "guarded", "wrong guard", "in a function", "behind its guard", "past its guard"],
+)
+def test_a_failure_reaches_the_projects_that_import_it(house, base, app, failing):
+    distribution(house, "base", {"base/__init__.py": base, "base/_ext.so": "broken"})
+    distribution(house, "app", {"app/__init__.py": app}, "base")
+    assert_imports(house, failing)
+
+
+def test_a_failure_passes_through_pure_distributions(house):
+    distribution(house, "base", {"base/__init__.py": "", "base/_ext.so": "broken"})
+    distribution(house, "middle", {"middle.py": "import base._ext"}, "base")
+    distribution(house, "app", {"app/__init__.py": "import middle"}, "middle")
+    distribution(house, "aside", {"aside/__init__.py": "import base"}, "base")
+    assert_imports(house, {"middle", "app"})
+
+
+@pytest.mark.parametrize(("kind", "failing"), [("sound", set()), ("broken", {"base", "app"})])
+def test_a_violated_pin_turns_off_no_check(house, kind, failing):
+    distribution(house, "base", {"base/__init__.py": "from . import _ext", "base/_ext.so": kind})
+    distribution(house, "app", {"app/__init__.py": "import base"}, "base>=2")
+    stack, environment = both_ways(house)
+    for audit in [stack, environment]:
+        assert {name for name, outcome in outcomes(audit).items() if outcome == "fails"} == failing
+    assert (stack.status, environment.status) == (1, bool(failing))
+
+
+@pytest.mark.parametrize(
+    ("code", "failing"),
+    [("import base\nfrom . import _ext", set()), ("from . import _ext\nimport base", {"app"})],
+)
+def test_another_projects_preload_serves_only_what_comes_later(house, code, failing):
+    preload = "ctypes.CDLL(os.path.join(LIB, 'liba.so.1'))"
+    distribution(house, "base", {"base/__init__.py": preload, "base/lib/liba.so.1": "liba.so.1"})
+    distribution(house, "app", {"app/__init__.py": code, "app/_ext.so": "needs a"}, "base")
+    assert_imports(house, failing)
+
+
+FIRST_THAT_LOADS = """import base
+def first():
+    errors = []
+    for major in (7, 6, 5):
+        try:
+            base.ops.load_library(os.path.join(LIB, f"libcodec{major}.so"))
+            return
+        except Exception as error:
+            errors.append(error)
+    raise RuntimeError(errors)
+first()"""
+OPS = """class Ops:
+    def load_library(self, path):
+        ctypes.CDLL(path)
+ops = Ops()"""
+
+
+@pytest.mark.parametrize("loading", [7, 5, None])
+def test_a_call_into_another_project_needs_any_one_of_several_libraries(house, loading):
+    builds = {f"app/lib/libcodec{n}.so": "liba.so.1" if n == loading else "libbad.so.1" for n in (7, 6, 5)}
+    distribution(house, "base", {"base/__init__.py": OPS})
+    distribution(house, "app", {"app/__init__.py": FIRST_THAT_LOADS, **builds}, "base")
+    assert_imports(house, set() if loading else {"app"})
+
+
+@pytest.mark.parametrize("broken", [None, "libcore_net.so.1", "libcore.so.1"])
+def test_a_library_that_nothing_reaches_is_a_plugin(house, site, broken):
+    absent = library(site.with_name("elsewhere") / "libabsent.so.1", "int absent;")
+
+    def part(name, source):
+        return library(site / "core/lib" / name, source, rpath("$ORIGIN"), *[absent] * (name == broken))
+
+    core = part("libcore.so.1", 'void *dlopen(); void *plug(void) { return dlopen("libcore_net.so.1", 2); }')
+    part("libcore_net.so.1", "int net;")
+    distribution(house, "core", files_in(site))
+    module = library(site / "_ext.so", MODULE, PYTHON_HEADERS, core, rpath("$ORIGIN/../core/lib"))
+    files = {"app/__init__.py": "from . import _ext", "app/_ext.so": module.read_bytes()}
+    distribution(house, "app", files, "core")
+    assert_imports(house, {"app"} if broken == "libcore.so.1" else set())
+
+
+@pytest.mark.parametrize("kind", ["sound", "broken"])
+def test_a_command_is_followed_into_other_projects(house, kind):
+    distribution(house, "base", {"base/__init__.py": "", "base/_ext.so": kind})
+    files = {
+        "app/__init__.py": "",
+        "app/cli.py": "def main():\n    import base._ext",
+        "app-1.0.dist-info/entry_points.txt": "[console_scripts]\nrun-app = app.cli:main",
+    }
+    distribution(house, "app", files, "base")
+    for audit in both_ways(house):
+        stopped = {name for each in all_findings(audit, "error") for name in each["breaks"]}
+        assert ("run-app" in stopped, outcomes(audit)["app"]) == (kind == "broken", "works")
+
+
+def test_a_module_that_another_project_lacks_stops_its_importer(house):
+    distribution(house, "base", {"base/__init__.py": "", "base/here.py": ""})
+    distribution(house, "app", {"app/__init__.py": "import base.gone"}, "base")
+    distribution(house, "other", {"other/__init__.py": "import base.here"}, "base")
+    for audit in assert_imports(house, {"app"}):
+        assert [each["rule"] for each in all_findings(audit, "error")] == ["module-missing"]
+
+
+def test_an_absent_requirement_is_told_once_and_stops_each_importer(house):
+    distribution(house, "base", {"base/__init__.py": "import gone"}, "gone")
+    distribution(house, "app", {"app/__init__.py": "import base"}, "base")
+    for audit in assert_imports(house, {"base", "app"}):
+        assert [each["rule"] for each in all_findings(audit, "error")] == ["requirement-unmet"]
+
+
+def test_imports_lists_the_outermost_regular_packages_on_each_target(house):
+    distribution(house, "one", {"space/one/__init__.py": "", "space/one/inner.py": "", "single.py": ""})
+    distribution(house, "two", {"space/two/__init__.py": "from . import _ext", "space/two/_ext.so": "broken"})
+    assert_imports(house, {"space.two"})
+    audit = check("--stack", house, "--target=rhel-9", "--target=debian-12")
+    listed = [(each["module"], each["target"]) for result in audit.results for each in result["imports"]]
+    assert sorted(listed) == [
+        (name, target) for name in ["single", "space.one", "space.two"] for target in ["debian-12", "rhel-9"]
+    ]
+
+
+def test_a_lone_wheel_has_no_imports(house):
+    assert imports_of(check(distribution(house, "app", {"app/__init__.py": ""}), *HERE)) == {}
+
+
+@pytest.mark.parametrize("code", [b"x = (\n", b"import undeclared\n"], ids=["unreadable", "undeclared"])
+def test_an_import_that_cannot_be_followed_is_not_said_to_work(house, code):
+    distribution(house, "base", {"base/__init__.py": code})
+    distribution(house, "app", {"app/__init__.py": "import base"}, "base")
+    assert imports_work([(installed(house), "app")]) == [False]
+    for audit in both_ways(house):
+        assert outcomes(audit) == {"app": "unknown", "base": "unknown"}
+
+
+def test_a_stack_is_reported_alike_for_any_number_of_threads(house):
+    for number in range(12):
+        files = {f"p{number}/__init__.py": f"import p{(number * 5 + 1) % 12}\nfrom . import _ext"}
+        distribution(house, f"p{number}", files | {f"p{number}/_ext.so": "broken" if number % 4 else "sound"})
+    reports = {
+        run("check", "--stack", house, *HERE, "--format=json", f"-j{jobs}").stdout for jobs in [1, 2, 8]
+    }
+    assert len(reports) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.release_only
+def test_random_installations_agree_with_cpython(tmp_path):
+    tally = compare(range(1000), tmp_path)
+    assert tally.disagreements == []
+    kinds = ["works", "fails", "library-clash", "static-tls", "library-missing"]
+    assert min(tally.counts[kind] for kind in kinds) > 10, tally.counts

@@ -1,0 +1,47 @@
+"""--python-path lays folders over an environment, as a module system does with PYTHONPATH."""
+
+import sys
+
+import pytest
+
+from support.installations import distribution, installed, outcomes
+from support.program import check, usage_error
+from support.tools import succeeds
+
+PRELOAD = "ctypes.CDLL(os.path.join(LIB, 'liba.so.1'), ctypes.RTLD_GLOBAL)"
+
+
+@pytest.fixture
+def layers(tmp_path):
+    """app works with release 2 of base."""
+    files = {"app/__init__.py": "import base\nfrom . import _ext", "app/_ext.so": "uses a"}
+    distribution(tmp_path / "app", "app", files, "base>=2")
+    distribution(tmp_path / "old", "base", {"base/__init__.py": ""})
+    files = {"base/__init__.py": PRELOAD, "base/lib/liba.so.1": "liba.so.1"}
+    distribution(tmp_path / "new", "base", files, version="2.0")
+    return {name: str(installed(tmp_path / name)) for name in ["app", "old", "new"]}
+
+
+@pytest.mark.parametrize(
+    ("path", "works"), [("new", True), ("old", False), ("new old", True), ("old new", False)]
+)
+def test_the_first_folder_with_a_project_wins(layers, path, works):
+    folders = [layers[name] for name in path.split()]
+    real = {"PYTHONPATH": ":".join([*folders, layers["app"]])}
+    assert succeeds(sys.executable, "-BS", "-c", "import app", env=real) == works
+    for options in [["--python-path", ":".join(folders)], [f"--python-path={each}" for each in folders]]:
+        audit = check(layers["app"], *options)
+        assert (audit.status, outcomes(audit)["app"]) == (not works, "works" if works else "fails")
+        assert bool(audit.findings("requirement-unmet")) != works
+
+
+@pytest.mark.parametrize(("own", "layer", "status"), [("old", "new", 0), ("new", "old", 1)])
+def test_a_folder_comes_before_the_environments_own_project(tmp_path, layers, own, layer, status):
+    wheel = next((tmp_path / own).iterdir())
+    wheel.rename(tmp_path / "app" / wheel.name)
+    site = installed(tmp_path / "app")
+    assert (check(site).status, check(site, "--python-path", layers[layer]).status) == (1 - status, status)
+
+
+def test_a_folder_that_is_not_there(layers):
+    assert "/absent: no such folder" in usage_error("check", layers["app"], "--python-path=/absent")
