@@ -1,8 +1,10 @@
 """Imports that cross projects have one outcome in a stack, in an environment and in CPython."""
 
+import sys
+
 import pytest
 
-from support.compilers import library, rpath
+from support.compilers import library, rpath, runpath
 from support.installations import (
     HERE,
     all_findings,
@@ -17,6 +19,7 @@ from support.packages import imports_work
 from support.program import check, run
 from support.random_installations import compare
 from support.stacks import MODULE, PYTHON_HEADERS
+from support.tools import succeeds
 from support.wheels import files_in
 
 GUARDED = "try:\n    {}\nexcept {}:\n    pass"
@@ -92,6 +95,54 @@ def test_a_call_into_another_project_needs_any_one_of_several_libraries(house, l
     distribution(house, "base", {"base/__init__.py": OPS})
     distribution(house, "app", {"app/__init__.py": FIRST_THAT_LOADS, **builds}, "base")
     assert_imports(house, set() if loading else {"app"})
+
+
+MAPS = """ctypes.CDLL(os.path.join(LIB, "liba.so.1"))
+def mend():
+    with open("/proc/self/maps") as maps:
+        if "app/lib/{}" not in maps.read():
+            return
+    preload()
+mend()"""
+RECOVERY = """try:
+    ctypes.CDLL(os.path.join(LIB, "libuser.so.1"))
+except OSError as error:
+    if "libuser" not in error.args[0]:
+        raise
+    preload()"""
+PRELOAD = """import glob
+def preload():
+    for folder in sys.path:
+        for path in glob.glob(os.path.join(folder, "base", "libshared.so.*[0-9]")):
+            ctypes.CDLL(path)
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "works", "outcome"),
+    [
+        ("", False, "fails"),
+        ("preload()", True, "works"),
+        (RECOVERY, True, "works"),
+        (MAPS.format("liba.so"), True, "works"),
+        (MAPS.format("libuser.so"), False, "fails"),
+        ("if os.getpid():\n    preload()", True, "unknown"),
+    ],
+    ids=["none", "plain", "in a handler", "if mapped", "not mapped", "under a condition"],
+)
+def test_a_preload_from_another_project_beats_the_library_path(house, site, code, works, outcome):
+    old = library(site / "old/libshared.so.1", "int older;")
+    new = library(site / "new/libshared.so.1", "int older, newer;")
+    user = library(site / "libuser.so.1", "extern int newer; int *kept = &newer;", new, runpath("$ORIGIN/../../base"))
+    module = library(site / "_ext.so", MODULE, PYTHON_HEADERS, user, rpath("$ORIGIN/lib"))
+    distribution(house, "base", {"base/libshared.so.1": new.read_bytes()})
+    files = {"app/_ext.so": module.read_bytes(), "app/lib/libuser.so.1": user.read_bytes()}
+    files |= {"app/__init__.py": f"{PRELOAD}{code}\nfrom . import _ext", "app/lib/liba.so.1": "liba.so.1"}
+    distribution(house, "app", files, "base")
+    real = {"PYTHONPATH": installed(house), "LD_LIBRARY_PATH": old.parent}
+    assert succeeds(sys.executable, "-BS", "-c", "import app", env=real) == works
+    for audit in both_ways(house, "--library-path", old.parent):
+        assert (audit.status, outcomes(audit)) == (outcome == "fails", {"app": outcome})
 
 
 @pytest.mark.parametrize("broken", [None, "libcore_net.so.1", "libcore.so.1"])

@@ -54,6 +54,7 @@ const std::vector<const Module*>& Code::modules_of(const Package* owner) {
 }
 
 void Code::collect_openings(Workspace& workspace) {
+  append(names_opened_, std::exchange(workspace.new_names_sought, {}));
   for (const Step* step : std::exchange(workspace.new_openings, {})) {
     append(files_opened_, step->libraries);
     if (step->kind == Step::Kind::open_outside) names_opened_.push_back(step->name);

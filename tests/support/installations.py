@@ -51,7 +51,7 @@ def all_findings(audit, *severities):
 
 
 def assert_imports(house, failing, *options):
-    """Just these top-level modules fail, for CPython and for both audits. Each names an error as its cause."""
+    """Just these top-level modules fail, for CPython and for both audits. An error is the cause of each."""
     audits = both_ways(house, *options)
     names = sorted(outcomes(audits[0]))
     real = imports_work((installed(house), name) for name in names)

@@ -48,7 +48,7 @@ def binaries():
 
 
 class Writer:
-    """Writes one module. It may import any distribution, also in a ring, and call the loaders of earlier ones."""
+    """Writes one module. It may import any distribution, also in a ring, and call its loader."""
 
     def __init__(self, generator, names, own):
         self.generator, self.choose, self.names, self.own, self.flags = (
@@ -88,7 +88,8 @@ class Writer:
     def flag(self, depth):
         self.flags += 1
         flag = f"flag{self.flags}"
-        attempt = f"try:\n{self.block(depth)}\n    {flag} = True\nexcept (ImportError, OSError):\n    {flag} = False"
+        attempt = f"try:\n{self.block(depth)}\n    {flag} = True\n"
+        attempt += f"except (ImportError, OSError):\n    {flag} = False"
         return f"{attempt}\nif {self.choose(['', 'not '])}{flag}:\n{self.block(depth)}"
 
     def statements(self, depth, count):
@@ -128,7 +129,7 @@ def install_both_ways(seed, folder):
 
 
 def compare(seeds, folder):
-    """Each top-level import has the outcome of a real one, and the stack has the verdict of the environment."""
+    """Each top-level import ends as a real one does, and the stack has the verdict of the environment."""
     binaries()
     with ThreadPoolExecutor(2) as pool:
         audits = list(pool.map(lambda seed: install_both_ways(seed, folder / str(seed)), seeds))

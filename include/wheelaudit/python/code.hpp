@@ -39,7 +39,7 @@ class Code {
 
   // Whether the code that has been read calls the function. Its steps are then among those of the caller.
   bool is_called(const FunctionSteps& function);
-  // The files, and the names of other libraries, that the code which has been read may open.
+  // The files, and the names of other libraries, that the code which has been read may open or look for.
   const std::vector<const File*>& files_opened() const { return files_opened_; }
   const Strings& names_opened() const { return names_opened_; }
   // The files of a distribution that were asked about, and could not be followed to their end.

@@ -42,6 +42,7 @@ struct Step {
     open,           // any one of `libraries`; `is_global`, `is_lazy`, `search`
     open_outside,   // `name`, which is no file of the tree and may be empty; `is_global`
     open_unknown,   // `name`, which is how the path starts; `is_global`
+    find_mapped,    // raises unless a library whose path has `name` in it is in the process
     add_folder,     // to the search for DLLs: `name`, which is empty if unknown; `errors` if that fails
     remove_folder,  // from that search: `name`
     set_flags,      // for later imports: `is_global`, `is_lazy`

@@ -132,6 +132,12 @@ LoadContext DlopenModel::doubts_about(const Load& load, const ProcessState& stat
   for (const Opened* opened : dlopen_state.global_openings)
     if (context.may_get_symbols_from.empty() && loader_.has_symbol_for(load, *opened->load))
       context.may_get_symbols_from = place_of(*opened);
+  // A better copy of a library may have been opened first.
+  for (const LoadedObject& object : load.added())
+    for (const Dependency& dependency : object.dependencies)
+      if (const ProcessState::Mapped* mapped = state.libraries.find(dependency.name);
+          mapped != nullptr && !mapped->by->is_sure() && loader_.has_symbol_for(load, *mapped->by->load))
+        context.may_get_symbols_from = place_of(*mapped->by);
   Strings unseen;
   for (const python::Step* step : dlopen_state.unseen_global_openings)
     unseen.push_back(step->kind == python::Step::Kind::open_outside ? step->name : "");

@@ -93,6 +93,8 @@ Ending Replay::run(const Step& step) {
       if (step.is_by_other_project) dlopen_state.opening_by_other_project = step.at;
       if (step.is_global != Answer::no) note_unseen_global(step);
       return try_unknown_library();
+    case find_mapped:
+      return this->find_mapped(step.name);
     case add_folder:
       if (step.errors != 0) return settle({.step = &step}, step.at, step.errors);
       add_library_folder(step);

@@ -103,6 +103,18 @@ Ending Replay::open_outside(const python::Step& step) {
   return step.name.empty() ? try_unknown_library() : Ending();
 }
 
+// The machine's copy of one of the tree's libraries counts too.
+Ending Replay::find_mapped(std::string_view part_of_path) {
+  trace().depends_on_order = true;
+  const std::vector<const File*>& binaries = setting_.code.tree().binaries;
+  setting_.steps_left -= std::min(setting_.steps_left, binaries.size());
+  for (const File* binary : binaries)
+    if (const ProcessState::Mapped* mapped = state_.libraries.find(binary->name());
+        mapped != nullptr && mentions(mapped->file->path, part_of_path))
+      return {};
+  return {python::other_error};
+}
+
 void Replay::note_unseen_global(const python::Step& step) {
   constexpr size_t most = 64;
   note_change();

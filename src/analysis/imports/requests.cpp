@@ -54,8 +54,7 @@ std::span<const Requests::Asked* const> Requests::involving(const File& file) co
 bool Requests::is_tried_again(const Asked& attempt) const {
   if (attempt.works || attempt.breakage) return false;
   const std::span<const Asked* const> all = involving(*attempt.file);
-  return std::any_of(std::ranges::find(all, &attempt), all.end(),
-                     [&](const Asked* later) { return later->file == attempt.file && later->works; });
+  return std::ranges::any_of(std::ranges::find(all, &attempt), all.end(), &Asked::works);
 }
 
 bool Requests::has_failure(const File& entry, Reach reach) const {

@@ -149,6 +149,7 @@ class Evaluator {
   Value evaluate_string(std::string_view token);
   Value evaluate_sequence(const Expression& expression);
   Value evaluate_comprehension(const Expression& expression);
+  Value is_mapped(const std::string& part_of_path, bool is_asked_as_in, int line);
   Value evaluate_binary(const Expression& expression);
   Value evaluate_choice(const Value& condition, const std::function<Value()>& if_true,
                         const std::function<Value()>& if_false, int line);

@@ -258,8 +258,12 @@ Value Evaluator::evaluate_binary(const Expression& expression) {
   }
   const Value left = evaluate(expression.parts[0]);
   if (symbol != "and" && symbol != "or")
-    return for_each_option({left, right()},
-                           [&](const Values& each) { return apply_operator(symbol, each[0], each[1]); });
+    return for_each_option({left, right()}, [&](const Values& each) {
+      const bool asks_for_mapped = symbol.ends_with("in") && left.is_exact_text() &&
+                                   each[1].is(Kind::outside) && each[1].text == process_maps;
+      return asks_for_mapped ? is_mapped(left.text, symbol == "in", expression.line)
+                             : apply_operator(symbol, each[0], each[1]);
+    });
   // Where the left one decides, its truth is known even if its value is not.
   const auto decided = [&] {
     return left.is(Kind::text) || left.is(Kind::sequence)    ? left

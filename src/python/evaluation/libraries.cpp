@@ -54,6 +54,21 @@ std::vector<const File*> Evaluator::libraries_matching(const std::string& path) 
   return matches;
 }
 
+// Only the replay knows what is in the process, so the answer is the outcome of a `try`.
+Value Evaluator::is_mapped(const std::string& part_of_path, bool is_asked_as_in, int line) {
+  const std::vector<const File*>& binaries = workspace_.modules.tree().binaries;
+  fuel_ -= std::ssize(binaries);
+  const auto matches = [&](const File* binary) { return mentions(binary->path, part_of_path); };
+  if (fuel_ <= 0 || std::ranges::none_of(binaries, matches)) return {};
+  for (const File* binary : binaries | std::views::filter(matches))
+    workspace_.new_names_sought.emplace_back(binary->name());
+  emit({.kind = Step::Kind::try_,
+        .at = attempt_at(line),
+        .body = {{.kind = Step::Kind::find_mapped, .at = at(line), .name = part_of_path}},
+        .otherwise = {{.kind = Step::Kind::handler, .errors = other_error}}});
+  return by_outcome(attempt_at(line), Value::truth(is_asked_as_in), Value::truth(!is_asked_as_in));
+}
+
 // By its dotted name, or that of a method.
 bool Evaluator::may_make_files(std::string_view function) {
   static const Strings makers = split_any(

@@ -143,6 +143,8 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
        (others[0].text == "getandroidapilevel" && !is_on("android"))))
     return others.size() > 1 ? others[1] : Value::truth(false);
   if (name == "sys.modules.get") return Value::named(std::string(entry_of_sys_modules));
+  if ((name == "open" && first.text == process_maps) || (last == "read" && name.starts_with(process_maps)))
+    return Value::named(std::string(process_maps));
   if (last == "find_library") return Value::named("a library of the system");
   if (name == "glob.glob" || name == "glob.iglob") return first.is(Kind::text) ? glob(first.text) : Value();
   if (name.starts_with("os.") || name.starts_with("pathlib.")) return call_on_path(last, first, others);
@@ -181,6 +183,7 @@ Value StandardLibrary::call_on_path(std::string_view name, const Value& path, st
   if (is_one_of(name, {"abspath", "realpath", "normpath", "resolve", "absolute", "fspath", "fsencode",
                        "fsdecode", "as_posix", "expanduser"}))
     return path;
+  if (name == "read_text" && path.text == process_maps) return Value::named(path.text);
   if (name == "dirname") return folder_of(path);
   if (name == "basename") return name_in(path);
   if (name == "split" && others.empty()) return Value::sequence({folder_of(path), name_in(path)});

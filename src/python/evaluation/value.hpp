@@ -16,6 +16,9 @@ constexpr char gap = '\0';
 // The name of what `sys.modules.get` gives.
 constexpr std::string_view entry_of_sys_modules = "a module or None";
 
+// The name of this file once it is opened, and of its text. It lists the files in the process (proc(5)).
+constexpr std::string_view process_maps = "/proc/self/maps";
+
 struct Value {
   // The comments say which fields count.
   enum class Kind : std::uint8_t {

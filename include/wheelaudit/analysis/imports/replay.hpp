@@ -106,6 +106,7 @@ class Replay {
   // replay_requests.cpp
   Ending open_any(std::span<const File* const> files, Role role, const python::Step& how);
   Ending open(const File& file, Role role, const python::Step& how);
+  Ending find_mapped(std::string_view part_of_path);
   Ending open_outside(const python::Step& step);
   void keep(const Opened& opened);
   void note_missing_library();

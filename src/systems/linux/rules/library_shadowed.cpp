@@ -48,12 +48,14 @@ void check_rivals(const LinuxContext& context, const LinuxLoad& load, const anal
       cause.help = "take that folder off the library path, or link with DT_RPATH in place of DT_RUNPATH";
       cause.remedy = "take that folder off the library path, or unload its module";
     }
+    const bool may_be_mended = !context.reach.providers().context_of(load).may_get_symbols_from.empty();
     out.push_back(
         {.cause = cause,
          .member = load.blame(object).member,
-         .severity = lacking.empty() ? Severity::warning : Severity::error,
-         .impact = lacking.empty() ? std::optional(Impact::use) : std::nullopt,
+         .severity = lacking.empty() || may_be_mended ? Severity::warning : Severity::error,
+         .impact = Impact::use,
          .details = {{"library", std::string(dependency.name)}, {"used", used}, {"unused", unused}}});
+    if (!lacking.empty()) context.reach.breakage_of(load).apply_to(out.back(), load.way_to(object));
   }
 }
 
