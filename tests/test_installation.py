@@ -23,6 +23,11 @@ from support.tools import succeeds
 from support.wheels import files_in
 
 GUARDED = "try:\n    {}\nexcept {}:\n    pass"
+PASSES_ON = """try:
+    import base
+except ImportError as error:
+    if "No module named" not in str(error):
+        raise"""
 
 
 @pytest.mark.parametrize(
@@ -31,11 +36,12 @@ GUARDED = "try:\n    {}\nexcept {}:\n    pass"
         ("from . import _ext", "import base", {"base", "app"}),
         ("from . import _ext", GUARDED.format("import base", "ImportError"), {"base"}),
         ("from . import _ext", GUARDED.format("import base", "KeyError"), {"base", "app"}),
+        ("from . import _ext", PASSES_ON, {"base", "app"}),
         ("from . import _ext", "def later():\n    import base", {"base"}),
         (GUARDED.format("from . import _ext", "ImportError"), "import base", set()),
         (GUARDED.format("from . import _ext", "ImportError"), "import base._ext", {"app"}),
     ],
-    ids=["through base", "guarded", "wrong guard", "in a function", "behind its guard", "past its guard"],
+    ids=["through base", "guarded", "wrong guard", "passed on", "in a function", "behind its guard", "past its guard"],
 )
 def test_a_failure_reaches_the_projects_that_import_it(house, base, app, failing):
     distribution(house, "base", {"base/__init__.py": base, "base/_ext.so": "broken"})
@@ -97,6 +103,37 @@ def test_a_call_into_another_project_needs_any_one_of_several_libraries(house, l
     assert_imports(house, set() if loading else {"app"})
 
 
+REGISTRY = """operators = set()
+def load_library(path):
+    ctypes.CDLL(path)
+    operators.add("app::nms")
+def register_fake(name):
+    if name not in operators:
+        raise RuntimeError(name)
+    return lambda function: function"""
+
+
+@pytest.mark.parametrize(
+    ("loads", "use", "failing"),
+    [(False, "", set()), (False, "app::nms", {"app"}), (True, "app::nms", set())],
+)
+def test_a_guarded_library_is_needed_once_its_operator_is_used(house, site, loads, use, failing):
+    absent = [] if loads else [library(site / "libabsent.so.1", "int absent;")]
+    operators = library(site / "_C.so", 'char schema[] = "app::nms(Tensor boxes)";', *absent)
+    code = "import base\n" + GUARDED.format("base.load_library(os.path.join(LIB, '_C.so'))", "OSError")
+    code += f"\n@base.register_fake({use!r})\ndef fake():\n    pass" if use else ""
+    distribution(house, "base", {"base/__init__.py": REGISTRY})
+    distribution(house, "app", {"app/__init__.py": code, "app/lib/_C.so": operators.read_bytes()}, "base")
+    assert_imports(house, failing)
+
+
+def test_a_failure_that_two_handlers_may_pass_on(house):
+    inner = PASSES_ON.replace("import base", "from . import _ext") + "\n    raise ImportError('no build')"
+    distribution(house, "base", {"base/__init__.py": inner, "base/_ext.so": "broken"})
+    distribution(house, "app", {"app/__init__.py": f"{PASSES_ON}\n    raise"}, "base")
+    assert_imports(house, {"base", "app"})
+
+
 MAPS = """ctypes.CDLL(os.path.join(LIB, "liba.so.1"))
 def mend():
     with open("/proc/self/maps") as maps:
@@ -143,6 +180,8 @@ def test_a_preload_from_another_project_beats_the_library_path(house, site, code
     assert succeeds(sys.executable, "-BS", "-c", "import app", env=real) == works
     for audit in both_ways(house, "--library-path", old.parent):
         assert (audit.status, outcomes(audit)) == (outcome == "fails", {"app": outcome})
+    # Beside a sibling, sys.path is not known, so any preload may be the right one.
+    assert check(house, *HERE, "--library-path", old.parent).status == (not works)
 
 
 @pytest.mark.parametrize("broken", [None, "libcore_net.so.1", "libcore.so.1"])
@@ -187,6 +226,16 @@ def test_an_absent_requirement_is_told_once_and_stops_each_importer(house):
     distribution(house, "base", {"base/__init__.py": "import gone"}, "gone")
     distribution(house, "app", {"app/__init__.py": "import base"}, "base")
     for audit in assert_imports(house, {"base", "app"}):
+        assert [each["rule"] for each in all_findings(audit, "error")] == ["requirement-unmet"]
+
+
+def test_a_library_of_an_absent_requirement_is_not_sought_in_other_projects(house, site):
+    cudart = library(site / "libcudart.so.12", "int cudart;")
+    module = library(site / "_ext.so", MODULE, PYTHON_HEADERS, cudart, rpath("$ORIGIN/../nvidia/cuda_runtime/lib"))
+    files = {"app/__init__.py": "from . import _ext", "app/_ext.so": module.read_bytes()}
+    distribution(house, "app", files, "nvidia-cuda-runtime-cu12")
+    distribution(house, "other", {"other.libs/libcudart.41118559.so.12": cudart.read_bytes()})
+    for audit in assert_imports(house, {"app"}):
         assert [each["rule"] for each in all_findings(audit, "error")] == ["requirement-unmet"]
 
 

@@ -196,6 +196,16 @@ def test_stack_snapshot(tmp_path):
     assert_unchanged("stack", [few, describe_folder(house, "--stack", *TARGETS)])
 
 
+def test_installation_snapshot(house):
+    native_project(house, "one", bundling("old", "old"))
+    native_project(house, "two", bundling("old new", "new"), code="import one\nfrom . import _ext")
+    project(house, "app", "1.0", "two", code="import two")
+    for name in ["cv", "cv_headless"]:
+        project(house, name, module="cv2", code=f"name = {name!r}")
+    asked = ["--import=app", "--import=cv2", "--import=absent"]
+    assert_unchanged("installation", [describe_folder(house, "--stack", *RHEL_8, *more) for more in [[], asked]])
+
+
 def test_lock_snapshot(tmp_path):
     house = tmp_path / "house"
     late = project(house, "late", tag="cp312-cp312-manylinux_2_34_x86_64")

@@ -247,6 +247,7 @@ void describe_needs(const rules::Needs& needs, Result& result) {
 LoadsToDescribe::LoadsToDescribe(const rules::PlatformContext& loaded,
                                  std::vector<analysis::DlopenCandidate> openings)
     : context(loaded) {
+  context.reach.read_for_every_binary();
   const auto part_for = [&](const File& file) -> Part& {
     return parts[context.tree.is_stack() ? file.package : nullptr];
   };

@@ -75,15 +75,40 @@ const ScriptSteps& Code::steps_on_import(const File& file) {
   return script;
 }
 
-void Code::read(std::span<const Module* const> modules) {
-  std::vector<const File*> files;
-  for (const Module* module : modules)
-    if (module->source != nullptr) files.push_back(module->source);
-  if (files.empty()) return;
-  Workspace& workspace = workspace_of(files.back()->package);
-  std::erase_if(files, [&](const File* file) { return !workspace.holds(*file); });
-  workspace.read_all(files, Aim::functions, pool_);
-  collect_openings(workspace);
+void Code::for_each_task(size_t count, const std::function<void(size_t)>& task) const {
+  pool_ != nullptr ? pool_->for_each(count, task) : Pool(1).for_each(count, task);
+}
+
+// A distribution is evaluated on one thread. While one outweighs the rest, the others parse for it.
+void Code::read_whole(const std::vector<const Package*>& owners) {
+  struct Task {
+    Workspace* workspace;
+    std::vector<const File*> files;
+    std::uint64_t size = 0;
+  };
+  std::vector<Task> tasks;
+  std::uint64_t size_left = 0;
+  for (const Package* owner : owners) {
+    if (!read_whole_.insert(owner).second) continue;
+    Task& task = tasks.emplace_back(&workspace_of(owner));
+    for (const Module* module : modules_of(owner))
+      if (module->source != nullptr && task.workspace->holds(*module->source))
+        task.size += task.files.emplace_back(module->source)->size;
+    size_left += task.size;
+  }
+  std::ranges::stable_sort(tasks, std::greater{}, &Task::size);
+  const auto read = [&](const Task& task, Pool* pool) {
+    task.workspace->read_all(task.files, Aim::functions, pool);
+    if (tree_.is_complete()) task.workspace->heap = {};
+  };
+  std::span<const Task> left = tasks;
+  for (; !left.empty() && (!tree_.is_complete() || 3 * left[0].size >= 2 * size_left);
+       left = left.subspan(1)) {
+    read(left[0], pool_);
+    size_left -= left[0].size;
+  }
+  for_each_task(left.size(), [&](size_t i) { read(left[i], nullptr); });
+  for (const Task& task : tasks) collect_openings(*task.workspace);
 }
 
 // Each round reads what each distribution imports of itself. What they import of one another is the next.
@@ -101,11 +126,10 @@ void Code::read_ahead(std::vector<const Module*> modules) {
     }
     std::ranges::stable_sort(tasks, std::greater{},
                              [&](const Task& task) { return files_of(task.first->owner).size(); });
-    const auto run = [&](size_t i) {
+    for_each_task(tasks.size(), [&](size_t i) {
       tasks[i].second =
           tasks[i].first->follow_imports(std::move(tasks[i].second), tasks.size() == 1 ? pool_ : nullptr);
-    };
-    pool_ != nullptr ? pool_->for_each(tasks.size(), run) : Pool(1).for_each(tasks.size(), run);
+    });
     for (const auto& [workspace, foreign] : tasks) {
       collect_openings(*workspace);
       append(modules, foreign);
@@ -142,15 +166,35 @@ bool Code::follows_source(const Module& module) {
          may_mention(*builds[0], module.source->name());
 }
 
-const std::vector<const Module*>& Code::modules_named_by(const Module& extension) {
-  const auto [named, is_new] = named_.try_emplace(&extension);
-  if (is_new && !extension.builds.empty())
-    named->second = modules_named_in(modules(), *extension.builds[0], extension);
+void Code::search_extensions(std::vector<const Module*> modules) {
+  std::erase_if(modules, [&](const Module* module) {
+    return module->builds.empty() || !named_.try_emplace(module).second;
+  });
+  std::ranges::stable_sort(modules, std::greater{},
+                           [](const Module* module) { return module->builds[0]->size; });
+  ModuleIndex& index = this->modules();
+  for_each_task(modules.size(), [&](size_t i) {
+    named_.at(modules[i]) = modules_named_in(index, *modules[i]->builds[0], *modules[i]);
+  });
   // Its source shows its imports, except for those that link one compiled module to another (Cython's
   // cimport).
-  if (is_new && follows_source(extension))
-    std::erase_if(named->second, [](const Module* module) { return module->builds.empty(); });
-  return named->second;
+  for (const Module* module : modules)
+    if (follows_source(*module))
+      std::erase_if(named_.at(module), [](const Module* named) { return named->builds.empty(); });
+}
+
+void Code::search_reached_extensions(const std::set<const Package*>& owners) {
+  std::vector<const Module*> reached;
+  for (const Package* owner : owners)
+    std::ranges::copy_if(modules_of(owner), std::back_inserter(reached), [&](const Module* module) {
+      return workspace_of(owner).read_ahead.contains(module);
+    });
+  search_extensions(std::move(reached));
+}
+
+const std::vector<const Module*>& Code::modules_named_by(const Module& extension) {
+  search_extensions({&extension});
+  return named_[&extension];
 }
 
 bool Code::may_mention(const File& file, std::string_view name) {

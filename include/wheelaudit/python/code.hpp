@@ -33,9 +33,12 @@ class Code {
   const ScriptSteps& steps_of(const File& file);
   // The same, but its functions may not have been tried. That takes half the time.
   const ScriptSteps& steps_on_import(const File& file);
-  // These read on all threads: the whole of one distribution's modules, or all that importing them runs.
-  void read(std::span<const Module* const> modules);
+  // These read on all threads: each module of some distributions, or all that importing some modules runs.
+  void read_whole(const std::vector<const Package*>& owners);
   void read_ahead(std::vector<const Module*> modules);
+  // Finds what `modules_named_by` gives, on all threads. The second takes only those that were read ahead.
+  void search_extensions(std::vector<const Module*> modules);
+  void search_reached_extensions(const std::set<const Package*>& owners);
 
   // Whether the code that has been read calls the function. Its steps are then among those of the caller.
   bool is_called(const FunctionSteps& function);
@@ -59,6 +62,7 @@ class Code {
   // Each distribution of a complete installation has its own, so that threads can read them side by side.
   Workspace& workspace_of(const Package* owner);
   void collect_openings(Workspace& workspace);
+  void for_each_task(size_t count, const std::function<void(size_t)>& task) const;
 
   const Tree& tree_;
   packaging::MarkerValues markers_;
@@ -67,6 +71,7 @@ class Code {
   std::unordered_map<const Package*, std::unique_ptr<Workspace>> workspaces_;
   std::unordered_map<const Package*, std::vector<const File*>> files_;
   std::unordered_map<const Package*, std::vector<const Module*>> modules_;
+  std::unordered_set<const Package*> read_whole_;
   std::vector<const File*> files_opened_;
   Strings names_opened_;
   std::unordered_map<const Module*, std::vector<const Module*>> named_;

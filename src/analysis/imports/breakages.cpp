@@ -28,7 +28,8 @@ void Reachability::add_losses(const File& binary, bool lists_all,
   };
   add_needs(requests_);
   const bool is_settled = breakage && breakage->reach == Reach::import;
-  const bool has_other_roots = !is_settled || tops_->packages.size() + tops_->asked.size() > 1;
+  const bool has_other_roots =
+      !is_settled || tops_->packages.size() + tops_->commands.size() + tops_->asked.size() > 1;
   const auto is_untested = [&](const Requests::Asked* each) {
     return each->works && (lists_all ? has_other_roots : each->is_guarded && !is_settled);
   };

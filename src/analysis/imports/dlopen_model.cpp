@@ -103,6 +103,23 @@ bool DlopenModel::add_suppliers(const Load& load, const ProcessState& state, con
   return added;
 }
 
+// The line that may have opened another copy of one of the load's libraries first, or nothing.
+std::string DlopenModel::preload_of_better_copy(const Load& load, const ProcessState& state) const {
+  const python::SourceLine& unknown = state.dlopen_state.unknown_opening;
+  const auto is_bundled = [](const Candidate& copy) { return copy.file->is_from_inputs(); };
+  for (const LoadedObject& object : load.added()) {
+    for (const Dependency& dependency : object.dependencies) {
+      const ProcessState::Mapped* mapped = state.libraries.find(dependency.name);
+      if (mapped != nullptr && !mapped->by->is_sure() && loader_.has_symbol_for(load, *mapped->by->load))
+        return place_of(*mapped->by);
+      if (mapped == nullptr && unknown.file != nullptr && std::ranges::any_of(dependency.lost, is_bundled) &&
+          !load.at(dependency.object).file->is_from_inputs())
+        return unknown.text();
+    }
+  }
+  return "";
+}
+
 // What may have made up for all that a load still lacks.
 LoadContext DlopenModel::doubts_about(const Load& load, const ProcessState& state,
                                       const python::SourceLine& lazy_by) const {
@@ -132,12 +149,8 @@ LoadContext DlopenModel::doubts_about(const Load& load, const ProcessState& stat
   for (const Opened* opened : dlopen_state.global_openings)
     if (context.may_get_symbols_from.empty() && loader_.has_symbol_for(load, *opened->load))
       context.may_get_symbols_from = place_of(*opened);
-  // A better copy of a library may have been opened first.
-  for (const LoadedObject& object : load.added())
-    for (const Dependency& dependency : object.dependencies)
-      if (const ProcessState::Mapped* mapped = state.libraries.find(dependency.name);
-          mapped != nullptr && !mapped->by->is_sure() && loader_.has_symbol_for(load, *mapped->by->load))
-        context.may_get_symbols_from = place_of(*mapped->by);
+  if (std::string line = preload_of_better_copy(load, state); !line.empty())
+    context.may_get_symbols_from = std::move(line);
   Strings unseen;
   for (const python::Step* step : dlopen_state.unseen_global_openings)
     unseen.push_back(step->kind == python::Step::Kind::open_outside ? step->name : "");

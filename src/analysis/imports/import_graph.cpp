@@ -6,7 +6,7 @@ ImportGraph::ImportGraph(python::Code& code, const Package* owner, const TopRoot
                          bool follows_extensions)
     : code_(code), owner_(owner), modules_(code.modules_of(owner)) {
   // Only when all is read is it known which functions are called.
-  code.read(modules_);
+  code.read_whole({owner});
   for (const auto* roots : {&tops.at_start_up, &tops.commands})
     for (const Root& root : *roots)
       if (root.script != nullptr && is_own(root)) add_edges(code.steps_of(*root.script), nullptr);
@@ -18,6 +18,7 @@ ImportGraph::ImportGraph(python::Code& code, const Package* owner, const TopRoot
   for (const auto& [module, edges] : edges_)
     follows_extensions = follows_extensions || std::ranges::any_of(edges, is_guarded_binary);
   follows_extensions_ = follows_extensions;
+  if (follows_extensions) code.search_extensions(modules_);
   for (const python::Module* module : modules_)
     if (follows_extensions && !module->builds.empty())
       for (const python::Module* named : code.modules_named_by(*module))

@@ -81,10 +81,7 @@ class SupplyFinder {
       return {};
     if (glob_match_any(terms_.exclude, name_) || glob_match_any(terms_.exclude, library_.name))
       return {excluded};
-    // A copy under another file name was bundled for other members, and the requirement serves this one.
-    const bool left_to_requirement = tree_.kind == InputKind::wheel && copy != nullptr &&
-                                     link_name_of(copy->name()) != name_ &&
-                                     requirement_for(name_, requester_.package) != nullptr;
+    const bool left_to_requirement = copy != nullptr && is_left_to_requirement(*copy);
     // A machine may have its own, whether or not a copy can be reached.
     const bool may_be_on_machine = copy != nullptr && copy->package == requester_.package &&
                                    library_.is_packaged && is_unknown() &&
@@ -116,6 +113,16 @@ class SupplyFinder {
 
  private:
   using enum Provider::Evidence;
+
+  // A copy under another file name, or of another project, was bundled for other members. A requirement that
+  // has not been read serves this one.
+  bool is_left_to_requirement(const File& copy) const {
+    const Package* package = requester_.package;
+    const bool is_renamed = link_name_of(copy.name()) != name_;
+    if (tree_.kind == InputKind::wheel) return is_renamed && requirement_for(name_, package) != nullptr;
+    return tree_.is_complete() && package != nullptr && (is_renamed || copy.package != package) &&
+           requirement_for(name_, &providers_.with_absent_requirements(*package)) != nullptr;
+  }
 
   // Whether all that Python does before the load is known, also in other distributions.
   bool is_followed() const { return tree_.is_complete() && (!knows_graph_ || context_.is_opened_by_python); }

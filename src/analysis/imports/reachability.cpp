@@ -155,6 +155,10 @@ Loads Reachability::load_in_order(const Loads& alone) {
            std::ranges::any_of(requests_.involving(load->entry()),
                                [](const Requests::Asked* asked) { return asked->works || asked->breakage; });
   };
+  std::vector<const Package*> unsettled;
+  for (const Load* load : alone)
+    if (!is_settled(load)) unsettled.push_back(load->entry().package);
+  code_.read_whole(unsettled);
   for (const Load* load : alone)
     if (!is_settled(load)) walk_others(load->entry().package);
 

@@ -12,6 +12,10 @@ namespace {
 constexpr int deepest_replay = 1000;
 constexpr size_t most_detours = 64;
 
+bool is_among(const std::vector<Unmet>& failures, const Unmet& failure) {
+  return contains(failures, failure.request.key(), [](const Unmet& each) { return each.request.key(); });
+}
+
 }  // namespace
 
 Replay::Replay(const Setting& setting, const Replay* earlier)
@@ -153,13 +157,16 @@ Ending Replay::run_possibly(const std::function<Ending()>& action, bool is_likel
     // Code that asks for another project under a condition has most often made sure that it is there.
     std::erase_if(ending.failures,
                   [](const Unmet& failure) { return failure.request.is_for_absent_project(); });
-    for (Unmet& failure : ending.failures)
+    // One that a handler passes on came about before the condition.
+    for (Unmet& failure : ending.failures) {
+      if (handling_ != nullptr && is_among(handling_->failures, failure)) continue;
       if (!failure.in_doubt) failure.in_doubt = std::make_shared<Breakage>(breakage_of(failure));
+      ending.is_doubtful = true;
+    }
   }
   doubt_from_ = outer_doubt;
   region_ = outer;
   region.is_open = false;
-  ending.is_doubtful = ending.is_doubtful || !is_likely;
   return ending.failures.empty() ? Ending() : std::move(ending);
 }
 
@@ -259,9 +266,7 @@ Ending Replay::run_handling(std::span<const Step> steps, const Ending& caught) {
   handling_ = outer;
   if (!ending.failures.empty())
     for (const Unmet& failure : caught.failures)
-      if (!contains(ending.failures, failure.request.key(),
-                    [](const Unmet& known) { return known.request.key(); }))
-        ending.failures.push_back(failure);
+      if (!is_among(ending.failures, failure)) ending.failures.push_back(failure);
   return ending;
 }
 

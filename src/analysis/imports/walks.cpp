@@ -50,6 +50,7 @@ Replay::Setting Reachability::setting_for(ReplayObserver& observer, ImportMemo& 
 const TopRoots& Reachability::walk_tops() const {
   if (tops_) return *tops_;
   read_top_roots(code_, tops_.emplace(find_top_roots(code_, installation_.asked())));
+  code_.search_reached_extensions(followed_);
   dlopen_model_->expect_openings_of(code_);
   walk_top_roots(setting_for(requests_, memo_, {}), *tops_);
   return *tops_;
@@ -58,9 +59,26 @@ const TopRoots& Reachability::walk_tops() const {
 void Reachability::follow_extensions_of(const Package* owner) const {
   if (!tree_.is_complete() || !followed_.insert(owner).second) return;
   const std::vector<const python::Module*> extensions = memo_.extensions_of(owner);
+  code_.search_extensions(extensions);
   const ImportMemo::Importers leading = memo_.leading_to({extensions.begin(), extensions.end()});
   memo_.forget(leading);
   walk_top_roots(setting_for(requests_, memo_, {}), *tops_, &leading);
+}
+
+bool Reachability::is_needed_on_import(const File& binary) const {
+  return std::ranges::any_of(requests_.involving(binary), [](const Requests::Asked* asked) {
+    return asked->breakage && asked->breakage->reach == Reach::import;
+  });
+}
+
+void Reachability::read_for_every_binary() const {
+  if (!tree_.is_complete()) return;
+  walk_tops();
+  std::vector<const Package*> owners;
+  for (const File* binary : tree_.binaries)
+    if (binary->is_native() && !binary->native()->is_program() && !is_needed_on_import(*binary))
+      owners.push_back(binary->package);
+  code_.read_whole(owners);
 }
 
 const ImportGraph& Reachability::walk_others(const Package* owner) const {
@@ -71,11 +89,7 @@ const ImportGraph& Reachability::walk_others(const Package* owner) const {
       imports_.try_emplace(owner, code_, owner, tops, troubled_.contains(owner)).first->second;
   dlopen_model_->expect_openings_of(code_);
   std::vector<const File*> unsettled = graph.binaries();
-  std::erase_if(unsettled, [&](const File* binary) {
-    return std::ranges::any_of(requests_.involving(*binary), [](const Requests::Asked* asked) {
-      return asked->breakage && asked->breakage->reach == Reach::import;
-    });
-  });
+  std::erase_if(unsettled, [&](const File* binary) { return is_needed_on_import(*binary); });
   ImportMemo memo(memo_, [&](const python::Module& module) { return module.owner() == owner; });
   walk_other_roots(setting_for(requests_, memo, {}), tops, graph, graph.leading_to(unsettled));
   return graph;

@@ -68,6 +68,8 @@ Evaluator::Arguments Evaluator::evaluate_arguments(const Expression& call) {
 Value Evaluator::evaluate_call(const Expression& call) {
   Arguments arguments = evaluate_arguments(call);
   const std::string_view name = call.parts[0].text;
+  if (is_operator_user(name) && !arguments.positional.empty())
+    need_operator(arguments.positional[0], call.line);
   const auto is_library = [&](const Value& value) {
     return value.is(Kind::text) && mentions(base_name(value.text), workspace_.library.library_suffix());
   };

@@ -185,6 +185,7 @@ class Evaluator {
   static bool may_make_files(std::string_view function);
   void add_library_folder(std::string_view adder, const Arguments& arguments, int line);
   void open_library(std::string_view dlopen_model, const Arguments& arguments, int line);
+  void need_operator(const Value& name, int line);
   std::vector<const File*> libraries_matching(const std::string& path);
 
   Workspace& workspace_;

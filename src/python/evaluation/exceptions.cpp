@@ -36,7 +36,7 @@ void drop_raises_before_recovery(Steps& handler) {
   const auto opens = [](const Step& step) {
     bool found = false;
     for_each_step(std::span(&step, 1), [&](const Step& each, bool /*is_guarded*/) {
-      found = found || each.kind == Step::Kind::open;
+      found = found || each.kind == Step::Kind::open || each.kind == Step::Kind::open_unknown;
     });
     return found;
   };

@@ -1,5 +1,6 @@
 // Which library a call of ctypes or cffi opens. A name with a slash is a path, and the loader searches for
 // any other (dlopen(3)), which does not lead into the package.
+#include "python/binary_strings.hpp"
 #include "python/evaluation/evaluator.hpp"
 #include "wheelaudit/python/module_name.hpp"
 
@@ -52,6 +53,25 @@ std::vector<const File*> Evaluator::libraries_matching(const std::string& path) 
         glob_match(pattern, std::string(file->name())))
       matches.push_back(file);
   return matches;
+}
+
+// A library registers its operators as it loads. So code that uses `package::name` needs the library with
+// that name in it, however well its loading was guarded.
+void Evaluator::need_operator(const Value& name, int line) {
+  constexpr size_t most_searches = 4;
+  const Tree& tree = workspace_.modules.tree();
+  const Module* user = frame_.scope->module;
+  auto& known = workspace_.operator_libraries;
+  if (user == nullptr || doubts_ > 0 || is_trying_functions_ ||
+      !name.text.starts_with(fmt::format("{}::", before(user->name, "."))) ||
+      (known.size() >= most_searches && !known.contains(name.text)))
+    return;
+  const auto [libraries, is_new] = known.try_emplace(name.text);
+  for (const File* file : is_new ? std::span(tree.binaries) : std::span<const File* const>())
+    if (file->package == user->owner() && file->is_native() && may_mention(tree, *file, name.text))
+      libraries->second.push_back(file);
+  if (!libraries->second.empty())
+    emit({.kind = Step::Kind::open, .at = at(line), .libraries = libraries->second});
 }
 
 // Only the replay knows what is in the process, so the answer is the outcome of a `try`.

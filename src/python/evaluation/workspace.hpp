@@ -65,7 +65,8 @@ struct Workspace {
   std::set<SourceLine> called;
   std::vector<const File*> unread;
   std::vector<const Step*> new_openings;
-  Strings new_names_sought;           // of libraries that code looks for in its process
+  Strings new_names_sought;  // of libraries that code looks for in its process
+  std::map<std::string, std::vector<const File*>> operator_libraries;
   bool has_own_folder_adder = false;  // code has put something in the place of os.add_dll_directory
 
   int depth = 0;  // of recursion, through all files that are being evaluated

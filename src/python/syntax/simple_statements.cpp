@@ -80,7 +80,10 @@ Statement parse_simple_statement(Tokens tokens) {
              (rest[1].is("=") || rest[1].is("["))) {
     statement.kind = assignment;
     statement.expressions = {parse_expression(rest.first(1)), {}};
-  } else if (!first.is("del") && !first.is("@")) {
+  } else if (first.is("@")) {
+    if (std::ranges::any_of(rest, is_operator_user, &Token::text))
+      statement.expressions.push_back(parse_expression(rest));
+  } else if (!first.is("del")) {
     parse_assignment(tokens, statement);
   }
   return statement;

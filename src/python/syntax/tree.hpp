@@ -103,5 +103,9 @@ bool is_library_opener(std::string_view name);
 // Those among them that only Windows has, and of these, those that only add a folder to the search.
 bool is_windows_opener(std::string_view name);
 bool is_folder_adder(std::string_view name);
+// The last name of a call that raises unless an operator has been registered (torch/library.py).
+inline bool is_operator_user(std::string_view name) {
+  return name == "register_fake" || name == "impl_abstract";
+}
 
 }  // namespace wheelaudit::python

@@ -5,7 +5,7 @@ namespace wheelaudit::rules {
 namespace {
 
 constexpr CauseType<Subject, Subject, Text> installs_over{
-    "overwritten", "{} and {} install different content as {}, so each overwrites the other's",
+    "overwritten", "{} and {} both install {} with different content, so one overwrites the other",
     "keep those files in one distribution, or in a package of each one's own", "",
     "install only one of them; to be rid of the other, uninstall both first"};
 

@@ -45,6 +45,7 @@ class DlopenModel {
   bool add_preload(const Opened& opened, Preloads& earlier) const;
   bool add_suppliers(const Load& load, const ProcessState& state, const python::DllSearch& search,
                      Preloads& earlier) const;
+  std::string preload_of_better_copy(const Load& load, const ProcessState& state) const;
   LoadContext doubts_about(const Load& load, const ProcessState& state,
                            const python::SourceLine& lazy_by) const;
 

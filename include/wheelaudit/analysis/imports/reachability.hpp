@@ -47,6 +47,8 @@ class Reachability {
 
   // These may read Python, though they change no answer.
   const TopRoots& tops() const { return walk_tops(); }
+  // On all threads, for a caller who will ask for the breakage of each.
+  void read_for_every_binary() const;
   // Null if nothing is seen to trouble the root. See Requests::troubled.
   const Loads* trouble_of(const Root& root) const { return find_in(requests_.troubled, &root); }
   std::vector<AbsentModule> absent_modules() const;
@@ -91,6 +93,7 @@ class Reachability {
   Replay::Setting setting_for(ReplayObserver& observer, ImportMemo& memo, const Watch& watch) const;
   const TopRoots& walk_tops() const;
   void follow_extensions_of(const Package* owner) const;
+  bool is_needed_on_import(const File& binary) const;
   const ImportGraph& walk_others(const Package* owner) const;
   std::vector<const File*> entries_with(const std::vector<const File*>& files) const;
   void walk_tops_again(ReplayObserver& observer, const Watch& watch) const;
