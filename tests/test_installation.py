@@ -41,7 +41,15 @@ except ImportError as error:
         (GUARDED.format("from . import _ext", "ImportError"), "import base", set()),
         (GUARDED.format("from . import _ext", "ImportError"), "import base._ext", {"app"}),
     ],
-    ids=["through base", "guarded", "wrong guard", "passed on", "in a function", "behind its guard", "past its guard"],
+    ids=[
+        "through base",
+        "guarded",
+        "wrong guard",
+        "passed on",
+        "in a function",
+        "behind its guard",
+        "past its guard",
+    ],
 )
 def test_a_failure_reaches_the_projects_that_import_it(house, base, app, failing):
     distribution(house, "base", {"base/__init__.py": base, "base/_ext.so": "broken"})
@@ -170,7 +178,9 @@ def preload():
 def test_a_preload_from_another_project_beats_the_library_path(house, site, code, works, outcome):
     old = library(site / "old/libshared.so.1", "int older;")
     new = library(site / "new/libshared.so.1", "int older, newer;")
-    user = library(site / "libuser.so.1", "extern int newer; int *kept = &newer;", new, runpath("$ORIGIN/../../base"))
+    user = library(
+        site / "libuser.so.1", "extern int newer; int *kept = &newer;", new, runpath("$ORIGIN/../../base")
+    )
     module = library(site / "_ext.so", MODULE, PYTHON_HEADERS, user, rpath("$ORIGIN/lib"))
     distribution(house, "base", {"base/libshared.so.1": new.read_bytes()})
     files = {"app/_ext.so": module.read_bytes(), "app/lib/libuser.so.1": user.read_bytes()}
@@ -231,7 +241,9 @@ def test_an_absent_requirement_is_told_once_and_stops_each_importer(house):
 
 def test_a_library_of_an_absent_requirement_is_not_sought_in_other_projects(house, site):
     cudart = library(site / "libcudart.so.12", "int cudart;")
-    module = library(site / "_ext.so", MODULE, PYTHON_HEADERS, cudart, rpath("$ORIGIN/../nvidia/cuda_runtime/lib"))
+    module = library(
+        site / "_ext.so", MODULE, PYTHON_HEADERS, cudart, rpath("$ORIGIN/../nvidia/cuda_runtime/lib")
+    )
     files = {"app/__init__.py": "from . import _ext", "app/_ext.so": module.read_bytes()}
     distribution(house, "app", files, "nvidia-cuda-runtime-cu12")
     distribution(house, "other", {"other.libs/libcudart.41118559.so.12": cudart.read_bytes()})

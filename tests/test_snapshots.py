@@ -203,7 +203,9 @@ def test_installation_snapshot(house):
     for name in ["cv", "cv_headless"]:
         project(house, name, module="cv2", code=f"name = {name!r}")
     asked = ["--import=app", "--import=cv2", "--import=absent"]
-    assert_unchanged("installation", [describe_folder(house, "--stack", *RHEL_8, *more) for more in [[], asked]])
+    assert_unchanged(
+        "installation", [describe_folder(house, "--stack", *RHEL_8, *more) for more in [[], asked]]
+    )
 
 
 def test_lock_snapshot(tmp_path):

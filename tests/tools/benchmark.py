@@ -12,11 +12,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+import fetch_wheels
 from support import shapes
 from support.compilers import leaf
+from support.minimal_root import minimal_root
 from support.program import PROGRAM
 from support.servers import Link, Server, sha256
-from support.tools import output, published, published_rows, table
+from support.tools import DEPS, ROOT, output, published, published_rows, table
 from support.wheels import pack, unpack
 
 HELPERS = PROGRAM.parent / "tests"
@@ -130,6 +132,37 @@ def bench_systems(_):
         row(title, ours.seconds, least, ours.seconds / least, ours.megabytes)
 
 
+def bio_stack():
+    """A folder with the wheels of a bioinformatics environment for Python 3.11. No test needs them."""
+    folder = DEPS / "bio-stack"
+    assert fetch_wheels.main(ROOT / "tests/benchmark/bio-stack.tsv", folder) == 0
+    return folder
+
+
+def on_targets(*targets):
+    return ["--stack", "--python-version=3.11", *(f"--target={each}" for each in targets)]
+
+
+def bench_installation(folder):
+    wheels, venv = bio_stack(), folder / "venv"
+    output("uv", "venv", "--no-project", "--python", minimal_root() / "usr/bin/python3.11", venv)
+    output("uv", "pip", "install", "--no-deps", "--no-cache", "--python", venv, *wheels.glob("*.whl"))
+    works = {
+        "on one target": [wheels, *on_targets("rhel-9")],
+        "on four targets": [wheels, *on_targets("rhel-8", "rhel-9", "debian-12", "ubuntu-24.04")],
+        "on a root with only Python": [wheels, *on_targets(minimal_root())],
+        "on one target, as JSON": [wheels, *on_targets("rhel-9"), "--format=json"],
+        "installed, on this machine": [venv],
+    }
+    rounds = [[check(*arguments) for arguments in works.values()] for _ in range(7)]
+    heading("the bio stack", "`check`, s", "over the first row", "peak RSS, MB")
+    for title, runs in zip(works, zip(*rounds, strict=True), strict=True):
+        ratio = statistics.median(
+            run.seconds / each[0].seconds for run, each in zip(runs, rounds, strict=True)
+        )
+        row(title, typical(runs).seconds, ratio, typical(runs).megabytes)
+
+
 def bench_against(earlier):
     """Runs take turns to go first, and the ratios are medians of pairs."""
     heading("work", "earlier, s", "time, as a ratio", "CPU time, as a ratio", "earlier MB", "MB")
@@ -137,6 +170,10 @@ def bench_against(earlier):
     works = [("`--version`", ["--version"], 1000)]
     for title, wheel in ({short_name(each): each for each in wheels} | wheels_of_other_systems()).items():
         works.append((title, ["check", "--no-config", wheel], int(1e9 / wheel.stat().st_size)))
+    for title, target in [("one target", "rhel-9"), ("a root with only Python", minimal_root())]:
+        works.append(
+            (f"the bio stack on {title}", ["check", "--no-config", bio_stack(), *on_targets(target)], 8)
+        )
     for title, arguments, turns in works:
         pairs = []
         for turn in range(min(1000, max(4, turns))):
@@ -187,6 +224,13 @@ def bench_scaling(folder):
             4000,
             "--stack",
         ),
+        (
+            "wheels that import each other, with `--stack`",
+            shapes.wheels_that_import_each_other,
+            4000,
+            "--stack",
+        ),
+        ("modules that share a core", shapes.modules_that_share_a_core, 20_000),
         ("versions of two projects", shapes.many_versions, 4000),
         ("members", shapes.many_members, 200_000),
         ("libraries", shapes.many_libraries, 2000),
@@ -194,7 +238,7 @@ def bench_scaling(folder):
     for name, make, count, *options in kinds:
         inputs = [make(folder / f"{name}-{size}", size) for size in [count // 10, count]]
         command = [PROGRAM, "check", "--no-config", "--format=jsonl", *options]
-        rounds = [[once(*command, each) for each in inputs] for _ in range(3)]
+        rounds = [[once(*command, each, statuses=(0, 1)) for each in inputs] for _ in range(3)]
         tenth, whole = map(typical, zip(*rounds, strict=True))
         row(
             f"{count:,} {name}",
@@ -305,6 +349,7 @@ PARTS = {
     "systems": bench_systems,
     "small": bench_small,
     "python": bench_python,
+    "installation": bench_installation,
     "gpu": bench_gpu,
     "scaling": bench_scaling,
     "network": bench_network,
