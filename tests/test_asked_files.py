@@ -99,6 +99,7 @@ def test_a_pure_wheel_opens_a_library_for_another_cpu(tmp_path, is_guarded):
     [
         ("import fetcher\nfetcher.download(LIB)", "fetcher", "warning"),
         ("import fetcher\nfetcher.greet()", "fetcher", "error"),
+        ("# Download it first.\nimport subprocess\ndef download(): pass", "fetcher", "error"),
         ("", "demo-libs", "warning"),
         ("", "other-libs", "error"),
     ],

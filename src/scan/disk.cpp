@@ -109,8 +109,8 @@ void read_distribution(const std::string& folder, Tree& tree, Listing& listing) 
   }
   if (const auto text = read_if_present(folder + "/WHEEL")) package.wheel = packaging::parse_headers(*text);
   packaging::recover_name(package);
-  if ((package.entry_points = read_if_present(folder + "/entry_points.txt")))
-    packaging::require_few_entry_points(*package.entry_points);
+  package.entry_points = read_if_present(folder + "/entry_points.txt");
+  if (package.entry_points) packaging::require_few_entry_points(*package.entry_points);
   const std::string installer(trim(read_if_present(folder + "/INSTALLER").value_or("")));
   const bool in_managed_place =
       is_within(folder, "/usr/lib") || type_of(tree.root + "/conda-meta") == FileType::folder;

@@ -16,6 +16,7 @@ ENTRY_POINTS = '#include <Python.h>\nstatic PyModuleDef module = {PyModuleDef_HE
     f"PyObject *PyInit_{name}(void) {{ return PyModuleDef_Init(&module); }}\n" for name in MODULE_NAMES
 )
 USES_A = "extern int a; int *kept = &a;"
+TAKES_TLS = '__thread char room[704] __attribute__((tls_model("initial-exec"))); char f() { return *room; }'
 PRELUDE = """import contextlib, ctypes, importlib, os, sys
 from typing import TYPE_CHECKING
 LIB = os.path.join(os.path.dirname(__file__), "lib")
@@ -47,6 +48,8 @@ def binaries():
         b = library(folder / "libb.so.1", "int b;", a)
         library(folder / "libbad.so.1", "int bad;", absent)
         library(folder / "libuser.so.1", USES_A)
+        old = library(folder / "old", "int older;", "-Wl,-soname,libshared.so.1")
+        new = library(folder / "new", "int older, newer;", "-Wl,-soname,libshared.so.1")
         modules = {
             "sound": [""],
             "broken": ["", absent],
@@ -55,6 +58,9 @@ def binaries():
             "finds b alone": ["", b, runpath("$ORIGIN/lib")],
             "finds b and a": ["", b, rpath("$ORIGIN/lib")],
             "uses a": [USES_A],
+            "old user": ["extern int older; int *kept = &older;", old, runpath("$ORIGIN/lib")],
+            "new user": ["extern int newer; int *kept = &newer;", new, runpath("$ORIGIN/lib")],
+            "takes TLS": [TAKES_TLS],
         }
         code = library(folder / "entry.o", ENTRY_POINTS, PYTHON_HEADERS, "-c")
         for kind, (source, *flags) in modules.items():

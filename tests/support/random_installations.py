@@ -1,50 +1,17 @@
 """Seeded installations of a few distributions, with guards, preloads, clashes and static TLS in any order."""
 
-import functools
 import random
-import tempfile
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from .compilers import PYTHON_HEADERS, library, runpath
 from .installations import HERE, outcomes
-from .packages import ENTRY_POINTS, PRELUDE, Tally, imports_work
+from .packages import PRELUDE, Tally, binaries, imports_work
 from .program import check
 from .wheels import unpack, write_wheel
 
 MODULES = ["e0", "e1", "e2"]
 KINDS = ["broken", "needs a", "uses a", "finds a", *["sound", "old user", "new user", "takes TLS"] * 3]
 CAUGHT = ["ImportError", "ImportError", "OSError", "(ImportError, OSError)", "Exception"]
-TAKES_TLS = (
-    '__thread char room[704] __attribute__((tls_model("initial-exec"))); char f(void) { return *room; }'
-)
-
-
-@functools.cache
-def binaries():
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        absent = library(folder / "libabsent.so.1", "int absent;")
-        a = library(folder / "liba.so.1", "int a;")
-        library(folder / "libbad.so.1", "int bad;", absent)
-        old = library(folder / "old", "int older;", "-Wl,-soname,libshared.so.1")
-        new = library(folder / "new", "int older, newer;", "-Wl,-soname,libshared.so.1")
-        here = runpath("$ORIGIN/lib")
-        modules = {
-            "sound": [""],
-            "broken": ["", absent],
-            "needs a": ["", a],
-            "uses a": ["extern int a; int *kept = &a;"],
-            "finds a": ["", a, here],
-            "old user": ["extern int older; int *kept = &older;", old, here],
-            "new user": ["extern int newer; int *kept = &newer;", new, here],
-            "takes TLS": [TAKES_TLS],
-        }
-        code = library(folder / "entry.o", ENTRY_POINTS, PYTHON_HEADERS, "-c")
-        for kind, (source, *flags) in modules.items():
-            library(folder / kind, source, code, "-Wl,-soname,", *flags)
-        return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 class Writer:

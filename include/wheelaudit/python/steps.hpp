@@ -69,6 +69,7 @@ struct Step {
   bool binds_top = false;  // as `import a.b` does, which imports `a` again if that has failed
   DllSearch search;
   bool is_absent = false;            // `name` is a path in the tree's own package, where nothing is
+  bool may_be_fetched = false;       // but an earlier call seems to build or download something
   bool is_by_other_project = false;  // which loads its own libraries, as in `libfoo.load_library()`
   Errors errors = 0;
   const Module* module = nullptr;

@@ -114,7 +114,7 @@ Value Evaluator::call_with(const Expression& call, Arguments& arguments) {
     if (!callee.is(Kind::unknown) && (!callee.is(Kind::member) || !is_library_opener(function.text)))
       return for_each_option({callee},
                              [&](const Values& one) { return call_value(one[0], arguments, call.line); });
-    may_have_made_files_ = may_have_made_files_ || may_make_files(function.text);
+    note_call(function.text);
     if (is_library_opener(function.text)) open_library(function.text, arguments, call.line);
     if (each.items) change_items(each, function.text, arguments);
     return for_each_option(arguments.positional, [&](const Values& positional) {
@@ -136,6 +136,7 @@ Value Evaluator::call_with(const Expression& call, Arguments& arguments) {
 
 Value Evaluator::call_value(const Value& callee, const Arguments& arguments, int line) {
   if (callee.is(Kind::outside)) return call_outside(callee.text, arguments, line);
+  if (callee.is(Kind::member)) note_call(callee.text);
   if (callee.is(Kind::function)) return call_function(*callee.function, callee.scope, arguments);
   return callee.is(Kind::class_) ? instantiate(*callee.scope, arguments, line) : Value();
 }
@@ -145,7 +146,7 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
   const Value first = arguments.positional.empty() ? Value() : arguments.positional[0];
   if (last == "import_module" || last == "__import__") return import_by_call(last, arguments, line);
   if (name == "sys.exit" || name == "exit" || name == "os._exit") return Value::named("SystemExit");
-  may_have_made_files_ = may_have_made_files_ || may_make_files(name);
+  note_call(name);
   if (name == "os.add_dll_directory" && workspace_.library.is_off_windows() &&
       !workspace_.has_own_folder_adder)
     emit({.kind = Step::Kind::add_folder,
@@ -185,7 +186,10 @@ Value Evaluator::call_function(Function& function, Scope* self, const Arguments&
   const bool has_own_steps = text.has_steps_of_its_own();
   const bool may_bear_fruit =
       has_own_steps || (follows_every_call_ && function.fruitless_calls < most_fruitless_calls);
-  if (function.is_running || call_depth_ >= deepest_call || fuel_ <= 0 || !may_bear_fruit) return {};
+  if (function.is_running || call_depth_ >= deepest_call || fuel_ <= 0 || !may_bear_fruit) {
+    note_call(function.definition.name);
+    return {};
+  }
   workspace_.called.insert(function.place());
   followed_.insert(function.place());
   const size_t steps_before = out_->size();

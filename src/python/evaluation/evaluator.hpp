@@ -182,7 +182,7 @@ class Evaluator {
   }
 
   // libraries.cpp
-  static bool may_make_files(std::string_view function);
+  void note_call(std::string_view function);
   void add_library_folder(std::string_view adder, const Arguments& arguments, int line);
   void open_library(std::string_view dlopen_model, const Arguments& arguments, int line);
   void need_operator(const Value& name, int line);
@@ -201,6 +201,7 @@ class Evaluator {
   int doubts_ = 0;             // unknown conditions around the statement
   int doubts_at_handler_ = 0;  // those of them around the nearest `except`
   bool may_have_made_files_ = false;
+  bool may_have_fetched_ = false;
   int outside_imports_ = 0;  // so far, of modules that may not be installed
   bool is_trying_functions_ = false;
   bool follows_every_call_ = true;

@@ -89,12 +89,16 @@ Value Evaluator::is_mapped(const std::string& part_of_path, bool is_asked_as_in,
   return by_outcome(attempt_at(line), Value::truth(is_asked_as_in), Value::truth(!is_asked_as_in));
 }
 
-// By its dotted name, or that of a method.
-bool Evaluator::may_make_files(std::string_view function) {
+// Some packages make their library on the first import. A call is known by its dotted name, or its last.
+void Evaluator::note_call(std::string_view function) {
   static const Strings makers = split_any(
       "makedirs mkdir symlink symlink_to link hardlink_to rename write_bytes extract extractall urlretrieve");
-  return function.starts_with("subprocess.") || function.starts_with("shutil.") || function == "os.system" ||
-         contains(makers, function.substr(function.rfind('.') + 1));
+  may_have_made_files_ = may_have_made_files_ || function.starts_with("subprocess.") ||
+                         function.starts_with("shutil.") || function == "os.system" ||
+                         contains(makers, function.substr(function.rfind('.') + 1));
+  may_have_fetched_ = may_have_fetched_ || function.starts_with("urllib.") ||
+                      function.starts_with("requests.") || mentions(function, "download") ||
+                      mentions(function, "build") || mentions(function, "compile");
 }
 
 // Code tries several places, and adds those that exist. With only one, os.add_dll_directory raises if it is
@@ -110,6 +114,7 @@ void Evaluator::add_library_folder(std::string_view adder, const Arguments& argu
           .at = at(line),
           .searches_path = adder == "SetDllDirectoryW",
           .is_absent = fails,
+          .may_be_fetched = may_have_fetched_,
           .errors = fails ? errors_raised_as(Value::named("FileNotFoundError")) : 0,
           .name = path});
   }
@@ -173,6 +178,7 @@ void Evaluator::open_library(std::string_view dlopen_model, const Arguments& arg
   if (step.kind == Step::Kind::open_outside && step.name.starts_with('/') && is_lacking("") &&
       (!workspace_.library.is_on("win32") || is_lacking(".dll"))) {
     step.is_absent = !may_have_made_files_;
+    step.may_be_fetched = may_have_fetched_;
     if (may_have_made_files_) step.name.clear();
   }
   emit(std::move(step));

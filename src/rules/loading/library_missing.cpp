@@ -21,20 +21,13 @@ constexpr CauseType<Subject, Text> opened_by_path{"opened", "opens {}, which wil
                                                   "pack the library, or correct the path", "",
                                                   use_another_build};
 
-// Some packages build or download their library on the first import, in ways that are not followed.
-bool speaks_of_making_files(const Tree& tree, const File& script) {
-  const std::string source = tree.read_source(script).value_or("");
-  return std::ranges::any_of(split("subprocess urllib requests download compile build( build_", ' '),
-                             [&](std::string_view word) { return long_text_mentions(source, word); });
-}
-
-// A requirement that installs into the same folder may bring it too.
+// The code may fetch it, or a requirement that installs into the same folder may bring it.
 bool may_be_put_there(const PlatformContext& context, const python::Step& step) {
   if (!step.is_absent) return false;
   const std::string top(before(relative_path(normal_path(step.name), context.tree.site_packages), "/"));
   const Package* package = step.at.file->package;
   const analysis::Providers& providers = context.reach.providers();
-  return speaks_of_making_files(context.tree, *step.at.file) ||
+  return step.may_be_fetched ||
          (package != nullptr && !analysis::projects_filling(top, providers.with_absent_requirements(*package),
                                                             providers.terms().markers)
                                      .empty());
