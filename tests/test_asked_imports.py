@@ -53,6 +53,9 @@ def test_only_what_stops_an_asked_module_is_an_error(half_broken, names, outcome
         ("import os, good\n", True),
         ("import good.plot\n", False),
         ("import absent\n", False),
+        ("import sys, good\ndef main():\n    return 0\nsys.exit(main())\n", True),
+        ("import sys\ntry:\n    import bad\nexcept ImportError:\n    sys.exit(1)\n", False),
+        ("def main():\n    import bad\nraise SystemExit(main())\n", False),
         ("try:\n    import bad\nexcept ImportError:\n    pass\n", True),
         ("def main():\n    import bad\nif __name__ == '__main__':\n    main()\n", False),
     ],
@@ -69,6 +72,22 @@ def test_a_script_that_cannot_be_followed_excuses_nothing(half_broken, tmp_path)
     (tmp_path / "job.py").write_text("import good\nx = (\n")
     for audit in both_ways(half_broken, "--import", tmp_path / "job.py"):
         assert (audit.status, outcomes(audit)[str(tmp_path / "job.py")]) == (1, "unknown")
+
+
+def test_modules_that_are_made_or_put_on_the_path_are_unknown(house, tmp_path):
+    maker = "import types\nsys.modules['maker.made'] = types.ModuleType('made')"
+    distribution(house, "maker", {"maker/__init__.py": maker})
+    script = tmp_path / "job.py"
+    script.write_text("import sys\nsys.path.insert(0, 'lib')\nimport mine\n")
+    for name, outcome in [("maker.made", "unknown"), ("maker.other", "fails"), (str(script), "unknown")]:
+        for audit in both_ways(house, "--import", name):
+            assert (audit.status, outcomes(audit)[name]) == (outcome == "fails", outcome)
+
+
+@pytest.mark.parametrize(("first_line", "status"), [("#!/usr/bin/env python3", 0), ("#!/bin/sh", 2), ("{}", 2)])
+def test_a_script_of_another_name_must_say_that_it_is_python(half_broken, tmp_path, first_line, status):
+    (tmp_path / "job").write_text(f"{first_line}\nimport good\n")
+    assert run("check", "--stack", half_broken, *HERE, "--import", tmp_path / "job").returncode == status
 
 
 def test_damage_and_what_cannot_be_installed_still_fail(half_broken):

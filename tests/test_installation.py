@@ -135,6 +135,16 @@ def test_a_guarded_library_is_needed_once_its_operator_is_used(house, site, load
     assert_imports(house, failing)
 
 
+@pytest.mark.parametrize(("condition", "status"), [("not os.getpid()", 0), ("True", 1)])
+def test_a_fallback_that_may_raise_does_not_need_what_it_stands_in_for(house, condition, status):
+    flag = "try:\n    from . import _gone\n    fast = True\nexcept ImportError:\n    fast = False"
+    distribution(house, "base", {"base/__init__.py": flag})
+    code = f"import base\nif not base.fast:\n    if {condition}:\n        raise TypeError"
+    distribution(house, "app", {"app/__init__.py": code}, "base")
+    assert imports_work([(installed(house), "app")]) == [status == 0]
+    assert [audit.status for audit in both_ways(house)] == [status] * 2
+
+
 def test_a_failure_that_two_handlers_may_pass_on(house):
     inner = PASSES_ON.replace("import base", "from . import _ext") + "\n    raise ImportError('no build')"
     distribution(house, "base", {"base/__init__.py": inner, "base/_ext.so": "broken"})
@@ -230,6 +240,33 @@ def test_a_module_that_another_project_lacks_stops_its_importer(house):
     distribution(house, "other", {"other/__init__.py": "import base.here"}, "base")
     for audit in assert_imports(house, {"app"}):
         assert [each["rule"] for each in all_findings(audit, "error")] == ["module-missing"]
+
+
+@pytest.mark.parametrize(("name", "failing"), [("Point", set()), ("gone", {"app"})])
+def test_a_package_may_fill_its_subpackage_with_classes(house, name, failing):
+    filler = "from . import core\nsetattr(core, 'Point', tuple)"
+    distribution(house, "base", {"base/__init__.py": filler, "base/core/__init__.py": b""})
+    distribution(house, "app", {"app/__init__.py": f"from base.core import {name}"}, "base")
+    assert_imports(house, failing)
+
+
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_a_module_that_cython_compiled_does_not_import_cython(house, site, is_compiled):
+    module = library(site / "_ext.so", MODULE + 'char source[] = "app/_ext.py";', PYTHON_HEADERS)
+    files = {
+        "app/__init__.py": "try:\n    from . import _ext\nexcept ImportError:\n    from . import _gone",
+        "app/_ext.py": "import cython\nfrom cython.cimports.libc import errno",
+    }
+    distribution(house, "app", files | ({"app/_ext.so": module.read_bytes()} if is_compiled else {}))
+    assert_imports(house, set() if is_compiled else {"app"})
+
+
+@pytest.mark.parametrize(("name", "failing"), [("libm.so.6", set()), ("libabsent.so.1", {"app"})])
+def test_another_projects_dlopen_opens_its_argument(house, name, failing):
+    opener = "import _ctypes\nclass FFI:\n    def dlopen(self, name):\n        eval('_ctypes.dlopen(name)')"
+    distribution(house, "base", {"base/__init__.py": opener})
+    distribution(house, "app", {"app/__init__.py": f"from base import FFI\nffi = FFI()\nffi.dlopen({name!r})"}, "base")
+    assert_imports(house, failing)
 
 
 def test_an_absent_requirement_is_told_once_and_stops_each_importer(house):

@@ -43,5 +43,8 @@ def test_a_folder_comes_before_the_environments_own_project(tmp_path, layers, ow
     assert (check(site).status, check(site, "--python-path", layers[layer]).status) == (1 - status, status)
 
 
-def test_a_folder_that_is_not_there(layers):
-    assert "/absent: no such folder" in usage_error("check", layers["app"], "--python-path=/absent")
+def test_an_entry_that_is_no_folder(layers, tmp_path):
+    audit = check(layers["app"], f"--python-path=/absent::{layers['new']}:")
+    assert (audit.status, "/absent: no such folder" in audit.stderr) == (0, True)
+    archive = next((tmp_path / "new").iterdir())
+    assert "only folders are read" in usage_error("check", layers["app"], "--python-path", archive)

@@ -94,6 +94,11 @@ void CheckArguments::name_configuration(const Summary* summary) const {
 driver::AuditOptions CheckArguments::audit_options() const {
   driver::AuditOptions options{audit.run, parse_folders(audit.library_path), audit.with};
   options.settings.python_path = split_any(join(audit.run.python_path, ":"), ":");
+  std::erase_if(options.settings.python_path, [](const std::string& folder) {
+    if (is_absent(folder))
+      complain(fmt::format("--python-path {}: no such folder, so it is passed over", folder));
+    return is_absent(folder);
+  });
   if (!audit.max_size.empty()) options.upload_size_limit = parse_size(audit.max_size, "max-size");
   if (const std::string& file = audit.run.baseline; !file.empty())
     options.baseline = std::make_shared<driver::Baseline>(

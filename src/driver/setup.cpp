@@ -45,20 +45,22 @@ rules::RuleSettings rule_settings(const AuditOptions& options, pypi::Description
           .renderer = &renderer};
 }
 
+File asked_script(const std::string& name) {
+  if (type_of(name) != FileType::regular) throw Failure(fmt::format("--import {}: no such script", name));
+  const std::string source = read_file(name, limits::python_source);
+  if (!name.ends_with(".py") && (!source.starts_with("#!") || !mentions(before(source, "\n"), "python")))
+    throw Failure(fmt::format("--import {}: a script must end in .py, or name Python after its #!", name));
+  return {.member = name, .path = real_path(name), .size = source.size(), .origin = File::Origin::machine};
+}
+
 analysis::AskedImports asked_imports(const Strings& names) {
   analysis::AskedImports asked;
   for (const std::string& name : names) {
     if (contains(asked.modules, name) || contains(asked.scripts, name, &File::member)) continue;
-    if (!name.empty() && !names_a_script(name) &&
-        std::ranges::all_of(split(name, '.'), python::is_identifier))
+    if (names_a_script(name))
+      asked.scripts.push_back(asked_script(name));
+    else if (!name.empty() && std::ranges::all_of(split(name, '.'), python::is_identifier))
       asked.modules.push_back(name);
-    else if (names_a_script(name) && type_of(name) == FileType::regular)
-      asked.scripts.push_back({.member = name,
-                               .path = real_path(name),
-                               .size = read_file(name, limits::python_source).size(),
-                               .origin = File::Origin::machine});
-    else if (names_a_script(name))
-      throw Failure(fmt::format("--import {}: no such script", name));
     else
       throw Failure(
           fmt::format("--import takes a module as Python names it, such as sklearn.svm, or the path of a "
@@ -78,7 +80,9 @@ FailOn fail_on(const RunSettings& settings, InputKind kind) {
 
 }  // namespace
 
-bool names_a_script(std::string_view import) { return mentions(import, "/") || import.ends_with(".py"); }
+bool names_a_script(std::string_view import) {
+  return mentions(import, "/") || import.ends_with(".py") || import.ends_with(".ipynb");
+}
 
 FailOn parse_fail_on(const std::string& text) {
   if (text != "promise" && text != "breakage")
@@ -100,7 +104,7 @@ Setup::Setup(AuditOptions given, Expected expected, scan::ScanContext& scan_cont
   using enum InputKind;
   for (const std::string& folder : options.settings.python_path)
     if (type_of(folder) != FileType::folder)
-      throw Failure(fmt::format("--python-path {}: no such folder", folder));
+      throw Failure(fmt::format("--python-path {}: only folders are read", folder));
   const systems::TargetOptions machine = target_options(options, false);
   for (const InputKind kind : {wheel, environment, directory}) {
     Criteria criteria{.rules = rule_settings(options, renderer_),

@@ -178,6 +178,10 @@ bool PackageNames::may_define(const Module& package, std::string_view name, cons
   // Any other name is nearly always a function or a class, and to make sure would mean reading most modules.
   const bool is_likely_module = asker.says_dot || asker.module == &package;
   if (!names.star_imports.empty() && !is_likely_module && !name.starts_with('_')) return true;
+  // The package around it may fill it with classes, as those that choose a binding of Qt do.
+  if (name[0] >= 'A' && name[0] <= 'Z' && !is_likely_module && package.parent != nullptr &&
+      package.parent->source != nullptr && tricks_of(*package.parent).makes_names)
+    return true;
   const Tricks& tricks = tricks_of(package);
   // Names that are made in bulk are public ones, and `from . import _name` means a module.
   const bool is_private_module =

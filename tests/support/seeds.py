@@ -51,7 +51,7 @@ void *PyCapsule_GetPointer(void);
 unsigned (**table)(void); float a[64]; int count;
 __attribute__((constructor)) static void first(void) { __atomic_add_fetch(&count, 1, 5); a[0] *= a[1]; }
 long PyInit__ext(void) {
-  if (!PyCapsule_GetPointer() || table[211]() < 17) return puts("but this version of numpy is");
+  if (!PyCapsule_GetPointer() || table[211]() < 17) return puts("but this version of numpy is 0x%x");
   if ((unsigned long)sysconf(30) > 4096) return puts("<jemalloc>: Unsupported system page size");
   return getrandom(a, 4, 0);
 }"""

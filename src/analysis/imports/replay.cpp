@@ -35,7 +35,9 @@ bool Replay::run(const Root& root) {
       root.script != nullptr ? &setting_.code.steps_on_import(*root.script) : nullptr;
   const Ending ending = script != nullptr ? run(script->steps) : import(*root.module, {});
   const ImportTrace& seen = frames_[0].trace;
-  if (!ending.is_normal() || !seen.unmet.empty() || seen.is_unsure ||
+  const bool has_exited =
+      script != nullptr && ending.errors == python::system_exit && ending.failures.empty();
+  if ((!ending.is_normal() && !has_exited) || !seen.unmet.empty() || seen.is_unsure ||
       (script != nullptr && !script->fault.empty()))
     setting_.observer.saw_trouble(root, ending.failures.empty() ? seen.unmet : ending.failures);
   if (!ending.failures.empty()) return false;
@@ -157,9 +159,9 @@ Ending Replay::run_possibly(const std::function<Ending()>& action, bool is_likel
     // Code that asks for another project under a condition has most often made sure that it is there.
     std::erase_if(ending.failures,
                   [](const Unmet& failure) { return failure.request.is_for_absent_project(); });
-    // One that a handler passes on came about before the condition.
+    // One that a handler passes on came about before the condition. A later test of a flag is no such proof.
     for (Unmet& failure : ending.failures) {
-      if (handling_ != nullptr && is_among(handling_->failures, failure)) continue;
+      if (caught_ != nullptr && caught_ == handling_ && is_among(caught_->failures, failure)) continue;
       if (!failure.in_doubt) failure.in_doubt = std::make_shared<Breakage>(breakage_of(failure));
       ending.is_doubtful = true;
     }
@@ -234,7 +236,10 @@ Ending Replay::run_try(const Step& step) {
     if (!ending.is_doubtful && (may_leave(step.body, extent) || may_leave(if_it_works, extent)))
       for (const Unmet& failure : ending.failures)
         if (detours_.size() < most_detours) detours_.push_back({extent, failure});
-  return run_either(if_it_works, handler->body, ending);
+  const Ending* outer = std::exchange(caught_, &ending);
+  Ending handled = run_either(if_it_works, handler->body, ending);
+  caught_ = outer;
+  return handled;
 }
 
 // Empty if it went well.

@@ -263,7 +263,8 @@ Ending Replay::take_names(const Step& step) {
 // An extension module can add to sys.modules too, as those of PyO3 and pybind11 do.
 bool Replay::may_be_made(const Step& absent) const {
   if (setting_.memo.has_hook(nullptr, absent.name)) return true;
-  if (absent.module == nullptr) return false;
+  if (absent.module == nullptr)
+    return absent.at.file->origin == File::Origin::machine && setting_.memo.has_hook(nullptr, "");
   const Package* owner = absent.module->owner();
   const std::string_view name = std::string_view(absent.name).substr(absent.name.rfind('.') + 1);
   const std::vector<const Module*> extensions = setting_.memo.extensions_of(owner);

@@ -12,7 +12,9 @@ constexpr size_t bytes_behind = 8;
 constexpr size_t bytes_ahead = 96;
 
 // From import_array() in NumPy's __multiarray_api.h, and from pages_boot() in jemalloc's src/pages.c.
-constexpr std::string_view numpy_complaint = "but this version of numpy is";
+// rust-numpy has those words too, without C's format. It serves both NumPys, and only when it is used.
+constexpr std::array<std::string_view, 2> numpy_complaints{"but this version of numpy is 0x%x",
+                                                           "but this version of numpy is %x"};
 constexpr std::string_view numpy_2_module = "numpy._core._multiarray_umath";
 // From NumPy 1's declarations for Cython. Cython 0.29 does not call import_array() by itself, but the module
 // still refuses NumPy 2, with "numpy.dtype size changed".
@@ -52,7 +54,9 @@ size_t find_pair(const std::uint8_t* bytes, size_t from, size_t end, BytePairs p
 }  // namespace
 
 std::optional<NumpyUse> find_numpy_strings(Source& source) {
-  if (!source_mentions(source, numpy_complaint)) return std::nullopt;
+  if (std::ranges::none_of(numpy_complaints,
+                           [&](std::string_view each) { return source_mentions(source, each); }))
+    return std::nullopt;
   return NumpyUse{source_mentions(source, numpy_2_module)};
 }
 
@@ -95,7 +99,8 @@ void MarkFinder::search(Bytes bytes, std::uint64_t offset, size_t from, size_t e
 }
 
 void MarkFinder::look_at_data(std::string_view text, std::uint64_t offset) {
-  if (text.starts_with(numpy_complaint)) marks_.imports_numpy = true;
+  for (const std::string_view complaint : numpy_complaints)
+    if (text.starts_with(complaint)) marks_.imports_numpy = true;
   if (text.starts_with(numpy_2_module)) marks_.names_numpy_2 = true;
   if (text.starts_with(numpy_1_declaration)) marks_.cimports_numpy_1 = true;
   if (text.starts_with(jemalloc_complaint) && !marks_.jemalloc_complaint) marks_.jemalloc_complaint = offset;

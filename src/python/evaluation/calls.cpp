@@ -111,7 +111,11 @@ Value Evaluator::call_with(const Expression& call, Arguments& arguments) {
     follows_members_ = outer;
     if (arguments.are_plain() || deals_in_libraries() || is_from_library_opener(callee))
       callee = follow(callee);
-    if (!callee.is(Kind::unknown) && (!callee.is(Kind::member) || !is_library_opener(function.text)))
+    // cffi's own Python ends in its extension module.
+    const bool is_of_cffi = function.text == "dlopen" && callee.is(Kind::function) &&
+                            callee.function->outer->file->package != frame_.scope->file->package;
+    if (!callee.is(Kind::unknown) && !is_of_cffi &&
+        (!callee.is(Kind::member) || !is_library_opener(function.text)))
       return for_each_option({callee},
                              [&](const Values& one) { return call_value(one[0], arguments, call.line); });
     note_call(function.text);
@@ -167,7 +171,10 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
           .is_lazy = has_flag(first, rtld_lazy) != Answer::no});
   if (name.starts_with("sys.meta_path.") || name == "sys.modules.setdefault" || name == "sys.modules.update")
     emit({.kind = Step::Kind::hook_imports, .at = at(line), .name = first.is_exact_text() ? first.text : ""});
-  if (name.starts_with("sys.path.") || name == "site.addsitedir")
+  const bool extends_path = name.starts_with("sys.path.") || name == "site.addsitedir";
+  // The folders of a script that the user names are not read.
+  if (extends_path && own_file_->origin == File::Origin::machine) emit({Step::Kind::hook_imports, at(line)});
+  if (extends_path)
     for (const Value& folder : arguments.positional)
       if (folder.is_exact_text())
         own_file_->path.ends_with(".pth") ? workspace_.modules.add_to_path(folder.text)

@@ -90,6 +90,7 @@ Evaluator::Flow Evaluator::run_raise(const Statement& statement) {
   if (statement.expressions.empty() || !is_raise_counted()) return raise_error(0, statement.line);
   const Expression& raised = statement.expressions[0];
   const bool is_made_here = raised.kind == Expression::Kind::call;
+  if (is_made_here && raised.parts[0].text == "SystemExit") evaluate(raised);  // as in `SystemExit(main())`
   return raise_error(
       errors_raised_as(evaluate(is_made_here ? raised.parts[0] : raised, !is_trying_functions_)),
       statement.line);

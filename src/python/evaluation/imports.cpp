@@ -16,6 +16,9 @@ std::string listed_names(const Statement& statement) {
 }  // namespace
 
 Value Evaluator::import_module(std::string_view name, const Module* importer, int line, std::string taken) {
+  // Cython takes these for itself as it compiles the module.
+  if (before(name, ".") == "cython" && importer != nullptr && !importer->builds.empty())
+    return Value::named(std::string(name));
   const auto [module, absent] = workspace_.modules.look_up(name, importer, workspace_.added_to_path);
   if (module != nullptr)
     emit({.kind = Step::Kind::import,
@@ -56,7 +59,10 @@ void Evaluator::run_import(const Statement& statement) {
     const Value imported = import_module(name, frame_.scope->module, statement.line);
     if (first < out_->size()) (*out_)[first].binds_top = true;
     const std::string_view top = before(name, ".");
-    const Module* own = workspace_.modules.top_level(top, frame_.scope->module, workspace_.added_to_path);
+    const Module* own =
+        imported.is(Kind::outside) && top == name
+            ? nullptr
+            : workspace_.modules.top_level(top, frame_.scope->module, workspace_.added_to_path);
     if (!alias.empty())
       bind(alias, imported);
     else

@@ -151,10 +151,12 @@ class TextReport final : public Report {
 
   void write_asked_imports() {
     bool is_first = true;
+    bool is_any_unknown = false;
     for (const Result& result : results_) {
       for (const ImportReport& import : result.imports) {
         if (!contains(options_.settings.imports, import.module)) continue;
         if (std::exchange(is_first, false)) lines_.start_block();
+        is_any_unknown = is_any_unknown || import.outcome == ImportOutcome::unknown;
         lines_.write(fmt::format("import {}: ", import.module), name_of(import.outcome),
                      import.outcome == ImportOutcome::works   ? style::green
                      : import.outcome == ImportOutcome::fails ? style::red
@@ -163,6 +165,9 @@ class TextReport final : public Report {
                          (import.target.empty() ? "" : " on " + import.target));
       }
     }
+    if (is_any_unknown)
+      lines_.write(
+          "  an unknown import comes to something that was not read or settled, so every error stays one");
   }
 
   void write_to_do() {

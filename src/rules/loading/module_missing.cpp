@@ -37,9 +37,11 @@ Finding describe_absent_module(const Tree& tree, const analysis::AbsentModule& a
                                 : "";
   const bool is_named_in_full =
       requirement != nullptr && requirement->project == normal_project_name(absent.name);
-  const Severity severity = !absent.is_reached || is_named_in_full ? Severity::note
-                            : doubt.empty()                        ? Severity::error
-                                                                   : Severity::warning;
+  // What a package's own finder serves has a public name, and a build leaves out extension modules.
+  const bool is_likely_made = tree.is_complete() && absent.may_be_made && absent.name[dot + 1] != '_';
+  const Severity severity = !absent.is_reached || is_named_in_full || is_likely_made ? Severity::note
+                            : doubt.empty()                                          ? Severity::error
+                                                                                     : Severity::warning;
   const std::string python_says = absent.may_be_attribute
                                       ? fmt::format("cannot import name '{}'", absent.name.substr(dot + 1))
                                       : fmt::format("No module named '{}'", absent.name);
@@ -76,7 +78,9 @@ void check_asked_modules(const PlatformContext& context, Findings& out) {
     if (root.module != nullptr || root.script != nullptr || !is_absent(root.name, "")) continue;
     const python::Module* package = code.modules().look_up(root.name, nullptr).deepest;
     // A module may make others as it runs.
-    if (package != nullptr && !package->is_namespace() && !code.package_names().is_closed(*package)) continue;
+    if (context.reach.may_be_made(package != nullptr ? package->owner() : nullptr, root.name) ||
+        (package != nullptr && !package->is_namespace() && !code.package_names().is_closed(*package)))
+      continue;
     out.push_back({.cause = asked_module_absent(root.name, "--import names"),
                    .impact = Impact::import,
                    .details = {{"module", root.name}},

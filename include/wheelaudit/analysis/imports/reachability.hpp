@@ -34,6 +34,10 @@ class Reachability {
 
   // The modules and libraries that a top-level import or a command needs, and that are not there.
   const std::vector<Requests::Absent>& absences() const { return requests_.absent; }
+  // Whether code that has been replayed may make the module, which would belong to that distribution.
+  bool may_be_made(const Package* owner, std::string_view module) const {
+    return memo_.has_hook(nullptr, module) || (owner != nullptr && memo_.has_hook(owner, ""));
+  }
   // A load that works alone, and fails since another distribution's library has taken the place of its own.
   struct Clash {
     const Load* alone;

@@ -134,6 +134,7 @@ class Replay {
   std::vector<Frame> frames_{1};      // one for the root, and one for each link
   std::optional<size_t> doubt_from_;  // the links from here on are under an unknown condition
   const Region* region_ = nullptr;
+  const Ending* caught_ = nullptr;  // by the handler that is running
   const Ending* handling_ = nullptr;
   std::vector<Detour> detours_;  // in the function or module that is running
   size_t imports_begun_ = 0;
