@@ -84,7 +84,9 @@ def test_modules_that_are_made_or_put_on_the_path_are_unknown(house, tmp_path):
             assert (audit.status, outcomes(audit)[name]) == (outcome == "fails", outcome)
 
 
-@pytest.mark.parametrize(("first_line", "status"), [("#!/usr/bin/env python3", 0), ("#!/bin/sh", 2), ("{}", 2)])
+@pytest.mark.parametrize(
+    ("first_line", "status"), [("#!/usr/bin/env python3", 0), ("#!/bin/sh", 2), ("{}", 2)]
+)
 def test_a_script_of_another_name_must_say_that_it_is_python(half_broken, tmp_path, first_line, status):
     (tmp_path / "job").write_text(f"{first_line}\nimport good\n")
     assert run("check", "--stack", half_broken, *HERE, "--import", tmp_path / "job").returncode == status

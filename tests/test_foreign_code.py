@@ -102,6 +102,11 @@ def test_a_build_for_numpy_1(site, tag):
     assert check(pack(site, tag, metadata="Requires-Dist: numpy<2\n")).clean
 
 
+def test_the_words_of_rust_numpy_are_no_build_for_numpy_1(site):
+    module(site, WINDOWS, FOR_NUMPY_1.replace("%x", ""))
+    assert check(pack(site, WINDOWS, metadata="Requires-Dist: numpy\n")).clean
+
+
 @pytest.mark.parametrize(("platform", "errors"), [("win_amd64", {"numpy-abi"}), ("win_arm64", set())])
 def test_only_a_python_that_was_built_for_the_cpu_counts(site, platform, errors):
     """The module needs NumPy 1.25, which has no wheel for Python 3.7 or 3.8."""

@@ -265,7 +265,9 @@ def test_a_module_that_cython_compiled_does_not_import_cython(house, site, is_co
 def test_another_projects_dlopen_opens_its_argument(house, name, failing):
     opener = "import _ctypes\nclass FFI:\n    def dlopen(self, name):\n        eval('_ctypes.dlopen(name)')"
     distribution(house, "base", {"base/__init__.py": opener})
-    distribution(house, "app", {"app/__init__.py": f"from base import FFI\nffi = FFI()\nffi.dlopen({name!r})"}, "base")
+    distribution(
+        house, "app", {"app/__init__.py": f"from base import FFI\nffi = FFI()\nffi.dlopen({name!r})"}, "base"
+    )
     assert_imports(house, failing)
 
 
@@ -297,6 +299,14 @@ def test_imports_lists_the_outermost_regular_packages_on_each_target(house):
     assert sorted(listed) == [
         (name, target) for name in ["single", "space.one", "space.two"] for target in ["debian-12", "rhel-9"]
     ]
+
+
+@pytest.mark.parametrize(("folder", "failing"), [("src", set()), ("parts", {"stray.parts.lib"})])
+def test_a_stray_source_tree_is_no_top_level_module(house, folder, failing):
+    distribution(
+        house, "app", {"app/__init__.py": "", f"stray/{folder}/lib/__init__.py": "from ._built import f"}
+    )
+    assert_imports(house, failing)
 
 
 def test_a_lone_wheel_has_no_imports(house):

@@ -45,10 +45,12 @@ void add_entry_points(python::Code& code, const Package& package, TopRoots& tops
 
 }  // namespace
 
-// A namespace is only a folder, so a package in one is as much at the top as any.
+// A namespace is only a folder, so a package in one is as much at the top as any. A `src` folder within
+// another is a source tree that was packed by mistake.
 bool is_top_level(const python::Module& module, const python::ModuleIndex& modules) {
   const python::Module* outer = module.parent;
-  while (outer != nullptr && outer->is_namespace() && module.is_package()) outer = outer->parent;
+  while (outer != nullptr && outer->is_namespace() && !outer->name.ends_with(".src") && module.is_package())
+    outer = outer->parent;
   return outer == nullptr && modules.is_on_path(module);
 }
 
