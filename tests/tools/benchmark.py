@@ -149,7 +149,11 @@ def bench_installation(folder):
     output("uv", "pip", "install", "--no-deps", "--no-cache", "--python", venv, *wheels.glob("*.whl"))
     works = {
         "on one target": [wheels, *on_targets("rhel-9")],
-        "on four targets": [wheels, *on_targets("rhel-8", "rhel-9", "debian-12", "ubuntu-24.04")],
+        "on four targets": [wheels, *on_targets("rhel-9", "debian-12", "ubuntu-22.04", "ubuntu-24.04")],
+        "on four, of which one cannot install it all": [
+            wheels,
+            *on_targets("rhel-8", "rhel-9", "debian-12", "ubuntu-24.04"),
+        ],
         "on a root with only Python": [wheels, *on_targets(minimal_root())],
         "on one target, as JSON": [wheels, *on_targets("rhel-9"), "--format=json"],
         "installed, on this machine": [venv],
