@@ -86,6 +86,18 @@ def test_another_projects_preload_serves_only_what_comes_later(house, code, fail
     assert_imports(house, failing)
 
 
+def test_a_preload_counts_though_another_condition_has_imported_it(house):
+    preload = "ctypes.CDLL(os.path.join(LIB, 'liba.so.1'))"
+    distribution(house, "base", {"base/__init__.py": preload, "base/lib/liba.so.1": "liba.so.1"})
+    files = {"app/__init__.py": "import base\nfrom . import _ext", "app/_ext.so": "needs a"}
+    distribution(house, "app", files, "base")
+    distribution(
+        house, "any", {"any.py": "if os.getpid():\n    import base\nif os.getpid():\n    import app"}, "app"
+    )
+    for audit in assert_imports(house, set()):
+        assert all_findings(audit, "warning") == []
+
+
 FIRST_THAT_LOADS = """import base
 def first():
     errors = []

@@ -84,6 +84,7 @@ struct ProcessState {
 
   LayeredMap<std::string_view, Mapped> libraries;  // by each name that they go by
   DlopenState dlopen_state;
+  bool is_under_condition = false;  // that is not known
   std::deque<Opened> openings;
   std::deque<Region> regions;
 };
