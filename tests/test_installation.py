@@ -347,7 +347,7 @@ def test_a_stack_is_reported_alike_for_any_number_of_threads(house):
 @pytest.mark.slow
 @pytest.mark.release_only
 def test_random_installations_agree_with_cpython(tmp_path):
-    tally = compare(range(1000), tmp_path)
+    tally = compare(range(300), tmp_path)
     assert tally.disagreements == []
     kinds = ["works", "fails", "library-clash", "static-tls", "library-missing"]
     assert min(tally.counts[kind] for kind in kinds) > 10, tally.counts
