@@ -86,16 +86,43 @@ def test_another_projects_preload_serves_only_what_comes_later(house, code, fail
     assert_imports(house, failing)
 
 
-def test_a_preload_counts_though_another_condition_has_imported_it(house):
+@pytest.mark.parametrize(
+    ("first", "imported", "is_preloaded"),
+    [
+        ("import base", "base", True),
+        ("import middle", "middle", True),
+        ("import base\nif os.getpid():\n    import middle", "middle", True),
+        ("import base", "aside", False),
+        ("import aside, base", "aside", False),
+    ],
+)
+def test_a_preload_counts_under_each_condition_that_imports_it(house, first, imported, is_preloaded):
     preload = "ctypes.CDLL(os.path.join(LIB, 'liba.so.1'))"
-    distribution(house, "base", {"base/__init__.py": preload, "base/lib/liba.so.1": "liba.so.1"})
-    files = {"app/__init__.py": "import base\nfrom . import _ext", "app/_ext.so": "needs a"}
-    distribution(house, "app", files, "base")
-    distribution(
-        house, "any", {"any.py": "if os.getpid():\n    import base\nif os.getpid():\n    import app"}, "app"
-    )
+    files = {"base/__init__.py": preload, "base/lib/liba.so.1": "liba.so.1"}
+    distribution(house, "base", files | {"middle.py": "import base", "aside.py": ""})
+    files = {"app/__init__.py": "", "app/user.py": f"import {imported}\nfrom . import _ext"}
+    distribution(house, "app", files | {"app/_ext.so": "needs a"}, "base")
+    code = f"if os.getpid():\n    {first}\nif os.getpid():\n    import app.user"
+    distribution(house, "any", {"any.py": code}, "app")
     for audit in assert_imports(house, set()):
-        assert all_findings(audit, "warning") == []
+        blamed = {each["member"] for each in all_findings(audit, "warning")}
+        assert blamed == (set() if is_preloaded else {"app/_ext.so"})
+
+
+RETRIED = """try:
+    from . import _ext
+except ImportError:
+    ctypes.CDLL(os.path.join(LIB, "{}"))
+    raise"""
+
+
+@pytest.mark.parametrize(("opened", "failing"), [("liba.so.1", {"base"}), ("libbad.so.1", {"base", "app"})])
+def test_a_failed_import_may_leave_behind_what_the_next_try_needs(house, opened, failing):
+    files = {"base/__init__.py": RETRIED.format(opened), "base/_ext.so": "needs a"}
+    distribution(house, "base", files | {f"base/lib/{opened}": opened})
+    twice = "try:\n    import base\nexcept (ImportError, OSError):\n    import base"
+    distribution(house, "app", {"app.py": twice}, "base")
+    assert_imports(house, failing)
 
 
 FIRST_THAT_LOADS = """import base

@@ -87,11 +87,9 @@ bool DlopenModel::add_suppliers(const Load& load, const ProcessState& state, con
   for (const LoadedObject& object : load.added()) {
     for (const Dependency& dependency : object.dependencies) {
       const ProcessState::Mapped* mapped = state.libraries.find(dependency.name);
-      const bool is_found = dependency.object >= 0 && dependency.via != Via::stand_in;
-      // What was imported under one condition is not imported again under the next, so it must count there.
-      if (mapped == nullptr || (!mapped->by->is_sure() && (is_found || !state.is_under_condition))) continue;
-      const bool finds_the_same =
-          is_found && is_same_library(*load.at(dependency.object).file, *mapped->file);
+      if (mapped == nullptr || !mapped->by->is_sure()) continue;
+      const bool finds_the_same = dependency.object >= 0 && dependency.via != Via::stand_in &&
+                                  is_same_library(*load.at(dependency.object).file, *mapped->file);
       // A library that is there already has its symbols, by ways that this load may not have.
       if (!finds_the_same || (load.lacks_symbols && mapped->file->is_from_inputs()))
         added = add_preload(*mapped->by, earlier) || added;

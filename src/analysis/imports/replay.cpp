@@ -24,7 +24,7 @@ Replay::Replay(const Setting& setting, const Replay* earlier)
       modules_(earlier != nullptr ? &earlier->modules_ : nullptr),
       tries_(earlier != nullptr ? &earlier->tries_ : nullptr),
       taken_as_cured_(earlier != nullptr ? &earlier->taken_as_cured_ : nullptr),
-      changes_(earlier != nullptr ? earlier->changes_ + 1 : 0),
+
       has_lost_package_(earlier != nullptr && earlier->has_lost_package_) {}
 
 bool Replay::run(const Root& root) {
@@ -94,7 +94,7 @@ Ending Replay::run(const Step& step) {
     case open_outside:
       return this->open_outside(step);
     case open_unknown:
-      note_change();
+      note_change(&step);
       if (dlopen_state.unknown_opening.file == nullptr) dlopen_state.unknown_opening = step.at;
       if (step.is_by_other_project) dlopen_state.opening_by_other_project = step.at;
       if (step.is_global != Answer::no) note_unseen_global(step);
@@ -106,13 +106,13 @@ Ending Replay::run(const Step& step) {
       add_library_folder(step);
       break;
     case remove_folder:
-      note_change();
+      note_change(&step);
       if (const auto folder = std::ranges::find(dlopen_state.added_folders, step.name);
           folder != dlopen_state.added_folders.end())
         dlopen_state.added_folders.erase(folder);
       break;
     case set_flags:
-      note_change();
+      note_change(&step);
       dlopen_state.imports_globally = region_ == nullptr || step.is_global == dlopen_state.imports_globally
                                           ? step.is_global
                                           : Answer::unknown;
@@ -150,8 +150,8 @@ Ending Replay::run(const Step& step) {
 
 // A likely step counts towards what the root needs, but is no more sure to have been taken.
 Ending Replay::run_possibly(const std::function<Ending()>& action, bool is_likely) {
-  Region& region = state_.regions.emplace_back();
-  const Region* outer = std::exchange(region_, &region);
+  Region& region = state_.regions.emplace_back(nullptr);
+  Region* outer = std::exchange(region_, &region);
   const std::optional<size_t> outer_doubt = doubt_from_;
   if (!is_likely) doubt_from_ = links_.size();
   Ending ending = action();
@@ -168,7 +168,7 @@ Ending Replay::run_possibly(const std::function<Ending()>& action, bool is_likel
   }
   doubt_from_ = outer_doubt;
   region_ = outer;
-  region.is_open = false;
+  region.leave();
   return ending.failures.empty() ? Ending() : std::move(ending);
 }
 
@@ -206,7 +206,7 @@ Ending Replay::run_guarded(const std::function<Ending()>& action) {
       taken_as_cured_[failure.request.key()] = is_any_new = true;
       suffer(failure);
     }
-    note_change();
+    trace().depends_on_order = true;
     if (!is_any_new) return {};
   }
 }

@@ -11,9 +11,15 @@ ImportTrace& Replay::trace() {
   return frames_.back().trace;
 }
 
-void Replay::note_change() {
-  ++changes_;
+void Replay::note_change(const void* cause) {
+  changes_.insert(cause);
   trace().depends_on_order = true;
+}
+
+Replay::Epoch Replay::epoch() const {
+  const ProcessState::DlopenState& dlopen_state = state_.dlopen_state;
+  return {this, changes_.size() + taken_as_cured_.own_size(), dlopen_state.added_folders.size(),
+          dlopen_state.imports_as_usual()};
 }
 
 // An import with more at stake has more to tell the observer.
@@ -25,7 +31,11 @@ int Replay::stake() const {
 bool Replay::is_imported(const Module& module) const {
   const Imported* known = modules_.find(&module);
   return known != nullptr && !known->failure &&
-         (known->region == nullptr || known->region->is_open || region_ != nullptr);
+         (known->region == nullptr || known->region->is_open() || region_ != nullptr);
+}
+
+Region* Replay::new_module_region() {
+  return region_ != nullptr ? &state_.regions.emplace_back(region_) : nullptr;
 }
 
 bool Replay::is_in_lost_package(const Module& module) const {
@@ -59,10 +69,11 @@ Ending Replay::import_top_of(const Step& step) {
   return import(*top, step.at);
 }
 
-// Python would run it again, which in a ring of guarded imports takes exponential time. The way to a failure
-// ends early at a module that is being imported by now.
+// Python would run it again, which in a ring of guarded imports takes exponential time. It may end otherwise
+// if the process has changed since it began, or if a module on the way to the failure is being imported by
+// now.
 bool Replay::fails_again(const Imported& known) const {
-  if (!known.failure || known.changes != changes_ || guards_ == 0) return false;
+  if (!known.failure || known.begun_in != epoch() || guards_ == 0) return false;
   for (const Unmet& failure : known.failure->failures)
     for (const Unmet::Way* way = failure.way.get(); way != nullptr; way = way->onward.get())
       if (is_imported(*way->link.module)) return false;
@@ -87,6 +98,7 @@ Ending Replay::import_within_parent(const Link& link) {
   const Imported* known = modules_.find(link.module);
   if (is_imported(*link.module)) {
     static const ImportTrace not_yet_known;
+    if (region_ != nullptr && known->region != nullptr) region_->take_in(*known->region);
     take_in(known->trace ? *known->trace : not_yet_known, link, known->waits_for);
     if (guards_ > 0 && known->trace && known->trace->has_failure)
       trace().depends_on_order = true;  // it was cured
@@ -109,7 +121,7 @@ bool Replay::recall(const Link& link) {
       (known.misses_library && !state_.dlopen_state.searches_as_usual()) ||
       (known.has_failure && guards_ > 0))
     return false;
-  modules_[link.module] = {region_, entry->trace};
+  modules_[link.module] = {new_module_region(), entry->trace};
   if (link.module->source != nullptr && link.module->builds.empty())
     passed_over_.emplace_back(setting_.code.steps_on_import(*link.module->source).steps);
   for (const Unmet& unmet : known.unmet)
@@ -136,7 +148,10 @@ Ending Replay::import_anew(const Link& link) {
   const size_t first_waiting = waiting_.size();
 
   const size_t number = ++imports_begun_;
-  modules_[&module] = {.region = region_, .waits_for = number};
+  const Epoch begun_in = epoch();
+  Region* const region = new_module_region();
+  Region* const outer_region = std::exchange(region_, region);
+  modules_[&module] = {.region = region, .waits_for = number};
   links_.push_back(link);
   frames_.emplace_back();
   const Ending* outer = std::exchange(handling_, nullptr);
@@ -144,6 +159,8 @@ Ending Replay::import_anew(const Link& link) {
   Ending ending = execute(module);
   detours_ = std::move(outer_detours);
   handling_ = outer;
+  region_ = outer_region;
+  if (region != nullptr) region_->take_in(*region);
   Frame frame = std::move(frames_.back());
   frames_.pop_back();
   links_.pop_back();
@@ -158,8 +175,8 @@ Ending Replay::import_anew(const Link& link) {
   const Trace seen = frame.trace.is_plain() ? plain : std::make_shared<ImportTrace>(std::move(frame.trace));
   take_in(*seen, link, frame.waits_for);
 
-  modules_[&module] = {region_, seen, frame.waits_for, fails ? std::make_shared<Ending>(ending) : nullptr,
-                       changes_};
+  modules_[&module] = {region, seen, frame.waits_for, fails ? std::make_shared<Ending>(ending) : nullptr,
+                       begun_in};
   if (!fails) {
     imported_.push_back(&module);
     waiting_.emplace_back(&module, stake());
@@ -196,7 +213,7 @@ Ending Replay::execute(const Module& module) {
   if (builds.empty()) builds = module.builds;
   if (setting_.before_extensions) {
     if (std::exchange(setting_.steps_left, 0) > 0) setting_.before_extensions(state_);
-    note_change();
+    note_change(&module);
     return {};
   }
   const ProcessState::DlopenState& dlopen_state = state_.dlopen_state;

@@ -41,7 +41,7 @@ Ending Replay::open(const File& file, Role role, const python::Step& how) {
   Request request{.file = &file, .works = true, .is_global = how.is_global == Answer::yes};
   setting_.memo.add_importer(&file, importer());
   DlopenModel::Outcome outcome;
-  state_.is_under_condition = region_ != nullptr;
+
   if (setting_.dlopen_model != nullptr) {
     outcome =
         setting_.dlopen_model->open(file, python::is_extension_module(file) ? Role::extension : role, state_,
@@ -69,7 +69,9 @@ Ending Replay::open(const File& file, Role role, const python::Step& how) {
 }
 
 void Replay::keep(const Opened& opened) {
-  if (state_.libraries.find(opened.file->path) == nullptr || opened.is_global != Answer::no) note_change();
+  if (state_.libraries.find(opened.file->path) == nullptr) note_change(opened.file);
+  if (opened.is_global != Answer::no) note_change(opened.load);
+  if (region_ != nullptr) region_->note_opening();
   setting_.dlopen_model->keep(opened, state_);
 }
 
@@ -118,7 +120,7 @@ Ending Replay::find_mapped(std::string_view part_of_path) {
 
 void Replay::note_unseen_global(const python::Step& step) {
   constexpr size_t most = 64;
-  note_change();
+  note_change(&step);
   std::vector<const python::Step*>& openings = state_.dlopen_state.unseen_global_openings;
   if (openings.size() == most) openings.pop_back();
   add_unique(openings, &step);
@@ -128,7 +130,7 @@ void Replay::note_unseen_global(const python::Step& step) {
 // met.
 void Replay::add_library_folder(const python::Step& step) {
   constexpr size_t most_folders = 64;
-  note_change();
+  note_change(&step);
   ProcessState::DlopenState& dlopen_state = state_.dlopen_state;
   if (step.name.empty() || dlopen_state.added_folders.size() >= most_folders) {
     if (dlopen_state.unknown_folder.file == nullptr) dlopen_state.unknown_folder = step.at;

@@ -7,14 +7,28 @@
 
 namespace wheelaudit::analysis {
 
-// Code under an unknown condition. What it does is sure only while it is still being gone through.
-struct Region {
-  bool is_open = true;
+// Code under an unknown condition, or a module that is imported there. What it does is sure only while the
+// condition is still being gone through.
+class Region {
+ public:
+  explicit Region(const Region* importer) : condition_(importer != nullptr ? importer->condition_ : this) {}
+
+  bool is_open() const { return !condition_->is_left_; }
+  void leave() { is_left_ = true; }
+  void note_opening() { has_openings_ = true; }
+  // A module is gone through under the first condition that imports it. Each later one has its libraries too.
+  void take_in(Region& module);
+
+ private:
+  const Region* condition_;
+  bool is_left_ = false;
+  bool has_openings_ = false;
+  std::vector<Region*> imported_;  // only those with openings
 };
 
 // A file that the process opened.
 struct Opened {
-  bool is_sure() const { return region == nullptr || region->is_open; }
+  bool is_sure() const { return region == nullptr || region->is_open(); }
 
   const File* file;
   const Load* load;
@@ -35,6 +49,7 @@ class LayeredMap {
     return nullptr;
   }
   Value& operator[](const Key& key) { return own_[key]; }
+  size_t own_size() const { return own_.size(); }
 
  private:
   const LayeredMap* below_;
@@ -84,7 +99,7 @@ struct ProcessState {
 
   LayeredMap<std::string_view, Mapped> libraries;  // by each name that they go by
   DlopenState dlopen_state;
-  bool is_under_condition = false;  // that is not known
+
   std::deque<Opened> openings;
   std::deque<Region> regions;
 };

@@ -50,13 +50,22 @@ class Replay {
     size_t waits_for = none;  // the earliest unfinished import that it has come back to, by number
     std::set<std::pair<const void*, const Load*>> keys;  // of the trace's unmet requests
   };
+  // What tells whether a process has changed. A step that is taken again changes it no further.
+  struct Epoch {
+    bool operator==(const Epoch&) const = default;
+
+    const Replay* replay = nullptr;
+    size_t changes = 0;
+    size_t folders = 0;
+    bool imports_as_usual = true;
+  };
   // An entry of sys.modules, or one that was taken out again.
   struct Imported {
-    const Region* region = nullptr;
+    Region* region = nullptr;  // its own, if it was imported under a condition
     Trace trace;
     size_t waits_for = none;
     std::shared_ptr<const Ending> failure;
-    size_t changes = 0;  // of the process, by the time of the failure
+    Epoch begun_in;
   };
   // A failure that was caught, but for which the block would have been left: the next candidate is being
   // tried.
@@ -86,6 +95,7 @@ class Replay {
   bool is_imported(const python::Module& module) const;
   bool is_in_lost_package(const python::Module& module) const;
   void catch_up();
+  Region* new_module_region();
   bool fails_again(const Imported& known) const;
   bool recall(const Link& link);
   Ending import_anew(const Link& link);
@@ -101,7 +111,8 @@ class Replay {
     return links_.empty() ? static_cast<const void*>(root_) : links_.back().module;
   }
   ImportTrace& trace();
-  void note_change();
+  void note_change(const void* cause);
+  Epoch epoch() const;
 
   // replay_requests.cpp
   Ending open_any(std::span<const File* const> files, Role role, const python::Step& how);
@@ -124,6 +135,7 @@ class Replay {
   LayeredMap<const python::Module*, Imported> modules_;
   LayeredMap<python::SourceLine, ImportMemo::Try, std::map<python::SourceLine, ImportMemo::Try>> tries_;
   LayeredMap<const void*, bool> taken_as_cured_;
+  std::unordered_set<const void*> changes_;  // of the process, by their causes
   std::vector<const python::Module*> imported_;
   std::vector<std::span<const python::Step>> passed_over_;  // their imports are not in `modules_`
   // The modules of a ring of imports, with their stakes. What comes of them shows when its first is done.
@@ -133,13 +145,13 @@ class Replay {
   std::vector<Link> links_;
   std::vector<Frame> frames_{1};      // one for the root, and one for each link
   std::optional<size_t> doubt_from_;  // the links from here on are under an unknown condition
-  const Region* region_ = nullptr;
+  Region* region_ = nullptr;
   const Ending* caught_ = nullptr;  // by the handler that is running
   const Ending* handling_ = nullptr;
   std::vector<Detour> detours_;  // in the function or module that is running
   size_t imports_begun_ = 0;
-  size_t notes_ = 0;               // that were put into traces
-  size_t changes_ = 0;             // of the process
+  size_t notes_ = 0;  // that were put into traces
+
   bool has_lost_package_ = false;  // one has failed, and left behind the modules that it had imported
   int guards_ = 0;
   int depth_ = 0;
