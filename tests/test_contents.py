@@ -65,6 +65,7 @@ def test_lines_that_matter_less(tmp_path):
         ("demo/bin/tool", "", 0o644, ["warning"]),
         ("demo/tool", "run(here / 'tool')", 0o644, ["warning"]),
         ("demo/bin/tool", "os.chmod(path, 0o755)", 0o644, ["note"]),
+        ("demo/bin/tool", "'It needs chmod +x.'\nrun()  # after chmod", 0o644, ["warning"]),
         ("demo/samples/tool", "", 0o644, ["note"]),
     ],
 )

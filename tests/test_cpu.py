@@ -202,6 +202,12 @@ VARIANTS = {
     "picked after a test": ("_fast", AVX2, CHOOSING.format(ASKS, "_fast"), set()),
     "picked after a helper's test": ("_fast", AVX2, CHOOSING.format("good()", "_fast"), set()),
     "picked for another reason": ("_fast", AVX2, CHOOSING.format("os.cpu_count() > 8", "_fast"), {RULE}),
+    "a comment is no test": (
+        "_fast",
+        AVX2,
+        '"""AVX2 is faster."""\n# Look at /proc/cpuinfo.\n' + CHOOSING.format("os.cpu_count() > 8", "_fast"),
+        {RULE},
+    ),
     "named for one extension": (
         "_ext_clmul",
         CLMUL,

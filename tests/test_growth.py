@@ -92,8 +92,18 @@ def test_modules_that_share_a_core(tmp_path):
     assert (finding["impact"], "demo" in finding["breaks"]) == ("import", False)
 
 
-def test_a_ring_of_guarded_imports(tmp_path):
-    audit = check(ring_of_guarded_imports(tmp_path, 60))
+@pytest.mark.parametrize(
+    "change",
+    [
+        "",
+        "ctypes.CDLL(sys.argv[1])",
+        "ctypes.CDLL('libm.so.6', ctypes.RTLD_GLOBAL)",
+        "sys.setdlopenflags(os.RTLD_NOW)",
+    ],
+)
+def test_a_ring_of_guarded_imports(tmp_path, change):
+    audit = check(ring_of_guarded_imports(tmp_path, 60, f"import ctypes, os, sys\n{change}"), "--target=host")
+    assert audit.status == 0
     assert "demo" not in audit.finding("library-missing")["breaks"]
 
 

@@ -289,12 +289,33 @@ def test_a_package_may_fill_its_subpackage_with_classes(house, name, failing):
     assert_imports(house, failing)
 
 
+FINDER = """import importlib.machinery, sys
+class Finder:
+    def find_spec(self, name, path, target=None):
+        if name.startswith("app."):
+            return importlib.machinery.ModuleSpec(name, None, is_package=True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("is_installed", "name", "severity"),
+    [(True, "served", "note"), (True, "_served", "warning"), (False, "served", "error")],
+)
+def test_a_finder_may_serve_a_module_of_its_package(house, is_installed, name, severity):
+    code = FINDER + "sys.meta_path.append(Finder())\n" * is_installed + f"import app.{name}"
+    distribution(house, "app", {"app/__init__.py": code})
+    assert imports_work([(installed(house), "app")]) == [is_installed]
+    for audit in both_ways(house):
+        assert [each["rule"] for each in all_findings(audit, severity)] == ["module-missing"]
+        assert audit.status == (not is_installed)
+
+
 @pytest.mark.parametrize("is_compiled", [True, False])
 def test_a_module_that_cython_compiled_does_not_import_cython(house, site, is_compiled):
     module = library(site / "_ext.so", MODULE + 'char source[] = "app/_ext.py";', PYTHON_HEADERS)
     files = {
         "app/__init__.py": "try:\n    from . import _ext\nexcept ImportError:\n    from . import _gone",
-        "app/_ext.py": "import cython\nfrom cython.cimports.libc import errno",
+        "app/_ext.py": "import cython, cython.parallel\nfrom cython.cimports.libc import errno",
     }
     distribution(house, "app", files | ({"app/_ext.so": module.read_bytes()} if is_compiled else {}))
     assert_imports(house, set() if is_compiled else {"app"})

@@ -122,11 +122,14 @@ CheckedStacks::CheckedStacks(const Plan& plan, const Setup& setup) {
   scan_picked(*plan.stacks, setup);
   watch.lap("scan");
   try {
-    Run(plan, setup, *this).run();
+    run_ = std::make_unique<Run>(plan, setup, *this);
+    run_->run();
   } catch (const std::exception&) {
     for (auto& [path, outcome] : outcomes_) outcome.failure = std::current_exception();
   }
 }
+
+CheckedStacks::~CheckedStacks() = default;
 
 Analysis CheckedStacks::take(const scan::Input& wheel) {
   Outcome& outcome = outcomes_.at(wheel.path);

@@ -1,6 +1,7 @@
 #include "wheelaudit/driver/setup.hpp"
 
 #include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/python/evidence.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 #include "wheelaudit/systems/registry.hpp"
 
@@ -48,7 +49,7 @@ rules::RuleSettings rule_settings(const AuditOptions& options, pypi::Description
 File asked_script(const std::string& name) {
   if (type_of(name) != FileType::regular) throw Failure(fmt::format("--import {}: no such script", name));
   const std::string source = read_file(name, limits::python_source);
-  if (!name.ends_with(".py") && (!source.starts_with("#!") || !mentions(before(source, "\n"), "python")))
+  if (!name.ends_with(".py") && !python::names_python(source))
     throw Failure(fmt::format("--import {}: a script must end in .py, or name Python after its #!", name));
   return {.member = name, .path = real_path(name), .size = source.size(), .origin = File::Origin::machine};
 }

@@ -40,10 +40,10 @@ std::vector<const Module*> modules_named_in(ModuleIndex& modules, const File& ex
   return named;
 }
 
-bool may_mention(const Tree& tree, const File& file, std::string_view word) {
-  bool found = word.empty();
+bool may_mention(const Tree& tree, const File& file, std::initializer_list<std::string_view> words) {
+  bool found = contains(words, "");
   return !read_with_seams(tree, file, [&](std::string_view bytes) {
-    found = found || has_word(bytes, word);
+    found = found || std::ranges::any_of(words, [&](std::string_view word) { return has_word(bytes, word); });
   }) || found;
 }
 

@@ -10,7 +10,7 @@ namespace wheelaudit::python {
 std::vector<const Module*> modules_named_in(ModuleIndex& modules, const File& extension,
                                             const Module& module);
 
-// Whether a word stands anywhere in a file of any size. True also if the file cannot be read.
-bool may_mention(const Tree& tree, const File& file, std::string_view word);
+// Whether one of the words stands anywhere in a file of any size. True also if the file cannot be read.
+bool may_mention(const Tree& tree, const File& file, std::initializer_list<std::string_view> words);
 
 }  // namespace wheelaudit::python

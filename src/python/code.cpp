@@ -70,7 +70,7 @@ const ScriptSteps& Code::steps_of(const File& file) {
 
 const ScriptSteps& Code::steps_on_import(const File& file) {
   Workspace& workspace = workspace_of(file.package);
-  const ScriptSteps& script = workspace.steps_of(file, workspace.first_aim());
+  const ScriptSteps& script = workspace.steps_of(file, workspace.first_aim);
   collect_openings(workspace);
   return script;
 }
@@ -79,27 +79,42 @@ void Code::for_each_task(size_t count, const std::function<void(size_t)>& task) 
   pool_ != nullptr ? pool_->for_each(count, task) : Pool(1).for_each(count, task);
 }
 
-// A distribution is evaluated on one thread. While one outweighs the rest, the others parse for it.
+std::vector<const File*> Code::sources_of(const Package* owner) {
+  std::vector<const File*> sources;
+  for (const Module* module : modules_of(owner))
+    if (module->source != nullptr && workspace_of(owner).holds(*module->source))
+      sources.push_back(module->source);
+  return sources;
+}
+
 void Code::read_whole(const std::vector<const Package*>& owners) {
+  std::vector<const File*> files;
+  for (const Package* owner : owners)
+    if (read_whole_.insert(owner).second) append(files, sources_of(owner));
+  read_functions(files);
+}
+
+// A distribution is evaluated on one thread. While one outweighs the rest, the others parse for it.
+void Code::read_functions(std::span<const File* const> files) {
   struct Task {
     Workspace* workspace;
     std::vector<const File*> files;
     std::uint64_t size = 0;
   };
   std::vector<Task> tasks;
+  std::unordered_map<const Workspace*, size_t> places;
   std::uint64_t size_left = 0;
-  for (const Package* owner : owners) {
-    if (!read_whole_.insert(owner).second) continue;
-    Task& task = tasks.emplace_back(&workspace_of(owner));
-    for (const Module* module : modules_of(owner))
-      if (module->source != nullptr && task.workspace->holds(*module->source))
-        task.size += task.files.emplace_back(module->source)->size;
-    size_left += task.size;
+  for (const File* file : files) {
+    Workspace& workspace = workspace_of(file->package);
+    if (places.try_emplace(&workspace, tasks.size()).second) tasks.emplace_back(&workspace);
+    Task& task = tasks[places[&workspace]];
+    task.size += task.files.emplace_back(file)->size;
+    size_left += file->size;
   }
   std::ranges::stable_sort(tasks, std::greater{}, &Task::size);
   const auto read = [&](const Task& task, Pool* pool) {
     task.workspace->read_all(task.files, Aim::functions, pool);
-    if (tree_.is_complete()) task.workspace->heap = {};
+    task.workspace->rest();
   };
   std::span<const Task> left = tasks;
   for (; !left.empty() && (!tree_.is_complete() || 3 * left[0].size >= 2 * size_left);
@@ -112,27 +127,40 @@ void Code::read_whole(const std::vector<const Package*>& owners) {
 }
 
 // Each round reads what each distribution imports of itself. What they import of one another is the next.
-void Code::read_ahead(std::vector<const Module*> modules) {
-  using Task = std::pair<Workspace*, std::vector<const Module*>>;
-  while (!modules.empty()) {
+void Code::read_ahead(std::vector<Start> starts, const std::set<const Package*>& whole) {
+  struct Task {
+    Workspace* workspace;
+    std::vector<Start> starts;
+    std::vector<const File*> others;  // of a distribution that is read whole
+    std::vector<const Module*> foreign;
+  };
+  while (!starts.empty()) {
     std::vector<Task> tasks;
     std::unordered_map<const Workspace*, size_t> places;
-    for (const Module* module : std::exchange(modules, {})) {
-      Workspace& workspace = workspace_of(module->owner());
-      if (workspace.read_ahead.contains(module)) continue;
-      if (places.try_emplace(&workspace, tasks.size()).second)
-        tasks.emplace_back(&workspace, std::vector<const Module*>());
-      tasks[places[&workspace]].second.push_back(module);
+    for (const Start& start : std::exchange(starts, {})) {
+      const Package* owner = start.module->owner();
+      Workspace& workspace = workspace_of(owner);
+      if (workspace.read_ahead.contains(start.module)) continue;
+      if (places.try_emplace(&workspace, tasks.size()).second) tasks.emplace_back(&workspace);
+      Task& task = tasks[places[&workspace]];
+      task.starts.push_back(start);
+      if (!whole.contains(owner) || !read_whole_.insert(owner).second) continue;
+      workspace.first_aim = Aim::functions;
+      task.others = sources_of(owner);
     }
-    std::ranges::stable_sort(tasks, std::greater{},
-                             [&](const Task& task) { return files_of(task.first->owner).size(); });
-    for_each_task(tasks.size(), [&](size_t i) {
-      tasks[i].second =
-          tasks[i].first->follow_imports(std::move(tasks[i].second), tasks.size() == 1 ? pool_ : nullptr);
+    std::ranges::stable_sort(tasks, std::greater{}, [&](const Task& task) {
+      return std::pair(task.others.size(), files_of(task.workspace->owner).size());
     });
-    for (const auto& [workspace, foreign] : tasks) {
-      collect_openings(*workspace);
-      append(modules, foreign);
+    Pool* const idle_pool = tasks.size() == 1 ? pool_ : nullptr;
+    for_each_task(tasks.size(), [&](size_t i) {
+      Task& task = tasks[i];
+      task.foreign = task.workspace->follow(task.starts, idle_pool);
+      task.workspace->read_all(task.others, Aim::functions, idle_pool);
+      task.workspace->rest();
+    });
+    for (const Task& task : tasks) {
+      collect_openings(*task.workspace);
+      for (const Module* module : task.foreign) starts.push_back({module});
     }
   }
   if (tree_.is_complete())
@@ -148,22 +176,11 @@ const std::vector<const File*>& Code::unread_files(const Package* owner) {
 }
 
 std::vector<const File*> Code::builds_taken(const Module& module) const {
-  const Version version = Version::parse(value_or(markers_, "python_version", ""));
-  std::vector<const File*> builds = module.builds;
-  std::erase_if(builds, [&](const File* build) {
-    return imports_suffix({.version = version}, *build) == Answer::no &&
-           imports_suffix({.version = version, .free_threaded = true}, *build) == Answer::no;
-  });
-  return builds;
+  return module.builds_for(Version::parse(value_or(markers_, "python_version", "")));
 }
 
-// A compiler keeps the file's name for tracebacks. mypyc may put the code in a library that the module
-// imports.
 bool Code::follows_source(const Module& module) {
-  if (module.source == nullptr || module.builds.empty()) return module.source != nullptr;
-  const std::vector<const File*> builds = builds_taken(module);
-  return builds.empty() || may_mention(*builds[0], "__mypyc") ||
-         may_mention(*builds[0], module.source->name());
+  return workspace_of(module.owner()).follows_source(module);
 }
 
 void Code::search_extensions(std::vector<const Module*> modules) {
@@ -189,7 +206,11 @@ void Code::search_reached_extensions(const std::set<const Package*>& owners) {
     std::ranges::copy_if(modules_of(owner), std::back_inserter(reached), [&](const Module* module) {
       return workspace_of(owner).read_ahead.contains(module);
     });
-  search_extensions(std::move(reached));
+  search_extensions(reached);
+  std::vector<Start> starts;
+  for (const Module* extension : reached)
+    for (const Module* named : value_or(named_, extension, {})) starts.push_back({named});
+  read_ahead(std::move(starts));
 }
 
 const std::vector<const Module*>& Code::modules_named_by(const Module& extension) {
@@ -202,7 +223,7 @@ bool Code::may_mention(const File& file, std::string_view name) {
   if (is_new) {
     bytes_searched_ += file.size + limits::mib / 16;
     mentioned->second =
-        bytes_searched_ > limits::bytes_searched_again || python::may_mention(tree_, file, name);
+        bytes_searched_ > limits::bytes_searched_again || python::may_mention(tree_, file, {name});
   }
   return mentioned->second;
 }

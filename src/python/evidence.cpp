@@ -30,55 +30,91 @@ int line_setting(std::string_view variable, std::string_view script) {
   return 0;
 }
 
-bool names_python(std::string_view script) { return mentions(before(script, "\n"), "python"); }
+bool is_docstring(const LogicalLine& line) {
+  return line.tokens.size() == 1 && line.tokens[0].kind == Token::Kind::string;
+}
+
+// Whether a name or a string of the code holds one of the words, in any case. What cannot be read may.
+bool code_mentions(const std::string& source, std::initializer_list<std::string_view> words) try {
+  const auto has_any = [&](std::string_view text) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return long_text_mentions(text, word); });
+  };
+  const std::string in_lower_case = lower(source);
+  if (!has_any(in_lower_case)) return false;
+  Tokenizer tokenizer(in_lower_case);
+  for (LogicalLine line; tokenizer.read(line);)
+    if (line.is_cut || (!is_docstring(line) && std::ranges::any_of(line.tokens, has_any, &Token::text)))
+      return true;
+  return false;
+} catch (const Malformed&) {
+  return true;
+}
+
+std::string python_source_of(const Tree& tree, const File& file) {
+  return file.path.ends_with(".py") ? tree.read_source(file).value_or("") : "";
+}
 
 }  // namespace
+
+bool names_python(std::string_view script) {
+  return script.starts_with("#!") && mentions(before(script, "\n"), "python");
+}
 
 bool is_python_script(const Tree& tree, const File& file) {
   return file.has_shebang && names_python(tree.read_source(file).value_or(""));
 }
 
-void Evidence::find_dlopen_candidates() {
-  if (std::exchange(has_openings_, true)) return;
-  for (const File& file : tree_.files) {
-    if (!file.may_open_libraries) continue;
-    for_each_step(code_.steps_of(file), [&](const Step& step, bool /*is_guarded*/) {
-      for (const File* library : step.libraries) openings_.emplace(library, step.at);
-      if (step.searches_path) opened_along_path_.insert(step.libraries.begin(), step.libraries.end());
-      if (step.kind == Step::Kind::open_unknown) unknown_openings_.emplace(file.package, step.at);
+Evidence::Openings Evidence::find_openings(std::vector<const File*> files) {
+  std::erase_if(files, std::not_fn(&File::may_open_libraries));
+  code_.read_functions(files);
+  Openings found;
+  for (const File* file : files) {
+    for_each_step(code_.steps_of(*file), [&](const Step& step, bool /*is_guarded*/) {
+      for (const File* library : step.libraries) found.of_library.emplace(library, step.at);
+      if (step.searches_path) found.along_path.insert(step.libraries.begin(), step.libraries.end());
+      if (step.kind == Step::Kind::open_unknown && !found.unknown) found.unknown = step.at;
     });
-    for_each_step(code_.steps_of(file).steps, [&](const Step& step, bool is_guarded) {
+    for_each_step(code_.steps_of(*file).steps, [&](const Step& step, bool is_guarded) {
       if (step.kind == Step::Kind::open_unknown && !is_guarded)
-        blind_openings_.try_emplace({file.package, parent_of(step.name)}, &step);
+        found.blind.try_emplace(parent_of(step.name), &step);
     });
   }
+  return found;
+}
+
+const Evidence::Openings& Evidence::openings_in(const Package* package) {
+  if (const Openings* known = find_in(openings_, package)) return *known;
+  const std::span<const File* const> files = code_.files_of(package);
+  return openings_[package] = find_openings({files.begin(), files.end()});
+}
+
+const Evidence::Openings& Evidence::all_openings() {
+  if (!all_openings_)
+    all_openings_ = find_openings(transformed(tree_.files, [](const File& file) { return &file; }));
+  return *all_openings_;
 }
 
 std::optional<SourceLine> Evidence::opening_of(const File& library) {
-  find_dlopen_candidates();
-  return place_of(openings_, &library);
+  return place_of(all_openings().of_library, &library);
 }
 
 bool Evidence::is_opened_along_path(const File& library) {
-  find_dlopen_candidates();
-  return opened_along_path_.contains(&library);
+  return all_openings().along_path.contains(&library);
 }
 
 std::optional<SourceLine> Evidence::unknown_opening(const Package* package) {
-  find_dlopen_candidates();
-  return place_of(unknown_openings_, package);
+  return openings_in(package).unknown;
 }
 
 const Step* Evidence::blind_opening(const File& library) {
-  find_dlopen_candidates();
-  for (const std::string_view folder : {parent_of(library.path), std::string_view()})
-    if (const Step* step = value_or(blind_openings_, {library.package, folder}, nullptr)) return step;
-  return nullptr;
+  const auto& blind = openings_in(library.package).blind;
+  return value_or(blind, parent_of(library.path), value_or(blind, "", nullptr));
 }
 
 bool Evidence::may_be_opened_unguarded(const File& library) {
   bool found = false;
-  if (const auto opening = opening_of(library); opening && opening->file->package == library.package)
+  if (const auto opening = place_of(openings_in(library.package).of_library, &library);
+      opening && opening->file->package == library.package)
     for_each_step(code_.steps_of(*opening->file), [&](const Step& step, bool is_guarded) {
       found = found || (step.kind == Step::Kind::open_unknown && !is_guarded);
     });
@@ -87,21 +123,39 @@ bool Evidence::may_be_opened_unguarded(const File& library) {
 
 bool Evidence::may_import_by_path(const Package* package, std::string_view module) {
   const auto [words, is_new] = words_of_importers_.try_emplace(package);
-  for (const File* file : is_new ? code_.files_of(package) : std::span<const File* const>()) {
-    if (!file->path.ends_with(".py")) continue;
-    const std::string source = tree_.read_source(*file).value_or("");
-    if (long_text_mentions(source, "spec_from_file_location") ||
-        long_text_mentions(source, "ExtensionFileLoader"))
+  for (const File* file : is_new ? code_.files_of(package) : std::span<const File* const>())
+    if (const std::string source = python_source_of(tree_, *file);
+        code_mentions(source, {"spec_from_file_location", "extensionfileloader"}))
       for (std::string& word : split_any(source, "\"'.")) words->second.insert(std::move(word));
-  }
   return words->second.contains(module);
+}
+
+bool Evidence::may_change_modes(const Package* package) {
+  return std::ranges::any_of(code_.files_of(package), [&](const File* file) {
+    return code_mentions(python_source_of(tree_, *file), {"chmod"});
+  });
+}
+
+bool Evidence::may_ask_about_cpu(const File& file) {
+  const auto [known, is_new] = asks_about_cpu_.try_emplace(parent_of(file.path));
+  if (is_new)
+    known->second = std::ranges::any_of(
+        code_.modules().list(std::string(known->first), false), [&](const std::string& path) {
+          const File* other = tree_.find(path);
+          return other != nullptr && code_mentions(python_source_of(tree_, *other),
+                                                   {"cpuinfo", "cpuid", "cpu_feature", "cpufeature",
+                                                    "cpu_flag", "cpu_supports", "hwcap"});
+        });
+  return known->second ||
+         (!file.binary && code_mentions(tree_.read_source(file).value_or(""), {"avx", "sse4"}));
 }
 
 void Evidence::read_strings(const File& file, std::string_view source) {
   Tokenizer tokenizer(source);
   for (LogicalLine line; tokenizer.read(line);) {
+    if (is_docstring(line)) continue;
     for (const Token& token : line.tokens) {
-      const bool is_string = token.kind == Token::Kind::string && line.tokens.size() > 1;
+      const bool is_string = token.kind == Token::Kind::string;
       const std::string_view text = is_string ? StringLiteral(token.text).body : token.text;
       if (const auto* variable = std::ranges::find(library_path_variables, text);
           variable != library_path_variables.end())

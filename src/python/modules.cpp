@@ -21,6 +21,15 @@ bool Module::is_within(const Module& package) const {
   return this == &package || (parent != nullptr && parent->is_within(package));
 }
 
+std::vector<const File*> Module::builds_for(const Version& python) const {
+  std::vector<const File*> taken = builds;
+  std::erase_if(taken, [&](const File* build) {
+    return imports_suffix({.version = python}, *build) == Answer::no &&
+           imports_suffix({.version = python, .free_threaded = true}, *build) == Answer::no;
+  });
+  return taken;
+}
+
 ModuleIndex::ModuleIndex(const Tree& tree)
     : tree_(tree), roots_(tree.site_folders()), site_folders_(std::max<size_t>(roots_.size(), 1)) {
   if (roots_.empty())

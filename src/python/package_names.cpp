@@ -44,7 +44,8 @@ class NameCollector {
       for (const Expression& target : std::span(parts).first(parts.size() - 1)) bind_target(target);
     if (statement.kind == for_ || statement.kind == with)
       for (size_t at = statement.kind == with ? 1 : 0; at < parts.size(); at += 2) bind_target(parts[at]);
-    if (statement.kind == function || statement.kind == class_) bind(statement.name, statement.line);
+    if (statement.kind == function) bind(statement.function.name, statement.line);
+    if (statement.kind == class_) bind(statement.name, statement.line);
 
     const bool is_from_itself = statement.kind == import_from && leads_to(statement.name, &module_);
     for (const auto& [name, alias] : statement.imported) {
@@ -155,7 +156,7 @@ bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
            if (origin == nullptr || !absent.empty()) return true;
            // Each such search inflates the file again, so there are few.
            if (origin->source == nullptr && !origin->is_package() && may_search && searches_left_-- > 0)
-             return may_mention(modules_.tree(), *origin->file, name);
+             return may_mention(modules_.tree(), *origin->file, {name});
            const Names& names = names_of(*origin);
            const bool hands_it_back = origin->parent == seen[0] && contains(names.from_own_package, name);
            return (names.first_lines.contains(std::string(name)) && !hands_it_back) ||

@@ -12,7 +12,8 @@ void add_imports(const std::vector<Statement>& statements, Strings& imports) {
   for (const Statement& statement : statements) {
     for (const auto& [name, alias] : statement.imported)
       imports.push_back(fmt::format("{}:{}:{}:{}", statement.line, statement.name, name, alias));
-    if (statement.kind == Statement::Kind::function) add_imports(Parser::body_of(statement), imports);
+    if (statement.kind == Statement::Kind::function)
+      add_imports(Parser::parse_function(statement.function).body, imports);
     add_imports(statement.body, imports);
     add_imports(statement.clauses, imports);
   }

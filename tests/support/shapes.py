@@ -107,13 +107,13 @@ def modules_that_share_a_core(folder, count):
     return write_wheel(folder, files | {"demo/_ext.so": module([0])})
 
 
-def ring_of_guarded_imports(folder, count):
+def ring_of_guarded_imports(folder, count, first=""):
     """Each module tries the next two, and then imports a module that lacks a library."""
     guarded = "try:\n    from . import m{}\nexcept ImportError:\n    pass\n"
     files = {"demo/__init__.py": guarded.format(0).encode(), "demo/_ext.so": module([0])}
     for number in range(count):
         tries = "".join(guarded.format((number + step) % count) for step in (1, 2))
-        files[f"demo/m{number}.py"] = f"{tries}from . import _ext\n".encode()
+        files[f"demo/m{number}.py"] = f"{first}\n{tries}from . import _ext\n".encode()
     return write_wheel(folder, files)
 
 

@@ -9,6 +9,9 @@ class CheckedStacks {
  public:
   // Throws Failure if a spare wheel is needed and damaged.
   CheckedStacks(const Plan& plan, const Setup& setup);
+  CheckedStacks(const CheckedStacks&) = delete;
+  CheckedStacks& operator=(const CheckedStacks&) = delete;
+  ~CheckedStacks();
 
   // Null if the wheel is in no stack, or could not be opened.
   std::shared_ptr<const Tree> tree_of(const scan::Input& wheel) const {
@@ -28,6 +31,7 @@ class CheckedStacks {
 
   SiblingIndex::ReadTrees trees_;
   std::map<std::string, Outcome> outcomes_;  // by path
+  std::unique_ptr<Run> run_;  // kept, so that a program which is about to end need not take it apart
 };
 
 }  // namespace wheelaudit::driver

@@ -17,6 +17,12 @@ packaging::MarkerValues visible_to_code(packaging::MarkerValues markers);
 
 class Code {
  public:
+  // A module that is imported, and the function of it that is called then, if any.
+  struct Start {
+    const Module* module;
+    std::string_view function;
+  };
+
   Code(const Tree& tree, packaging::MarkerValues markers, Pool* pool = nullptr);
   Code(const Code&) = delete;
   Code& operator=(const Code&) = delete;
@@ -33,10 +39,13 @@ class Code {
   const ScriptSteps& steps_of(const File& file);
   // The same, but its functions may not have been tried. That takes half the time.
   const ScriptSteps& steps_on_import(const File& file);
-  // These read on all threads: each module of some distributions, or all that importing some modules runs.
+  // These read on all threads: some files with their functions, or each module of some distributions.
+  void read_functions(std::span<const File* const> files);
   void read_whole(const std::vector<const Package*>& owners);
-  void read_ahead(std::vector<const Module*> modules);
-  // Finds what `modules_named_by` gives, on all threads. The second takes only those that were read ahead.
+  // So does this: all that runs from some starts, and beside that each module of some distributions.
+  void read_ahead(std::vector<Start> starts, const std::set<const Package*>& whole = {});
+  // Finds what `modules_named_by` gives, on all threads. The second takes only those that were read ahead,
+  // and reads on from what they name.
   void search_extensions(std::vector<const Module*> modules);
   void search_reached_extensions(const std::set<const Package*>& owners);
 
@@ -61,6 +70,7 @@ class Code {
  private:
   // Each distribution of a complete installation has its own, so that threads can read them side by side.
   Workspace& workspace_of(const Package* owner);
+  std::vector<const File*> sources_of(const Package* owner);
   void collect_openings(Workspace& workspace);
   void for_each_task(size_t count, const std::function<void(size_t)>& task) const;
 

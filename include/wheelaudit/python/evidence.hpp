@@ -32,32 +32,44 @@ class Evidence {
   std::string describe_unread_code(const File& binary);
   // Whether the package has code that imports files by their paths, and that has the module's name.
   bool may_import_by_path(const Package* package, std::string_view module);
+  bool may_change_modes(const Package* package);
+  // Whether the file, or a helper beside it, may ask what the CPU can do.
+  bool may_ask_about_cpu(const File& file);
   // Whether a line of the wheel seems to import a top-level package.
   bool imports(std::string_view top_level);
 
  private:
-  void find_dlopen_candidates();
+  // What the functions and the imports of some files may open.
+  struct Openings {
+    std::map<const File*, SourceLine> of_library;
+    std::set<const File*> along_path;
+    std::optional<SourceLine> unknown;
+    std::map<std::string_view, const Step*> blind;  // by folder, if that is known
+  };
+
+  Openings find_openings(std::vector<const File*> files);
+  const Openings& openings_in(const Package* package);
+  const Openings& all_openings();
   void read_strings(const Package* package);
   void read_strings(const File& file, std::string_view source);
 
   Code& code_;
   const Tree& tree_;
-  bool has_openings_ = false;
+  std::map<const Package*, Openings> openings_;
+  std::optional<Openings> all_openings_;
   std::set<const Package*> with_strings_;
-  std::map<const File*, SourceLine> openings_;
-  std::set<const File*> opened_along_path_;
-  std::map<const Package*, SourceLine> unknown_openings_;
-  std::map<std::pair<const Package*, std::string_view>, const Step*>
-      blind_openings_;  // by folder, if that is known
   // Binaries by the names that no string has had yet.
   std::map<std::pair<const Package*, std::string>, std::vector<const File*>> unnamed_;
   std::map<const File*, SourceLine> namings_;
   std::map<std::pair<const Package*, std::string_view>, SourceLine> library_path_settings_;
   std::optional<std::set<std::string_view>> imported_;
   std::map<const Package*, std::set<std::string, std::less<>>> words_of_importers_;
+  std::map<std::string_view, bool> asks_about_cpu_;  // by folder
 };
 
-// Whether a script's `#!` line names Python. The script is read again.
+// Whether a script starts with a `#!` line that names Python.
+bool names_python(std::string_view script);
+// The same, of a file that is read again.
 bool is_python_script(const Tree& tree, const File& file);
 
 }  // namespace wheelaudit::python

@@ -13,6 +13,8 @@ struct Module {
   bool is_package() const { return !folder.empty(); }
   bool is_namespace() const { return is_package() && file == nullptr; }
   bool is_within(const Module& package) const;
+  // The builds that a Python may take, as far as its version tells.
+  std::vector<const File*> builds_for(const Version& python) const;
   // Null for a namespace package, which is nobody's.
   const Package* owner() const { return file != nullptr ? file->package : nullptr; }
 

@@ -89,6 +89,12 @@ struct FunctionSteps {
 
 // What one file does.
 struct ScriptSteps {
+  // Of several definitions, the last one holds.
+  std::span<const Step> steps_of_function(std::string_view name) const {
+    for (const FunctionSteps& function : functions | std::views::reverse)
+      if (function.name == name) return function.steps;
+    return {};
+  }
   Steps steps;                           // as it is imported or run
   std::vector<FunctionSteps> functions;  // when someone calls them, with arguments that are not known
   bool has_tried_functions = false;

@@ -17,8 +17,7 @@ const ImportMemo::Try* ImportMemo::find_try(const python::SourceLine& at) const 
 }
 
 bool ImportMemo::has_hook(const Package* owner, std::string_view name) const {
-  return hooks_.contains({name.empty() ? owner : nullptr, name}) ||
-         (base_ != nullptr && base_->has_hook(owner, name));
+  return hooks_.contains({owner, name}) || (base_ != nullptr && base_->has_hook(owner, name));
 }
 
 void ImportMemo::add_extension(const python::Module& module) {

@@ -9,6 +9,8 @@ bool misses_a_copy(const Load& load) {
   return std::ranges::any_of(load.missing_libraries, &MissingLibrary::stand_in);
 }
 
+bool may_python_make(const Load& load) { return load.role != Role::program && load.role != Role::copy; }
+
 }  // namespace
 
 Reachability::Reachability(const Installation& installation, const Platform& platform, Loader& loader,
@@ -24,10 +26,13 @@ Reachability::Reachability(const Installation& installation, const Platform& pla
   dlopen_model_.emplace(installation, platform, loader, alone, providers_);
   const bool must_replay = tree_.is_complete() || asks_what_may_fail();
   if (providers_.terms().conventions.searches_added_folders && !must_replay) load_after_preludes(alone);
-  for (const Load* load : alone)
+  for (const Load* load : alone) {
+    if (tree_.is_complete() && may_python_make(*load) && load->succeeds != true)
+      failing_.insert(load->entry().package);
     if (!dlopen_model_->works(*load) ||
         (tree_.is_complete() && load->role == Role::extension && dlopen_model_->effects().has_any(*load)))
       troubled_.insert(load->entry().package);
+  }
   followed_ = troubled_;
   is_replayed_ =
       tree_.kind != InputKind::elf && (must_replay || can_order_matter(alone) || opens_the_unexpected(alone));
@@ -42,9 +47,7 @@ Reachability::Reachability(const Installation& installation, const Platform& pla
 }
 
 void Reachability::load_after_preludes(Loads& alone) {
-  const auto is_open = [](const Load* load) {
-    return load->role != Role::program && load->role != Role::copy && misses_a_copy(*load);
-  };
+  const auto is_open = [](const Load* load) { return may_python_make(*load) && misses_a_copy(*load); };
   if (std::ranges::none_of(alone, is_open)) return;
   const TopRoots tops = find_top_roots(code_);
   Loads later = alone;
@@ -87,7 +90,7 @@ bool Reachability::can_order_matter(const Loads& alone) const {
   const OrderEffects& effects = dlopen_model_->effects();
   return effects.has_contested_name() || effects.is_tls_short() ||
          std::ranges::any_of(alone, [&](const Load* load) {
-           return load->role != Role::program && load->role != Role::copy && may_python_matter(*load) &&
+           return may_python_make(*load) && may_python_matter(*load) &&
                   (load->lacks_symbols || !dlopen_model_->works(*load) || misses_a_copy(*load));
          });
 }
@@ -150,8 +153,7 @@ const Load& Reachability::load_to_report(const Requests::Asked& asked) {
 Loads Reachability::load_in_order(const Loads& alone) {
   walk_tops();
   const auto is_settled = [&](const Load* load) {
-    return load->role == Role::program || load->role == Role::copy || load->succeeds == true ||
-           !may_python_matter(*load) ||
+    return !may_python_make(*load) || load->succeeds == true || !may_python_matter(*load) ||
            std::ranges::any_of(requests_.involving(load->entry()),
                                [](const Requests::Asked* asked) { return asked->works || asked->breakage; });
   };
@@ -159,8 +161,7 @@ Loads Reachability::load_in_order(const Loads& alone) {
   for (const Load* load : alone)
     if (!is_settled(load)) unsettled.push_back(load->entry().package);
   code_.read_whole(unsettled);
-  for (const Load* load : alone)
-    if (!is_settled(load)) walk_others(load->entry().package);
+  for (const Package* owner : unsettled) walk_others(owner);
 
   std::unordered_map<const File*, Loads> asked_by_entry;
   std::map<const Package*, ProcessState> hosts;

@@ -42,8 +42,7 @@ bool Replay::run(const Root& root) {
     setting_.observer.saw_trouble(root, ending.failures.empty() ? seen.unmet : ending.failures);
   if (!ending.failures.empty()) return false;
   if (!root.function.empty() && root.module->source != nullptr)
-    for (const python::FunctionSteps& function : setting_.code.steps_of(*root.module->source).functions)
-      if (function.name == root.function) run(function.steps);
+    run(setting_.code.steps_of(*root.module->source).steps_of_function(root.function));
   return true;
 }
 

@@ -279,14 +279,14 @@ Ending Replay::take_names(const Step& step) {
 
 // An extension module can add to sys.modules too, as those of PyO3 and pybind11 do.
 bool Replay::may_be_made(const Step& absent) const {
-  if (setting_.memo.has_hook(nullptr, absent.name)) return true;
+  if (setting_.memo.hooks(absent.name)) return true;
   if (absent.module == nullptr)
-    return absent.at.file->origin == File::Origin::machine && setting_.memo.has_hook(nullptr, "");
+    return absent.at.file->origin == File::Origin::machine && setting_.memo.hooks_any_in(nullptr);
   const Package* owner = absent.module->owner();
   const std::string_view name = std::string_view(absent.name).substr(absent.name.rfind('.') + 1);
   const std::vector<const Module*> extensions = setting_.memo.extensions_of(owner);
   setting_.steps_left -= std::min(setting_.steps_left, extensions.size());
-  return setting_.memo.has_hook(owner, "") || setting_.memo.has_hook(absent.at.file->package, "") ||
+  return setting_.memo.hooks_any_in(owner) || setting_.memo.hooks_any_in(absent.at.file->package) ||
          std::ranges::any_of(extensions, [&](const Module* module) {
            return setting_.code.may_mention(*module->builds[0], name);
          });

@@ -47,15 +47,15 @@ class OtherRootsWalk {
 
 }  // namespace
 
-void read_top_roots(python::Code& code, const TopRoots& tops) {
-  std::vector<const python::Module*> modules;
+void read_top_roots(python::Code& code, const TopRoots& tops, const std::set<const Package*>& whole) {
+  std::vector<python::Code::Start> starts;
   for (const auto* roots : {&tops.packages, &tops.helpers, &tops.commands, &tops.asked})
     for (const Root& root : *roots)
       if (root.module != nullptr)
-        modules.push_back(root.module);
+        starts.push_back({root.module, root.function});
       else if (root.script != nullptr)
         code.steps_on_import(*root.script);
-  code.read_ahead(std::move(modules));
+  code.read_ahead(std::move(starts), whole);
 }
 
 void walk_top_roots(const Replay::Setting& setting, const TopRoots& tops, const ImportMemo::Importers* only) {

@@ -49,7 +49,7 @@ Replay::Setting Reachability::setting_for(ReplayObserver& observer, ImportMemo& 
 
 const TopRoots& Reachability::walk_tops() const {
   if (tops_) return *tops_;
-  read_top_roots(code_, tops_.emplace(find_top_roots(code_, installation_.asked())));
+  read_top_roots(code_, tops_.emplace(find_top_roots(code_, installation_.asked())), failing_);
   code_.search_reached_extensions(followed_);
   dlopen_model_->expect_openings_of(code_);
   walk_top_roots(setting_for(requests_, memo_, {}), *tops_);

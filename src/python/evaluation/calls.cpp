@@ -37,7 +37,7 @@ size_t Evaluator::Arguments::mixed_into(size_t hash) const {
 }
 
 bool Evaluator::deals_in_libraries() const {
-  return (frame_.function != nullptr && frame_.function->definition.function.opens_libraries) ||
+  return (frame_.function != nullptr && frame_.function->text.opens_libraries) ||
          (follows_every_call_ && (frame_.scope->file->may_open_libraries || own_file_->may_open_libraries));
 }
 
@@ -189,12 +189,12 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
 Value Evaluator::call_function(Function& function, Scope* self, const Arguments& arguments) {
   constexpr int deepest_call = 10;
   constexpr int most_fruitless_calls = 8;
-  const FunctionText& text = function.definition.function;
+  const FunctionText& text = function.text;
   const bool has_own_steps = text.has_steps_of_its_own();
   const bool may_bear_fruit =
       has_own_steps || (follows_every_call_ && function.fruitless_calls < most_fruitless_calls);
   if (function.is_running || call_depth_ >= deepest_call || fuel_ <= 0 || !may_bear_fruit) {
-    note_call(function.definition.name);
+    note_call(function.text.name);
     return {};
   }
   workspace_.called.insert(function.place());
@@ -208,15 +208,14 @@ Value Evaluator::call_function(Function& function, Scope* self, const Arguments&
 }
 
 Value Evaluator::run_function(Function& function, Scope* self, const Arguments& arguments) {
-  const Statement& definition = function.definition;
-  if (!function.body) {
+  if (!function.definition) {
     constexpr size_t bytes_of_tree_per_byte = 8;
-    workspace_.heap.weight += definition.function.source.size() * bytes_of_tree_per_byte;
-    fuel_ -= static_cast<std::int64_t>(definition.function.source.size() / 8);
+    workspace_.heap.weight += function.text.source.size() * bytes_of_tree_per_byte;
+    fuel_ -= static_cast<std::int64_t>(function.text.source.size() / 8);
     try {
-      function.body = Parser::body_of(definition);
+      function.definition = std::make_unique<Statement>(Parser::parse_function(function.text));
     } catch (const Malformed&) {
-      function.body.emplace();
+      function.definition = std::make_unique<Statement>();
       is_whole_ = false;
     }
   }
@@ -228,7 +227,7 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
                                        .doubts_at_start = doubts_});
   const bool outer_follows_members = std::exchange(follows_members_, follows_every_call_);
   size_t place = 0;
-  for (const Expression& parameter : definition.expressions) {
+  for (const Expression& parameter : function.definition->expressions) {
     Value& value = locals.names[std::string(parameter.text)];
     if (parameter.kind == Expression::Kind::starred) {
       const auto rest = std::span(arguments.positional).subspan(std::min(place, arguments.positional.size()));
@@ -245,7 +244,7 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
   function.is_running = true;
   ++call_depth_;
   Flow flow;
-  emit_around({Step::Kind::block}, steps_of([&] { flow = run(*function.body); }));
+  emit_around({Step::Kind::block}, steps_of([&] { flow = run(function.definition->body); }));
   --call_depth_;
   function.is_running = false;
   // A function that runs to its end gives None or, if it yields, a generator.

@@ -8,14 +8,14 @@ namespace {
 // Whether a context manager of the tree's own has a way to end an exception.
 bool may_swallow_errors(const Value& manager) {
   if (manager.is(Kind::function)) {
-    const FunctionText& text = manager.function->definition.function;
+    const FunctionText& text = manager.function->text;
     return text.catches || !text.yields;
   }
   if (manager.is(Kind::member)) return manager.text == "raises";
   if (!manager.is(Kind::class_)) return manager.text == "pytest.raises";
   const auto exit = manager.scope->names.find("__exit__");
   return exit == manager.scope->names.end() || !exit->second.is(Kind::function) ||
-         exit->second.function->definition.function.returns;
+         exit->second.function->text.returns;
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace wheelaudit::python {
 
-ScriptSteps Evaluator::run_file(const Script& source, Aim aim) {
+ScriptSteps Evaluator::run_file(Script& source, Aim aim) {
   // A short file may loop over many libraries.
   const std::int64_t borrowed = std::min<std::int64_t>(100'000, workspace_.spare_fuel);
   workspace_.spare_fuel -= borrowed;
@@ -31,18 +31,18 @@ void Evaluator::run_functions(std::vector<FunctionSteps>& out) {
   is_trying_functions_ = true;
   std::vector<const Function*> callees;
   std::ranges::copy_if(defined_, std::back_inserter(callees),
-                       [](const Function* each) { return each->definition.function.has_steps_of_its_own(); });
+                       [](const Function* each) { return each->text.has_steps_of_its_own(); });
   if (callees.size() > most_callees) callees.clear();
   // Running a function defines those inside it, so the list grows.
   for (size_t next = 0; next < defined_.size(); ++next) {  // NOLINT(modernize-loop-convert)
     Function& function = *defined_[next];
-    const FunctionText& text = function.definition.function;
+    const FunctionText& text = function.text;
     bool is_of_interest = text.has_steps_of_its_own();
     follows_every_call_ = text.opens_libraries;
     for (const Function* callee : callees) {
-      if (callee == &function || !has_word(text.source, callee->definition.name)) continue;
+      if (callee == &function || !has_word(text.source, callee->text.name)) continue;
       is_of_interest = true;
-      follows_every_call_ = follows_every_call_ || callee->definition.function.opens_libraries;
+      follows_every_call_ = follows_every_call_ || callee->text.opens_libraries;
     }
     if (!is_of_interest || !followed_.insert(function.place()).second) continue;
     Path path = explore([&] {
@@ -50,7 +50,7 @@ void Evaluator::run_functions(std::vector<FunctionSteps>& out) {
       return Flow();
     });
     if (!path.steps.empty())
-      out.push_back({function.definition.name, function.place(), std::move(path.steps)});
+      out.push_back({std::string(function.text.name), function.place(), std::move(path.steps)});
   }
 }
 

@@ -19,7 +19,7 @@ class Evaluator {
       : workspace_(workspace), own_file_(globals.file), frame_{.scope = &globals} {}
 
   // Throws Malformed.
-  ScriptSteps run_file(const Script& source, Aim aim);
+  ScriptSteps run_file(Script& source, Aim aim);
 
   static constexpr int deepest = 400;
 
@@ -177,9 +177,7 @@ class Evaluator {
   std::optional<Value> member_of(const Module& module, std::string_view name);
   std::optional<Value> global_in(const Scope& globals, std::string_view name);
 
-  bool is_in_generator() const {
-    return frame_.function != nullptr && frame_.function->definition.function.yields;
-  }
+  bool is_in_generator() const { return frame_.function != nullptr && frame_.function->text.yields; }
 
   // libraries.cpp
   void note_call(std::string_view function);

@@ -13,12 +13,15 @@ std::string listed_names(const Statement& statement) {
   return names;
 }
 
+// Cython takes these for itself as it compiles the module.
+bool is_compiled_away(std::string_view name, const Module* importer) {
+  return before(name, ".") == "cython" && importer != nullptr && !importer->builds.empty();
+}
+
 }  // namespace
 
 Value Evaluator::import_module(std::string_view name, const Module* importer, int line, std::string taken) {
-  // Cython takes these for itself as it compiles the module.
-  if (before(name, ".") == "cython" && importer != nullptr && !importer->builds.empty())
-    return Value::named(std::string(name));
+  if (is_compiled_away(name, importer)) return Value::named(std::string(name));
   const auto [module, absent] = workspace_.modules.look_up(name, importer, workspace_.added_to_path);
   if (module != nullptr)
     emit({.kind = Step::Kind::import,
@@ -60,7 +63,7 @@ void Evaluator::run_import(const Statement& statement) {
     if (first < out_->size()) (*out_)[first].binds_top = true;
     const std::string_view top = before(name, ".");
     const Module* own =
-        imported.is(Kind::outside) && top == name
+        is_compiled_away(name, frame_.scope->module)
             ? nullptr
             : workspace_.modules.top_level(top, frame_.scope->module, workspace_.added_to_path);
     if (!alias.empty())

@@ -68,7 +68,7 @@ void Evaluator::need_operator(const Value& name, int line) {
     return;
   const auto [libraries, is_new] = known.try_emplace(name.text);
   for (const File* file : is_new ? std::span(tree.binaries) : std::span<const File* const>())
-    if (file->package == user->owner() && file->is_native() && may_mention(tree, *file, name.text))
+    if (file->package == user->owner() && file->is_native() && may_mention(tree, *file, {name.text}))
       libraries->second.push_back(file);
   if (!libraries->second.empty())
     emit({.kind = Step::Kind::open, .at = at(line), .libraries = libraries->second});

@@ -145,13 +145,12 @@ void Evaluator::define_function(const Statement& statement) {
   Scope* outer = frame_.scope;
   while (outer->is_class) outer = outer->outer;
   Function& function = workspace_.heap.functions.emplace_back(
-      statement, outer, frame_.scope->is_class ? frame_.scope : nullptr);
-  workspace_.heap.weight += sizeof(Function) + (statement.expressions.size() * sizeof(Expression));
-  fuel_ -= static_cast<std::int64_t>(statement.expressions.size());
+      statement.function, outer, frame_.scope->is_class ? frame_.scope : nullptr);
+  workspace_.heap.weight += sizeof(Function);
   if (outer->file == own_file_) defined_.push_back(&function);
   // Such code is often called in ways that cannot be followed.
   if (statement.function.hooks_imports) emit({Step::Kind::hook_imports, at(statement.line)});
-  bind(statement.name, {.kind = Kind::function, .function = &function});
+  bind(statement.function.name, {.kind = Kind::function, .function = &function});
 }
 
 }  // namespace wheelaudit::python

@@ -1,5 +1,6 @@
 #include "python/evaluation/workspace.hpp"
 
+#include "python/binary_strings.hpp"
 #include "python/evaluation/evaluator.hpp"
 
 namespace wheelaudit::python {
@@ -21,6 +22,17 @@ std::string code_of_pth_file(const File& file, std::string_view text, ModuleInde
 }
 
 }  // namespace
+
+// A compiler keeps the file's name for tracebacks. mypyc may put the code in a library that the module
+// imports.
+bool Workspace::follows_source(const Module& module) {
+  if (module.source == nullptr || module.builds.empty()) return module.source != nullptr;
+  const auto [known, is_new] = is_compiled_from_source.try_emplace(&module);
+  if (!is_new) return known->second;
+  const std::vector<const File*> builds = module.builds_for(python);
+  return known->second =
+             builds.empty() || may_mention(modules.tree(), *builds[0], {"__mypyc", module.source->name()});
+}
 
 const ScriptSteps& Workspace::steps_of(const File& file, Aim aim) {
   constexpr size_t heaviest_heap = 24 * limits::mib;
@@ -63,8 +75,14 @@ void Workspace::add_to_path(const std::string& folder) {
 }
 
 // Only the steps of a module tell what it imports, so this goes in waves.
-std::vector<const Module*> Workspace::follow_imports(std::vector<const Module*> wanted, Pool* pool) {
-  constexpr size_t heaviest_idle_heap = 4 * limits::mib;
+std::vector<const Module*> Workspace::follow(std::span<const Code::Start> starts, Pool* pool) {
+  std::vector<const Module*> wanted = transformed(starts, &Code::Start::module);
+  const auto want_import = [&](const Step& step, bool /*is_guarded*/) {
+    if (step.kind == Step::Kind::import && !read_ahead.contains(step.module)) wanted.push_back(step.module);
+  };
+  for (const auto& [module, function] : starts)
+    if (!function.empty() && module->source != nullptr && holds(*module->source))
+      for_each_step(steps_of(*module->source, Aim::functions).steps_of_function(function), want_import);
   std::vector<const Module*> foreign;
   while (!wanted.empty()) {
     std::vector<const File*> wave;
@@ -73,18 +91,18 @@ std::vector<const Module*> Workspace::follow_imports(std::vector<const Module*> 
       for (; module != nullptr && read_ahead.insert(module).second; module = module->parent)
         if (module->source != nullptr && !holds(*module->source))
           foreign.push_back(module);
-        else if (module->source != nullptr && module->builds.empty())
+        else if (follows_source(*module))
           wave.insert(wave.begin() + packages_first, module->source);
     }
-    read_all(wave, first_aim(), pool);
-    for (const File* file : wave)
-      for_each_step(scripts.at(file).steps, [&](const Step& step, bool /*is_guarded*/) {
-        if (step.kind == Step::Kind::import && !read_ahead.contains(step.module))
-          wanted.push_back(step.module);
-      });
+    read_all(wave, first_aim, pool);
+    for (const File* file : wave) for_each_step(scripts.at(file).steps, want_import);
   }
-  if (modules.tree().is_complete() && heap.weight > heaviest_idle_heap) heap = {};
   return foreign;
+}
+
+void Workspace::rest() {
+  constexpr size_t heaviest_idle_heap = 4 * limits::mib;
+  if (modules.tree().is_complete() && heap.weight > heaviest_idle_heap) heap = {};
 }
 
 void Workspace::read_all(std::span<const File* const> files, Aim aim, Pool* pool) {
@@ -96,8 +114,10 @@ void Workspace::read_all(std::span<const File* const> files, Aim aim, Pool* pool
         bytes += batch.emplace_back(files[0])->size;
     for (const File* file : batch) parsed[file];
     const auto parse = [&](size_t i) {
+      std::unique_ptr<Script>& script = parsed.at(batch[i]);
       if (auto source = modules.tree().read_source(*batch[i]))
-        parsed.at(batch[i]) = std::make_unique<Script>(std::move(*source));
+        script = std::make_unique<Script>(std::move(*source));
+      if (script) script->parse_ahead();
     };
     if (pool != nullptr) pool->for_each(batch.size(), parse);
     for (const File* file : batch) steps_of(*file, aim);
@@ -112,7 +132,7 @@ Scope* Workspace::globals_of(const File& file) {
   const size_t steps_before = steps_left;
   ScriptSteps steps = evaluate(file, Aim::import);
   // Then it need not be gone through again. A package is not made to depend on one of its own modules.
-  if (first_aim() == Aim::import && holds(file) && !scripts.contains(&file) &&
+  if (first_aim == Aim::import && holds(file) && !scripts.contains(&file) &&
       !file.name().starts_with("__init__.") && steps.fault.empty()) {
     bytes_for_names += 2 * file.size;
     keep(file, std::move(steps));

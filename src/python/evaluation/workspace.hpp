@@ -10,12 +10,12 @@
 namespace wheelaudit::python {
 
 struct Function {
-  SourceLine place() const { return {outer->file, definition.line}; }
+  SourceLine place() const { return {outer->file, text.line}; }
 
-  Statement definition;
+  FunctionText text;
   Scope* outer;
-  Scope* owner;                                // the class of a method
-  std::optional<std::vector<Statement>> body;  // once it is parsed
+  Scope* owner;                                 // the class of a method
+  std::unique_ptr<const Statement> definition;  // once it is parsed
   bool is_running = false;
   int fruitless_calls = 0;
 };
@@ -35,16 +35,22 @@ enum class Aim : std::uint8_t { import, functions };
 
 struct Workspace {
   Workspace(ModuleIndex& index, const packaging::MarkerValues& markers, const Package* package)
-      : owner(package), modules(index), package_names(modules), library(modules, markers) {}
+      : owner(package),
+        modules(index),
+        package_names(modules),
+        library(modules, markers),
+        python(Version::parse(value_or(markers, "python_version", ""))),
+        first_aim(modules.tree().is_complete() ? Aim::import : Aim::functions) {}
 
   bool holds(const File& file) const { return file.package == owner || !modules.tree().is_complete(); }
-  // A lone wheel is read only for a fault, and then its functions are nearly always wanted too.
-  Aim first_aim() const { return modules.tree().is_complete() ? Aim::import : Aim::functions; }
+  bool follows_source(const Module& module);
   const ScriptSteps& steps_of(const File& file, Aim aim);
   // The same for each, with the files parsed on all threads.
   void read_all(std::span<const File* const> files, Aim aim, Pool* pool);
-  // Reads the modules, and those of its own that they import. Gives the others that they import.
-  std::vector<const Module*> follow_imports(std::vector<const Module*> wanted, Pool* pool);
+  // Reads all of its own that runs from the starts. Gives the other modules that this imports.
+  std::vector<const Module*> follow(std::span<const Code::Start> starts, Pool* pool);
+  // Other distributions are read next, so it gives up a large heap.
+  void rest();
   void add_to_path(const std::string& folder);
   // Evaluates the file unless its names are at hand. Null if it cannot be read.
   Scope* globals_of(const File& file);
@@ -58,10 +64,14 @@ struct Workspace {
   std::unordered_set<const Module*> read_ahead;
   PackageNames package_names;
   StandardLibrary library;
+  Version python;
+  // Code that is read for a fault, as a lone wheel's always is, nearly always has its functions tried too.
+  Aim first_aim;
   Heap heap;
   std::unordered_map<const File*, std::unique_ptr<Script>> parsed;  // ahead of their evaluation
 
   std::unordered_map<const File*, ScriptSteps> scripts;
+  std::unordered_map<const Module*, bool> is_compiled_from_source;
   std::set<SourceLine> called;
   std::vector<const File*> unread;
   std::vector<const Step*> new_openings;

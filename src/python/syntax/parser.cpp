@@ -94,9 +94,11 @@ void parse_header(Tokens header, Statement& statement) {
     if (as < header.size()) statement.name = header.back().text;
   } else if (statement.kind == with) {
     expressions = parse_with_items(header);
-  } else if ((statement.kind == function || statement.kind == class_) && !header.empty()) {
+  } else if (statement.kind == class_ && !header.empty()) {
     statement.name = header[0].text;
-    expressions = statement.kind == function ? parse_parameters(header) : parse_bases(header);
+    expressions = parse_bases(header);
+  } else if (statement.kind == function && !header.empty()) {
+    statement.function.name = header[0].text;
   }
 }
 
@@ -178,9 +180,12 @@ std::vector<Statement> Parser::read() {
   return statements;
 }
 
-std::vector<Statement> Parser::body_of(const Statement& function) {
-  Parser parser(function.function.source, function.line);
-  return parser.read_clause(Statement::Kind::other_block).body;
+Statement Parser::parse_function(const FunctionText& text) {
+  Parser parser(text.source, text.line);
+  std::vector<Expression> parameters = parse_parameters(parser.line_.tokens);
+  Statement function = parser.read_clause(Statement::Kind::other_block);
+  function.expressions = std::move(parameters);
+  return function;
 }
 
 void Parser::read_statement(std::vector<Statement>& out) {
@@ -210,7 +215,7 @@ Statement Parser::read_clause(Statement::Kind kind) {
   Statement statement{.kind = kind, .line = line_.tokens[0].line};
   parse_header(tokens.subspan(1, colon - 1), statement);
   if (kind == Statement::Kind::function)
-    skip_function(statement);
+    skip_function(statement.function);
   else
     read_body(tokens.subspan(colon + 1), statement.body);
   return statement;
@@ -229,17 +234,18 @@ void Parser::read_body(Tokens same_line, std::vector<Statement>& out) {
   --depth_;
 }
 
-void Parser::skip_function(Statement& function) {
+void Parser::skip_function(FunctionText& function) {
   const int header = line_.indent;
   const char* start = line_.start;
-  note_tokens(without_async(line_.tokens).subspan(2), function.function);
+  function.line = line_.tokens[0].line;
+  note_tokens(without_async(line_.tokens).subspan(2), function);
   while (true) {
-    if (tokenizer_.pass_over_lines(header, may_be_notable)) function.function.returns = true;
+    if (tokenizer_.pass_over_lines(header, may_be_notable)) function.returns = true;
     advance();
     if (!continues_block(header)) break;
-    note_tokens(line_.tokens, function.function);
+    note_tokens(line_.tokens, function);
   }
-  function.function.source = {start, has_line_ ? line_.start : source_.data() + source_.size()};
+  function.source = {start, has_line_ ? line_.start : source_.data() + source_.size()};
 }
 
 }  // namespace wheelaudit::python

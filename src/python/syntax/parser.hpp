@@ -14,8 +14,8 @@ class Parser {
   // Those of one line, or one compound statement. Empty at the end.
   std::vector<Statement> read();
 
-  // The body of a function that an earlier parser passed over.
-  static std::vector<Statement> body_of(const Statement& function);
+  // The parameters and the body of a function that an earlier parser passed over.
+  static Statement parse_function(const FunctionText& text);
 
  private:
   void advance();
@@ -23,7 +23,7 @@ class Parser {
   void read_statement(std::vector<Statement>& out);
   Statement read_clause(Statement::Kind kind);
   void read_body(Tokens same_line, std::vector<Statement>& out);
-  void skip_function(Statement& function);
+  void skip_function(FunctionText& function);
   [[noreturn]] void fail(std::string_view reason) const;
 
   std::string_view source_;

@@ -5,7 +5,7 @@
 namespace wheelaudit::python {
 
 // The tree of a table is many times as large as its text, so a large file is parsed as it is gone through.
-Script::Script(std::string source) : source_(std::move(source)) {
+void Script::parse_ahead() {
   constexpr size_t largest_kept = 256 * limits::kib;
   if (source_.size() > largest_kept) return;
   try {
@@ -19,9 +19,9 @@ Script::Script(std::string source) : source_(std::move(source)) {
   }
 }
 
-void Script::for_each_statement(const std::function<void(std::span<const Statement>)>& visit) const {
-  if (statements_) {
-    for (const Statement& statement : *statements_) visit({&statement, 1});
+void Script::for_each_statement(const std::function<void(std::span<const Statement>)>& visit) {
+  if (const auto parsed = std::exchange(statements_, std::nullopt)) {
+    for (const Statement& statement : *parsed) visit({&statement, 1});
     return;
   }
   Parser parser(source_);

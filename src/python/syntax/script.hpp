@@ -8,13 +8,15 @@ namespace wheelaudit::python {
 
 class Script {
  public:
-  explicit Script(std::string source);
+  explicit Script(std::string source) : source_(std::move(source)) {}
   Script(const Script&) = delete;
   Script& operator=(const Script&) = delete;
 
   size_t size() const { return source_.size(); }
-  // Gives the outermost statements in order. Throws Malformed.
-  void for_each_statement(const std::function<void(std::span<const Statement>)>& visit) const;
+  // Does the parsing for a thread that will go through it later.
+  void parse_ahead();
+  // Gives the outermost statements in order, and keeps none of them. Throws Malformed.
+  void for_each_statement(const std::function<void(std::span<const Statement>)>& visit);
 
  private:
   std::string source_;

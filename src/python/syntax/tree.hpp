@@ -40,11 +40,13 @@ struct ImportedName {
   std::string_view alias;
 };
 
-// A function's body is parsed only if it is called. This is what its tokens show until then.
+// A function is parsed only if it is called. This is what its tokens show until then.
 struct FunctionText {
   bool has_steps_of_its_own() const { return imports || opens_libraries; }
 
+  std::string_view name;
   std::string_view source;  // from the start of the `def` line
+  int line = 0;
   bool imports = false;
   bool opens_libraries = false;
   bool hooks_imports = false;  // it touches sys.meta_path or adds to sys.modules
@@ -70,7 +72,7 @@ struct Statement {
     else_,
     finally,
     with,      // for each item, the manager and the target
-    function,  // its name; the parameters
+    function,  // the parameters, once it is parsed
     class_,    // its name; the bases
     other_block,
     return_,  // the value, if there is one

@@ -40,12 +40,6 @@ Extensions extensions_named_in(std::string_view path) {
   return allowed;
 }
 
-bool mentions_any(const Tree& tree, const File& script, std::string_view words) {
-  const std::string source = lower(tree.read_source(script).value_or(""));
-  return std::ranges::any_of(split(words, ' '),
-                             [&](std::string_view word) { return long_text_mentions(source, word); });
-}
-
 // CPUID, or the name of the function that asks the kernel.
 std::string_view sign_of_cpu_test(const Slice& code, Binary::Format format) {
   if (usual_spelling_of(code.architecture_name()) == "x86_64") return "\x0F\xA2";
@@ -152,30 +146,14 @@ class DemandFinder {
     });
   }
 
-  const std::vector<const File*>& scripts_in(std::string_view folder) const {
-    if (scripts_.empty())
-      for (const File& file : tree_.files)
-        if (file.path.ends_with(".py")) scripts_[parent_of(file.path)].push_back(&file);
-    return scripts_[folder];
-  }
-
-  // The test may be in a helper beside it.
-  bool asks_about_cpu(const File& script) const {
-    const auto [known, is_new] = asks_.try_emplace(std::string(parent_of(script.path)));
-    if (is_new)
-      known->second = std::ranges::any_of(scripts_in(known->first), [&](const File* other) {
-        return mentions_any(tree_, *other,
-                            "cpuinfo cpuid cpu_feature cpufeature cpu_flag cpu_supports hwcap");
-      });
-    return known->second || (!script.binary && mentions_any(tree_, script, "avx sse4"));
-  }
-
   // A name excuses nothing if the file is loaded whatever the CPU.
   Extensions allowance_of(const File& entry, const analysis::Reachability::Exposure& exposure) const {
     if (exposure.is_unconditional) return {};
     if (const Extensions named = named_by(entry); !named.empty()) return named;
     const bool is_chosen =
-        std::ranges::any_of(exposure.choosers, [&](const File* script) { return asks_about_cpu(*script); }) ||
+        std::ranges::any_of(
+            exposure.choosers,
+            [&](const File* script) { return reach_.evidence().may_ask_about_cpu(*script); }) ||
         (exposure.choosers.empty() && !python::is_extension_module(entry) && is_opened_after_test(entry));
     return is_chosen ? Extensions::between(Extension::sse3, Extension::sve) : Extensions();
   }
@@ -185,8 +163,7 @@ class DemandFinder {
   const analysis::Reachability& reach_;
   std::uint64_t size_of_binaries_ = 0;
   mutable std::unordered_map<const File*, bool> tests_cpu_;
-  mutable std::unordered_map<std::string, bool> asks_;  // by folder
-  mutable std::unordered_map<std::string_view, std::vector<const File*>> scripts_;
+
   std::unordered_map<const File*, CpuDemand> demands_;
 };
 

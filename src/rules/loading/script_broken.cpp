@@ -73,9 +73,7 @@ void check_inner_programs(const Tree& tree, const std::vector<const File*>& prog
   if (programs.empty()) return;
   python::Code code(tree, packaging::markers_of(tree.wheel()->name));
   python::Evidence evidence(code);
-  const bool changes_modes = std::ranges::any_of(tree.files, [&](const File& file) {
-    return file.path.ends_with(".py") && long_text_mentions(tree.read_source(file).value_or(""), "chmod");
-  });
+  const bool changes_modes = evidence.may_change_modes(tree.wheel());
   for (const File* file : programs) {
     const bool is_run =
         !changes_modes && (base_name(parent_of(file->path)) == "bin" || evidence.naming_of(*file));

@@ -64,7 +64,8 @@ class ImportMemo {
   void add_hook(const Package* owner, std::string_view name) {
     hooks_.emplace(name.empty() ? owner : nullptr, name);
   }
-  bool has_hook(const Package* owner, std::string_view name) const;
+  bool hooks(std::string_view name) const { return has_hook(nullptr, name); }
+  bool hooks_any_in(const Package* owner) const { return has_hook(owner, ""); }
   void add_extension(const python::Module& module);
   std::vector<const python::Module*> extensions_of(const Package* owner) const;
 
@@ -74,6 +75,8 @@ class ImportMemo {
   Importers leading_to(std::vector<const void*> asked) const;
 
  private:
+  bool has_hook(const Package* owner, std::string_view name) const;
+
   const ImportMemo* base_ = nullptr;
   std::function<bool(const python::Module&)> is_own_;
   std::unordered_map<const void*, Entry> entries_;

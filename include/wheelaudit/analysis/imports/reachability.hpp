@@ -36,7 +36,7 @@ class Reachability {
   const std::vector<Requests::Absent>& absences() const { return requests_.absent; }
   // Whether code that has been replayed may make the module, which would belong to that distribution.
   bool may_be_made(const Package* owner, std::string_view module) const {
-    return memo_.has_hook(nullptr, module) || (owner != nullptr && memo_.has_hook(owner, ""));
+    return memo_.hooks(module) || (owner != nullptr && memo_.hooks_any_in(owner));
   }
   // A load that works alone, and fails since another distribution's library has taken the place of its own.
   struct Clash {
@@ -123,6 +123,7 @@ class Reachability {
   std::unique_ptr<const LoadGraph> graph_;
   std::vector<Requests::Absent> absent_libraries_;
   std::vector<Clash> clashes_;
+  std::set<const Package*> failing_;   // in an installation: one of their binaries may not load
   std::set<const Package*> troubled_;  // one of their binaries fails alone, or depends on the order
   bool is_replayed_ = false;
   Impacts impacts_;

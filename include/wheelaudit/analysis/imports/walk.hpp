@@ -6,8 +6,8 @@
 
 namespace wheelaudit::analysis {
 
-// Reads the code that they reach, on all threads.
-void read_top_roots(python::Code& code, const TopRoots& tops);
+// Reads the code that they reach, on all threads, and with it the whole of some distributions.
+void read_top_roots(python::Code& code, const TopRoots& tops, const std::set<const Package*>& whole);
 // Without `only`, all of them.
 void walk_top_roots(const Replay::Setting& setting, const TopRoots& tops,
                     const ImportMemo::Importers* only = nullptr);
