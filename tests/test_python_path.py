@@ -7,6 +7,7 @@ import pytest
 from support.installations import distribution, installed, outcomes
 from support.program import check, usage_error
 from support.tools import succeeds
+from support.wheels import unpack
 
 PRELOAD = "ctypes.CDLL(os.path.join(LIB, 'liba.so.1'), ctypes.RTLD_GLOBAL)"
 
@@ -48,3 +49,17 @@ def test_an_entry_that_is_no_folder(layers, tmp_path):
     assert (audit.status, "/absent: no such folder" in audit.stderr) == (0, True)
     archive = next((tmp_path / "new").iterdir())
     assert "only folders are read" in usage_error("check", layers["app"], "--python-path", archive)
+
+
+@pytest.mark.parametrize(("python", "works"), [("312", True), ("311", False)])
+@pytest.mark.parametrize("is_empty", [True, False])
+def test_a_folder_that_was_built_for_another_python(tmp_path, is_empty, python, works):
+    module = f"base/_ext.cpython-{python}-x86_64-linux-gnu.so"
+    distribution(tmp_path / "base", "base", {"base/__init__.py": "from . import _ext", module: "sound"})
+    layer, venv = installed(tmp_path / "base"), tmp_path / "venv"
+    assert succeeds(sys.executable, "-m", "venv", "--without-pip", venv)
+    if not is_empty:
+        unpack(distribution(tmp_path / "own", "own", {"own.py": ""}), venv / "lib/python3.12/site-packages")
+    assert succeeds(venv / "bin/python", "-Bc", "import base", env={"PYTHONPATH": str(layer)}) == works
+    audit = check(venv, "--python-path", layer)
+    assert (audit.status, outcomes(audit)["base"]) == (not works, "works" if works else "fails")

@@ -43,6 +43,11 @@ std::vector<std::string_view> Tree::site_folders() const {
   return all;
 }
 
+bool Tree::is_in_site_folder(std::string_view path) const {
+  return is_within(path, site_packages) ||
+         std::ranges::any_of(python_path, [&](const std::string& folder) { return is_within(path, folder); });
+}
+
 bool Tree::read(const File& file, const FileReader::Visit& visit) const {
   return reader && !file.damaged && reader->read(static_cast<size_t>(&file - files.data()), file, visit);
 }

@@ -4,6 +4,7 @@
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/io/keep.hpp"
 #include "wheelaudit/formats/archive/digest.hpp"
+#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/packaging/entry_points.hpp"
 #include "wheelaudit/packaging/layout.hpp"
 #include "wheelaudit/packaging/metadata.hpp"
@@ -130,7 +131,10 @@ void read_distribution(const std::string& folder, Tree& tree, Listing& listing) 
   for (RecordRow& row : rows) {
     const std::string path = std::exchange(row.member, member_at(row.member, tree));
     // Some installers link files from a cache.
-    if (!listing.files.contains(path) && type_of(path) != FileType::regular) continue;
+    if (!listing.files.contains(path) && type_of(path) != FileType::regular) {
+      if (!package.is_managed && is_shared_object_name(base_name(path))) package.has_lost_library = true;
+      continue;
+    }
     const Listing::Entry other = std::exchange(listing.files[path], {&package, row.hash});
     if (other.package != nullptr && other.package != &package && !other.hash.empty() && !row.hash.empty() &&
         other.hash != row.hash)
@@ -164,6 +168,15 @@ void settle_rivals(Tree& tree, const Listing& listing) {
   }
 }
 
+// Of an environment in which nothing is installed.
+std::string usual_site_packages(const std::string& root) {
+  for (const FolderEntry& entry : try_list_folder(root + "/lib"))
+    if (std::string site = fmt::format("{}/lib/{}/site-packages", root, entry.name);
+        entry.type == FileType::folder && type_of(site) == FileType::folder)
+      return site;
+  return "";
+}
+
 void read_distributions(Tree& tree, Listing& listing) {
   for (const std::string& folder : listing.dist_info_folders) {
     if (tree.site_packages.empty() && !contains(tree.python_path, parent_of(folder)))
@@ -176,6 +189,8 @@ void read_distributions(Tree& tree, Listing& listing) {
       tree.problems.push_back({Problem::Kind::unreadable, "", not_read(error.what())});
     }
   }
+  if (tree.site_packages.empty() && tree.kind == InputKind::environment)
+    tree.site_packages = usual_site_packages(tree.root);
   if (const std::string_view folder = base_name(parent_of(tree.site_packages));
       folder.starts_with("python") && mentions(folder, "."))
     tree.python = Version::parse(before(folder.substr(6), "t"));

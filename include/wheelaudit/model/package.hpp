@@ -91,8 +91,8 @@ struct Package {
   std::optional<Record> record;
   std::optional<std::string> entry_points;
   std::vector<Requirement> requirements;
-  bool is_managed =
-      false;  // conda or the system changes files after RECORD is written, and keeps its own list
+  bool has_lost_library = false;  // its RECORD lists one that is not on the disk
+  bool is_managed = false;        // by conda or the system, which change files after RECORD is written
 };
 
 }  // namespace wheelaudit::inline model

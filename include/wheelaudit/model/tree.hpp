@@ -116,6 +116,7 @@ struct Tree {
   }
   // The folders of sys.path that hold installed projects, in order.
   std::vector<std::string_view> site_folders() const;
+  bool is_in_site_folder(std::string_view path) const;
 
   InputKind kind = InputKind::wheel;
   std::string root;

@@ -109,7 +109,7 @@ void check_installed_suffixes(const Tree& tree, const Builds& builds,
   const auto is_refused = [&](const File* file) {
     return python::environment_imports(tree, *file) == Answer::no;
   };
-  if (!is_within(builds[0]->path, tree.site_packages) || !std::ranges::all_of(builds, is_refused)) return;
+  if (!tree.is_in_site_folder(builds[0]->path) || !std::ranges::all_of(builds, is_refused)) return;
   const std::string abi = python::ModuleName(builds[0]->path).abi;
   // Deep in a package, a build for another Python may be a helper for that Python.
   const Package* package = builds[0]->package;

@@ -133,7 +133,7 @@ void check_python_symbols(const PlatformContext& context, Findings& out) {
   std::unordered_set<const File*> seen;
   for (const analysis::Load& load : context.graph.loads) {
     if (load.role != analysis::Role::extension ||
-        (wheel == nullptr && !is_within(load.entry().path, context.tree.site_packages)))
+        (wheel == nullptr && !context.tree.is_in_site_folder(load.entry().path)))
       continue;
     for (const analysis::LoadedObject& object : load.added())
       if (object.file->origin == File::Origin::input && seen.insert(object.file).second)

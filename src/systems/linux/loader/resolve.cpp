@@ -130,7 +130,7 @@ class LinuxLoader final : public analysis::Loader {
     const bool is_imported = python::ModuleName(module.path).is_tagged()
                                  ? python::environment_imports(tree, module) == Answer::yes
                                  : tree.kind == InputKind::environment;
-    return is_within(module.path, tree.site_packages) && is_imported &&
+    return tree.is_in_site_folder(module.path) && is_imported &&
            std::ranges::any_of(python_->load.objects, [](const analysis::LoadedObject& object) {
              const formats::ElfFacts* elf = formats::elf_of(*object.file);
              return elf != nullptr && elf->defines("Py_Initialize");
