@@ -32,7 +32,7 @@ PackageNames& Code::package_names() { return workspace_of(nullptr).package_names
 std::span<const File* const> Code::files_of(const Package* owner) {
   if (files_.empty()) {
     for (const File& file : tree_.files)
-      if (file.package != nullptr || !tree_.is_complete() || is_within(file.path, tree_.site_packages))
+      if (file.package != nullptr || !tree_.is_complete() || tree_.is_in_site_folder(file.path))
         files_[file.package].push_back(&file);
   }
   return files_[owner];
@@ -73,6 +73,20 @@ const ScriptSteps& Code::steps_on_import(const File& file) {
   const ScriptSteps& script = workspace.steps_of(file, workspace.first_aim);
   collect_openings(workspace);
   return script;
+}
+
+// Only start-up code has been read by now, so all that was added to a path holds for every import.
+void Code::read_start_up(const File& file) {
+  std::vector<Start> starts;
+  for_each_step(steps_of(file).steps, [&](const Step& step, bool /*is_guarded*/) {
+    if (step.kind == Step::Kind::import) starts.push_back({step.module});
+  });
+  if (!tree_.is_complete() || !read_at_start_up_.insert(&file).second) return;
+  read_ahead(std::move(starts));
+  for (const auto& package : tree_.packages)
+    if (const auto* workspace = find_in(workspaces_, package.get()))
+      for (const std::string_view folder : std::exchange((*workspace)->added_to_path, {}))
+        modules().add_to_path(std::string(folder));
 }
 
 void Code::for_each_task(size_t count, const std::function<void(size_t)>& task) const {

@@ -159,8 +159,9 @@ bool PackageNames::may_come_by_star(const Module& module, std::string_view name,
              return may_mention(modules_.tree(), *origin->file, {name});
            const Names& names = names_of(*origin);
            const bool hands_it_back = origin->parent == seen[0] && contains(names.from_own_package, name);
-           return (names.first_lines.contains(std::string(name)) && !hands_it_back) ||
-                  modules_.child(*origin, name) != nullptr || tricks_of(*origin).makes_names ||
+           return (!hands_it_back &&
+                   (names.first_lines.contains(std::string(name)) || tricks_of(*origin).makes_names)) ||
+                  modules_.child(*origin, name) != nullptr ||
                   may_come_by_star(*origin, name, may_search, seen);
          });
 }

@@ -199,14 +199,17 @@ Ending Replay::run_guarded(const std::function<Ending()>& action) {
   while (true) {
     Ending ending = action();
     if (guards_ > 0 || ending.failures.empty()) return ending;
-    bool is_any_new = false;
+    const size_t cures_before = cures_;
     for (const Unmet& failure : ending.failures) {
-      if (taken_as_cured_.find(failure.request.key()) != nullptr) continue;
-      taken_as_cured_[failure.request.key()] = is_any_new = true;
+      const Cure* known = taken_as_cured_.find(failure.request.key());
+      if (known != nullptr && *known == Cure::everywhere) continue;
+      taken_as_cured_[failure.request.key()] =
+          known == nullptr && failure.in_doubt ? Cure::under_conditions : Cure::everywhere;
+      ++cures_;
       suffer(failure);
     }
     trace().depends_on_order = true;
-    if (!is_any_new) return {};
+    if (cures_ == cures_before) return {};
   }
 }
 

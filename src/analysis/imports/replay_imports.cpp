@@ -18,8 +18,7 @@ void Replay::note_change(const void* cause) {
 
 Replay::Epoch Replay::epoch() const {
   const ProcessState::DlopenState& dlopen_state = state_.dlopen_state;
-  return {this, changes_.size() + taken_as_cured_.own_size(), dlopen_state.added_folders.size(),
-          dlopen_state.imports_as_usual()};
+  return {this, changes_.size() + cures_, dlopen_state.added_folders.size(), dlopen_state.imports_as_usual()};
 }
 
 // An import with more at stake has more to tell the observer.
@@ -235,7 +234,10 @@ Ending Replay::execute(const Module& module) {
 // Where a module has to be gone through again, its imports of which nothing came are left out.
 Ending Replay::run_source(const Module& module) {
   const python::ScriptSteps& script = setting_.code.steps_on_import(*module.source);
-  if (!script.fault.empty()) trace().is_unsure = true;
+  // Code that searches for a library, and does not find it, gives up in ways that cannot be followed.
+  const bool may_seek_lost_library =
+      module.source->may_open_libraries && module.owner() != nullptr && module.owner()->has_lost_library;
+  if (!script.fault.empty() || may_seek_lost_library) trace().is_unsure = true;
   ImportMemo::Entry& entry = setting_.memo.entry_of(module);
   const bool is_known = entry.stake_of_steps >= stake() && state_.dlopen_state.imports_as_usual();
   const std::vector<const Step*> steps =

@@ -155,7 +155,8 @@ Ending Replay::settle(const Request& request, const python::SourceLine& at, pyth
   }
   if (root_->kind != Root::Kind::incidental) setting_.observer.saw_guarded(request);
   if (request.works) return {};
-  if (taken_as_cured_.find(request.key()) == nullptr) return {errors, {{request, at}}};
+  const Cure* cure = taken_as_cured_.find(request.key());
+  if (cure == nullptr || (*cure == Cure::under_conditions && !doubt_from_)) return {errors, {{request, at}}};
   trace().depends_on_order = true;
   return {};
 }

@@ -112,6 +112,13 @@ std::string outside_launcher_of(const Tree& tree, python::Code& code, const pack
     const python::Module* top = code.modules().top_level(trim(before(*entry.target, ".:")), nullptr);
     if (top == nullptr || (tree.is_complete() && top->owner() != program.package)) return *entry.target;
   }
+  // A script of that name may stand in for an entry point.
+  const File* script = tree.find(fmt::format("{}/bin/{}", tree.root, program.name()));
+  if (script == nullptr || script->package != program.package || !python::is_python_script(tree, *script))
+    return "";
+  for (const python::Step& step : code.steps_on_import(*script).steps)
+    if (step.kind == python::Step::Kind::import && step.module->owner() != program.package)
+      return step.module->name;
   return "";
 }
 

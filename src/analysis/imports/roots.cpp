@@ -74,7 +74,7 @@ TopRoots find_top_roots(python::Code& code, const AskedImports& asked) {
   TopRoots tops;
   for (const File& file : tree.files) {
     if (file.path.ends_with(".pth") && parent_of(file.path) == tree.site_packages) {
-      code.steps_of(file);  // which adds its folders to the path
+      code.read_start_up(file);
       tops.at_start_up.push_back({.kind = Root::Kind::top_level, .script = &file});
     }
   }

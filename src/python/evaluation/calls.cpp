@@ -5,15 +5,6 @@
 
 namespace wheelaudit::python {
 
-namespace {
-
-bool is_from_library_opener(const Value& value) {
-  return value.is(Kind::member) && value.module->source != nullptr &&
-         value.module->source->may_open_libraries;
-}
-
-}  // namespace
-
 const Value* Evaluator::Arguments::find(size_t place, std::string_view keyword) const {
   return place < positional.size() ? &positional[place] : find_in(keywords, keyword);
 }
@@ -43,7 +34,8 @@ bool Evaluator::deals_in_libraries() const {
 
 Value Evaluator::evaluate_callee(const Expression& function, const Arguments& arguments) {
   const Value callee = evaluate(function, arguments.are_plain());
-  return is_from_library_opener(callee) ? follow(callee) : callee;
+  // A handler may leave the raising to a helper.
+  return is_from_library_opener(callee) || frame_.is_in_handler ? follow(callee) : callee;
 }
 
 Evaluator::Arguments Evaluator::evaluate_arguments(const Expression& call) {
@@ -150,6 +142,9 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
   const Value first = arguments.positional.empty() ? Value() : arguments.positional[0];
   if (last == "import_module" || last == "__import__") return import_by_call(last, arguments, line);
   if (name == "sys.exit" || name == "exit" || name == "os._exit") return Value::named("SystemExit");
+  if (name == "getattr" && arguments.positional.size() > 1 && arguments.positional[1].is_exact_text() &&
+      (first.is(Kind::object) || first.is(Kind::class_)))
+    return attribute_of(first, arguments.positional[1].text);
   note_call(name);
   if (name == "os.add_dll_directory" && workspace_.library.is_off_windows() &&
       !workspace_.has_own_folder_adder)
@@ -175,15 +170,25 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
   // The folders of a script that the user names are not read.
   if (extends_path && own_file_->origin == File::Origin::machine) emit({Step::Kind::hook_imports, at(line)});
   if (extends_path)
-    for (const Value& folder : arguments.positional)
-      if (folder.is_exact_text())
-        own_file_->path.ends_with(".pth") ? workspace_.modules.add_to_path(folder.text)
-                                          : workspace_.add_to_path(folder.text);
+    for (const Value& folder : arguments.positional) extend_path(folder);
   if (arguments.has_more) return {};
   Values positional = arguments.positional;
   if (const auto* fallback = find_in(arguments.keywords, "default")) positional.push_back(*fallback);
   return for_each_option(std::move(positional),
                          [&](const Values& each) { return workspace_.library.call(name, each); });
+}
+
+// A path that is known in part, such as one with Python's version in it, counts if just one folder fits.
+void Evaluator::extend_path(const Value& folder) {
+  if (!folder.is(Kind::text)) return;
+  const Values fitting =
+      folder.is_exact_text()
+          ? Values{folder}
+          : workspace_.library.call("glob.glob", {Value::of(replace_all(folder.text, {&gap, 1}, "*"))})
+                .parts();
+  if (fitting.size() != 1) return;
+  own_file_->path.ends_with(".pth") ? workspace_.modules.add_to_path(fitting[0].text)
+                                    : workspace_.add_to_path(fitting[0].text);
 }
 
 Value Evaluator::call_function(Function& function, Scope* self, const Arguments& arguments) {

@@ -108,6 +108,7 @@ class Evaluator {
   void assign(const Expression& target, const Value& value);
   void augment(const Statement& statement);
   void define_function(const Statement& statement);
+  void note_decorator(const Statement& statement);
 
   // control_flow.cpp
   Flow run_if(const Statement& clause, Block later_clauses);
@@ -142,6 +143,7 @@ class Evaluator {
   Value evaluate(const Expression& expression);
   Value evaluate(const Expression& expression, bool follows_members);
   Value evaluate_condition(const Expression& expression);
+  Value evaluate_truth(const Expression& expression);
   Value evaluate_items(const Expression& expression);
   Value within_budget(Value made);
   Value look_up(std::string_view name);
@@ -162,6 +164,7 @@ class Evaluator {
   Arguments evaluate_arguments(const Expression& call);
   Value call_value(const Value& callee, const Arguments& arguments, int line);
   Value call_outside(const std::string& name, const Arguments& arguments, int line);
+  void extend_path(const Value& folder);
   Value call_function(Function& function, Scope* self, const Arguments& arguments);
   Value run_function(Function& function, Scope* self, const Arguments& arguments);
   bool note_in_handler(const Expression& function, const Value& list, const Arguments& arguments);
@@ -171,6 +174,7 @@ class Evaluator {
   void run_import(const Statement& statement);
   void run_import_from(const Statement& statement);
   Value import_module(std::string_view name, const Module* importer, int line, std::string taken = "");
+  void ask_module_for(const Module& module, std::string_view name, int line);
   Value import_by_call(std::string_view function, const Arguments& arguments, int line);
   Value follow(const Value& value);
   bool may_look_into(const Module& module) const;
@@ -192,6 +196,7 @@ class Evaluator {
   Steps* out_ = nullptr;
   Bindings* overwritten_ = nullptr;  // on the path that is being explored
   std::vector<Function*> defined_;
+  Values decorators_;              // of the next definition, where they may lead to a library
   std::set<SourceLine> followed_;  // the functions that this file has called or tried
   std::vector<std::pair<const Scope*, std::string>> looking_up_;  // names that lead to other names
   std::int64_t fuel_ = 0;

@@ -109,9 +109,18 @@ Value Evaluator::evaluate(const Expression& expression, bool follows_members) {
 // A flag of another project, such as whether its extension module loaded, may decide an import.
 Value Evaluator::evaluate_condition(const Expression& expression) {
   const bool outer = std::exchange(crosses_projects_, crosses_projects_ || call_depth_ == 0);
-  const Value value = evaluate(expression, true);
+  Value truth = evaluate_truth(expression);
   crosses_projects_ = outer;
-  return truth_of(value);
+  return truth;
+}
+
+// `a or b` is true if b is, though its value is not known.
+Value Evaluator::evaluate_truth(const Expression& expression) {
+  if (expression.kind != Expression::Kind::binary || expression.text != "or")
+    return truth_of(evaluate(expression, true));
+  return truth_of(evaluate_choice(
+      evaluate_truth(expression.parts[0]), [] { return Value::truth(true); },
+      [&] { return evaluate_truth(expression.parts[1]); }, expression.line));
 }
 
 // What a loop goes over. No library lies in the standard library's own folders of sys.path.
@@ -167,7 +176,10 @@ Value Evaluator::attribute_of(const Value& receiver, std::string_view name) {
   Scope& self = *receiver.scope;
   if (receiver.is(Kind::class_)) return attribute_in(self, self, name, false);
   const auto own = self.names.find(name);
-  return own != self.names.end() ? own->second : attribute_in(self, *self.outer, name, false);
+  if (own != self.names.end()) return own->second;
+  Value value = attribute_in(self, *self.outer, name, false);
+  return value.is(Kind::function) && value.function->is_property ? call_function(*value.function, &self, {})
+                                                                 : value;
 }
 
 Value Evaluator::evaluate_string(std::string_view token) {

@@ -106,8 +106,20 @@ void Evaluator::run_import_from(const Statement& statement) {
               .errors = import_error,
               .name = whole});
     }
+    if (is_from_library_opener(value)) ask_module_for(*package, name, statement.line);
+    if (name == "TYPE_CHECKING") value = Value::truth(false);
     bind(alias.empty() ? std::string_view(name) : alias, std::move(value));
   }
+}
+
+// A module's `__getattr__` is called for a name that it lacks (PEP 562).
+void Evaluator::ask_module_for(const Module& module, std::string_view name, int line) {
+  const Scope* globals = may_look_into(module) ? workspace_.globals_of(*module.source) : nullptr;
+  if (globals == nullptr || globals->names.contains(name) || !globals->star_imports.empty() ||
+      workspace_.modules.child(module, name) != nullptr)
+    return;
+  if (const Value* hook = find_in(globals->names, "__getattr__"); hook != nullptr && hook->is(Kind::function))
+    call_value(Value(*hook), {{Value::of(std::string(name))}}, line);
 }
 
 // A name that is not wholly known imports nothing here. It must not make every module that it fits look

@@ -63,7 +63,11 @@ Evaluator::Flow Evaluator::run(const Statement& statement) {
     case function:
       define_function(statement);
       break;
+    case decorator:
+      note_decorator(statement);
+      break;
     case class_:
+      decorators_.clear();
       define_class(statement);
       break;
     case return_:
@@ -150,7 +154,24 @@ void Evaluator::define_function(const Statement& statement) {
   if (outer->file == own_file_) defined_.push_back(&function);
   // Such code is often called in ways that cannot be followed.
   if (statement.function.hooks_imports) emit({Step::Kind::hook_imports, at(statement.line)});
-  bind(statement.function.name, {.kind = Kind::function, .function = &function});
+  const Value defined{.kind = Kind::function, .function = &function};
+  bind(statement.function.name, defined);
+  // The name is taken to keep the function, whatever a decorator gives.
+  for (const Value& decorator : std::exchange(decorators_, {}) | std::views::reverse) {
+    if (decorator.is(Kind::function)) call_value(decorator, {{defined}}, statement.line);
+    function.is_property = function.is_property || decorator.text.ends_with("property");
+  }
+}
+
+// Decorators are followed only in and into files that open libraries.
+void Evaluator::note_decorator(const Statement& statement) {
+  const Value named = evaluate(statement.expressions[0], false);
+  if (!frame_.scope->file->may_open_libraries && !is_from_library_opener(named)) return;
+  Value decorator = follow(named);
+  if (!statement.name.empty())
+    decorator =
+        decorator.is(Kind::function) ? call_value(decorator, {.has_more = true}, statement.line) : Value();
+  decorators_.push_back(std::move(decorator));
 }
 
 }  // namespace wheelaudit::python

@@ -93,6 +93,11 @@ struct Scope {
 Value one_of(const Value& first, const Value& second);
 Value by_outcome(const SourceLine& attempt, const Value& if_it_works, const Value& if_it_fails);
 bool is_unbound_by_failure(const Value& value);
+// A name of a module that opens libraries.
+inline bool is_from_library_opener(const Value& value) {
+  return value.is(Kind::member) && value.module->source != nullptr &&
+         value.module->source->may_open_libraries;
+}
 // Every single value that it may be.
 Values options_of(const Value& value);
 // Applies `operation` to each combination of single values.

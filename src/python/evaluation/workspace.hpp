@@ -16,6 +16,7 @@ struct Function {
   Scope* outer;
   Scope* owner;                                 // the class of a method
   std::unique_ptr<const Statement> definition;  // once it is parsed
+  bool is_property = false;
   bool is_running = false;
   int fruitless_calls = 0;
 };

@@ -81,8 +81,12 @@ Statement parse_simple_statement(Tokens tokens) {
     statement.kind = assignment;
     statement.expressions = {parse_expression(rest.first(1)), {}};
   } else if (first.is("@")) {
-    if (std::ranges::any_of(rest, is_operator_user, &Token::text))
-      statement.expressions.push_back(parse_expression(rest));
+    const bool uses_operator = std::ranges::any_of(rest, is_operator_user, &Token::text);
+    statement.kind = uses_operator ? expression : decorator;
+    // Arguments are long and tell nothing, so of any other call only the function is kept.
+    const size_t call = uses_operator ? rest.size() : find_outermost(rest, "(");
+    statement.expressions.push_back(parse_expression(rest.first(call)));
+    if (call < rest.size()) statement.name = "()";
   } else if (!first.is("del")) {
     parse_assignment(tokens, statement);
   }

@@ -71,9 +71,10 @@ struct Statement {
     except,  // the classes, if there are any
     else_,
     finally,
-    with,      // for each item, the manager and the target
-    function,  // the parameters, once it is parsed
-    class_,    // its name; the bases
+    with,       // for each item, the manager and the target
+    function,   // the parameters, once it is parsed
+    class_,     // its name; the bases
+    decorator,  // it, for the definition that follows
     other_block,
     return_,  // the value, if there is one
     raise,    // the exception, if there is one

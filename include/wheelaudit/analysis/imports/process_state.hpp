@@ -49,7 +49,6 @@ class LayeredMap {
     return nullptr;
   }
   Value& operator[](const Key& key) { return own_[key]; }
-  size_t own_size() const { return own_.size(); }
 
  private:
   const LayeredMap* below_;

@@ -67,6 +67,8 @@ class Replay {
     std::shared_ptr<const Ending> failure;
     Epoch begun_in;
   };
+  // A failure that only a condition has led to may yet come again without one.
+  enum class Cure : std::uint8_t { under_conditions, everywhere };
   // A failure that was caught, but for which the block would have been left: the next candidate is being
   // tried.
   struct Detour {
@@ -134,7 +136,7 @@ class Replay {
   ProcessState state_;
   LayeredMap<const python::Module*, Imported> modules_;
   LayeredMap<python::SourceLine, ImportMemo::Try, std::map<python::SourceLine, ImportMemo::Try>> tries_;
-  LayeredMap<const void*, bool> taken_as_cured_;
+  LayeredMap<const void*, Cure> taken_as_cured_;
   std::unordered_set<const void*> changes_;  // of the process, by their causes
   std::vector<const python::Module*> imported_;
   std::vector<std::span<const python::Step>> passed_over_;  // their imports are not in `modules_`
@@ -150,6 +152,7 @@ class Replay {
   const Ending* handling_ = nullptr;
   std::vector<Detour> detours_;  // in the function or module that is running
   size_t imports_begun_ = 0;
+  size_t cures_ = 0;
   size_t notes_ = 0;  // that were put into traces
 
   bool has_lost_package_ = false;  // one has failed, and left behind the modules that it had imported
