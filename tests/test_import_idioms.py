@@ -43,6 +43,11 @@ INDIRECT_CALLS = {
         f"@now\ndef g():\n    {OPEN}",
         f"@later\ndef g():\n    {OPEN}",
     ),
+    "decorated twice": (
+        "def now(f):\n    f()\ndef named(name):\n    def wrap(f):\n        return f\n    return wrap",
+        f"@now\n@named('a')\ndef g():\n    {OPEN}",
+        f"@named('a')\ndef g():\n    {OPEN}",
+    ),
     "registered": (
         f"HOOKS = []\ndef hook(f):\n    HOOKS.append(f)\n@hook\ndef g():\n    {OPEN}",
         "for each in HOOKS:\n    each()",

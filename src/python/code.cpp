@@ -76,12 +76,13 @@ const ScriptSteps& Code::steps_on_import(const File& file) {
 }
 
 // Only start-up code has been read by now, so all that was added to a path holds for every import.
-void Code::read_start_up(const File& file) {
+void Code::read_start_up(std::span<const File* const> files) {
   std::vector<Start> starts;
-  for_each_step(steps_of(file).steps, [&](const Step& step, bool /*is_guarded*/) {
-    if (step.kind == Step::Kind::import) starts.push_back({step.module});
-  });
-  if (!tree_.is_complete() || !read_at_start_up_.insert(&file).second) return;
+  for (const File* file : files)
+    for_each_step(steps_of(*file).steps, [&](const Step& step, bool /*is_guarded*/) {
+      if (step.kind == Step::Kind::import) starts.push_back({step.module});
+    });
+  if (!tree_.is_complete() || std::exchange(has_read_start_up_, true)) return;
   read_ahead(std::move(starts));
   for (const auto& package : tree_.packages)
     if (const auto* workspace = find_in(workspaces_, package.get()))

@@ -39,8 +39,8 @@ class Code {
   const ScriptSteps& steps_of(const File& file);
   // The same, but its functions may not have been tried. That takes half the time.
   const ScriptSteps& steps_on_import(const File& file);
-  // Reads a `.pth` file, and puts on the path what it or the modules that it imports add.
-  void read_start_up(const File& file);
+  // Reads the `.pth` files, and puts on the path what they or the modules that they import add.
+  void read_start_up(std::span<const File* const> files);
   // These read on all threads: some files with their functions, or each module of some distributions.
   void read_functions(std::span<const File* const> files);
   void read_whole(const std::vector<const Package*>& owners);
@@ -84,7 +84,7 @@ class Code {
   std::unordered_map<const Package*, std::vector<const File*>> files_;
   std::unordered_map<const Package*, std::vector<const Module*>> modules_;
   std::unordered_set<const Package*> read_whole_;
-  std::unordered_set<const File*> read_at_start_up_;
+  bool has_read_start_up_ = false;
   std::vector<const File*> files_opened_;
   Strings names_opened_;
   std::unordered_map<const Module*, std::vector<const Module*>> named_;

@@ -72,12 +72,10 @@ void add_commands(python::Code& code, TopRoots& tops) {
 TopRoots find_top_roots(python::Code& code, const AskedImports& asked) {
   const Tree& tree = code.tree();
   TopRoots tops;
-  for (const File& file : tree.files) {
-    if (file.path.ends_with(".pth") && parent_of(file.path) == tree.site_packages) {
-      code.read_start_up(file);
+  for (const File& file : tree.files)
+    if (file.path.ends_with(".pth") && parent_of(file.path) == tree.site_packages)
       tops.at_start_up.push_back({.kind = Root::Kind::top_level, .script = &file});
-    }
-  }
+  code.read_start_up(transformed(tops.at_start_up, &Root::script));
   for (const python::Module* module : top_level_modules(code)) {
     const bool is_helper = module->name.starts_with('_') && !module->is_package();
     (is_helper ? tops.helpers : tops.packages)

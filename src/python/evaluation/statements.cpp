@@ -165,13 +165,17 @@ void Evaluator::define_function(const Statement& statement) {
 
 // Decorators are followed only in and into files that open libraries.
 void Evaluator::note_decorator(const Statement& statement) {
-  const Value named = evaluate(statement.expressions[0], false);
-  if (!frame_.scope->file->may_open_libraries && !is_from_library_opener(named)) return;
-  Value decorator = follow(named);
-  if (!statement.name.empty())
-    decorator =
-        decorator.is(Kind::function) ? call_value(decorator, {.has_more = true}, statement.line) : Value();
-  decorators_.push_back(std::move(decorator));
+  const Expression& written = statement.expressions[0];
+  const bool is_made_by_call = written.kind == Expression::Kind::call;
+  Values outer = std::exchange(decorators_, {});  // they are not for a function that is defined meanwhile
+  const Value named = evaluate(is_made_by_call ? written.parts[0] : written, false);
+  if (frame_.scope->file->may_open_libraries || is_from_library_opener(named)) {
+    const Value found = follow(named);
+    if (!is_made_by_call) outer.push_back(found);
+    if (is_made_by_call && found.is(Kind::function))
+      outer.push_back(call_value(found, {.has_more = true}, statement.line));
+  }
+  decorators_ = std::move(outer);
 }
 
 }  // namespace wheelaudit::python

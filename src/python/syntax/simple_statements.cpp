@@ -50,6 +50,14 @@ void parse_assignment(Tokens tokens, Statement& statement) {
   for (const Tokens part : parts) statement.expressions.push_back(parse_expression(part));
 }
 
+// The arguments of a call are long and tell nothing, so they are left out.
+Expression parse_decorator(Tokens tokens) {
+  const size_t opening = find_outermost(tokens, "(");
+  Expression named = parse_expression(tokens.first(opening));
+  if (opening == tokens.size()) return named;
+  return {.kind = Expression::Kind::call, .parts = {std::move(named)}};
+}
+
 Statement parse_simple_statement(Tokens tokens) {
   using enum Statement::Kind;
   const Token& first = tokens.front();
@@ -83,10 +91,7 @@ Statement parse_simple_statement(Tokens tokens) {
   } else if (first.is("@")) {
     const bool uses_operator = std::ranges::any_of(rest, is_operator_user, &Token::text);
     statement.kind = uses_operator ? expression : decorator;
-    // Arguments are long and tell nothing, so of any other call only the function is kept.
-    const size_t call = uses_operator ? rest.size() : find_outermost(rest, "(");
-    statement.expressions.push_back(parse_expression(rest.first(call)));
-    if (call < rest.size()) statement.name = "()";
+    statement.expressions.push_back(uses_operator ? parse_expression(rest) : parse_decorator(rest));
   } else if (!first.is("del")) {
     parse_assignment(tokens, statement);
   }

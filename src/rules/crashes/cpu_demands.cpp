@@ -163,7 +163,6 @@ class DemandFinder {
   const analysis::Reachability& reach_;
   std::uint64_t size_of_binaries_ = 0;
   mutable std::unordered_map<const File*, bool> tests_cpu_;
-
   std::unordered_map<const File*, CpuDemand> demands_;
 };
 

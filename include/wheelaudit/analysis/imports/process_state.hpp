@@ -98,7 +98,6 @@ struct ProcessState {
 
   LayeredMap<std::string_view, Mapped> libraries;  // by each name that they go by
   DlopenState dlopen_state;
-
   std::deque<Opened> openings;
   std::deque<Region> regions;
 };

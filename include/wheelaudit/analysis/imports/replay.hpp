@@ -153,8 +153,7 @@ class Replay {
   std::vector<Detour> detours_;  // in the function or module that is running
   size_t imports_begun_ = 0;
   size_t cures_ = 0;
-  size_t notes_ = 0;  // that were put into traces
-
+  size_t notes_ = 0;               // that were put into traces
   bool has_lost_package_ = false;  // one has failed, and left behind the modules that it had imported
   int guards_ = 0;
   int depth_ = 0;
