@@ -102,6 +102,13 @@ def test_a_handler_may_leave_the_raising_to_a_helper(house, body, failing):
     assert_imports(house, failing)
 
 
+@pytest.mark.parametrize(("test", "failing"), [("TYPE_CHECKING", set()), ("not TYPE_CHECKING", {"app"})])
+def test_type_checking_is_false_whichever_module_hands_it_on(house, test, failing):
+    code = f"from .compat import TYPE_CHECKING\nif {test}:\n    import app._gone"
+    distribution(house, "app", {"app/__init__.py": code, "app/compat.py": b"from typing import *\n"})
+    assert_imports(house, failing)
+
+
 EXTENDS_PATH = """version = ".".join(sys.version.split(".")[:2])
 sys.path.append(os.path.join(os.path.dirname(__file__), "shared.prefix", "python" + version, "site"))"""
 

@@ -24,7 +24,6 @@ Replay::Replay(const Setting& setting, const Replay* earlier)
       modules_(earlier != nullptr ? &earlier->modules_ : nullptr),
       tries_(earlier != nullptr ? &earlier->tries_ : nullptr),
       taken_as_cured_(earlier != nullptr ? &earlier->taken_as_cured_ : nullptr),
-
       has_lost_package_(earlier != nullptr && earlier->has_lost_package_) {}
 
 bool Replay::run(const Root& root) {

@@ -41,7 +41,6 @@ Ending Replay::open(const File& file, Role role, const python::Step& how) {
   Request request{.file = &file, .works = true, .is_global = how.is_global == Answer::yes};
   setting_.memo.add_importer(&file, importer());
   DlopenModel::Outcome outcome;
-
   if (setting_.dlopen_model != nullptr) {
     outcome =
         setting_.dlopen_model->open(file, python::is_extension_module(file) ? Role::extension : role, state_,
