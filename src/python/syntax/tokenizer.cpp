@@ -19,6 +19,7 @@ constexpr CharacterSet characters_that(Test test) {
 }
 
 constexpr CharacterSet name_characters = characters_that(is_name_character);
+constexpr CharacterSet blank_characters = characters_that([](char c) { return is_blank(c) || c == '\f'; });
 constexpr CharacterSet comment_characters = characters_that([](char c) { return c != '\n' && c != '\r'; });
 constexpr CharacterSet plain_string_characters =
     characters_that([](char c) { return std::string_view("'\"\\\n\r{").find(c) == std::string_view::npos; });
@@ -47,6 +48,9 @@ bool is_string_prefix(std::string_view word) {
 
 }  // namespace
 
+LexicalFault::LexicalFault(int found_at, int start, std::string_view why)
+    : Malformed(fmt::format("line {}: {}", found_at, why)), line(start), reason(why) {}
+
 Tokenizer::Tokenizer(std::string_view source, int first_line)
     : source_(source),
       line_(first_line),
@@ -56,9 +60,7 @@ Tokenizer::Tokenizer(std::string_view source, int first_line)
   if (source_.find('\0') != std::string_view::npos) fail("it has a null byte");
 }
 
-void Tokenizer::fail(std::string_view reason) const {
-  throw Malformed(fmt::format("line {}: {}", line_, reason));
-}
+void Tokenizer::fail(std::string_view reason) const { throw LexicalFault(line_, token_line_, reason); }
 
 bool Tokenizer::take_line_end() {
   if (peek() != '\n' && peek() != '\r') return false;
@@ -69,7 +71,6 @@ bool Tokenizer::take_line_end() {
 
 void Tokenizer::skip_comment() { at_ = skip_all(source_, at_, comment_characters); }
 
-// Passes over lines without code. False if there is no other.
 bool Tokenizer::read_indent(LogicalLine& line) {
   constexpr int tab_size = 8;
   do {
@@ -114,6 +115,87 @@ bool Tokenizer::read(LogicalLine& line) {
     if (brackets > 0) fail("a bracket is never closed");
   }
   return true;
+}
+
+Token Tokenizer::next() {
+  is_exact_ = true;
+  skip_gap();
+  token_line_ = line_;
+  const size_t start = at_;
+  const char c = peek();
+  Token token{.line = line_};
+  if (c == '\0' && open_brackets_ > 0) {
+    token_line_ = bracket_line_;
+    fail("a bracket is never closed");
+  }
+  if (is_digit(c) || (c == '.' && is_digit(peek(1)))) {
+    token.kind = Token::Kind::number;
+    skip_number();
+  } else if (is_name_character(c) || is_quote(c)) {
+    return read_token(0);
+  } else if (c != '\0' && !take_line_end()) {
+    token.kind = Token::Kind::symbol;
+    if (opens_bracket(c) && open_brackets_++ == 0) bracket_line_ = line_;
+    if (closes_bracket(c) && open_brackets_-- == 0) fail("a bracket is closed that was not opened");
+    if (c == '.' && peek(1) == '.' && peek(2) == '.') at_ += 2;
+    skip_symbol();
+  }
+  token.text = {source_.data() + start, at_ - start};
+  return token;
+}
+
+Tokenizer Tokenizer::of_field(std::string_view rest, int line) const {
+  Tokenizer field = *this;
+  field.source_ = rest;
+  field.at_ = 0;
+  field.line_ = field.bracket_line_ = line;
+  field.open_brackets_ = 1;
+  return field;
+}
+
+// What lies between two tokens of a logical line.
+void Tokenizer::skip_gap() {
+  while (true) {
+    at_ = skip_all(source_, at_, blank_characters);
+    if (peek() == '#') skip_comment();
+    if (peek() == '\\') {
+      token_line_ = line_;
+      ++at_;
+      if (!take_line_end() && peek() != '\0') fail("a backslash is not at the end of its line");
+      // CPython adds a line end after a last CRLF.
+      if (peek() == '\0' && !source_.ends_with("\r\n")) fail("it ends after a backslash");
+    } else if (open_brackets_ == 0 || !take_line_end()) {
+      return;
+    }
+  }
+}
+
+void Tokenizer::skip_digits(std::string_view digits) {
+  while (contains(digits, peek()) || (peek() == '_' && contains(digits, peek(1)))) ++at_;
+}
+
+// A name may follow at once, as in `1if`.
+void Tokenizer::skip_number() {
+  constexpr std::string_view hexadecimal = "0123456789abcdefABCDEF";
+  constexpr std::string_view decimal = hexadecimal.substr(0, 10);
+  const auto is_at = [&](size_t ahead, char letter) { return (peek(ahead) | ' ') == letter; };
+  if (peek() == '0' && (is_at(1, 'x') || is_at(1, 'o') || is_at(1, 'b'))) {
+    const std::string_view digits = is_at(1, 'x') ? hexadecimal : decimal.substr(0, is_at(1, 'o') ? 8 : 2);
+    const size_t first_digit = at_ += 2;
+    skip_digits(digits);
+    if (at_ == first_digit) fail("a number has no digits");
+    return;
+  }
+  skip_digits(decimal);
+  if (peek() == '.') {
+    ++at_;
+    if (is_digit(peek())) skip_digits(decimal);
+  }
+  if (const size_t digit = peek(1) == '+' || peek(1) == '-' ? 2 : 1; is_at(0, 'e') && is_digit(peek(digit))) {
+    at_ += digit;
+    skip_digits(decimal);
+  }
+  if (is_at(0, 'j')) ++at_;
 }
 
 bool Tokenizer::pass_over_lines(int indent, bool (*matters)(std::string_view)) {
@@ -251,9 +333,11 @@ void Tokenizer::skip_field(int nesting) {
 }
 
 void Tokenizer::skip_format_specification(int nesting) {
-  while (at_ < source_.size()) {
+  for (const int first_line = line_; at_ < source_.size();) {
     if (take_line_end()) continue;
     const char c = source_[at_++];
+    if (is_exact_ && ((c == '{' && peek() == '{') || (c == '#' && line_ != first_line)))
+      throw LimitExceeded("releases differ in where this f-string ends");
     if (c == '}') return;
     if (c == '{') skip_field(nesting + 1);
   }

@@ -29,6 +29,14 @@ struct LogicalLine {
   bool is_cut = false;  // it is a long table of data, and only its first tokens were kept
 };
 
+// What CPython could not tokenize either.
+struct LexicalFault : Malformed {
+  LexicalFault(int found_at, int start, std::string_view why);
+
+  int line;  // where the string or the bracket starts, if it comes from `Tokenizer::next`
+  std::string_view reason;
+};
+
 class Tokenizer {
  public:
   explicit Tokenizer(std::string_view source, int first_line = 1);
@@ -40,6 +48,16 @@ class Tokenizer {
   // much less than their tokens would. Gives whether any of them has a `return`.
   bool pass_over_lines(int indent, bool (*matters)(std::string_view));
 
+  // In place of `read`, a check of the grammar takes a line's indentation and then one token at a time.
+  // Passes over lines without code. False if there is no other.
+  bool read_indent(LogicalLine& line);
+  // Gives `Kind::end` after the line's last. No line is cut, and a number or `...` is exactly one token.
+  // Throws LexicalFault, or LimitExceeded where CPython's releases would give different tokens.
+  Token next();
+  // One for `next` to read a field of an f-string. `rest` is a part of the source that starts after the
+  // brace.
+  Tokenizer of_field(std::string_view rest, int line) const;
+
  private:
   bool pass_over_line(bool (*matters)(std::string_view), bool& returns);
   bool skip_plain_docstring(char quote);
@@ -47,18 +65,25 @@ class Tokenizer {
   [[noreturn]] void fail(std::string_view reason) const;
   bool take_line_end();
   void skip_comment();
-  bool read_indent(LogicalLine& line);
   Token read_token(int nesting);
   void skip_string(std::string_view prefix, int nesting);
   void skip_field(int nesting);
   void skip_format_specification(int nesting);
   void skip_symbol();
+  void skip_gap();
+  void skip_digits(std::string_view digits);
+  void skip_number();
 
   std::string_view source_;
   size_t at_ = 0;
   int line_;
   bool has_no_break_space_;
   bool has_carriage_return_;
+  // Only `next` keeps these.
+  bool is_exact_ = false;
+  int open_brackets_ = 0;
+  int bracket_line_ = 0;
+  int token_line_ = 0;
 };
 
 // A string token, taken apart.
