@@ -26,7 +26,7 @@ target_link_libraries(fuzz_upload PRIVATE plain::z-ng)
 add_library(fuzz_replay OBJECT fuzz/replay.cpp)
 target_link_libraries(fuzz_replay PRIVATE wheelaudit_core)
 
-foreach(driver IN ITEMS binary_facts instructions packaging_answers python_imports)
+foreach(driver IN ITEMS binary_facts instructions packaging_answers python_grammar python_imports)
   add_executable(${driver} drivers/${driver}.cpp)
   target_link_libraries(${driver} PRIVATE wheelaudit_core)
   target_compile_options(${driver} PRIVATE -O0)

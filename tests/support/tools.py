@@ -73,6 +73,10 @@ def old_libstdcxx(gcc):
     return conda(f"libstdcxx-{gcc}", f"libstdcxx-ng={gcc}") / "lib"
 
 
+def cpython(minor):
+    return conda(f"python-3.{minor}", f"python=3.{minor}") / "bin/python"
+
+
 def musl_root():
     return debian("musl", "musl", "musl-dev")
 
