@@ -27,6 +27,7 @@ import gcc_history
 import glibc_history
 import numpy_history
 import python_history
+import standard_library
 import upload_lists
 from glibc_history import exports, numbers
 
@@ -147,7 +148,7 @@ TABLES: dict[str, Callable[[], Iterator[Row]]] = {
     "numpy-releases": numpy_history.table,
     "cpus": cpu_models.table,
     "debian-libraries": debian_libraries.table,
-    "standard-modules": python_history.standard_modules,
+    "standard-modules": standard_library.table,
     "classifiers": upload_lists.classifiers,
     "licences": upload_lists.licences,
 }

@@ -1,5 +1,4 @@
-"""Work out from real interpreters which releases of CPython export each symbol of its C API, and
-which modules they come with.
+"""Work out from real interpreters which releases of CPython export each symbol of its C API.
 
 The builds are conda-forge's, for x86_64. Of each series the first and the last are read, and those between
 only where their neighbours differ.
@@ -10,7 +9,6 @@ from __future__ import annotations
 import asyncio
 import functools
 import re
-import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -89,20 +87,3 @@ def table() -> Iterator[list[str]]:
     yield ["symbol", *order]
     for name in sorted(set().union(*columns)):
         yield [name, *(column.get(name, "-") for column in columns)]
-
-
-def standard_modules() -> Iterator[list[str]]:
-    """Python lists its own modules from 3.10 on. The few that 3.9 had and 3.10 lacks do not matter here."""
-    series = [each for each in find_builds() if re.fullmatch(r"3\.\d\d", each)]
-    names: set[str] = set()
-    for each in series:
-        with tempfile.TemporaryDirectory() as prefix:
-            here = rattler.VirtualPackage.detect()
-            records = asyncio.run(rattler.solve(["conda-forge"], [f"python={each}"], virtual_packages=here))
-            asyncio.run(rattler.install(records, prefix, execute_link_scripts=False, show_progress=False))
-            question = "import sys; print(*sys.stdlib_module_names)"
-            names.update(subprocess.check_output([f"{prefix}/bin/python", "-c", question], text=True).split())
-    yield ["# The top-level modules of the standard library, in any release and on any system."]
-    yield [f"# Source: sys.stdlib_module_names of conda-forge's CPython {' '.join(sorted(series))}."]
-    yield ["module"]
-    yield from ([name] for name in sorted(names))

@@ -13,7 +13,8 @@ bool stops_every_import(const Finding& finding) {
 
 // A warning tells of an import only if it says that the load may fail.
 ImportOutcome outcome_by(const Finding& finding) {
-  if (finding.severity == Severity::error && !finding.flags.inferred) return ImportOutcome::fails;
+  if ((finding.severity == Severity::error && !finding.flags.inferred) || finding.fails_by_design)
+    return ImportOutcome::fails;
   const bool may_fail =
       finding.flags.unknown || !finding.loader_says.text.empty() || finding.severity == Severity::error;
   return may_fail && finding.severity != Severity::note ? ImportOutcome::unknown : ImportOutcome::works;

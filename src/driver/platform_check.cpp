@@ -16,6 +16,19 @@ analysis::NativeEntryPoints entry_points_of(const rules::InputContext& input, co
   return analysis::find_used_entry_points(input.installation, platform);
 }
 
+// Of two faults in Python, the replay knows which comes first. Of a crash in a binary, it does not.
+void doubt_what_python_says(Findings& findings) {
+  std::set<std::string_view> stopped_by_binaries;
+  for (const Finding& finding : findings)
+    if (finding.python_says.text.empty() && finding.severity == Severity::error &&
+        !finding.member.ends_with(".py"))
+      stopped_by_binaries.insert(finding.stops.begin(), finding.stops.end());
+  for (Finding& finding : findings)
+    if (std::ranges::any_of(finding.stops,
+                            [&](const std::string& name) { return stopped_by_binaries.contains(name); }))
+      finding.python_says.is_certain = false;
+}
+
 }  // namespace
 
 PlatformCheck::PlatformCheck(const systems::System& system, const rules::InputContext& input,
@@ -40,6 +53,7 @@ Findings PlatformCheck::run_rules() const {
     add_findings_of_variant(findings, with_impact(run_platform_rules(there.context_), &there.context_),
                             there.platform_->condition);
   }
+  doubt_what_python_says(findings);
   return findings;
 }
 

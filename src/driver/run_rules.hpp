@@ -13,7 +13,10 @@ inline void add_findings_of(std::string_view rule, Findings found, Findings& all
     found.resize(limits::findings);
     all.push_back(limit_finding(fmt::format("it has more than {} findings of {}", limits::findings, rule)));
   }
-  for (Finding& finding : found) all.emplace_back(std::move(finding)).rule = rule;
+  for (Finding& finding : found) {
+    if (finding.rule.empty()) finding.rule = rule;
+    all.push_back(std::move(finding));
+  }
 }
 
 // Runs one kind of check of every rule that has it.

@@ -34,6 +34,8 @@ FindingReport word_for(bool installer, Finding finding) {
     if (cause.consequence.empty())
       cause.consequence = fmt::format("the loader {} say: {}", is_certain ? "will" : "may", quote);
   }
+  if (const auto& [quote, is_certain] = finding.python_says; !quote.empty() && cause.consequence.empty())
+    cause.consequence = fmt::format("Python {} say: {}", is_certain ? "will" : "may", quote);
   return {.rule = std::string(finding.rule),
           .key = report::key_of(finding.rule, cause, finding.member),
           .severity = finding.severity,

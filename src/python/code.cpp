@@ -2,7 +2,10 @@
 
 #include "python/binary_strings.hpp"
 #include "python/evaluation/workspace.hpp"
+#include "python/names/tricks.hpp"
+#include "python/start_up.hpp"
 #include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
 
 namespace wheelaudit::python {
 
@@ -10,24 +13,44 @@ packaging::MarkerValues visible_to_code(packaging::MarkerValues markers) {
   static const Strings visible = split_any(
       "implementation_name os_name platform_machine platform_python_implementation platform_system "
       "python_version sys_platform");
-  std::erase_if(markers, [](const auto& marker) { return !contains(visible, marker.first); });
+  std::erase_if(markers, [](const auto& marker) {
+    return marker.first == library_differences ? marker.second.empty() : !contains(visible, marker.first);
+  });
   return markers;
 }
 
-Code::Code(const Tree& tree, packaging::MarkerValues markers, Pool* pool)
-    : tree_(tree), markers_(std::move(markers)), pool_(pool) {}
+Code::Code(const Tree& tree, packaging::MarkerValues markers, Pool* pool, const Scrutiny* scrutiny)
+    : tree_(tree), markers_(std::move(markers)), pool_(pool), scrutiny_(scrutiny) {}
 
 Code::~Code() = default;
 
 Workspace& Code::workspace_of(const Package* owner) {
   std::unique_ptr<Workspace>& workspace = workspaces_[tree_.is_complete() ? owner : nullptr];
-  if (!workspace) workspace = std::make_unique<Workspace>(modules(), markers_, owner);
+  if (!names_) names_.emplace(modules());
+  if (!workspace) workspace = std::make_unique<Workspace>(*names_, markers_, owner, scrutiny_);
   return *workspace;
 }
 
-ModuleIndex& Code::modules() { return index_ ? *index_ : index_.emplace(tree_); }
+ModuleIndex& Code::modules() { return index_ ? *index_ : index_.emplace(tree_, markers_); }
 
-PackageNames& Code::package_names() { return workspace_of(nullptr).package_names; }
+Namespaces& Code::namespaces() { return workspace_of(nullptr).namespaces; }
+
+StandardModules& Code::standard_modules() { return workspace_of(nullptr).standard_modules; }
+
+bool Code::depends_on_release() const {
+  return std::ranges::any_of(workspaces_ | std::views::values, [](const auto& workspace) {
+    return workspace->standard_modules.has_varied() || workspace->library.has_told_version();
+  });
+}
+
+std::vector<const File*> Code::start_up_files() const {
+  std::vector<const File*> files;
+  const Version python = Version::parse(value_or(markers_, "python_version", ""));
+  for (const File& file : tree_.files)
+    if (is_read_at_start_up(tree_, file, python)) files.push_back(&file);
+  std::ranges::stable_partition(files, [](const File* file) { return file->path.ends_with(".pth"); });
+  return files;
+}
 
 std::span<const File* const> Code::files_of(const Package* owner) {
   if (files_.empty()) {
@@ -241,6 +264,36 @@ bool Code::may_mention(const File& file, std::string_view name) {
         bytes_searched_ > limits::bytes_searched_again || python::may_mention(tree_, file, {name});
   }
   return mentioned->second;
+}
+
+bool Code::hook_quotes(const File& file, std::string_view name) {
+  return names_->tricks_of(file).quoted_words.contains(name);
+}
+
+// A function that is not followed may do it, so this goes through the words of each file again.
+std::set<std::string> Code::names_set_from_outside(const Strings& names) {
+  std::vector<const File*> files;
+  for (const File& file : names.empty() ? std::span<const File>() : tree_.files)
+    if (const auto* workspace = find_in(workspaces_, file.package);
+        tree_.is_complete() ? workspace != nullptr && (*workspace)->scripts.contains(&file)
+                            : file.path.ends_with(".py"))
+      files.push_back(&file);
+  std::set<std::string> set;
+  std::mutex mutex;
+  for_each_task(files.size(), [&](size_t i) {
+    const std::string source = tree_.read_source(*files[i]).value_or("");
+    const bool may_fill = has_word(source, "setattr") || has_word(source, "__dict__");
+    for (const std::string& dotted : names) {
+      const std::vector<std::string_view> parts = split(dotted, '.');
+      const std::string_view module = parts[parts.size() - 2];
+      if (!has_word(source, module) || (!may_fill && !has_word(source, parts.back()))) continue;
+      const Tricks& tricks = names_->tricks_of(*files[i]);
+      const std::scoped_lock lock(mutex);
+      if (tricks.set_attributes.contains(parts.back()) || tricks.filled_modules.contains(module))
+        set.insert(dotted);
+    }
+  });
+  return set;
 }
 
 }  // namespace wheelaudit::python

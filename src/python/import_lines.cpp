@@ -24,6 +24,8 @@ std::string_view take_from_end(std::string_view& text, Test test) {
 
 bool ends_before_statement(std::string_view text) {
   take_from_end(text, is_blank);
+  if (text.ends_with("lazy")) text.remove_suffix(4);
+  take_from_end(text, is_blank);
   return text.empty() ||
          mentions("\n\r:;\xBF", text.substr(text.size() - 1));  // the last ends a byte order mark
 }
@@ -48,8 +50,9 @@ std::string_view list_of_names(std::string_view text) {
   return text;
 }
 
-void add_entry(std::string& lines, std::string_view module, std::string_view names = {}) {
-  lines.append(module).append(1, ' ').append(names).append(1, end_of_entry);
+void add_entry(std::string& lines, std::string_view module, std::string_view names = {},
+               bool is_outermost = false) {
+  lines.append(module).append(1, is_outermost ? ' ' : '\t').append(names).append(1, end_of_entry);
 }
 
 // Takes the word `import`, which stands between the two texts. Returns how much of `after` belongs to it.
@@ -59,7 +62,11 @@ size_t add_statement(std::string_view before_it, std::string_view after, std::st
     return 0;
   }
   if (after.empty() || is_name_character(after[0])) return 0;
+  const auto starts_line = [](std::string_view text) {
+    return text.empty() || mentions("\n\r\xBF", text.substr(text.size() - 1));
+  };
   const bool is_plain = ends_before_statement(before_it);
+  const bool is_plain_and_outermost = starts_line(before_it);
   take_from_end(before_it, is_blank);
   const std::string_view module = is_plain ? "" : take_from_end(before_it, is_module_character);
   take_from_end(before_it, is_blank);
@@ -67,9 +74,10 @@ size_t add_statement(std::string_view before_it, std::string_view after, std::st
     return 0;
   const std::string_view names = list_of_names(after);
   if (is_plain)
-    for (const std::string_view name : ImportLine{"", names}.names()) add_entry(lines, name);
+    for (const std::string_view name : ImportLine{"", names}.names())
+      add_entry(lines, name, {}, is_plain_and_outermost);
   else
-    add_entry(lines, module, names);
+    add_entry(lines, module, names, starts_line(before_it));
   return names.size();
 }
 
@@ -113,6 +121,7 @@ void skim_script(std::string_view start, File& file, bool keep_import_lines) {
   thread_local std::string lines;
   lines.clear();
   add_statements(start, lines, most_bytes_kept);
+  file.seems_malformed = start.find('\0') != std::string_view::npos || long_text_mentions(start, "<<<<<<< ");
   file.is_skimmed_whole = start.size() == file.size && lines.size() <= most_bytes_kept;
   file.may_open_libraries =
       (has_word(lines, "ctypes") || long_text_mentions(lines, "cffi")) && names_a_way_to_open(start);
@@ -144,8 +153,8 @@ std::vector<ImportLine> split_import_lines(std::string_view kept) {
   std::vector<ImportLine> lines;
   for (std::string_view rest = kept; !rest.empty();) {
     const std::string_view entry = rest.substr(0, rest.find(end_of_entry));
-    const size_t space = entry.find(' ');
-    lines.push_back({entry.substr(0, space), entry.substr(space + 1), entry});
+    const size_t space = before(entry, " \t").size();
+    lines.push_back({entry.substr(0, space), entry.substr(space + 1), entry, entry[space] == ' '});
     rest.remove_prefix(entry.size() + 1);
   }
   return lines;

@@ -1,6 +1,5 @@
 #include "wheelaudit/python/modules.hpp"
 
-#include "wheelaudit/base/table.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 
@@ -11,11 +10,6 @@ namespace {
 constexpr int deepest_package = 64;
 
 }  // namespace
-
-bool is_standard_module(std::string_view name) {
-  static const SortedTable standard_modules("standard-modules.tsv");
-  return name == "__main__" || !standard_modules.find(name).empty();
-}
 
 bool Module::is_within(const Module& package) const {
   return this == &package || (parent != nullptr && parent->is_within(package));
@@ -30,8 +24,11 @@ std::vector<const File*> Module::builds_for(const Version& python) const {
   return taken;
 }
 
-ModuleIndex::ModuleIndex(const Tree& tree)
-    : tree_(tree), roots_(tree.site_folders()), site_folders_(std::max<size_t>(roots_.size(), 1)) {
+ModuleIndex::ModuleIndex(const Tree& tree, const packaging::MarkerValues& markers)
+    : tree_(tree),
+      standard_(markers),
+      roots_(tree.site_folders()),
+      site_folders_(std::max<size_t>(roots_.size(), 1)) {
   if (roots_.empty())
     roots_.push_back(tree.find(tree.root + "/__init__.py") != nullptr ? parent_of(tree.root)
                                                                       : std::string_view(tree.root));
@@ -77,7 +74,8 @@ const Module* ModuleIndex::top_level(std::string_view name, const Module* import
   for (const std::string_view root : roots_) {
     const Module* found = find(root, name, nullptr);
     // The standard library comes before site-packages, which may hold an old backport of it.
-    if (found == nullptr || (root == tree_.site_packages && tree_.is_complete() && is_standard_module(name)))
+    if (found == nullptr ||
+        (root == tree_.site_packages && tree_.is_complete() && standard_.has_top_level(name)))
       continue;
     if (!found->is_namespace()) return found;
     if (first_namespace == nullptr) first_namespace = found;
@@ -146,7 +144,8 @@ ModuleIndex::Lookup ModuleIndex::look_up(std::string_view name, const Module* im
 
 std::string_view ModuleIndex::absent_part(std::string_view name) {
   const std::string_view top = before(name, ".");
-  if (!tree_.is_complete() || top.empty() || is_standard_module(top)) return "";
+  if (!tree_.is_complete() || top.empty() || is_standard_module(top) || standard_.has_top_level(top))
+    return "";
   const auto [deepest, absent] = look_up(name, nullptr);
   if (deepest == nullptr) return top;
   for (const Module* outer = deepest; outer != nullptr; outer = outer->parent)

@@ -5,6 +5,7 @@
 #include "scan/environment.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/packaging/layout.hpp"
+#include "wheelaudit/python/standard_modules.hpp"
 
 namespace wheelaudit::scan {
 
@@ -92,6 +93,10 @@ Strings inspect_python(Tree& environment) {
   const Version release =
       type_of(python) == FileType::regular && fault.lost.empty() ? release_of(python) : Version();
   if (release.empty()) return {};
+  const std::string home = read_venv_settings(root)["home"];
+  const bool is_copy = is_within(real_path(python), root) && !home.empty();
+  environment.markers[std::string(python::library_differences)] =
+      python::compare_standard_library(is_copy ? real_path(home) + "/python" : real_path(python), release);
 
   const auto folders = release_folders(root, "site-packages");
   std::set<std::string> seen{"setuptools", "wheel"};  // venv once added these itself

@@ -50,7 +50,7 @@ void audit_package(std::string_view input) {
                                      analysis::find_entry_points(tree, setup.machine),
                                      {setup.machine.kind, {.reuses_by_soname = true}, {}, markers});
   for (const File* binary : tree.binaries) reach.breakage_of(*binary);
-  reach.absent_modules();
+  reach.import_faults();
 }
 
 }  // namespace

@@ -94,6 +94,9 @@ constexpr std::uint64_t debug_rows = 100'000'000;
 // Python code past these is unknown, and proves nothing.
 constexpr std::uint64_t python_source = 8 * mib;
 constexpr std::uint64_t python_steps = 500'000;  // imports and loads in one input
+// Without --upload, all imports of a lone wheel are walked if it has no more Python than one of these allows.
+constexpr std::uint64_t python_always_walked = 128 * kib;
+constexpr std::uint64_t bytes_per_python_walked = 500;
 constexpr std::uint64_t python_paths_listed = 5'000'000;
 constexpr std::uint64_t bytes_searched_again = 4 * gib;  // for names that code may define or load
 constexpr std::uint64_t replay_steps = 50'000'000;       // taken for one input on one platform

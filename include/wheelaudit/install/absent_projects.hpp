@@ -1,5 +1,4 @@
-// Which imports fail for want of a project. A project that is absent cannot say what its modules are called,
-// so each import that nothing provides is laid to the absent project whose name it is most like.
+// Which imports fail for want of a project that is required.
 #pragma once
 
 #include "wheelaudit/analysis/imports/requests.hpp"
@@ -12,6 +11,7 @@ struct FailingImport {
   std::string module;
   analysis::Breakage breakage;
   bool is_taken_from_namespace = false;  // as in `from google import protobuf`
+  bool may_come_later = false;           // than another fault
 };
 
 // By project. Only the package's own code counts, and only what no `try` or condition guards. `absences` are

@@ -26,10 +26,10 @@ struct Flags {
   bool unknown = false;    // too little is known of its targets to tell whether it breaks what it names
 };
 
-// The loader's own message, which is the text that users search for.
+// The loader's or Python's own message, which is the text that users search for.
 struct Quote {
   std::string text;
-  bool is_certain = true;  // if not, the loader may come to another fault first
+  bool is_certain = true;  // if not, it may come to another fault first
 };
 
 struct Finding {
@@ -40,6 +40,8 @@ struct Finding {
   Strings evidence;              // lines shown under the member
   Details details;
   Quote loader_says;
+  Quote python_says;
+  bool fails_by_design = false;  // it is a note, though the imports that it stops do fail
   Flags flags;
   Strings breaks;               // the modules and commands that it stops
   Strings chain;                // how the first of those leads to the fault

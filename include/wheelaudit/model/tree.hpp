@@ -56,6 +56,7 @@ struct File {
   bool has_shebang = false;
   bool may_open_libraries = false;  // it is Python that seems to, or to add a folder of DLLs
   bool may_open_own_files = false;  // and it seems to do so as it is imported, by a path from its own
+  bool seems_malformed = false;     // it is Python with a null byte, or the marker of a merge conflict
   bool is_skimmed_whole = true;     // if not, `import_lines` lacks some
 };
 

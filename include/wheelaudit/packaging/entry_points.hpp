@@ -8,6 +8,13 @@ namespace wheelaudit::packaging {
 
 struct EntryPoint {
   bool is_script() const { return group == "console_scripts" || group == "gui_scripts"; }
+  // The two parts of the target. Either may be empty.
+  std::string_view module() const { return target ? trim(before(*target, ":[")) : ""; }
+  std::string_view object() const {
+    return target && mentions(*target, ":")
+               ? trim(before(std::string_view(*target).substr(target->find(':') + 1), "["))
+               : "";
+  }
 
   std::string group;
   std::string name;

@@ -5,7 +5,7 @@
 
 #include "wheelaudit/base/pool.hpp"
 #include "wheelaudit/packaging/marker.hpp"
-#include "wheelaudit/python/package_names.hpp"
+#include "wheelaudit/python/namespaces.hpp"
 #include "wheelaudit/python/steps.hpp"
 
 namespace wheelaudit::python {
@@ -23,14 +23,26 @@ class Code {
     std::string_view function;
   };
 
-  Code(const Tree& tree, packaging::MarkerValues markers, Pool* pool = nullptr);
+  // To check every name that is taken, most modules must be parsed. That is always done in a complete
+  // installation, and in a lone wheel if the caller has compiled its files.
+  struct Scrutiny {
+    std::unordered_set<const File*> uncompilable;  // by some Python
+  };
+
+  Code(const Tree& tree, packaging::MarkerValues markers, Pool* pool = nullptr,
+       const Scrutiny* scrutiny = nullptr);
   Code(const Code&) = delete;
   Code& operator=(const Code&) = delete;
   ~Code();
 
   const Tree& tree() const { return tree_; }
   ModuleIndex& modules();
-  PackageNames& package_names();
+  Namespaces& namespaces();
+  StandardModules& standard_modules();
+  // Whether another release of Python might have given other steps for what has been read.
+  bool depends_on_release() const;
+  // The files that Python runs as it starts.
+  std::vector<const File*> start_up_files() const;
   // Those of one distribution, or those that belong to none. By name, with their packages.
   const std::vector<const Module*>& modules_of(const Package* owner);
   std::span<const File* const> files_of(const Package* owner);
@@ -68,6 +80,10 @@ class Code {
   const std::vector<const Module*>& modules_named_by(const Module& extension);
   // Whether the name is among a file's bytes, or that cannot be told.
   bool may_mention(const File& file, std::string_view name);
+  // Whether a file that hooks into imports has the name as a string.
+  bool hook_quotes(const File& file, std::string_view name);
+  // Those among the dotted names that a file which has been read may give to their modules.
+  std::set<std::string> names_set_from_outside(const Strings& names);
 
  private:
   // Each distribution of a complete installation has its own, so that threads can read them side by side.
@@ -79,7 +95,9 @@ class Code {
   const Tree& tree_;
   packaging::MarkerValues markers_;
   Pool* pool_;
+  const Scrutiny* scrutiny_;
   std::optional<ModuleIndex> index_;  // most audits never need one
+  std::optional<NameStore> names_;
   std::unordered_map<const Package*, std::unique_ptr<Workspace>> workspaces_;
   std::unordered_map<const Package*, std::vector<const File*>> files_;
   std::unordered_map<const Package*, std::vector<const Module*>> modules_;

@@ -17,7 +17,8 @@ struct ImportLine {
 
   std::string_view module;  // with its leading dots
   std::string_view names_text;
-  std::string_view text;  // of both
+  std::string_view text;      // of both
+  bool is_outermost = false;  // it stands in no block
 };
 
 // As `File::import_lines`, but without those that stand in strings. Throws Malformed.

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "wheelaudit/model/tree.hpp"
+#include "wheelaudit/python/standard_modules.hpp"
 
 namespace wheelaudit::python {
 
@@ -27,15 +28,12 @@ struct Module {
   std::string_view root;            // the folder on sys.path that it is found from
 };
 
-// Whether some release of Python comes with a top-level module of that name.
-bool is_standard_module(std::string_view name);
-
 // Threads may share it, while none adds to the path.
 class ModuleIndex {
  public:
   static constexpr size_t most_roots = 64;
   using Folders = std::span<const std::string_view>;
-  explicit ModuleIndex(const Tree& tree);
+  explicit ModuleIndex(const Tree& tree, const packaging::MarkerValues& markers = {});
 
   const Tree& tree() const { return tree_; }
   // Whether a module can be imported from a fresh Python, by its name.
@@ -55,7 +53,7 @@ class ModuleIndex {
   };
   Lookup look_up(std::string_view name, const Module* importer, Folders added = {});
 
-  // In a complete installation, the start of a name that no distribution provides. Otherwise empty.
+  // In a complete installation, the start of a name that no distribution provides, and no release of Python.
   std::string_view absent_part(std::string_view name);
 
   // Whether a file or a folder has the path, where case is ignored.
@@ -69,6 +67,7 @@ class ModuleIndex {
   const Module* package_at(std::string_view folder, int depth);
 
   const Tree& tree_;
+  const StandardModules standard_;
   std::vector<std::string_view> roots_;
   size_t site_folders_;  // they come first among the roots
   std::unordered_map<std::string_view, std::vector<const File*>> compiled_;  // by path, without any suffix

@@ -25,6 +25,8 @@ constexpr Errors import_error = 2;  // any other ImportError, such as a loader's
 constexpr Errors os_error = 4;      // from ctypes and cffi
 constexpr Errors other_error = 8;
 constexpr Errors system_exit = 16;
+constexpr Errors syntax_error = 32 | other_error;
+constexpr Errors attribute_error = 64 | other_error;
 
 // Where Windows looks for what a DLL needs, beside its own folders. ctypes' `winmode` can leave these out.
 struct DllSearch {
@@ -38,16 +40,20 @@ struct Step {
   // The comments say which fields count.
   enum class Kind : std::uint8_t {
     import,         // `module`; `name` lists what `from` takes of it; `binds_top`
-    import_absent,  // `name`, which the package `module` lacks, or without one, nothing has; `errors`
+    import_absent,  // `lack` of `name`, which is dotted, and was sought in `module` if that is given;
+                    // `errors`
     open,           // any one of `libraries`; `is_global`, `is_lazy`, `search`
-    open_outside,   // `name`, which is no file of the tree and may be empty; `is_global`
+    open_outside,   // `name`, which is no file of the tree and may be empty; `is_global`, `is_also_sought`
+    find_library,   // raises unless ctypes.util.find_library finds one for `name`
     open_unknown,   // `name`, which is how the path starts; `is_global`
     find_mapped,    // raises unless a library whose path has `name` in it is in the process
     add_folder,     // to the search for DLLs: `name`, which is empty if unknown; `errors` if that fails
     remove_folder,  // from that search: `name`
     set_flags,      // for later imports: `is_global`, `is_lazy`
     hook_imports,   // modules may be made at run time from here on: `name`, or any if it is empty
-    raise,          // `errors`; none for the one that is being handled
+    set_name,       // `name`, which is dotted, is given to its module; it ends in `*` if it is not known
+    change_path,    // something is added to sys.path
+    raise,          // `errors`; none for the one that is being handled; `name` if the code names a class
     leave,          // the nearest `block` of that `extent`
     block,          // `body`, `extent`
     possibly,       // `body` runs under a condition that is not known
@@ -57,6 +63,16 @@ struct Step {
     branch,         // `body` if the `try` at `at` went well, and else `otherwise`
   };
   enum class Extent : std::uint8_t { function, loop, iteration };  // widest first
+  enum class Lack : std::uint8_t {
+    submodule,        // of one of the tree's packages
+    project,          // no distribution has the module. A lone wheel leaves it to its requirements
+    standard_module,  // only another Python has it
+    name,
+    syntax,   // the file cannot be compiled, and `name` says why
+    consent,  // of a `raise`: the code gives up by itself
+  };
+
+  bool lacks(Lack what) const { return kind == Kind::import_absent && lack == what; }
 
   Kind kind;
   SourceLine at;
@@ -66,6 +82,10 @@ struct Step {
   // On Windows, PATH is searched for what its libraries need, as by cffi and by ctypes with `winmode=0`. Of a
   // folder: that search takes it in too.
   bool searches_path = false;
+  bool is_also_sought = false;  // as find_library does it, if the loader does not know the name
+  bool may_not_fail = false;  // it may not be run, or its error may be caught, in a way that is not followed
+  bool is_told_by_code = false;  // a module's `__getattr__` words the error
+  Lack lack = Lack::submodule;
   bool binds_top = false;  // as `import a.b` does, which imports `a` again if that has failed
   DllSearch search;
   bool is_absent = false;            // `name` is a path in the tree's own package, where nothing is

@@ -47,7 +47,7 @@ void Reachability::add_losses(const File& binary, bool lists_all,
       add_loss(*other.breakage);
   for (const Requests::Absent& other : without.absent)
     if (!requests_.has_absent(*other.step) &&
-        (other.step->module != nullptr || other.breakage.reach == Reach::import))
+        (other.step->lacks(python::Step::Lack::submodule) || other.breakage.reach == Reach::import))
       add_loss(other.breakage);
 }
 

@@ -29,7 +29,11 @@ std::string place_of(const Opened& opened) {
 
 DlopenModel::DlopenModel(const Installation& installation, const Platform& platform, Loader& loader,
                          const Loads& alone, Providers& providers)
-    : platform_(platform), effects_(installation), loader_(loader), providers_(providers) {
+    : installation_(installation),
+      platform_(platform),
+      effects_(installation),
+      loader_(loader),
+      providers_(providers) {
   for (const Load* load : alone) {
     if (load->role == Role::program || load->role == Role::copy) continue;
     loads_[{&load->entry(), OwnFolder::searched, {}, {}}] = load;
@@ -254,6 +258,15 @@ Found DlopenModel::find(const std::string& name, const ProcessState& state) {
   const Found found = loader_.find(name);
   return found.file != nullptr || platform_.kind == Platform::Kind::machine ? found
                                                                             : Found{Found::Status::unknown};
+}
+
+// It asks ldconfig for any libNAME.*, and then the linker for libNAME.so (Lib/ctypes/util.py). conda's looks
+// in the environment first.
+bool DlopenModel::may_find_library(const std::string& name) {
+  const std::string file = fmt::format("lib{}.so", name);
+  return platform_.may_list_library(fmt::format("lib{}.", name)) ||
+         loader_.find(file).status != Found::Status::absent ||
+         installation_.in_shared_folder(file) != nullptr;
 }
 
 bool DlopenModel::is_importable(const File& build) const {

@@ -16,10 +16,6 @@ const ImportMemo::Try* ImportMemo::find_try(const python::SourceLine& at) const 
   return own != nullptr || base_ == nullptr ? own : base_->find_try(at);
 }
 
-bool ImportMemo::has_hook(const Package* owner, std::string_view name) const {
-  return hooks_.contains({owner, name}) || (base_ != nullptr && base_->has_hook(owner, name));
-}
-
 void ImportMemo::add_extension(const python::Module& module) {
   if (known_extensions_.insert(&module).second) extensions_[module.owner()].push_back(&module);
 }

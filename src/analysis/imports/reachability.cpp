@@ -42,7 +42,7 @@ Reachability::Reachability(const Installation& installation, const Platform& pla
   for (const Load& load : graph_->loads)
     providers_.context_of(load).is_opened_by_python = requests_.of(load) != nullptr;
   for (const Requests::Absent& absent : requests_.absent)
-    if (absent.step->kind != python::Step::Kind::import_absent && absent.breakage.reach == Reach::import)
+    if (!is_fault_of_python(*absent.step) && absent.breakage.reach == Reach::import)
       absent_libraries_.push_back(absent);
 }
 
@@ -127,6 +127,8 @@ bool Reachability::opens_the_unexpected(const Loads& alone) const {
     found = found || std::ranges::any_of(step.libraries, fails_alone);
     if (knows_absence && step.kind == python::Step::Kind::open_outside && !step.name.empty())
       found = found || dlopen_model_->find(step.name, ProcessState()).status == Found::Status::absent;
+    if (knows_absence && step.kind == python::Step::Kind::find_library)
+      found = found || !dlopen_model_->may_find_library(step.name);
   };
   for (const File& file : tree_.files)
     if (file.may_open_libraries && !found) for_each_step(code_.steps_of(file).steps, check);
@@ -218,9 +220,9 @@ Loads Reachability::global_loads() const {
   return loads;
 }
 
-std::vector<AbsentModule> Reachability::absent_modules() const {
-  if (tree_.is_complete()) return reached_absent_modules(code_, walk_tops(), requests_.absent);
-  return find_absent_modules(code_, is_replayed_ ? &*dlopen_model_ : nullptr);
+std::vector<ImportFault> Reachability::import_faults() const {
+  if (tree_.is_complete()) return reached_import_faults(code_, requests_.absent);
+  return find_suspected_faults(code_, is_replayed_ ? &*dlopen_model_ : nullptr);
 }
 
 }  // namespace wheelaudit::analysis

@@ -86,7 +86,9 @@ Ending Replay::run(const Step& step) {
       return ending.is_normal() && !step.name.empty() ? take_names(step) : ending;
     }
     case import_absent:
-      return settle({.step = &step, .works = may_be_made(step)}, step.at, step.errors);
+      return this->import_absent(step);
+    case find_library:
+      return may_find_library(step.name) ? Ending() : settle({.step = &step}, step.at, python::other_error);
     case open:
       return open_any(step.libraries, Role::library, step);
     case open_outside:
@@ -118,10 +120,12 @@ Ending Replay::run(const Step& step) {
       dlopen_state.flags_set_at = step.at;
       break;
     case hook_imports:
-      setting_.memo.add_hook(step.at.file->package, step.name);
+    case set_name:
+    case change_path:
+      setting_.memo.makers().add(step, root_->is_at_start_up);
       break;
     case raise:
-      return this->raise(step.errors);
+      return this->raise(step);
     case leave:
       return {.leaves = step.extent};
     case block:
@@ -154,9 +158,8 @@ Ending Replay::run_possibly(const std::function<Ending()>& action, bool is_likel
   if (!is_likely) doubt_from_ = links_.size();
   Ending ending = action();
   if (!is_likely) {
-    // Code that asks for another project under a condition has most often made sure that it is there.
     std::erase_if(ending.failures,
-                  [](const Unmet& failure) { return failure.request.is_for_absent_project(); });
+                  [](const Unmet& failure) { return failure.request.is_checked_by_conditions(); });
     // One that a handler passes on came about before the condition. A later test of a flag is no such proof.
     for (Unmet& failure : ending.failures) {
       if (caught_ != nullptr && caught_ == handling_ && is_among(caught_->failures, failure)) continue;
@@ -170,9 +173,10 @@ Ending Replay::run_possibly(const std::function<Ending()>& action, bool is_likel
   return ending.failures.empty() ? Ending() : std::move(ending);
 }
 
-Ending Replay::raise(python::Errors errors) const {
+Ending Replay::raise(const Step& step) const {
   Ending ending = handling_ != nullptr ? *handling_ : Ending{python::other_error};
-  if (errors != 0) ending.errors = errors;
+  if (step.errors != 0) ending.errors = step.errors;
+  if (!step.name.empty()) ending.raised_by = &step;
   return with_detours(std::move(ending));
 }
 

@@ -156,6 +156,10 @@ Ending Replay::import_anew(const Link& link) {
   const Ending* outer = std::exchange(handling_, nullptr);
   std::vector<Detour> outer_detours = std::exchange(detours_, {});
   Ending ending = execute(module);
+  // A module that gives up of its own accord is no fault of a binary, and what follows is still of interest.
+  const bool gives_up = ending.errors != 0 && guards_ == 0 && ending.failures.empty();
+  if (gives_up && ending.raised_by != nullptr && ending.errors != python::system_exit)
+    suffer({{.step = ending.raised_by}, ending.raised_by->at});
   detours_ = std::move(outer_detours);
   handling_ = outer;
   region_ = outer_region;
@@ -164,8 +168,6 @@ Ending Replay::import_anew(const Link& link) {
   frames_.pop_back();
   links_.pop_back();
 
-  // A module that gives up of its own accord is no fault of a binary, and what follows is still of interest.
-  const bool gives_up = ending.errors != 0 && guards_ == 0 && ending.failures.empty();
   const bool fails = ending.errors != 0 && !gives_up;
   if (gives_up) frame.trace.is_unsure = frame.trace.has_failure = true;
   if (fails && waiting_.size() > first_waiting) frame.trace.depends_on_order = true;
@@ -279,17 +281,30 @@ Ending Replay::take_names(const Step& step) {
   return {};
 }
 
-// An extension module can add to sys.modules too, as those of PyO3 and pybind11 do.
-bool Replay::may_be_made(const Step& absent) const {
-  if (setting_.memo.hooks(absent.name)) return true;
-  if (absent.module == nullptr)
-    return absent.at.file->origin == File::Origin::machine && setting_.memo.hooks_any_in(nullptr);
-  const Package* owner = absent.module->owner();
+// What a package may have made of its own is taken to be there. Anything else is taken to be absent, as the
+// `try` around it expects, but no fault is then claimed.
+Ending Replay::import_absent(const Step& step) {
+  const bool is_own = step.lack == Step::Lack::submodule;
+  const bool is_left_to_requirements =
+      step.lack == Step::Lack::project && !setting_.code.tree().is_complete();
+  const Answer is_made = setting_.memo.makers().have_made(setting_.code, step);
+  if (is_made == Answer::yes || (is_left_to_requirements && (is_made == Answer::unknown || guards_ > 0)))
+    return {};
+  if (is_left_to_requirements) {
+    setting_.observer.saw_needed({.step = &step}, breakage_of({{.step = &step}, step.at}));
+    return {};
+  }
+  const bool may_be_made = is_made == Answer::unknown || (is_own && may_be_made_by_extension(step));
+  return settle({.step = &step, .works = is_own && may_be_made, .may_be_made = may_be_made}, step.at,
+                step.errors);
+}
+
+// It can add to sys.modules too, as those of PyO3 and pybind11 do.
+bool Replay::may_be_made_by_extension(const Step& absent) const {
   const std::string_view name = std::string_view(absent.name).substr(absent.name.rfind('.') + 1);
-  const std::vector<const Module*> extensions = setting_.memo.extensions_of(owner);
+  const std::vector<const Module*> extensions = setting_.memo.extensions_of(absent.module->owner());
   setting_.steps_left -= std::min(setting_.steps_left, extensions.size());
-  return setting_.memo.hooks_any_in(owner) || setting_.memo.hooks_any_in(absent.at.file->package) ||
-         std::ranges::any_of(extensions, [&](const Module* module) {
+  return absent.module->is_package() && std::ranges::any_of(extensions, [&](const Module* module) {
            return setting_.code.may_mention(*module->builds[0], name);
          });
 }

@@ -85,6 +85,10 @@ Ending Replay::open_outside(const python::Step& step) {
                           : Found{Found::Status::unknown};
   if (setting_.dlopen_model != nullptr && setting_.dlopen_model->effects().is_sought(step.name))
     trace().depends_on_order = true;
+  if (step.is_also_sought && found.status == Found::Status::absent && may_find_library(step.name)) {
+    if (step.is_global != Answer::no) note_unseen_global(step);
+    return {};
+  }
   if (found.status == Found::Status::absent || (setting_.loses_outside && setting_.loses_outside(step))) {
     note_missing_library();
     return settle({.step = &step}, step.at, python::os_error);
@@ -103,6 +107,11 @@ Ending Replay::open_outside(const python::Step& step) {
     note_unseen_global(step);
   }
   return step.name.empty() ? try_unknown_library() : Ending();
+}
+
+bool Replay::may_find_library(const std::string& name) const {
+  return setting_.dlopen_model == nullptr || setting_.dlopen_model->may_find_library(name) ||
+         setting_.memo.makers().have_set("ctypes.util.find_library");
 }
 
 // The machine's copy of one of the tree's libraries counts too.
@@ -167,7 +176,7 @@ void Replay::suffer(const Unmet& unmet) {
 
 void Replay::add_unmet(Unmet unmet) {
   const bool is_in_doubt = unmet.in_doubt || is_right_under_doubt();
-  if (is_in_doubt && unmet.request.is_for_absent_project()) return;
+  if (is_in_doubt && unmet.request.is_checked_by_conditions()) return;
   ImportTrace& seen = trace();
   seen.has_failure = true;
   if (is_in_doubt)

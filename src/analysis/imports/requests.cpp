@@ -28,10 +28,19 @@ void Requests::saw_needed(const Request& request, const Breakage& breakage) {
   if (is_new) absent.push_back({request.step, breakage, true});
   Absent& known = absent[place->second];
   known.breakage.merge(breakage);
-  known.may_be_made = known.may_be_made && request.works;
+  known.may_be_made = known.may_be_made && (request.works || request.may_be_made);
 }
 
 void Requests::saw_trouble(const Root& root, std::span<const Unmet> unmet) {
+  bool has_failed = false;
+  for (const Unmet& each : root.kind != Root::Kind::incidental ? unmet : std::span<const Unmet>()) {
+    const python::Step* step = each.request.step;
+    if (const size_t* place = step != nullptr && has_failed
+                                  ? find_in(absent_by_place_, std::pair(step->at, step->name))
+                                  : nullptr)
+      absent[*place].may_come_later = true;
+    has_failed = has_failed || !each.request.works;
+  }
   if (root.name.empty()) return;
   std::vector<const Load*>& loads = troubled[&root];
   for (const Unmet& each : root.kind == Root::Kind::incidental ? unmet : std::span<const Unmet>())

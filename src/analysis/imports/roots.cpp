@@ -28,18 +28,17 @@ std::vector<const python::Module*> top_level_modules(python::Code& code) {
   return found;
 }
 
-void add_entry_points(python::Code& code, const Package& package, TopRoots& tops) {
+// An installer writes a script for each, and their names go into `written`.
+void add_entry_points(python::Code& code, const Package& package, TopRoots& tops,
+                      std::set<std::string>& written) {
   for (const packaging::EntryPoint& entry :
        packaging::parse_entry_points(package.entry_points.value_or(""))) {
     if (!entry.is_script() || !entry.target) continue;
-    const std::string_view name = trim(before(*entry.target, ":"));
-    const std::string_view function =
-        trim(before(std::string_view(*entry.target).substr(entry.target->find(':') + 1), "["));
-    const auto [module, absent] = code.modules().look_up(name, nullptr);
+    const auto [module, absent] = code.modules().look_up(entry.module(), nullptr);
+    if (module != nullptr) written.insert(entry.name);
     if (module != nullptr && absent.empty())
-      tops.commands.push_back({Root::Kind::command, module, nullptr, entry.name, std::string(function)});
-    else if (module != nullptr && python::is_identifier(absent) && code.package_names().is_closed(*module))
-      tops.broken_commands.push_back({&package, entry.name, fmt::format("{}.{}", module->name, absent)});
+      tops.commands.push_back(
+          {Root::Kind::command, module, nullptr, entry.name, std::string(entry.object())});
   }
 }
 
@@ -56,11 +55,8 @@ bool is_top_level(const python::Module& module, const python::ModuleIndex& modul
 
 void add_commands(python::Code& code, TopRoots& tops) {
   const Tree& tree = code.tree();
-  for (const auto& package : tree.packages) add_entry_points(code, *package, tops);
-  // An installer writes a script for each entry point.
   std::set<std::string> written;
-  for (const Root& root : tops.commands) written.insert(root.name);
-  for (const TopRoots::BrokenCommand& command : tops.broken_commands) written.insert(command.name);
+  for (const auto& package : tree.packages) add_entry_points(code, *package, tops, written);
   const std::string folder = join_path(tree.root, "bin");
   for (const File& file : tree.files)
     if (file.has_shebang && file.package != nullptr && parent_of(file.path) == folder &&
@@ -70,11 +66,9 @@ void add_commands(python::Code& code, TopRoots& tops) {
 }
 
 TopRoots find_top_roots(python::Code& code, const AskedImports& asked) {
-  const Tree& tree = code.tree();
   TopRoots tops;
-  for (const File& file : tree.files)
-    if (file.path.ends_with(".pth") && parent_of(file.path) == tree.site_packages)
-      tops.at_start_up.push_back({.kind = Root::Kind::top_level, .script = &file});
+  for (const File* file : code.start_up_files())
+    tops.at_start_up.push_back({.kind = Root::Kind::top_level, .script = file, .is_at_start_up = true});
   code.read_start_up(transformed(tops.at_start_up, &Root::script));
   for (const python::Module* module : top_level_modules(code)) {
     const bool is_helper = module->name.starts_with('_') && !module->is_package();

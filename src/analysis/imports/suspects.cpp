@@ -20,14 +20,23 @@ std::string read_import_lines(const Tree& tree, const File& file) {
   }
 }
 
+// An import of the standard library within a block is nearly always there to suit one Python.
+bool lacks_standard(python::StandardModules& standard, const python::ImportLine& line) {
+  if (!standard.absent_part(line.module).empty()) return true;
+  return standard.is_module(line.module) && std::ranges::any_of(line.names(), [&](std::string_view name) {
+           return standard.lacks_name(line.module, name);
+         });
+}
+
 bool names_absent(python::Code& code, const python::ImportLine& line, const python::Module* importer) {
   const auto [package, absent] =
       code.modules().look_up(line.module, line.module.starts_with('.') ? importer : nullptr);
-  if (package == nullptr || !absent.empty())
-    return package != nullptr && code.package_names().is_closed(*package);
+  if (package == nullptr) return line.is_outermost && lacks_standard(code.standard_modules(), line);
+  if (!absent.empty()) return code.namespaces().is_closed(*package);
   return package->is_package() && std::ranges::any_of(line.names(), [&](std::string_view name) {
            return code.modules().child(*package, name) == nullptr &&
-                  !code.package_names().may_define(*package, name, {importer, 0, line.module == "."});
+                  code.namespaces().presence_of(*package, name, {importer, 0, line.module == ".", true}) ==
+                      python::Namespaces::Presence::absent;
          });
 }
 
@@ -97,8 +106,10 @@ std::vector<const python::Module*> find_suspects(python::Code& wheel) {
   std::vector<const python::Module*> suspects;
   std::unordered_set<std::string_view> sound_lines;  // many files have the same
   for (const File& file : wheel.tree().files) {
-    if (file.is_skimmed_whole && file.import_lines.empty()) continue;
+    if (file.is_skimmed_whole && file.import_lines.empty() && !file.seems_malformed) continue;
     const python::Module* module = wheel.modules().module_of(file);
+    if (module != nullptr && file.seems_malformed) suspects.push_back(module);
+    if (file.seems_malformed) continue;
     const auto is_doubtful = [&](const python::ImportLine& line) {
       // What a package imports from itself depends on the line.
       const bool is_same_anywhere = !line.module.starts_with('.') && !module->is_package();
@@ -157,8 +168,7 @@ bool may_reach_absence(python::Code& wheel, std::vector<const python::Module*> s
   };
   return std::ranges::any_of(
              commands, [&](const Root& root) { return root.script != nullptr && may_fail(*root.script); }) ||
-         std::ranges::any_of(wheel.tree().files,
-                             [&](const File& file) { return file.path.ends_with(".pth") && may_fail(file); });
+         std::ranges::any_of(wheel.start_up_files(), [&](const File* file) { return may_fail(*file); });
 }
 
 }  // namespace wheelaudit::analysis

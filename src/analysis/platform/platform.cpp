@@ -1,5 +1,7 @@
 #include "wheelaudit/analysis/platform/platform.hpp"
 
+#include "wheelaudit/python/standard_modules.hpp"
+
 namespace wheelaudit::analysis {
 
 std::string_view name_of(Via via) {
@@ -36,8 +38,12 @@ packaging::MarkerValues markers_for(const Tree& tree, const Platform* platform) 
   const bool is_platforms = tree.wheel() != nullptr && platform != nullptr;
   if (const Version& python = is_platforms ? platform->python.version : tree.python; !python.empty())
     values.emplace("python_version", python.text());
+  if (platform != nullptr && !tree.is_on_disk() &&
+      platform->python.version.text() == value_or(values, "python_version", ""))
+    values.emplace(python::library_differences, platform->python.library_differences);
   if (tree.is_complete() && !tree.python.empty())
-    values.merge(packaging::markers_of(WheelName{.pythons = {"cp3"}, .abis = {"none"}}));
+    values.merge(packaging::markers_of(
+        WheelName{.pythons = {mentions(tree.site_packages, "/lib/pypy") ? "pp3" : "cp3"}, .abis = {"none"}}));
   return values;
 }
 

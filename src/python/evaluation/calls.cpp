@@ -62,6 +62,7 @@ Value Evaluator::evaluate_call(const Expression& call) {
   const std::string_view name = call.parts[0].text;
   if (is_operator_user(name) && !arguments.positional.empty())
     need_operator(arguments.positional[0], call.line);
+  note_modules_passed(call, arguments);
   const auto is_library = [&](const Value& value) {
     return value.is(Kind::text) && mentions(base_name(value.text), workspace_.library.library_suffix());
   };
@@ -90,7 +91,8 @@ Value Evaluator::call_with(const Expression& call, Arguments& arguments) {
       function.parts[0].parts[0].text == "super")
     return call_super(function.text, arguments, call.line);
   const Value first = evaluate_callee(is_method ? function.parts[0] : function, arguments);
-  if (is_method) use_object(first, call.line);
+  use_object(first, call.line, is_method ? "AttributeError" : "TypeError");
+  if (is_method) use_attribute(first, function);
   if (is_method && note_in_handler(function, first, arguments)) return {};
   const bool is_of_standard_library = first.is(Kind::outside) && StandardLibrary::has_module(first.text);
   if (is_of_standard_library || first.is(Kind::text) || first.text == "str" || first.text == "__import__")
@@ -145,6 +147,9 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
   if (name == "getattr" && arguments.positional.size() > 1 && arguments.positional[1].is_exact_text() &&
       (first.is(Kind::object) || first.is(Kind::class_)))
     return attribute_of(first, arguments.positional[1].text);
+  if (name == "ctypes.util.find_library" && first.is_exact_text() && workspace_.library.is_on("linux"))
+    return outcome_of({.kind = Step::Kind::find_library, .at = at(line), .name = first.text},
+                      Value::named(std::string(found_library)), {Kind::none});
   note_call(name);
   if (name == "os.add_dll_directory" && workspace_.library.is_off_windows() &&
       !workspace_.has_own_folder_adder)
@@ -169,8 +174,10 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
   const bool extends_path = name.starts_with("sys.path.") || name == "site.addsitedir";
   // The folders of a script that the user names are not read.
   if (extends_path && own_file_->origin == File::Origin::machine) emit({Step::Kind::hook_imports, at(line)});
-  if (extends_path)
+  if (extends_path) {
+    emit({Step::Kind::change_path, at(line)});
     for (const Value& folder : arguments.positional) extend_path(folder);
+  }
   if (arguments.has_more) return {};
   Values positional = arguments.positional;
   if (const auto* fallback = find_in(arguments.keywords, "default")) positional.push_back(*fallback);
@@ -196,8 +203,8 @@ Value Evaluator::call_function(Function& function, Scope* self, const Arguments&
   constexpr int most_fruitless_calls = 8;
   const FunctionText& text = function.text;
   const bool has_own_steps = text.has_steps_of_its_own();
-  const bool may_bear_fruit =
-      has_own_steps || (follows_every_call_ && function.fruitless_calls < most_fruitless_calls);
+  const bool may_bear_fruit = has_own_steps || is_asking_getattr_ ||
+                              (follows_every_call_ && function.fruitless_calls < most_fruitless_calls);
   if (function.is_running || call_depth_ >= deepest_call || fuel_ <= 0 || !may_bear_fruit) {
     note_call(function.text.name);
     return {};
@@ -206,6 +213,8 @@ Value Evaluator::call_function(Function& function, Scope* self, const Arguments&
   followed_.insert(function.place());
   const size_t steps_before = out_->size();
   Value result = run_function(function, self, arguments);
+  if (function.is_wrapped || text.is_async || text.yields)
+    doubt_failures(std::span(*out_).subspan(steps_before));
   const bool bore_fruit =
       out_->size() > steps_before || result.is(Kind::text) || result.is(Kind::number) || result.items;
   function.fruitless_calls = bore_fruit ? 0 : function.fruitless_calls + 1;
@@ -230,6 +239,9 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
                                        .self = self,
                                        .call = arguments.mixed_into(frame_.call + 1),
                                        .doubts_at_start = doubts_});
+  // Code that tries one library after another may have a generator for them.
+  if (function.text.yields && !function.is_wrapped && deals_in_libraries())
+    frame_.yielded = std::make_shared<Items>();
   const bool outer_follows_members = std::exchange(follows_members_, follows_every_call_);
   size_t place = 0;
   for (const Expression& parameter : function.definition->expressions) {
@@ -254,7 +266,8 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
   function.is_running = false;
   // A function that runs to its end gives None or, if it yields, a generator.
   if (flow.exit == Flow::goes_on) add_result({});
-  Value result = frame_.result.value_or(Value());
+  Value result = frame_.yielded ? Value::sequence(frame_.yielded->values, frame_.yielded->is_exact)
+                                : frame_.result.value_or(Value());
   frame_ = std::move(outer);
   follows_members_ = outer_follows_members;
   return is_unbound_by_failure(result) ? result.parts()[0] : result;

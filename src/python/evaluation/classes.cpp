@@ -8,7 +8,8 @@ void Evaluator::define_class(const Statement& statement) {
   Scope& members = new_scope(frame_.scope, true);
   members.class_name = statement.name;
   for (const Expression& base : statement.expressions)
-    if (members.bases.size() < most_bases) members.bases.push_back(evaluate(base, false));
+    if (members.bases.size() < most_bases)
+      use_object(members.bases.emplace_back(evaluate(base, false)), statement.line, "TypeError");
   workspace_.heap.weight += members.bases.size() * sizeof(Value);
   Scope* outer = std::exchange(frame_.scope, &members);
   auto outer_globals = std::exchange(frame_.global_names, {});

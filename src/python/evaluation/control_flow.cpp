@@ -109,10 +109,17 @@ Evaluator::Flow Evaluator::run_with(const Statement& statement) {
     const Value maker = is_call && manager.parts[0].kind != Expression::Kind::call
                             ? evaluate(manager.parts[0], true)
                             : Value();
-    if (maker.text == "contextlib.suppress")
-      handler.expressions = {
-          {.kind = Expression::Kind::sequence, .parts = {manager.parts.begin() + 1, manager.parts.end()}}};
-    may_swallow = may_swallow || may_swallow_errors(maker);
+    if (maker.text == "contextlib.suppress") {
+      handler.expressions.resize(1, {Expression::Kind::sequence});
+      std::ranges::copy(manager.parts | std::views::drop(1),
+                        std::back_inserter(handler.expressions[0].parts));
+    }
+    // What stands around nothing but imports is there for their sake.
+    const bool is_unknown = maker.is(Kind::outside)
+                                ? !is_standard_module(before(maker.text, ".")) && maker.is_imported
+                                : !maker.is(Kind::function) && !maker.is(Kind::class_);
+    may_swallow = may_swallow || may_swallow_errors(maker) ||
+                  (is_unknown && std::ranges::all_of(statement.body, &Statement::is_import));
     const size_t steps_before = out_->size();
     managers.push_back(evaluate(manager));
     for (const Step& step : std::span(*out_).subspan(steps_before))

@@ -5,7 +5,7 @@
 
 namespace wheelaudit::python {
 
-ScriptSteps Evaluator::run_file(Script& source, Aim aim) {
+ScriptSteps Evaluator::run_file(const Script& source, Aim aim) {
   // A short file may loop over many libraries.
   const std::int64_t borrowed = std::min<std::int64_t>(100'000, workspace_.spare_fuel);
   workspace_.spare_fuel -= borrowed;
@@ -17,7 +17,7 @@ ScriptSteps Evaluator::run_file(Script& source, Aim aim) {
   source.for_each_statement(
       [&](Block statements) { has_raised = has_raised || run(statements).exit == Flow::raises; });
   for (const auto& [name, value] : frame_.scope->names)
-    if (is_unbound_by_failure(value) && is_sure_to_be_unbound(name))
+    if (is_unbound_by_failure(value) && name != "*" && is_sure_to_be_unbound(name))
       script.fragile_names.emplace(name, value.origin);
   if (aim == Aim::functions) run_functions(script.functions);
   if (!is_whole_) script.fault = "a part is past a limit, or is not Python";
@@ -37,7 +37,8 @@ void Evaluator::run_functions(std::vector<FunctionSteps>& out) {
   for (size_t next = 0; next < defined_.size(); ++next) {  // NOLINT(modernize-loop-convert)
     Function& function = *defined_[next];
     const FunctionText& text = function.text;
-    bool is_of_interest = text.has_steps_of_its_own();
+    is_in_command_ = function.owner == nullptr && workspace_.command_functions.contains(text.name);
+    bool is_of_interest = text.has_steps_of_its_own() || is_in_command_;
     follows_every_call_ = text.opens_libraries;
     for (const Function* callee : callees) {
       if (callee == &function || !has_word(text.source, callee->text.name)) continue;

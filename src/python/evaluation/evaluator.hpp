@@ -19,7 +19,8 @@ class Evaluator {
       : workspace_(workspace), own_file_(globals.file), frame_{.scope = &globals} {}
 
   // Throws Malformed.
-  ScriptSteps run_file(Script& source, Aim aim);
+  ScriptSteps run_file(const Script& source, Aim aim);
+  bool has_met_unparsed() const { return has_met_unparsed_; }
 
   static constexpr int deepest = 400;
 
@@ -39,6 +40,7 @@ class Evaluator {
   struct Frame {
     Scope* scope;
     std::optional<Value> result;
+    std::shared_ptr<Items> yielded;
     std::set<std::string, std::less<>> global_names;
     const Function* function = nullptr;
     Scope* self = nullptr;
@@ -109,6 +111,8 @@ class Evaluator {
   void augment(const Statement& statement);
   void define_function(const Statement& statement);
   void note_decorator(const Statement& statement);
+  void evaluate_annotations(Block statements);
+  void note_change_of(const Value& receiver, const Expression& target);
 
   // control_flow.cpp
   Flow run_if(const Statement& clause, Block later_clauses);
@@ -128,7 +132,9 @@ class Evaluator {
   Flow raise_error(Errors errors, int line);
   void raise_after_failure(const SourceLine& attempt, std::string_view error, int line);
   Value use_name(const Value& value, std::string_view name, int line);
-  void use_object(const Value& value, int line);
+  void use_object(const Value& value, int line, std::string_view error = "AttributeError");
+  void use_unbound_name(const Scope& globals, std::string_view name, int line);
+  void doubt_unmatched_errors(Steps& tried, Block body, Errors caught, bool may_catch_any) const;
   bool is_sure_to_be_unbound(std::string_view name);
   Errors errors_caught_by(const Value& classes) const;
   Errors errors_raised_as(const Value& exception, int depth = 0);
@@ -146,12 +152,13 @@ class Evaluator {
   Value evaluate_truth(const Expression& expression);
   Value evaluate_items(const Expression& expression);
   Value within_budget(Value made);
-  Value look_up(std::string_view name);
+  Value look_up(std::string_view name, int line);
+  Value evaluate_yield(const Expression& expression);
   Value attribute_of(const Value& receiver, std::string_view name);
   Value evaluate_string(std::string_view token);
   Value evaluate_sequence(const Expression& expression);
   Value evaluate_comprehension(const Expression& expression);
-  Value is_mapped(const std::string& part_of_path, bool is_asked_as_in, int line);
+  Value item_or_key_error(const Value& container, const Value& index, int line);
   Value evaluate_binary(const Expression& expression);
   Value evaluate_choice(const Value& condition, const std::function<Value()>& if_true,
                         const std::function<Value()>& if_false, int line);
@@ -171,15 +178,30 @@ class Evaluator {
   void change_items(const Value& container, std::string_view method, const Arguments& arguments) const;
 
   // imports.cpp
+  void run_any_import(const Statement& statement);
+  bool is_put_off(const Statement& statement, std::string_view module) const;
+  Value finish_lazy_import(const Value& lazy, std::string_view name);
   void run_import(const Statement& statement);
   void run_import_from(const Statement& statement);
+  Value import_outside(std::string_view name, int line);
+  bool lacks_submodules(const Module& module);
   Value import_module(std::string_view name, const Module* importer, int line, std::string taken = "");
-  void ask_module_for(const Module& module, std::string_view name, int line);
   Value import_by_call(std::string_view function, const Arguments& arguments, int line);
   Value follow(const Value& value);
   bool may_look_into(const Module& module) const;
   std::optional<Value> member_of(const Module& module, std::string_view name);
   std::optional<Value> global_in(const Scope& globals, std::string_view name);
+
+  // names.cpp
+  bool checks_names() const;
+  void import_name(const Value& origin, std::string_view name, const Statement& statement);
+  void use_attribute(const Value& receiver, const Expression& attribute);
+  Value module_behind(const Value& value);
+  void take_name(const Value& module, std::string_view name, Errors errors, const Namespaces::Asker& asker,
+                 int line);
+  void ask_module_for(const Module& module, std::string_view name, Errors errors, int line);
+  void note_setting(const Value& receiver, std::string_view name, int line);
+  void note_modules_passed(const Expression& call, const Arguments& arguments);
 
   bool is_in_generator() const { return frame_.function != nullptr && frame_.function->text.yields; }
 
@@ -188,6 +210,8 @@ class Evaluator {
   void add_library_folder(std::string_view adder, const Arguments& arguments, int line);
   void open_library(std::string_view dlopen_model, const Arguments& arguments, int line);
   void need_operator(const Value& name, int line);
+  Value outcome_of(Step search, const Value& if_found, const Value& otherwise);
+  Value is_mapped(const std::string& part_of_path, bool is_asked_as_in, int line);
   std::vector<const File*> libraries_matching(const std::string& path);
 
   Workspace& workspace_;
@@ -206,11 +230,19 @@ class Evaluator {
   bool may_have_made_files_ = false;
   bool may_have_fetched_ = false;
   int outside_imports_ = 0;  // so far, of modules that may not be installed
+  int tries_ = 0;            // around the statement
   bool is_trying_functions_ = false;
+  bool is_in_command_ = false;
+  bool is_asking_getattr_ = false;
+  bool is_next_wrapped_ = false;
+  bool has_met_unparsed_ = false;
   bool follows_every_call_ = true;
   bool follows_members_ = true;
   bool crosses_projects_ = false;
   bool is_whole_ = true;
 };
+
+// For code that may not run, or whose errors may be caught, in a way that is not followed.
+void doubt_failures(std::span<Step> steps);
 
 }  // namespace wheelaudit::python

@@ -10,10 +10,10 @@ constexpr Errors any_exception = module_not_found_error | import_error | os_erro
 
 // Those that a loader or an import raises have bits of their own, and so do the commonest of the rest.
 Errors bit_of_class(std::string_view name) {
-  static constexpr std::array<std::string_view, 13> classes{
-      "ModuleNotFoundError", "ImportError",    "OSError",   "Exception", "SystemExit",
-      "AssertionError",      "AttributeError", "KeyError",  "NameError", "RuntimeError",
-      "SystemError",         "TypeError",      "ValueError"};
+  static constexpr std::array<std::string_view, 14> classes{
+      "ModuleNotFoundError", "ImportError",    "OSError",        "Exception", "SystemExit",
+      "SyntaxError",         "AttributeError", "AssertionError", "KeyError",  "NameError",
+      "RuntimeError",        "SystemError",    "TypeError",      "ValueError"};
   if (name == "IOError" || name == "EnvironmentError" || name == "WindowsError") return os_error;
   const auto known = static_cast<size_t>(std::ranges::find(classes, name) - classes.begin());
   return Errors{1} << (known < classes.size() ? known
@@ -54,7 +54,8 @@ bool can_fail(const Steps& steps) {
   for_each_step(steps, [&](const Step& step, bool /*is_guarded*/) {
     using enum Step::Kind;
     found = found ||
-            contains(std::array{import, import_absent, open, open_outside, open_unknown, raise}, step.kind) ||
+            contains(std::array{import, import_absent, open, open_outside, open_unknown, find_library, raise},
+                     step.kind) ||
             step.errors != 0;
   });
   return found;
@@ -69,6 +70,7 @@ Errors Evaluator::errors_caught_by(const Value& classes) const {
   const std::string_view name = last_name_of(classes);
   if (name == "BaseException") return any_exception | system_exit;
   if (name == "Exception") return any_exception;
+  if (name == "LookupError") return bit_of_class("KeyError") | bit_of_class(name);
   return name == "ImportError" ? module_not_found_error | import_error : bit_of_class(name);
 }
 
@@ -91,9 +93,13 @@ Evaluator::Flow Evaluator::run_raise(const Statement& statement) {
   const Expression& raised = statement.expressions[0];
   const bool is_made_here = raised.kind == Expression::Kind::call;
   if (is_made_here && raised.parts[0].text == "SystemExit") evaluate(raised);  // as in `SystemExit(main())`
-  return raise_error(
-      errors_raised_as(evaluate(is_made_here ? raised.parts[0] : raised, !is_trying_functions_)),
-      statement.line);
+  const Value type = evaluate(is_made_here ? raised.parts[0] : raised, !is_trying_functions_);
+  emit({.kind = Step::Kind::raise,
+        .at = at(statement.line),
+        .lack = Step::Lack::consent,
+        .errors = errors_raised_as(type),
+        .name = names_a_class(type) ? std::string(last_name_of(type)) : ""});
+  return {Flow::raises};
 }
 
 // Under an unknown condition, a `raise` is taken to guard against misuse. Only in a handler does it count,
@@ -123,8 +129,18 @@ void Evaluator::raise_after_failure(const SourceLine& attempt, std::string_view 
 
 bool Evaluator::is_sure_to_be_unbound(std::string_view name) {
   const Module* module = frame_.scope->module;
-  return module != nullptr && !frame_.scope->is_class && !StandardLibrary::is_builtin(name) &&
-         !workspace_.package_names.may_have_any_name(*module);
+  return module != nullptr && !frame_.scope->is_class && !is_builtin(name) &&
+         !workspace_.namespaces.may_come_by_star(*module, name) &&
+         !workspace_.namespaces.may_make(*module, name);
+}
+
+// No statement has bound the name, so it must have come by `import *`.
+void Evaluator::use_unbound_name(const Scope& globals, std::string_view name, int line) {
+  const Value* stars = find_in(globals.names, "*");
+  if (stars != nullptr && is_unbound_by_failure(*stars) && frame_.scope == &globals &&
+      globals.module != nullptr && !is_builtin(name) &&
+      !workspace_.namespaces.may_make(*globals.module, name))
+    raise_after_failure(stars->origin, "NameError", line);
 }
 
 Value Evaluator::use_name(const Value& value, std::string_view name, int line) {
@@ -133,9 +149,21 @@ Value Evaluator::use_name(const Value& value, std::string_view name, int line) {
   return value.parts()[0];
 }
 
-void Evaluator::use_object(const Value& value, int line) {
+void Evaluator::use_object(const Value& value, int line, std::string_view error) {
   if (value.is(Kind::outcome) && value.parts()[1].is(Kind::none))
-    raise_after_failure(value.origin, "AttributeError", line);
+    raise_after_failure(value.origin, error, line);
+}
+
+// A handler for some other error shows that a statement is meant to raise it, so what follows may not run.
+void Evaluator::doubt_unmatched_errors(Steps& tried, Block body, Errors caught, bool may_catch_any) const {
+  const auto first = std::ranges::find_if_not(body, &Statement::is_import);
+  const bool expects_other_error =
+      (caught & ~(module_not_found_error | import_error)) != 0 && first != body.end();
+  for (Step& step : tried)
+    if ((may_catch_any ||
+         (expects_other_error && (step.at.file != frame_.scope->file || step.at.line > first->line))) &&
+        (step.errors & caught) == 0)
+      doubt_failures({&step, 1});
 }
 
 // Nothing in the body is the tree's own import or library, so whether it fails is not known.
@@ -159,7 +187,13 @@ Evaluator::Flow Evaluator::run_handlers_in_doubt(Path body, Block clauses, int l
 
 Evaluator::Flow Evaluator::run_try(Block body, Block clauses, int line) {
   const bool has_handler = contains(clauses, Statement::Kind::except, &Statement::kind);
-  const Action attempt = [&] { return has_handler ? run_with_handlers(body, clauses, line) : run(body); };
+  const Action attempt = [&] {
+    if (!has_handler) return run(body);
+    ++tries_;
+    const Flow flow = run_with_handlers(body, clauses, line);
+    --tries_;
+    return flow;
+  };
   const Block cleanup = clause_of(clauses, Statement::Kind::finally);
   if (cleanup.empty()) return attempt();
   Flow flow;
@@ -204,10 +238,16 @@ Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line
   Step step{.kind = Step::Kind::try_, .at = attempt_at(line), .body = std::move(tried.steps)};
   Steps fallbacks;
   Path failed{.flow = {Flow::raises}};
+  Errors all_caught = 0;
+  bool may_catch_any = false;
   for (const Statement& handler : clauses) {
     if (handler.kind != Statement::Kind::except) continue;
-    const Errors caught =
-        handler.expressions.empty() ? ~Errors{0} : errors_caught_by(evaluate(handler.expressions[0], true));
+    Errors caught = ~Errors{0};
+    // Python looks at the classes only once something has been raised.
+    if (!handler.expressions.empty())
+      steps_of([&] { caught = errors_caught_by(evaluate(handler.expressions[0], true)); });
+    all_caught |= caught;
+    may_catch_any = may_catch_any || caught == 0;
     const bool was_in_handler = std::exchange(frame_.is_in_handler, true);
     const int outer_doubts = std::exchange(doubts_at_handler_, doubts_);
     Path path = explore([&] {
@@ -226,6 +266,7 @@ Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line
     step.otherwise.push_back({.kind = Step::Kind::handler, .errors = caught, .body = std::move(path.steps)});
     if (failed.flow.exit == Flow::raises) failed = std::move(path);
   }
+  doubt_unmatched_errors(step.body, body, all_caught, may_catch_any);
   std::ranges::move(worked.steps, std::back_inserter(step.otherwise));
   emit(std::move(step));
   emit_around({Step::Kind::possibly}, std::move(fallbacks));

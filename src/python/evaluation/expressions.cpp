@@ -45,7 +45,7 @@ Value Evaluator::evaluate(const Expression& expression) {
   const std::vector<Expression>& parts = expression.parts;
   switch (expression.kind) {
     case name:
-      return use_name(look_up(expression.text), expression.text, expression.line);
+      return use_name(look_up(expression.text, expression.line), expression.text, expression.line);
     case number:
       return number_in(expression.text);
     case string:
@@ -63,6 +63,7 @@ Value Evaluator::evaluate(const Expression& expression) {
     case attribute: {
       const Value receiver = evaluate(parts[0]);
       if (!expression.text.starts_with("__")) use_object(receiver, expression.line);
+      use_attribute(receiver, expression);
       return for_each_option({receiver},
                              [&](const Values& each) { return attribute_of(each[0], expression.text); });
     }
@@ -72,7 +73,8 @@ Value Evaluator::evaluate(const Expression& expression) {
             for_each_option({evaluate(parts[0]), evaluate(parts[1].parts[0]), evaluate(parts[1].parts[1])},
                             [](const Values& each) { return slice_of(each[0], each[1], each[2]); }));
       return for_each_option({evaluate(parts[0]), evaluate(parts[1])}, [&](const Values& each) {
-        if (!each[0].is(Kind::outside) || each[0].text != "ctypes.cdll") return item_of(each[0], each[1]);
+        if (!each[0].is(Kind::outside) || each[0].text != "ctypes.cdll")
+          return item_or_key_error(each[0], each[1], expression.line);
         return call_outside("ctypes.CDLL", {{each[1]}}, expression.line);
       });
     case omitted:
@@ -93,7 +95,10 @@ Value Evaluator::evaluate(const Expression& expression) {
       return evaluate_choice(
           evaluate(parts[1]), [&] { return evaluate(parts[0]); }, [&] { return evaluate(parts[2]); },
           expression.line);
+    case yield:
+      return evaluate_yield(expression);
     default:
+      has_met_unparsed_ = has_met_unparsed_ || expression.kind == unparsed;
       for (const Expression& part : parts) evaluate(part);
       return {};
   }
@@ -142,14 +147,37 @@ Value Evaluator::within_budget(Value made) {
                                                                                     : std::move(made);
 }
 
-Value Evaluator::look_up(std::string_view name) {
+// `__getattr__` often tries a table, and turns its KeyError into an AttributeError.
+Value Evaluator::item_or_key_error(const Value& container, const Value& index, int line) {
+  if (is_asking_getattr_ && tries_ > 0 && container.is(Kind::dictionary) && !container.parts().empty() &&
+      apply_operator("not in", index, container).number != 0)
+    raise_error(errors_raised_as(Value::named("KeyError")), line);
+  return item_of(container, index);
+}
+
+Value Evaluator::evaluate_yield(const Expression& expression) {
+  const Value value = evaluate(expression.parts[0]);
+  if (!frame_.yielded) return {};
+  const bool is_one = expression.text.empty();
+  for (const Value& item : is_one ? Values{value} : value.parts()) frame_.yielded->add(item);
+  if (doubts_ > frame_.doubts_at_start || frame_.is_in_handler || (!is_one && !value.is_exact_sequence()))
+    frame_.yielded->is_exact = false;
+  return {};
+}
+
+Value Evaluator::look_up(std::string_view name, int line) {
   const Scope* scope = frame_.scope;
   while (scope->outer != nullptr && !scope->names.contains(name)) scope = scope->outer;
   if (name.starts_with("__") && !scope->names.contains(name))
     if (auto value = module_attribute(*scope, name)) return *value;
-  if (const auto* bound = find_in(scope->names, name))
-    return follows_members_ ? follow(Value(*bound)) : *bound;
-  if (!scope->star_imports.empty() && !StandardLibrary::is_builtin(name)) {
+  if (const auto* bound = find_in(scope->names, name)) {
+    Value value = bound->is(Kind::lazy) ? finish_lazy_import(*bound, name) : *bound;
+    // An empty table is there to be filled.
+    if (is_asking_getattr_ && value.items && value.parts().empty() && scope->outer == nullptr) return {};
+    return follows_members_ ? follow(value) : value;
+  }
+  use_unbound_name(*scope, name, line);
+  if (!scope->star_imports.empty() && !is_builtin(name)) {
     if (!follows_members_ && scope->module != nullptr)
       return {.kind = Kind::member, .text = std::string(name), .module = scope->module};
     if (auto value = global_in(*scope, name)) return *value;

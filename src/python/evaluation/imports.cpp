@@ -1,5 +1,6 @@
 // `import`, and the names that it brings.
 #include "python/evaluation/evaluator.hpp"
+#include "python/names/tricks.hpp"
 
 namespace wheelaudit::python {
 
@@ -20,6 +21,13 @@ bool is_compiled_away(std::string_view name, const Module* importer) {
 
 }  // namespace
 
+// A plain module has submodules only through a finder of its own. Python 3.12 has stopped asking the old
+// kind.
+bool Evaluator::lacks_submodules(const Module& module) {
+  if (module.is_package() || !module.builds.empty()) return workspace_.namespaces.is_closed(module);
+  return workspace_.python >= Version{3, 12} && workspace_.namespaces.tricks_of(module).has_only_old_finder;
+}
+
 Value Evaluator::import_module(std::string_view name, const Module* importer, int line, std::string taken) {
   if (is_compiled_away(name, importer)) return Value::named(std::string(name));
   const auto [module, absent] = workspace_.modules.look_up(name, importer, workspace_.added_to_path);
@@ -29,7 +37,7 @@ Value Evaluator::import_module(std::string_view name, const Module* importer, in
           .module = module,
           .name = absent.empty() ? std::move(taken) : ""});
   if (module != nullptr && absent.empty()) return {.kind = Kind::module, .module = module};
-  if (module != nullptr && workspace_.package_names.is_closed(*module)) {
+  if (module != nullptr && lacks_submodules(*module)) {
     emit({.kind = Step::Kind::import_absent,
           .at = at(line),
           .errors = module_not_found_error,
@@ -43,17 +51,72 @@ Value Evaluator::import_module(std::string_view name, const Module* importer, in
     if (beside != nullptr && lacking.empty() && !beside->builds.empty())
       raise_error(module_not_found_error, line);
   }
-  const std::string_view lacking = workspace_.modules.absent_part(name);
-  const bool is_surely_absent =
-      !lacking.empty() && !workspace_.modules.tree().may_have_unread(before(name, "."));
+  if (module == nullptr || module->is_namespace()) return import_outside(name, line);
+  ++outside_imports_;
+  return name.starts_with('.') ? Value() : Value::named(std::string(name));
+}
+
+// In a lone wheel, what is neither its own nor Python's is taken to be there. It is only noted, if that is
+// asked for.
+Value Evaluator::import_outside(std::string_view name, int line) {
+  const Tree& tree = workspace_.modules.tree();
+  const std::string_view top = before(name, ".");
+  const std::string_view standard = workspace_.standard_modules.absent_part(name);
+  const std::string_view lacking = standard.empty() ? workspace_.modules.absent_part(name) : standard;
+  const bool is_surely_absent = !lacking.empty() && !tree.may_have_unread(top);
   if (!StandardLibrary::has_module(name) && !is_surely_absent) ++outside_imports_;
-  if (name.starts_with('.')) return {};
-  if (!lacking.empty())
+  if (top.empty()) return {};
+  const bool is_left_to_requirements =
+      workspace_.scrutiny != nullptr && tries_ == 0 && !is_standard_module(top);
+  if (!lacking.empty() || is_left_to_requirements)
     emit({.kind = Step::Kind::import_absent,
           .at = at(line),
+          .lack = standard.empty() ? Step::Lack::project : Step::Lack::standard_module,
           .errors = module_not_found_error,
-          .name = std::string(lacking)});
-  return Value::named(std::string(name));
+          .name = std::string(lacking.empty() ? name : lacking)});
+  return {.kind = Kind::outside, .is_imported = lacking.empty(), .text = std::string(name)};
+}
+
+// `__lazy_modules__` does for plain imports what the keyword does, outside any `try`.
+bool Evaluator::is_put_off(const Statement& statement, std::string_view module) const {
+  if (statement.is_lazy) return true;
+  const Value* listed = workspace_.python >= Version{3, 15} && tries_ == 0
+                            ? find_in(frame_.scope->names, "__lazy_modules__")
+                            : nullptr;
+  if (listed == nullptr) return false;
+  const auto [found, absent] = workspace_.modules.look_up(module, frame_.scope->module);
+  const std::string whole = !module.starts_with('.') || found == nullptr ? std::string(module)
+                            : absent.empty() ? found->name
+                                             : fmt::format("{}.{}", found->name, absent);
+  return truth_of(apply_operator("not in", Value::of(whole), *listed)).number == 0;
+}
+
+void Evaluator::run_any_import(const Statement& statement) {
+  const bool is_from = statement.kind == Statement::Kind::import_from;
+  const auto is_lazy = [&](const ImportedName& each) {
+    return each.name != "*" && is_put_off(statement, is_from ? statement.name : each.name);
+  };
+  if (std::ranges::none_of(statement.imported, is_lazy))
+    return is_from ? run_import_from(statement) : run_import(statement);
+  for (const ImportedName& imported : statement.imported) {
+    Statement one{
+        .kind = statement.kind, .line = statement.line, .name = statement.name, .imported = {imported}};
+    if (!is_lazy(imported)) {
+      run_any_import(one);
+      continue;
+    }
+    bind(imported.alias.empty() ? before(imported.name, ".") : imported.alias,
+         {.kind = Kind::lazy, .number = std::ssize(workspace_.heap.lazy_imports)});
+    workspace_.heap.lazy_imports.push_back({std::move(one), frame_.scope});
+  }
+}
+
+Value Evaluator::finish_lazy_import(const Value& lazy, std::string_view name) {
+  const auto& [statement, scope] = workspace_.heap.lazy_imports[static_cast<size_t>(lazy.number)];
+  Frame outer = std::exchange(frame_, {.scope = scope});
+  statement.kind == Statement::Kind::import_from ? run_import_from(statement) : run_import(statement);
+  frame_ = std::move(outer);
+  return value_or(scope->names, std::string(name), Value());
 }
 
 void Evaluator::run_import(const Statement& statement) {
@@ -69,7 +132,10 @@ void Evaluator::run_import(const Statement& statement) {
     if (!alias.empty())
       bind(alias, imported);
     else
-      bind(top, own != nullptr ? Value{.kind = Kind::module, .module = own} : Value::named(std::string(top)));
+      bind(top,
+           own != nullptr
+               ? Value{.kind = Kind::module, .module = own}
+               : Value{.kind = Kind::outside, .is_imported = imported.is_imported, .text = std::string(top)});
   }
 }
 
@@ -81,6 +147,7 @@ void Evaluator::run_import_from(const Statement& statement) {
   for (const auto& [name, alias] : statement.imported) {
     if (name == "*") {
       if (package != nullptr) add_unique(frame_.scope->star_imports, package);
+      bind(name, {});  // so that it shows whether all such imports lie in a `try`
       continue;
     }
     Value value = package == nullptr ? workspace_.library.attribute_of(origin, name)
@@ -88,38 +155,12 @@ void Evaluator::run_import_from(const Statement& statement) {
     if (const Module* child = package != nullptr ? workspace_.modules.child(*package, name) : nullptr) {
       emit({.kind = Step::Kind::import, .at = at(statement.line), .module = child});
       if (package == importer) value = {.kind = Kind::module, .module = child};
-    } else if (package != nullptr && package->is_package() &&
-               !workspace_.package_names.may_define(
-                   *package, name,
-                   {importer, call_depth_ > 0 ? INT32_MAX : statement.line, statement.name == "."})) {
-      emit({.kind = Step::Kind::import_absent,
-            .at = at(statement.line),
-            .errors = import_error,
-            .module = package,
-            .name = fmt::format("{}.{}", package->name, name)});
-    } else if (package != nullptr && package->is_namespace()) {
-      // Only a namespace package is known to lack a name.
-      if (const std::string whole = fmt::format("{}.{}", package->name, name);
-          workspace_.modules.absent_part(whole) == whole)
-        emit({.kind = Step::Kind::import_absent,
-              .at = at(statement.line),
-              .errors = import_error,
-              .name = whole});
+    } else {
+      import_name(origin, name, statement);
     }
-    if (is_from_library_opener(value)) ask_module_for(*package, name, statement.line);
     if (name == "TYPE_CHECKING") value = Value::truth(false);
     bind(alias.empty() ? std::string_view(name) : alias, std::move(value));
   }
-}
-
-// A module's `__getattr__` is called for a name that it lacks (PEP 562).
-void Evaluator::ask_module_for(const Module& module, std::string_view name, int line) {
-  const Scope* globals = may_look_into(module) ? workspace_.globals_of(*module.source) : nullptr;
-  if (globals == nullptr || globals->names.contains(name) || !globals->star_imports.empty() ||
-      workspace_.modules.child(module, name) != nullptr)
-    return;
-  if (const Value* hook = find_in(globals->names, "__getattr__"); hook != nullptr && hook->is(Kind::function))
-    call_value(Value(*hook), {{Value::of(std::string(name))}}, line);
 }
 
 // A name that is not wholly known imports nothing here. It must not make every module that it fits look
@@ -177,6 +218,7 @@ std::optional<Value> Evaluator::global_in(const Scope& globals, std::string_view
   if (descent.is_too_deep() || contains(looking_up_, question)) return std::nullopt;
   const auto found = globals.names.find(name);
   const bool is_bound = found != globals.names.end();
+  if (is_bound && found->second.is(Kind::lazy)) return Value();
   if (is_bound && !found->second.is(Kind::member) && !found->second.is_plural()) return found->second;
   if (!is_bound && (globals.star_imports.empty() || name.starts_with('_') || fuel_ <= 0)) return std::nullopt;
 

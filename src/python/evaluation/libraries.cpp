@@ -74,7 +74,16 @@ void Evaluator::need_operator(const Value& name, int line) {
     emit({.kind = Step::Kind::open, .at = at(line), .libraries = libraries->second});
 }
 
-// Only the replay knows what is in the process, so the answer is the outcome of a `try`.
+// Only the replay knows what is in the process or on the machine, so the answer is the outcome of a `try`.
+Value Evaluator::outcome_of(Step search, const Value& if_found, const Value& otherwise) {
+  SourceLine attempt = attempt_at(search.at.line);
+  attempt.call ^= std::hash<std::string>()(search.name);
+  emit({.kind = Step::Kind::try_,
+        .at = attempt,
+        .body = {std::move(search)},
+        .otherwise = {{.kind = Step::Kind::handler, .errors = other_error}}});
+  return by_outcome(attempt, if_found, otherwise);
+}
 Value Evaluator::is_mapped(const std::string& part_of_path, bool is_asked_as_in, int line) {
   const std::vector<const File*>& binaries = workspace_.modules.tree().binaries;
   fuel_ -= std::ssize(binaries);
@@ -82,11 +91,8 @@ Value Evaluator::is_mapped(const std::string& part_of_path, bool is_asked_as_in,
   if (fuel_ <= 0 || std::ranges::none_of(binaries, matches)) return {};
   for (const File* binary : binaries | std::views::filter(matches))
     workspace_.new_names_sought.emplace_back(binary->name());
-  emit({.kind = Step::Kind::try_,
-        .at = attempt_at(line),
-        .body = {{.kind = Step::Kind::find_mapped, .at = at(line), .name = part_of_path}},
-        .otherwise = {{.kind = Step::Kind::handler, .errors = other_error}}});
-  return by_outcome(attempt_at(line), Value::truth(is_asked_as_in), Value::truth(!is_asked_as_in));
+  return outcome_of({.kind = Step::Kind::find_mapped, .at = at(line), .name = part_of_path},
+                    Value::truth(is_asked_as_in), Value::truth(!is_asked_as_in));
 }
 
 // Some packages make their library on the first import. A call is known by its dotted name, or its last.
@@ -156,7 +162,8 @@ void Evaluator::open_library(std::string_view dlopen_model, const Arguments& arg
     const bool is_searched_for =
         dlopen_model == "dlopen" && !mentions(path.text, "/") && !mentions(path.text, ".so");
     if (path.is_exact_text() || is_elsewhere) {
-      others.push_back(path.is_exact_text() && !is_searched_for ? path.text : "");
+      step.is_also_sought = is_searched_for && workspace_.library.is_on("linux");
+      others.push_back(path.is_exact_text() && (!is_searched_for || step.is_also_sought) ? path.text : "");
     } else {
       step.name = may_be_any ? "" : path.text.substr(0, path.text.find(gap));
       may_be_any = true;

@@ -96,7 +96,8 @@ Answer are_equal(const Value& left, const Value& right) {
     return Answer::no;
   const auto is_something = [](const Value& value) {
     return !value.is(Kind::unknown) && !value.is(Kind::outside) && !value.is(Kind::member) &&
-           !value.is(Kind::function) && !value.is(Kind::unbound) && !value.is_plural();
+           !value.is(Kind::function) && !value.is(Kind::lazy) && !value.is(Kind::unbound) &&
+           !value.is_plural();
   };
   if (!is_something(left) || !is_something(right)) return Answer::unknown;
   return left.is(Kind::none) || right.is(Kind::none) ? answer_of(left.kind == right.kind) : Answer::unknown;

@@ -62,22 +62,13 @@ bool StandardLibrary::has_module(std::string_view name) {
                     "pathlib", "platform", "re", "sys", "sysconfig", "typing", "warnings"});
 }
 
-bool StandardLibrary::is_builtin(std::string_view name) {
-  constexpr std::string_view builtins =
-      "Exception False None True abs all any ascii bin bool bytearray bytes callable chr compile complex "
-      "dict dir divmod enumerate eval filter float format frozenset getattr globals hasattr hash hex id "
-      "input int isinstance issubclass iter len list locals map max memoryview min next object oct open ord "
-      "pow print property range repr reversed round set setattr slice sorted str sum super tuple type vars "
-      "zip";
-  return name.ends_with("Error") || name.ends_with("Warning") || has_word(builtins, name);
-}
-
 Value StandardLibrary::marker(std::string_view name) const {
   const auto found = markers_.find(name);
   return found == markers_.end() ? Value() : Value::of(found->second);
 }
 
 Value StandardLibrary::version_info() const {
+  has_told_version_ = true;
   const Version version = Version::parse(marker("python_version").text);
   const Value minor = version.size() > 1 ? Value::of(std::int64_t{version[1]}) : Value();
   return Value::sequence({Value::of(std::int64_t{version.empty() ? 3 : version[0]}), minor, {}, {}, {}});
@@ -104,8 +95,11 @@ Value StandardLibrary::value_of(std::string name) const {
 
 Value StandardLibrary::attribute_of(const Value& receiver, std::string_view name) const {
   constexpr size_t longest_dotted_name = 256;
-  if (receiver.is(Kind::outside) && receiver.text.size() < longest_dotted_name)
-    return value_of(fmt::format("{}.{}", receiver.text, name));
+  if (receiver.is(Kind::outside) && receiver.text.size() < longest_dotted_name) {
+    Value value = value_of(fmt::format("{}.{}", receiver.text, name));
+    value.is_imported = receiver.is_imported && value.is(Kind::outside);
+    return value;
+  }
   if (name.starts_with("RTLD_")) return value_of(std::string(name));  // cffi has them on its FFI objects
   if (receiver.is(Kind::sequence) && (name == "major" || name == "minor"))
     return item_of(receiver, Value::of(std::int64_t{name == "major" ? 0 : 1}));
@@ -145,7 +139,7 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
   if (name == "sys.modules.get") return Value::named(std::string(entry_of_sys_modules));
   if ((name == "open" && first.text == process_maps) || (last == "read" && name.starts_with(process_maps)))
     return Value::named(std::string(process_maps));
-  if (last == "find_library") return Value::named("a library of the system");
+  if (last == "find_library") return Value::named(std::string(found_library));
   if (name == "glob.glob" || name == "glob.iglob") return first.is(Kind::text) ? glob(first.text) : Value();
   if (name.starts_with("os.") || name.starts_with("pathlib.")) return call_on_path(last, first, others);
   if (name.starts_with("importlib") && (last == "as_file" || last == "FileFinder")) return first;

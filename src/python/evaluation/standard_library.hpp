@@ -21,8 +21,7 @@ class StandardLibrary {
 
   // Whether every Python has the module, as far as is known here.
   static bool has_module(std::string_view name);
-  // Only the commonest are known.
-  static bool is_builtin(std::string_view name);
+  bool has_told_version() const { return has_told_version_; }
 
   // Whether `sys.platform` is known to be that.
   bool is_on(std::string_view platform) const { return marker("sys_platform").text == platform; }
@@ -58,6 +57,7 @@ class StandardLibrary {
   const packaging::MarkerValues& markers_;
   size_t work_ = 0;
   size_t paths_listed_ = 0;
+  mutable bool has_told_version_ = false;
 };
 
 // A method of `str`, which takes single values.

@@ -42,10 +42,17 @@ Evaluator::Flow Evaluator::run(const Statement& statement) {
       augment(statement);
       break;
     case import:
-      run_import(statement);
-      break;
     case import_from:
-      run_import_from(statement);
+      run_any_import(statement);
+      break;
+    case del:
+      for (const Expression& target : parts)
+        if (target.kind == Expression::Kind::name)
+          use_name(value_or(frame_.scope->names, std::string(target.text), Value()), target.text,
+                   target.line);
+      break;
+    case annotation:
+      evaluate_annotations({&statement, 1});
       break;
     case global:
       for (const Expression& name : parts)
@@ -68,6 +75,7 @@ Evaluator::Flow Evaluator::run(const Statement& statement) {
       break;
     case class_:
       decorators_.clear();
+      is_next_wrapped_ = false;
       define_class(statement);
       break;
     case return_:
@@ -83,7 +91,11 @@ Evaluator::Flow Evaluator::run(const Statement& statement) {
     case continue_:
       return leave(Flow::continues, statement.line);
     default:
-      return possibly([&] { return run(statement.body); });
+      return possibly([&] {
+        for (const Expression& capture : parts)
+          if (!is_builtin(capture.text)) bind(capture.text, {});
+        return run(statement.body);
+      });
   }
   return {};
 }
@@ -113,6 +125,7 @@ void Evaluator::add_result(const Value& value) {
 
 void Evaluator::assign(const Expression& target, const Value& value) {
   using enum Expression::Kind;
+  has_met_unparsed_ = has_met_unparsed_ || target.kind == unparsed;
   if (target.kind == name) bind(target.text, value);
   if (target.kind == starred) assign(target.parts[0], {});
   if (target.kind == sequence) {
@@ -125,15 +138,32 @@ void Evaluator::assign(const Expression& target, const Value& value) {
   use_object(receiver, target.line);
   if (target.kind == attribute && (receiver.is(Kind::object) || receiver.is(Kind::class_)))
     bind(*receiver.scope, target.text, value);
-  if (target.kind == attribute && is_folder_adder(target.text)) workspace_.has_own_folder_adder = true;
-  if (target.kind != subscript) return;
-  if (receiver.items) receiver.items->is_exact = false;
-  if (receiver.text == "sys.meta_path" || receiver.text == "sys.modules") {
-    const Value key = evaluate(target.parts[1]);
+  if (target.kind == subscript && receiver.items) receiver.items->is_exact = false;
+  note_change_of(receiver, target);
+}
+
+// Of a module, or of the import system.
+void Evaluator::note_change_of(const Value& receiver, const Expression& target) {
+  const bool is_attribute = target.kind == Expression::Kind::attribute;
+  if (is_attribute && is_folder_adder(target.text)) workspace_.has_own_folder_adder = true;
+  if (is_attribute) note_setting(receiver, target.text, target.line);
+  const std::string changed = is_attribute && receiver.text == "sys" ? fmt::format("sys.{}", target.text)
+                              : is_attribute                         ? ""
+                                                                     : receiver.text;
+  if (changed == "sys.path") emit({Step::Kind::change_path, at(target.line)});
+  if (changed == "sys.meta_path" || changed == "sys.modules") {
+    const Value key = is_attribute ? Value() : evaluate(target.parts[1]);
     emit({.kind = Step::Kind::hook_imports,
           .at = at(target.line),
           .name = key.is_exact_text() ? key.text : ""});
   }
+}
+
+// From Python 3.14 on, they are evaluated only when they are asked for (PEP 649).
+void Evaluator::evaluate_annotations(Block statements) {
+  const Version& python = workspace_.python;
+  for (const Statement& statement : statements)
+    if (!python.empty() && python < Version{3, 14}) evaluate(statement.expressions[0], false);
 }
 
 void Evaluator::augment(const Statement& statement) {
@@ -146,10 +176,15 @@ void Evaluator::augment(const Statement& statement) {
 }
 
 void Evaluator::define_function(const Statement& statement) {
+  const bool is_wrapped = std::exchange(is_next_wrapped_, false);
+  const Values decorators = std::exchange(decorators_, {});
+  for (const Expression& fallback : statement.expressions) evaluate(fallback, false);
+  evaluate_annotations(statement.body);
   Scope* outer = frame_.scope;
   while (outer->is_class) outer = outer->outer;
   Function& function = workspace_.heap.functions.emplace_back(
       statement.function, outer, frame_.scope->is_class ? frame_.scope : nullptr);
+  function.is_wrapped = is_wrapped;
   workspace_.heap.weight += sizeof(Function);
   if (outer->file == own_file_) defined_.push_back(&function);
   // Such code is often called in ways that cannot be followed.
@@ -157,7 +192,7 @@ void Evaluator::define_function(const Statement& statement) {
   const Value defined{.kind = Kind::function, .function = &function};
   bind(statement.function.name, defined);
   // The name is taken to keep the function, whatever a decorator gives.
-  for (const Value& decorator : std::exchange(decorators_, {}) | std::views::reverse) {
+  for (const Value& decorator : decorators | std::views::reverse) {
     if (decorator.is(Kind::function)) call_value(decorator, {{defined}}, statement.line);
     function.is_property = function.is_property || decorator.text.ends_with("property");
   }
@@ -169,6 +204,11 @@ void Evaluator::note_decorator(const Statement& statement) {
   const bool is_made_by_call = written.kind == Expression::Kind::call;
   Values outer = std::exchange(decorators_, {});  // they are not for a function that is defined meanwhile
   const Value named = evaluate(is_made_by_call ? written.parts[0] : written, false);
+  use_object(named, statement.line, "TypeError");
+  if (is_made_by_call) evaluate_arguments(written);
+  if (!named.is(Kind::outside) || named.text.ends_with("contextmanager") ||
+      (mentions(named.text, ".") && !StandardLibrary::has_module(named.text)))
+    is_next_wrapped_ = true;
   if (frame_.scope->file->may_open_libraries || is_from_library_opener(named)) {
     const Value found = follow(named);
     if (!is_made_by_call) outer.push_back(found);

@@ -12,8 +12,9 @@ constexpr size_t most_options = 32;
 int height_of(const Value& value) { return value.items ? value.items->height : 0; }
 
 bool is_same(const Value& a, const Value& b) {
-  return std::tie(a.kind, a.number, a.text, a.items, a.origin, a.module, a.function, a.scope) ==
-         std::tie(b.kind, b.number, b.text, b.items, b.origin, b.module, b.function, b.scope);
+  return a.is_imported == b.is_imported &&
+         std::tie(a.kind, a.number, a.text, a.items, a.origin, a.module, a.function, a.scope) ==
+             std::tie(b.kind, b.number, b.text, b.items, b.origin, b.module, b.function, b.scope);
 }
 
 void add_options(const Value& value, Values& options) {

@@ -16,6 +16,9 @@ constexpr char gap = '\0';
 // The name of what `sys.modules.get` gives.
 constexpr std::string_view entry_of_sys_modules = "a module or None";
 
+// The name of what `find_library` gives.
+constexpr std::string_view found_library = "a library of the system";
+
 // The name of this file once it is opened, and of its text. It lists the files in the process (proc(5)).
 constexpr std::string_view process_maps = "/proc/self/maps";
 
@@ -37,6 +40,7 @@ struct Value {
     function,    // `function`, and in `scope` the object that it is a method of
     class_,      // `scope`
     object,      // `scope`
+    lazy,        // the import at the place `number` of the heap's
   };
 
   static Value of(std::int64_t number) { return {.kind = Kind::number, .number = number}; }
@@ -55,6 +59,7 @@ struct Value {
   const std::vector<Value>& parts() const;
 
   Kind kind = Kind::unknown;
+  bool is_imported = false;  // of what is `outside`: an import gave it, so it is no built-in or unbound name
   std::int64_t number = 0;
   std::string text;
   std::shared_ptr<Items> items;  // shared, as a list is among its names

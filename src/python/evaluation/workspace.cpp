@@ -2,26 +2,28 @@
 
 #include "python/binary_strings.hpp"
 #include "python/evaluation/evaluator.hpp"
+#include "python/start_up.hpp"
+#include "wheelaudit/packaging/entry_points.hpp"
+#include "wheelaudit/python/syntax/grammar.hpp"
 
 namespace wheelaudit::python {
 
-namespace {
-
-// `site` runs each line of a .pth file that starts with `import`, and puts any other on the path.
-std::string code_of_pth_file(const File& file, std::string_view text, ModuleIndex& modules) {
-  std::string code;
-  const std::string lines = with_plain_line_ends(text);
-  for (const std::string_view line : split(lines, '\n')) {
-    if (line.starts_with("import ") || line.starts_with("import\t"))
-      code += trim(line);
-    else if (!line.starts_with('#') && !trim(line).empty())
-      modules.add_to_path(join_paths(std::string(parent_of(file.path)), replace_all(trim(line), "\\", "/")));
-    code += '\n';
-  }
-  return code;
+Workspace::Workspace(NameStore& names, const packaging::MarkerValues& markers, const Package* package,
+                     const Code::Scrutiny* given)
+    : owner(package),
+      modules(names.modules()),
+      scrutiny(given),
+      name_store(names),
+      namespaces(names, [this](const File& file) { return parse_for_names(file); }),
+      standard_modules(markers),
+      library(modules, markers),
+      python(Version::parse(value_or(markers, "python_version", ""))),
+      first_aim(checks_names() ? Aim::import : Aim::functions) {
+  if (const Package* own = modules.tree().is_complete() ? owner : modules.tree().wheel();
+      own != nullptr && checks_names())
+    for (const packaging::EntryPoint& entry : packaging::parse_entry_points(own->entry_points.value_or("")))
+      if (entry.is_script()) command_functions.emplace(entry.object());
 }
-
-}  // namespace
 
 // A compiler keeps the file's name for tracebacks. mypyc may put the code in a library that the module
 // imports.
@@ -103,6 +105,9 @@ std::vector<const Module*> Workspace::follow(std::span<const Code::Start> starts
 void Workspace::rest() {
   constexpr size_t heaviest_idle_heap = 4 * limits::mib;
   if (modules.tree().is_complete() && heap.weight > heaviest_idle_heap) heap = {};
+  parsed.clear();
+  lent.reset();
+  bytes_parsed_for_names = 0;
 }
 
 void Workspace::read_all(std::span<const File* const> files, Aim aim, Pool* pool) {
@@ -115,13 +120,12 @@ void Workspace::read_all(std::span<const File* const> files, Aim aim, Pool* pool
     for (const File* file : batch) parsed[file];
     const auto parse = [&](size_t i) {
       std::unique_ptr<Script>& script = parsed.at(batch[i]);
-      if (auto source = modules.tree().read_source(*batch[i]))
-        script = std::make_unique<Script>(std::move(*source));
+      if (!script && !is_start_up_file(*batch[i])) script = read(*batch[i]);
       if (script) script->parse_ahead();
     };
     if (pool != nullptr) pool->for_each(batch.size(), parse);
     for (const File* file : batch) steps_of(*file, aim);
-    parsed.clear();
+    for (const File* file : batch) parsed.erase(file);
   }
 }
 
@@ -142,25 +146,74 @@ Scope* Workspace::globals_of(const File& file) {
   return heap.globals[&file];
 }
 
+std::unique_ptr<Script> Workspace::read(const File& file) {
+  std::optional<std::string> source = modules.tree().read_source(file);
+  if (!source) return nullptr;
+  return std::make_unique<Script>(
+      is_start_up_file(file) ? code_of_start_up_file(file, *source, python, modules) : std::move(*source));
+}
+
+// A module whose names are asked for has been imported, so it is kept for its own turn.
+const Script* Workspace::parse_for_names(const File& file) {
+  constexpr std::uint64_t most_bytes_kept = 4 * limits::mib;
+  const auto waiting = parsed.find(&file);
+  if (waiting != parsed.end() && waiting->second) return waiting->second.get();
+  lent = read(file);
+  if (!lent || !checks_names() || !holds(file) || scripts.contains(&file) ||
+      bytes_parsed_for_names > most_bytes_kept)
+    return lent.get();
+  lent->parse_ahead();
+  bytes_parsed_for_names += file.size;
+  return (parsed[&file] = std::move(lent)).get();
+}
+
+std::optional<Step> Workspace::syntax_fault_of(const File& file, const Script& script) const {
+  const Minors own = standard_modules.python();
+  const std::vector<SyntaxFault> faults = find_syntax_faults(script.source());
+  Minors refusing = 0;
+  for (const SyntaxFault& fault : faults) refusing |= fault.minors;
+  for (const SyntaxFault& fault : faults)
+    if (own != 0 ? (fault.minors & own) != 0
+                 : refusing == known_minors() && (python.empty() || python > Version{3, 8}))
+      return Step{.kind = Step::Kind::import_absent,
+                  .at = {&file, fault.line},
+                  .lack = Step::Lack::syntax,
+                  .errors = syntax_error,
+                  .name = fault.reason};
+  return std::nullopt;
+}
+
+// Only a file that shows something odd is held to the whole grammar.
 ScriptSteps Workspace::evaluate(const File& file, Aim aim) {
   heap.globals[&file] = nullptr;
-  std::unique_ptr<Script> script = std::move(parsed[&file]);
+  std::unique_ptr<Script> taken = std::move(parsed[&file]);
   parsed.erase(&file);
-  if (!script) {
-    std::optional<std::string> source = modules.tree().read_source(file);
-    if (!source) return {.fault = file.size > limits::python_source ? "it is too large" : "it is damaged"};
-    script = std::make_unique<Script>(file.path.ends_with(".pth") ? code_of_pth_file(file, *source, modules)
-                                                                  : std::move(*source));
-  }
-  heap.weight += script->size();
+  if (taken) bytes_parsed_for_names -= std::min(bytes_parsed_for_names, file.size);
+  if (!taken) taken = read(file);
+  if (!taken) return {.fault = file.size > limits::python_source ? "it is too large" : "it is damaged"};
+  Script& script = *heap.scripts.emplace_back(std::move(taken));
+  heap.weight += script.size();
   Scope& globals = heap.scopes.emplace_back(&file, modules.module_of(file));
   heap.globals[&file] = &globals;
+  if (checks_names() && globals.module != nullptr) {
+    script.parse_ahead();
+    name_store.names_of(*globals.module, [&] { return &script; });
+  }
+  Evaluator evaluator(*this, globals);
+  ScriptSteps steps;
   try {
-    return Evaluator(*this, globals).run_file(*heap.scripts.emplace_back(std::move(script)), aim);
+    steps = evaluator.run_file(script, aim);
   } catch (const Malformed& fault) {
     heap.globals[&file] = nullptr;
-    return {.fault = fault.what()};
+    steps = {.fault = fault.what()};
   }
+  script.drop_statements();
+  const bool is_odd = !steps.fault.empty() || evaluator.has_met_unparsed() || file.seems_malformed ||
+                      (scrutiny != nullptr && scrutiny->uncompilable.contains(&file));
+  if (std::optional<Step> fault =
+          is_odd && !is_start_up_file(file) ? syntax_fault_of(file, script) : std::nullopt)
+    steps.steps.insert(steps.steps.begin(), std::move(*fault));
+  return steps;
 }
 
 }  // namespace wheelaudit::python

@@ -5,7 +5,7 @@
 #include "python/syntax/script.hpp"
 #include "python/syntax/tree.hpp"
 #include "wheelaudit/python/code.hpp"
-#include "wheelaudit/python/package_names.hpp"
+#include "wheelaudit/python/namespaces.hpp"
 
 namespace wheelaudit::python {
 
@@ -17,8 +17,15 @@ struct Function {
   Scope* owner;                                 // the class of a method
   std::unique_ptr<const Statement> definition;  // once it is parsed
   bool is_property = false;
+  bool is_wrapped = false;  // by a decorator that is not Python's own
   bool is_running = false;
   int fruitless_calls = 0;
+};
+
+// An import of one name that is put off until the name is used (PEP 810).
+struct LazyImport {
+  Statement statement;
+  Scope* scope;
 };
 
 // Source and values, which point at each other. They are all dropped together when they have grown large,
@@ -27,6 +34,7 @@ struct Heap {
   std::vector<std::unique_ptr<Script>> scripts;
   std::deque<Scope> scopes;
   std::deque<Function> functions;
+  std::deque<LazyImport> lazy_imports;
   std::unordered_map<const File*, Scope*> globals;
   size_t weight = 0;  // roughly in bytes
 };
@@ -35,15 +43,11 @@ struct Heap {
 enum class Aim : std::uint8_t { import, functions };
 
 struct Workspace {
-  Workspace(ModuleIndex& index, const packaging::MarkerValues& markers, const Package* package)
-      : owner(package),
-        modules(index),
-        package_names(modules),
-        library(modules, markers),
-        python(Version::parse(value_or(markers, "python_version", ""))),
-        first_aim(modules.tree().is_complete() ? Aim::import : Aim::functions) {}
+  Workspace(NameStore& names, const packaging::MarkerValues& markers, const Package* package,
+            const Code::Scrutiny* given);
 
   bool holds(const File& file) const { return file.package == owner || !modules.tree().is_complete(); }
+  bool checks_names() const { return scrutiny != nullptr || modules.tree().is_complete(); }
   bool follows_source(const Module& module);
   const ScriptSteps& steps_of(const File& file, Aim aim);
   // The same for each, with the files parsed on all threads.
@@ -56,6 +60,10 @@ struct Workspace {
   // Evaluates the file unless its names are at hand. Null if it cannot be read.
   Scope* globals_of(const File& file);
   ScriptSteps evaluate(const File& file, Aim aim);
+  // Null if it cannot be read.
+  std::unique_ptr<Script> read(const File& file);
+  const Script* parse_for_names(const File& file);
+  std::optional<Step> syntax_fault_of(const File& file, const Script& script) const;
 
   const ScriptSteps& keep(const File& file, ScriptSteps steps);
 
@@ -63,13 +71,19 @@ struct Workspace {
   ModuleIndex& modules;
   std::vector<std::string_view> added_to_path;  // for its own imports
   std::unordered_set<const Module*> read_ahead;
-  PackageNames package_names;
+  const Code::Scrutiny* scrutiny;
+  std::set<std::string, std::less<>> command_functions;  // by their names alone
+  NameStore& name_store;
+  Namespaces namespaces;
+  StandardModules standard_modules;
   StandardLibrary library;
   Version python;
   // Code that is read for a fault, as a lone wheel's always is, nearly always has its functions tried too.
   Aim first_aim;
   Heap heap;
   std::unordered_map<const File*, std::unique_ptr<Script>> parsed;  // ahead of their evaluation
+  std::uint64_t bytes_parsed_for_names = 0;                         // among those
+  std::unique_ptr<Script> lent;
 
   std::unordered_map<const File*, ScriptSteps> scripts;
   std::unordered_map<const Module*, bool> is_compiled_from_source;

@@ -28,8 +28,9 @@ class ExpressionParser {
   explicit ExpressionParser(Tokens tokens) : tokens_(tokens) {}
 
   Expression parse_whole() {
+    if (tokens_.empty()) return {};
     Expression whole = parse_list();
-    return failed_ || !tokens_.empty() ? Expression() : std::move(whole);
+    return failed_ || !tokens_.empty() ? Expression{unparsed} : std::move(whole);
   }
 
  private:
@@ -107,8 +108,8 @@ class ExpressionParser {
   }
 
   Expression parse_yield() {
-    take("from");
-    return at_closer() ? Expression() : node(unknown, {}, parse_list());
+    const Token from = peek().is("from") ? take() : Token();
+    return at_closer() ? Expression() : node(yield, from, parse_list());
   }
 
   Expression parse_operators(Precedence least) {

@@ -8,7 +8,7 @@ namespace wheelaudit::python {
 
 using Tokens = std::span<const Token>;
 
-// An expression, or several with commas between them. What it cannot parse, such as Python 2's, is unknown.
+// An expression, or several with commas between them. Python 2's, for one, is `unparsed`.
 Expression parse_expression(Tokens tokens);
 
 // Where `word` first stands outside all brackets and lambdas, or the size if it does not.

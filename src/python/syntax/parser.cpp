@@ -77,6 +77,18 @@ std::vector<Expression> parse_with_items(Tokens header) {
   return parts;
 }
 
+// None, True and False are among them.
+std::vector<Expression> parse_captures(Tokens pattern) {
+  std::vector<Expression> names;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    const bool is_whole = (at == 0 || !pattern[at - 1].is(".")) &&
+                          (at + 1 == pattern.size() || !mentions("(.=", pattern[at + 1].text));
+    if (pattern[at].kind == Token::Kind::name && is_whole)
+      names.push_back({Expression::Kind::name, pattern[at].line, pattern[at].text});
+  }
+  return names;
+}
+
 // `header` lies between the keyword and the colon.
 void parse_header(Tokens header, Statement& statement) {
   using enum Statement::Kind;
@@ -182,6 +194,7 @@ std::vector<Statement> Parser::read() {
 
 Statement Parser::parse_function(const FunctionText& text) {
   Parser parser(text.source, text.line);
+  parser.evaluates_annotations_ = false;
   std::vector<Expression> parameters = parse_parameters(parser.line_.tokens);
   Statement function = parser.read_clause(Statement::Kind::other_block);
   function.expressions = std::move(parameters);
@@ -194,7 +207,10 @@ void Parser::read_statement(std::vector<Statement>& out) {
   if (clause_opened_by(line_.tokens[0])) fail("the clause belongs to no statement");
   const auto kind = block_opened_by(line_.tokens);
   if (!kind || line_.is_cut) {
-    parse_simple_statements(line_.tokens, out);
+    if (line_.tokens.size() > 3 && line_.tokens[1].is("__future__") &&
+        contains(line_.tokens, "annotations", &Token::text))
+      evaluates_annotations_ = false;
+    parse_simple_statements(line_.tokens, out, evaluates_annotations_);
     advance();
     return;
   }
@@ -214,17 +230,51 @@ Statement Parser::read_clause(Statement::Kind kind) {
   if (colon == 0 || colon == tokens.size()) fail("a block's header makes no sense");
   Statement statement{.kind = kind, .line = line_.tokens[0].line};
   parse_header(tokens.subspan(1, colon - 1), statement);
-  if (kind == Statement::Kind::function)
+  if (tokens[0].is("case")) {
+    const Tokens header = tokens.subspan(1, colon - 1);
+    statement.expressions = parse_captures(header.first(find_outermost(header, "if")));
+  }
+  if (kind == Statement::Kind::function) {
+    read_signature(tokens.first(colon), statement);
     skip_function(statement.function);
-  else
+  } else {
     read_body(tokens.subspan(colon + 1), statement.body);
+  }
   return statement;
+}
+
+// Defaults and annotations are evaluated as the function is defined. Most are constants or built-in types.
+void Parser::read_signature(Tokens header, Statement& function) const {
+  const auto may_fail = [](Tokens code, bool is_annotation) {
+    if (code.size() != 1) return has_dot(code);
+    const std::string_view name = code[0].text;
+    return code[0].kind == Token::Kind::name && name != "None" && name != "True" && name != "False" &&
+           (!is_annotation || name[0] <= 'Z');
+  };
+  const auto add_annotation = [&](Tokens code) {
+    if (evaluates_annotations_ && may_fail(code, true))
+      function.body.push_back({.kind = Statement::Kind::annotation,
+                               .line = code[0].line,
+                               .expressions = {parse_expression(code)}});
+  };
+  header = header.subspan(find_outermost(header, "("));
+  Tokens parameters = inside_brackets(header, ")");
+  add_annotation(header.subspan(std::min(header.size(), parameters.size() + 3)));
+  while (!parameters.empty()) {
+    const Tokens item = parameters.first(find_outermost(parameters, ","));
+    parameters = parameters.subspan(std::min(parameters.size(), item.size() + 1));
+    if (item.size() < 3) continue;
+    const size_t equals = find_outermost(item, "=");
+    if (item[1].is(":")) add_annotation(item.subspan(2, std::max<size_t>(equals, 2) - 2));
+    if (equals < item.size() && may_fail(item.subspan(equals + 1), false))
+      function.expressions.push_back(parse_expression(item.subspan(equals + 1)));
+  }
 }
 
 void Parser::read_body(Tokens same_line, std::vector<Statement>& out) {
   const int header = line_.indent;
   const bool is_one_line = !same_line.empty();
-  parse_simple_statements(same_line, out);
+  parse_simple_statements(same_line, out, evaluates_annotations_);
   advance();
   if (is_one_line) return;
   if (!continues_block(header)) fail("a block is empty");
@@ -238,6 +288,7 @@ void Parser::skip_function(FunctionText& function) {
   const int header = line_.indent;
   const char* start = line_.start;
   function.line = line_.tokens[0].line;
+  function.is_async = line_.tokens[0].is("async");
   note_tokens(without_async(line_.tokens).subspan(2), function);
   while (true) {
     if (tokenizer_.pass_over_lines(header, may_be_notable)) function.returns = true;

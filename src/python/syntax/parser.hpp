@@ -24,16 +24,22 @@ class Parser {
   Statement read_clause(Statement::Kind kind);
   void read_body(Tokens same_line, std::vector<Statement>& out);
   void skip_function(FunctionText& function);
+  void read_signature(Tokens header, Statement& function) const;
   [[noreturn]] void fail(std::string_view reason) const;
 
   std::string_view source_;
   Tokenizer tokenizer_;
   LogicalLine line_;
   bool has_line_ = false;
+  bool evaluates_annotations_ = true;  // not those of a function's own names, nor after PEP 563's import
   int depth_ = 0;
 };
 
 // The statements of a line that opens no block.
-void parse_simple_statements(Tokens tokens, std::vector<Statement>& out);
+void parse_simple_statements(Tokens tokens, std::vector<Statement>& out, bool keeps_annotations = false);
+// Whether it takes an attribute. Much code is parsed only for that, since a module may lack it.
+inline bool has_dot(Tokens tokens) {
+  return std::ranges::any_of(tokens, [](const Token& token) { return token.is("."); });
+}
 
 }  // namespace wheelaudit::python

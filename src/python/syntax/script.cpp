@@ -7,7 +7,7 @@ namespace wheelaudit::python {
 // The tree of a table is many times as large as its text, so a large file is parsed as it is gone through.
 void Script::parse_ahead() {
   constexpr size_t largest_kept = 256 * limits::kib;
-  if (source_.size() > largest_kept) return;
+  if (source_.size() > largest_kept || statements_) return;
   try {
     std::vector<Statement> all;
     Parser parser(source_);
@@ -19,9 +19,9 @@ void Script::parse_ahead() {
   }
 }
 
-void Script::for_each_statement(const std::function<void(std::span<const Statement>)>& visit) {
-  if (const auto parsed = std::exchange(statements_, std::nullopt)) {
-    for (const Statement& statement : *parsed) visit({&statement, 1});
+void Script::for_each_statement(const std::function<void(std::span<const Statement>)>& visit) const {
+  if (statements_) {
+    for (const Statement& statement : *statements_) visit({&statement, 1});
     return;
   }
   Parser parser(source_);

@@ -13,10 +13,12 @@ class Script {
   Script& operator=(const Script&) = delete;
 
   size_t size() const { return source_.size(); }
+  std::string_view source() const { return source_; }
   // Does the parsing for a thread that will go through it later.
   void parse_ahead();
-  // Gives the outermost statements in order, and keeps none of them. Throws Malformed.
-  void for_each_statement(const std::function<void(std::span<const Statement>)>& visit);
+  // Gives the outermost statements in order. Throws Malformed.
+  void for_each_statement(const std::function<void(std::span<const Statement>)>& visit) const;
+  void drop_statements() { statements_.reset(); }
 
  private:
   std::string source_;

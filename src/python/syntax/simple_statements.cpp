@@ -39,9 +39,11 @@ bool is_augmentation(const Token& token) {
 
 void parse_assignment(Tokens tokens, Statement& statement) {
   std::vector<Tokens> parts = split_outermost(tokens, "=");
+  const size_t colon = parts.empty() ? 0 : find_outermost(parts[0], ":");
+  if (parts.size() == 1 && colon < parts[0].size()) return;  // it is only annotated
   if (parts.size() > 1) {
     statement.kind = Statement::Kind::assignment;
-    parts[0] = parts[0].first(find_outermost(parts[0], ":"));  // without its annotation
+    parts[0] = parts[0].first(colon);
   } else if (const auto symbol = std::ranges::find_if(tokens, is_augmentation); symbol != tokens.end()) {
     statement.kind = Statement::Kind::augmentation;
     statement.name = symbol->text.substr(0, symbol->text.size() - 1);
@@ -50,9 +52,10 @@ void parse_assignment(Tokens tokens, Statement& statement) {
   for (const Tokens part : parts) statement.expressions.push_back(parse_expression(part));
 }
 
-// The arguments of a call are long and tell nothing, so they are left out.
+// The arguments of a call are long and seldom tell anything.
 Expression parse_decorator(Tokens tokens) {
   const size_t opening = find_outermost(tokens, "(");
+  if (has_dot(tokens.subspan(opening))) return parse_expression(tokens);
   Expression named = parse_expression(tokens.first(opening));
   if (opening == tokens.size()) return named;
   return {.kind = Expression::Kind::call, .parts = {std::move(named)}};
@@ -60,9 +63,12 @@ Expression parse_decorator(Tokens tokens) {
 
 Statement parse_simple_statement(Tokens tokens) {
   using enum Statement::Kind;
+  const bool is_lazy =
+      tokens.size() > 2 && tokens[0].is("lazy") && (tokens[1].is("import") || tokens[1].is("from"));
+  tokens = tokens.subspan(is_lazy ? 1 : 0);
   const Token& first = tokens.front();
   const Tokens rest = tokens.subspan(1);
-  Statement statement{.line = first.line};
+  Statement statement{.is_lazy = is_lazy, .line = first.line};
   if (first.is("import")) {
     statement.kind = import;
     statement.imported = imported_names(rest);
@@ -71,8 +77,8 @@ Statement parse_simple_statement(Tokens tokens) {
     statement.kind = import_from;
     statement.name = dotted_name(rest.first(keyword));
     statement.imported = imported_names(rest.subspan(keyword + 1));
-  } else if (first.is("global") || first.is("nonlocal")) {
-    statement.kind = global;
+  } else if (first.is("global") || first.is("nonlocal") || first.is("del")) {
+    statement.kind = first.is("del") ? del : global;
     for (const Tokens name : split_outermost(rest, ","))
       statement.expressions.push_back(parse_expression(name));
   } else if (first.is("return") || first.is("raise")) {
@@ -92,7 +98,7 @@ Statement parse_simple_statement(Tokens tokens) {
     const bool uses_operator = std::ranges::any_of(rest, is_operator_user, &Token::text);
     statement.kind = uses_operator ? expression : decorator;
     statement.expressions.push_back(uses_operator ? parse_expression(rest) : parse_decorator(rest));
-  } else if (!first.is("del")) {
+  } else {
     parse_assignment(tokens, statement);
   }
   return statement;
@@ -100,9 +106,17 @@ Statement parse_simple_statement(Tokens tokens) {
 
 }  // namespace
 
-void parse_simple_statements(Tokens tokens, std::vector<Statement>& out) {
-  for (const Tokens statement : split_outermost(tokens, ";"))
+void parse_simple_statements(Tokens tokens, std::vector<Statement>& out, bool keeps_annotations) {
+  for (const Tokens statement : split_outermost(tokens, ";")) {
     if (!statement.empty()) out.push_back(parse_simple_statement(statement));
+    if (!keeps_annotations || statement.size() < 3 || statement[0].kind != Token::Kind::name ||
+        !statement[1].is(":"))
+      continue;
+    if (const Tokens type = statement.first(find_outermost(statement, "=")).subspan(2); has_dot(type))
+      out.push_back({.kind = Statement::Kind::annotation,
+                     .line = type[0].line,
+                     .expressions = {parse_expression(type)}});
+  }
 }
 
 }  // namespace wheelaudit::python

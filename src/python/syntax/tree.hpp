@@ -9,7 +9,9 @@ namespace wheelaudit::python {
 struct Expression {
   // The comments say what `text` and `parts` hold.
   enum class Kind : std::uint8_t {
-    unknown,        // parts that are evaluated, if any
+    unknown,  // parts that are evaluated, if any
+    unparsed,
+    yield,          // `from`, if it is there; the value
     name,           // the name
     number,         // the token
     string,         // the token
@@ -50,6 +52,7 @@ struct FunctionText {
   bool imports = false;
   bool opens_libraries = false;
   bool hooks_imports = false;  // it touches sys.meta_path or adds to sys.modules
+  bool is_async = false;
   bool yields = false;
   bool returns = false;
   bool catches = false;
@@ -64,6 +67,7 @@ struct Statement {
     import,
     import_from,  // the module, with its leading dots
     global,       // the names
+    del,          // the targets
     if_,          // the condition
     for_,         // the target and the sequence
     while_,       // the condition
@@ -71,14 +75,16 @@ struct Statement {
     except,  // the classes, if there are any
     else_,
     finally,
-    with,       // for each item, the manager and the target
-    function,   // the parameters, once it is parsed
-    class_,     // its name; the bases
-    decorator,  // it, for the definition that follows
-    other_block,
-    return_,  // the value, if there is one
-    raise,    // the exception, if there is one
-    assert_,  // the condition
+    with,         // for each item, the manager and the target
+    function,     // the defaults that may fail, or once it is parsed the parameters; its body has the
+                  // annotations
+    annotation,   // it
+    class_,       // its name; the bases
+    decorator,    // it, for the definition that follows
+    other_block,  // the names that a pattern may capture
+    return_,      // the value, if there is one
+    raise,        // the exception, if there is one
+    assert_,      // the condition
     break_,
     continue_,
   };
@@ -86,6 +92,7 @@ struct Statement {
   bool is_import() const { return kind == Kind::import || kind == Kind::import_from; }
 
   Kind kind = Kind::expression;
+  bool is_lazy = false;  // of an import (PEP 810)
   int line = 0;
   std::string name;
   std::vector<Expression> expressions;

@@ -41,6 +41,29 @@ Finding describe_failing_folder(const PlatformContext& context, const python::St
           .details = {{"line", std::int64_t{step.at.line}}}};
 }
 
+// find_library takes "z" for libz.so.1.
+std::string file_sought_by(const python::Step& step) {
+  return step.kind == python::Step::Kind::find_library ? fmt::format("lib{}.so", step.name) : step.name;
+}
+
+// Code that tries several names for one library gets one finding, for the name that is most like a SONAME.
+bool has_better_name(const python::Step& step, std::span<const analysis::Requests::Absent> all) {
+  const auto rank = [](const python::Step& each) {
+    return std::tuple(mentions(each.name, ".so."), mentions(file_sought_by(each), ".so"),
+                      file_sought_by(each));
+  };
+  const auto stem = [](const python::Step& each) {
+    const std::string name = lower(file_sought_by(each));
+    return std::string(
+        before(std::string_view(name).substr(name.starts_with("lib") ? 3 : 0), ".-_0123456789"));
+  };
+  return !mentions(step.name, "/") && !mentions(step.name, ".so.") &&
+         std::ranges::any_of(all, [&](const analysis::Requests::Absent& other) {
+           return other.step->at.file == step.at.file && stem(*other.step) == stem(step) &&
+                  rank(*other.step) > rank(step);
+         });
+}
+
 void report_failing_openings(const PlatformContext& context, Findings& out) {
   for (const analysis::Requests::Absent& absent : context.reach.absent_libraries()) {
     const python::Step& opening = *absent.step;
@@ -48,21 +71,23 @@ void report_failing_openings(const PlatformContext& context, Findings& out) {
       absent.breakage.apply_to(out.emplace_back(describe_failing_folder(context, opening)));
       continue;
     }
-    const std::string name(base_name(opening.name));
-    if (glob_match_any(context.settings.exclude, name)) continue;
+    const std::string path = file_sought_by(opening);
+    const std::string name(base_name(path));
+    if (glob_match_any(context.settings.exclude, name) ||
+        has_better_name(opening, context.reach.absent_libraries()))
+      continue;
     // Importing the requirement may have loaded it.
     const Package* package = opening.at.file->package;
     const bool is_required =
         package != nullptr &&
         analysis::requirement_for(name, &context.reach.providers().with_absent_requirements(*package)) !=
             nullptr;
-    const std::string shown = opening.name == name ? name : context.installation.display(opening.name);
+    const std::string shown = path == name ? name : context.installation.display(path);
     Details details{{"library", name}, {"line", std::int64_t{opening.at.line}}};
     const Cause cause =
-        opening.name != name
-            ? opened_by_path(shown, context.platform.name)
-            : opened_by_name(name, context.platform.name,
-                             is_required ? "" : how_to_get(context.platform, name, {name}, details));
+        path != name ? opened_by_path(shown, context.platform.name)
+                     : opened_by_name(name, context.platform.name,
+                                      is_required ? "" : how_to_get(context.platform, name, {name}, details));
     out.push_back(
         {.cause = cause,
          .member = opening.at.file->member,
@@ -70,6 +95,7 @@ void report_failing_openings(const PlatformContext& context, Findings& out) {
          .details = details,
          .loader_says = {
              context.system_rules.not_found_message(context.platform, {.name = shown}, *opening.at.file)}});
+    if (opening.kind == python::Step::Kind::find_library) out.back().loader_says = {};
     absent.breakage.apply_to(out.back(), {name});
   }
 }

@@ -166,13 +166,17 @@ class RequirementCheck {
     if (unmet.outcome == conflict || unmet.outcome == constrained)
       return "pip will say: ResolutionImpossible";
     if (unmet.outcome == no_hash) return "pip will refuse, since every project needs a hash once one has";
-    if (unmet.failing == nullptr || unmet.failing->module.empty()) return "";
-    const std::string& module = unmet.failing->module;
+    return "";
+  }
+
+  static Quote python_says(const install::FailingImport& failing) {
+    const std::string& module = failing.module;
     const size_t dot = module.rfind('.');
-    return unmet.failing->is_taken_from_namespace
-               ? fmt::format("Python will say: cannot import name '{}' from '{}'", module.substr(dot + 1),
-                             module.substr(0, dot))
-               : fmt::format("Python will say: No module named '{}'", module);
+    if (module.empty()) return {};
+    return {failing.is_taken_from_namespace ? fmt::format("cannot import name '{}' from '{}'",
+                                                          module.substr(dot + 1), module.substr(0, dot))
+                                            : fmt::format("No module named '{}'", module),
+            !failing.may_come_later};
   }
 
   Cause cause_of(const Unmet& unmet) const {
@@ -226,8 +230,10 @@ class RequirementCheck {
                 .flags = {.unknown = is_unknown},
                 .distribution = package.name.project});
     if (unmet.installed != nullptr) finding.details["installed"] = unmet.installed->version;
-    if (const install::FailingImport* failing = unmet.failing)
+    if (const install::FailingImport* failing = unmet.failing) {
       failing->breakage.apply_to(finding, {failing->module.empty() ? requirement.project : failing->module});
+      finding.python_says = python_says(*failing);
+    }
   }
 
   const Tree& tree_;

@@ -33,6 +33,8 @@ class DlopenModel {
   // Puts what was opened into the process.
   void keep(const Opened& opened, ProcessState& state) const;
   Found find(const std::string& name, const ProcessState& state);
+  // False only if ctypes.util.find_library is sure to find nothing for a name such as "z".
+  bool may_find_library(const std::string& name);
   // Whether the platform's Python would take the file for its suffix.
   bool is_importable(const File& build) const;
   bool works(const Load& load) const;
@@ -51,6 +53,7 @@ class DlopenModel {
 
   void add_static_tls(const Load& load, const ProcessState& state, LoadContext& context) const;
 
+  const Installation& installation_;
   const Platform& platform_;
   OrderEffects effects_;
   size_t files_expected_ = 0;

@@ -5,6 +5,7 @@
 
 #include <climits>
 
+#include "wheelaudit/analysis/imports/makers.hpp"
 #include "wheelaudit/analysis/imports/request.hpp"
 
 namespace wheelaudit::analysis {
@@ -16,7 +17,8 @@ struct Ending {
   python::Errors errors = 0;
   std::vector<Unmet> failures;  // that led to the exception
   std::optional<python::Step::Extent> leaves;
-  bool is_doubtful = false;  // the exception comes under a condition that is not known
+  bool is_doubtful = false;                 // the exception comes under a condition that is not known
+  const python::Step* raised_by = nullptr;  // a `raise` that names its class
 };
 
 // What came of an import, with all that it imported in turn.
@@ -50,7 +52,7 @@ class ImportMemo {
   ImportMemo() = default;
   // It takes over what `base` knows, other than of the modules that `is_own` holds for.
   ImportMemo(const ImportMemo& base, std::function<bool(const python::Module&)> is_own)
-      : base_(&base), is_own_(std::move(is_own)) {}
+      : base_(&base), is_own_(std::move(is_own)), makers_(base.makers_) {}
 
   const Entry* find(const python::Module& module) const;
   Entry& entry_of(const python::Module& module) { return entries_[&module]; }
@@ -60,12 +62,7 @@ class ImportMemo {
   const Try* find_try(const python::SourceLine& at) const;
   void keep_try(const python::SourceLine& at, Try attempt) { tries_[at] = std::move(attempt); }
 
-  // Code that makes modules as it runs: one of a name, or any if that is empty.
-  void add_hook(const Package* owner, std::string_view name) {
-    hooks_.emplace(name.empty() ? owner : nullptr, name);
-  }
-  bool hooks(std::string_view name) const { return has_hook(nullptr, name); }
-  bool hooks_any_in(const Package* owner) const { return has_hook(owner, ""); }
+  Makers& makers() const { return *makers_; }
   void add_extension(const python::Module& module);
   std::vector<const python::Module*> extensions_of(const Package* owner) const;
 
@@ -75,13 +72,11 @@ class ImportMemo {
   Importers leading_to(std::vector<const void*> asked) const;
 
  private:
-  bool has_hook(const Package* owner, std::string_view name) const;
-
   const ImportMemo* base_ = nullptr;
   std::function<bool(const python::Module&)> is_own_;
   std::unordered_map<const void*, Entry> entries_;
   std::map<python::SourceLine, Try> tries_;
-  std::set<std::pair<const Package*, std::string_view>> hooks_;
+  std::shared_ptr<Makers> makers_ = std::make_shared<Makers>();
   std::unordered_map<const Package*, std::vector<const python::Module*>> extensions_;
   std::unordered_set<const python::Module*> known_extensions_;
   std::unordered_map<const void*, Importers> importers_;

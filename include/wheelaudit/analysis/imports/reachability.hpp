@@ -9,7 +9,7 @@
 // first tried after what its package does before any extension module is imported.
 #pragma once
 
-#include "wheelaudit/analysis/imports/absent_modules.hpp"
+#include "wheelaudit/analysis/imports/faults.hpp"
 #include "wheelaudit/analysis/imports/replay.hpp"
 #include "wheelaudit/analysis/imports/requests.hpp"
 #include "wheelaudit/analysis/imports/walk.hpp"
@@ -36,7 +36,10 @@ class Reachability {
   const std::vector<Requests::Absent>& absences() const { return requests_.absent; }
   // Whether code that has been replayed may make the module, which would belong to that distribution.
   bool may_be_made(const Package* owner, std::string_view module) const {
-    return memo_.hooks(module) || (owner != nullptr && memo_.hooks_any_in(owner));
+    return memo_.makers().may_have_made(owner, module);
+  }
+  bool is_served_at_start_up(std::string_view module) const {
+    return memo_.makers().serve_at_start_up(code_, module);
   }
   // A load that works alone, and fails since another distribution's library has taken the place of its own.
   struct Clash {
@@ -55,7 +58,7 @@ class Reachability {
   void read_for_every_binary() const;
   // Null if nothing is seen to trouble the root. See Requests::troubled.
   const Loads* trouble_of(const Root& root) const { return find_in(requests_.troubled, &root); }
-  std::vector<AbsentModule> absent_modules() const;
+  std::vector<ImportFault> import_faults() const;
   Breakage breakage_of(const Load& load) const;
   const Breakage& breakage_of(const File& binary) const { return breakage_of(binary, true); }
   // The same, but its lists may lack what is no worse than the rest. That takes less.

@@ -85,7 +85,7 @@ class Replay {
   std::optional<Ending> failure_of_try(const python::SourceLine& at);
   Ending run_either(std::span<const python::Step> if_it_works, std::span<const python::Step> if_it_fails,
                     const Ending& caught);
-  Ending raise(python::Errors errors) const;
+  Ending raise(const python::Step& step) const;
   Ending with_detours(Ending ending) const;
   Ending run_handling(std::span<const python::Step> steps, const Ending& caught);
   Ending run_guarded(const std::function<Ending()>& action);
@@ -106,7 +106,8 @@ class Replay {
   Ending execute(const python::Module& module);
   Ending run_source(const python::Module& module);
   Ending take_names(const python::Step& step);
-  bool may_be_made(const python::Step& absent) const;
+  Ending import_absent(const python::Step& step);
+  bool may_be_made_by_extension(const python::Step& absent) const;
   int stake() const;
   bool is_right_under_doubt() const { return doubt_from_ == links_.size(); }
   const void* importer() const {
@@ -121,6 +122,7 @@ class Replay {
   Ending open(const File& file, Role role, const python::Step& how);
   Ending find_mapped(std::string_view part_of_path);
   Ending open_outside(const python::Step& step);
+  bool may_find_library(const std::string& name) const;
   void keep(const Opened& opened);
   void note_missing_library();
   void note_unseen_global(const python::Step& step);

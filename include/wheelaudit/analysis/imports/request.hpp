@@ -20,6 +20,7 @@ struct Root {
   const File* script = nullptr;  // in place of a module
   std::string name;              // of a command, or of an import that the results list
   std::string function;          // that the command calls
+  bool is_at_start_up = false;
 };
 
 struct Request {
@@ -27,8 +28,9 @@ struct Request {
   bool involves(const File* other) const {
     return file == other || (load != nullptr && contains(load->opened(), other, &LoadedObject::file));
   }
-  bool is_for_absent_project() const {
-    return step != nullptr && step->kind == python::Step::Kind::import_absent && step->module == nullptr;
+  // Code that asks for another project or a name under a condition has most often made sure that it is there.
+  bool is_checked_by_conditions() const {
+    return step != nullptr && step->lack != python::Step::Lack::submodule;
   }
 
   const File* file = nullptr;  // a binary of the tree
@@ -36,6 +38,7 @@ struct Request {
   const python::Step* step = nullptr;  // for a module or an outside library that is absent
   bool works = false;
   bool is_global = false;
+  bool may_be_made = false;  // though it is taken to be absent
 };
 
 // One import of a chain.

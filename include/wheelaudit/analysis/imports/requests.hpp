@@ -21,7 +21,8 @@ struct Requests final : ReplayObserver {
   struct Absent {
     const python::Step* step;
     Breakage breakage;
-    bool may_be_made = false;  // by code that hooks into imports
+    bool may_be_made = false;     // by code that hooks into imports
+    bool may_come_later = false;  // some root comes to another fault first
   };
 
   void saw_guarded(const Request& request) override;

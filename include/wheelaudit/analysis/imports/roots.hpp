@@ -8,19 +8,11 @@
 namespace wheelaudit::analysis {
 
 struct TopRoots {
-  // A command whose module is missing from a package of the tree.
-  struct BrokenCommand {
-    const Package* owner;
-    std::string name;
-    std::string module;
-  };
-
-  std::vector<Root> at_start_up;  // the .pth files, whose code runs before all else
+  std::vector<Root> at_start_up;  // the .pth and .start files, whose code runs before all else
   std::vector<Root> packages;     // the top-level ones
   std::vector<Root> helpers;      // private modules at the top, which are there for a package to import
   std::vector<Root> commands;
   std::vector<Root> asked;  // with --import. One that is absent has neither a module nor a script
-  std::vector<BrokenCommand> broken_commands;
 };
 
 bool is_top_level(const python::Module& module, const python::ModuleIndex& modules);

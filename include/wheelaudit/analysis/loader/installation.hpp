@@ -41,6 +41,7 @@ class Installation final : public FileSource {
   const Tree& tree() const { return tree_; }
   const std::vector<std::shared_ptr<const Tree>>& siblings() const { return siblings_.trees; }
   const AskedImports& asked() const { return asked_; }
+  Pool* pool() const { return pool_; }
   // Platforms that look alike to Python share it. One thread at a time may use it.
   python::Code& code(const packaging::MarkerValues& markers) const;
 

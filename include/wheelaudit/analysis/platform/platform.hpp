@@ -65,6 +65,8 @@ class Platform : public FileSource {
 
   // Where the loader looks once the search paths have failed.
   virtual std::vector<Place> default_places(const std::string& library) const = 0;
+  // False only if the loader's cache is known, and has no library whose name starts so.
+  virtual bool may_list_library(const std::string& /*start*/) const { return true; }
   // The part of a file that is for this platform. Null if the file is for another.
   virtual const Slice* slice_of(const File& file) const = 0;
   // The other ways in which its machines would search this tree. Most trees have none.

@@ -12,6 +12,7 @@ class PlatformVariant final : public LinuxPlatform {
   explicit PlatformVariant(const LinuxPlatform& usual) : LinuxPlatform(usual), usual_(&usual) {}
 
   analysis::Found open(const std::string& path) const override { return usual_->open(path); }
+  bool may_list_library(const std::string& start) const override { return usual_->may_list_library(start); }
 
   std::vector<analysis::Place> default_places(const std::string& library) const override {
     std::vector<analysis::Place> places = usual_->default_places(library);

@@ -8,6 +8,7 @@
 #include "wheelaudit/analysis/platform/gpus.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/base/io/programs.hpp"
+#include "wheelaudit/python/standard_modules.hpp"
 #include "wheelaudit/systems/linux/platform/tokens.hpp"
 
 namespace wheelaudit::systems {
@@ -207,6 +208,13 @@ std::vector<analysis::Place> Machine::default_places(const std::string& library)
   return places;
 }
 
+// musl has no cache, and the Pythons that are built for it look through folders.
+bool Machine::may_list_library(const std::string& start) const {
+  return traits.libc == Libc::musl ||
+         std::ranges::any_of(cache | std::views::keys,
+                             [&](const std::string& each) { return each.starts_with(start); });
+}
+
 // glibc takes an empty entry for the working directory, and musl passes over it.
 Strings library_path_of_process(Libc libc) {
   const std::string variable = environment_variable("LD_LIBRARY_PATH");
@@ -245,6 +253,8 @@ std::unique_ptr<Machine> inspect_machine(const MachineRequest& request) {
     add_unique(machine->library_path, library_path_entry(entry));
   machine->preloads = find_preloads(*files, traits.libc, live);
   if (request.find_python) machine->python = find_python(*files, request, live, traits.architecture->name);
+  if (python::PythonInstallation& own = machine->python; !own.executable.empty())
+    own.library_differences = python::compare_standard_library(files->locate(own.executable), own.version);
   machine->gpus = analysis::find_gpus(live ? "" : root);
   machine->gpu_driver = analysis::find_gpu_driver(live ? "" : root);
   return machine;

@@ -13,6 +13,7 @@ class Machine final : public LinuxPlatform {
 
   analysis::Found open(const std::string& path) const override { return files->open(path); }
   std::vector<analysis::Place> default_places(const std::string& library) const override;
+  bool may_list_library(const std::string& start) const override;
 
   std::shared_ptr<const analysis::FileSource> files;
   LibraryCache cache;

@@ -1,0 +1,26 @@
+// A lone wheel is held to each Python that it promises. Its imports are walked once for each, unless nothing
+// that was read depends on the release.
+//
+// To parse all that a large package imports takes longer than inflating it. So a plain check does that only
+// for a wheel with little Python, and otherwise goes by the skim (suspects.hpp) and by each top-level
+// `__init__.py`.
+#pragma once
+
+#include "wheelaudit/analysis/imports/faults.hpp"
+
+namespace wheelaudit::analysis {
+
+struct PromisedPythons {
+  // If the markers name no release, those for which pip installs the wheel.
+  PromisedPythons(const Tree& tree, packaging::MarkerValues known);
+
+  // Adds to `found`, which has the faults that the skim shows under the markers as they are. `compiles_all`
+  // also reports the files that no import reaches.
+  void add_faults(std::vector<ImportFault>& found, bool compiles_all, Pool* pool) const;
+
+  const Tree& wheel;
+  packaging::MarkerValues markers;
+  python::Minors minors = 0;
+};
+
+}  // namespace wheelaudit::analysis

@@ -1,0 +1,70 @@
+#include "wheelaudit/analysis/imports/makers.hpp"
+
+#include "wheelaudit/python/module_name.hpp"
+
+namespace wheelaudit::analysis {
+
+using python::Step;
+
+void Makers::add(const Step& step, bool is_at_start_up) {
+  const File* file = step.at.file;
+  if (step.kind == Step::Kind::set_name) {
+    names_.insert(step.name);
+  } else if (step.kind == Step::Kind::change_path) {
+    path_changers_.insert(file->package);
+  } else if (!step.name.empty()) {
+    modules_.insert(step.name);
+  } else {
+    add_unique(hooks_[file->package], file);
+    if (is_at_start_up) add_unique(hooks_at_start_up_, file);
+  }
+}
+
+// A package's finder serves modules that have a stub or a public name, and a build leaves out extension
+// modules.
+Answer Makers::have_made_submodule(python::Code& code, const Step& absent) const {
+  const python::Module& package = *absent.module;
+  if (!package.is_package()) return Answer::no;
+  const std::string_view name = std::string_view(absent.name).substr(package.name.size() + 1);
+  const bool seems_served =
+      !name.starts_with('_') || code.tree().find(fmt::format("{}/{}.pyi", package.folder, name)) != nullptr;
+  const auto* hooks = find_in(hooks_, package.owner());
+  for (const python::Module* outer = &package; outer != nullptr && hooks != nullptr; outer = outer->parent)
+    if (seems_served && contains(*hooks, outer->source)) return Answer::yes;
+  return hooks != nullptr || hooks_.contains(absent.at.file->package) ? Answer::unknown : Answer::no;
+}
+
+Answer Makers::have_made_top_level(python::Code& code, std::string_view name, const File& asker) const {
+  const auto quotes_it = [&](const File* hook) { return code.hook_quotes(*hook, name); };
+  if (serve_at_start_up(code, name)) return Answer::yes;
+  // Such a distribution has most often put its own copies of other projects on the path.
+  if (path_changers_.contains(asker.package)) {
+    const auto [names, is_new] = inner_names_.try_emplace(asker.package);
+    for (const File* file : is_new ? code.files_of(asker.package) : std::span<const File* const>())
+      if (python::is_module_file(*file))
+        names->second.insert(file->name().starts_with("__init__.") ? base_name(parent_of(file->path))
+                                                                   : before(file->name(), "."));
+    if (names->second.contains(name)) return Answer::yes;
+  }
+  const auto* own_hooks = find_in(hooks_, asker.package);
+  const bool may_be_made = path_changers_.contains(asker.package) ||
+                           (own_hooks != nullptr && (asker.origin == File::Origin::machine ||
+                                                     std::ranges::any_of(*own_hooks, quotes_it)));
+  return may_be_made ? Answer::unknown : Answer::no;
+}
+
+Answer Makers::have_made(python::Code& code, const Step& absent) const {
+  if (absent.lack == Step::Lack::syntax) return Answer::no;
+  if (modules_.contains(absent.name)) return Answer::yes;
+  if (absent.errors != python::module_not_found_error) {
+    const std::string module = absent.name.substr(0, absent.name.rfind('.'));
+    if (names_.contains(absent.name)) return Answer::yes;
+    if (names_.contains(module + ".*") || modules_.contains(module)) return Answer::unknown;
+  }
+  if (absent.lack == Step::Lack::submodule) return have_made_submodule(code, absent);
+  if (absent.module != nullptr) return Answer::no;
+  const Answer is_made = have_made_top_level(code, before(absent.name, "."), *absent.at.file);
+  return absent.lack == Step::Lack::name && is_made == Answer::unknown ? Answer::no : is_made;
+}
+
+}  // namespace wheelaudit::analysis

@@ -1,0 +1,34 @@
+#include "rules/imports/import_faults.hpp"
+
+namespace wheelaudit::rules {
+
+namespace {
+
+constexpr CauseType<Subject> raises_on_import{"raises", "raises {} as it is imported",
+                                              "read that line for the reason"};
+
+}  // namespace
+
+std::optional<Finding> describe_raise(const FaultContext& context, const analysis::ImportFault& fault) {
+  if (!context.tree.is_complete()) return std::nullopt;
+  const bool is_fault = context.stops_what_is_wanted(fault);
+  return Finding{.cause = raises_on_import(fault.name),
+                 .severity = is_fault ? Severity::error : Severity::note,
+                 .details = {{"exception", fault.name}},
+                 .fails_by_design = !is_fault,
+                 .rule = import_raises.id};
+}
+
+extern const Rule import_raises{.id = "import-raises",
+                                .summary = "a module of an installation gives up by itself as it is imported",
+                                .severity = "error if it stops what you came for, else note",
+                                .explanation =
+                                    "The import is sure to come to a `raise` that nothing catches, as after "
+                                    "a test of Python's version or of the "
+                                    "platform. Some modules are there only to say that they have moved. So "
+                                    "it is an error only if it stops what "
+                                    "--import names, or else the main package of a project that no other "
+                                    "requires. Environment variables are "
+                                    "taken to be unset."};
+
+}  // namespace wheelaudit::rules

@@ -1,0 +1,116 @@
+#include "rules/imports/import_faults.hpp"
+#include "wheelaudit/base/io/files.hpp"
+#include "wheelaudit/packaging/import_names.hpp"
+#include "wheelaudit/python/import_lines.hpp"
+
+namespace wheelaudit::rules {
+
+namespace {
+
+using packaging::Likeness;
+
+constexpr CauseType<Subject, Text, Text> undeclared_and_absent{
+    "absent", "imports {}, which is not {} and which it does not require",
+    "add the project that has it to the requirements", "", "{2}"};
+constexpr CauseType<Subject> undeclared{
+    "undeclared", "imports {}, which no requirement seems to provide",
+    "add the project that has it to the requirements, or import it under a `try`"};
+
+bool is_like(std::string_view module, const Requirement& requirement) {
+  return packaging::likeness(module, requirement.project) != Likeness::none;
+}
+
+// Whether a requirement is named for nothing that the wheel imports, so that any module may be its own.
+bool has_unexplained_requirement(const FaultContext& context) {
+  std::set<std::string> imported;
+  for (const File& file : context.tree.files)
+    for (const python::ImportLine& line : python::split_import_lines(file.import_lines))
+      if (const std::string_view top = before(line.module, ".");
+          !top.empty() && !python::is_standard_module(top))
+        imported.emplace(top);
+  return std::ranges::any_of(
+      context.requirements_of(context.tree.wheel()), [&](const Requirement* requirement) {
+        return std::ranges::none_of(imported,
+                                    [&](const std::string& module) { return is_like(module, *requirement); });
+      });
+}
+
+std::optional<Finding> describe_in_lone_wheel(const FaultContext& context,
+                                              const analysis::ImportFault& fault) {
+  const std::string top(before(fault.name, "."));
+  const auto may_provide = [&](const Requirement* each) {
+    return is_like(top, *each) || is_like(fault.name, *each);
+  };
+  if (std::ranges::any_of(context.requirements_of(fault.owner), may_provide)) return std::nullopt;
+  const bool is_for_extra = std::ranges::any_of(fault.owner->requirements,
+                                                [&](const Requirement& each) { return may_provide(&each); });
+  // A command or a second package may be there only for those who ask for the extra.
+  const auto is_main = [&](const std::string& name) {
+    return packaging::likeness(name, normal_project_name(fault.owner->name.project)) == Likeness::same;
+  };
+  if (is_for_extra && std::ranges::none_of(fault.breakage.stops, is_main)) return std::nullopt;
+  if (!is_for_extra && packaging::requirement_for_module(top).empty()) {
+    if (!context.has_unexplained) context.has_unexplained = has_unexplained_requirement(context);
+    if (*context.has_unexplained) return std::nullopt;
+  }
+  return Finding{.cause = undeclared(top),
+                 .severity = context.settings.upload ? Severity::warning : Severity::note,
+                 .details = {{"module", top}},
+                 .rule = import_undeclared.id};
+}
+
+}  // namespace
+
+std::optional<Finding> describe_absent_project(const FaultContext& context,
+                                               const analysis::ImportFault& fault) {
+  const Tree& tree = context.tree;
+  if (!tree.is_complete()) return describe_in_lone_wheel(context, fault);
+  // What a script of --import asks for is told with the names of that option.
+  if (tree.may_have_unread(before(fault.name, ".")) ||
+      contains(context.installation.asked().scripts, fault.member, &File::member))
+    return std::nullopt;
+  Strings absent;
+  for (const Requirement* requirement : context.requirements_of(fault.owner)) {
+    const Package* required = context.installation.distribution(requirement->project);
+    if (required != nullptr && packaging::likeness(fault.name, requirement->project) == Likeness::same)
+      return describe_module_of_requirement(fault, *required);
+    if (required != nullptr || tree.other_projects.contains(requirement->project)) continue;
+    if (is_like(fault.name, *requirement)) return std::nullopt;  // `requirement-unmet` tells of it
+    absent.push_back(requirement->project);
+  }
+  const std::string known = packaging::requirement_for_module(fault.name);
+  const bool may_be_required = known.empty() && !absent.empty();
+  const std::string remedy =
+      !known.empty() ? "install " + known
+      : may_be_required
+          ? fmt::format("install the project that has it, which may be one that is required and absent: {}",
+                        listed(absent))
+          : "install the project that has it";
+  const bool is_fault = may_be_required || context.stops_what_is_wanted(fault);
+  return Finding{.cause = undeclared_and_absent(fault.name, context.place(), remedy),
+                 .severity = is_fault ? Severity::error : Severity::note,
+                 .details = {{"module", fault.name}},
+                 .python_says = python_error_of(fault),
+                 .fails_by_design = !is_fault,
+                 .rule = import_undeclared.id};
+}
+
+extern const Rule import_undeclared{
+    .id = "import-undeclared",
+    .summary = "an import with no guard names a project that nothing requires",
+    .severity =
+        "in an installation, error if it stops what you came for, else note; in a lone wheel, warning with "
+        "--upload, else note",
+    .explanation =
+        "The project counted on something that used to come with another, such as pkg_resources or six. In a "
+        "stack or "
+        "an environment, it is reported only if the module is absent. Some modules are meant to need an "
+        "extra, so it "
+        "is an error only if it stops what --import names, or else the main package of a project that no "
+        "other "
+        "requires. A lone wheel cannot show what its requirements provide. It is left alone if one of them "
+        "has a "
+        "name like the module's, or is named for nothing else that the wheel imports.",
+    .label = [](const FindingReport& finding) { return "no " + finding.detail("module"); }};
+
+}  // namespace wheelaudit::rules
