@@ -282,7 +282,8 @@ std::set<std::string> Code::names_set_from_outside(const Strings& names) {
   std::mutex mutex;
   for_each_task(files.size(), [&](size_t i) {
     const std::string source = tree_.read_source(*files[i]).value_or("");
-    const bool may_fill = has_word(source, "setattr") || has_word(source, "__dict__");
+    const bool may_fill = has_word(source, "setattr") || has_word(source, "__dict__") ||
+                          long_text_mentions(source, ".modules[");
     for (const std::string& dotted : names) {
       const std::vector<std::string_view> parts = split(dotted, '.');
       const std::string_view module = parts[parts.size() - 2];

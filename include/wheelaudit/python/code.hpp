@@ -80,7 +80,7 @@ class Code {
   const std::vector<const Module*>& modules_named_by(const Module& extension);
   // Whether the name is among a file's bytes, or that cannot be told.
   bool may_mention(const File& file, std::string_view name);
-  // Whether a file that hooks into imports has the name as a string.
+  // Whether a file that hooks into imports has a string that is the name, or ends in it after a dot.
   bool hook_quotes(const File& file, std::string_view name);
   // Those among the dotted names that a file which has been read may give to their modules.
   std::set<std::string> names_set_from_outside(const Strings& names);

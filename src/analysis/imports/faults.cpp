@@ -88,7 +88,10 @@ class ImportFaultFinder {
                                            : code_.modules().child(*module, name) == nullptr &&
                                                  code_.namespaces().presence_of(*module, name, {}) ==
                                                      python::Namespaces::Presence::absent;
-    if (!is_absent || may_be_on_disk(code_.tree(), module, name)) return;
+    // A project that loads plug-ins may have a broken one for its own tests.
+    if (!is_absent || (!entry.is_script() && mentions(module->name + ".", ".tests.")) ||
+        may_be_on_disk(code_.tree(), module, name))
+      return;
     found_.push_back(
         {.lack = absent.empty() ? Lack::name : Lack::submodule,
          .name = fmt::format("{}.{}", module->name, name),

@@ -31,11 +31,11 @@ Answer Makers::have_made_submodule(python::Code& code, const Step& absent) const
   const auto* hooks = find_in(hooks_, package.owner());
   for (const python::Module* outer = &package; outer != nullptr && hooks != nullptr; outer = outer->parent)
     if (seems_served && contains(*hooks, outer->source)) return Answer::yes;
-  return hooks != nullptr || hooks_.contains(absent.at.file->package) ? Answer::unknown : Answer::no;
+  return hooks != nullptr || is_quoted_by_own_hook(code, name, *absent.at.file) ? Answer::unknown
+                                                                                : Answer::no;
 }
 
 Answer Makers::have_made_top_level(python::Code& code, std::string_view name, const File& asker) const {
-  const auto quotes_it = [&](const File* hook) { return code.hook_quotes(*hook, name); };
   if (serve_at_start_up(code, name)) return Answer::yes;
   // Such a distribution has most often put its own copies of other projects on the path.
   if (path_changers_.contains(asker.package)) {
@@ -46,11 +46,16 @@ Answer Makers::have_made_top_level(python::Code& code, std::string_view name, co
                                                                    : before(file->name(), "."));
     if (names->second.contains(name)) return Answer::yes;
   }
-  const auto* own_hooks = find_in(hooks_, asker.package);
-  const bool may_be_made = path_changers_.contains(asker.package) ||
-                           (own_hooks != nullptr && (asker.origin == File::Origin::machine ||
-                                                     std::ranges::any_of(*own_hooks, quotes_it)));
-  return may_be_made ? Answer::unknown : Answer::no;
+  return path_changers_.contains(asker.package) || is_quoted_by_own_hook(code, name, asker) ? Answer::unknown
+                                                                                            : Answer::no;
+}
+
+// Any hook counts in a script that the user names.
+bool Makers::is_quoted_by_own_hook(python::Code& code, std::string_view name, const File& asker) const {
+  const auto* hooks = find_in(hooks_, asker.package);
+  return hooks != nullptr &&
+         (asker.origin == File::Origin::machine ||
+          std::ranges::any_of(*hooks, [&](const File* hook) { return code.hook_quotes(*hook, name); }));
 }
 
 Answer Makers::have_made(python::Code& code, const Step& absent) const {
@@ -59,7 +64,9 @@ Answer Makers::have_made(python::Code& code, const Step& absent) const {
   if (absent.errors != python::module_not_found_error) {
     const std::string module = absent.name.substr(0, absent.name.rfind('.'));
     if (names_.contains(absent.name)) return Answer::yes;
-    if (names_.contains(module + ".*") || modules_.contains(module)) return Answer::unknown;
+    if (names_.contains(module + ".*") || modules_.contains(module))
+      return absent.name[module.size() + 1] == '_' && absent.lack == Step::Lack::submodule ? Answer::unknown
+                                                                                           : Answer::yes;
   }
   if (absent.lack == Step::Lack::submodule) return have_made_submodule(code, absent);
   if (absent.module != nullptr) return Answer::no;

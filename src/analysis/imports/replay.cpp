@@ -142,6 +142,7 @@ Ending Replay::run(const Step& step) {
     case branch: {
       const std::optional<Ending> caught = failure_of_try(step.at);
       if (!caught) return run(step.body);
+      add_detours(*caught, step.body);
       return run_guarded([&] { return run_either(step.body, step.otherwise, *caught); });
     }
     case handler:
@@ -178,6 +179,14 @@ Ending Replay::raise(const Step& step) const {
   if (step.errors != 0) ending.errors = step.errors;
   if (!step.name.empty()) ending.raised_by = &step;
   return with_detours(std::move(ending));
+}
+
+// `missed` would have run but for the failures.
+void Replay::add_detours(const Ending& caught, std::span<const Step> missed) {
+  for (const Step::Extent extent : {Step::Extent::function, Step::Extent::loop})
+    if (!caught.is_doubtful && may_leave(missed, extent))
+      for (const Unmet& failure : caught.failures)
+        if (detours_.size() < most_detours) detours_.push_back({extent, failure});
 }
 
 // Code that has run out of candidates gives up for the sake of them all.
@@ -237,10 +246,8 @@ Ending Replay::run_try(const Step& step) {
     return (each.errors & ending.errors) != 0;
   });
   if (handler == after_handlers) return ending;
-  for (const Step::Extent extent : {Step::Extent::function, Step::Extent::loop})
-    if (!ending.is_doubtful && (may_leave(step.body, extent) || may_leave(if_it_works, extent)))
-      for (const Unmet& failure : ending.failures)
-        if (detours_.size() < most_detours) detours_.push_back({extent, failure});
+  add_detours(ending, step.body);
+  add_detours(ending, if_it_works);
   const Ending* outer = std::exchange(caught_, &ending);
   Ending handled = run_either(if_it_works, handler->body, ending);
   caught_ = outer;

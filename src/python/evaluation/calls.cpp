@@ -110,8 +110,7 @@ Value Evaluator::call_with(const Expression& call, Arguments& arguments) {
                             callee.function->outer->file->package != frame_.scope->file->package;
     if (!callee.is(Kind::unknown) && !is_of_cffi &&
         (!callee.is(Kind::member) || !is_library_opener(function.text)))
-      return for_each_option({callee},
-                             [&](const Values& one) { return call_value(one[0], arguments, call.line); });
+      return call_any_of(callee, [&](const Value& one) { return call_value(one, arguments, call.line); });
     note_call(function.text);
     if (is_library_opener(function.text)) open_library(function.text, arguments, call.line);
     if (each.items) change_items(each, function.text, arguments);
@@ -119,17 +118,22 @@ Value Evaluator::call_with(const Expression& call, Arguments& arguments) {
       return workspace_.library.call_method(each, function.text, positional);
     });
   };
-  Value result = for_each_option({first}, [&](const Values& each) {
-    if (!first.is_plural()) return call_one(each[0]);
+  Value result = call_any_of(first, call_one);
+  fuel_ -= static_cast<std::int64_t>(workspace_.library.take_work());
+  return result;
+}
+
+// Of several that it may be, none is sure to be called.
+Value Evaluator::call_any_of(const Value& callee, const std::function<Value(const Value&)>& call) {
+  if (!callee.is_plural()) return call(callee);
+  return for_each_option({callee}, [&](const Values& each) {
     Value one;
     possibly([&] {
-      one = call_one(each[0]);
+      one = call(each[0]);
       return Flow();
     });
     return one;
   });
-  fuel_ -= static_cast<std::int64_t>(workspace_.library.take_work());
-  return result;
 }
 
 Value Evaluator::call_value(const Value& callee, const Arguments& arguments, int line) {
@@ -187,6 +191,8 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
 
 // A path that is known in part, such as one with Python's version in it, counts if just one folder fits.
 void Evaluator::extend_path(const Value& folder) {
+  if (folder.is(Kind::sequence))
+    for (const Value& each : folder.parts()) extend_path(each);
   if (!folder.is(Kind::text)) return;
   const Values fitting =
       folder.is_exact_text()
@@ -207,6 +213,7 @@ Value Evaluator::call_function(Function& function, Scope* self, const Arguments&
                               (follows_every_call_ && function.fruitless_calls < most_fruitless_calls);
   if (function.is_running || call_depth_ >= deepest_call || fuel_ <= 0 || !may_bear_fruit) {
     note_call(function.text.name);
+    forget_effects_of(function, self);
     return {};
   }
   workspace_.called.insert(function.place());
@@ -219,6 +226,20 @@ Value Evaluator::call_function(Function& function, Scope* self, const Arguments&
       out_->size() > steps_before || result.is(Kind::text) || result.is(Kind::number) || result.items;
   function.fruitless_calls = bore_fruit ? 0 : function.fruitless_calls + 1;
   return result;
+}
+
+// A call that is not followed may have set a flag of its object or its module.
+void Evaluator::forget_effects_of(const Function& function, Scope* self) {
+  const auto forget_flags = [&](Scope& scope) {
+    Strings flags;
+    for (const auto& [name, value] : scope.names)
+      if ((value.is(Kind::none) || value.is(Kind::number)) && has_word(function.text.source, name))
+        flags.push_back(name);
+    fuel_ -= std::ssize(scope.names);
+    for (const std::string& name : flags) bind(scope, name, {});
+  };
+  if (self != nullptr && fuel_ > 0) forget_flags(*self);
+  if (function.text.sets_globals && fuel_ > 0) forget_flags(*function.outer);
 }
 
 Value Evaluator::run_function(Function& function, Scope* self, const Arguments& arguments) {
@@ -250,7 +271,8 @@ Value Evaluator::run_function(Function& function, Scope* self, const Arguments& 
       const auto rest = std::span(arguments.positional).subspan(std::min(place, arguments.positional.size()));
       if (place != SIZE_MAX) value = Value::sequence({rest.begin(), rest.end()}, !arguments.has_more);
       place = SIZE_MAX;
-    } else if (self != nullptr && (parameter.text == "self" || parameter.text == "cls")) {
+    } else if (self != nullptr &&
+               (parameter.text == "cls" || (parameter.text == "self" && !self->is_class))) {
       value = {.kind = self->is_class ? Kind::class_ : Kind::object, .scope = self};
     } else if (const Value* given = arguments.find(place == SIZE_MAX ? place : place++, parameter.text)) {
       value = *given;

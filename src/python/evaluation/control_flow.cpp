@@ -56,10 +56,20 @@ Evaluator::Flow Evaluator::choose(const Value& truth, const Action& if_true, con
 }
 
 Evaluator::Flow Evaluator::run_loop(const Statement& loop) {
-  const bool is_for = loop.kind == Statement::Kind::for_;
   const bool outer = std::exchange(follows_members_, true);
-  Value over = evaluate_items(loop.expressions.back());
+  const Value over = evaluate_items(loop.expressions.back());
   follows_members_ = outer;
+  return run_loop_over(loop, over);
+}
+
+Evaluator::Flow Evaluator::run_loop_over(const Statement& loop, Value over) {
+  const bool is_for = loop.kind == Statement::Kind::for_;
+  // A list of candidates may depend on what a search has found.
+  if (is_for && over.is(Kind::outcome) && deals_in_libraries())
+    return choose(
+        by_outcome(over.origin, Value::truth(true), Value::truth(false)),
+        [&] { return run_loop_over(loop, over.parts()[0]); },
+        [&] { return run_loop_over(loop, over.parts()[1]); }, loop.line);
   if (over.is(Kind::dictionary)) over = workspace_.library.call_method(over, "keys", {});
   const bool is_unrolled = is_for && over.is(Kind::sequence) && fuel_ > 0;
   // Any other loop is gone through once.

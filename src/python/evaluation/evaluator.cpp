@@ -128,10 +128,10 @@ void Evaluator::adopt(const Path& path) {
 }
 
 void Evaluator::merge(const Path& first, const Path& second, const Merge& combine) {
-  if (!first.flow.keeps_names() || !second.flow.keeps_names()) {
-    adopt(first.flow.keeps_names() ? first : second);
-    return;
-  }
+  // What a path that returns has done to an object or a module outlasts it.
+  const auto counts = [&](const Path& path, const Name& name) {
+    return path.flow.keeps_names() || (path.flow.exit == Flow::returns && name.first != frame_.scope);
+  };
   const auto value_on = [](const Path& path, const Name& name) -> const Value* {
     const std::optional<Value>* bound = find_in(path.bindings, name);
     return bound != nullptr ? &**bound : find_in(name.first->names, name.second);
@@ -141,8 +141,12 @@ void Evaluator::merge(const Path& first, const Path& second, const Merge& combin
       if (path == &second && first.bindings.contains(name)) continue;
       const Value* one = value_on(first, name);
       const Value* other = value_on(second, name);
-      bind(*name.first, name.second,
-           one != nullptr ? combine(*one, other != nullptr ? *other : Value{Kind::unbound}) : *value);
+      if (!counts(first, name) || !counts(second, name)) {
+        if (const Value* kept = counts(first, name) ? one : other) bind(*name.first, name.second, *kept);
+      } else {
+        bind(*name.first, name.second,
+             one != nullptr ? combine(*one, other != nullptr ? *other : Value{Kind::unbound}) : *value);
+      }
     }
   }
 }

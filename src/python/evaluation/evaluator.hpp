@@ -118,6 +118,7 @@ class Evaluator {
   Flow run_if(const Statement& clause, Block later_clauses);
   Flow choose(const Value& truth, const Action& if_true, const Action& if_false, int line);
   Flow run_loop(const Statement& loop);
+  Flow run_loop_over(const Statement& loop, Value over);
   Flow run_iterations(const Statement& loop, std::span<const Value> items, bool is_in_doubt);
   Flow run_with(const Statement& statement);
 
@@ -166,6 +167,7 @@ class Evaluator {
   // calls.cpp
   Value evaluate_call(const Expression& call);
   Value call_with(const Expression& call, Arguments& arguments);
+  Value call_any_of(const Value& callee, const std::function<Value(const Value&)>& call);
   Value evaluate_callee(const Expression& function, const Arguments& arguments);
   bool deals_in_libraries() const;
   Arguments evaluate_arguments(const Expression& call);
@@ -173,6 +175,7 @@ class Evaluator {
   Value call_outside(const std::string& name, const Arguments& arguments, int line);
   void extend_path(const Value& folder);
   Value call_function(Function& function, Scope* self, const Arguments& arguments);
+  void forget_effects_of(const Function& function, Scope* self);
   Value run_function(Function& function, Scope* self, const Arguments& arguments);
   bool note_in_handler(const Expression& function, const Value& list, const Arguments& arguments);
   void change_items(const Value& container, std::string_view method, const Arguments& arguments) const;

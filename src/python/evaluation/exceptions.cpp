@@ -94,8 +94,12 @@ Evaluator::Flow Evaluator::run_raise(const Statement& statement) {
   const bool is_made_here = raised.kind == Expression::Kind::call;
   if (is_made_here && raised.parts[0].text == "SystemExit") evaluate(raised);  // as in `SystemExit(main())`
   const Value type = evaluate(is_made_here ? raised.parts[0] : raised, !is_trying_functions_);
+  // Too little is known of what a function is given to be sure that it gives up.
+  const Function* function = frame_.function;
   emit({.kind = Step::Kind::raise,
         .at = at(statement.line),
+        .may_not_fail = function != nullptr && (call_depth_ > 1 || function->text.returns ||
+                                                !function->definition->expressions.empty()),
         .lack = Step::Lack::consent,
         .errors = errors_raised_as(type),
         .name = names_a_class(type) ? std::string(last_name_of(type)) : ""});

@@ -73,6 +73,9 @@ Value Evaluator::evaluate(const Expression& expression) {
             for_each_option({evaluate(parts[0]), evaluate(parts[1].parts[0]), evaluate(parts[1].parts[1])},
                             [](const Values& each) { return slice_of(each[0], each[1], each[2]); }));
       return for_each_option({evaluate(parts[0]), evaluate(parts[1])}, [&](const Values& each) {
+        // Whoever takes a module from there may fill it.
+        if (each[0].text == "sys.modules" && each[1].is_exact_text())
+          emit({.kind = Step::Kind::set_name, .at = at(expression.line), .name = each[1].text + ".*"});
         if (!each[0].is(Kind::outside) || each[0].text != "ctypes.cdll")
           return item_or_key_error(each[0], each[1], expression.line);
         return call_outside("ctypes.CDLL", {{each[1]}}, expression.line);
@@ -250,6 +253,11 @@ Value Evaluator::evaluate_sequence(const Expression& expression) {
       continue;
     }
     const Value unpacked = evaluate(part.parts[0]);
+    if (unpacked.is(Kind::outcome) && &part == &expression.parts.back() &&
+        expression.kind == Expression::Kind::sequence)
+      return for_each_option({unpacked}, [&](const Values& each) {
+        return apply_operator("+", Value::sequence(items, is_exact), each[0]);
+      });
     if (unpacked.is(Kind::sequence) && items.size() <= Items::most) append(items, unpacked.parts());
     is_exact = is_exact && unpacked.is_exact_sequence();
   }

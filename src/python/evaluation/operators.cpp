@@ -95,9 +95,9 @@ Answer are_equal(const Value& left, const Value& right) {
   if (left.text == entry_of_sys_modules && right.is(Kind::outside) && right.text == "object")
     return Answer::no;
   const auto is_something = [](const Value& value) {
-    return !value.is(Kind::unknown) && !value.is(Kind::outside) && !value.is(Kind::member) &&
-           !value.is(Kind::function) && !value.is(Kind::lazy) && !value.is(Kind::unbound) &&
-           !value.is_plural();
+    return !value.is(Kind::unknown) && (!value.is(Kind::outside) || value.text == found_library) &&
+           !value.is(Kind::member) && !value.is(Kind::function) && !value.is(Kind::lazy) &&
+           !value.is(Kind::unbound) && !value.is_plural();
   };
   if (!is_something(left) || !is_something(right)) return Answer::unknown;
   return left.is(Kind::none) || right.is(Kind::none) ? answer_of(left.kind == right.kind) : Answer::unknown;
@@ -116,6 +116,8 @@ Value apply_operator(std::string_view symbol, const Value& left, const Value& ri
   if (symbol == "|" && left.is(Kind::number) && right.is(Kind::number))
     return Value::of(left.number | right.number);
   if (symbol == "+") return add(left, right);
+  if (symbol == "*" && (left.is(Kind::sequence) || right.is(Kind::sequence)))
+    return Value::sequence((left.is(Kind::sequence) ? left : right).parts(), false);
   if (symbol == "/" && right.is(Kind::text)) return Value::of(join_paths(left.as_text(), right.text));
   if (symbol == "/" && left.is(Kind::text)) return Value::of(join_paths(left.text, right.as_text()));
   return symbol == "%" && left.is(Kind::text) ? format_with_percent(left.text, right) : Value();

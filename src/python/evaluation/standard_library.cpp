@@ -139,7 +139,7 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
   if (name == "sys.modules.get") return Value::named(std::string(entry_of_sys_modules));
   if ((name == "open" && first.text == process_maps) || (last == "read" && name.starts_with(process_maps)))
     return Value::named(std::string(process_maps));
-  if (last == "find_library") return Value::named(std::string(found_library));
+  if (last == "find_library") return Value::named("a library of the system, or None");
   if (name == "glob.glob" || name == "glob.iglob") return first.is(Kind::text) ? glob(first.text) : Value();
   if (name.starts_with("os.") || name.starts_with("pathlib.")) return call_on_path(last, first, others);
   if (name.starts_with("importlib") && (last == "as_file" || last == "FileFinder")) return first;

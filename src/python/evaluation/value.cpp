@@ -146,7 +146,8 @@ Value truth_of(const Value& value) {
     return truth.is(choice) ? Value() : truth;
   }
   if (value.is(none) || value.is(number)) return Value::truth(value.number != 0);
-  if (value.is(module) || value.is(class_)) return Value::truth(true);
+  if (value.is(module) || value.is(class_) || (value.is(outside) && value.text == found_library))
+    return Value::truth(true);
   if (value.is(text) && value.text.find_first_not_of(gap) != std::string::npos) return Value::truth(true);
   if (value.is_exact_text()) return Value::truth(false);
   return value.items && value.items->is_exact ? Value::truth(!value.parts().empty()) : Value();

@@ -16,7 +16,7 @@ constexpr char gap = '\0';
 // The name of what `sys.modules.get` gives.
 constexpr std::string_view entry_of_sys_modules = "a module or None";
 
-// The name of what `find_library` gives.
+// The name of what `find_library` gives, where it finds one.
 constexpr std::string_view found_library = "a library of the system";
 
 // The name of this file once it is opened, and of its text. It lists the files in the process (proc(5)).

@@ -113,7 +113,7 @@ class TrickReader {
   // `__name__` is an argument of the call whose bracket is the nearest open one.
   void read_passing_of_name() {
     int depth = 0;
-    for (size_t at = at_; at-- > 1 && at_ - at < most_tokens_back;) {
+    for (size_t at = at_; at-- > 1 && at_ - at < most_tokens_searched;) {
       if (line_[at].kind != Token::Kind::symbol) continue;
       depth += static_cast<int>(mentions(")]}", line_[at].text)) -
                static_cast<int>(mentions("([{", line_[at].text));
@@ -126,9 +126,10 @@ class TrickReader {
 
   void read_string() {
     const std::string_view text = StringLiteral(token(0).text).body;
-    if (!is_identifier(text)) return;
-    out_.quoted_words.emplace(text);
-    if (text.starts_with('_')) out_.private_words.emplace(text);
+    const std::string_view last = text.substr(text.rfind('.') + 1);
+    if (!is_identifier(last)) return;
+    out_.quoted_words.emplace(last);
+    if (last == text && text.starts_with('_')) out_.private_words.emplace(text);
   }
 
   void read_word() {
@@ -163,13 +164,15 @@ class TrickReader {
     has_new_finder_ = has_new_finder_ || word.is("find_spec");
   }
 
-  bool is_changed() const {
-    return is_any_of(token(1), {"[", ":"})
-               ? find_outermost(from(1).first(std::min(from(1).size(), most_tokens_back)), "=") <
-                     std::min(from(1).size(), most_tokens_back)
-               : is_any_of(token(1), {"=", "+=", "|="}) ||
-                     (token(1).is(".") &&
-                      is_any_of(token(2), {"add", "append", "extend", "insert", "setdefault", "update"}));
+  // Whether the word that lies so far ahead is assigned to, or has something put into it.
+  bool is_changed(std::ptrdiff_t ahead = 0) const {
+    const Token& next = token(ahead + 1);
+    Tokens rest = from(static_cast<size_t>(ahead) + 1);
+    rest = rest.first(std::min(rest.size(), most_tokens_searched));
+    if (is_any_of(next, {"[", ":"})) return find_outermost(rest, "=") < rest.size();
+    return is_any_of(next, {"=", "+=", "|="}) ||
+           (next.is(".") &&
+            is_any_of(token(ahead + 2), {"add", "append", "extend", "insert", "setdefault", "update"}));
   }
 
   // As in `table[key] = value`, `module.name = value` and `module.__dict__.update(names)`.
@@ -178,7 +181,7 @@ class TrickReader {
     if (!token(1).is(".") || !out_.origins.contains(word.text)) return;
     std::ptrdiff_t last = 2;
     while (token(last + 1).is(".") && !token(last).is("__dict__")) last += 2;
-    if (token(last).is("__dict__") && !is_any_of(token(last + 2), {"get", "items", "keys", "values"}))
+    if (token(last).is("__dict__") && (is_changed(last) || is_any_of(token(last + 1), {")", ",", ""})))
       note_filling(token(last - 2).text);
     else if (token(last + 1).is("="))
       out_.set_attributes.emplace(token(last).text);
@@ -225,7 +228,7 @@ class TrickReader {
     out_.makes_any_name = out_.makes_any_name || !names;
   }
 
-  // To look up another module by a plain string reaches none that is asked about.
+  // A plain string shows which module it is.
   void read_use_of_sys_modules() {
     const std::ptrdiff_t key = token(1).is("[")                                                 ? 2
                                : token(1).is(".") && is_any_of(token(2), {"get", "setdefault"}) ? 4
@@ -234,6 +237,10 @@ class TrickReader {
                           StringLiteral(token(key).text).body != module_ &&
                           !StringLiteral(token(key).text).is_formatted;
     if (key != 0 && !is_other) note_reaching();
+    if (key == 2 && is_other && !token(key + 2).is("=")) {
+      const std::string_view other = StringLiteral(token(key).text).body;
+      out_.filled_modules.emplace(other.substr(other.rfind('.') + 1));
+    }
   }
 
   void note_reaching() {
@@ -245,7 +252,7 @@ class TrickReader {
       out_.reaching_classes.emplace(blocks_[0].name);
   }
 
-  static constexpr size_t most_tokens_back = 256;
+  static constexpr size_t most_tokens_searched = 256;
 
   std::string_view module_;
   Tricks& out_;

@@ -131,6 +131,8 @@ bool may_be_notable(std::string_view word) {
       return word == "__import__";
     case 'y':
       return word == "yield";
+    case 'g':
+      return word == "global";
     case 'e':
       return word == "except";
     case 's':
@@ -147,6 +149,7 @@ void note_tokens(Tokens tokens, FunctionText& function) {
     const Token& token = tokens[at];
     if (token.kind != Token::Kind::name || token.text.size() < 4) continue;
     if (token.is("import") || token.is("import_module") || token.is("__import__")) function.imports = true;
+    if (token.is("global")) function.sets_globals = true;
     if (token.is("yield")) function.yields = true;
     if (token.is("return")) function.returns = true;
     if (token.is("except") || token.is("suppress")) function.catches = true;

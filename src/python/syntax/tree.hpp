@@ -52,6 +52,7 @@ struct FunctionText {
   bool imports = false;
   bool opens_libraries = false;
   bool hooks_imports = false;  // it touches sys.meta_path or adds to sys.modules
+  bool sets_globals = false;
   bool is_async = false;
   bool yields = false;
   bool returns = false;

@@ -38,6 +38,8 @@ bool has_unexplained_requirement(const FaultContext& context) {
 std::optional<Finding> describe_in_lone_wheel(const FaultContext& context,
                                               const analysis::ImportFault& fault) {
   const std::string top(before(fault.name, "."));
+  if (context.tree.folders.contains(join_path(context.tree.site_packages, top)))
+    return std::nullopt;  // a namespace
   const auto may_provide = [&](const Requirement* each) {
     return is_like(top, *each) || is_like(fault.name, *each);
   };

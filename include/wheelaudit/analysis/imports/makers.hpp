@@ -25,6 +25,7 @@ class Makers {
 
  private:
   Answer have_made_submodule(python::Code& code, const python::Step& absent) const;
+  bool is_quoted_by_own_hook(python::Code& code, std::string_view name, const File& asker) const;
   Answer have_made_top_level(python::Code& code, std::string_view name, const File& asker) const;
 
   std::set<std::string_view> modules_;

@@ -86,6 +86,7 @@ class Replay {
   Ending run_either(std::span<const python::Step> if_it_works, std::span<const python::Step> if_it_fails,
                     const Ending& caught);
   Ending raise(const python::Step& step) const;
+  void add_detours(const Ending& caught, std::span<const python::Step> missed);
   Ending with_detours(Ending ending) const;
   Ending run_handling(std::span<const python::Step> steps, const Ending& caught);
   Ending run_guarded(const std::function<Ending()>& action);
