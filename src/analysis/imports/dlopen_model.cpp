@@ -265,7 +265,7 @@ Found DlopenModel::find(const std::string& name, const ProcessState& state) {
 bool DlopenModel::may_find_library(const std::string& name) {
   const std::string file = fmt::format("lib{}.so", name);
   return platform_.may_list_library(fmt::format("lib{}.", name)) ||
-         loader_.find(file).status != Found::Status::absent ||
+         (!mentions(name, "/") && loader_.find(file).status != Found::Status::absent) ||
          installation_.in_shared_folder(file) != nullptr;
 }
 

@@ -222,13 +222,12 @@ Value Evaluator::evaluate_string(std::string_view token) {
   std::string text;
   for (size_t at = 0; at < body.size(); ++at) {
     const char c = body[at];
-    // Paths are kept with slashes. No path or name has any other escape.
-    if (c == '\\' && workspace_.library.is_on("win32") &&
-        (literal.is_raw || body.substr(++at).starts_with(c))) {
-      text += '/';
+    // No path or name has any other escape than that of a backslash. Paths are kept with slashes.
+    if (c == '\\') {
+      if (!literal.is_raw && !body.substr(++at).starts_with(c)) return {};
+      text += workspace_.library.is_on("win32") ? '/' : c;
       continue;
     }
-    if (c == '\\' && !literal.is_raw) return {};
     const bool is_brace = literal.is_formatted && (c == '{' || c == '}');
     const bool is_doubled = is_brace && at + 1 < body.size() && body[at + 1] == c;
     if (!is_brace || is_doubled) {

@@ -206,9 +206,13 @@ Value Evaluator::follow(const Value& value) {
 
 std::optional<Value> Evaluator::member_of(const Module& module, std::string_view name) {
   const Scope* globals = module.source != nullptr ? workspace_.globals_of(*module.source) : nullptr;
-  if (auto value = globals != nullptr ? global_in(*globals, name) : std::nullopt) return value;
+  const std::optional<Value> value = globals != nullptr ? global_in(*globals, name) : std::nullopt;
+  // `__all__` may keep `import *` from handing on a module.
+  if (value && (globals->names.contains(name) || (value->module == nullptr && !value->is_imported)))
+    return value;
   const Module* child = workspace_.modules.child(module, name);
-  return child != nullptr ? std::optional(Value{.kind = Kind::module, .module = child}) : std::nullopt;
+  if (child == nullptr) return value;
+  return Value{.kind = Kind::module, .module = child};
 }
 
 // Another module is evaluated only here, when one of its names is used.

@@ -152,7 +152,10 @@ Namespaces::Presence Namespaces::presence_of(const Module& module, std::string_v
   // The stubs of an extension module that is not there pass for a namespace package, which is empty.
   if (module.is_namespace() && module.parent != nullptr &&
       modules_.tree().find(module.folder + "/__init__.pyi") != nullptr)
-    return is_closed(*module.parent) ? absent : likely;
+    return asker.module != nullptr && is_closed(*module.parent) &&
+                   !tricks_of(*module.parent).sets_any_attribute
+               ? absent
+               : likely;
   if (module.source == nullptr || !module.builds.empty() || (asker.seeks_module && !module.is_package()))
     return likely;
   const BoundNames& names = names_of(module);
