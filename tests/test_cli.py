@@ -86,7 +86,7 @@ def test_strict_and_ignore(site, false_wheel):
 def test_reference_commands():
     assert re.fullmatch(r"wheelaudit \d+\.\d+\.\d+\n", run("--version").stdout)
     assert re.search(r"manylinux_2_17 +manylinux2014 +2.17 +3.4.19", run("list", "policies").stdout)
-    assert len(run("list", "rules").stdout.splitlines()) == 58
+    assert len(run("list", "rules").stdout.splitlines()) == 62
     assert "glibc 2.41" in run("explain", "executable-stack").stdout
     assert "did you mean symbol-version" in usage_error("explain", "symbol-versions")
     assert "did you mean --strict" in usage_error("check", "--stirct", "x.whl")

@@ -299,14 +299,15 @@ class Finder:
 
 @pytest.mark.parametrize(
     ("is_installed", "name", "severity"),
-    [(True, "served", "note"), (True, "_served", "warning"), (False, "served", "error")],
+    [(True, "served", None), (True, "_served", "warning"), (False, "served", "error")],
 )
 def test_a_finder_may_serve_a_module_of_its_package(house, is_installed, name, severity):
     code = FINDER + "sys.meta_path.append(Finder())\n" * is_installed + f"import app.{name}"
     distribution(house, "app", {"app/__init__.py": code})
     assert imports_work([(installed(house), "app")]) == [is_installed]
     for audit in both_ways(house):
-        assert [each["rule"] for each in all_findings(audit, severity)] == ["module-missing"]
+        found = [(each["rule"], each["severity"]) for each in all_findings(audit, "error", "warning", "note")]
+        assert found == [("module-missing", severity)] * bool(severity)
         assert audit.status == (not is_installed)
 
 
@@ -373,7 +374,9 @@ def test_a_lone_wheel_has_no_imports(house):
     assert imports_of(check(distribution(house, "app", {"app/__init__.py": ""}), *HERE)) == {}
 
 
-@pytest.mark.parametrize("code", [b"x = (\n", b"import undeclared\n"], ids=["unreadable", "undeclared"])
+@pytest.mark.parametrize(
+    "code", [b"1 / 0" + b"#" * (9 << 20), b"import sys; sys.exit(1)"], ids=["too large", "exits"]
+)
 def test_an_import_that_cannot_be_followed_is_not_said_to_work(house, code):
     distribution(house, "base", {"base/__init__.py": code})
     distribution(house, "app", {"app/__init__.py": "import base"}, "base")

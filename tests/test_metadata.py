@@ -28,7 +28,7 @@ def refusers(wheel, folder, python=sys.executable):
 
 
 def with_entry_points(folder, text):
-    modules = {"demo/__init__.py": b"", "demo/cli.py": b"", "démo.py": b""}
+    modules = {"demo/__init__.py": b"main = other = 1", "demo/cli.py": b"Tool = 1", "démo.py": b"m = 1"}
     return pure_wheel(folder, modules | {"demo-1.0.dist-info/entry_points.txt": text.encode()})
 
 

@@ -108,7 +108,7 @@ def test_a_command(tmp_path, module, status):
 
 @pytest.mark.parametrize(("top", "status"), [({}, 0), ({INIT: ""}, 1)])
 def test_other_wheels_add_to_a_namespace(tmp_path, top, status):
-    sources = top | {"demo/ours/__init__.py": "import demo.theirs"}
+    sources = top | {"demo/ours/__init__.py": "import demo.theirs\nmain = 1"}
     sources |= {"demo-1.0.dist-info/entry_points.txt": "[console_scripts]\ntool = demo.ours:main\n"}
     assert audit_of(sources, tmp_path).status == status
 

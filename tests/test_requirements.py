@@ -52,10 +52,15 @@ def test_it_is_an_error_if_the_import_fails(tmp_path, venv, requirement, code, f
     assert check(house).status == 0
 
 
-@pytest.mark.parametrize(("module", "severity"), [("pkg_resources", "warning"), ("pkg_tools", "error")])
-def test_only_what_is_taken_for_granted_is_not_laid_to_an_absent_project(tmp_path, module, severity):
-    wheel = project(tmp_path, "app", "1.0", "opencv-python", code=f"import {module}")
-    assert stack(wheel).finding("requirement-unmet")["severity"] == severity
+@pytest.mark.parametrize(
+    ("module", "remedy"),
+    [("cv2", "install opencv-python"), ("pkg_resources", "install setuptools<82"), ("blob", "absent: tqdm")],
+)
+def test_a_module_is_not_laid_to_an_absent_project_of_another_name(tmp_path, module, remedy):
+    audit = stack(project(tmp_path, "app", "1.0", "tqdm", code=f"import {module}"), "--target=rhel-9")
+    assert audit.finding("requirement-unmet")["severity"] == "warning"
+    assert (audit.errors, audit.finding("import-undeclared")["breaks"]) == ({"import-undeclared"}, ["app"])
+    assert audit.finding("import-undeclared")["help"].endswith(remedy)
 
 
 @pytest.mark.parametrize("code", [b"import matplotlib", b"from app_kit import base, matplotlib"])

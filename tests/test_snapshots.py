@@ -208,6 +208,14 @@ def test_installation_snapshot(house):
     )
 
 
+def test_imports_snapshot(house):
+    project(house, "core", "2.0", code="def area(): pass")
+    project(house, "app", "1.0", "core", code="from core import volume\nimport imp, six")
+    project(house, "merged", code="<<<<<<< HEAD\n")
+    project(house, "moved", code="raise ImportError('use app')")
+    assert_unchanged("imports", [describe_folder(house, *more) for more in [["--stack", *RHEL_8], []]])
+
+
 def test_lock_snapshot(tmp_path):
     house = tmp_path / "house"
     late = project(house, "late", tag="cp312-cp312-manylinux_2_34_x86_64")

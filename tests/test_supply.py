@@ -42,7 +42,7 @@ def test_evidence_for_an_absent_library(site, tmp_path, name, search, requiremen
 )
 def test_the_launcher_of_a_requirement_may_set_the_path(site, target, requirement, status):
     program(site / "demo/bin/tool", MAIN, leaf(site / "demo/lib/libleaf.so.1"))
-    (site / "demo/__init__.py").touch()
+    (site / "demo/__init__.py").write_text("def main(): pass")
     (site / "demo-1.0.dist-info").mkdir()
     (site / "demo-1.0.dist-info/entry_points.txt").write_text(f"[console_scripts]\ntool = {target}\n")
     audit = check(pack(site, metadata=f"Requires-Dist: {requirement}\n" * bool(requirement)))

@@ -1,4 +1,4 @@
-"""Seeded installations of a few distributions, with guards, preloads, clashes and static TLS in any order."""
+"""Seeded installations of a few distributions, with guards, preloads, clashes, static TLS and dropped names."""
 
 import random
 import textwrap
@@ -11,7 +11,17 @@ from .wheels import unpack, write_wheel
 
 MODULES = ["e0", "e1", "e2"]
 KINDS = ["broken", "needs a", "uses a", "finds a", *["sound", "old user", "new user", "takes TLS"] * 3]
-CAUGHT = ["ImportError", "ImportError", "OSError", "(ImportError, OSError)", "Exception"]
+NAMES = ["n0", "n1", "n2"]
+# The ways in which a module comes by a name. Some may be dropped from it.
+BINDINGS = [
+    "{0} = 1",
+    "def {0}(): pass",
+    "from json import loads as {0}",
+    "globals()['{0}'] = 1",
+    "SERVED = [*SERVED, '{0}']",
+]
+SERVES = "def __getattr__(name):\n    if name in SERVED: return 1\n    raise AttributeError(name)"
+CAUGHT = ["ImportError", "ImportError", "AttributeError", "OSError", "(ImportError, OSError)", "Exception"]
 
 
 class Writer:
@@ -32,6 +42,7 @@ class Writer:
 
     def simple(self):
         other, module = self.other(), self.choose(MODULES)
+        name = self.choose(NAMES)
         opened = self.choose(["liba.so.1"] * 4 + ["libbad.so.1"])
         mode = self.choose(["", ", ctypes.RTLD_GLOBAL"])
         return self.choose(
@@ -40,6 +51,9 @@ class Writer:
                 *[f"import {other}"] * 3,
                 f"import {other}.{module}",
                 f"import {self.choose([self.own, other])}.helper",
+                f"from {other}.names import {name}",
+                f"import {other}.names\n{other}.names.{name}",
+                f"import {self.choose([f'{other}.part'] * 6 + ['json', 'imp', 'undeclared'])}",
                 f'ctypes.CDLL(os.path.join(LIB, "{opened}"){mode})',
                 f'from {other}.loading import load\nload(os.path.join(LIB, "{opened}"))',
             ]
@@ -78,6 +92,14 @@ def random_distributions(seed):
         for module in ["__init__", "helper"]:
             code = Writer(generator, names, name).statements(2, generator.choice([1, 1, 2, 3]))
             files[f"{module}.py"] = f"{PRELUDE}{code}\n".encode()
+        bindings = [generator.choice(BINDINGS).format(each) for each in NAMES if generator.random() < 0.8]
+        code = "\n".join(["SERVED = ['other']", *bindings])
+        if "*SERVED" in code:
+            files["names.py"] = f"{code}\n{SERVES}".encode()
+        else:
+            files |= {"names.py": b"from ._names import *", "_names.py": code.encode()}
+        if generator.random() < 0.8:
+            files["part.py"] = b""
         kinds = [generator.choice(KINDS) for _ in MODULES]
         files |= {f"{module}.so": binaries()[kind] for module, kind in zip(MODULES, kinds, strict=True)}
         files |= {f"lib/{each}": binaries()[each] for each in ["liba.so.1", "libbad.so.1"]}
@@ -104,8 +126,8 @@ def compare(seeds, folder):
     for seed, (stack, site) in zip(seeds, audits, strict=True):
         if (stack.status, outcomes(stack)) != (site.status, outcomes(site)):
             tally.disagreements.append(f"seed {seed}: the stack and the environment differ")
-        if "fails" in outcomes(stack).values() and stack.status != 1:
-            tally.disagreements.append(f"seed {seed}: an import fails, and the stack passes")
+        if outcomes(stack)[max(outcomes(stack))] == "fails" and stack.status != 1:
+            tally.disagreements.append(f"seed {seed}: the main import fails, and the stack passes")
         tally.counts.update(each["rule"] for each in site["findings"] if each["severity"] == "error")
         claims += [(seed, name, outcomes(stack).get(name)) for name in random_distributions(seed)]
     real = imports_work((folder / str(seed) / "site", name) for seed, name, _ in claims)

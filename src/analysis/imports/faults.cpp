@@ -52,12 +52,17 @@ class ImportFaultFinder {
     for (const Requests::Absent& absent : absences) {
       const python::Step& step = *absent.step;
       const bool is_sure = !absent.may_be_made && !absent.breakage.is_inferred && !step.may_not_fail;
-      if ((absent.breakage.reach == Reach::import || absent.breakage.impact == Impact::program) &&
-          (is_sure || step.lacks(Lack::submodule)))
-        add(step, {.breakage = absent.breakage,
-                   .is_reached = true,
-                   .may_be_made = absent.may_be_made,
-                   .may_come_later = absent.may_come_later});
+      const bool is_reached =
+          absent.breakage.reach == Reach::import || absent.breakage.impact == Impact::program;
+      if (!is_reached || (!is_sure && !step.lacks(Lack::submodule)) || may_be_set_by_extension(step))
+        continue;
+      ImportFault fault{.breakage = absent.breakage,
+                        .is_reached = true,
+                        .may_be_made = absent.may_be_made,
+                        .may_come_later = absent.may_come_later};
+      for (const python::Step* other : absent.alternatives)
+        if (other->lacks(Lack::project)) fault.other_projects.push_back(other->name);
+      add(step, std::move(fault));
     }
   }
 
@@ -77,6 +82,15 @@ class ImportFaultFinder {
   }
 
  private:
+  // An extension module may put its names straight into its package.
+  bool may_be_set_by_extension(const python::Step& step) {
+    return step.lacks(Lack::name) && step.module != nullptr && !step.is_told_by_code &&
+           std::ranges::any_of(code_.modules_of(step.module->owner()), [&](const python::Module* each) {
+             return each->parent == step.module && !each->builds.empty() &&
+                    code_.may_mention(*each->builds[0], step.name.substr(step.module->name.size() + 1));
+           });
+  }
+
   // Other groups may hold any text, and only their own package can be known to lack something.
   void add_entry_point(const Package& package, const packaging::EntryPoint& entry) {
     const auto [module, absent] = code_.modules().look_up(entry.module(), nullptr);

@@ -220,6 +220,7 @@ Ending Replay::run_guarded(const std::function<Ending()>& action) {
       ++cures_;
       suffer(failure);
     }
+    setting_.observer.saw_alternatives(ending.failures, ending.raised_by != nullptr);
     trace().depends_on_order = true;
     if (cures_ == cures_before) return {};
   }

@@ -159,6 +159,8 @@ Ending Replay::try_unknown_library() const {
 Ending Replay::settle(const Request& request, const python::SourceLine& at, python::Errors errors) {
   if (guards_ == 0) {
     suffer({request, at});
+    if (!request.works && !detours_.empty())
+      setting_.observer.saw_alternatives(with_detours({errors, {{request, at}}}).failures, false);
     return {};
   }
   if (root_->kind != Root::Kind::incidental) setting_.observer.saw_guarded(request);

@@ -31,14 +31,30 @@ void Requests::saw_needed(const Request& request, const Breakage& breakage) {
   known.may_be_made = known.may_be_made && (request.works || request.may_be_made);
 }
 
+Requests::Absent* Requests::find_absent(const Request& request) {
+  const python::Step* step = request.step;
+  const size_t* place =
+      step != nullptr ? find_in(absent_by_place_, std::pair(step->at, step->name)) : nullptr;
+  return place != nullptr ? &absent[*place] : nullptr;
+}
+
+void Requests::saw_alternatives(std::span<const Unmet> failures, bool is_reworded) {
+  constexpr size_t most_alternatives = 16;
+  for (const Unmet& failure : failures) {
+    Absent* known = find_absent(failure.request);
+    if (known == nullptr) continue;
+    known->may_come_later = known->may_come_later || is_reworded;
+    for (const Unmet& other : failures.first(std::min(failures.size(), most_alternatives)))
+      if (other.request.step != nullptr && other.request.step != known->step &&
+          known->alternatives.size() < most_alternatives)
+        add_unique(known->alternatives, other.request.step);
+  }
+}
+
 void Requests::saw_trouble(const Root& root, std::span<const Unmet> unmet) {
   bool has_failed = false;
   for (const Unmet& each : root.kind != Root::Kind::incidental ? unmet : std::span<const Unmet>()) {
-    const python::Step* step = each.request.step;
-    if (const size_t* place = step != nullptr && has_failed
-                                  ? find_in(absent_by_place_, std::pair(step->at, step->name))
-                                  : nullptr)
-      absent[*place].may_come_later = true;
+    if (Absent* known = has_failed ? find_absent(each.request) : nullptr) known->may_come_later = true;
     has_failed = has_failed || !each.request.works;
   }
   if (root.name.empty()) return;

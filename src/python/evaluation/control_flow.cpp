@@ -111,6 +111,7 @@ Evaluator::Flow Evaluator::run_iterations(const Statement& loop, std::span<const
 Evaluator::Flow Evaluator::run_with(const Statement& statement) {
   Statement handler{.kind = Statement::Kind::except, .line = statement.line};
   bool may_swallow = false;
+  bool may_change_imports = false;
   Values managers;
   Steps at_exit;
   for (size_t index = 0; index + 1 < statement.expressions.size(); index += 2) {
@@ -125,11 +126,12 @@ Evaluator::Flow Evaluator::run_with(const Statement& statement) {
                         std::back_inserter(handler.expressions[0].parts));
     }
     // What stands around nothing but imports is there for their sake.
-    const bool is_unknown = maker.is(Kind::outside)
-                                ? !is_standard_module(before(maker.text, ".")) && maker.is_imported
-                                : !maker.is(Kind::function) && !maker.is(Kind::class_);
+    const bool is_for_imports =
+        std::ranges::all_of(statement.body, &Statement::is_import) &&
+        (!maker.is(Kind::outside) || (maker.is_imported && !is_standard_module(before(maker.text, "."))));
+    may_change_imports = may_change_imports || is_for_imports;
     may_swallow = may_swallow || may_swallow_errors(maker) ||
-                  (is_unknown && std::ranges::all_of(statement.body, &Statement::is_import));
+                  (is_for_imports && !maker.is(Kind::function) && !maker.is(Kind::class_));
     const size_t steps_before = out_->size();
     managers.push_back(evaluate(manager));
     for (const Step& step : std::span(*out_).subspan(steps_before))
@@ -143,9 +145,11 @@ Evaluator::Flow Evaluator::run_with(const Statement& statement) {
         call_value(attribute_of(manager, method), {.has_more = true}, statement.line);
   };
   call_each("__enter__");
+  const size_t steps_outside = out_->size();
   const Flow flow = !handler.expressions.empty() ? run_try(statement.body, {&handler, 1}, statement.line)
                     : may_swallow                ? possibly([&] { return run(statement.body); })
                                                  : run(statement.body);
+  if (may_change_imports) doubt_failures(std::span(*out_).subspan(steps_outside));
   call_each("__exit__");
   // A generator is run to its end here, though its caller's work comes at the `yield`.
   if (!is_in_generator())

@@ -68,6 +68,10 @@ Answer Namespaces::reaches_into_caller(const Module& caller, std::string_view ca
   const Tricks& tricks = tricks_of(caller);
   const std::string* origin = find_in(tricks.origins, first);
   if (origin == nullptr) {
+    for (const BoundNames::Star& star : names_of(caller).stars())
+      if (star.module != nullptr && depth < most_imports && !names_of(caller).binds(first) &&
+          names_of(*star.module).binds(first))
+        return reaches_into_caller(*star.module, callee, depth + 1);
     if (names_of(caller).find(first).how != How::defined)
       return is_builtin(first) ? Answer::no : Answer::unknown;
     const bool may_be_function = !tricks.classes.contains(first);
@@ -88,15 +92,13 @@ Answer Namespaces::reaches_into_caller(const Module& caller, std::string_view ca
 bool Namespaces::may_make_any_name(const Module& module) {
   if (const bool* known = find_in(makes_any_name_, &module)) return *known;
   const Tricks& tricks = tricks_of(module);
-  std::set<std::pair<std::string_view, bool>> asked;
   const auto may_write_here = [&](const Tricks::Call& call) {
-    if (!asked.emplace(call.callee, call.passes_name).second) return false;
     const Answer reaches = reaches_into_caller(module, call.callee);
     const std::string* origin = find_in(tricks.origins, before(call.callee, "."));
     const bool is_of_unread_project =
         origin != nullptr && modules_.look_up(*origin, &module).deepest == nullptr;
     return reaches == Answer::yes ||
-           (reaches == Answer::unknown && (call.passes_name || (is_of_unread_project && !call.is_decorator)));
+           (reaches == Answer::unknown && (call.passes_name || (is_of_unread_project && call.is_statement)));
   };
   return makes_any_name_[&module] = tricks.makes_any_name || names_of(module).is_unread() ||
                                     std::ranges::any_of(tricks.calls, may_write_here);

@@ -37,7 +37,6 @@ class TrickReader {
         continue;
       }
       open_block(line.indent);
-      if (function() == nullptr) read_call();
       for (at_ = 0; at_ < line_.size(); ++at_) is_string(line_[at_]) ? read_string() : read_word();
     }
     if (imports_by_name_ && out_.sets_any_attribute) out_.has_reaching_function = true;
@@ -101,13 +100,11 @@ class TrickReader {
                 "");
   }
 
+  // At the last word of a callee or a decorator.
   void read_call() {
-    const bool is_decorator = line_[0].is("@");
-    size_t end = is_decorator ? 2 : 1;
-    while (end + 1 < line_.size() && line_[end].is(".")) end += 2;
-    if (end <= line_.size() && (is_decorator || (end < line_.size() && line_[end].is("(") &&
-                                                 line_[end - 1].kind == Token::Kind::name)))
-      out_.calls.push_back({name_before(end), false, is_decorator});
+    const std::string callee = name_before(at_ + 1);
+    const bool is_statement = static_cast<size_t>(std::ranges::count(callee, '.')) * 2 == at_;
+    out_.calls.insert({callee, false, is_statement});
   }
 
   // `__name__` is an argument of the call whose bracket is the nearest open one.
@@ -119,7 +116,7 @@ class TrickReader {
                static_cast<int>(mentions("([{", line_[at].text));
       if (depth >= 0) continue;
       if (line_[at].is("(") && line_[at - 1].kind == Token::Kind::name)
-        out_.calls.push_back({name_before(at), true});
+        out_.calls.insert({name_before(at), true});
       return;
     }
   }
@@ -138,6 +135,9 @@ class TrickReader {
     const bool is_attribute = token(-1).is(".");
     const bool is_in_function = function() != nullptr;
     if (word.text.starts_with('_')) out_.private_words.emplace(word.text);
+    if (!is_in_function && !token(-1).is("class") &&
+        (token(1).is("(") || (line_[0].is("@") && at_ + 1 == line_.size())))
+      read_call();
     if (!is_attribute) read_change_of(word, is_in_function);
     if (word.is("global"))
       for (const Token& name : up_to(from(1), ";")) out_.made_names.emplace(name.text);

@@ -9,11 +9,13 @@ namespace wheelaudit::python {
 
 struct Tricks {
   using Words = std::set<std::string, std::less<>>;
-  // Outside all functions. The callee is a dotted name as it is written.
+  // Or a decorator, outside all functions. The callee is a dotted name as it is written.
   struct Call {
+    auto operator<=>(const Call&) const = default;
+
     std::string callee;
-    bool passes_name = false;  // `__name__`
-    bool is_decorator = false;
+    bool passes_name = false;   // `__name__`
+    bool is_statement = false;  // so it is made for its effect
   };
 
   // A file that cannot be tokenized has them all.
@@ -25,7 +27,7 @@ struct Tricks {
   bool changes_path = false;
   bool changes_exports = false;  // a function mentions `__all__`
   Words changed_tables;          // the lists and dictionaries that a function adds to
-  std::vector<Call> calls;
+  std::set<Call> calls;
 
   // In other modules.
   bool has_reaching_function = false;  // which gets at its caller's names, or at a module by its name

@@ -72,6 +72,16 @@ std::optional<Finding> describe(const FaultContext& context, const ImportFault& 
 void report(const FaultContext& context, const ImportFault& fault, Findings& out) {
   std::optional<Finding> finding = describe(context, fault);
   if (!finding) return;
+  // Where another project would have served, as a backport does, the fault weighs as much as its absence.
+  for (const std::string& module :
+       fault.lack != python::Step::Lack::submodule ? fault.other_projects : Strings()) {
+    ImportFault other = fault;
+    other.name = module;
+    const std::optional<Finding> absence = describe_absent_project(context, other);
+    if (!absence) return;
+    finding->severity = std::max(finding->severity, absence->severity);
+    finding->fails_by_design = finding->fails_by_design || absence->fails_by_design;
+  }
   const auto lower_to = [&](Severity severity) { finding->severity = std::max(finding->severity, severity); };
   if (!fault.is_reached) lower_to(Severity::note);
   if (fault.breakage.reach == Reach::plugin) lower_to(Severity::warning);

@@ -73,7 +73,7 @@ void check_asked_modules(const PlatformContext& context, Findings& out) {
                    .breaks = {root.name},
                    .stops = {root.name}});
   }
-  for (const auto& [step, breakage, may_be_made, may_come_later] : context.reach.absences()) {
+  for (const auto& [step, breakage, may_be_made, may_come_later, alternatives] : context.reach.absences()) {
     const File& script = *step->at.file;
     if (script.origin != File::Origin::machine || !step->lacks(python::Step::Lack::project) ||
         breakage.stops.empty() || may_be_made || !is_absent(step->name, parent_of(script.path)))
@@ -216,7 +216,8 @@ extern const Rule module_missing{
     .check_input =
         [](const InputContext& input, Findings& out) {
           if (input.tree.wheel() != nullptr && input.tree.listed) check_import_names(input, out);
-          if (is_lone_wheel(input) && !input.settings.has_targets) check_imports(input, nullptr, out);
+          if (is_lone_wheel(input) && (!input.settings.has_targets || input.settings.upload))
+            check_imports(input, nullptr, out);
         },
     .check_platform =
         [](const PlatformContext& context, Findings& out) {

@@ -47,34 +47,30 @@ std::string file_sought_by(const python::Step& step) {
 }
 
 // Code that tries several names for one library gets one finding, for the name that is most like a SONAME.
-bool has_better_name(const python::Step& step, std::span<const analysis::Requests::Absent> all) {
-  const auto rank = [](const python::Step& each) {
-    return std::tuple(mentions(each.name, ".so."), mentions(file_sought_by(each), ".so"),
-                      file_sought_by(each));
+std::string best_name_of(const analysis::Requests::Absent& absent) {
+  const auto rank = [](const std::string& name) {
+    return std::tuple(name.find_first_of("/\\") == std::string::npos, mentions(name, ".so."),
+                      name.ends_with(".so"), -std::ssize(name), name);
   };
-  const auto stem = [](const python::Step& each) {
-    const std::string name = lower(file_sought_by(each));
-    return std::string(
-        before(std::string_view(name).substr(name.starts_with("lib") ? 3 : 0), ".-_0123456789"));
-  };
-  return !mentions(step.name, "/") && !mentions(step.name, ".so.") &&
-         std::ranges::any_of(all, [&](const analysis::Requests::Absent& other) {
-           return other.step->at.file == step.at.file && stem(*other.step) == stem(step) &&
-                  rank(*other.step) > rank(step);
-         });
+  std::string best = file_sought_by(*absent.step);
+  for (const python::Step* other : absent.alternatives)
+    if (!absent.step->is_absent && !other->is_absent && !analysis::is_fault_of_python(*other) &&
+        other->kind != python::Step::Kind::add_folder)
+      best = std::ranges::max(best, file_sought_by(*other), {}, rank);
+  return best;
 }
 
 void report_failing_openings(const PlatformContext& context, Findings& out) {
+  std::set<std::pair<const File*, std::string>> told;
   for (const analysis::Requests::Absent& absent : context.reach.absent_libraries()) {
     const python::Step& opening = *absent.step;
     if (opening.kind == python::Step::Kind::add_folder) {
       absent.breakage.apply_to(out.emplace_back(describe_failing_folder(context, opening)));
       continue;
     }
-    const std::string path = file_sought_by(opening);
+    const std::string path = best_name_of(absent);
     const std::string name(base_name(path));
-    if (glob_match_any(context.settings.exclude, name) ||
-        has_better_name(opening, context.reach.absent_libraries()))
+    if (glob_match_any(context.settings.exclude, name) || !told.emplace(opening.at.file, path).second)
       continue;
     // Importing the requirement may have loaded it.
     const Package* package = opening.at.file->package;
@@ -95,7 +91,8 @@ void report_failing_openings(const PlatformContext& context, Findings& out) {
          .details = details,
          .loader_says = {
              context.system_rules.not_found_message(context.platform, {.name = shown}, *opening.at.file)}});
-    if (opening.kind == python::Step::Kind::find_library) out.back().loader_says = {};
+    if (opening.kind == python::Step::Kind::find_library || !absent.alternatives.empty())
+      out.back().loader_says = {};
     absent.breakage.apply_to(out.back(), {name});
   }
 }

@@ -19,6 +19,7 @@ struct ImportFault {
   std::string entry_point;            // that names it, as in "the command demo", if no line does
   const Package* provider = nullptr;  // whose module lacks it
   python::Errors errors = 0;
+  Strings other_projects;  // absent modules of other projects, any of which would have served in its place
   Breakage breakage;
   bool is_reached = false;         // from a top-level import or a command
   bool may_be_made = false;        // by code that hooks into imports

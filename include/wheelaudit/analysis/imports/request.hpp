@@ -69,6 +69,8 @@ class ReplayObserver {
   virtual void saw_guarded(const Request& /*request*/) {}
   // The root fails without it.
   virtual void saw_needed(const Request& /*request*/, const Breakage& /*breakage*/) {}
+  // Any one of these would have served. `is_reworded` if a handler raises an error of its own for them.
+  virtual void saw_alternatives(std::span<const Unmet> /*failures*/, bool /*is_reworded*/) {}
   // For a file that is watched, guarded or not: the root is sure to load it, or some file's condition
   // decides.
   virtual void saw_certain(const Request& /*request*/, const Breakage& /*breakage*/,

@@ -22,13 +22,15 @@ struct Requests final : ReplayObserver {
     const python::Step* step;
     Breakage breakage;
     bool may_be_made = false;     // by code that hooks into imports
-    bool may_come_later = false;  // some root comes to another fault first
+    bool may_come_later = false;  // some root comes to another fault first, or a handler rewords it
+    std::vector<const python::Step*> alternatives;  // which are absent too
   };
 
   void saw_guarded(const Request& request) override;
   void saw_needed(const Request& request, const Breakage& breakage) override;
   void saw_certain(const Request& request, const Breakage& breakage, const ProcessState& state) override;
   void saw_trouble(const Root& root, std::span<const Unmet> unmet) override;
+  void saw_alternatives(std::span<const Unmet> failures, bool is_reworded) override;
   void saw_choice(const Request& request, const File& chooser) override;
 
   // Those in whose load the file is.
@@ -48,6 +50,7 @@ struct Requests final : ReplayObserver {
 
  private:
   Asked& add(const Request& request);
+  Absent* find_absent(const Request& request);
 
   std::map<std::pair<const File*, const Load*>, Asked*> by_load_;
   std::unordered_map<const File*, std::vector<const Asked*>> by_file_;
