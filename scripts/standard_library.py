@@ -23,10 +23,11 @@ WINDOWS = {"_msi", "_overlapped", "_winapi", "_wmi", "msilib", "msvcrt", "nt", "
 UNIX = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "syslog", "termios", "tty"}
 # Their names depend on the system and the build, or change as a program runs.
 OPEN = """ctypes curses errno faulthandler fcntl locale mmap os os.path posix pyexpat readline resource select
-    signal socket sqlite3 sqlite3.dbapi2 ssl stat sys syslog termios tty zlib"""
+    signal socket sqlite3 sqlite3.dbapi2 stat sys syslog termios tty zlib"""
 MORE_NAMES = {
     "asyncio": ["IocpProactor", "ProactorEventLoop", "Windows*", "_Windows*"],
     "builtins": ["*"],
+    "ssl": ["ALERT_*", "HAS_*", "OP_*", "PROTOCOL_*", "RAND_*", "SSL_*", "VERIFY_*"],
     "time": ["CLOCK_*"],
 }
 

@@ -61,7 +61,7 @@ def test_a_dll_is_not_searched_beside_the_one_that_needs_it(site):
         ("import ctypes.util\nctypes.CDLL(ctypes.util.find_library('leaf'))\n" + IMPORT, "warning"),
         ("ctypes.WinDLL(os.path.join(here, 'bin', 'leaf.dll'))\n" + IMPORT, None),
         ("ctypes.CDLL(os.path.join(here, 'bin', 'Leaf'))\n" + IMPORT, None),
-        ("import other\nos.add_dll_directory(other.folder())\n" + IMPORT, "warning"),
+        ("import json\nos.add_dll_directory(json.loads(os.getcwd()))\n" + IMPORT, "warning"),
         ("os.environ['PATH'] += ';' + here + '/bin'\n" + IMPORT, "error"),
     ],
 )

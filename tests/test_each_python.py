@@ -30,6 +30,8 @@ CODE = [
     "import ast\nast.Num",
     "import time\ndef f(timer=time.clock): pass",
     "import typing\ndef f(a: typing.Gone): pass",
+    "from ssl import match_hostname",
+    "d = {'a': 1}\nf'{d['a']}'",
     "import winreg",
     "import os\nif os.name == 'nt': import winreg",
     "import sys\nif sys.version_info >= (3, 10): import tomllib",
@@ -53,7 +55,7 @@ print(json.dumps({name: works(name) for name in sys.argv[2:]}))"""
 
 
 def really_imports(minor, site, *names):
-    return json.loads(output(cpython(minor), "-IBW", "ignore", "-c", IMPORT_EACH, site, *names))
+    return json.loads(output(cpython(minor), "-ISBW", "ignore", "-c", IMPORT_EACH, site, *names))
 
 
 @pytest.mark.parametrize("minor", MINORS)

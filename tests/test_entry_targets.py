@@ -9,7 +9,7 @@ CLI = b"def run(): pass\nclass Tool: pass\ndef late():\n    from .core import go
 
 
 def audit_of(folder, group, target):
-    files = {"demo/__init__.py": b"", "demo/cli.py": CLI, "demo/core.py": b"", "demo/open.py": b"exec('main = 1')"}
+    files = {"demo/__init__.py": b"VERSION = 1", "demo/cli.py": CLI, "demo/core.py": b"", "demo/open.py": b"exec('main = 1')"}
     files["demo-1.0.dist-info/entry_points.txt"] = f"[{group}]\ntool = {target}\n".encode()
     return check(pure_wheel(folder, files))
 
@@ -38,6 +38,7 @@ def test_a_command_needs_its_function(tmp_path, target, rule):
         ("demo.cli", None),
         ("other.plugin", None),
         ("demo.cli:late", None),
+        ("demo.VERSION", None),
         ("demo.plugin", "module-missing"),
         ("demo.cli:Plugin", "name-missing"),
     ],

@@ -56,6 +56,21 @@ PROVIDERS = {
         },
         True,
     ),
+    "by a helper that is given the module": (
+        {
+            CORE: "from .helper import caller\nvars(caller()).update(area=1)",
+            HELPER: "import inspect\ndef caller(): return inspect.getmodule(inspect.currentframe().f_back)",
+        },
+        True,
+    ),
+    "by a base class": (
+        {
+            CORE: "from .helper import Base\nclass Area(Base): pass",
+            HELPER: "class Base:\n    def __init_subclass__(cls):\n"
+            "        setattr(sys.modules[cls.__module__], cls.__name__.lower(), 1)",
+        },
+        True,
+    ),
     "a logger is given the name": ("import logging\nlog = logging.getLogger(__name__)", False),
     "a class keeps the name": (
         {

@@ -123,11 +123,32 @@ SOUND = {
         "try: import undeclared\nexcept ImportError:\n    def f(): pass\nelse:\n    X = 1\n    def f(): X\n"
         "import app\napp.f()"
     ),
+    "a name that is bound before the failure": (
+        "try:\n    import json\n    import undeclared\nexcept ImportError: pass\njson.loads"
+    ),
+    "a flag that is set before the failure": (
+        "try:\n    ok = False\n    import undeclared\nexcept ImportError: pass\nelse: ok = True\nif ok: undeclared.f"
+    ),
     "a base's method with its own self": (
         "class A:\n    def __init__(self, name, kind):\n        if kind != 'gauge': raise ValueError\n"
         "class B(A):\n    def __init__(self): A.__init__(self, 'x', 'gauge')\nB()"
     ),
 }
+
+
+CHANGED_DEFAULTS = {
+    "a flag": "FAST = True\nexec('FAST = False')\nif FAST: import undeclared",
+    "a variable": "os.environ['BACKEND'] = 'py'\nname = os.getenv('BACKEND', 'tf')\nif name == 'tf': import undeclared",
+    "an empty list": "found = []\nlist(map(found.append, [1]))\nif not found: raise ImportError",
+}
+
+
+@pytest.mark.parametrize("code", CHANGED_DEFAULTS.values(), ids=CHANGED_DEFAULTS)
+def test_a_fault_that_rests_on_a_default_is_not_claimed(house, code):
+    distribution(house, "app", {"app/__init__.py": code})
+    assert imports_work([(installed(house), "app")]) == [True]
+    for audit in both_ways(house):
+        assert (outcomes(audit), weights(audit)) == ({"app": "unknown"}, [])
 
 
 @pytest.mark.parametrize("code", SOUND.values(), ids=SOUND)

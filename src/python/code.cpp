@@ -27,7 +27,15 @@ Code::~Code() = default;
 Workspace& Code::workspace_of(const Package* owner) {
   std::unique_ptr<Workspace>& workspace = workspaces_[tree_.is_complete() ? owner : nullptr];
   if (!names_) names_.emplace(modules());
-  if (!workspace) workspace = std::make_unique<Workspace>(*names_, markers_, owner, scrutiny_);
+  if (workspace) return *workspace;
+  workspace = std::make_unique<Workspace>(*names_, markers_, owner, scrutiny_);
+  // To compile all would take too long. A large project that names its Pythons has nearly always tested them.
+  if (tree_.is_complete() && owner != nullptr) {
+    std::uint64_t size = 0;
+    for (const File* file : files_of(owner)) size += file->path.ends_with(".py") ? file->size : 0;
+    workspace->compiles_all = size <= limits::python_always_walked || !owner->metadata ||
+                              owner->metadata->get("Requires-Python").empty();
+  }
   return *workspace;
 }
 

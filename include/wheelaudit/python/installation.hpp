@@ -17,6 +17,7 @@ struct PythonInstallation {
   bool free_threaded = false;
   Version release;                      // 3.12.4, where it is known
   std::string abi;                      // cp312d or pypy311_pp73, where it is known
+  bool is_asked_for = false;            // by --python-version
   std::string library_differences;      // see standard_modules.hpp
   std::vector<Version> refused_glibcs;  // the manylinux tags that its _manylinux module turns off
 };

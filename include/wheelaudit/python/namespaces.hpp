@@ -61,11 +61,19 @@ class Namespaces {
 
  private:
   struct StarSearch;
+  // Where a dotted name that a module uses comes from.
+  struct Definition {
+    const Module* module = nullptr;
+    std::string name;
+    bool is_pythons = false;
+    bool is_of_unread_project = false;
+  };
 
   bool comes_by_star(const Module& module, StarSearch& search);
   bool is_exported(const Module& origin, StarSearch& search);
   bool may_make_any_name(const Module& module);
-  Answer reaches_into_caller(const Module& caller, std::string_view callee, int depth = 0);
+  Definition definition_of(const Module& user, std::string name, int depth = 0);
+  bool may_write_into_caller(const Definition& callee);
 
   NameStore& store_;
   ModuleIndex& modules_;

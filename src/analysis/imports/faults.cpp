@@ -98,10 +98,13 @@ class ImportFaultFinder {
     if (module == nullptr || !python::is_identifier(name) ||
         (!entry.is_script() && module->owner() != &package))
       return;
-    const bool is_absent = !absent.empty() ? code_.namespaces().is_closed(*module)
-                                           : code_.modules().child(*module, name) == nullptr &&
-                                                 code_.namespaces().presence_of(*module, name, {}) ==
-                                                     python::Namespaces::Presence::absent;
+    const auto lacks_name = [&] {
+      return code_.modules().child(*module, name) == nullptr &&
+             code_.namespaces().presence_of(*module, name, {}) == python::Namespaces::Presence::absent;
+    };
+    const bool is_absent = absent.empty() ? lacks_name() : code_.namespaces().is_closed(*module);
+    // Some hosts take `package.Class` for `package:Class`.
+    if (!entry.is_script() && !absent.empty() && !lacks_name()) return;
     // A project that loads plug-ins may have a broken one for its own tests.
     if (!is_absent || (!entry.is_script() && mentions(module->name + ".", ".tests.")) ||
         may_be_on_disk(code_.tree(), module, name))

@@ -26,6 +26,7 @@ std::string_view name_of(Via via) {
 void Platform::assume_python(const python::PythonInstallation& asked) {
   if (asked.version.empty()) return;
   if (python.version != asked.version || python.free_threaded != asked.free_threaded) python = asked;
+  python.is_asked_for = true;
   if (!asked.release.empty()) python.release = asked.release;
 }
 
@@ -35,7 +36,9 @@ packaging::MarkerValues markers_for(const Tree& tree, const Platform* platform) 
   packaging::MarkerValues values = tree.markers;
   if (platform != nullptr && !is_for_any) values.merge(platform->markers());
   if (tree.wheel() != nullptr) values.merge(packaging::markers_of(tree.wheel()->name));
-  const bool is_platforms = tree.wheel() != nullptr && platform != nullptr;
+  // A bare site-packages does not tell its Python.
+  const bool is_platforms = platform != nullptr && (tree.wheel() != nullptr ||
+                                                    (tree.python.empty() && platform->python.is_asked_for));
   if (const Version& python = is_platforms ? platform->python.version : tree.python; !python.empty())
     values.emplace("python_version", python.text());
   if (platform != nullptr && !tree.is_on_disk() &&

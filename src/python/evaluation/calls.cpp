@@ -33,7 +33,7 @@ bool Evaluator::deals_in_libraries() const {
 }
 
 Value Evaluator::evaluate_callee(const Expression& function, const Arguments& arguments) {
-  const Value callee = evaluate(function, arguments.are_plain());
+  const Value callee = evaluate(function, arguments.are_plain() || is_asking_getattr_);
   // A handler may leave the raising to a helper.
   return is_from_library_opener(callee) || frame_.is_in_handler ? follow(callee) : callee;
 }
@@ -93,6 +93,7 @@ Value Evaluator::call_with(const Expression& call, Arguments& arguments) {
   const Value first = evaluate_callee(is_method ? function.parts[0] : function, arguments);
   use_object(first, call.line, is_method ? "AttributeError" : "TypeError");
   if (is_method) use_attribute(first, function);
+  if (first.text == "os" && function.text == "getenv") ++defaults_read_;
   if (is_method && note_in_handler(function, first, arguments)) return {};
   const bool is_of_standard_library = first.is(Kind::outside) && StandardLibrary::has_module(first.text);
   if (is_of_standard_library || first.is(Kind::text) || first.text == "str" || first.text == "__import__")

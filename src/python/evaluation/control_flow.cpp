@@ -27,10 +27,17 @@ Evaluator::Flow Evaluator::run_if(const Statement& clause, Block later_clauses) 
     is_whole_ = false;
     return {};
   }
-  return choose(
-      evaluate_condition(clause.expressions[0]), [&] { return run(clause.body); },
+  const int defaults_before = defaults_read_;
+  const Value truth = evaluate_condition(clause.expressions[0]);
+  const bool rests_on_default =
+      truth.is(Kind::number) && defaults_read_ != defaults_before && !is_asking_getattr_;
+  const size_t steps_before = out_->size();
+  const Flow flow = choose(
+      truth, [&] { return run(clause.body); },
       [&] { return later_clauses.empty() ? Flow() : run_if(later_clauses[0], later_clauses.subspan(1)); },
       clause.line);
+  if (rests_on_default) doubt_failures(std::span(*out_).subspan(steps_before));
+  return flow;
 }
 
 Evaluator::Flow Evaluator::choose(const Value& truth, const Action& if_true, const Action& if_false,
@@ -125,13 +132,14 @@ Evaluator::Flow Evaluator::run_with(const Statement& statement) {
       std::ranges::copy(manager.parts | std::views::drop(1),
                         std::back_inserter(handler.expressions[0].parts));
     }
+    const bool is_pythons =
+        maker.is(Kind::outside) && (!maker.is_imported || is_standard_module(before(maker.text, ".")));
+    may_change_imports = may_change_imports || !is_pythons || mentions(maker.text, "mock") ||
+                         maker.text.ends_with("ExitStack");
     // What stands around nothing but imports is there for their sake.
-    const bool is_for_imports =
-        std::ranges::all_of(statement.body, &Statement::is_import) &&
-        (!maker.is(Kind::outside) || (maker.is_imported && !is_standard_module(before(maker.text, "."))));
-    may_change_imports = may_change_imports || is_for_imports;
-    may_swallow = may_swallow || may_swallow_errors(maker) ||
-                  (is_for_imports && !maker.is(Kind::function) && !maker.is(Kind::class_));
+    const bool is_for_imports = !is_pythons && !maker.is(Kind::function) && !maker.is(Kind::class_) &&
+                                std::ranges::all_of(statement.body, &Statement::is_import);
+    may_swallow = may_swallow || may_swallow_errors(maker) || is_for_imports;
     const size_t steps_before = out_->size();
     managers.push_back(evaluate(manager));
     for (const Step& step : std::span(*out_).subspan(steps_before))

@@ -108,6 +108,7 @@ class Evaluator {
   Flow leave(Flow::Exit exit, int line);
   void add_result(const Value& value);
   void assign(const Expression& target, const Value& value);
+  void run_assignment(std::span<const Expression> targets, const Expression& source);
   void augment(const Statement& statement);
   void define_function(const Statement& statement);
   void note_decorator(const Statement& statement);
@@ -124,6 +125,7 @@ class Evaluator {
 
   // exceptions.cpp
   Flow run_try(Block body, Block clauses, int line);
+  void forget_names_bound_early(Block body, const Steps& tried);
   Flow run_with_handlers(Block body, Block clauses, int line);
   bool imports_only_what_is_there(Block body, int outside_imports_before) const;
   Flow run_handlers_in_doubt(Path body, Block clauses, int line);
@@ -153,6 +155,7 @@ class Evaluator {
   Value evaluate_truth(const Expression& expression);
   Value evaluate_items(const Expression& expression);
   Value within_budget(Value made);
+  Value noting_default(Value value);
   Value look_up(std::string_view name, int line);
   Value evaluate_yield(const Expression& expression);
   Value attribute_of(const Value& receiver, std::string_view name);
@@ -233,6 +236,7 @@ class Evaluator {
   bool may_have_made_files_ = false;
   bool may_have_fetched_ = false;
   int outside_imports_ = 0;  // so far, of modules that may not be installed
+  int defaults_read_ = 0;    // so far; see Value::is_default
   int tries_ = 0;            // around the statement
   bool is_trying_functions_ = false;
   bool is_in_command_ = false;

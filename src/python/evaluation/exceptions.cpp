@@ -49,7 +49,7 @@ void drop_raises_before_recovery(Steps& handler) {
     handler.erase(std::remove_if(handler.begin(), recovery, may_raise), recovery);
 }
 
-bool can_fail(const Steps& steps) {
+bool can_fail(std::span<const Step> steps) {
   bool found = false;
   for_each_step(steps, [&](const Step& step, bool /*is_guarded*/) {
     using enum Step::Kind;
@@ -218,6 +218,25 @@ bool Evaluator::imports_only_what_is_there(Block body, int outside_imports_befor
          std::ranges::all_of(body, &Statement::is_import);
 }
 
+// For a handler: what the block binds before its last step that can fail may have been bound by then.
+void Evaluator::forget_names_bound_early(Block body, const Steps& tried) {
+  int last_line = 0;
+  for_each_step(tried, [&](const Step& step, bool /*is_guarded*/) {
+    if (step.at.file == frame_.scope->file && step.at.line <= body.back().line &&
+        can_fail(std::span(&step, 1)))
+      last_line = std::max(last_line, step.at.line);
+  });
+  for (const Statement& statement : body) {
+    const bool is_early = statement.line < last_line;
+    for (const ImportedName& each : statement.imported)
+      if (is_early || (statement.kind == Statement::Kind::import && &each != &statement.imported.back()))
+        bind(each.alias.empty() ? before(each.name, ".") : each.alias, {});
+    if (is_early && statement.kind == Statement::Kind::assignment &&
+        statement.expressions[0].kind == Expression::Kind::name)
+      bind(statement.expressions[0].text, {});
+  }
+}
+
 Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line) {
   const int outside_imports_before = outside_imports_;
   const bool may_tell_results_apart = !frame_.result && doubts_ == frame_.doubts_at_start;
@@ -255,6 +274,7 @@ Evaluator::Flow Evaluator::run_with_handlers(Block body, Block clauses, int line
     const bool was_in_handler = std::exchange(frame_.is_in_handler, true);
     const int outer_doubts = std::exchange(doubts_at_handler_, doubts_);
     Path path = explore([&] {
+      forget_names_bound_early(body, step.body);
       if (!handler.name.empty()) bind(handler.name, {});
       return run(handler.body);
     });

@@ -45,7 +45,8 @@ Value Evaluator::evaluate(const Expression& expression) {
   const std::vector<Expression>& parts = expression.parts;
   switch (expression.kind) {
     case name:
-      return use_name(look_up(expression.text, expression.line), expression.text, expression.line);
+      return noting_default(
+          use_name(look_up(expression.text, expression.line), expression.text, expression.line));
     case number:
       return number_in(expression.text);
     case string:
@@ -64,8 +65,8 @@ Value Evaluator::evaluate(const Expression& expression) {
       const Value receiver = evaluate(parts[0]);
       if (!expression.text.starts_with("__")) use_object(receiver, expression.line);
       use_attribute(receiver, expression);
-      return for_each_option({receiver},
-                             [&](const Values& each) { return attribute_of(each[0], expression.text); });
+      return noting_default(for_each_option(
+          {receiver}, [&](const Values& each) { return attribute_of(each[0], expression.text); }));
     }
     case subscript:
       if (parts[1].kind == slice)
@@ -168,6 +169,14 @@ Value Evaluator::evaluate_yield(const Expression& expression) {
   return {};
 }
 
+// An empty list counts as a default too, and so does an environment variable.
+Value Evaluator::noting_default(Value value) {
+  if (value.is_default || (value.items && value.parts().empty()) ||
+      (value.is(Kind::outside) && (value.text.ends_with("environ") || value.text == "os.getenv")))
+    ++defaults_read_;
+  return value;
+}
+
 Value Evaluator::look_up(std::string_view name, int line) {
   const Scope* scope = frame_.scope;
   while (scope->outer != nullptr && !scope->names.contains(name)) scope = scope->outer;
@@ -175,9 +184,10 @@ Value Evaluator::look_up(std::string_view name, int line) {
     if (auto value = module_attribute(*scope, name)) return *value;
   if (const auto* bound = find_in(scope->names, name)) {
     Value value = bound->is(Kind::lazy) ? finish_lazy_import(*bound, name) : *bound;
+    if (follows_members_) value = follow(value);
     // An empty table is there to be filled.
-    if (is_asking_getattr_ && value.items && value.parts().empty() && scope->outer == nullptr) return {};
-    return follows_members_ ? follow(value) : value;
+    return is_asking_getattr_ && value.items && value.parts().empty() && scope->outer == nullptr ? Value()
+                                                                                                 : value;
   }
   use_unbound_name(*scope, name, line);
   if (!scope->star_imports.empty() && !is_builtin(name)) {

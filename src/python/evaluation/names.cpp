@@ -101,7 +101,8 @@ Value Evaluator::module_behind(const Value& value) {
 void Evaluator::use_attribute(const Value& receiver, const Expression& attribute) {
   const bool depends_on_try = receiver.is(Kind::outcome);
   const Value& value = depends_on_try ? receiver.parts()[0] : receiver;
-  if ((value.module == nullptr && !value.is_imported) || !checks_names()) return;
+  const bool may_be_mangled = attribute.text.starts_with("__") && !attribute.text.ends_with("__");
+  if ((value.module == nullptr && !value.is_imported) || !checks_names() || may_be_mangled) return;
   const Value module = module_behind(value);
   if (module.is(Kind::unknown) ||
       (module.is(Kind::module) && workspace_.modules.child(*module.module, attribute.text) != nullptr))
@@ -160,14 +161,15 @@ void Evaluator::note_setting(const Value& receiver, std::string_view name, int l
   }
 }
 
-// A function that is handed a module of the same distribution may fill it.
+// A function that is handed a module of the same distribution, or of Python's, may fill it.
 void Evaluator::note_modules_passed(const Expression& call, const Arguments& arguments) {
   const std::string_view function = call.parts[0].text;
   const Values& given = arguments.positional;
   if (function == "setattr" && given.size() > 1)
     return note_setting(given[0], given[1].is_exact_text() ? given[1].text : "*", call.line);
   for (const Value& argument : given)
-    if (argument.is(Kind::module) && argument.module->owner() == frame_.scope->file->package &&
+    if ((argument.is_imported ||
+         (argument.is(Kind::module) && argument.module->owner() == frame_.scope->file->package)) &&
         !contains(std::array{"dir", "getattr", "hasattr", "isinstance"}, function))
       note_setting(argument, "*", call.line);
 }

@@ -32,12 +32,9 @@ Evaluator::Flow Evaluator::run(const Statement& statement) {
       if (parts.empty() || parts[0].kind == Expression::Kind::string) break;
       if (evaluate(parts[0]).text == "SystemExit") return raise_error(system_exit, statement.line);
       break;
-    case assignment: {
-      const bool is_alias = parts.back().kind == Expression::Kind::name;
-      const Value value = evaluate(parts.back(), follows_members_ && !is_alias);
-      for (const Expression& target : std::span(parts).first(parts.size() - 1)) assign(target, value);
+    case assignment:
+      run_assignment(std::span(parts).first(parts.size() - 1), parts.back());
       break;
-    }
     case augmentation:
       augment(statement);
       break;
@@ -121,6 +118,20 @@ void Evaluator::add_result(const Value& value) {
   } else {
     result = result ? one_of(*result, value) : value;
   }
+}
+
+void Evaluator::run_assignment(std::span<const Expression> targets, const Expression& source) {
+  using enum Expression::Kind;
+  const int defaults_before = defaults_read_;
+  const bool was_asking =
+      std::exchange(is_asking_getattr_, is_asking_getattr_ || targets[0].text == "__getattr__");
+  Value value = evaluate(source, follows_members_ && source.kind != name);
+  is_asking_getattr_ = was_asking;
+  const bool is_constant = source.kind == name
+                               ? value.is(Kind::none) || source.text == "True" || source.text == "False"
+                               : source.kind == number || source.kind == string;
+  value.is_default = (is_constant || defaults_read_ != defaults_before) && targets[0].text != "TYPE_CHECKING";
+  for (const Expression& target : targets) assign(target, value);
 }
 
 void Evaluator::assign(const Expression& target, const Value& value) {

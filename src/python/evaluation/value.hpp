@@ -59,6 +59,7 @@ struct Value {
   const std::vector<Value>& parts() const;
 
   Kind kind = Kind::unknown;
+  bool is_default = false;   // a flag or a setting, which code that is not followed may have changed
   bool is_imported = false;  // of what is `outside`: an import gave it, so it is no built-in or unbound name
   std::int64_t number = 0;
   std::string text;

@@ -208,8 +208,8 @@ ScriptSteps Workspace::evaluate(const File& file, Aim aim) {
     steps = {.fault = fault.what()};
   }
   script.drop_statements();
-  const bool is_odd = !steps.fault.empty() || evaluator.has_met_unparsed() || file.seems_malformed ||
-                      (scrutiny != nullptr && scrutiny->uncompilable.contains(&file));
+  const bool is_odd = compiles_all || !steps.fault.empty() || evaluator.has_met_unparsed() ||
+                      file.seems_malformed || (scrutiny != nullptr && scrutiny->uncompilable.contains(&file));
   if (std::optional<Step> fault =
           is_odd && !is_start_up_file(file) ? syntax_fault_of(file, script) : std::nullopt)
     steps.steps.insert(steps.steps.begin(), std::move(*fault));

@@ -72,6 +72,7 @@ struct Workspace {
   std::vector<std::string_view> added_to_path;  // for its own imports
   std::unordered_set<const Module*> read_ahead;
   const Code::Scrutiny* scrutiny;
+  bool compiles_all = false;  // each file that is evaluated is held to the whole grammar
   std::set<std::string, std::less<>> command_functions;  // by their names alone
   NameStore& name_store;
   Namespaces namespaces;

@@ -61,47 +61,50 @@ bool Namespaces::is_closed(const Module& package) {
   return package.is_package() && package.builds.empty() && !tricks_of(package).changes_path;
 }
 
-// Unknown if the callee's source is not at hand.
-Answer Namespaces::reaches_into_caller(const Module& caller, std::string_view callee, int depth) {
+// Without a module if its source is not at hand.
+Namespaces::Definition Namespaces::definition_of(const Module& user, std::string name, int depth) {
   constexpr int most_imports = 6;
-  const std::string_view first = before(callee, ".");
-  const Tricks& tricks = tricks_of(caller);
-  const std::string* origin = find_in(tricks.origins, first);
+  const std::string first(before(name, "."));
+  const std::string* origin = find_in(tricks_of(user).origins, first);
+  if (origin == nullptr && names_of(user).binds(first)) return {&user, std::move(name)};
+  if (depth == most_imports) return {};
   if (origin == nullptr) {
-    for (const BoundNames::Star& star : names_of(caller).stars())
-      if (star.module != nullptr && depth < most_imports && !names_of(caller).binds(first) &&
-          names_of(*star.module).binds(first))
-        return reaches_into_caller(*star.module, callee, depth + 1);
-    if (names_of(caller).find(first).how != How::defined)
-      return is_builtin(first) ? Answer::no : Answer::unknown;
-    const bool may_be_function = !tricks.classes.contains(first);
-    return answer_of(tricks.reaching_classes.contains(first) ||
-                     (may_be_function && tricks.has_reaching_function));
+    for (const BoundNames::Star& star : names_of(user).stars())
+      if (star.module != nullptr && names_of(*star.module).binds(first))
+        return definition_of(*star.module, name, depth + 1);
+    return {.is_pythons = is_builtin(first)};
   }
-  if (is_standard_module(before(*origin, "."))) return Answer::no;
-  const std::string whole = *origin + std::string(callee.substr(first.size()));
-  const auto [module, absent] = modules_.look_up(whole, &caller);
-  if (module == nullptr || module->source == nullptr || depth == most_imports) return Answer::unknown;
+  if (is_standard_module(before(*origin, "."))) return {.is_pythons = true};
+  const std::string whole = *origin + name.substr(first.size());
+  const auto [module, absent] = modules_.look_up(whole, &user);
+  if (module == nullptr || module->source == nullptr) return {.is_of_unread_project = module == nullptr};
   // A function may go by the name of its module.
-  return reaches_into_caller(
-      *module,
-      absent.empty() ? last_name_of(*module) : std::string_view(absent.begin(), std::to_address(whole.end())),
-      depth + 1);
+  return definition_of(
+      *module, absent.empty() ? std::string(last_name_of(*module)) : std::string(absent.data()), depth + 1);
+}
+
+// To make an object runs only its constructor.
+bool Namespaces::may_write_into_caller(const Definition& callee) {
+  const Tricks& tricks = tricks_of(*callee.module);
+  if (tricks.classes.contains(callee.name)) return tricks.reaching_classes.contains(callee.name);
+  return mentions(callee.name, ".") ? tricks.has_reaching_method : tricks.has_reaching_function;
 }
 
 bool Namespaces::may_make_any_name(const Module& module) {
   if (const bool* known = find_in(makes_any_name_, &module)) return *known;
   const Tricks& tricks = tricks_of(module);
   const auto may_write_here = [&](const Tricks::Call& call) {
-    const Answer reaches = reaches_into_caller(module, call.callee);
-    const std::string* origin = find_in(tricks.origins, before(call.callee, "."));
-    const bool is_of_unread_project =
-        origin != nullptr && modules_.look_up(*origin, &module).deepest == nullptr;
-    return reaches == Answer::yes ||
-           (reaches == Answer::unknown && (call.passes_name || (is_of_unread_project && call.is_statement)));
+    const Definition callee = definition_of(module, call.callee);
+    if (callee.module != nullptr) return may_write_into_caller(callee);
+    return !callee.is_pythons && (call.passes_name || (callee.is_of_unread_project && call.is_statement));
+  };
+  const auto may_register_here = [&](const std::string& base) {
+    const Module* home = definition_of(module, base).module;
+    return home != nullptr && tricks_of(*home).fills_modules_by_name;
   };
   return makes_any_name_[&module] = tricks.makes_any_name || names_of(module).is_unread() ||
-                                    std::ranges::any_of(tricks.calls, may_write_here);
+                                    std::ranges::any_of(tricks.calls, may_write_here) ||
+                                    std::ranges::any_of(tricks.bases, may_register_here);
 }
 
 bool Namespaces::may_make(const Module& module, std::string_view name) {
@@ -180,7 +183,9 @@ Namespaces::Presence Namespaces::presence_of(const Module& module, std::string_v
   const bool is_private_module =
       asker.says_dot && name.starts_with('_') && !tricks_of(module).private_words.contains(name);
   if (!is_private_module && may_make(module, name)) return likely;
-  if (std::ranges::any_of(search.seen, may_export_it)) return likely;
+  if (std::ranges::any_of(search.seen, may_export_it) ||
+      (!is_private_module && !is_likely_module && may_come_by_star(module, "__getattr__")))
+    return likely;
   // The package around it may fill it, as those that choose a binding of Qt do.
   if (!is_likely_module && module.parent != nullptr && module.parent->source != nullptr &&
       tricks_of(*module.parent).sets_any_attribute)

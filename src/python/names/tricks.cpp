@@ -138,13 +138,16 @@ class TrickReader {
     if (!is_in_function && !token(-1).is("class") &&
         (token(1).is("(") || (line_[0].is("@") && at_ + 1 == line_.size())))
       read_call();
+    if (!is_in_function && line_[0].is("class") && at_ > 2 && is_any_of(token(1), {",", ")"}))
+      out_.bases.insert(name_before(at_ + 1));
+    if (word.is("vars") && token(3).is(")") && is_changed(3)) note_filling(token(2).text);
     if (!is_attribute) read_change_of(word, is_in_function);
     if (word.is("global"))
       for (const Token& name : up_to(from(1), ";")) out_.made_names.emplace(name.text);
     const bool gives_own_names =
         word.is("globals") || (!is_in_function && is_any_of(word, {"locals", "vars"}));
     if (gives_own_names && token(1).is("(") && token(2).is(")")) read_use_of_globals();
-    if ((word.is("exec") && !is_attribute && !is_in_function) ||
+    if ((is_any_of(word, {"exec", "exec_", "execfile"}) && token(1).is("(") && !is_in_function) ||
         is_any_of(word, {"global_enum", "_convert_", "export_to"}))
       out_.makes_any_name = true;
     if (word.is("modules") && is_attribute && mentions(token(-2).text, "sys")) read_use_of_sys_modules();
@@ -191,6 +194,7 @@ class TrickReader {
     const Tokens object = up_to(from(2), ",");
     const Token& name = token(static_cast<std::ptrdiff_t>(object.size()) + 3);
     if (object.empty() || is_any_of(object[0], {"self", "cls"})) return;
+    if (contains(object, "modules", &Token::text)) out_.fills_modules_by_name = true;
     if (is_string(name) && token(static_cast<std::ptrdiff_t>(object.size()) + 4).is(",") &&
         !StringLiteral(name.text).is_formatted)
       out_.set_attributes.emplace(StringLiteral(name.text).body);
@@ -244,7 +248,7 @@ class TrickReader {
   }
 
   void note_reaching() {
-    out_.makes_any_name = true;
+    out_.makes_any_name = out_.has_reaching_method = true;
     if (blocks_.empty() || blocks_[0].keyword != "class")
       out_.has_reaching_function = true;
     else if (const Block* method = function();

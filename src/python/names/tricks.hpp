@@ -31,6 +31,9 @@ struct Tricks {
 
   // In other modules.
   bool has_reaching_function = false;  // which gets at its caller's names, or at a module by its name
+  bool has_reaching_method = false;
+  bool fills_modules_by_name = false;  // as a metaclass may that of its class
+  Words bases;                         // of its classes, with their metaclasses
   Words classes;
   Words reaching_classes;  // whose constructor does
   bool sets_any_attribute = false;

@@ -5,7 +5,7 @@ namespace wheelaudit::rules {
 namespace {
 
 constexpr CauseType<Subject> raises_on_import{"raises", "raises {} as it is imported",
-                                              "read that line for the reason"};
+                                              "try the import, whose error says why"};
 
 }  // namespace
 

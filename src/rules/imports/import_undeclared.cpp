@@ -12,8 +12,8 @@ using packaging::Likeness;
 constexpr CauseType<Subject, Text, Text> undeclared_and_absent{
     "absent", "imports {}, which is not {} and which it does not require",
     "add the project that has it to the requirements", "", "{2}"};
-constexpr CauseType<Subject> undeclared{
-    "undeclared", "imports {}, which no requirement seems to provide",
+constexpr CauseType<Subject, Text> undeclared{
+    "undeclared", "imports {}, which {}",
     "add the project that has it to the requirements, or import it under a `try`"};
 
 bool is_like(std::string_view module, const Requirement& requirement) {
@@ -55,7 +55,8 @@ std::optional<Finding> describe_in_lone_wheel(const FaultContext& context,
     if (!context.has_unexplained) context.has_unexplained = has_unexplained_requirement(context);
     if (*context.has_unexplained) return std::nullopt;
   }
-  return Finding{.cause = undeclared(top),
+  return Finding{.cause = undeclared(top, is_for_extra ? "it requires only for an extra or another system"
+                                                       : "it does not require itself"),
                  .severity = context.settings.upload ? Severity::warning : Severity::note,
                  .details = {{"module", top}},
                  .rule = import_undeclared.id};
