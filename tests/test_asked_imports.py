@@ -69,7 +69,8 @@ def test_a_script_is_followed_as_python_runs_it(half_broken, tmp_path, code, wor
 
 
 def test_a_script_that_cannot_be_followed_excuses_nothing(half_broken, tmp_path):
-    (tmp_path / "job.py").write_text("import good\n" + "#" * (9 << 20))
+    (tmp_path / "job.py").write_text("import good\nimport beside")
+    (tmp_path / "beside.py").touch()
     for audit in both_ways(half_broken, "--import", tmp_path / "job.py"):
         assert (audit.status, outcomes(audit)[str(tmp_path / "job.py")]) == (1, "unknown")
 

@@ -35,6 +35,7 @@ PROVIDERS = {
     "by an enum": ("import enum\n@enum.global_enum\nclass E(enum.Enum):\n    area = 1", True),
     "by its module object": ("setattr(sys.modules[__name__], 'AREA'.lower(), 1)", True),
     "another module is looked up": ("sys.modules.get('json')", False),
+    "a submodule only reads it": ({CORE: "from . import helper", HELPER: "sys.modules['core'].__path__"}, False),
     "by star": ({CORE: "from .helper import *", HELPER: "area = 1"}, True),
     "not by star": ({CORE: "from .helper import *", HELPER: "volume = 1"}, False),
     "by two stars": ({CORE: "from .helper import *", HELPER: "from .b import *", "core/b.py": "area = 1"}, True),
@@ -204,6 +205,18 @@ def test_what_may_not_fail_is_no_error(house, code):
     assert imports_work([(installed(house), "app")]) == [True]
     for audit in both_ways(house):
         assert (outcomes(audit)["app"], all_findings(audit, "error", "warning")) == ("unknown", [])
+
+
+@pytest.mark.parametrize(("name", "works"), [("area", True), ("volume", False)])
+def test_a_decorator_may_export_a_name_from_another_module(house, name, works):
+    core = {
+        CORE: "from . import helper",
+        HELPER: "from .marks import export\n@export\ndef area(): pass\ndef volume(): pass",
+        "core/marks.py": "def export(f): setattr(sys.modules[f.__module__[:4]], f.__name__, f)",
+    }
+    core_and_app(house, core, f"from core import {name}")
+    assert imports_work([(installed(house), "app")]) == [works]
+    assert [audit.status for audit in both_ways(house)] == [not works] * 2
 
 
 FILLS_PACKAGE = """#include <Python.h>

@@ -2,10 +2,10 @@
 
 #include "python/binary_strings.hpp"
 #include "python/evaluation/workspace.hpp"
+#include "python/names/outside_setters.hpp"
 #include "python/names/tricks.hpp"
 #include "python/start_up.hpp"
 #include "wheelaudit/python/module_name.hpp"
-#include "wheelaudit/python/syntax/tokenizer.hpp"
 
 namespace wheelaudit::python {
 
@@ -47,7 +47,7 @@ StandardModules& Code::standard_modules() { return workspace_of(nullptr).standar
 
 bool Code::depends_on_release() const {
   return std::ranges::any_of(workspaces_ | std::views::values, [](const auto& workspace) {
-    return workspace->standard_modules.has_varied() || workspace->library.has_told_version();
+    return !workspace->standard_modules.lacking().empty() || workspace->library.has_told_version();
   });
 }
 
@@ -278,7 +278,6 @@ bool Code::hook_quotes(const File& file, std::string_view name) {
   return names_->tricks_of(file).quoted_words.contains(name);
 }
 
-// A function that is not followed may do it, so this goes through the words of each file again.
 std::set<std::string> Code::names_set_from_outside(const Strings& names) {
   std::vector<const File*> files;
   for (const File& file : names.empty() ? std::span<const File>() : tree_.files)
@@ -286,23 +285,9 @@ std::set<std::string> Code::names_set_from_outside(const Strings& names) {
         tree_.is_complete() ? workspace != nullptr && (*workspace)->scripts.contains(&file)
                             : file.path.ends_with(".py"))
       files.push_back(&file);
-  std::set<std::string> set;
-  std::mutex mutex;
-  for_each_task(files.size(), [&](size_t i) {
-    const std::string source = tree_.read_source(*files[i]).value_or("");
-    const bool may_fill = has_word(source, "setattr") || has_word(source, "__dict__") ||
-                          long_text_mentions(source, ".modules[");
-    for (const std::string& dotted : names) {
-      const std::vector<std::string_view> parts = split(dotted, '.');
-      const std::string_view module = parts[parts.size() - 2];
-      if (!has_word(source, module) || (!may_fill && !has_word(source, parts.back()))) continue;
-      const Tricks& tricks = names_->tricks_of(*files[i]);
-      const std::scoped_lock lock(mutex);
-      if (tricks.set_attributes.contains(parts.back()) || tricks.filled_modules.contains(module))
-        set.insert(dotted);
-    }
-  });
-  return set;
+  OutsideSetters setters(*names_, names);
+  for_each_task(files.size(), [&](size_t i) { setters.read(*files[i]); });
+  return setters.names_set();
 }
 
 }  // namespace wheelaudit::python

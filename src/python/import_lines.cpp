@@ -93,6 +93,20 @@ bool names_own_path(std::string_view source) {
   return false;
 }
 
+// The seven letters of a marker cover a wide character wherever they start, and the C library finds that
+// fastest. A file of null bytes, or of UTF-16, shows it at one end.
+bool seems_malformed(std::string_view source) {
+  constexpr size_t end_size = 256;
+  constexpr wchar_t four_of_marker = 0x3C3C3C3C;
+  const bool is_aligned = std::bit_cast<std::uintptr_t>(source.data()) % alignof(wchar_t) == 0;
+  const bool may_have_marker =
+      !is_aligned || std::wstring_view(static_cast<const wchar_t*>(static_cast<const void*>(source.data())),
+                                       source.size() / sizeof(wchar_t))
+                             .find(four_of_marker) != std::wstring_view::npos;
+  return contains(source.substr(0, end_size), '\0') || source.ends_with('\0') ||
+         (may_have_marker && long_text_mentions(source, "<<<<<<< "));
+}
+
 void add_statements(std::string_view text, std::string& lines, size_t most_bytes) {
   for (size_t at = find_in_long_text(text, import_keyword);
        at != std::string_view::npos && lines.size() <= most_bytes;
@@ -121,7 +135,7 @@ void skim_script(std::string_view start, File& file, bool keep_import_lines) {
   thread_local std::string lines;
   lines.clear();
   add_statements(start, lines, most_bytes_kept);
-  file.seems_malformed = start.find('\0') != std::string_view::npos || long_text_mentions(start, "<<<<<<< ");
+  file.seems_malformed = seems_malformed(start);
   file.is_skimmed_whole = start.size() == file.size && lines.size() <= most_bytes_kept;
   file.may_open_libraries =
       (has_word(lines, "ctypes") || long_text_mentions(lines, "cffi")) && names_a_way_to_open(start);
@@ -153,7 +167,7 @@ std::vector<ImportLine> split_import_lines(std::string_view kept) {
   std::vector<ImportLine> lines;
   for (std::string_view rest = kept; !rest.empty();) {
     const std::string_view entry = rest.substr(0, rest.find(end_of_entry));
-    const size_t space = before(entry, " \t").size();
+    const auto space = static_cast<size_t>(std::ranges::find_if(entry, is_blank) - entry.begin());
     lines.push_back({entry.substr(0, space), entry.substr(space + 1), entry, entry[space] == ' '});
     rest.remove_prefix(entry.size() + 1);
   }

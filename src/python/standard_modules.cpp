@@ -37,11 +37,12 @@ Minors minors_of_listed(const Row& row, std::string_view name) {
 
 Minors minors_of_name(const Row& row, std::string_view name) {
   if (const Minors listed = minors_of_listed(row, name); listed != 0) return listed;
-  const auto fits = [&](std::string_view entry) {
-    return entry.ends_with('*') && name.starts_with(before(entry, "*"));
-  };
-  const bool may_be_there = (name.starts_with("__") && name.ends_with("__")) ||
-                            std::ranges::any_of(split(row[names_column], ' '), fits);
+  const std::string_view names = row[names_column];
+  bool may_be_there = name.starts_with("__") && name.ends_with("__");
+  for (size_t star = 0; (star = names.find('*', star)) != std::string_view::npos; ++star) {
+    const size_t start = names.rfind(' ', star) + 1;
+    may_be_there = may_be_there || name.starts_with(names.substr(start, star - start));
+  }
   return may_be_there ? minors_of_row(row) : minors_with(fmt::format("{}.{}", row[module_column], name));
 }
 
@@ -142,6 +143,10 @@ bool StandardModules::differs(char how, std::string_view module) const {
       differences_, [&](std::string_view each) { return each[0] == how && each.substr(1) == module; });
 }
 
+void StandardModules::note_answer(Minors having) {
+  if (having != known_minors()) lacking_.insert(known_minors() & ~having);
+}
+
 bool StandardModules::lacks(const Row& module) const {
   const std::string_view needs = module[needs_column];
   const bool is_for_other_system =
@@ -161,9 +166,9 @@ std::string_view StandardModules::absent_part(std::string_view name) {
   for (size_t end = 0; end != std::string_view::npos;) {
     end = name.find('.', end + 1);
     const Row& row = row_of(name.substr(0, end));
-    if (row.empty())
-      return package != nullptr && python_ != 0 && (*package)[names_column] != "*" ? name.substr(0, end) : "";
-    has_varied_ = has_varied_ || minors_of_row(row) != known_minors();
+    if (row.empty() && (package == nullptr || (*package)[names_column] == "*")) return "";
+    note_answer(minors_of_row(row));
+    if (row.empty()) return python_ != 0 ? name.substr(0, end) : "";
     if (lacks(row)) return name.substr(0, end);
     package = &row;
   }
@@ -174,7 +179,7 @@ bool StandardModules::lacks_name(std::string_view module, std::string_view name)
   const Row& row = row_of(module);
   if (row.empty() || lacks(row) || differs('+', before(module, "."))) return false;
   const Minors having = minors_of_name(row, name);
-  has_varied_ = has_varied_ || having != known_minors();
+  note_answer(having);
   return python_ != 0 && (having & python_) == 0;
 }
 

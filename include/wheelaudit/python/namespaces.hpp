@@ -67,10 +67,12 @@ class Namespaces {
     std::string name;
     bool is_pythons = false;
     bool is_of_unread_project = false;
+    bool is_of_extension = false;
   };
 
   bool comes_by_star(const Module& module, StarSearch& search);
   bool is_exported(const Module& origin, StarSearch& search);
+  bool calls_extension(const Module& module);
   bool may_make_any_name(const Module& module);
   Definition definition_of(const Module& user, std::string name, int depth = 0);
   bool may_write_into_caller(const Definition& callee);

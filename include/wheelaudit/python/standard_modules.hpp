@@ -47,11 +47,12 @@ class StandardModules {
   std::string_view absent_part(std::string_view name);
   bool is_module(std::string_view name) { return !row_of(name).empty(); }
   bool lacks_name(std::string_view module, std::string_view name);
-  // Whether another release would have given another answer so far.
-  bool has_varied() const { return has_varied_; }
+  // For each question so far, the releases that lack what was asked for, if any do.
+  const std::set<Minors>& lacking() const { return lacking_; }
 
  private:
   const Row& row_of(std::string_view module);
+  void note_answer(Minors having);
   bool lacks(const Row& module) const;
   bool differs(char how, std::string_view module) const;
 
@@ -59,7 +60,7 @@ class StandardModules {
   std::string_view system_;  // as the table names it
   Strings differences_;
   std::map<std::string, Row, std::less<>> rows_;
-  bool has_varied_ = false;
+  std::set<Minors> lacking_;
 };
 
 }  // namespace wheelaudit::python

@@ -29,6 +29,7 @@ Answer Makers::have_made_submodule(python::Code& code, const Step& absent) const
   const bool seems_served =
       !name.starts_with('_') || code.tree().find(fmt::format("{}/{}.pyi", package.folder, name)) != nullptr;
   const auto* hooks = find_in(hooks_, package.owner());
+  if (seems_served && hooks != nullptr && names_.contains(package.name + ".*")) return Answer::yes;
   for (const python::Module* outer = &package; outer != nullptr && hooks != nullptr; outer = outer->parent)
     if (seems_served && contains(*hooks, outer->source)) return Answer::yes;
   return hooks != nullptr || is_quoted_by_own_hook(code, name, *absent.at.file) ? Answer::unknown

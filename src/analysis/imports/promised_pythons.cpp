@@ -1,6 +1,5 @@
 #include "wheelaudit/analysis/imports/promised_pythons.hpp"
 
-#include "wheelaudit/python/import_lines.hpp"
 #include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/python/syntax/grammar.hpp"
 
@@ -41,19 +40,11 @@ SyntaxFaults compile(const Tree& wheel, bool takes_all, Pool* pool) {
   return files;
 }
 
-// Those that lack something of the standard library which a line outside all blocks imports.
-Minors suspected_minors(const Tree& wheel) {
-  Minors having = python::known_minors();
-  std::unordered_set<std::string_view> seen;
-  for (const File& file : wheel.files) {
-    for (const python::ImportLine& line : python::split_import_lines(file.import_lines)) {
-      if (!line.is_outermost || line.module.starts_with('.') || !seen.insert(line.text).second) continue;
-      if (!python::is_standard_module(before(line.module, "."))) continue;
-      having &= python::minors_with(line.module);
-      for (const std::string_view name : line.names()) having &= python::minors_with(line.module, name);
-    }
-  }
-  return python::known_minors() & ~having;
+// Those that lack just the same as the one Python does.
+Minors lacking_the_same(Minors python, const std::set<Minors>& lacking) {
+  Minors alike = python::known_minors();
+  for (const Minors each : lacking) alike &= (each & python) != 0 ? each : ~each;
+  return alike;
 }
 
 class FaultsByPython {
@@ -95,7 +86,8 @@ PromisedPythons::PromisedPythons(const Tree& tree, packaging::MarkerValues known
       add(python.version);
 }
 
-void PromisedPythons::add_faults(std::vector<ImportFault>& found, bool compiles_all, Pool* pool) const {
+void PromisedPythons::add_faults(std::vector<ImportFault>& found, python::Code& skimmed, bool compiles_all,
+                                 Pool* pool) const {
   const bool walks_all = compiles_all || has_little_python(wheel);
   const SyntaxFaults uncompilable = minors != 0 ? compile(wheel, walks_all, pool) : SyntaxFaults();
   python::Code::Scrutiny scrutiny;
@@ -105,10 +97,10 @@ void PromisedPythons::add_faults(std::vector<ImportFault>& found, bool compiles_
     for (const python::SyntaxFault& fault : faults) refusing |= fault.minors;
   }
   const Minors walked = walks_all ? minors : minors & refusing;
-  const Minors skimmed =
-      walks_all || markers.contains("python_version") ? 0 : minors & suspected_minors(wheel);
+  const std::set<Minors>& lacking = skimmed.standard_modules().lacking();
+  const Minors suspected = markers.contains("python_version") ? 0 : minors & ~lacking_the_same(0, lacking);
   FaultsByPython by_python(found);
-  for (Minors left = walked | skimmed; left != 0;) {
+  for (Minors left = walked | suspected; left != 0;) {
     Minors alike = left & -left;
     packaging::MarkerValues there = markers;
     there["python_version"] = fmt::format("3.{}", std::countr_zero(left));
@@ -121,6 +113,8 @@ void PromisedPythons::add_faults(std::vector<ImportFault>& found, bool compiles_
     if (walks_all && !code.depends_on_release() && (refusing & minors) == 0 &&
         std::ranges::all_of(faults, is_of_requirement))
       alike = left;
+    if ((walked & alike) == 0 && std::ranges::none_of(faults, &ImportFault::is_reached))
+      alike = lacking_the_same(alike, lacking) & ~walked;
     for (ImportFault& fault : faults)
       if (fault.is_reached) by_python.add(std::move(fault), alike);
     left &= ~alike;

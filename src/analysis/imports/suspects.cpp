@@ -105,6 +105,7 @@ std::vector<const python::Module*> callers_of(python::Code& code, const python::
 std::vector<const python::Module*> find_suspects(python::Code& wheel) {
   std::vector<const python::Module*> suspects;
   std::unordered_set<std::string_view> sound_lines;  // many files have the same
+  sound_lines.reserve(4 * wheel.tree().files.size());
   for (const File& file : wheel.tree().files) {
     if (file.is_skimmed_whole && file.import_lines.empty() && !file.seems_malformed) continue;
     const python::Module* module = wheel.modules().module_of(file);

@@ -142,7 +142,9 @@ void Evaluator::merge(const Path& first, const Path& second, const Merge& combin
       const Value* one = value_on(first, name);
       const Value* other = value_on(second, name);
       if (!counts(first, name) || !counts(second, name)) {
-        if (const Value* kept = counts(first, name) ? one : other) bind(*name.first, name.second, *kept);
+        if (const Value* kept = counts(first, name) ? one : other;
+            kept != nullptr && (counts(*path, name) || (path == &first && second.bindings.contains(name))))
+          bind(*name.first, name.second, *kept);
       } else {
         bind(*name.first, name.second,
              one != nullptr ? combine(*one, other != nullptr ? *other : Value{Kind::unbound}) : *value);

@@ -155,7 +155,7 @@ class Evaluator {
   Value evaluate_truth(const Expression& expression);
   Value evaluate_items(const Expression& expression);
   Value within_budget(Value made);
-  Value noting_default(Value value);
+  Value&& noting_default(Value&& value);
   Value look_up(std::string_view name, int line);
   Value evaluate_yield(const Expression& expression);
   Value attribute_of(const Value& receiver, std::string_view name);

@@ -74,9 +74,10 @@ Value Evaluator::evaluate(const Expression& expression) {
             for_each_option({evaluate(parts[0]), evaluate(parts[1].parts[0]), evaluate(parts[1].parts[1])},
                             [](const Values& each) { return slice_of(each[0], each[1], each[2]); }));
       return for_each_option({evaluate(parts[0]), evaluate(parts[1])}, [&](const Values& each) {
-        // Whoever takes a module from there may fill it.
         if (each[0].text == "sys.modules" && each[1].is_exact_text())
-          emit({.kind = Step::Kind::set_name, .at = at(expression.line), .name = each[1].text + ".*"});
+          if (const auto [module, absent] = workspace_.modules.look_up(each[1].text, nullptr);
+              module != nullptr && absent.empty())
+            return Value{.kind = Kind::module, .module = module};
         if (!each[0].is(Kind::outside) || each[0].text != "ctypes.cdll")
           return item_or_key_error(each[0], each[1], expression.line);
         return call_outside("ctypes.CDLL", {{each[1]}}, expression.line);
@@ -170,11 +171,11 @@ Value Evaluator::evaluate_yield(const Expression& expression) {
 }
 
 // An empty list counts as a default too, and so does an environment variable.
-Value Evaluator::noting_default(Value value) {
+Value&& Evaluator::noting_default(Value&& value) {
   if (value.is_default || (value.items && value.parts().empty()) ||
       (value.is(Kind::outside) && (value.text.ends_with("environ") || value.text == "os.getenv")))
     ++defaults_read_;
-  return value;
+  return std::move(value);
 }
 
 Value Evaluator::look_up(std::string_view name, int line) {
@@ -184,10 +185,12 @@ Value Evaluator::look_up(std::string_view name, int line) {
     if (auto value = module_attribute(*scope, name)) return *value;
   if (const auto* bound = find_in(scope->names, name)) {
     Value value = bound->is(Kind::lazy) ? finish_lazy_import(*bound, name) : *bound;
+    const bool is_of_other_module = value.is(Kind::member);
     if (follows_members_) value = follow(value);
-    // An empty table is there to be filled.
-    return is_asking_getattr_ && value.items && value.parts().empty() && scope->outer == nullptr ? Value()
-                                                                                                 : value;
+    // An empty table is there to be filled, and so may one be that modules share.
+    const bool may_be_filled =
+        value.items && scope->outer == nullptr && (value.parts().empty() || is_of_other_module);
+    return is_asking_getattr_ && may_be_filled ? Value::sequence(value.parts(), false, value.kind) : value;
   }
   use_unbound_name(*scope, name, line);
   if (!scope->star_imports.empty() && !is_builtin(name)) {

@@ -77,7 +77,8 @@ Namespaces::Definition Namespaces::definition_of(const Module& user, std::string
   if (is_standard_module(before(*origin, "."))) return {.is_pythons = true};
   const std::string whole = *origin + name.substr(first.size());
   const auto [module, absent] = modules_.look_up(whole, &user);
-  if (module == nullptr || module->source == nullptr) return {.is_of_unread_project = module == nullptr};
+  if (module == nullptr || module->source == nullptr)
+    return {.is_of_unread_project = module == nullptr, .is_of_extension = module != nullptr};
   // A function may go by the name of its module.
   return definition_of(
       *module, absent.empty() ? std::string(last_name_of(*module)) : std::string(absent.data()), depth + 1);
@@ -105,6 +106,13 @@ bool Namespaces::may_make_any_name(const Module& module) {
   return makes_any_name_[&module] = tricks.makes_any_name || names_of(module).is_unread() ||
                                     std::ranges::any_of(tricks.calls, may_write_here) ||
                                     std::ranges::any_of(tricks.bases, may_register_here);
+}
+
+// For its effect, which may be to give the module some private functions.
+bool Namespaces::calls_extension(const Module& module) {
+  return std::ranges::any_of(tricks_of(module).calls, [&](const Tricks::Call& call) {
+    return call.is_statement && definition_of(module, call.callee).is_of_extension;
+  });
 }
 
 bool Namespaces::may_make(const Module& module, std::string_view name) {
@@ -140,7 +148,8 @@ bool Namespaces::comes_by_star(const Module& module, StarSearch& search) {
   return search.seen.size() > most_followed ||
          std::ranges::any_of(names_of(module).stars(), [&](const BoundNames::Star& star) {
            if (star.module != nullptr) return is_exported(*star.module, search);
-           return minors_with(star.name) == 0 || minors_with(star.name, search.name) != 0;
+           return minors_with(star.name) == 0 ||
+                  (!search.name.starts_with("__") && minors_with(star.name, search.name) != 0);
          });
 }
 
@@ -182,7 +191,8 @@ Namespaces::Presence Namespaces::presence_of(const Module& module, std::string_v
   // Names that are made in bulk are public ones, and `from . import _name` means a module.
   const bool is_private_module =
       asker.says_dot && name.starts_with('_') && !tricks_of(module).private_words.contains(name);
-  if (!is_private_module && may_make(module, name)) return likely;
+  if (is_private_module && asker.module != &module && calls_extension(module)) return likely;
+  if (!is_private_module && ((has_getattr && asker.seeks_module) || may_make(module, name))) return likely;
   if (std::ranges::any_of(search.seen, may_export_it) ||
       (!is_private_module && !is_likely_module && may_come_by_star(module, "__getattr__")))
     return likely;
@@ -190,7 +200,7 @@ Namespaces::Presence Namespaces::presence_of(const Module& module, std::string_v
   if (!is_likely_module && module.parent != nullptr && module.parent->source != nullptr &&
       tricks_of(*module.parent).sets_any_attribute)
     return likely;
-  return !has_getattr || is_private_module ? absent : asker.seeks_module ? likely : by_getattr;
+  return !has_getattr || is_private_module ? absent : by_getattr;
 }
 
 // A package often takes a function from a module of the same name, which then hides the module.

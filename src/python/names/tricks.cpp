@@ -6,8 +6,9 @@ namespace wheelaudit::python {
 
 namespace {
 
-bool is_any_of(const Token& token, std::initializer_list<std::string_view> words) {
-  return contains(words, token.text);
+[[gnu::always_inline, gnu::flatten]] inline bool is_any_of(const Token& token,
+                                                           std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return token.is(word); });
 }
 
 bool is_string(const Token& token) { return token.kind == Token::Kind::string; }
@@ -41,7 +42,8 @@ class TrickReader {
     }
     if (imports_by_name_ && out_.sets_any_attribute) out_.has_reaching_function = true;
     out_.has_only_old_finder = has_old_finder_ && !has_new_finder_;
-    if (!hooks_imports_) out_.quoted_words.clear();
+    if (hooks_imports_)
+      for (const std::string_view word : quoted_words_) out_.quoted_words.emplace(word);
   }
 
  private:
@@ -71,6 +73,8 @@ class TrickReader {
 
   void open_block(int indent) {
     at_ = line_[0].is("async") ? 1 : 0;
+    if (std::exchange(is_after_decorator_, line_[0].is("@")) && !is_after_decorator_ && blocks_.empty())
+      out_.decorated.emplace(token(1).text);
     if (token(0).is("class")) out_.classes.emplace(token(1).text);
     if (is_any_of(token(0), {"def", "class"})) blocks_.push_back({indent, token(0).text, token(1).text});
     if (token(0).is("for") && token(2).is("in"))
@@ -122,10 +126,12 @@ class TrickReader {
   }
 
   void read_string() {
+    constexpr size_t longest_name = 128;
+    if (token(0).text.size() > longest_name) return;
     const std::string_view text = StringLiteral(token(0).text).body;
     const std::string_view last = text.substr(text.rfind('.') + 1);
     if (!is_identifier(last)) return;
-    out_.quoted_words.emplace(last);
+    quoted_words_.push_back(last);
     if (last == text && text.starts_with('_')) out_.private_words.emplace(text);
   }
 
@@ -134,7 +140,8 @@ class TrickReader {
     if (word.kind != Token::Kind::name) return;
     const bool is_attribute = token(-1).is(".");
     const bool is_in_function = function() != nullptr;
-    if (word.text.starts_with('_')) out_.private_words.emplace(word.text);
+    if (word.text.starts_with('_') && !out_.private_words.contains(word.text))
+      out_.private_words.emplace(word.text);
     if (!is_in_function && !token(-1).is("class") &&
         (token(1).is("(") || (line_[0].is("@") && at_ + 1 == line_.size())))
       read_call();
@@ -181,7 +188,10 @@ class TrickReader {
   // As in `table[key] = value`, `module.name = value` and `module.__dict__.update(names)`.
   void read_change_of(const Token& word, bool is_in_function) {
     if (is_in_function && !token(1).is("=") && is_changed()) out_.changed_tables.emplace(word.text);
-    if (!token(1).is(".") || !out_.origins.contains(word.text)) return;
+    const bool is_annotation = token(-1).is(":") &&
+                               !is_any_of(token(-2), {"else", "except", "finally", "try"}) &&
+                               is_any_of(token(-3), {"", "(", ",", "."});
+    if (!token(1).is(".") || is_annotation || !out_.origins.contains(word.text)) return;
     std::ptrdiff_t last = 2;
     while (token(last + 1).is(".") && !token(last).is("__dict__")) last += 2;
     if (token(last).is("__dict__") && (is_changed(last) || is_any_of(token(last + 1), {")", ",", ""})))
@@ -194,7 +204,8 @@ class TrickReader {
     const Tokens object = up_to(from(2), ",");
     const Token& name = token(static_cast<std::ptrdiff_t>(object.size()) + 3);
     if (object.empty() || is_any_of(object[0], {"self", "cls"})) return;
-    if (contains(object, "modules", &Token::text)) out_.fills_modules_by_name = true;
+    if (contains(object, "modules", &Token::text) || contains(object, "import_module", &Token::text))
+      out_.fills_modules_by_name = true;
     if (is_string(name) && token(static_cast<std::ptrdiff_t>(object.size()) + 4).is(",") &&
         !StringLiteral(name.text).is_formatted)
       out_.set_attributes.emplace(StringLiteral(name.text).body);
@@ -241,7 +252,8 @@ class TrickReader {
                           StringLiteral(token(key).text).body != module_ &&
                           !StringLiteral(token(key).text).is_formatted;
     if (key != 0 && !is_other) note_reaching();
-    if (key == 2 && is_other && !token(key + 2).is("=")) {
+    if (key == 2 && is_other && !token(key + 2).is("=") &&
+        (!token(key + 2).is(".") || token(key + 3).is("__dict__") || token(key + 4).is("="))) {
       const std::string_view other = StringLiteral(token(key).text).body;
       out_.filled_modules.emplace(other.substr(other.rfind('.') + 1));
     }
@@ -261,8 +273,10 @@ class TrickReader {
   std::string_view module_;
   Tricks& out_;
   std::vector<Block> blocks_;
+  std::vector<std::string_view> quoted_words_;
   Tokens line_;
   size_t at_ = 0;
+  bool is_after_decorator_ = false;
   bool imports_by_name_ = false;
   bool hooks_imports_ = false;
   bool has_old_finder_ = false;

@@ -34,6 +34,7 @@ struct Tricks {
   bool has_reaching_method = false;
   bool fills_modules_by_name = false;  // as a metaclass may that of its class
   Words bases;                         // of its classes, with their metaclasses
+  Words decorated;                     // its outermost functions and classes that are
   Words classes;
   Words reaching_classes;  // whose constructor does
   bool sets_any_attribute = false;

@@ -171,8 +171,8 @@ void check_imports(const InputContext& input, const PlatformContext* context, Fi
     const analysis::PromisedPythons promised(tree, there.markers);
     there.tried = promised.minors;
     // The rules of the input run as a task that may not wait for others.
-    promised.add_faults(faults, input.settings.upload,
-                        context != nullptr ? input.installation.pool() : nullptr);
+    promised.add_faults(faults, context != nullptr ? context->reach.evidence().code() : code,
+                        input.settings.upload, context != nullptr ? input.installation.pool() : nullptr);
   }
   for (const ImportFault& fault : faults) report(there, fault, out);
 }

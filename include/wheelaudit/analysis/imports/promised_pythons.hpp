@@ -14,9 +14,10 @@ struct PromisedPythons {
   // If the markers name no release, those for which pip installs the wheel.
   PromisedPythons(const Tree& tree, packaging::MarkerValues known);
 
-  // Adds to `found`, which has the faults that the skim shows under the markers as they are. `compiles_all`
-  // also reports the files that no import reaches.
-  void add_faults(std::vector<ImportFault>& found, bool compiles_all, Pool* pool) const;
+  // Adds to `found`, which has the faults that a skim of `skimmed` has shown. `compiles_all` also reports the
+  // files that no import reaches.
+  void add_faults(std::vector<ImportFault>& found, python::Code& skimmed, bool compiles_all,
+                  Pool* pool) const;
 
   const Tree& wheel;
   packaging::MarkerValues markers;
