@@ -35,6 +35,7 @@ PROVIDERS = {
     "by an enum": ("import enum\n@enum.global_enum\nclass E(enum.Enum):\n    area = 1", True),
     "by its module object": ("setattr(sys.modules[__name__], 'AREA'.lower(), 1)", True),
     "another module is looked up": ("sys.modules.get('json')", False),
+    "a function looks modules up": ("def path_of(name): return sys.modules[name].__file__", False),
     "a submodule only reads it": ({CORE: "from . import helper", HELPER: "sys.modules['core'].__path__"}, False),
     "by star": ({CORE: "from .helper import *", HELPER: "area = 1"}, True),
     "not by star": ({CORE: "from .helper import *", HELPER: "volume = 1"}, False),
@@ -180,6 +181,13 @@ USED = {
 @pytest.mark.parametrize(("code", "works"), USES.values(), ids=USES)
 def test_only_what_runs_on_import_is_judged(house, code, works):
     core_and_app(house, USED, f"import core\n{code}")
+    assert_imports(house, [] if works else ["app"])
+
+
+@pytest.mark.parametrize(("name", "works"), [("widget", True), ("other", False)])
+def test_an_attribute_of_a_package_comes_before_its_submodule(house, name, works):
+    core = {CORE: f"def {name}(): pass", "core/widget.py": "import undeclared"}
+    core_and_app(house, core, "from core import widget")
     assert_imports(house, [] if works else ["app"])
 
 

@@ -130,15 +130,9 @@ class Evaluator {
   bool imports_only_what_is_there(Block body, int outside_imports_before) const;
   Flow run_handlers_in_doubt(Path body, Block clauses, int line);
   Flow run_raise(const Statement& statement);
-  void run_assert(const Statement& statement);
   bool is_raise_counted() const;
   Flow raise_error(Errors errors, int line);
-  void raise_after_failure(const SourceLine& attempt, std::string_view error, int line);
-  Value use_name(const Value& value, std::string_view name, int line);
-  void use_object(const Value& value, int line, std::string_view error = "AttributeError");
-  void use_unbound_name(const Scope& globals, std::string_view name, int line);
   void doubt_unmatched_errors(Steps& tried, Block body, Errors caught, bool may_catch_any) const;
-  bool is_sure_to_be_unbound(std::string_view name);
   Errors errors_caught_by(const Value& classes) const;
   Errors errors_raised_as(const Value& exception, int depth = 0);
 
@@ -159,7 +153,6 @@ class Evaluator {
   Value look_up(std::string_view name, int line);
   Value evaluate_yield(const Expression& expression);
   Value attribute_of(const Value& receiver, std::string_view name);
-  Value evaluate_string(std::string_view token);
   Value evaluate_sequence(const Expression& expression);
   Value evaluate_comprehension(const Expression& expression);
   Value item_or_key_error(const Value& container, const Value& index, int line);
@@ -177,16 +170,10 @@ class Evaluator {
   Value call_value(const Value& callee, const Arguments& arguments, int line);
   Value call_outside(const std::string& name, const Arguments& arguments, int line);
   void extend_path(const Value& folder);
-  Value call_function(Function& function, Scope* self, const Arguments& arguments);
-  void forget_effects_of(const Function& function, Scope* self);
-  Value run_function(Function& function, Scope* self, const Arguments& arguments);
   bool note_in_handler(const Expression& function, const Value& list, const Arguments& arguments);
   void change_items(const Value& container, std::string_view method, const Arguments& arguments) const;
 
   // imports.cpp
-  void run_any_import(const Statement& statement);
-  bool is_put_off(const Statement& statement, std::string_view module) const;
-  Value finish_lazy_import(const Value& lazy, std::string_view name);
   void run_import(const Statement& statement);
   void run_import_from(const Statement& statement);
   Value import_outside(std::string_view name, int line);
@@ -197,6 +184,27 @@ class Evaluator {
   bool may_look_into(const Module& module) const;
   std::optional<Value> member_of(const Module& module, std::string_view name);
   std::optional<Value> global_in(const Scope& globals, std::string_view name);
+
+  // failed_imports.cpp
+  void run_assert(const Statement& statement);
+  void raise_after_failure(const SourceLine& attempt, std::string_view error, int line);
+  bool is_sure_to_be_unbound(std::string_view name);
+  void use_unbound_name(const Scope& globals, std::string_view name, int line);
+  Value use_name(const Value& value, std::string_view name, int line);
+  void use_object(const Value& value, int line, std::string_view error = "AttributeError");
+
+  // lazy_imports.cpp
+  bool is_put_off(const Statement& statement, std::string_view module) const;
+  void run_any_import(const Statement& statement);
+  Value finish_lazy_import(const Value& lazy, std::string_view name);
+
+  // functions.cpp
+  Value call_function(Function& function, Scope* self, const Arguments& arguments);
+  void forget_effects_of(const Function& function, Scope* self);
+  Value run_function(Function& function, Scope* self, const Arguments& arguments);
+
+  // string_literals.cpp
+  Value evaluate_string(std::string_view token);
 
   // names.cpp
   bool checks_names() const;

@@ -1,5 +1,6 @@
 // `import`, and the names that it brings.
 #include "python/evaluation/evaluator.hpp"
+#include "python/names/bound_names.hpp"
 #include "python/names/tricks.hpp"
 
 namespace wheelaudit::python {
@@ -77,48 +78,6 @@ Value Evaluator::import_outside(std::string_view name, int line) {
   return {.kind = Kind::outside, .is_imported = lacking.empty(), .text = std::string(name)};
 }
 
-// `__lazy_modules__` does for plain imports what the keyword does, outside any `try`.
-bool Evaluator::is_put_off(const Statement& statement, std::string_view module) const {
-  if (statement.is_lazy) return true;
-  const Value* listed = workspace_.python >= Version{3, 15} && tries_ == 0
-                            ? find_in(frame_.scope->names, "__lazy_modules__")
-                            : nullptr;
-  if (listed == nullptr) return false;
-  const auto [found, absent] = workspace_.modules.look_up(module, frame_.scope->module);
-  const std::string whole = !module.starts_with('.') || found == nullptr ? std::string(module)
-                            : absent.empty() ? found->name
-                                             : fmt::format("{}.{}", found->name, absent);
-  return truth_of(apply_operator("not in", Value::of(whole), *listed)).number == 0;
-}
-
-void Evaluator::run_any_import(const Statement& statement) {
-  const bool is_from = statement.kind == Statement::Kind::import_from;
-  const auto is_lazy = [&](const ImportedName& each) {
-    return each.name != "*" && is_put_off(statement, is_from ? statement.name : each.name);
-  };
-  if (std::ranges::none_of(statement.imported, is_lazy))
-    return is_from ? run_import_from(statement) : run_import(statement);
-  for (const ImportedName& imported : statement.imported) {
-    Statement one{
-        .kind = statement.kind, .line = statement.line, .name = statement.name, .imported = {imported}};
-    if (!is_lazy(imported)) {
-      run_any_import(one);
-      continue;
-    }
-    bind(imported.alias.empty() ? before(imported.name, ".") : imported.alias,
-         {.kind = Kind::lazy, .number = std::ssize(workspace_.heap.lazy_imports)});
-    workspace_.heap.lazy_imports.push_back({std::move(one), frame_.scope});
-  }
-}
-
-Value Evaluator::finish_lazy_import(const Value& lazy, std::string_view name) {
-  const auto& [statement, scope] = workspace_.heap.lazy_imports[static_cast<size_t>(lazy.number)];
-  Frame outer = std::exchange(frame_, {.scope = scope});
-  statement.kind == Statement::Kind::import_from ? run_import_from(statement) : run_import(statement);
-  frame_ = std::move(outer);
-  return value_or(scope->names, std::string(name), Value());
-}
-
 void Evaluator::run_import(const Statement& statement) {
   for (const auto& [name, alias] : statement.imported) {
     const size_t first = out_->size();
@@ -153,8 +112,13 @@ void Evaluator::run_import_from(const Statement& statement) {
     Value value = package == nullptr ? workspace_.library.attribute_of(origin, name)
                                      : Value{.kind = Kind::member, .text = name, .module = package};
     if (const Module* child = package != nullptr ? workspace_.modules.child(*package, name) : nullptr) {
-      emit({.kind = Step::Kind::import, .at = at(statement.line), .module = child});
-      if (package == importer) value = {.kind = Kind::module, .module = child};
+      // An attribute of the package comes before its submodule, which is then not imported.
+      const Value* own = package == importer ? find_in(frame_.scope->names, name) : nullptr;
+      const bool is_hidden = package == importer ? own != nullptr && own->is(Kind::function)
+                                                 : package->source != nullptr &&
+                                                       workspace_.namespaces.names_of(*package).binds(name);
+      if (!is_hidden) emit({.kind = Step::Kind::import, .at = at(statement.line), .module = child});
+      if (package == importer) value = is_hidden ? *own : Value{.kind = Kind::module, .module = child};
     } else {
       import_name(origin, name, statement);
     }

@@ -40,6 +40,7 @@ class TrickReader {
       open_block(line.indent);
       for (at_ = 0; at_ < line_.size(); ++at_) is_string(line_[at_]) ? read_string() : read_word();
     }
+    if (out_.has_reaching_method && out_.sets_any_attribute) out_.makes_any_name = true;
     if (imports_by_name_ && out_.sets_any_attribute) out_.has_reaching_function = true;
     out_.has_only_old_finder = has_old_finder_ && !has_new_finder_;
     if (hooks_imports_)
@@ -158,7 +159,7 @@ class TrickReader {
         is_any_of(word, {"global_enum", "_convert_", "export_to"}))
       out_.makes_any_name = true;
     if (word.is("modules") && is_attribute && mentions(token(-2).text, "sys")) read_use_of_sys_modules();
-    if (is_any_of(word, {"f_globals", "f_locals", "__globals__", "getmodule"})) note_reaching();
+    if (is_any_of(word, {"f_globals", "f_locals", "__globals__", "getmodule"})) note_reaching(true);
     if (is_any_of(word, {"import_module", "__import__"})) {
       imports_by_name_ = true;
       if (token(2).is("__name__") && is_any_of(token(3), {")", ","})) out_.makes_any_name = true;
@@ -251,7 +252,10 @@ class TrickReader {
     const bool is_other = is_string(token(key)) && is_any_of(token(key + 1), {"]", ")", ","}) &&
                           StringLiteral(token(key).text).body != module_ &&
                           !StringLiteral(token(key).text).is_formatted;
-    if (key != 0 && !is_other) note_reaching();
+    // A function that only looks at whichever module it is asked about makes no name here.
+    const bool may_be_own = function() == nullptr || is_string(token(key)) ||
+                            !is_any_of(token(key + 1), {"]", ")", ","}) || token(key).text.starts_with("__");
+    if (key != 0 && !is_other) note_reaching(may_be_own);
     if (key == 2 && is_other && !token(key + 2).is("=") &&
         (!token(key + 2).is(".") || token(key + 3).is("__dict__") || token(key + 4).is("="))) {
       const std::string_view other = StringLiteral(token(key).text).body;
@@ -259,8 +263,9 @@ class TrickReader {
     }
   }
 
-  void note_reaching() {
-    out_.makes_any_name = out_.has_reaching_method = true;
+  void note_reaching(bool may_be_own) {
+    out_.makes_any_name = out_.makes_any_name || may_be_own;
+    out_.has_reaching_method = true;
     if (blocks_.empty() || blocks_[0].keyword != "class")
       out_.has_reaching_function = true;
     else if (const Block* method = function();
