@@ -73,6 +73,12 @@ def test_an_absent_requirement_that_would_have_served_is_the_only_finding(house,
         assert weights(audit) == [("error", "requirement-unmet")]
 
 
+def test_what_an_absent_requirement_may_bring_along_is_no_second_error(house):
+    distribution(house, "app", {"app/__init__.py": "import algebra, numbers_for_it"}, "algebra")
+    for audit in both_ways(house):
+        assert weights(audit) == [("error", "requirement-unmet"), ("note", "import-undeclared")]
+
+
 HOOK = """import importlib.machinery, sys
 class Finder:
     def find_spec(self, name, path, target=None):

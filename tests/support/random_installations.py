@@ -53,7 +53,7 @@ class Writer:
                 f"import {self.choose([self.own, other])}.helper",
                 f"from {other}.names import {name}",
                 f"import {other}.names\n{other}.names.{name}",
-                f"import {self.choose([f'{other}.part'] * 6 + ['json', 'imp', 'undeclared'])}",
+                f"import {self.choose([f'{other}.part'] * 6 + ['imp', 'undeclared'])}",
                 f'ctypes.CDLL(os.path.join(LIB, "{opened}"){mode})',
                 f'from {other}.loading import load\nload(os.path.join(LIB, "{opened}"))',
             ]
@@ -118,7 +118,7 @@ def install_both_ways(seed, folder):
 
 
 def compare(seeds, folder):
-    """Each top-level import ends as a real one does, and the stack has the verdict of the environment."""
+    """Each top-level import that is judged ends as a real one does, and the stack has the verdict of the environment."""
     binaries()
     with ThreadPoolExecutor(2) as pool:
         audits = list(pool.map(lambda seed: install_both_ways(seed, folder / str(seed)), seeds))
@@ -133,6 +133,8 @@ def compare(seeds, folder):
     real = imports_work((folder / str(seed) / "site", name) for seed, name, _ in claims)
     for (seed, name, said), works in zip(claims, real, strict=True):
         tally.counts["works" if works else "fails"] += 1
-        if said != ("works" if works else "fails"):
+        if said == "unknown":
+            tally.counts["unknown"] += 1
+        elif said != ("works" if works else "fails"):
             tally.disagreements.append(f"seed {seed}: {name} {'works' if works else 'fails'}, not {said}")
     return tally

@@ -34,7 +34,8 @@ class ImportFaultFinder {
              (fault.lack == Lack::name || fault.lack == Lack::submodule);
     };
     Strings names;
-    for (const ImportFault& fault : found_ | std::views::filter(is_attribute)) add_unique(names, fault.name);
+    for (const ImportFault& fault : found_ | std::views::filter(is_attribute)) names.push_back(fault.name);
+    sort_unique(names);
     const std::set<std::string> set = code_.names_set_from_outside(names);
     std::erase_if(found_,
                   [&](const ImportFault& fault) { return is_attribute(fault) && set.contains(fault.name); });

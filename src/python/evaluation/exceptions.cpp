@@ -119,11 +119,14 @@ void Evaluator::doubt_unmatched_errors(Steps& tried, Block body, Errors caught, 
   const auto first = std::ranges::find_if_not(body, &Statement::is_import);
   const bool expects_other_error =
       (caught & ~(module_not_found_error | import_error)) != 0 && first != body.end();
-  for (Step& step : tried)
-    if ((may_catch_any ||
-         (expects_other_error && (step.at.file != frame_.scope->file || step.at.line > first->line))) &&
-        (step.errors & caught) == 0)
-      doubt_failures({&step, 1});
+  for (Step& step : tried) {
+    const bool may_be_skipped =
+        expects_other_error && (step.at.file != frame_.scope->file || step.at.line > first->line);
+    step.may_not_fail =
+        step.may_not_fail || ((may_catch_any || may_be_skipped) && (step.errors & caught) == 0);
+    doubt_unmatched_errors(step.body, body, caught, may_catch_any);
+    doubt_unmatched_errors(step.otherwise, body, caught, may_catch_any);
+  }
 }
 
 // Nothing in the body is the tree's own import or library, so whether it fails is not known.

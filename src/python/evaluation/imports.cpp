@@ -112,11 +112,13 @@ void Evaluator::run_import_from(const Statement& statement) {
     Value value = package == nullptr ? workspace_.library.attribute_of(origin, name)
                                      : Value{.kind = Kind::member, .text = name, .module = package};
     if (const Module* child = package != nullptr ? workspace_.modules.child(*package, name) : nullptr) {
-      // An attribute of the package comes before its submodule, which is then not imported.
+      // An attribute of the package comes before its submodule, which is then not imported. A module within
+      // the package may run before that attribute is bound.
       const Value* own = package == importer ? find_in(frame_.scope->names, name) : nullptr;
-      const bool is_hidden = package == importer ? own != nullptr && own->is(Kind::function)
-                                                 : package->source != nullptr &&
-                                                       workspace_.namespaces.names_of(*package).binds(name);
+      const bool is_hidden =
+          importer != nullptr && importer->is_within(*package)
+              ? own != nullptr && own->is(Kind::function)
+              : package->source != nullptr && workspace_.namespaces.names_of(*package).binds(name);
       if (!is_hidden) emit({.kind = Step::Kind::import, .at = at(statement.line), .module = child});
       if (package == importer) value = is_hidden ? *own : Value{.kind = Kind::module, .module = child};
     } else {

@@ -142,7 +142,7 @@ bool Namespaces::is_exported(const Module& origin, StarSearch& search) {
 }
 
 bool Namespaces::comes_by_star(const Module& module, StarSearch& search) {
-  constexpr size_t most_followed = 512;
+  constexpr size_t most_followed = 128;
   if (contains(search.seen, &module)) return false;
   search.seen.push_back(&module);
   return search.seen.size() > most_followed ||

@@ -16,16 +16,22 @@ void OutsideSetters::read(const File& file) {
     const std::scoped_lock lock(mutex_);
     set.emplace(name);
   };
+  // For many names, it takes less to read the tokens once.
+  constexpr size_t most_searches = 32;
+  const auto may_have = [&](std::string_view word) {
+    return names_.size() > most_searches || has_word(source, word);
+  };
   for (const std::string& dotted : names_) {
-    const std::vector<std::string_view> parts = split(dotted, '.');
-    const std::string_view module = parts[parts.size() - 2];
-    const std::string_view name = parts.back();
-    const bool has_name = has_word(source, name);
-    if (parts[0] == own_top && has_setattr && store_.tricks_of(file).fills_modules_by_name)
+    const std::string_view whole_module = std::string_view(dotted).substr(0, dotted.rfind('.'));
+    const std::string_view module = whole_module.substr(whole_module.rfind('.') + 1);
+    const std::string_view name = std::string_view(dotted).substr(whole_module.size() + 1);
+    const bool is_own = before(dotted, ".") == own_top;
+    const bool has_name = may_have(name);
+    if (is_own && has_setattr && store_.tricks_of(file).fills_modules_by_name)
       add(packages_that_export_, own_top);
-    if (parts[0] == own_top && has_name && store_.tricks_of(file).decorated.contains(name))
+    if (is_own && has_name && store_.tricks_of(file).decorated.contains(name))
       add(defined_elsewhere_, dotted);
-    if ((!may_fill && !has_name) || !has_word(source, module)) continue;
+    if ((!may_fill && !has_name) || !may_have(module)) continue;
     const Tricks& tricks = store_.tricks_of(file);
     if (tricks.set_attributes.contains(name) || tricks.filled_modules.contains(module)) add(set_, dotted);
   }

@@ -229,7 +229,7 @@ class TrickReader {
         is_any_of(token(-1), {"in", "%", "**", "*", "del"}) ||
         (token(-1).is("(") &&
          is_any_of(token(-2), {"dict", "frozenset", "len", "list", "set", "sorted", "tuple"})) ||
-        std::ranges::any_of(line_.first(at_),
+        std::ranges::any_of(line_.first(std::min(at_, most_tokens_searched)),
                             [](const Token& each) { return is_any_of(each, {"__import__", "eval"}); });
     // What `__getattr__` stores there, it has given already.
     if (is_only_read ||

@@ -82,14 +82,24 @@ std::optional<Finding> describe_absent_project(const FaultContext& context,
     absent.push_back(requirement->project);
   }
   const std::string known = packaging::requirement_for_module(fault.name);
-  const bool may_be_required = known.empty() && !absent.empty();
+  const bool may_be_required = known.empty() && !absent.empty() && !fault.breakage.stops.empty();
   const std::string remedy =
       !known.empty() ? "install " + known
       : may_be_required
           ? fmt::format("install the project that has it, which may be one that is required and absent: {}",
                         listed(absent))
           : "install the project that has it";
-  const bool is_fault = may_be_required || context.stops_what_is_wanted(fault);
+  // An absent requirement that fails an import by itself is to be installed first, and may bring this along.
+  const auto is_told = [&](const analysis::Requests::Absent& other) {
+    return other.step->lacks(python::Step::Lack::project) && other.step->at.file->package == fault.owner &&
+           !other.breakage.stops.empty() && !other.may_be_made &&
+           std::ranges::any_of(absent, [&](const std::string& project) {
+             return packaging::likeness(other.step->name, project) != Likeness::none;
+           });
+  };
+  const bool may_come_along =
+      !absent.empty() && std::ranges::any_of(context.platform->reach.absences(), is_told);
+  const bool is_fault = !may_come_along && (may_be_required || context.stops_what_is_wanted(fault));
   return Finding{.cause = undeclared_and_absent(fault.name, context.place(), remedy),
                  .severity = is_fault ? Severity::error : Severity::note,
                  .details = {{"module", fault.name}},

@@ -89,10 +89,10 @@ void check_asked_modules(const PlatformContext& context, Findings& out) {
 // PEP 794. A name may be followed by `; private`.
 void check_import_names(const InputContext& input, Findings& out) {
   const Package& wheel = *input.tree.wheel();
+  python::Code code(input.tree, {});
   for (const std::string_view field : {"Import-Name", "Import-Namespace"}) {
     for (const std::string& value : wheel.metadata ? wheel.metadata->all(field) : Strings()) {
       const std::string name(trim(before(value, ";")));
-      python::Code code(input.tree, {});
       const auto [module, absent] = code.modules().look_up(name, nullptr);
       const bool may_be_there =
           module != nullptr &&
