@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.release_only]
 @pytest.mark.parametrize(
     ("main", "fault"),
     [
-        ("flask", "imports werkzeug.urls.url_quote, which Werkzeug 3.1.9 does not have"),
+        ("flask", "imports werkzeug.urls.url_quote, which werkzeug 3.1.9 does not have"),
         ("xarray", "uses numpy.unicode_, which numpy 2.4.6 does not have"),
         ("fs", "imports pkg_resources, which setuptools 84.2.1 does not have"),
         ("pytest", None),

@@ -129,6 +129,7 @@ SOUND = {
         "try: import undeclared\nexcept ImportError:\n    def f(): pass\nelse:\n    X = 1\n    def f(): X\n"
         "import app\napp.f()"
     ),
+    "nothing is used of a star that failed": "try: from undeclared import *\nexcept ImportError: pass\npass\nlen",
     "a name that is bound before the failure": (
         "try:\n    import json\n    import undeclared\nexcept ImportError: pass\njson.loads"
     ),
@@ -140,6 +141,24 @@ SOUND = {
         "class B(A):\n    def __init__(self): A.__init__(self, 'x', 'gauge')\nB()"
     ),
 }
+
+
+@pytest.mark.parametrize(
+    ("names", "handler", "use"),
+    [
+        ("*", "pass", "version()"),
+        ("Base", "Base = None", "class C(Base): pass"),
+        ("jit", "jit = None", "@jit\ndef f(): pass"),
+        ("m", "m = None", "def f(a=m.X): pass"),
+        ("m", "m = None", "def f(a: m.X): pass"),
+        ("f", "pass", "del f"),
+    ],
+)
+@pytest.mark.parametrize("is_used", [True, False])
+def test_a_handler_is_no_guard_if_a_later_line_fails(house, names, handler, use, is_used):
+    code = f"try: from ._ext import {names}\nexcept ImportError: {handler}\n{use * is_used}"
+    distribution(house, "app", {"app/__init__.py": code, "app/_ext.so": "broken"})
+    assert_imports(house, ["app"] * is_used)
 
 
 CHANGED_DEFAULTS = {

@@ -52,7 +52,7 @@ class Writer:
                 f"import {other}.{module}",
                 f"import {self.choose([self.own, other])}.helper",
                 f"from {other}.names import {name}",
-                f"import {other}.names\n{other}.names.{name}",
+                f"import {other}.names as names\nnames.{name}",
                 f"import {self.choose([f'{other}.part'] * 6 + ['imp', 'undeclared'])}",
                 f'ctypes.CDLL(os.path.join(LIB, "{opened}"){mode})',
                 f'from {other}.loading import load\nload(os.path.join(LIB, "{opened}"))',

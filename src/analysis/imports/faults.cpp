@@ -168,9 +168,9 @@ std::vector<ImportFault> find_suspected_faults(python::Code& wheel, DlopenModel*
   return finder.take();
 }
 
-std::vector<ImportFault> find_reached_faults(python::Code& wheel) {
+std::vector<ImportFault> find_reached_faults(python::Code& wheel, DlopenModel* dlopen_model) {
   ImportFaultFinder finder(wheel);
-  walk_lone_wheel(wheel, nullptr, finder);
+  walk_lone_wheel(wheel, dlopen_model, finder);
   return finder.take();
 }
 

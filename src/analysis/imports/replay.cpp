@@ -246,15 +246,6 @@ Ending Replay::run_try(const Step& step) {
   const auto handler = std::ranges::find_if(step.otherwise.begin(), after_handlers, [&](const Step& each) {
     return (each.errors & ending.errors) != 0;
   });
-  // A package that is imported again after a failure lacks the attributes for its submodules, which stayed.
-  const auto catches_attributes = [](const Step& each) {
-    return (each.errors & python::attribute_error & ~python::other_error) != 0;
-  };
-  if (handler == after_handlers && has_lost_package_ && !ending.failures.empty() &&
-      std::ranges::any_of(step.otherwise.begin(), after_handlers, catches_attributes)) {
-    trace().is_unsure = trace().depends_on_order = true;
-    return {};
-  }
   if (handler == after_handlers) return ending;
   add_detours(ending, step.body);
   add_detours(ending, if_it_works);

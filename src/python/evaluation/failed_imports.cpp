@@ -32,7 +32,7 @@ bool Evaluator::is_sure_to_be_unbound(std::string_view name) {
 void Evaluator::use_unbound_name(const Scope& globals, std::string_view name, int line) {
   const Value* stars = find_in(globals.names, "*");
   if (stars != nullptr && is_unbound_by_failure(*stars) && frame_.scope == &globals &&
-      globals.module != nullptr && !is_builtin(name) &&
+      globals.module != nullptr && !name.starts_with('_') && !is_builtin(name) &&
       !workspace_.namespaces.may_make(*globals.module, name))
     raise_after_failure(stars->origin, "NameError", line);
 }

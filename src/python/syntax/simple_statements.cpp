@@ -98,7 +98,7 @@ Statement parse_simple_statement(Tokens tokens) {
     const bool uses_operator = std::ranges::any_of(rest, is_operator_user, &Token::text);
     statement.kind = uses_operator ? expression : decorator;
     statement.expressions.push_back(uses_operator ? parse_expression(rest) : parse_decorator(rest));
-  } else {
+  } else if (!first.is("pass")) {
     parse_assignment(tokens, statement);
   }
   return statement;

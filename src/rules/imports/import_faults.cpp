@@ -166,9 +166,10 @@ void check_imports(const InputContext& input, const PlatformContext* context, Fi
                      analysis::markers_for(tree, context != nullptr ? &context->platform : nullptr)};
   python::Code code(tree, there.markers);
   std::vector<ImportFault> faults =
-      context != nullptr ? context->reach.import_faults() : analysis::find_suspected_faults(code);
+      context != nullptr ? context->reach.import_faults() : analysis::find_suspected_faults(code, nullptr);
   if (!tree.is_complete()) {
-    const analysis::PromisedPythons promised(tree, there.markers);
+    analysis::PromisedPythons promised(tree, there.markers);
+    if (context != nullptr) promised.dlopen_model = context->reach.model_for_replays();
     there.tried = promised.minors;
     // The rules of the input run as a task that may not wait for others.
     promised.add_faults(faults, context != nullptr ? context->reach.evidence().code() : code,

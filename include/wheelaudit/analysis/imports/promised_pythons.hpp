@@ -22,6 +22,7 @@ struct PromisedPythons {
   const Tree& wheel;
   packaging::MarkerValues markers;
   python::Minors minors = 0;
+  DlopenModel* dlopen_model = nullptr;  // of a target on which some binary may not load
 };
 
 }  // namespace wheelaudit::analysis

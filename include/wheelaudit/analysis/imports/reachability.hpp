@@ -59,6 +59,8 @@ class Reachability {
   // Null if nothing is seen to trouble the root. See Requests::troubled.
   const Loads* trouble_of(const Root& root) const { return find_in(requests_.troubled, &root); }
   std::vector<ImportFault> import_faults() const;
+  // Null if every binary loads, whatever comes before it.
+  DlopenModel* model_for_replays() const { return is_replayed_ ? &*dlopen_model_ : nullptr; }
   Breakage breakage_of(const Load& load) const;
   const Breakage& breakage_of(const File& binary) const { return breakage_of(binary, true); }
   // The same, but its lists may lack what is no worse than the rest. That takes less.
