@@ -46,7 +46,9 @@ def names_under_conditions(node: ast.AST, is_certain: bool = True) -> Iterator[s
     """Another system, or a call of one of its functions, may give a module more names."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-            yield from (name for each in ast.walk(child) if isinstance(each, ast.Global) for name in each.names)
+            yield from (
+                name for each in ast.walk(child) if isinstance(each, ast.Global) for name in each.names
+            )
             yield from [child.name] * (not is_certain)
             continue
         if not is_certain and isinstance(child, ast.alias) and child.name != "*":

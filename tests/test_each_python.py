@@ -1,4 +1,4 @@
-"""What depends on the release of Python: its standard library, its grammar, lazy imports and start-up files."""
+"""What depends on the release of Python: its library, its grammar, lazy imports and start-up files."""
 
 import json
 import shutil
@@ -62,10 +62,16 @@ def really_imports(minor, site, *names):
 def test_an_installation_fails_as_its_python_does(tmp_path, house, minor):
     names = [f"m{number:02}" for number in range(len(CODE))]
     # What one module gives to `collections` is there for the others too.
-    for group in [[name for name, code in zip(names, CODE, strict=True) if ("Mapping =" in code) == sets] for sets in [False, True]]:
+    for group in [
+        [name for name, code in zip(names, CODE, strict=True) if ("Mapping =" in code) == sets]
+        for sets in [False, True]
+    ]:
         shutil.rmtree(house, ignore_errors=True)
         for name in group:
-            unpack(pure_wheel(house, {f"{name}.py": CODE[names.index(name)].encode()}, name=name), tmp_path / "site")
+            unpack(
+                pure_wheel(house, {f"{name}.py": CODE[names.index(name)].encode()}, name=name),
+                tmp_path / "site",
+            )
         real = really_imports(minor, tmp_path / "site", *group)
         audit = check("--stack", house, "--target=rhel-9", f"--python-version=3.{minor}")
         assert outcomes(audit) == {name: "works" if works else "fails" for name, works in real.items()}
@@ -120,7 +126,9 @@ def test_a_lone_wheel_is_held_to_each_python(tmp_path, code, rule, pythons):
         ("x = (", "", [], "error", "error"),
     ],
 )
-def test_only_a_python_that_is_vouched_for_makes_an_error(tmp_path, code, requires_python, classified, plain, upload):
+def test_only_a_python_that_is_vouched_for_makes_an_error(
+    tmp_path, code, requires_python, classified, plain, upload
+):
     wheel = lone_wheel(tmp_path, code, requires_python, *classified)
     for options, severity in [([], plain), (["--upload"], upload)]:
         assert [each for each, _ in weights(check(wheel, *options))] == [severity] * bool(severity)
@@ -177,7 +185,9 @@ def test_a_large_wheel_is_skimmed_unless_it_is_to_be_uploaded(tmp_path, api, rul
 
 
 def test_the_top_of_a_large_package_is_always_compiled(tmp_path):
-    assert weights(check(lone_wheel(tmp_path, "x = 1\n  y = 2", ">=3.10", more=BULK))) == [("error", "python-syntax")]
+    assert weights(check(lone_wheel(tmp_path, "x = 1\n  y = 2", ">=3.10", more=BULK))) == [
+        ("error", "python-syntax")
+    ]
 
 
 def test_a_file_that_no_import_reaches_is_a_note_before_an_upload(tmp_path):
@@ -229,7 +239,8 @@ def test_start_up_files_are_run_as_site_runs_them(tmp_path, files, minor):
 
 
 @pytest.mark.parametrize(
-    ("module", "removed"), [("bz2", "lib-dynload/_bz2.*"), ("tkinter", "tkinter"), ("sqlite3", "lib-dynload/_sqlite3.*")]
+    ("module", "removed"),
+    [("bz2", "lib-dynload/_bz2.*"), ("tkinter", "tkinter"), ("sqlite3", "lib-dynload/_sqlite3.*")],
 )
 def test_in_an_environment_what_is_really_there_counts(tmp_path, module, removed):
     real, prefix = cpython(12).parent.parent, tmp_path / "python"
@@ -243,11 +254,16 @@ def test_in_an_environment_what_is_really_there_counts(tmp_path, module, removed
                 (prefix / path.relative_to(real)).symlink_to(path)
     venv = tmp_path / "venv"
     output(prefix / "bin/python3.12", "-m", "venv", "--without-pip", venv)
-    unpack(pure_wheel(tmp_path, {INIT: f"import {module}, imp".encode()}), venv / "lib/python3.12/site-packages")
+    unpack(
+        pure_wheel(tmp_path, {INIT: f"import {module}, imp".encode()}), venv / "lib/python3.12/site-packages"
+    )
     (library / "imp.py").touch()
     for works in [True, False]:
         assert succeeds(venv / "bin/python", "-IBc", "import demo") == works
         audit = check(venv)
-        assert (outcomes(audit), audit.errors) == ({"demo": "works" if works else "fails"}, set() if works else {"module-missing"})
+        assert (outcomes(audit), audit.errors) == (
+            {"demo": "works" if works else "fails"},
+            set() if works else {"module-missing"},
+        )
         for path in library.glob(removed):
             path.unlink()

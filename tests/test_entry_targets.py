@@ -9,7 +9,12 @@ CLI = b"def run(): pass\nclass Tool: pass\ndef late():\n    from .core import go
 
 
 def audit_of(folder, group, target):
-    files = {"demo/__init__.py": b"VERSION = 1", "demo/cli.py": CLI, "demo/core.py": b"", "demo/open.py": b"exec('main = 1')"}
+    files = {
+        "demo/__init__.py": b"VERSION = 1",
+        "demo/cli.py": CLI,
+        "demo/core.py": b"",
+        "demo/open.py": b"exec('main = 1')",
+    }
     files["demo-1.0.dist-info/entry_points.txt"] = f"[{group}]\ntool = {target}\n".encode()
     return check(pure_wheel(folder, files))
 
@@ -29,7 +34,9 @@ def audit_of(folder, group, target):
 def test_a_command_needs_its_function(tmp_path, target, rule):
     audit = audit_of(tmp_path, "console_scripts", target)
     assert audit.errors == {rule} - {None}
-    assert [(each["impact"], each["breaks"]) for each in audit["findings"]] == [("program", ["tool"])] * bool(rule)
+    assert [(each["impact"], each["breaks"]) for each in audit["findings"]] == [("program", ["tool"])] * bool(
+        rule
+    )
 
 
 @pytest.mark.parametrize(

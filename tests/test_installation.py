@@ -400,6 +400,14 @@ def test_a_stack_is_reported_alike_for_any_number_of_threads(house):
 def test_random_installations_agree_with_cpython(tmp_path):
     tally = compare(range(300), tmp_path)
     assert tally.disagreements == []
-    kinds = ["works", "fails", "library-clash", "static-tls", "library-missing", "name-missing", "module-missing"]
+    kinds = [
+        "works",
+        "fails",
+        "library-clash",
+        "static-tls",
+        "library-missing",
+        "name-missing",
+        "module-missing",
+    ]
     assert min(tally.counts[kind] for kind in kinds) > 10, tally.counts
     assert tally.counts["unknown"] < 0.03 * tally.counts["works"]

@@ -36,10 +36,16 @@ PROVIDERS = {
     "by its module object": ("setattr(sys.modules[__name__], 'AREA'.lower(), 1)", True),
     "another module is looked up": ("sys.modules.get('json')", False),
     "a function looks modules up": ("def path_of(name): return sys.modules[name].__file__", False),
-    "a submodule only reads it": ({CORE: "from . import helper", HELPER: "sys.modules['core'].__path__"}, False),
+    "a submodule only reads it": (
+        {CORE: "from . import helper", HELPER: "sys.modules['core'].__path__"},
+        False,
+    ),
     "by star": ({CORE: "from .helper import *", HELPER: "area = 1"}, True),
     "not by star": ({CORE: "from .helper import *", HELPER: "volume = 1"}, False),
-    "by two stars": ({CORE: "from .helper import *", HELPER: "from .b import *", "core/b.py": "area = 1"}, True),
+    "by two stars": (
+        {CORE: "from .helper import *", HELPER: "from .b import *", "core/b.py": "area = 1"},
+        True,
+    ),
     "left out of __all__": (
         {CORE: "from .helper import *", HELPER: "import json as area\n__all__ = ['os']"},
         False,
@@ -47,7 +53,10 @@ PROVIDERS = {
     "by star from an open module": ({CORE: "from .helper import *", HELPER: "exec('area = 1')"}, True),
     "not by a standard star": ("from json import *", False),
     "by a helper that writes into its caller": (
-        {CORE: "from .helper import fill\nfill()", HELPER: "def fill(): sys._getframe(1).f_globals['area'] = 1"},
+        {
+            CORE: "from .helper import fill\nfill()",
+            HELPER: "def fill(): sys._getframe(1).f_globals['area'] = 1",
+        },
         True,
     ),
     "a helper that does not": ({CORE: "from .helper import fill\nfill()", HELPER: "def fill(): pass"}, False),
@@ -77,7 +86,8 @@ PROVIDERS = {
     "a class keeps the name": (
         {
             CORE: "from .helper import Tester\ntest = Tester(__name__)",
-            HELPER: "class Tester:\n    def __init__(self, name): pass\n    def run(self): sys.modules[self.n]",
+            HELPER: "class Tester:\n    def __init__(self, name): pass\n"
+            "    def run(self): sys.modules[self.n]",
         },
         False,
     ),
@@ -162,7 +172,10 @@ USES = {
     "a short circuit": ("hasattr(core, 'gone') and core.gone", True),
     "a guard": ("try: core.gone\nexcept AttributeError: pass", True),
     "the wrong guard": ("try: core.gone\nexcept ImportError: pass", False),
-    "a guard that falls back": ("try: from core import gone\nexcept ImportError: from core import keep", True),
+    "a guard that falls back": (
+        "try: from core import gone\nexcept ImportError: from core import keep",
+        True,
+    ),
     "a guard that falls through": ("try: from core import gone\nexcept ImportError: core.lost", False),
     "the class of a handler": ("try: import core.helper\nexcept core.gone: pass", True),
     "it is set first": ("core.gone = 1\ncore.gone", True),
@@ -200,7 +213,8 @@ def test_annotations_that_are_put_off_are_not_judged(house):
 UNSURE = {
     "a generator": "def f():\n    yield core.gone\nf()",
     "a decorator may put the call off": "@core.keep(lambda f: print.__dir__)\ndef f(): core.gone\nf()",
-    "an earlier error leaves the block": "try:\n    unicode\n    from core import gone\nexcept NameError: pass",
+    "an earlier error leaves the block": "try:\n    unicode\n    from core import gone\n"
+    "except NameError: pass",
     "a function that is not followed sets it": (
         "def f(_): core.gone = 1\nlist(map(f, [0]))\nfrom core import gone"
     ),

@@ -1,4 +1,4 @@
-"""Imports that fail for an undeclared project or by a plain `raise`. They are errors if the user came for them."""
+"""Imports that fail for an undeclared project or by a plain `raise`, and whether the user came for them."""
 
 import pytest
 
@@ -12,7 +12,9 @@ BY_DESIGN = {
 
 
 def weights(audit):
-    return sorted((each["severity"], each["rule"]) for each in all_findings(audit, "error", "warning", "note"))
+    return sorted(
+        (each["severity"], each["rule"]) for each in all_findings(audit, "error", "warning", "note")
+    )
 
 
 @pytest.mark.parametrize(("rule", "code"), BY_DESIGN.items(), ids=BY_DESIGN)
@@ -129,12 +131,14 @@ SOUND = {
         "try: import undeclared\nexcept ImportError:\n    def f(): pass\nelse:\n    X = 1\n    def f(): X\n"
         "import app\napp.f()"
     ),
-    "nothing is used of a star that failed": "try: from undeclared import *\nexcept ImportError: pass\npass\nlen",
+    "nothing is used of a star that failed": "try: from undeclared import *\n"
+    "except ImportError: pass\npass\nlen",
     "a name that is bound before the failure": (
         "try:\n    import json\n    import undeclared\nexcept ImportError: pass\njson.loads"
     ),
     "a flag that is set before the failure": (
-        "try:\n    ok = False\n    import undeclared\nexcept ImportError: pass\nelse: ok = True\nif ok: undeclared.f"
+        "try:\n    ok = False\n    import undeclared\nexcept ImportError: pass\n"
+        "else: ok = True\nif ok: undeclared.f"
     ),
     "a base's method with its own self": (
         "class A:\n    def __init__(self, name, kind):\n        if kind != 'gauge': raise ValueError\n"
@@ -163,7 +167,8 @@ def test_a_handler_is_no_guard_if_a_later_line_fails(house, names, handler, use,
 
 CHANGED_DEFAULTS = {
     "a flag": "FAST = True\nexec('FAST = False')\nif FAST: import undeclared",
-    "a variable": "os.environ['BACKEND'] = 'py'\nname = os.getenv('BACKEND', 'tf')\nif name == 'tf': import undeclared",
+    "a variable": "os.environ['BACKEND'] = 'py'\nname = os.getenv('BACKEND', 'tf')\n"
+    "if name == 'tf': import undeclared",
     "an empty list": "found = []\nlist(map(found.append, [1]))\nif not found: raise ImportError",
 }
 

@@ -1,4 +1,4 @@
-"""Seeded installations of a few distributions, with guards, preloads, clashes, static TLS and dropped names."""
+"""Seeded installations with guards, preloads, clashes, static TLS and dropped names."""
 
 import random
 import textwrap
@@ -42,7 +42,8 @@ class Writer:
 
     def simple(self):
         other, module = self.other(), self.choose(MODULES)
-        name = self.choose(NAMES)
+        self.flags += 1
+        name, alias = self.choose(NAMES), f"names{self.flags}"
         opened = self.choose(["liba.so.1"] * 4 + ["libbad.so.1"])
         mode = self.choose(["", ", ctypes.RTLD_GLOBAL"])
         return self.choose(
@@ -52,7 +53,7 @@ class Writer:
                 f"import {other}.{module}",
                 f"import {self.choose([self.own, other])}.helper",
                 f"from {other}.names import {name}",
-                f"import {other}.names as names\nnames.{name}",
+                f"import {other}.names as {alias}\n{alias}.{name}",
                 f"import {self.choose([f'{other}.part'] * 6 + ['imp', 'undeclared'])}",
                 f'ctypes.CDLL(os.path.join(LIB, "{opened}"){mode})',
                 f'from {other}.loading import load\nload(os.path.join(LIB, "{opened}"))',
@@ -118,7 +119,7 @@ def install_both_ways(seed, folder):
 
 
 def compare(seeds, folder):
-    """Each top-level import that is judged ends as a real one does, and the stack has the verdict of the environment."""
+    """Each import that is judged ends as a real one does, as a stack and as an environment."""
     binaries()
     with ThreadPoolExecutor(2) as pool:
         audits = list(pool.map(lambda seed: install_both_ways(seed, folder / str(seed)), seeds))
