@@ -100,9 +100,9 @@ bool seems_malformed(std::string_view source) {
   constexpr wchar_t four_of_marker = 0x3C3C3C3C;
   const bool is_aligned = std::bit_cast<std::uintptr_t>(source.data()) % alignof(wchar_t) == 0;
   const bool may_have_marker =
-      !is_aligned || std::wstring_view(static_cast<const wchar_t*>(static_cast<const void*>(source.data())),
-                                       source.size() / sizeof(wchar_t))
-                             .find(four_of_marker) != std::wstring_view::npos;
+      !is_aligned ||
+      std::wstring_view(reinterpret_cast<const wchar_t*>(source.data()), source.size() / sizeof(wchar_t))
+              .find(four_of_marker) != std::wstring_view::npos;
   return contains(source.substr(0, end_size), '\0') || source.ends_with('\0') ||
          (may_have_marker && long_text_mentions(source, "<<<<<<< "));
 }

@@ -172,7 +172,7 @@ Value Evaluator::follow(const Value& value) {
 
 std::optional<Value> Evaluator::member_of(const Module& module, std::string_view name) {
   const Scope* globals = module.source != nullptr ? workspace_.globals_of(*module.source) : nullptr;
-  const std::optional<Value> value = globals != nullptr ? global_in(*globals, name) : std::nullopt;
+  std::optional<Value> value = globals != nullptr ? global_in(*globals, name) : std::nullopt;
   // `__all__` may keep `import *` from handing on a module.
   if (value && (globals->names.contains(name) || (value->module == nullptr && !value->is_imported)))
     return value;

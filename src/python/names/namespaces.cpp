@@ -80,8 +80,10 @@ Namespaces::Definition Namespaces::definition_of(const Module& user, std::string
   if (module == nullptr || module->source == nullptr)
     return {.is_of_unread_project = module == nullptr, .is_of_extension = module != nullptr};
   // A function may go by the name of its module.
-  return definition_of(
-      *module, absent.empty() ? std::string(last_name_of(*module)) : std::string(absent.data()), depth + 1);
+  return definition_of(*module,
+                       absent.empty() ? std::string(last_name_of(*module))
+                                      : std::string(absent.begin(), std::to_address(whole.end())),
+                       depth + 1);
 }
 
 // To make an object runs only its constructor.

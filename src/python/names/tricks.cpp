@@ -89,7 +89,8 @@ class TrickReader {
       const std::string& from = statement.name;
       for (const auto& [name, alias] : statement.imported) {
         const std::string bound(alias.empty() ? before(name, ".") : alias);
-        out_.origins[bound] = !from.empty()   ? from + (from.ends_with('.') ? "" : ".") + name
+        out_.origins[bound] = !from.empty()
+                                  ? fmt::format("{}{}{}", from, from.ends_with('.') ? "" : ".", name)
                               : alias.empty() ? bound
                                               : name;
       }
@@ -115,7 +116,7 @@ class TrickReader {
   // `__name__` is an argument of the call whose bracket is the nearest open one.
   void read_passing_of_name() {
     int depth = 0;
-    for (size_t at = at_; at-- > 1 && at_ - at < most_tokens_searched;) {
+    for (size_t at = at_ - 1; at >= 1 && at_ - at < most_tokens_searched; --at) {
       if (line_[at].kind != Token::Kind::symbol) continue;
       depth += static_cast<int>(mentions(")]}", line_[at].text)) -
                static_cast<int>(mentions("([{", line_[at].text));
@@ -291,7 +292,7 @@ class TrickReader {
 }  // namespace
 
 Tricks Tricks::of(std::optional<std::string> source, std::string_view module) {
-  const Tricks all{.makes_any_name = true, .changes_path = true, .has_reaching_function = true};
+  Tricks all{.makes_any_name = true, .changes_path = true, .has_reaching_function = true};
   try {
     Tricks tricks;
     if (source) TrickReader(module, tricks).read(*source);
