@@ -128,8 +128,8 @@ class TrickReader {
   }
 
   void read_string() {
-    constexpr size_t longest_name = 128;
-    if (token(0).text.size() > longest_name) return;
+    constexpr size_t longest_quoted_name = 128;
+    if (token(0).text.size() > longest_quoted_name) return;
     const std::string_view text = StringLiteral(token(0).text).body;
     const std::string_view last = text.substr(text.rfind('.') + 1);
     if (!is_identifier(last)) return;
