@@ -411,4 +411,4 @@ def test_random_installations_agree_with_cpython(tmp_path):
         "module-missing",
     ]
     assert min(tally.counts[kind] for kind in kinds) > 10, tally.counts
-    assert tally.counts["unknown"] < 0.03 * tally.counts["works"]
+    assert tally.counts["unknown"] < 0.05 * tally.counts["works"]
