@@ -171,6 +171,8 @@ Ending Replay::import_anew(const Link& link) {
   const bool fails = ending.errors != 0 && !gives_up;
   if (gives_up) frame.trace.is_unsure = frame.trace.has_failure = true;
   if (fails && waiting_.size() > first_waiting) frame.trace.depends_on_order = true;
+  // What failed while it could come back to the unfinished module may now take another way.
+  if (fails && frame.waits_for != none) changes_.insert(&module);
   if (frame.waits_for >= number) frame.waits_for = none;
   static const Trace plain = std::make_shared<ImportTrace>();
   const Trace seen = frame.trace.is_plain() ? plain : std::make_shared<ImportTrace>(std::move(frame.trace));
