@@ -135,6 +135,12 @@ def test_a_name_that_is_neither_module_nor_script(half_broken, name, cause):
     assert cause in usage_error("check", "--stack", half_broken, "--import", name)
 
 
+def test_a_module_may_be_called_py(house):
+    distribution(house, "app", {"app/__init__.py": "", "app/trie/__init__.py": "", "app/trie/py.py": ""})
+    assert outcomes(check("--stack", house, *HERE, "--import=app.trie.py"))["app.trie.py"] == "works"
+    assert outcomes(check("--stack", house, *HERE, "--import=app.tree.py"))["app.tree.py"] == "fails"
+
+
 def test_a_lone_wheel_is_not_narrowed(half_broken):
     done = run("check", next(half_broken.glob("bad-*")), *HERE, "--import=json")
     assert (done.returncode, "--import" in done.stderr) == (1, True)

@@ -13,6 +13,7 @@ def audit_of(folder, group, target):
         "demo/__init__.py": b"VERSION = 1",
         "demo/cli.py": CLI,
         "demo/core.py": b"",
+        "demo/tests/__init__.py": b"",
         "demo/open.py": b"exec('main = 1')",
     }
     files["demo-1.0.dist-info/entry_points.txt"] = f"[{group}]\ntool = {target}\n".encode()
@@ -29,6 +30,7 @@ def audit_of(folder, group, target):
         ("demo.cli:main", "name-missing"),
         ("demo.cli:late", "name-missing"),
         ("demo.gone:main", "module-missing"),
+        ("demo.tests.gone:main", "module-missing"),
     ],
 )
 def test_a_command_needs_its_function(tmp_path, target, rule):
@@ -46,6 +48,7 @@ def test_a_command_needs_its_function(tmp_path, target, rule):
         ("other.plugin", None),
         ("demo.cli:late", None),
         ("demo.VERSION", None),
+        ("demo.tests.broken_on_purpose", None),
         ("demo.plugin", "module-missing"),
         ("demo.cli:Plugin", "name-missing"),
     ],

@@ -183,8 +183,11 @@ void add_audit_command(CLI::App& program, Invocation& invocation, bool show) {
 
 }  // namespace
 
-void add_check_commands(CLI::App& program, Invocation& invocation) {
+void add_check_command(CLI::App& program, Invocation& invocation) {
   add_audit_command(program, invocation, false);
+}
+
+void add_show_command(CLI::App& program, Invocation& invocation) {
   add_audit_command(program, invocation, true);
 }
 

@@ -12,7 +12,8 @@ struct Invocation {
   int exit_status = 0;
 };
 
-void add_check_commands(CLI::App& program, Invocation& invocation);
+void add_check_command(CLI::App& program, Invocation& invocation);
+void add_show_command(CLI::App& program, Invocation& invocation);
 void add_newest_command(CLI::App& program, Invocation& invocation);
 void add_host_command(CLI::App& program);
 void add_diff_command(CLI::App& program, Invocation& invocation);

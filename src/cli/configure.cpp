@@ -24,7 +24,7 @@ std::string from_folder(const std::string& value, Setting::Paths paths, std::str
     return join(folders, ":");
   }
   const bool is_path = paths == Setting::Paths::file ||
-                       (paths == Setting::Paths::script && driver::names_a_script(value)) ||
+                       (paths == Setting::Paths::script && driver::names_a_script(value, folder)) ||
                        (paths == Setting::Paths::file_if_present &&
                         (value.ends_with(".json") || type_of(relative(value)) == FileType::regular));
   return is_path ? relative(value) : value;

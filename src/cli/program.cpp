@@ -53,6 +53,18 @@ Strings arguments_for_parser(int argc, const char* const* argv) {
   return arguments;
 }
 
+void add_other_commands(CLI::App& program, Invocation& invocation) {
+  add_show_command(program, invocation);
+  add_newest_command(program, invocation);
+  add_host_command(program);
+  add_diff_command(program, invocation);
+  add_rewrite_commands(program, invocation);
+  add_lddtree_command(program);
+  add_report_command(program, invocation);
+  add_reference_commands(program);
+  add_manual_commands(program);
+}
+
 int parse_and_run(int argc, const char* const* argv) {
   // Scripts ask this often, and it needs no parser.
   if (argc == 2 && std::string_view(argv[1]) == "--version") {
@@ -69,15 +81,9 @@ int parse_and_run(int argc, const char* const* argv) {
   program.get_formatter()->enable_footer_formatting(false);
   program.get_formatter()->column_width(34);
   program.get_formatter()->right_column_width(66);
-  add_check_commands(program, invocation);
-  add_newest_command(program, invocation);
-  add_host_command(program);
-  add_diff_command(program, invocation);
-  add_rewrite_commands(program, invocation);
-  add_lddtree_command(program);
-  add_report_command(program, invocation);
-  add_reference_commands(program);
-  add_manual_commands(program);
+  // To set up the other commands would be a twentieth of a small wheel's audit.
+  add_check_command(program, invocation);
+  if (argc < 2 || std::string_view(argv[1]) != "check") add_other_commands(program, invocation);
   program.footer(program_examples);
   try {
     program.parse(arguments_for_parser(argc, argv));

@@ -81,8 +81,10 @@ FailOn fail_on(const RunSettings& settings, InputKind kind) {
 
 }  // namespace
 
-bool names_a_script(std::string_view import) {
-  return mentions(import, "/") || import.ends_with(".py") || import.ends_with(".ipynb");
+// A module deep in a package may be called `py`, as in html5lib._trie.py.
+bool names_a_script(std::string_view import, std::string_view folder) {
+  const bool may_be_module = std::ranges::count(import, '.') > 1 && is_absent(join_path(folder, import));
+  return mentions(import, "/") || import.ends_with(".ipynb") || (import.ends_with(".py") && !may_be_module);
 }
 
 FailOn parse_fail_on(const std::string& text) {

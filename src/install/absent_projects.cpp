@@ -10,8 +10,8 @@ namespace {
 
 // A name that a namespace lacks raises a plain ImportError, where a module raises ModuleNotFoundError.
 FailingImport failure_of(const python::Step& step, const analysis::Breakage& breakage,
-                         bool may_come_later = false) {
-  return {step.name, breakage, step.errors == python::import_error, may_come_later};
+                         bool may_be_hidden = false) {
+  return {step.name, breakage, step.errors == python::import_error, may_be_hidden};
 }
 
 class FailingImportFinder {
@@ -32,7 +32,7 @@ class FailingImportFinder {
     const bool is_sure =
         breakage.reach == Reach::import || (breakage.impact == Impact::program && !breakage.is_inferred);
     if (is_sure && !absent.may_be_made && is_of_interest(*absent.step))
-      lay_to_project(failure_of(*absent.step, breakage, absent.may_come_later));
+      lay_to_project(failure_of(*absent.step, breakage, absent.may_be_hidden));
   }
 
   // The scan of an environment keeps none.

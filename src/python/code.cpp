@@ -2,12 +2,22 @@
 
 #include "python/binary_strings.hpp"
 #include "python/evaluation/workspace.hpp"
-#include "python/names/outside_setters.hpp"
-#include "python/names/tricks.hpp"
 #include "python/start_up.hpp"
 #include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit::python {
+
+namespace {
+
+// To compile all would take too long. A large project that names its Pythons has nearly always tested them.
+bool is_worth_compiling(const Package& package, std::span<const File* const> files) {
+  std::uint64_t size = 0;
+  for (const File* file : files) size += is_python_source(*file) ? file->size : 0;
+  return size <= limits::python_always_walked || !package.metadata ||
+         package.metadata->get("Requires-Python").empty();
+}
+
+}  // namespace
 
 packaging::MarkerValues visible_to_code(packaging::MarkerValues markers) {
   static const Strings visible = split_any(
@@ -26,20 +36,16 @@ Code::~Code() = default;
 
 Workspace& Code::workspace_of(const Package* owner) {
   std::unique_ptr<Workspace>& workspace = workspaces_[tree_.is_complete() ? owner : nullptr];
-  if (!names_) names_.emplace(modules());
   if (workspace) return *workspace;
-  workspace = std::make_unique<Workspace>(*names_, markers_, owner, scrutiny_);
-  // To compile all would take too long. A large project that names its Pythons has nearly always tested them.
-  if (tree_.is_complete() && owner != nullptr) {
-    std::uint64_t size = 0;
-    for (const File* file : files_of(owner)) size += file->path.ends_with(".py") ? file->size : 0;
-    workspace->compiles_all = size <= limits::python_always_walked || !owner->metadata ||
-                              owner->metadata->get("Requires-Python").empty();
-  }
+  workspace = std::make_unique<Workspace>(name_store(), markers_, owner, scrutiny_);
+  workspace->compiles_all =
+      tree_.is_complete() && owner != nullptr && is_worth_compiling(*owner, files_of(owner));
   return *workspace;
 }
 
 ModuleIndex& Code::modules() { return index_ ? *index_ : index_.emplace(tree_, markers_); }
+
+NameStore& Code::name_store() { return names_ ? *names_ : names_.emplace(modules()); }
 
 Namespaces& Code::namespaces() { return workspace_of(nullptr).namespaces; }
 
@@ -213,6 +219,11 @@ void Code::read_ahead(std::vector<Start> starts, const std::set<const Package*>&
     for (const auto& [owner, workspace] : workspaces_) workspace->heap = {};
 }
 
+bool Code::has_read(const File& file) const {
+  const auto* workspace = find_in(workspaces_, tree_.is_complete() ? file.package : nullptr);
+  return workspace != nullptr && (*workspace)->scripts.contains(&file);
+}
+
 bool Code::is_called(const FunctionSteps& function) {
   return workspace_of(function.at.file->package).called.contains(function.at);
 }
@@ -272,22 +283,6 @@ bool Code::may_mention(const File& file, std::string_view name) {
         bytes_searched_ > limits::bytes_searched_again || python::may_mention(tree_, file, {name});
   }
   return mentioned->second;
-}
-
-bool Code::hook_quotes(const File& file, std::string_view name) {
-  return names_->tricks_of(file).quoted_words.contains(name);
-}
-
-std::set<std::string> Code::names_set_from_outside(const Strings& names) {
-  std::vector<const File*> files;
-  for (const File& file : names.empty() ? std::span<const File>() : tree_.files)
-    if (const auto* workspace = find_in(workspaces_, file.package);
-        tree_.is_complete() ? workspace != nullptr && (*workspace)->scripts.contains(&file)
-                            : file.path.ends_with(".py"))
-      files.push_back(&file);
-  OutsideSetters setters(*names_, names);
-  for_each_task(files.size(), [&](size_t i) { setters.read(*files[i]); });
-  return setters.names_set();
 }
 
 }  // namespace wheelaudit::python

@@ -106,7 +106,7 @@ Answer imports_suffix(const PythonInstallation& python, const File& module) {
 }
 
 bool is_module_file(const File& file) {
-  return file.path.ends_with(".py") || file.path.ends_with(".so") || has_pyd_suffix(file.path);
+  return is_python_source(file) || file.path.ends_with(".so") || has_pyd_suffix(file.path);
 }
 
 Answer environment_imports(const Tree& tree, const File& module) {

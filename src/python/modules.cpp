@@ -112,9 +112,19 @@ const Module* ModuleIndex::package_at(std::string_view folder, int depth) {
   return package != nullptr && package->is_package() ? package : nullptr;
 }
 
+const Module* ModuleIndex::package_of(const File& file) {
+  const std::string_view folder = parent_of(file.path);
+  std::unique_lock lock(mutex_);
+  if (const auto* known = find_in(by_folder_, folder)) return *known;
+  lock.unlock();
+  const Module* package = package_at(folder, 0);
+  lock.lock();
+  return by_folder_[folder] = package;
+}
+
 const Module* ModuleIndex::module_of(const File& file) {
   const std::string_view name = before(file.name(), ".");
-  const Module* package = package_at(parent_of(file.path), 0);
+  const Module* package = package_of(file);
   const Module* module = name == "__init__" ? package : find(parent_of(file.path), name, package);
   return module != nullptr && (module->source == &file || contains(module->builds, &file)) ? module : nullptr;
 }

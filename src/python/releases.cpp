@@ -39,12 +39,13 @@ std::uint32_t newest_cpython_minor() {
   return Version::parse(before(symbol_table().columns().back(), "t"))[1];
 }
 
-std::vector<PythonInstallation> cpythons_served_by(const Package& wheel) {
+std::vector<PythonInstallation> cpythons_served_by(const Package& wheel, std::uint32_t oldest,
+                                                   std::uint32_t newest) {
   const std::vector<PythonTag> tags = wheel.name.python_tags();
   const std::string allowed = wheel.metadata ? wheel.metadata->get("Requires-Python") : "";
-  const std::uint32_t newest = newest_cpython_minor();
+
   std::vector<PythonInstallation> pythons;
-  for (std::uint32_t minor = 6; minor <= newest; ++minor) {
+  for (std::uint32_t minor = oldest; minor <= newest; ++minor) {
     for (const bool free_threaded : {false, true}) {
       const PythonInstallation python{.version = {3, minor}, .free_threaded = free_threaded};
       if ((!free_threaded || minor >= 13) &&

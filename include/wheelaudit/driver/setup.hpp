@@ -30,8 +30,8 @@ struct Criteria {
   bool for_installer;  // help speaks to whoever installs, and not to whoever builds
 };
 
-// And not a module.
-bool names_a_script(std::string_view import);
+// And not a module. A relative path starts at the folder.
+bool names_a_script(std::string_view import, std::string_view folder = ".");
 // Throws Failure.
 FailOn parse_fail_on(const std::string& text);
 

@@ -11,7 +11,7 @@ struct FailingImport {
   std::string module;
   analysis::Breakage breakage;
   bool is_taken_from_namespace = false;  // as in `from google import protobuf`
-  bool may_come_later = false;           // than another fault
+  bool may_be_hidden = false;            // by an earlier fault, or by the error of a handler
 };
 
 // By project. Only the package's own code counts, and only what no `try` or condition guards. `absences` are

@@ -37,6 +37,7 @@ class Code {
 
   const Tree& tree() const { return tree_; }
   ModuleIndex& modules();
+  NameStore& name_store();
   Namespaces& namespaces();
   StandardModules& standard_modules();
   // Whether another release of Python might have given other steps for what has been read.
@@ -63,6 +64,7 @@ class Code {
   void search_extensions(std::vector<const Module*> modules);
   void search_reached_extensions(const std::set<const Package*>& owners);
 
+  bool has_read(const File& file) const;
   // Whether the code that has been read calls the function. Its steps are then among those of the caller.
   bool is_called(const FunctionSteps& function);
   // The files, and the names of other libraries, that the code which has been read may open or look for.
@@ -80,17 +82,14 @@ class Code {
   const std::vector<const Module*>& modules_named_by(const Module& extension);
   // Whether the name is among a file's bytes, or that cannot be told.
   bool may_mention(const File& file, std::string_view name);
-  // Whether a file that hooks into imports has a string that is the name, or ends in it after a dot.
-  bool hook_quotes(const File& file, std::string_view name);
-  // Those among the dotted names that a file which has been read may give to their modules.
-  std::set<std::string> names_set_from_outside(const Strings& names);
+  // On all threads, if it was given any.
+  void for_each_task(size_t count, const std::function<void(size_t)>& task) const;
 
  private:
   // Each distribution of a complete installation has its own, so that threads can read them side by side.
   Workspace& workspace_of(const Package* owner);
   std::vector<const File*> sources_of(const Package* owner);
   void collect_openings(Workspace& workspace);
-  void for_each_task(size_t count, const std::function<void(size_t)>& task) const;
 
   const Tree& tree_;
   packaging::MarkerValues markers_;

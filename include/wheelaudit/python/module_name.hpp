@@ -19,6 +19,7 @@ struct ModuleName {
   std::string abi;                 // cpython-312-x86_64-linux-gnu, abi3, cp312-win_amd64
 };
 
+inline bool is_python_source(const File& file) { return file.path.ends_with(".py"); }
 // Source or an extension module, by its suffix alone.
 bool is_module_file(const File& file);
 // A file that `import` would load.

@@ -65,6 +65,7 @@ class ModuleIndex {
   const Module* find(std::string_view folder, std::string_view name, const Module* parent);
   void find_files(const std::string& stem, Module& module) const;
   const Module* package_at(std::string_view folder, int depth);
+  const Module* package_of(const File& file);
 
   const Tree& tree_;
   const StandardModules standard_;
@@ -73,6 +74,7 @@ class ModuleIndex {
   std::unordered_map<std::string_view, std::vector<const File*>> compiled_;  // by path, without any suffix
   std::mutex mutex_;                                                         // for what follows
   std::unordered_map<std::string, const Module*> by_stem_;
+  std::unordered_map<std::string_view, const Module*> by_folder_;
   std::deque<Module> modules_;
   std::vector<std::string_view> sorted_paths_;
   std::unordered_set<std::string> lower_paths_;

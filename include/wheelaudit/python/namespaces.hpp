@@ -23,6 +23,8 @@ class NameStore {
   // `parse` gives the module's source, or null. It is called only if no thread has been here before.
   const BoundNames& names_of(const Module& module, const std::function<const Script*()>& parse);
   const Tricks& tricks_of(const File& source);
+  // Whether a file that hooks into imports has a string that is the name, or ends in it after a dot.
+  bool hook_quotes(const File& file, std::string_view name);
 
  private:
   ModuleIndex& modules_;

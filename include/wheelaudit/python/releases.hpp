@@ -13,8 +13,9 @@ std::string series_of(const PythonInstallation& python);
 // The 15 of 3.15, if that is the last that the tables have.
 std::uint32_t newest_cpython_minor();
 
-// The CPythons, from 3.6 on, for which pip installs a wheel. Oldest first.
-std::vector<PythonInstallation> cpythons_served_by(const Package& wheel);
+// The CPythons for which pip installs a wheel, between two minor versions. Oldest first.
+std::vector<PythonInstallation> cpythons_served_by(const Package& wheel, std::uint32_t oldest = 6,
+                                                   std::uint32_t newest = newest_cpython_minor());
 
 // The patch releases of one series that export a symbol.
 struct PatchRange {

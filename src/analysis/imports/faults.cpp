@@ -5,6 +5,7 @@
 #include "wheelaudit/analysis/imports/walk.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/packaging/entry_points.hpp"
+#include "wheelaudit/python/outside_setters.hpp"
 #include "wheelaudit/python/syntax/tokenizer.hpp"
 
 namespace wheelaudit::analysis {
@@ -36,7 +37,7 @@ class ImportFaultFinder {
     Strings names;
     for (const ImportFault& fault : found_ | std::views::filter(is_attribute)) names.push_back(fault.name);
     sort_unique(names);
-    const std::set<std::string> set = code_.names_set_from_outside(names);
+    const std::set<std::string> set = python::find_names_set_from_outside(code_, names);
     std::erase_if(found_,
                   [&](const ImportFault& fault) { return is_attribute(fault) && set.contains(fault.name); });
     return std::move(found_);
@@ -60,7 +61,7 @@ class ImportFaultFinder {
       ImportFault fault{.breakage = absent.breakage,
                         .is_reached = true,
                         .may_be_made = absent.may_be_made,
-                        .may_come_later = absent.may_come_later};
+                        .may_be_hidden = absent.may_be_hidden};
       for (const python::Step* other : absent.alternatives)
         if (other->lacks(Lack::project)) fault.other_projects.push_back(other->name);
       add(step, std::move(fault));

@@ -1,6 +1,7 @@
 #include "wheelaudit/analysis/imports/makers.hpp"
 
 #include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/python/syntax/tokenizer.hpp"
 
 namespace wheelaudit::analysis {
 
@@ -20,10 +21,24 @@ void Makers::add(const Step& step, bool is_at_start_up) {
   }
 }
 
+bool Makers::may_have_patched(python::Code& code, const File& file) const {
+  const python::Module* module = code.modules().module_of(file);
+  if (module == nullptr) return false;
+  const std::string top = fmt::format("{}.", before(module->name, "."));
+  std::optional<std::string> source;
+  for (auto name = names_.lower_bound(top); name != names_.end() && name->starts_with(top); ++name) {
+    if (!source) source = code.tree().read_source(file).value_or("");
+    if (!name->ends_with('*') && python::has_word(*source, name->substr(name->rfind('.') + 1))) return true;
+  }
+  return false;
+}
+
 // A package's finder serves modules that have a stub or a public name, and a build leaves out extension
 // modules.
 Answer Makers::have_made_submodule(python::Code& code, const Step& absent) const {
   const python::Module& package = *absent.module;
+  if (names_.contains(package.name + ".__path__")) return Answer::yes;
+  if (absent.may_not_fail && may_have_patched(code, *absent.at.file)) return Answer::unknown;
   if (!package.is_package()) return Answer::no;
   const std::string_view name = std::string_view(absent.name).substr(package.name.size() + 1);
   const bool seems_served =
@@ -55,8 +70,9 @@ Answer Makers::have_made_top_level(python::Code& code, std::string_view name, co
 bool Makers::is_quoted_by_own_hook(python::Code& code, std::string_view name, const File& asker) const {
   const auto* hooks = find_in(hooks_, asker.package);
   return hooks != nullptr &&
-         (asker.origin == File::Origin::machine ||
-          std::ranges::any_of(*hooks, [&](const File* hook) { return code.hook_quotes(*hook, name); }));
+         (asker.origin == File::Origin::machine || std::ranges::any_of(*hooks, [&](const File* hook) {
+            return code.name_store().hook_quotes(*hook, name);
+          }));
 }
 
 Answer Makers::have_made(python::Code& code, const Step& absent) const {

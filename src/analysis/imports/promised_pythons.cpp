@@ -1,5 +1,6 @@
 #include "wheelaudit/analysis/imports/promised_pythons.hpp"
 
+#include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/releases.hpp"
 #include "wheelaudit/python/syntax/grammar.hpp"
 
@@ -7,10 +8,9 @@ namespace wheelaudit::analysis {
 
 namespace {
 
+using python::is_python_source;
 using python::Minors;
 using SyntaxFaults = std::vector<std::pair<const File*, std::vector<python::SyntaxFault>>>;
-
-bool is_python_source(const File& file) { return file.path.ends_with(".py"); }
 
 bool has_little_python(const Tree& wheel) {
   std::uint64_t all = 0;
@@ -34,8 +34,8 @@ SyntaxFaults compile(const Tree& wheel, bool takes_all, Pool* pool) {
   const auto compile_one = [&](size_t i) {
     files[i].second = python::find_syntax_faults(wheel.read_source(*files[i].first).value_or(""));
   };
-  pool != nullptr&& takes_all ? pool->for_each(files.size(), compile_one)
-                              : Pool(1).for_each(files.size(), compile_one);
+  Pool alone(1);
+  (takes_all && pool != nullptr ? *pool : alone).for_each(files.size(), compile_one);
   std::erase_if(files, [](const auto& file) { return file.second.empty(); });
   return files;
 }

@@ -158,8 +158,10 @@ Ending Replay::import_anew(const Link& link) {
   Ending ending = execute(module);
   // A module that gives up of its own accord is no fault of a binary, and what follows is still of interest.
   const bool gives_up = ending.errors != 0 && guards_ == 0 && ending.failures.empty();
-  if (gives_up && ending.raised_by != nullptr && ending.errors != python::system_exit)
-    suffer({{.step = ending.raised_by}, ending.raised_by->at});
+  if (const Step* raise = gives_up && ending.errors != python::system_exit ? ending.raised_by : nullptr)
+    suffer({{.step = raise,
+             .may_be_made = setting_.memo.makers().may_have_patched(setting_.code, *raise->at.file)},
+            raise->at});
   detours_ = std::move(outer_detours);
   handling_ = outer;
   region_ = outer_region;

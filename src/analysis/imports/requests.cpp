@@ -43,7 +43,7 @@ void Requests::saw_alternatives(std::span<const Unmet> failures, bool is_reworde
   for (const Unmet& failure : failures) {
     Absent* known = find_absent(failure.request);
     if (known == nullptr) continue;
-    known->may_come_later = known->may_come_later || is_reworded;
+    known->may_be_hidden = known->may_be_hidden || is_reworded;
     for (const Unmet& other : failures.first(std::min(failures.size(), most_alternatives)))
       if (other.request.step != nullptr && other.request.step != known->step &&
           known->alternatives.size() < most_alternatives)
@@ -54,7 +54,7 @@ void Requests::saw_alternatives(std::span<const Unmet> failures, bool is_reworde
 void Requests::saw_trouble(const Root& root, std::span<const Unmet> unmet) {
   bool has_failed = false;
   for (const Unmet& each : root.kind != Root::Kind::incidental ? unmet : std::span<const Unmet>()) {
-    if (Absent* known = has_failed ? find_absent(each.request) : nullptr) known->may_come_later = true;
+    if (Absent* known = has_failed ? find_absent(each.request) : nullptr) known->may_be_hidden = true;
     has_failed = has_failed || !each.request.works;
   }
   if (root.name.empty()) return;

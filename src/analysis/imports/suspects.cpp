@@ -28,24 +28,103 @@ bool lacks_standard(python::StandardModules& standard, const python::ImportLine&
          });
 }
 
-bool names_absent(python::Code& code, const python::ImportLine& line, const python::Module* importer) {
-  const auto [package, absent] =
-      code.modules().look_up(line.module, line.module.starts_with('.') ? importer : nullptr);
-  if (package == nullptr) return line.is_outermost && lacks_standard(code.standard_modules(), line);
-  if (!absent.empty()) return code.namespaces().is_closed(*package);
-  return package->is_package() && std::ranges::any_of(line.names(), [&](std::string_view name) {
-           return code.modules().child(*package, name) == nullptr &&
-                  code.namespaces().presence_of(*package, name, {importer, 0, line.module == ".", true}) ==
-                      python::Namespaces::Presence::absent;
-         });
+// All that the lines of imports lead to from the top, wherever they stand. Empty if that cannot be told.
+ModuleSet named_from_the_top(python::Code& wheel) {
+  const TopRoots tops = find_top_roots(wheel);
+  ModuleSet named;
+  std::vector<const python::Module*> left;
+  const auto add = [&](const python::Module* module) {
+    for (; module != nullptr && named.insert(module).second; module = module->parent)
+      if (module->source != nullptr) left.push_back(module);
+  };
+  for (const auto* roots : {&tops.at_start_up, &tops.packages, &tops.helpers, &tops.commands}) {
+    if (contains(*roots, nullptr, &Root::module)) return {};
+    for (const Root& root : *roots) add(root.module);
+  }
+  while (!left.empty()) {
+    const python::Module& importer = *left.back();
+    left.pop_back();
+    const File& file = *importer.source;
+    const std::string lines =
+        file.is_skimmed_whole ? file.import_lines : read_import_lines(wheel.tree(), file);
+    for (const python::ImportLine& line : python::split_import_lines(lines)) {
+      const python::Module* found = wheel.modules().look_up(line.module, &importer).deepest;
+      add(found);
+      if (found != nullptr && found->is_package())
+        for (const std::string_view name : line.names()) add(wheel.modules().child(*found, name));
+    }
+  }
+  return named;
 }
 
-bool imports_absent(python::Code& code, const File& file) {
-  const std::string lines = read_import_lines(code.tree(), file);
-  return std::ranges::any_of(python::split_import_lines(lines), [&](const python::ImportLine& line) {
-    return names_absent(code, line, code.modules().module_of(file));
-  });
-}
+class SuspectFinder {
+ public:
+  explicit SuspectFinder(python::Code& wheel) : wheel_(wheel) {}
+
+  // A line that the skim has kept may stand in a string.
+  bool is_suspect(const python::Module& module) {
+    const File& file = *module.source;
+    if (file.seems_malformed) return true;
+    const auto is_doubtful = [&](const python::ImportLine& line) { return may_name_absent(line, module); };
+    return (!file.is_skimmed_whole ||
+            std::ranges::any_of(python::split_import_lines(file.import_lines), is_doubtful)) &&
+           imports_absent(file);
+  }
+
+  bool imports_absent(const File& file) {
+    const std::string lines = read_import_lines(wheel_.tree(), file);
+    const python::Module* importer = wheel_.modules().module_of(file);
+    return std::ranges::any_of(python::split_import_lines(lines), [&](const python::ImportLine& line) {
+      const Fault fault = fault_of(line, importer);
+      return fault == Fault::own ||
+             (fault == Fault::standard && (importer == nullptr || may_be_reached(*importer)));
+    });
+  }
+
+ private:
+  enum class Fault : std::uint8_t { none, standard, own };
+
+  Fault fault_of(const python::ImportLine& line, const python::Module* importer) {
+    const auto [package, absent] =
+        wheel_.modules().look_up(line.module, line.module.starts_with('.') ? importer : nullptr);
+    if (package == nullptr)
+      return line.is_outermost && lacks_standard(wheel_.standard_modules(), line) ? Fault::standard
+                                                                                  : Fault::none;
+    const auto is_absent = [&](std::string_view name) {
+      return wheel_.modules().child(*package, name) == nullptr &&
+             wheel_.namespaces().presence_of(*package, name, {importer, 0, line.module == ".", true}) ==
+                 python::Namespaces::Presence::absent;
+    };
+    const bool lacks = !absent.empty()
+                           ? wheel_.namespaces().is_closed(*package)
+                           : package->is_package() && std::ranges::any_of(line.names(), is_absent);
+    return lacks ? Fault::own : Fault::none;
+  }
+
+  bool may_name_absent(const python::ImportLine& line, const python::Module& importer) {
+    // What a package takes from itself depends on the line, and most often stands in its docstring.
+    if (importer.is_package() && line.module == importer.name)
+      return std::ranges::any_of(line.names(), [&](std::string_view name) {
+        return wheel_.modules().child(importer, name) == nullptr;
+      });
+    const bool is_same_anywhere = !line.module.starts_with('.');
+    if (is_same_anywhere && sound_lines_.contains(line.text)) return false;
+    const Fault fault = fault_of(line, &importer);
+    if (is_same_anywhere && fault == Fault::none) sound_lines_.insert(line.text);
+    return fault == Fault::own || (fault == Fault::standard && may_be_reached(importer));
+  }
+
+  // What Python lacks is no fault in a module that nothing imports, such as a test.
+  bool may_be_reached(const python::Module& module) {
+    if (!named_) named_ = named_from_the_top(wheel_);
+    return named_->empty() || named_->contains(&module);
+  }
+
+  python::Code& wheel_;
+  std::unordered_set<std::string_view> sound_lines_{4 *
+                                                    wheel_.tree().files.size()};  // many files have the same
+  std::optional<ModuleSet> named_;
+};
 
 Requests replay_alone(python::Code& code, const File& source, const ModuleSet& followed, size_t& steps_left) {
   Requests requests;
@@ -104,26 +183,11 @@ std::vector<const python::Module*> callers_of(python::Code& code, const python::
 
 std::vector<const python::Module*> find_suspects(python::Code& wheel) {
   std::vector<const python::Module*> suspects;
-  std::unordered_set<std::string_view> sound_lines;  // many files have the same
-  sound_lines.reserve(4 * wheel.tree().files.size());
+  SuspectFinder finder(wheel);
   for (const File& file : wheel.tree().files) {
     if (file.is_skimmed_whole && file.import_lines.empty() && !file.seems_malformed) continue;
     const python::Module* module = wheel.modules().module_of(file);
-    if (module != nullptr && file.seems_malformed) suspects.push_back(module);
-    if (file.seems_malformed) continue;
-    const auto is_doubtful = [&](const python::ImportLine& line) {
-      // What a package imports from itself depends on the line.
-      const bool is_same_anywhere = !line.module.starts_with('.') && !module->is_package();
-      if (is_same_anywhere && sound_lines.contains(line.text)) return false;
-      if (names_absent(wheel, line, module)) return true;
-      if (is_same_anywhere) sound_lines.insert(line.text);
-      return false;
-    };
-    if (module != nullptr &&
-        (!file.is_skimmed_whole ||
-         std::ranges::any_of(python::split_import_lines(file.import_lines), is_doubtful)) &&
-        imports_absent(wheel, file))
-      suspects.push_back(module);
+    if (module != nullptr && finder.is_suspect(*module)) suspects.push_back(module);
   }
   return suspects;
 }
@@ -165,7 +229,7 @@ bool may_reach_absence(python::Code& wheel, std::vector<const python::Module*> s
   }
   // Scripts and .pth files are no modules, so the search does not come to them.
   const auto may_fail = [&](const File& script) {
-    return (!broken.empty() || imports_absent(wheel, script)) && fails(script);
+    return (!broken.empty() || SuspectFinder(wheel).imports_absent(script)) && fails(script);
   };
   return std::ranges::any_of(
              commands, [&](const Root& root) { return root.script != nullptr && may_fail(*root.script); }) ||

@@ -93,6 +93,7 @@ Value Evaluator::call_with(const Expression& call, Arguments& arguments) {
   use_object(first, call.line, is_method ? "AttributeError" : "TypeError");
   if (is_method) use_attribute(first, function);
   if (first.text == "os" && function.text == "getenv") ++defaults_read_;
+  if (is_method && function.text.starts_with("write_")) note_file_written(first, call.line);
   if (is_method && note_in_handler(function, first, arguments)) return {};
   const bool is_of_standard_library = first.is(Kind::outside) && StandardLibrary::has_module(first.text);
   if (is_of_standard_library || first.is(Kind::text) || first.text == "str" || first.text == "__import__")
@@ -155,6 +156,9 @@ Value Evaluator::call_outside(const std::string& name, const Arguments& argument
     return outcome_of({.kind = Step::Kind::find_library, .at = at(line), .name = first.text},
                       Value::named(std::string(found_library)), {Kind::none});
   note_call(name);
+  if (const Value* mode = last == "open" ? arguments.find(1, "mode") : nullptr;
+      mode != nullptr && mode->text.find_first_of("wxa") != std::string::npos)
+    note_file_written(first, line);
   if (name == "os.add_dll_directory" && workspace_.library.is_off_windows() &&
       !workspace_.has_own_folder_adder)
     emit({.kind = Step::Kind::add_folder,

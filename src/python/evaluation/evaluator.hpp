@@ -215,6 +215,7 @@ class Evaluator {
                  int line);
   void ask_module_for(const Module& module, std::string_view name, Errors errors, int line);
   void note_setting(const Value& receiver, std::string_view name, int line);
+  void note_file_written(const Value& path, int line);
   void note_modules_passed(const Expression& call, const Arguments& arguments);
 
   bool is_in_generator() const { return frame_.function != nullptr && frame_.function->text.yields; }

@@ -163,6 +163,12 @@ Evaluator::Flow Evaluator::run_try(Block body, Block clauses, int line) {
   Flow last;
   Step step{.kind = Step::Kind::finally, .body = steps_of([&] { flow = attempt(); })};
   step.otherwise = steps_of([&] { last = run(cleanup); });
+  // To leave the clause by `return`, `break` or `continue` drops the exception.
+  if (last.exit != Flow::goes_on && last.exit != Flow::raises && can_fail(step.body))
+    step.body = {{.kind = Step::Kind::try_,
+                  .at = attempt_at(cleanup[0].line),
+                  .body = std::move(step.body),
+                  .otherwise = {{.kind = Step::Kind::handler, .errors = ~Errors{0}}}}};
   if (step.otherwise.empty())
     std::ranges::move(step.body, std::back_inserter(*out_));
   else

@@ -1,6 +1,7 @@
 // The names that code takes from a module, as in `from m import n` and `m.n`, and those that it gives to one.
 #include "python/evaluation/evaluator.hpp"
 #include "python/names/tricks.hpp"
+#include "wheelaudit/base/io/files.hpp"
 
 namespace wheelaudit::python {
 
@@ -161,12 +162,27 @@ void Evaluator::note_setting(const Value& receiver, std::string_view name, int l
   }
 }
 
+// Some packages write a module on their first import.
+void Evaluator::note_file_written(const Value& path, int line) {
+  const Module* own = frame_.scope->module;
+  if (own == nullptr || !path.is_exact_text() || !path.text.ends_with(".py")) return;
+  const std::string stem = normal_path(path.text.substr(0, path.text.rfind('.')));
+  if (stem.size() > own->root.size() && is_within(stem, own->root))
+    emit({.kind = Step::Kind::hook_imports,
+          .at = at(line),
+          .name = replace_all(stem.substr(own->root.size() + 1), "/", ".")});
+}
+
 // A function that is handed a module of the same distribution, or of Python's, may fill it.
 void Evaluator::note_modules_passed(const Expression& call, const Arguments& arguments) {
   const std::string_view function = call.parts[0].text;
   const Values& given = arguments.positional;
   if (function == "setattr" && given.size() > 1)
     return note_setting(given[0], given[1].is_exact_text() ? given[1].text : "*", call.line);
+  if (const std::vector<Expression>& list = call.parts[0].parts;
+      contains(std::array{"append", "extend", "insert"}, function) && !list.empty() &&
+      list[0].kind == Expression::Kind::attribute && list[0].text == "__path__")
+    note_setting(evaluate(list[0].parts[0]), "__path__", call.line);
   for (const Value& argument : given)
     if ((argument.is_imported ||
          (argument.is(Kind::module) && argument.module->owner() == frame_.scope->file->package)) &&

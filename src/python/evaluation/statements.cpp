@@ -162,7 +162,8 @@ void Evaluator::note_change_of(const Value& receiver, const Expression& target) 
                               : is_attribute                         ? ""
                                                                      : receiver.text;
   if (changed == "sys.path") emit({Step::Kind::change_path, at(target.line)});
-  if (changed == "sys.meta_path" || changed == "sys.modules") {
+  if (changed == "sys.meta_path" || changed == "sys.modules" ||
+      (is_attribute && target.text == "__import__")) {
     const Value key = is_attribute ? Value() : evaluate(target.parts[1]);
     emit({.kind = Step::Kind::hook_imports,
           .at = at(target.line),

@@ -40,6 +40,10 @@ const Tricks& NameStore::tricks_of(const File& source) {
   });
 }
 
+bool NameStore::hook_quotes(const File& file, std::string_view name) {
+  return tricks_of(file).quoted_words.contains(name);
+}
+
 struct Namespaces::StarSearch {
   std::string_view name;
   bool may_read_extensions = false;

@@ -42,6 +42,7 @@ class TrickReader {
     }
     if (out_.has_reaching_method && out_.sets_any_attribute) out_.makes_any_name = true;
     if (imports_by_name_ && out_.sets_any_attribute) out_.has_reaching_function = true;
+    out_.writes_past_its_caller = writes_into_frame_ && climbs_frames_;
     out_.has_only_old_finder = has_old_finder_ && !has_new_finder_;
     if (hooks_imports_)
       for (const std::string_view word : quoted_words_) out_.quoted_words.emplace(word);
@@ -160,7 +161,7 @@ class TrickReader {
         is_any_of(word, {"global_enum", "_convert_", "export_to"}))
       out_.makes_any_name = true;
     if (word.is("modules") && is_attribute && mentions(token(-2).text, "sys")) read_use_of_sys_modules();
-    if (is_any_of(word, {"f_globals", "f_locals", "__globals__", "getmodule"})) note_reaching(true);
+    read_use_of_frames(word);
     if (is_any_of(word, {"import_module", "__import__"})) {
       imports_by_name_ = true;
       if (token(2).is("__name__") && is_any_of(token(3), {")", ","})) out_.makes_any_name = true;
@@ -171,7 +172,7 @@ class TrickReader {
       read_passing_of_name();
     if (word.is("declare_namespace") || (word.is("__path__") && is_changed())) out_.changes_path = true;
     if (word.is("__all__") && is_in_function && is_changed()) out_.changes_exports = true;
-    hooks_imports_ = hooks_imports_ || word.is("meta_path") || word.is("modules");
+    hooks_imports_ = hooks_imports_ || is_any_of(word, {"meta_path", "modules", "__import__"});
     has_old_finder_ = has_old_finder_ || (word.is("find_module") && token(-1).is("def"));
     has_new_finder_ = has_new_finder_ || word.is("find_spec");
   }
@@ -200,6 +201,14 @@ class TrickReader {
       note_filling(token(last - 2).text);
     else if (token(last + 1).is("="))
       out_.set_attributes.emplace(token(last).text);
+  }
+
+  void read_use_of_frames(const Token& word) {
+    if (is_any_of(word, {"f_globals", "f_locals", "__globals__", "getmodule"})) note_reaching(true);
+    if (word.is("f_globals") && (is_changed() || token(1).text.empty())) writes_into_frame_ = true;
+    if ((word.is("_getframe") && !is_any_of(token(2), {")", "0", "1"})) ||
+        (word.is("f_back") && token(2).is("f_back")) || (word.is("stack") && token(-2).is("inspect")))
+      climbs_frames_ = true;
   }
 
   void read_setattr() {
@@ -284,6 +293,8 @@ class TrickReader {
   size_t at_ = 0;
   bool is_after_decorator_ = false;
   bool imports_by_name_ = false;
+  bool writes_into_frame_ = false;
+  bool climbs_frames_ = false;
   bool hooks_imports_ = false;
   bool has_old_finder_ = false;
   bool has_new_finder_ = false;

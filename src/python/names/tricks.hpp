@@ -25,16 +25,17 @@ struct Tricks {
   bool makes_any_name = false;
   Words made_names;  // by `global`, or by keys of `globals()` that are known
   bool changes_path = false;
-  bool changes_exports = false;  // a function mentions `__all__`
+  bool changes_exports = false;  // a function adds to `__all__`
   Words changed_tables;          // the lists and dictionaries that a function adds to
   std::set<Call> calls;
 
   // In other modules.
   bool has_reaching_function = false;  // which gets at its caller's names, or at a module by its name
   bool has_reaching_method = false;
-  bool fills_modules_by_name = false;  // as a metaclass may that of its class
-  Words bases;                         // of its classes, with their metaclasses
-  Words decorated;                     // its outermost functions and classes that are
+  bool writes_past_its_caller = false;  // into the names of a frame that is further up
+  bool fills_modules_by_name = false;   // as a metaclass may that of its class
+  Words bases;                          // of its classes, with their metaclasses
+  Words decorated;                      // its outermost functions and classes that are
   Words classes;
   Words reaching_classes;  // whose constructor does
   bool sets_any_attribute = false;

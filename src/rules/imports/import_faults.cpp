@@ -1,7 +1,7 @@
 #include "rules/imports/import_faults.hpp"
 
 #include "wheelaudit/analysis/imports/promised_pythons.hpp"
-#include "wheelaudit/packaging/requires_python.hpp"
+#include "wheelaudit/python/releases.hpp"
 
 namespace wheelaudit::rules {
 
@@ -23,15 +23,8 @@ Minors vouched_minors(const Package& wheel) {
         minor && *minor < far_ahead)
       classified |= Minors{1} << *minor;
   Minors admitted = 0;
-  for (std::uint32_t minor = 0; minor <= far_ahead; ++minor) {
-    const auto takes = [&](const PythonTag& tag) {
-      return tag.implementation == "py" || tag.is_stable_abi() ? tag.version <= Version{3, minor}
-                                                               : tag.version == Version{3, minor};
-    };
-    if (packaging::admits_python(fields.get("Requires-Python"), {3, minor}) &&
-        std::ranges::any_of(wheel.name.python_tags(), takes))
-      admitted |= Minors{1} << minor;
-  }
+  for (const python::PythonInstallation& python : python::cpythons_served_by(wheel, 0, far_ahead))
+    admitted |= Minors{1} << python.version[1];
   const Minors start = (admitted & 1) == 0 ? admitted : classified;
   if (start == 0) return 0;
   const auto first = static_cast<std::uint32_t>(std::countr_zero(start));
@@ -132,7 +125,7 @@ std::string pythons_with(const FaultContext& context, const ImportFault& fault) 
 
 std::string advice_on_pythons(Minors having) {
   const int first = std::countr_zero(having);
-  if (having == 0) return "use what Python has in its place";
+  if (having == 0) return "no Python from 3.8 on has it, so correct the name or use what replaces it";
   if (having == python::known_minors()) return "import it only where it is needed, or under a `try`";
   return std::bit_width(having) == std::bit_width(python::known_minors())
              ? fmt::format(
@@ -157,7 +150,7 @@ Quote python_error_of(const ImportFault& fault) {
               ? fmt::format("cannot import name '{}'", fault.name.substr(dot + 1))
               : fmt::format("module '{}' has no attribute '{}'", fault.name.substr(0, dot),
                             fault.name.substr(dot + 1)),
-          !fault.may_come_later};
+          !fault.may_be_hidden};
 }
 
 void check_imports(const InputContext& input, const PlatformContext* context, Findings& out) {

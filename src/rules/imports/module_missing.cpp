@@ -73,7 +73,7 @@ void check_asked_modules(const PlatformContext& context, Findings& out) {
                    .breaks = {root.name},
                    .stops = {root.name}});
   }
-  for (const auto& [step, breakage, may_be_made, may_come_later, alternatives] : context.reach.absences()) {
+  for (const auto& [step, breakage, may_be_made, may_be_hidden, alternatives] : context.reach.absences()) {
     const File& script = *step->at.file;
     if (script.origin != File::Origin::machine || !step->lacks(python::Step::Lack::project) ||
         breakage.stops.empty() || may_be_made || !is_absent(step->name, parent_of(script.path)))

@@ -176,7 +176,7 @@ class RequirementCheck {
     return {failing.is_taken_from_namespace ? fmt::format("cannot import name '{}' from '{}'",
                                                           module.substr(dot + 1), module.substr(0, dot))
                                             : fmt::format("No module named '{}'", module),
-            !failing.may_come_later};
+            !failing.may_be_hidden};
   }
 
   Cause cause_of(const Unmet& unmet) const {

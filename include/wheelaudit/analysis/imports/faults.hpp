@@ -23,7 +23,7 @@ struct ImportFault {
   Breakage breakage;
   bool is_reached = false;         // from a top-level import or a command
   bool may_be_made = false;        // by code that hooks into imports
-  bool may_come_later = false;     // than another fault
+  bool may_be_hidden = false;      // by an earlier fault, or by the error of a handler
   bool is_told_by_code = false;    // so Python's words are not known
   bool is_for_old_finder = false;  // of a module that is no package
   python::Minors minors = 0;       // that have it, if several were tried

@@ -19,9 +19,11 @@ class Makers {
   // Whether a finder that a `.pth` file installs names the top-level module.
   bool serve_at_start_up(python::Code& code, std::string_view name) const {
     return std::ranges::any_of(hooks_at_start_up_,
-                               [&](const File* hook) { return code.hook_quotes(*hook, name); });
+                               [&](const File* hook) { return code.name_store().hook_quotes(*hook, name); });
   }
   bool have_set(std::string_view name) const { return names_.contains(name); }
+  // Whether a flag or a function of the file's package that it names has been set from outside.
+  bool may_have_patched(python::Code& code, const File& file) const;
 
  private:
   Answer have_made_submodule(python::Code& code, const python::Step& absent) const;

@@ -21,8 +21,8 @@ struct Requests final : ReplayObserver {
   struct Absent {
     const python::Step* step;
     Breakage breakage;
-    bool may_be_made = false;     // by code that hooks into imports
-    bool may_come_later = false;  // some root comes to another fault first, or a handler rewords it
+    bool may_be_made = false;    // by code that hooks into imports
+    bool may_be_hidden = false;  // some root comes to another fault first, or a handler rewords it
     std::vector<const python::Step*> alternatives;  // which are absent too
   };
 
