@@ -95,6 +95,9 @@ def weights(audit):
         ("import tomllib", "module-missing", "3.9 and 3.10"),
         ("import sys\nif sys.version_info >= (3, 10): import tomllib", "module-missing", "3.10"),
         ("import cgi", "module-missing", "3.13 to 3.15"),
+        ("import sys\nif sys.version_info[1] == 12: from . import _gone", "module-missing", "3.12"),
+        ("import sys\nif sys.version_info.minor > 13: from . import _gone", "module-missing", "3.14 and 3.15"),
+        ("import sys\nif sys.version_info[:2] in [(3, 11)]: from json import gone", "name-missing", "3.11"),
         ("import datetime\ndatetime.UTC", "name-missing", "3.9 and 3.10"),
         ("type Row = list[int]", "python-syntax", "3.9 to 3.11"),
     ],
@@ -107,6 +110,24 @@ def test_a_lone_wheel_is_held_to_each_python(tmp_path, code, rule, pythons):
     for options in [[], ["--upload"]]:
         audit = check(wheel, *options)
         assert (weights(audit), audit.finding(rule)["details"]["pythons"]) == ([("error", rule)], pythons)
+
+
+OLD_FINDER = (
+    b"import sys\n__path__ = []\nclass Finder:\n    def find_module(self, *rest): pass\n"
+    b"sys.meta_path.append(Finder())"
+)
+
+
+@pytest.mark.parametrize(
+    ("code", "more", "pythons"),
+    [
+        ("import demo.six.moves", {"demo/six.py": OLD_FINDER}, "3.12 to 3.15"),
+        ("", {"demo.start": b"demo.gone:run"}, "3.15"),
+    ],
+)
+def test_a_later_python_is_tried_if_it_imports_in_another_way(tmp_path, code, more, pythons):
+    audit = check(lone_wheel(tmp_path, code, ">=3.9,<3.16", more=more))
+    assert audit.finding("module-missing")["details"]["pythons"] == pythons
 
 
 @pytest.mark.parametrize(

@@ -30,12 +30,17 @@ Version first_admitted_release(std::string_view specifier, const Version& python
   constexpr std::uint32_t most_releases = 50;  // no series has had 30
   const std::vector<VersionClause> clauses = clauses_of(specifier);
   const std::uint32_t end = python.size() > 2 ? python[2] + 1 : most_releases;
-  for (std::uint32_t patch = python[2]; patch < end; ++patch) {
-    const Version release{python[0], python[1], patch};
-    if (std::ranges::all_of(
-            clauses, [text = release.text()](const VersionClause& clause) { return clause.admits(text); }))
-      return release;
-  }
+  const auto release = [&](std::uint32_t patch) { return Version{python[0], python[1], patch}; };
+  const ProjectVersion first = *ProjectVersion::parse(release(python[2]).text());
+  const ProjectVersion last = *ProjectVersion::parse(release(end - 1).text());
+  if (std::ranges::any_of(
+          clauses, [&](const VersionClause& each) { return each.is_below(first) || each.is_above(last); }))
+    return {};
+  for (std::uint32_t patch = python[2]; patch < end; ++patch)
+    if (std::ranges::all_of(clauses, [text = release(patch).text()](const VersionClause& clause) {
+          return clause.admits(text);
+        }))
+      return release(patch);
   return {};
 }
 

@@ -51,10 +51,12 @@ Namespaces& Code::namespaces() { return workspace_of(nullptr).namespaces; }
 
 StandardModules& Code::standard_modules() { return workspace_of(nullptr).standard_modules; }
 
-bool Code::depends_on_release() const {
-  return std::ranges::any_of(workspaces_ | std::views::values, [](const auto& workspace) {
-    return !workspace->standard_modules.lacking().empty() || workspace->library.has_told_version();
-  });
+std::set<Minors> Code::divisions() const {
+  std::set<Minors> all;
+  for (const auto& workspace : workspaces_ | std::views::values) all.merge(workspace->divisions());
+  if (std::ranges::any_of(tree_.files, [](const File& file) { return file.path.ends_with(".start"); }))
+    all.insert(minors_from(first_with_start_files[1]));
+  return all;
 }
 
 std::vector<const File*> Code::start_up_files() const {

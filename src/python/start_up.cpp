@@ -6,8 +6,6 @@ namespace wheelaudit::python {
 
 namespace {
 
-const Version first_with_start_files{3, 15};
-
 std::string call_of_entry_point(std::string_view line) {
   if (line.starts_with('#') || !mentions(line, ":")) return "";
   return fmt::format("import {0}; {0}.{1}()", before(line, ":"), line.substr(line.find(':') + 1));

@@ -8,6 +8,8 @@
 
 namespace wheelaudit::python {
 
+inline const Version first_with_start_files{3, 15};
+
 // The version of Python may be empty.
 bool is_read_at_start_up(const Tree& tree, const File& file, const Version& python);
 inline bool is_start_up_file(const File& file) {

@@ -40,8 +40,8 @@ class Code {
   NameStore& name_store();
   Namespaces& namespaces();
   StandardModules& standard_modules();
-  // Whether another release of Python might have given other steps for what has been read.
-  bool depends_on_release() const;
+  // Sets of Pythons that what has been read may treat otherwise than the rest.
+  std::set<Minors> divisions() const;
   // The files that Python runs as it starts.
   std::vector<const File*> start_up_files() const;
   // Those of one distribution, or those that belong to none. By name, with their packages.

@@ -15,6 +15,7 @@ using Minors = std::uint32_t;
 constexpr Minors minors_between(std::uint32_t first, std::uint32_t last) {
   return first > last || last > 30 ? 0 : (Minors{2} << last) - (Minors{1} << first);
 }
+constexpr Minors minors_from(std::uint32_t first) { return minors_between(first, 30); }
 // Those that the tables know.
 Minors known_minors();
 // "3.10", "3.8 to 3.10" or "3.9 and 3.13 to 3.15".

@@ -40,10 +40,10 @@ SyntaxFaults compile(const Tree& wheel, bool takes_all, Pool* pool) {
   return files;
 }
 
-// Those that lack just the same as the one Python does.
-Minors lacking_the_same(Minors python, const std::set<Minors>& lacking) {
+// Those that lie on the same side of each division as the one Python does.
+Minors treated_alike(Minors python, const std::set<Minors>& divisions) {
   Minors alike = python::known_minors();
-  for (const Minors each : lacking) alike &= (each & python) != 0 ? each : ~each;
+  for (const Minors each : divisions) alike &= (each & python) != 0 ? each : ~each;
   return alike;
 }
 
@@ -91,14 +91,15 @@ void PromisedPythons::add_faults(std::vector<ImportFault>& found, python::Code& 
   const bool walks_all = compiles_all || has_little_python(wheel);
   const SyntaxFaults uncompilable = minors != 0 ? compile(wheel, walks_all, pool) : SyntaxFaults();
   python::Code::Scrutiny scrutiny;
+  std::set<Minors> by_grammar;
   Minors refusing = 0;
   for (const auto& [file, faults] : uncompilable) {
     scrutiny.uncompilable.insert(file);
-    for (const python::SyntaxFault& fault : faults) refusing |= fault.minors;
+    for (const python::SyntaxFault& fault : faults) refusing |= *by_grammar.insert(fault.minors).first;
   }
   const Minors walked = walks_all ? minors : minors & refusing;
   const std::set<Minors>& lacking = skimmed.standard_modules().lacking();
-  const Minors suspected = markers.contains("python_version") ? 0 : minors & ~lacking_the_same(0, lacking);
+  const Minors suspected = markers.contains("python_version") ? 0 : minors & ~treated_alike(0, lacking);
   FaultsByPython by_python(found);
   for (Minors left = walked | suspected; left != 0;) {
     Minors alike = left & -left;
@@ -110,11 +111,11 @@ void PromisedPythons::add_faults(std::vector<ImportFault>& found, python::Code& 
     const auto is_of_requirement = [](const ImportFault& fault) {
       return fault.lack == python::Step::Lack::project;
     };
-    if (walks_all && !code.depends_on_release() && (refusing & minors) == 0 &&
-        std::ranges::all_of(faults, is_of_requirement))
-      alike = left;
+    // Any other fault is confirmed on each Python by itself.
+    if (walks_all && std::ranges::all_of(faults, is_of_requirement))
+      alike = left & treated_alike(alike, code.divisions()) & treated_alike(alike, by_grammar);
     if ((walked & alike) == 0 && std::ranges::none_of(faults, &ImportFault::is_reached))
-      alike = lacking_the_same(alike, lacking) & ~walked;
+      alike = treated_alike(alike, lacking) & ~walked;
     for (ImportFault& fault : faults)
       if (fault.is_reached) by_python.add(std::move(fault), alike);
     left &= ~alike;

@@ -35,8 +35,12 @@ Value Evaluator::evaluate(const Expression& expression) {
     case name:
       return noting_default(
           use_name(look_up(expression.text, expression.line), expression.text, expression.line));
-    case number:
-      return number_in(expression.text);
+    case number: {
+      Value value = number_in(expression.text);
+      const auto whole = static_cast<std::uint32_t>(value.number);
+      workspace_.small_numbers |= minors_between(whole, whole);
+      return value;
+    }
     case string:
       return evaluate_string(expression.text);
     case joined: {

@@ -26,7 +26,7 @@ bool is_compiled_away(std::string_view name, const Module* importer) {
 // kind.
 bool Evaluator::lacks_submodules(const Module& module) {
   if (module.is_package() || !module.builds.empty()) return workspace_.namespaces.is_closed(module);
-  return workspace_.python >= Version{3, 12} && workspace_.namespaces.tricks_of(module).has_only_old_finder;
+  return workspace_.namespaces.tricks_of(module).has_only_old_finder && workspace_.is_python_from(12);
 }
 
 Value Evaluator::import_module(std::string_view name, const Module* importer, int line, std::string taken) {

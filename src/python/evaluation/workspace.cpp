@@ -25,6 +25,21 @@ Workspace::Workspace(NameStore& names, const packaging::MarkerValues& markers, c
       if (entry.is_script()) command_functions.emplace(entry.object());
 }
 
+bool Workspace::is_python_from(std::uint32_t minor) {
+  asked_divisions.insert(minors_from(minor));
+  return python >= Version{3, minor};
+}
+
+std::set<Minors> Workspace::divisions() const {
+  std::set<Minors> all = standard_modules.lacking();
+  all.insert(asked_divisions.begin(), asked_divisions.end());
+  for (Minors left = library.has_told_version() ? small_numbers : 0; left != 0; left &= left - 1) {
+    const auto number = static_cast<std::uint32_t>(std::countr_zero(left));
+    all.insert({minors_from(number), minors_from(number + 1)});
+  }
+  return all;
+}
+
 // A compiler keeps the file's name for tracebacks. mypyc may put the code in a library that the module
 // imports.
 bool Workspace::follows_source(const Module& module) {

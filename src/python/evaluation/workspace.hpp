@@ -48,6 +48,9 @@ struct Workspace {
 
   bool holds(const File& file) const { return file.package == owner || !modules.tree().is_complete(); }
   bool checks_names() const { return scrutiny != nullptr || modules.tree().is_complete(); }
+  // Whether the release of Python is known to be 3.`minor` or later.
+  bool is_python_from(std::uint32_t minor);
+  std::set<Minors> divisions() const;
   bool follows_source(const Module& module);
   const ScriptSteps& steps_of(const File& file, Aim aim);
   // The same for each, with the files parsed on all threads.
@@ -79,6 +82,8 @@ struct Workspace {
   StandardModules standard_modules;
   StandardLibrary library;
   Version python;
+  std::set<Minors> asked_divisions;
+  Minors small_numbers = 0;  // that code has named, and may have compared with the version
   // Code that is read for a fault, as a lone wheel's always is, nearly always has its functions tried too.
   Aim first_aim;
   Heap heap;

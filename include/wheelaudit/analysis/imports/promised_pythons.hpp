@@ -1,5 +1,5 @@
-// A lone wheel is held to each Python that it promises. Its imports are walked once for each, unless nothing
-// that was read depends on the release.
+// A lone wheel is held to each Python that it promises. Its imports are walked once for all those that
+// its code does not tell apart.
 //
 // To parse all that a large package imports takes longer than inflating it. So a plain check does that only
 // for a wheel with little Python, and otherwise goes by the skim (suspects.hpp) and by each top-level
