@@ -399,8 +399,7 @@ def test_a_stack_is_reported_alike_for_any_number_of_threads(house):
 @pytest.mark.release_only
 def test_random_installations_agree_with_cpython(tmp_path):
     tally = compare(range(300), tmp_path)
-    # A known fault: there, a ring of imports fails, and one of its packages works when it is imported again.
-    assert tally.disagreements == ["seed 17: d0 works, not fails", "seed 17: d2 works, not fails"]
+    assert tally.disagreements == []
     kinds = [
         "works",
         "fails",
