@@ -96,7 +96,11 @@ def weights(audit):
         ("import sys\nif sys.version_info >= (3, 10): import tomllib", "module-missing", "3.10"),
         ("import cgi", "module-missing", "3.13 to 3.15"),
         ("import sys\nif sys.version_info[1] == 12: from . import _gone", "module-missing", "3.12"),
-        ("import sys\nif sys.version_info.minor > 13: from . import _gone", "module-missing", "3.14 and 3.15"),
+        (
+            "import sys\nif sys.version_info.minor > 13: from . import _gone",
+            "module-missing",
+            "3.14 and 3.15",
+        ),
         ("import sys\nif sys.version_info[:2] in [(3, 11)]: from json import gone", "name-missing", "3.11"),
         ("import datetime\ndatetime.UTC", "name-missing", "3.9 and 3.10"),
         ("type Row = list[int]", "python-syntax", "3.9 to 3.11"),

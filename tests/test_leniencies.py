@@ -53,13 +53,17 @@ CASES = {
         "other",
     ),
     "a function is replaced": (
-        {"__init__": "from . import core\ncore.{} = print\ncore.refuse()", "core": "def refuse(): raise OSError"},
+        {
+            "__init__": "from . import core\ncore.{} = print\ncore.refuse()",
+            "core": "def refuse(): raise OSError",
+        },
         "refuse",
         "other",
     ),
     "the path of a package is extended from outside": (
         {
-            "__init__": f"from . import a, b\n{{}}.__path__.append(os.path.join({HERE}, 'more'))\nimport app.a.extra",
+            "__init__": f"from . import a, b\n{{}}.__path__.append(os.path.join({HERE}, 'more'))\n"
+            "import app.a.extra",
             "a/__init__": "",
             "b/__init__": "",
             "more/extra": "",
