@@ -7,7 +7,7 @@ import pytest
 
 from support.installations import outcomes
 from support.packages import binaries
-from support.program import check
+from support.program import check, run
 from support.tools import cpython, output, succeeds
 from support.wheels import pure_wheel, unpack, write_wheel
 
@@ -89,6 +89,16 @@ def weights(audit):
     return [(each["severity"], each["rule"]) for each in audit["findings"] if each["rule"] in own]
 
 
+def assert_text_agrees(wheel):
+    """Text hides notes, and so is spared the work of finding them."""
+    audit, text = check(wheel), run("check", wheel)
+    told = [each for each in audit["findings"] if each["severity"] != "note"]
+    assert text.returncode == audit.status
+    assert {line for line in text.stdout.splitlines() if line.startswith(("error[", "warning["))} == {
+        f"{each['severity']}[{each['rule']}]: {each['message']}" for each in told
+    }
+
+
 @pytest.mark.parametrize(
     ("code", "rule", "pythons"),
     [
@@ -114,6 +124,7 @@ def test_a_lone_wheel_is_held_to_each_python(tmp_path, code, rule, pythons):
     for options in [[], ["--upload"]]:
         audit = check(wheel, *options)
         assert (weights(audit), audit.finding(rule)["details"]["pythons"]) == ([("error", rule)], pythons)
+    assert_text_agrees(wheel)
 
 
 OLD_FINDER = (
@@ -157,6 +168,7 @@ def test_only_a_python_that_is_vouched_for_makes_an_error(
     wheel = lone_wheel(tmp_path, code, requires_python, *classified)
     for options, severity in [([], plain), (["--upload"], upload)]:
         assert [each for each, _ in weights(check(wheel, *options))] == [severity] * bool(severity)
+    assert_text_agrees(wheel)
 
 
 @pytest.mark.parametrize(("version", "status"), [("3.11", 0), ("3.12", 1)])
@@ -207,6 +219,14 @@ def test_a_large_wheel_is_skimmed_unless_it_is_to_be_uploaded(tmp_path, api, rul
     assert really_imports(10, unpack(wheel, tmp_path / "site"), "demo") == {"demo": False}
     assert weights(check(wheel)) == [("error", rule)] * is_skimmed
     assert weights(check(wheel, "--upload")) == [("error", rule)]
+    assert_text_agrees(wheel)
+
+
+@pytest.mark.parametrize(("code", "severity"), [("from . import api", "error"), ("", "note")])
+def test_an_absent_module_of_a_large_wheel_counts_if_it_is_reached(tmp_path, code, severity):
+    wheel = lone_wheel(tmp_path, code, ">=3.10", more=BULK | {"demo/api.py": b"from ._gone import x"})
+    assert weights(check(wheel)) == [(severity, "module-missing")]
+    assert_text_agrees(wheel)
 
 
 def test_the_top_of_a_large_package_is_always_compiled(tmp_path):

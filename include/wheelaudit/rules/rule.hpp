@@ -21,7 +21,7 @@ struct RuleSettings {
   python::PythonInstallation python;  // of --python-version, if no target, --plat or stack takes it
   bool has_targets = false;
   bool blames_all = false;
-  bool shows_notes = true;  // if not, a rule may leave out the evidence of one
+  bool shows_notes = true;  // if not, a rule may leave one out, or its evidence
   pypi::DescriptionRenderer* renderer = nullptr;
 };
 

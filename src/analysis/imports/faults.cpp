@@ -1,7 +1,6 @@
 #include "wheelaudit/analysis/imports/faults.hpp"
 
 #include "wheelaudit/analysis/imports/requests.hpp"
-#include "wheelaudit/analysis/imports/suspects.hpp"
 #include "wheelaudit/analysis/imports/walk.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/packaging/entry_points.hpp"
@@ -156,16 +155,19 @@ void walk_lone_wheel(python::Code& wheel, DlopenModel* dlopen_model, ImportFault
 
 }  // namespace
 
-std::vector<ImportFault> find_suspected_faults(python::Code& wheel, DlopenModel* dlopen_model) {
+std::vector<ImportFault> find_suspected_faults(python::Code& wheel, DlopenModel* dlopen_model,
+                                               Extent extent) {
   ImportFaultFinder finder(wheel);
   finder.add_entry_points();
   TopRoots commands;
   add_commands(wheel, commands);
-  const std::vector<const python::Module*> suspects = find_suspects(wheel);
+  const auto [named, others] = find_suspects(wheel, extent);
   // A handler may import an absent module once a binary has failed.
-  if ((dlopen_model != nullptr && !suspects.empty()) || may_reach_absence(wheel, suspects, commands.commands))
+  if ((dlopen_model != nullptr && !named.empty()) || may_reach_absence(wheel, named, commands.commands))
     walk_lone_wheel(wheel, dlopen_model, finder);
-  for (const python::Module* module : suspects) finder.add_unreached(*module);
+  if (extent == Extent::all)
+    for (const auto* suspects : {&named, &others})
+      for (const python::Module* module : *suspects) finder.add_unreached(*module);
   return finder.take();
 }
 

@@ -106,8 +106,9 @@ void PromisedPythons::add_faults(std::vector<ImportFault>& found, python::Code& 
     packaging::MarkerValues there = markers;
     there["python_version"] = fmt::format("3.{}", std::countr_zero(left));
     python::Code code(wheel, there, pool, (walked & alike) != 0 ? &scrutiny : nullptr);
-    std::vector<ImportFault> faults = (walked & alike) != 0 ? find_reached_faults(code, dlopen_model)
-                                                            : find_suspected_faults(code, dlopen_model);
+    std::vector<ImportFault> faults = (walked & alike) != 0
+                                          ? find_reached_faults(code, dlopen_model)
+                                          : find_suspected_faults(code, dlopen_model, Extent::reached);
     const auto is_of_requirement = [](const ImportFault& fault) {
       return fault.lack == python::Step::Lack::project;
     };

@@ -222,7 +222,7 @@ Loads Reachability::global_loads() const {
 
 std::vector<ImportFault> Reachability::import_faults() const {
   if (tree_.is_complete()) return reached_import_faults(code_, requests_.absent);
-  return find_suspected_faults(code_, model_for_replays());
+  return find_suspected_faults(code_, model_for_replays(), Extent::all);
 }
 
 }  // namespace wheelaudit::analysis

@@ -62,15 +62,21 @@ class SuspectFinder {
   explicit SuspectFinder(python::Code& wheel) : wheel_(wheel) {}
 
   // A line that the skim has kept may stand in a string.
-  bool is_suspect(const python::Module& module) {
+  bool is_suspect(const python::Module& module, Extent extent) {
     const File& file = *module.source;
-    if (file.seems_malformed) return true;
     const auto is_doubtful = [&](const python::ImportLine& line) { return may_name_absent(line, module); };
-    return (!file.is_skimmed_whole ||
+    return (file.seems_malformed || !file.is_skimmed_whole ||
             std::ranges::any_of(python::split_import_lines(file.import_lines), is_doubtful)) &&
-           imports_absent(file);
+           (extent == Extent::all || may_be_reached(module)) &&
+           (file.seems_malformed || imports_absent(file));
   }
 
+  bool may_be_reached(const python::Module& module) {
+    if (!named_) named_ = named_from_the_top(wheel_);
+    return named_->empty() || named_->contains(&module);
+  }
+
+  // What Python lacks is no fault in a module that nothing imports, such as a test.
   bool imports_absent(const File& file) {
     const std::string lines = read_import_lines(wheel_.tree(), file);
     const python::Module* importer = wheel_.modules().module_of(file);
@@ -112,12 +118,6 @@ class SuspectFinder {
     const Fault fault = fault_of(line, &importer);
     if (is_same_anywhere && fault == Fault::none) sound_lines_.insert(line.text);
     return fault == Fault::own || (fault == Fault::standard && may_be_reached(importer));
-  }
-
-  // What Python lacks is no fault in a module that nothing imports, such as a test.
-  bool may_be_reached(const python::Module& module) {
-    if (!named_) named_ = named_from_the_top(wheel_);
-    return named_->empty() || named_->contains(&module);
   }
 
   python::Code& wheel_;
@@ -181,13 +181,14 @@ std::vector<const python::Module*> callers_of(python::Code& code, const python::
 
 }  // namespace
 
-std::vector<const python::Module*> find_suspects(python::Code& wheel) {
-  std::vector<const python::Module*> suspects;
+Suspects find_suspects(python::Code& wheel, Extent extent) {
+  Suspects suspects;
   SuspectFinder finder(wheel);
   for (const File& file : wheel.tree().files) {
     if (file.is_skimmed_whole && file.import_lines.empty() && !file.seems_malformed) continue;
     const python::Module* module = wheel.modules().module_of(file);
-    if (module != nullptr && finder.is_suspect(*module)) suspects.push_back(module);
+    if (module != nullptr && finder.is_suspect(*module, extent))
+      (finder.may_be_reached(*module) ? suspects.named : suspects.others).push_back(module);
   }
   return suspects;
 }

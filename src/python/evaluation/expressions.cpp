@@ -240,6 +240,7 @@ Value Evaluator::evaluate_sequence(const Expression& expression) {
 }
 
 Value Evaluator::evaluate_comprehension(const Expression& expression) {
+  int doubts_left = 32;  // a longer list that is sifted by what is not known is a table of data
   const std::vector<Expression>& parts = expression.parts;
   const Value over = evaluate_items(parts[2]);
   Scope* outer = std::exchange(frame_.scope, &new_scope(frame_.scope));
@@ -257,6 +258,7 @@ Value Evaluator::evaluate_comprehension(const Expression& expression) {
       if (truth.is(Kind::number) && truth.number == 0) break;
     }
     is_exact = is_exact && kept.is(Kind::number);
+    if (parts.size() > 3 && !kept.is(Kind::number) && --doubts_left < 0) break;
     const bool is_nested = parts[0].kind == Expression::Kind::starred;
     const auto add_item = [&] {
       const Value item = evaluate(is_nested ? parts[0].parts[0] : parts[0]);

@@ -32,6 +32,12 @@ Minors vouched_minors(const Package& wheel) {
   return admitted & python::minors_between(first, static_cast<std::uint32_t>(std::bit_width(end)) - 1);
 }
 
+// A fault that these Pythons do not have is at most a note.
+Minors deciding_minors(const Package& wheel, Minors served) {
+  const Minors vouched = served & vouched_minors(wheel);
+  return vouched != 0 ? vouched : served & -served;
+}
+
 // A fault on every Python that was tried may yet spare an older one.
 bool is_beyond_the_promise(const FaultContext& context, const ImportFault& fault) {
   if (fault.minors == 0 || context.markers.contains("python_version")) return false;
@@ -92,6 +98,12 @@ void report(const FaultContext& context, const ImportFault& fault, Findings& out
       fault.lack != python::Step::Lack::syntax && fault.lack != python::Step::Lack::consent;
   fault.breakage.apply_to(*finding, names_a_module ? Strings{fault.name} : Strings());
   out.push_back(std::move(*finding));
+}
+
+Findings findings_of(const FaultContext& context, const std::vector<ImportFault>& faults) {
+  Findings findings;
+  for (const ImportFault& fault : faults) report(context, fault, findings);
+  return findings;
 }
 
 }  // namespace
@@ -157,18 +169,29 @@ void check_imports(const InputContext& input, const PlatformContext* context, Fi
   const Tree& tree = input.tree;
   FaultContext there{input, context,
                      analysis::markers_for(tree, context != nullptr ? &context->platform : nullptr)};
+  const bool wants_all = context != nullptr || input.settings.shows_notes || input.settings.upload;
   python::Code code(tree, there.markers);
-  std::vector<ImportFault> faults =
-      context != nullptr ? context->reach.import_faults() : analysis::find_suspected_faults(code, nullptr);
-  if (!tree.is_complete()) {
-    analysis::PromisedPythons promised(tree, there.markers);
-    if (context != nullptr) promised.dlopen_model = context->reach.model_for_replays();
-    there.tried = promised.minors;
+  const std::vector<ImportFault> faults =
+      context != nullptr ? context->reach.import_faults()
+                         : analysis::find_suspected_faults(
+                               code, nullptr, wants_all ? analysis::Extent::all : analysis::Extent::reached);
+  if (tree.is_complete()) return append(out, findings_of(there, faults));
+
+  analysis::PromisedPythons promised(tree, there.markers);
+  if (context != nullptr) promised.dlopen_model = context->reach.model_for_replays();
+  const auto findings_on = [&](Minors minors) {
+    std::vector<ImportFault> all = faults;
+    there.tried = promised.minors = minors;
     // The rules of the input run as a task that may not wait for others.
-    promised.add_faults(faults, context != nullptr ? context->reach.evidence().code() : code,
+    promised.add_faults(all, context != nullptr ? context->reach.evidence().code() : code,
                         input.settings.upload, context != nullptr ? input.installation.pool() : nullptr);
-  }
-  for (const ImportFault& fault : faults) report(there, fault, out);
+    return findings_of(there, all);
+  };
+  const Minors served = promised.minors;
+  const Minors deciding = wants_all ? served : deciding_minors(*tree.wheel(), served);
+  const auto is_note = [](const Finding& finding) { return finding.severity == Severity::note; };
+  if (deciding == served || !std::ranges::all_of(findings_on(deciding), is_note))
+    append(out, findings_on(served));
 }
 
 }  // namespace wheelaudit::rules

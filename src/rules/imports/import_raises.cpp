@@ -19,16 +19,15 @@ std::optional<Finding> describe_raise(const FaultContext& context, const analysi
                  .rule = import_raises.id};
 }
 
-extern const Rule import_raises{.id = "import-raises",
-                                .summary = "a module of an installation gives up by itself as it is imported",
-                                .severity = "error if it stops what you came for, else note",
-                                .explanation =
-                                    "The import is sure to come to a `raise` that nothing catches, as after "
-                                    "a test of Python's version or of the "
-                                    "platform. Some modules are there only to say that they have moved. So "
-                                    "it is an error only if it stops what "
-                                    "--import names, or else the main package of a project that no other "
-                                    "requires. Environment variables are "
-                                    "taken to be unset."};
+extern const Rule import_raises{
+    .id = "import-raises",
+    .summary = "a module of an installation gives up by itself as it is imported",
+    .severity = "error if it stops what you came for, else note",
+    .explanation =
+        "The import is sure to come to a `raise` that nothing catches, as after a test of Python's version "
+        "or of the platform. Some modules are there only to say that they have moved. So it is an error "
+        "only if it stops what --import names, or else the main package of a project that no other "
+        "requires. Environment variables are taken to be unset.",
+};
 
 }  // namespace wheelaudit::rules

@@ -115,15 +115,12 @@ extern const Rule import_undeclared{
         "in an installation, error if it stops what you came for, else note; in a lone wheel, warning with "
         "--upload, else note",
     .explanation =
-        "The project counted on something that used to come with another, such as pkg_resources or six. In a "
-        "stack or "
-        "an environment, it is reported only if the module is absent. Some modules are meant to need an "
-        "extra, so it "
-        "is an error only if it stops what --import names, or else the main package of a project that no "
-        "other "
-        "requires. A lone wheel cannot show what its requirements provide. It is left alone if one of them "
-        "has a "
-        "name like the module's, or is named for nothing else that the wheel imports.",
+        "The project counted on something that used to come with another, such as pkg_resources or six. In "
+        "a stack or an environment, it is reported only if the module is absent. Some modules are meant to "
+        "need an extra, so it is an error only if it stops what --import names, or else the main package of "
+        "a project that no other requires. A lone wheel cannot show what its requirements provide. It is "
+        "left alone if one of them has a name like the module's, or is named for nothing else that the "
+        "wheel imports.",
     .label = [](const FindingReport& finding) { return "no " + finding.detail("module"); }};
 
 }  // namespace wheelaudit::rules

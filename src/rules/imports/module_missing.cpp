@@ -202,15 +202,13 @@ extern const Rule module_missing{
         "error if a top-level import or a command reaches it, else note; warning if something may supply it",
     .explanation =
         "The build left out an extension module or a subpackage, or a newer release of a requirement or of "
-        "Python has "
-        "dropped the module. What --import, an entry point or Import-Name names counts too. An import under "
-        "a `try` that tolerates its "
-        "failure does not count, nor does one for another platform. Namespace packages are left alone, since "
-        "other wheels add to them, and so is a module that its package's own finder serves. It is a warning "
-        "if other code hooks into imports, or if a requirement "
+        "Python has dropped the module. What --import, an entry point or Import-Name names counts too. An "
+        "import under a `try` that tolerates its failure does not count, nor does one for another platform. "
+        "Namespace packages are left alone, since other wheels add to them, and so is a module that its "
+        "package's own finder serves. It is a warning if other code hooks into imports, or if a requirement "
         "is named after the package. It is a note in a function that no import calls, and under a condition "
-        "that is not known. `from package import name` is left alone if the package may make that name as it "
-        "runs. A lone wheel is held to each Python that it has vouched for.",
+        "that is not known. `from package import name` is left alone if the package may make that name as "
+        "it runs. A lone wheel is held to each Python that it has vouched for.",
     .remedy = use_another_build,
     .label = [](const FindingReport& finding) { return "no " + finding.detail("module"); },
     .check_input =

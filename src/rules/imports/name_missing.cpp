@@ -44,15 +44,12 @@ extern const Rule name_missing{
     .severity =
         "error; warning for a plug-in's entry point; less for a Python that a lone wheel has not vouched for",
     .explanation =
-        "A newer release of a requirement, or of Python, has dropped the name, or an older one does not have "
-        "it yet. "
-        "`from module import name` counts, and so does `module.name`, also in a default or an annotation. "
-        "The object "
-        "of an entry point counts too. A name is absent only if no statement of the module binds it, no "
-        "`import *` "
-        "brings it, and the module has no way to make names as it runs. A module's `__getattr__` is "
-        "followed. An "
-        "extension module may have any name. Nothing is judged under a condition that is not known.",
+        "A newer release of a requirement, or of Python, has dropped the name, or an older one does not "
+        "have it yet. `from module import name` counts, and so does `module.name`, also in a default or an "
+        "annotation. The object of an entry point counts too. A name is absent only if no statement of the "
+        "module binds it, no `import *` brings it, and the module has no way to make names as it runs. A "
+        "module's `__getattr__` is followed. An extension module may have any name. Nothing is judged under "
+        "a condition that is not known.",
     .label = [](const FindingReport& finding) {
       return fmt::format("no {}.{}", finding.detail("module"), finding.detail("name"));
     }};

@@ -19,19 +19,18 @@ std::optional<Finding> describe_syntax(const FaultContext& context, const analys
       .rule = python_syntax.id};
 }
 
-extern const Rule python_syntax{.id = "python-syntax",
-                                .summary = "a Python that is promised cannot compile a file",
-                                .severity =
-                                    "error if a top-level import or a command reaches it, else note; less "
-                                    "for a Python that the wheel has not vouched for",
-                                .explanation =
-                                    "The file is cut short, has null bytes or the markers of a merge "
-                                    "conflict, is Python 2, or uses syntax that "
-                                    "came after the oldest Python of Requires-Python. With --upload, every "
-                                    "file is held to the grammar of each "
-                                    "promised Python from 3.8 on, and one that no import reaches is a note. "
-                                    "Otherwise only a file that an import "
-                                    "reaches is reported.",
-                                .remedy = use_another_build};
+extern const Rule python_syntax{
+    .id = "python-syntax",
+    .summary = "a Python that is promised cannot compile a file",
+    .severity =
+        "error if a top-level import or a command reaches it, else note; less for a Python that the wheel "
+        "has not vouched for",
+    .explanation =
+        "The file is cut short, has null bytes or the markers of a merge conflict, is Python 2, or uses "
+        "syntax that came after the oldest Python of Requires-Python. With --upload, every file is held to "
+        "the grammar of each promised Python from 3.8 on, and one that no import reaches is a note. "
+        "Otherwise only a file that an import reaches is reported.",
+    .remedy = use_another_build,
+};
 
 }  // namespace wheelaudit::rules

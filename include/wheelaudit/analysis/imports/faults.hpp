@@ -5,7 +5,7 @@
 #include "wheelaudit/analysis/imports/breakage.hpp"
 #include "wheelaudit/analysis/imports/dlopen_model.hpp"
 #include "wheelaudit/analysis/imports/requests.hpp"
-#include "wheelaudit/analysis/imports/roots.hpp"
+#include "wheelaudit/analysis/imports/suspects.hpp"
 #include "wheelaudit/python/code.hpp"
 
 namespace wheelaudit::analysis {
@@ -40,6 +40,6 @@ std::vector<ImportFault> reached_import_faults(python::Code& code,
 std::vector<ImportFault> find_reached_faults(python::Code& wheel, DlopenModel* dlopen_model);
 // Those to which the skim of a lone wheel points. In a sound one, this reads no more than a few `__init__.py`
 // files.
-std::vector<ImportFault> find_suspected_faults(python::Code& wheel, DlopenModel* dlopen_model);
+std::vector<ImportFault> find_suspected_faults(python::Code& wheel, DlopenModel* dlopen_model, Extent extent);
 
 }  // namespace wheelaudit::analysis

@@ -7,7 +7,14 @@
 
 namespace wheelaudit::analysis {
 
-std::vector<const python::Module*> find_suspects(python::Code& wheel);
+enum class Extent : std::uint8_t { reached, all };
+
+struct Suspects {
+  std::vector<const python::Module*> named;  // by lines of imports that lead from the top
+  std::vector<const python::Module*> others;
+};
+
+Suspects find_suspects(python::Code& wheel, Extent extent);
 
 // The imports of absent modules that can fail as the module is imported, if all else that it imports works.
 std::vector<const python::Step*> escaping_absences(python::Code& wheel, const python::Module& module);
