@@ -20,9 +20,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
-# They are no part of the library, or do something as they are imported.
-UNLISTED = re.compile(r"_?_?(test|xx|phello|hello|sysconfig(data|_vars)|ctypes_test)|.*\.(__main__|tests?)$")
-UNIMPORTED = {"antigravity", "this", "idlelib", "turtledemo", "encodings"}
+UNLISTED = re.compile(r"test$|_sysconfig(data|_vars)|.*\.(__main__|tests?)$")
+# They do something as they are imported, or serve CPython's own tests. All within them is left open.
+UNIMPORTED = re.compile(r"(antigravity|this|idlelib|turtledemo|encodings)\b|_*(test|xx|p?hello|ctypes_test)")
 
 
 def modules_in(folders: list[str], prefix: str = "") -> Iterator[str]:
@@ -31,13 +31,13 @@ def modules_in(folders: list[str], prefix: str = "") -> Iterator[str]:
         if UNLISTED.match(name) or not found.name.isidentifier():
             continue
         yield name
-        if found.ispkg and name not in UNIMPORTED:
+        if found.ispkg and not UNIMPORTED.match(name):
             yield from modules_in([f"{folder}/{found.name}" for folder in folders], f"{name}.")
 
 
 def imported(name: str) -> ModuleType | None:
     try:
-        return None if name in UNIMPORTED else importlib.import_module(name)
+        return None if UNIMPORTED.match(name) else importlib.import_module(name)
     except (ImportError, AttributeError, AssertionError, LookupError, OSError, ValueError):
         return None
 
@@ -79,7 +79,9 @@ def answer(left_out: list[str]) -> object:
     if left_out:
         return sorted(name for name, module in modules.items() if module is None)
     # Some, such as os.path, are put there by another.
-    modules.update({name: module for name, module in sys.modules.items() if "." in name})
+    modules.update(
+        {name: each for name, each in sys.modules.items() if "." in name and not UNIMPORTED.match(name)}
+    )
     modules.update(dict.fromkeys(set(getattr(sys, "stdlib_module_names", ())) - set(modules)))
     every_name = {name for module in modules.values() for name in dir(module)}
     return {name: module and names_of(module, every_name) for name, module in modules.items()}

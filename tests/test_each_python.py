@@ -32,6 +32,8 @@ CODE = [
     "import typing\ndef f(a: typing.Gone): pass",
     "from ssl import match_hostname",
     "d = {'a': 1}\nf'{d['a']}'",
+    "import encodings.ascii, encodings.latin_1",
+    "import xxsubtype",
     "import winreg",
     "import os\nif os.name == 'nt': import winreg",
     "import sys\nif sys.version_info >= (3, 10): import tomllib",

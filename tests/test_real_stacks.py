@@ -10,7 +10,7 @@ from support.program import check, run
 from support.stacks import findings, picked, picked_by_pip, platforms, stack, unmet, unmet_for_pip
 from support.tools import DEPS, output, published, succeeds, table
 
-pytestmark = [pytest.mark.slow, pytest.mark.release_only]
+pytestmark = pytest.mark.slow
 
 FILES = {row["file"].split("-")[0]: row["file"] for row in table("stack")}
 

@@ -61,7 +61,7 @@ analysis::AskedImports asked_imports(const Strings& names) {
     if (names_a_script(name))
       asked.scripts.push_back(asked_script(name));
     else if (!name.empty() && std::ranges::all_of(split(name, '.'), python::is_identifier))
-      asked.modules.push_back(name);
+      asked.modules.insert(std::ranges::upper_bound(asked.modules, name), name);
     else
       throw Failure(
           fmt::format("--import takes a module as Python names it, such as sklearn.svm, or the path of a "

@@ -63,17 +63,17 @@ Minors known_minors() {
   return known;
 }
 
-std::string describe_minors(Minors minors) {
+std::string describe_minors(Minors minors, std::string_view conjunction) {
   Strings spans;
   while (minors != 0) {
     const auto first = static_cast<std::uint32_t>(std::countr_zero(minors));
     const auto last = first + static_cast<std::uint32_t>(std::countr_one(minors >> first)) - 1;
     spans.push_back(first == last
                         ? fmt::format("3.{}", first)
-                        : fmt::format("3.{} {} 3.{}", first, last == first + 1 ? "and" : "to", last));
+                        : fmt::format("3.{} {} 3.{}", first, last == first + 1 ? conjunction : "to", last));
     minors &= ~minors_between(first, last);
   }
-  return join(spans, " and ");
+  return join(spans, fmt::format(" {} ", conjunction));
 }
 
 bool is_standard_module(std::string_view name) { return name == "__main__" || minors_with(name) != 0; }
@@ -173,6 +173,12 @@ std::string_view StandardModules::absent_part(std::string_view name) {
     package = &row;
   }
   return "";
+}
+
+bool StandardModules::surely_has(std::string_view module) {
+  const Row& row = row_of(module);
+  return python_ != 0 && system_ == "unix" && !row.empty() && !lacks(row) && row[needs_column].empty() &&
+         row[names_column] != "*";
 }
 
 bool StandardModules::lacks_name(std::string_view module, std::string_view name) {

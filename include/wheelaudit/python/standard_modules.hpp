@@ -19,7 +19,7 @@ constexpr Minors minors_from(std::uint32_t first) { return minors_between(first,
 // Those that the tables know.
 Minors known_minors();
 // "3.10", "3.8 to 3.10" or "3.9 and 3.13 to 3.15".
-std::string describe_minors(Minors minors);
+std::string describe_minors(Minors minors, std::string_view conjunction = "and");
 
 // Whether some release of Python comes with a top-level module of that name.
 bool is_standard_module(std::string_view name);
@@ -47,6 +47,8 @@ class StandardModules {
   // The start of a dotted name that is absent, if its first part is a standard module of any release.
   std::string_view absent_part(std::string_view name);
   bool is_module(std::string_view name) { return !row_of(name).empty(); }
+  // Whether every build of this Python has the module, with the names that are listed.
+  bool surely_has(std::string_view module);
   bool lacks_name(std::string_view module, std::string_view name);
   // For each question so far, the releases that lack what was asked for, if any do.
   const std::set<Minors>& lacking() const { return lacking_; }

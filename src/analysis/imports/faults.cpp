@@ -49,7 +49,7 @@ class ImportFaultFinder {
         add_entry_point(*package, entry);
   }
 
-  void add_reached(std::span<const Requests::Absent> absences) {
+  void add_reached(const std::deque<Requests::Absent>& absences) {
     for (const Requests::Absent& absent : absences) {
       const python::Step& step = *absent.step;
       const bool is_sure = !absent.may_be_made && !absent.breakage.is_inferred && !step.may_not_fail;
@@ -178,7 +178,7 @@ std::vector<ImportFault> find_reached_faults(python::Code& wheel, DlopenModel* d
 }
 
 std::vector<ImportFault> reached_import_faults(python::Code& code,
-                                               std::span<const Requests::Absent> absences) {
+                                               const std::deque<Requests::Absent>& absences) {
   ImportFaultFinder finder(code);
   finder.add_entry_points();
   finder.add_reached(absences);

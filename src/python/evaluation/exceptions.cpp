@@ -176,11 +176,19 @@ Evaluator::Flow Evaluator::run_try(Block body, Block clauses, int line) {
   return last.exit != Flow::goes_on ? last : Flow{flow.exit, flow.possible_exits | last.possible_exits};
 }
 
-// Such a `try` asks for a part of the standard library that only Windows has, as `from ctypes import WinDLL`
-// does.
+// It asks for what this Python is known to have, or for a part of the standard library that only Windows has,
+// as `from ctypes import WinDLL` does.
 bool Evaluator::imports_only_what_is_there(Block body, int outside_imports_before) const {
-  return workspace_.library.is_on("win32") && outside_imports_ == outside_imports_before &&
-         std::ranges::all_of(body, &Statement::is_import);
+  if (!std::ranges::all_of(body, &Statement::is_import)) return false;
+  if (workspace_.library.is_on("win32")) return outside_imports_ == outside_imports_before;
+  const auto is_there = [&](std::string_view module) {
+    return workspace_.standard_modules.surely_has(module);
+  };
+  return workspace_.checks_names() && std::ranges::all_of(body, [&](const Statement& statement) {
+           return statement.kind == Statement::Kind::import_from
+                      ? is_there(statement.name)
+                      : std::ranges::all_of(statement.imported, is_there, &ImportedName::name);
+         });
 }
 
 // For a handler: what the block binds before its last step that can fail may have been bound by then.

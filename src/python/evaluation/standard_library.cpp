@@ -38,6 +38,23 @@ Value fold_truths(const Value& sequence, bool is_any) {
   return is_known ? Value::truth(!is_any) : Value();
 }
 
+Value zipped(const Values& sequences) {
+  if (sequences.empty()) return {};
+  size_t shortest = Items::most;
+  for (const Value& each : sequences) {
+    // `zip(iterator, iterator)` takes turns.
+    if (!each.is_exact_sequence() || std::ranges::count(sequences, each.items, &Value::items) > 1) return {};
+    shortest = std::min(shortest, each.parts().size());
+  }
+  Values tuples;
+  for (size_t at = 0; at < shortest; ++at) {
+    Values parts;
+    for (const Value& each : sequences) parts.push_back(each.parts()[at]);
+    tuples.push_back(Value::sequence(std::move(parts)));
+  }
+  return Value::sequence(std::move(tuples));
+}
+
 Value call_dictionary_method(const Value& dictionary, std::string_view name, const Values& arguments) {
   if (name == "get" && !arguments.empty()) {
     const Value has = apply_operator("in", arguments[0], dictionary);
@@ -150,6 +167,7 @@ Value StandardLibrary::call(std::string_view name, const Values& arguments) {
 }
 
 Value StandardLibrary::call_builtin(std::string_view name, const Values& arguments) const {
+  if (name == "zip") return zipped(arguments);
   if (arguments.size() != 1) return {};
   const Value& value = arguments[0];
   if (name == "str") return value.is(Kind::outside) ? value : Value::of(value.as_text());

@@ -151,7 +151,8 @@ std::string advice_on_pythons(Minors having) {
 
 std::string remedy_by_python(Minors having) {
   if (having == 0) return "use a newer release of the project";
-  return fmt::format("use Python {}, or another release of the project", python::describe_minors(having));
+  return fmt::format("use Python {}, or another release of the project",
+                     python::describe_minors(having, "or"));
 }
 
 Quote python_error_of(const ImportFault& fault) {

@@ -35,7 +35,7 @@ inline bool is_fault_of_python(const python::Step& step) {
 
 // Those that a walk from the top has come to, and those of the entry points.
 std::vector<ImportFault> reached_import_faults(python::Code& code,
-                                               std::span<const Requests::Absent> absences);
+                                               const std::deque<Requests::Absent>& absences);
 // Those of a walk through a lone wheel. Without a model of dlopen, every binary loads.
 std::vector<ImportFault> find_reached_faults(python::Code& wheel, DlopenModel* dlopen_model);
 // Those to which the skim of a lone wheel points. In a sound one, this reads no more than a few `__init__.py`

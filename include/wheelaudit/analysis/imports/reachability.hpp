@@ -33,7 +33,7 @@ class Reachability {
   const std::vector<Requests::Absent>& absent_libraries() const { return absent_libraries_; }
 
   // The modules and libraries that a top-level import or a command needs, and that are not there.
-  const std::vector<Requests::Absent>& absences() const { return requests_.absent; }
+  const std::deque<Requests::Absent>& absences() const { return requests_.absent; }
   // Whether code that has been replayed may make the module, which would belong to that distribution.
   bool may_be_made(const Package* owner, std::string_view module) const {
     return memo_.makers().may_have_made(owner, module);

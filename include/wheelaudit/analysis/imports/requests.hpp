@@ -44,7 +44,7 @@ struct Requests final : ReplayObserver {
   bool has_absent(const python::Step& step) const { return absent_by_place_.contains({step.at, step.name}); }
 
   std::deque<Asked> asked;
-  std::vector<Absent> absent;
+  std::deque<Absent> absent;  // rules hold on to some while later walks add more
   // The roots that may not work. An incidental one breaks nothing, so it has the loads that fail it.
   std::map<const Root*, std::vector<const Load*>> troubled;
 

@@ -8,8 +8,8 @@ namespace wheelaudit::systems {
 
 namespace {
 
-constexpr CauseType<Text, Text, Text, Subject, Text, Text, Subject> other_architecture{
-    "cpu", "it is {}{}, but {} is {}{}", "{5}"};
+constexpr CauseType<Text, Text, Text, Text, Subject, Text, Text, Subject> other_architecture{
+    "cpu", "it is {}{}, but {} is {}{}{}", "{6}"};
 
 bool runs_as_32_bit(const LinuxContext& context, const File& file) {
   return context.tree.is_on_disk() && formats::is_native_elf(file) && formats::elf_of(file)->is_program() &&
@@ -66,11 +66,12 @@ void check_linux_architecture(const LinuxContext& context, Findings& out) {
                               (is_shared_object_name(file->name()) || context.tree.kind == InputKind::elf);
     if (!formats::is_native_elf(*file) && !python::is_extension_module(*file) && !stands_alone) continue;
     const char* abi = elf != nullptr && elf->architecture == &wanted ? " with another ABI" : "";
+    const char* system = elf == nullptr ? "Linux on " : "";
     if (!misfits) misfits.emplace(context);
     const bool is_runnable = runs_as_32_bit(context, *file);
     Finding finding = misfits->describe(*file, [&](Text remark, Text help) {
       return other_architecture(
-          rules::describe_format(binary), abi, context.platform.name, wanted.name, remark,
+          rules::describe_format(binary), abi, context.platform.name, system, wanted.name, remark,
           is_runnable ? "the machine can run 32-bit programs, but their libraries were not audited" : help,
           binary.cpus()[0]);
     });
