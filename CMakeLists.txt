@@ -67,19 +67,19 @@ endif()
 target_sources(wheelaudit_core PRIVATE ${sources} ${PROJECT_BINARY_DIR}/embedded.cpp)
 target_include_directories(wheelaudit_core PUBLIC include src)
 target_compile_definitions(wheelaudit_core PUBLIC WHEELAUDIT_VERSION="${PROJECT_VERSION}")
+
+# The loader seeks each symbol in this order, so the libraries that define most of them come first.
+# The streaming demangler is only in the static part of the C++ runtime. The rest comes from the shared one.
 target_link_libraries(
   wheelaudit_core
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE CLI11::CLI11 LIEF::LIEF nlohmann_json::nlohmann_json OpenSSL::Crypto
-          tomlplusplus::tomlplusplus plain::archive plain::isal plain::utf8proc plain::zip plain::z-ng plain::zstd)
+  PRIVATE LIEF::LIEF stdc++ supc++ plain::archive plain::zstd plain::isal OpenSSL::Crypto plain::utf8proc plain::zip
+          plain::z-ng CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  PUBLIC fmt::fmt Threads::Threads)
 
 # Only a finding or an address needs these, so they are loaded then. See base/io/on_demand.hpp.
 target_include_directories(wheelaudit_core SYSTEM PRIVATE ${capstone_INCLUDE_DIR} ${curl_INCLUDE_DIR} ${dwarf_INCLUDE_DIR}
                                                           ${xml2_INCLUDE_DIR})
 target_link_libraries(wheelaudit_core PRIVATE ${CMAKE_DL_LIBS})
-
-# The streaming demangler is only in the static part of the C++ runtime. The rest comes from the shared one.
-target_link_libraries(wheelaudit_core PRIVATE stdc++ supc++)
 
 # glibc 2.17 fills copy relocations with zeros when its loader is asked to start the program. PIC has none.
 set_target_properties(wheelaudit_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden

@@ -50,6 +50,13 @@ void Pool::for_each(size_t count, const std::function<void(size_t)>& task, Level
   if (batch.failure) std::rethrow_exception(batch.failure);
 }
 
+void Pool::for_each_brief(size_t count, const std::function<void(size_t)>& task) {
+  std::unique_lock lock(mutex_);
+  const bool has_workers = !workers_.empty();
+  lock.unlock();
+  has_workers ? for_each(count, task) : Pool(1).for_each(count, task);
+}
+
 void Pool::run_task(Batch& batch, std::unique_lock<std::mutex>& lock) {
   const size_t index = batch.started++;
   if (batch.started == batch.count) batches_.remove(&batch);

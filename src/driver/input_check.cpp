@@ -40,7 +40,7 @@ void InputCheck::check_by_itself() {
     watch.lap("input");
     return findings;
   });
-  setup_.context.pool.for_each(2, [&](size_t half) {
+  setup_.context.pool.for_each_brief(2, [&](size_t half) {
     if (half == 1) return of_input.wait();
     for (const systems::System* system : systems::all_systems())
       if (system->is_concerned_with(tree_)) check_system(*system);

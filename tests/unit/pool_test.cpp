@@ -5,6 +5,7 @@
 #include <atomic>
 #include <filesystem>
 #include <fstream>
+#include <future>
 
 #include "wheelaudit/base/errors.hpp"
 #include "wheelaudit/base/io/temporary.hpp"
@@ -47,6 +48,23 @@ TEST_CASE("nested batches all run, and the earliest failure is the one thrown") 
     if (index > 3) throw Malformed("later");
   };
   CHECK_THROWS_AS(pool.for_each(50, fail_from_three), Failure);
+}
+
+TEST_CASE("brief tasks start no thread, and use those that there are") {
+  Pool pool(2);
+  std::set<std::thread::id> threads;
+  pool.for_each_brief(1000, [&](size_t) { threads.insert(std::this_thread::get_id()); });
+  CHECK(threads == std::set{std::this_thread::get_id()});
+
+  pool.for_each(2, [](size_t) {});
+  std::promise<void> second;
+  const std::future<void> has_run = second.get_future();
+  std::future_status seen_by_first = std::future_status::timeout;
+  pool.for_each_brief(2, [&](size_t index) {
+    if (index == 1) return second.set_value();
+    seen_by_first = has_run.wait_for(std::chrono::minutes(1));
+  });
+  CHECK(seen_by_first == std::future_status::ready);
 }
 
 }  // namespace wheelaudit

@@ -26,6 +26,8 @@ class Pool {
 
   // Runs task(0) to task(count - 1), starting them in that order. Rethrows the earliest one's exception.
   void for_each(size_t count, const std::function<void(size_t)>& task, Level level = Level::inner);
+  // The same for tasks that take less time than to start a thread, unless earlier work was worth one.
+  void for_each_brief(size_t count, const std::function<void(size_t)>& task);
 
   // Work that another thread is held up by. It goes before everything else.
   void offer(std::function<void()> work);
