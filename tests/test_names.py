@@ -180,7 +180,10 @@ USES = {
     "after a standard module": ("try: import json\nexcept ImportError: pass\nelse: core.gone", False),
     "after a standard name": ("try: from json import load\nexcept ImportError: pass\nelse: core.gone", False),
     "in place of a standard module": ("try: import json\nexcept ImportError: core.gone", True),
-    "after another system's module": ("try: import _scproxy\nexcept ImportError: pass\nelse: core.gone", True),
+    "after another system's module": (
+        "try: import _scproxy\nexcept ImportError: pass\nelse: core.gone",
+        True,
+    ),
     "a loop over pairs": ("for a, b in zip([1, 2], [3]): core.gone", False),
     "a loop over no pairs": ("for a, b in zip([1, 2], []): core.gone", True),
     "a loop that takes turns": ("it = iter([1, 2])\nfor a, b in zip(it, it):\n if a == b: core.gone", True),
