@@ -78,7 +78,7 @@ def test_a_target_that_knows_less_does_not_look_greener(house):
     assert {name: cell.split(":")[0] for name, cell in cells.items()} == {
         "mesh": "unknown",
         "ranks": "unknown",
-        "spare": "ok, with warnings",
+        "spare": "ok",
         "trees": "unknown",
     }
     assert (done.returncode, "1 passed, 3 unknown" in done.stdout) == (0, True)

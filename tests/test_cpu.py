@@ -317,3 +317,12 @@ def test_diff_fails_on_a_raised_level_or_a_new_extension(tmp_path):
     added = run("diff", avx, avx2)
     assert (added.returncode, "needs a CPU with AVX2" in added.stdout) == (1, True)
     assert run("diff", avx2, plain).returncode == run("diff", avx2, avx).returncode == 0
+
+
+@pytest.mark.parametrize(("test", "level"), [("has_avx512f", "x86-64-v3"), ("has_bmi2", "x86-64-v4")])
+def test_kernels_of_a_file_that_asks_for_avx512(site, test, level):
+    kernels = "".join(
+        f"double f{n}(double x) {{ {AVX512 * (n % 3 == 0)} return x * x + {n}.5; }}\n" for n in range(48)
+    )
+    module(site, ZSTD_LIKE.replace("has_bmi2", test) + kernels, "-march=haswell")
+    assert check(wheel_of(site)).finding(RULE)["details"]["level"] == level

@@ -31,7 +31,7 @@ def test_an_add_on_for_another_release_of_its_requirement(site, tmp_path, absent
     assert loads == (defined == OLD)
     audit = check("--stack", *wheels)
     assert audit.errors == (set() if loads else {RULE}), audit
-    assert loads or "build it again with core 1.0" in audit.finding(RULE)["help"]
+    assert loads or audit.finding(RULE)["culprit"] == "core"
 
 
 @pytest.mark.parametrize(("defined", "errors"), [(OLD, set()), (NEW, {RULE})])

@@ -191,9 +191,10 @@ def test_the_page_shows_a_stack(tmp_path):
         colours = "new Set([...rows.children].map(row => getComputedStyle(row.children[1]).color)).size"
         assert page.evaluate(colours) == 4
         assert "Debian 12, glibc 2.36" in page.text("#targets")
-        assert page.text(".command") == "apt-get install libgomp1"
-        page.evaluate("rows.querySelectorAll('button')[1].click()")
-        assert (page.text("svg .start"), page.text("svg .missing")) == ("import trees", "libgomp.so.1")
+        assert page.text("#targets .command") == "apt-get install libgomp1"
+        assert page.text("#imports h2") == "Imports1 fails1 unknown2 work"
+        ends = "[...document.querySelectorAll('.way .start, .way .culprit')].map(each => each.textContent)"
+        assert page.evaluate(f"{ends}.join()") == "import zest,numpy,import trees,libgomp.so.1"
         page.evaluate("columns.firstChild.click()")
         assert page.evaluate(names) == "apple 1.0,berry 1.0,trees 1.0,zest 2.1"
         page.evaluate("columns.firstChild.click()")

@@ -105,3 +105,13 @@ def test_an_environments_own_numpy(version, errors, site, build, venv, tmp_path)
     stand_in = pure_wheel(tmp_path, {"numpy/__init__.py": b""}, name="numpy", version=version)
     output("uv", "pip", "install", "-q", "--no-cache", "--python", venv, requiring(site, "numpy"), stand_in)
     assert check(venv).errors == errors
+
+
+@pytest.mark.parametrize(("other", "cure"), [("numpy", "numpy<2"), ("numpy>=2", None)])
+def test_numpy_1_is_the_cure_unless_another_project_rules_it_out(build, site, house, other, cure):
+    build("1.26")
+    wheels = [requiring(site, "numpy"), published(WHEELS["2.5"])]
+    wheels.append(pure_wheel(house, {"other.py": b""}, name="other", metadata=f"Requires-Dist: {other}\n"))
+    finding = check("--stack", *wheels, "--target=host", "--python-version=3.12").finding(RULE)
+    assert (finding["culprit"], finding["cure"]) == ("numpy", cure)
+    assert cure or "other 1.0 requires numpy>=2" in finding["help"]

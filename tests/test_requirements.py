@@ -54,7 +54,11 @@ def test_it_is_an_error_if_the_import_fails(tmp_path, venv, requirement, code, f
 
 @pytest.mark.parametrize(
     ("module", "remedy"),
-    [("cv2", "install opencv-python"), ("pkg_resources", "install setuptools<82"), ("blob", "absent: tqdm")],
+    [
+        ("cv2", "install opencv-python"),
+        ("pkg_resources", "install setuptools<82"),
+        ("blob", "absent requirements: tqdm"),
+    ],
 )
 def test_a_module_is_not_laid_to_an_absent_project_of_another_name(tmp_path, module, remedy):
     audit = stack(project(tmp_path, "app", "1.0", "tqdm", code=f"import {module}"), "--target=rhel-9")

@@ -26,7 +26,9 @@ def test_the_false_tag_of_jaxlib(site):
     assert "build machine's libc" in needs["GLIBC_2.29"]["help"]
     assert "the code itself uses std::filesystem" in needs["GLIBCXX_3.4.26"]["help"]
     text = run("check", wheel).stdout
-    assert "tagged manylinux2014, but needs manylinux_2_31\n  demo/_ext.so\n" in text
+    assert (
+        "tagged manylinux2014, but needs manylinux_2_31\n  demo/_ext.so: GLIBC_2.29 (allowed: 2.17)" in text
+    )
     assert "pip will install it on RHEL 7, RHEL 8" in text
     assert "GLIBC_2.29' not found" in dlopen(module, "2.17", [ROOT / ".deps/build/lib"]).message
 

@@ -126,10 +126,10 @@ def test_the_report_leads_with_what_breaks(tmp_path):
             "breaks import demo",
             "import demo -> demo/__init__.py:6 -> demo/core.py:1 -> demo/_other.so -> libabsent.so.1",
             "will say: libabsent.so.1: cannot open",
-            "only optional parts are hurt: _ext.so",
         ]
     ]
     assert places == sorted(places)
+    assert "_ext.so" not in text
 
 
 def test_the_loader_is_quoted_as_certain_only_where_it_is(tmp_path):

@@ -56,6 +56,12 @@ std::string spoken_version(std::string_view version) {
   return is_of_system ? replace_all(version, "_", " ") : std::string(version);
 }
 
+std::string shell_word(const std::string& word) {
+  const bool is_plain =
+      std::ranges::all_of(word, [](char c) { return is_alphanumeric(c) || mentions(".+-_:/", {&c, 1}); });
+  return is_plain ? word : "'" + replace_all(word, "'", R"('\'')") + "'";
+}
+
 std::string human_size(std::uint64_t bytes) {
   if (bytes < 1024) return counted(bytes, "byte");
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB"};

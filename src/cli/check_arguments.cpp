@@ -110,4 +110,15 @@ driver::AuditOptions CheckArguments::audit_options() const {
   return options;
 }
 
+std::vector<Setting> SearchArguments::search_settings(std::string_view left_out) {
+  Strings keys = split_any("blame color files-from format max-size output plat quiet timings upload");
+  append(keys, split_any(left_out));
+  std::vector<Setting> all = settings();
+  std::erase_if(all, [&](const Setting& setting) { return contains(keys, setting.key); });
+  append(all, {{"pre", "", "", "Take pre-releases too", &takes_prereleases},
+               {"output", "-o", "FILE", "Write the constraints there", &output.output}});
+  append(all, configuration_settings());
+  return all;
+}
+
 }  // namespace wheelaudit::cli

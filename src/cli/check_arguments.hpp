@@ -52,6 +52,14 @@ struct CheckArguments {
   Applied applied;
 };
 
+// Of the commands that search an index and print constraints.
+struct SearchArguments : CheckArguments {
+  // Those of `check` that have a meaning there, but for the keys that are named.
+  std::vector<Setting> search_settings(std::string_view left_out);
+
+  bool takes_prereleases = false;
+};
+
 // Of `check` and `show`. Only the command line counts, since one configuration serves many kinds of input.
 void tell_idle_options(const CLI::App& command, const CheckArguments& arguments,
                        const install::NamedInputs& named);

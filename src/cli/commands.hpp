@@ -15,6 +15,7 @@ struct Invocation {
 void add_check_command(CLI::App& program, Invocation& invocation);
 void add_show_command(CLI::App& program, Invocation& invocation);
 void add_newest_command(CLI::App& program, Invocation& invocation);
+void add_constrain_command(CLI::App& program, Invocation& invocation);
 void add_host_command(CLI::App& program);
 void add_diff_command(CLI::App& program, Invocation& invocation);
 void add_rewrite_commands(CLI::App& program, Invocation& invocation);

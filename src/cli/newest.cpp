@@ -16,22 +16,8 @@ constexpr auto newest_examples = R"(Examples:
 
 Exit status: 0 each has a release that works; 1 one has none; 2 the job could not be done.)";
 
-struct NewestArguments : CheckArguments {
-  // Those of `check` that have a meaning for one wheel on a target.
-  std::vector<Setting> own_settings() {
-    const Strings left_out = split_any(
-        "blame color extra files-from format group max-size no-default-groups output plat quiet requirements "
-        "stack timings upload verbose");
-    std::vector<Setting> all = settings();
-    std::erase_if(all, [&](const Setting& setting) { return contains(left_out, setting.key); });
-    append(all, {{"pre", "", "", "Take pre-releases too", &takes_prereleases},
-                 {"output", "-o", "FILE", "Write the constraints there", &output.output}});
-    append(all, configuration_settings());
-    return all;
-  }
-
+struct NewestArguments : SearchArguments {
   Strings wanted;
-  bool takes_prereleases = false;
 };
 
 // Those for one project hold together.
@@ -103,7 +89,8 @@ void add_newest_command(CLI::App& program, Invocation& invocation) {
   command.add_option("requirements", arguments->wanted, "Projects, each perhaps with a version specifier")
       ->required()
       ->option_text("REQUIREMENT...");
-  add_settings(command, arguments->own_settings());
+  add_settings(command,
+               arguments->search_settings("extra group no-default-groups requirements stack verbose"));
   command.footer(newest_examples);
   command.callback(
       [arguments, &command, &invocation] { invocation.exit_status = run_newest(*arguments, command); });

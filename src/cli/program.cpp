@@ -17,6 +17,7 @@ constexpr auto program_examples = R"(Examples:
   wheelaudit check --target rhel-8 *.whl      will it load on that system?
   wheelaudit check --target host uv.lock      will all that it installs work here?
   wheelaudit newest jaxlib --target host      which release does?
+  wheelaudit constrain .venv                  which pins make it import?
   wheelaudit host -o cluster.json             describe this machine, for --target
   wheelaudit show torch-*.whl                 versions, libraries and GPU code
 
@@ -56,6 +57,7 @@ Strings arguments_for_parser(int argc, const char* const* argv) {
 void add_other_commands(CLI::App& program, Invocation& invocation) {
   add_show_command(program, invocation);
   add_newest_command(program, invocation);
+  add_constrain_command(program, invocation);
   add_host_command(program);
   add_diff_command(program, invocation);
   add_rewrite_commands(program, invocation);

@@ -97,10 +97,13 @@ std::string list_cpus() {
 std::string list_rules(bool as_markdown) {
   Strings rows;
   for (const rules::Rule* rule : systems::all_rules())
-    rows.push_back(as_markdown
-                       ? fmt::format("## {}\n\nFires when {}. Severity: {}.\n\n{}\n", rule->id, rule->summary,
-                                     rule->severity, rule->explanation)
-                       : fmt::format("{}\t{}\t{}", rule->id, before(rule->severity, " ;,"), rule->summary));
+    rows.push_back(
+        as_markdown
+            ? fmt::format(
+                  "## {}\n\nReported when {}. Severity: {}.\n\n- **Example:** {}\n- **Fix:** {}\n\n{}\n",
+                  rule->id, rule->summary, rule->severity, rule->example.fault, rule->example.fix,
+                  rule->explanation)
+            : fmt::format("{}\t{}\t{}", rule->id, before(rule->severity, " ;,"), rule->summary));
   return as_markdown ? "# Rules\n\n`wheelaudit list rules --markdown` writes this page, and `wheelaudit "
                        "explain RULE` prints one part.\n\n" +
                            join(rows, "\n")
@@ -162,8 +165,9 @@ void add_reference_commands(CLI::App& program) {
   explain.footer("Examples:\n  wheelaudit explain symbol-version");
   explain.callback([arguments] {
     const rules::Rule& rule = systems::find_rule(arguments->subject);
-    print(fmt::format("{}: {}\n\nSeverity: {}\n\n{}\n", rule.id, rule.summary, rule.severity,
-                      wrapped(rule.explanation)));
+    print(fmt::format("{}: {}\n\nSeverity: {}\n\n{}\n{}\n\n{}\n", rule.id, rule.summary, rule.severity,
+                      wrapped(fmt::format("Example: {}", rule.example.fault)),
+                      wrapped(fmt::format("Fix: {}", rule.example.fix)), wrapped(rule.explanation)));
   });
 }
 

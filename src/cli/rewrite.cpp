@@ -9,7 +9,7 @@
 #include "cli/console.hpp"
 #include "wheelaudit/base/io/files.hpp"
 #include "wheelaudit/report/escape.hpp"
-#include "wheelaudit/report/findings.hpp"
+#include "wheelaudit/report/telling.hpp"
 #include "wheelaudit/scan/arguments.hpp"
 
 namespace wheelaudit::cli {
@@ -58,7 +58,7 @@ void tell_refusal(const std::string& path, const repair::Refused& refusal) {
   for (const report::FindingGroup& group : report::group_findings(refusal.result)) {
     if (group.first().severity != Severity::error) continue;
     Strings lines{fmt::format("error[{}]: {}", group.first().rule, group.headline())};
-    append(lines, report::group_details(group, false));
+    append(lines, report::tell(group, report::Length::usual).under_headline());
     for (const std::string& line : lines) std::fputs((report::log_safe(line) + "\n").c_str(), stderr);
   }
 }

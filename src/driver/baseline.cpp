@@ -80,11 +80,12 @@ void Baseline::mark(Result& result) {
   if (entries_.empty()) return;
   const std::scoped_lock lock(mutex_);
   for (FindingReport& finding : result.findings) {
-    const auto alike =
-        can_be_baselined(finding) ? entries_.find(entry_name_of(result, finding)) : entries_.end();
+    const auto alike = entries_.find(entry_name_of(result, finding));
     if (alike == entries_.end()) continue;
-    Strings new_targets = finding.targets;
+    // An entry is not stale if its finding has only become a note.
     matched_keys_.insert(alike->first);
+    if (!can_be_baselined(finding)) continue;
+    Strings new_targets = finding.targets;
     for (const Entry& entry : alike->second) {
       if (!entry.covers(finding)) continue;
       std::erase_if(new_targets, [&](const std::string& target) {

@@ -119,7 +119,12 @@ class CheckedStacks::Run {
 
 CheckedStacks::CheckedStacks(const Plan& plan, const Setup& setup) {
   Stopwatch watch(setup.options.timings);
+  if (plan.shared_trees != nullptr)
+    for (const scan::WheelListing* wheel : plan.stacks->picked())
+      if (const auto read = plan.shared_trees->find(wheel->input.path); read != plan.shared_trees->end())
+        trees_.insert(*read);
   scan_picked(*plan.stacks, setup);
+  if (plan.shared_trees != nullptr) plan.shared_trees->insert(trees_.begin(), trees_.end());
   watch.lap("scan");
   try {
     run_ = std::make_unique<Run>(plan, setup, *this);
@@ -138,7 +143,8 @@ Analysis CheckedStacks::take(const scan::Input& wheel) {
 }
 
 void CheckedStacks::scan_picked(const Stacks& stacks, const Setup& setup) {
-  const std::vector<const scan::WheelListing*> wheels = stacks.picked();
+  std::vector<const scan::WheelListing*> wheels = stacks.picked();
+  std::erase_if(wheels, [&](const scan::WheelListing* wheel) { return trees_.contains(wheel->input.path); });
   std::mutex mutex;
   raise_open_file_limit();
   const auto is_local = [](const scan::WheelListing* wheel) { return wheel->input.is_local_file(); };

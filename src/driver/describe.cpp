@@ -133,7 +133,7 @@ class Describer {
     Extensions used;
     for (const rules::CpuDemand& demand : part_.cpu_demands) {
       reports_.at(demand.file)->cpu_extensions = demand.extensions.names();
-      if (loads_.reach.worst_breakage_of(*demand.file).reach != Reach::plugin) used |= demand.extensions;
+      if (loads_.reach.worst_breakage_of(*demand.file).impact != Impact::optional) used |= demand.extensions;
     }
     Extensions declared;
     std::string architecture;

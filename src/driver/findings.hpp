@@ -1,7 +1,7 @@
 // The last pass: from the findings of all platforms to those of a result.
 #pragma once
 
-#include "wheelaudit/driver/setup.hpp"
+#include "wheelaudit/driver/plan.hpp"
 
 namespace wheelaudit::driver {
 
@@ -22,7 +22,7 @@ void add_findings_of_variant(Findings& findings, Findings of_variant, const std:
 // Findings that belong to no tree, as those of an sdist do, in words for whoever builds.
 std::vector<FindingReport> word_alone(Findings findings);
 
-// For the reader that the criteria name.
-std::vector<FindingReport> word_findings(Findings findings, const Tree& tree, const Criteria& criteria);
+// For the reader that the job's criteria name.
+std::vector<FindingReport> word_findings(Findings findings, const Tree& tree, const Job& job);
 
 }  // namespace wheelaudit::driver

@@ -72,7 +72,7 @@ void InputCheck::check_system(const systems::System& system) try {
     findings_.on_tags.push_back(
         check(on, system.platform_of(tag, *on.needs, job_.criteria.platform), against, input_.stacks));
   };
-  if (const Package* wheel = tree_.wheel())
+  if (const Package* wheel = tree_.wheel(); wheel != nullptr && setup_.options.checks_tags)
     for (const PlatformTag& tag : system.tags_to_check(wheel->name)) check_tag(tag, Against::own_tag);
   for (const auto& plat : setup_.plats) {
     for (const PlatformTag& own : on.needs->tags) {
@@ -216,7 +216,7 @@ Analysis InputCheck::finish() {
   Findings findings = merge_findings(std::move(findings_), job_.criteria.fail_on);
   // What could not be followed may come to any of them.
   if (is_narrowed_ && !is_asked_unknown_) narrow_to_asked(setup_.options.settings.imports, findings);
-  analysis_.result.findings = word_findings(std::move(findings), tree_, job_.criteria);
+  analysis_.result.findings = word_findings(std::move(findings), tree_, job_);
   watch_.lap("findings");
   return std::move(analysis_);
 }

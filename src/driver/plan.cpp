@@ -91,6 +91,19 @@ MissingWheelResults find_missing_wheels(const Setup& setup, const Plan& plan) {
   return missing_wheels;
 }
 
+void add_jobs(const Setup& setup, Plan& plan) {
+  for (const scan::Input& input : plan.inputs) {
+    const Criteria& criteria = setup.criteria_for(input.kind);
+    plan.jobs.push_back(
+        {.input = input,
+         .criteria = criteria,
+         .targets = criteria.targets,
+         .stacks = plan.stacks ? plan.stacks->stacks_with(input) : std::span<const Stacks::Planned* const>(),
+         .without_wheel = plan.missing_wheels.find(input.path),
+         .index = plan.jobs.size()});
+  }
+}
+
 }  // namespace
 
 Setup::Expected expected_of(const std::vector<scan::Input>& inputs,
@@ -112,17 +125,19 @@ Plan make_plan(const Setup& setup, std::vector<scan::Input> inputs, std::vector<
                                                        setup.lister(), setup.options.cache != nullptr)};
   if (setup.options.settings.stack || !pins.empty()) pick_stacks(setup, std::move(pins), spare, plan);
   plan.missing_wheels = find_missing_wheels(setup, plan);
-  for (const scan::Input& input : plan.inputs) {
-    const Criteria& criteria = setup.criteria_for(input.kind);
-    plan.jobs.push_back(
-        {.input = input,
-         .criteria = criteria,
-         .targets = criteria.targets,
-         .stacks = plan.stacks ? plan.stacks->stacks_with(input) : std::span<const Stacks::Planned* const>(),
-         .without_wheel = plan.missing_wheels.find(input.path),
-         .index = plan.jobs.size()});
-  }
+  add_jobs(setup, plan);
   return plan;
+}
+
+Plan with_releases(const Plan& plan, const Setup& setup, const Stacks::Replacements& replacements) {
+  Plan other = make_plan(setup, {});
+  other.stacks = std::make_unique<Stacks>(*plan.stacks, replacements);
+  other.shared_trees = plan.shared_trees;
+  for (const scan::WheelListing* wheel : other.stacks->picked())
+    if (!other.stacks->is_spare(*wheel)) other.inputs.push_back(wheel->input);
+  std::ranges::sort(other.inputs, {}, &scan::Input::path);
+  add_jobs(setup, other);
+  return other;
 }
 
 std::vector<TargetReport> describe_targets(const Setup& setup, const Plan& plan) {

@@ -4,6 +4,28 @@
 
 namespace wheelaudit::driver {
 
+namespace {
+
+// Whoever installs cannot mend an optional part. Nor does a false tag matter in an installation that works.
+// A file that is damaged, or differs from its RECORD, may have been tampered with.
+bool is_nothing_to_act_on(const VerdictPolicy& policy, const FindingReport& finding) {
+  if (!policy.for_installer || finding.flags.unread || finding.rule == "record-mismatch" ||
+      systems::rule_named(finding.rule)->ignoring != rules::Rule::Ignoring::freely)
+    return false;
+  return finding.impact == Impact::optional ||
+         (finding.impact == Impact::promise && policy.is_of_installation);
+}
+
+Severity severity_under(const VerdictPolicy& policy, const FindingReport& finding) {
+  if (policy.strict && finding.flags.unchecked) return Severity::warning;
+  if (policy.fail_on != FailOn::breakage || !finding.impact) return finding.severity;
+  if (is_nothing_to_act_on(policy, finding)) return Severity::note;
+  const bool may_not_break = !is_breakage(*finding.impact) || finding.flags.inferred;
+  return may_not_break ? std::max(finding.severity, Severity::warning) : finding.severity;
+}
+
+}  // namespace
+
 Ignore::Ignore(std::string_view text) : text_(text) {
   if (const size_t at = text.rfind('@'); at != std::string_view::npos) {
     wheel_ = text.substr(at + 1);
@@ -26,13 +48,8 @@ bool Ignore::matches(const FindingReport& finding, const std::string& path) cons
 }
 
 std::set<const Ignore*> apply_policy(const VerdictPolicy& policy, Result& result) {
-  const auto& [ignores, strict, fail_on, baseline] = policy;
-  for (FindingReport& finding : result.findings) {
-    const bool may_not_break = finding.impact && (!is_breakage(*finding.impact) || finding.flags.inferred);
-    const bool is_let_off =
-        finding.severity == Severity::error && fail_on == FailOn::breakage && may_not_break;
-    if (is_let_off || (strict && finding.flags.unchecked)) finding.severity = Severity::warning;
-  }
+  const auto& [ignores, strict, fail_on, baseline, for_installer, is_of_installation] = policy;
+  for (FindingReport& finding : result.findings) finding.severity = severity_under(policy, finding);
   std::ranges::stable_sort(result.findings, {}, &FindingReport::severity);
   if (baseline != nullptr) baseline->mark(result);  // first, so that an ignore makes no entry stale
   std::set<const Ignore*> used;

@@ -67,8 +67,13 @@ Result Runner::run_or_throw(const Job& job) {
   if (releases_) append(result.findings, releases_->findings_on(result.path));
   if (std::ranges::any_of(result.findings, &Flags::unchecked, &FindingReport::flags))
     result.unaudited.emplace_back("its description was not checked");
-  const VerdictPolicy policy{setup_.ignores, setup_.options.settings.strict,
-                             setup_.criteria_for(result.kind).fail_on, setup_.options.baseline.get()};
+  const Criteria& criteria = setup_.criteria_for(result.kind);
+  const VerdictPolicy policy{.ignores = setup_.ignores,
+                             .strict = setup_.options.settings.strict,
+                             .fail_on = criteria.fail_on,
+                             .baseline = setup_.options.baseline.get(),
+                             .for_installer = criteria.for_installer,
+                             .is_of_installation = job.is_of_installation()};
   std::set<const Ignore*> used = apply_policy(policy, result);
   watch.lap("policy");
   const std::scoped_lock lock(mutex_);

@@ -48,6 +48,7 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins, const Set
         listings_[i] = wheels[i].kind == InputKind::sdist ? list_sdist(wheels[i]) : lister(wheels[i]);
       });
 
+  for (size_t i = first_spare_; i < listings_.size(); ++i) spare_.insert(&listings_[i]);
   Listings given;
   std::map<std::string, const scan::WheelListing*> by_path;
   for (size_t i = 0; i < first_spare_; ++i) {
@@ -74,6 +75,23 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins, const Set
     std::erase_if(planned.picks, is_sdist);
   }
   for (Planned& planned : planned_) planned.stack.has_rivals = titles_on(planned.target).size() > 1;
+}
+
+Stacks::Stacks(const Stacks& original, const Replacements& replacements)
+    : spare_(original.spare_), planned_(original.planned_) {
+  for (size_t i = 0; i < planned_.size(); ++i) {
+    Planned& planned = planned_[i];
+    for (const auto& [project, wheels] : replacements) {
+      install::Stack::Project* installed = find_in(planned.stack.projects, project);
+      if (installed == nullptr) continue;
+      *installed = {.version = wheels[i]->name.version,
+                    .extras = installed->extras,
+                    .overrides_requirements = installed->overrides_requirements};
+      planned.picks[project] = {.wheel = wheels[i], .extras = installed->extras};
+    }
+    for (const auto& [project, pick] : planned.picks)
+      if (!is_spare(*pick.wheel)) wheels_[pick.wheel->input.path].push_back(&planned);
+  }
 }
 
 // A project that is built from source, or could not be fetched, is there all the same.

@@ -82,7 +82,64 @@ void add_files(std::span<const Tree* const> wheels, Tree& stack) {
   stack.index();
 }
 
+void uninstall(const File& file, Tree& environment) {
+  std::string_view path = file.path;
+  while (is_within(path, environment.root) && environment.uninstalled.emplace(path).second)
+    path = parent_of(path);
+}
+
+// Its RECORD is that of a wheel, and says nothing of the environment.
+const Package* add_distribution(const Tree& wheel, Tree& environment) {
+  const auto package = std::make_shared<Package>(*wheel.wheel());
+  package->dist_info =
+      relative_path(join_path(environment.site_packages, package->dist_info), environment.root);
+  package->record.reset();
+  append(environment.problems, wheel.problems);
+  return environment.packages.emplace_back(package).get();
+}
+
 }  // namespace
+
+std::unique_ptr<Tree> lay_over(const Tree& environment, std::span<const Tree* const> wheels) {
+  auto tree = std::make_unique<Tree>(environment);
+  std::set<std::string> projects;
+  for (const Tree* wheel : wheels) projects.insert(normal_project_name(wheel->wheel()->name.project));
+  std::set<const Package*> replaced;
+  for (const auto& package : environment.packages)
+    if (projects.contains(normal_project_name(package->name.project))) replaced.insert(package.get());
+  std::erase_if(tree->packages, [&](const auto& package) { return replaced.contains(package.get()); });
+  std::erase_if(tree->overwritten, [&](const Overwritten& each) {
+    return replaced.contains(each.loser) || replaced.contains(each.winner);
+  });
+  std::erase_if(tree->other_projects, [&](const auto& other) { return projects.contains(other.first); });
+
+  const auto reader = std::make_shared<StackReader>();
+  tree->files.clear();
+  std::unordered_set<std::string> added;
+  for (const Tree* wheel : wheels) {
+    const Package* package = add_distribution(*wheel, *tree);
+    for (const File& file : wheel->files) {
+      std::string path = packaging::installed_path(file.member, tree->site_packages);
+      if (path.starts_with(Tree::wheel_prefix)) path.replace(0, Tree::wheel_prefix.size(), tree->root);
+      if (file.is_folder || !is_within(path, tree->root) || !added.insert(path).second) continue;
+      File& copy = tree->files.emplace_back(file);
+      copy.member = relative_path(path, tree->root);
+      copy.path = std::move(path);
+      copy.package = package;
+      reader->sources.emplace_back(wheel, &file);
+    }
+  }
+  tree->uninstalled.insert(tree->root);  // so that it is known to differ from the disk
+  for (const File& file : environment.files) {
+    if (replaced.contains(file.package)) uninstall(file, *tree);
+    if (replaced.contains(file.package) || added.contains(file.path)) continue;
+    tree->files.push_back(file);
+    reader->sources.emplace_back(&environment, &file);
+  }
+  tree->reader = reader;
+  tree->index();
+  return tree;
+}
 
 std::unique_ptr<Tree> lay_out(std::span<const Tree* const> wheels, const Stack& stack) {
   auto tree = std::make_unique<Tree>(

@@ -38,6 +38,12 @@ Strings FindingReport::detail_list(const std::string& name) const {
   return list != nullptr ? *list : Strings();
 }
 
+std::string FindingReport::other_culprit() const {
+  if (!details.contains("culprit_version")) return "";
+  return std::string(
+      trim((culprit == Culprit::python ? "Python" : culprit) + " " + detail("culprit_version")));
+}
+
 std::string FindingReport::paragraph() const {
   return join({distribution, rule, std::string(name_of(severity)), is_baselined ? "baselined" : "",
                headline.empty() ? message : headline},
@@ -84,15 +90,6 @@ void Summary::add(const Result& result) {
   warnings += result.count(Severity::warning);
   notes += result.count(Severity::note);
   ignored += result.ignored;
-  std::unordered_set<std::string> causes;
-  for (const FindingReport& finding : result.findings)
-    if (finding.severity != Severity::note && causes.insert(finding.paragraph()).second) add_cause(finding);
-}
-
-void Summary::add_cause(const FindingReport& finding) {
-  ++(finding.is_baselined                  ? baselined_causes
-     : finding.severity == Severity::error ? error_causes
-                                           : warning_causes);
 }
 
 }  // namespace wheelaudit::inline model

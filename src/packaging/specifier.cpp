@@ -90,6 +90,15 @@ std::optional<std::vector<VersionClause>> parse_specifier(std::string_view speci
   return clauses;
 }
 
+// Each range starts at nothing, at an operand, or just above one.
+bool admits_any_version(std::string_view specifier) {
+  return meets("0", specifier) ||
+         std::ranges::any_of(clauses_of(specifier), [&](const VersionClause& clause) {
+           const std::string start = clause.operand().normal_text();
+           return meets(start, specifier) || meets(std::string(before(start, "abrp+")) + ".0.0.1", specifier);
+         });
+}
+
 bool ProjectVersion::satisfies(std::string_view specifier) const {
   return std::ranges::all_of(split(specifier, ','), [&](std::string_view text) {
     const auto clause = VersionClause::parse(text);

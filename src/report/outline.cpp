@@ -16,7 +16,7 @@ bool is_folded(const FindingGroup& group, Folding folding) {
   if (folding == Folding::none || group.first().severity != Severity::warning || group.first().is_baselined ||
       !impact)
     return false;
-  return folding == Folding::all_harmless ? !is_breakage(*impact) : impact == Impact::optional;
+  return impact == Impact::optional || (folding == Folding::all_harmless && impact == Impact::promise);
 }
 
 // Damage is that of one file, though the words are the same. A requirement that stops the install is no
@@ -56,10 +56,41 @@ std::vector<SharedCause> gather_causes(std::span<const Result> results, Folding 
   return causes;
 }
 
+// A release that breaks several things is one cause, with one cure. Python's faults are one only if their
+// cure is.
+void join_by_culprit(std::span<const Result> results, std::vector<SharedCause>& causes) {
+  std::map<std::tuple<size_t, std::string, Strings>, std::vector<SharedCause*>> by_culprit;
+  for (SharedCause& cause : causes) {
+    const FindingReport& first = cause.paragraph.first();
+    if (cause.paragraph.is_folded || first.severity == Severity::note || first.is_baselined ||
+        first.other_culprit().empty())
+      continue;
+    const size_t place = cause.holders.begin()->result;
+    by_culprit[{is_distribution(results[place].kind) ? SIZE_MAX : place,
+                first.other_culprit() + (first.culprit == Culprit::python ? first.help : ""), first.targets}]
+        .push_back(&cause);
+  }
+  for (auto& [culprit, alike] : by_culprit) {
+    std::ranges::stable_sort(alike, {}, [](const SharedCause* cause) {
+      const FindingGroup& group = cause->paragraph.groups[0];
+      const Strings broken = group.broken();
+      return std::tuple(group.first().severity, broken.empty(), group.worst().cure.empty(),
+                        -std::ssize(broken));
+    });
+    for (SharedCause* other : std::span(alike).subspan(1)) {
+      append(alike[0]->paragraph.groups[0].of_same_culprit, other->paragraph.groups[0].findings);
+      alike[0]->holders.merge(other->holders);
+      other->paragraph.groups.clear();
+    }
+  }
+  std::erase_if(causes, [](const SharedCause& cause) { return cause.paragraph.groups.empty(); });
+}
+
 }  // namespace
 
 std::vector<Chapter> outline(std::span<const Result> results, Folding folding) {
   std::vector<SharedCause> causes = gather_causes(results, folding);
+  if (folding != Folding::none) join_by_culprit(results, causes);
   const bool worst_first = folding == Folding::all_harmless;
   const auto weight = [&](const SharedCause& cause) {
     const Paragraph& paragraph = cause.paragraph;
@@ -89,6 +120,15 @@ std::vector<Chapter> outline(std::span<const Result> results, Folding folding) {
       paragraphs.push_back(std::move(cause.paragraph));
   }
   return chapters;
+}
+
+void count_causes(const std::vector<Chapter>& chapters, Summary& summary) {
+  for (const Chapter& chapter : chapters)
+    for (const Paragraph& paragraph : chapter.paragraphs)
+      if (const FindingReport& first = paragraph.first(); first.severity != Severity::note)
+        ++(first.is_baselined                  ? summary.baselined_causes
+           : first.severity == Severity::error ? summary.error_causes
+                                               : summary.warning_causes);
 }
 
 }  // namespace wheelaudit::report

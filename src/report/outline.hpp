@@ -1,5 +1,5 @@
-// How the text report arranges the findings of a whole run, so that each cause is told once. Nothing here is
-// escaped.
+// How a report arranges the findings of a whole run, so that each cause is told once, and counted once in
+// every format. Nothing here is escaped.
 #pragma once
 
 #include "wheelaudit/report/findings.hpp"
@@ -31,10 +31,14 @@ struct Chapter {
 enum class Folding : std::uint8_t {
   none,          // nor is a cause shared between holders
   optional,      // a rule's warnings about optional parts are one paragraph in each chapter
-  all_harmless,  // for a large stack: its warnings that break nothing are one paragraph in the whole report
+  all_harmless,  // for a large stack: those, and its warnings about false tags, are one paragraph in the
+                 // whole report
 };
 
 // Chapters come in the order of their first holders, or with `all_harmless`, worst first.
 std::vector<Chapter> outline(std::span<const Result> results, Folding folding);
+
+// Adds each paragraph to the count of its kind.
+void count_causes(const std::vector<Chapter>& chapters, Summary& summary);
 
 }  // namespace wheelaudit::report

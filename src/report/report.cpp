@@ -14,10 +14,9 @@ constexpr std::array formats{&text_format,   &json_format,   &jsonl_format,    &
 
 }  // namespace
 
-bool Report::is_shown(const FindingReport& finding) const {
-  if (finding.severity == Severity::note || finding.is_baselined)
-    return options_.verbosity > 0 || options_.facts;
-  return fails(finding.severity) || options_.verbosity >= 0;
+bool ReportOptions::shows(const FindingReport& finding) const {
+  if (finding.severity == Severity::note || finding.is_baselined) return verbosity > 0 || facts;
+  return fails(finding.severity) || verbosity >= 0;
 }
 
 Strings format_names() {

@@ -35,6 +35,8 @@ void list_fields(auto& field, Of<FindingReport> auto& finding) {
   field("impact", finding.impact);
   field("breaks", finding.breaks);
   field("chain", finding.chain);
+  field("culprit", finding.culprit, Stored::nullable);
+  field("cure", finding.cure, Stored::nullable);
 }
 
 void list_fields(auto& field, Of<LibraryReport> auto& library) {
@@ -198,6 +200,8 @@ void list_fields(auto& field, Of<Summary> auto& summary) {
   field("errors", summary.errors);
   field("warnings", summary.warnings);
   field("notes", summary.notes);
+  field("error_causes", summary.error_causes);
+  field("warning_causes", summary.warning_causes);
   field("ignored", summary.ignored);
   field("unreadable", summary.unreadable);
   field("unknown", summary.unknown);

@@ -1,9 +1,8 @@
 // Writes the chapters of an outline as text.
 #pragma once
 
-#include "report/outline.hpp"
 #include "report/text_lines.hpp"
-#include "wheelaudit/report/report.hpp"
+#include "report/told_run.hpp"
 
 namespace wheelaudit::report {
 
@@ -12,30 +11,25 @@ std::string remarks_on(const Result& result);
 
 class ChapterWriter {
  public:
-  ChapterWriter(TextLines& lines, const std::vector<Result>& results, const ReportOptions& options)
-      : lines_(lines), results_(results), options_(options) {}
+  ChapterWriter(TextLines& lines, const ToldRun& run) : lines_(lines), run_(run), results_(run.results()) {}
 
   // What `show` prints before a result's chapters.
-  void write_facts(size_t place);
-  // Under the paths of its holders, with all the evidence.
+  void write_facts(const Result& result, size_t place);
+  // Under the paths of its holders.
   void write_chapter(const Chapter& chapter);
-  // Under the names of their projects, with only what each cause breaks and what to do.
-  void write_briefly(const std::vector<Chapter>& chapters);
+  // Under the names of their projects. Of several causes, it tells only what each breaks and what to do.
+  void write_by_project(const std::vector<Chapter>& chapters);
 
  private:
-  std::string title_of(const Holder& holder) const;
-  std::string titles_of(const std::vector<Holder>& holders) const;
   void write_heading(const Chapter& chapter);
   void write_headline(const FindingReport& finding, const std::string& headline);
-  Strings remarks_on_targets(const Chapter& chapter, const FindingGroup& group) const;
   void write_group(const Chapter& chapter, const FindingGroup& group);
-  void write_brief_paragraphs(const Chapter& chapter);
+  void write_brief_paragraphs(const Chapter& chapter, const std::string& holders);
 
   TextLines& lines_;
+  const ToldRun& run_;
   const std::vector<Result>& results_;
-  const ReportOptions& options_;
   std::set<size_t> headed_;  // the results under whose paths the report stands
-  mutable std::map<size_t, std::map<std::string, std::string_view>> versions_;  // by result and distribution
 };
 
 }  // namespace wheelaudit::report

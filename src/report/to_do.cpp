@@ -18,13 +18,6 @@ Strings projects_of(const std::map<std::string, Strings>& by_target, const Targe
   return projects;
 }
 
-// Saved results may have been edited, and the command will be pasted into a shell.
-std::string shell_word(const std::string& word) {
-  const bool is_plain =
-      std::ranges::all_of(word, [](char c) { return is_alphanumeric(c) || mentions(".+-_:", {&c, 1}); });
-  return is_plain ? word : "'" + replace_all(word, "'", R"('\'')") + "'";
-}
-
 std::string gain_of(const Chore& chore, bool whole) {
   const std::string names = listed(chore.mends, whole ? chore.mends.size() : 4);
   if (chore.is_optional) return "only for optional parts of " + names;
@@ -43,22 +36,25 @@ void ToDo::add(const Result& result) {
     if (finding.rule == "not-installable") append(refusing, finding.targets);
   for (const TargetReport& target : targets_)
     if (!target.stacks.empty() && contains(refusing, target.name))
-      unavailable_[target.name].push_back(user_of(result, {}));
+      unavailable_[target.name].push_back(*projects_[target.name].insert(user_of(result, {})).first);
 
   for (const FindingReport& finding : result.findings) {
     if (finding.rule == "requirement-unmet" && finding.severity != Severity::note && !finding.flags.unknown)
       for (const std::string& target : finding.targets)
-        if (!contains(refusing, target)) unmet_[target].push_back(finding.detail("project"));
+        if (!contains(refusing, target))
+          unmet_[target].push_back(*projects_[target].insert(finding.detail("project")).first);
     const bool is_needed =
         finding.flags.unknown || (finding.impact && is_breakage(*finding.impact) && !finding.flags.inferred);
-    if (!finding.details.contains("system_library") || (finding.severity == Severity::note && !is_needed))
-      continue;
+    const bool is_told =
+        finding.severity != Severity::note || is_needed || finding.impact == Impact::optional;
+    if (!finding.details.contains("system_library") || !is_told) continue;
     for (const std::string& target : finding.targets) {
       if (contains(refusing, target)) continue;
       const std::string library = finding.detail("library");
       Chore& chore = chores_[target]
                          .try_emplace(library, library, finding.detail("package"), finding.detail("supplier"))
                          .first->second;
+      if (is_needed) projects_[target].insert(user_of(result, finding));
       if (is_needed && std::exchange(chore.is_optional, false)) chore.mends.clear();
       if (is_needed == chore.is_optional) continue;
       chore.is_unknown = chore.is_unknown && finding.flags.unknown;
@@ -76,6 +72,7 @@ std::vector<ToDoList> ToDo::lists() const {
       continue;
     ToDoList& list = lists.emplace_back(target.name);
     list.unavailable = projects_of(unavailable_, target);
+    list.projects = value_or(projects_, target.name, {});
     list.unmet = projects_of(unmet_, target);
     for (const std::string& project : list.unavailable) std::erase(list.unmet, normal_project_name(project));
     if (found == chores_.end()) continue;
@@ -95,16 +92,14 @@ std::vector<ToDoList> ToDo::lists() const {
 }
 
 std::vector<ToDoRow> rows_of(const ToDoList& list, bool whole) {
-  // What is optional takes one row, and so does what one supplier brings.
-  const auto is_folded = [&](const Chore& chore) {
-    return !whole && (chore.is_optional || !chore.supplier.empty());
-  };
+  // What one supplier brings takes one row.
+  const auto is_folded = [&](const Chore& chore) { return !whole && !chore.supplier.empty(); };
   std::vector<std::pair<Chore, Strings>> alike;
   std::map<std::string, size_t> places;
   for (const Chore& chore : list.chores) {
-    const std::string key = !is_folded(chore)   ? gain_of(chore, true)
-                            : chore.is_optional ? ""
-                                                : fmt::format("{} {}", chore.supplier, chore.is_unknown);
+    if (chore.is_optional && !whole) continue;
+    const std::string key =
+        is_folded(chore) ? fmt::format("{} {}", chore.supplier, chore.is_unknown) : gain_of(chore, true);
     const auto [place, is_new] = places.emplace(key, alike.size());
     if (is_new) alike.emplace_back(chore, Strings());
     append(alike[place->second].first.mends, chore.mends);
@@ -122,9 +117,12 @@ std::vector<ToDoRow> rows_of(const ToDoList& list, bool whole) {
     // Builds for each MPI need libmpi.so.12 and libmpi.so.40, and one is enough.
     const bool are_alternatives =
         !chore.supplier.empty() && library_stem(libraries.front()) == library_stem(libraries.back());
-    rows.push_back(
-        {listed(libraries, is_folded(chore) ? 3 : libraries.size(), are_alternatives ? "or" : "and"),
-         gain_of(chore, whole)});
+    rows.push_back({listed(libraries,
+                           whole              ? libraries.size()
+                           : is_folded(chore) ? 3
+                                              : 8,
+                           are_alternatives ? "or" : "and"),
+                    gain_of(chore, whole)});
   }
   return rows;
 }

@@ -100,6 +100,16 @@ std::optional<std::string> read_if_present(const std::string& path,
   return read_file(path, limit);
 }
 
+Package::Installer installer_of(const std::string& dist_info, const Tree& tree) {
+  using enum Package::Installer;
+  const std::string name(trim(read_if_present(dist_info + "/INSTALLER").value_or("")));
+  if (name == "conda" || (name.empty() && type_of(tree.root + "/conda-meta") == FileType::folder))
+    return conda;
+  if (name.empty() ? is_within(dist_info, "/usr/lib") : contains(std::array{"debian", "dpkg", "rpm"}, name))
+    return system;
+  return name == "uv" ? uv : pip;
+}
+
 void read_distribution(const std::string& folder, Tree& tree, Listing& listing) {
   Package& package = *tree.packages.emplace_back(std::make_unique<Package>());
   package.dist_info = member_at(folder, tree);
@@ -112,11 +122,7 @@ void read_distribution(const std::string& folder, Tree& tree, Listing& listing) 
   packaging::recover_name(package);
   package.entry_points = read_if_present(folder + "/entry_points.txt");
   if (package.entry_points) packaging::require_few_entry_points(*package.entry_points);
-  const std::string installer(trim(read_if_present(folder + "/INSTALLER").value_or("")));
-  const bool in_managed_place =
-      is_within(folder, "/usr/lib") || type_of(tree.root + "/conda-meta") == FileType::folder;
-  package.is_managed = installer.empty() ? in_managed_place
-                                         : contains(std::array{"conda", "debian", "dpkg", "rpm"}, installer);
+  package.installer = installer_of(folder, tree);
   const auto text = read_if_present(folder + "/RECORD", limits::record_file);
   if (!text) return;
 
@@ -132,7 +138,7 @@ void read_distribution(const std::string& folder, Tree& tree, Listing& listing) 
     const std::string path = std::exchange(row.member, member_at(row.member, tree));
     // Some installers link files from a cache.
     if (!listing.files.contains(path) && type_of(path) != FileType::regular) {
-      if (!package.is_managed && is_shared_object_name(base_name(path))) package.has_lost_library = true;
+      if (!package.is_managed() && is_shared_object_name(base_name(path))) package.has_lost_library = true;
       continue;
     }
     const Listing::Entry other = std::exchange(listing.files[path], {&package, row.hash});

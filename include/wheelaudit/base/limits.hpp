@@ -127,6 +127,7 @@ constexpr unsigned stalls = 2;  // of one request
 constexpr int downloads_at_once = 6;
 constexpr std::uint64_t packed_python_kept = 32 * mib;  // of one remote wheel
 constexpr unsigned pages_at_once = 6;
+constexpr std::uint64_t releases_tried = 24;  // of one project, in one search of `constrain`
 
 constexpr std::uint64_t cache_size = gib;  // without --cache-size
 constexpr std::uint64_t cache_entry = 64 * mib;

@@ -8,6 +8,8 @@ namespace wheelaudit::driver {
 
 // The audit of one input.
 struct Job {
+  bool is_of_installation() const { return !stacks.empty() || input.kind == InputKind::environment; }
+
   const scan::Input& input;
   const Criteria& criteria;
   std::span<const systems::Target* const> targets;  // those of the criteria, or some of them
@@ -26,6 +28,8 @@ struct Plan {
   std::unique_ptr<const PinnedStacks> pinned;
   std::unique_ptr<const Stacks> stacks;
   MissingWheelResults missing_wheels;
+  SiblingIndex::ReadTrees* shared_trees =
+      nullptr;  // with other plans, so that a stack's wheels are read once
 };
 
 Setup::Expected expected_of(const std::vector<scan::Input>& inputs,
@@ -33,6 +37,9 @@ Setup::Expected expected_of(const std::vector<scan::Input>& inputs,
 
 // Each list of pins is a stack of its own, unless --stack joins all the inputs. Throws Failure.
 Plan make_plan(const Setup& setup, std::vector<scan::Input> inputs, std::vector<install::PinList> pins = {});
+
+// The wheels of a plan's stacks, with other releases of some projects. Both must outlive the result.
+Plan with_releases(const Plan& plan, const Setup& setup, const Stacks::Replacements& replacements);
 
 // The targets, and this machine if an environment is checked against it.
 std::vector<TargetReport> describe_targets(const Setup& setup, const Plan& plan);

@@ -25,11 +25,12 @@ struct VerdictPolicy {
   bool strict = false;
   FailOn fail_on = FailOn::promise;
   Baseline* baseline = nullptr;
+  bool for_installer = false;
+  bool is_of_installation = false;
 };
 
-// Drops what is ignored, makes a warning of each error that `fail_on` lets pass, and gives the input, each
-// target and each distribution its verdict. What the baseline has does not fail. Returns the ignores that
-// matched.
+// Drops what is ignored, lowers each finding that `fail_on` lets pass, and gives the input, each target and
+// each distribution its verdict. What the baseline has does not fail. Returns the ignores that matched.
 std::set<const Ignore*> apply_policy(const VerdictPolicy& policy, Result& result);
 
 }  // namespace wheelaudit::driver

@@ -15,7 +15,8 @@ struct AuditOptions {
   Strings with;
   std::uint64_t upload_size_limit = rules::RuleSettings().upload_size_limit;
   bool shows_notes = true;
-  bool describe = true;  // fill in each result's binaries
+  bool describe = true;     // fill in each result's binaries
+  bool checks_tags = true;  // if not, a wheel is loaded only on the targets
   std::shared_ptr<Baseline> baseline;
   std::shared_ptr<Store> cache;
   std::shared_ptr<Timings> timings;

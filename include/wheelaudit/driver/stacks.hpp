@@ -29,6 +29,11 @@ class Stacks {
   // target environments, it keeps those where the most projects install.
   Stacks(const Candidates& candidates, const PinnedStacks* pins, const Setup& setup);
 
+  // The wheel of a project for each stack, in order.
+  using Replacements = std::map<std::string, std::vector<const scan::WheelListing*>>;
+  // The same stacks with other releases. Both arguments must outlive it.
+  Stacks(const Stacks& original, const Replacements& replacements);
+
   const std::deque<Planned>& planned() const { return planned_; }
   // By any stack.
   std::vector<const scan::WheelListing*> picked() const;
@@ -40,7 +45,7 @@ class Stacks {
   }
   Strings titles_on(const systems::Target* target) const;
 
-  bool is_spare(const scan::WheelListing& wheel) const { return &wheel >= listings_.data() + first_spare_; }
+  bool is_spare(const scan::WheelListing& wheel) const { return spare_.contains(&wheel); }
   std::span<const Planned* const> stacks_with(const scan::Input& input) const;
 
  private:
@@ -52,6 +57,7 @@ class Stacks {
 
   std::vector<scan::WheelListing> listings_;  // those of the inputs, and then the spare ones
   size_t first_spare_ = 0;
+  std::set<const scan::WheelListing*> spare_;
   std::deque<Planned> planned_;
   std::map<std::string, std::vector<const Planned*>> wheels_;  // the inputs, by path
 };

@@ -9,4 +9,8 @@ namespace wheelaudit::install {
 // A later wheel overwrites the files of an earlier one. The wheels must outlive the result.
 std::unique_ptr<Tree> lay_out(std::span<const Tree* const> wheels, const Stack& stack);
 
+// An environment as it would be with these wheels in place of its own releases of their projects. Nothing on
+// the disk changes. Both must outlive the result.
+std::unique_ptr<Tree> lay_over(const Tree& environment, std::span<const Tree* const> wheels);
+
 }  // namespace wheelaudit::install

@@ -32,6 +32,14 @@ struct Quote {
   bool is_certain = true;  // if not, it may come to another fault first
 };
 
+// Whose release is to blame, if not that of the project which has the member.
+struct Culprit {
+  static constexpr std::string_view python = "python";
+
+  std::string project;  // in normal form, or `python`. Empty if no release is to blame
+  std::string version;
+};
+
 struct Finding {
   Cause cause;
   std::string member;
@@ -42,11 +50,14 @@ struct Finding {
   Quote loader_says;
   Quote python_says;
   bool fails_by_design = false;  // it is a note, though the imports that it stops do fail
+  bool is_for_builder = false;   // a warning on which only the builder can act, so a note for others
   Flags flags;
   Strings breaks;               // the modules and commands that it stops
   Strings chain;                // how the first of those leads to the fault
   std::set<std::string> stops;  // the top-level imports among those, however many, and what --import names
   std::string distribution;     // in an environment
+  std::optional<Culprit> culprit;
+  std::string cure;  // a requirement that mends it, where the inputs prove one
 
   // The driver adds these.
   std::string_view rule;
@@ -60,6 +71,8 @@ struct FindingReport {
   // The text of a detail, or nothing.
   std::string detail(const std::string& name) const;
   Strings detail_list(const std::string& name) const;
+  // "numpy 2.4.6" or "Python 3.13". Empty if its own project is to blame, or none.
+  std::string other_culprit() const;
   // Equal for findings that a report tells in one paragraph.
   std::string paragraph() const;
 
@@ -79,6 +92,8 @@ struct FindingReport {
   std::optional<Impact> impact;  // results of the first release have none
   Strings breaks;
   Strings chain;
+  std::string culprit;  // a project in normal form, or `python`
+  std::string cure;
   bool is_baselined = false;  // --baseline has it, so it does not fail
 };
 

@@ -79,7 +79,12 @@ struct Record {
 
 // A wheel, or a distribution installed in an environment.
 struct Package {
+  enum class Installer : std::uint8_t { pip, uv, conda, system };
+
   bool is_pure() const { return contains(name.platforms, "any"); }
+  // conda and the system change files after RECORD is written.
+  bool is_managed() const { return installer == Installer::conda || installer == Installer::system; }
+
   WheelName name;
   std::string file_name;
   std::uint64_t archive_size = 0;
@@ -92,7 +97,7 @@ struct Package {
   std::optional<std::string> entry_points;
   std::vector<Requirement> requirements;
   bool has_lost_library = false;  // its RECORD lists one that is not on the disk
-  bool is_managed = false;        // by conda or the system, which change files after RECORD is written
+  Installer installer = Installer::pip;
 };
 
 }  // namespace wheelaudit::inline model

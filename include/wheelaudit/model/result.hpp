@@ -181,7 +181,6 @@ struct Leftovers {
 
 struct Summary {
   void add(const Result& result);
-  void add_cause(const FindingReport& finding);
   int exit_status() const { return unreadable > 0 ? 2 : failed > 0 ? 1 : 0; }
 
   std::uint64_t inputs = 0;
@@ -193,7 +192,7 @@ struct Summary {
   std::uint64_t warnings = 0;
   std::uint64_t notes = 0;
   std::uint64_t ignored = 0;
-  // Findings with one cause count once, as a report shows them.
+  // Findings with one cause count once. A report fills these in.
   std::uint64_t error_causes = 0;
   std::uint64_t warning_causes = 0;
   std::uint64_t baselined_causes = 0;  // these are in neither of those

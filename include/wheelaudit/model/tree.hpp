@@ -115,6 +115,10 @@ struct Tree {
   bool may_have_unread(std::string_view module) const {
     return has_unknown_modules || other_modules.contains(module);
   }
+  // Whether what is at that path on the disk would be gone. So would a folder that no file is left in.
+  bool is_uninstalled(const std::string& path) const {
+    return uninstalled.contains(path) && find(path) == nullptr && !folders.contains(path);
+  }
   // The folders of sys.path that hold installed projects, in order.
   std::vector<std::string_view> site_folders() const;
   bool is_in_site_folder(std::string_view path) const;
@@ -135,6 +139,8 @@ struct Tree {
   std::set<std::string, std::less<>> other_modules;
   bool has_unknown_modules = false;  // not even their names are known
   std::vector<Overwritten> overwritten;
+  // Of an environment in which other releases are tried: the paths on the disk that no longer count.
+  std::unordered_set<std::string> uninstalled;
   // Of a stack: the wheel whose tag asks for the newest machine, and the markers that code can see.
   const Package* newest_wheel = nullptr;
   std::map<std::string, std::string, std::less<>> markers;

@@ -49,6 +49,10 @@ class VersionClause {
   bool is_below(const ProjectVersion& version) const;
   bool is_above(const ProjectVersion& version) const;
 
+  // The version that it names. A wildcard is left out.
+  const ProjectVersion& operand() const { return operand_; }
+  bool is_exact() const { return comparison_.starts_with("==") && !wildcard_; }
+
   // Naming a pre-release asks for them.
   bool asks_for_prerelease() const { return comparison_ != "!=" && operand_.is_prerelease(); }
   // uv takes nothing but a version after `===`, and keeps a number in 64 bits.
@@ -73,6 +77,8 @@ inline bool meets(std::string_view version, std::string_view specifier) {
   return std::ranges::all_of(clauses_of(specifier),
                              [&](const VersionClause& clause) { return clause.admits(version); });
 }
+// False if its clauses contradict one another, as `<2,>=2.1` do.
+bool admits_any_version(std::string_view specifier);
 inline bool is_valid_specifier(std::string_view specifier) { return parse_specifier(specifier).has_value(); }
 // Compares as versions where both are valid, and as text otherwise.
 bool same_version(std::string_view a, std::string_view b);

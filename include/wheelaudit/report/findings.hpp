@@ -1,4 +1,4 @@
-// How the formats tell findings. Nothing here is escaped.
+// How the formats group findings, and how they tell one by itself. Nothing here is escaped.
 #pragma once
 
 #include "wheelaudit/model/result.hpp"
@@ -13,10 +13,11 @@ struct FindingGroup {
   }
   // The one that breaks the most.
   const FindingReport& worst() const;
-  // All the modules and commands that they stop.
+  // All the modules and commands that they stop, top-level packages first.
   Strings broken() const;
 
   std::vector<const FindingReport*> findings;
+  std::vector<const FindingReport*> of_same_culprit;  // other faults, which are only mentioned
 };
 
 // Sorted, and without those that a package among them stands for.
@@ -25,13 +26,8 @@ Strings outermost_modules(Strings names);
 // Of those with one severity, what breaks the most comes first.
 std::vector<FindingGroup> group_findings(const Result& result);
 
-// The lines under a group's headline, indented: members with their evidence, the consequence, and help.
-// Unless `whole`, long lists are cut.
-Strings cause_details(const FindingGroup& group, bool whole);
-// The same, after what the group breaks.
-Strings group_details(const FindingGroup& group, bool whole);
-// For a large stack: what it breaks, the first evidence or the consequence, and one help.
-Strings brief_details(const FindingGroup& group);
+// "error[RULE]: MEMBER: MESSAGE".
+std::string told_briefly(const FindingReport& finding);
 // A finding in one sentence, with its member and help.
 std::string one_line(const FindingReport& finding);
 
@@ -47,15 +43,5 @@ class Fingerprints {
 
 // CI services want a path from the root of the checkout. One outside it, and an address, stay as they are.
 std::string path_in_checkout(const std::string& path);
-
-// The modules and commands, and under that the chain that leads from the first to the fault. Empty if it is
-// not known to break any.
-Strings breakage_lines(const FindingGroup& group, bool whole);
-
-// The same in a few words: the first name, and how many more.
-std::string breakage_in_short(const FindingGroup& group);
-
-// All that one rule has to say of optional parts, in two lines: what is wrong, and which members.
-std::pair<std::string, std::string> sum_up_optional(std::span<const FindingGroup> groups);
 
 }  // namespace wheelaudit::report

@@ -2,11 +2,18 @@
 #pragma once
 
 #include "wheelaudit/base/io/output.hpp"
-#include "wheelaudit/model/result.hpp"
+#include "wheelaudit/report/telling.hpp"
 
 namespace wheelaudit::report {
 
 struct ReportOptions {
+  bool fails(Severity severity) const {
+    return severity == Severity::error || (severity == Severity::warning && settings.strict);
+  }
+  bool fails(const FindingReport& finding) const { return fails(finding.severity) && !finding.is_baselined; }
+  bool shows(const FindingReport& finding) const;
+  Length length() const { return verbosity > 0 || settings.blame ? Length::whole : Length::usual; }
+
   RunSettings settings;
   std::optional<Shard> shard;
   int verbosity = 0;  // below 0 only failures show, and above it notes do
@@ -23,12 +30,6 @@ class Report {
   virtual void finish(const Summary& summary) = 0;
 
  protected:
-  bool is_shown(const FindingReport& finding) const;
-  bool fails(Severity severity) const {
-    return severity == Severity::error || (severity == Severity::warning && options_.settings.strict);
-  }
-  bool fails(const FindingReport& finding) const { return fails(finding.severity) && !finding.is_baselined; }
-
   Output& output_;
   const ReportOptions& options_;
 };

@@ -18,9 +18,10 @@ struct Chore {
 struct ToDoList {
   std::string target;
   std::vector<Chore> chores;
-  Strings unavailable;  // the projects of a stack that have no file for the target
-  Strings unmet;        // the other projects that are required, and absent or of the wrong version
-  std::string command;  // that installs the packages of all but the optional ones
+  Strings unavailable;             // the projects of a stack that have no file for the target
+  Strings unmet;                   // the other projects that are required, and absent or of the wrong version
+  std::set<std::string> projects;  // that need any of this, and not only for an optional part
+  std::string command;             // that installs the packages of all but the optional ones
 };
 
 class ToDo {
@@ -35,10 +36,11 @@ class ToDo {
   const std::vector<TargetReport>& targets_;
   std::map<std::string, Strings> unavailable_;
   std::map<std::string, Strings> unmet_;
+  std::map<std::string, std::set<std::string>> projects_;
   std::map<std::string, std::map<std::string, Chore>> chores_;  // by target and library
 };
 
-// The libraries that mend the same are told together.
+// The libraries that mend the same are told together. Unless `whole`, those of optional parts are left out.
 struct ToDoRow {
   std::string subject;  // libraries, or projects
   std::string gain;     // "would mend gmsh"

@@ -98,13 +98,20 @@ class SystemRules {
 struct Rule {
   // Anything but `freely` marks a rule whose errors mean that a file could not be read.
   enum class Ignoring : std::uint8_t { freely, by_member, never };
+  struct Example {
+    std::string_view fault;
+    std::string_view fix;
+  };
 
   std::string_view id;
   std::string_view summary;
   std::string_view severity;
   std::string_view explanation;
+  Example example;
   // What someone who installs can do, unless the finding says. Without either, its help serves them too.
   std::string_view remedy;
+  // In place of the help, for a library that the builder only copied into the wheel.
+  std::string_view help_for_copy;
   // Of its errors and warnings, unless the check gives one. Without either, it is that of losing the member.
   std::optional<Impact> impact;
   // True if the platform is not hurt after all, so that only a promise is broken.
@@ -128,7 +135,8 @@ struct Rule {
   void (*check_missing_wheel)(const install::MissingWheel&, Findings&) = nullptr;
 };
 
-constexpr std::string_view use_another_build = "use another release or build of the project";
+constexpr std::string_view use_another_build = "use another release of the project";
+constexpr std::string_view bundle_another_build = "this library was copied in, so bundle another build of it";
 
 // Null if the tree has no file of the finding's member.
 const File* member_of(const Tree& tree, const Finding& finding);

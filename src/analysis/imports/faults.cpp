@@ -18,6 +18,7 @@ bool may_be_on_disk(const Tree& tree, const python::Module* package, std::string
   const std::string_view name = dotted.substr(dotted.rfind('.') + 1);
   return tree.is_on_disk() && package != nullptr && package->is_package() &&
          std::ranges::any_of(try_list_folder(package->folder), [&](const FolderEntry& entry) {
+           if (tree.is_uninstalled(join_path(package->folder, entry.name))) return false;
            return entry.name == name || (before(entry.name, ".") == name &&
                                          contains(std::array{"py", "pyc", "so"}, file_extension(entry.name)));
          });

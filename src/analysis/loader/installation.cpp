@@ -72,6 +72,11 @@ Found Installation::open_in_wheels(const std::string& path) const {
 
 Found Installation::open(const std::string& path) const {
   if (tree_.is_on_disk()) {
+    if (!tree_.uninstalled.empty()) {
+      const std::string normal = normal_path(path);
+      if (tree_.is_uninstalled(normal)) return {};
+      if (const Found own = look_in(tree_, normal); own.status != Found::Status::absent) return own;
+    }
     const Found found = disk_.open(path);
     if (found.file == nullptr) return found;
     const File* own = tree_.find(found.file->path);

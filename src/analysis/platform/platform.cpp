@@ -17,7 +17,7 @@ std::string_view name_of(Via via) {
                                                    "path in the load command",
                                                    "LC_RPATH",
                                                    "fallback folder",
-                                                   "folder of what is loaded",
+                                                   "the module's own folder",
                                                    "os.add_dll_directory",
                                                    "the wheel's .libs folder"};
   return names.at(static_cast<size_t>(via));

@@ -32,8 +32,8 @@ Strings describe_options(const Setup& setup) {
   settings.baseline = settings.config = "";
   Strings options{cbor_of(report::run_to_json(settings, std::nullopt)),
                   packed(criteria.platform.library_path),
-                  fmt::format("{} {} {}", criteria.rules.upload_size_limit, criteria.rules.shows_notes,
-                              setup.options.describe)};
+                  fmt::format("{} {} {} {}", criteria.rules.upload_size_limit, criteria.rules.shows_notes,
+                              setup.options.describe, setup.options.checks_tags)};
   // A script may import the modules beside it.
   for (const File& script : setup.asked.scripts) {
     Strings beside = transformed(try_list_folder(std::string(parent_of(script.path))), &FolderEntry::name);

@@ -250,7 +250,7 @@ bool StandardLibrary::surely_lacks(const std::string& path) const {
       sites, [&](std::string_view each) { return is_within(path, each) && path != each; });
   if (site == sites.end() || tree.find(path) != nullptr || tree.folders.contains(path)) return false;
   // A tree on disk has no entries for links.
-  if (tree.is_on_disk()) return tree.is_complete() && is_absent(path);
+  if (tree.is_on_disk()) return tree.is_complete() && (is_absent(path) || tree.is_uninstalled(path));
   // Other distributions fill site-packages too.
   const size_t top_end = path.find('/', site->size() + 1);
   const bool is_in_package =

@@ -16,9 +16,9 @@ class GitLabReport final : public Report {
     if (!result.error.empty())
       add_issue(result, {.rule = "unreadable", .key = "unreadable", .message = result.error}, "blocker");
     for (const FindingReport& finding : result.findings)
-      if (is_shown(finding))
+      if (options_.shows(finding))
         add_issue(result, finding,
-                  fails(finding)                          ? "critical"
+                  options_.fails(finding)                 ? "critical"
                   : finding.severity == Severity::warning ? "minor"
                                                           : "info");
   }

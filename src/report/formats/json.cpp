@@ -1,4 +1,4 @@
-#include "wheelaudit/report/report.hpp"
+#include "report/told_run.hpp"
 #include "wheelaudit/report/result_json.hpp"
 
 namespace wheelaudit::report {
@@ -11,13 +11,15 @@ class JsonReport final : public Report {
 
   void add(const Result& result) override {
     to_do_.add(result);
+    run_.add_to_count(result);
     output_.write(std::exchange(started_, true) ? "," : head());
     output_.write("\n    " + replace_all(dump_json(result_to_json(result), 2), "\n", "\n    "));
   }
 
   void finish(const Summary& summary) override {
     output_.write(fmt::format("{}\n  ],\n  \"to_do\": {},\n  \"summary\": {}\n}}\n", started_ ? "" : head(),
-                              dump_json(to_do_to_json(to_do_.lists())), dump_json(summary_to_json(summary))));
+                              dump_json(to_do_to_json(to_do_.lists())),
+                              dump_json(summary_to_json(run_.with_causes(summary)))));
   }
 
  private:
@@ -30,6 +32,7 @@ class JsonReport final : public Report {
     return text + "  \"results\": [";
   }
 
+  ToldRun run_{options_};
   ToDo to_do_{options_.targets};
   bool started_ = false;
 };
@@ -40,17 +43,19 @@ class JsonLinesReport final : public Report {
 
   void add(const Result& result) override {
     to_do_.add(result);
+    run_.add_to_count(result);
     output_.write(dump_json(result_to_json(result)) + "\n");
   }
 
   void finish(const Summary& summary) override {
     Json run = run_to_json(options_.settings, options_.shard, options_.targets);
     run["to_do"] = to_do_to_json(to_do_.lists());
-    run["summary"] = summary_to_json(summary);
+    run["summary"] = summary_to_json(run_.with_causes(summary));
     output_.write(dump_json(std::move(run)) + "\n");
   }
 
  private:
+  ToldRun run_{options_};
   ToDo to_do_{options_.targets};
 };
 

@@ -1,8 +1,8 @@
 // JUnit XML, with a test case for each input.
 
 #include "wheelaudit/report/escape.hpp"
-#include "wheelaudit/report/findings.hpp"
 #include "wheelaudit/report/report.hpp"
+#include "wheelaudit/report/telling.hpp"
 
 namespace wheelaudit::report {
 
@@ -16,11 +16,11 @@ class JUnitReport final : public Report {
     const std::vector<FindingGroup> groups = group_findings(result);
     std::string text;
     for (const FindingGroup& group : groups) {
-      if (!is_shown(group.first())) continue;
+      if (!options_.shows(group.first())) continue;
       text += markup_safe(fmt::format("{}[{}]: {}", name_of(group.first().severity), group.first().rule,
                                       group.headline())) +
               "\n";
-      for (const std::string& line : group_details(group, options_.verbosity > 0))
+      for (const std::string& line : tell(group, options_.length()).under_headline())
         text += markup_safe(line) + "\n";
     }
     cases_ += fmt::format(R"(    <testcase classname="wheelaudit.{}" name="{}">)", name_of(result.kind),

@@ -2,9 +2,8 @@
 
 #include "report/outcome.hpp"
 #include "report/release_table.hpp"
+#include "report/told_run.hpp"
 #include "wheelaudit/report/escape.hpp"
-#include "wheelaudit/report/findings.hpp"
-#include "wheelaudit/report/report.hpp"
 #include "wheelaudit/report/to_do.hpp"
 
 namespace wheelaudit::report {
@@ -18,6 +17,7 @@ class MarkdownReport final : public Report {
   void add(const Result& result) override {
     to_do_.add(result);
     releases_.add(result);
+    run_.add(result);
     if (options_.verbosity < 0 && result.verdict == Verdict::pass && !result.is_unknown()) return;
     Strings cells{markdown_safe(result.path),
                   result.is_unknown()               ? "unknown"
@@ -29,31 +29,26 @@ class MarkdownReport final : public Report {
       cells.push_back(markdown_safe(target_cell(result, target).text));
     rows_ += row(cells);
 
-    std::string items =
-        result.error.empty() ? "" : fmt::format("- **unreadable**: {}\n", markdown_safe(result.error));
-    for (const FindingGroup& group : group_findings(result)) {
-      if (!is_shown(group.first())) continue;
-      items += fmt::format("- **{}** {}: {}", name_of(group.first().severity),
-                           markdown_safe(group.first().rule), markdown_safe(group.headline()));
-      for (const std::string& line : group_details(group, options_.verbosity > 0))
-        items += fmt::format("<br>{}{}", line.starts_with("    ") ? "&emsp;" : "", markdown_safe(trim(line)));
-      items += "\n";
-    }
-    if (!items.empty()) sections_ += fmt::format("\n### {}\n\n{}", markdown_safe(result.path), items);
+    if (!result.error.empty())
+      unreadable_ += fmt::format("\n### {}\n\n- **unreadable**: {}\n", markdown_safe(result.path),
+                                 markdown_safe(result.error));
   }
 
   void finish(const Summary& summary) override {
     Strings columns{"input", "verdict", "meets"};
     for (const std::string& target : options_.settings.targets) columns.push_back(markdown_safe(target));
-    output_.write(fmt::format("## wheelaudit\n\n{}\n", summary_line(summary)));
+    output_.write(fmt::format("## wheelaudit\n\n{}\n", summary_line(run_.with_causes(summary))));
     if (!options_.settings.config.empty())
       output_.write(fmt::format("\nConfiguration: {}\n", markdown_safe(options_.settings.config)));
     if (!rows_.empty()) output_.write("\n" + row(columns) + row(Strings(columns.size(), "---")) + rows_);
     if (options_.verbosity >= 0) write_releases();
-    output_.write(sections_);
+    output_.write(unreadable_);
+    for (const Chapter& chapter : run_.chapters()) write_chapter(chapter);
     for (const ToDoList& list : to_do_.lists()) {
+      const std::vector<ToDoRow> rows = rows_of(list, options_.verbosity > 0);
+      if (rows.empty()) continue;
       output_.write(fmt::format("\n### To do on {}\n\n", markdown_safe(list.target)));
-      for (const ToDoRow& each : rows_of(list, options_.verbosity > 0))
+      for (const ToDoRow& each : rows)
         output_.write(fmt::format("- {}: {}\n", markdown_safe(each.subject), markdown_safe(each.gain)));
       if (!list.command.empty()) output_.write(fmt::format("- Run: {}\n", markdown_safe(list.command)));
     }
@@ -65,6 +60,22 @@ class MarkdownReport final : public Report {
  private:
   static std::string row(const Strings& cells) { return "| " + join(cells, " | ") + " |\n"; }
 
+  void write_chapter(const Chapter& chapter) {
+    const Holder& first = chapter.holders[0];
+    const bool is_one_input = chapter.holders.size() == 1 && first.distribution.empty();
+    output_.write(fmt::format("\n### {}\n\n", markdown_safe(is_one_input ? run_.results()[first.result].path
+                                                                         : run_.titles_of(chapter.holders))));
+    for (const Paragraph& paragraph : chapter.paragraphs) {
+      const auto [headline, lines] = run_.text_of(chapter, paragraph);
+      output_.write(fmt::format("- **{}** {}: {}", name_of(paragraph.first().severity),
+                                markdown_safe(paragraph.first().rule), markdown_safe(headline)));
+      for (const std::string& line : lines)
+        output_.write(
+            fmt::format("<br>{}{}", line.starts_with("    ") ? "&emsp;" : "", markdown_safe(trim(line))));
+      output_.write("\n");
+    }
+  }
+
   void write_releases() {
     for (ReleaseTable& release : releases_.tables()) {
       output_.write(fmt::format("\n### {}\n\n", markdown_safe(release.title)));
@@ -75,10 +86,11 @@ class MarkdownReport final : public Report {
     }
   }
 
+  ToldRun run_{options_};
   ToDo to_do_{options_.targets};
   ReleaseTables releases_{options_};
   std::string rows_;
-  std::string sections_;
+  std::string unreadable_;
 };
 
 }  // namespace

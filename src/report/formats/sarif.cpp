@@ -55,9 +55,9 @@ class SarifReport final : public Report {
       notifications_.push_back({{"level", "error"}, {"message", sarif_message(result.error)}});
     for (const FindingReport& finding : result.findings) {
       results_.push_back({{"ruleId", finding.rule},
-                          {"level", fails(finding)         ? "error"
-                                    : finding.is_baselined ? "note"
-                                                           : name_of(finding.severity)},
+                          {"level", options_.fails(finding) ? "error"
+                                    : finding.is_baselined  ? "note"
+                                                            : name_of(finding.severity)},
                           {"message", sarif_message(one_line(finding))},
                           {"locations", sarif_location(result, finding.member)},
                           {"partialFingerprints", sarif_fingerprints(fingerprints_.of(result, finding))}});
@@ -72,7 +72,9 @@ class SarifReport final : public Report {
       rules.push_back({{"id", rule->id},
                        {"shortDescription", {{"text", rule->summary}}},
                        {"fullDescription", {{"text", rule->explanation}}},
-                       {"help", {{"text", rule->explanation}}}});
+                       {"help",
+                        {{"text", fmt::format("{}\n\nExample: {}\nFix: {}", rule->explanation,
+                                              rule->example.fault, rule->example.fix)}}}});
     Json run{
         {"tool", {{"driver", {{"name", "wheelaudit"}, {"version", WHEELAUDIT_VERSION}, {"rules", rules}}}}},
         {"invocations", Json::array({{{"executionSuccessful", summary.unreadable == 0},

@@ -21,16 +21,17 @@ class TextReport final : public Report {
   void add(const Result& result) override {
     to_do_.add(result);
     releases_.add(result);
-    results_.push_back(result);
-    if (!tells_each_apart()) return;
+    run_.add(result);
+    if (!run_.tells_each_apart()) return;
+    if (options_.facts && (result.verdict != Verdict::error || !result.findings.empty()))
+      chapters_.write_facts(result, results_.size() - 1);
     write_results(results_.size() - 1);
-    results_.back().binaries = results_.back().outside_binaries = {};
     if (output_.is_terminal()) output_.flush();
   }
 
   void finish(const Summary& summary) override {
-    if (!tells_each_apart()) {
-      is_brief_ = has_large_stack();
+    if (!run_.tells_each_apart()) {
+      is_large_ = run_.is_large();
       write_results(0);
     }
     if (options_.verbosity >= 0) {
@@ -39,41 +40,12 @@ class TextReport final : public Report {
       write_asked_imports();
       write_to_do();
     }
-    write_ending(summary);
+    write_ending(run_.with_causes(summary));
   }
 
  private:
-  bool tells_each_apart() const { return options_.verbosity > 0 || options_.facts; }
-
-  // Whoever installs many projects needs the short of it first.
-  bool has_large_stack() const {
-    std::set<std::string_view> projects;
-    for (const Result& result : results_) {
-      if (!options_.settings.targets.empty() || options_.settings.stack) projects.insert(result.name);
-      for (const DistributionReport& distribution : result.distributions) projects.insert(distribution.name);
-    }
-    projects.erase("");
-    return projects.size() > 2 * few;
-  }
-
-  // Those of the results from `first` on, with only the paragraphs that are shown.
-  std::vector<Chapter> chapters_from(size_t first) {
-    const Folding folding = options_.verbosity > 0 ? Folding::none
-                            : is_brief_            ? Folding::all_harmless
-                                                   : Folding::optional;
-    std::vector<Chapter> chapters = outline(std::span(results_).subspan(first), folding);
-    for (Chapter& chapter : chapters) {
-      for (const Paragraph& paragraph : chapter.paragraphs)
-        if (paragraph.first().severity != Severity::note) shown_.add_cause(paragraph.first());
-      std::erase_if(chapter.paragraphs, [&](const Paragraph& each) { return !is_shown(each.first()); });
-      for (Holder& holder : chapter.holders) holder.result += first;
-    }
-    std::erase_if(chapters, [](const Chapter& chapter) { return chapter.paragraphs.empty(); });
-    return chapters;
-  }
-
   void write_results(size_t first) {
-    const std::vector<Chapter> chapters = chapters_from(first);
+    const std::vector<Chapter> chapters = run_.chapters(first);
     std::set<size_t> told;
     for (const Chapter& chapter : chapters)
       for (const Holder& holder : chapter.holders) told.insert(holder.result);
@@ -86,13 +58,12 @@ class TextReport final : public Report {
       if (is_plain(i)) plain[standing_of(results_[i])].push_back(&results_[i]);
     std::erase_if(plain, [](const auto& alike) { return alike.second.size() <= few; });
 
-    if (is_brief_) chapters_.write_briefly(chapters);
-    is_cut_ = is_brief_ && !chapters.empty();
-    auto next = is_brief_ ? chapters.end() : chapters.begin();
+    if (is_large_) chapters_.write_by_project(chapters);
+    is_cut_ = is_large_ && !chapters.empty();
+    auto next = is_large_ ? chapters.end() : chapters.begin();
     for (size_t i = first; i < results_.size(); ++i) {
       const Result& result = results_[i];
       const bool is_unread = result.verdict == Verdict::error;  // the reason goes to stderr
-      if (options_.facts && (!is_unread || told.contains(i))) chapters_.write_facts(i);
       for (; next != chapters.end() && next->holders[0].result == i; ++next) chapters_.write_chapter(*next);
       const bool is_counted = is_plain(i) && plain.contains(standing_of(result));
       if (!options_.facts && !told.contains(i) && !is_unread && !is_counted)
@@ -103,12 +74,14 @@ class TextReport final : public Report {
 
   void write_count(const std::vector<const Result*>& wheels, Standing standing) {
     if (options_.verbosity < 0) return;
-    write_status(
-        fmt::format("{} {}", wheels.size(), wheels.size() < results_.size() ? "other wheels" : "wheels"),
-        standing);
     std::map<std::string_view, size_t> unaudited;
     for (const Result* wheel : wheels)
       for (const std::string& part : wheel->unaudited) ++unaudited[part];
+    // The last line counts them too.
+    if (is_cut_ && standing == Standing::ok && unaudited.empty()) return;
+    write_status(
+        fmt::format("{} {}", wheels.size(), wheels.size() < results_.size() ? "other wheels" : "wheels"),
+        standing);
     for (const auto& [part, count] : unaudited)
       lines_.write(fmt::format("  for each of {}: {}", count, part));
   }
@@ -132,11 +105,13 @@ class TextReport final : public Report {
 
   void write_table() {
     const Strings& targets = options_.settings.targets;
-    if (targets.empty() || (targets.size() == 1 && (results_.size() == 1 || is_brief_))) return;
+    if (targets.empty() ||
+        (targets.size() == 1 && (results_.size() == 1 || is_large_ || options_.settings.stack)))
+      return;
     // Of many wheels, only those are listed that something may stop.
-    const Standing least = tells_each_apart() || results_.size() <= 2 * few ? Standing::ok
-                           : is_brief_                                      ? Standing::unknown
-                                                                            : Standing::baselined;
+    const Standing least = run_.tells_each_apart() || results_.size() <= 2 * few ? Standing::ok
+                           : is_large_                                           ? Standing::unknown
+                                                                                 : Standing::baselined;
     Strings table{"\t" + printable_cells(targets)};
     for (const Result& result : results_) {
       if (standing_of(result) > least || result.targets.empty()) continue;
@@ -172,10 +147,12 @@ class TextReport final : public Report {
 
   void write_to_do() {
     for (const ToDoList& list : to_do_.lists()) {
+      const std::vector<ToDoRow> rows = rows_of(list, options_.verbosity > 0);
+      // In an installation, the help on one project says as much.
+      if (rows.empty() || (is_large_ && list.projects.size() == 1 && options_.targets.size() == 1)) continue;
       lines_.start_block();
       lines_.write("", fmt::format("to do on {}:", list.target), style::bold);
-      for (const ToDoRow& row : rows_of(list, options_.verbosity > 0))
-        lines_.write(fmt::format("  {}: {}", row.subject, row.gain));
+      for (const ToDoRow& row : rows) lines_.write(fmt::format("  {}: {}", row.subject, row.gain));
       if (!list.command.empty()) lines_.write("  " + list.command);
     }
   }
@@ -194,15 +171,11 @@ class TextReport final : public Report {
       lines.push_back(counted(leftovers.not_picked.size(), "other file") + " not picked");
     // Another shard may have matched them.
     if (!options_.shard) append(lines, leftover_lines(leftovers, options_.verbosity > 0));
-    if (is_cut_) lines.emplace_back("-v shows each finding in full");
     if (!options_.settings.config.empty()) lines.push_back("configuration: " + options_.settings.config);
     return lines;
   }
 
-  void write_ending(Summary summary) {
-    summary.error_causes = shown_.error_causes;
-    summary.warning_causes = shown_.warning_causes;
-    summary.baselined_causes = shown_.baselined_causes;
+  void write_ending(const Summary& summary) {
     // A clean wheel is one line.
     const bool said_enough = summary.inputs == 1 && !lines_.is_in_block() &&
                              summary.ignored + summary.baselined + summary.unreadable == 0;
@@ -215,16 +188,17 @@ class TextReport final : public Report {
       lines_.write("", summary_line(summary),
                    summary.exit_status() != 0 ? style::red
                    : summary.unknown > 0      ? style::yellow
-                                              : style::green);
+                                              : style::green,
+                   is_cut_ ? "; -v shows more" : "");
   }
 
-  std::vector<Result> results_;
+  ToldRun run_{options_};
+  const std::vector<Result>& results_ = run_.results();
   TextLines lines_{output_, options_.color};
-  ChapterWriter chapters_{lines_, results_, options_};
+  ChapterWriter chapters_{lines_, run_};
   ToDo to_do_{options_.targets};
   ReleaseTables releases_{options_};
-  Summary shown_;  // counts the causes as they are told
-  bool is_brief_ = false;
+  bool is_large_ = false;
   bool is_cut_ = false;
 };
 

@@ -11,7 +11,9 @@ const rank = (standing) => Object.keys(standings).indexOf(standing);
 let matches = [];
 let shown = 0;
 
+// Errors and warnings are counted by cause, as in the text.
 function tally(row, wanted) {
+  if (wanted !== "note") return row[`${wanted}s`];
   return row.findings.filter((finding) => finding.severity === wanted).length;
 }
 
@@ -32,7 +34,6 @@ function detailsOf(row) {
   const cell = add(line, "td");
   cell.colSpan = headings.length;
   add(cell, "p", row.path, "soft");
-  if (row.paths.length) drawPaths(cell, row.paths);
   for (const finding of row.findings) {
     const heading = add(cell, "h3", finding.distribution ? `${finding.distribution}: ` : "");
     add(heading, "span", `${finding.severity}[${finding.rule}]`, finding.severity);
@@ -155,6 +156,7 @@ for (const heading of headings) {
   add(order, "option", heading.title);
 }
 order.addEventListener("change", () => sortBy(headings[order.selectedIndex]));
+addImports(document.getElementById("imports"), report.broken, report.imports);
 report.targets.forEach(addTarget);
 addCharts();
 for (const line of report.leftovers) add(document.getElementById("leftovers"), "li", line, "soft");

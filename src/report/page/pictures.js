@@ -1,4 +1,4 @@
-// The chart of what wheels need, and the graph of how an import comes to what is missing.
+// The chart of what wheels need, and the way from an import to its culprit.
 
 // One row for each level, highest first. A target is a line: it cannot serve what is above.
 function drawLevels(parent, { title, key, rows, targets, choose }) {
@@ -28,30 +28,12 @@ function drawLevels(parent, { title, key, rows, targets, choose }) {
   if (unknown.length) add(card, "p", `not known for ${unknown.join(", ")}`, "soft");
 }
 
-// Paths that start alike share their nodes. Each step stands under the one before, so that long names fit.
-function drawPaths(parent, paths) {
-  const [indent, rowHeight, boxHeight, letterWidth, padding] = [26, 32, 24, 7.3, 8];
-  const top = new Map();
-  for (const path of paths) path.reduce((node, step) => node.get(step) ?? node.set(step, new Map()).get(step), top);
-  const svg = draw(add(parent, "div", "", "graph"), "svg", { role: "img", "aria-label": "From the import to what is missing" });
-  let [row, width] = [0, 0];
-  function place(nodes, depth, parentRow) {
-    for (const [label, children] of nodes) {
-      const [x, y, own] = [depth * indent + 1, row * rowHeight + 1, row++];
-      const boxWidth = label.length * letterWidth + 2 * padding;
-      if (depth > 0) {
-        const start = `M${x - indent / 2} ${parentRow * rowHeight + boxHeight + 1}`;
-        draw(svg, "path", { d: `${start}V${y + boxHeight / 2}H${x}m-5 -3l5 3l-5 3` });
-      }
-      const node = draw(svg, "g", { class: depth === 0 ? "start" : children.size ? "" : "missing" });
-      draw(node, "rect", { x, y, width: boxWidth, height: boxHeight, rx: 5 });
-      draw(node, "text", { x: x + padding, y: y + 16 }, label);
-      width = Math.max(width, x + boxWidth + 1);
-      place(children, depth + 1, own);
-    }
-  }
-  place(top, 0, 0);
-  svg.setAttribute("width", width);
-  svg.setAttribute("height", row * rowHeight);
+// The steps wrap as words do, so that a long way fits a narrow window.
+function drawWay(parent, steps, culprit) {
+  const way = add(parent, "ol", "", "way");
+  way.setAttribute("aria-label", "From the import to the culprit");
+  steps.forEach((step, i) => add(add(way, "li"), "code", step, i === 0 ? "start" : ""));
+  if (culprit) add(add(way, "li"), "code", `culprit: ${culprit}`, "culprit");
+  else way.lastChild.firstChild.className = "culprit";
 }
 

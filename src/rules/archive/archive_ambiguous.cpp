@@ -18,7 +18,8 @@ constexpr CauseType<Subject> same_place{"same-place", "it installs to the same p
                                         write_again};
 constexpr CauseType<> file_and_folder{"file-and-folder", "the name is both a file and a folder", write_again};
 constexpr CauseType<Text, Text> misnamed_data{
-    "misnamed-data", "{} is not named as {} is, so pip spreads it out and uv does not", write_again};
+    "misnamed-data",
+    "{} is not named like {}, so pip moves its files to their install folders and uv does not", write_again};
 constexpr CauseType<> nested_script{"nested-script", "it is in a subfolder of scripts, which uv refuses",
                                     write_again};
 
@@ -69,6 +70,8 @@ extern const Rule archive_ambiguous{
         "that differ, stray bytes and unusual compression let them install different files, or make one of "
         "them refuse the wheel. Where the fault keeps a member from being read, the finding cannot be "
         "ignored.",
+    .example = {"A script appended a second `demo/__init__.py` to a finished wheel.",
+                "Change the source, and build the wheel again."},
     .remedy = use_another_build,
     .impact = Impact::install,
     .check_input = check_ambiguity};

@@ -104,6 +104,8 @@ extern const Rule archive_unsafe_path{
         "to. Under `.data` it must be in purelib, platlib, scripts, data or headers. It must be under 4,096 "
         "bytes, with no part over 255. In a wheel for Windows, it may not be that of a device, such as "
         "`aux.py`, or hold a character that Windows forbids.",
+    .example = {"A wheel that was zipped on Windows has the member `demo\\core.py`.",
+                "Pack it with a build backend, which writes `demo/core.py`."},
     .remedy = use_another_build,
     .impact = Impact::install,
     .check_input = check_paths};

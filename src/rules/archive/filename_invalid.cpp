@@ -29,14 +29,17 @@ void check_file_name(const InputContext& input, Findings& out) {
 
 }  // namespace
 
-extern const Rule filename_invalid{.id = "filename-invalid",
-                                   .summary = "an installer cannot parse the file name",
-                                   .severity = "error; warning for a renamed download, without --upload",
-                                   .explanation =
-                                       "A wheel is named NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl, and "
-                                       "installers choose it by that name alone. A download may have turned "
-                                       "`+` into `%2B` or added ` (1)`. The content is audited either way.",
-                                   .impact = Impact::install,
-                                   .check_input = check_file_name};
+extern const Rule filename_invalid{
+    .id = "filename-invalid",
+    .summary = "an installer cannot parse the file name",
+    .severity = "error; warning for a renamed download, without --upload",
+    .explanation =
+        "A wheel is named NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl, and "
+        "installers choose it by that name alone. A download may have turned "
+        "`+` into `%2B` or added ` (1)`. The content is audited either way.",
+    .example = {"A browser saved the wheel as `demo-1.0-py3-none-any (1).whl`.",
+                "Rename it to `demo-1.0-py3-none-any.whl`."},
+    .impact = Impact::install,
+    .check_input = check_file_name};
 
 }  // namespace wheelaudit::rules

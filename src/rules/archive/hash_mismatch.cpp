@@ -13,6 +13,9 @@ extern const Rule hash_mismatch{
     .explanation =
         "An installer refuses such a file. It was damaged, built again under the same name, or replaced. The "
         "hash is taken of the very bytes that are audited. This rule cannot be ignored.",
+    .example = {"A lock file has the hash of demo 1.0, and the mirror serves a wheel of that name that was "
+                "built again.",
+                "Download the file again. If the new file is the one that you want, lock again."},
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
     .fails_first = true,

@@ -11,6 +11,8 @@ extern const Rule limit_exceeded{
         "the size of metadata and of ELF tables, the lookups that loading takes, and the findings of one "
         "rule. The limits lie well above real use. What was not read never "
         "passes, so this rule cannot be ignored.",
+    .example = {"A wheel holds a data set that unpacks to more than the limit.",
+                "Ship the data apart from the wheel, or split the wheel."},
     .impact = Impact::install,
     .ignoring = Rule::Ignoring::never,
     .check_input = [](const InputContext& input,

@@ -156,6 +156,8 @@ extern const Rule metadata_invalid{
         "A wheel has one `.dist-info` folder, named for its project and version, with METADATA and WHEEL in "
         "UTF-8 and without a byte order mark. pip or uv refuses a wheel in which these disagree, or whose "
         "requirements, Requires-Python or entry points it cannot parse.",
+    .example = {"The file was renamed from version 1.0 to 1.1, and METADATA still says 1.0.",
+                "Set the version in pyproject.toml, and build again."},
     .remedy = use_another_build,
     .impact = Impact::install,
     .check_input = [](const InputContext& input, Findings& out) {

@@ -130,7 +130,7 @@ class RecordCheck {
   }
 
   void check_row(const Package& package, const RecordRow& row, const File* file) {
-    if (installed_ && (row.hash.empty() || package.is_managed)) return;
+    if (installed_ && (row.hash.empty() || package.is_managed())) return;
     if (row.member.ends_with('/'))
       add(package, row.member, folder_listed(), Severity::warning);
     else if (file == nullptr)
@@ -192,6 +192,9 @@ extern const Rule record_mismatch{
         "padding. pip, uv and PyPI check none of it, but stricter installers do, and a mismatch shows that a "
         "file changed after RECORD was written. With a target, that is only a warning for a wheel, since its "
         "CRCs show that it is as it was built. In an environment, the installed files are checked.",
+    .example = {"A library was stripped after the wheel was built, and the archive was zipped again.",
+                "Strip it before the wheel is packed, or pack with `python -m wheel pack`, which writes a "
+                "new RECORD."},
     .remedy = use_another_build,
     .impact = Impact::promise,
     .check_input = check_records};

@@ -4,10 +4,13 @@ namespace wheelaudit::rules {
 
 namespace {
 
-constexpr auto use_retag = "change tags with `wheelaudit retag`, not by renaming the file";
-constexpr CauseType<Text> no_tags{"no-tags", "WHEEL has no tags{}", use_retag};
+// `wheelaudit retag` takes only Linux wheels whose binaries meet a tag.
+constexpr auto set_tags =
+    "have the build choose the tags, or set them with `python -m wheel tags`; do not rename the file";
+constexpr CauseType<Text> no_tags{"no-tags", "WHEEL has no tags{}",
+                                  "build the wheel again, with a current backend"};
 constexpr CauseType<Text, Text> other_tags{"other-tags", "WHEEL says {}, but the file name says {}",
-                                           use_retag};
+                                           set_tags};
 
 // Some builders write a whole tag set on one line.
 Strings expand_tags(const Strings& lines) {
@@ -63,6 +66,8 @@ extern const Rule wheel_tag_mismatch{
     .explanation =
         "Installers choose a wheel by its file name, and later tools, such as `pip check`, read WHEEL. A "
         "difference usually means that the file was renamed to claim a platform it was not built for.",
+    .example = {"A `linux_x86_64` wheel was renamed to `manylinux2014_x86_64`, and WHEEL has the old tag.",
+                "Run `wheelaudit repair` on the original wheel, which sets both."},
     .remedy = use_another_build,
     .impact = Impact::promise,
     .check_input = check_wheel_tags};

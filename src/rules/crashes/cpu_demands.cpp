@@ -89,13 +89,15 @@ class DemandFinder {
 
  private:
   // Following Python can take longer than all the rest. A note is not worth that, nor is a warning on a large
-  // input, unless the name says that the build is one of several.
+  // input, unless the name says that the build is one of several, or only Python can tell if it is loaded at
+  // all.
   bool is_worth_following(const analysis::Load& load, Extensions extensions) const {
     const Cpu& cpu = platform_.cpu;
     if (cpu.has.has(extensions)) return false;
     if (!(cpu.lacks & extensions).empty() || rarity_of(extensions) == Rarity::most) return true;
     return rarity_of(extensions) == Rarity::some &&
-           (size_of_binaries_ <= limits::binaries_followed_for_cpu || !named_by(load.entry()).empty());
+           (size_of_binaries_ <= limits::binaries_followed_for_cpu || !named_by(load.entry()).empty() ||
+            (tree_.is_complete() && load.role == analysis::Role::library));
   }
 
   Extensions named_by(const File& file) const {
@@ -116,7 +118,9 @@ class DemandFinder {
         std::ranges::count(load.added(), true, &analysis::LoadedObject::comes_with_input) == 1;
     const auto is_kernel = [&](const ExtensionUse& use) {
       if (use.evidence == ExtensionUse::Evidence::untested) return !stands_alone;
-      if (use.evidence < ExtensionUse::Evidence::throughout || is_entry) return false;
+      if (use.evidence < ExtensionUse::Evidence::throughout) return false;
+      if (use.extension > Extension::xop && asks_for_avx512(*object.file, code)) return true;
+      if (is_entry) return false;
       return named_by(*object.file).has(use.extension) ||
              (use.evidence == ExtensionUse::Evidence::all_of_a_few &&
               may_test_cpu(*load.at(object.parent).file));
@@ -136,6 +140,20 @@ class DemandFinder {
         tests = source_mentions(source, sign_of_cpu_test(*code, binary.binary->format));
       });
     return tests;
+  }
+
+  // Kernels can be most of a small library. One that has a function to ask for AVX-512 does not assume it.
+  bool asks_for_avx512(const File& binary, const Slice& code) const {
+    if (usual_spelling_of(code.architecture_name()) != "x86_64" || !may_test_cpu(binary)) return false;
+    const auto [known, is_new] = asks_for_avx512_.try_emplace(&binary);
+    bool& asks = known->second;
+    if (is_new)
+      tree_.read_at_random(binary, [&](Source& source) {
+        asks = std::ranges::any_of(std::array{"has", "have", "supports"}, [&](const char* verb) {
+          return source_mentions(source, fmt::format("{}{}_avx512", '\0', verb));
+        });
+      });
+    return asks;
   }
 
   // No Python opens the library, but a binary that may have tested the CPU has its name.
@@ -163,6 +181,7 @@ class DemandFinder {
   const analysis::Reachability& reach_;
   std::uint64_t size_of_binaries_ = 0;
   mutable std::unordered_map<const File*, bool> tests_cpu_;
+  mutable std::unordered_map<const File*, bool> asks_for_avx512_;
   std::unordered_map<const File*, CpuDemand> demands_;
 };
 

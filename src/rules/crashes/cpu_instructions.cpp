@@ -26,8 +26,8 @@ Strings telling_names(Extensions extensions) {
 std::string_view words_for(ExtensionUse::Evidence evidence) {
   using enum ExtensionUse::Evidence;
   return evidence == runs_at_start      ? "which runs as it loads"
-         : evidence == reached_at_start ? "which its start code leads to"
-         : evidence == throughout       ? "and the whole file is compiled so"
+         : evidence == reached_at_start ? "which is reached as it loads"
+         : evidence == throughout       ? "and the rest of the file is compiled the same way"
                                         : "and nothing in the file tests the CPU";
 }
 
@@ -63,18 +63,18 @@ Finding describe_demand(const CpuDemand& demand, const Cpu& cpu, Extensions lack
                                    ? fmt::format("runs instructions of {} with no test of the CPU", need)
                                    : fmt::format("runs instructions of {} that {} lacks", need, cpu.name);
   const std::string at_fault_names = listed(telling_names(at_fault), 9);
-  const Cause cause{
-      .name = "level",
-      .subjects = {level},
-      .message = fmt::format("{}: {}", headline, at_fault_names),
-      .help = fmt::format(
-          "{}. If it is meant, check with --cpu {}", how_to_build(demand.file->binary->format, architecture),
-          parse_cpu(level).has.has(demand.extensions) ? level : "and the oldest CPU to serve"),
-      .consequence = "it dies of an illegal instruction on these CPUs: " + join(cpus, "; "),
-      .remedy =
-          fmt::format("use a build for older CPUs, or run it only on those that have {}{}", at_fault_names,
-                      lacking.empty() ? "; --cpu or a profile tells which the target has" : ""),
-      .headline = headline};
+  const Cause cause{.name = "level",
+                    .subjects = {level},
+                    .message = fmt::format("{}: {}", headline, at_fault_names),
+                    .help = fmt::format(
+                        "{}. If that CPU is intended, check with --cpu {}",
+                        how_to_build(demand.file->binary->format, architecture),
+                        parse_cpu(level).has.has(demand.extensions) ? level : "and the oldest CPU to serve"),
+                    .consequence = "it dies of an illegal instruction on these CPUs: " + join(cpus, "; "),
+                    .remedy = fmt::format(
+                        "use a build for older CPUs, or run it only on those that have {}{}", at_fault_names,
+                        lacking.empty() ? "; --cpu or a profile tells which the target has" : ""),
+                    .headline = headline};
   Finding finding{.cause = cause,
                   .member = demand.file->member,
                   .severity = lacking.empty() ? severity_without_cpu(demand) : Severity::error,
@@ -117,6 +117,11 @@ extern const Rule cpu_instructions{
         "`try` catches. Kernels that are chosen at run time do not count, nor does a build that Python or "
         "glibc picks for the CPU. The code is sampled, so a few unguarded functions in a file that has a "
         "test elsewhere are missed. `--cpu` names the oldest CPU to serve.",
+    .example = {"A module was compiled with `-march=native` on a machine with AVX-512.",
+                "Compile it with `-march=x86-64`, and choose faster code at run time."},
+    .help_for_copy =
+        "this library was copied in, so bundle a build of it for older CPUs, or check with --cpu if that is "
+        "meant",
     .label = [](const FindingReport& finding) { return finding.detail("level"); },
     .check_platform = check_cpu_instructions};
 

@@ -36,7 +36,11 @@ extern const Rule flush_to_zero{
         "The mode belongs to the thread, and threads that start later inherit it, so NumPy and all other "
         "code then compute differently. Code that sets the mode for one call, or puts it back, does not "
         "count, and neither does a program.",
+    .example = {"A module was linked with `-ffast-math` by GCC 12.",
+                "Link it without that option, or with GCC 13 or later."},
     .remedy = "use another release, or keep it out of processes whose results depend on very small numbers",
+    .help_for_copy =
+        "this library was copied in, so bundle a build of it that was linked without -ffast-math",
     .impact = Impact::use,
     .check_platform = check_float_mode};
 

@@ -2,6 +2,7 @@
 #include "wheelaudit/packaging/project_version.hpp"
 #include "wheelaudit/python/module_name.hpp"
 #include "wheelaudit/python/releases.hpp"
+#include "wheelaudit/rules/culprit.hpp"
 
 namespace wheelaudit::rules {
 
@@ -67,14 +68,14 @@ Cause cause_of_misfit(const NumpyUse& use, const NumpyChoice& choice, const pyth
                       bool is_picked) {
   const bool is_known = choice.requirement.empty();
   const std::string floor = first_series_with(use.api_version);
-  const std::string meeting = is_known ? fmt::format("it is installed with NumPy {}", release.version)
-                              : is_picked
-                                  ? fmt::format("for {}, pip picks {} on Python {}", choice.requirement,
-                                                release.version, python::series_of(choice.python))
-                                  : fmt::format("{} admits {} on Python {}", choice.requirement,
-                                                release.version, python::series_of(choice.python));
+  const std::string meeting =
+      is_known    ? fmt::format("it is installed with NumPy {}", release.version)
+      : is_picked ? fmt::format("its requirement `{}` lets pip pick NumPy {} on Python {}",
+                                choice.requirement, release.version, python::series_of(choice.python))
+                  : fmt::format("its requirement `{}` admits NumPy {} on Python {}", choice.requirement,
+                                release.version, python::series_of(choice.python));
   if (is_too_new(release, use)) {
-    const std::string remedy = "install numpy<2, or a build of it for NumPy 2";
+    const std::string remedy = "install numpy<2, or a release of the project that is built for NumPy 2";
     return {"numpy-1",
             {},
             "built for NumPy 1, but " + meeting,
@@ -109,6 +110,31 @@ bool is_kept_for_newer_numpy(const PlatformContext& context, const File& file,
          context.reach.worst_breakage_of(file).reach != Reach::import;
 }
 
+// The installed NumPy is the culprit. Another one is the cure, unless the rest of the installation rules it
+// out.
+void lay_to_numpy(const PlatformContext& context, const NumpyUse& use, const python::NumpyRelease& installed,
+                  Finding& finding) {
+  finding.culprit = {"numpy", installed.version};
+  const std::string floor = first_series_with(use.api_version);
+  const bool is_older = is_too_new(installed, use);
+  if (!is_older && floor.empty()) return;
+  const std::string specifier = is_older ? "<2" : ">=" + floor;
+  const Demands demands(context, analysis::markers_for(context.tree, &context.platform), "numpy");
+  std::string obstacle = demands.obstacle_to(specifier);
+  for (const python::PythonInstallation& python : cpythons_of(context.tree)) {
+    const auto serves = [&](const python::NumpyRelease& each) {
+      return contains(each.pythons, python::series_of(python)) && packaging::meets(each.version, specifier);
+    };
+    if (std::ranges::none_of(python::numpy_releases(), serves))
+      obstacle = "it has no wheel for Python " + python::series_of(python);
+  }
+  if (obstacle.empty())
+    finding.cure = demands.cure_within(specifier);
+  else
+    finding.cause.remedy = fmt::format("use {} release of the project; numpy{} is no way out, since {}",
+                                       is_older ? "a newer" : "an older", specifier, obstacle);
+}
+
 void check_numpy_abi(const PlatformContext& context, Findings& out) {
   std::optional<std::vector<NumpyChoice>> choices;
   for_each_loaded_code(context, [&](const analysis::Load& load, const File& file, const Slice& slice) {
@@ -132,6 +158,7 @@ void check_numpy_abi(const PlatformContext& context, Findings& out) {
           .severity = is_picked ? Severity::error : Severity::warning,
           .details = {{"numpy", release.version}, {"api_version", std::int64_t{use.api_version}}}};
       if (!choice.requirement.empty()) finding.details["requirement"] = choice.requirement;
+      if (context.tree.is_complete()) lay_to_numpy(context, use, release, finding);
       if (!is_too_new(release, use) && is_kept_for_newer_numpy(context, file, release))
         finding.severity = Severity::note;
       if (!worst || finding.severity < worst->severity) worst = std::move(finding);
@@ -152,6 +179,8 @@ extern const Rule numpy_abi{
         "refuses NumPy 2, and each refuses a NumPy older than the one that it targets. Only releases with a "
         "wheel for the same Python count. In an environment, or with a NumPy wheel that the requirement "
         "admits among the inputs or under `--with`, that release is judged in place of the requirement.",
+    .example = {"pandas 1.5.3 was built for NumPy 1, and its requirement lets pip pick NumPy 2.",
+                "If you install it, add `numpy<2`. If you build such a wheel, build it against NumPy 2."},
     .label = [](const FindingReport& finding) { return "numpy " + finding.detail("numpy"); },
     .check_platform = check_numpy_abi};
 

@@ -72,6 +72,8 @@ extern const Rule gpu_driver_too_old{
         "Each CUDA major needs a driver of its own series. Within a major, cubins run on any such driver, "
         "but PTX needs one that knows its ISA version. With cuda-compat, pass that package's version as "
         "--driver.",
+    .example = {"A wheel is built for CUDA 13, and the node has driver 535.",
+                "Update the driver, or use the project's build for CUDA 12."},
     .impact = Impact::use,
     .label = [](const FindingReport& finding) { return "driver " + finding.detail("needed"); },
     .check_input = [](const InputContext& input,

@@ -104,6 +104,8 @@ extern const Rule gpu_target_missing{
         "A cubin runs on later cards of its own major, and PTX on any later card. AMD code runs on its own "
         "processor alone, with matching xnack and sramecc, or under a generic target. Libraries specialise "
         "many containers for one card, so only a wheel with no code at all for the card fails.",
+    .example = {"A wheel has cubins up to `sm_90` and no PTX, and the card is a B200.",
+                "Use a build that has `sm_100`, or one with PTX."},
     .impact = Impact::use,
     .label = [](const FindingReport& finding) { return "no " + finding.detail("gpu"); },
     .check_input = [](const InputContext& input,

@@ -126,6 +126,12 @@ bool FaultContext::stops_what_is_wanted(const ImportFault& fault) const {
                              [&](const std::string& name) { return wanted->contains(name); });
 }
 
+std::optional<Culprit> FaultContext::python_as_culprit() const {
+  if (!tree.is_complete() && (platform == nullptr || !markers.contains("python_version")))
+    return std::nullopt;
+  return Culprit{std::string(Culprit::python), value_or(markers, "python_version", "")};
+}
+
 std::string_view FaultContext::place() const {
   return tree.is_on_disk() ? "installed" : tree.is_complete() ? "in any wheel" : "in the wheel";
 }
@@ -151,8 +157,9 @@ std::string advice_on_pythons(Minors having) {
 
 std::string remedy_by_python(Minors having) {
   if (having == 0) return "use a newer release of the project";
-  return fmt::format("use Python {}, or another release of the project",
-                     python::describe_minors(having, "or"));
+  const bool is_removed = std::bit_width(having) < std::bit_width(python::known_minors());
+  return fmt::format("use Python {}, or {} release of the project", python::describe_minors(having, "or"),
+                     is_removed ? "a newer" : "an older");
 }
 
 Quote python_error_of(const ImportFault& fault) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wheelaudit/analysis/imports/faults.hpp"
+#include "wheelaudit/rules/culprit.hpp"
 #include "wheelaudit/rules/shared.hpp"
 
 namespace wheelaudit::rules {
@@ -12,6 +13,8 @@ struct FaultContext : InputContext {
   std::vector<const Requirement*> requirements_of(const Package* package) const;
   // Whether the fault stops something that the user came for. If not, it may be meant.
   bool stops_what_is_wanted(const analysis::ImportFault& fault) const;
+  // The Python that lacks something is the culprit only where it is known. A lone wheel has promised it.
+  std::optional<Culprit> python_as_culprit() const;
   // "in the wheel", "installed" and so on.
   std::string_view place() const;
 
@@ -30,7 +33,8 @@ std::optional<Finding> describe_absent_submodule(const FaultContext& context,
                                                  const analysis::ImportFault& fault);
 std::optional<Finding> describe_absent_standard_module(const FaultContext& context,
                                                        const analysis::ImportFault& fault);
-std::optional<Finding> describe_module_of_requirement(const analysis::ImportFault& fault,
+std::optional<Finding> describe_module_of_requirement(const FaultContext& context,
+                                                      const analysis::ImportFault& fault,
                                                       const Package& required);
 std::optional<Finding> describe_absent_project(const FaultContext& context,
                                                const analysis::ImportFault& fault);

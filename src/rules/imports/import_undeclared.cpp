@@ -10,11 +10,17 @@ namespace {
 using packaging::Likeness;
 
 constexpr CauseType<Subject, Text, Text> undeclared_and_absent{
-    "absent", "imports {}, which is not {} and which it does not require",
+    "absent", "imports {}, which it does not require and which is not {}",
     "add the project that has it to the requirements", "", "{2}"};
 constexpr CauseType<Subject, Text> undeclared{
     "undeclared", "imports {}, which {}",
     "add the project that has it to the requirements, or import it under a `try`"};
+
+constexpr CauseType<Subject> from_checkout{
+    "undeclared", "imports {}, which is a folder of the source tree and is not installed",
+    "import the module by its installed name, without `{}.`"};
+
+bool is_folder_of_checkout(std::string_view module) { return module == "src" || module == "lib"; }
 
 bool is_like(std::string_view module, const Requirement& requirement) {
   return packaging::likeness(module, requirement.project) != Likeness::none;
@@ -55,8 +61,9 @@ std::optional<Finding> describe_in_lone_wheel(const FaultContext& context,
     if (!context.has_unexplained) context.has_unexplained = has_unexplained_requirement(context);
     if (*context.has_unexplained) return std::nullopt;
   }
-  return Finding{.cause = undeclared(top, is_for_extra ? "it requires only for an extra or another system"
-                                                       : "it does not require itself"),
+  return Finding{.cause = is_folder_of_checkout(top) ? from_checkout(top)
+                          : is_for_extra ? undeclared(top, "it requires only for an extra or another system")
+                                         : undeclared(top, "none of its own requirements provides"),
                  .severity = context.settings.upload ? Severity::warning : Severity::note,
                  .details = {{"module", top}},
                  .rule = import_undeclared.id};
@@ -76,7 +83,7 @@ std::optional<Finding> describe_absent_project(const FaultContext& context,
   for (const Requirement* requirement : context.requirements_of(fault.owner)) {
     const Package* required = context.installation.distribution(requirement->project);
     if (required != nullptr && packaging::likeness(fault.name, requirement->project) == Likeness::same)
-      return describe_module_of_requirement(fault, *required);
+      return describe_module_of_requirement(context, fault, *required);
     if (required != nullptr || tree.other_projects.contains(requirement->project)) continue;
     if (is_like(fault.name, *requirement)) return std::nullopt;  // `requirement-unmet` tells of it
     absent.push_back(requirement->project);
@@ -84,9 +91,8 @@ std::optional<Finding> describe_absent_project(const FaultContext& context,
   const std::string known = packaging::requirement_for_module(fault.name);
   const bool may_be_required = known.empty() && !absent.empty() && !fault.breakage.stops.empty();
   const std::string remedy =
-      !known.empty() ? "install " + known
-      : may_be_required
-          ? fmt::format("install the project that has it, which may be one that is required and absent: {}",
+      may_be_required
+          ? fmt::format("install the project that has it, which may be one of these absent requirements: {}",
                         listed(absent))
           : "install the project that has it";
   // An absent requirement that fails an import by itself is to be installed first, and may bring this along.
@@ -100,27 +106,34 @@ std::optional<Finding> describe_absent_project(const FaultContext& context,
   const bool may_come_along =
       !absent.empty() && std::ranges::any_of(context.platform->reach.absences(), is_told);
   const bool is_fault = !may_come_along && (may_be_required || context.stops_what_is_wanted(fault));
-  return Finding{.cause = undeclared_and_absent(fault.name, context.place(), remedy),
-                 .severity = is_fault ? Severity::error : Severity::note,
-                 .details = {{"module", fault.name}},
-                 .python_says = python_error_of(fault),
-                 .fails_by_design = !is_fault,
-                 .rule = import_undeclared.id};
+  Finding finding{.cause = undeclared_and_absent(fault.name, context.place(), remedy),
+                  .severity = is_fault ? Severity::error : Severity::note,
+                  .details = {{"module", fault.name}},
+                  .python_says = python_error_of(fault),
+                  .fails_by_design = !is_fault,
+                  .culprit = Culprit(),
+                  .rule = import_undeclared.id};
+  if (!known.empty()) finding.details["install"] = known;
+  return finding;
 }
 
 extern const Rule import_undeclared{
     .id = "import-undeclared",
     .summary = "an import with no guard names a project that nothing requires",
     .severity =
-        "in an installation, error if it stops what you came for, else note; in a lone wheel, warning with "
+        "in an installation, error if it stops an import that you need, else note; in a wheel that is "
+        "checked alone, warning with "
         "--upload, else note",
     .explanation =
         "The project counted on something that used to come with another, such as pkg_resources or six. In "
         "a stack or an environment, it is reported only if the module is absent. Some modules are meant to "
         "need an extra, so it is an error only if it stops what --import names, or else the main package of "
-        "a project that no other requires. A lone wheel cannot show what its requirements provide. It is "
-        "left alone if one of them has a name like the module's, or is named for nothing else that the "
-        "wheel imports.",
+        "a project that no other requires. A wheel that is checked alone cannot show what its requirements "
+        "provide. So nothing is reported if one of them has a name like the module's, or matches none of the "
+        "wheel's other imports.",
+    .example =
+        {"A project imports `pkg_resources`, and does not require setuptools.",
+         "If you build it, use `importlib.metadata` in its place. If you install it, add `setuptools<82`."},
     .label = [](const FindingReport& finding) { return "no " + finding.detail("module"); }};
 
 }  // namespace wheelaudit::rules

@@ -12,13 +12,14 @@ constexpr CauseType<Subject, Text> asked_module_absent{
 constexpr CauseType<Text, Subject, Text, Text> module_absent{
     "absent", "{0} {1}, which is not {3}{2}",
     "pack the module: check the build's list of packages and extensions, and that each extension was built"};
-constexpr CauseType<Subject, Text, Text, Text> module_of_other_project{
+constexpr CauseType<Subject, Text, Text> module_of_other_project{
     "absent", "imports {}, which {} {} does not have",
-    "require a release of {1} that has it, or use what replaces it", "", "install {3}"};
+    "require a release of {1} that has it, or use what replaces it", "",
+    "install a release of {1} that has it"};
 constexpr CauseType<Subject, Text> module_of_old_finder{
     "old-finder",
-    "imports {}, which only a finder of the old kind serves, and Python 3.12 no longer asks those",
-    "give the finder a `find_spec`, or bundle a newer {1}", "",
+    "imports {}, which comes from an import hook with `find_module`, and Python 3.12 no longer calls that",
+    "give the hook a `find_spec`, or bundle a newer {1}", "",
     "use Python 3.11, or a newer release of the project"};
 constexpr CauseType<Subject, Text, Text, Text> standard_module_absent{"standard", "imports {}, which {}",
                                                                       "{2}", "", "{3}"};
@@ -71,7 +72,8 @@ void check_asked_modules(const PlatformContext& context, Findings& out) {
                    .impact = Impact::import,
                    .details = {{"module", root.name}},
                    .breaks = {root.name},
-                   .stops = {root.name}});
+                   .stops = {root.name},
+                   .culprit = Culprit()});
   }
   for (const auto& [step, breakage, may_be_made, may_be_hidden, alternatives] : context.reach.absences()) {
     const File& script = *step->at.file;
@@ -113,15 +115,17 @@ bool is_lone_wheel(const InputContext& input) {
 
 }  // namespace
 
-std::optional<Finding> describe_module_of_requirement(const analysis::ImportFault& fault,
+std::optional<Finding> describe_module_of_requirement(const FaultContext& context,
+                                                      const analysis::ImportFault& fault,
                                                       const Package& required) {
   const std::string known = packaging::requirement_for_module(fault.name);
   const WheelName& name = required.name;
-  return Finding{.cause = module_of_other_project(
-                     fault.name, name.project, name.version,
-                     mentions(known, "<") ? known : fmt::format("a release of {} that has it", name.project)),
-                 .details = {{"module", fault.name}},
-                 .python_says = python_error_of(fault)};
+  Finding finding{.cause = module_of_other_project(fault.name, name.project, name.version),
+                  .details = {{"module", fault.name}},
+                  .python_says = python_error_of(fault)};
+  lay_to(context, context.markers, required, fault.owner, finding);
+  if (mentions(known, "<")) finding.details["install"] = known;
+  return finding;
 }
 
 std::optional<Finding> describe_absent_submodule(const FaultContext& context,
@@ -132,13 +136,13 @@ std::optional<Finding> describe_absent_submodule(const FaultContext& context,
   const Requirement* requirement =
       owner != nullptr ? requirement_that_may_add(*owner, context.markers, fault.name) : nullptr;
   const size_t dot = fault.name.rfind('.');
-  const std::string doubt = fault.may_be_made ? "; code that runs earlier may make it"
+  const std::string doubt = fault.may_be_made ? "; an import hook may supply it"
                             : requirement != nullptr
                                 ? fmt::format("; the requirement {} may add it", requirement->text)
                                 : "";
   if (doubt.empty() && fault.provider != nullptr && fault.provider != fault.owner &&
       fault.entry_point.empty() && !fault.is_for_old_finder)
-    return describe_module_of_requirement(fault, *fault.provider);
+    return describe_module_of_requirement(context, fault, *fault.provider);
   const bool is_named_in_full =
       requirement != nullptr && requirement->project == normal_project_name(fault.name);
   // What a finder serves has a public name, and a build leaves out extension modules.
@@ -154,7 +158,8 @@ std::optional<Finding> describe_absent_submodule(const FaultContext& context,
                              : doubt.empty()                    ? Severity::error
                                                                 : Severity::warning,
                  .details = {{"module", fault.name}},
-                 .python_says = python_error_of(fault)};
+                 .python_says = python_error_of(fault),
+                 .culprit = fault.is_for_old_finder ? context.python_as_culprit() : std::nullopt};
 }
 
 std::optional<Finding> describe_absent_standard_module(const FaultContext& context,
@@ -169,8 +174,10 @@ std::optional<Finding> describe_absent_standard_module(const FaultContext& conte
       fault.minors != 0 ? fault.minors : python::StandardModules(context.markers).python();
   const std::string_view needs = python::need_of_standard_module(fault.name);
   const std::string known = packaging::requirement_for_module(top);
+  const bool is_of_other_system =
+      (needs == "windows" || needs == "unix") && (here == 0 || (having & here) != 0);
   const auto cause = [&] {
-    if ((needs == "windows" || needs == "unix") && (here == 0 || (having & here) != 0))
+    if (is_of_other_system)
       return standard_module_absent(
           fault.name, needs == "windows" ? "only Windows has" : "Windows does not have",
           "import it only on that system, or tag the wheel for it", "use the project on another system");
@@ -183,12 +190,12 @@ std::optional<Finding> describe_absent_standard_module(const FaultContext& conte
     return standard_module_absent(
         fault.name,
         pythons_with(context, fault) + (std::popcount(here) > 1 ? " do not have" : " does not have"),
-        advice_on_pythons(having),
-        known.empty() ? remedy_by_python(having)
-                      : fmt::format("install {}, or {}", known, remedy_by_python(having)));
+        advice_on_pythons(having), remedy_by_python(having));
   };
   Finding finding{
       .cause = cause(), .details = {{"module", fault.name}}, .python_says = python_error_of(fault)};
+  if (!is_of_other_system) finding.culprit = context.python_as_culprit();
+  if (!known.empty() && (having & here) == 0) finding.details["install"] = known;
   // Python names the extension module that the one which is imported needs.
   if ((having & here) != 0 && needs != fault.name && !mentions("windows unix", needs))
     finding.python_says = {};
@@ -204,11 +211,15 @@ extern const Rule module_missing{
         "The build left out an extension module or a subpackage, or a newer release of a requirement or of "
         "Python has dropped the module. What --import, an entry point or Import-Name names counts too. An "
         "import under a `try` that tolerates its failure does not count, nor does one for another platform. "
-        "Namespace packages are left alone, since other wheels add to them, and so is a module that its "
-        "package's own finder serves. It is a warning if other code hooks into imports, or if a requirement "
+        "Nothing is reported in a namespace package, since other wheels add to it, nor for a module that its "
+        "package's own import hook supplies. It is a warning if other code hooks into imports, or if a "
+        "requirement "
         "is named after the package. It is a note in a function that no import calls, and under a condition "
-        "that is not known. `from package import name` is left alone if the package may make that name as "
-        "it runs. A lone wheel is held to each Python that it has vouched for.",
+        "that is not known. `from package import name` is not reported if the package may define that name "
+        "as it runs. A wheel that is checked alone must import on each Python that its tags, Requires-Python "
+        "and classifiers name.",
+    .example = {"`demo/__init__.py` imports `demo.utils`, and the build left that package out.",
+                "Add `demo.utils` to the packages that the backend ships."},
     .remedy = use_another_build,
     .label = [](const FindingReport& finding) { return "no " + finding.detail("module"); },
     .check_input =

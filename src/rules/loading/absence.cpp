@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "wheelaudit/rules/culprit.hpp"
+
 namespace wheelaudit::rules {
 
 namespace {
@@ -52,13 +54,13 @@ std::string reason_for(const PlatformContext& context, const Absence& absence, b
     case not_installed:
     case site_lacks_it:
       if (context.platform.kind != analysis::Platform::Kind::tag)
-        return fmt::format("{} will not be found on {}", which, platform);
-      return fmt::format("{} is not bundled and which {} does not promise", which, platform);
+        return fmt::format("{} be found on {}", several ? "none of which will" : "which will not", platform);
+      return fmt::format("{} is not in the wheel, and which a {} system need not have", which, platform);
     case extra_not_installed:
     case platform_unknown:
       return fmt::format("and whether {} has it is unknown", platform);
     case comes_with_promised_library:
-      return fmt::format("{} the policy does not list, though it comes with {}", which, source);
+      return fmt::format("{} the tag does not guarantee, though it usually comes with {}", which, source);
     case no_search_path:
       return no_path("");
     case only_for_a_plug_in:
@@ -74,7 +76,7 @@ std::string reason_for(const PlatformContext& context, const Absence& absence, b
     case may_be_loaded_first:
       return no_path(fmt::format("; {} may load it first", source));
     case excluded:
-      return "which --exclude leaves to the site";
+      return "which --exclude says that users supply";
     case in_other_package:
       return fmt::format("which {} supplies if it is loaded first", source);
     case script_may_load_it:
@@ -82,31 +84,31 @@ std::string reason_for(const PlatformContext& context, const Absence& absence, b
     case may_be_in_added_folder:
       return fmt::format("which is not bundled, but may be in the folder that {} adds", source);
     case required:
-      return "which is left to the requirement " + source;
+      return "which should come from the requirement " + source;
     case named_like_requirement:
-      return fmt::format("which the requirement {} may supply, going only by its name", source);
+      return fmt::format("which the requirement {} may supply, to judge by its name", source);
     case required_version_unsuitable: {
       const std::string& project = absence.provider->requirement->project;
       return fmt::format("but {} {} breaks the requirement {}", project,
                          *context.installation.unsuitable_version(project), source);
     }
     case lacking_in_requirement:
-      return fmt::format("{} is left to {}, but no file there has that name", which, source);
+      return fmt::format("{} should come from {}, but that has no such file", which, source);
     case path_into_requirement:
-      return "which its search path seeks in another package, " + source;
+      return "which it looks for in another package, " + source;
     case path_into_other_package:
-      return fmt::format("which its search path seeks in {}, a folder that no requirement is named for",
+      return fmt::format("which it looks for in {}, a folder that none of its requirements seems to install",
                          source);
     case path_into_shared_folder:
-      return "which it seeks in the environment's lib folder, where a requirement may put it";
+      return "which it looks for in the environment's lib folder, where a requirement may put it";
     case comes_with_driver:
       return "which comes with the GPU driver";
     case left_to_site:
-      return fmt::format("which it leaves to {} without declaring it", source);
+      return fmt::format("which must come from {}, though no requirement says so", source);
     case in_redistributable:
       return "which a machine has only with " + source;
     case other_build_serves:
-      return fmt::format("which is absent, but {} serves in its place", source);
+      return fmt::format("which is absent, but {} is loaded in its place", source);
   }
   return "";
 }
@@ -151,7 +153,7 @@ std::string help_for(const PlatformContext& context, const Absence& absence, boo
     case required_version_unsuitable:
       return "supply a version that meets the requirement";
     case lacking_in_requirement:
-      return "pick the release that it was built against";
+      return "install the release of that project which it was built with";
     case left_to_site:
       return fmt::format("declare the wheel that supplies it, or accept this with --exclude{}",
                          context.needs.lowest_tag.empty() ? "" : "; --target checks a real machine");
@@ -261,13 +263,18 @@ Finding describe_absence(const PlatformContext& context, const Absence& absence,
                 .message = fmt::format("needs {}, {}", library.name, reason_for(context, absence, false)),
                 .help = help,
                 .remedy = remedy,
-                .headline = external || several ? fmt::format("needs {}, {}", listed(alike, 16),
+                .headline = external || several ? fmt::format("needs {}, {}", listed(alike, 6),
                                                               reason_for(context, absence, several))
                                                 : ""},
       .member = absence.load->blame(absence.requester()).member,
       .severity = provider.severity(),
       .details = std::move(details),
       .flags = {.unknown = is_open_question(context, provider) && is_breakage(absence.breakage.impact)}};
+  if (finding.details.contains("system_library")) finding.culprit = Culprit();
+  if (provider.evidence == Evidence::lacking_in_requirement && provider.requirement != nullptr)
+    if (const Package* required = context.installation.distribution(provider.requirement->project))
+      lay_to(context, context.reach.providers().terms().markers, *required, absence.requester().file->package,
+             finding);
   Strings onward = absence.load->way_to(absence.requester());
   onward.push_back(library.name);
   if (provider.severity() != Severity::note) absence.breakage.apply_to(finding, onward);

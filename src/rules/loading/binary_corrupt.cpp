@@ -83,6 +83,8 @@ extern const Rule binary_corrupt{
         "finds is no such file at all. For Pyodide, a module must be a side module. dyld also refuses some "
         "load commands, such as a run path or a library that is named twice, or the lack of a UUID. Only the "
         "formats of the wheel's own tags are judged. For damaged test data, ignore this rule by member.",
+    .example = {"A macOS module has the run path `@loader_path` twice, which dyld refuses.",
+                "Pass each `-rpath` to the linker once."},
     .remedy = use_another_build,
     .ignoring = Rule::Ignoring::by_member,
     .check_input = [](const InputContext& input, Findings& out) {

@@ -25,11 +25,10 @@ std::string how_to_get(const analysis::Platform& platform, const std::string& li
       if (const std::string other = platform.package_with(each);
           !other.empty() && analysis::find_left_to_site(each) == nullptr)
         add_unique(packages, other);
-    const bool is_one = packages.size() == 1;
-    remedy = fmt::format("install the package{} {}", is_one ? "" : "s",
-                         !mentions(package, library) ? listed(packages, 16)
-                         : is_one                    ? "that provides it"
-                                                     : "that provide them");
+    const std::string command = platform.describe().install_command;
+    remedy = command.empty()
+                 ? fmt::format("install {}", listed(packages, packages.size()))
+                 : fmt::format("run `{} {}`", command, join(transformed(packages, shell_word), " "));
   }
   if (platform.kind == analysis::Platform::Kind::distribution)
     remedy += "; to be sure, run `wheelaudit host` on the machine and pass that profile as --target";

@@ -93,6 +93,7 @@ void report_failing_openings(const PlatformContext& context, Findings& out) {
              context.system_rules.not_found_message(context.platform, {.name = shown}, *opening.at.file)}});
     if (opening.kind == python::Step::Kind::find_library || !absent.alternatives.empty())
       out.back().loader_says = {};
+    if (details.contains("system_library")) out.back().culprit = Culprit();
     absent.breakage.apply_to(out.back(), {name});
   }
 }
@@ -103,12 +104,17 @@ extern const Rule library_missing{
     .id = "library-missing",
     .summary = "a needed library is nowhere to be found",
     .severity =
-        "error; warning where the target's libraries are not all known, or a promised library brings it",
+        "error; warning where the target's libraries are not all known, or it usually comes with one that "
+        "the tag guarantees",
     .explanation =
-        "The library is not in the inputs, the platform does not promise it, and nothing shows that another "
-        "package or the site supplies it. The finding lists who needs it and each place that the loader "
-        "would try. A library that a top-level import opens with ctypes or cffi counts too, if it is sought "
+        "The library is not in the inputs, the tag or the target does not guarantee it, and nothing shows "
+        "that another "
+        "package or the site supplies it. With -v, the finding lists each place that the loader would try. A "
+        "library that a top-level import opens with ctypes or cffi counts too, if it is sought "
         "in the wheel's own package or on a machine. So does a call of os.add_dll_directory that fails.",
+    .example = {"`demo/_ext.so` needs `libgomp.so.1`, which the wheel does not bundle.",
+                "If you build it, run `wheelaudit repair`. If you install it, add the system's package, such "
+                "as `libgomp1`."},
     .label = [](const FindingReport& finding) { return "no " + finding.detail("library"); },
     .check_platform =
         [](const PlatformContext& context, Findings& out) {

@@ -14,6 +14,8 @@ extern const Rule library_unreachable{
         "condition or a name that is not known, or if a launcher may set LD_LIBRARY_PATH for a program. On "
         "macOS the way is by @loader_path or LC_RPATH. On Windows, a DLL must lie beside the module, or in a "
         "folder that os.add_dll_directory has added.",
+    .example = {"`demo/_ext.so` needs `demo/lib/libcore.so`, and has no search path.",
+                "Link it with `-Wl,-rpath,'$ORIGIN/lib'`."},
     .check_platform = [](const PlatformContext& context, Findings& out) {
       report_absences(context, analysis::Provider::Kind::unreachable, out);
     }};

@@ -144,6 +144,8 @@ extern const Rule script_broken{
         "archive. That is a note for a program inside a package, if the code mentions chmod, or if it "
         "neither lies in a `bin` folder nor is named by the code. With --upload, a command of "
         "entry_points.txt whose top-level package is absent counts too.",
+    .example = {"A script starts with `#!/home/builder/venv/bin/python`.",
+                "Start it with `#!python`, or make it an entry point in `[project.scripts]`."},
     .remedy = use_another_build,
     .impact = Impact::program,
     .check_input = check_scripts};

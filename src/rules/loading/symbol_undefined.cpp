@@ -16,8 +16,9 @@ extern const Rule symbol_undefined{
         "environment's interpreter, and else judged by `python-abi-mismatch`. On macOS, iOS and Windows, an "
         "import names its library, and is looked up if that is bundled. On Android, a module must link "
         "libpython.",
-    .remedy =
-        "use another release or build of the project, or the release of its libraries or of Python that it "
-        "was built for"};
+    .example =
+        {"torchaudio 2.5.1 is installed with torch 2.6.0, which no longer has a function that it calls.",
+         "Install the torch that it requires, `torch==2.5.1`."},
+    .remedy = use_another_build};
 
 }  // namespace wheelaudit::rules

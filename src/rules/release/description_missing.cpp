@@ -44,6 +44,8 @@ extern const Rule description_missing{
         "PyPI takes such a file, and `twine check --strict` does not. A release's page cannot be changed "
         "later. Metadata is bare if it has at most one of the things that a page shows, such as a summary, "
         "an author, a licence or a URL.",
+    .example = {"pyproject.toml names no readme, so the page on PyPI is blank.",
+                "Add `readme = \"README.md\"` under `[project]`."},
     .impact = Impact::none,
     .check_input =
         [](const InputContext& input, Findings& out) {

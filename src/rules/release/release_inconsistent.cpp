@@ -64,6 +64,8 @@ extern const Rule release_inconsistent{
         "The files of one project are compared: their versions, modules, requirements and Requires-Python. A "
         "difference points to a file left from an earlier build, or to a build that failed in part. A module "
         "that only one system, CPU or kind of Python has is no finding.",
+    .example = {"`dist/` holds wheels of 1.1, and one of 1.0 from an earlier build.",
+                "Empty `dist/` before you build."},
     .impact = Impact::promise,
     .check_input = check_excluded_tags,
     .check_release = check_release};

@@ -124,6 +124,8 @@ extern const Rule sdist_invalid{
         "An sdist is a whole NAME-VERSION.tar.gz, with both parts in normal form. It holds one folder of "
         "that name, with PKG-INFO and a pyproject.toml or setup.py. No member or link may lead out of the "
         "folder. An sdist that could not be read cannot be ignored.",
+    .example = {"The sdist is named `My-Demo-1.0.tar.gz`, where PyPI wants `my_demo-1.0.tar.gz`.",
+                "Build it with a current backend, by `python -m build --sdist`."},
     .impact = Impact::install,
     .check_sdist = check_sdist};
 

@@ -12,7 +12,7 @@ constexpr CauseType<> top_level_init{
     name_the_packages};
 constexpr CauseType<> part_of_checkout{
     "checkout",
-    "a part of the checkout installs at the top level, where it collides with other projects' own",
+    "a part of the source tree installs at the top level, where other projects may install the same name",
     name_the_packages};
 constexpr CauseType<> shipped_bytecode{"bytecode",
                                        "it ships bytecode, which serves one Python and may be stale",
@@ -78,6 +78,8 @@ extern const Rule stray_file{
         "A top-level `tests`, `build`, `src`, `docs`, `setup.py`, `README.md` or the like collides with that "
         "of every other project which makes the same mistake, unless it is the project's own name. A "
         "top-level `__init__.py`, `.pyc` files, and names that differ only in case are strays too.",
+    .example = {"The wheel installs a top-level `tests` package.",
+                "Name the packages to ship, as with `include = [\"demo*\"]` for setuptools."},
     .impact = Impact::promise,
     .check_input = check_strays};
 

@@ -188,6 +188,8 @@ extern const Rule upload_refused{
         "missing licence file, and a description that does not render. It also validates each field of the "
         "metadata, such as classifiers, the licence expression, URLs, addresses and lengths, and takes no "
         "dependency on a URL.",
+    .example = {"The version is `1.0+g1a2b3c4`, and PyPI takes no local version.",
+                "Build from a tagged commit, so that the version is `1.0`."},
     .impact = Impact::promise,
     .check_input = check_upload,
     .check_sdist = check_sdist_upload};

@@ -22,14 +22,17 @@ void check_emptiness(const InputContext& input, Findings& out) {
 
 }  // namespace
 
-extern const Rule wheel_empty{.id = "wheel-empty",
-                              .summary = "the wheel installs nothing (with --upload)",
-                              .severity = "warning",
-                              .explanation =
-                                  "A build backend that finds no package may still write a wheel. One that "
-                                  "is there only to require other "
-                                  "projects is no finding.",
-                              .impact = Impact::promise,
-                              .check_input = check_emptiness};
+extern const Rule wheel_empty{
+    .id = "wheel-empty",
+    .summary = "the wheel installs nothing (with --upload)",
+    .severity = "warning",
+    .explanation =
+        "A build backend that finds no package may still write a wheel. One that "
+        "is there only to require other "
+        "projects is no finding.",
+    .example = {"The code is in `src/demo`, and the backend looked for packages only at the top.",
+                "Tell the backend where the package is."},
+    .impact = Impact::promise,
+    .check_input = check_emptiness};
 
 }  // namespace wheelaudit::rules

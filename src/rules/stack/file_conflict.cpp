@@ -6,8 +6,8 @@ namespace {
 
 constexpr CauseType<Subject, Subject, Text> installs_over{
     "overwritten", "{} and {} both install {} with different content, so one overwrites the other",
-    "keep those files in one distribution, or in a package of each one's own", "",
-    "install only one of them; to be rid of the other, uninstall both first"};
+    "keep those files in one distribution, or give each distribution its own package", "",
+    "uninstall both, and then install only one of them"};
 
 void check_overwritten(const PlatformContext& context, Findings& out) {
   std::map<std::pair<std::string, std::string>, std::vector<const Overwritten*>> by_pair;
@@ -40,6 +40,8 @@ extern const Rule file_conflict{
         "opencv-python and opencv-python-headless are such a pair. The result is a mix that depends on the "
         "order, and uninstalling either removes files of both. A stack is tried in both orders. In an "
         "environment, the files that are there count. Files with the same content are no finding.",
+    .example = {"opencv-python and opencv-python-headless are both installed, and both have `cv2/`.",
+                "Uninstall both, and then install one."},
     .impact = Impact::use,
     .label = [](const FindingReport& finding) { return listed(finding.detail_list("projects")); },
     .check_platform = check_overwritten};

@@ -6,6 +6,7 @@
 #include "wheelaudit/packaging/name.hpp"
 #include "wheelaudit/packaging/project_version.hpp"
 #include "wheelaudit/python/module_name.hpp"
+#include "wheelaudit/rules/culprit.hpp"
 
 namespace wheelaudit::rules {
 
@@ -27,7 +28,8 @@ class RequirementCheck {
  public:
   RequirementCheck(const InputContext& input, const PlatformContext* context, const install::Stack& stack,
                    Findings& out)
-      : tree_(input.tree),
+      : input_(input),
+        tree_(input.tree),
         context_(context),
         stack_(stack),
         out_(out),
@@ -140,11 +142,26 @@ class RequirementCheck {
                                                                                                 : unseen;
   }
 
+  // A release that meets it, and of which no file installs there.
+  static const std::string* refused_version(const Unmet& unmet) {
+    if (unmet.installed == nullptr) return nullptr;
+    for (const std::string& version : unmet.installed->refused_versions | std::views::reverse)
+      if (is_met(unmet.requirement, version)) return &version;
+    return nullptr;
+  }
+
+  // Nothing is known to stand in the way of installing what it asks for.
+  bool has_plain_cure(const Unmet& unmet) const {
+    return !contains(std::array{marker_unknown, constrained, no_hash}, unmet.outcome) &&
+           !unmet.requirement.has_url && refused_version(unmet) == nullptr &&
+           (unmet.installed != nullptr || !stack_.projects.contains(unmet.requirement.project));
+  }
+
   std::string help_for(const Unmet& unmet) const {
     const std::string& project = unmet.requirement.project;
     if (unmet.outcome == marker_unknown)
       return markers_.contains("python_full_version") && markers_.contains("platform_machine")
-                 ? "no target tells whether that holds; look on the machine"
+                 ? "no target tells whether that condition holds, so look on the machine"
                  : "to settle whether it applies, give --python-version and --target, or a profile";
     if (unmet.outcome == constrained)
       return fmt::format("a constraint pins {} {}, which does not meet it; change the constraint", project,
@@ -153,13 +170,14 @@ class RequirementCheck {
     if (unmet.installed == nullptr)
       return tree_.is_on_disk() ? "install " + project
                                 : fmt::format("add a wheel of {} to the stack", project);
-    for (const std::string& version : unmet.installed->refused_versions | std::views::reverse)
-      if (is_met(unmet.requirement, version))
-        return fmt::format(
-            "{} {} would do, but none of its files installs there; find another build of it, or another "
-            "release of what requires it",
-            project, version);
-    return fmt::format("use another release of {}, or of what requires it", project);
+    if (const std::string* version = refused_version(unmet))
+      return fmt::format(
+          "{} {} would do, but none of its files installs there; find another build of it, or another "
+          "release of what requires it",
+          project, *version);
+    const std::string obstacle = Demands(input_, markers_, project).obstacle_to(unmet.requirement.specifier);
+    return obstacle.empty() ? fmt::format("use another release of {}, or of what requires it", project)
+                            : fmt::format("{}, so use another release of one of the two", obstacle);
   }
 
   static std::string consequence_of(const Unmet& unmet) {
@@ -195,8 +213,7 @@ class RequirementCheck {
           help_for(unmet),
           consequence_of(unmet),
           "",
-          fmt::format("requires another version than {} {}, which is {}{}", project, version, place,
-                      condition)};
+          fmt::format("does not accept {} {}, which is {}{}", project, version, place, condition)};
     }
     const std::string absence =
         (stack_.projects.contains(project) ? "has no file for " + stack_.environment.title()
@@ -229,13 +246,20 @@ class RequirementCheck {
                 .details = {{"project", requirement.project}, {"requirement", requirement.text}},
                 .flags = {.unknown = is_unknown},
                 .distribution = package.name.project});
-    if (unmet.installed != nullptr) finding.details["installed"] = unmet.installed->version;
+    finding.culprit = Culprit();
+    if (unmet.installed != nullptr) {
+      finding.details["installed"] = unmet.installed->version;
+      finding.culprit = {requirement.project, unmet.installed->version};
+    }
+    if (has_plain_cure(unmet))
+      finding.cure = Demands(input_, markers_, requirement.project).cure_within(requirement.specifier);
     if (const install::FailingImport* failing = unmet.failing) {
       failing->breakage.apply_to(finding, {failing->module.empty() ? requirement.project : failing->module});
       finding.python_says = python_says(*failing);
     }
   }
 
+  const InputContext& input_;
   const Tree& tree_;
   const PlatformContext* context_;
   const install::Stack& stack_;
@@ -267,6 +291,8 @@ extern const Rule requirement_unmet{
         "requirement. A requirements file with hashes must list every project. "
         "In a stack, the extras that one wheel asks of another count too. If too little is known to tell "
         "whether a marker holds, a target is shown as unknown, and otherwise the finding is a note.",
+    .example = {"torch 2.6.0 requires `sympy==1.13.1`, and the stack has sympy 1.14.",
+                "Install `sympy==1.13.1`."},
     .label =
         [](const FindingReport& finding) {
           const std::string version = finding.detail("installed");

@@ -30,6 +30,8 @@ extern const Rule sdist_only{
         "The installer takes its sdist or its repository. Whether the build works, and what it needs, cannot "
         "be told without running it, so its verdict is unknown. The project may be pinned, or its sdist may "
         "lie among the wheels.",
+    .example = {"A lock file pins a release that has wheels up to Python 3.12, and the target has 3.13.",
+                "Pin a release that has a wheel for 3.13, or build the wheel and check that."},
     .impact = Impact::install,
     .check_missing_wheel = check_source};
 

@@ -10,9 +10,9 @@ namespace {
 
 constexpr CauseType<Text, Text, Text, Count, Text> beyond_stable_abi{
     .name = "symbols",
-    .message = "tagged for the stable ABI of Python {}, but imports more{}: {}",
+    .message = "tagged for the stable ABI of Python {}, but uses functions outside it{}: {}",
     .help = "compile with -DPy_LIMITED_API=0x03{3:02X}0000{4}",
-    .headline = "tagged for the stable ABI of Python {}, but imports more{}"};
+    .headline = "tagged for the stable ABI of Python {}, but uses functions outside it{}"};
 
 // The oldest Python that the tags promise the stable ABI for.
 Version stable_abi_baseline(const Package& wheel) {
@@ -119,6 +119,9 @@ extern const Rule abi3_violation{
     .explanation =
         "A `cp39-abi3` wheel installs on Python 3.9 and every later one, so it may import only what the "
         "stable ABI had in 3.9. Only imports count. They are read on every system.",
+    .example =
+        {"A `cp39-abi3` module calls `PyType_GetName`, which came with Python 3.11.",
+         "Compile with `-DPy_LIMITED_API=0x03090000` and do without it, or tag the wheel `cp311-abi3`."},
     .remedy = "use a newer Python, or a build for this one",
     .spares = has_the_symbols,
     .check_needs = check_stable_abi};

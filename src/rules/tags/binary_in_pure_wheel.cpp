@@ -87,6 +87,8 @@ extern const Rule binary_in_pure_wheel{
         "pip installs such a wheel everywhere, and its extension modules import on one platform. Other "
         "binaries, such as Windows launchers, are often plain data. On a target, its modules and commands "
         "are loaded, and so are the libraries that its Python opens.",
+    .example = {"A wheel is tagged `py3-none-any`, and holds `demo/_ext.so`.",
+                "Declare the module to the build backend, so that the wheel gets a platform tag."},
     .remedy = use_another_build,
     .spares = suits_the_target,
     .check_input = check_purity,

@@ -188,6 +188,8 @@ extern const Rule not_installable{
         "such as `cp39-abi3-any`, fit no Python at all. A named target has no Python, so give "
         "--python-version to have that part judged. Pins get it too if their lines contradict one another, "
         "or lack a hash that pip needs.",
+    .example = {"A wheel is tagged `manylinux_2_34`, and the target is RHEL 8, which has glibc 2.28.",
+                "Use a release with an older tag, which `wheelaudit newest` finds."},
     .impact = Impact::install,
     .fails_first = true,
     .check_input =

@@ -12,7 +12,7 @@ constexpr auto install_again = "install the package again, with this Python";
 constexpr auto no_export_function =
     "the import fails with: dynamic module does not define module export function (PyInit_{0})";
 constexpr CauseType<Text, Text, Text, Text, Text, Subject> suffix_of_other_python{
-    "suffix", "the suffix {} is not imported by every Python that {} on {} covers", "{3}", "{4}"};
+    "suffix", "the suffix {} does not suit every Python that can install a {} wheel on {}", "{3}", "{4}"};
 constexpr CauseType<Subject, Text, Text> suffix_of_other_environment{
     "suffix", "the suffix .{}.so is not imported by the environment's Python, {}", install_again, "{2}",
     install_again};
@@ -46,6 +46,9 @@ std::string how_to_name(const PythonTag& tag, const PlatformTag& platform, const
   if (platform.system == PlatformTag::System::windows &&
       (module.abi.empty() || module.abi.starts_with("abi3")))
     return fmt::format("name it {}.pyd", module.name);
+  if (tag.abi == "abi3t" && module.abi.starts_with("abi3"))
+    return fmt::format("name it {}.abi3t.so, since free-threaded Python does not import .abi3.so",
+                       module.name);
   return tag.is_stable_abi()
              ? "build the module for the limited API (py_limited_api=True), or tag the wheel for one Python"
              : "build with the Python that the tag names, in a clean build folder";
@@ -258,6 +261,8 @@ extern const Rule python_abi_mismatch{
         "for each CPython from 3.8 on. The ABI tag `none` also covers free-threaded Python, which cannot use "
         "a module that was built for the GIL. On Windows and Android, a module also names the library of one "
         "Python, such as python312.dll.",
+    .example = {"A `cp312` wheel holds `_ext.cpython-311-x86_64-linux-gnu.so`, from an earlier build.",
+                "Build with Python 3.12, in a clean build folder."},
     .remedy = use_another_build,
     .spares = imports_it_anyway,
     .check_input = check_python_abi,

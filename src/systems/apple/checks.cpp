@@ -24,6 +24,11 @@ constexpr CauseType<Text, Text> flat_symbols{
     .message = "{}: {}",
     .help = "link the library that defines them; `-undefined dynamic_lookup` hides this from the linker",
     .headline = "{}"};
+constexpr CauseType<Text, Text, Text> symbols_of_thin_library{
+    .name = "flat",
+    .message = "uses symbols of {0}, which has no code for {1}: {2}",
+    .help = "bundle a {0} that is built for both CPUs and link again, or make a wheel for each CPU",
+    .headline = "uses symbols of {0}, which has no code for {1}"};
 constexpr CauseType<Subject> link_between_frameworks{
     "framework-link",
     "needs {}, a link that may break when an app moves each binary into a framework of its own",
@@ -135,7 +140,32 @@ Strings flat_symbols_without_definition(FlatNamespace& flat, const analysis::Loa
   return symbols;
 }
 
+// The linker passes over a library that lacks the CPU. With `-undefined dynamic_lookup`, it says nothing
+// more.
+const File* thin_library_with(const rules::PlatformContext& context, const std::string& name) {
+  for (const File* file : context.tree.binaries) {
+    const auto* facts = dynamic_cast<const formats::MachOFacts*>(file->native());
+    if (facts != nullptr && context.platform.slice_of(*file) == nullptr && facts->exports &&
+        facts->exports->has("_" + name))
+      return file;
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+// What lies with a thin library whose symbols are missed is no spare, and that finding tells of it.
+void check_apple_cpus(const rules::PlatformContext& context, Findings& out) {
+  check_cpus(context, out);
+  if (!contains(out, Impact::optional, &Finding::impact)) return;
+  Findings missed;
+  check_flat_symbols(context, missed);
+  for (const Finding& each : missed)
+    if (const auto* library = std::get_if<std::string>(find_in(each.details, "provider")))
+      std::erase_if(out, [&](const Finding& misfit) {
+        return misfit.impact == Impact::optional && parent_of(misfit.member) == parent_of(*library);
+      });
+}
 
 void check_signatures(const rules::PlatformContext& context, Findings& out) {
   for_each_slice<formats::MachOFacts>(context, [&](const File& file, const formats::MachOFacts& facts) {
@@ -181,6 +211,12 @@ void check_flat_symbols(const rules::PlatformContext& context, Findings& out) {
                        .evidence = {some_symbols(symbols)},
                        .details = {{"symbols", symbols}},
                        .loader_says = {fmt::format("symbol not found in flat namespace '_{}'", names[0])}});
+        if (const File* thin = thin_library_with(context, names[0])) {
+          out.back().cause =
+              symbols_of_thin_library(thin->name(), apple_of(context).cpu_in_binaries, some_symbols(symbols));
+          out.back().severity = Severity::error;
+          out.back().details["provider"] = thin->member;
+        }
       });
 }
 
@@ -214,6 +250,8 @@ extern const rules::Rule signature_invalid{
         "On Apple silicon, all code must be signed, though a signature without a key is enough. Linkers add "
         "one, and a later edit, such as a changed library path, spoils it unless the tool signs again. The "
         "hash of every page is checked. Who signed is not, and x86_64 and iOS files need no signature here.",
+    .example = {"A script changed a library's path in an arm64 module after it was linked.",
+                "Run `codesign --force --sign - FILE` after the last edit."},
     .remedy = "sign the installed file with `codesign --force --sign - FILE`, or use another release"};
 
 }  // namespace wheelaudit::systems

@@ -84,6 +84,7 @@ class Apple final : public TagSystem {
             .library_path_variable = "DYLD_LIBRARY_PATH"};
   }
 
+  Check cpu_check() const override { return {"architecture-mismatch", check_apple_cpus}; }
   std::vector<Check> own_checks() const override {
     return {{"binary-corrupt", check_false_libraries},      {"binary-corrupt", check_load_commands},
             {"library-unreachable", check_framework_links}, {"python-abi-mismatch", check_framework_types},

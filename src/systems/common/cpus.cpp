@@ -11,7 +11,7 @@ namespace wheelaudit::systems {
 namespace {
 
 constexpr CauseType<Text, Text, Text, Text, Subject> not_as_promised{
-    "cpu", "it is {}, but {} promises {}{}", "build it for this platform, or correct the tag"};
+    "cpu", "it is {}, but the tag {} is for {}{}", "build it for this platform, or correct the tag"};
 
 // `foo` for libfoo.so.1, libfoo.1.dylib and foo.dll.
 std::string stem_on_any_system(const File& file) {
@@ -43,7 +43,7 @@ class CpuCheck {
         *severity == Severity::warning && !is_opened_on_import(file) && needed == needed_.end();
     const Text remark = !is_spare                                    ? ""
                         : context_.reach.evidence().opening_of(file) ? "; Python code may pick another"
-                                                                     : "; nothing is seen to load it";
+                                                                     : "; nothing seems to load it";
     Finding& finding = out.emplace_back(
         Finding{.cause = not_as_promised(platform_.kind_of(*file.binary), platform_.name, platform_.summary(),
                                          remark, platform_.cpu_in_binaries),

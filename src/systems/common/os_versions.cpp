@@ -21,7 +21,8 @@ std::string how_to_lower(const PlatformTag& tag, const Version& needed) {
     return fmt::format("build with IPHONEOS_DEPLOYMENT_TARGET={}, or tag the wheel ios_{}", release,
                        needed.text('_'));
   return fmt::format(
-      "build it with MACOSX_DEPLOYMENT_TARGET={}, which Homebrew's libraries ignore, or tag the wheel "
+      "build it from source with MACOSX_DEPLOYMENT_TARGET={}, since Homebrew's libraries are for the build "
+      "machine's macOS, or tag the wheel "
       "macosx_{}_{}",
       release, needed[0], needed[0] > 10 ? 0 : needed[1]);
 }

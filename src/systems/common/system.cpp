@@ -92,9 +92,10 @@ std::unique_ptr<analysis::Loader> TagSystem::loader(const analysis::Installation
   return make_loader(installation, dynamic_cast<const TagPlatform&>(platform));
 }
 
-std::vector<rules::SystemRules::Check> TagSystem::checks() const {
-  std::vector<Check> all{{"architecture-mismatch", check_cpus},
+rules::SystemRules::Check TagSystem::cpu_check() const { return {"architecture-mismatch", check_cpus}; }
 
+std::vector<rules::SystemRules::Check> TagSystem::checks() const {
+  std::vector<Check> all{cpu_check(),
                          {"libpython-linked", check_absent_libpython},
                          {"os-version", check_os_versions},
                          {"symbol-undefined", check_bound_symbols}};

@@ -50,6 +50,7 @@ class TagSystem : public System, public rules::SystemRules {
                                                    const TagPlatform& platform) const = 0;
   virtual analysis::LoaderConventions conventions_for(const Package& wheel) const = 0;
   virtual std::vector<Check> own_checks() const = 0;
+  virtual Check cpu_check() const;
 };
 
 const System& android_system();

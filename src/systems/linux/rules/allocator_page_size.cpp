@@ -39,7 +39,10 @@ extern const rules::Rule allocator_page_size{
         "jemalloc takes its page size from the machine that builds it, and stops at its first call if the "
         "kernel's is larger. Many aarch64 kernels use 16K or 64K pages. A build for 64K pages works with all "
         "three sizes. Only aarch64 code is read.",
+    .example = {"An aarch64 module has a jemalloc that was built on a kernel with 4K pages.",
+                "Configure jemalloc with `--with-lg-page=16`."},
     .remedy = "use a build for this page size, or a kernel with smaller pages",
+    .help_for_copy = "this library was copied in, so bundle a build of it whose jemalloc is for 64K pages",
     .check_platform = on_linux<check_allocator_pages>};
 
 }  // namespace wheelaudit::systems

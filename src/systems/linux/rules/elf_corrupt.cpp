@@ -106,6 +106,8 @@ extern const rules::Rule elf_corrupt{
         "an ELF file. Installers turn a symbolic link into a small text file, which ends the search too. Old "
         "releases of patchelf leave an initialiser pointing outside the code, or the dynamic section on a "
         "read-only page, and loading then crashes. For damaged test data, ignore this rule by member.",
+    .example = {"`libdemo.so` was a symbolic link, and the wheel has it as a text file of 14 bytes.",
+                "Pack the library itself, under the name that is needed."},
     .remedy = rules::use_another_build,
     .ignoring = rules::Rule::Ignoring::by_member,
     .check_input = check_elf_files,

@@ -35,7 +35,8 @@ void check_lost_python(const LinuxContext& context, Findings& out) {
   out.push_back({.cause = is_own ? own_python_gone(relative_path(python, context.tree.root))
                                  : python_not_found(python, context.platform.name),
                  .member = "bin/python",
-                 .details = {{"interpreter", python}}});
+                 .details = {{"interpreter", python}},
+                 .culprit = Culprit{std::string(Culprit::python)}});
 }
 
 void check_moved_python(const LinuxContext& context, Findings& out) {
@@ -52,7 +53,8 @@ void check_moved_python(const LinuxContext& context, Findings& out) {
                              fault.stranded.size() == 1 ? "was" : "were", fault.installed_for.text()),
        .member = "bin/python",
        .evidence = {"it leads to " + fault.moved},
-       .details = {{"interpreter", fault.moved}, {"projects", fault.stranded}}});
+       .details = {{"interpreter", fault.moved}, {"projects", fault.stranded}},
+       .culprit = Culprit{std::string(Culprit::python), fault.release.text()}});
 }
 
 void check_environment(const LinuxContext& context, Findings& out) {
@@ -71,6 +73,9 @@ extern const rules::Rule environment_broken{
     .explanation =
         "A venv links to a Python elsewhere, which looks for packages only in the folder of its own release. "
         "So nothing in the venv imports once that Python is removed, or upgraded from 3.11 to 3.12, say.",
+    .example =
+        {"The system's Python went from 3.11 to 3.12, and a venv still has its packages under `python3.11`.",
+         "Make the venv again, and install its packages."},
     .impact = Impact::import,
     .fails_first = true,
     .check_platform = on_linux<check_environment>};

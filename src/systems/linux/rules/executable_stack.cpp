@@ -9,8 +9,10 @@ extern const rules::Rule executable_stack{
     .explanation =
         "From glibc 2.41, dlopen refuses such a library, and every manylinux tag promises those systems too. "
         "The usual cause is an assembly file without a `.note.GNU-stack` section.",
-    .remedy =
-        "use a newer release, or clear the flag in the installed file with `patchelf --clear-execstack`",
+    .example = {"A library has an assembly file that does not mark its stack.",
+                "Link it with `-Wl,-z,noexecstack`, or run `wheelaudit repair --clear-execstack`."},
+    .remedy = "run `patchelf --clear-execstack` on the installed file",
+    .help_for_copy = "this library was copied in, so run `wheelaudit repair --clear-execstack`",
     .check_platform = on_linux<check_refusals<RefusalRule::executable_stack>>};
 
 }  // namespace wheelaudit::systems

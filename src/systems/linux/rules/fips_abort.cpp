@@ -38,6 +38,8 @@ extern const rules::Rule fips_abort{
         "Red Hat's builds of OpenSSL 1, which the manylinux images have, read /proc/sys/crypto/fips_enabled "
         "as they load. In FIPS mode they compare themselves with a checksum file, and abort if that fails. A "
         "bundled copy is renamed and has no such file. `wheelaudit host` records the mode.",
+    .example = {"A wheel bundles the `libcrypto` of the manylinux2014 image.",
+                "Bundle one that is built from OpenSSL's own source."},
     .remedy = "use another release, or a build that takes the system's OpenSSL",
     .check_platform = on_linux<check_fips_mode>};
 

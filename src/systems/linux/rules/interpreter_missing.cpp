@@ -32,6 +32,8 @@ extern const rules::Rule interpreter_missing{
     .explanation =
         "The kernel opens the path in PT_INTERP as it stands. A program built in a prefix with its own "
         "glibc, such as Nix or a CVMFS stack, does not start where that prefix is absent.",
+    .example = {"A bundled program was built under Nix, and names a loader in `/nix/store`.",
+                "Link it with `-Wl,--dynamic-linker=/lib64/ld-linux-x86-64.so.2`."},
     .remedy = rules::use_another_build,
     .check_platform = on_linux<check_interpreters>};
 

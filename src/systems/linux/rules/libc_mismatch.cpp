@@ -57,6 +57,8 @@ extern const rules::Rule libc_mismatch{
     .explanation =
         "manylinux promises glibc and musllinux promises musl. A binary shows its libc by its interpreter "
         "and its libraries. Only a static program, or a library that links neither, suits both.",
+    .example = {"A musllinux wheel holds a program that was downloaded ready-made for glibc.",
+                "Ship a build for musl, or a static one."},
     .remedy = "use a build for this machine's libc",
     .check_platform = on_linux<check_libc>};
 

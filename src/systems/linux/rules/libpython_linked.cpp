@@ -48,7 +48,9 @@ extern const rules::Rule libpython_linked{
     .explanation =
         "An extension gets Python's symbols from the process that imports it. Many interpreters are linked "
         "statically and have no libpython, so PEP 513 forbids needing one.",
+    .example = {"A CMake build links its module to `Python::Python`.", "Link it to `Python::Module`."},
     .remedy = "use a Python that has this shared library, or another build of the project",
+    .help_for_copy = "this library was copied in, so bundle a build of it that does not link Python",
     .spares = has_libpython,
     .check_needs = on_linux<check_libpython>};
 

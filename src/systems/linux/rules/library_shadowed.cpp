@@ -37,7 +37,7 @@ void check_rivals(const LinuxContext& context, const LinuxLoad& load, const anal
     const std::string unused = context.installation.display(loser.place.path);
     Cause cause{"shadowed",
                 {std::string(dependency.name)},
-                fmt::format("{} ({}) wins over {} ({}){}", used, name_of(dependency.via), unused,
+                fmt::format("{} ({}) is loaded in place of {} ({}){}", used, name_of(dependency.via), unused,
                             name_of(loser.place.via), lacking.empty() ? "" : ", and lacks " + lacking)};
     if (dependency.via == analysis::Via::loaded) {
       cause.help = "give the bundled copy a name of its own, as `wheelaudit repair` does";
@@ -55,6 +55,7 @@ void check_rivals(const LinuxContext& context, const LinuxLoad& load, const anal
          .severity = lacking.empty() || may_be_mended ? Severity::warning : Severity::error,
          .impact = Impact::use,
          .details = {{"library", std::string(dependency.name)}, {"used", used}, {"unused", unused}}});
+    if (!winner.file->is_from_inputs()) out.back().culprit = Culprit();
     if (!lacking.empty()) context.reach.breakage_of(load).apply_to(out.back(), load.way_to(object));
   }
 }
@@ -84,7 +85,8 @@ void check_site_version(const File& requester, const std::string& name, const Fi
          .member = requester.member,
          .severity = Severity::warning,
          .impact = Impact::use,
-         .details = {{"library", name}, {"used", library.path}}});
+         .details = {{"library", name}, {"used", library.path}},
+         .culprit = Culprit()});
   }
 }
 
@@ -111,12 +113,15 @@ void check_shadowing(const LinuxContext& context, Findings& out) {
 
 extern const rules::Rule library_shadowed{
     .id = "library-shadowed",
-    .summary = "another copy of a library wins over the one that was meant",
+    .summary = "the loader takes another copy of a library than the one that was meant",
     .severity = "warning; error if that copy lacks something needed",
     .explanation =
         "LD_LIBRARY_PATH comes after DT_RPATH and before DT_RUNPATH, and a library that is already loaded "
         "beats them all. So a site's copy can displace a wheel's, or the reverse. "
         "A site's CUDA library that is older than the requirement is told too.",
+    .example = {"`module load cuda` puts an older `libnvJitLink.so.12` on the library path, and it wins over "
+                "the wheel's.",
+                "Unload that module, or take its folder off LD_LIBRARY_PATH."},
     .check_platform = on_linux<check_shadowing>};
 
 }  // namespace wheelaudit::systems

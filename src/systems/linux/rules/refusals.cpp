@@ -1,5 +1,7 @@
 #include "systems/linux/rules/refusals.hpp"
 
+#include "wheelaudit/model/library_name.hpp"
+
 namespace wheelaudit::systems {
 
 namespace {
@@ -18,6 +20,19 @@ bool is_error(const LinuxContext& context, const LinuxLoad& load, const Refusal&
   return refusal.certain && !unpromised &&
          (!needs_import || load.role == analysis::Role::extension ||
           context.reach.providers().context_of(load).is_opened_by_python);
+}
+
+// Alpine links its own libraries so, and every wheel from the musllinux image has copies of some.
+bool comes_with_musllinux_image(const LinuxContext& context, const File& file, const Refusal& refusal) {
+  return refusal.cause == Refusal::Cause::relr_ignored && context.platform.traits.libc == Libc::musl &&
+         has_repair_hash(file.name());
+}
+
+Severity severity_of(const LinuxContext& context, const LinuxLoad& load, const File& file,
+                     const Refusal& refusal, RefusalRule rule) {
+  if (is_error(context, load, refusal, rule)) return Severity::error;
+  const bool is_tag = context.platform.kind == analysis::Platform::Kind::tag;
+  return is_tag && comes_with_musllinux_image(context, file, refusal) ? Severity::note : Severity::warning;
 }
 
 bool is_told_elsewhere(const File& file, const Refusal& refusal, RefusalRule rule) {
@@ -47,8 +62,7 @@ void report_refusals(const LinuxContext& context, RefusalRule rule, Findings& ou
                                         text.help,
                                         "",
                                         text.remedy};
-        out.push_back({cause, load.blame(object).member,
-                       is_error(context, load, refusal, rule) ? Severity::error : Severity::warning});
+        out.push_back({cause, load.blame(object).member, severity_of(context, load, file, refusal, rule)});
         if (!text.loader_says.empty())
           out.back().loader_says = {fmt::format("{}: {}", base_name(object.path), text.loader_says)};
       }

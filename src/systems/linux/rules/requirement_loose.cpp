@@ -101,6 +101,8 @@ extern const rules::Rule requirement_loose{
         "A C++ symbol's name spells out its types, so it changes whenever a signature does. pip picks the "
         "newest release that a requirement allows, and the import then fails with `undefined symbol`. A C "
         "interface is no finding.",
+    .example = {"An extension calls torch's C++ functions, and the wheel requires `torch>=2`.",
+                "Require the release that it was built with, as in `torch==2.6.*`."},
     .impact = Impact::promise,
     .check_platform = on_linux<check_bounds>};
 

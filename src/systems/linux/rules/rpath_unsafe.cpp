@@ -27,18 +27,19 @@ void check_search_paths(const rules::InputContext& input, Findings& out) {
     const auto add = [&](Severity severity, std::string_view name, const Strings& entries,
                          const std::string& headline) {
       if (entries.empty()) return;
-      out.push_back({.cause = {.name = name,
-
-                               .message = fmt::format("{}: {}", headline, listed(entries)),
-                               .help = "keep only entries that start with $ORIGIN",
-                               .headline = headline},
-                     .member = file->member,
-                     .severity = severity,
-                     .evidence = {listed(entries, 3)},
-                     .details = {{"entries", entries}}});
+      out.push_back(
+          {.cause = {.name = name,
+                     .message = fmt::format("{}: {}", headline, listed(entries)),
+                     .help = "keep only entries that start with $ORIGIN; `patchelf --set-rpath` can do that",
+                     .headline = headline},
+           .member = file->member,
+           .severity = severity,
+           .evidence = {listed(entries, 3)},
+           .details = {{"entries", entries}},
+           .is_for_builder = name == "absolute"});
     };
     add(Severity::warning, "relative", relative,
-        "the search path depends on the working directory, where anyone could plant a library");
+        "its search path includes the working directory, where anyone could plant a library");
     add(Severity::warning, "absolute", absolute, "the search path names a folder of the build machine");
     add(Severity::note, "customary", customary, "the search path names a folder under /opt or /usr");
   }
@@ -49,12 +50,14 @@ void check_search_paths(const rules::InputContext& input, Findings& out) {
 extern const rules::Rule rpath_unsafe{
     .id = "rpath-unsafe",
     .summary = "a search path is empty, relative to the working directory, or absolute",
-    .severity = "warning; note under /opt or /usr",
+    .severity = "warning; note under /opt or /usr, and for an absolute folder if you only install the wheel",
     .explanation =
         "The loader tries such a folder on every user's machine, and loads whatever it finds there under the "
         "needed name. It also hides a missing library on the build machine. Absolute entries are accepted in "
         "files that are already installed.",
-    .remedy = "make sure that nobody else can write to those folders",
+    .example = {"A module has the search path `/home/builder/deps/lib`.",
+                "Replace it, as with `patchelf --set-rpath '$ORIGIN/lib' FILE`."},
+    .remedy = "do not run it in a folder to which others can write, such as /tmp",
     .impact = Impact::none,
     .check_input = check_search_paths};
 

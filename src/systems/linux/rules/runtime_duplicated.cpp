@@ -1,4 +1,5 @@
 #include "systems/linux/rules/context.hpp"
+#include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/python/module_name.hpp"
 
 namespace wheelaudit::systems {
@@ -18,10 +19,14 @@ void report_copies(std::string_view runtime, const RuntimeCopies& copies, Findin
     if (own == nullptr && file->origin == File::Origin::input) own = file;
   }
   if (copies.size() < 2) return;
+  // Most wheels that use OpenMP bundle GCC's, whose copies only run more threads than they need.
+  const bool is_all_gomp =
+      std::ranges::all_of(copies, [](const auto& copy) { return library_stem(copy.first) == "libgomp"; });
   out.push_back({.cause = several_runtimes(copies.size(), runtime, listed(names)),
                  .member = own != nullptr ? own->member : "",
                  .severity = Severity::warning,
-                 .details = {{"runtime", std::string(runtime)}, {"copies", names}}});
+                 .details = {{"runtime", std::string(runtime)}, {"copies", names}},
+                 .is_for_builder = is_all_gomp});
 }
 
 void check_runtimes(const LinuxContext& context, Findings& out) {
@@ -58,11 +63,14 @@ void check_runtimes(const LinuxContext& context, Findings& out) {
 extern const rules::Rule runtime_duplicated{
     .id = "runtime-duplicated",
     .summary = "two OpenMP, MPI, C++ or CUDA runtimes would share one process",
-    .severity = "warning",
+    .severity = "warning; note for copies of GCC's OpenMP, if you only install them",
     .explanation =
         "Each copy keeps its own threads, locks and state. Two OpenMP runtimes oversubscribe the CPUs or "
         "abort, and objects that pass between two C++ runtimes can crash.",
-    .remedy = "use builds that share one of them",
+    .example = {"One project bundles Intel's `libiomp5.so`, and another LLVM's `libomp.so`.",
+                "Use them in separate processes, or take both from one source, such as conda-forge."},
+    .remedy =
+        "use those projects in separate processes, or take them all from one source, such as conda-forge",
     .impact = Impact::use,
     .check_platform = on_linux<check_runtimes>};
 

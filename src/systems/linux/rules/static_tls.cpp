@@ -173,9 +173,12 @@ extern const rules::Rule static_tls{
         "loads, and over a stack or an environment. Data that is reached by TLS descriptors, the default on "
         "aarch64, takes up to 512 bytes of it if it is loaded first, and on an old glibc all of it. musl has "
         "no reserve. A library that nothing imports may be meant for LD_PRELOAD, where there is no limit.",
+    .example = {"A module has 8 KB of thread-local data, and was compiled with `-ftls-model=initial-exec`.",
+                "Compile it without that option."},
     .remedy =
         "put the library in LD_PRELOAD, or on glibc 2.32 and later, enlarge the reserve with "
         "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES",
+    .help_for_copy = rules::bundle_another_build,
     .check_platform = on_linux<check_static_tls>};
 
 }  // namespace wheelaudit::systems

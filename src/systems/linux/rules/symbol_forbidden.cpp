@@ -60,7 +60,10 @@ extern const rules::Rule symbol_forbidden{
     .explanation =
         "Some symbols exist on only some of the systems that a tag covers, though no version shows it: "
         "zlib's internals, GLIBC_PRIVATE, and PyFPE_jbuf.",
+    .example = {"A module calls `uncompress2` in the system's zlib, which some systems of its tag lack.",
+                "Link zlib statically."},
     .remedy = rules::use_another_build,
+    .help_for_copy = "this library was copied in, so leave it to the system, or bundle another build of it",
     .check_platform = on_linux<check_forbidden_symbols>};
 
 }  // namespace wheelaudit::systems

@@ -1,7 +1,9 @@
 
 #include "systems/linux/rules/blame.hpp"
 #include "systems/linux/rules/shared_rules.hpp"
+#include "systems/linux/rules/symbol_home.hpp"
 #include "systems/linux/rules/undefined_cause.hpp"
+#include "wheelaudit/rules/culprit.hpp"
 
 namespace wheelaudit::systems {
 
@@ -15,6 +17,7 @@ constexpr CauseType<Text, Text, Text> late_in_musl_series{
 struct Explanation {
   std::string headline;
   std::string help;
+  std::string remedy;
 };
 
 std::string describe_doubt(const UndefinedCause& cause) {
@@ -47,12 +50,11 @@ Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) 
       return {"needs versioned symbols from a library that has no versions, which aborts glibc before 2.41",
               ship_it};
     case not_in_named_library:
-      return {"needs symbols that the library named for them lacks, which glibc before 2.30 refuses",
-              ship_it};
+      return {"asks one library for symbols that another one has, which glibc before 2.30 refuses", ship_it};
     case in_other_glibc_library:
       return {fmt::format("asks {} for symbols that glibc {} has in {}", cause.name, release, cause.home),
-              "build on the oldest system that it should run on: an old version that is pinned on a newer "
-              "glibc names the library that has the symbol there"};
+              "build on the oldest system that it should run on; pinning an old version on a newer glibc "
+              "records the wrong library"};
     case in_unlinked_glibc_library:
       return {fmt::format("uses symbols that glibc {} has in {}, which it does not link{}", release,
                           cause.home, doubt),
@@ -69,7 +71,7 @@ Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) 
               "system that it should run on, and link with -Wl,--no-undefined"};
     case not_in_this_python:
       return {"uses symbols of another CPython than the environment's",
-              "install or build it again, for this Python"};
+              "install or build it again, for this Python", "install the project again, with this Python"};
     case hidden_by_glibc:
       return {fmt::format("uses symbols without a version, which glibc {} and later hide{}",
                           cause.release.text(), doubt),
@@ -89,41 +91,57 @@ Explanation explain(const UndefinedCause& cause, const LinuxPlatform& platform) 
               "build that library against musl"};
   }
   if (cause.doubt == UndefinedCause::Doubt::none) return {"uses symbols that nothing defines", link_it};
-  return {"uses symbols that nothing it links defines" + doubt, "link the library that defines them"};
+  return {"uses symbols that none of its libraries defines" + doubt, "link the library that defines them"};
 }
 
-std::string loader_message(const File& file, const MissingSymbol& missing, Libc libc) {
+std::string loader_message(const File& file, const MissingSymbol& missing, const UndefinedCause& cause,
+                           const LinuxPlatform& platform) {
+  const Libc libc = platform.traits.libc;
   const std::string& name = missing.import->name;
   if (libc == Libc::musl || missing.import->need < 0) return undefined_symbol_message(file, name, libc);
   const formats::VersionNeed& need = *formats::elf_of(file)->need_of(*missing.import);
   if (missing.cause == MissingSymbol::Cause::no_version_table)
     return "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed";
-  if (missing.cause == MissingSymbol::Cause::undefined)
+  // Most machines that a tag covers have a glibc with the newer words.
+  if (missing.cause == MissingSymbol::Cause::undefined ||
+      (platform.kind == analysis::Platform::Kind::tag && cause == UndefinedCause()))
     return fmt::format("{}: undefined symbol: {}, version {}", file.member, name, need.version);
   return fmt::format("{}: symbol {}, version {} not defined in file {} with link time reference", file.member,
                      name, need.version, need.library);
 }
 
-// "torch 2.5.1", for each other project whose libraries the file links.
-Strings releases_linked_by(const LinuxLoad& load, const analysis::LoadedObject& object) {
-  Strings releases;
-  for (const analysis::Dependency& dependency : object.dependencies)
-    if (const Package* other = dependency.object >= 0 ? load.at(dependency.object).file->package : nullptr;
-        other != nullptr && other != object.file->package)
-      add_unique(releases, fmt::format("{} {}", other->name.project, other->name.version));
-  return releases;
+// Null if the file links the libraries of no other project, or of several.
+const File* library_of_only_other_project(const LinuxLoad& load, const analysis::LoadedObject& object) {
+  const File* found = nullptr;
+  for (const analysis::Dependency& dependency : object.dependencies) {
+    const File* library = dependency.object >= 0 ? load.at(dependency.object).file : nullptr;
+    if (library == nullptr || library->package == nullptr || library->package == object.file->package)
+      continue;
+    if (found != nullptr && found->package != library->package) return nullptr;
+    found = library;
+  }
+  return found;
+}
+
+// `home` is the library that should have had the symbols.
+Explanation explain_by_home(const File& home, const File& user) {
+  if (home.package == nullptr || home.package == user.package)
+    return {fmt::format("uses symbols that its {} lacks", home.name()),
+            fmt::format("{} is linked, but is too old or of another build: bundle the release whose headers "
+                        "were used",
+                        home.name())};
+  return {fmt::format("uses symbols that {} lacks", project_of(home)),
+          fmt::format("require the release of {} that it was built with, or build it again with {}",
+                      home.package->name.project, home.package->name.version),
+          fmt::format("install a release of {} that has them", home.package->name.project)};
 }
 
 // The symbols tell one such fault from another, and a better explanation does not.
-// If it links other projects' libraries, their releases are the likely culprits.
-Cause cause_of(const Explanation& explanation, const Strings& symbols, const Strings& releases) {
-  const auto advice = [&](std::string_view start) {
-    return fmt::format("{} {}, or install the release that it was built for", start, listed(releases));
-  };
+Cause cause_of(const Explanation& explanation, const Strings& symbols) {
   return {.name = "undefined",
           .message = fmt::format("{}: {}", explanation.headline, listed(symbols, 3)),
-          .help = releases.empty() ? explanation.help : advice("build it again with"),
-          .remedy = releases.empty() ? "" : advice("use a build of it for"),
+          .help = explanation.help,
+          .remedy = explanation.remedy,
           .headline = explanation.headline};
 }
 
@@ -135,7 +153,7 @@ void report_undefined_symbols(const LinuxContext& context, Findings& out) {
     Strings onward;
     const LinuxLoad* last_load = nullptr;
     const File* user = nullptr;
-    Strings linked_releases;
+    const File* home = nullptr;
   };
   const UndefinedCauses causes(context);
   std::map<std::pair<std::string, UndefinedCause>, Group> groups;
@@ -150,10 +168,13 @@ void report_undefined_symbols(const LinuxContext& context, Findings& out) {
         const UndefinedCause cause = causes.of(load, missing);
         group = &groups[{load.blame(object).member, cause}];
         if (cause.kind == UndefinedCause::Kind::from_newer_libc)
-          too_new[group->user = object.file].push_back(missing.import->name);
+          too_new[object.file].push_back(missing.import->name);
         if (group->symbols.empty()) {
-          group->loader_says = loader_message(*object.file, missing, context.platform.traits.libc);
-          if (cause == UndefinedCause()) group->linked_releases = releases_linked_by(load, object);
+          group->loader_says = loader_message(*object.file, missing, cause, context.platform);
+          group->user = object.file;
+          if (cause == UndefinedCause()) group->home = likely_home_of(load, missing);
+          if (cause == UndefinedCause() && group->home == nullptr)
+            group->home = library_of_only_other_project(load, object);
         }
         group->symbols.insert(demangle(missing.import->name));
       }
@@ -169,16 +190,17 @@ void report_undefined_symbols(const LinuxContext& context, Findings& out) {
         cause.doubt == UndefinedCause::Doubt::none && cause.kind != UndefinedCause::Kind::in_unlinked_member;
     const Strings symbols(group.symbols.begin(), group.symbols.end());
     // The loader names whichever symbol it comes to first.
-    Finding finding{.cause = cause_of(explain(cause, context.platform), symbols, group.linked_releases),
+    Finding finding{.cause = cause_of(group.home != nullptr ? explain_by_home(*group.home, *group.user)
+                                                            : explain(cause, context.platform),
+                                      symbols),
                     .member = member,
                     .severity = is_certain ? Severity::error : Severity::warning,
                     .evidence = {some_symbols(symbols)},
                     .details = {{"symbols", symbols}},
                     .loader_says = {group.loader_says, symbols.size() == 1}};
-    if (group.user != nullptr) blame.add_to(finding, *group.user, symbols);
-    if (!group.linked_releases.empty())
-      finding.evidence.push_back(
-          fmt::format("it links the libraries of {}, which lack them", listed(group.linked_releases)));
+    if (cause.kind == UndefinedCause::Kind::from_newer_libc) blame.add_to(finding, *group.user, symbols);
+    if (group.home != nullptr)
+      rules::name_provider(context, context.platform, *group.home, *group.user, finding);
     group.breakage.apply_to(finding, group.onward);
     out.push_back(std::move(finding));
   }

@@ -2,6 +2,7 @@
 
 #include "systems/linux/rules/blame.hpp"
 #include "systems/linux/rules/context.hpp"
+#include "wheelaudit/rules/culprit.hpp"
 #include "wheelaudit/systems/linux/imports.hpp"
 #include "wheelaudit/systems/linux/platform/distribution.hpp"
 
@@ -157,11 +158,10 @@ std::string system_help(const LinuxContext& context, const Gap& gap, const Versi
 std::string system_remedy(const LinuxContext& context, const Gap& gap, const VersionOrigin& origin) {
   if (origin.kind == VersionOrigin::Kind::copy_in_wrong_place) return system_help(context, gap, origin);
   if (SymbolVersion(gap.version()).family != "GLIBC")
-    return fmt::format(
-        "put a newer {} on the library path, such as a compiler module's, or use an older release",
-        gap.missing->need->library);
+    return fmt::format("put a newer {} on the library path, such as a compiler module's",
+                       gap.missing->need->library);
   return fmt::format(
-      "use a release that has a wheel for glibc {}, or run it in a container with a newer system",
+      "use a release of the project that has a wheel for glibc {}, or a container with a newer system",
       context.platform.traits.version.text());
 }
 
@@ -205,8 +205,9 @@ Finding describe_gap(const LinuxContext& context, const Gap& gap, bool is_highes
   const std::string message = fmt::format("needs {} from {}{}, but {} {} {}", need.version, need.library,
                                           through, holder, by_tag ? "allows" : "has", limit);
 
-  finding.evidence = {fmt::format("{}\t{} {}\t{}{}", need.version, by_tag ? "allowed" : "has",
-                                  highest.empty() ? "none" : highest, some_symbols(symbols), through)};
+  finding.evidence = {fmt::format("{}\t({} {})\tfor {}{}", need.version,
+                                  by_tag ? "allowed:" : "available:", highest.empty() ? "none" : highest,
+                                  symbols.empty() ? need.library : some_symbols(symbols), through)};
   finding.details["allowed"] = highest;
   blame.add_to(finding, gap.requester(), imports_behind(gap.requester(), need));
   finding.loader_says.text =
@@ -215,13 +216,18 @@ Finding describe_gap(const LinuxContext& context, const Gap& gap, bool is_highes
                   gap.requester().member);
   const Strings subjects{need.version, need.library};
   if (!gap.is_on_system()) {
+    const bool is_of_other_project =
+        provider->package != nullptr && provider->package != gap.blamed().package;
     finding.cause = {"version",
                      subjects,
                      message,
-                     fmt::format("ship the {} that it was linked against", need.library),
+                     fmt::format("ship or require the {} that it was linked against", need.library),
                      "",
-                     "",
+                     is_of_other_project
+                         ? fmt::format("install a newer release of {}", provider->package->name.project)
+                         : "",
                      "needs a version that is not in " + holder};
+    rules::name_provider(context, context.platform, *provider, gap.blamed(), finding);
     return finding;
   }
   const VersionOrigin origin = origin_of(context.platform, gap, symbols, blame);
@@ -283,8 +289,12 @@ extern const rules::Rule symbol_version{
         "The linker records the newest version of each symbol that the build machine offers, such as "
         "GLIBC_2.29 for `exp`, and the loader refuses a library that lacks it. Building in an older image "
         "cures that. It does not cure a call to something new, such as `getrandom`; the help says which it "
-        "is. The finding names the function that uses the symbol, and with debug information its file and "
+        "is. With -v or --blame, the finding names the function that uses the symbol, and with debug "
+        "information its file and "
         "line.",
+    .example =
+        {"A wheel was built on Ubuntu 22.04 and tagged manylinux2014. It needs `GLIBC_2.29` for `exp`.",
+         "Build it in the manylinux2014 image."},
     .remedy = rules::use_another_build,
     .label = [](const FindingReport& finding) { return finding.detail("needed"); },
     .check_platform = on_linux<check_symbol_versions>};

@@ -30,6 +30,8 @@ extern const rules::Rule tag_too_new{
     .severity = "note",
     .explanation =
         "Nothing is broken, but pip will not install the wheel on older systems where it would load.",
+    .example = {"A wheel is tagged `manylinux_2_34`, and needs nothing after glibc 2.17.",
+                "Run `wheelaudit retag`, so that older systems can install it."},
     .check_needs = on_linux<check_tag_age>};
 
 }  // namespace wheelaudit::systems

@@ -81,7 +81,14 @@ UndefinedCause UndefinedCauses::of(const LinuxLoad& load, const MissingSymbol& m
   const formats::Import& import = *missing.import;
   if (missing.cause == MissingSymbol::Cause::no_version_table) return {no_version_table};
   if (auto cause = wrong_glibc_library(file, import)) return *cause;
-  if (missing.cause == MissingSymbol::Cause::not_in_named_library) return {not_in_named_library};
+  if (missing.cause == MissingSymbol::Cause::not_in_named_library) {
+    // A later glibc goes on to the other libraries, which helps only if one of them has it.
+    const formats::SymbolRequest request(import.name, formats::elf_of(file)->need_of(import)->version);
+    const auto has_it = [&](const analysis::LoadedObject& each) {
+      return formats::exports_symbol(*each.file, request);
+    };
+    return {std::ranges::any_of(load.objects, has_it) ? not_in_named_library : unexplained};
+  }
   if (load.has_bound_python && python::CPythonSymbol(import.name).was_ever_exported())
     return {not_in_this_python};
   std::optional<GccSymbol> of_gcc = find_gcc_symbol(import.name, *traits_.architecture);

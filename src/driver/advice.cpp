@@ -1,0 +1,134 @@
+#include "driver/advice.hpp"
+
+#include "wheelaudit/model/library_name.hpp"
+#include "wheelaudit/packaging/requirement.hpp"
+#include "wheelaudit/systems/registry.hpp"
+
+namespace wheelaudit::driver {
+
+namespace {
+
+using Installer = Package::Installer;
+
+// Source that could not be read excuses nothing, so the reader is told that it might have.
+std::string with_doubt(const Finding& finding, const std::string& advice) {
+  if (finding.unread_code.empty()) return advice;
+  return advice.empty() ? finding.unread_code
+                        : fmt::format("{}; if it does not, {}", finding.unread_code, advice);
+}
+
+// auditwheel and delvewheel add a hash to what they bundle, and delocate has a folder for it.
+bool was_copied_in(const std::string& member) {
+  return has_repair_hash(base_name(member)) || mentions(member, ".dylibs/");
+}
+
+std::string detail_of(const Finding& finding, const std::string& name) {
+  const std::string* text = std::get_if<std::string>(find_in(finding.details, name));
+  return text != nullptr ? *text : "";
+}
+
+}  // namespace
+
+const Package* Advisor::installed(std::string_view project) const {
+  if (input_ == nullptr || project.empty()) return nullptr;
+  const std::string wanted = normal_project_name(project);
+  const auto found = std::ranges::find_if(
+      input_->packages, [&](const auto& each) { return normal_project_name(each->name.project) == wanted; });
+  return found == input_->packages.end() ? nullptr : found->get();
+}
+
+const Package* Advisor::holder_of(const Finding& finding) const {
+  if (input_ == nullptr || !input_->is_complete()) return input_ != nullptr ? input_->wheel() : nullptr;
+  if (!finding.distribution.empty()) return installed(finding.distribution);
+  const File* file = rules::member_of(*input_, finding);
+  return file != nullptr ? file->package : nullptr;
+}
+
+std::string Advisor::for_builder(const Finding& finding) const {
+  const std::string_view for_copy = systems::rule_named(finding.rule)->help_for_copy;
+  const bool is_copy =
+      !for_copy.empty() && input_ != nullptr && input_->wheel() != nullptr && was_copied_in(finding.member);
+  return with_doubt(finding, is_copy ? std::string(for_copy) : finding.cause.help);
+}
+
+// conda-meta has a NAME-VERSION-BUILD.json for each package, which lists its files. PyPI's name may differ.
+std::string Advisor::conda_package_with(const std::string& member) {
+  const auto [known, is_new] = conda_packages_.try_emplace(member);
+  if (!is_new || !input_->folders.contains(join_path(input_->root, "conda-meta"))) return known->second;
+  for (const File& file : input_->files) {
+    if (!file.member.starts_with("conda-meta/") || !file.member.ends_with(".json") ||
+        !mentions(input_->read_source(file).value_or(""), fmt::format("\"{}\"", member)))
+      continue;
+    const std::string_view name = file.name();
+    return known->second = name.substr(0, name.rfind('-', name.rfind('-') - 1));
+  }
+  return "";
+}
+
+// A project is changed by the tool that installed it, and an absent one is added by that of its user.
+std::string Advisor::how_to_install(const std::string& requirement, const Package* holder) {
+  if (input_ == nullptr || !input_->is_on_disk()) return "install " + requirement;
+  const Requirement parsed = packaging::parse_requirement(requirement);
+  const Package* present = installed(parsed.project);
+  const Package* like = present != nullptr ? present : holder;
+  switch (like != nullptr ? like->installer : Installer::pip) {
+    case Installer::pip:
+      break;
+    case Installer::uv:
+      return fmt::format("run `uv pip install {}`", shell_word(requirement));
+    case Installer::conda: {
+      const std::string name = present != nullptr ? conda_package_with(present->dist_info + "/METADATA") : "";
+      return fmt::format("run `conda install {}`",
+                         shell_word((name.empty() ? parsed.project : name) + parsed.specifier));
+    }
+    case Installer::system:
+      return fmt::format("install {} with the system's package manager, or in a venv", requirement);
+  }
+  return fmt::format("run `pip install {}`", shell_word(requirement));
+}
+
+// conda keeps its libraries in the environment, in packages of their own. Empty if this is no matter for
+// conda.
+std::string Advisor::by_conda(const Finding& finding, const Package* holder) {
+  if (input_ == nullptr || !input_->is_complete()) return "";
+  if (const std::string provider = detail_of(finding, "provider"); !provider.empty() && !finding.culprit)
+    if (const std::string package = conda_package_with(provider); !package.empty())
+      return fmt::format("run `conda update {}`", shell_word(package));
+  const bool is_of_conda = holder != nullptr && holder->installer == Installer::conda;
+  if (is_of_conda && finding.details.contains("system_library") && !finding.details.contains("supplier"))
+    return "install the conda package that has " + detail_of(finding, "library");
+  return "";
+}
+
+// Where the way out is another release, this names the project and the command that finds one.
+std::string Advisor::with_search(std::string remedy, const Finding& finding, const Package* holder) const {
+  if (holder == nullptr) return remedy;
+  const bool seeks_release =
+      remedy == rules::use_another_build ||
+      (finding.culprit && !finding.culprit->project.empty() && mentions(remedy, "release"));
+  remedy = replace_all(remedy, "release of the project", "release of " + holder->name.project);
+  if (!seeks_release || finding.severity != Severity::error) return remedy;
+  const Package* culprit = finding.culprit ? installed(finding.culprit->project) : nullptr;
+  const Installer installer = (culprit != nullptr ? culprit : holder)->installer;
+  if (installer == Installer::conda) return "with conda, " + remedy;
+  if (installer == Installer::system) return remedy;
+  return fmt::format("{} (`wheelaudit {}` finds one)", remedy, is_installation_ ? "constrain" : "newest");
+}
+
+std::string Advisor::for_installer(const Finding& finding) {
+  const Cause& cause = finding.cause;
+  const Package* holder = holder_of(finding);
+  if (const std::string wanted = finding.cure.empty() ? detail_of(finding, "install") : finding.cure;
+      !wanted.empty())
+    return with_doubt(finding, how_to_install(wanted, holder));
+  if (const std::string advice = by_conda(finding, holder); !advice.empty())
+    return with_doubt(finding, advice);
+  const std::string remedy(cause.remedy.empty() ? systems::rule_named(finding.rule)->remedy : cause.remedy);
+  if (remedy.empty() || remedy == cause.help)
+    return with_doubt(finding, with_search(cause.help, finding, holder));
+  if (finding.severity == Severity::note && cause.remedy.empty()) return "";
+  if (finding.impact == Impact::promise) return "report this to the project's maintainers";
+  return with_doubt(finding, with_search(remedy, finding, holder));
+}
+
+}  // namespace wheelaudit::driver
