@@ -54,7 +54,7 @@ def test_the_newest_release_that_has_the_name(server, constrain, house, tmp_path
     assert read <= 12
     assert "lib==23.0 mends import app" in done.stderr
     assert f"{read} wheels read" in done.stderr
-    assert ("lock again" in done.stderr) == (form == "lock")
+    assert {"stack": "pip download", "environment": "--target", "lock": "uv pip compile"}[form] in done.stderr
     assert before is None or files_in(given) == before
     assert import_error(install_with_pins(server, done, tmp_path, "app"), "app") is None
 
@@ -128,8 +128,8 @@ def test_a_release_that_needs_another_project_asks_for_a_new_lock(server, constr
     publish(server, "helper", [1])
     done = constrain(house)
     assert (done.returncode, done.stdout) == (1, "app==2.0\n")
-    assert "app==2.0 requires what is not there: helper>=1" in done.stderr
-    assert "pip download -c constraints.txt" in done.stderr
+    assert "app==2.0 also requires helper>=1" in done.stderr
+    assert "lock again with: pip download -c" in done.stderr
     assert import_error(install_with_pins(server, done, tmp_path, "app"), "app") is None
 
 
@@ -186,7 +186,7 @@ def test_what_is_no_installation(house, sound_wheel):
     project(house, "app")
     assert "needs a --target" in usage_error("constrain", house)
     assert "is no installation" in usage_error("constrain", sys.executable)
-    assert "give nothing beside it" in usage_error("constrain", installed(house), sound_wheel)
+    assert "takes one installation" in usage_error("constrain", installed(house), sound_wheel)
     assert "nothing to constrain" in usage_error("constrain")
 
 

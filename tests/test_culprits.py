@@ -24,6 +24,8 @@ def blamed(audit):
     [
         ("from my_lib import old", ["My.Lib"], ("name-missing", "my-lib", None)),
         ("import my_lib.old", ["My.Lib"], ("module-missing", "my-lib", None)),
+        ("import my_lib; my_lib.__version_info__", ["My.Lib"], ("name-missing", "my-lib", None)),
+        ("import absent", ["absent[fast]"], ("requirement-unmet", None, "absent[fast]")),
         ("import imp", [], ("module-missing", "python", None)),
         ("from collections import Mapping", [], ("name-missing", "python", None)),
         ("import winreg", [], ("module-missing", "app", None)),
@@ -106,8 +108,8 @@ def test_following_the_help_mends_a_venv(venv, house, server):
     wheels = [project(house, "app", "1.0", "lib<2", code="from lib import old"), project(house, "lib", "2.0")]
     output("uv", "pip", "install", "--no-deps", "--no-cache", "--python", venv, *wheels)
     command = check(venv).finding("name-missing")["help"].split("`")[1]
-    assert command == "uv pip install 'lib<2'"
-    output(*shlex.split(command), "--no-cache", "--python", venv, "--index-url", server.index)
+    assert command == f"uv pip install -p {venv} 'lib<2'"
+    output(*shlex.split(command), "--no-cache", "--index-url", server.index)
     subprocess.run([venv / "bin/python", "-c", "import app"], check=True)
     assert check(venv).clean
 
@@ -127,17 +129,16 @@ def conda_environment(house, prefix, installer="conda"):
 @pytest.mark.parametrize(
     ("installer", "requirement", "advice"),
     [
-        ("conda", "lib<2", "run `conda install 'py-lib<2'`"),
+        ("conda", "lib<2", "run `conda install -p env 'py-lib<2'`"),
         ("conda", "lib", "with conda, install a release of lib that has it"),
-        ("pip", "lib<2", "run `pip install 'lib<2'`"),
+        ("pip", "lib<2", "run `env/bin/python -m pip install 'lib<2'`"),
     ],
 )
 def test_a_conda_environment(house, tmp_path, installer, requirement, advice):
     project(house, "app", "1.0", requirement, code="from lib import old")
     project(house, "lib", "2.0")
-    assert (
-        check(conda_environment(house, tmp_path / "env", installer)).finding("name-missing")["help"] == advice
-    )
+    conda_environment(house, tmp_path / "env", installer)
+    assert check("env", cwd=tmp_path).finding("name-missing")["help"] == advice
 
 
 def test_a_library_of_a_conda_environment_that_is_too_old(house, tmp_path):
@@ -146,7 +147,17 @@ def test_a_library_of_a_conda_environment_that_is_too_old(house, tmp_path):
     prefix = conda_environment(house, tmp_path / "env")
     leaf(prefix / "lib/libleaf.so.1", version="LEAF_1")
     (prefix / "conda-meta/libleaf-ng-1.0-h1_0.json").write_text('{"files": ["lib/libleaf.so.1"]}')
-    assert check(prefix).finding("symbol-version")["help"] == "run `conda update libleaf-ng`"
+    finding = check(prefix).finding("symbol-version")
+    assert (finding["help"], finding["culprit"]) == (f"run `conda update -p {prefix} libleaf-ng`", None)
+
+
+@pytest.mark.parametrize(("later", "severity"), [("", "note"), ("import cffi", "error")])
+def test_a_project_that_only_a_fallback_needs_is_no_second_cause(house, tmp_path, later, severity):
+    code = f"try:\n    from . import _ext\nexcept ImportError:\n    import cffi\n{later}"
+    native_project(house, "app", lambda _: ["", leaf(tmp_path / "libabsent.so.1")], code=code)
+    for audit in both_ways(house):
+        assert audit.status == 1
+        assert min(each["severity"] for each in audit.findings("import-undeclared")) == severity
 
 
 @pytest.mark.parametrize(("name", "says"), [("libleaf-0123abcd.so", "was copied in"), ("libleaf.so", "-Wl,")])
@@ -172,6 +183,12 @@ def test_an_abi3_module_under_an_abi3t_tag(site):
     assert "name it _c.abi3t.so" in check(pack(site, tag)).finding("python-abi-mismatch")["help"]
     (site / "demo/_c.abi3.so").rename(site / "demo/_c.abi3t.so")
     assert check(pack(site, tag)).status == 0
+
+
+def test_a_loose_file_is_not_sent_to_repair(site):
+    module = extension(site, "-Wl,-z,execstack")
+    assert "wheelaudit repair" in check(pack(site)).finding("executable-stack")["help"]
+    assert "patchelf" in check(module, "--plat=manylinux_2_28_x86_64").finding("executable-stack")["help"]
 
 
 def test_a_windows_wheel_is_not_sent_to_retag(house):

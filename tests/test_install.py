@@ -86,7 +86,9 @@ def test_the_wheel_and_the_tarball(tmp_path, packages, server):
     faulty = pack(tmp_path / "site")
     for program in programs:
         # These come from Capstone and libdwarf, which no NEEDED entry names.
-        report = subprocess.run([program, "check", faulty], capture_output=True, text=True, env={}).stdout
+        report = subprocess.run(
+            [program, "check", "-v", faulty], capture_output=True, text=True, env={}
+        ).stdout
         assert "`vpaddd zmm0, zmm0, zmm0`" in report
         assert re.search(r"used by seed at \S+:1\n", report)
         assert program.read_bytes().startswith(b"\x7fELF")

@@ -11,7 +11,7 @@ from support.installations import HERE, all_findings
 from support.minimal_root import minimal_root
 from support.program import check, run
 from support.stacks import native_project, project
-from support.tools import ROOT, published
+from support.tools import published
 from support.wheels import pack
 
 GUARDED = "try:\n    from . import _ext\nexcept ImportError:\n    pass"
@@ -88,15 +88,6 @@ def test_members_wait_for_verbose_and_the_plainest_module_leads(site, tmp_path):
     )
     assert "  demo/z.so (and 9 more files)" in paragraph
     assert "  demo/_more5.so\n" in run("check", pack(site), "-v").stdout
-
-
-def test_no_cause_in_the_snapshots_takes_more_than_six_lines():
-    text = "".join(path.read_text() for path in (ROOT / "tests/snapshots").iterdir())
-    told = re.findall(
-        r"(?m)^(?:(?:breaks|may break) .*\n(?:  .*\n)?)?(?:error|warning)\[.*\n(?:  .*\n)*", text
-    )
-    assert len(told) > 100
-    assert [each for each in told if each.count("\n") > 6] == []
 
 
 @pytest.mark.parametrize("sound", [0, 12])

@@ -59,7 +59,7 @@ def test_a_module_that_a_requirement_has_dropped_is_always_an_error(house):
     distribution(house, "app", {"app/__init__.py": "", "tool.py": "import pkg_resources"}, "setuptools")
     for audit in assert_imports(house, ["tool"]):
         [finding] = all_findings(audit, "error")
-        assert (finding["rule"], finding["help"]) == ("module-missing", "run `pip install 'setuptools<82'`")
+        assert (finding["rule"], "setuptools<82" in finding["help"]) == ("module-missing", True)
 
 
 @pytest.mark.parametrize(

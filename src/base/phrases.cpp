@@ -58,7 +58,7 @@ std::string spoken_version(std::string_view version) {
 
 std::string shell_word(const std::string& word) {
   const bool is_plain =
-      std::ranges::all_of(word, [](char c) { return is_alphanumeric(c) || mentions(".+-_:/", {&c, 1}); });
+      std::ranges::all_of(word, [](char c) { return is_alphanumeric(c) || mentions(".+-_:/=", {&c, 1}); });
   return is_plain ? word : "'" + replace_all(word, "'", R"('\'')") + "'";
 }
 

@@ -28,7 +28,7 @@ bool is_environment(const install::NamedInputs& named) {
     if (input.kind != InputKind::environment)
       throw Failure(input.path + " is no installation: give an environment, wheels, a lock file or -r FILE");
     if (named.inputs.size() > 1 || !named.lists.empty())
-      throw Failure(input.path + " is an installation by itself, so give nothing beside it");
+      throw Failure("constrain takes one installation, so give the environment " + input.path + " alone");
     return true;
   }
   if (named.inputs.empty() && named.lists.empty())
@@ -36,18 +36,20 @@ bool is_environment(const install::NamedInputs& named) {
   return false;
 }
 
-// An installer then adds what the pinned releases require.
-std::string command_to_lock(const driver::Constraints& found, const Strings& lists, bool is_environment,
-                            const std::string& output) {
-  const std::string file = shell_word(output.empty() || output == "-" ? "constraints.txt" : output);
-  const std::string pins =
-      join(transformed(found.pins, [](const auto& pin) { return shell_word(pin.second); }), " ");
-  if (is_environment) return "pip install " + pins;
-  if (lists.empty()) return fmt::format("pip download -c {} -d wheelhouse YOUR-REQUIREMENTS", file);
-  if (base_name(lists[0]) == "uv.lock")
-    return "uv lock" +
-           join(transformed(found.pins, [](const auto& pin) { return " -P " + shell_word(pin.second); }), "");
-  return fmt::format("uv pip compile -c {} -o {} YOUR-REQUIREMENTS", file, shell_word(lists[0]));
+// A line of the user's own that pins the same project would conflict.
+std::string how_to_take(const driver::Constraints& found, const Strings& lists, const std::string& output) {
+  if (!found.install_command.empty()) return "to install the pins, run: " + found.install_command;
+  const std::string file = output.empty() || output == "-" ? "THIS-OUTPUT" : shell_word(output);
+  std::string command = fmt::format("pip download -c {} -d NEW-FOLDER YOUR-REQUIREMENTS", file);
+  if (!lists.empty() && base_name(lists[0]) == "uv.lock") {
+    command = "uv lock";
+    for (const auto& [project, pin] : found.pins) command += " -P " + shell_word(pin);
+  } else if (!lists.empty()) {
+    command = fmt::format("uv pip compile -c {} -o {} YOUR-REQUIREMENTS", file, shell_word(lists[0]));
+  }
+  return fmt::format("remove any pin of your own on {}, and lock again with: {}",
+                     listed(transformed(found.pins, [](const auto& pin) { return pin.first; }), 8, "or"),
+                     command);
 }
 
 int run_constrain(ConstrainArguments& arguments, const CLI::App& command) {
@@ -83,11 +85,8 @@ int run_constrain(ConstrainArguments& arguments, const CLI::App& command) {
   const driver::Constraints found =
       driver::find_constraints(setup, plan, {constraints, index, complain, tell_trial});
   if (found.needs_locking)
-    complain("so the pins could not be tried in full; lock again, and check the result: " +
-             command_to_lock(found, lists, is_installed, arguments.output.output));
-  else if (!found.pins.empty() && !lists.empty())
-    complain("to take the pins, lock again with: " +
-             command_to_lock(found, lists, false, arguments.output.output));
+    complain("so the pins could not be tried in full; check again once they are installed");
+  if (!found.pins.empty()) complain(how_to_take(found, lists, arguments.output.output));
   for (const auto& [project, pin] : found.pins) output.write(pin + "\n");
   output.commit();
   if (setup.options.cache) setup.options.cache->trim();

@@ -1,5 +1,6 @@
 #include "driver/advice.hpp"
 
+#include "wheelaudit/driver/install_command.hpp"
 #include "wheelaudit/model/library_name.hpp"
 #include "wheelaudit/packaging/requirement.hpp"
 #include "wheelaudit/systems/registry.hpp"
@@ -20,6 +21,11 @@ std::string with_doubt(const Finding& finding, const std::string& advice) {
 // auditwheel and delvewheel add a hash to what they bundle, and delocate has a folder for it.
 bool was_copied_in(const std::string& member) {
   return has_repair_hash(base_name(member)) || mentions(member, ".dylibs/");
+}
+
+std::string remedy_of(const Finding& finding) {
+  const std::string& own = finding.cause.remedy;
+  return own.empty() ? std::string(systems::rule_named(finding.rule)->remedy) : own;
 }
 
 std::string detail_of(const Finding& finding, const std::string& name) {
@@ -48,6 +54,11 @@ std::string Advisor::for_builder(const Finding& finding) const {
   const std::string_view for_copy = systems::rule_named(finding.rule)->help_for_copy;
   const bool is_copy =
       !for_copy.empty() && input_ != nullptr && input_->wheel() != nullptr && was_copied_in(finding.member);
+  // `repair` takes nothing but a wheel.
+  const bool is_unpacked = input_ != nullptr && input_->is_on_disk();
+  if (const std::string remedy = remedy_of(finding);
+      is_unpacked && !remedy.empty() && mentions(finding.cause.help, "`wheelaudit repair"))
+    return with_doubt(finding, remedy);
   return with_doubt(finding, is_copy ? std::string(for_copy) : finding.cause.help);
 }
 
@@ -71,29 +82,25 @@ std::string Advisor::how_to_install(const std::string& requirement, const Packag
   const Requirement parsed = packaging::parse_requirement(requirement);
   const Package* present = installed(parsed.project);
   const Package* like = present != nullptr ? present : holder;
-  switch (like != nullptr ? like->installer : Installer::pip) {
-    case Installer::pip:
-      break;
-    case Installer::uv:
-      return fmt::format("run `uv pip install {}`", shell_word(requirement));
-    case Installer::conda: {
-      const std::string name = present != nullptr ? conda_package_with(present->dist_info + "/METADATA") : "";
-      return fmt::format("run `conda install {}`",
-                         shell_word((name.empty() ? parsed.project : name) + parsed.specifier));
-    }
-    case Installer::system:
-      return fmt::format("install {} with the system's package manager, or in a venv", requirement);
+  const Installer installer = like != nullptr ? like->installer : Installer::pip;
+  if (installer == Installer::system)
+    return fmt::format("install {} with the system's package manager, or in a venv", requirement);
+  std::string wanted = requirement;
+  if (installer == Installer::conda) {
+    const std::string name = present != nullptr ? conda_package_with(present->dist_info + "/METADATA") : "";
+    wanted = (name.empty() ? parsed.project : name) + parsed.specifier;
   }
-  return fmt::format("run `pip install {}`", shell_word(requirement));
+  return fmt::format("run `{}`", install_command(installer, *input_, path_, {wanted}));
 }
 
 // conda keeps its libraries in the environment, in packages of their own. Empty if this is no matter for
 // conda.
 std::string Advisor::by_conda(const Finding& finding, const Package* holder) {
   if (input_ == nullptr || !input_->is_complete()) return "";
-  if (const std::string provider = detail_of(finding, "provider"); !provider.empty() && !finding.culprit)
+  if (const std::string provider = detail_of(finding, "provider");
+      !provider.empty() && finding.culprit && finding.culprit->project.empty())
     if (const std::string package = conda_package_with(provider); !package.empty())
-      return fmt::format("run `conda update {}`", shell_word(package));
+      return fmt::format("run `conda update -p {} {}`", shell_word(path_), shell_word(package));
   const bool is_of_conda = holder != nullptr && holder->installer == Installer::conda;
   if (is_of_conda && finding.details.contains("system_library") && !finding.details.contains("supplier"))
     return "install the conda package that has " + detail_of(finding, "library");
@@ -112,7 +119,8 @@ std::string Advisor::with_search(std::string remedy, const Finding& finding, con
   const Installer installer = (culprit != nullptr ? culprit : holder)->installer;
   if (installer == Installer::conda) return "with conda, " + remedy;
   if (installer == Installer::system) return remedy;
-  return fmt::format("{} (`wheelaudit {}` finds one)", remedy, is_installation_ ? "constrain" : "newest");
+  return remedy + (is_installation_ ? " (`wheelaudit constrain` searches for a pin)"
+                                    : " (`wheelaudit newest` searches for one)");
 }
 
 std::string Advisor::for_installer(const Finding& finding) {
@@ -123,7 +131,7 @@ std::string Advisor::for_installer(const Finding& finding) {
     return with_doubt(finding, how_to_install(wanted, holder));
   if (const std::string advice = by_conda(finding, holder); !advice.empty())
     return with_doubt(finding, advice);
-  const std::string remedy(cause.remedy.empty() ? systems::rule_named(finding.rule)->remedy : cause.remedy);
+  const std::string remedy = remedy_of(finding);
   if (remedy.empty() || remedy == cause.help)
     return with_doubt(finding, with_search(cause.help, finding, holder));
   if (finding.severity == Severity::note && cause.remedy.empty()) return "";

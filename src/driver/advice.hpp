@@ -10,7 +10,8 @@ namespace wheelaudit::driver {
 class Advisor {
  public:
   // The input may be one wheel of an installation. Without a tree, the advice is general.
-  Advisor(const Tree* input, bool is_installation) : input_(input), is_installation_(is_installation) {}
+  Advisor(const Tree* input, std::string path, bool is_installation)
+      : input_(input), path_(std::move(path)), is_installation_(is_installation) {}
 
   std::string for_builder(const Finding& finding) const;
   std::string for_installer(const Finding& finding);
@@ -25,6 +26,7 @@ class Advisor {
   std::string with_search(std::string remedy, const Finding& finding, const Package* holder) const;
 
   const Tree* input_;
+  std::string path_;  // as the user gave it
   bool is_installation_;
   std::map<std::string, std::string> conda_packages_;  // by member
 };

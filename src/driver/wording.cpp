@@ -60,14 +60,14 @@ FindingReport word_for(bool installer, Advisor& advisor, Finding finding) {
 }  // namespace
 
 std::vector<FindingReport> word_alone(Findings findings) {
-  Advisor advisor(nullptr, false);
+  Advisor advisor(nullptr, "", false);
   return transformed(with_impact(std::move(findings), nullptr),
                      [&](const Finding& finding) { return word_for(/*installer=*/false, advisor, finding); });
 }
 
 std::vector<FindingReport> word_findings(Findings findings, const Tree& tree, const Job& job) {
   const Criteria& criteria = job.criteria;
-  Advisor advisor(&tree, job.is_of_installation());
+  Advisor advisor(&tree, job.input.path, job.is_of_installation());
   std::vector<FindingReport> reports;
   reports.reserve(findings.size());
   for (Finding& finding : findings) {

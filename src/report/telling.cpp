@@ -53,10 +53,13 @@ Strings helps_of(const FindingGroup& group, Length length) {
   });
   Strings helps;
   std::unordered_set<std::string_view> seen;
-  for (const FindingReport* finding : findings)
-    if (!finding->help.empty() && (length == Length::whole || !finding->flags.implied) &&
-        seen.insert(finding->help).second)
+  for (const FindingReport* finding : findings) {
+    if (finding->help.empty() || (finding->flags.implied && length != Length::whole)) continue;
+    // One cure suits every requirement.
+    if (seen.insert(finding->cure.empty() || length == Length::whole ? std::string_view(finding->help) : "")
+            .second)
       helps.push_back("  help: " + finding->help);
+  }
   return helps;
 }
 
@@ -116,12 +119,20 @@ std::string further_evidence(const FindingReport& finding) {
   return lines.empty() ? "" : "    " + join(lines, "; ");
 }
 
+Strings short_way(Strings steps) {
+  constexpr std::string_view site = "/site-packages/";
+  for (std::string& step : steps)
+    if (const size_t at = step.find(site); at != std::string::npos) step.erase(0, at + site.size());
+  if (steps.size() > 6) *steps.erase(steps.begin() + 2, steps.end() - 4) = "...";
+  return steps;
+}
+
 std::string other_faults(const FindingGroup& group) {
   Strings rules;
   for (const FindingReport* finding : group.of_same_culprit) add_unique(rules, finding->rule);
   return rules.empty()
              ? ""
-             : fmt::format("  the same culprit causes more, under {} (-v shows all)", listed(rules));
+             : fmt::format("  this culprit also causes other findings: {} (-v shows them)", listed(rules));
 }
 
 std::string indented(const std::string& line) { return line.empty() ? "" : "  " + line; }
@@ -139,7 +150,7 @@ Telling tell(const FindingGroup& group, Length length, const Strings& remarks) {
   const FindingReport& worst = group.worst();
   Telling telling{.lead = lead_of(group, length)};
   if (!telling.lead.empty() && is_breakage(*worst.impact) && worst.chain.size() > 1)
-    telling.way = join(worst.chain, " -> ");
+    telling.way = join(length == Length::whole ? worst.chain : short_way(worst.chain), " -> ");
   Strings helps = helps_of(group, length);
   std::string consequence = indented(worst.consequence);
   Strings& details = telling.details;

@@ -50,7 +50,8 @@ std::string Demands::cure_within(const std::string& specifier) const {
   for (const auto& [requirer, requirement] : demands_) append(all, clauses_in(requirement->specifier));
   if (!packaging::admits_any_version(join(all, ","))) return "";
   for (const std::string& clause : is_pin(specifier) ? Strings() : all)
-    if (!clause.starts_with('>') && excludes_some_of(join(cure, ","), clause)) add_unique(cure, clause);
+    if (!clause.starts_with('>') && !clause.starts_with('!') && excludes_some_of(join(cure, ","), clause))
+      add_unique(cure, clause);
   return project_ + join(cure, ",");
 }
 
@@ -81,6 +82,8 @@ void lay_to(const InputContext& input, const packaging::MarkerValues& markers, c
 void name_provider(const InputContext& input, const analysis::Platform& platform, const File& library,
                    const File& user, Finding& finding) {
   finding.details["provider"] = library.member;
+  // As in conda's `lib`, it may belong to no Python project.
+  if (library.package == nullptr && input.tree.is_complete()) finding.culprit = Culprit();
   if (library.package != nullptr && library.package != user.package)
     lay_to(input, analysis::markers_for(input.tree, &platform), *library.package, user.package, finding);
 }

@@ -8,12 +8,14 @@ import hashlib
 import itertools
 import json
 import os
+import re
 
 from .program import run
 from .tools import ROOT
 
 FOLDER = ROOT / "tests/snapshots"
 SHOWN_OF_A_RULE = 2
+PARAGRAPH = re.compile(r"(?m)^(?:(?:breaks|may break) .*\n(?:  .*\n)?)?(?:error|warning)\[.*\n(?:  .*\n)*")
 
 
 def digest(value):
@@ -60,6 +62,7 @@ def describe_folder(folder, *options):
 
 def assert_unchanged(name, descriptions):
     path, text = FOLDER / f"{name}.txt", "\n".join(descriptions)
+    assert [each for each in PARAGRAPH.findall(text) if each.count("\n") > 6] == []
     if os.environ.get("UPDATE_SNAPSHOTS"):
         path.write_text(text)
     assert text.splitlines() == path.read_text().splitlines()

@@ -13,6 +13,7 @@ namespace wheelaudit::driver {
 
 struct Constraints {
   std::map<std::string, std::string> pins;  // `name==version`, by project
+  std::string install_command;              // for an environment
   bool is_whole = true;                     // no error is left
   bool needs_locking = false;               // a pinned release requires what is not there
 };

@@ -36,8 +36,7 @@ std::string what_is_broken(const std::vector<Fault>& faults, const std::string& 
     for (const Fault& fault : faults)
       if (fault.finding.impact == impact) append(broken, fault.finding.breaks);
     if (!broken.empty())
-      return (impact == Impact::import ? "import " : "the command ") +
-             listed(report::outermost_modules(broken));
+      return (impact == Impact::import ? "import " : "") + listed(report::outermost_modules(broken));
   }
   return project;
 }
@@ -59,9 +58,14 @@ class Constrainer {
 
   Constraints run() {
     if (now_.faults.empty()) options_.tell("no error was found, so nothing needs a pin");
+    const std::map<std::string, std::string> at_first = now_.versions;
     while (mend_one()) {
     }
     tell_what_is_left();
+    // A later pin may have brought a project back to where it was.
+    std::erase_if(found_.pins,
+                  [&](const auto& pin) { return at_first.at(pin.first) == now_.versions.at(pin.first); });
+    found_.install_command = trials_->command_for(found_.pins);
     found_.is_whole = now_.faults.empty();
     return std::move(found_);
   }
@@ -88,7 +92,8 @@ class Constrainer {
   }
 
   // Newest first, and without the one that is installed. Each has a wheel for every target.
-  std::vector<Candidate> candidates_of(const Suspect& suspect, const Fault& fault) const {
+  std::vector<Candidate> candidates_of(const Suspect& suspect, const Fault& fault,
+                                       size_t& without_wheel) const {
     Requirement wanted{.project = suspect.project};
     for (const auto& [requirer, specifier] : demands_on(suspect.project)) wanted.specifier += specifier + ",";
     if (fault.finding.culprit == suspect.project && !fault.finding.cure.empty())
@@ -110,9 +115,12 @@ class Constrainer {
       const bool is_of_use = release.obstacle.empty() &&
                              (is_newer(suspect.project, release.version) ||
                               (suspect.may_go_back && !is_installed(suspect.project, release.version)));
-      if (std::vector<scan::Input> wheels = wheels_among(release.files); is_of_use && !wheels.empty())
+      if (!is_of_use) continue;
+      if (std::vector<scan::Input> wheels = wheels_among(release.files); !wheels.empty())
         candidates.push_back(
             {pin_for(suspect.project, release, releases), release.version, std::move(wheels)});
+      else
+        ++without_wheel;
     }
     return candidates;
   }
@@ -164,7 +172,8 @@ class Constrainer {
 
   bool pin(const Suspect& suspect, const Fault& fault) {
     const std::string& project = suspect.project;
-    const std::vector<Candidate> candidates = candidates_of(suspect, fault);
+    size_t without_wheel = 0;
+    const std::vector<Candidate> candidates = candidates_of(suspect, fault, without_wheel);
     const auto newer = std::ranges::count_if(
         candidates, [&](const Candidate& each) { return is_newer(project, each.version); });
     std::map<size_t, Trial> tried;
@@ -176,12 +185,16 @@ class Constrainer {
         });
     const std::string cost = fmt::format("{} read", counted(read.size(), "wheel"));
     if (!sound) {
-      const Strings limits = transformed(demands_on(project), [&](const auto& demand) {
-        return fmt::format("{} requires {}{}", demand.first, project, demand.second);
-      });
-      options_.tell(fmt::format("found no {} release of {} that helps ({}{}{})",
-                                suspect.may_go_back ? "other" : "newer", project, listed(limits, 3),
-                                limits.empty() ? "" : "; ", cost));
+      Strings remarks{
+          listed(transformed(demands_on(project),
+                             [&](const auto& demand) {
+                               return fmt::format("{} requires {}{}", demand.first, project, demand.second);
+                             }),
+                 3),
+          without_wheel > 0 ? counted(without_wheel, "release") + " with no wheel for the target" : "", cost};
+      std::erase(remarks, "");
+      options_.tell(fmt::format("found no {} release of {} that helps ({})",
+                                suspect.may_go_back ? "other" : "newer", project, join(remarks, "; ")));
       return false;
     }
     Trial next = std::move(tried.at(*sound));
@@ -207,7 +220,7 @@ class Constrainer {
         add_unique(lacking[fault.holder], finding.detail("requirement"));
         continue;
       }
-      if (!told.insert(fault.holder + finding.help).second) continue;
+      if (!told.insert(finding.help.empty() ? fault.identity() : finding.help).second) continue;
       // The help may send its reader here.
       const std::string_view help =
           std::string_view(finding.help).substr(0, finding.help.find(" (`wheelaudit"));
@@ -215,8 +228,8 @@ class Constrainer {
                                 help.empty() ? "" : fmt::format("; help: {}", help)));
     }
     for (const auto& [project, requirements] : lacking)
-      options_.tell(
-          fmt::format("{} requires what is not there: {}", found_.pins.at(project), listed(requirements, 6)));
+      options_.tell(fmt::format("{} also requires {}, which the installation lacks", found_.pins.at(project),
+                                listed(requirements, 6)));
     found_.needs_locking = !lacking.empty();
   }
 

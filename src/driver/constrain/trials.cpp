@@ -1,5 +1,6 @@
 #include "driver/constrain/trials.hpp"
 
+#include "wheelaudit/driver/install_command.hpp"
 #include "wheelaudit/install/layout.hpp"
 #include "wheelaudit/scan/disk.hpp"
 
@@ -115,6 +116,15 @@ class EnvironmentTrials final : public Trials {
         add_requirements(normal_project_name(package->name.project), package->requirements,
                          environment.markers, {}, trial);
     return trial;
+  }
+
+  std::string command_for(const std::map<std::string, std::string>& pins) const override {
+    const auto pinned = std::ranges::find_if(tree_->packages, [&](const auto& each) {
+      return pins.contains(normal_project_name(each->name.project));
+    });
+    if (pinned == tree_->packages.end()) return "";
+    return install_command((*pinned)->installer, *tree_, job_.input.path,
+                           transformed(pins, [](const auto& pin) { return pin.second; }));
   }
 
  private:

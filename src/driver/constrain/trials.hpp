@@ -34,6 +34,8 @@ class Trials {
   virtual std::vector<install::TargetEnvironment> environments() const = 0;
   // Each wheel is read the first time that it is tried. Throws Failure if one cannot be had.
   virtual Trial run(const Swaps& swaps) = 0;
+  // The command that puts the pins into an environment. Empty for a stack.
+  virtual std::string command_for(const std::map<std::string, std::string>& /*pins*/) const { return ""; }
 };
 
 // The plan has either one environment, or stacks. Both arguments must outlive the result. Throws Failure.

@@ -167,7 +167,8 @@ bool Namespaces::may_come_by_star(const Module& module, std::string_view name) {
 Namespaces::Presence Namespaces::presence_of(const Module& module, std::string_view name,
                                              const Asker& asker) {
   using enum Presence;
-  if (name.starts_with("__") && name.ends_with("__") && (name != "__version__" || asker.seeks_module))
+  if (name.starts_with("__") && name.ends_with("__") &&
+      (!name.starts_with("__version") || asker.seeks_module))
     return likely;
   // The stubs of an extension module that is not there pass for a namespace package, which is empty.
   if (module.is_namespace() && module.parent != nullptr &&

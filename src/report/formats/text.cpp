@@ -149,7 +149,9 @@ class TextReport final : public Report {
     for (const ToDoList& list : to_do_.lists()) {
       const std::vector<ToDoRow> rows = rows_of(list, options_.verbosity > 0);
       // In an installation, the help on one project says as much.
-      if (rows.empty() || (is_large_ && list.projects.size() == 1 && options_.targets.size() == 1)) continue;
+      const bool repeats_help = list.projects.size() == 1 && options_.targets.size() == 1 &&
+                                (is_large_ || (list.chores.empty() && list.unavailable.empty()));
+      if (rows.empty() || repeats_help) continue;
       lines_.start_block();
       lines_.write("", fmt::format("to do on {}:", list.target), style::bold);
       for (const ToDoRow& row : rows) lines_.write(fmt::format("  {}: {}", row.subject, row.gain));

@@ -131,8 +131,8 @@ void lay_to_numpy(const PlatformContext& context, const NumpyUse& use, const pyt
   if (obstacle.empty())
     finding.cure = demands.cure_within(specifier);
   else
-    finding.cause.remedy = fmt::format("use {} release of the project; numpy{} is no way out, since {}",
-                                       is_older ? "a newer" : "an older", specifier, obstacle);
+    finding.cause.remedy = fmt::format("numpy{} is ruled out, since {}, so use {} release of the project",
+                                       specifier, obstacle, is_older ? "a newer" : "an older");
 }
 
 void check_numpy_abi(const PlatformContext& context, Findings& out) {

@@ -1,6 +1,7 @@
 #include "rules/imports/import_faults.hpp"
 
 #include "wheelaudit/analysis/imports/promised_pythons.hpp"
+#include "wheelaudit/analysis/imports/walk.hpp"
 #include "wheelaudit/python/releases.hpp"
 
 namespace wheelaudit::rules {
@@ -106,6 +107,29 @@ Findings findings_of(const FaultContext& context, const std::vector<ImportFault>
   return findings;
 }
 
+// A package may fall back on a project that it does not require, once its own binary has failed to load. That
+// binary is then the cause, and the project would not be missed without it.
+void excuse_fallbacks(const PlatformContext& context, Findings& findings) {
+  const auto is_undeclared = [](const Finding& each) {
+    return each.rule == import_undeclared.id && each.severity == Severity::error;
+  };
+  const auto fails = [](const analysis::Load& load) { return load.succeeds == false; };
+  if (std::ranges::none_of(findings, is_undeclared) || std::ranges::none_of(context.graph.loads, fails))
+    return;
+  python::Code& code = context.reach.evidence().code();
+  analysis::Requests if_all_load;
+  analysis::ImportMemo memo;
+  size_t steps_left = limits::replay_steps;
+  analysis::walk_top_roots({code, nullptr, if_all_load, memo, steps_left}, context.reach.tops());
+  for (Finding& finding : findings) {
+    const auto is_it = [&](const analysis::Requests::Absent& absent) {
+      return absent.step->at.file->member == finding.member && absent.step->name == finding.cause.subjects[0];
+    };
+    if (is_undeclared(finding) && std::ranges::none_of(if_all_load.absent, is_it))
+      finding.severity = Severity::note;
+  }
+}
+
 }  // namespace
 
 std::vector<const Requirement*> FaultContext::requirements_of(const Package* package) const {
@@ -183,7 +207,11 @@ void check_imports(const InputContext& input, const PlatformContext* context, Fi
       context != nullptr ? context->reach.import_faults()
                          : analysis::find_suspected_faults(
                                code, nullptr, wants_all ? analysis::Extent::all : analysis::Extent::reached);
-  if (tree.is_complete()) return append(out, findings_of(there, faults));
+  if (context != nullptr && tree.is_complete()) {
+    Findings findings = findings_of(there, faults);
+    excuse_fallbacks(*context, findings);
+    return append(out, std::move(findings));
+  }
 
   analysis::PromisedPythons promised(tree, there.markers);
   if (context != nullptr) promised.dlopen_model = context->reach.model_for_replays();

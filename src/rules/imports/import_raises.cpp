@@ -26,8 +26,8 @@ extern const Rule import_raises{
     .explanation =
         "The import is sure to come to a `raise` that nothing catches, as after a test of Python's version "
         "or of the platform. Some modules are there only to say that they have moved. So it is an error "
-        "only if it stops what --import names, or else the main package of a project that no other "
-        "requires. Environment variables are taken to be unset.",
+        "only if it stops an import that you need, as for `import-undeclared`. Environment variables are "
+        "taken to be unset.",
     .example = {"A package raises `RuntimeError` on any Python after 3.11, and is installed for 3.12.",
                 "Use a newer release of it, or Python 3.11."},
 };

@@ -9,8 +9,8 @@ namespace {
 
 using packaging::Likeness;
 
-constexpr CauseType<Subject, Text, Text> undeclared_and_absent{
-    "absent", "imports {}, which it does not require and which is not {}",
+constexpr CauseType<Subject, Text, Text, Text> undeclared_and_absent{
+    "absent", "imports {0}, which it {3} and which is not {1}",
     "add the project that has it to the requirements", "", "{2}"};
 constexpr CauseType<Subject, Text> undeclared{
     "undeclared", "imports {}, which {}",
@@ -94,7 +94,13 @@ std::optional<Finding> describe_absent_project(const FaultContext& context,
       may_be_required
           ? fmt::format("install the project that has it, which may be one of these absent requirements: {}",
                         listed(absent))
-          : "install the project that has it";
+          : fmt::format("install the project that has it, which is most often named {}",
+                        before(fault.name, "."));
+  const auto is_for_extra = [&](const Requirement& each) {
+    return each.is_extra && is_like(fault.name, each);
+  };
+  const bool has_extra =
+      fault.owner != nullptr && std::ranges::any_of(fault.owner->requirements, is_for_extra);
   // An absent requirement that fails an import by itself is to be installed first, and may bring this along.
   const auto is_told = [&](const analysis::Requests::Absent& other) {
     return other.step->lacks(python::Step::Lack::project) && other.step->at.file->package == fault.owner &&
@@ -106,13 +112,15 @@ std::optional<Finding> describe_absent_project(const FaultContext& context,
   const bool may_come_along =
       !absent.empty() && std::ranges::any_of(context.platform->reach.absences(), is_told);
   const bool is_fault = !may_come_along && (may_be_required || context.stops_what_is_wanted(fault));
-  Finding finding{.cause = undeclared_and_absent(fault.name, context.place(), remedy),
-                  .severity = is_fault ? Severity::error : Severity::note,
-                  .details = {{"module", fault.name}},
-                  .python_says = python_error_of(fault),
-                  .fails_by_design = !is_fault,
-                  .culprit = Culprit(),
-                  .rule = import_undeclared.id};
+  Finding finding{
+      .cause = undeclared_and_absent(fault.name, context.place(), remedy,
+                                     has_extra ? "requires only for an extra" : "does not require"),
+      .severity = is_fault ? Severity::error : Severity::note,
+      .details = {{"module", fault.name}},
+      .python_says = python_error_of(fault),
+      .fails_by_design = !is_fault,
+      .culprit = Culprit(),
+      .rule = import_undeclared.id};
   if (!known.empty()) finding.details["install"] = known;
   return finding;
 }
@@ -121,16 +129,15 @@ extern const Rule import_undeclared{
     .id = "import-undeclared",
     .summary = "an import with no guard names a project that nothing requires",
     .severity =
-        "in an installation, error if it stops an import that you need, else note; in a wheel that is "
-        "checked alone, warning with "
-        "--upload, else note",
+        "error if it stops an import that you need in an installation; warning with --upload; else note",
     .explanation =
         "The project counted on something that used to come with another, such as pkg_resources or six. In "
         "a stack or an environment, it is reported only if the module is absent. Some modules are meant to "
-        "need an extra, so it is an error only if it stops what --import names, or else the main package of "
-        "a project that no other requires. A wheel that is checked alone cannot show what its requirements "
-        "provide. So nothing is reported if one of them has a name like the module's, or matches none of the "
-        "wheel's other imports.",
+        "need an extra, so it is an error only if it stops an import that you need. Those are the ones that "
+        "--import names. Without that option, they are the main packages of the projects that nothing else "
+        "requires. A wheel that is checked alone cannot show what its requirements "
+        "provide. So nothing is reported if a requirement could be the module's project: one with a similar "
+        "name, or one that the wheel never imports by its own name.",
     .example =
         {"A project imports `pkg_resources`, and does not require setuptools.",
          "If you build it, use `importlib.metadata` in its place. If you install it, add `setuptools<82`."},

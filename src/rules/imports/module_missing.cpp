@@ -7,8 +7,9 @@ namespace wheelaudit::rules {
 namespace {
 
 constexpr CauseType<Subject, Text> asked_module_absent{
-    "asked", "{1} {0}, which nothing that is installed provides", "install the project that has it",
-    "Python will say: No module named '{0}'", "install the project that has it"};
+    "asked", "{1} {0}, which nothing that is installed provides",
+    "correct the name, or install the project that has it", "Python will say: No module named '{0}'",
+    "correct the name, or install the project that has it"};
 constexpr CauseType<Text, Subject, Text, Text> module_absent{
     "absent", "{0} {1}, which is not {3}{2}",
     "pack the module: check the build's list of packages and extensions, and that each extension was built"};
@@ -16,11 +17,10 @@ constexpr CauseType<Subject, Text, Text> module_of_other_project{
     "absent", "imports {}, which {} {} does not have",
     "require a release of {1} that has it, or use what replaces it", "",
     "install a release of {1} that has it"};
-constexpr CauseType<Subject, Text> module_of_old_finder{
+constexpr CauseType<Subject, Text, Text> module_of_old_finder{
     "old-finder",
     "imports {}, which comes from an import hook with `find_module`, and Python 3.12 no longer calls that",
-    "give the hook a `find_spec`, or bundle a newer {1}", "",
-    "use Python 3.11, or a newer release of the project"};
+    "give the hook a `find_spec`, or bundle a newer {1}", "", "{2}"};
 constexpr CauseType<Subject, Text, Text, Text> standard_module_absent{"standard", "imports {}, which {}",
                                                                       "{2}", "", "{3}"};
 constexpr CauseType<Text, Subject> import_name_absent{
@@ -140,8 +140,8 @@ std::optional<Finding> describe_absent_submodule(const FaultContext& context,
                             : requirement != nullptr
                                 ? fmt::format("; the requirement {} may add it", requirement->text)
                                 : "";
-  if (doubt.empty() && fault.provider != nullptr && fault.provider != fault.owner &&
-      fault.entry_point.empty() && !fault.is_for_old_finder)
+  const bool is_of_other_project = fault.provider != nullptr && fault.provider != fault.owner;
+  if (doubt.empty() && is_of_other_project && fault.entry_point.empty() && !fault.is_for_old_finder)
     return describe_module_of_requirement(context, fault, *fault.provider);
   const bool is_named_in_full =
       requirement != nullptr && requirement->project == normal_project_name(fault.name);
@@ -151,15 +151,20 @@ std::optional<Finding> describe_absent_submodule(const FaultContext& context,
       fault.entry_point.empty()
           ? "imports"
           : fault.entry_point + (fault.breakage.reach == Reach::plugin ? " names" : " runs");
-  return Finding{.cause = fault.is_for_old_finder
-                              ? module_of_old_finder(fault.name, fault.name.substr(0, dot))
-                              : module_absent(asks, fault.name, doubt, context.place()),
-                 .severity = is_named_in_full || is_likely_made ? Severity::note
-                             : doubt.empty()                    ? Severity::error
-                                                                : Severity::warning,
-                 .details = {{"module", fault.name}},
-                 .python_says = python_error_of(fault),
-                 .culprit = fault.is_for_old_finder ? context.python_as_culprit() : std::nullopt};
+  Finding finding{.cause = module_absent(asks, fault.name, doubt, context.place()),
+                  .severity = is_named_in_full || is_likely_made ? Severity::note
+                              : doubt.empty()                    ? Severity::error
+                                                                 : Severity::warning,
+                  .details = {{"module", fault.name}},
+                  .python_says = python_error_of(fault)};
+  if (!fault.is_for_old_finder) return finding;
+  finding.cause = module_of_old_finder(fault.name, fault.name.substr(0, dot),
+                                       is_of_other_project
+                                           ? "install a newer release of " + fault.provider->name.project
+                                           : "use Python 3.11 or older, or a newer release of the project");
+  finding.culprit = context.python_as_culprit();
+  if (is_of_other_project) lay_to(context, context.markers, *fault.provider, fault.owner, finding);
+  return finding;
 }
 
 std::optional<Finding> describe_absent_standard_module(const FaultContext& context,
@@ -209,7 +214,8 @@ extern const Rule module_missing{
         "error if a top-level import or a command reaches it, else note; warning if something may supply it",
     .explanation =
         "The build left out an extension module or a subpackage, or a newer release of a requirement or of "
-        "Python has dropped the module. What --import, an entry point or Import-Name names counts too. An "
+        "Python has dropped the module. A module that is named by --import, an entry point or Import-Name "
+        "must be there too. An "
         "import under a `try` that tolerates its failure does not count, nor does one for another platform. "
         "Nothing is reported in a namespace package, since other wheels add to it, nor for a module that its "
         "package's own import hook supplies. It is a warning if other code hooks into imports, or if a "
@@ -219,7 +225,8 @@ extern const Rule module_missing{
         "as it runs. A wheel that is checked alone must import on each Python that its tags, Requires-Python "
         "and classifiers name.",
     .example = {"`demo/__init__.py` imports `demo.utils`, and the build left that package out.",
-                "Add `demo.utils` to the packages that the backend ships."},
+                "If you build it, add `demo.utils` to the packages that the backend ships. If you install "
+                "it, use another release."},
     .remedy = use_another_build,
     .label = [](const FindingReport& finding) { return "no " + finding.detail("module"); },
     .check_input =

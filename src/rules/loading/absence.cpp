@@ -55,7 +55,8 @@ std::string reason_for(const PlatformContext& context, const Absence& absence, b
     case site_lacks_it:
       if (context.platform.kind != analysis::Platform::Kind::tag)
         return fmt::format("{} be found on {}", several ? "none of which will" : "which will not", platform);
-      return fmt::format("{} is not in the wheel, and which a {} system need not have", which, platform);
+      return fmt::format("which {} not in the wheel, and which a {} system need not have",
+                         several ? "are" : "is", platform);
     case extra_not_installed:
     case platform_unknown:
       return fmt::format("and whether {} has it is unknown", platform);

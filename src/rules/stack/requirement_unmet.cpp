@@ -253,6 +253,8 @@ class RequirementCheck {
     }
     if (has_plain_cure(unmet))
       finding.cure = Demands(input_, markers_, requirement.project).cure_within(requirement.specifier);
+    if (!finding.cure.empty() && !requirement.extras.empty())
+      finding.cure.insert(requirement.project.size(), fmt::format("[{}]", join(requirement.extras, ",")));
     if (const install::FailingImport* failing = unmet.failing) {
       failing->breakage.apply_to(finding, {failing->module.empty() ? requirement.project : failing->module});
       finding.python_says = python_says(*failing);
@@ -287,8 +289,8 @@ extern const Rule requirement_unmet{
         "This is what `pip check` reports, before anything is installed. Markers are those of the target. An "
         "absent project is an error if a module imports it with no guard, or a binary needs its libraries. "
         "A version that is excluded is an error in a stack and in a requirements file, which pip and uv "
-        "refuse to install. It is a warning in an environment, and in a lock file, which overrides the "
-        "requirement. A requirements file with hashes must list every project. "
+        "refuse to install. It is only a warning in an environment and in a lock file, since those are "
+        "installed as they stand. A requirements file with hashes must list every project. "
         "In a stack, the extras that one wheel asks of another count too. If too little is known to tell "
         "whether a marker holds, a target is shown as unknown, and otherwise the finding is a note.",
     .example = {"torch 2.6.0 requires `sympy==1.13.1`, and the stack has sympy 1.14.",

@@ -37,7 +37,7 @@ void check_rivals(const LinuxContext& context, const LinuxLoad& load, const anal
     const std::string unused = context.installation.display(loser.place.path);
     Cause cause{"shadowed",
                 {std::string(dependency.name)},
-                fmt::format("{} ({}) is loaded in place of {} ({}){}", used, name_of(dependency.via), unused,
+                fmt::format("{} ({}) is used in place of {} ({}){}", used, name_of(dependency.via), unused,
                             name_of(loser.place.via), lacking.empty() ? "" : ", and lacks " + lacking)};
     if (dependency.via == analysis::Via::loaded) {
       cause.help = "give the bundled copy a name of its own, as `wheelaudit repair` does";
@@ -118,7 +118,7 @@ extern const rules::Rule library_shadowed{
     .explanation =
         "LD_LIBRARY_PATH comes after DT_RPATH and before DT_RUNPATH, and a library that is already loaded "
         "beats them all. So a site's copy can displace a wheel's, or the reverse. "
-        "A site's CUDA library that is older than the requirement is told too.",
+        "The rule also reports a CUDA library of the machine that is older than the wheel requires.",
     .example = {"`module load cuda` puts an older `libnvJitLink.so.12` on the library path, and it wins over "
                 "the wheel's.",
                 "Unload that module, or take its folder off LD_LIBRARY_PATH."},

@@ -294,7 +294,8 @@ extern const rules::Rule symbol_version{
         "line.",
     .example =
         {"A wheel was built on Ubuntu 22.04 and tagged manylinux2014. It needs `GLIBC_2.29` for `exp`.",
-         "Build it in the manylinux2014 image."},
+         "Build it in the manylinux2014 image. If you only install it, use a release that `wheelaudit "
+         "newest` finds."},
     .remedy = rules::use_another_build,
     .label = [](const FindingReport& finding) { return finding.detail("needed"); },
     .check_platform = on_linux<check_symbol_versions>};
