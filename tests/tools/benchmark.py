@@ -292,6 +292,26 @@ def bench_network(folder):
     bench_cache(folder, "the five wheels", *(published(each["file"]) for each in table("benchmark")))
 
 
+def bench_constrain(folder):
+    """The peer is one `check` of the same installation."""
+
+    def wheels(name):
+        return [published(each["file"]) for each in table("imports") if each["installation"] == name]
+
+    heading("installation", "`check`, s", "`constrain`, s", "releases tried", "s for each", "peak RSS, MB")
+    with Server(folder) as server:
+        for wheel in wheels("older werkzeug"):
+            (folder / wheel.name).symlink_to(wheel)
+        for title, more in [("Flask 2.0.3", []), ("the same, beside the bio stack", [bio_stack()])]:
+            given = [*wheels("flask"), *more, "--stack", "--target=host", "--python-version=3.11"]
+            theirs = typical(check(*given) for _ in range(3)).seconds
+            ours = typical(
+                once(PROGRAM, "constrain", "--no-config", "-i", server.index, *given) for _ in range(3)
+            )
+            tried = len(server.files_asked_for())
+            row(title, theirs, ours.seconds, tried, (ours.seconds - theirs) / tried, ours.megabytes)
+
+
 def bench_cache(folder, title, *inputs):
     reports = [folder / f"{title} {turn}.txt" for turn in range(6)]
     first, *later = (check("--cache", folder / title, "-o", report, *inputs) for report in reports)
@@ -357,6 +377,7 @@ PARTS = {
     "gpu": bench_gpu,
     "scaling": bench_scaling,
     "network": bench_network,
+    "constrain": bench_constrain,
     "rewrite": bench_rewrite,
 }
 

@@ -210,7 +210,7 @@ void check_imports(const InputContext& input, const PlatformContext* context, Fi
   if (context != nullptr && tree.is_complete()) {
     Findings findings = findings_of(there, faults);
     excuse_fallbacks(*context, findings);
-    return append(out, std::move(findings));
+    return append(out, findings);
   }
 
   analysis::PromisedPythons promised(tree, there.markers);
