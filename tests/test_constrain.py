@@ -92,6 +92,16 @@ def test_a_release_that_is_too_old_for_another_user_is_no_cure(server, constrain
     assert constrain(house).stdout == "app==2.0\n"
 
 
+@pytest.mark.parametrize("as_environment", [False, True])
+def test_a_release_must_also_suit_the_projects_that_were_not_broken(server, constrain, house, as_environment):
+    publish(server, "lib", [1], code="old = new = 1")
+    publish(server, "lib", [2, 3], code="old = 1")
+    taken(house, *publish(server, "lib", [4], code="new = 1"))
+    project(house, "app", "1.0", "lib", code=OLD_NAME)
+    project(house, "other", "1.0", "lib", code="from lib import new")
+    assert constrain(installed(house) if as_environment else house).stdout == "lib==1.0\n"
+
+
 def test_it_goes_on_to_the_fault_that_a_pin_uncovers(server, constrain, house, tmp_path):
     publish(server, "base", [1], code="gone = 1")
     publish(server, "lib", [1], "base", code="from base import gone as old")

@@ -129,9 +129,10 @@ Plan make_plan(const Setup& setup, std::vector<scan::Input> inputs, std::vector<
   return plan;
 }
 
-Plan with_releases(const Plan& plan, const Setup& setup, const Stacks::Replacements& replacements) {
+Plan with_releases(const Plan& plan, const Setup& setup, const Stacks::Replacements& replacements,
+                   const std::set<std::string>& left_out) {
   Plan other = make_plan(setup, {});
-  other.stacks = std::make_unique<Stacks>(*plan.stacks, replacements);
+  other.stacks = std::make_unique<Stacks>(*plan.stacks, replacements, left_out);
   other.shared_trees = plan.shared_trees;
   for (const scan::WheelListing* wheel : other.stacks->picked())
     if (!other.stacks->is_spare(*wheel)) other.inputs.push_back(wheel->input);

@@ -77,7 +77,8 @@ Stacks::Stacks(const Candidates& candidates, const PinnedStacks* pins, const Set
   for (Planned& planned : planned_) planned.stack.has_rivals = titles_on(planned.target).size() > 1;
 }
 
-Stacks::Stacks(const Stacks& original, const Replacements& replacements)
+Stacks::Stacks(const Stacks& original, const Replacements& replacements,
+               const std::set<std::string>& left_out)
     : spare_(original.spare_), planned_(original.planned_) {
   for (size_t i = 0; i < planned_.size(); ++i) {
     Planned& planned = planned_[i];
@@ -89,6 +90,7 @@ Stacks::Stacks(const Stacks& original, const Replacements& replacements)
                     .overrides_requirements = installed->overrides_requirements};
       planned.picks[project] = {.wheel = wheels[i], .extras = installed->extras};
     }
+    std::erase_if(planned.picks, [&](const auto& pick) { return left_out.contains(pick.first); });
     for (const auto& [project, pick] : planned.picks)
       if (!is_spare(*pick.wheel)) wheels_[pick.wheel->input.path].push_back(&planned);
   }

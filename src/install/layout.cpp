@@ -100,16 +100,23 @@ const Package* add_distribution(const Tree& wheel, Tree& environment) {
 
 }  // namespace
 
-std::unique_ptr<Tree> lay_over(const Tree& environment, std::span<const Tree* const> wheels) {
+std::unique_ptr<Tree> lay_over(const Tree& environment, std::span<const Tree* const> wheels,
+                               const std::set<std::string>& left_out) {
   auto tree = std::make_unique<Tree>(environment);
   std::set<std::string> projects;
   for (const Tree* wheel : wheels) projects.insert(normal_project_name(wheel->wheel()->name.project));
   std::set<const Package*> replaced;
-  for (const auto& package : environment.packages)
-    if (projects.contains(normal_project_name(package->name.project))) replaced.insert(package.get());
-  std::erase_if(tree->packages, [&](const auto& package) { return replaced.contains(package.get()); });
+  std::set<const Package*> gone;
+  for (const auto& package : environment.packages) {
+    const std::string project = normal_project_name(package->name.project);
+    if (projects.contains(project)) replaced.insert(package.get());
+    if (left_out.contains(project)) tree->other_projects[project] = package->name.version;
+    if (projects.contains(project) || left_out.contains(project)) gone.insert(package.get());
+  }
+  tree->has_unknown_modules = tree->has_unknown_modules || !left_out.empty();
+  std::erase_if(tree->packages, [&](const auto& package) { return gone.contains(package.get()); });
   std::erase_if(tree->overwritten, [&](const Overwritten& each) {
-    return replaced.contains(each.loser) || replaced.contains(each.winner);
+    return gone.contains(each.loser) || gone.contains(each.winner);
   });
   std::erase_if(tree->other_projects, [&](const auto& other) { return projects.contains(other.first); });
 
@@ -132,7 +139,7 @@ std::unique_ptr<Tree> lay_over(const Tree& environment, std::span<const Tree* co
   tree->uninstalled.insert(tree->root);  // so that it is known to differ from the disk
   for (const File& file : environment.files) {
     if (replaced.contains(file.package)) uninstall(file, *tree);
-    if (replaced.contains(file.package) || added.contains(file.path)) continue;
+    if (gone.contains(file.package) || added.contains(file.path)) continue;
     tree->files.push_back(file);
     reader->sources.emplace_back(&environment, &file);
   }

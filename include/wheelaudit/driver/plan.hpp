@@ -39,7 +39,8 @@ Setup::Expected expected_of(const std::vector<scan::Input>& inputs,
 Plan make_plan(const Setup& setup, std::vector<scan::Input> inputs, std::vector<install::PinList> pins = {});
 
 // The wheels of a plan's stacks, with other releases of some projects. Both must outlive the result.
-Plan with_releases(const Plan& plan, const Setup& setup, const Stacks::Replacements& replacements);
+Plan with_releases(const Plan& plan, const Setup& setup, const Stacks::Replacements& replacements,
+                   const std::set<std::string>& left_out);
 
 // The targets, and this machine if an environment is checked against it.
 std::vector<TargetReport> describe_targets(const Setup& setup, const Plan& plan);

@@ -31,8 +31,8 @@ class Stacks {
 
   // The wheel of a project for each stack, in order.
   using Replacements = std::map<std::string, std::vector<const scan::WheelListing*>>;
-  // The same stacks with other releases. Both arguments must outlive it.
-  Stacks(const Stacks& original, const Replacements& replacements);
+  // The same stacks with other releases, and with some projects left unread. The listings must outlive it.
+  Stacks(const Stacks& original, const Replacements& replacements, const std::set<std::string>& left_out);
 
   const std::deque<Planned>& planned() const { return planned_; }
   // By any stack.

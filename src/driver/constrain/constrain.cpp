@@ -49,8 +49,11 @@ std::string described(const Fault& fault) {
 class Constrainer {
  public:
   Constrainer(const Setup& setup, Plan& plan, const ConstrainOptions& options)
-      : options_(options), trials_(make_trials(setup, plan)), environments_(trials_->environments()) {
-    now_ = trials_->run({});
+      : options_(options),
+        trials_(make_trials(setup, plan)),
+        environments_(trials_->environments()),
+        is_narrowed_(!setup.options.settings.imports.empty()) {
+    now_ = trials_->run({}, {});
     for (const Fault& fault : now_.faults)
       if (fault.finding.severity != Severity::error) tolerated_.insert(fault.identity());
     std::erase_if(now_.faults, [&](const Fault& fault) { return tolerated_.contains(fault.identity()); });
@@ -158,11 +161,16 @@ class Constrainer {
     return names;
   }
 
-  Trial try_release(const std::string& project, const Candidate& candidate) {
+  Trial try_release(const std::string& project, const Candidate& candidate,
+                    const std::set<std::string>& left_out) {
     Swaps swaps = swaps_;
     swaps[project] = candidate.wheels;
-    Trial trial = trials_->run(swaps);
-    std::erase_if(trial.faults, [&](const Fault& fault) { return tolerated_.contains(fault.identity()); });
+    Trial trial = trials_->run(swaps, left_out);
+    std::erase_if(trial.faults, [&](const Fault& fault) {
+      // A part of the installation may have faults that the whole has not.
+      return tolerated_.contains(fault.identity()) ||
+             (!left_out.empty() && fault.finding.culprit != project && !is_known(fault));
+    });
     const auto first =
         std::ranges::find_if(trial.faults, [&](const Fault& each) { return counts_against(project, each); });
     options_.tell_trials(fmt::format("{} {}: {}", project, candidate.version,
@@ -170,21 +178,56 @@ class Constrainer {
     return trial;
   }
 
+  // The projects that neither the suspect nor the holders of its faults require. None if that would save
+  // little, or if the fault could not show without them.
+  std::set<std::string> bystanders_of(const std::string& project, const Fault& fault) const {
+    if (is_narrowed_ || fault.finding.culprit != project) return {};
+    std::set<std::string> bystanders;
+    for (const auto& [name, version] : now_.versions) bystanders.insert(name);
+    Strings pending{project};
+    for (const Fault& each : now_.faults)
+      if (counts_against(project, each)) pending.push_back(each.holder);
+    while (!pending.empty()) {
+      const std::string name = std::move(pending.back());
+      pending.pop_back();
+      if (bystanders.erase(name) > 0) append(pending, value_or(now_.required, name, {}));
+    }
+    std::erase_if(bystanders, [&](const std::string& name) { return swaps_.contains(name); });
+    return 4 * bystanders.size() > now_.versions.size() ? bystanders : std::set<std::string>();
+  }
+
+  struct Outcome {
+    const Candidate* candidate = nullptr;
+    Trial trial;
+  };
+
+  // Following Python costs more than a wheel's scan. So the search leaves the bystanders out, and only what
+  // it finds is tried with them. If they do not take that release, it is done again with all.
+  Outcome search(const std::string& project, const std::vector<Candidate>& candidates,
+                 const std::set<std::string>& left_out, std::set<std::string>& read) {
+    const auto newer = std::ranges::count_if(
+        candidates, [&](const Candidate& each) { return is_newer(project, each.version); });
+    std::map<size_t, Trial> tried;
+    const std::optional<size_t> sound = find_sound_release(
+        candidates.size(), static_cast<size_t>(newer), faults_against(project, now_), [&](size_t i) {
+          for (const scan::Input& wheel : candidates[i].wheels) read.insert(wheel.path);
+          return faults_against(project, tried[i] = try_release(project, candidates[i], left_out));
+        });
+    if (!sound) return {};
+    const Candidate& found = candidates[*sound];
+    Trial whole = left_out.empty() ? std::move(tried.at(*sound)) : try_release(project, found, {});
+    if (!faults_against(project, whole).empty()) return search(project, candidates, {}, read);
+    return {&found, std::move(whole)};
+  }
+
   bool pin(const Suspect& suspect, const Fault& fault) {
     const std::string& project = suspect.project;
     size_t without_wheel = 0;
     const std::vector<Candidate> candidates = candidates_of(suspect, fault, without_wheel);
-    const auto newer = std::ranges::count_if(
-        candidates, [&](const Candidate& each) { return is_newer(project, each.version); });
-    std::map<size_t, Trial> tried;
     std::set<std::string> read;
-    const std::optional<size_t> sound = find_sound_release(
-        candidates.size(), static_cast<size_t>(newer), faults_against(project, now_), [&](size_t i) {
-          for (const scan::Input& wheel : candidates[i].wheels) read.insert(wheel.path);
-          return faults_against(project, tried[i] = try_release(project, candidates[i]));
-        });
+    auto [found, next] = search(project, candidates, bystanders_of(project, fault), read);
     const std::string cost = fmt::format("{} read", counted(read.size(), "wheel"));
-    if (!sound) {
+    if (found == nullptr) {
       Strings remarks{
           listed(transformed(demands_on(project),
                              [&](const auto& demand) {
@@ -197,17 +240,16 @@ class Constrainer {
                                 suspect.may_go_back ? "other" : "newer", project, join(remarks, "; ")));
       return false;
     }
-    Trial next = std::move(tried.at(*sound));
     std::vector<Fault> mended = std::exchange(now_, std::move(next)).faults;
     std::erase_if(mended, [&](const Fault& each) { return is_known(each); });
-    options_.tell(fmt::format("{} mends {} ({}; {})", candidates[*sound].pin,
-                              what_is_broken(mended, fault.holder), described(fault), cost));
+    options_.tell(fmt::format("{} mends {} ({}; {})", found->pin, what_is_broken(mended, fault.holder),
+                              described(fault), cost));
     if (const std::string other_way = fault.finding.detail("install");
         !other_way.empty() && project == fault.holder)
       options_.tell(fmt::format("to keep the release of {} that you have, add {} in place of that pin",
                                 project, other_way));
-    swaps_[project] = candidates[*sound].wheels;
-    found_.pins[project] = candidates[*sound].pin;
+    swaps_[project] = found->wheels;
+    found_.pins[project] = found->pin;
     return true;
   }
 
@@ -236,6 +278,7 @@ class Constrainer {
   const ConstrainOptions& options_;
   std::unique_ptr<Trials> trials_;
   std::vector<install::TargetEnvironment> environments_;
+  bool is_narrowed_;  // by --import
   Trial now_;
   Swaps swaps_;
   FaultNames tolerated_;  // unmet requirements that were only warnings from the start

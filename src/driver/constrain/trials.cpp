@@ -22,9 +22,12 @@ void add_faults(const Result& result, Trial& trial) {
 
 void add_requirements(const std::string& requirer, std::span<const Requirement> requirements,
                       const packaging::MarkerValues& markers, const Strings& extras, Trial& trial) {
-  for (const Requirement& requirement : requirements)
-    if (!requirement.specifier.empty() && packaging::applies(requirement, markers, extras) != Answer::no)
+  for (const Requirement& requirement : requirements) {
+    if (packaging::applies(requirement, markers, extras) == Answer::no) continue;
+    trial.required[requirer].push_back(requirement.project);
+    if (!requirement.specifier.empty())
       trial.demands[requirement.project].emplace(requirer, requirement.specifier);
+  }
 }
 
 class StackTrials final : public Trials {
@@ -42,11 +45,11 @@ class StackTrials final : public Trials {
                        [](const Stacks::Planned& each) { return each.stack.environment; });
   }
 
-  Trial run(const Swaps& swaps) override {
+  Trial run(const Swaps& swaps, const std::set<std::string>& left_out) override {
     Stacks::Replacements replacements;
     for (const auto& [project, wheels] : swaps)
       for (const scan::Input& wheel : wheels) replacements[project].push_back(&listing_of(wheel));
-    const Plan plan = with_releases(plan_, setup_, replacements);
+    const Plan plan = with_releases(plan_, setup_, replacements, left_out);
     Trial trial;
     for (const Result& result : without_wheel_)
       if (!swaps.contains(normal_project_name(result.name))) add_faults(result, trial);
@@ -101,10 +104,11 @@ class EnvironmentTrials final : public Trials {
   }
 
   // An environment has one wheel of a project, whatever the target.
-  Trial run(const Swaps& swaps) override {
+  Trial run(const Swaps& swaps, const std::set<std::string>& left_out) override {
     std::vector<const Tree*> wheels;
     for (const auto& [project, files] : swaps) wheels.push_back(&tree_of(files[0]));
-    const std::unique_ptr<const Tree> changed = wheels.empty() ? nullptr : install::lay_over(*tree_, wheels);
+    const std::unique_ptr<const Tree> changed =
+        wheels.empty() ? nullptr : install::lay_over(*tree_, wheels, left_out);
     Job job = job_;
     job.tree = changed ? changed.get() : tree_.get();
     Trial trial;

@@ -25,6 +25,7 @@ struct Trial {
   std::vector<Fault> faults;
   std::map<std::string, std::string> versions;  // by project
   std::map<std::string, Demands> demands;       // on each project
+  std::map<std::string, Strings> required;      // by each project
 };
 
 class Trials {
@@ -33,7 +34,8 @@ class Trials {
 
   virtual std::vector<install::TargetEnvironment> environments() const = 0;
   // Each wheel is read the first time that it is tried. Throws Failure if one cannot be had.
-  virtual Trial run(const Swaps& swaps) = 0;
+  // The projects that are left out count as there, and are not followed.
+  virtual Trial run(const Swaps& swaps, const std::set<std::string>& left_out) = 0;
   // The command that puts the pins into an environment. Empty for a stack.
   virtual std::string command_for(const std::map<std::string, std::string>& /*pins*/) const { return ""; }
 };
