@@ -192,6 +192,17 @@ def test_an_index_that_fails_leaves_no_partial_file(server, constrain, house, tm
     assert (constrain(house, "-o", file).returncode, file.read_text()) == (2, "kept")
 
 
+def test_a_project_of_ones_own_does_not_stop_the_search(server, constrain, house):
+    project(house, "own", code="import imp")
+    project(house, "app", "1.0", "lib", code=OLD_NAME)
+    project(house, "lib", "2.0")
+    done = constrain(house)
+    assert (done.returncode, "was found" in done.stderr) == (2, True)
+    publish(server, "lib", [1], code="old = 1")
+    done = constrain(house)
+    assert (done.returncode, done.stdout, "own is not on the index" in done.stderr) == (1, "lib==1.0\n", True)
+
+
 def test_what_is_no_installation(house, sound_wheel):
     project(house, "app")
     assert "needs a --target" in usage_error("constrain", house)

@@ -53,10 +53,11 @@ class Constrainer {
         trials_(make_trials(setup, plan)),
         environments_(trials_->environments()),
         is_narrowed_(!setup.options.settings.imports.empty()) {
-    now_ = trials_->run({}, {});
-    for (const Fault& fault : now_.faults)
+    Trial first = trials_->run({}, {});
+    for (const Fault& fault : first.faults)
       if (fault.finding.severity != Severity::error) tolerated_.insert(fault.identity());
-    std::erase_if(now_.faults, [&](const Fault& fault) { return tolerated_.contains(fault.identity()); });
+    std::erase_if(first.faults, [&](const Fault& fault) { return is_tolerated(fault); });
+    move_on_to(std::move(first));
   }
 
   Constraints run() {
@@ -64,6 +65,8 @@ class Constrainer {
     const std::map<std::string, std::string> at_first = now_.versions;
     while (mend_one()) {
     }
+    // A project may be the user's own. An index that has none of them is the wrong one.
+    if (unlisted_ && !has_index_answered_) throw Failure(unlisted_->what());
     tell_what_is_left();
     // A later pin may have brought a project back to where it was.
     std::erase_if(found_.pins,
@@ -150,8 +153,18 @@ class Constrainer {
     return (culprit.empty() || culprit == Culprit::python || culprit == fault.holder) && !is_known(fault);
   }
 
-  bool is_known(const Fault& fault) const {
-    return contains(now_.faults, fault.identity(), &Fault::identity);
+  bool is_known(const Fault& fault) const { return known_.contains(fault.identity()); }
+  bool is_tolerated(const Fault& fault) const {
+    return fault.finding.severity != Severity::error && tolerated_.contains(fault.identity());
+  }
+
+  // Returns the faults that are mended.
+  std::vector<Fault> move_on_to(Trial next) {
+    std::vector<Fault> mended = std::exchange(now_, std::move(next)).faults;
+    known_.clear();
+    for (const Fault& fault : now_.faults) known_.insert(fault.identity());
+    std::erase_if(mended, [&](const Fault& each) { return is_known(each); });
+    return mended;
   }
 
   FaultNames faults_against(const std::string& project, const Trial& trial) const {
@@ -168,7 +181,7 @@ class Constrainer {
     Trial trial = trials_->run(swaps, left_out);
     std::erase_if(trial.faults, [&](const Fault& fault) {
       // A part of the installation may have faults that the whole has not.
-      return tolerated_.contains(fault.identity()) ||
+      return is_tolerated(fault) ||
              (!left_out.empty() && fault.finding.culprit != project && !is_known(fault));
     });
     const auto first =
@@ -220,10 +233,11 @@ class Constrainer {
     return {&found, std::move(whole)};
   }
 
-  bool pin(const Suspect& suspect, const Fault& fault) {
+  bool pin(const Suspect& suspect, const Fault& fault) try {
     const std::string& project = suspect.project;
     size_t without_wheel = 0;
     const std::vector<Candidate> candidates = candidates_of(suspect, fault, without_wheel);
+    has_index_answered_ = true;
     std::set<std::string> read;
     auto [found, next] = search(project, candidates, bystanders_of(project, fault), read);
     const std::string cost = fmt::format("{} read", counted(read.size(), "wheel"));
@@ -240,8 +254,7 @@ class Constrainer {
                                 suspect.may_go_back ? "other" : "newer", project, join(remarks, "; ")));
       return false;
     }
-    std::vector<Fault> mended = std::exchange(now_, std::move(next)).faults;
-    std::erase_if(mended, [&](const Fault& each) { return is_known(each); });
+    const std::vector<Fault> mended = move_on_to(std::move(next));
     options_.tell(fmt::format("{} mends {} ({}; {})", found->pin, what_is_broken(mended, fault.holder),
                               described(fault), cost));
     if (const std::string other_way = fault.finding.detail("install");
@@ -251,6 +264,10 @@ class Constrainer {
     swaps_[project] = found->wheels;
     found_.pins[project] = found->pin;
     return true;
+  } catch (const install::NoSuchProject& absence) {
+    options_.tell(suspect.project + " is not on the index, so no other release of it is tried");
+    unlisted_ = absence;
+    return false;
   }
 
   void tell_what_is_left() {
@@ -280,6 +297,9 @@ class Constrainer {
   std::vector<install::TargetEnvironment> environments_;
   bool is_narrowed_;  // by --import
   Trial now_;
+  FaultNames known_;  // its faults
+  std::optional<install::NoSuchProject> unlisted_;
+  bool has_index_answered_ = false;
   Swaps swaps_;
   FaultNames tolerated_;  // unmet requirements that were only warnings from the start
   // A project, the culprit for whose faults its releases were searched, and whether those were requirements.

@@ -176,8 +176,8 @@ std::vector<OfferedFile> Index::files_of(const std::string& project, const std::
     }
   }
   if (!has_project)
-    throw Failure(fmt::format("no file of {} was found: {}", project,
-                              absences.empty() ? "there is no index" : join(absences, "; ")));
+    throw NoSuchProject(fmt::format("no file of {} was found: {}", project,
+                                    absences.empty() ? "there is no index" : join(absences, "; ")));
   for (const std::string& refusal : forbidden) passed_over_(refusal + "; passed over, as by pip");
   std::ranges::reverse(files);
   return files;

@@ -7,6 +7,10 @@
 
 namespace wheelaudit::install {
 
+struct NoSuchProject : Failure {
+  using Failure::Failure;
+};
+
 // Threads may share it.
 class Index {
  public:
@@ -14,7 +18,7 @@ class Index {
   Index(Fetcher& fetcher, IndexSettings settings, scan::PassedOver passed_over);
 
   // Those that the settings allow and whose version meets the specifier, yanked ones too. Of two that are
-  // alike, the one that pip takes comes first. Throws Failure, also if no place has the project.
+  // alike, the one that pip takes comes first. Throws Failure, or NoSuchProject if no place has it.
   std::vector<OfferedFile> files_of(const std::string& project, const std::string& specifier) const;
   const IndexSettings& settings() const { return settings_; }
 
