@@ -141,6 +141,13 @@ def test_a_conda_environment(house, tmp_path, installer, requirement, advice):
     assert check("env", cwd=tmp_path).finding("name-missing")["help"] == advice
 
 
+@pytest.mark.parametrize("installer", ["conda", "pip"])
+def test_an_absent_library_in_a_conda_environment(house, tmp_path, installer):
+    native_project(house, "app", lambda _: ["", leaf(tmp_path / "libgomp.so.1")])
+    text = run("check", conda_environment(house, tmp_path / "env", installer), "--target=debian-12").stdout
+    assert ("conda package" in text, "apt-get" in text) == (installer == "conda", installer == "pip")
+
+
 def test_a_library_of_a_conda_environment_that_is_too_old(house, tmp_path):
     uses = ["int leaf(); int f(void) { return leaf(); }", leaf(tmp_path / "libleaf.so.1", version="LEAF_2")]
     native_project(house, "app", lambda _: [*uses, rpath("$ORIGIN/../../..")])

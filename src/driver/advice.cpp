@@ -35,12 +35,15 @@ std::string detail_of(const Finding& finding, const std::string& name) {
 
 }  // namespace
 
+Advisor::Advisor(const Tree* input, std::string path, bool is_installation)
+    : input_(input), path_(std::move(path)), is_installation_(is_installation) {
+  if (input == nullptr) return;
+  for (const auto& package : input->packages)
+    projects_.emplace(normal_project_name(package->name.project), package.get());
+}
+
 const Package* Advisor::installed(std::string_view project) const {
-  if (input_ == nullptr || project.empty()) return nullptr;
-  const std::string wanted = normal_project_name(project);
-  const auto found = std::ranges::find_if(
-      input_->packages, [&](const auto& each) { return normal_project_name(each->name.project) == wanted; });
-  return found == input_->packages.end() ? nullptr : found->get();
+  return value_or(projects_, normal_project_name(project), nullptr);
 }
 
 const Package* Advisor::holder_of(const Finding& finding) const {
@@ -95,16 +98,20 @@ std::string Advisor::how_to_install(const std::string& requirement, const Packag
 
 // conda keeps its libraries in the environment, in packages of their own. Empty if this is no matter for
 // conda.
-std::string Advisor::by_conda(const Finding& finding, const Package* holder) {
+std::string Advisor::by_conda(const Finding& finding) {
   if (input_ == nullptr || !input_->is_complete()) return "";
   if (const std::string provider = detail_of(finding, "provider");
       !provider.empty() && finding.culprit && finding.culprit->project.empty())
     if (const std::string package = conda_package_with(provider); !package.empty())
       return fmt::format("run `conda update -p {} {}`", shell_word(path_), shell_word(package));
-  const bool is_of_conda = holder != nullptr && holder->installer == Installer::conda;
-  if (is_of_conda && finding.details.contains("system_library") && !finding.details.contains("supplier"))
-    return "install the conda package that has " + detail_of(finding, "library");
-  return "";
+  return is_library_of_conda(finding) ? "install the conda package that has " + detail_of(finding, "library")
+                                      : "";
+}
+
+bool Advisor::is_library_of_conda(const Finding& finding) const {
+  const Package* holder = holder_of(finding);
+  return holder != nullptr && holder->installer == Installer::conda &&
+         finding.details.contains("system_library") && !finding.details.contains("supplier");
 }
 
 // Where the way out is another release, this names the project and the command that finds one.
@@ -129,8 +136,7 @@ std::string Advisor::for_installer(const Finding& finding) {
   if (const std::string wanted = finding.cure.empty() ? detail_of(finding, "install") : finding.cure;
       !wanted.empty())
     return with_doubt(finding, how_to_install(wanted, holder));
-  if (const std::string advice = by_conda(finding, holder); !advice.empty())
-    return with_doubt(finding, advice);
+  if (const std::string advice = by_conda(finding); !advice.empty()) return with_doubt(finding, advice);
   const std::string remedy = remedy_of(finding);
   if (remedy.empty() || remedy == cause.help)
     return with_doubt(finding, with_search(cause.help, finding, holder));

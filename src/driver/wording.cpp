@@ -31,6 +31,10 @@ FindingReport word_for(bool installer, Advisor& advisor, Finding finding) {
   const std::string for_builder = advisor.for_builder(finding);
   std::string help = installer ? advisor.for_installer(finding) : for_builder;
   if (help != for_builder && !for_builder.empty()) finding.details["maintainer_help"] = for_builder;
+  if (advisor.is_library_of_conda(finding)) {
+    finding.details.erase("package");
+    finding.details["supplier"] = std::string("conda");
+  }
   if (installer && finding.is_for_builder) finding.severity = Severity::note;
   if (finding.culprit && !finding.culprit->project.empty())
     finding.details["culprit_version"] = finding.culprit->version;

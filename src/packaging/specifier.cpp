@@ -90,13 +90,21 @@ std::optional<std::vector<VersionClause>> parse_specifier(std::string_view speci
   return clauses;
 }
 
-// Each range starts at nothing, at an operand, or just above one.
+// If any version does, one at the highest floor does, or one just above it, or a far later one.
 bool admits_any_version(std::string_view specifier) {
-  return meets("0", specifier) ||
-         std::ranges::any_of(clauses_of(specifier), [&](const VersionClause& clause) {
-           const std::string start = clause.operand().normal_text();
-           return meets(start, specifier) || meets(std::string(before(start, "abrp+")) + ".0.0.1", specifier);
-         });
+  const std::vector<VersionClause> clauses = clauses_of(specifier);
+  const auto suits_all = [&](const std::string& text) {
+    const std::optional<ProjectVersion> version = ProjectVersion::parse(text);
+    return version &&
+           std::ranges::all_of(clauses, [&](const VersionClause& each) { return each.admits(*version); });
+  };
+  const ProjectVersion zero = *ProjectVersion::parse("0");
+  const ProjectVersion* floor = &zero;
+  for (const VersionClause& clause : clauses)
+    if (!clause.admits(zero) && clause.operand() > *floor) floor = &clause.operand();
+  const std::string start = floor->normal_text();
+  return suits_all(start) || suits_all(std::string(before(start, "abrp+")) + ".0.0.1") ||
+         suits_all("99999999999");
 }
 
 bool ProjectVersion::satisfies(std::string_view specifier) const {

@@ -10,14 +10,6 @@ bool is_pin(const std::string& specifier) {
   return std::ranges::any_of(packaging::clauses_of(specifier), &packaging::VersionClause::is_exact);
 }
 
-// `<3` takes nothing from `<2`.
-bool excludes_some_of(const std::string& specifier, const std::string& clause) {
-  return std::ranges::any_of(packaging::clauses_of(clause), [&](const packaging::VersionClause& each) {
-    return packaging::admits_any_version(specifier +
-                                         ",>=" + std::string(before(each.operand().normal_text(), "+")));
-  });
-}
-
 bool pins(const Package& requirer, const Package& required) {
   return std::ranges::any_of(requirer.requirements, [&](const Requirement& each) {
     return each.project == normal_project_name(required.name.project) && is_pin(each.specifier);
@@ -28,30 +20,35 @@ bool pins(const Package& requirer, const Package& required) {
 
 Demands::Demands(const InputContext& input, const packaging::MarkerValues& markers, std::string project)
     : project_(std::move(project)) {
-  if (!input.tree.is_complete()) return;
-  for (const auto& package : input.tree.packages) {
-    for (const Requirement& requirement : package->requirements) {
-      if (requirement.project != project_ || requirement.specifier.empty()) continue;
-      const auto* asked = input.stacks.empty() ? nullptr
-                                               : find_in(input.stacks[0]->projects,
-                                                         normal_project_name(package->name.project));
-      if (packaging::applies(requirement, markers, asked != nullptr ? asked->extras : Strings()) ==
-          Answer::yes)
-        demands_.emplace_back(package.get(), &requirement);
-    }
+  const std::span<const analysis::Installation::Demand> all = input.installation.demands_on(project_);
+  is_past_limit_ = all.size() > limits::demands_weighed;
+  for (const auto& [package, requirement] : is_past_limit_ ? all.first(0) : all) {
+    if (requirement->specifier.empty()) continue;
+    const auto* asked = input.stacks.empty() || !requirement->is_extra
+                            ? nullptr
+                            : find_in(input.stacks[0]->projects, normal_project_name(package->name.project));
+    if (packaging::applies(*requirement, markers, asked != nullptr ? asked->extras : Strings()) ==
+        Answer::yes)
+      demands_.emplace_back(package, requirement);
   }
 }
 
-// An installer takes the newest release, so the upper bounds of the other demands have to be spelled out.
+// An installer takes the newest release, so the lowest upper bound of all the demands has to be spelled out.
 std::string Demands::cure_within(const std::string& specifier) const {
   const auto clauses_in = [](const std::string& text) { return split_any(replace_all(text, " ", ""), ","); };
   Strings cure = clauses_in(specifier);
   Strings all = cure;
   for (const auto& [requirer, requirement] : demands_) append(all, clauses_in(requirement->specifier));
-  if (!packaging::admits_any_version(join(all, ","))) return "";
-  for (const std::string& clause : is_pin(specifier) ? Strings() : all)
-    if (!clause.starts_with('>') && !clause.starts_with('!') && excludes_some_of(join(cure, ","), clause))
-      add_unique(cure, clause);
+  sort_unique(all);
+  if (is_past_limit_ || !packaging::admits_any_version(join(all, ","))) return "";
+  std::optional<std::pair<packaging::ProjectVersion, std::string>> ceiling;
+  for (const std::string& text : is_pin(specifier) ? Strings() : all)
+    if (const auto clause = text.starts_with('<') || text.starts_with("==") || text.starts_with('~')
+                                ? packaging::VersionClause::parse(text)
+                                : std::nullopt;
+        clause && (!ceiling || clause->operand() < ceiling->first))
+      ceiling = {clause->operand(), text};
+  if (ceiling) add_unique(cure, ceiling->second);
   return project_ + join(cure, ",");
 }
 

@@ -100,6 +100,7 @@ constexpr std::uint64_t bytes_per_python_walked = 500;
 constexpr std::uint64_t python_paths_listed = 5'000'000;
 constexpr std::uint64_t bytes_searched_again = 4 * gib;  // for names that code may define or load
 constexpr std::uint64_t replay_steps = 50'000'000;       // taken for one input on one platform
+constexpr std::uint64_t demands_weighed = 256;           // on one project, for a cure
 constexpr std::uint64_t broken_names = 100;              // that one finding lists
 
 constexpr unsigned large_files_at_once = 10;  // that are being scanned, with up to 16 MiB of buffers each

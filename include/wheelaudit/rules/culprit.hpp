@@ -20,7 +20,8 @@ class Demands {
 
  private:
   std::string project_;
-  std::vector<std::pair<const Package*, const Requirement*>> demands_;
+  std::vector<analysis::Installation::Demand> demands_;
+  bool is_past_limit_ = false;
 };
 
 // For a finding on `user`, which lacks something of `culprit`. In an installation, this also seeks the cure.

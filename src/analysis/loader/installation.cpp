@@ -42,7 +42,8 @@ Installation::Installation(const Tree& tree, const FileSource& disk, Siblings si
     by_project_.emplace(project, package.get());
     for (const Requirement& requirement : package->requirements) {
       links_.add(project, requirement.project);
-      if (requirement.project != project) required_.insert(requirement.project);
+      if (requirement.project != project)
+        required_[requirement.project].emplace_back(package.get(), &requirement);
     }
   }
 }
@@ -55,6 +56,11 @@ python::Code& Installation::code(const packaging::MarkerValues& markers) const {
 const std::string* Installation::unsuitable_version(const std::string& project) const {
   const Siblings::Required* found = find_in(siblings_.required, project);
   return found == nullptr || found->is_suitable ? nullptr : &found->version;
+}
+
+std::span<const Installation::Demand> Installation::demands_on(const std::string& project) const {
+  const std::vector<Demand>* demands = find_in(required_, project);
+  return demands != nullptr ? std::span(*demands) : std::span<const Demand>();
 }
 
 std::string Installation::numpy_version() const {

@@ -56,6 +56,9 @@ class Installation final : public FileSource {
   bool is_required(const Package& package) const {
     return required_.contains(normal_project_name(package.name.project));
   }
+  // What the other distributions require of a project, under any marker.
+  using Demand = std::pair<const Package*, const Requirement*>;
+  std::span<const Demand> demands_on(const std::string& project) const;
 
   Found open(const std::string& path) const override;
   // The library of that name in the `lib` folder of a complete installation. Null if there is none.
@@ -78,7 +81,7 @@ class Installation final : public FileSource {
   AskedImports asked_;
   std::unordered_map<std::string_view, std::vector<const File*>> by_name_;
   std::map<std::string, const Package*> by_project_;
-  std::set<std::string> required_;
+  std::map<std::string, std::vector<Demand>> required_;
   packaging::ProjectLinks links_;
   mutable std::map<packaging::MarkerValues, python::Code> code_;
   mutable std::mutex mutex_;
