@@ -72,7 +72,7 @@ def test_fifty_wheels_fit_on_a_screen():
     lines = done.stdout.splitlines()
     assert (done.returncode, len(FILES) >= 50, len(lines) <= 60) == (1, True, True), done.stdout
     errors, warnings = (sum(line.startswith(f"{kind}[") for line in lines) for kind in ["error", "warning"])
-    assert f"3 failed, 1 unknown ({errors} errors, {warnings} warnings)" in lines[-1]
+    assert f"3 failed ({errors} errors, {warnings} warnings)" in lines[-1]
     assert "requirement-unmet" not in done.stdout
 
 
